@@ -1,0 +1,21 @@
+// Constants that the host API and the kernel API share.
+#ifndef TEAMLA_CONSTANTS_H
+#define TEAMLA_CONSTANTS_H
+
+#define TLA_VERSION_MAJOR 1
+#define TLA_VERSION_MINOR 0
+#define TLA_VERSION_PATCH 0
+
+#define TLA_MAX_N 4096     // the most columns that a factored matrix may have
+#define TLA_LANE_MAX_N 32  // the same for the one-thread forms
+
+// What a product does to its output: C = AB, C += AB or C -= AB.
+typedef enum { TLA_SET = 0, TLA_ADD = 1, TLA_SUBTRACT = 2 } tla_mode;
+
+// The bits of an eigensolver's info.
+enum {
+    TLA_EIGH_NOT_CONVERGED = 1,  // the input was not finite, or too much was left off the diagonal
+    TLA_EIGH_CLOSE = 2           // two eigenvalues are too close for their vectors to be unique; no failure
+};
+
+#endif

@@ -1,0 +1,220 @@
+// teamla's host API: dense linear algebra on batches of matrices, on any OpenCL device. See docs/host-api.md.
+//
+// Every routine returns a status about the call; `info` (TLA_I32, batch x 1 x 1) is about each matrix. A refused call
+// has written nothing. With device arrays only, a call enqueues its work and returns; with any host array it returns
+// when the results are there. Threads may share a context.
+#ifndef TEAMLA_TEAMLA_H
+#define TEAMLA_TEAMLA_H
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#include <CL/cl.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "constants.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TLA_API __attribute__((visibility("default")))
+
+typedef enum {
+    TLA_OK = 0,
+    TLA_INVALID_ARGUMENT = 1,
+    TLA_UNSUPPORTED = 2,  // a valid request that this device cannot serve
+    TLA_NO_DEVICE = 3,
+    TLA_OUT_OF_MEMORY = 4,
+    TLA_BUILD_FAILED = 5,  // the message holds the compiler's log
+    TLA_DEVICE_ERROR = 6   // an OpenCL call failed, and outputs may be partly written
+} tla_status;
+
+// This thread's last failure, in words. It stays valid until the thread's next failure.
+TLA_API const char *tla_last_error(void);
+TLA_API const char *tla_version(void);
+
+// Arrays
+
+typedef enum { TLA_F32 = 1, TLA_F64 = 2, TLA_I32 = 3 } tla_type;
+
+// batch x rows x cols elements, in host memory or in a buffer. An input with a batch of 1 serves the whole batch.
+typedef struct {
+    void *data;     // host memory, or NULL
+    cl_mem buffer;  // device memory, or NULL
+    int64_t offset, batch, rows, cols, batch_stride, row_stride, col_stride;  // all in elements
+    int32_t type, reserved[5];                                                // reserved must be zero
+} tla_array;
+
+// These two are dense and row-major.
+TLA_API tla_array tla_host_array(void *data, tla_type type, int64_t batch, int64_t rows, int64_t cols);
+TLA_API tla_array tla_device_array(cl_mem buffer, int64_t offset, tla_type type, int64_t batch, int64_t rows,
+                                   int64_t cols);
+// The same memory with rows and columns swapped, as for column-major data.
+TLA_API tla_array tla_transposed(tla_array array);
+
+// Devices and contexts
+
+typedef enum { TLA_DEVICE_HOST = 0, TLA_DEVICE_CPU = 1, TLA_DEVICE_GPU = 2, TLA_DEVICE_OTHER = 3 } tla_device_kind;
+
+typedef struct {
+    size_t size;      // set it to sizeof(tla_device_info) first
+    cl_device_id id;  // NULL for the host twin
+    char name[128], platform[128], driver[64];
+    int32_t kind;  // a tla_device_kind
+    int32_t has_f64;
+    int64_t compute_units, max_team_size;
+    int64_t local_bytes, global_bytes, max_buffer_bytes;
+} tla_device_info;
+
+// The devices are those of all OpenCL platforms and then the host twin, so there is always one.
+TLA_API tla_status tla_device_count(int64_t *count);
+TLA_API tla_status tla_describe_device(int64_t index, tla_device_info *info);
+
+typedef struct tla_context tla_context;
+
+// `device` is "host", "cpu", "gpu", an index, or part of a device's or platform's name in any letter case.
+// NULL means $TEAMLA_DEVICE, else a GPU, else a CPU, else the host twin.
+TLA_API tla_status tla_open(tla_context **out, const char *device);
+// Works on the caller's queue, which it retains. The queue must be in order.
+TLA_API tla_status tla_adopt(tla_context **out, cl_command_queue queue);
+TLA_API tla_status tla_finish(tla_context *ctx);
+TLA_API void tla_close(tla_context *ctx);
+
+TLA_API tla_status tla_describe(tla_context *ctx, tla_device_info *info);
+// The context's queue, not retained; NULL for the host twin.
+TLA_API cl_command_queue tla_queue(tla_context *ctx);
+// Whether results of this type have the same bits as on other devices. The first call runs a short self-test.
+TLA_API tla_status tla_same_bits(tla_context *ctx, tla_type type, int *same);
+
+// Launch shapes. None of them changes a result.
+
+typedef enum {
+    TLA_LAUNCH_AUTO = 0,
+    TLA_LAUNCH_TEAM = 1,   // one team a matrix
+    TLA_LAUNCH_LANE = 2,   // one vector lane or work-item a matrix
+    TLA_LAUNCH_SHARED = 3  // several teams a matrix
+} tla_launch_shape;
+
+// Uses this shape wherever a routine has it, and one team a matrix elsewhere.
+TLA_API tla_status tla_set_launch_shape(tla_context *ctx, tla_launch_shape shape);
+// One team a matrix, of this size; 0 restores the tuned choice. A size above 1 selects the cooperative code.
+TLA_API tla_status tla_set_team_size(tla_context *ctx, int64_t size);
+// The work-group size that the context uses for `batch` matrices of n columns, and that suits your own kernels.
+TLA_API tla_status tla_team_size(tla_context *ctx, int64_t n, int64_t batch, int64_t *size);
+
+// Your own kernels
+
+// Builds `source` for the context's device, with <teamla/kernel.h> available. `options` may be NULL.
+TLA_API tla_status tla_build_program(tla_context *ctx, const char *source, const char *options, cl_program *out);
+// For other hosts: kernel.h in one piece, to put before your source, and the options to build it with.
+TLA_API const char *tla_kernel_source(void);
+TLA_API const char *tla_build_options(tla_context *ctx);  // valid until the context is closed
+
+// LU. A and the factor are n x n, B and X are n x k; det, sign and log are 1 x 1.
+
+typedef struct {
+    tla_array a, piv, info;  // piv: TLA_I32, n x 1, the row (from 0) that was swapped with row j at step j
+} tla_lu_factor;
+
+TLA_API tla_status tla_lu(tla_context *ctx, const tla_lu_factor *f, const tla_array *a);
+TLA_API tla_status tla_lu_solve(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x);
+TLA_API tla_status tla_lu_solve_t(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x);
+TLA_API tla_status tla_lu_det(tla_context *ctx, const tla_lu_factor *f, const tla_array *det);
+TLA_API tla_status tla_lu_logdet(tla_context *ctx, const tla_lu_factor *f, const tla_array *sign,
+                                 const tla_array *log);
+TLA_API tla_status tla_lu_inverse(tla_context *ctx, const tla_lu_factor *f, const tla_array *inverse);
+
+// Cholesky and triangular solves
+
+typedef struct {
+    tla_array l, info;
+} tla_cholesky_factor;
+
+// The factor of A's symmetric part, that of its lower triangle alone, and one that the caller built.
+TLA_API tla_status tla_cholesky(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a);
+TLA_API tla_status tla_cholesky_lower(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a);
+TLA_API tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *l);
+// LL'X = B, LX = B and L'X = B.
+TLA_API tla_status tla_cho_solve(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *b,
+                                 const tla_array *x);
+TLA_API tla_status tla_tri_lower(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *b,
+                                 const tla_array *x);
+TLA_API tla_status tla_tri_upper_t(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *b,
+                                   const tla_array *x);
+TLA_API tla_status tla_cho_logdet(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *logdet);
+// Any non-singular triangle; the other one is never read.
+TLA_API tla_status tla_lower_solve(tla_context *ctx, const tla_array *l, const tla_array *y, const tla_array *z,
+                                   const tla_array *info);
+TLA_API tla_status tla_upper_solve(tla_context *ctx, const tla_array *u, const tla_array *y, const tla_array *z,
+                                   const tla_array *info);
+
+// Gradients. Each takes the forward call's matrix or factor, its result, and the result's gradient. It adds into the
+// gradients that follow, of which any may be NULL.
+
+TLA_API tla_status tla_lower_solve_backward(tla_context *ctx, const tla_array *l, const tla_array *z,
+                                            const tla_array *dz, const tla_array *dl, const tla_array *dy);
+TLA_API tla_status tla_upper_solve_backward(tla_context *ctx, const tla_array *u, const tla_array *z,
+                                            const tla_array *dz, const tla_array *du, const tla_array *dy);
+TLA_API tla_status tla_lu_solve_backward(tla_context *ctx, const tla_lu_factor *f, const tla_array *x,
+                                         const tla_array *dx, const tla_array *da, const tla_array *db);
+TLA_API tla_status tla_cho_solve_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *x,
+                                          const tla_array *dx, const tla_array *dl, const tla_array *db);
+TLA_API tla_status tla_cho_logdet_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dlogdet,
+                                           const tla_array *dl);
+TLA_API tla_status tla_cholesky_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dl,
+                                         const tla_array *da);
+TLA_API tla_status tla_cholesky_lower_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dl,
+                                               const tla_array *da);
+
+// QR. A and the factor are m x n with m >= n.
+
+typedef struct {
+    tla_array a, tau, info;  // as LAPACK's geqrf leaves them; tau: n x 1
+} tla_qr_factor;
+
+TLA_API tla_status tla_qr(tla_context *ctx, const tla_qr_factor *f, const tla_array *a);
+// Minimises |AX - B|, with B m x k and X n x k.
+TLA_API tla_status tla_qr_solve(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x);
+// Solves A'AX = B, with B and X n x k.
+TLA_API tla_status tla_qr_gram_solve(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x);
+
+// Factor and solve in one call. A and B are kept, unless X is B.
+
+TLA_API tla_status tla_solve(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                             const tla_array *info);
+TLA_API tla_status tla_solve_spd(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                                 const tla_array *info);  // by tla_cholesky
+TLA_API tla_status tla_lstsq(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                             const tla_array *info);
+
+// Eigenvalues (w: n x 1, ascending) and eigenvectors (the columns of v, which may be NULL) of A's symmetric part.
+
+typedef enum { TLA_EIGH_AUTO = 0, TLA_EIGH_JACOBI = 1, TLA_EIGH_TRIDIAGONAL = 2 } tla_eigh_method;
+
+TLA_API tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_array *w, const tla_array *v,
+                            const tla_array *info, tla_eigh_method method);
+
+// Products
+
+typedef struct {
+    size_t size;               // sizeof(tla_block_sum_options)
+    const tla_array *weights;  // one for each row of u (count x 1), or NULL
+    const tla_array *rows;     // TLA_I32, any number x 1: the rows to add, in this order; NULL for all
+    int64_t accumulate;        // not 0: continue from the G given
+} tla_block_sum_options;
+
+// G = U'V, each entry summed row by row in order. u: count x P, v: count x Q, g: P x Q; options may be NULL.
+TLA_API tla_status tla_block_sum(tla_context *ctx, const tla_array *u, const tla_array *v, const tla_array *g,
+                                 const tla_block_sum_options *options);
+TLA_API tla_status tla_matmul(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *c,
+                              tla_mode mode);
+// A += scale * diag(d); d is n x 1, or NULL for ones.
+TLA_API tla_status tla_diag_add(tla_context *ctx, const tla_array *a, double scale, const tla_array *d);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
