@@ -1,0 +1,46 @@
+// Test matrices, from the seeded generator.
+#include <lapacke.h>
+
+#include "support.h"
+
+tla_array random_array(tla_type type, int64_t batch, int64_t rows, int64_t cols) {
+    const tla_array a = new_array(type, batch, rows, cols);
+    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, random_uniform());
+    return a;
+}
+
+tla_array random_spd(tla_type type, int64_t batch, int64_t n) {
+    const tla_array a = random_array(type, batch, n, n);
+    FOR_ENTRIES (a, m, i, j) {
+        if (i == j) put(a, m, i, j, get(a, m, i, j) + (double)n + 1);
+        if (i > j) put(a, m, i, j, get(a, m, j, i));
+    }
+    return a;
+}
+
+tla_array identity(tla_type type, int64_t n) {
+    const tla_array a = new_array(type, 1, n, n);
+    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, i == j);
+    return a;
+}
+
+tla_array triangle_of(tla_array a, triangle kept, double outside) {
+    const tla_array copy = copy_of(a);
+    FOR_ENTRIES (copy, m, i, j)
+        if (kept == LOWER ? j > i : j < i) put(copy, m, i, j, outside);
+    return copy;
+}
+
+tla_array latms(tla_type type, int64_t rows, int64_t cols, latms_recipe recipe) {
+    tla_array a = new_array(TLA_F64, 1, rows, cols);
+    a.row_stride = 1;
+    a.col_stride = rows;
+    const tla_array values = new_array(TLA_F64, 1, rows + cols, 1), work = new_array(TLA_F64, 1, rows + cols, 3);
+    int seed[4];
+    for (size_t i = 0; i < COUNT(seed); i++) seed[i] = (int)random_below(4096) | 1;
+    const lapack_int status = LAPACKE_dlatms_work(
+        LAPACK_COL_MAJOR, (int)rows, (int)cols, 'S', seed, recipe.symmetry, values.data, (int)recipe.spacing,
+        recipe.condition, recipe.norm, (int)recipe.below, (int)recipe.above, 'N', a.data, (int)rows, work.data);
+    assert_int_equal(status, 0);
+    return converted(a, type);
+}

@@ -1,0 +1,92 @@
+// Runs test cases under cmocka, once for each precision.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support.h"
+
+typedef struct {
+    const test_case *test;
+    tla_type type;
+    char name[128];
+} instance;
+
+static tla_context *context;
+static char attempt[256];
+
+void trying(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(attempt, sizeof attempt, format, arguments);
+    va_end(arguments);
+}
+
+void fail_with(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, *attempt ? "\n  while trying %s\n" : "\n", attempt);
+    fail();
+    abort();  // cmocka has jumped out by now, but does not declare that
+}
+
+void check_status(tla_status status, const char *call) {
+    if (status != TLA_OK) fail_with("%s gave status %d: %s", call, (int)status, tla_last_error());
+}
+
+tla_context *open_device(const char *device) {
+    tla_context *ctx = NULL;
+    assert_ok(tla_open(&ctx, device));
+    return ctx;
+}
+
+tla_device_info device_of(tla_context *ctx) {
+    tla_device_info info = {.size = sizeof info};
+    assert_ok(tla_describe(ctx, &info));
+    return info;
+}
+
+bool keeps_same_bits(tla_context *ctx, tla_type type) {
+    int same = 0;
+    assert_ok(tla_same_bits(ctx, type, &same));
+    return same != 0;
+}
+
+static int open_context(void **state) {
+    (void)state;
+    context = open_device(NULL);
+    print_message("Device: %s\n", device_of(context).name);
+    return 0;
+}
+
+static int close_context(void **state) {
+    (void)state;
+    discard_arrays();
+    tla_close(context);
+    return 0;
+}
+
+static void run_instance(void **state) {
+    const instance *self = *state;
+    if (self->type == TLA_F64 && !device_of(context).has_f64) skip();
+    discard_arrays();  // those of a case that failed
+    attempt[0] = '\0';
+    seed_random(1);
+    assert_ok(tla_set_team_size(context, 0));
+    assert_ok(tla_set_launch_shape(context, TLA_LAUNCH_AUTO));
+    self->test->run(context, self->type);
+    release_arrays();
+}
+
+int run_cases(const test_case *cases, size_t count, int argc, char **argv) {
+    instance instances[2 * count];
+    struct CMUnitTest tests[2 * count];
+    for (size_t i = 0; i < 2 * count; i++) {
+        instance *self = &instances[i];
+        *self = (instance){.test = &cases[i / 2], .type = i % 2 ? TLA_F64 : TLA_F32};
+        snprintf(self->name, sizeof self->name, "%s_%s", self->test->name, i % 2 ? "f64" : "f32");
+        tests[i] = (struct CMUnitTest){.name = self->name, .test_func = run_instance, .initial_state = self};
+    }
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
+    return cmocka_run_group_tests(tests, open_context, close_context) ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,140 @@
+// What the test programs share. Call all of it from the main thread.
+#ifndef TEAMLA_TEST_SUPPORT_H
+#define TEAMLA_TEST_SUPPORT_H
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <teamla/teamla.h>
+
+// Runs the statement with `x` pointing at each element of an array in turn.
+#define FOR_EACH(x, array) for (const __typeof__((array)[0]) *(x) = (array); (x) < (array) + COUNT(array); (x)++)
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+// runner.c
+
+enum { EXIT_SKIPPED = 77 };  // for CTest's SKIP_RETURN_CODE
+
+typedef struct {
+    const char *name;
+    void (*run)(tla_context *ctx, tla_type type);
+} test_case;
+#define TEST(function) \
+    { #function, function }
+
+// Runs each case in float and in double on the device that $TEAMLA_DEVICE names, and returns main's exit status.
+// A case starts from a fixed seed and the tuned launch, and ends with release_arrays. An argument filters by name.
+int run_cases(const test_case *cases, size_t count, int argc, char **argv);
+
+tla_context *open_device(const char *device);
+tla_device_info device_of(tla_context *ctx);
+bool keeps_same_bits(tla_context *ctx, tla_type type);
+
+// Says what is being tried, for the message of any failure that follows.
+__attribute__((format(printf, 1, 2))) void trying(const char *format, ...);
+__attribute__((format(printf, 1, 2))) _Noreturn void fail_with(const char *format, ...);
+
+#define assert_ok(call) check_status(call, #call)
+void check_status(tla_status status, const char *call);
+
+// random.c
+
+void seed_random(uint64_t seed);
+uint64_t random_bits(void);
+int64_t random_below(int64_t limit);
+double random_uniform(void);  // in [-1, 1)
+
+// arrays.c: host arrays of any type, which live until release_arrays. Guard words lie before and after each and in
+// its padding, and are also the entries of a new one. As reals they are signalling NaNs, which arithmetic changes.
+
+tla_array new_array(tla_type type, int64_t batch, int64_t rows, int64_t cols);
+tla_array new_padded_array(tla_type type, int64_t batch, int64_t rows, int64_t cols, int64_t padding);
+tla_array new_like(tla_array a);
+tla_array new_info(int64_t batch);
+tla_array array_of(tla_type type, int64_t batch, int64_t rows, int64_t cols, const double *values);
+tla_array converted(tla_array a, tla_type type);  // a dense copy
+tla_array copy_of(tla_array a);
+
+// Views of the same memory.
+tla_array matrices_of(tla_array a, int64_t first, int64_t batch);
+tla_array block_of(tla_array a, int64_t row, int64_t col, int64_t rows, int64_t cols);
+
+static inline tla_type type_of(tla_array a) { return (tla_type)a.type; }
+size_t element_bytes(tla_type type);
+void *address_of(tla_array a, int64_t matrix, int64_t row, int64_t col);
+double get(tla_array a, int64_t matrix, int64_t row, int64_t col);
+void put(tla_array a, int64_t matrix, int64_t row, int64_t col, double value);
+void fill(tla_array a, double value);
+void assign(tla_array to, tla_array from);  // `from` may have a batch of 1
+
+#define FOR_ENTRIES(a, m, i, j)                     \
+    for (int64_t(m) = 0; (m) < (a).batch; (m)++)    \
+        for (int64_t(i) = 0; (i) < (a).rows; (i)++) \
+            for (int64_t(j) = 0; (j) < (a).cols; (j)++)
+
+// to_device copies the array that `a` views, guards and all, into a buffer, and returns that view of the buffer.
+// from_device copies the buffer back. On the host twin the first returns `a` and the second does nothing.
+tla_array to_device(tla_context *ctx, tla_array a);
+void from_device(tla_context *ctx, tla_array a);
+
+void assert_guards_intact(void);
+void release_arrays(void);  // checks the guards first
+void discard_arrays(void);  // does not
+
+tla_lu_factor new_lu_factor(tla_type type, int64_t batch, int64_t n);
+tla_cholesky_factor new_cholesky_factor(tla_type type, int64_t batch, int64_t n);
+tla_qr_factor new_qr_factor(tla_type type, int64_t batch, int64_t m, int64_t n);
+
+// compare.c. A NaN equals any other here, and fails any bound.
+
+bool same_bits(tla_array a, tla_array b);
+void assert_same_bits(const char *what, tla_array actual, tla_array expected);
+void assert_values(const char *what, tla_array actual, const double *expected);  // dense; -0 equals 0
+void assert_all(const char *what, tla_array actual, double expected);
+// Each matrix is within `tolerance` of the expected one, relative to the latter's largest entry.
+void assert_close(const char *what, tla_array actual, tla_array expected, double tolerance);
+void assert_below(const char *what, double value, double limit);
+
+double epsilon_of(tla_type type);  // FLT_EPSILON or DBL_EPSILON
+double largest_of(tla_type type);
+double smallest_normal_of(tla_type type);
+
+// generators.c
+
+tla_array random_array(tla_type type, int64_t batch, int64_t rows, int64_t cols);
+// Symmetric, with a dominant positive diagonal: positive definite, and each triangle is well conditioned.
+tla_array random_spd(tla_type type, int64_t batch, int64_t n);
+tla_array identity(tla_type type, int64_t n);
+
+typedef enum { LOWER, UPPER } triangle;
+// A copy with `outside` in the other strict triangle.
+tla_array triangle_of(tla_array a, triangle kept, double outside);
+
+typedef enum { CLUSTERED = 1, GEOMETRIC = 3, ARITHMETIC = 4 } spectrum;  // latms's modes
+typedef struct {
+    char symmetry;  // 'N' general, 'S' symmetric, 'P' positive definite
+    spectrum spacing;
+    double condition, norm;
+    int64_t below, above;  // bandwidths
+} latms_recipe;
+// One matrix by LAPACK's generator, rounded to the type.
+tla_array latms(tla_type type, int64_t rows, int64_t cols, latms_recipe recipe);
+
+// data.c: the public data sets, by their names in the data folder, in double.
+
+bool have_data(void);                            // if not, it prints why tests are skipped
+tla_array read_matrix_market(const char *name);  // "west0067"
+
+typedef struct {
+    tla_array y, x;                   // a row for each observation
+    tla_array estimates, deviations;  // certified; a row for each parameter
+    tla_array starts;                 // two columns for a nonlinear set, none for a linear one
+} nist_set;
+nist_set read_nist(const char *name);  // "Longley"
+
+#endif
