@@ -9,8 +9,13 @@
 #define TLA_MAX_N 4096     // the most columns that a factored matrix may have
 #define TLA_LANE_MAX_N 32  // the same for the one-thread forms
 
+#define TLA_EIGH_JACOBI_MAX_N 16  // up to here TLA_EIGH_AUTO is Jacobi's method
+
 // What a product does to its output: C = AB, C += AB or C -= AB.
 typedef enum { TLA_SET = 0, TLA_ADD = 1, TLA_SUBTRACT = 2 } tla_mode;
+
+// In a kernel, matmul takes these beside its mode.
+enum { TLA_TRANSPOSE_A = 4, TLA_TRANSPOSE_B = 8 };
 
 // The bits of an eigensolver's info.
 enum {

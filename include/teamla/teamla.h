@@ -41,8 +41,8 @@ typedef enum { TLA_F32 = 1, TLA_F64 = 2, TLA_I32 = 3 } tla_type;
 
 // batch x rows x cols elements, in host memory or in a buffer. An input with a batch of 1 serves the whole batch.
 typedef struct {
-    void *data;     // host memory, or NULL
-    cl_mem buffer;  // device memory, or NULL
+    void *data;                                                               // host memory, or NULL
+    cl_mem buffer;                                                            // device memory, or NULL
     int64_t offset, batch, rows, cols, batch_stride, row_stride, col_stride;  // all in elements
     int32_t type, reserved[5];                                                // reserved must be zero
 } tla_array;
@@ -122,8 +122,7 @@ TLA_API tla_status tla_lu(tla_context *ctx, const tla_lu_factor *f, const tla_ar
 TLA_API tla_status tla_lu_solve(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x);
 TLA_API tla_status tla_lu_solve_t(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x);
 TLA_API tla_status tla_lu_det(tla_context *ctx, const tla_lu_factor *f, const tla_array *det);
-TLA_API tla_status tla_lu_logdet(tla_context *ctx, const tla_lu_factor *f, const tla_array *sign,
-                                 const tla_array *log);
+TLA_API tla_status tla_lu_logdet(tla_context *ctx, const tla_lu_factor *f, const tla_array *sign, const tla_array *log);
 TLA_API tla_status tla_lu_inverse(tla_context *ctx, const tla_lu_factor *f, const tla_array *inverse);
 
 // Cholesky and triangular solves

@@ -34,7 +34,7 @@ TLA_FUNCTION void TLA(qr_leaf)(tla_team team, TLA(qr) f, int first, int last) {
 #define TLA_QR_VECTORS (TLA_TILE_VECTORS == 4 && !TLA_COOPERATIVE ? 3 : 1)
 
 TLA_INLINE tla_vector TLA(strip_load)(tla_matrix c, int row, int g, const int vectors) {
-    if (g + 1 < vectors || TLA_WIDTH == 1) return tla_load(tla_at(c, row, g * TLA_WIDTH));
+    if (g + 1 < vectors) return tla_load(tla_at(c, row, g * TLA_WIDTH));
     return tla_load_lanes(tla_at(c, row, g * TLA_WIDTH), 0, c.cols - g * TLA_WIDTH);
 }
 

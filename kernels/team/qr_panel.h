@@ -91,7 +91,7 @@ TLA_FUNCTION void TLA(factor_panel)(tla_team team, TLA(qr_panel) p, TLA_SPACE tl
     const TLA_P(scaling) unscaled = {1, 1};
     TLA_P(scaling) scaling = unscaled;
     TLA_P(bits) largest = -1;  // not looked for yet
-    TLA(row_change) change = {0, 0, 0, {0}};
+    TLA(row_change) change = {0};
     for (int j = 0;;) {
         TLA(sweep)(team, &p, &change, j);
         if (j == p.a.cols) break;
@@ -101,7 +101,7 @@ TLA_FUNCTION void TLA(factor_panel)(tla_team team, TLA(qr_panel) p, TLA_SPACE tl
             largest = TLA(largest_below)(team, p.a, j);
             const tla_real norm = tla_mul(TLA_P(as_vector)(largest), tla_sqrt((tla_real)(p.a.rows - j)));
             scaling = TLA_P(scaling_for)(TLA_P(larger)(TLA_P(magnitude)(head), TLA_P(magnitude)(norm)));
-            change = (TLA(row_change)){j, j + 1, scaling.down, {0}};
+            change = (TLA(row_change)){.column = j, .to = j + 1, .ratio = scaling.down};
             continue;
         }
         tla_real squares = 0;
@@ -109,7 +109,7 @@ TLA_FUNCTION void TLA(factor_panel)(tla_team team, TLA(qr_panel) p, TLA_SPACE tl
         for (int g = 0; g < TLA_ROW_VECTORS; g++)
             if (g == j / TLA_WIDTH) squares = TLA_V(lane)(sums[g], j % TLA_WIDTH);
         const TLA_P(reflector) h = TLA_P(reflector_for)(head, largest, scaling, squares);
-        change = (TLA(row_change)){j, p.a.cols, h.ratio, {0}};
+        change = (TLA(row_change)){.column = j, .to = p.a.cols, .ratio = h.ratio};
         TLA_UNROLL
         for (int g = 0; g < TLA_ROW_VECTORS; g++) {
             heads[g] = tla_load_lanes(tla_at(p.a, j, g * TLA_WIDTH), 0, p.a.cols - g * TLA_WIDTH);

@@ -1,0 +1,15 @@
+// Copies a matrix, perhaps into another address space. The two are the same view or do not overlap.
+
+TLA_FUNCTION void TLA_ROUTE(copy)(tla_team team, TLA_B(matrix) from, TLA_C(matrix) to) {
+    const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
+    for (int row = s.row; row < to.rows; row += s.row_step) {
+        int col = s.col;
+        for (; col + TLA_WIDTH <= to.cols; col += s.col_step)
+            TLA_C(store)(TLA_C(at)(to, row, col), TLA_B(load)(TLA_B(at)(from, row, col)));
+        if (col < to.cols) {
+            const tla_vector rest = TLA_B(load_lanes)(TLA_B(at)(from, row, col), 0, to.cols - col);
+            TLA_C(store_lanes)(TLA_C(at)(to, row, col), 0, to.cols - col, rest);
+        }
+    }
+    tla_sync();
+}

@@ -1,0 +1,59 @@
+// Magnitudes and powers of two, read from a number's bits so that every device agrees.
+
+TLA_INLINE tla_bits TLA_V(larger)(tla_bits a, tla_bits b) { return TLA_V(select_bits)(a > b, a, b); }
+TLA_INLINE tla_bits TLA_V(smaller)(tla_bits a, tla_bits b) { return TLA_V(select_bits)(a < b, a, b); }
+
+// The largest of x's lanes, in every lane.
+TLA_INLINE tla_bits TLA_V(largest_lane)(tla_bits x) {
+    TLA_UNROLL
+    for (int pass = 1; pass < TLA_WIDTH; pass *= 2) {
+        const tla_vector v = TLA_V(as_vector)(x);
+        x = TLA_V(larger)(TLA_V(as_bits)(TLA_V(evens)(v, v)), TLA_V(as_bits)(TLA_V(odds)(v, v)));
+    }
+    return x;
+}
+
+TLA_INLINE bool TLA_V(any)(tla_mask where) { return TLA_V(int_lane)((tla_mask)TLA_V(largest_lane)(where & 1), 0) != 0; }
+
+TLA_INLINE tla_vector TLA_V(infinity)(void) { return tla_splat((tla_real)INFINITY); }
+TLA_INLINE tla_vector TLA_V(nan)(void) { return tla_splat((tla_real)NAN); }
+TLA_INLINE tla_mask TLA_V(is_finite)(tla_vector x) { return tla_vabs(x) < TLA_V(infinity)(); }
+
+// What LU, QR and the triangular solves accept on a diagonal, and what Cholesky does.
+TLA_INLINE tla_mask TLA_V(is_divisor)(tla_vector x) { return (x != tla_splat(0)) & TLA_V(is_finite)(x); }
+TLA_INLINE tla_mask TLA_V(is_positive)(tla_vector x) { return (x > tla_splat(0)) & TLA_V(is_finite)(x); }
+
+// |x| as an integer that orders as |x| does. All NaNs are equal, and larger than infinity.
+TLA_INLINE tla_bits TLA_V(magnitude)(tla_vector x) {
+    return TLA_V(smaller)(TLA_V(as_bits)(tla_vabs(x)), TLA_V(as_bits)(TLA_V(infinity)()) + 1);
+}
+
+TLA_INLINE tla_bits TLA_V(exponent)(tla_vector x) {
+    return (TLA_V(as_bits)(tla_vabs(x)) >> TLA_FRACTION_BITS) - TLA_BIAS;
+}
+
+// For exponents of normal numbers.
+TLA_INLINE tla_vector TLA_V(power_of_two)(tla_bits exponent) {
+    return TLA_V(as_vector)((exponent + TLA_BIAS) << TLA_FRACTION_BITS);
+}
+
+TLA_INLINE tla_bits TLA_V(clamp)(tla_bits x, int bound) {
+    return TLA_V(larger)(TLA_V(smaller)(x, TLA_V(splat_bits)(bound)), TLA_V(splat_bits)(-bound));
+}
+
+// Powers of two: `down` brings numbers up to a given magnitude near 1, and `up` takes them back.
+typedef struct {
+    tla_vector down, up;
+} TLA_V(scaling);
+
+TLA_INLINE TLA_V(scaling) TLA_V(scaling_for)(tla_bits magnitude) {
+    const tla_bits exponent = TLA_V(clamp)((magnitude >> TLA_FRACTION_BITS) - TLA_BIAS, TLA_BIAS - 1);
+    const TLA_V(scaling) scaling = {TLA_V(power_of_two)(-exponent), TLA_V(power_of_two)(exponent)};
+    return scaling;
+}
+
+// An entry of A/2 + A'/2. It neither overflows nor changes a symmetric matrix.
+TLA_INLINE tla_vector TLA_V(symmetric_part)(tla_vector below, tla_vector above) {
+    const tla_vector weight = tla_splat(TLA_LITERAL(0.5));
+    return tla_select(below == above, below, tla_vfma(weight, below, tla_vmul(weight, above)));
+}

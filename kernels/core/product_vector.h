@@ -1,0 +1,44 @@
+// The CPU's product: as much of B as local memory holds is packed into strips, then A a few rows at a time.
+
+#define TLA_PACKED_ROWS (TLA_WIDTH > 8 ? 48 : 24)  // whole tiles, and whole vectors for a transposed A
+
+TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * c, const tla_operand *a,
+                                           const TLA_B(operand) * b, int how) {
+    TLA_LOCAL tla_real *packed_a = TLA_P(take)(&team, TLA_PACKED_ROWS * TLA_PACKED_PITCH);
+    TLA_LOCAL tla_real *packed_b = TLA_P(take)(&team, 0);
+    const int depth = TLA(breadth)(a);
+    const int chunk =
+        depth <= TLA_DEPTH ? depth : tla_round_up(tla_ceil_div(depth, tla_ceil_div(depth, TLA_DEPTH)), 16);
+    int breadth = tla_round_up(c->cols, TLA_TILE_COLS);
+    if ((tla_long)breadth * chunk > TLA_P(room)(team)) {
+        const int most = TLA_P(room)(team) / (chunk * TLA_TILE_COLS) * TLA_TILE_COLS;
+        breadth = tla_round_up(tla_ceil_div(c->cols, tla_ceil_div(c->cols, most)), TLA_TILE_COLS);
+    }
+    const tla_real sign = (how & TLA_MODE_BITS) == TLA_SUBTRACT ? 1 : -1;  // the tile subtracts
+
+    for (int col = 0; col < c->cols; col += breadth) {
+        const int cols = tla_min(breadth, c->cols - col);
+        const int top = how & TLA_LOWER ? col : 0, bottom = how & TLA_UPPER ? tla_min(c->rows, col + cols) : c->rows;
+        int k = 0;
+        do {
+            const int terms = tla_min(chunk, depth - k);
+            for (int j = 0; j < cols; j += TLA_TILE_COLS) {
+                const TLA_B(operand) strip = TLA_B(part)(*b, k, col + j, terms, tla_min(TLA_TILE_COLS, cols - j));
+                TLA_B(stage)(team, packed_b + (tla_long)j * terms, TLA_TILE_COLS, &strip, sign);
+            }
+            for (int row = top; row < bottom; row += TLA_PACKED_ROWS) {
+                const int rows = tla_min(TLA_PACKED_ROWS, bottom - row);
+                const tla_operand slab = tla_part(*a, row, k, rows, terms);
+                TLA(stage)(team, packed_a, TLA_PACKED_PITCH, &slab, 1);
+                const TLA_C(tile) block = {TLA_C(block)(*c, row, col, rows, cols),
+                                           row - col,
+                                           k > 0 ? (how & ~TLA_MODE_BITS) | TLA_ADD : how,
+                                           packed_a,
+                                           packed_b,
+                                           terms};
+                TLA_C(tile_block)(&block);
+            }
+            k += terms;
+        } while (k < depth);
+    }
+}

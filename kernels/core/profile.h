@@ -1,0 +1,68 @@
+// Tuning, as data: one profile for each class of device. Nothing here changes a result's bits.
+
+// 1: all work-items of a team share the work (the GPU profile). 0: the first does it alone, with vectors (the CPU's).
+#ifndef TLA_COOPERATIVE
+#define TLA_COOPERATIVE (!TLA_CPU_TARGET)
+#endif
+
+#if TLA_COOPERATIVE
+
+#undef TLA_VECTOR_BYTES
+#define TLA_VECTOR_BYTES 0  // scalars
+#ifndef TLA_TEAM_LOCAL_BYTES
+#define TLA_TEAM_LOCAL_BYTES 24576
+#endif
+#ifndef TLA_TILE_ROWS
+#define TLA_TILE_ROWS 8  // a work-item's register tile
+#endif
+#ifndef TLA_TILE_VECTORS
+#define TLA_TILE_VECTORS 4
+#endif
+#ifndef TLA_DEPTH
+#define TLA_DEPTH 32  // terms of a product that are staged at once
+#endif
+#ifndef TLA_BLOCK
+#define TLA_BLOCK 64  // columns that LU and Cholesky factor between two updates of the whole matrix
+#endif
+#define TLA_CHAINS 1           // independent fma chains that one work-item interleaves
+#define TLA_STRIP_SHARE 2      // QR's strip takes this part of the free local memory
+#define TLA_STREAMS (1 << 30)  // rows that a matrix-vector product walks along at once
+
+#else
+
+#ifndef TLA_VECTOR_BYTES
+#if defined(__AVX512F__) && TLA_OPENCL
+#define TLA_VECTOR_BYTES 64
+#elif defined(__AVX2__) && defined(__FMA__)
+#define TLA_VECTOR_BYTES 32
+#else
+#define TLA_VECTOR_BYTES 16
+#endif
+#endif
+#ifndef TLA_TEAM_LOCAL_BYTES
+#define TLA_TEAM_LOCAL_BYTES 131072
+#endif
+#define TLA_TILE_ROWS 6
+#if TLA_VECTOR_BYTES == 64 || defined(__aarch64__)
+#define TLA_TILE_VECTORS 4  // 24 of 32 registers
+#else
+#define TLA_TILE_VECTORS 2  // 12 of 16
+#endif
+#ifndef TLA_DEPTH
+#define TLA_DEPTH (TLA_TEAM_LOCAL_BYTES >= 393216 ? 256 : 128)
+#endif
+#ifndef TLA_BLOCK
+#define TLA_BLOCK 128
+#endif
+#define TLA_CHAINS 4
+#define TLA_STRIP_SHARE 4
+#define TLA_STREAMS 16
+
+#if TLA_TEAM_LOCAL_BYTES < 131072
+#error "teamla's CPU profile needs a TLA_TEAM_LOCAL_BYTES of at least 131072"
+#endif
+
+#endif
+
+// Columns that are eliminated one by one, and rows of a triangle that are solved in registers.
+#define TLA_PANEL (TLA_WIDTH > 8 ? TLA_WIDTH : 8)

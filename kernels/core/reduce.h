@@ -1,0 +1,90 @@
+// The team's local memory as reals, and the one reduction that it needs: the largest key, ties to the lowest index.
+
+TLA_INLINE TLA_LOCAL tla_real *TLA_P(take)(tla_team *team, int count) {
+    return (TLA_LOCAL tla_real *)tla_take_bytes(team, count * (int)sizeof(tla_real));
+}
+
+TLA_INLINE int TLA_P(room)(tla_team team) { return team.scratch_bytes / (int)sizeof(tla_real); }
+
+#define TLA_SLOTS 256  // work-items that post a candidate at once
+#define TLA_FAN_IN 16
+#define TLA_REDUCE_ROOM (TLA_COOPERATIVE ? 2 * TLA_SLOTS : 0)  // reals of local memory that a reduction needs
+
+typedef struct {
+    TLA_P(bits) key;
+    int index;
+} TLA_P(candidate);
+
+// The best so far in each lane of a work-item that meets its indices in ascending order.
+typedef struct {
+    tla_bits key;
+    tla_mask index;
+} TLA_P(search);
+
+TLA_INLINE TLA_P(search) TLA_P(new_search)(void) {
+    const TLA_P(search) search = {TLA_V(splat_bits)(-1), tla_splat_int(0)};
+    return search;
+}
+
+TLA_INLINE void TLA_P(consider)(TLA_P(search) * search, tla_mask live, tla_vector x, tla_mask index) {
+    const tla_bits key = TLA_V(select_bits)(live, TLA_V(magnitude)(x), TLA_V(splat_bits)(-1));
+    search->index = tla_select_int(key > search->key, index, search->index);
+    search->key = TLA_V(larger)(key, search->key);
+}
+
+TLA_INLINE TLA_P(candidate) TLA_P(best_lane)(TLA_P(search) search) {
+    const tla_bits key = TLA_V(largest_lane)(search.key);
+    const tla_mask rivals = tla_select_int(search.key == key, -search.index, tla_splat_int(-0x7fffffff));
+    const TLA_P(candidate) best = {TLA_P(as_bits)(TLA_V(lane)(TLA_V(as_vector)(key), 0)),
+                                   -TLA_V(int_lane)((tla_mask)TLA_V(largest_lane)(rivals), 0)};
+    return best;
+}
+
+TLA_INLINE TLA_P(candidate) TLA_P(better)(TLA_P(candidate) a, TLA_P(candidate) b) {
+    const bool replace = b.key > a.key || (b.key == a.key && b.index < a.index);
+    a.key = replace ? b.key : a.key;
+    a.index = replace ? b.index : a.index;
+    return a;
+}
+
+// The best of the team's candidates, for all of it. It also syncs the team.
+TLA_INLINE TLA_P(candidate) TLA_P(team_best)(tla_team team, TLA_P(candidate) best) {
+#if TLA_COOPERATIVE
+    TLA_LOCAL TLA_P(bits) *keys = (TLA_LOCAL TLA_P(bits) *)TLA_P(take)(&team, TLA_SLOTS);
+    TLA_LOCAL int *indices = (TLA_LOCAL int *)TLA_P(take)(&team, TLA_SLOTS);
+    const int rank = team.rank, slot = rank % TLA_SLOTS, slots = tla_min(team.size, TLA_SLOTS);
+    int round = 0;
+    do {
+        if (rank / TLA_SLOTS == round) {
+            if (round > 0) best = TLA_P(better)(best, (TLA_P(candidate)){keys[slot], indices[slot]});
+            keys[slot] = best.key;
+            indices[slot] = best.index;
+        }
+        tla_sync();
+    } while (++round * TLA_SLOTS < team.size);
+    if (rank < TLA_FAN_IN) {
+        for (int i = rank; i < slots; i += TLA_FAN_IN)
+            best = TLA_P(better)(best, (TLA_P(candidate)){keys[i], indices[i]});
+        keys[rank] = best.key;
+        indices[rank] = best.index;
+    }
+    tla_sync();
+    for (int i = 0; i < tla_min(slots, TLA_FAN_IN); i++)
+        best = TLA_P(better)(best, (TLA_P(candidate)){keys[i], indices[i]});
+    tla_sync();
+#else
+    (void)team;
+#endif
+    return best;
+}
+
+// The largest of all lanes of all work-items.
+TLA_INLINE TLA_P(bits) TLA_P(team_largest)(tla_team team, tla_bits keys) {
+    const TLA_P(candidate) own = {TLA_P(as_bits)(TLA_V(lane)(TLA_V(as_vector)(TLA_V(largest_lane)(keys)), 0)), 0};
+    return TLA_P(team_best)(team, own).key;
+}
+
+TLA_INLINE bool TLA_P(team_any)(tla_team team, bool own) {
+    const TLA_P(candidate) vote = {own, 0};
+    return TLA_P(team_best)(team, vote).key != 0;
+}

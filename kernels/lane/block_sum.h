@@ -1,0 +1,24 @@
+// One-thread G = U'V. u is count x p, v is count x q, and g is p x q.
+
+// All zero means every row once, unweighted, into a fresh G.
+typedef struct {
+    const tla_vector *weights;  // one for each row of U, or null
+    const int *rows;            // the rows to add, in this order, or null for all
+    int count;                  // of `rows`
+    int accumulate;             // not 0: continue from the G given
+} TLA_V(lane_sum_options);
+
+TLA_INLINE void TLA_V(lane_block_sum)(int count, int p, int q, const tla_vector *u, const tla_vector *v, tla_vector *g,
+                                      TLA_V(lane_sum_options) options) {
+    for (int i = 0; i < p * q && !options.accumulate; i++) g[i] = tla_splat(0);
+    for (int term = 0; term < (options.rows ? options.count : count); term++) {
+        const int row = options.rows ? options.rows[term] : term;
+        const bool inside = row >= 0 && row < count;
+        for (int i = 0; i < p; i++) {
+            tla_vector left = inside ? u[row * p + i] : tla_splat(0);
+            if (inside && options.weights) left = tla_vmul(options.weights[row], left);
+            for (int j = 0; j < q; j++)
+                g[i * q + j] = tla_vfma(left, inside ? v[row * q + j] : tla_splat(0), g[i * q + j]);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+// One-thread LU, in Crout's order. The factor is the triple (lu, piv, info), and lu may be a.
+
+// Swaps row j of the n x k matrix x with each lane's row `other`, which is in [least, n).
+TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask other, int least) {
+    if (n <= 8) {  // constant indices keep a small matrix in registers
+        TLA_UNROLL_SMALL
+        for (int i = least; i < n; i++) {
+            TLA_UNROLL_SMALL
+            for (int col = 0; col < (i == j ? 0 : k); col++) {
+                const tla_vector kept = x[j * k + col];
+                x[j * k + col] = tla_select(other == i, x[i * k + col], kept);
+                x[i * k + col] = tla_select(other == i, kept, x[i * k + col]);
+            }
+        }
+        return;
+    }
+    for (int lane = 0; lane < TLA_WIDTH; lane++) {
+        tla_real *p = (tla_real *)(x + j * k) + lane, *q = (tla_real *)(x + TLA_V(int_lane)(other, lane) * k) + lane;
+        for (int col = 0; col < k * TLA_WIDTH; col += TLA_WIDTH) {
+            const tla_real kept = p[col];
+            p[col] = q[col];
+            q[col] = kept;
+        }
+    }
+}
+
+TLA_INLINE tla_mask TLA_V(pivot_lanes)(int n, const tla_vector *a, int j) {
+    tla_bits largest = TLA_V(magnitude)(a[j * n + j]);
+    tla_mask pivot = tla_splat_int(j);
+    TLA_UNROLL_SMALL
+    for (int i = j + 1; i < n; i++) {
+        const tla_bits magnitude = TLA_V(magnitude)(a[i * n + j]);
+        pivot = tla_select_int(magnitude > largest, tla_splat_int(i), pivot);
+        largest = TLA_V(larger)(magnitude, largest);
+    }
+    return pivot;
+}
+
+TLA_INLINE void TLA_V(lane_lu)(int n, const tla_vector *a, tla_vector *lu, tla_mask *piv, tla_mask *info) {
+    TLA_V(copy_entries)(n * n, a, lu);
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) {
+        tla_vector *diagonal = lu + j * n + j;
+        const TLA_V(run) left = {lu + j * n, 1}, above = {lu + j, n}, next_above = {lu + j + 1, n};
+        TLA_V(subtract_dots)(diagonal, n, n - j, left, n, above, j);
+        piv[j] = TLA_V(pivot_lanes)(n, lu, j);
+        TLA_V(swap_lanes)(n, n, lu, j, piv[j], j);
+        const tla_vector divisor = tla_select(*diagonal != tla_splat(0), *diagonal, tla_splat(1));
+        TLA_UNROLL_SMALL
+        for (int i = 1; i < n - j; i++) diagonal[i * n] /= divisor;
+        TLA_V(subtract_dots)(diagonal + 1, 1, n - j - 1, next_above, 1, left, j);
+    }
+    *info = TLA_V(first_bad_divisor)(n, lu);
+}
+
+// A factor with a pivot outside the matrix counts as failed.
+TLA_INLINE tla_mask TLA_V(failed_lanes)(int n, const tla_mask *piv, tla_mask info) {
+    tla_mask failed = info != 0;
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) failed |= (piv[j] < 0) | (piv[j] >= n);
+    return failed;
+}
+
+// Applies the factor's swaps to x, or undoes them.
+TLA_INLINE void TLA_V(permute_lanes)(int n, int k, const tla_mask *piv, tla_mask failed, bool undo, tla_vector *x) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) {
+        const int j = undo ? n - 1 - i : i;
+        TLA_V(swap_lanes)(n, k, x, j, tla_select_int(failed, tla_splat_int(j), piv[j]), 0);
+    }
+}
+
+TLA_INLINE void TLA_V(lane_lu_solve)(int n, int k, const tla_vector *lu, const tla_mask *piv, tla_mask info,
+                                     const tla_vector *b, tla_vector *x) {
+    const tla_mask failed = TLA_V(failed_lanes)(n, piv, info);
+    TLA_V(copy_entries)(n * k, b, x);
+    TLA_V(permute_lanes)(n, k, piv, failed, false, x);
+    TLA_V(solve_lanes)(n, k, lu, TLA_LOWER | TLA_UNIT, TLA_UPPER, failed, x, x);
+}
+
+TLA_INLINE void TLA_V(lane_lu_solve_t)(int n, int k, const tla_vector *lu, const tla_mask *piv, tla_mask info,
+                                       const tla_vector *b, tla_vector *x) {
+    const tla_mask failed = TLA_V(failed_lanes)(n, piv, info);
+    TLA_V(solve_lanes)(n, k, lu, TLA_UPPER | TLA_TRANSPOSED, TLA_LOWER | TLA_UNIT | TLA_TRANSPOSED, failed, b, x);
+    TLA_V(permute_lanes)(n, k, piv, failed, true, x);
+}
+
+// `inverse` must not overlap the factor.
+TLA_INLINE void TLA_V(lane_lu_inverse)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info,
+                                       tla_vector *inverse) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n * n; i++) inverse[i] = tla_splat(i % (n + 1) == 0 ? 1 : 0);
+    TLA_V(lane_lu_solve)(n, n, lu, piv, info, inverse, inverse);
+}
+
+TLA_INLINE TLA_V(determinant)
+    TLA_V(determinant_lanes)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info) {
+    TLA_V(long_product) product = TLA_V(product_of_diagonal)(n, lu);
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) product.fraction = tla_select(piv[j] == j, product.fraction, -product.fraction);
+    return TLA_V(determinant_of)(product, TLA_V(failed_lanes)(n, piv, info));
+}
+
+TLA_INLINE void TLA_V(lane_lu_det)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info, tla_vector *det) {
+    *det = TLA_V(determinant_lanes)(n, lu, piv, info).value;
+}
+
+TLA_INLINE void TLA_V(lane_lu_logdet)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info, tla_vector *sign,
+                                      tla_vector *logdet) {
+    const TLA_V(determinant) d = TLA_V(determinant_lanes)(n, lu, piv, info);
+    *sign = d.sign;
+    *logdet = d.log;
+}

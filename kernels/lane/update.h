@@ -1,0 +1,68 @@
+// The one-thread forms' building blocks. Their operands are dense, row-major and in private memory; each lane of a
+// tla_vector belongs to another matrix. With a constant n they unroll into registers.
+
+// Entries `step` apart.
+typedef struct {
+    const tla_vector *first;
+    int step;
+} TLA_V(run);
+
+// Subtracts from each of `count` entries, `step` apart, the dot product of `shared` with a run of its own. Those runs
+// start `pitch` apart.
+TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, TLA_V(run) own, int pitch,
+                                     TLA_V(run) shared, int depth) {
+    enum { tla_together = 4 };  // chains that hide each other's latency
+    int i = 0;
+    TLA_UNROLL_SMALL
+    for (; i + tla_together <= count; i += tla_together) {
+        tla_vector sums[tla_together];
+        TLA_UNROLL
+        for (int j = 0; j < tla_together; j++) sums[j] = entries[(i + j) * step];
+        TLA_UNROLL_SMALL
+        for (int k = 0; k < depth; k++) {
+            TLA_UNROLL
+            for (int j = 0; j < tla_together; j++)
+                sums[j] = tla_vfma(-own.first[(i + j) * pitch + k * own.step], shared.first[k * shared.step], sums[j]);
+        }
+        TLA_UNROLL
+        for (int j = 0; j < tla_together; j++) entries[(i + j) * step] = sums[j];
+    }
+    TLA_UNROLL_SMALL
+    for (i = count - count % tla_together; i < count; i++) {
+        tla_vector sum = entries[i * step];
+        TLA_UNROLL_SMALL
+        for (int k = 0; k < depth; k++)
+            sum = tla_vfma(-own.first[i * pitch + k * own.step], shared.first[k * shared.step], sum);
+        entries[i * step] = sum;
+    }
+}
+
+TLA_INLINE void TLA_V(copy_entries)(int count, const tla_vector *from, tla_vector *to) {
+    if (from == to) return;
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) to[i] = from[i];
+}
+
+TLA_INLINE void TLA_V(zero_where)(tla_mask failed, int count, tla_vector *x) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) x[i] = tla_select(failed, tla_splat(0), x[i]);
+}
+
+// The info after column j, given whether that column is sound.
+TLA_INLINE tla_mask TLA_V(first_failure)(tla_mask info, tla_mask sound, int j) {
+    return tla_select_int((info != 0) | sound, info, tla_splat_int(j + 1));
+}
+
+TLA_INLINE tla_mask TLA_V(first_bad_divisor)(int n, const tla_vector *a) {
+    tla_mask info = tla_splat_int(0);
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) info = TLA_V(first_failure)(info, TLA_V(is_divisor)(a[j * n + j]), j);
+    return info;
+}
+
+TLA_INLINE TLA_V(long_product) TLA_V(product_of_diagonal)(int n, const tla_vector *a) {
+    TLA_V(long_product) product = TLA_V(empty_product)();
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) product = TLA_V(times)(product, a[j * n + j]);
+    return product;
+}

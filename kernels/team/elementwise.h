@@ -1,0 +1,53 @@
+// Entry-by-entry work that the routines share.
+
+// Sets the entries of a form's triangle (or all of them) to a value. With TLA_UNIT it spares the diagonal.
+TLA_FUNCTION void TLA(fill)(tla_team team, tla_matrix m, int form, tla_real value) {
+    const tla_spread s = tla_spread_over(team, m.cols, TLA_WIDTH);
+    for (int row = s.row; row < m.rows; row += s.row_step) {
+        const tla_range range = tla_range_of(form, row, m.cols);
+        for (int col = range.from + s.col; col < range.to; col += s.col_step)
+            tla_store_lanes(tla_at(m, row, col), 0, range.to - col, tla_splat(value));
+    }
+    tla_sync();
+}
+
+// Copies unless the work is in place.
+TLA_INLINE void TLA(bring)(tla_team team, tla_matrix from, tla_matrix to) {
+    if (from.data != to.data) TLA(copy)(team, from, to);
+}
+
+TLA_FUNCTION void TLA(accumulate)(tla_team team, tla_matrix from, tla_matrix to) {
+    const tla_spread s = tla_spread_over(team, to.cols, 1);
+    for (int row = s.row; row < to.rows; row += s.row_step)
+        for (int col = s.col; col < to.cols; col += s.col_step) *tla_at(to, row, col) += *tla_at(from, row, col);
+    tla_sync();
+}
+
+// A += scale * diag(d), where d is a column; without one, A += scale * I.
+TLA_FUNCTION void TLA(diag_add)(tla_team team, tla_matrix a, tla_real scale, tla_matrix d) {
+    for (int i = tla_rank(team); i < tla_min(a.rows, a.cols); i += tla_size(team))
+        *tla_at(a, i, i) = tla_fma(scale, d.data ? *tla_at(d, i, 0) : 1, *tla_at(a, i, i));
+    tla_sync();
+}
+
+// The first column, from 1, whose diagonal entry is no divisor (or, if asked, not positive); 0 if there is none.
+TLA_FUNCTION int TLA(first_bad_diagonal)(tla_team team, tla_matrix a, bool positive) {
+    TLA_P(candidate) bad = {0, 0};
+    for (int i = tla_rank(team); i < a.cols; i += tla_size(team)) {
+        const tla_real x = *tla_at(a, i, i);
+        if (!bad.key && !(positive ? TLA_P(is_positive)(x) : TLA_P(is_divisor)(x))) bad = (TLA_P(candidate)){1, i + 1};
+    }
+    return TLA_P(team_best)(team, bad).index;
+}
+
+TLA_INLINE void TLA(report)(tla_team team, TLA_SPACE int *info, int value) {
+    if (tla_rank(team) == 0) *info = value;
+    tla_sync();
+}
+
+// The product of the diagonal, for one work-item.
+TLA_INLINE TLA_P(long_product) TLA(diagonal_product)(tla_matrix a) {
+    TLA_P(long_product) product = TLA_P(empty_product)();
+    for (int i = 0; i < a.cols; i++) product = TLA_P(times)(product, *tla_at(a, i, i));
+    return product;
+}

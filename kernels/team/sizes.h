@@ -1,0 +1,36 @@
+// The block sizes that are part of the arithmetic, and the scratch that routines ask of their callers.
+
+// Changing one of these changes results' bits.
+enum {
+    TLA_SUM_TILE = 64,   // rows that QR sums from +0
+    TLA_QR_PANEL = 8,    // reflectors that are applied one by one
+    TLA_QR_BLOCK = 32,   // reflectors that are applied as one block
+    TLA_DOT_LANES = 16,  // interleaved partial sums of the eigensolver's dot products
+    TLA_TRIDIAGONAL_PANEL = 16,
+    TLA_DIVIDE_LEAF = 16,
+    TLA_JACOBI_SWEEPS = 60
+};
+
+enum { TLA_MERGE_ARRAYS = 16 };  // arrays of n elements that the tridiagonal method keeps
+
+// All sizes are in elements. The macros serve where a constant is needed, as for a __local array.
+#define TLA_QR_WORK_SIZE(m, cols) ((cols) * (((m) + 63) / 64) + 1)
+#define TLA_EIGH_WORK_SIZE(n) ((n) * (n) + 4)
+#define TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n) ((3 * (n) + 84) * ((n) + 31))
+#define TLA_SOLVE_BACKWARD_WORK_SIZE(n, k) (2 * (n) * (k))
+#define TLA_CHOLESKY_BACKWARD_WORK_SIZE(n) ((n) * (n))
+
+#ifdef __OPENCL_C_VERSION__
+typedef long tla_count;
+#else
+#include <stdint.h>
+typedef int64_t tla_count;
+#endif
+
+#define TLA_SIZE static inline __attribute__((always_inline, unused)) tla_count
+TLA_SIZE tla_qr_work_size(tla_count m, tla_count cols) { return TLA_QR_WORK_SIZE(m, cols); }
+TLA_SIZE tla_eigh_work_size(tla_count n) { return TLA_EIGH_WORK_SIZE(n); }
+TLA_SIZE tla_eigh_tridiagonal_work_size(tla_count n) { return TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n); }
+TLA_SIZE tla_solve_backward_work_size(tla_count n, tla_count k) { return TLA_SOLVE_BACKWARD_WORK_SIZE(n, k); }
+TLA_SIZE tla_cholesky_backward_work_size(tla_count n) { return TLA_CHOLESKY_BACKWARD_WORK_SIZE(n); }
+#undef TLA_SIZE
