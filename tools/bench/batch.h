@@ -1,0 +1,40 @@
+// A problem's operands in host memory, laid out as one side of the comparison likes them.
+#ifndef BENCH_BATCH_H
+#define BENCH_BATCH_H
+
+#include "problem.h"
+
+typedef struct {
+    problem problem;
+    int64_t first;  // the index of this batch's first matrix, where several processes share the work
+    void *data[OPERAND_COUNT];
+    size_t stride[OPERAND_COUNT];  // bytes from one matrix to the next
+    void *saved[B + 1];
+
+    // Conventions, which the owner sets before it fills or checks the batch.
+    bool column_major;
+    bool upper_factor;  // Cholesky's factor is L' in the upper triangle
+    int first_pivot;    // the number of the first row
+    operand answer;     // where a solution or a product is left
+} batch;
+
+// Allocates the operands, with teamla's conventions.
+batch new_batch(const problem *p, int64_t first);
+void free_batch(batch *b);
+
+void fill_inputs(const batch *b);
+void save_inputs(batch *b);
+void restore_inputs(const batch *b);
+
+// Reads one matrix as doubles, row by row.
+void read_matrix(const batch *b, operand which, int64_t index, double *values);
+
+static inline size_t operand_bytes(const batch *b, operand which) {
+    return b->stride[which] * (size_t)b->problem.batch;
+}
+
+static inline void *matrix_at(const batch *b, operand which, int64_t index) {
+    return (char *)b->data[which] + b->stride[which] * (size_t)index;
+}
+
+#endif

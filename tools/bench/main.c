@@ -1,0 +1,78 @@
+// teamla-bench: teamla's speed beside that of OpenBLAS, or of cuBLAS and cuSOLVER. See docs/performance.md.
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sweep.h"
+#include "system.h"
+
+static const double latency_limit = 100e-6, cold_start_limit = 5, warm_start_limit = 0.3;
+
+// PoCL counts the machine's cores, not those that this process may use. Its variable has had two names.
+static void confine_driver(const options *o) {
+    if (o->one_core) keep_to_cores(0, 1);
+    char cores[16];
+    snprintf(cores, sizeof cores, "%d", usable_cores());
+    setenv("POCL_MAX_PTHREAD_COUNT", cores, o->one_core);
+    setenv("POCL_CPU_MAX_CU_COUNT", getenv("POCL_MAX_PTHREAD_COUNT"), o->one_core);
+}
+
+static bench open_bench(const options *o, tla_device_info *device) {
+    bench b = {.options = o, .context = open_device(o), .cores = usable_cores()};
+    if (tla_describe(b.context, device)) errx(1, "%s", tla_last_error());
+    const bool gpu = device->kind == TLA_DEVICE_GPU;
+    if (o->one_core && gpu) errx(2, "--one-core times a CPU, and %s is a GPU", device->name);
+    if (!device->id && (o->resident || o->sweep))
+        errx(2, "--%s needs an OpenCL device, not the host twin", o->sweep ? "sweep" : "resident");
+    b.clock = o->one_core ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC;
+    b.resident = o->resident || gpu;
+    if (!gpu && device->compute_units < b.cores) b.cores = (int)device->compute_units;
+    return b;
+}
+
+int main(int argc, char **argv) {
+    const options o = parse_options(argc, argv);
+    confine_driver(&o);
+
+    const problem small = {SOLVE, o.f64, 8, 8, 1, 1}, typical = {SOLVE, o.f64, 100, 100, 1, 64};
+    measurement cold = {0}, warm = {0};
+    if (o.selected[START]) measure_start(&o, &typical, &cold, &warm);
+
+    tla_device_info device = {.size = sizeof device};
+    bench b = open_bench(&o, &device);
+    const bool gpu = device.kind == TLA_DEVICE_GPU;
+    const peer_kind natural = gpu ? NVIDIA : OPENBLAS, kind = o.peer == PEER_KIND_COUNT ? natural : o.peer;
+    const row_list list = select_rows(&o, gpu, gpu ? 1 : b.cores);
+    for (size_t i = 0; i < list.count && kind != natural; i++) list.rows[i].target = 0;
+    if (list.count && kind != NO_PEER && !o.sweep) b.peer = open_peer(kind, b.cores, o.peer_core);
+
+    report r = {.csv = o.csv,
+                .device = device.name,
+                .peer = b.peer ? peer_description(b.peer) : "",
+                .setting = "",
+                .cores = gpu ? 0 : b.cores};
+    if (list.count && o.f64) r.peak[1] = measure_peak(&b, true);
+    if (list.count && o.f32) r.peak[0] = measure_peak(&b, false);
+    report_heading(&r);
+
+    if (o.sweep) sweep(&b, list, device.kind != TLA_DEVICE_CPU || o.team > 1, &r);
+    for (size_t i = 0; i < list.count && !o.sweep; i++) {
+        const measurement m = measure(&b, &list.rows[i].problem);
+        report_row(&r, &list.rows[i], &m);
+    }
+    if (o.selected[LATENCY]) {
+        const measurement m = measure_latency(&b, &small);
+        report_wait(&r, "latency", &small, &m, latency_limit);
+    }
+    if (o.selected[START]) {
+        report_wait(&r, "cold_start", &typical, &cold, cold_start_limit);
+        report_wait(&r, "warm_start", &typical, &warm, warm_start_limit);
+    }
+    report_summary(&r);
+
+    free(list.rows);
+    close_peer(b.peer);
+    tla_close(b.context);
+    if (fflush(stdout) || ferror(stdout)) err(1, "standard output");
+    return r.failures > 0;
+}

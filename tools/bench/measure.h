@@ -1,0 +1,38 @@
+// The measurements. A figure that does not apply is 0.
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include "options.h"
+
+typedef struct {
+    const options *options;
+    tla_context *context;
+    peer *peer;  // or NULL
+    clockid_t clock;
+    int cores;
+    bool resident;
+} bench;
+
+// Times are the best of the runs, for the whole batch.
+typedef struct {
+    double seconds, peer_seconds, memory_seconds, jacobi_seconds;
+    reply peer_variant;
+    bool failed;  // a call failed or a result was wrong, and standard error says which
+} measurement;
+
+measurement measure(const bench *b, const problem *p);
+
+// The median time of a warm call on host arrays.
+measurement measure_latency(const bench *b, const problem *p);
+
+// From opening the device to the first results, in a new process with empty driver caches and in one that follows it.
+// The calling process must not have used OpenCL yet.
+void measure_start(const options *o, const problem *p, measurement *cold, measurement *warm);
+
+// Flops a second of nothing but independent fma chains. The host twin runs no OpenCL, so it gets 0.
+double measure_peak(const bench *b, bool f64);
+
+// Opens the device with the options' launch shape and team size, or ends the process.
+tla_context *open_device(const options *o);
+
+#endif

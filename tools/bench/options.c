@@ -1,0 +1,129 @@
+#include "options.h"
+
+#include <err.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "Usage: teamla-bench [OPTION]... [WORK]...\n"
+    "Times teamla and a peer in turn on the same cores and data, and checks every result.\n"
+    "\n"
+    "WORK (default: all): lu lu_solve lu_inverse solve cholesky_lower cholesky lower_solve cho_solve qr lstsq\n"
+    "eigh matmul block_sum; latency (a warm call on one 8 x 8 system); start (a new process's first call).\n"
+    "\n"
+    "  --size LIST       sizes in place of the table's, such as 64,100; also 2048x512 for qr, lstsq, block_sum\n"
+    "  --rhs K           right-hand sides\n"
+    "  --batch COUNT     matrices (default: about 32 MB); with fewer than cores, OpenBLAS uses its threads\n"
+    "  --precision P     double, float or both (the default)\n"
+    "  --repeats COUNT   timed runs of each side, of which the best counts (default: half a second, at least 2)\n"
+    "  --device D        host, cpu, gpu, an index or part of a name\n"
+    "  --team SIZE       one team a matrix, of this size\n"
+    "  --shape S         the launch shape: auto, team, lane or shared\n"
+    "  --method M        eigh's method: auto, jacobi or tridiagonal\n"
+    "  --resident        keep teamla's operands in device buffers (always so on a GPU)\n"
+    "  --peer P          openblas, nvidia or none (default: nvidia on a GPU, else openblas)\n"
+    "  --peer-core NAME  OpenBLAS's kernels, such as SkylakeX, for a processor that it does not know\n"
+    "  --one-core        run both sides on one core and time them by CPU clock, for a busy machine\n"
+    "  --sweep           time teamla alone, changing one parameter of the device's profile at a time\n"
+    "  --csv             write CSV in place of a table\n"
+    "\n"
+    "Exit status: 0, whether or not the targets are met; 1 for a wrong result or a failure; 2 for bad usage.\n";
+
+enum { MAX_COUNT = 1 << 24 };
+
+static int parse_count(const char *option, const char *text) {
+    char *end = NULL;
+    const long value = strtol(text, &end, 10);
+    if (*end || value < 1 || value > MAX_COUNT)
+        errx(2, "--%s takes a number from 1 to %d, not '%s'", option, MAX_COUNT, text);
+    return (int)value;
+}
+
+static unsigned parse_choice(const char *option, const char *text, const char *const *choices, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        if (strcmp(text, choices[i]) == 0) return i;
+    errx(2, "--%s cannot be '%s'; see --help", option, text);
+}
+
+bool next_size(const char **list, shape *size) {
+    if (!**list) return false;
+    char *end = NULL;
+    const long rows = strtol(*list, &end, 10), cols = *end == 'x' ? strtol(end + 1, &end, 10) : rows;
+    if ((*end && *end != ',') || cols < 1 || cols > TLA_MAX_N || rows < cols || rows > MAX_COUNT)
+        errx(2, "a size is N or MxN, with 1 <= N <= %d and N <= M <= %d, not '%s'", TLA_MAX_N, MAX_COUNT, *list);
+    *size = (shape){(int)rows, (int)cols};
+    *list = end + (*end == ',');
+    return true;
+}
+
+static int parse_work(const char *name) {
+    for (int w = 0; w < WORK_COUNT; w++)
+        if (strcmp(name, works[w].name) == 0) return w;
+    if (strcmp(name, "latency") == 0) return LATENCY;
+    if (strcmp(name, "start") == 0) return START;
+    errx(2, "there is no work named '%s'; see --help", name);
+}
+
+static void select_work(options *o, char **names, int count) {
+    o->named = count > 0;
+    for (int i = 0; i < count; i++) o->selected[parse_work(names[i])] = true;
+    if (o->named) return;
+    for (int w = 0; w < WORK_COUNT; w++) o->selected[w] = true;
+    o->selected[LATENCY] = o->selected[START] = !o->sizes && !o->sweep;
+}
+
+options parse_options(int argc, char **argv) {
+    static const struct option known[] = {
+        {"size", required_argument, NULL, 'n'},
+        {"rhs", required_argument, NULL, 'k'},
+        {"batch", required_argument, NULL, 'b'},
+        {"precision", required_argument, NULL, 'p'},
+        {"device", required_argument, NULL, 'd'},
+        {"repeats", required_argument, NULL, 'r'},
+        {"team", required_argument, NULL, 't'},
+        {"shape", required_argument, NULL, 's'},
+        {"method", required_argument, NULL, 'm'},
+        {"resident", no_argument, NULL, 'R'},
+        {"peer", required_argument, NULL, 'P'},
+        {"peer-core", required_argument, NULL, 'C'},
+        {"one-core", no_argument, NULL, '1'},
+        {"sweep", no_argument, NULL, 'S'},
+        {"csv", no_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    static const char *const precisions[] = {"double", "float", "both"};
+    static const char *const shapes[] = {"auto", "team", "lane", "shared"};
+    static const char *const methods[] = {"auto", "jacobi", "tridiagonal"};
+
+    options o = {.peer = PEER_KIND_COUNT};
+    unsigned precision = 2;
+    for (int letter = 0, index = 0; (letter = getopt_long(argc, argv, "", known, &index)) != -1;) {
+        const char *name = known[index].name;
+        switch (letter) {
+        case 'n': o.sizes = optarg; break;
+        case 'k': o.rhs = parse_count(name, optarg); break;
+        case 'b': o.batch = parse_count(name, optarg); break;
+        case 'p': precision = parse_choice(name, optarg, precisions, 3); break;
+        case 'd': o.device = optarg; break;
+        case 'r': o.repeats = parse_count(name, optarg); break;
+        case 't': o.team = parse_count(name, optarg); break;
+        case 's': o.launch_shape = parse_choice(name, optarg, shapes, 4); break;
+        case 'm': o.method = parse_choice(name, optarg, methods, 3); break;
+        case 'R': o.resident = true; break;
+        case 'P': o.peer = parse_choice(name, optarg, peer_names, PEER_KIND_COUNT); break;
+        case 'C': o.peer_core = optarg; break;
+        case '1': o.one_core = true; break;
+        case 'S': o.sweep = true; break;
+        case 'c': o.csv = true; break;
+        case 'h': fputs(usage, stdout); exit(0);
+        default: errx(2, "see --help");
+        }
+    }
+    o.f64 = precision != 1;
+    o.f32 = precision != 0;
+    select_work(&o, argv + optind, argc - optind);
+    return o;
+}

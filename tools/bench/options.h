@@ -1,0 +1,34 @@
+// The command line.
+#ifndef BENCH_OPTIONS_H
+#define BENCH_OPTIONS_H
+
+#include <teamla/teamla.h>
+
+#include "peer.h"
+
+// The work that can be named: the routines, and these two.
+enum { LATENCY = WORK_COUNT, START, SELECTION_COUNT };
+
+typedef struct {
+    bool selected[SELECTION_COUNT];
+    bool named;  // the selection is the user's own
+    bool f64, f32;
+    const char *sizes;  // NULL: the table's
+    int rhs;            // 0: the table's
+    int64_t batch;      // 0: the table's
+    int repeats;        // 0: as many as half a second holds
+    const char *device, *peer_core;
+    int64_t team;
+    tla_launch_shape launch_shape;
+    tla_eigh_method method;
+    peer_kind peer;  // PEER_KIND_COUNT: by the kind of device
+    bool one_core, resident, sweep, csv;
+} options;
+
+// Ends the process after --help, and with status 2 on bad usage.
+options parse_options(int argc, char **argv);
+
+// Reads one "N" or "MxN" of a list with commas, and moves past it. False at the list's end.
+bool next_size(const char **list, shape *size);
+
+#endif

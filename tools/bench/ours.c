@@ -1,0 +1,143 @@
+#include "ours.h"
+
+#include <err.h>
+
+#include "system.h"
+#include "verify.h"
+
+void require_opencl(cl_int status, const char *action) {
+    if (status != CL_SUCCESS) errx(1, "cannot %s: OpenCL error %d", action, status);
+}
+
+static tla_status call(const ours *o, work w) {
+    tla_context *ctx = o->context;
+    const tla_array *a = &o->arrays[A], *b = &o->arrays[B], *c = &o->arrays[C], *info = &o->arrays[INFO];
+    const tla_lu_factor lu = {*a, o->arrays[PIVOTS], *info};
+    const tla_cholesky_factor cholesky = {*a, *info};
+    switch (w) {
+    case LU: return tla_lu(ctx, &lu, a);
+    case LU_SOLVE: return tla_lu_solve(ctx, &lu, b, b);
+    case LU_INVERSE: return tla_lu_inverse(ctx, &lu, b);
+    case SOLVE: return tla_solve(ctx, a, b, b, info);
+    case CHOLESKY_LOWER: return tla_cholesky_lower(ctx, &cholesky, a);
+    case CHOLESKY: return tla_cholesky(ctx, &cholesky, a);
+    case LOWER_SOLVE: return tla_lower_solve(ctx, a, b, b, info);
+    case CHO_SOLVE: return tla_cho_solve(ctx, &cholesky, b, b);
+    case QR: return tla_qr(ctx, &(tla_qr_factor){*a, o->arrays[VALUES], *info}, a);
+    case LSTSQ: return tla_lstsq(ctx, a, b, c, info);
+    case EIGH: return tla_eigh(ctx, a, &o->arrays[VALUES], a, info, o->method);
+    case MATMUL: return tla_matmul(ctx, a, b, c, TLA_SET);
+    default: return tla_block_sum(ctx, a, b, c, NULL);
+    }
+}
+
+static void run(ours *o, work w) {
+    if (o->status == TLA_OK) o->status = call(o, w);
+    if (o->status == TLA_OK && o->resident) o->status = tla_finish(o->context);
+}
+
+static cl_mem upload(const ours *o, operand which) {
+    const size_t bytes = operand_bytes(&o->batch, which);
+    if (bytes == 0) return NULL;
+    cl_context context = NULL;
+    cl_int status = clGetCommandQueueInfo(tla_queue(o->context), CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    require_opencl(status, "find the queue's context");
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, o->batch.data[which], &status);
+    require_opencl(status, "put the batch on the device");
+    return buffer;
+}
+
+static void copy_inputs(const ours *o, const cl_mem *from, const cl_mem *to) {
+    cl_command_queue queue = tla_queue(o->context);
+    for (operand which = A; which <= B; which++) {
+        const size_t bytes = operand_bytes(&o->batch, which);
+        if (bytes == 0) continue;
+        require_opencl(clEnqueueCopyBuffer(queue, from[which], to[which], 0, 0, bytes, 0, NULL, NULL), "copy inputs");
+    }
+    require_opencl(clFinish(queue), "copy inputs");
+}
+
+static tla_array describe(const ours *o, operand which) {
+    const problem *p = &o->batch.problem;
+    const shape s = operand_shape(p, which);
+    const tla_type real = p->f64 ? TLA_F64 : TLA_F32, type = which == PIVOTS || which == INFO ? TLA_I32 : real;
+    return o->resident ? tla_device_array(o->buffers[which], 0, type, p->batch, s.rows, s.cols)
+                       : tla_host_array(o->batch.data[which], type, p->batch, s.rows, s.cols);
+}
+
+ours prepare_ours(tla_context *context, const problem *p, bool resident) {
+    ours o = {.context = context, .resident = resident, .batch = new_batch(p, 0)};
+    fill_inputs(&o.batch);
+    for (operand which = A; which < OPERAND_COUNT; which++) {
+        if (resident) o.buffers[which] = upload(&o, which);
+        if (resident && which <= B) o.saved[which] = upload(&o, which);
+        o.arrays[which] = describe(&o, which);
+    }
+    if (p->work == LU_SOLVE || p->work == LU_INVERSE) run(&o, LU);
+    if (p->work == CHO_SOLVE) run(&o, CHOLESKY_LOWER);
+    if (resident)
+        copy_inputs(&o, o.buffers, o.saved);
+    else
+        save_inputs(&o.batch);
+    return o;
+}
+
+void release_ours(ours *o) {
+    for (operand which = A; which < OPERAND_COUNT; which++) {
+        if (o->buffers[which]) clReleaseMemObject(o->buffers[which]);
+        if (which <= B && o->saved[which]) clReleaseMemObject(o->saved[which]);
+    }
+    free_batch(&o->batch);
+}
+
+static void restore(const ours *o) {
+    if (o->resident)
+        copy_inputs(o, o->saved, o->buffers);
+    else
+        restore_inputs(&o->batch);
+}
+
+double time_ours(ours *o, clockid_t clock) {
+    restore(o);
+    const double start = seconds_on(clock);
+    run(o, o->batch.problem.work);
+    return seconds_on(clock) - start;
+}
+
+// Memory moves by cache lines, so one byte of each costs the traffic of all. A solve only reads its A.
+static int64_t touch_part(const void *data, int64_t begin, int64_t end) {
+    const batch *b = data;
+    const size_t line = 64;
+    int64_t sum = 0;
+    for (operand which = A; which <= C; which++) {
+        const bool writes = which == (b->stride[B] ? b->answer : A);
+        volatile unsigned char *bytes = matrix_at(b, which, begin);
+        const size_t count = b->stride[which] * (size_t)(end - begin);
+        for (size_t at = 0; at < count; at += line) sum += writes ? ++bytes[at] : bytes[at];
+    }
+    return sum;
+}
+
+double time_memory_pass(ours *o, clockid_t clock) {
+    restore(o);
+    const double start = seconds_on(clock);
+    if (o->resident)
+        copy_inputs(o, o->saved, o->buffers);
+    else
+        in_parallel(o->batch.problem.batch, touch_part, &o->batch);
+    return seconds_on(clock) - start;
+}
+
+bool ours_failed(const ours *o) {
+    if (o->status != TLA_OK) {
+        warnx("%s", tla_last_error());
+        return true;
+    }
+    for (operand which = A; which < OPERAND_COUNT; which++) {
+        if (!o->buffers[which]) continue;
+        require_opencl(clEnqueueReadBuffer(tla_queue(o->context), o->buffers[which], CL_TRUE, 0,
+                                           operand_bytes(&o->batch, which), o->batch.data[which], 0, NULL, NULL),
+                       "read the results");
+    }
+    return report_wrong(&o->batch.problem, "teamla", count_wrong(&o->batch));
+}

@@ -1,0 +1,33 @@
+// teamla's side of the comparison, through its public API alone.
+#ifndef BENCH_OURS_H
+#define BENCH_OURS_H
+
+#include <teamla/teamla.h>
+#include <time.h>
+
+#include "batch.h"
+
+typedef struct {
+    tla_context *context;
+    tla_eigh_method method;
+    bool resident;  // the operands are in device buffers
+    batch batch;
+    cl_mem buffers[OPERAND_COUNT], saved[B + 1];
+    tla_array arrays[OPERAND_COUNT];
+    tla_status status;  // the first failure; tla_last_error has its message
+} ours;
+
+ours prepare_ours(tla_context *context, const problem *p, bool resident);
+void release_ours(ours *o);
+
+// Each restores the inputs and returns the seconds of one run: of the work, or of only reading and writing its data.
+double time_ours(ours *o, clockid_t clock);
+double time_memory_pass(ours *o, clockid_t clock);
+
+// Whether a call failed or the last run left a wrong result. It says which on standard error.
+bool ours_failed(const ours *o);
+
+// Ends the benchmark when one of its own OpenCL calls fails.
+void require_opencl(cl_int status, const char *action);
+
+#endif

@@ -1,0 +1,155 @@
+#include "peer.h"
+
+#include <err.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "system.h"
+
+const char *const peer_names[PEER_KIND_COUNT] = {"openblas", "nvidia", "none"};
+
+typedef struct {
+    pid_t pid;
+    int socket;
+} worker;
+
+// OpenBLAS's threads contend for a lock on small matrices, so a batch goes to one single-threaded process a core. With
+// fewer matrices than cores it goes to one more process, which has them all. A GPU has only that one.
+struct peer {
+    peer_kind kind;
+    reply description;
+    int pinned_count;
+    worker *active;
+    int active_count;
+    worker workers[];
+};
+
+static void become_worker(const char *program, int first_core, int cores, const char *core_type) {
+    char threads[16];
+    snprintf(threads, sizeof threads, "%d", cores);
+    setenv("OPENBLAS_NUM_THREADS", threads, 1);
+    setenv("OMP_NUM_THREADS", threads, 1);
+    // Some machines set these two, and they select slower kernels.
+    unsetenv("OPENBLAS_CORETYPE");
+    unsetenv("OPENBLAS_L2_SIZE");
+    if (core_type) setenv("OPENBLAS_CORETYPE", core_type, 1);
+    keep_to_cores(first_core, cores);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // a stopped process would not see its socket close
+    execl(program, program, (char *)NULL);
+    warn("%s", program);
+    _exit(1);
+}
+
+static worker start_worker(peer_kind kind, int first_core, int cores, const char *core_type) {
+    char self[PATH_MAX], program[PATH_MAX + 32];
+    if (!realpath("/proc/self/exe", self)) err(1, "/proc/self/exe");
+    snprintf(program, sizeof program, "%s/teamla-bench-%s", dirname(self), peer_names[kind]);
+    if (access(program, X_OK)) errx(2, "the peer %s was not built: there is no %s", peer_names[kind], program);
+
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets)) err(1, "socketpair");
+    const pid_t pid = fork();
+    if (pid < 0) err(1, "fork");
+    if (pid == 0) {
+        dup2(sockets[1], STDIN_FILENO);
+        become_worker(program, first_core, cores, core_type);
+    }
+    close(sockets[1]);
+    return (worker){pid, sockets[0]};
+}
+
+static void tell(const worker *w, const request *r) {
+    send(w->socket, r, sizeof *r, MSG_NOSIGNAL);  // a worker that has gone shows in the missing reply
+}
+
+// Waits for every active worker. Wrong results add up; of other values, the largest counts.
+static reply collect(const peer *p, command c) {
+    reply all = {0};
+    for (int i = 0; i < p->active_count; i++) {
+        reply one;
+        if (recv(p->active[i].socket, &one, sizeof one, 0) != sizeof one)
+            errx(1, "the peer %s has ended; --peer none goes without", peer_names[p->kind]);
+        if (c == CHECK) one.value += all.value;
+        if (one.value >= all.value) all = one;
+    }
+    return all;
+}
+
+static reply ask(const peer *p, request r) {
+    for (int i = 0; i < p->active_count; i++) tell(&p->active[i], &r);
+    return collect(p, r.command);
+}
+
+// Idle OpenBLAS threads spin, which would take cores from us. So a process with threads runs only when it is needed.
+static void signal_threaded(const peer *p, int number) {
+    if (p->kind == OPENBLAS && p->active == &p->workers[p->pinned_count]) kill(p->active->pid, number);
+}
+
+static reply wake_and_ask(const peer *p, request r) {
+    signal_threaded(p, SIGCONT);
+    const reply answer = ask(p, r);
+    signal_threaded(p, SIGSTOP);
+    return answer;
+}
+
+static void activate(peer *p, bool pinned) {
+    p->active = &p->workers[pinned ? 0 : p->pinned_count];
+    p->active_count = pinned ? p->pinned_count : 1;
+}
+
+peer *open_peer(peer_kind kind, int cores, const char *core_type) {
+    const int pinned_count = kind == OPENBLAS ? cores : 0;
+    peer *p = allocate(sizeof *p + (size_t)(pinned_count + 1) * sizeof(worker));
+    p->kind = kind;
+    p->pinned_count = pinned_count;
+    for (int core = 0; core < pinned_count; core++) p->workers[core] = start_worker(kind, core, 1, core_type);
+    p->workers[pinned_count] = start_worker(kind, 0, cores, core_type);
+    activate(p, false);
+    p->description = wake_and_ask(p, (request){.command = DESCRIBE});
+    return p;
+}
+
+void close_peer(peer *p) {
+    if (!p) return;
+    for (int i = 0; i <= p->pinned_count; i++) {
+        close(p->workers[i].socket);
+        kill(p->workers[i].pid, SIGCONT);
+        waitpid(p->workers[i].pid, NULL, 0);
+    }
+    free(p);
+}
+
+const char *peer_description(const peer *p) { return p->description.text; }
+
+int peer_prepare(peer *p, const problem *work_to_do) {
+    activate(p, p->pinned_count > 0 && work_to_do->batch >= p->pinned_count);
+    signal_threaded(p, SIGCONT);
+    for (int i = 0; i < p->active_count; i++) {
+        request r = {.command = PREPARE, .problem = *work_to_do, .first = work_to_do->batch * i / p->active_count};
+        r.problem.batch = work_to_do->batch * (i + 1) / p->active_count - r.first;
+        tell(&p->active[i], &r);
+    }
+    const int variants = (int)collect(p, PREPARE).value;
+    signal_threaded(p, SIGSTOP);
+    return variants;
+}
+
+// Each worker times itself, so the peer pays nothing for being woken.
+reply peer_time(peer *p, int variant, clockid_t clock) {
+    signal_threaded(p, SIGCONT);
+    reply answer = ask(p, (request){.command = RESTORE, .variant = variant});
+    answer.value = ask(p, (request){.command = RUN, .clock = clock}).value;
+    signal_threaded(p, SIGSTOP);
+    return answer;
+}
+
+int64_t peer_count_wrong(peer *p) { return (int64_t)wake_and_ask(p, (request){.command = CHECK}).value; }
+
+void peer_release(peer *p) { wake_and_ask(p, (request){.command = RELEASE}); }

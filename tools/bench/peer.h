@@ -1,0 +1,24 @@
+// Drives the library that teamla is compared with. A peer that fails ends the benchmark.
+#ifndef BENCH_PEER_H
+#define BENCH_PEER_H
+
+#include "peers/protocol.h"
+
+typedef enum { OPENBLAS, NVIDIA, NO_PEER, PEER_KIND_COUNT } peer_kind;
+extern const char *const peer_names[PEER_KIND_COUNT];
+
+typedef struct peer peer;
+
+// `core_type` names the kernels that OpenBLAS must use; NULL lets it choose.
+peer *open_peer(peer_kind kind, int cores, const char *core_type);
+void close_peer(peer *p);
+const char *peer_description(const peer *p);
+
+// Returns the number of variants, which is 0 for work that the peer does not do.
+int peer_prepare(peer *p, const problem *work_to_do);
+// Restores the inputs, and returns the time of one run as the value and the variant's name as the text.
+reply peer_time(peer *p, int variant, clockid_t clock);
+int64_t peer_count_wrong(peer *p);
+void peer_release(peer *p);
+
+#endif

@@ -1,0 +1,36 @@
+// A peer runs in processes of its own, so that its threads, locks and environment touch nothing of ours, and so that
+// the benchmark starts where a peer's libraries are missing. Each reads requests from a socket, its standard input,
+// and answers there.
+#ifndef BENCH_PROTOCOL_H
+#define BENCH_PROTOCOL_H
+
+#include <time.h>
+
+#include "../problem.h"
+
+typedef enum { DESCRIBE, PREPARE, RESTORE, RUN, CHECK, RELEASE } command;
+
+typedef struct {
+    command command;
+    problem problem;  // PREPARE: this process's part of the batch,
+    int64_t first;    // and where it starts
+    int variant;      // RESTORE
+    clockid_t clock;  // RUN
+} request;
+
+typedef struct {
+    double value;    // PREPARE: the number of variants; RUN: seconds; CHECK: the number of wrong results
+    char text[128];  // DESCRIBE: the library; RESTORE: the variant
+} reply;
+
+// What each peer implements. A variant is one of the library's ways to do the work.
+void library_describe(char *text, size_t size);
+int library_prepare(const problem *p, int64_t first);
+const char *library_restore(int variant);
+void library_run(void);
+int64_t library_check(void);
+void library_release(void);
+
+enum { MAX_VARIANTS = 4 };
+
+#endif

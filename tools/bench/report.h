@@ -1,0 +1,23 @@
+// The output, as a table or as CSV. Every line is flushed, so that a run that is cut short keeps what it measured.
+#ifndef BENCH_REPORT_H
+#define BENCH_REPORT_H
+
+#include "measure.h"
+#include "targets.h"
+
+typedef struct {
+    bool csv;
+    const char *device, *peer, *setting;  // the last two may be empty
+    int cores;                            // 0 on a GPU
+    double peak[2];                       // float, double
+    int targets, met, failures;
+} report;
+
+void report_heading(const report *r);
+void report_setting(report *r, const char *setting);
+void report_row(report *r, const row *wanted, const measurement *m);
+// A waiting time, which should stay under `limit` seconds.
+void report_wait(report *r, const char *name, const problem *p, const measurement *m, double limit);
+void report_summary(const report *r);
+
+#endif

@@ -1,0 +1,22 @@
+// What the benchmark's processes need from the operating system. A failure here ends the process.
+#ifndef BENCH_SYSTEM_H
+#define BENCH_SYSTEM_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+double seconds_on(clockid_t clock);
+
+// Zeroed and page-aligned, with every page touched, so that no page fault is ever timed.
+void *allocate(size_t bytes);
+
+// The cores that this process may use, and a way to keep it to `count` of them.
+int usable_cores(void);
+void keep_to_cores(int first, int count);
+
+// Shares [0, count) out among the usable cores, and adds up what the parts return. No thread outlives the call.
+typedef int64_t part_function(const void *data, int64_t begin, int64_t end);
+int64_t in_parallel(int64_t count, part_function *function, const void *data);
+
+#endif

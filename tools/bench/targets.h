@@ -1,0 +1,20 @@
+// The speed that teamla aims for, and the rows that a command line selects.
+#ifndef BENCH_TARGETS_H
+#define BENCH_TARGETS_H
+
+#include "options.h"
+
+typedef struct {
+    problem problem;
+    double target;  // our speed over the peer's; 0 where none is set
+} row;
+
+typedef struct {
+    row *rows;  // the caller frees them
+    size_t count;
+} row_list;
+
+// Takes the GPU's table or the CPU's. A batch that is left open becomes a multiple of `cores`.
+row_list select_rows(const options *o, bool gpu, int cores);
+
+#endif
