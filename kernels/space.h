@@ -4,10 +4,13 @@
 
 #include "core/view.h"
 
+#include "core/dots.h"
 #include "core/operand.h"
 #if TLA_COOPERATIVE
+#include "core/dots_cooperative.h"
 #include "core/tile_cooperative.h"
 #else
+#include "core/dots_vector.h"
 #include "core/tile_vector.h"
 #endif
 

@@ -5,6 +5,7 @@
 #include "core/numbers.h"
 
 #include "core/determinant.h"
+#include "core/eigenvalues.h"
 #include "core/orthogonal.h"
 
 #include "lane/update.h"

@@ -55,8 +55,3 @@ TLA_INLINE TLA_V(jacobi_block) TLA_V(diagonalize)(tla_vector pp, tla_vector pq, 
                                        rotated};
     return block;
 }
-
-// The distance that both bits of an eigensolver's info compare with: n eps |A|_F.
-TLA_INLINE tla_vector TLA_V(eigh_tolerance)(int n, tla_vector squares) {
-    return tla_vmul(tla_splat(tla_mul((tla_real)n, TLA_EPSILON)), tla_vsqrt(squares));
-}

@@ -23,7 +23,7 @@ TLA_INLINE void TLA(team_lu_solve_t)(tla_team team, TLA(lu) f, tla_matrix b, tla
 
 // `inverse` must not overlap the factor.
 TLA_INLINE void TLA(team_lu_inverse)(tla_team team, TLA(lu) f, tla_matrix inverse) {
-    if (tla_enter(team, (tla_arguments){{&f, &inverse}})) TLA(lu_inverse)(team, f, inverse, 0);
+    if (tla_enter(team, (tla_arguments){{&f, &inverse}})) TLA(lu_inverse)(team, f, inverse);
     tla_barrier();
 }
 
@@ -165,14 +165,12 @@ TLA_INLINE void TLA(team_eigh)(tla_team team, tla_matrix a, tla_matrix w, tla_ma
     tla_barrier();
 }
 
-#ifdef TLA_HAVE_DIVIDE
 // `work` holds tla_eigh_tridiagonal_work_size(n) elements, and v may be tla_none_f64().
 TLA_INLINE void TLA(team_eigh_tridiagonal)(tla_team team, tla_matrix a, tla_matrix w, tla_matrix v,
                                            TLA_SPACE tla_real *work, TLA_SPACE int *info) {
     if (tla_enter(team, (tla_arguments){{&a, &w, &v, &work, &info}})) TLA(eigh_divide)(team, a, w, v, work, info);
     tla_barrier();
 }
-#endif
 
 // Products and copies. A product's output must not overlap its inputs.
 

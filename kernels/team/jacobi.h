@@ -23,7 +23,8 @@ TLA_INLINE bool TLA(plan_rotations)(tla_team team, tla_matrix a, const TLA(jacob
         TLA_L(store)(step->pp + i, block.pp);
         TLA_L(store)(step->qq + i, block.qq);
         for (int lane = 0; lane < TLA_WIDTH; lane++)
-            if (TLA_V(int_lane)(block.rotated, lane)) *tla_at(a, p + lane, q - lane) = *tla_at(a, q - lane, p + lane) = 0;
+            if (TLA_V(int_lane)(block.rotated, lane))
+                *tla_at(a, p + lane, q - lane) = *tla_at(a, q - lane, p + lane) = 0;
         rotated |= block.rotated;
     }
     tla_sync();

@@ -1,0 +1,168 @@
+// One step of divide and conquer: the eigenpairs of two adjacent tridiagonal blocks become those of the whole. In the
+// basis of their eigenvectors, that is a diagonal matrix plus |coupling| zz'. Eigenvectors are rows, in no order.
+
+// Where an eigenvector is not zero. Sorted by this, the rows that each half of the columns needs are adjacent.
+#define TLA_FIRST_HALF 0
+#define TLA_BOTH_HALVES 1
+#define TLA_SECOND_HALF 2
+#define TLA_DEFLATED 3
+
+#define TLA_DEFLATION (4 * TLA_EPSILON)  // what counts as zero in a tridiagonal matrix that is scaled near 1
+
+typedef struct {
+    tla_matrix from, to;  // all columns of the eigenvectors, or just the first and the last
+    int upper_rows, left_cols;
+    tla_real coupling;
+    TLA_SPACE tla_real *values;
+    tla_matrix u;  // scratch, like everything below
+    TLA(secular) secular;
+    TLA_SPACE tla_real *z, *supports, *cosines, *sines, *grouped_values, *grouped_z;
+    TLA_SPACE int *order, *absorbed, *absorbers;
+} TLA(merge);
+
+typedef struct {
+    int kept, rotations;
+    int left, right;  // of the kept rows, how many reach each half of the columns
+} TLA(deflation);
+
+// order[i] becomes the index of the ith smallest key.
+TLA_FUNCTION void TLA(sort_indices)(tla_team team, const TLA_SPACE tla_real *keys, int count, TLA_SPACE int *order) {
+    for (int first = tla_rank(team) * TLA_WIDTH; first < count; first += tla_size(team) * TLA_WIDTH) {
+        const tla_mask places = TLA(sorted_places)(TLA(view)(keys, count, 1), first);
+        for (int i = first; i < tla_min(first + TLA_WIDTH, count); i++) order[TLA_V(int_lane)(places, i - first)] = i;
+    }
+    tla_sync();
+}
+
+// z is the last component of the upper block's eigenvectors and the first of the lower's.
+TLA_INLINE void TLA(begin_merge)(tla_team team, const TLA(merge) * m) {
+    const tla_matrix q = m->from;
+    const int upper = m->upper_rows, left = m->left_cols;
+    const bool whole = q.cols == q.rows;
+    for (int i = tla_rank(team); i < q.rows; i += tla_size(team)) {
+        const tla_real x = *tla_at(q, i, whole ? left - (i < upper) : i < upper);
+        m->z[i] = i >= upper && m->coupling < 0 ? -x : x;
+        m->supports[i] = i < upper ? TLA_FIRST_HALF : TLA_SECOND_HALF;
+    }
+    TLA(sort_indices)(team, m->values, q.rows, m->order);
+    TLA(fill)(team, tla_block(q, 0, left, upper, q.cols - left), 0, 0);
+    TLA(fill)(team, tla_block(q, upper, 0, q.rows - upper, left), 0, 0);
+}
+
+// Plans the rotation that moves all of z[i] into z[j], if what that puts off the diagonal is negligible.
+TLA_INLINE bool TLA(absorb)(const TLA(merge) * m, int i, int j, int rotation) {
+    const tla_real x = m->z[i], y = m->z[j], low = m->values[i], high = m->values[j], gap = high - low;
+    const tla_real squares = tla_fma(x, x, tla_mul(y, y));
+    if (tla_abs(tla_mul(gap, tla_mul(x, y))) > tla_mul(TLA_DEFLATION, squares)) return false;
+    const tla_real norm = tla_sqrt(squares), sine = x / norm, cosine = y / norm;
+    // Each value moves by the smaller share of the gap, so that rounding cannot disturb their order.
+    const bool crossing = tla_abs(sine) > tla_abs(cosine);
+    const tla_real share = crossing ? tla_mul(cosine, cosine) : tla_mul(sine, sine);
+    m->values[crossing ? j : i] = tla_fma(share, gap, low);
+    m->values[crossing ? i : j] = tla_fma(-share, gap, high);
+    m->z[j] = norm;
+    if (m->supports[i] != m->supports[j]) m->supports[j] = TLA_BOTH_HALVES;
+    m->supports[i] = TLA_DEFLATED;
+    m->absorbed[rotation] = i;
+    m->absorbers[rotation] = j;
+    m->cosines[rotation] = cosine;
+    m->sines[rotation] = sine;
+    return true;
+}
+
+// Sets aside the pairs that the merge leaves alone: those with a negligible z, and one of any two with nearly equal
+// values. The rest make the secular equation. Each choice depends on the last, so one work-item makes this pass.
+TLA_INLINE TLA(deflation) TLA(deflate)(const TLA(merge) * m) {
+    const tla_real strength = tla_abs(m->coupling);
+    int kept = 0, rotations = 0;
+    for (int place = 0; place < m->from.rows; place++) {
+        const int j = m->order[place];
+        if (tla_mul(strength, tla_abs(m->z[j])) <= TLA_DEFLATION) {
+            m->supports[j] = TLA_DEFLATED;
+            continue;
+        }
+        if (kept > 0 && TLA(absorb)(m, m->order[kept - 1], j, rotations))
+            rotations++;
+        else
+            kept++;
+        m->order[kept - 1] = j;
+    }
+    int left = 0, right = 0;
+    for (int i = 0; i < kept; i++) {
+        left += m->supports[m->order[i]] <= TLA_BOTH_HALVES;
+        right += m->supports[m->order[i]] >= TLA_BOTH_HALVES;
+    }
+    const TLA(deflation) counts = {kept, rotations, left, right};
+    return counts;
+}
+
+// Each work-item keeps to its columns, so the rotations need no sync between them.
+TLA_INLINE void TLA(rotate_absorbed)(tla_team team, const TLA(merge) * m, int rotations) {
+    const int cols = m->from.cols;
+    for (int r = 0; r < rotations; r++) {
+        const tla_vector cosine = tla_splat(m->cosines[r]), sine = tla_splat(m->sines[r]);
+        TLA_SPACE tla_real *first = tla_at(m->from, m->absorbed[r], 0), *second = tla_at(m->from, m->absorbers[r], 0);
+        for (int col = tla_rank(team) * TLA_WIDTH; col < cols; col += tla_size(team) * TLA_WIDTH) {
+            const tla_vector x = tla_load_lanes(first + col, 0, cols - col),
+                             y = tla_load_lanes(second + col, 0, cols - col);
+            tla_store_lanes(first + col, 0, cols - col, tla_vfma(cosine, x, -tla_vmul(sine, y)));
+            tla_store_lanes(second + col, 0, cols - col, tla_vfma(cosine, y, tla_vmul(sine, x)));
+        }
+    }
+}
+
+// Sets up the secular equation, then groups the pairs by support: `order` lists them, the deflated ones last.
+TLA_INLINE void TLA(group_pairs)(tla_team team, const TLA(merge) * m, int kept) {
+    for (int i = tla_rank(team); i < kept; i += tla_size(team)) {
+        const tla_real z = m->z[m->order[i]];
+        m->secular.poles[i] = m->values[m->order[i]];
+        m->secular.weights[i] = tla_mul(tla_abs(m->coupling), tla_mul(z, z));
+    }
+    tla_sync();
+    TLA(sort_indices)(team, m->supports, m->from.rows, m->order);
+    for (int i = tla_rank(team); i < m->from.rows; i += tla_size(team)) {
+        m->grouped_values[i] = m->values[m->order[i]];
+        m->grouped_z[i] = m->z[m->order[i]];
+    }
+    tla_sync();
+}
+
+// Columns [from, to) of the new eigenvectors, from `count` of the grouped old ones, which start at `first`.
+TLA_INLINE void TLA(combine_vectors)(tla_team team, const TLA(merge) * m, tla_matrix u, int first, int count, int from,
+                                     int to) {
+    const tla_operand old = TLA(picked)(tla_plain(TLA(columns_of)(m->from, from, to)), m->order + first, count);
+    TLA(product)
+    (team, tla_block(m->to, 0, from, u.rows, to - from), tla_plain(TLA(columns_of)(u, first, first + count)), old,
+     TLA_SET);
+}
+
+// Returns whether this work-item's share of the roots converged.
+TLA_FUNCTION bool TLA(merge_blocks)(tla_team team, const TLA(merge) * m) {
+    const int rows = m->from.rows, cols = m->from.cols;
+    TLA(begin_merge)(team, m);
+    TLA_LOCAL TLA(deflation) *shared = (TLA_LOCAL TLA(deflation) *)tla_take_bytes(&team, sizeof(TLA(deflation)));
+    if (tla_rank(team) == 0) *shared = TLA(deflate)(m);
+    tla_sync();
+    const TLA(deflation) counts = *shared;
+    TLA(rotate_absorbed)(team, m, counts.rotations);
+    TLA(group_pairs)(team, m, counts.kept);
+
+    TLA(secular) s = m->secular;
+    s.count = counts.kept;
+    s.reach = tla_mul(3, tla_abs(m->coupling));  // z'z is 2
+    const bool converged = TLA(solve_secular)(team, &s);
+    const tla_matrix u = tla_block(m->u, 0, 0, s.count, s.count);
+    TLA(secular_vectors)(team, &s, m->grouped_values, m->grouped_z, u);
+    TLA(combine_vectors)(team, m, u, 0, counts.left, 0, m->left_cols);
+    TLA(combine_vectors)(team, m, u, s.count - counts.right, counts.right, m->left_cols, cols);
+
+    for (int i = tla_rank(team); i < rows; i += tla_size(team))
+        m->values[i] = i < s.count ? s.origins[i] + s.offsets[i] : m->grouped_values[i];
+    const tla_spread spread = tla_spread_over(team, cols, TLA_WIDTH);
+    for (int row = s.count + spread.row; row < rows; row += spread.row_step)
+        for (int col = spread.col; col < cols; col += spread.col_step)
+            tla_store_lanes(tla_at(m->to, row, col), 0, cols - col,
+                            tla_load_lanes(tla_at(m->from, m->order[row], col), 0, cols - col));
+    tla_sync();
+    return converged;
+}

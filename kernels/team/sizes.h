@@ -1,4 +1,6 @@
 // The block sizes that are part of the arithmetic, and the scratch that routines ask of their callers.
+#ifndef TEAMLA_TEAM_SIZES_H
+#define TEAMLA_TEAM_SIZES_H
 
 // Changing one of these changes results' bits.
 enum {
@@ -7,16 +9,18 @@ enum {
     TLA_QR_BLOCK = 32,   // reflectors that are applied as one block
     TLA_DOT_LANES = 16,  // interleaved partial sums of the eigensolver's dot products
     TLA_TRIDIAGONAL_PANEL = 16,
-    TLA_DIVIDE_LEAF = 16,
+    TLA_DIVIDE_LEAF = 8,
+    TLA_SECULAR_STEPS = 100,
     TLA_JACOBI_SWEEPS = 60
 };
 
-enum { TLA_MERGE_ARRAYS = 16 };  // arrays of n elements that the tridiagonal method keeps
+// Of the tridiagonal method's rows: an odd multiple of TLA_DOT_LANES, so that a column spreads over the cache.
+#define TLA_EIGH_PITCH(n) ((((n) + 15) / 16 | 1) * 16)
 
 // All sizes are in elements. The macros serve where a constant is needed, as for a __local array.
 #define TLA_QR_WORK_SIZE(m, cols) ((cols) * (((m) + 63) / 64) + 1)
 #define TLA_EIGH_WORK_SIZE(n) ((n) * (n) + 4)
-#define TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n) ((3 * (n) + 84) * ((n) + 31))
+#define TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n) ((3 * (n) + 64) * TLA_EIGH_PITCH(n))
 #define TLA_SOLVE_BACKWARD_WORK_SIZE(n, k) (2 * (n) * (k))
 #define TLA_CHOLESKY_BACKWARD_WORK_SIZE(n) ((n) * (n))
 
@@ -34,3 +38,5 @@ TLA_SIZE tla_eigh_tridiagonal_work_size(tla_count n) { return TLA_EIGH_TRIDIAGON
 TLA_SIZE tla_solve_backward_work_size(tla_count n, tla_count k) { return TLA_SOLVE_BACKWARD_WORK_SIZE(n, k); }
 TLA_SIZE tla_cholesky_backward_work_size(tla_count n) { return TLA_CHOLESKY_BACKWARD_WORK_SIZE(n); }
 #undef TLA_SIZE
+
+#endif
