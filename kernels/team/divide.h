@@ -31,6 +31,7 @@ TLA_INLINE TLA(division) TLA(lay_out)(int n, tla_matrix v, TLA_SPACE tla_real *m
     r->diagonal = TLA(carve)(&work, 1).data;
     r->off_diagonal = TLA(carve)(&work, 1).data;
     r->tau = TLA(carve)(&work, 1).data;
+    r->old_diagonal = TLA(carve)(&work, 1).data;
     r->dots = TLA(carve)(&work, 1).data;
     r->overlaps = TLA(carve)(&work, 2).data;
 

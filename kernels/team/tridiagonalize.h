@@ -9,6 +9,7 @@
 typedef struct {
     tla_matrix a, pairs;
     TLA_SPACE tla_real *diagonal, *off_diagonal, *tau;
+    TLA_SPACE tla_real *old_diagonal;     // as the panel found it, like the triangle
     TLA_SPACE tla_real *dots, *overlaps;  // scratch: a row, and one real for each row of `pairs`
 } TLA(reduction);
 
@@ -50,14 +51,17 @@ TLA_FUNCTION void TLA(reduce_row)(tla_team team, const TLA(reduction) * r, int j
     const tla_matrix earlier = TLA(rows_of)(r->pairs, TLA_TRIDIAGONAL_PANEL - k, TLA_TRIDIAGONAL_PANEL + k);
     TLA_SPACE tla_real *v = tla_at(earlier, -1, 0), *w = tla_at(earlier, earlier.rows, 0);
     const tla_real tau = TLA(next_reflector)(team, r, j, first, earlier, v);
-    for (int col = start; col < end; col += step) tla_store(w + col, tla_splat(0));
+    for (int col = start; col < end; col += step) {
+        tla_store(w + col, tla_splat(0));
+        if (k == 0) tla_store(r->old_diagonal + col, tla_load(r->diagonal + col));
+    }
     tla_sync();
 
     TLA(symmetric_product)(team, r->dots, w, r->a, first, v);
     TLA(row_dots)(team, r->overlaps, earlier, first, v);
     TLA(add_rows)(team, w, earlier, first, false, r->overlaps + earlier.rows - 1, -1, -1);
     for (int col = start; col < end; col += step) {
-        const tla_vector upper = tla_vfma(tla_load(r->diagonal + col), tla_load(v + col), tla_load(r->dots + col));
+        const tla_vector upper = tla_vfma(tla_load(r->old_diagonal + col), tla_load(v + col), tla_load(r->dots + col));
         const tla_vector p = tla_vmul(tla_splat(tau), tla_load(w + col) + upper);
         tla_store(w + col, tla_select(tla_lanes() + col > j, p, tla_splat(0)));
     }
