@@ -64,5 +64,14 @@
 
 #endif
 
+// What it costs to update a block and then factor it, in quarters of the update's cost.
+#ifndef TLA_LU_LOOKAHEAD
+#define TLA_LU_LOOKAHEAD 10
+#endif
+#ifndef TLA_CHOLESKY_LOOKAHEAD
+#define TLA_CHOLESKY_LOOKAHEAD 8
+#endif
+#define TLA_QR_LOOKAHEAD 12
+
 // Columns that are eliminated one by one, and rows of a triangle that are solved in registers.
 #define TLA_PANEL (TLA_WIDTH > 8 ? TLA_WIDTH : 8)

@@ -85,11 +85,15 @@ TLA_INLINE void TLA_V(lane_lu_solve_t)(int n, int k, const tla_vector *lu, const
     TLA_V(permute_lanes)(n, k, piv, failed, true, x);
 }
 
+TLA_INLINE void TLA_V(identity_lanes)(int n, tla_vector *x) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n * n; i++) x[i] = tla_splat(i % (n + 1) == 0 ? 1 : 0);
+}
+
 // `inverse` must not overlap the factor.
 TLA_INLINE void TLA_V(lane_lu_inverse)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info,
                                        tla_vector *inverse) {
-    TLA_UNROLL_SMALL
-    for (int i = 0; i < n * n; i++) inverse[i] = tla_splat(i % (n + 1) == 0 ? 1 : 0);
+    TLA_V(identity_lanes)(n, inverse);
     TLA_V(lane_lu_solve)(n, n, lu, piv, info, inverse, inverse);
 }
 

@@ -76,10 +76,14 @@ TLA_FUNCTION void TLA(lu_solve)(tla_team team, TLA(lu) f, bool transposed, tla_m
     TLA(swap_rows)(team, x, f.piv, 0, transposed ? n : 0, true);
 }
 
-// x becomes the inverse's columns from `first` on.
-TLA_FUNCTION void TLA(lu_inverse)(tla_team team, TLA(lu) f, tla_matrix x, int first) {
+// Makes x the columns of the identity from `first` on.
+TLA_INLINE void TLA(identity_columns)(tla_team team, tla_matrix x, int first) {
     TLA(fill)(team, x, 0, 0);
     TLA(diag_add)(team, TLA(rows_of)(x, first, x.rows), 1, TLA(none)());
+}
+
+TLA_FUNCTION void TLA(lu_inverse)(tla_team team, TLA(lu) f, tla_matrix x) {
+    TLA(identity_columns)(team, x, 0);
     TLA(lu_solve)(team, f, false, x, x);
 }
 

@@ -1,0 +1,22 @@
+# Writes OUTPUT, a C file whose tla_kernel_source returns INPUT with all of its quoted includes pasted in.
+cmake_minimum_required(VERSION 3.18)
+
+function(paste_includes path result)
+  file(READ "${path}" text)
+  get_filename_component(folder "${path}" DIRECTORY)
+  string(REGEX MATCHALL "#include \"[^\"]+\"" directives "${text}")
+  list(REMOVE_DUPLICATES directives)
+  foreach(directive IN LISTS directives)
+    string(REGEX REPLACE "#include \"([^\"]+)\"" "\\1" name "${directive}")
+    paste_includes("${folder}/${name}" included)
+    string(REPLACE "${directive}" "${included}" text "${text}")
+  endforeach()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+paste_includes("${INPUT}" text)
+string(REGEX REPLACE " *//[^\n]*" "" text "${text}")
+string(REPLACE "\\" "\\\\" text "${text}")
+string(REPLACE "\"" "\\\"" text "${text}")
+string(REGEX REPLACE "\n[\n ]*" "\\\\n\"\n\"" text "${text}")
+file(WRITE "${OUTPUT}" "#include <teamla/teamla.h>\nconst char *tla_kernel_source(void) {\n  return \"${text}\";\n}\n")

@@ -1,0 +1,141 @@
+// Moves dense row-major matrices between global memory and the lanes, where each lane holds one of them.
+
+#ifndef TEAMLA_BATCH_LANE_IO_H
+#define TEAMLA_BATCH_LANE_IO_H
+
+// The host defines TLA_N for the smallest matrices, and TLA_K with it for a single right-hand side.
+#ifdef TLA_N
+#define TLA_MOST_N TLA_N
+#else
+#define TLA_MOST_N TLA_LANE_MAX_N
+#endif
+#ifdef TLA_K
+#define TLA_MOST_K TLA_K
+#else
+#define TLA_MOST_K TLA_LANE_MAX_K
+#endif
+
+TLA_INLINE int tla_lane_n(const tla_task *task, int arg) {
+    return TLA_MOST_N < TLA_LANE_MAX_N ? TLA_MOST_N : task->job->layouts[arg].cols;
+}
+
+TLA_INLINE int tla_lane_k(const tla_task *task) {
+    return TLA_MOST_K < TLA_LANE_MAX_K ? TLA_MOST_K : task->job->layouts[TLA_ARG_X].cols;
+}
+
+// A cooperative team passes this many entries of each matrix through local memory at once, so its accesses coalesce.
+enum { TLA_LANE_STRIP = 16, TLA_LANE_PITCH = TLA_LANE_STRIP + 1 };
+
+#endif
+
+// How many matrices a team takes at once.
+TLA_INLINE int TLA(lane_count)(tla_team team) {
+    return TLA_COOPERATIVE ? tla_min(team.size, TLA_P(room)(team) / TLA_LANE_PITCH) : TLA_WIDTH;
+}
+
+// Some rows of the task's matrices, flattened so that each matrix is one row.
+TLA_INLINE tla_matrix TLA(lane_rows)(const tla_task *task, int arg, int first, int rows, int cols) {
+    return TLA(strided_view)(TLA(argument)(task, arg).data + (tla_long)first * cols, task->lanes, rows * cols,
+                             task->job->layouts[arg].batch_stride);
+}
+
+#if TLA_COOPERATIVE
+
+TLA_INLINE void TLA(read_lanes)(tla_team team, tla_matrix flat, tla_vector *to) {
+    TLA_LOCAL tla_real *strips = TLA_P(take)(&team, 0);
+    const TLA_LOCAL tla_real *own = strips + tla_min(team.rank, flat.rows - 1) * TLA_LANE_PITCH;
+    TLA_UNROLL_SMALL
+    for (int first = 0; first < flat.cols; first += TLA_LANE_STRIP) {
+        const int count = tla_min(TLA_LANE_STRIP, flat.cols - first);
+        for (int i = team.rank; i < flat.rows * count; i += team.size)
+            strips[i / count * TLA_LANE_PITCH + i % count] = *tla_at(flat, i / count, first + i % count);
+        tla_sync();
+        TLA_UNROLL_SMALL
+        for (int i = 0; i < count; i++) to[first + i] = own[i];
+        tla_sync();
+    }
+}
+
+TLA_INLINE void TLA(write_lanes)(tla_team team, const tla_vector *from, tla_matrix flat) {
+    TLA_LOCAL tla_real *strips = TLA_P(take)(&team, 0);
+    TLA_UNROLL_SMALL
+    for (int first = 0; first < flat.cols; first += TLA_LANE_STRIP) {
+        const int count = tla_min(TLA_LANE_STRIP, flat.cols - first);
+        TLA_UNROLL_SMALL
+        for (int i = 0; i < count; i++)
+            if (team.rank < flat.rows) strips[team.rank * TLA_LANE_PITCH + i] = from[first + i];
+        tla_sync();
+        for (int i = team.rank; i < flat.rows * count; i += team.size)
+            *tla_at(flat, i / count, first + i % count) = strips[i / count * TLA_LANE_PITCH + i % count];
+        tla_sync();
+    }
+}
+
+#else
+
+// Idle lanes repeat the last matrix, both when they read and when they write.
+TLA_INLINE void TLA(read_lanes)(tla_team team, tla_matrix flat, tla_vector *to) {
+    (void)team;
+    TLA_UNROLL_SMALL
+    for (int first = 0; first < flat.cols; first += TLA_WIDTH) {
+        const int count = flat.cols - first;
+        tla_vector square[TLA_WIDTH];
+        TLA_UNROLL
+        for (int i = 0; i < TLA_WIDTH; i++) {
+            const TLA_GLOBAL tla_real *entries = tla_at(flat, tla_min(i, flat.rows - 1), first);
+            square[i] = tla_load_lanes(entries, 0, count);
+            TLA_PREFETCH(entries + TLA_WIDTH * flat.stride);
+        }
+        TLA_V(transpose)(square);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_WIDTH; i++)
+            if (i < count) to[first + i] = square[i];
+    }
+}
+
+TLA_INLINE void TLA(write_lanes)(tla_team team, const tla_vector *from, tla_matrix flat) {
+    (void)team;
+    TLA_UNROLL_SMALL
+    for (int first = 0; first < flat.cols; first += TLA_WIDTH) {
+        const int count = flat.cols - first;
+        tla_vector square[TLA_WIDTH];
+        TLA_UNROLL
+        for (int i = 0; i < TLA_WIDTH; i++) square[i] = from[first + tla_min(i, count - 1)];
+        TLA_V(transpose)(square);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_WIDTH; i++)
+            tla_store_lanes(tla_at(flat, tla_min(i, flat.rows - 1), first), 0, count, square[i]);
+    }
+}
+
+#endif
+
+TLA_INLINE void TLA(read_reals)(tla_team team, const tla_task *task, int arg, int count, tla_vector *to) {
+    TLA(read_lanes)(team, TLA(lane_rows)(task, arg, 0, count, 1), to);
+}
+
+// An operand that is left out is skipped.
+TLA_INLINE void TLA(write_reals)(tla_team team, const tla_task *task, int arg, int count, const tla_vector *from) {
+    if (task->buffers[arg]) TLA(write_lanes)(team, from, TLA(lane_rows)(task, arg, 0, count, 1));
+}
+
+TLA_INLINE void TLA(read_integers)(tla_team team, const tla_task *task, int arg, int count, tla_mask *to) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) {
+        TLA_V(pun) x;
+        for (int lane = 0; lane < TLA_WIDTH; lane++) {
+            const int own = tla_min(tla_rank(team) * TLA_WIDTH + lane, task->lanes - 1);
+            x.integers[lane] = tla_integers_in(task, arg, task->item + own)[i];
+        }
+        to[i] = (tla_mask)x.bits;
+    }
+}
+
+TLA_INLINE void TLA(write_integers)(tla_team team, const tla_task *task, int arg, int count, const tla_mask *from) {
+    const int first = tla_rank(team) * TLA_WIDTH;
+    for (int lane = 0; lane < tla_min(TLA_WIDTH, task->lanes - first); lane++) {
+        TLA_GLOBAL int *to = tla_integers_in(task, arg, task->item + first + lane);
+        TLA_UNROLL_SMALL
+        for (int i = 0; i < count; i++) to[i] = TLA_V(int_lane)(from[i], lane);
+    }
+}
