@@ -10,6 +10,7 @@ batch new_batch(const problem *p, int64_t first) {
     for (operand which = A; which < OPERAND_COUNT; which++) {
         b.stride[which] = matrix_bytes(p, which);
         b.data[which] = allocate(operand_bytes(&b, which));
+        if (which > B) memset(b.data[which], 0, operand_bytes(&b, which));
     }
     return b;
 }

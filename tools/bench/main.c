@@ -14,7 +14,7 @@ static void confine_driver(const options *o) {
     char cores[16];
     snprintf(cores, sizeof cores, "%d", usable_cores());
     setenv("POCL_MAX_PTHREAD_COUNT", cores, o->one_core);
-    setenv("POCL_CPU_MAX_CU_COUNT", getenv("POCL_MAX_PTHREAD_COUNT"), o->one_core);
+    setenv("POCL_CPU_MAX_CU_COUNT", cores, o->one_core);
 }
 
 static bench open_bench(const options *o, tla_device_info *device) {

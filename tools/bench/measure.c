@@ -30,6 +30,7 @@ static void run_peer_round(const bench *b, contest *c, int round) {
     for (int v = 0; v < c->count; v++) {
         if (round > 1 && c->best[v].value > contention_margin * c->best[c->fastest].value) continue;
         const reply timing = peer_time(b->peer, v, b->clock);
+        if (round == 0 && isinf(timing.value)) warnx("the peer cannot run %s at this size", timing.text);
         if (round == 0 || timing.value < c->best[v].value) c->best[v] = timing;
         if (c->best[v].value < c->best[c->fastest].value) c->fastest = v;
         c->last_run = v;
@@ -74,10 +75,12 @@ measurement measure(const bench *b, const problem *p) {
         run_peer_round(b, &c, round);
     }
     m.failed = ours_failed(&o);
-    if (c.count) m.failed |= peer_failed(b, &c, p);
+    if (!m.failed && c.count && isfinite(c.best[c.fastest].value)) {
+        m.failed = peer_failed(b, &c, p);
+        m.peer_variant = c.best[c.fastest];
+        m.peer_seconds = m.peer_variant.value;
+    }
     if (b->peer) peer_release(b->peer);
-    m.peer_variant = c.best[c.fastest];
-    m.peer_seconds = m.peer_variant.value;
 
     if (p->m <= TLA_LANE_MAX_N) {
         m.memory_seconds = INFINITY;

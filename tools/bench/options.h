@@ -15,7 +15,7 @@ typedef struct {
     bool f64, f32;
     const char *sizes;  // NULL: the table's
     int rhs;            // 0: the table's
-    int64_t batch;      // 0: the table's
+    int batch;          // 0: the table's
     int repeats;        // 0: as many as half a second holds
     const char *device, *peer_core;
     int64_t team;

@@ -112,7 +112,7 @@ peer *open_peer(peer_kind kind, int cores, const char *core_type) {
     for (int core = 0; core < pinned_count; core++) p->workers[core] = start_worker(kind, core, 1, core_type);
     p->workers[pinned_count] = start_worker(kind, 0, cores, core_type);
     activate(p, false);
-    p->description = wake_and_ask(p, (request){.command = DESCRIBE});
+    p->description = wake_and_ask(p, (request){.command = BEGIN});
     return p;
 }
 

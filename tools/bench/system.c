@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 
 double seconds_on(clockid_t clock) {
     struct timespec now;
@@ -15,7 +14,7 @@ double seconds_on(clockid_t clock) {
 void *allocate(size_t bytes) {
     void *memory = NULL;
     if (posix_memalign(&memory, 4096, bytes + 1)) errx(1, "out of memory for %zu bytes", bytes);
-    return memset(memory, 0, bytes);
+    return memory;
 }
 
 static cpu_set_t affinity(void) {

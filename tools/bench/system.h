@@ -8,7 +8,7 @@
 
 double seconds_on(clockid_t clock);
 
-// Zeroed and page-aligned, with every page touched, so that no page fault is ever timed.
+// Page-aligned, and not cleared.
 void *allocate(size_t bytes);
 
 // The cores that this process may use, and a way to keep it to `count` of them.

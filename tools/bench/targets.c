@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { K_IS_N = -1, BATCH_BYTES = 32 << 20 };
 
@@ -10,7 +11,7 @@ typedef struct {
     const char *sizes;
     double target;  // in double
     int k;
-    int64_t batch;  // 0: about BATCH_BYTES of A
+    int batch;  // 0: about BATCH_BYTES of A
 } entry;
 
 // Against OpenBLAS on the same cores.
@@ -112,11 +113,22 @@ static entry with_options(entry e, const options *o) {
     return e;
 }
 
+// Each side holds its operands and a copy of its inputs.
+static void require_memory(const problem *p) {
+    const double matrices =
+        4 * ((double)matrix_bytes(p, A) + (double)matrix_bytes(p, B)) + 2 * (double)matrix_bytes(p, C);
+    const double needed = matrices * (double)p->batch, present = (double)sysconf(_SC_PHYS_PAGES) * getpagesize();
+    if (needed > present)
+        errx(2, "%s, %d x %d, needs %.1f GB and the machine has %.1f: give a smaller --size or --batch",
+             works[p->work].name, p->m, p->n, needed / 1e9, present / 1e9);
+}
+
 static void add_entry(row_list *list, const entry *table, entry e, const options *o, bool f64, int cores) {
     shape size;
     for (const char *sizes = e.sizes; next_size(&sizes, &size);) {
         if (size.rows == size.cols || works[e.work].tall) {
             const problem p = entry_problem(&e, size, f64, cores);
+            require_memory(&p);
             add_once(list, (row){p, find_target(table, &p, cores)});
         } else if (o->named) {
             errx(2, "%s takes square matrices, not %dx%d", works[e.work].name, size.rows, size.cols);

@@ -116,10 +116,10 @@ static const variant variants[] = {
     {"gemm NT", gemm, .work = BLOCK_SUM, .by_rows = true},
 };
 
-void library_describe(char *text, size_t size) {
+void library_start(char *description, size_t size) {
     char version[32] = "";
     sscanf(openblas_get_config(), "%*s %31s", version);
-    snprintf(text, size, "OpenBLAS %s (%s)", version, openblas_get_corename());
+    snprintf(description, size, "OpenBLAS %s (%s)", version, openblas_get_corename());
 }
 
 // With counts of -1, a routine only says what workspace it would like.
@@ -189,8 +189,9 @@ const char *library_restore(int index) {
     return current->name;
 }
 
-void library_run(void) {
+bool library_run(void) {
     for (int64_t i = 0; i < p->batch; i++) current->run(i);
+    return true;
 }
 
 int64_t library_check(void) { return count_wrong(&data); }

@@ -8,7 +8,7 @@
 
 #include "../problem.h"
 
-typedef enum { DESCRIBE, PREPARE, RESTORE, RUN, CHECK, RELEASE } command;
+typedef enum { BEGIN, PREPARE, RESTORE, RUN, CHECK, RELEASE } command;
 
 typedef struct {
     command command;
@@ -19,15 +19,15 @@ typedef struct {
 } request;
 
 typedef struct {
-    double value;    // PREPARE: the number of variants; RUN: seconds; CHECK: the number of wrong results
-    char text[128];  // DESCRIBE: the library; RESTORE: the variant
+    double value;    // PREPARE: the number of variants; RUN: seconds, or infinity; CHECK: the number of wrong results
+    char text[128];  // BEGIN: the library; RESTORE: the variant
 } reply;
 
 // What each peer implements. A variant is one of the library's ways to do the work.
-void library_describe(char *text, size_t size);
-int library_prepare(const problem *p, int64_t first);
-const char *library_restore(int variant);
-void library_run(void);
+void library_start(char *description, size_t size);
+int library_prepare(const problem *wanted, int64_t first);
+const char *library_restore(int index);
+bool library_run(void);  // false if the library refuses this variant
 int64_t library_check(void);
 void library_release(void);
 

@@ -1,6 +1,8 @@
-// The main program of every peer.
+// The main program of every peer. With --probe it only starts the library and names it.
 #include <err.h>
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -9,17 +11,21 @@
 
 static double timed_run(clockid_t clock) {
     const double start = seconds_on(clock);
-    library_run();
-    return seconds_on(clock) - start;
+    return library_run() ? seconds_on(clock) - start : INFINITY;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc == 2 && strcmp(argv[1], "--probe") == 0) {
+        reply description;
+        library_start(description.text, sizeof description.text);
+        return puts(description.text) < 0;
+    }
     request r;
     ssize_t received = 0;
     while ((received = recv(STDIN_FILENO, &r, sizeof r, 0)) == sizeof r) {
         reply answer = {0};
         switch (r.command) {
-        case DESCRIBE: library_describe(answer.text, sizeof answer.text); break;
+        case BEGIN: library_start(answer.text, sizeof answer.text); break;
         case PREPARE: answer.value = library_prepare(&r.problem, r.first); break;
         case RESTORE: snprintf(answer.text, sizeof answer.text, "%s", library_restore(r.variant)); break;
         case RUN: answer.value = timed_run(r.clock); break;

@@ -1,0 +1,272 @@
+// cuBLAS and cuSOLVER at their best: column-major data that stays on the device, workspace allocated beforehand, and
+// loops over single matrices spread over several streams.
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <cusolverDn.h>
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../system.h"
+#include "../verify.h"
+#include "protocol.h"
+
+#define CUBLAS(name, ...) (int)(p->f64 ? cublasD##name(blas, __VA_ARGS__) : cublasS##name(blas, __VA_ARGS__))
+#define CUSOLVER(name, ...) (int)(p->f64 ? cusolverDnD##name(__VA_ARGS__) : cusolverDnS##name(__VA_ARGS__))
+
+// A loop over more small matrices than this measures only the cost of a launch.
+enum { STREAMS = 8, LONGEST_LOOP = 1024, SMALL_N = 64 };
+
+// Both functions return the library's status, which is 0 for success.
+typedef struct {
+    const char *name;
+    int (*run)(int64_t index);  // a batched routine is called once, for index 0
+    int (*size_workspace)(void);
+    work work;
+    int max_n;  // 0: any
+    bool looped, upper;
+} variant;
+
+static batch data;
+static const problem *const p = &data.problem;
+static const variant *offered[MAX_VARIANTS], *current;
+static bool usable;  // the current variant has its workspace
+
+static cublasHandle_t blas;
+static cusolverDnHandle_t solvers[STREAMS];
+static cusolverDnParams_t defaults;
+static syevjInfo_t jacobi_defaults;
+static void *operands[OPERAND_COUNT], *saved[B + 1];
+static void *pointers[OPERAND_COUNT];  // device arrays, with the address of each matrix
+static struct {
+    void *device[STREAMS], *host;
+    int count;  // the older routines size it in elements, the newer in bytes
+    size_t device_bytes, host_bytes;
+} workspace;
+
+static void require(cudaError_t status) {
+    if (status != cudaSuccess) errx(1, "CUDA: %s", cudaGetErrorString(status));
+}
+
+static void *at(operand which, int64_t index) { return (char *)operands[which] + data.stride[which] * (size_t)index; }
+static cusolverDnHandle_t solver(int64_t index) { return solvers[index % STREAMS]; }
+static void *scratch(int64_t index) { return workspace.device[index % STREAMS]; }
+static int count(void) { return (int)p->batch; }
+static cublasFillMode_t uplo(void) { return current->upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER; }
+static cudaDataType real_type(void) { return p->f64 ? CUDA_R_64F : CUDA_R_32F; }
+static const cusolverEigMode_t vectors = CUSOLVER_EIG_MODE_VECTOR;
+
+static int getrf_batched(int64_t i) {
+    return CUBLAS(getrfBatched, p->n, pointers[A], p->n, at(PIVOTS, i), at(INFO, i), count());
+}
+
+static int getrf_size(void) {
+    return CUSOLVER(getrf_bufferSize, solver(0), p->n, p->n, at(A, 0), p->n, &workspace.count);
+}
+
+static int getrf(int64_t i) {
+    return CUSOLVER(getrf, solver(i), p->n, p->n, at(A, i), p->n, scratch(i), at(PIVOTS, i), at(INFO, i));
+}
+
+static int potrf_batched(int64_t i) {
+    return CUSOLVER(potrfBatched, solver(i), uplo(), p->n, pointers[A], p->n, at(INFO, i), count());
+}
+
+static int potrf_size(void) {
+    return CUSOLVER(potrf_bufferSize, solver(0), uplo(), p->n, at(A, 0), p->n, &workspace.count);
+}
+
+static int potrf(int64_t i) {
+    return CUSOLVER(potrf, solver(i), uplo(), p->n, at(A, i), p->n, scratch(i), workspace.count, at(INFO, i));
+}
+
+static int trsm_batched(int64_t i) {
+    (void)i;
+    const void *one = p->f64 ? (const void *)&(const double){1} : &(const float){1};
+    return CUBLAS(trsmBatched, CUBLAS_SIDE_LEFT, uplo(), current->upper ? CUBLAS_OP_T : CUBLAS_OP_N,
+                  CUBLAS_DIAG_NON_UNIT, p->n, p->k, one, pointers[A], p->n, pointers[B], p->n, count());
+}
+
+static int geqrf_batched(int64_t i) {
+    (void)i;
+    int bad_argument = 0;
+    const int status = CUBLAS(geqrfBatched, p->m, p->n, pointers[A], p->m, pointers[VALUES], &bad_argument, count());
+    return status ? status : bad_argument;
+}
+
+static int geqrf_size(void) {
+    return CUSOLVER(geqrf_bufferSize, solver(0), p->m, p->n, at(A, 0), p->m, &workspace.count);
+}
+
+static int geqrf(int64_t i) {
+    return CUSOLVER(geqrf, solver(i), p->m, p->n, at(A, i), p->m, at(VALUES, i), scratch(i), workspace.count,
+                    at(INFO, i));
+}
+
+static int syevj_batched_size(void) {
+    return CUSOLVER(syevjBatched_bufferSize, solver(0), vectors, uplo(), p->n, at(A, 0), p->n, at(VALUES, 0),
+                    &workspace.count, jacobi_defaults, count());
+}
+
+static int syevj_batched(int64_t i) {
+    return CUSOLVER(syevjBatched, solver(i), vectors, uplo(), p->n, at(A, i), p->n, at(VALUES, i), scratch(i),
+                    workspace.count, at(INFO, i), jacobi_defaults, count());
+}
+
+static int syev_batched_size(void) {
+    return (int)cusolverDnXsyevBatched_bufferSize(solver(0), defaults, vectors, uplo(), p->n, real_type(), at(A, 0),
+                                                  p->n, real_type(), at(VALUES, 0), real_type(),
+                                                  &workspace.device_bytes, &workspace.host_bytes, p->batch);
+}
+
+static int syev_batched(int64_t i) {
+    return (int)cusolverDnXsyevBatched(solver(i), defaults, vectors, uplo(), p->n, real_type(), at(A, i), p->n,
+                                       real_type(), at(VALUES, i), real_type(), scratch(i), workspace.device_bytes,
+                                       workspace.host, workspace.host_bytes, at(INFO, i), p->batch);
+}
+
+static int syevd_size(void) {
+    return CUSOLVER(syevd_bufferSize, solver(0), vectors, uplo(), p->n, at(A, 0), p->n, at(VALUES, 0),
+                    &workspace.count);
+}
+
+static int syevd(int64_t i) {
+    return CUSOLVER(syevd, solver(i), vectors, uplo(), p->n, at(A, i), p->n, at(VALUES, i), scratch(i), workspace.count,
+                    at(INFO, i));
+}
+
+// geqrfBatched and syevjBatched are meant for small matrices, and are not tried on large ones.
+static const variant variants[] = {
+    {"getrfBatched", getrf_batched, .work = LU},
+    {"looped getrf", getrf, getrf_size, LU, .looped = true},
+    {"potrfBatched L", potrf_batched, .work = CHOLESKY_LOWER},
+    {"potrfBatched U", potrf_batched, .work = CHOLESKY_LOWER, .upper = true},
+    {"looped potrf L", potrf, potrf_size, CHOLESKY_LOWER, .looped = true},
+    {"looped potrf U", potrf, potrf_size, CHOLESKY_LOWER, .looped = true, .upper = true},
+    {"trsmBatched L", trsm_batched, .work = LOWER_SOLVE},
+    {"trsmBatched U", trsm_batched, .work = LOWER_SOLVE, .upper = true},
+    {"geqrfBatched", geqrf_batched, .work = QR, .max_n = 512},
+    {"looped geqrf", geqrf, geqrf_size, QR, .looped = true},
+    {"syevjBatched", syevj_batched, syevj_batched_size, EIGH, .max_n = 128},
+    {"XsyevBatched", syev_batched, syev_batched_size, .work = EIGH},
+    {"looped syevd", syevd, syevd_size, EIGH, .looped = true},
+};
+
+static void start_libraries(void) {
+    if (cublasCreate(&blas) || cusolverDnCreateParams(&defaults) || cusolverDnCreateSyevjInfo(&jacobi_defaults))
+        errx(1, "cannot start cuBLAS and cuSOLVER");
+    for (int s = 0; s < STREAMS; s++) {
+        cudaStream_t stream = NULL;
+        require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+        if (cusolverDnCreate(&solvers[s]) || cusolverDnSetStream(solvers[s], stream)) errx(1, "cannot start cuSOLVER");
+    }
+}
+
+void library_start(char *description, size_t size) {
+    struct cudaDeviceProp device;
+    require(cudaGetDeviceProperties(&device, 0));
+    start_libraries();
+    int version = 0;
+    require(cudaRuntimeGetVersion(&version));
+    snprintf(description, size, "cuBLAS and cuSOLVER of CUDA %d.%d (%.64s)", version / 1000, version % 1000 / 10,
+             device.name);
+}
+
+static void *on_device(const void *host, size_t bytes) {
+    void *memory = NULL;
+    require(cudaMalloc(&memory, bytes));
+    require(cudaMemcpy(memory, host, bytes, cudaMemcpyHostToDevice));
+    return memory;
+}
+
+static void upload(operand which) {
+    operands[which] = on_device(data.data[which], operand_bytes(&data, which));
+    if (which <= B) saved[which] = on_device(data.data[which], operand_bytes(&data, which));
+    const size_t bytes = (size_t)p->batch * sizeof(void *);
+    void **addresses = allocate(bytes);
+    for (int64_t i = 0; i < p->batch; i++) addresses[i] = at(which, i);
+    pointers[which] = on_device(addresses, bytes);
+    free(addresses);
+}
+
+static bool suits(const variant *v, const problem *wanted) {
+    const work w = wanted->work == CHOLESKY ? CHOLESKY_LOWER : wanted->work;
+    return v->work == w && (!v->max_n || wanted->n <= v->max_n) &&
+           (!v->looped || wanted->batch <= LONGEST_LOOP || wanted->n > SMALL_N);
+}
+
+int library_prepare(const problem *wanted, int64_t first) {
+    int found = 0;
+    for (const variant *v = variants; v < variants + sizeof variants / sizeof *v; v++)
+        if (suits(v, wanted)) offered[found++] = v;
+    if (!found) return 0;
+    data = new_batch(wanted, first);
+    data.column_major = true;
+    data.first_pivot = 1;
+    fill_inputs(&data);
+    for (operand which = A; which < OPERAND_COUNT; which++)
+        if (data.stride[which]) upload(which);
+    return found;
+}
+
+static void free_workspace(void) {
+    for (int s = 0; s < STREAMS; s++) cudaFree(workspace.device[s]);
+    free(workspace.host);
+    memset(&workspace, 0, sizeof workspace);
+}
+
+static bool allocate_workspace(void) {
+    free_workspace();
+    if (!current->size_workspace) return true;
+    if (current->size_workspace() || workspace.count < 0) return false;
+    workspace.host = allocate(workspace.host_bytes);
+    const size_t bytes = workspace.device_bytes + (size_t)workspace.count * element_bytes(p, A);
+    for (int s = 0; s < (current->looped ? STREAMS : 1); s++)
+        if (cudaMalloc(&workspace.device[s], bytes + 1) != cudaSuccess) return false;
+    return true;
+}
+
+const char *library_restore(int index) {
+    if (current != offered[index]) {
+        current = offered[index];
+        usable = allocate_workspace();
+        cudaGetLastError();  // forgets a failed allocation
+    }
+    data.upper_factor = current->upper;
+    for (operand which = A; which <= B; which++)
+        if (saved[which])
+            require(cudaMemcpy(operands[which], saved[which], operand_bytes(&data, which), cudaMemcpyDeviceToDevice));
+    require(cudaDeviceSynchronize());
+    return current->name;
+}
+
+bool library_run(void) {
+    bool ran = usable;
+    for (int64_t i = 0; ran && i < (current->looped ? p->batch : 1); i++) ran = current->run(i) == 0;
+    require(cudaDeviceSynchronize());
+    return ran;
+}
+
+int64_t library_check(void) {
+    for (operand which = A; which < OPERAND_COUNT; which++)
+        if (operands[which])
+            require(cudaMemcpy(data.data[which], operands[which], operand_bytes(&data, which), cudaMemcpyDeviceToHost));
+    return count_wrong(&data);
+}
+
+static void release(void **memory) {
+    cudaFree(*memory);
+    *memory = NULL;
+}
+
+void library_release(void) {
+    for (operand which = A; which < OPERAND_COUNT; which++) {
+        release(&operands[which]);
+        release(&pointers[which]);
+        if (which <= B) release(&saved[which]);
+    }
+    free_workspace();
+    free_batch(&data);
+    current = NULL;
+}

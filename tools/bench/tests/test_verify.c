@@ -1,0 +1,55 @@
+// The benchmark's check must accept right results, and notice one wrong entry in any output.
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <math.h>
+
+#include "../ours.h"
+#include "../verify.h"
+
+static void add_to_entry(const batch *b, operand which, double change) {
+    const shape s = operand_shape(&b->problem, which);
+    const size_t last_row = (size_t)(s.rows - 1) * (size_t)s.cols;
+    void *matrix = matrix_at(b, which, b->problem.batch - 1);
+    if (which == PIVOTS)
+        ((int32_t *)matrix)[0] ^= 1;
+    else if (b->problem.f64)
+        ((double *)matrix)[last_row] += change;
+    else
+        ((float *)matrix)[last_row] += (float)change;
+}
+
+static void expect_noticed(ours *o, operand which, double change) {
+    time_ours(o, CLOCK_MONOTONIC);
+    assert_int_equal(o->status, TLA_OK);
+    assert_int_equal(count_wrong(&o->batch), 0);
+    add_to_entry(&o->batch, which, change);
+    assert_int_equal(count_wrong(&o->batch), 1);
+}
+
+static void notices_one_wrong_entry(void **state) {
+    (void)state;
+    tla_context *context = NULL;
+    assert_int_equal(tla_open(&context, "host"), TLA_OK);
+    for (work w = 0; w < WORK_COUNT; w++)
+        for (int f64 = 0; f64 <= 1; f64++) {
+            const problem p = {w, f64, works[w].tall ? 19 : 11, 11, works[w].solves ? 3 : 0, 5};
+            const double small = f64 ? 1e-10 : 1e-2;
+            ours o = prepare_ours(context, &p, false);
+            const operand output = o.batch.stride[B] ? o.batch.answer : A;
+            expect_noticed(&o, output, small);
+            expect_noticed(&o, output, NAN);
+            if (o.batch.stride[VALUES]) expect_noticed(&o, VALUES, 10 * small);
+            if (w == LU) expect_noticed(&o, PIVOTS, 0);
+            release_ours(&o);
+        }
+    tla_close(context);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(notices_one_wrong_entry)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
