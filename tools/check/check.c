@@ -1,0 +1,113 @@
+#include "check.h"
+
+#include "trial.h"
+
+enum { RATIO_LIMIT = 30 };  // LAPACK's
+
+// No multiple of a vector or a block, but for the lanes' largest n. Each n <= 32 costs the lanes a compilation.
+static const check_size sizes[] = {
+    {5, 11, 2, 19}, {37, 70, 1, 3},  {139, 201, 19, 2},  // the quick ones
+    {1, 1, 1, 3},   {13, 13, 1, 35}, {32, 130, 5, 9},   {71, 300, 71, 5}, {267, 277, 45, 1},
+};
+enum { QUICK_SIZES = 3, SIZES = sizeof sizes / sizeof *sizes };
+
+typedef struct {
+    const char *name;
+    int64_t team;
+    tla_launch_shape shape;
+    int quick_max_n, max_n;  // a CPU runs a forced team slowly
+} launch;
+
+static const launch launches[] = {
+    {"team", 0, TLA_LAUNCH_TEAM, TLA_MAX_N, TLA_MAX_N},
+    {"lane", 0, TLA_LAUNCH_LANE, TLA_LANE_MAX_N, TLA_LANE_MAX_N},
+    {"shared", 0, TLA_LAUNCH_SHARED, TLA_MAX_N, TLA_MAX_N},
+    {"auto", 0, TLA_LAUNCH_AUTO, 0, TLA_MAX_N},
+    {"team", 1, TLA_LAUNCH_TEAM, 0, 150},
+    {"team", 3, TLA_LAUNCH_TEAM, 40, 80},
+    {"team", 32, TLA_LAUNCH_TEAM, 40, 150},
+    {"team", 256, TLA_LAUNCH_TEAM, 0, 80},
+};
+
+static const routine *const families[] = {lu_routines, cholesky_routines, orthogonal_routines, product_routines,
+                                          gradient_routines};
+enum { FAMILIES = sizeof families / sizeof *families };
+
+typedef struct {
+    const check_plan *plan;
+    tla_context *device, *twin;
+    tla_device_info info;
+    int same_bits;
+    problem problems[2 * SIZES];
+    int problem_count;
+} checker;
+
+// Only the same bits can keep the bound for ill-conditioned input.
+static const char *verdict(const checker *k, const check_case *c, const trial *t) {
+    if (reports_failure(t)) return "a sound matrix was reported as failed";
+    if (!(c->share <= 1) && (k->same_bits || !c->ill_conditioned)) return "beyond the bound from the host twin";
+    if (!(c->ratio < RATIO_LIMIT)) return "the residual is too large";
+    return k->same_bits && !c->identical ? "not the host twin's bits" : NULL;
+}
+
+static void run_case(const checker *k, const launch *l, const trial *reference, double reference_ratio) {
+    const problem *p = reference->problem;
+    if (p->size.n > (k->plan->quick ? l->quick_max_n : l->max_n)) return;
+    check_case c = {reference->routine->name, l->name, l->team, p->size, .ill_conditioned = p->ill_conditioned};
+    trial t = {0};
+    if (tla_set_launch_shape(k->device, l->shape) || tla_set_team_size(k->device, l->team) ||
+        run_trial(&t, k->device, reference->routine, p)) {
+        c.failure = tla_last_error();
+    } else {
+        c.hash = hash_of_bits(&t);
+        c.identical = identical_bits(&t, reference);
+        c.ratio = c.identical ? reference_ratio : residual_ratio(&t);
+        c.share = c.identical ? 0 : share_of_bound(&t, reference);
+        c.failure = verdict(k, &c, &t);
+    }
+    k->plan->on_case(k->plan->listener, &c);
+    free_trial(&t);
+}
+
+static tla_status check_routine(const checker *k, const routine *r, const problem *p) {
+    trial reference;
+    const tla_status status = run_trial(&reference, k->twin, r, p);
+    if (!status) {
+        const double ratio = residual_ratio(&reference);
+        if (k->plan->team) run_case(k, &(launch){"team", k->plan->team, TLA_LAUNCH_TEAM, 40, 150}, &reference, ratio);
+        for (size_t i = 0; i < sizeof launches / sizeof *launches && !k->plan->team; i++)
+            if (launches[i].team <= k->info.max_team_size) run_case(k, &launches[i], &reference, ratio);
+    }
+    free_trial(&reference);
+    return status;
+}
+
+static tla_status check_routines(const checker *k) {
+    int done = 0, total = 0;
+    for (int f = 0; f < FAMILIES; f++)
+        for (const routine *r = families[f]; r->name; r++) total++;
+    for (int f = 0; f < FAMILIES; f++)
+        for (const routine *r = families[f]; r->name; r++) {
+            for (int i = 0; i < k->problem_count; i++) {
+                const tla_status status = check_routine(k, r, &k->problems[i]);
+                if (status) return status;
+            }
+            k->plan->on_routine_end(k->plan->listener, r->name, ++done, total);
+        }
+    return TLA_OK;
+}
+
+tla_status check_device(tla_context *device, const check_plan *plan) {
+    checker k = {.plan = plan, .device = device, .info = {.size = sizeof k.info}};
+    tla_status status = tla_describe(device, &k.info);
+    if (!status) status = tla_set_team_size(device, plan->team);
+    if (!status) status = tla_same_bits(device, plan->type, &k.same_bits);
+    if (!status) status = tla_open(&k.twin, "host");
+    if (!status) status = tla_set_launch_shape(k.twin, TLA_LAUNCH_TEAM);
+    for (int i = 0; !status && i < 2 * (plan->quick ? QUICK_SIZES : SIZES); i++)
+        status = pose_problem(&k.problems[k.problem_count++], k.twin, plan->type, sizes[i / 2], i % 2);
+    if (!status) status = check_routines(&k);
+    for (int i = 0; i < k.problem_count; i++) free_problem(&k.problems[i]);
+    if (k.twin) tla_close(k.twin);
+    return status;
+}

@@ -1,0 +1,138 @@
+#include "problem.h"
+
+#include <stdlib.h>
+
+// An entry is an integer over 2^bits, and below 4, so it converts exactly.
+typedef struct {
+    uint64_t state;
+    tla_type type;
+    int batch, bits;
+    int condition_bits;  // log2 of the condition number, roughly; 0 for a well-conditioned matrix
+} generator;
+
+static int ceil_log2(int x) {
+    int bits = 0;
+    while (1 << bits < x) bits++;
+    return bits;
+}
+
+static int64_t random_below(generator *g, int64_t limit) {
+    return (random_integer(&g->state, 60) + ((int64_t)1 << 60)) % limit;
+}
+
+static double value_of(const generator *g, int64_t integer) {
+    return (double)integer / (double)((int64_t)1 << g->bits);
+}
+
+static int64_t *random_integers(generator *g, int count, int bits) {
+    int64_t *integers = allocate(count, sizeof *integers);
+    for (int i = 0; i < count; i++) integers[i] = random_integer(&g->state, bits);
+    return integers;
+}
+
+static int *random_permutation(generator *g, int count) {
+    int *order = allocate(count, sizeof *order);
+    for (int i = 0; i < count; i++) {
+        const int64_t other = random_below(g, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    return order;
+}
+
+static tla_array uniform_matrices(generator *g, int rows, int cols) {
+    const tla_array a = dense_zeros(g->type, g->batch, rows, cols);
+    for (int m = 0; m < g->batch; m++)
+        for (int i = 0; i < rows; i++)
+            for (int j = 0; j < cols; j++) dense_set(&a, m, i, j, value_of(g, random_integer(&g->state, g->bits)));
+    return a;
+}
+
+// Small random entries and one large one in each column: on the diagonal if `definite`, else in a random row. The
+// large ones are evenly spaced from 1 to 1.5, which keeps the eigenvalues apart.
+static int64_t *well_conditioned(generator *g, int rows, int cols, bool definite) {
+    const int64_t one = (int64_t)1 << g->bits;
+    int64_t *entries = random_integers(g, rows * cols, g->bits - 2 - ceil_log2(rows) / (definite ? 1 : 2));
+    int *order = random_permutation(g, rows);
+    for (int j = 0; j < cols; j++) {
+        const int64_t large = one + one / 2 / rows * order[j];
+        entries[(definite ? j : order[j]) * cols + j] = definite || random_below(g, 2) ? large : -large;
+    }
+    free(order);
+    return entries;
+}
+
+// Shrinks the matrix and adds one of half its rank, which is positive semidefinite if `definite`.
+static void make_ill_conditioned(generator *g, int64_t *entries, int rows, int cols, bool definite) {
+    const int rank = cols / 2, factor_bits = (g->bits - ceil_log2(rank)) / 2;
+    int64_t *factors = random_integers(g, (rows + cols) * rank, factor_bits);
+    const int64_t *right = definite ? factors : factors + rows * rank;
+    for (int i = 0; i < rows && rank > 0; i++)
+        for (int j = 0; j < cols; j++) {
+            entries[i * cols + j] /= (int64_t)1 << g->condition_bits;
+            for (int k = 0; k < rank; k++) entries[i * cols + j] += factors[i * rank + k] * right[j * rank + k];
+        }
+    free(factors);
+}
+
+static tla_array conditioned_matrices(generator *g, int rows, int cols, bool definite) {
+    const tla_array a = dense_zeros(g->type, g->batch, rows, cols);
+    for (int m = 0; m < g->batch; m++) {
+        int64_t *entries = well_conditioned(g, rows, cols, definite);
+        if (g->condition_bits) make_ill_conditioned(g, entries, rows, cols, definite);
+        for (int i = 0; i < rows; i++)
+            for (int j = 0; j < cols; j++) dense_set(&a, m, i, j, value_of(g, entries[i * cols + j]));
+        free(entries);
+    }
+    return a;
+}
+
+// Out of order, with repeats and gaps.
+static tla_array row_indices(generator *g, int rows) {
+    const tla_array indices = dense_zeros(TLA_I32, g->batch, rows + 3, 1);
+    for (int m = 0; m < g->batch; m++)
+        for (int i = 0; i < indices.rows; i++) dense_set(&indices, m, i, 0, (double)random_below(g, rows));
+    return indices;
+}
+
+static void generate_inputs(problem *p) {
+    const check_size z = p->size;
+    const bool wide = p->type == TLA_F64;
+    generator g = {(uint64_t)z.n, p->type, z.batch, (wide ? DBL_MANT_DIG : FLT_MANT_DIG) - 2, 0};
+    p->scalar = conditioned_matrices(&g, 1, 1, false);
+    if (p->ill_conditioned) g.condition_bits = wide ? 40 : 15;
+    p->a = conditioned_matrices(&g, z.n, z.n, false);
+    p->s = conditioned_matrices(&g, z.n, z.n, true);
+    p->tall = conditioned_matrices(&g, z.rows, z.n, false);
+    p->b = uniform_matrices(&g, z.n, z.k);
+    p->dx = uniform_matrices(&g, z.n, z.k);
+    p->tall_b = uniform_matrices(&g, z.rows, z.k);
+    p->weights = uniform_matrices(&g, z.rows, 1);
+    p->diagonal = uniform_matrices(&g, z.n, 1);
+    p->rows = row_indices(&g, z.rows);
+}
+
+tla_status pose_problem(problem *p, tla_context *twin, tla_type type, check_size size, bool ill_conditioned) {
+    const int batch = size.batch, n = size.n;
+    *p = (problem){.size = size, .type = type, .ill_conditioned = ill_conditioned};
+    generate_inputs(p);
+    const tla_array info = dense_zeros(TLA_I32, batch, 1, 1);  // all three factorisations succeed
+    p->lu = (tla_lu_factor){dense_zeros(type, batch, n, n), dense_zeros(TLA_I32, batch, n, 1), info};
+    p->cholesky = (tla_cholesky_factor){dense_zeros(type, batch, n, n), info};
+    p->qr = (tla_qr_factor){dense_zeros(type, batch, size.rows, n), dense_zeros(type, batch, n, 1), info};
+    p->eigenvectors = dense_zeros(type, batch, n, n);
+    p->transposed_lu = tla_transposed(p->lu.a);
+
+    // The eigenvalues are not needed, and QR overwrites them.
+    tla_status status = tla_eigh(twin, &p->s, &p->qr.tau, &p->eigenvectors, &info, TLA_EIGH_AUTO);
+    if (!status) status = tla_qr(twin, &p->qr, &p->tall);
+    if (!status) status = tla_cholesky(twin, &p->cholesky, &p->s);
+    return status ? status : tla_lu(twin, &p->lu, &p->a);
+}
+
+void free_problem(const problem *p) {
+    const tla_array owned[] = {p->a,       p->s,          p->tall,     p->b,      p->dx,          p->tall_b,
+                               p->weights, p->rows,       p->diagonal, p->scalar, p->lu.a,        p->lu.piv,
+                               p->lu.info, p->cholesky.l, p->qr.a,     p->qr.tau, p->eigenvectors};
+    for (size_t i = 0; i < sizeof owned / sizeof *owned; i++) free(owned[i].data);
+}

@@ -1,0 +1,15 @@
+# Everything but main, so that tests can link it against a faulty library.
+add_library(teamla-subcommands STATIC
+    check.c console.c devices.c eigh.c files.c formats.c job.c json.c lstsq.c matrix_market.c npy.c report.c
+    residual.c singularity.c solve.c)
+target_include_directories(teamla-subcommands PUBLIC .)
+find_package(Threads REQUIRED)
+target_link_libraries(teamla-subcommands PUBLIC teamla-check Threads::Threads)
+
+add_executable(teamla-command main.c)
+target_link_libraries(teamla-command PRIVATE teamla-subcommands)
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH path_to_library "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(teamla-command PROPERTIES OUTPUT_NAME teamla INSTALL_RPATH "$ORIGIN/${path_to_library}")
+install(TARGETS teamla-command)

@@ -1,0 +1,166 @@
+// teamla check: picks the devices and prints what tools/check finds.
+#include "check.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "command.h"
+#include "console.h"
+#include "dense.h"
+#include "json.h"
+
+// What one routine's cases came to.
+typedef struct {
+    int cases, identical, failures;
+    double ratio[2], share[2];  // the worst for well- and for ill-conditioned input
+} tally;
+
+typedef struct {
+    const options *options;
+    const char *activity;
+    tally routine;
+    int cases, failures;
+} listener;
+
+static void json_case(const check_case *c) {
+    char hash[17];
+    snprintf(hash, sizeof hash, "%016" PRIx64, c->hash);
+    json_open(NULL, '{');
+    json_string("routine", c->routine);
+    json_string("launch", c->launch);
+    json_integer("team", c->team);
+    json_integer("n", c->size.n);
+    json_integer("rows", c->size.rows);
+    json_integer("k", c->size.k);
+    json_integer("batch", c->size.batch);
+    json_boolean("ill_conditioned", c->ill_conditioned);
+    json_number("residual_ratio", c->ratio, 4);
+    json_number("share_of_bound", c->share, 4);
+    json_boolean("identical", c->identical);
+    json_string("hash", hash);
+    json_boolean("passed", !c->failure);
+    if (c->failure) json_string("failure", c->failure);
+    json_close('}');
+}
+
+static void print_failure(const check_case *c) {
+    hide_progress();
+    printf("  FAILED %s, %s launch", c->routine, c->launch);
+    if (c->team) printf(" of %" PRId64, c->team);
+    printf(", n = %d, k = %d, batch %d, %s-conditioned: %s\n", c->size.n, c->size.k, c->size.batch,
+           c->ill_conditioned ? "ill" : "well", c->failure);
+}
+
+static void on_case(void *data, const check_case *c) {
+    enum { FAILURES_SHOWN = 3 };  // for each routine
+    listener *l = data;
+    tally *t = &l->routine;
+    t->cases++;
+    t->identical += c->identical;
+    t->failures += c->failure != NULL;
+    t->ratio[c->ill_conditioned] = (double)worse(t->ratio[c->ill_conditioned], c->ratio);
+    t->share[c->ill_conditioned] = (double)worse(t->share[c->ill_conditioned], c->share);
+    if (l->options->json)
+        json_case(c);
+    else if (c->failure && t->failures <= FAILURES_SHOWN)
+        print_failure(c);
+}
+
+static void on_routine_end(void *data, const char *routine, int done, int total) {
+    listener *l = data;
+    const tally t = l->routine;
+    hide_progress();
+    if (!l->options->json)
+        printf("  %-24s %8.2g %8.2g  %8.2g %8.2g  %4d/%-4d  %s\n", routine, t.ratio[0], t.ratio[1], t.share[0],
+               t.share[1], t.identical, t.cases, t.failures ? "FAILED" : "ok");
+    fflush(stdout);
+    l->cases += t.cases;
+    l->failures += t.failures;
+    l->routine = (tally){0};
+    show_progress(l->activity, done, total);
+}
+
+static void check_precision(listener *l, tla_context *ctx, const tla_device_info *info, tla_type type) {
+    const options *o = l->options;
+    int same_bits;
+    l->activity = type == TLA_F32 ? "checking float" : "checking double";
+    show_progress(l->activity, 0, 0);
+    require(tla_same_bits(ctx, type, &same_bits));
+    hide_progress();
+    if (o->json) {
+        json_open(precision_name(type), '{');
+        json_boolean("same_bits", same_bits);
+        json_open("cases", '[');
+    } else {
+        printf("%s, %s: %s\n", info->name, precision_name(type),
+               same_bits ? "must give the host twin's bits" : "its arithmetic is not IEEE's, so bits may differ");
+        printf("  %-24s %17s  %17s\n", "", "residual ratio", "share of bound");
+        printf("  %-24s %8s %8s  %8s %8s  %s\n", "routine", "well", "ill", "well", "ill", "identical");
+    }
+    show_progress(l->activity, 0, 0);
+    require(check_device(ctx, &(check_plan){type, o->quick, o->team, l, on_case, on_routine_end}));
+    hide_progress();
+    if (o->json) {
+        json_close(']');
+        json_close('}');
+    } else {
+        putchar('\n');
+    }
+}
+
+static void check_named_device(listener *l, const char *name) {
+    const options *o = l->options;
+    tla_device_info info;
+    tla_context *ctx = open_device(name, &info);
+    require(tla_set_team_size(ctx, o->team));
+    if (o->json) {
+        json_open(NULL, '{');
+        json_device(&info);
+    }
+    check_precision(l, ctx, &info, TLA_F32);
+    if (o->type == TLA_F64 && info.has_f64) check_precision(l, ctx, &info, TLA_F64);
+    if (o->json)
+        json_close('}');
+    else if (!info.has_f64)
+        printf("%s, double: skipped, as the device has no double precision\n\n", info.name);
+    tla_close(ctx);
+}
+
+// With --team, only those that can run such a team.
+static void check_every_device(listener *l) {
+    int64_t count;
+    require(tla_device_count(&count));
+    for (int64_t i = 0; i < count; i++) {
+        tla_device_info info = {.size = sizeof info};
+        char index[24];
+        snprintf(index, sizeof index, "%" PRId64, i);
+        require(tla_describe_device(i, &info));
+        if (l->options->team <= info.max_team_size) check_named_device(l, index);
+    }
+    if (l->cases == 0) quit(STATUS_BAD_INPUT, "no device can run a team of %" PRId64, l->options->team);
+}
+
+int run_check(const options *o) {
+    listener l = {.options = o};
+    const double start = seconds_now();
+    if (o->json) {
+        json_open(NULL, '{');
+        json_open("devices", '[');
+    }
+    if (o->device)
+        check_named_device(&l, o->device);
+    else
+        check_every_device(&l);
+    if (o->json) {
+        json_close(']');
+        json_integer("case_count", l.cases);
+        json_integer("failure_count", l.failures);
+        json_number("seconds", seconds_now() - start, 4);
+        json_boolean("passed", l.failures == 0);
+        json_close('}');
+    } else {
+        printf("%d cases, %d failed, in %.1f s\n", l.cases, l.failures, seconds_now() - start);
+    }
+    return l.failures ? STATUS_FAILED : EXIT_SUCCESS;
+}

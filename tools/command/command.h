@@ -1,0 +1,29 @@
+// The command line, and the subcommands. Each returns the exit status.
+#ifndef TEAMLA_COMMAND_COMMAND_H
+#define TEAMLA_COMMAND_COMMAND_H
+
+#include <stdbool.h>
+#include <teamla/teamla.h>
+
+typedef struct {
+    const char *command, *a, *b, *output, *vectors, *device;
+    int64_t team;
+    tla_type type;
+    tla_eigh_method method;
+    bool json, spd, transpose, quick;
+} options;
+
+int run_devices(const options *o);
+int run_solve(const options *o);
+int run_inv(const options *o);
+int run_det(const options *o);
+int run_lstsq(const options *o);
+int run_eigh(const options *o);
+int run_check(const options *o);
+
+// Opens a device by name (NULL for the default), or quits.
+tla_context *open_device(const char *name, tla_device_info *info);
+// Adds a device's description to the JSON object that is open.
+void json_device(const tla_device_info *info);
+
+#endif

@@ -1,0 +1,32 @@
+// teamla eigh
+#include "files.h"
+#include "job.h"
+#include "residual.h"
+
+static void eigh_piece(job *j, const piece *p) {
+    const tla_array *w = &p->results[0], *v = j->options->vectors ? &p->results[1] : NULL;
+    symmetrize(j, p);
+    start_clock(j);
+    require(tla_eigh(j->ctx, &p->a, w, v, &p->info, j->options->method));
+    stop_clock(j);
+    for (int64_t m = 0; m < p->count; m++) {
+        if (info_of(p, m) & TLA_EIGH_NOT_CONVERGED) {
+            fail_matrix(j, p, m, "the iteration did not converge", 0);
+        } else if (check_finite(j, p, m) && v) {
+            add_measure(j, "residual_ratio", eigenvector_ratio(&p->a, w, v, m));
+            if (info_of(p, m) & TLA_EIGH_CLOSE)
+                add_finding(&j->warnings, p, m, "two eigenvalues are too close for their vectors to be unique");
+        }
+    }
+}
+
+int run_eigh(const options *o) {
+    if (o->output && o->vectors && same_destination(o->output, o->vectors))
+        quit(STATUS_BAD_INPUT, "%s cannot hold both the eigenvalues and the eigenvectors", o->output);
+    job j;
+    start_job(&j, o, SQUARE);
+    const int64_t n = j.a.array.rows;
+    add_result(&j, "eigenvalues", o->output, n, 1, true);
+    if (o->vectors) add_result(&j, "eigenvectors", o->vectors, n, n, false);
+    return finish_job(&j, "diagonalising", eigh_piece);
+}

@@ -1,0 +1,17 @@
+// Matrices by path. Each function quits with a message that names the file if it cannot do its work.
+#ifndef TEAMLA_COMMAND_FILES_H
+#define TEAMLA_COMMAND_FILES_H
+
+#include "formats.h"
+
+matrix load_matrix(const char *path, int64_t max_cols);
+
+// Finds out before any long work whether a result could be saved here.
+void check_destination(const char *path, int64_t batch);
+bool same_destination(const char *a, const char *b);
+
+// Writes a matrix beside its destination. No destination changes until commit_matrices moves them all into place.
+void stage_matrix(const char *path, const matrix *m);
+void commit_matrices(void);
+
+#endif

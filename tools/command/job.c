@@ -1,0 +1,163 @@
+#include "job.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "console.h"
+#include "files.h"
+
+static void check_shapes(const job *j, shape_rule rule) {
+    const options *o = j->options;
+    const tla_array *a = &j->a.array, *b = &j->b.array;
+    if (rule == SQUARE ? a->rows != a->cols : a->rows < a->cols)
+        quit(STATUS_BAD_INPUT, "%s: %s needs %s, and this one is %" PRId64 " x %" PRId64, o->a, o->command,
+             rule == SQUARE ? "a square matrix" : "a matrix with at least as many rows as columns", a->rows, a->cols);
+    if (!o->b) return;
+    if (b->rows != a->rows)
+        quit(STATUS_BAD_INPUT, "%s has %" PRId64 " rows, but %s has %" PRId64 "%s", o->b, b->rows, o->a, a->rows,
+             j->a.batched && !j->b.batched ? " (a batch of vectors has the shape batch x rows x 1)" : "");
+    if (a->batch != b->batch && a->batch != 1 && b->batch != 1)
+        quit(STATUS_BAD_INPUT, "%s has %" PRId64 " matrices, but %s has %" PRId64, o->b, b->batch, o->a, a->batch);
+}
+
+static void round_to_float(const char *path, matrix *m) {
+    const tla_array wide = m->array;
+    const double *values = wide.data;
+    for (int64_t i = 0; i < wide.batch * wide.rows * wide.cols; i++)
+        if (isfinite(values[i]) && isinf((float)values[i]))
+            quit(STATUS_BAD_INPUT, "%s: %g is too large for --float", path, values[i]);
+    m->array = dense_copy(&wide, TLA_F32);
+    free(wide.data);
+}
+
+void start_job(job *j, const options *o, shape_rule rule) {
+    *j = (job){.options = o};
+    if (o->output) check_destination(o->output, 1);
+    if (o->vectors) check_destination(o->vectors, 1);
+    j->ctx = open_device(o->device, &j->device);
+    if (o->type == TLA_F64 && !j->device.has_f64)
+        quit(STATUS_BAD_INPUT, "%s has no double precision: use --float, or another --device", j->device.name);
+    require(tla_set_team_size(j->ctx, o->team));
+
+    show_progress("reading", 0, 0);
+    j->a = load_matrix(o->a, TLA_MAX_N);
+    if (o->b) j->b = load_matrix(o->b, INT64_MAX);
+    check_shapes(j, rule);
+    if (o->type == TLA_F32) round_to_float(o->a, &j->a);
+    if (o->type == TLA_F32 && o->b) round_to_float(o->b, &j->b);
+    j->batch = o->b && j->a.array.batch == 1 ? j->b.array.batch : j->a.array.batch;
+    j->batched = j->a.batched || j->b.batched;
+    j->info = dense_zeros(TLA_I32, j->a.array.batch, 1, 1);
+}
+
+void add_result(job *j, const char *name, const char *path, int64_t rows, int64_t cols, bool vector) {
+    if (path) check_destination(path, j->batch);
+    const matrix value = {dense_zeros(j->options->type, j->batch, rows, cols), j->batched, vector};
+    j->results[j->result_count++] = (result){name, path, value};
+}
+
+void add_measure(job *j, const char *name, long double value) {
+    int i = 0;
+    while (i < j->measure_count && strcmp(j->measures[i].name, name) != 0) i++;
+    if (i == j->measure_count) j->measure_count++;
+    j->measures[i] = (measure){name, (double)worse(j->measures[i].value, value)};
+}
+
+void add_finding(findings *to, const piece *p, int64_t m, const char *format, ...) {
+    const int64_t i = to->count++;
+    if (i >= MAX_FINDINGS) return;
+    to->first[i].matrix = p->first + m;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(to->first[i].text, sizeof to->first[i].text, format, arguments);
+    va_end(arguments);
+}
+
+static bool find_not_finite(const tla_array *a, int64_t m, int64_t *row, int64_t *col) {
+    for (*row = 0; *row < a->rows; ++*row)
+        for (*col = 0; *col < a->cols; ++*col)
+            if (!isfinite(dense_get(a, m, *row, *col))) return true;
+    return false;
+}
+
+bool fail_matrix(job *j, const piece *p, int64_t m, const char *words, int column) {
+    int64_t row, col;
+    const bool finite = !find_not_finite(&p->a, m, &row, &col);
+    if (!finite)
+        add_finding(&j->failures, p, m, "the entry in row %" PRId64 ", column %" PRId64 " is not finite (info %d)",
+                    row + 1, col + 1, info_of(p, m));
+    else if (column)
+        add_finding(&j->failures, p, m, "column %d %s (info %d)", column, words, info_of(p, m));
+    else
+        add_finding(&j->failures, p, m, "%s (info %d)", words, info_of(p, m));
+    return finite;
+}
+
+bool check_finite(job *j, const piece *p, int64_t m) {
+    int64_t row, col;
+    for (int i = 0; i < j->result_count; i++) {
+        if (!find_not_finite(&p->results[i], m, &row, &col)) continue;
+        const bool from_b = j->options->b && find_not_finite(&p->b, m, &row, &col);
+        add_finding(&j->failures, p, m, "the result is not finite: %s", from_b ? "neither is B" : "it overflowed");
+        return false;
+    }
+    return true;
+}
+
+void symmetrize(job *j, const piece *p) {
+    const tla_array *a = &p->a;
+    for (int64_t m = 0; m < a->batch; m++) {
+        double largest = 0, asymmetry = 0;
+        for (int64_t row = 0; row < a->rows; row++)
+            for (int64_t col = 0; col <= row; col++) {
+                const double below = dense_get(a, m, row, col), above = dense_get(a, m, col, row);
+                largest = fmax(largest, fabs(below));
+                if (below == above || !isfinite(below) || !isfinite(above)) continue;
+                asymmetry = fmax(asymmetry, fabs(below - above));
+                dense_set(a, m, row, col, below / 2 + above / 2);
+                dense_set(a, m, col, row, below / 2 + above / 2);
+            }
+        if (asymmetry > 4 * (double)a->rows * epsilon_of(a->type) * largest)
+            add_finding(&j->warnings, p, m, "the matrix is not symmetric, so its symmetric part (A + A')/2 is used");
+    }
+}
+
+// Pieces bound the memory for factors and let progress move, yet each fills the device.
+static int64_t piece_size(const job *j) {
+    enum { PIECE_ENTRIES = 1 << 23 };
+    if (j->a.array.batch == 1) return j->batch;  // it is factored once
+    const int64_t fitting = PIECE_ENTRIES / (j->a.array.rows * j->a.array.cols + 1);
+    return fitting > 4 * j->device.compute_units ? fitting : 4 * j->device.compute_units + 1;
+}
+
+static void save_results(const job *j) {
+    show_progress("writing", 0, 0);
+    for (int i = 0; i < j->result_count; i++)
+        if (j->results[i].path) stage_matrix(j->results[i].path, &j->results[i].value);
+    commit_matrices();
+}
+
+int finish_job(job *j, const char *activity, void (*compute)(job *, const piece *)) {
+    for (int64_t first = 0, size = piece_size(j); first < j->batch; first += size) {
+        const int64_t count = j->batch - first < size ? j->batch - first : size;
+        piece p = {.first = first, .count = count, .info = dense_slice(j->info, first, count)};
+        p.a = dense_slice(j->a.array, first, count);
+        p.b = dense_slice(j->b.array, first, count);
+        for (int i = 0; i < j->result_count; i++) p.results[i] = dense_slice(j->results[i].value.array, first, count);
+        show_progress(activity, first / size, (j->batch + size - 1) / size);
+        compute(j, &p);
+    }
+    if (j->failures.count == 0) save_results(j);
+    hide_progress();
+    report_job(j);
+
+    for (int i = 0; i < j->result_count; i++) free(j->results[i].value.array.data);
+    free(j->a.array.data);
+    free(j->b.array.data);
+    free(j->info.data);
+    tla_close(j->ctx);
+    return j->failures.count ? STATUS_FAILED : EXIT_SUCCESS;
+}

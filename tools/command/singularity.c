@@ -1,0 +1,137 @@
+#include "singularity.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "console.h"
+
+enum { PROBES = 4 };  // random vectors; all of them must be unlucky for a verdict to be wrong
+
+// A random sign times a magnitude between 1/2 and 1.
+static double random_weight(uint64_t *state) {
+    const double uniform = (double)random_integer(state, 20) * 0x1p-21;
+    return uniform + copysign(0.5, uniform);
+}
+
+void solve_with(const solver *s, const tla_array *b, const tla_array *x) {
+    if (s->cholesky)
+        require(tla_cho_solve(s->ctx, &(tla_cholesky_factor){s->lu.a, s->lu.info}, b, x));
+    else
+        require((s->transposed ? tla_lu_solve_t : tla_lu_solve)(s->ctx, &s->lu, b, x));
+}
+
+// A condition number would blame a matrix for the units of its rows and columns. Instead we take a known x, form Ax
+// with an error of one rounding in each entry of A, solve, and see how much of x comes back wrong. That error is the
+// next x, so a few rounds of this power iteration find the worst direction and the natural size of each unknown. For
+// a singular matrix the error never shrinks.
+
+typedef struct {
+    long double x[PROBES];
+    long double size;   // the unknown's scale: its largest x, and never zero
+    long double terms;  // the equation's scale: the sum of |a| * size along its row
+} unknown;
+
+static void start_probes(const tla_array *a, int64_t m, unknown *u) {
+    uint64_t state = 0;
+    for (int64_t col = 0; col < a->cols; col++) {
+        long double largest = DBL_TRUE_MIN;
+        for (int64_t row = 0; row < a->rows; row++) largest = worse(largest, fabs(dense_get(a, m, row, col)));
+        u[col].size = 1 / largest;
+        for (int k = 0; k < PROBES; k++) u[col].x[k] = u[col].size * random_weight(&state);
+    }
+}
+
+// Scales x so that it and Ax lie in the middle of the exponent range.
+static void centre_probes(const tla_array *a, int64_t m, unknown *u) {
+    long double least = INFINITY, most = 0;
+    for (int64_t row = 0; row < a->rows; row++) {
+        long double terms = 0;
+        for (int64_t col = 0; col < a->cols; col++) terms += fabs(dense_get(a, m, row, col)) * u[col].size;
+        least = fminl(least, fminl(terms, u[row].size));
+        most = fmaxl(most, fmaxl(terms, u[row].size));
+        u[row].terms = terms;
+    }
+    const long double scale = 1 / sqrtl(least * most);
+    for (int64_t i = 0; i < a->rows; i++) {
+        for (int k = 0; k < PROBES; k++) u[i].x[k] *= scale;
+        u[i].size *= scale;
+        u[i].terms *= scale;
+    }
+}
+
+static void pose_probes(const tla_array *a, int64_t m, const unknown *u, uint64_t state, const tla_array *b) {
+    for (int64_t row = 0; row < a->rows; row++)
+        for (int k = 0; k < PROBES; k++) {
+            long double sum = u[row].terms * epsilon_of(a->type) * random_weight(&state);
+            for (int64_t col = 0; col < a->cols; col++) sum += dense_get(a, m, row, col) * u[col].x[k];
+            dense_set(b, m, row, k, (double)sum);
+        }
+}
+
+// Replaces x by its error, and returns the largest ratio of the two.
+static long double error_growth(const tla_array *solved, int64_t m, unknown *u) {
+    long double growth = 0;
+    for (int64_t i = 0; i < solved->rows; i++) {
+        long double size = u[i].size * epsilon_of(solved->type);
+        for (int k = 0; k < PROBES; k++) {
+            u[i].x[k] -= dense_get(solved, m, i, k);
+            size = worse(size, fabsl(u[i].x[k]));
+        }
+        growth = worse(growth, size / u[i].size);
+        u[i].size = size;
+    }
+    return growth;
+}
+
+bool *find_singular(const solver *s, const tla_array *a) {
+    // One round with less growth than this clears a matrix. The first is stricter, as its x is merely random.
+    static const double harmless[] = {1e-3, 0.1, 0.1, 0.1, 0.1};
+    const int64_t n = a->rows;
+    bool *suspect = allocate(a->batch, sizeof *suspect), any = true;
+    unknown *unknowns = allocate(a->batch * n, sizeof *unknowns);
+    const tla_array probes = dense_zeros(a->type, a->batch, n, PROBES);
+    for (int64_t m = 0; m < a->batch; m++) {
+        suspect[m] = dense_get(&s->lu.info, m, 0, 0) == 0;
+        start_probes(a, m, unknowns + m * n);
+    }
+    for (size_t round = 0; any && round < sizeof harmless / sizeof *harmless; round++) {
+        for (int64_t m = 0; m < a->batch; m++) {
+            if (!suspect[m]) continue;
+            centre_probes(a, m, unknowns + m * n);
+            pose_probes(a, m, unknowns + m * n, round + 1, &probes);
+        }
+        solve_with(s, &probes, &probes);
+        any = false;
+        for (int64_t m = 0; m < a->batch; m++) {
+            if (suspect[m] && error_growth(&probes, m, unknowns + m * n) < harmless[round]) suspect[m] = false;
+            any |= suspect[m];
+        }
+    }
+    free(probes.data);
+    free(unknowns);
+    return suspect;
+}
+
+// With R's columns scaled to length 1, column j of its inverse is the combination of the first j columns that comes
+// nearest to zero, over its distance from zero. Solving R'y = z for a random z gives its length in y[j], near enough.
+int first_dependent_column(const tla_array *factor, int64_t m) {
+    const double noise = epsilon_of(factor->type) * (8 + sqrt((double)factor->rows));
+    long double(*y)[PROBES] = allocate(factor->cols, sizeof *y);
+    uint64_t state = 0;
+    int dependent = 0;
+    for (int col = 0; col < factor->cols && !dependent; col++) {
+        const long double diagonal = dense_get(factor, m, col, col);
+        long double squares = diagonal * diagonal, sum[PROBES] = {0};
+        for (int row = 0; row < col; row++) {
+            const long double r = dense_get(factor, m, row, col);
+            squares += r * r;
+            for (int k = 0; k < PROBES; k++) sum[k] += r * y[row][k];
+        }
+        for (int k = 0; k < PROBES; k++) {
+            y[col][k] = (sqrtl(squares) * random_weight(&state) - sum[k]) / diagonal;
+            if (!(fabsl(y[col][k]) * noise < 1)) dependent = col + 1;
+        }
+    }
+    free(y);
+    return dependent;
+}
