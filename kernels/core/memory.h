@@ -53,13 +53,13 @@ TLA_INLINE void tla_store_lanes(TLA_SPACE tla_real *p, int from, int to, tla_vec
 
 #else
 
-TLA_FUNCTION tla_vector tla_load_lanes(const TLA_SPACE tla_real *p, int from, int to) {
+static inline __attribute__((unused)) tla_vector tla_load_lanes(const TLA_SPACE tla_real *p, int from, int to) {
     if (from <= 0 && to >= TLA_WIDTH) return tla_load(p);
     TLA_V(pun) x = {.vector = tla_splat(0)};
     for (int i = tla_max(from, 0); i < tla_min(to, TLA_WIDTH); i++) x.reals[i] = p[i];
     return x.vector;
 }
-TLA_FUNCTION void tla_store_lanes(TLA_SPACE tla_real *p, int from, int to, tla_vector x) {
+static inline __attribute__((unused)) void tla_store_lanes(TLA_SPACE tla_real *p, int from, int to, tla_vector x) {
     if (from <= 0 && to >= TLA_WIDTH)
         tla_store(p, x);
     else

@@ -64,7 +64,11 @@ typedef int64_t tla_long;
 #endif
 
 // Everything is static, so a routine that is not called costs a build only its parsing.
+#if TLA_OPENCL && TLA_CPU_TARGET
+#define TLA_FUNCTION static __attribute__((noinline, unused))  // PoCL compiles whatever is inlined in a kernel thrice
+#else
 #define TLA_FUNCTION static __attribute__((unused))
+#endif
 #define TLA_INLINE static inline __attribute__((always_inline, unused))
 
 #define TLA_PASTE(a, b) a##b

@@ -11,59 +11,38 @@ typedef struct {
     int depth;
 } TLA(tile);
 
-// A tile that is not `whole` is cut by an edge of C or by its diagonal.
-TLA_INLINE tla_range TLA(tile_range)(const TLA(tile) * t, int row) {
-    return tla_range_of(t->how, t->diagonal + row, row < t->c.rows ? t->c.cols : 0);
+#if !TLA_IN_GLOBAL  // the shapes are slow to compile, so one copy of them serves both address spaces
+
+// Whole vectors of C, and how the terms join them.
+typedef struct {
+    tla_real *c;
+    tla_long stride;
+    int how, depth;
+    const TLA_LOCAL tla_real *a, *b;
+} TLA_P(whole_tile);
+
+TLA_INLINE TLA(unaligned) * TLA_P(tile_entry)(const TLA_P(whole_tile) * t, int i, int j) {
+    return (TLA(unaligned) *)(t->c + (i * t->stride + (tla_long)j * TLA_WIDTH));
 }
 
-TLA_INLINE tla_vector TLA(tile_load)(const TLA(tile) * t, const bool whole, int row, int col) {
-    if (whole) return tla_load(tla_at(t->c, row, col));
-    const tla_range range = TLA(tile_range)(t, row);
-    return tla_load_lanes(tla_at(t->c, row, col), range.from - col, range.to - col);
-}
-
-TLA_INLINE void TLA(tile_add)(const TLA(tile) * t, const bool whole, const bool replace, const int rows,
-                              const int vectors, tla_vector sums[][TLA_TILE_VECTORS]) {
+TLA_INLINE void TLA_P(tile_add)(const TLA_P(whole_tile) * t, const bool replace, const int rows, const int vectors,
+                                tla_vector sums[][TLA_TILE_VECTORS]) {
     TLA_UNROLL
     for (int i = 0; i < TLA_TILE_ROWS; i++) {
         TLA_UNROLL
         for (int j = 0; j < TLA_TILE_VECTORS; j++) {
             if (i >= rows || j >= vectors) continue;
-            const tla_vector entry = TLA(tile_load)(t, whole, i, j * TLA_WIDTH);
+            const tla_vector entry = *TLA_P(tile_entry)(t, i, j);
             sums[i][j] = replace ? entry : entry + sums[i][j];
         }
     }
 }
 
-TLA_INLINE void TLA(tile_store)(const TLA(tile) * t, const bool whole, const int rows, const int vectors,
-                                tla_vector sums[][TLA_TILE_VECTORS]) {
-    TLA_UNROLL
-    for (int i = 0; i < TLA_TILE_ROWS; i++) {
-        const tla_range range = TLA(tile_range)(t, i);
-        TLA_UNROLL
-        for (int j = 0; j < TLA_TILE_VECTORS; j++) {
-            const int col = j * TLA_WIDTH;
-            if (i >= rows || j >= vectors) continue;
-            if (whole)
-                tla_store(tla_at(t->c, i, col), sums[i][j]);
-            else
-                tla_store_lanes(tla_at(t->c, i, col), range.from - col, range.to - col, sums[i][j]);
-        }
-    }
-}
-
 // `rows` and `vectors` are constants at each call, so the sums stay in registers.
-TLA_INLINE void TLA(tile_shaped)(const TLA(tile) * t, const int rows, const int vectors) {
-    const bool whole =
-        TLA(tile_range)(t, rows - 1).from <= 0 && t->c.rows >= rows && TLA(tile_range)(t, 0).to >= vectors * TLA_WIDTH;
+TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(whole_tile) * t, const int rows, const int vectors) {
     const bool resume = (t->how & TLA_MODE_BITS) != TLA_SET, separately = (t->how & TLA_SEPARATELY) != 0;
     tla_vector sums[TLA_TILE_ROWS][TLA_TILE_VECTORS] = {0};
-    if (resume && !separately) {
-        if (whole)
-            TLA(tile_add)(t, true, true, rows, vectors, sums);
-        else
-            TLA(tile_add)(t, false, true, rows, vectors, sums);
-    }
+    if (resume && !separately) TLA_P(tile_add)(t, true, rows, vectors, sums);
     for (tla_long k = 0; k < t->depth; k++) {
         TLA_UNROLL
         for (int i = 0; i < TLA_TILE_ROWS; i++) {
@@ -75,33 +54,79 @@ TLA_INLINE void TLA(tile_shaped)(const TLA(tile) * t, const int rows, const int 
             }
         }
     }
-    if (resume && separately) TLA(tile_add)(t, false, false, rows, vectors, sums);
-    if (whole)
-        TLA(tile_store)(t, true, rows, vectors, sums);
-    else
-        TLA(tile_store)(t, false, rows, vectors, sums);
+    if (resume && separately) TLA_P(tile_add)(t, false, rows, vectors, sums);
+    TLA_UNROLL
+    for (int i = 0; i < TLA_TILE_ROWS; i++) {
+        TLA_UNROLL
+        for (int j = 0; j < TLA_TILE_VECTORS; j++)
+            if (i < rows && j < vectors) *TLA_P(tile_entry)(t, i, j) = sums[i][j];
+    }
 }
 
-TLA_INLINE void TLA(tile_of_height)(const TLA(tile) * t, const int rows) {
+TLA_INLINE void TLA_P(tile_of_height)(const TLA_P(whole_tile) * t, const int rows, int vectors) {
+    if (vectors == 1)
+        TLA_P(tile_shaped)(t, rows, 1);
+    else if (TLA_TILE_VECTORS == 2 || vectors == 2)
+        TLA_P(tile_shaped)(t, rows, 2);
+    else if (vectors == 3)
+        TLA_P(tile_shaped)(t, rows, 3);
+    else
+        TLA_P(tile_shaped)(t, rows, 4);
+}
+
+TLA_FUNCTION __attribute__((noinline)) void TLA_P(tile_of_shape)(const TLA_P(whole_tile) * tile, int rows,
+                                                                 int vectors) {
+    const TLA_P(whole_tile) t = *tile;
+    if (rows == 6)
+        TLA_P(tile_of_height)(&t, 6, vectors);
+    else if (rows == 4)
+        TLA_P(tile_of_height)(&t, 4, vectors);
+    else
+        TLA_P(tile_of_height)(&t, 2, vectors);
+}
+
+#endif
+
+TLA_INLINE tla_range TLA(tile_range)(const TLA(tile) * t, int row) {
+    return tla_range_of(t->how, t->diagonal + row, row < t->c.rows ? t->c.cols : 0);
+}
+
+// Moves what belongs to C between a tile and a copy of it.
+TLA_INLINE void TLA(tile_move)(const TLA(tile) * t, int rows, int vectors, const bool store,
+                               tla_vector copy[][TLA_TILE_VECTORS]) {
+    for (int i = 0; i < rows; i++) {
+        const tla_range range = TLA(tile_range)(t, i);
+        TLA_UNROLL
+        for (int j = 0; j < TLA_TILE_VECTORS; j++) {
+            const int col = j * TLA_WIDTH;
+            if (j >= vectors) continue;
+            if (store)
+                tla_store_lanes(tla_at(t->c, i, col), range.from - col, range.to - col, copy[i][j]);
+            else
+                copy[i][j] = tla_load_lanes(tla_at(t->c, i, col), range.from - col, range.to - col);
+        }
+    }
+}
+
+// A tile that is cut by an edge of C or by its diagonal is worked on in a copy. Any other is worked on in place,
+// where all address spaces are one, as on a CPU.
+TLA_INLINE void TLA(tile_run)(const TLA(tile) * t) {
+    // Two tiles of 4 rows run faster than one of 6 and one of 2.
+    const int rows = t->c.rows > 4 && t->c.rows != 8 ? 6 : t->c.rows > 2 ? 4 : 2;
     const int cols = tla_range_of(t->how, t->diagonal + rows - 1, t->c.cols).to;
-    if (cols <= TLA_WIDTH)
-        TLA(tile_shaped)(t, rows, 1);
-    else if (TLA_TILE_VECTORS == 2 || cols <= 2 * TLA_WIDTH)
-        TLA(tile_shaped)(t, rows, 2);
-    else if (cols <= 3 * TLA_WIDTH)
-        TLA(tile_shaped)(t, rows, 3);
-    else
-        TLA(tile_shaped)(t, rows, 4);
-}
-
-TLA_FUNCTION __attribute__((noinline)) void TLA(tile_run)(const TLA(tile) * tile) {
-    const TLA(tile) t = *tile;
-    if (t.c.rows > 4 && t.c.rows != 8)  // two tiles of 4 rows run faster than one of 6 and one of 2
-        TLA(tile_of_height)(&t, 6);
-    else if (t.c.rows > 2)
-        TLA(tile_of_height)(&t, 4);
-    else
-        TLA(tile_of_height)(&t, 2);
+    const int vectors = tla_clamp(tla_ceil_div(cols, TLA_WIDTH), 1, TLA_TILE_VECTORS);
+    const bool in_place = TLA_CPU_TARGET && t->c.rows >= rows && TLA(tile_range)(t, rows - 1).from <= 0 &&
+                          TLA(tile_range)(t, 0).to >= vectors * TLA_WIDTH;
+    tla_vector copy[TLA_TILE_ROWS][TLA_TILE_VECTORS];
+    const TLA_P(whole_tile) whole = {in_place ? (tla_real *)(size_t)t->c.data : (tla_real *)copy,
+                                     in_place ? t->c.stride : TLA_TILE_COLS,
+                                     t->how,
+                                     t->depth,
+                                     t->a,
+                                     t->b};
+    if (!in_place && (t->how & TLA_MODE_BITS) != TLA_SET) TLA(tile_move)(t, rows, vectors, false, copy);
+    TLA_P(tile_of_shape)(&whole, rows, vectors);
+    if (!in_place) TLA(tile_move)(t, rows, vectors, true, copy);
 }
 
 // Covers a block with tiles. Its rows of A stay in the first-level cache while B's strips stream by.
