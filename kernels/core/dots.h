@@ -4,8 +4,8 @@
 // Each profile builds two routines on that:
 //
 //   row_dots           dots = mx, over the columns from `first` on
-//   symmetric_product  dots = mx and y += m'x, for an upper triangle from row and column `first` on. Its diagonal
-//                      blocks of TLA_DOT_LANES are read whole, and must be zero below the triangle
+//   symmetric_product  dots = mx and y += m'x, for an upper triangle from row and column `top` on. Its diagonal
+//                      blocks of TLA_DOT_LANES are read whole: they must be zero below the triangle, and x before `top`
 
 #define TLA_DOT_VECTORS (TLA_DOT_LANES / TLA_WIDTH)
 
@@ -15,7 +15,8 @@ TLA_INLINE void TLA(fold)(tla_vector *x, const int vectors) {
     for (int pass = 1; pass < TLA_DOT_LANES; pass *= 2) {
         const int live = tla_ceil_div(vectors, pass);
         TLA_UNROLL
-        for (int i = 0; i < live; i += 2) {
+        for (int i = 0; i < TLA_DOT_LANES; i += 2) {
+            if (i >= live) continue;
             const tla_vector a = x[i], b = x[tla_min(i + 1, live - 1)];
             x[i / 2] = TLA_V(evens)(a, b) + TLA_V(odds)(a, b);
         }

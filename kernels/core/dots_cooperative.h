@@ -34,7 +34,8 @@ TLA_INLINE void TLA(row_dots)(tla_team team, TLA_SPACE tla_real *dots, tla_matri
 }
 
 TLA_INLINE void TLA(symmetric_product)(tla_team team, TLA_SPACE tla_real *dots, TLA_SPACE tla_real *y, tla_matrix m,
-                                       int first, const TLA_SPACE tla_real *x) {
+                                       int top, const TLA_SPACE tla_real *x) {
+    const int first = top - top % TLA_DOT_LANES;
     const tla_matrix rows = TLA(rows_of)(m, first, m.rows);
     TLA(add_rows)(team, y, rows, first, true, x + first, 1, 1);
     TLA(dots_of)(team, dots + first, rows, first, true, x);

@@ -57,7 +57,7 @@ TLA_FUNCTION void TLA(reduce_row)(tla_team team, const TLA(reduction) * r, int j
     }
     tla_sync();
 
-    TLA(symmetric_product)(team, r->dots, w, r->a, first, v);
+    TLA(symmetric_product)(team, r->dots, w, r->a, j + 1, v);
     TLA(row_dots)(team, r->overlaps, earlier, first, v);
     TLA(add_rows)(team, w, earlier, first, false, r->overlaps + earlier.rows - 1, -1, -1);
     for (int col = start; col < end; col += step) {
