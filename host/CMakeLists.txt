@@ -1,13 +1,12 @@
 # The library: the host layer, the kernels' source as text, and the same kernels compiled as the host twin.
 
-find_package(Threads REQUIRED)
-
 add_library(teamla-interface INTERFACE)
 target_include_directories(teamla-interface INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(teamla-interface INTERFACE OpenCL::OpenCL Threads::Threads m)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-fast-math)
+# These override the flags of a project that embeds teamla. With no build type, the twin would not be optimised.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno $<$<CONFIG:>:-O2>)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.h)
 set(kernel_header ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h)
@@ -46,5 +45,6 @@ endif()
 add_library(teamla)
 add_library(teamla::teamla ALIAS teamla)
 target_link_libraries(teamla PRIVATE $<BUILD_INTERFACE:teamla-objects> Threads::Threads PUBLIC OpenCL::OpenCL m)
-target_include_directories(teamla PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(teamla PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(teamla PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE C)
