@@ -1,0 +1,28 @@
+// How the examples treat failure: they say why, and stop.
+#ifndef EXAMPLES_CHECK_H
+#define EXAMPLES_CHECK_H
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <teamla/teamla.h>
+
+static inline void require(int condition, const char *complaint) {
+    if (condition) return;
+    fprintf(stderr, "%s\n", complaint);
+    exit(EXIT_FAILURE);
+}
+
+static inline void check(tla_status status) { require(status == TLA_OK, tla_last_error()); }
+
+static inline void check_cl(cl_int code) {
+    if (code != CL_SUCCESS) fprintf(stderr, "OpenCL gave error %d\n", code);
+    if (code != CL_SUCCESS) exit(EXIT_FAILURE);
+}
+
+static inline void *zeros(size_t count, size_t size) {
+    void *memory = calloc(count, size);
+    require(memory != NULL, "out of memory");
+    return memory;
+}
+
+#endif
