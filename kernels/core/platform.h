@@ -69,7 +69,13 @@ typedef int64_t tla_long;
 #else
 #define TLA_FUNCTION static __attribute__((unused))
 #endif
+// A CPU runs the cooperative code only to check it, and PoCL's time to compile a function that holds barriers grows
+// much faster than the function. So there, whatever has no barrier stays a call.
+#if TLA_OPENCL && TLA_CPU_TARGET && defined(TLA_COOPERATIVE) && TLA_COOPERATIVE
+#define TLA_INLINE TLA_FUNCTION
+#else
 #define TLA_INLINE static inline __attribute__((always_inline, unused))
+#endif
 
 #define TLA_PASTE(a, b) a##b
 #define TLA_JOIN(a, b) TLA_PASTE(a, b)
