@@ -42,6 +42,8 @@ static bool lanes_possible(const tla_context *ctx, const teamla_routine *routine
     // A work-item's registers hold only the smallest matrices.
     const int64_t most_n = is_cooperative(ctx) ? TLA_LANE_UNROLLED_N : TLA_LANE_MAX_N;
     bool possible = routine->lanes && s->m > 0 && s->n > 0 && s->n <= most_n && s->k <= TLA_LANE_MAX_K;
+    // A lane's QR has one tile and one panel. A CPU runs a large team of them out of stack.
+    if (routine->tall && (s->m > TLA_SUM_TILE || s->n > TLA_QR_PANEL || ctx->team_size > 256)) possible = false;
     for (int arg = 0; arg < TLA_ARG_COUNT; arg++) {
         const tla_array *a = &operands->arrays[arg];
         if (a->type && (is_empty(a) || (a->col_stride == 1 && !has_dense_matrices(a)))) possible = false;

@@ -45,6 +45,7 @@ tla_status tla_lstsq(tla_context *ctx, const tla_array *a, const tla_array *b, c
                                            .tall = true,
                                            .cubic_cost = 2,
                                            .team = ENTRY_lstsq,
+                                           .lanes = ENTRY_lane_lstsq,
                                            .steps = ENTRY_qr_step,
                                            .slices = ENTRY_qr_solve};
     return teamla_run(ctx, (teamla_call){__func__, &routine, .arrays = {[TLA_ARG_INFO] = info, a, b, x}});

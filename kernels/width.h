@@ -16,3 +16,4 @@
 #include "lane/cholesky.h"
 #include "lane/eigh.h"
 #include "lane/lu.h"
+#include "lane/qr.h"

@@ -51,6 +51,6 @@ enum { TLA_LANE_UNROLLED_N = 8, TLA_LANE_MAX_K = 8, TLA_SELF_TEST_RESULTS = 5 };
             TEAM(block_sum) TEAM(diag_add) TEAM(triangle_backward) TEAM(lu_solve_backward) TEAM(cho_solve_backward) \
                 TEAM(cho_logdet_backward) TEAM(cholesky_backward) TEAM(repack) TEAM(self_test) LANES(lane_lu)       \
                     LANES(lane_lu_solve) LANES(lane_solve) LANES(lane_determinant) LANES(lane_cholesky)             \
-                        LANES(lane_triangles) LANES(lane_solve_spd) LANES(lane_eigh) LANES(lane_block_sum)
+                        LANES(lane_triangles) LANES(lane_solve_spd) LANES(lane_lstsq) LANES(lane_eigh) LANES(lane_block_sum)
 
 #endif

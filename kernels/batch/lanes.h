@@ -102,6 +102,16 @@ TLA_INLINE void TLA(entry_lane_solve_spd)(tla_team team, const tla_task *task) {
     TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
 }
 
+TLA_INLINE void TLA(entry_lane_lstsq)(tla_team team, const tla_task *task) {
+    const int m = task->job->layouts[TLA_ARG_A].rows, n = tla_lane_n(task, TLA_ARG_A), k = tla_lane_k(task);
+    tla_vector a[TLA_SUM_TILE * (TLA_MOST_N < TLA_QR_PANEL ? TLA_MOST_N : TLA_QR_PANEL)], x[TLA_SUM_TILE * TLA_MOST_K];
+    TLA(read_reals)(team, task, TLA_ARG_A, m * n, a);
+    TLA(read_reals)(team, task, TLA_ARG_B, m * k, x);
+    const tla_mask info = TLA_V(least_squares_lanes)(m, n, k, a, x);
+    TLA(write_reals)(team, task, TLA_ARG_X, n * k, x);
+    TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
+}
+
 TLA_INLINE void TLA(entry_lane_eigh)(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, TLA_ARG_A);
     tla_vector a[TLA_SQUARE], w[TLA_MOST_N], work[TLA_EIGH_WORK_SIZE(TLA_MOST_N)];

@@ -17,6 +17,18 @@ TLA_INLINE TLA_V(reflector)
     return h;
 }
 
+// Whether a sum of products with an unscaled x, or the square of the head, may have overflowed or lost accuracy.
+TLA_INLINE tla_mask TLA_V(is_unsafe)(tla_vector head, tla_vector sum) {
+    const tla_bits exponent = TLA_V(exponent)(sum);
+    return (exponent != TLA_V(clamp)(exponent, TLA_BIAS / 2)) | (TLA_V(exponent)(head) >= TLA_BIAS / 2);
+}
+
+// Brings the norm of (head, x) to about 1 or less, so that x's product with a column is no larger than that column.
+TLA_INLINE TLA_V(scaling) TLA_V(column_scaling)(tla_vector head, tla_bits largest, int length) {
+    const tla_vector bound = tla_vmul(TLA_V(as_vector)(largest), tla_splat(tla_sqrt((tla_real)length)));
+    return TLA_V(scaling_for)(TLA_V(larger)(TLA_V(magnitude)(head), TLA_V(magnitude)(bound)));
+}
+
 // A rotation by its sine and the tangent of half its angle, which keeps small angles accurate.
 typedef struct {
     tla_vector sine, half_tangent;

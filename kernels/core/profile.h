@@ -25,7 +25,6 @@
 #define TLA_BLOCK 64  // columns that LU and Cholesky factor between two updates of the whole matrix
 #endif
 #define TLA_CHAINS 1           // independent fma chains that one work-item interleaves
-#define TLA_STRIP_SHARE 2      // QR's strip takes this part of the free local memory
 #define TLA_STREAMS (1 << 30)  // rows that a matrix-vector product walks along at once
 
 #else
@@ -55,7 +54,6 @@
 #define TLA_BLOCK 128
 #endif
 #define TLA_CHAINS 4
-#define TLA_STRIP_SHARE 4
 #define TLA_STREAMS 16
 
 #if TLA_TEAM_LOCAL_BYTES < 131072
