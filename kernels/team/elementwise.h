@@ -11,9 +11,9 @@ TLA_FUNCTION void TLA(fill)(tla_team team, tla_matrix m, int form, tla_real valu
     tla_sync();
 }
 
-// Copies unless the work is in place.
+// Copies unless the work is in place. After a barrier under an `if`, PoCL would compile the rest of the routine twice.
 TLA_INLINE void TLA(bring)(tla_team team, tla_matrix from, tla_matrix to) {
-    if (from.data != to.data) TLA(copy)(team, from, to);
+    TLA(copy)(team, from, TLA(rows_of)(to, 0, from.data == to.data ? 0 : to.rows));
 }
 
 TLA_FUNCTION void TLA(accumulate)(tla_team team, tla_matrix from, tla_matrix to) {
