@@ -11,7 +11,9 @@
 #include "core/tile_cooperative.h"
 #else
 #include "core/dots_vector.h"
+#if !TLA_IN_GLOBAL
 #include "core/tile_vector.h"
+#endif
 #endif
 
 #define TLA_ROUTE TLA

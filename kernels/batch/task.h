@@ -77,6 +77,19 @@ TLA_INLINE TLA_GLOBAL tla_real *TLA(work)(const tla_task *task) {
     return TLA(argument_in)(task, TLA_ARG_WORK, task->group).data;
 }
 
+// Asks a CPU for a matrix, or its triangle, in address order. That is several times faster than a routine's first
+// touches, which go down columns.
+TLA_FUNCTION void TLA(preload)(const tla_task *task, int arg, int form) {
+    const tla_matrix m = TLA(argument)(task, arg);
+    const int line = 64 / (int)sizeof(tla_real);
+    if (TLA_COOPERATIVE || (tla_long)m.rows * m.cols > TLA_PRELOAD_BYTES / (int)sizeof(tla_real)) return;
+    for (int row = 0; row < m.rows; row++) {
+        const tla_range range = tla_range_of(form, row, m.cols);
+        for (int col = range.from; col < range.to + line - 1; col += line)  // a burst of prefetches would be dropped
+            (void)*(volatile TLA_GLOBAL tla_real *)tla_at(m, row, tla_min(col, range.to - 1));
+    }
+}
+
 // This part's columns of an operand.
 TLA_INLINE tla_matrix TLA(sliced)(const tla_task *task, int arg) {
     const tla_matrix whole = TLA(argument)(task, arg);

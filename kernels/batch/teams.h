@@ -1,6 +1,7 @@
 // The kernels that give a team one matrix, or some columns of its result.
 
 TLA_INLINE void TLA(entry_lu)(tla_team team, const tla_task *task) {
+    TLA(preload)(task, TLA_ARG_A, 0);
     TLA(lu_factor)(team, TLA(lu_in)(task, task->item), TLA(argument)(task, TLA_ARG_A));
 }
 
@@ -9,6 +10,7 @@ TLA_INLINE void TLA(entry_lu_solve)(tla_team team, const tla_task *task) {
     const tla_matrix x = TLA(sliced)(task, TLA_ARG_X);
     if (x.cols == 0) return;
     const bool inverse = task->job->mode == TLA_SOLVE_INVERSE;
+    TLA(preload)(task, TLA_ARG_FACTOR, 0);
     if (inverse) TLA(identity_columns)(team, x, tla_slice(task, x.rows).from);
     TLA(lu_solve)(team, f, task->job->mode == TLA_SOLVE_TRANSPOSED, inverse ? x : TLA(sliced)(task, TLA_ARG_B), x);
 }
@@ -22,16 +24,15 @@ TLA_INLINE void TLA(entry_solve)(tla_team team, const tla_task *task) {
 // The value goes to A, the sign to B and the logarithm to X. A factor without pivots is Cholesky's.
 TLA_INLINE void TLA(entry_determinant)(tla_team team, const tla_task *task) {
     TLA_GLOBAL tla_real *logarithm = TLA(argument)(task, TLA_ARG_X).data;
-    if (task->buffers[TLA_ARG_LIST])
-        TLA(lu_determinant)
-        (team, TLA(lu_in)(task, task->item), TLA(argument)(task, TLA_ARG_A).data, TLA(argument)(task, TLA_ARG_B).data,
-         logarithm);
-    else
-        TLA(cho_logdet)(team, TLA(cholesky_in)(task, task->item), logarithm);
+    if (task->buffers[TLA_ARG_LIST]) TLA(lu_determinant)
+    (team, TLA(lu_in)(task, task->item), TLA(argument)(task, TLA_ARG_A).data, TLA(argument)(task, TLA_ARG_B).data,
+     logarithm);
+    else TLA(cho_logdet)(team, TLA(cholesky_in)(task, task->item), logarithm);
 }
 
 TLA_INLINE void TLA(entry_cholesky)(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = TLA(cholesky_in)(task, task->item);
+    TLA(preload)(task, TLA_ARG_A, task->job->mode == TLA_CHOLESKY_SYMMETRIC ? 0 : TLA_LOWER);
     if (task->job->mode == TLA_CHOLESKY_FROM)
         TLA(cholesky_adopt)(team, f, TLA(argument)(task, TLA_ARG_A));
     else
@@ -43,6 +44,7 @@ TLA_INLINE void TLA(entry_triangles)(tla_team team, const tla_task *task) {
     const tla_matrix whole = TLA(argument)(task, TLA_ARG_FACTOR), t = TLA(rows_of)(whole, 0, whole.cols);
     const tla_matrix x = TLA(sliced)(task, TLA_ARG_X);
     TLA_GLOBAL int *info = tla_integers(task, TLA_ARG_INFO);
+    TLA(preload)(task, TLA_ARG_FACTOR, forms.first & (TLA_LOWER | TLA_UPPER));
     const int bad = forms.unchecked ? TLA(first_bad_diagonal)(team, t, false) : *info;
     if (x.cols > 0) TLA(solve_triangles)(team, t, forms.first, forms.second, bad != 0, TLA(sliced)(task, TLA_ARG_B), x);
     if (forms.unchecked && task->part == 0) TLA(report)(team, info, bad);
@@ -103,10 +105,9 @@ TLA_INLINE void TLA(sliced_product)(tla_team team, const tla_task *task, tla_ope
     const tla_range rows = x.rows > x.cols ? tla_slice(task, x.rows) : all_rows;
     const tla_range cols = x.rows > x.cols ? all_cols : tla_slice(task, x.cols);
     const int height = rows.to - rows.from, breadth = cols.to - cols.from, depth = TLA(breadth)(&left);
-    if (height > 0 && breadth > 0)
-        TLA(product)
-        (team, tla_block(x, rows.from, cols.from, height, breadth), tla_part(left, rows.from, 0, height, depth),
-         tla_part(right, 0, cols.from, depth, breadth), task->job->mode);
+    if (height > 0 && breadth > 0) TLA(product)
+    (team, tla_block(x, rows.from, cols.from, height, breadth), tla_part(left, rows.from, 0, height, depth),
+     tla_part(right, 0, cols.from, depth, breadth), task->job->mode);
 }
 
 // A column-major operand is read as the transpose of a row-major one.

@@ -68,7 +68,20 @@ static inline __attribute__((unused)) void tla_store_lanes(TLA_SPACE tla_real *p
 
 #endif
 
-// The same, with lane i at p[-i].
+// Vector j of a row of `cols` entries that ends within its last one, `vectors` - 1. Both of those are constants.
+TLA_INLINE tla_vector TLA(load_of_row)(const TLA_SPACE tla_real *row, const int j, const int vectors, int cols) {
+    const int col = j * TLA_WIDTH;
+    return TLA_WIDTH == 1 || j + 1 < vectors ? tla_load(row + col) : tla_load_lanes(row + col, 0, cols - col);
+}
+TLA_INLINE void TLA(store_of_row)(TLA_SPACE tla_real *row, const int j, const int vectors, int cols, tla_vector x) {
+    const int col = j * TLA_WIDTH;
+    if (TLA_WIDTH == 1 || j + 1 < vectors)
+        tla_store(row + col, x);
+    else
+        tla_store_lanes(row + col, 0, cols - col, x);
+}
+
+// As load_lanes and store_lanes, with lane i at p[-i].
 TLA_INLINE tla_vector TLA(load_backwards)(const TLA_SPACE tla_real *p, int from, int to) {
     return TLA_V(reverse)(tla_load_lanes(p - (TLA_WIDTH - 1), TLA_WIDTH - to, TLA_WIDTH - from));
 }
@@ -87,6 +100,8 @@ TLA_INLINE tla_vector TLA(gather)(const TLA_SPACE tla_real *p, tla_long step, in
 TLA_INLINE void TLA(scatter)(TLA_SPACE tla_real *p, tla_long step, int count, tla_vector x) {
     if (step == 1 && count >= TLA_WIDTH) {
         tla_store(p, x);
+    } else if (step == -1 && count >= TLA_WIDTH) {
+        tla_store(p - (TLA_WIDTH - 1), TLA_V(reverse)(x));
     } else {
         const TLA_V(pun) lanes = {.vector = x};
         for (int i = 0; i < tla_min(count, TLA_WIDTH); i++) p[i * step] = lanes.reals[i];

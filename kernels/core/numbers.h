@@ -5,12 +5,16 @@ TLA_INLINE tla_bits TLA_V(smaller)(tla_bits a, tla_bits b) { return TLA_V(select
 
 // The largest of x's lanes, in every lane.
 TLA_INLINE tla_bits TLA_V(largest_lane)(tla_bits x) {
+#if TLA_WIDTH > 1 && __clang_major__ >= 14
+    return TLA_V(splat_bits)(__builtin_reduce_max(x));
+#else
     TLA_UNROLL
     for (int pass = 1; pass < TLA_WIDTH; pass *= 2) {
         const tla_vector v = TLA_V(as_vector)(x);
         x = TLA_V(larger)(TLA_V(as_bits)(TLA_V(evens)(v, v)), TLA_V(as_bits)(TLA_V(odds)(v, v)));
     }
     return x;
+#endif
 }
 
 TLA_INLINE bool TLA_V(any)(tla_mask where) { return TLA_V(int_lane)((tla_mask)TLA_V(largest_lane)(where & 1), 0) != 0; }

@@ -44,6 +44,8 @@ TLA_INLINE tla_operand TLA(reversed)(tla_operand a) {
 
 TLA_INLINE int TLA(height)(const tla_operand *a) { return a->form & TLA_TRANSPOSED ? a->cols : a->rows; }
 TLA_INLINE int TLA(breadth)(const tla_operand *a) { return a->form & TLA_TRANSPOSED ? a->rows : a->cols; }
+TLA_INLINE tla_long TLA(row_step)(const tla_operand *a) { return a->form & TLA_TRANSPOSED ? a->direction : a->stride; }
+TLA_INLINE tla_long TLA(term_step)(const tla_operand *a) { return a->form & TLA_TRANSPOSED ? a->stride : a->direction; }
 TLA_INLINE bool TLA(is_dense)(const tla_operand *a) {
     return !(a->form & TLA_TRIANGLE_BITS) && !a->picks && !a->weights;
 }
@@ -84,11 +86,18 @@ TLA_FUNCTION void TLA(fetch_ragged_square)(const tla_operand *a, int row, int co
     for (int i = 0; i < TLA_WIDTH; i++) rows[i] = TLA(fetch)(a, row + i, col);
 }
 
-// The same for TLA_WIDTH rows.
+// Whether all of a square of TLA_WIDTH rows and columns is read as it is stored.
+TLA_INLINE bool TLA(is_whole)(const tla_operand *a, int row, int col) {
+    return !a->picks && !a->weights && row + TLA_WIDTH <= a->rows &&
+           tla_range_of(a->form, a->diagonal + row + TLA_WIDTH - 1, a->cols).from <= col &&
+           tla_range_of(a->form, a->diagonal + row, a->cols).to >= col + TLA_WIDTH;
+}
+
+// As fetch, for TLA_WIDTH rows.
 TLA_INLINE void TLA(fetch_square)(const tla_operand *a, int row, int col, tla_vector *rows) {
     if (TLA_WIDTH == 1) {
         rows[0] = TLA(fetch)(a, row, col);
-    } else if (TLA(is_dense)(a) && row + TLA_WIDTH <= a->rows && col + TLA_WIDTH <= a->cols) {
+    } else if (TLA(is_whole)(a, row, col)) {
         const TLA_SPACE tla_real *start = a->data + row * a->stride + (a->direction > 0 ? col : 1 - TLA_WIDTH - col);
         TLA_UNROLL
         for (int i = 0; i < TLA_WIDTH; i++) rows[i] = tla_load(start + i * a->stride);
@@ -97,8 +106,9 @@ TLA_INLINE void TLA(fetch_square)(const tla_operand *a, int row, int col, tla_ve
             for (int i = 0; i < TLA_WIDTH; i++) rows[i] = TLA_V(reverse)(rows[i]);
         }
     } else {
-        tla_vector ragged[TLA_WIDTH];  // apart from `rows`, which can then stay in registers
-        TLA(fetch_ragged_square)(a, row, col, ragged);
+        const tla_operand copy = *a;  // both apart from the caller's, which can then stay in registers
+        tla_vector ragged[TLA_WIDTH];
+        TLA(fetch_ragged_square)(&copy, row, col, ragged);
         TLA_UNROLL
         for (int i = 0; i < TLA_WIDTH; i++) rows[i] = ragged[i];
     }
@@ -111,15 +121,17 @@ TLA_INLINE void TLA(fetch_columns)(const tla_operand *a, int row, int col, tla_v
 }
 
 // Writes sign * a to local memory, with its rows `pitch` apart and padded with zeros to whole vectors. No sync.
-TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_real *to, int pitch, const tla_operand *from, tla_real sign) {
+TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_real *to, tla_long pitch, const tla_operand *from,
+                             tla_real sign) {
     const tla_operand a = *from;
     const tla_vector signs = tla_splat(sign);
     const tla_spread s = tla_spread_over(team, a.cols, TLA_WIDTH);
     if (a.form & TLA_TRANSPOSED) {
         for (int row = s.row * TLA_WIDTH; row < a.rows; row += s.row_step * TLA_WIDTH)
             for (int col = s.col; col < a.cols; col += s.col_step) {
-                tla_vector columns[TLA_WIDTH];
-                TLA(fetch_columns)(from, row, col, columns);
+                tla_vector columns[TLA_WIDTH] = {0};
+                const bool above = a.form & TLA_LOWER && col >= a.diagonal + row + TLA_WIDTH;
+                if (!above) TLA(fetch_columns)(&a, row, col, columns);
                 TLA_UNROLL
                 for (int j = 0; j < TLA_WIDTH; j++)
                     if (col + j < a.cols) TLA_L(store)(to + ((col + j) * pitch + row), tla_vmul(signs, columns[j]));
@@ -127,7 +139,7 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_real *to, int pitch, c
     } else if (TLA(is_dense)(&a) && a.direction > 0) {
         for (int row = s.row; row < a.rows; row += s.row_step) {
             const TLA_SPACE tla_real *source = a.data + row * a.stride;
-            TLA_LOCAL tla_real *target = to + (tla_long)row * pitch;
+            TLA_LOCAL tla_real *target = to + row * pitch;
             int col = s.col;
             for (; col + TLA_WIDTH <= a.cols; col += s.col_step)
                 TLA_L(store)(target + col, tla_vmul(signs, tla_load(source + col)));
@@ -139,4 +151,30 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_real *to, int pitch, c
             for (int col = s.col; col < a.cols; col += s.col_step)
                 TLA_L(store)(to + (row * pitch + col), tla_vmul(signs, TLA(fetch)(&a, row, col)));
     }
+}
+
+// The reverse of staging a transposed matrix, or its lower triangle (`form` is 0 or TLA_LOWER). It syncs.
+TLA_FUNCTION void TLA(unstage)(tla_team team, const TLA_LOCAL tla_real *from, tla_long pitch, tla_matrix to, int form) {
+    const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
+    for (int row = s.row * TLA_WIDTH; row < to.rows; row += s.row_step * TLA_WIDTH) {
+        const int end = tla_range_of(form, row, to.cols).to;
+        for (int col = s.col; col < end; col += s.col_step) {
+            tla_vector square[TLA_WIDTH];
+            TLA_UNROLL
+            for (int j = 0; j < TLA_WIDTH; j++)
+                square[j] = TLA_L(load)(from + (tla_min(col + j, to.cols - 1) * pitch + row));
+            TLA_V(transpose)(square);
+            if (row + TLA_WIDTH <= to.rows && col + TLA_WIDTH <= end) {
+                TLA_UNROLL
+                for (int i = 0; i < TLA_WIDTH; i++) tla_store(tla_at(to, row + i, col), square[i]);
+            } else {
+                TLA_UNROLL
+                for (int i = 0; i < TLA_WIDTH; i++)
+                    if (row + i < to.rows)
+                        tla_store_lanes(tla_at(to, row + i, col), 0, tla_range_of(form, row + i, to.cols).to - col,
+                                        square[i]);
+            }
+        }
+    }
+    tla_sync();
 }

@@ -5,7 +5,7 @@
 // Adds terms [from, to) to the chains of TLA_COLUMN_GROUPS vectors of rows that start at `row`.
 TLA_INLINE void TLA_ROUTE(column_terms)(const tla_operand *a, const TLA_B(operand) * b, tla_real sign, int row,
                                         int from, int to, tla_vector *sums) {
-    const tla_long step = b->form & TLA_TRANSPOSED ? b->direction : b->stride;
+    const tla_long step = TLA_B(row_step)(b);
     for (int k = from; k < to; k += TLA_WIDTH) {
         TLA_UNROLL
         for (int g = 0; g < TLA_COLUMN_GROUPS; g++) {

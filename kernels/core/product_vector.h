@@ -1,5 +1,6 @@
 // The CPU's product: as much of B as local memory holds is packed into strips, then A a few rows at a time.
 
+#define TLA_PACKED_PITCH (TLA_DEPTH + TLA_WIDTH)   // no power of two, to spread A's rows over the cache
 #define TLA_PACKED_ROWS (TLA_WIDTH > 8 ? 48 : 24)  // whole tiles, and whole vectors for a transposed A
 
 TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * c, const tla_operand *a,
@@ -26,17 +27,23 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * 
                 const TLA_B(operand) strip = TLA_B(part)(*b, k, col + j, terms, tla_min(TLA_TILE_COLS, cols - j));
                 TLA_B(stage)(team, packed_b + (tla_long)j * terms, TLA_TILE_COLS, &strip, sign);
             }
-            for (int row = top; row < bottom; row += TLA_PACKED_ROWS) {
-                const int rows = tla_min(TLA_PACKED_ROWS, bottom - row);
+            // A is read where it is, unless many strips of B would each walk down its columns.
+            const bool in_place = TLA(is_dense)(a) && (cols <= TLA_UNPACKED_COLS || !(a->form & TLA_TRANSPOSED));
+            for (int row = top, rows = 0; row < bottom; row += rows) {
+                rows = in_place ? bottom - row : tla_min(TLA_PACKED_ROWS, bottom - row);
                 const tla_operand slab = tla_part(*a, row, k, rows, terms);
-                TLA(stage)(team, packed_a, TLA_PACKED_PITCH, &slab, 1);
-                const TLA_C(tile) block = {TLA_C(block)(*c, row, col, rows, cols),
-                                           row - col,
-                                           k > 0 ? (how & ~TLA_MODE_BITS) | TLA_ADD : how,
-                                           packed_a,
-                                           packed_b,
-                                           terms};
-                TLA_C(tile_block)(&block);
+                if (!in_place) TLA(stage)(team, packed_a, TLA_PACKED_PITCH, &slab, 1);
+                const TLA_P(tile) block = {.c = (tla_real *)(size_t)TLA_C(at)(*c, row, col),
+                                           .stride = c->stride,
+                                           .rows = rows,
+                                           .cols = cols,
+                                           .a = (const tla_real *)(in_place ? (size_t)slab.data : (size_t)packed_a),
+                                           .b = (const tla_real *)(size_t)packed_b,
+                                           .down = in_place ? TLA(row_step)(a) : TLA_PACKED_PITCH,
+                                           .across = in_place ? TLA(term_step)(a) : 1,
+                                           .depth = terms,
+                                           .how = k > 0 ? (how & ~TLA_MODE_BITS) | TLA_ADD : how};
+                TLA_P(tile_block)(&block, row - col);
             }
             k += terms;
         } while (k < depth);

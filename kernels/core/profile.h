@@ -24,6 +24,10 @@
 #ifndef TLA_BLOCK
 #define TLA_BLOCK 64  // columns that LU and Cholesky factor between two updates of the whole matrix
 #endif
+#define TLA_BAND_VECTORS 1     // right-hand sides that a work-item solves for at once, in vectors
+#define TLA_SOLVE_LEAF 16      // rows of a triangle that are solved without the engine
+#define TLA_CHOLESKY_LEAF 16   // columns that Cholesky factors without it
+#define TLA_UNROLL_ALONE       // for a loop that holds barriers in this profile
 #define TLA_CHAINS 1           // independent fma chains that one work-item interleaves
 #define TLA_STREAMS (1 << 30)  // rows that a matrix-vector product walks along at once
 
@@ -53,6 +57,17 @@
 #ifndef TLA_BLOCK
 #define TLA_BLOCK 128
 #endif
+#define TLA_BAND_VECTORS (TLA_TILE_VECTORS == 4 ? 3 : 1)
+#ifndef TLA_SOLVE_LEAF
+#define TLA_SOLVE_LEAF 32
+#endif
+#ifndef TLA_CHOLESKY_LEAF
+#define TLA_CHOLESKY_LEAF (TLA_DEPTH / 2)
+#endif
+#ifndef TLA_UNPACKED_COLS
+#define TLA_UNPACKED_COLS 64
+#endif
+#define TLA_UNROLL_ALONE TLA_UNROLL
 #define TLA_CHAINS 4
 #define TLA_STREAMS 16
 
@@ -71,5 +86,11 @@
 #endif
 #define TLA_QR_LOOKAHEAD 12
 
-// Columns that are eliminated one by one, and rows of a triangle that are solved in registers.
+#ifndef TLA_PRELOAD_BYTES
+#define TLA_PRELOAD_BYTES 600000  // the largest matrix that is worth bringing into a CPU's cache at once
+#endif
+
+#define TLA_BAND 8  // rows of a triangle that are solved in registers
+
+// Columns that LU eliminates one by one.
 #define TLA_PANEL (TLA_WIDTH > 8 ? TLA_WIDTH : 8)

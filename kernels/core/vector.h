@@ -28,8 +28,17 @@ TLA_INLINE tla_mask tla_lanes(void) {
     const TLA_JOIN(TLA_INTEGER, 16) all = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return *(const tla_mask *)&all;
 }
+#if TLA_VECTOR_BYTES == 64 && defined(__AVX512F__)  // left to itself, LLVM splits these into halves
+TLA_INLINE tla_vector TLA_V(evens)(tla_vector a, tla_vector b) {
+    return TLA_X86(vpermi2var, 512)(a, 2 * tla_lanes(), b);
+}
+TLA_INLINE tla_vector TLA_V(odds)(tla_vector a, tla_vector b) {
+    return TLA_X86(vpermi2var, 512)(a, 2 * tla_lanes() + 1, b);
+}
+#else
 TLA_INLINE tla_vector TLA_V(evens)(tla_vector a, tla_vector b) { return (tla_vector)(a.even, b.even); }
 TLA_INLINE tla_vector TLA_V(odds)(tla_vector a, tla_vector b) { return (tla_vector)(a.odd, b.odd); }
+#endif
 TLA_INLINE tla_vector TLA_V(reverse)(tla_vector x) {
 #if TLA_WIDTH == 16
     return x.sfedcba9876543210;

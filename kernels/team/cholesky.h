@@ -26,32 +26,71 @@ TLA_FUNCTION void TLA(cholesky_load)(tla_team team, tla_matrix a, bool symmetriz
     tla_sync();
 }
 
-// Factors a diagonal block of at most TLA_PANEL columns, and returns how many of them succeeded.
-TLA_FUNCTION int TLA(cholesky_diagonal)(tla_team team, tla_matrix a) {
-    TLA_LOCAL tla_real *columns = TLA_P(take)(&team, TLA_PANEL * TLA_PANEL), *finished = TLA_P(take)(&team, TLA_PANEL);
-    const tla_operand transposed = tla_formed(a, TLA_LOWER | TLA_TRANSPOSED);
-    TLA(stage)(team, columns, TLA_PANEL, &transposed, 1);
-    tla_sync();
-    const int n = a.rows;
-    const tla_spread s = tla_spread_over(team, n, TLA_WIDTH);
-    for (int j = 0; j < n; j++) {
-        const tla_real pivot = columns[j * TLA_PANEL + j];
-        if (!TLA_P(is_positive)(pivot)) return j;
-        const tla_vector root = tla_splat(tla_sqrt(pivot));
-        for (int row = tla_rank(team) * TLA_WIDTH; row < n; row += tla_size(team) * TLA_WIDTH) {
-            const tla_vector l = TLA_L(load)(columns + (j * TLA_PANEL + row)) / root;
-            TLA_L(store)(finished + row, tla_select(tla_lanes() + row == j, root, l));
+#if !TLA_IN_GLOBAL
+
+// Factors an upper triangle of at most TLA_BAND columns as U'U, in one work-item's registers. A pivot that is not
+// positive and finite leaves a diagonal entry that is not either.
+TLA_INLINE void TLA(cholesky_corner)(tla_matrix a) {
+    tla_real u[TLA_BAND][TLA_BAND] = {{0}};
+    TLA_UNROLL
+    for (int i = 0; i < TLA_BAND; i++) {
+        TLA_UNROLL
+        for (int j = 0; j < TLA_BAND; j++) {
+            if (j < i || j >= a.cols) continue;
+            tla_real sum = *tla_at(a, i, j);
+            TLA_UNROLL
+            for (int k = 0; k < TLA_BAND; k++)
+                if (k < i) sum = tla_fma(-u[k][i], u[k][j], sum);
+            *tla_at(a, i, j) = u[i][j] = j == i ? tla_sqrt(sum) : sum / u[i][i];
         }
+    }
+}
+
+// Factors u's upper triangle as U'U. In that form the vectors lie along rows, and nothing needs transposing.
+TLA_FUNCTION void TLA(cholesky_rows)(tla_team team, tla_matrix u) {
+    const tla_operand t = tla_formed(u, TLA_UPPER | TLA_TRANSPOSED);
+    for (int first = 0; first < u.rows; first += TLA_BAND) {
+        const int rows = tla_min(TLA_BAND, u.rows - first);
+        const tla_matrix corner = TLA(columns_of)(u, first, first + rows),
+                         rest = TLA(columns_of)(u, first + rows, u.cols);
+        TLA(band) band = TLA(band_of)(&t, first, rows);
+        band.partial = true;
+        TLA(solve_band)(team, &band, &corner);
         tla_sync();
-        for (int col = j + 1 + s.row; col < n; col += s.row_step)
-            for (int row = s.col; row < n; row += s.col_step) {
-                TLA_LOCAL tla_real *x = columns + (col * TLA_PANEL + row);
-                TLA_L(store)(x, tla_vfma(-TLA_L(load)(finished + row), tla_splat(finished[col]), TLA_L(load)(x)));
-            }
-        for (int row = j + tla_rank(team); row < n; row += tla_size(team)) *tla_at(a, row, j) = finished[row];
+        if (tla_rank(team) == 0) TLA(cholesky_corner)(TLA(rows_of)(corner, first, first + rows));
+        tla_sync();
+        band.partial = false;
+        TLA(solve_band)(team, &band, &rest);
         tla_sync();
     }
-    return n;
+}
+
+#endif
+
+// Factors a leaf of columns, from its diagonal down, and returns its info. The triangle stays in local memory,
+// transposed, and the rows below it pass by in runs.
+TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
+    const int n = l.cols, side = tla_round_up(n, TLA_WIDTH);
+    const int most =
+        TLA_COOPERATIVE ? (TLA_P(room)(team) - TLA_REDUCE_ROOM) / n - side - 2 : 2 * TLA_BAND_VECTORS * TLA_WIDTH;
+    const int run = tla_min(most, tla_round_up(l.rows - n, TLA_WIDTH));
+    const int pitch = ((side + run) / TLA_WIDTH | 1) * TLA_WIDTH;  // odd, against cache and bank conflicts
+    const TLA_L(matrix) u = TLA_L(strided_view)(TLA_P(take)(&team, n * pitch), n, n, pitch);
+    for (int row = 0, rows = n; row < l.rows; row += rows) {
+        if (row > 0) rows = tla_min(run, l.rows - row);
+        const int form = row > 0 ? 0 : TLA_LOWER;
+        const TLA_L(matrix) held = TLA_L(block)(u, 0, row > 0 ? side : 0, n, rows);
+        const tla_operand source = tla_formed(TLA(rows_of)(l, row, row + rows), form | TLA_TRANSPOSED);
+        TLA(stage)(team, held.data, pitch, &source, 1);
+        tla_sync();
+        if (row > 0)
+            TLA_L(solve_leaf)(team, TLA_L(formed)(u, TLA_UPPER | TLA_TRANSPOSED), held);
+        else
+            TLA_L(cholesky_rows)(team, u);
+        tla_sync();
+        TLA(unstage)(team, held.data, pitch, TLA(rows_of)(l, row, row + rows), form);
+    }
+    return TLA_L(first_bad_diagonal)(team, u, true);
 }
 
 // Applies the factored columns [first, last) to the columns [from, to).
@@ -65,13 +104,10 @@ TLA_INLINE void TLA(cholesky_update)(tla_team team, tla_matrix l, int first, int
 
 // Factors the columns [first, last), which all earlier ones have updated, and returns the info.
 TLA_FUNCTION int TLA(cholesky_columns)(tla_team team, tla_matrix l, int first, int last) {
-    for (int j = first; j < last; j += TLA_PANEL) {
-        const int done = tla_min(j + TLA_PANEL, last), span = tla_min(tla_span(done - first), TLA_BLOCK);
-        const int good = TLA(cholesky_diagonal)(team, tla_block(l, j, j, done - j, done - j));
-        tla_sync();
-        TLA(solve_leaf)
-        (team, tla_formed(tla_block(l, j, j, good, good), TLA_LOWER), tla_block(l, done, j, l.rows - done, good), true);
-        if (j + good < done) return j + good + 1;
+    for (int j = first; j < last; j += TLA_CHOLESKY_LEAF) {
+        const int done = tla_min(j + TLA_CHOLESKY_LEAF, last), span = tla_min(tla_span(done - first), TLA_BLOCK);
+        const int info = TLA(cholesky_leaf)(team, tla_block(l, j, j, l.rows - j, done - j));
+        if (info) return j + info;
         TLA(cholesky_update)(team, l, done - span, done, done, span == TLA_BLOCK ? last : tla_min(done + span, last));
     }
     return 0;

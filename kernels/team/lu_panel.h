@@ -4,38 +4,27 @@
 typedef struct {
     tla_matrix a;
     TLA_LOCAL tla_real *columns, *pivot_row;
-    int held, pitch;
+    int held;
+    tla_long pitch;
 } TLA(panel);
 
 TLA_INLINE TLA(panel) TLA(hold_panel)(tla_team *team, tla_matrix a) {
     TLA(panel) p = {a, 0, TLA_P(take)(team, TLA_PANEL), 0, 0};
     const int most = (TLA_P(room)(*team) - TLA_REDUCE_ROOM) / TLA_PANEL / TLA_WIDTH - 4;
     p.held = tla_min(a.rows, most * TLA_WIDTH);
-    p.pitch = (tla_ceil_div(p.held, TLA_WIDTH) | 1) * TLA_WIDTH;  // odd, against cache and bank conflicts
-    p.columns = TLA_P(take)(team, TLA_PANEL * p.pitch);
+    const int pitch = (tla_ceil_div(p.held, TLA_WIDTH) | 1) * TLA_WIDTH;  // odd, against cache and bank conflicts
+    p.pitch = pitch;
+    p.columns = TLA_P(take)(team, TLA_PANEL * pitch);
     const tla_operand transposed = tla_formed(TLA(rows_of)(a, 0, p.held), TLA_TRANSPOSED);
-    TLA(stage)(*team, p.columns, p.pitch, &transposed, 1);
+    TLA(stage)(*team, p.columns, pitch, &transposed, 1);
     tla_sync();
     return p;
-}
-
-TLA_INLINE void TLA(release_panel)(tla_team team, const TLA(panel) * p) {
-    const tla_matrix held = TLA(rows_of)(p->a, 0, p->held);
-    const tla_spread s = tla_spread_over(team, held.cols, TLA_WIDTH);
-    for (int row = s.row * TLA_WIDTH; row < held.rows; row += s.row_step * TLA_WIDTH)
-        for (int col = s.col; col < held.cols; col += s.col_step) {
-            tla_vector columns[TLA_WIDTH];
-            TLA_UNROLL
-            for (int j = 0; j < TLA_WIDTH; j++) columns[j] = TLA_L(load)(p->columns + ((col + j) * p->pitch + row));
-            TLA(store_columns)(held, row, col, columns);
-        }
-    tla_sync();
 }
 
 // Swaps row j, which is always held, with the pivot's, and keeps a copy of the pivot's row.
 TLA_INLINE void TLA(raise_pivot)(tla_team team, const TLA(panel) * p, int j, int pivot) {
     for (int col = tla_rank(team); col < p->a.cols; col += tla_size(team)) {
-        TLA_LOCAL tla_real *column = p->columns + (tla_long)col * p->pitch;
+        TLA_LOCAL tla_real *column = p->columns + col * p->pitch;
         const tla_real raised = pivot < p->held ? column[pivot] : *tla_at(p->a, pivot, col);
         if (pivot < p->held)
             column[pivot] = column[j];
@@ -52,20 +41,28 @@ TLA_INLINE TLA_P(candidate) TLA(eliminate)(tla_team team, const TLA(panel) * p, 
     const int cols = p->a.cols, next = tla_min(j + 1, cols - 1);
     const tla_real divisor = j >= 0 && p->pivot_row[j] != 0 ? p->pivot_row[j] : 1;
     TLA_P(search) search = TLA_P(new_search)();
+    tla_vector pivot_row[TLA_PANEL];
+    TLA_UNROLL
+    for (int col = 0; col < TLA_PANEL; col++)
+        pivot_row[col] = tla_splat(col > j && j >= 0 && col < cols ? p->pivot_row[col] : 0);
     for (int row = ((j + 1) / TLA_WIDTH + tla_rank(team)) * TLA_WIDTH; row < p->held;
          row += tla_size(team) * TLA_WIDTH) {
         const tla_mask index = tla_lanes() + row, live = (index > j) & (index < p->held);
+        TLA_LOCAL tla_real *entries = p->columns + row;
+        tla_vector candidates = TLA_L(load)(entries + next * p->pitch);
         if (j >= 0) {
-            TLA_LOCAL tla_real *entry = p->columns + (j * p->pitch + row);
-            const tla_vector old = TLA_L(load)(entry), l = old / tla_splat(divisor);
-            TLA_L(store)(entry, tla_select(live, l, old));
-            for (int col = j + 1; col < cols; col++) {
-                entry += p->pitch;
-                const tla_vector x = TLA_L(load)(entry);
-                TLA_L(store)(entry, tla_select(live, tla_vfma(-l, tla_splat(p->pivot_row[col]), x), x));
+            const tla_vector old = TLA_L(load)(entries + j * p->pitch), l = old / tla_splat(divisor);
+            TLA_L(store)(entries + j * p->pitch, tla_select(live, l, old));
+            TLA_UNROLL
+            for (int col = 1; col < TLA_PANEL; col++) {
+                if (col <= j || col >= cols) continue;
+                const tla_vector x = TLA_L(load)(entries + col * p->pitch);
+                const tla_vector updated = tla_select(live, tla_vfma(-l, pivot_row[col], x), x);
+                TLA_L(store)(entries + col * p->pitch, updated);
+                if (col == j + 1) candidates = updated;
             }
         }
-        TLA_P(consider)(&search, live, TLA_L(load)(p->columns + (next * p->pitch + row)), index);
+        TLA_P(consider)(&search, live, candidates, index);
     }
     TLA_P(candidate) best = TLA_P(best_lane)(search);
     for (int row = p->held + tla_rank(team); row < p->a.rows; row += tla_size(team)) {
@@ -82,11 +79,12 @@ TLA_INLINE TLA_P(candidate) TLA(eliminate)(tla_team team, const TLA(panel) * p, 
 // Factors `a`, whose first row is row `first` of the matrix, and writes the pivots from piv[first] on.
 TLA_FUNCTION void TLA(lu_panel)(tla_team team, tla_matrix a, int first, TLA_SPACE int *piv) {
     const TLA(panel) p = TLA(hold_panel)(&team, a);
-    for (int j = 0;; j++) {
+    TLA_UNROLL_ALONE
+    for (int j = 0; j <= TLA_PANEL; j++) {
         const int pivot = TLA_P(team_best)(team, TLA(eliminate)(team, &p, j - 1)).index;
-        if (j == a.cols) break;
+        if (j == a.cols || j == TLA_PANEL) break;
         if (tla_rank(team) == 0) piv[first + j] = first + pivot;
         TLA(raise_pivot)(team, &p, j, pivot);
     }
-    TLA(release_panel)(team, &p);
+    TLA(unstage)(team, p.columns, p.pitch, TLA(rows_of)(a, 0, p.held), 0);
 }

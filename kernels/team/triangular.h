@@ -1,54 +1,135 @@
-// The one blocked substitution behind LU, Cholesky, QR and every solve.
+// The one blocked substitution behind LU, Cholesky, QR and every solve. It always runs forwards, on a lower triangle:
+// the operand's form turns the other three cases into that one.
 
-// Solves TX = B in place for a lower triangle of at most TLA_PANEL rows, each work-item with whole columns of X in
-// registers. With `sideways`, a constant, x holds X'.
-TLA_INLINE void TLA(solve_leaf)(tla_team team, tla_operand t, tla_matrix x, const bool sideways) {
-    TLA_LOCAL tla_real *triangle = TLA_P(take)(&team, TLA_PANEL * TLA_PANEL);
-    TLA(stage)(team, triangle, TLA_PANEL, &t, 1);
-    tla_sync();
-    const tla_operand source = tla_plain(x);
-    const int n = t.rows, k = sideways ? x.rows : x.cols;
-    for (int col = tla_rank(team) * TLA_WIDTH; col < k; col += tla_size(team) * TLA_WIDTH) {
-        tla_vector rows[TLA_PANEL];
+// A band of at most TLA_BAND unknowns, which is solved in registers.
+typedef struct {
+    const TLA_SPACE tla_real *t;  // the triangle's entry in the band's first row and column 0
+    tla_long down, across;
+    int first, rows;
+    bool unit;
+    bool partial;  // only subtract the unknowns above the band
+} TLA(band);
+
+TLA_INLINE TLA(band) TLA(band_of)(const tla_operand *t, int first, int rows) {
+    const tla_long down = TLA(row_step)(t);
+    const TLA(band)
+        band = {t->data + first * down, down, TLA(term_step)(t), first, rows, (t->form & TLA_UNIT) != 0, false};
+    return band;
+}
+
+// x holds all unknowns for as many right-hand sides as fit in `vectors`, a constant.
+TLA_INLINE void TLA(solve_strip)(const TLA(band) * band, tla_matrix x, const int vectors) {
+    tla_vector sums[TLA_BAND][TLA_BAND_VECTORS];
+    tla_long offsets[TLA_BAND];
+    TLA_UNROLL
+    for (int i = 0; i < TLA_BAND; i++) {
+        const int row = tla_min(i, band->rows - 1);  // rows past the end repeat the last one
+        offsets[i] = row * band->down;
         TLA_UNROLL
-        for (int i = 0; i < TLA_PANEL; i++) {
-            if (!sideways) rows[i] = i < n ? tla_load_lanes(tla_at(x, i, col), 0, k - col) : tla_splat(0);
-            if (sideways && i % TLA_WIDTH == 0) TLA(fetch_columns)(&source, col, i, rows + i);
-        }
+        for (int j = 0; j < TLA_BAND_VECTORS; j++)
+            if (j < vectors) sums[i][j] = TLA(load_of_row)(tla_at(x, band->first + row, 0), j, vectors, x.cols);
+    }
+    const TLA_SPACE tla_real *t = band->t, *solved = x.data;
+    for (int k = 0; k < band->first; k++, t += band->across, solved += x.stride) {
         TLA_UNROLL
-        for (int i = 0; i < TLA_PANEL; i++) {
-            if (i >= n) continue;
+        for (int i = 0; i < TLA_BAND; i++) {
             TLA_UNROLL
-            for (int j = 0; j < TLA_PANEL; j++)
-                if (j < i) rows[i] = tla_vfma(-tla_splat(triangle[i * TLA_PANEL + j]), rows[j], rows[i]);
-            if (!(t.form & TLA_UNIT)) rows[i] /= tla_splat(triangle[i * TLA_PANEL + i]);
-        }
-        TLA_UNROLL
-        for (int i = 0; i < TLA_PANEL; i++) {
-            if (!sideways && i < n) tla_store_lanes(tla_at(x, i, col), 0, k - col, rows[i]);
-            if (sideways && i % TLA_WIDTH == 0) TLA(store_columns)(x, col, i, rows + i);
+            for (int j = 0; j < TLA_BAND_VECTORS; j++)
+                if (j < vectors)
+                    sums[i][j] =
+                        tla_vfma(-tla_splat(t[offsets[i]]), TLA(load_of_row)(solved, j, vectors, x.cols), sums[i][j]);
         }
     }
-    tla_sync();
+    TLA_UNROLL
+    for (int i = 0; i < TLA_BAND; i++) {
+        if (i >= band->rows) continue;
+        TLA_UNROLL
+        for (int j = 0; j < TLA_BAND_VECTORS; j++) {
+            if (j >= vectors) continue;
+            TLA_UNROLL
+            for (int k = 0; k < TLA_BAND; k++)
+                if (k < i && !band->partial)
+                    sums[i][j] = tla_vfma(-tla_splat(t[offsets[i] + k * band->across]), sums[k][j], sums[i][j]);
+            if (!band->unit && !band->partial) sums[i][j] /= tla_splat(t[offsets[i] + i * band->across]);
+            TLA(store_of_row)(tla_at(x, band->first + i, 0), j, vectors, x.cols, sums[i][j]);
+        }
+    }
+}
+
+// Each work-item keeps to its own columns of x, so one band need not wait for another. No sync.
+TLA_FUNCTION void TLA(solve_band)(tla_team team, const TLA(band) * given, const tla_matrix *whole) {
+    TLA(band) band = *given;
+    const tla_matrix x = *whole;
+    const int breadth = TLA_BAND_VECTORS * TLA_WIDTH;
+    for (int col = tla_rank(team) * breadth; col < x.cols; col += tla_size(team) * breadth) {
+        const tla_matrix strip = TLA(columns_of)(x, col, tla_min(col + breadth, x.cols));
+        if (TLA_BAND_VECTORS > 1 && strip.cols > 2 * TLA_WIDTH) {
+            band.partial = false;
+            TLA(solve_strip)(&band, strip, TLA_BAND_VECTORS);
+        } else if (TLA_BAND_VECTORS > 1 && strip.cols > TLA_WIDTH) {
+            band.partial = false;
+            TLA(solve_strip)(&band, strip, 2);
+        } else {
+            TLA(solve_strip)(&band, strip, 1);
+        }
+    }
+}
+
+// A triangle that is too small to repay the engine. No sync.
+TLA_INLINE void TLA(solve_leaf)(tla_team team, tla_operand t, tla_matrix x) {
+    for (int first = 0; first < x.rows; first += TLA_BAND) {
+        const TLA(band) band = TLA(band_of)(&t, first, tla_min(TLA_BAND, x.rows - first));
+        TLA(solve_band)(team, &band, &x);
+    }
+}
+
+// The same for one band and one right-hand side, in scalars.
+TLA_INLINE void TLA(solve_column_leaf)(tla_operand t, tla_matrix x) {
+    const TLA(band) band = TLA(band_of)(&t, 0, x.rows);
+    tla_real solved[TLA_BAND];
+    TLA_UNROLL
+    for (int i = 0; i < TLA_BAND; i++) {
+        if (i >= band.rows) continue;
+        const TLA_SPACE tla_real *row = band.t + i * band.down;
+        solved[i] = *tla_at(x, i, 0);
+        TLA_UNROLL
+        for (int k = 0; k < TLA_BAND; k++)
+            if (k < i) solved[i] = tla_fma(-row[k * band.across], solved[k], solved[i]);
+        if (!band.unit) solved[i] /= row[i * band.across];
+        *tla_at(x, i, 0) = solved[i];
+    }
 }
 
 // Solves TX = B in place, where T is a triangle of `triangle` in the given form; the rest of it is never read.
 TLA_FUNCTION void TLA(substitute)(tla_team team, tla_matrix triangle, int form, tla_matrix x) {
-    const int n = x.rows;
+    const int n = x.rows, leaf = x.cols == 1 ? TLA_BAND : TLA_SOLVE_LEAF;
     tla_operand t = tla_formed(triangle, form);
     if (n > 0 && !(form & TLA_UPPER) != !(form & TLA_TRANSPOSED)) {
-        // Back substitution is forward substitution with the unknowns numbered from the end.
         t = TLA(reversed)(t);
         x = TLA(strided_view)(tla_at(x, n - 1, 0), n, x.cols, -x.stride);
     }
-    for (int first = 0; first < n; first += TLA_PANEL) {
-        const int done = tla_min(first + TLA_PANEL, n), span = tla_span(done), last = tla_min(done + span, n);
-        TLA(solve_leaf)
-        (team, tla_part(t, first, first, done - first, done - first), TLA(rows_of)(x, first, done), false);
+    for (int first = 0; first < n; first += leaf) {
+        const int done = tla_min(first + leaf, n);
+        const tla_operand corner = tla_part(t, first, first, done - first, done - first);
+        if (x.cols != 1)
+            TLA(solve_leaf)(team, corner, TLA(rows_of)(x, first, done));
+        else if (tla_rank(team) == 0)
+            TLA(solve_column_leaf)(corner, TLA(rows_of)(x, first, done));
+        tla_sync();
+        // Unknowns [from, done) go into the rows [done, last). One column is bound by memory, so it follows T's rows.
+        int from = done - tla_span(done), last = tla_min(done + tla_span(done), n);
+        if (x.cols == 1 && (TLA_COOPERATIVE || (form & TLA_TRANSPOSED) != 0)) {
+            from = first;
+            last = n;
+        } else if (x.cols == 1) {
+            const bool between = done % (2 * TLA_PANEL) != 0;
+            from = between ? first : 0;
+            last = tla_min(tla_round_up(done + 1, 2 * TLA_PANEL), n);
+        }
         if (done < n)
             TLA(product)
-            (team, TLA(rows_of)(x, done, last), tla_part(t, done, done - span, last - done, span),
-             tla_plain(TLA(rows_of)(x, done - span, done)), TLA_SUBTRACT);
+            (team, TLA(rows_of)(x, done, last), tla_part(t, done, from, last - done, done - from),
+             tla_plain(TLA(rows_of)(x, from, done)), TLA_SUBTRACT);
     }
 }
 
