@@ -8,7 +8,7 @@
 #include "system.h"
 #include "verify.h"
 
-static const double seconds_a_row = 0.5;
+static const double seconds_a_row = 0.3;
 static const double contention_margin = 1.25;  // a peer's variant that is this much slower than another drops out
 enum { MIN_ROUNDS = 2, MAX_ROUNDS = 50, MEMORY_PASSES = 5, LARGEST_JACOBI = 256, LATENCY_CALLS = 1001 };
 

@@ -17,7 +17,7 @@ static const char usage[] =
     "  --rhs K           right-hand sides\n"
     "  --batch COUNT     matrices (default: about 32 MB); with fewer than cores, OpenBLAS uses its threads\n"
     "  --precision P     double, float or both (the default)\n"
-    "  --repeats COUNT   timed runs of each side, of which the best counts (default: half a second, at least 2)\n"
+    "  --repeats COUNT   timed runs of each side, of which the best counts (default: 0.3 s of them, at least 2)\n"
     "  --device D        host, cpu, gpu, an index or part of a name\n"
     "  --team SIZE       one team a matrix, of this size\n"
     "  --shape S         the launch shape: auto, team, lane or shared\n"

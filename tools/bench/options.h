@@ -16,7 +16,7 @@ typedef struct {
     const char *sizes;  // NULL: the table's
     int rhs;            // 0: the table's
     int batch;          // 0: the table's
-    int repeats;        // 0: as many as half a second holds
+    int repeats;        // 0: as many as the time for a row holds
     const char *device, *peer_core;
     int64_t team;
     tla_launch_shape launch_shape;

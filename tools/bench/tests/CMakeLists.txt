@@ -4,6 +4,7 @@ target_link_libraries(test_bench_verify PRIVATE teamla-bench-common teamla::team
 add_test(NAME bench_verify COMMAND test_bench_verify)
 
 add_test(NAME bench_every_work COMMAND teamla-bench --device host --size 3,37,45x7 --batch 5 --repeats 1 --csv)
-add_test(NAME bench_on_device COMMAND teamla-bench lu --size 37 --batch 1 --precision double --repeats 1 --peer openblas)
+add_test(NAME bench_on_device
+         COMMAND teamla-bench lu --size 37 --batch 1 --precision double --repeats 1 --peer openblas)
 set_tests_properties(bench_verify bench_every_work bench_on_device PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}")
 set_tests_properties(bench_verify PROPERTIES LABELS twin)
