@@ -127,18 +127,27 @@ TLA_INLINE void TLA(group_pairs)(tla_team team, const TLA(merge) * m, int kept) 
     tla_sync();
 }
 
-// Columns [from, to) of the new eigenvectors, from `count` of the grouped old ones, which start at `first`.
-TLA_INLINE void TLA(combine_vectors)(tla_team team, const TLA(merge) * m, tla_matrix u, int first, int count, int from,
-                                     int to) {
-    const tla_operand old = TLA(picked)(tla_plain(TLA(columns_of)(m->from, from, to)), m->order + first, count);
-    TLA(product)
-    (team, tla_block(m->to, 0, from, u.rows, to - from), tla_plain(TLA(columns_of)(u, first, first + count)), old,
-     TLA_SET);
+// The new eigenvectors are u times the kept old ones; each half of the columns takes only the rows that reach it.
+// The deflated ones follow as they are.
+TLA_INLINE void TLA(combine_vectors)(tla_team team, const TLA(merge) * m, TLA(deflation) counts) {
+    const int kept = counts.kept, cols = m->from.cols;
+    const tla_spread s = tla_spread_over(team, cols, TLA_WIDTH);
+    for (int row = kept + s.row; row < m->from.rows; row += s.row_step)
+        for (int col = s.col; col < cols; col += s.col_step) {
+            const tla_vector x = tla_load_lanes(tla_at(m->from, m->order[row], col), 0, cols - col);
+            tla_store_lanes(tla_at(m->to, row, col), 0, cols - col, x);
+        }
+    for (int right = 0; right < 2; right++) {
+        const int from = right ? m->left_cols : 0, to = right ? cols : m->left_cols;
+        const int count = right ? counts.right : counts.left, first = right ? kept - count : 0;
+        const tla_operand u = tla_plain(tla_block(m->u, 0, first, kept, count));
+        const tla_operand old = TLA(picked)(tla_plain(TLA(columns_of)(m->from, from, to)), m->order + first, count);
+        TLA(product)(team, tla_block(m->to, 0, from, kept, to - from), u, old, TLA_SET);
+    }
 }
 
 // Returns whether this work-item's share of the roots converged.
 TLA_FUNCTION bool TLA(merge_blocks)(tla_team team, const TLA(merge) * m) {
-    const int rows = m->from.rows, cols = m->from.cols;
     TLA(begin_merge)(team, m);
     TLA_LOCAL TLA(deflation) *shared = (TLA_LOCAL TLA(deflation) *)tla_take_bytes(&team, sizeof(TLA(deflation)));
     if (tla_rank(team) == 0) *shared = TLA(deflate)(m);
@@ -151,18 +160,9 @@ TLA_FUNCTION bool TLA(merge_blocks)(tla_team team, const TLA(merge) * m) {
     s.count = counts.kept;
     s.reach = tla_mul(3, tla_abs(m->coupling));  // z'z is 2
     const bool converged = TLA(solve_secular)(team, &s);
-    const tla_matrix u = tla_block(m->u, 0, 0, s.count, s.count);
-    TLA(secular_vectors)(team, &s, m->grouped_values, m->grouped_z, u);
-    TLA(combine_vectors)(team, m, u, 0, counts.left, 0, m->left_cols);
-    TLA(combine_vectors)(team, m, u, s.count - counts.right, counts.right, m->left_cols, cols);
-
-    for (int i = tla_rank(team); i < rows; i += tla_size(team))
+    for (int i = tla_rank(team); i < m->from.rows; i += tla_size(team))
         m->values[i] = i < s.count ? s.origins[i] + s.offsets[i] : m->grouped_values[i];
-    const tla_spread spread = tla_spread_over(team, cols, TLA_WIDTH);
-    for (int row = s.count + spread.row; row < rows; row += spread.row_step)
-        for (int col = spread.col; col < cols; col += spread.col_step)
-            tla_store_lanes(tla_at(m->to, row, col), 0, cols - col,
-                            tla_load_lanes(tla_at(m->from, m->order[row], col), 0, cols - col));
-    tla_sync();
+    TLA(secular_vectors)(team, &s, m->grouped_values, m->grouped_z, m->u);
+    TLA(combine_vectors)(team, m, counts);
     return converged;
 }

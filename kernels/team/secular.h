@@ -9,18 +9,54 @@ typedef struct {
     TLA_SPACE tla_real *poles, *weights, *origins, *offsets;
 } TLA(secular);
 
-// The terms of the poles on one side of a root, and their derivative.
+// The search for a root in each lane. Places other than the origin, which is the near pole, are offsets from it.
+typedef struct {
+    tla_vector origin, offset, low, high;
+    tla_vector far;       // the pole across the root; for the last root, the one before the origin
+    tla_mask split;       // the index of the left one of those two poles
+    tla_mask from_right;  // the origin is the right one
+    tla_mask outside;     // this is the last root
+} TLA(root_search);
+
+// The terms of the poles on one side of the split, and their derivative.
 typedef struct {
     tla_vector sum, slope;
 } TLA(secular_side);
 
-// Adds the terms of poles [from, to), or (to, from] if `step` is -1, where a pole is on that side of `split`.
-TLA_INLINE TLA(secular_side) TLA(secular_terms)(const TLA(secular) * s, int from, int to, const int step,
-                                                tla_mask split, tla_vector origin, tla_vector offset) {
+// Starts the roots from `first` on in the middle of their intervals. Lanes beyond the last root repeat it.
+TLA_INLINE TLA(root_search) TLA(begin_roots)(const TLA(secular) * s, int first) {
+    const int last = s->count - 1;
+    const tla_vector own = tla_load_lanes(s->poles + first, 0, last - first);
+    const tla_vector next = tla_load_lanes(s->poles + first + 1, 0, last - first);
+    TLA(root_search) r;
+    r.from_right = r.outside = tla_lanes() + first >= last;
+    r.split = tla_select_int(r.outside, tla_splat_int(last - 1), tla_lanes() + first);
+    r.origin = tla_select(r.outside, tla_splat(s->poles[last]), own);
+    r.far = tla_select(r.outside, tla_splat(s->poles[tla_max(last - 1, 0)]), next) - r.origin;
+    r.low = tla_splat(0);
+    r.high = tla_select(r.outside, tla_splat(s->reach), r.low);
+    r.offset = tla_select(r.outside, r.high, r.far) / tla_splat(2);
+    return r;
+}
+
+// Where f is negative in the middle, the pole on the right is the nearer.
+TLA_INLINE void TLA(choose_origin)(const TLA(secular) * s, int first, TLA(root_search) * r, tla_vector f) {
+    const tla_mask flip = tla_select_int(r->outside, tla_splat_int(0), f < tla_splat(0));
+    r->origin = tla_select(flip, tla_load_lanes(s->poles + first + 1, 0, s->count - first - 1), r->origin);
+    r->offset = tla_select(flip, -r->offset, r->offset);
+    r->far = tla_select(flip, -r->far, r->far);
+    r->from_right |= flip;
+}
+
+// Sums from the outermost pole inwards, so that small terms come first: the left side if `step` is 1, the right if -1.
+TLA_INLINE TLA(secular_side)
+    TLA(side_of)(const TLA(secular) * s, int first, const TLA(root_search) * r, const int step) {
+    const int last = s->count - 1, end = step > 0 ? tla_min(first + TLA_WIDTH, last) : tla_min(first, last - 1);
     TLA(secular_side) side = {tla_splat(0), tla_splat(0)};
-    for (int j = from; j != to; j += step) {
-        const tla_vector inverse = tla_splat(1) / (tla_splat(s->poles[j]) - origin - offset);
-        const tla_vector weight = tla_select(step > 0 ? split >= j : split < j, tla_splat(s->weights[j]), tla_splat(0));
+    for (int j = step > 0 ? 0 : last; j != end; j += step) {
+        const tla_mask on_side = step > 0 ? r->split >= j : r->split < j;
+        const tla_vector weight = tla_select(on_side, tla_splat(s->weights[j]), tla_splat(0));
+        const tla_vector inverse = tla_splat(1) / (tla_splat(s->poles[j]) - r->origin - r->offset);
         side.sum = tla_vfma(weight, inverse, side.sum);
         side.slope = tla_vfma(tla_vmul(weight, inverse), inverse, side.slope);
     }
@@ -28,63 +64,48 @@ TLA_INLINE TLA(secular_side) TLA(secular_terms)(const TLA(secular) * s, int from
 }
 
 // Li's middle way: each side becomes a constant and one pole, with the side's value and slope. Returns the root of
-// that model, as an offset from the near pole; `far` is the other's. The last root lies outside the two.
-TLA_INLINE tla_vector TLA(model_root)(tla_vector f, tla_vector near_slope, tla_vector far_slope, tla_vector far,
-                                      tla_vector offset, tla_mask outside) {
-    const tla_vector zero = tla_splat(0), distance = far - offset;
-    const tla_vector level = tla_vfma(-distance, far_slope, tla_vfma(offset, near_slope, f));
-    const tla_vector moment = tla_vmul(near_slope, offset), twice_near = tla_vmul(moment, offset + offset);
+// that model.
+TLA_INLINE tla_vector TLA(model_root)(const TLA(root_search) * r, tla_vector f, tla_vector left_slope,
+                                      tla_vector right_slope) {
+    const tla_vector near_slope = tla_select(r->from_right, right_slope, left_slope);
+    const tla_vector far_slope = tla_select(r->from_right, left_slope, right_slope);
+    const tla_vector x = r->offset, distance = r->far - x;
+    const tla_vector level = tla_vfma(-distance, far_slope, tla_vfma(x, near_slope, f));
+    const tla_vector moment = tla_vmul(near_slope, x), twice_near_weight = tla_vmul(moment, x + x);
     const tla_vector far_weight = tla_vmul(tla_vmul(far_slope, distance), distance);
-    const tla_vector rest = tla_vfma(level, far, far_weight);
-    const tla_vector b = tla_vfma(moment, offset, rest), skew = tla_vfma(-moment, offset, rest);
-    const tla_vector size = tla_vsqrt(tla_vfma(skew, skew, tla_vmul(twice_near, tla_vmul(tla_splat(2), far_weight))));
-    const tla_vector root = tla_select(outside, -size, size);
-    const tla_mask adds = (b > zero) ^ outside;  // the quadratic formula in the form that does not cancel
-    return tla_select(adds, tla_vmul(twice_near, far), b - root) / tla_select(adds, b + root, level + level);
+
+    // level x^2 - b x + near_weight far = 0, by whichever form of the formula does not cancel.
+    const tla_vector rest = tla_vfma(level, r->far, far_weight);
+    const tla_vector b = tla_vfma(moment, x, rest), skew = tla_vfma(-moment, x, rest);
+    const tla_vector cross = tla_vmul(twice_near_weight, tla_vmul(tla_splat(2), far_weight));
+    const tla_vector size = tla_vsqrt(tla_vfma(skew, skew, cross)), root = tla_select(r->outside, -size, size);
+    const tla_mask adds = (b > tla_splat(0)) ^ r->outside;
+    return tla_select(adds, tla_vmul(twice_near_weight, r->far), b - root) / tla_select(adds, b + root, level + level);
 }
 
-// Finds the roots from `first` on; lanes beyond the last repeat it. Returns whether all converged.
+// Returns whether all converged. Bisection guards the model, and takes over if that has not converged in time.
 TLA_INLINE bool TLA(find_roots)(const TLA(secular) * s, int first) {
-    const int last = s->count - 1;
-    const tla_vector zero = tla_splat(0), one_half = tla_splat(TLA_LITERAL(0.5)), epsilon = tla_splat(TLA_EPSILON);
-    const tla_mask outside = tla_lanes() + first >= last;
-    const tla_mask split = tla_select_int(outside, tla_splat_int(last - 1), tla_lanes() + first);
-    const tla_vector neighbour = tla_select(outside, tla_splat(s->poles[tla_max(last - 1, 0)]),
-                                            tla_load_lanes(s->poles + first + 1, 0, last - first));
-    tla_vector origin =
-        tla_select(outside, tla_splat(s->poles[last]), tla_load_lanes(s->poles + first, 0, last - first));
-    tla_vector far = neighbour - origin, low = zero, high = tla_select(outside, tla_splat(s->reach), zero);
-    tla_vector offset = tla_select(outside, high, far) / tla_splat(2);
-    tla_mask from_right = outside, open = zero == tla_splat(0);
+    const tla_vector zero = tla_splat(0), one = tla_splat(1), two = tla_splat(2), epsilon = tla_splat(TLA_EPSILON);
+    TLA(root_search) r = TLA(begin_roots)(s, first);
+    tla_mask open = tla_lanes() >= 0;
     for (int step = 0; step < TLA_SECULAR_STEPS && TLA_V(any)(open); step++) {
-        const TLA(secular_side) left =
-            TLA(secular_terms)(s, 0, tla_min(first + TLA_WIDTH, last), 1, split, origin, offset);
-        const TLA(secular_side) right =
-            TLA(secular_terms)(s, last, tla_min(first, last - 1), -1, split, origin, offset);
-        const tla_vector f = tla_splat(1) + (left.sum + right.sum);
-        if (step == 0) {  // the sign at the midpoint tells which pole is nearer
-            const tla_mask flip = tla_select_int(outside, tla_splat_int(0), f < zero);
-            origin = tla_select(flip, neighbour, origin);
-            offset = tla_select(flip, -offset, offset);
-            far = tla_select(flip, -far, far);
-            from_right |= flip;
-        }
-        low = tla_select(f < zero, offset, low);
-        high = tla_select(f < zero, high, offset);
-        const tla_vector next = TLA(model_root)(f, tla_select(from_right, right.slope, left.slope),
-                                                tla_select(from_right, left.slope, right.slope), far, offset, outside);
+        const TLA(secular_side) left = TLA(side_of)(s, first, &r, 1), right = TLA(side_of)(s, first, &r, -1);
+        const tla_vector f = one + (left.sum + right.sum);
+        if (step == 0) TLA(choose_origin)(s, first, &r, f);
+        r.low = tla_select(f < zero, r.offset, r.low);
+        r.high = tla_select(f < zero, r.high, r.offset);
+        open &= tla_vabs(f) > tla_vmul(epsilon, one + (tla_vabs(left.sum) + tla_vabs(right.sum)));
+        open &= r.high - r.low > tla_vmul(epsilon, tla_vabs(r.offset));
+
         // The model errs by the square of the relative step, so after a short one f is down to its rounding errors.
-        const tla_vector relative = (next - offset) / offset;
-        const tla_mask arrived = tla_vmul(relative, relative) <= tla_vmul(epsilon, one_half);
-        const tla_vector noise = tla_vmul(epsilon, tla_splat(1) + (tla_vabs(left.sum) + tla_vabs(right.sum)));
-        open &= tla_vabs(f) > noise;
-        open &= high - low > tla_vmul(epsilon, tla_vabs(offset));
-        offset = tla_select(
-            open, tla_select(arrived | ((next > low) & (next < high)), next, (low + high) / tla_splat(2)), offset);
+        const tla_vector next = TLA(model_root)(&r, f, left.slope, right.slope), change = (next - r.offset) / r.offset;
+        const tla_mask arrived = tla_vmul(change, change) <= epsilon / two;
+        const tla_mask trusted = (next > r.low) & (next < r.high) & (step < TLA_SECULAR_MODEL_STEPS ? -1 : 0);
+        r.offset = tla_select(open, tla_select(arrived | trusted, next, (r.low + r.high) / two), r.offset);
         open = tla_select_int(arrived, tla_splat_int(0), open);
     }
-    tla_store(s->origins + first, origin);
-    tla_store(s->offsets + first, offset);
+    tla_store(s->origins + first, r.origin);
+    tla_store(s->offsets + first, r.offset);
     return !TLA_V(any)(open);
 }
 

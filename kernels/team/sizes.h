@@ -11,7 +11,8 @@ enum {
     TLA_DOT_LANES = 16,  // interleaved partial sums of the eigensolver's dot products
     TLA_TRIDIAGONAL_PANEL = 16,
     TLA_DIVIDE_LEAF = 8,
-    TLA_SECULAR_STEPS = 100,
+    TLA_SECULAR_MODEL_STEPS = 64,
+    TLA_SECULAR_STEPS = 320,  // the rest bisect, down to the last bit of an offset of eps^3
     TLA_JACOBI_SWEEPS = 60
 };
 
