@@ -50,7 +50,7 @@ TLA_FUNCTION int tla_slice_start(int part, int parts, int count, int head_start,
     const tla_long other = head_start * height, even = (total + other) / parts, first = even > other ? even - other : 0;
     const tla_long before = first + (total - first) * (part - 1) / (parts - 1);
     int start = tapering ? 0 : (int)before;
-    while (tapering && start * (height - start) < before) start += TLA_SLICE / 4;
+    while (tapering && start < count && start * (height - start) < before) start += TLA_SLICE / 4;
     return tla_min((start + TLA_SLICE / 2) / TLA_SLICE * TLA_SLICE, count);
 }
 
