@@ -1,4 +1,5 @@
 // Runs test cases under cmocka, once for each precision.
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -69,7 +70,8 @@ static int close_context(void **state) {
 static void run_instance(void **state) {
     const instance *self = *state;
     if (self->type == TLA_F64 && !device_of(context).has_f64) skip();
-    discard_arrays();  // those of a case that failed
+    signal(SIGSEGV, SIG_DFL);  // cmocka would go on to the next case, which would wait for the context's lock
+    discard_arrays();          // those of a case that failed
     attempt[0] = '\0';
     seed_random(1);
     assert_ok(tla_set_team_size(context, 0));
@@ -81,12 +83,14 @@ static void run_instance(void **state) {
 int run_cases(const test_case *cases, size_t count, int argc, char **argv) {
     instance instances[2 * count];
     struct CMUnitTest tests[2 * count];
-    for (size_t i = 0; i < 2 * count; i++) {
-        instance *self = &instances[i];
-        *self = (instance){.test = &cases[i / 2], .type = i % 2 ? TLA_F64 : TLA_F32};
-        snprintf(self->name, sizeof self->name, "%s_%s", self->test->name, i % 2 ? "f64" : "f32");
-        tests[i] = (struct CMUnitTest){.name = self->name, .test_func = run_instance, .initial_state = self};
-    }
+    size_t total = 0;
+    for (const test_case *test = cases; test < cases + count; test++)
+        for (tla_type type = test->double_only ? TLA_F64 : TLA_F32; type <= TLA_F64; type++) {
+            instance *self = &instances[total];
+            *self = (instance){.test = test, .type = type};
+            snprintf(self->name, sizeof self->name, "%s_%s", test->name, type == TLA_F64 ? "f64" : "f32");
+            tests[total++] = (struct CMUnitTest){.name = self->name, .test_func = run_instance, .initial_state = self};
+        }
     if (argc > 1) cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, open_context, close_context) ? EXIT_FAILURE : EXIT_SUCCESS;
+    return _cmocka_run_group_tests(argv[0], tests, total, open_context, close_context) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

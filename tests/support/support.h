@@ -23,9 +23,12 @@ enum { EXIT_SKIPPED = 77 };  // for CTest's SKIP_RETURN_CODE
 typedef struct {
     const char *name;
     void (*run)(tla_context *ctx, tla_type type);
+    bool double_only;
 } test_case;
 #define TEST(function) \
-    { #function, function }
+    { #function, function, false }
+#define TEST_IN_DOUBLE(function) \
+    { #function, function, true }
 
 // Runs each case in float and in double on the device that $TEAMLA_DEVICE names, and returns main's exit status.
 // A case starts from a fixed seed and the tuned launch, and ends with release_arrays. An argument filters by name.

@@ -1,0 +1,62 @@
+# The numerical tests. Each runs on the default device, which TEAMLA_DEVICE can change, and most again on the host twin.
+
+add_library(teamla-test-oracle STATIC
+  chains.c forms.c launches.c matrix_types.c programs.c ratios.c user_kernels.c workloads.c)
+target_link_libraries(teamla-test-oracle PUBLIC teamla-test-support teamla::teamla)
+target_compile_definitions(teamla-test-oracle PRIVATE TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
+function(add_routine_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT;PROPERTIES")
+  add_test(NAME routines.${name} COMMAND ${test_COMMAND})
+  set_tests_properties(routines.${name} PROPERTIES
+    ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT};${test_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 900 ${test_PROPERTIES})
+endfunction()
+
+set(on_both lu cholesky triangular qr eigh products gradients hard_cases data_sets same_bits)
+set(on_device largest kernel_api)
+set(on_twin kernel_api_from_c)
+foreach(name IN LISTS on_both on_device on_twin ITEMS races)
+  add_executable(test_${name} ${name}.c)
+  target_link_libraries(test_${name} PRIVATE teamla-test-oracle)
+endforeach()
+foreach(name IN LISTS on_both on_device)
+  add_routine_test(${name} COMMAND test_${name})
+endforeach()
+foreach(name IN LISTS on_both on_twin)
+  add_routine_test(${name}.twin COMMAND test_${name} ENVIRONMENT TEAMLA_DEVICE=host PROPERTIES LABELS twin)
+endforeach()
+
+# The kernels of the kernel API's tests as plain C. Two get options under which a compiler contracts all that it can.
+function(add_plain_c form file bits)
+  set(kernel ${form}_forms_${bits})
+  add_library(teamla-test-${kernel} OBJECT plain_c.c)
+  target_compile_definitions(teamla-test-${kernel} PRIVATE
+    KERNEL=${kernel} BITS=${bits} IN_LOCAL=$<STREQUAL:${form},local> FORMS_FILE="${file}")
+  target_compile_options(teamla-test-${kernel} PRIVATE ${ARGN})
+  target_link_libraries(teamla-test-${kernel} PRIVATE teamla::teamla)
+  target_link_libraries(test_kernel_api_from_c PRIVATE teamla-test-${kernel})
+endfunction()
+if(NOT TEAMLA_SANITIZE) # a sanitizer cannot see into masked vector accesses
+  set(contracting -march=native -ffp-contract=fast)
+endif()
+add_plain_c(global team_forms.cl 64 ${contracting})
+add_plain_c(local team_forms.cl 32)
+add_plain_c(lane lane_forms.cl 32)
+add_plain_c(lane lane_forms.cl 64 ${contracting})
+add_routine_test(fast_math_from_c
+  COMMAND ${CMAKE_C_COMPILER} -ffast-math -fsyntax-only -x c ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h
+  PROPERTIES PASS_REGULAR_EXPRESSION "teamla needs IEEE arithmetic")
+
+# Oclgrind exits with 0 whatever it finds, so its output decides.
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND)
+  set(command ${OCLGRIND} --data-races --uninitialized --max-errors 5 --local-mem-size 131072 $<TARGET_FILE:test_races>)
+  set(finding "Kernel: |OCLGRIND|Oclgrind:|Oclgrind -")
+  add_routine_test(races COMMAND ${command} ENVIRONMENT TEAMLA_DEVICE=oclgrind
+    PROPERTIES FAIL_REGULAR_EXPRESSION ${finding})
+  add_routine_test(races_are_seen COMMAND ${command} --race ENVIRONMENT TEAMLA_DEVICE=oclgrind
+    PROPERTIES PASS_REGULAR_EXPRESSION ${finding})
+else()
+  add_routine_test(races COMMAND ${CMAKE_COMMAND} -E echo "Skipped: Oclgrind is not installed"
+    PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+endif()

@@ -1,0 +1,140 @@
+// Real problems: the Harwell-Boeing and SuiteSparse matrices, and NIST's certified regressions.
+#include <lapacke.h>
+
+#include "oracle.h"
+
+static tla_array load(tla_context *ctx, const char *name, tla_type type) {
+    release_arrays();
+    const tla_array a = converted(read_matrix_market(name), type);
+    use_launch(ctx, tuned_launch, a.cols);
+    trying("%s", name);
+    return a;
+}
+
+typedef tla_status driver(tla_context *, const tla_array *, const tla_array *, const tla_array *, const tla_array *);
+
+static void check_driver(tla_context *ctx, driver *solve, tla_array a) {
+    const tla_array x = random_array(type_of(a), 1, a.cols, 2), b = converted(times(a, x), type_of(a));
+    const tla_array info = new_info(1);
+    fill(x, NAN);
+    assert_ok(solve(ctx, &a, &b, &x, &info));
+    assert_all("info", info, 0);
+    assert_solves("AX - B", a, x, b);
+}
+
+static void square_matrices(tla_context *ctx, tla_type type) {
+    const char *names[] = {"bcsstk03", "lund_a",   "494_bus",  "gr_30_30", "1138_bus", "jagmesh7", "plskz362",
+                           "pores_1",  "west0067", "fs_183_1", "impcol_a", "west0479", "olm1000",  "orsirr_1"};
+    FOR_EACH (name, names) check_driver(ctx, tla_solve, load(ctx, *name, type));
+}
+
+static void singular_matrix(tla_context *ctx, tla_type type) {
+    const tla_array a = load(ctx, "gent113", type);
+    const tla_lu_factor f = new_lu_factor(type, 1, a.rows);
+    assert_ok(tla_lu(ctx, &f, &a));
+    assert_lu_factors(f, a);
+    int negligible = 0;
+    for (int64_t j = 0; j < a.rows; j++) negligible += fabs(get(f.a, 0, j, j)) < (double)a.rows * epsilon_of(type);
+    assert_true(negligible >= 113 - 107);
+}
+
+static void positive_definite_matrices(tla_context *ctx, tla_type type) {
+    const char *names[] = {"bcsstk03", "lund_a", "494_bus", "gr_30_30", "1138_bus"};
+    FOR_EACH (name, names) check_driver(ctx, tla_solve_spd, load(ctx, *name, type));
+}
+
+static void check_eigh(tla_context *ctx, tla_array a, tla_eigh_method method) {
+    const tla_array w = new_array(type_of(a), 1, a.rows, 1), v = new_like(a), info = new_info(1);
+    assert_ok(tla_eigh(ctx, &a, &w, &v, &info, method));
+    assert_int_equal((int)get(info, 0, 0, 0) & ~TLA_EIGH_CLOSE, 0);
+    assert_eigenpairs(a, w, v);
+}
+
+static void symmetric_matrices(tla_context *ctx, tla_type type) {
+    const char *names[] = {"bcsstk03", "lund_a", "494_bus", "gr_30_30", "1138_bus", "jagmesh7"};
+    FOR_EACH (name, names) {
+        const tla_array a = load(ctx, *name, type);
+        check_eigh(ctx, a, TLA_EIGH_TRIDIAGONAL);
+        if (a.rows < 200) check_eigh(ctx, a, TLA_EIGH_JACOBI);
+    }
+}
+
+static void tall_matrices(tla_context *ctx, tla_type type) {
+    const struct {
+        const char *name, *right_hand_side;
+        double condition;
+    } problems[] = {{"ash219", NULL, 3.02}, {"illc1033", "illc1033_rhs1", 1.9e4}, {"well1850", "well1850_rhs1", 111}};
+    FOR_EACH (p, problems) {
+        const tla_array a = load(ctx, p->name, type), x = new_array(type, 1, a.cols, 1), info = new_info(1);
+        const tla_array b = p->right_hand_side ? converted(read_matrix_market(p->right_hand_side), type)
+                                               : random_array(type, 1, a.rows, 1);
+        assert_ok(tla_lstsq(ctx, &a, &b, &x, &info));
+        assert_all("info", info, 0);
+        const tla_array theirs = converted(b, TLA_F64);
+        assert_int_equal(LAPACKE_dgels(LAPACK_ROW_MAJOR, 'N', (int)a.rows, (int)a.cols, 1, converted(a, TLA_F64).data,
+                                       (int)a.cols, theirs.data, 1),
+                         0);
+        assert_close("x, against LAPACK's", x, block_of(theirs, 0, 0, a.cols, 1),
+                     LINEAR_THRESHOLD * p->condition * roundoff_of(type));
+    }
+}
+
+// Ones and the predictors; or the powers of the only predictor, from 0 unless there is just one parameter.
+static tla_array design_matrix(nist_set set) {
+    const tla_array a = new_array(TLA_F64, 1, set.y.rows, set.estimates.rows);
+    FOR_ENTRIES (a, m, i, j) {
+        if (j == 0)
+            put(a, m, i, j, a.cols == 1 ? get(set.x, m, i, 0) : 1);
+        else if (set.x.cols > 1)
+            put(a, m, i, j, get(set.x, m, i, j - 1));
+        else
+            put(a, m, i, j, get(a, m, i, j - 1) * get(set.x, m, i, 0));
+    }
+    return a;
+}
+
+static double residual_variance(tla_array a, tla_array x, tla_array y) {
+    long double squares = 0;
+    for (int64_t i = 0; i < a.rows; i++) {
+        long double residual = get(y, 0, i, 0);
+        for (int64_t j = 0; j < a.cols; j++) residual -= (long double)get(a, 0, i, j) * get(x, 0, j, 0);
+        squares += residual * residual;
+    }
+    return (double)(squares / (a.rows - a.cols));
+}
+
+static void nist_regressions(tla_context *ctx, tla_type type) {
+    // The fewest digits that LAPACK's QR got right, over 200 orders of the rows.
+    const struct {
+        const char *name;
+        double digits;
+    } sets[] = {{"Norris", 11.9},  {"Pontius", 11.8}, {"NoInt1", 14.6},  {"NoInt2", 15.0},
+                {"Filip", 6.7},    {"Longley", 10.2}, {"Wampler1", 8.9}, {"Wampler2", 12.2},
+                {"Wampler3", 9.0}, {"Wampler4", 7.2}, {"Wampler5", 5.2}};
+    FOR_EACH (entry, sets) {
+        const nist_set set = read_nist(entry->name);
+        const tla_array a = design_matrix(set), x = new_like(set.estimates), covariance = identity(type, a.cols);
+        const tla_qr_factor f = new_qr_factor(type, 1, a.rows, a.cols);
+        use_launch(ctx, tuned_launch, a.cols);
+        trying("%s", entry->name);
+        assert_ok(tla_qr(ctx, &f, &a));
+        assert_ok(tla_qr_solve(ctx, &f, &set.y, &x));
+        assert_ok(tla_qr_gram_solve(ctx, &f, &covariance, &covariance));
+        const double variance = residual_variance(a, x, set.y), limit = pow(10, 0.5 - entry->digits);
+        for (int64_t j = 0; j < a.cols; j++) {
+            const double estimate = get(set.estimates, 0, j, 0), deviation = get(set.deviations, 0, j, 0);
+            assert_below("an estimate's relative error", fabs(get(x, 0, j, 0) / estimate - 1), limit);
+            // An exact fit has deviations of zero.
+            assert_below("a deviation's relative error",
+                         fabs(sqrt(variance * get(covariance, 0, j, j)) - deviation) /
+                             fabs(deviation == 0 ? estimate : deviation),
+                         limit);
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST(square_matrices),    TEST(singular_matrix), TEST(positive_definite_matrices),
+                               TEST(symmetric_matrices), TEST(tall_matrices),   TEST_IN_DOUBLE(nist_regressions)};
+    return have_data() ? run_cases(cases, COUNT(cases), argc, argv) : EXIT_SKIPPED;
+}

@@ -1,0 +1,95 @@
+// kernel.h in users' OpenCL kernels, built through tla_build_program.
+#include <stdio.h>
+#include <string.h>
+
+#include "programs.h"
+
+static const group_shape group_shapes[] = {{1, 1}, {7, 1}, {5, 3}, {32, 1}, {16, 8}};
+// A forced team size makes the context build the cooperative code.
+static const int64_t profiles[] = {0, 32};
+
+static void need_compiler(tla_context *ctx) {
+    if (is_twin(ctx)) skip();
+}
+
+static void newton_step(tla_context *ctx, tla_type type) {
+    (void)type;
+    need_compiler(ctx);
+    check_newton_step(ctx, 203, 45, group_shapes, COUNT(group_shapes));
+    assert_ok(tla_set_team_size(ctx, profiles[1]));
+    check_newton_step(ctx, 11, 45, group_shapes, COUNT(group_shapes));
+}
+
+static void local_operands(tla_context *ctx, tla_type type) {
+    need_compiler(ctx);
+    FOR_EACH (team, profiles) {
+        assert_ok(tla_set_team_size(ctx, *team));
+        check_local_operands(ctx, type, *team ? 11 : 503, group_shapes, COUNT(group_shapes));
+    }
+}
+
+static void check_form(tla_context *ctx, tla_type type, api_form form, group_shape shape) {
+    need_compiler(ctx);
+    const problem_size sizes[] = {{6, 3, 3, 1}, {6, 67, 19, 21}, {3, 40, form == LANE_FORM ? 32 : 35, 2}};
+    const forms_program program = build_forms(ctx, form, type, shape);
+    FOR_EACH (size, sizes) check_forms(ctx, program, new_problem(type, *size));
+    clReleaseKernel(program.kernel);
+}
+
+// The library's own kernels cover the global forms in float.
+static void global_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, GLOBAL_FORM, (group_shape){5, 3}); }
+
+static void local_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, LOCAL_FORM, (group_shape){5, 3}); }
+
+static void cooperative_local_forms(tla_context *ctx, tla_type type) {
+    need_compiler(ctx);
+    assert_ok(tla_set_team_size(ctx, profiles[1]));
+    local_forms(ctx, type);
+}
+
+static void lane_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, LANE_FORM, (group_shape){3, 1}); }
+
+static void fast_math_is_rejected(tla_context *ctx, tla_type type) {
+    (void)type;
+    need_compiler(ctx);
+    const char *options[] = {"-cl-fast-relaxed-math", "-cl-finite-math-only"};
+    FOR_EACH (option, options) {
+        cl_program program = NULL;
+        assert_int_equal(tla_build_program(ctx, source_of("newton_step.cl", NULL), *option, &program),
+                         TLA_BUILD_FAILED);
+        assert_non_null(strstr(tla_last_error(), "teamla needs IEEE arithmetic"));
+    }
+}
+
+// The same expression stands before and after kernel.h. It is 2^-26 if contracted, and otherwise 0.
+static void contraction_is_left_as_it_was(tla_context *ctx, tla_type type) {
+    (void)type;
+    need_compiler(ctx);
+    const char *settings[] = {"", "#pragma OPENCL FP_CONTRACT OFF", "#pragma OPENCL FP_CONTRACT ON"};
+    FOR_EACH (setting, settings) {
+        char source[512];
+        snprintf(source, sizeof source,
+                 "%s\n"
+                 "float before(__global float *x) { return x[0] * x[1] + x[2]; }\n"
+                 "#include <teamla/kernel.h>\n"
+                 "float after(__global float *x) { return x[3] * x[4] + x[5]; }\n"
+                 "__kernel void both(__global float *x) { x[0] = before(x), x[3] = after(x); }\n",
+                 *setting);
+        const tla_array x = new_array(TLA_F32, 2, 1, 3);
+        assign(x, array_of(TLA_F32, 1, 1, 3, (const double[]){1 + 0x1p-13, 1 + 0x1p-13, -1 - 0x1p-12}));
+        cl_kernel kernel = build_kernel(ctx, source, NULL, "both");
+        trying("the setting \"%s\"", *setting);
+        assert_true(run_kernel(ctx, kernel, 1, group_shapes[0], &(argument){.array = &x}, 1));
+        clReleaseKernel(kernel);
+        assert_same_bits("the result after kernel.h", matrices_of(x, 1, 1), matrices_of(x, 0, 1));
+        assert_below("the result", get(x, 0, 0, 0), strstr(*setting, "OFF") ? 0x1p-100 : 0x1p-25);
+    }
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST_IN_DOUBLE(newton_step),           TEST(local_operands),
+                               TEST_IN_DOUBLE(global_forms),          TEST(local_forms),
+                               TEST(cooperative_local_forms),         TEST(lane_forms),
+                               TEST_IN_DOUBLE(fast_math_is_rejected), TEST_IN_DOUBLE(contraction_is_left_as_it_was)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}

@@ -1,0 +1,39 @@
+// kernel.h from plain C: every routine in its global, local and one-thread forms.
+#include <teamla/kernel.h>
+
+#include "programs.h"
+
+forms_kernel global_forms_64, local_forms_32, lane_forms_32, lane_forms_64;
+
+// Each instance takes long to compile, so the two address spaces share out the two precisions.
+static void team_forms(tla_context *ctx, tla_type type) {
+    const forms_program local = {.form = LOCAL_FORM, .function = local_forms_32};
+    const forms_program global = {.form = GLOBAL_FORM, .function = global_forms_64};
+    const problem_size sizes[] = {{2, 1, 1, 1},   {4, 7, 5, 1},     {4, 64, 16, 19},
+                                  {4, 65, 19, 3}, {2, 129, 37, 40}, {1, 70, 67, 2}};
+    FOR_EACH (size, sizes) {
+        check_forms(ctx, type == TLA_F32 ? local : global, new_problem(type, *size));
+        release_arrays();
+    }
+}
+
+static void lane_forms(tla_context *ctx, tla_type type) {
+    const forms_program program = {.form = LANE_FORM, .function = type == TLA_F32 ? lane_forms_32 : lane_forms_64};
+    for (int64_t n = 1; n <= TLA_LANE_MAX_N; n++) {
+        check_forms(ctx, program, new_problem(type, (problem_size){4, n + n % 5, n, 1 + n % 6}));
+        release_arrays();
+    }
+}
+
+static void scratch_sizes(tla_context *ctx, tla_type type) {
+    (void)ctx, (void)type;
+    assert_int_equal(tla_qr_work_size(64, 10), 11);
+    assert_int_equal(tla_qr_work_size(65, 10), 21);
+    assert_int_equal(tla_qr_work_size(INT64_C(1) << 32, TLA_MAX_N), (INT64_C(1) << 38) + 1);
+    assert_int_equal(tla_eigh_work_size(10), 104);
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST(team_forms), TEST(lane_forms), TEST_IN_DOUBLE(scratch_sizes)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}

@@ -1,0 +1,159 @@
+// matmul, diag_add and block_sum.
+#include "oracle.h"
+
+typedef struct {
+    int64_t rows, depth, cols;
+} shape;
+
+static const shape shapes[] = {{1, 1, 1},   {2, 7, 2},    {13, 100, 13}, {13, 40, 1},  {1, 33, 19},
+                               {31, 9, 17}, {67, 300, 1}, {70, 65, 35},  {7, 515, 67}, {131, 17, 261}};
+
+static tla_array stored(tla_array a, bool transposed) {
+    return transposed ? tla_transposed(copy_of(tla_transposed(a))) : a;
+}
+
+static void check_matmul(tla_context *ctx, tla_array a, tla_array b, tla_mode mode) {
+    const tla_array start = (mode == TLA_SET ? zeros : random_array)(type_of(a), a.batch, a.rows, b.cols);
+    const tla_array expected = chain_product(start, mode == TLA_SUBTRACT ? -1 : 1, a, b);
+    for (int transposed = 0; transposed < 8; transposed++) {
+        const tla_array left = stored(a, transposed & 1), right = stored(b, transposed & 2);
+        const tla_array c = stored(mode == TLA_SET ? new_like(start) : copy_of(start), transposed & 4);
+        assert_ok(tla_matmul(ctx, &left, &right, &c, mode));
+        assert_contract(ctx, "C", c, expected, a.cols);
+    }
+}
+
+static void matmul_is_one_chain(tla_context *ctx, tla_type type) {
+    FOR_EACH (s, shapes) {
+        start_size(ctx, s->rows);
+        const tla_array a = random_array(type, 2, s->rows, s->depth), b = random_array(type, 2, s->depth, s->cols);
+        for (tla_mode mode = TLA_SET; mode <= TLA_SUBTRACT; mode++) check_matmul(ctx, a, b, mode);
+    }
+}
+
+// Padding the summed index would turn -0 into +0, and skipping a zero would hide 0 * inf.
+static void no_term_is_added_or_skipped(tla_context *ctx, tla_type type) {
+    if (!keeps_same_bits(ctx, type)) skip();
+    FOR_EACH (s, shapes) {
+        start_size(ctx, s->rows);
+        const tla_array a = zeros(type, 1, s->rows, s->depth), b = zeros(type, 1, s->depth, s->cols);
+        const tla_array c = new_array(type, 1, s->rows, s->cols), expected = new_like(c);
+        fill(c, -0.0);
+        fill(expected, -0.0);
+        put(b, 0, s->depth / 2, s->cols / 2, s->cols > 1 ? INFINITY : 0);
+        if (s->cols > 1) fill(block_of(expected, 0, s->cols / 2, s->rows, 1), NAN);
+        assert_ok(tla_matmul(ctx, &a, &b, &c, TLA_SUBTRACT));
+        assert_same_bits("C", c, expected);
+    }
+}
+
+static void diag_add(tla_context *ctx, tla_type type) {
+    const int64_t sizes[] = {1, 2, 13, 300};
+    FOR_EACH (n, sizes) {
+        start_size(ctx, *n);
+        const tla_array a = random_array(type, 3, *n, *n), d = random_array(type, 3, *n, 1), expected = copy_of(a);
+        FOR_ENTRIES (d, m, i, only_column) {
+            put(expected, m, i, i, get(expected, m, i, i) - 0.25 * get(d, m, i, 0));
+            put(expected, m, i, i, get(expected, m, i, i) + 3);
+        }
+        assert_ok(tla_diag_add(ctx, &a, -0.25, &d));
+        assert_ok(tla_diag_add(ctx, &a, 3, NULL));
+        assert_same_bits("A", a, expected);
+    }
+}
+
+// The listed rows of u, each times its weight; a row that u lacks is zero.
+static tla_array terms_of(tla_array u, const tla_array *weights, const tla_array *rows) {
+    const tla_array terms = zeros(type_of(u), u.batch, rows ? rows->rows : u.rows, u.cols);
+    FOR_ENTRIES (terms, m, i, j) {
+        const int64_t row = rows ? (int64_t)get(*rows, m, i, 0) : i;
+        if (row >= 0 && row < u.rows) put(terms, m, i, j, (weights ? get(*weights, m, row, 0) : 1) * get(u, m, row, j));
+    }
+    return terms;
+}
+
+static tla_array padded(tla_array a) {
+    const tla_array copy = new_padded_array(type_of(a), a.batch, a.rows, a.cols, 3);
+    assign(copy, a);
+    return copy;
+}
+
+static void check_block_sum(tla_context *ctx, tla_array u, tla_array v, tla_block_sum_options options) {
+    const tla_array start = (options.accumulate ? random_array : zeros)(type_of(u), u.batch, u.cols, v.cols);
+    const tla_array g = padded(options.accumulate ? start : new_like(start));
+    const tla_array left = tla_transposed(terms_of(u, options.weights, options.rows));
+    assert_ok(tla_block_sum(ctx, &u, &v, &g, &options));
+    assert_contract(ctx, "G", g, chain_product(start, 1, left, terms_of(v, NULL, options.rows)), u.rows);
+}
+
+static void block_sum_options(tla_context *ctx, tla_type type) {
+    FOR_EACH (s, shapes) {
+        start_size(ctx, s->rows);
+        const tla_array u = padded(random_array(type, 2, s->depth, s->rows));
+        const tla_array v = padded(random_array(type, 2, s->depth, s->cols));
+        const tla_array weights = random_array(type, 2, s->depth, 1), rows = new_array(TLA_I32, 2, s->depth + 3, 1);
+        FOR_ENTRIES (rows, m, i, j) put(rows, m, i, j, (double)random_below(s->depth + 2) - 1);
+        for (int set = 0; set < 8; set++)
+            check_block_sum(ctx, u, v,
+                            (tla_block_sum_options){sizeof(tla_block_sum_options), set & 1 ? &weights : NULL,
+                                                    set & 2 ? &rows : NULL, set & 4});
+    }
+}
+
+static void unlisted_rows_are_not_read(tla_context *ctx, tla_type type) {
+    FOR_EACH (s, shapes) {
+        start_size(ctx, s->rows);
+        const tla_array u = random_array(type, 1, 9, s->rows), v = random_array(type, 1, 9, s->cols);
+        const tla_array weights = random_array(type, 1, 9, 1), operands[] = {u, v, weights};
+        const tla_array rows = array_of(TLA_I32, 1, 5, 1, (const double[]){7, 1, -1, 9, 7});
+        FOR_EACH (a, operands)
+            for (int64_t row = 0; row < 9; row += 2) fill(block_of(*a, row, 0, 1, a->cols), NAN);
+        check_block_sum(ctx, u, v, (tla_block_sum_options){sizeof(tla_block_sum_options), &weights, &rows, 0});
+    }
+}
+
+static void pieces_give_the_bits_of_one_call(tla_context *ctx, tla_type type) {
+    const int64_t cuts[] = {0, 1, 1, 64, 193, 700};
+    FOR_EACH (s, shapes) {
+        start_size(ctx, s->rows);
+        const tla_array u = random_array(type, 1, 700, s->rows), v = random_array(type, 1, 700, s->cols);
+        const tla_array whole = new_array(type, 1, s->rows, s->cols), g = new_like(whole);
+        assert_ok(tla_block_sum(ctx, &u, &v, &whole, NULL));
+        for (size_t i = 0; i + 1 < COUNT(cuts); i++) {
+            const tla_array u_piece = block_of(u, cuts[i], 0, cuts[i + 1] - cuts[i], u.cols);
+            const tla_array v_piece = block_of(v, cuts[i], 0, cuts[i + 1] - cuts[i], v.cols);
+            const tla_block_sum_options options = {.size = sizeof options, .accumulate = i > 0};
+            assert_ok(tla_block_sum(ctx, &u_piece, &v_piece, &g, &options));
+        }
+        assert_same_bits("G", g, whole);
+    }
+}
+
+static void block_sum_keeps_its_bound(tla_context *ctx, tla_type type) {
+    const shape sums[] = {{2, 1, 2}, {13, 3, 13}, {2, 20011, 2}, {35, 1000, 35}};
+    FOR_EACH (s, sums) {
+        start_size(ctx, s->rows);
+        const tla_array u = random_array(type, 1, s->depth, s->rows), g = new_array(type, 1, s->rows, s->rows);
+        FOR_ENTRIES (u, m, i, j) put(u, m, i, j, ldexp(get(u, m, i, j), (int)(i % 23) - 11));
+        assert_ok(tla_block_sum(ctx, &u, &u, &g, NULL));
+        assert_same_bits("the transpose of U'U", tla_transposed(g), g);
+        FOR_ENTRIES (g, m, i, j) {
+            long double sum = 0, magnitudes = 0;
+            for (int64_t row = 0; row < u.rows; row++) {
+                const long double term = (long double)get(u, m, row, i) * get(u, m, row, j);
+                sum += term;
+                magnitudes += fabsl(term);
+            }
+            assert_below("the error over the sum of magnitudes", (double)(fabsl(get(g, m, i, j) - sum) / magnitudes),
+                         2 * (double)u.rows * epsilon_of(type));
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {
+        TEST(matmul_is_one_chain),      TEST(no_term_is_added_or_skipped), TEST(diag_add),
+        TEST(block_sum_options),        TEST(unlisted_rows_are_not_read),  TEST(pieces_give_the_bits_of_one_call),
+        TEST(block_sum_keeps_its_bound)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}

@@ -1,0 +1,145 @@
+// QR and least squares.
+#include <lapacke.h>
+#include <string.h>
+
+#include "oracle.h"
+
+typedef struct {
+    int64_t m, n;
+} shape;
+
+static const shape shapes[] = {{1, 1},   {2, 1},   {2, 2},   {3, 2},   {5, 3},    {10, 5},   {32, 6},
+                               {10, 10}, {50, 13}, {50, 50}, {65, 33}, {129, 67}, {131, 131}};
+static const int64_t right_hand_sides[] = {1, 2, 15};
+
+// Factors into a new array and in place, which must agree.
+static tla_qr_factor factor(tla_context *ctx, tla_array a) {
+    const tla_qr_factor f = new_qr_factor(type_of(a), a.batch, a.rows, a.cols);
+    const tla_qr_factor in_place = {copy_of(a), new_like(f.tau), new_like(f.info)};
+    assert_ok(tla_qr(ctx, &f, &a));
+    assert_ok(tla_qr(ctx, &in_place, &in_place.a));
+    assert_same_bits("the factor in place", in_place.a, f.a);
+    assert_same_bits("tau in place", in_place.tau, f.tau);
+    return f;
+}
+
+// Q'C, by LAPACK's ormqr from our factor.
+static tla_array q_transposed_times(tla_qr_factor f, tla_array c) {
+    const tla_array a = converted(f.a, TLA_F64), tau = converted(f.tau, TLA_F64);
+    const tla_array result = new_array(TLA_F64, a.batch, c.rows, c.cols);
+    assign(result, c);
+    for (int64_t m = 0; m < a.batch; m++)
+        assert_int_equal(LAPACKE_dormqr(LAPACK_ROW_MAJOR, 'L', 'T', (int)c.rows, (int)c.cols, (int)a.cols,
+                                        address_of(a, m, 0, 0), (int)a.cols, address_of(tau, m, 0, 0),
+                                        address_of(result, m, 0, 0), (int)c.cols),
+                         0);
+    return result;
+}
+
+static void check_factor(tla_qr_factor f, tla_array a) {
+    const double unit = (double)a.rows * roundoff_of(type_of(a));
+    const tla_array unit_matrix = identity(TLA_F64, a.rows), qt = q_transposed_times(f, unit_matrix);
+    const tla_array error = minus(q_transposed_times(f, a), triangle_of(f.a, UPPER, 0));
+    for (int64_t m = 0; m < a.batch; m++)
+        assert_below("the ratio of Q'A - R", one_norm(matrices_of(error, m, 1)) / one_norm(matrices_of(a, m, 1)) / unit,
+                     LINEAR_THRESHOLD);
+    assert_ratio("Q'Q - I", times(qt, tla_transposed(qt)), unit_matrix, unit, LINEAR_THRESHOLD);
+}
+
+// Solves from the factor and in one call, which must agree and keep their inputs.
+static tla_array solve(tla_context *ctx, tla_qr_factor f, tla_array a, tla_array b) {
+    const tla_array x = new_array(type_of(a), a.batch, a.cols, b.cols), fused = new_like(x), info = new_like(f.info);
+    const tla_array old_a = copy_of(a), old_b = copy_of(b);
+    assert_ok(tla_qr_solve(ctx, &f, &b, &x));
+    assert_ok(tla_lstsq(ctx, &a, &b, &fused, &info));
+    assert_same_bits("tla_lstsq's X", fused, x);
+    assert_same_bits("tla_lstsq's info", info, f.info);
+    assert_same_bits("A afterwards", a, old_a);
+    assert_same_bits("B afterwards", b, old_b);
+    return x;
+}
+
+static void lapack_types(tla_context *ctx, tla_type type) {
+    FOR_EACH (s, shapes) {
+        start_size(ctx, s->n);
+        const tla_array a = geqrf_types(type, s->m, s->n);
+        const tla_qr_factor f = factor(ctx, a);
+        assert_all("info", f.info, 0);
+        check_factor(f, a);
+        FOR_EACH (k, right_hand_sides) {
+            const tla_array b = converted(times(a, random_array(type, a.batch, s->n, *k)), type);
+            assert_solves("AX - B", a, solve(ctx, f, a, b), b);
+        }
+    }
+}
+
+// One matrix of condition 2, so that LAPACK's factor and solution must be close to ours.
+static void compare_with_lapack(tla_context *ctx, tla_type type, shape s, int64_t k) {
+    start_size(ctx, s.n);
+    const int m = (int)s.m, n = (int)s.n;
+    const double tolerance = 50 * sqrt((double)(s.m * s.n)) * epsilon_of(type);
+    const tla_array a = latms(type, m, n, (latms_recipe){'N', GEOMETRIC, 2, 1, m, n}), b = random_array(type, 1, m, k);
+    const tla_qr_factor f = factor(ctx, a);
+    const tla_array theirs = converted(a, TLA_F64), tau = new_array(TLA_F64, 1, n, 1), x = converted(b, TLA_F64);
+    assert_int_equal(LAPACKE_dgeqrf(LAPACK_ROW_MAJOR, m, n, theirs.data, n, tau.data), 0);
+    assert_close("the factor", f.a, theirs, tolerance);
+    assert_close("tau", f.tau, tau, tolerance);
+    assign(theirs, a);
+    assert_int_equal(LAPACKE_dgels(LAPACK_ROW_MAJOR, 'N', m, n, (int)k, theirs.data, n, x.data, (int)k), 0);
+    assert_close("X", solve(ctx, f, a, b), block_of(x, 0, 0, n, k), tolerance);
+
+    const tla_array c = random_array(type, 1, n, k), y = new_like(c);
+    assert_ok(tla_qr_gram_solve(ctx, &f, &c, &y));
+    assert_solves("A'AY - C", times(tla_transposed(a), a), y, c);
+    assert_ok(tla_qr_gram_solve(ctx, &f, &c, &c));
+    assert_same_bits("Y in place", c, y);
+}
+
+static void agrees_with_lapack(tla_context *ctx, tla_type type) {
+    FOR_EACH (s, shapes) compare_with_lapack(ctx, type, *s, 3);
+    compare_with_lapack(ctx, type, (shape){301, 270}, 35);
+    compare_with_lapack(ctx, type, (shape){20, 9}, 70);
+}
+
+static void tall_matrices(tla_context *ctx, tla_type type) {
+    const shape tall[] = {{1000, 16}, {2500, 37}, {50021, 9}};
+    FOR_EACH (s, tall) {
+        start_size(ctx, s->n);
+        const tla_array a = random_array(type, 1, s->m, s->n), b = random_array(type, 1, s->m, 2);
+        const tla_array residual = minus(times(a, solve(ctx, factor(ctx, a), a, b)), b);
+        const double unit = one_norm(a) * one_norm(b) / (double)s->m * (double)s->n * roundoff_of(type);
+        assert_below("the ratio of A'(AX - B)", one_norm(times(tla_transposed(a), residual)) / unit, LINEAR_THRESHOLD);
+    }
+}
+
+static void zero_column_fails_alone(tla_context *ctx, tla_type type) {
+    FOR_EACH (s, shapes) {
+        start_size(ctx, s->n);
+        const tla_array a = random_array(type, 3, s->m, s->n);
+        const int64_t column = s->n / 2;
+        fill(block_of(matrices_of(a, 1, 1), 0, column, s->m, 1), 0);
+        const tla_array b = converted(times(a, random_array(type, 3, s->n, 2)), type);
+        const tla_qr_factor f = factor(ctx, a);
+        assert_values("info", f.info, (const double[]){0, (double)column + 1, 0});
+        assert_true(get(f.tau, 1, column, 0) == 0);
+        const tla_array x = solve(ctx, f, a, b), y = random_array(type, 3, s->n, 2);
+        assert_ok(tla_qr_gram_solve(ctx, &f, &y, &y));
+        assert_all("X of the failed factor", matrices_of(x, 1, 1), 0);
+        assert_all("Y of the failed factor", matrices_of(y, 1, 1), 0);
+        for (int64_t m = 0; m < 3; m += 2)
+            assert_solves("a neighbour", matrices_of(a, m, 1), matrices_of(x, m, 1), matrices_of(b, m, 1));
+    }
+}
+
+static void wide_matrix_is_refused(tla_context *ctx, tla_type type) {
+    const tla_array a = random_array(type, 1, 17, 29);
+    const tla_qr_factor f = new_qr_factor(type, 1, 17, 29);
+    assert_int_equal(tla_qr(ctx, &f, &a), TLA_INVALID_ARGUMENT);
+    assert_true(strstr(tla_last_error(), "17") && strstr(tla_last_error(), "29"));
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST(lapack_types), TEST(agrees_with_lapack), TEST(tall_matrices),
+                               TEST(zero_column_fails_alone), TEST(wide_matrix_is_refused)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}

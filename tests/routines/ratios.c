@@ -1,0 +1,138 @@
+// LAPACK's test ratios, computed in double.
+#include <cblas.h>
+#include <inttypes.h>
+#include <lapacke.h>
+
+#include "oracle.h"
+
+double roundoff_of(tla_type type) { return epsilon_of(type) / 2; }
+
+static tla_array member(tla_array a, int64_t m) { return matrices_of(a, a.batch == 1 ? 0 : m, 1); }
+static tla_array column(tla_array a, int64_t j) { return block_of(a, 0, j, a.rows, 1); }
+
+tla_array zeros(tla_type type, int64_t batch, int64_t rows, int64_t cols) {
+    const tla_array a = new_array(type, batch, rows, cols);
+    fill(a, 0);
+    return a;
+}
+
+tla_array times(tla_array a, tla_array b) {
+    const tla_array left = converted(a, TLA_F64), right = converted(b, TLA_F64);
+    const tla_array c = new_array(TLA_F64, a.batch == 1 ? b.batch : a.batch, a.rows, b.cols);
+    for (int64_t m = 0; m < c.batch; m++)
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)c.rows, (int)c.cols, (int)a.cols, 1,
+                    address_of(member(left, m), 0, 0, 0), (int)a.cols, address_of(member(right, m), 0, 0, 0),
+                    (int)b.cols, 0, address_of(c, m, 0, 0), (int)c.cols);
+    return c;
+}
+
+tla_array minus(tla_array a, tla_array b) {
+    const tla_array c = converted(a, TLA_F64);
+    FOR_ENTRIES (c, m, i, j) put(c, m, i, j, get(c, m, i, j) - get(b, b.batch == 1 ? 0 : m, i, j));
+    return c;
+}
+
+tla_array scaled(tla_array a, double factor) {
+    const tla_array c = converted(a, TLA_F64);
+    FOR_ENTRIES (c, m, i, j) put(c, m, i, j, factor * get(c, m, i, j));
+    return c;
+}
+
+tla_array symmetric_part_of(tla_array a) {
+    return converted(minus(scaled(a, 0.5), scaled(tla_transposed(a), -0.5)), type_of(a));
+}
+
+double one_norm(tla_array a) {
+    double largest = 0;
+    for (int64_t j = 0; j < a.cols; j++) {
+        double sum = 0;
+        for (int64_t i = 0; i < a.rows; i++) sum += fabs(get(a, 0, i, j));
+        if (isnan(sum) || sum > largest) largest = sum;
+    }
+    return largest;
+}
+
+static double infinity_norm(tla_array a) { return one_norm(tla_transposed(a)); }
+
+// The scale is a long double because it may lie outside double's range.
+static void check_ratio(const char *what, int64_t m, double error, long double scale, double threshold) {
+    if (error != 0 && !(error / scale < threshold))
+        fail_with("%s, matrix %" PRId64 ": the ratio is %Lg, not below %g", what, m, error / scale, threshold);
+}
+
+void assert_ratio(const char *what, tla_array actual, tla_array expected, double unit, double threshold) {
+    const tla_array error = minus(actual, expected);
+    for (int64_t m = 0; m < error.batch; m++)
+        check_ratio(what, m, one_norm(member(error, m)), (long double)one_norm(member(expected, m)) * unit, threshold);
+}
+
+void assert_solves(const char *what, tla_array a, tla_array x, tla_array b) {
+    const tla_array residual = minus(times(a, x), b);
+    for (int64_t m = 0; m < x.batch; m++) {
+        const long double unit = (long double)one_norm(member(a, m)) * roundoff_of(type_of(x));
+        for (int64_t j = 0; j < x.cols; j++)
+            check_ratio(what, m, one_norm(column(member(residual, m), j)), unit * one_norm(column(member(x, m), j)),
+                        LINEAR_THRESHOLD);
+    }
+}
+
+static double condition_of(tla_array a) {
+    const int n = (int)a.rows;
+    const tla_array inverse = converted(a, TLA_F64), pivots = new_array(TLA_I32, 1, n, 1);
+    if (LAPACKE_dgetrf(LAPACK_ROW_MAJOR, n, n, inverse.data, n, pivots.data) != 0) return INFINITY;
+    assert_int_equal(LAPACKE_dgetri(LAPACK_ROW_MAJOR, n, inverse.data, n, pivots.data), 0);
+    return infinity_norm(a) * infinity_norm(inverse);
+}
+
+void assert_near_solution(const char *what, tla_array a, tla_array x, tla_array truth) {
+    const tla_array error = minus(x, truth);
+    for (int64_t m = 0; m < x.batch; m++) {
+        const double unit = condition_of(member(a, m)) * roundoff_of(type_of(x));
+        for (int64_t j = 0; j < x.cols; j++)
+            check_ratio(what, m, infinity_norm(column(member(error, m), j)),
+                        unit * infinity_norm(column(member(truth, m), j)), LINEAR_THRESHOLD);
+    }
+}
+
+void assert_lu_factors(tla_lu_factor f, tla_array a) {
+    const tla_array l = triangle_of(f.a, LOWER, 0);
+    FOR_ENTRIES (l, m, i, j) {
+        if (i == j) put(l, m, i, j, 1);
+        assert_true(fabs(get(l, m, i, j)) <= 1);
+    }
+    const tla_array permuted = copy_of(a);
+    FOR_ENTRIES (permuted, m, i, j) {
+        const int64_t other = (int64_t)get(f.piv, m, i, 0);
+        assert_in_range(other, i, a.rows - 1);
+        const double kept = get(permuted, m, i, j);
+        put(permuted, m, i, j, get(permuted, m, other, j));
+        put(permuted, m, other, j, kept);
+    }
+    assert_ratio("LU - PA", times(l, triangle_of(f.a, UPPER, 0)), permuted, (double)a.rows * roundoff_of(type_of(a)),
+                 LINEAR_THRESHOLD);
+}
+
+void assert_cholesky_factors(tla_array l, tla_array a) {
+    assert_same_bits("L's upper triangle", l, triangle_of(l, LOWER, 0));
+    assert_ratio("LL' - A", times(l, tla_transposed(l)), a, (double)a.rows * roundoff_of(type_of(l)), LINEAR_THRESHOLD);
+}
+
+static void assert_order_and_signs(tla_array w, tla_array v) {
+    FOR_ENTRIES (w, m, j, only_column) {
+        if (j > 0 && !(get(w, m, j - 1, 0) <= get(w, m, j, 0)))
+            fail_with("matrix %" PRId64 ": eigenvalue %" PRId64 " is out of order", m, j);
+        double largest = 0;
+        for (int64_t i = 0; i < v.rows; i++)
+            if (fabs(get(v, m, i, j)) > fabs(largest)) largest = get(v, m, i, j);
+        if (!(largest > 0)) fail_with("matrix %" PRId64 ": eigenvector %" PRId64 " has the wrong sign", m, j);
+    }
+}
+
+void assert_eigenpairs(tla_array a, tla_array w, tla_array v) {
+    const double unit = (double)a.rows * epsilon_of(type_of(v));
+    const tla_array vw = converted(v, TLA_F64);
+    FOR_ENTRIES (vw, m, i, j) put(vw, m, i, j, get(vw, m, i, j) * get(w, m, j, 0));
+    assert_ratio("VWV' - A", times(vw, tla_transposed(v)), a, unit, EIGEN_THRESHOLD);
+    assert_ratio("VV' - I", times(v, tla_transposed(v)), identity(TLA_F64, a.rows), unit, EIGEN_THRESHOLD);
+    assert_order_and_signs(w, v);
+}
