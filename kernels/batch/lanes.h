@@ -128,7 +128,8 @@ TLA_INLINE void TLA(entry_lane_block_sum)(tla_team team, const tla_task *task) {
     enum { tla_run = 8 };
     const int p = tla_lane_n(task, TLA_ARG_A), q = tla_lane_k(task), rows = task->job->layouts[TLA_ARG_A].rows;
     tla_vector u[tla_run * TLA_MOST_N], v[tla_run * TLA_MOST_K], weights[tla_run], g[TLA_SIDES];
-    TLA_V(lane_sum_options) options = {task->buffers[TLA_ARG_EXTRA] ? weights : 0, 0, 0, task->job->mode == TLA_ADD};
+    TLA_V(lane_block_sum_options)
+    options = {task->buffers[TLA_ARG_EXTRA] ? weights : 0, 0, 0, task->job->mode == TLA_ADD};
     if (options.accumulate) TLA(read_reals)(team, task, TLA_ARG_X, p * q, g);
     for (int first = 0; first < rows; first += tla_run, options.accumulate = 1) {
         const int count = tla_min(tla_run, rows - first);

@@ -123,8 +123,8 @@ TLA_INLINE void TLA(entry_matmul)(tla_team team, const tla_task *task) {
 }
 
 TLA_INLINE void TLA(entry_block_sum)(tla_team team, const tla_task *task) {
-    const TLA(sum_options) options = {TLA(argument)(task, TLA_ARG_EXTRA).data, tla_integers(task, TLA_ARG_LIST),
-                                      task->job->layouts[TLA_ARG_LIST].rows, 0};
+    const TLA(block_sum_options) options = {TLA(argument)(task, TLA_ARG_EXTRA).data, tla_integers(task, TLA_ARG_LIST),
+                                            task->job->layouts[TLA_ARG_LIST].rows, 0};
     TLA(sliced_product)
     (team, task, TLA(sum_left)(TLA(argument)(task, TLA_ARG_A), options),
      TLA(sum_right)(TLA(argument)(task, TLA_ARG_B), options));

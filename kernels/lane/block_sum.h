@@ -6,10 +6,10 @@ typedef struct {
     const int *rows;            // the rows to add, in this order, or null for all
     int count;                  // of `rows`
     int accumulate;             // not 0: continue from the G given
-} TLA_V(lane_sum_options);
+} TLA_V(lane_block_sum_options);
 
 TLA_INLINE void TLA_V(lane_block_sum)(int count, int p, int q, const tla_vector *u, const tla_vector *v, tla_vector *g,
-                                      TLA_V(lane_sum_options) options) {
+                                      TLA_V(lane_block_sum_options) options) {
     for (int i = 0; i < p * q && !options.accumulate; i++) g[i] = tla_splat(0);
     for (int term = 0; term < (options.rows ? options.count : count); term++) {
         const int row = options.rows ? options.rows[term] : term;

@@ -174,7 +174,8 @@ TLA_INLINE void TLA(team_eigh_tridiagonal)(tla_team team, tla_matrix a, tla_matr
 
 // Products and copies. A product's output must not overlap its inputs.
 
-TLA_INLINE void TLA(team_block_sum)(tla_team team, tla_matrix u, tla_matrix v, tla_matrix g, TLA(sum_options) options) {
+TLA_INLINE void TLA(team_block_sum)(tla_team team, tla_matrix u, tla_matrix v, tla_matrix g,
+                                    TLA(block_sum_options) options) {
     if (tla_enter(team, (tla_arguments){{&u, &v, &g, &options}})) TLA(block_sum)(team, u, v, g, options);
     tla_barrier();
 }
@@ -212,7 +213,7 @@ TLA_INLINE void TLA(team_copy_from_local)(tla_team team, TLA_L(matrix) from, tla
 }
 
 TLA_INLINE void TLA(team_block_sum_to_local)(tla_team team, tla_matrix u, tla_matrix v, TLA_L(matrix) g,
-                                             TLA(sum_options) options) {
+                                             TLA(block_sum_options) options) {
     if (tla_enter(team, (tla_arguments){{&g}}))
         TLA_TO_LOCAL(product)
         (team, g, TLA(sum_left)(u, options), TLA(sum_right)(v, options), options.accumulate ? TLA_ADD : TLA_SET);

@@ -11,7 +11,7 @@
 
 HELPER void run(int family, const __global slab_layout *layout, real *reals, int *integers) {
     const int m = layout->place[TALL].rows, n = layout->place[TALL].cols, k = layout->place[TALL_B].cols;
-    const LANE(sum_options) plain = {0, 0, 0, 0}, options = {R(WEIGHTS), I(PICKS), layout->place[PICKS].rows, 1};
+    const LANE(block_sum_options) plain = {0, 0, 0, 0}, options = {R(WEIGHTS), I(PICKS), layout->place[PICKS].rows, 1};
     switch (family) {
     case LU:
         LANE(lu)(n, R(GENERAL), R(FACTOR), I(PIVOTS), I(INFO));

@@ -20,7 +20,7 @@ __kernel void solve_in_local_memory(const __global real *triangles, __global rea
     if (team.rank == team.size - 1) info[group] = status;
 
     const PRECISE(matrix) rows = PRECISE(view)(triangles + group * N * N, N, N);
-    const PRECISE(sum_options) plain = {0, 0, 0, 0};
+    const PRECISE(block_sum_options) plain = {0, 0, 0, 0};
     PRECISE(team_block_sum_to_local)(team, rows, rows, PRECISE(view_local)(gram, N, N), plain);
     for (int i = team.rank; i < N * N; i += team.size) grams[group * N * N + i] = gram[i];
 }
