@@ -15,8 +15,16 @@ static inline void require(int condition, const char *complaint) {
 static inline void check(tla_status status) { require(status == TLA_OK, tla_last_error()); }
 
 static inline void check_cl(cl_int code) {
-    if (code != CL_SUCCESS) fprintf(stderr, "OpenCL gave error %d\n", code);
-    if (code != CL_SUCCESS) exit(EXIT_FAILURE);
+    if (code == CL_SUCCESS) return;
+    fprintf(stderr, "OpenCL gave error %d\n", code);
+    exit(EXIT_FAILURE);
+}
+
+// For an example that cannot run on this machine. CTest counts the status as a skip.
+static inline void skip_unless(int condition, const char *need) {
+    if (condition) return;
+    fprintf(stderr, "This example needs %s.\n", need);
+    exit(77);
 }
 
 static inline void *zeros(size_t count, size_t size) {
