@@ -26,6 +26,8 @@ TLA_INLINE bool TLA(advance)(tla_task *task, int width) {
 
 #define TLA_DEFINE_GROUP(name, width)                                      \
     TLA_INLINE void TLA(group_##name)(tla_team team, tla_task task) {      \
+        tla_stream ahead = {0, 0, 0};                                      \
+        team.ahead = &ahead;                                               \
         while (TLA(advance)(&task, width)) TLA(entry_##name)(team, &task); \
     }
 #define TLA_DEFINE_TEAM_GROUP(name) TLA_DEFINE_GROUP(name, 1)

@@ -77,17 +77,27 @@ TLA_INLINE TLA_GLOBAL tla_real *TLA(work)(const tla_task *task) {
     return TLA(argument_in)(task, TLA_ARG_WORK, task->group).data;
 }
 
-// Asks a CPU for a matrix, or its triangle, in address order. That is several times faster than a routine's first
-// touches, which go down columns.
-TLA_FUNCTION void TLA(preload)(const tla_task *task, int arg, int form) {
+// Brings a small matrix into a CPU's cache in address order, which is several times faster than a routine's first
+// touches down its columns. The next one then arrives while the routine computes.
+TLA_FUNCTION void TLA(preload)(tla_team team, const tla_task *task, int arg) {
     const tla_matrix m = TLA(argument)(task, arg);
-    const int line = 64 / (int)sizeof(tla_real);
-    if (TLA_COOPERATIVE || (tla_long)m.rows * m.cols > TLA_PRELOAD_BYTES / (int)sizeof(tla_real)) return;
-    for (int row = 0; row < m.rows; row++) {
-        const tla_range range = tla_range_of(form, row, m.cols);
-        for (int col = range.from; col < range.to + line - 1; col += line)  // a burst of prefetches would be dropped
-            (void)*(volatile TLA_GLOBAL tla_real *)tla_at(m, row, tla_min(col, range.to - 1));
-    }
+    const tla_long span = (m.rows - 1) * m.stride + m.cols, next = task->job->layouts[arg].batch_stride;
+    if (TLA_COOPERATIVE || m.stride > 2 * m.cols || span > TLA_PRELOAD_BYTES / (int)sizeof(tla_real)) return;
+    const bool begun = team.ahead->end == (size_t)(m.data + span);
+    const tla_long arrived = begun ? (tla_long)((team.ahead->next - (size_t)m.data) / sizeof(tla_real)) : 0;
+    for (tla_long i = arrived; i < span; i += 64 / (int)sizeof(tla_real))
+        (void)((volatile TLA_GLOBAL tla_real *)m.data)[i];
+    const size_t start = (size_t)m.data + (size_t)next * sizeof(tla_real);
+    *team.ahead = (tla_stream){start, start + (size_t)span * sizeof(tla_real), 0};
+}
+
+// The same for a solve's factor. With one right-hand side, each entry that is read calls up its twin in the next one.
+TLA_INLINE void TLA(preload_factor)(tla_team team, const tla_task *task) {
+    const size_t distance = (size_t)task->job->layouts[TLA_ARG_FACTOR].batch_stride * sizeof(tla_real);
+    if (task->job->layouts[TLA_ARG_X].cols > 1)
+        TLA(preload)(team, task, TLA_ARG_FACTOR);
+    else if (distance <= TLA_PRELOAD_BYTES)
+        team.ahead->distance = distance;
 }
 
 // This part's columns of an operand.

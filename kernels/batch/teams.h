@@ -1,7 +1,7 @@
 // The kernels that give a team one matrix, or some columns of its result.
 
 TLA_INLINE void TLA(entry_lu)(tla_team team, const tla_task *task) {
-    TLA(preload)(task, TLA_ARG_A, 0);
+    TLA(preload)(team, task, TLA_ARG_A);
     TLA(lu_factor)(team, TLA(lu_in)(task, task->item), TLA(argument)(task, TLA_ARG_A));
 }
 
@@ -10,12 +10,13 @@ TLA_INLINE void TLA(entry_lu_solve)(tla_team team, const tla_task *task) {
     const tla_matrix x = TLA(sliced)(task, TLA_ARG_X);
     if (x.cols == 0) return;
     const bool inverse = task->job->mode == TLA_SOLVE_INVERSE;
-    TLA(preload)(task, TLA_ARG_FACTOR, 0);
+    TLA(preload_factor)(team, task);
     if (inverse) TLA(identity_columns)(team, x, tla_slice(task, x.rows).from);
     TLA(lu_solve)(team, f, task->job->mode == TLA_SOLVE_TRANSPOSED, inverse ? x : TLA(sliced)(task, TLA_ARG_B), x);
 }
 
 TLA_INLINE void TLA(entry_solve)(tla_team team, const tla_task *task) {
+    TLA(preload)(team, task, TLA_ARG_A);
     const TLA(lu) f = TLA(lu_in)(task, task->group);
     TLA(lu_factor)(team, f, TLA(argument)(task, TLA_ARG_A));
     TLA(lu_solve)(team, f, false, TLA(argument)(task, TLA_ARG_B), TLA(argument)(task, TLA_ARG_X));
@@ -32,7 +33,7 @@ TLA_INLINE void TLA(entry_determinant)(tla_team team, const tla_task *task) {
 
 TLA_INLINE void TLA(entry_cholesky)(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = TLA(cholesky_in)(task, task->item);
-    TLA(preload)(task, TLA_ARG_A, task->job->mode == TLA_CHOLESKY_SYMMETRIC ? 0 : TLA_LOWER);
+    TLA(preload)(team, task, TLA_ARG_A);
     if (task->job->mode == TLA_CHOLESKY_FROM)
         TLA(cholesky_adopt)(team, f, TLA(argument)(task, TLA_ARG_A));
     else
@@ -44,13 +45,16 @@ TLA_INLINE void TLA(entry_triangles)(tla_team team, const tla_task *task) {
     const tla_matrix whole = TLA(argument)(task, TLA_ARG_FACTOR), t = TLA(rows_of)(whole, 0, whole.cols);
     const tla_matrix x = TLA(sliced)(task, TLA_ARG_X);
     TLA_GLOBAL int *info = tla_integers(task, TLA_ARG_INFO);
-    TLA(preload)(task, TLA_ARG_FACTOR, forms.first & (TLA_LOWER | TLA_UPPER));
-    const int bad = forms.unchecked ? TLA(first_bad_diagonal)(team, t, false) : *info;
-    if (x.cols > 0) TLA(solve_triangles)(team, t, forms.first, forms.second, bad != 0, TLA(sliced)(task, TLA_ARG_B), x);
-    if (forms.unchecked && task->part == 0) TLA(report)(team, info, bad);
+    TLA(preload_factor)(team, task);
+    TLA(solve_triangles)
+    (team, t, forms.first, forms.second, !forms.unchecked && *info, TLA(sliced)(task, TLA_ARG_B), x);
+    if (!forms.unchecked) return;
+    const int bad = TLA(check_solution)(team, t, x);
+    if (task->part == 0) TLA(report)(team, info, bad);
 }
 
 TLA_INLINE void TLA(entry_solve_spd)(tla_team team, const tla_task *task) {
+    TLA(preload)(team, task, TLA_ARG_A);
     const TLA(cholesky) f = TLA(cholesky_in)(task, task->group);
     TLA(cholesky_factor)(team, f, TLA(argument)(task, TLA_ARG_A), true);
     TLA(solve_triangles)
@@ -59,6 +63,7 @@ TLA_INLINE void TLA(entry_solve_spd)(tla_team team, const tla_task *task) {
 }
 
 TLA_INLINE void TLA(entry_qr)(tla_team team, const tla_task *task) {
+    TLA(preload)(team, task, TLA_ARG_A);
     TLA(qr_factor)(team, TLA(qr_in)(task, task->item), TLA(argument)(task, TLA_ARG_A));
 }
 
@@ -78,6 +83,7 @@ TLA_INLINE void TLA(entry_qr_solve)(tla_team team, const tla_task *task) {
 }
 
 TLA_INLINE void TLA(entry_lstsq)(tla_team team, const tla_task *task) {
+    TLA(preload)(team, task, TLA_ARG_A);
     const TLA(qr) f = TLA(qr_in)(task, task->group);
     TLA(qr_factor)(team, f, TLA(argument)(task, TLA_ARG_A));
     TLA(least_squares)(team, task, f);

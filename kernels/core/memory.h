@@ -89,6 +89,17 @@ TLA_INLINE void TLA(store_backwards)(TLA_SPACE tla_real *p, int from, int to, tl
     tla_store_lanes(p - (TLA_WIDTH - 1), TLA_WIDTH - to, TLA_WIDTH - from, TLA_V(reverse)(x));
 }
 
+// TLA_WIDTH rows of as many entries, which run from `corner` in this direction, 1 or -1.
+TLA_INLINE void TLA(load_square)(const TLA_SPACE tla_real *corner, tla_long stride, int direction, tla_vector *rows) {
+    const TLA_SPACE tla_real *start = direction > 0 ? corner : corner - (TLA_WIDTH - 1);
+    TLA_UNROLL
+    for (int i = 0; i < TLA_WIDTH; i++) rows[i] = tla_load(start + i * stride);
+    if (direction < 0) {
+        TLA_UNROLL
+        for (int i = 0; i < TLA_WIDTH; i++) rows[i] = TLA_V(reverse)(rows[i]);
+    }
+}
+
 // The first `count` lanes, with lane i at p[i * step].
 TLA_INLINE tla_vector TLA(gather)(const TLA_SPACE tla_real *p, tla_long step, int count) {
     if (step == 1) return tla_load_lanes(p, 0, count);

@@ -98,13 +98,7 @@ TLA_INLINE void TLA(fetch_square)(const tla_operand *a, int row, int col, tla_ve
     if (TLA_WIDTH == 1) {
         rows[0] = TLA(fetch)(a, row, col);
     } else if (TLA(is_whole)(a, row, col)) {
-        const TLA_SPACE tla_real *start = a->data + row * a->stride + (a->direction > 0 ? col : 1 - TLA_WIDTH - col);
-        TLA_UNROLL
-        for (int i = 0; i < TLA_WIDTH; i++) rows[i] = tla_load(start + i * a->stride);
-        if (a->direction < 0) {
-            TLA_UNROLL
-            for (int i = 0; i < TLA_WIDTH; i++) rows[i] = TLA_V(reverse)(rows[i]);
-        }
+        TLA(load_square)(a->data + (row * a->stride + (tla_long)col * a->direction), a->stride, a->direction, rows);
     } else {
         const tla_operand copy = *a;  // both apart from the caller's, which can then stay in registers
         tla_vector ragged[TLA_WIDTH];

@@ -50,10 +50,12 @@ typedef int64_t tla_long;
 // array's address has been propagated into a static function, so every such address passes through here.
 #define TLA_HIDE(variable) __asm__ volatile("" : : "r"(&(variable)) : "memory")
 #define TLA_PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#define TLA_PREFETCH_FAR(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)  // not to the first level
 #else
 #define TLA_CPU_TARGET 0
 #define TLA_HIDE(variable) (void)(variable)
-#define TLA_PREFETCH(address) (void)0
+#define TLA_PREFETCH(address) (void)(address)
+#define TLA_PREFETCH_FAR(address) (void)(address)
 #endif
 
 // The library's kernels for the smallest matrices are built for one size, TLA_N, and keep them in registers.

@@ -1,53 +1,51 @@
 // The product with a single column. It is bound by memory, so it reads A in place; each lane keeps one row's chain.
 
-#define TLA_COLUMN_GROUPS (TLA_CHAINS > 1 ? 2 : 1)
-
-// Adds terms [from, to) to the chains of TLA_COLUMN_GROUPS vectors of rows that start at `row`.
-TLA_INLINE void TLA_ROUTE(column_terms)(const tla_operand *a, const TLA_B(operand) * b, tla_real sign, int row,
-                                        int from, int to, tla_vector *sums) {
-    const tla_long step = TLA_B(row_step)(b);
-    for (int k = from; k < to; k += TLA_WIDTH) {
-        TLA_UNROLL
-        for (int g = 0; g < TLA_COLUMN_GROUPS; g++) {
-            if (row + g * TLA_WIDTH >= TLA(height)(a)) continue;
-            tla_vector columns[TLA_WIDTH];
-            if (a->form & TLA_TRANSPOSED)
-                TLA(fetch_square)(a, k, row + g * TLA_WIDTH, columns);
-            else
-                TLA(fetch_columns)(a, row + g * TLA_WIDTH, k, columns);
+// Adds terms [from, to) to the chains of the rows from `row` on. `ahead` is how many bytes further A is read next.
+TLA_INLINE tla_vector TLA_ROUTE(column_terms)(tla_operand a, const TLA_B(operand) * b, tla_real sign, int row, int from,
+                                              int to, size_t ahead, tla_vector sum) {
+    const bool transposed = (a.form & TLA_TRANSPOSED) != 0;
+    const tla_long b_step = TLA_B(row_step)(b), a_step = TLA(term_step)(&a);
+    const TLA_SPACE tla_real *corner = a.data + (row * TLA(row_step)(&a) + from * a_step);
+    int k = from;
+    if (TLA(is_dense)(&a) && row + TLA_WIDTH <= TLA(height)(&a))
+        for (; k + TLA_WIDTH <= to; k += TLA_WIDTH, corner += TLA_WIDTH * a_step) {
+            tla_vector square[TLA_WIDTH];
+            TLA(load_square)(corner, a.stride, a.direction, square);
+            TLA_UNROLL
+            for (int j = 0; j < TLA_WIDTH; j++) TLA_PREFETCH_FAR((size_t)(corner + j * a.stride) + ahead);
+            if (!transposed) TLA_V(transpose)(square);
             TLA_UNROLL
             for (int j = 0; j < TLA_WIDTH; j++)
-                if (k + j < to)
-                    sums[g] = tla_vfma(columns[j], tla_splat(tla_mul(sign, b->data[(k + j) * step])), sums[g]);
+                sum = tla_vfma(square[j], tla_vmul(tla_splat(sign), tla_splat(b->data[(k + j) * b_step])), sum);
         }
+    for (; k < to; k += TLA_WIDTH) {
+        tla_vector square[TLA_WIDTH];
+        TLA(fetch_square)(&a, transposed ? k : row, transposed ? row : k, square);
+        if (!transposed) TLA_V(transpose)(square);
+        TLA_UNROLL
+        for (int j = 0; j < TLA_WIDTH; j++)
+            if (k + j < to) sum = tla_vfma(square[j], tla_splat(tla_mul(sign, b->data[(k + j) * b_step])), sum);
     }
+    return sum;
 }
 
 TLA_FUNCTION void TLA_ROUTE(product_column)(tla_team team, const TLA_C(matrix) * c, const tla_operand *a,
                                             const TLA_B(operand) * b, int how) {
-    const int depth = TLA(breadth)(a), rows = c->rows, height = TLA_COLUMN_GROUPS * TLA_WIDTH;
-    const bool separately = (how & TLA_SEPARATELY) != 0;
-    const int chunk = a->form & TLA_TRANSPOSED && !separately ? TLA_STREAMS : depth;
+    const int depth = TLA(breadth)(a), rows = c->rows;
+    const bool separately = (how & TLA_SEPARATELY) != 0, transposed = (a->form & TLA_TRANSPOSED) != 0;
+    const int chunk = transposed && !separately ? tla_min(depth, TLA_STREAMS) : depth;
     const tla_real sign = (how & TLA_MODE_BITS) == TLA_SUBTRACT ? -1 : 1;
+    const size_t ahead = tla_distance_ahead(team, (transposed ? chunk : TLA_WIDTH) * a->stride * (int)sizeof(tla_real));
     int from = 0;
     do {
         const int to = from + tla_min(chunk, depth - from);
         const bool resume = (how & TLA_MODE_BITS) != TLA_SET || from > 0;
-        for (int row = tla_rank(team) * height; row < rows; row += tla_size(team) * height) {
-            tla_vector start[TLA_COLUMN_GROUPS], sums[TLA_COLUMN_GROUPS];
-            TLA_UNROLL
-            for (int g = 0; g < TLA_COLUMN_GROUPS; g++) {
-                const int i = row + g * TLA_WIDTH;
-                start[g] = resume && i < rows ? TLA_C(gather)(TLA_C(at)(*c, i, 0), c->stride, rows - i) : tla_splat(0);
-                sums[g] = separately ? tla_splat(0) : start[g];
-            }
-            TLA_ROUTE(column_terms)(a, b, sign, row, from, to, sums);
-            TLA_UNROLL
-            for (int g = 0; g < TLA_COLUMN_GROUPS; g++) {
-                const int i = row + g * TLA_WIDTH;
-                const tla_vector sum = separately ? start[g] + sums[g] : sums[g];
-                if (i < rows) TLA_C(scatter)(TLA_C(at)(*c, i, 0), c->stride, rows - i, sum);
-            }
+        for (int row = tla_rank(team) * TLA_WIDTH; row < rows; row += tla_size(team) * TLA_WIDTH) {
+            const tla_vector start =
+                resume ? TLA_C(gather)(TLA_C(at)(*c, row, 0), c->stride, rows - row) : tla_splat(0);
+            const tla_vector sum =
+                TLA_ROUTE(column_terms)(*a, b, sign, row, from, to, ahead, separately ? tla_splat(0) : start);
+            TLA_C(scatter)(TLA_C(at)(*c, row, 0), c->stride, rows - row, separately ? start + sum : sum);
         }
         from = to;
     } while (from < depth);

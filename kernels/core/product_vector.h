@@ -43,7 +43,7 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * 
                                            .across = in_place ? TLA(term_step)(a) : 1,
                                            .depth = terms,
                                            .how = k > 0 ? (how & ~TLA_MODE_BITS) | TLA_ADD : how};
-                TLA_P(tile_block)(&block, row - col);
+                TLA_P(tile_block)(team, &block, row - col);
             }
             k += terms;
         } while (k < depth);

@@ -1,9 +1,16 @@
 // The team: who takes part, how they wait for each other, and the local memory that they share.
 
+// Addresses that a CPU should fetch while it computes: the next matrix of a batch.
+typedef struct {
+    size_t next, end;
+    size_t distance;  // from this matrix to that one, or 0
+} tla_stream;
+
 typedef struct {
     int rank, size;
     TLA_LOCAL char *scratch;  // private to teamla: the local memory that no caller up the stack has taken
     int scratch_bytes;
+    tla_stream *ahead;  // likewise private, and often null
 } tla_team;
 
 typedef union __attribute__((aligned(64))) {
@@ -14,7 +21,7 @@ typedef union __attribute__((aligned(64))) {
 } tla_team_memory;
 
 TLA_INLINE tla_team tla_team_over(TLA_LOCAL tla_team_memory *memory) {
-    tla_team team = {0, 1, (TLA_LOCAL char *)memory, TLA_TEAM_LOCAL_BYTES};
+    tla_team team = {0, 1, (TLA_LOCAL char *)memory, TLA_TEAM_LOCAL_BYTES, 0};
 #if TLA_OPENCL
     team.rank = (int)(get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)));
     team.size = (int)(get_local_size(0) * get_local_size(1) * get_local_size(2));
@@ -54,6 +61,20 @@ TLA_INLINE int tla_rank(tla_team team) { return TLA_COOPERATIVE ? team.rank : 0;
 TLA_INLINE int tla_size(tla_team team) { return TLA_COOPERATIVE ? team.size : 1; }
 TLA_INLINE void tla_sync(void) {
     if (TLA_COOPERATIVE) tla_barrier();
+}
+
+// Asks for a few more lines of the stream; a processor drops requests that come faster. Call it between short steps.
+TLA_INLINE void tla_read_ahead(tla_team team) {
+    enum { tla_lines = 16, tla_line = 64 };
+    if (TLA_COOPERATIVE || !team.ahead || team.ahead->next >= team.ahead->end) return;
+    TLA_UNROLL
+    for (size_t i = 0; i < tla_lines; i++) TLA_PREFETCH_FAR(team.ahead->next + i * tla_line);
+    team.ahead->next += (size_t)tla_lines * tla_line;
+}
+
+// For work that is bound by memory and keeps its own pace: how far beyond each read to ask, if not `usual` bytes.
+TLA_INLINE size_t tla_distance_ahead(tla_team team, tla_long usual) {
+    return !TLA_COOPERATIVE && team.ahead && team.ahead->distance ? team.ahead->distance : (size_t)usual;
 }
 
 // Takes local memory from this copy of the team, and so from whatever it is passed to.

@@ -101,7 +101,7 @@ TLA_FUNCTION void TLA_P(tile_on_diagonal)(const TLA_P(tile) * t, int diagonal) {
 }
 
 // Covers a block with tiles. Its rows of A stay in the first-level cache while B's strips stream by.
-TLA_FUNCTION void TLA_P(tile_block)(const TLA_P(tile) * whole, int diagonal) {
+TLA_FUNCTION void TLA_P(tile_block)(tla_team team, const TLA_P(tile) * whole, int diagonal) {
     const TLA_P(tile) block = *whole;
     TLA_P(tile) t = block;
     for (int row = 0; row < block.rows; row += t.rows) {
@@ -121,6 +121,7 @@ TLA_FUNCTION void TLA_P(tile_block)(const TLA_P(tile) * whole, int diagonal) {
                 for (int i = 0; i < TLA_TILE_ROWS * TLA_TILE_VECTORS; i++)
                     TLA_PREFETCH(next + i / TLA_TILE_VECTORS * t.stride + i % TLA_TILE_VECTORS * TLA_WIDTH);
             }
+            tla_read_ahead(team);
             if (bottom.from <= col && top.to >= col + t.cols)
                 TLA_P(tile_run)(&t);
             else

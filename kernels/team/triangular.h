@@ -63,6 +63,7 @@ TLA_FUNCTION void TLA(solve_band)(tla_team team, const TLA(band) * given, const 
     const int breadth = TLA_BAND_VECTORS * TLA_WIDTH;
     for (int col = tla_rank(team) * breadth; col < x.cols; col += tla_size(team) * breadth) {
         const tla_matrix strip = TLA(columns_of)(x, col, tla_min(col + breadth, x.cols));
+        tla_read_ahead(team);
         if (TLA_BAND_VECTORS > 1 && strip.cols > 2 * TLA_WIDTH) {
             band.partial = false;
             TLA(solve_strip)(&band, strip, TLA_BAND_VECTORS);
@@ -84,13 +85,15 @@ TLA_INLINE void TLA(solve_leaf)(tla_team team, tla_operand t, tla_matrix x) {
 }
 
 // The same for one band and one right-hand side, in scalars.
-TLA_INLINE void TLA(solve_column_leaf)(tla_operand t, tla_matrix x) {
+TLA_INLINE void TLA(solve_column_leaf)(tla_team team, tla_operand t, tla_matrix x) {
     const TLA(band) band = TLA(band_of)(&t, 0, x.rows);
+    const size_t ahead = tla_distance_ahead(team, 2 * TLA_BAND * (band.down + band.across) * (int)sizeof(tla_real));
     tla_real solved[TLA_BAND];
     TLA_UNROLL
     for (int i = 0; i < TLA_BAND; i++) {
         if (i >= band.rows) continue;
         const TLA_SPACE tla_real *row = band.t + i * band.down;
+        TLA_PREFETCH_FAR((size_t)(row + i * band.across) + ahead);
         solved[i] = *tla_at(x, i, 0);
         TLA_UNROLL
         for (int k = 0; k < TLA_BAND; k++)
@@ -114,7 +117,7 @@ TLA_FUNCTION void TLA(substitute)(tla_team team, tla_matrix triangle, int form, 
         if (x.cols != 1)
             TLA(solve_leaf)(team, corner, TLA(rows_of)(x, first, done));
         else if (tla_rank(team) == 0)
-            TLA(solve_column_leaf)(corner, TLA(rows_of)(x, first, done));
+            TLA(solve_column_leaf)(team, corner, TLA(rows_of)(x, first, done));
         tla_sync();
         // Unknowns [from, done) go into the rows [done, last). One column is bound by memory, so it follows T's rows.
         int from = done - tla_span(done), last = tla_min(done + tla_span(done), n);
@@ -122,14 +125,13 @@ TLA_FUNCTION void TLA(substitute)(tla_team team, tla_matrix triangle, int form, 
             from = first;
             last = n;
         } else if (x.cols == 1) {
-            const bool between = done % (2 * TLA_PANEL) != 0;
+            const bool between = done % TLA_PANEL != 0;
             from = between ? first : 0;
-            last = tla_min(tla_round_up(done + 1, 2 * TLA_PANEL), n);
+            last = tla_min(tla_round_up(done + 1, TLA_PANEL), n);
         }
-        if (done < n)
-            TLA(product)
-            (team, TLA(rows_of)(x, done, last), tla_part(t, done, from, last - done, done - from),
-             tla_plain(TLA(rows_of)(x, from, done)), TLA_SUBTRACT);
+        if (done < n) TLA(product)
+        (team, TLA(rows_of)(x, done, last), tla_part(t, done, from, last - done, done - from),
+         tla_plain(TLA(rows_of)(x, from, done)), TLA_SUBTRACT);
     }
 }
 
@@ -150,9 +152,14 @@ TLA_FUNCTION void TLA(solve_triangles)(tla_team team, tla_matrix t, int first, i
     }
 }
 
-// lower_solve and upper_solve: no factorisation has looked at this triangle yet. Returns the info.
-TLA_FUNCTION int TLA(checked_solve)(tla_team team, tla_matrix t, int form, tla_matrix y, tla_matrix z) {
+// lower_solve and upper_solve look at the diagonal last, when it is in the cache. Returns the info.
+TLA_INLINE int TLA(check_solution)(tla_team team, tla_matrix t, tla_matrix z) {
     const int bad = TLA(first_bad_diagonal)(team, t, false);
-    TLA(solve_triangles)(team, t, form, 0, bad != 0, y, z);
+    TLA(fill)(team, TLA(rows_of)(z, 0, bad ? z.rows : 0), 0, 0);
     return bad;
+}
+
+TLA_FUNCTION int TLA(checked_solve)(tla_team team, tla_matrix t, int form, tla_matrix y, tla_matrix z) {
+    TLA(solve_triangles)(team, t, form, 0, false, y, z);
+    return TLA(check_solution)(team, t, z);
 }
