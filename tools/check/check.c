@@ -1,5 +1,7 @@
 #include "check.h"
 
+#include <string.h>
+
 #include "trial.h"
 
 enum { RATIO_LIMIT = 30 };  // LAPACK's
@@ -28,10 +30,6 @@ static const launch launches[] = {
     {"team", 32, TLA_LAUNCH_TEAM, 40, 150},
     {"team", 256, TLA_LAUNCH_TEAM, 0, 80},
 };
-
-static const routine *const families[] = {lu_routines, cholesky_routines, orthogonal_routines, product_routines,
-                                          gradient_routines};
-enum { FAMILIES = sizeof families / sizeof *families };
 
 typedef struct {
     const check_plan *plan;
@@ -76,24 +74,47 @@ static tla_status check_routine(const checker *k, const routine *r, const proble
         const double ratio = residual_ratio(&reference);
         if (k->plan->team) run_case(k, &(launch){"team", k->plan->team, TLA_LAUNCH_TEAM, 40, 150}, &reference, ratio);
         for (size_t i = 0; i < sizeof launches / sizeof *launches && !k->plan->team; i++)
-            if (launches[i].team <= k->info.max_team_size) run_case(k, &launches[i], &reference, ratio);
+            if (launches[i].team <= (k->plan->forced_teams ? k->info.max_team_size : 0))
+                run_case(k, &launches[i], &reference, ratio);
     }
     free_trial(&reference);
     return status;
 }
 
+// NULL after the last.
+static const routine *routine_at(int index) {
+    static const routine *const families[] = {lu_routines, cholesky_routines, orthogonal_routines, product_routines,
+                                              gradient_routines};
+    for (size_t f = 0; f < sizeof families / sizeof *families; f++)
+        for (const routine *r = families[f]; r->name; r++)
+            if (index-- == 0) return r;
+    return NULL;
+}
+
+bool is_routine(const char *name) {
+    for (int i = 0; routine_at(i); i++)
+        if (strcmp(routine_at(i)->name, name) == 0) return true;
+    return false;
+}
+
+static bool is_wanted(const check_plan *plan, const routine *r) {
+    if (!plan->routines || !plan->routines[0]) return true;
+    for (char *const *name = plan->routines; *name; name++)
+        if (strcmp(*name, r->name) == 0) return true;
+    return false;
+}
+
 static tla_status check_routines(const checker *k) {
     int done = 0, total = 0;
-    for (int f = 0; f < FAMILIES; f++)
-        for (const routine *r = families[f]; r->name; r++) total++;
-    for (int f = 0; f < FAMILIES; f++)
-        for (const routine *r = families[f]; r->name; r++) {
-            for (int i = 0; i < k->problem_count; i++) {
-                const tla_status status = check_routine(k, r, &k->problems[i]);
-                if (status) return status;
-            }
-            k->plan->on_routine_end(k->plan->listener, r->name, ++done, total);
+    for (int i = 0; routine_at(i); i++) total += is_wanted(k->plan, routine_at(i));
+    for (int i = 0; routine_at(i); i++) {
+        if (!is_wanted(k->plan, routine_at(i))) continue;
+        for (int p = 0; p < k->problem_count; p++) {
+            const tla_status status = check_routine(k, routine_at(i), &k->problems[p]);
+            if (status) return status;
         }
+        k->plan->on_routine_end(k->plan->listener, routine_at(i)->name, ++done, total);
+    }
     return TLA_OK;
 }
 

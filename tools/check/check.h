@@ -27,12 +27,16 @@ typedef struct {
 typedef struct {
     tla_type type;
     bool quick;
-    int64_t team;  // not 0: this team size alone, in place of all launch shapes
+    bool forced_teams;      // beside the launch shapes, try several team sizes
+    int64_t team;           // not 0: this team size alone, in place of all those
+    char *const *routines;  // names, and then NULL; without any, all
 
     void *listener;
     void (*on_case)(void *listener, const check_case *c);
     void (*on_routine_end)(void *listener, const char *routine, int done, int total);
 } check_plan;
+
+bool is_routine(const char *name);
 
 // The status is about setting the check up. A routine that returns an error only fails its case.
 tla_status check_device(tla_context *device, const check_plan *plan);

@@ -98,8 +98,12 @@ static void check_precision(listener *l, tla_context *ctx, const tla_device_info
         printf("  %-24s %17s  %17s\n", "", "residual ratio", "share of bound");
         printf("  %-24s %8s %8s  %8s %8s  %s\n", "routine", "well", "ill", "well", "ill", "identical");
     }
+    fflush(stdout);
     show_progress(l->activity, 0, 0);
-    require(check_device(ctx, &(check_plan){type, o->quick, o->team, l, on_case, on_routine_end}));
+    // On a CPU, forced teams take most of the compiling, and both precisions share their source.
+    const bool forced_teams = !o->quick || type == (info->has_f64 ? o->type : TLA_F32);
+    const check_plan plan = {type, o->quick, forced_teams, o->team, o->operands, l, on_case, on_routine_end};
+    require(check_device(ctx, &plan));
     hide_progress();
     if (o->json) {
         json_close(']');
@@ -114,6 +118,10 @@ static void check_named_device(listener *l, const char *name) {
     tla_device_info info;
     tla_context *ctx = open_device(name, &info);
     require(tla_set_team_size(ctx, o->team));
+    if (o->json && l->cases == 0) {  // only now, so that a refused request prints nothing
+        json_open(NULL, '{');
+        json_open("devices", '[');
+    }
     if (o->json) {
         json_open(NULL, '{');
         json_device(&info);
@@ -144,10 +152,8 @@ static void check_every_device(listener *l) {
 int run_check(const options *o) {
     listener l = {.options = o};
     const double start = seconds_now();
-    if (o->json) {
-        json_open(NULL, '{');
-        json_open("devices", '[');
-    }
+    for (char *const *name = o->operands; *name; name++)
+        if (!is_routine(*name)) quit(STATUS_BAD_INPUT, "unknown routine '%s': use a name that check prints", *name);
     if (o->device)
         check_named_device(&l, o->device);
     else

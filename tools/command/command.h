@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *command, *a, *b, *output, *vectors, *device;
+    char *const *operands;  // all that follow the command, and then NULL
     int64_t team;
     tla_type type;
     tla_eigh_method method;

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ static const char usage[] =
     "  inv A [-o X]                             invert A\n"
     "  det A                                    print A's determinant\n"
     "  eigh A [--method M] [-o W] [--vectors V] find a symmetric matrix's eigenvalues, and its vectors\n"
-    "  check [--quick]                          test every routine on every device\n"
+    "  check [ROUTINE...] [--quick]             test every routine, or those named, on every device\n"
     "\n"
     "  -o, --output FILE  write the result here, not to standard output\n"
     "  --spd              A is symmetric and positive definite: use Cholesky\n"
@@ -59,7 +60,7 @@ static const subcommand subcommands[] = {
     {"inv", "o", "the file A", 1, 1, run_inv},
     {"det", "", "the file A", 1, 1, run_det},
     {"eigh", "ovm", "the file A", 1, 1, run_eigh},
-    {"check", "q", "no file", 0, 0, run_check},
+    {"check", "q", "names of routines", 0, INT_MAX, run_check},
 };
 
 static int finish(int status) {
@@ -122,7 +123,8 @@ int main(int argc, char **argv) {
             quit(STATUS_BAD_INPUT, "%s does not take --%s", chosen->name, flag->name);
     if (o.spd && o.transpose) quit(STATUS_BAD_INPUT, "solve takes --spd or --transpose, not both");
     o.command = chosen->name;
-    o.a = files > 0 ? argv[optind + 1] : NULL;
-    o.b = files > 1 ? argv[optind + 2] : NULL;
+    o.operands = argv + optind + 1;
+    o.a = o.operands[0];
+    o.b = o.a ? o.operands[1] : NULL;
     return finish(chosen->run(&o));
 }

@@ -34,6 +34,8 @@ static bool next_line(reader *r, bool skip_comments) {
         if (++r->from->line == 1 && strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
         if (skip_comments && memchr(r->text, 0, (size_t)length)) return refuse(r->from, "the line holds a NUL byte");
         if (skip_comments) text[strcspn(text, "%")] = 0;
+        for (char *pasted = text; (pasted = strstr(pasted, "\xC2\xA0"));)
+            pasted[0] = pasted[1] = ' ';  // a no-break space
         for (char *word = strtok_r(text, blanks, &rest); word && r->word_count < MAX_WORDS;
              word = strtok_r(NULL, blanks, &rest))
             r->words[r->word_count++] = word;

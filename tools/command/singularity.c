@@ -83,33 +83,54 @@ static long double error_growth(const tla_array *solved, int64_t m, unknown *u) 
     return growth;
 }
 
-bool *find_singular(const solver *s, const tla_array *a) {
+// An error that does not shrink is a null vector of A, unless the factor is to blame. Uneven rows can do that.
+static diagnosis explain_growth(const tla_array *a, int64_t m, const unknown *u) {
+    long double misfit = 0, least_row = INFINITY, largest_row = 0;
+    for (int64_t row = 0; row < a->rows; row++) {
+        long double sum = 0, terms = 0, largest = 0;
+        for (int64_t col = 0; col < a->cols; col++) {
+            const double entry = dense_get(a, m, row, col);
+            sum += entry * u[col].x[0];
+            terms += fabs(entry) * u[col].size;
+            largest = worse(largest, fabs(entry));
+        }
+        misfit = worse(misfit, relative(fabsl(sum), terms));
+        least_row = fminl(least_row, largest);
+        largest_row = fmaxl(largest_row, largest);
+    }
+    return misfit > 1e-3 && largest_row * epsilon_of(a->type) > least_row ? MISPIVOTED : SINGULAR;
+}
+
+diagnosis *diagnose(const solver *s, const tla_array *a) {
     // One round with less growth than this clears a matrix. The first is stricter, as its x is merely random.
     static const double harmless[] = {1e-3, 0.1, 0.1, 0.1, 0.1};
     const int64_t n = a->rows;
-    bool *suspect = allocate(a->batch, sizeof *suspect), any = true;
+    diagnosis *found = allocate(a->batch, sizeof *found);
     unknown *unknowns = allocate(a->batch * n, sizeof *unknowns);
     const tla_array probes = dense_zeros(a->type, a->batch, n, PROBES);
     for (int64_t m = 0; m < a->batch; m++) {
-        suspect[m] = dense_get(&s->lu.info, m, 0, 0) == 0;
+        found[m] = dense_get(&s->lu.info, m, 0, 0) == 0 ? SINGULAR : SOUND;
         start_probes(a, m, unknowns + m * n);
     }
-    for (size_t round = 0; any && round < sizeof harmless / sizeof *harmless; round++) {
+    bool in_doubt = true;
+    for (size_t round = 0; in_doubt && round < sizeof harmless / sizeof *harmless; round++) {
         for (int64_t m = 0; m < a->batch; m++) {
-            if (!suspect[m]) continue;
+            if (found[m] == SOUND) continue;
             centre_probes(a, m, unknowns + m * n);
             pose_probes(a, m, unknowns + m * n, round + 1, &probes);
         }
         solve_with(s, &probes, &probes);
-        any = false;
+        in_doubt = false;
         for (int64_t m = 0; m < a->batch; m++) {
-            if (suspect[m] && error_growth(&probes, m, unknowns + m * n) < harmless[round]) suspect[m] = false;
-            any |= suspect[m];
+            if (found[m] != SOUND && error_growth(&probes, m, unknowns + m * n) < harmless[round]) found[m] = SOUND;
+            in_doubt |= found[m] != SOUND;
         }
     }
+    for (int64_t m = 0; m < a->batch && !s->cholesky; m++)
+        if (found[m] != SOUND) found[m] = explain_growth(a, m, unknowns + m * n);
     free(probes.data);
     free(unknowns);
-    return suspect;
+    return found;
 }
 
 // With R's columns scaled to length 1, column j of its inverse is the combination of the first j columns that comes

@@ -13,9 +13,14 @@ typedef struct {
 
 void solve_with(const solver *s, const tla_array *b, const tla_array *x);
 
-// For each matrix of `a`, the matrix that `s` solves with: whether it is singular to working precision, however its
-// rows and columns are scaled. One that failed to factor is not marked. The caller frees the answer.
-bool *find_singular(const solver *s, const tla_array *a);
+typedef enum {
+    SOUND,      // or it failed to factor, which says enough
+    SINGULAR,   // to working precision, however its rows and columns are scaled
+    MISPIVOTED  // its rows' scales led partial pivoting to a useless factor
+} diagnosis;
+
+// One for each matrix of `a`, the matrix that `s` solves with. The caller frees them.
+diagnosis *diagnose(const solver *s, const tla_array *a);
 
 // The first column, from 1, of the matrix with this QR factor that depends on earlier ones to working precision,
 // however the columns are scaled; 0 if none does.

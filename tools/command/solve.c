@@ -30,13 +30,14 @@ static bool explain_failure(job *j, const piece *p, const solver *s, int64_t m) 
 }
 
 static void warn_of_singular(job *j, const piece *p, const solver *s) {
+    static const char *const causes[] = {[SINGULAR] = "the matrix is singular to working precision",
+                                         [MISPIVOTED] = "the rows differ too much in scale for partial pivoting"};
     const tla_array a = system_matrix(j, p->a);
-    bool *singular = find_singular(s, &a);
+    diagnosis *found = diagnose(s, &a);
     for (int64_t m = 0; m < a.batch; m++)
-        if (singular[m])
-            add_finding(&j->warnings, p, m,
-                        "the matrix is singular to working precision, so the result may have no correct digit");
-    free(singular);
+        if (found[m] != SOUND)
+            add_finding(&j->warnings, p, m, "%s, so the result may have no correct digit", causes[found[m]]);
+    free(found);
 }
 
 static void free_solver(const solver *s) {

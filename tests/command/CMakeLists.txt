@@ -1,0 +1,35 @@
+# Debian's NumPy belongs to the system's Python, which need not be the first on the PATH.
+find_program(TEAMLA_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+function(add_command_test name)
+  add_test(NAME command.${name} COMMAND ${TEAMLA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
+  set_tests_properties(command.${name} PROPERTIES SKIP_RETURN_CODE 77)
+  set_property(TEST command.${name} PROPERTY ENVIRONMENT ${TEAMLA_TEST_ENVIRONMENT}
+               TEAMLA=$<TARGET_FILE:teamla-command> ${ARGN})
+endfunction()
+
+foreach(name formats near_singular output subcommands)
+  add_command_test(${name} TEAMLA_DEVICE=host)
+  set_tests_properties(command.${name} PROPERTIES LABELS twin)
+endforeach()
+add_command_test(data_sets TEAMLA_DATA_DIR=${TEAMLA_DATA_DIR})
+
+# docs/command.md tells how to run these.
+option(TEAMLA_FUZZ "Build libFuzzer targets for the file readers (needs Clang)" OFF)
+if(TEAMLA_FUZZ)
+  set(tools ${PROJECT_SOURCE_DIR}/tools)
+  set(instruments -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  foreach(format matrix_market npy)
+    add_executable(fuzz_${format} fuzz_reader.c ${tools}/check/dense.c ${tools}/command/formats.c
+                   ${tools}/command/matrix_market.c ${tools}/command/npy.c)
+    target_compile_definitions(fuzz_${format} PRIVATE READER=read_${format})
+    target_include_directories(fuzz_${format} PRIVATE ${tools}/check ${tools}/command)
+    target_compile_options(fuzz_${format} PRIVATE ${instruments})
+    target_link_libraries(fuzz_${format} PRIVATE teamla::teamla ${instruments})
+  endforeach()
+else()
+  # Compiled all the same, so that it cannot fall behind the readers.
+  add_library(fuzz_reader OBJECT fuzz_reader.c)
+  target_compile_definitions(fuzz_reader PRIVATE READER=read_matrix)
+  target_link_libraries(fuzz_reader PRIVATE teamla-subcommands)
+endif()

@@ -1,0 +1,60 @@
+"""The public matrices in $TEAMLA_DATA_DIR/mtx, on the default device."""
+
+import os
+import sys
+import unittest
+from pathlib import Path
+
+from harness import SKIPPED, CommandTest, np, solve_ratio
+
+FOLDER = Path(os.environ["TEAMLA_DATA_DIR"], "mtx").resolve()
+POSITIVE_DEFINITE = {"bcsstk03", "lund_a", "494_bus", "gr_30_30", "1138_bus"}
+SINGULAR = "gent113"
+
+
+def read(path):
+    """A reader that shares nothing with the command's."""
+    banner, *lines = path.read_text().splitlines()
+    size, *entries = [line.split() for line in lines if not line.startswith("%")]
+    a = np.zeros((int(size[0]), int(size[1])))
+    if "array" in banner:
+        return np.array(entries, float).reshape(a.shape, order="F")
+    for row, col, *value in entries:
+        a[int(row) - 1, int(col) - 1] += float(value[0]) if value else 1
+    mirror = {"general": 0, "symmetric": 1, "skew-symmetric": -1}[banner.split()[-1]]
+    return a + mirror * np.tril(a, -1).T
+
+
+class DataSets(CommandTest):
+    def test_every_sound_square_matrix_is_solved_without_a_warning(self):
+        solved = 0
+        for path in sorted(FOLDER.glob("*.mtx")):
+            a = read(path)
+            if a.shape[0] != a.shape[1] or path.stem == SINGULAR:
+                continue
+            b = self.random.normal(size=len(a))
+            systems = [(a, []), (a.T, ["--transpose"])] + [(a, ["--spd"])] * (path.stem in POSITIVE_DEFINITE)
+            for system, flags in systems:
+                with self.subTest(path.stem, flags=flags):
+                    report = self.report("solve", path, self.save("b.npy", b), *flags)
+                    self.assertEqual(report["warnings"], [])
+                    self.assertLess(solve_ratio(system, np.array(report["x"]), b), 30)
+            solved += 1
+        self.assertGreaterEqual(solved, 14)
+
+    def test_the_singular_matrix_is_named_as_such(self):
+        self.assertIn("singular to working precision", self.teamla("solve", FOLDER / f"{SINGULAR}.mtx", status=None).stderr)
+
+    def test_least_squares(self):
+        for name in "illc1033", "well1850":
+            paths = FOLDER / f"{name}.mtx", FOLDER / f"{name}_rhs1.mtx"
+            report = self.report("lstsq", *paths)
+            self.assertEqual(report["warnings"], [])
+            expected = np.linalg.lstsq(*map(read, paths), rcond=None)[0]
+            self.assertLess(abs(report["x"] - expected).max(), 1e-10 * abs(expected).max())
+
+
+if not FOLDER.is_dir():
+    print(f"skipped: there is no {FOLDER}")
+    sys.exit(SKIPPED)
+unittest.main()

@@ -1,0 +1,42 @@
+// A libFuzzer target for the reader that READER names. What it accepts must also survive being written and read again.
+#include <math.h>
+#include <stdlib.h>
+
+#include "formats.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static bool read_memory(bool (*read)(source *, matrix *), const void *data, size_t size, matrix *out) {
+    source from = {fmemopen((void *)data, size, "rb"), (int64_t)size, .max_cols = 100, .max_entries = 1000};
+    const bool accepted = read(&from, out);
+    fclose(from.stream);
+    if (!accepted && !from.error[0]) abort();
+    return accepted;
+}
+
+static void check_round_trip(void (*write)(FILE *, const matrix *), const matrix *m) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    write(stream, m);
+    fclose(stream);
+    matrix copy = {0};
+    const tla_array *a = &m->array, *b = &copy.array;
+    if (!read_memory(read_matrix, text, size, &copy)) abort();
+    if (b->batch != a->batch || b->rows != a->rows || b->cols != a->cols) abort();
+    const double *before = a->data, *after = b->data;
+    for (int64_t i = 0; i < a->batch * a->rows * a->cols; i++)
+        if (before[i] != after[i] && !(isnan(before[i]) && isnan(after[i]))) abort();
+    free(copy.array.data);
+    free(text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    matrix m = {0};
+    if (read_memory(READER, data, size, &m)) {
+        check_round_trip(write_npy, &m);
+        if (m.array.batch == 1) check_round_trip(write_matrix_market, &m);
+    }
+    free(m.array.data);
+    return 0;
+}

@@ -1,0 +1,111 @@
+"""Warnings come for matrices that only rounding saves, and never for sound ones, however they are scaled."""
+
+import unittest
+
+from harness import CommandTest, np
+
+BATCH = 10  # as many as a report lists
+
+
+def hilbert(n):
+    return 1 / (np.arange(n)[:, None] + np.arange(n) + 1)
+
+
+class Warnings(CommandTest):
+    def findings(self, command, *arrays, flags=()):
+        """The messages for a batch. A singular matrix may also reach an exact zero, which is a failure."""
+        names = [self.save(f"{i}.npy", np.asarray(array)) for i, array in enumerate(arrays)]
+        report = self.report(command, *names, *flags, status=None)
+        return [finding["message"] for finding in report["warnings"] + report["failures"]]
+
+    def assert_found(self, messages, count, phrase):
+        self.assertEqual([phrase in message for message in messages], [True] * count, messages)
+
+    def units(self, shape, decades):
+        return 10.0 ** self.random.uniform(-decades, decades, shape)
+
+    def rescaled(self, a, decades):
+        return self.units((*a.shape[:-1], 1), decades) * a * self.units((len(a), 1, a.shape[-1]), decades)
+
+    def deficient(self, n):
+        return self.random.normal(size=(BATCH, n, n - 1)) @ self.random.normal(size=(BATCH, n - 1, n))
+
+    def test_singular_matrices(self):
+        for flags, decades in ([], 40), (["--float"], 5), (["--transpose"], 40):
+            for n in 2, 3, 17, 150:
+                for a in self.deficient(n), self.rescaled(self.deficient(n), decades):
+                    with self.subTest(flags=flags, n=n):
+                        self.assert_found(self.findings("solve", a, flags=flags), BATCH, "singular to working")
+
+    def test_classic_cases_in_each_subcommand(self):
+        for a in np.arange(1, 10).reshape(3, 3), hilbert(14), [[1, 1], [1, 1 + 2**-52]]:
+            for command in "solve", "inv", "det":
+                self.assert_found(self.findings(command, a), 1, "singular to working precision")
+        self.assert_found(self.findings("solve", [[1, 1], [1, 1 + 2**-52]], flags=["--spd"]), 1, "singular")
+
+    def test_singular_by_pattern_alone(self):
+        a = self.random.normal(size=(BATCH, 40, 40))
+        a[:, :15, 14:] = 0  # 15 equations in 14 unknowns
+        a = a[:, self.random.permutation(40)][:, :, self.random.permutation(40)]
+        self.assert_found(self.findings("solve", a), BATCH, "singular")
+
+    def test_sound_matrices(self):
+        for n in 2, 17, 150:
+            dense = self.random.normal(size=(BATCH, n, n)) + 3 * n**0.5 * np.eye(n)
+            for name, a in {
+                "dense": dense,
+                "diagonal": dense * np.eye(n),
+                "triangular": np.triu(dense),
+                "tridiagonal": np.triu(np.tril(dense, 1), -1),
+                "sparse": dense * (np.eye(n) + (self.random.random((BATCH, n, n)) < 3 / n)),
+            }.items():
+                for flags, decades in ([], 0), ([], 8), (["--transpose"], 8), (["--float"], 3):
+                    with self.subTest(name, n=n, flags=flags, decades=decades):
+                        self.assertEqual(self.findings("solve", self.rescaled(a, decades), flags=flags), [])
+                self.assertEqual(self.findings("solve", a * self.units((BATCH, 1, n), 100)), [])
+            self.assertEqual(self.findings("solve", self.rescaled(dense, 60)), [])
+
+    def test_rows_that_mislead_pivoting_are_not_called_singular(self):
+        n = 150
+        a = np.triu(np.tril(self.random.normal(size=(BATCH, n, n)) + 30 * np.eye(n), 1), -1)
+        report = self.report("solve", self.save("a.npy", self.units((BATCH, n, 1), 60) * a))
+        self.assertGreater(report["warning_count"], 0)
+        for warning in report["warnings"]:
+            self.assertIn("rows differ too much in scale", warning["message"])
+            self.assertGreater(abs(np.array(report["x"][warning["matrix"]]) - 1).max(), 0.1)
+
+    def test_sound_matrices_near_the_limits(self):
+        small = np.array([[2, 1], [4, 4]])
+        for a in hilbert(10), 2.0**-1060 * small, 2.0**1020 * small, np.diag([1e300, 1e-300]):
+            self.assertEqual(self.findings("solve", a), [])
+        units = self.units(10, 60)
+        self.assertEqual(self.findings("solve", np.outer(units, units) * hilbert(10), flags=["--spd"]), [])
+
+    def test_dependent_columns(self):
+        self.assert_found(self.findings("lstsq", [[1, 3], [2, 6], [2, 6]], [10, 20, 20]), 1, "column 2 depends on earlier")
+        for flags, decades in ([], 40), (["--float"], 5):
+            for rows in 9, 5000:
+                a = self.random.normal(size=(BATCH, rows, 8))
+                sums, differences = a.copy(), a.copy()
+                sums[..., 5] = a[..., 0] / 3 - 7 * a[..., 2]
+                differences[..., 1] = a[..., 0] + 1e-3 * a[..., 5]  # column 6 is small beside those that make it
+                for design, count in (a, 0), (sums, BATCH), (differences, BATCH):
+                    with self.subTest(flags=flags, rows=rows):
+                        design = design * self.units((BATCH, 1, 8), decades)
+                        self.assert_found(self.findings("lstsq", design, np.ones(rows), flags=flags), count, "column 6")
+
+    def test_a_polynomial_fit_of_high_degree_is_sound(self):
+        self.assertEqual(self.findings("lstsq", np.vander(np.linspace(-9, -3, 82), 11, True), np.ones(82)), [])
+
+    def test_asymmetry(self):
+        for command, *flags in ["eigh"], ["solve", "--spd"]:
+            self.assert_found(self.findings(command, [[4, 0], [2, 4]], flags=flags), 1, "not symmetric")
+            self.assertEqual(self.findings(command, [[4, 1], [1 + 2**-52, 4]], flags=flags), [])
+        np.testing.assert_allclose(self.result("eigh", [[4, 0], [2, 4]]), [3, 5])
+
+    def test_close_eigenvalues_matter_only_for_vectors(self):
+        self.assertEqual(self.findings("eigh", np.eye(3)), [])
+        self.assertIn("too close", self.teamla("eigh", "0.npy", "--vectors", "v.npy").stderr)
+
+
+unittest.main()
