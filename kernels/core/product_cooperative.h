@@ -21,6 +21,8 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * 
                 const TLA_B(operand) slice_b = TLA_B(part)(*b, k, col, terms, tla_min(breadth, to - col));
                 TLA(stage)(team, staged_a, pitch, &slice_a, 1);
                 TLA_B(stage)(team, staged_b, pitch, &slice_b, sign);
+                TLA(pad_slice)(team, staged_a, pitch, terms, rows, height);
+                TLA(pad_slice)(team, staged_b, pitch, terms, TLA_B(breadth)(&slice_b), breadth);
                 tla_sync();
                 if (t.active && t.rows == TLA_FINE_TILE)
                     TLA_C(tile_terms)(&t, TLA_FINE_TILE, TLA_FINE_TILE, staged_a, staged_b, pitch, terms, sums);

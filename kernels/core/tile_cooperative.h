@@ -49,6 +49,12 @@ TLA_INLINE void TLA(tile_move)(const TLA(tiling) * t, tla_matrix c, int row, int
     }
 }
 
+// Zeroes columns [from, to) of a staged slice, which the tiles at an edge of C read for sums that they never store.
+TLA_INLINE void TLA(pad_slice)(tla_team team, TLA_LOCAL tla_real *slice, int pitch, int terms, int from, int to) {
+    for (int col = from + team.rank; col < to; col += team.size)
+        for (int k = 0; k < terms; k++) slice[k * pitch + col] = 0;
+}
+
 // Adds staged terms to the sums. `rows` and `cols` are constants at each call; a is A', and both have this pitch.
 TLA_INLINE void TLA(tile_terms)(const TLA(tiling) * t, const int rows, const int cols, const TLA_LOCAL tla_real *a,
                                 const TLA_LOCAL tla_real *b, int pitch, int depth, tla_real sums[][TLA_TILE_VECTORS]) {
