@@ -5,7 +5,7 @@ TLA_INLINE tla_vector *TLA_V(upper_entry)(int n, tla_vector *a, int i, int j) {
 }
 
 // Returns the lanes where anything was rotated.
-TLA_INLINE tla_mask TLA_V(lane_jacobi_sweep)(int n, tla_vector *a, tla_vector *v) {
+TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v) {
     tla_mask rotated = tla_splat_int(0);
     for (int sum = 1; sum <= 2 * n - 3; sum++)
         for (int p = tla_max(0, sum - n + 1), q = sum - p; p < q; p++, q--) {
@@ -31,19 +31,19 @@ TLA_INLINE void TLA_V(swap_where)(tla_mask where, tla_vector *x, tla_vector *y) 
 
 // Diagonalizes a's upper triangle: w gets the diagonal, in no order, and v the eigenvectors in rows. Returns the lanes
 // that were still rotating at the end.
-TLA_INLINE tla_mask TLA_V(lane_jacobi)(int n, tla_vector *a, tla_vector *w, tla_vector *v) {
+TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_vector *w, tla_vector *v) {
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) v[i * n + j] = tla_splat(i == j);
     tla_mask rotating;
     int sweeps = 0;
-    do rotating = TLA_V(lane_jacobi_sweep)(n, a, v);
+    do rotating = TLA_V(sweep_lanes)(n, a, v);
     while (TLA_V(any)(rotating) && ++sweeps < TLA_JACOBI_SWEEPS);
     for (int i = 0; i < n; i++) w[i] = a[i * n + i];
     return rotating;
 }
 
 // The sum of the squares of unit * A off the diagonal.
-TLA_INLINE tla_vector TLA_V(lane_off_diagonal_squares)(int n, const tla_vector *a, tla_vector unit) {
+TLA_INLINE tla_vector TLA_V(off_diagonal_lanes)(int n, const tla_vector *a, tla_vector unit) {
     tla_vector squares = tla_splat(0);
     for (int j = 1; j < n; j++) {
         tla_vector column = tla_splat(0);
@@ -54,7 +54,7 @@ TLA_INLINE tla_vector TLA_V(lane_off_diagonal_squares)(int n, const tla_vector *
 }
 
 // A stable sort of w, which takes the rows of v along.
-TLA_INLINE void TLA_V(lane_sort_pairs)(int n, tla_vector *w, tla_vector *v) {
+TLA_INLINE void TLA_V(sort_lanes)(int n, tla_vector *w, tla_vector *v) {
     for (int last = 1; last < n; last++)
         for (int i = last; i > 0; i--) {
             const tla_mask descending = w[i - 1] > w[i];
@@ -80,9 +80,9 @@ TLA_INLINE void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_vector *w, tla_
     for (int i = 0; i < n; i++)
         for (int j = i; j < n; j++) work[i * n + j] = tla_select(finite, tla_vmul(work[i * n + j], scaling.down), zero);
 
-    const bool rotating = TLA_V(any)(TLA_V(lane_jacobi)(n, work, w, v));
-    const tla_vector left_over = rotating ? TLA_V(lane_off_diagonal_squares)(n, work, unit) : zero;
-    TLA_V(lane_sort_pairs)(n, w, v);
+    const bool rotating = TLA_V(any)(TLA_V(jacobi_lanes)(n, work, w, v));
+    const tla_vector left_over = rotating ? TLA_V(off_diagonal_lanes)(n, work, unit) : zero;
+    TLA_V(sort_lanes)(n, w, v);
 
     TLA_V(survey) survey = TLA_V(new_survey)(unit);
     for (int i = 0; i < n; i++) {

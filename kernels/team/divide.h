@@ -17,7 +17,7 @@ TLA_INLINE tla_matrix TLA(carve)(tla_matrix *work, int rows) {
     return taken;
 }
 
-// Rows start on cache lines.
+// Rows start on cache lines. Beyond 3n they number at most 58, within what TLA_EIGH_TRIDIAGONAL_WORK_SIZE allows.
 TLA_INLINE TLA(division) TLA(lay_out)(int n, tla_matrix v, TLA_SPACE tla_real *memory) {
     const int padded = tla_round_up(n, TLA_DOT_LANES), line = 64 / sizeof(tla_real);
     const int slack = line - (int)((size_t)memory % 64 / sizeof(tla_real));
@@ -90,13 +90,13 @@ TLA_INLINE tla_matrix TLA(vectors_of)(const TLA(division) * d, tla_matrix all, i
     return d->whole ? tla_block(all, from, from, to - from, to - from) : TLA(rows_of)(all, from, to);
 }
 
-// Solves the leaves from `first` on by Jacobi's method, one in each lane. A short one is padded with zeros, which no
-// rotation touches. Returns whether all converged.
+// Solves the leaves from `first` on by Jacobi's method, one in each lane. A cut takes its coupling's magnitude off the
+// diagonal on both sides. A short leaf is padded with zeros, which no rotation touches. Returns whether all converged.
 TLA_FUNCTION bool TLA(solve_leaves)(const TLA(division) * d, int first, int leaves) {
-    enum { size = TLA_DIVIDE_LEAF };
+    const int size = TLA_DIVIDE_LEAF;
     TLA_SPACE tla_real *diagonal = d->reduction.diagonal, *off_diagonal = d->reduction.off_diagonal;
     const int lanes = tla_min(TLA_WIDTH, leaves - first);
-    tla_vector a[size * size] = {0}, w[size], v[size * size];
+    tla_vector a[TLA_DIVIDE_LEAF * TLA_DIVIDE_LEAF] = {0}, w[TLA_DIVIDE_LEAF], v[TLA_DIVIDE_LEAF * TLA_DIVIDE_LEAF];
     for (int lane = 0; lane < lanes; lane++) {
         const int from = TLA(cut)(d, first + lane, leaves), last = TLA(cut)(d, first + lane + 1, leaves) - from - 1;
         const tla_mask here = tla_lanes() == lane;
@@ -107,7 +107,7 @@ TLA_FUNCTION bool TLA(solve_leaves)(const TLA(division) * d, int first, int leav
             if (i < last) a[i * size + i + 1] = tla_select(here, tla_splat(below), a[i * size + i + 1]);
         }
     }
-    const tla_mask rotating = TLA_V(lane_jacobi)(size, a, w, v);
+    const tla_mask rotating = TLA_V(jacobi_lanes)(size, a, w, v);
     for (int lane = 0; lane < lanes; lane++) {
         const int from = TLA(cut)(d, first + lane, leaves), to = TLA(cut)(d, first + lane + 1, leaves);
         const tla_matrix q = TLA(vectors_of)(d, d->vectors, from, to);
@@ -131,8 +131,8 @@ TLA_INLINE bool TLA(conquer)(tla_team team, TLA(division) * d) {
     TLA(merge) *m = &d->merge;
     for (; blocks > 1; blocks /= 2) {
         for (int i = 0; i < blocks; i += 2) {
-            const int from = TLA(cut)(d, i, blocks), middle = TLA(cut)(d, i + 1, blocks),
-                      to = TLA(cut)(d, i + 2, blocks);
+            const int from = TLA(cut)(d, i, blocks), to = TLA(cut)(d, i + 2, blocks);
+            const int middle = TLA(cut)(d, i + 1, blocks);
             m->from = TLA(vectors_of)(d, d->vectors, from, to);
             m->to = TLA(vectors_of)(d, d->spare, from, to);
             m->upper_rows = middle - from;
@@ -163,9 +163,8 @@ TLA_INLINE void TLA(transform_back)(tla_team team, const TLA(division) * d, cons
     tla_sync();
     for (int block = tla_ceil_div(n - 2, TLA_QR_BLOCK) - 1; block >= 0; block--) {
         const int j = block * TLA_QR_BLOCK, count = tla_min(TLA_QR_BLOCK, n - 2 - j);
-        TLA(apply_reflectors)
-        (team, tla_block(d->reduction.a, j, j + 1, count, n - j - 1), true, d->reduction.tau + j, false,
-         TLA(rows_of)(x, j + 1, n));
+        const tla_matrix reflectors = tla_block(d->reduction.a, j, j + 1, count, n - j - 1);
+        TLA(apply_reflectors)(team, reflectors, true, d->reduction.tau + j, false, TLA(rows_of)(x, j + 1, n));
     }
     TLA(orient)(team, x, v);
 }

@@ -38,7 +38,7 @@ TLA_FUNCTION void TLA(sort_indices)(tla_team team, const TLA_SPACE tla_real *key
 TLA_INLINE void TLA(begin_merge)(tla_team team, const TLA(merge) * m) {
     const tla_matrix q = m->from;
     const int upper = m->upper_rows, left = m->left_cols;
-    const bool whole = q.cols == q.rows;
+    const bool whole = q.cols > 2;
     for (int i = tla_rank(team); i < q.rows; i += tla_size(team)) {
         const tla_real x = *tla_at(q, i, whole ? left - (i < upper) : i < upper);
         m->z[i] = i >= upper && m->coupling < 0 ? -x : x;

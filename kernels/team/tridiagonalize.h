@@ -19,7 +19,7 @@ TLA_INLINE tla_real TLA(dot)(tla_team team, const TLA(reduction) * r, int first,
     return r->overlaps[0];
 }
 
-// Brings row j up to date and turns it into a reflector, with a copy in v. Returns its tau.
+// Brings row j up to date and turns it into a reflector, with a copy in v. Returns its tau. Ends without a sync.
 TLA_INLINE tla_real TLA(next_reflector)(tla_team team, const TLA(reduction) * r, int j, int first, tla_matrix earlier,
                                         TLA_SPACE tla_real *v) {
     const int start = first + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
@@ -31,8 +31,8 @@ TLA_INLINE tla_real TLA(next_reflector)(tla_team team, const TLA(reduction) * r,
     tla_sync();
 
     // The matrix is scaled near 1, so squares that could underflow are negligible, and so is their row.
-    const tla_real head = row[j + 1], squares = TLA(dot)(team, r, first, v, v),
-                   tiny = tla_mul(TLA_EPSILON, TLA_EPSILON);
+    const tla_real tiny = tla_mul(TLA_EPSILON, TLA_EPSILON), head = row[j + 1];
+    const tla_real squares = TLA(dot)(team, r, first, v, v);
     const TLA_P(scaling) none = {1, 1};
     const TLA_P(reflector) h = TLA_P(reflector_for)(head, squares > tla_mul(tiny, tiny), none, squares);
     for (int col = start; col < r->a.cols; col += step) {
@@ -40,7 +40,10 @@ TLA_INLINE tla_real TLA(next_reflector)(tla_team team, const TLA(reduction) * r,
         tla_store(row + col, x);
         tla_store(v + col, tla_select(tla_lanes() + col == j + 1, tla_splat(1), x));
     }
-    if (tla_rank(team) == 0) r->off_diagonal[j] = h.beta, r->tau[j] = h.tau;
+    if (tla_rank(team) == 0) {
+        r->off_diagonal[j] = h.beta;
+        r->tau[j] = h.tau;
+    }
     return h.tau;
 }
 
@@ -76,16 +79,15 @@ TLA_FUNCTION void TLA(reduce_row)(tla_team team, const TLA(reduction) * r, int j
     tla_sync();
 }
 
-// Reduces the first n rows and columns.
+// Reduces the first n rows and columns. Only a full panel has anything left to update.
 TLA_FUNCTION void TLA(tridiagonalize)(tla_team team, const TLA(reduction) * r, int n) {
-    for (int done = 1; done < n; done++) {
-        TLA(reduce_row)(team, r, done - 1);
-        if (done % TLA_TRIDIAGONAL_PANEL != 0) continue;
+    for (int j = 0; j < n - 1; j += TLA_TRIDIAGONAL_PANEL) {
+        const int done = tla_min(j + TLA_TRIDIAGONAL_PANEL, n);
+        for (int row = j; row < tla_min(done, n - 1); row++) TLA(reduce_row)(team, r, row);
+        const tla_matrix rest = tla_block(r->a, done, done, n - done, n - done);
         const tla_matrix pairs = TLA(columns_of)(r->pairs, done, n);
-        const tla_matrix partners =
-            TLA(strided_view)(tla_at(pairs, pairs.rows - 1, 0), pairs.rows, pairs.cols, -pairs.stride);
-        TLA(product)
-        (team, tla_block(r->a, done, done, n - done, n - done), tla_formed(pairs, TLA_TRANSPOSED), tla_plain(partners),
-         TLA_SUBTRACT | TLA_UPPER | TLA_UNIT);
+        const tla_matrix partners = {tla_at(pairs, pairs.rows - 1, 0), pairs.rows, pairs.cols, -pairs.stride};
+        const int how = TLA_SUBTRACT | TLA_UPPER | TLA_UNIT;
+        TLA(product)(team, rest, tla_formed(pairs, TLA_TRANSPOSED), tla_plain(partners), how);
     }
 }
