@@ -168,9 +168,10 @@ static tla_status check_types(const tla_context *ctx, const teamla_routine *rout
 }
 
 // A least-squares solution has fewer rows than the B that it replaces.
-static bool starts_alike(const tla_array *output, const tla_array *input) {
+static bool lies_in_place(const tla_array *output, const tla_array *input) {
     return output->batch == input->batch && output->batch_stride == input->batch_stride &&
-           output->col_stride == input->col_stride && (output->rows == 1 || output->row_stride == input->row_stride);
+           output->col_stride == input->col_stride && (output->rows == 1 || output->row_stride == input->row_stride) &&
+           !teamla_overlaps_itself(input);
 }
 
 static tla_status check_overlaps(const teamla_routine *routine, const location *where, teamla_operands *operands) {
@@ -187,7 +188,7 @@ static tla_status check_overlaps(const teamla_routine *routine, const location *
             if (other == arg || is_empty(operand) || where[other].root != where[arg].root) continue;
             const int64_t distance = where[other].byte - where[arg].byte;
             const bool replaceable = parameter->replaces >> other & 1;
-            if (replaceable && distance == 0 && starts_alike(output, operand))
+            if (replaceable && distance == 0 && lies_in_place(output, operand))
                 operands->in_place |= 1U << arg;
             else if (teamla_arrays_overlap(output, operand, distance))
                 return REFUSE("%s overlaps %s%s", parameter->name, routine->parameters[other].name,
@@ -195,6 +196,16 @@ static tla_status check_overlaps(const teamla_routine *routine, const location *
         }
     }
     return TLA_OK;
+}
+
+// A kernel that writes to a buffer and reaches it through a second object too, such as a sub-buffer, is undefined.
+static void unify_buffers(const location *where, tla_array *arrays) {
+    for (int arg = 0; arg < TLA_ARG_COUNT; arg++)
+        for (int other = 0; other < TLA_ARG_COUNT && where[arg].root; other++)
+            if (where[other].root == where[arg].root && arrays[other].buffer != arrays[arg].buffer) {
+                arrays[arg].buffer = where[arg].root;
+                arrays[arg].offset = where[arg].byte / element_bytes(arrays[arg].type);
+            }
 }
 
 tla_status teamla_check_arguments(const tla_context *ctx, const teamla_call *call, teamla_operands *operands) {
@@ -214,5 +225,6 @@ tla_status teamla_check_arguments(const tla_context *ctx, const teamla_call *cal
     TRY(check_batches(routine, operands));
     for (int arg = 0; arg < TLA_ARG_COUNT; arg++)
         TRY(locate(ctx, &routine->parameters[arg], &operands->arrays[arg], &where[arg]));
+    unify_buffers(where, operands->arrays);
     return check_overlaps(routine, where, operands);
 }

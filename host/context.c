@@ -89,7 +89,7 @@ void tla_close(tla_context *ctx) {
     if (!ctx) return;
     if (ctx->queue) clFinish(ctx->queue);  // a driver that is still compiling when the process exits may crash
     teamla_release_programs(ctx);
-    for (int arg = 0; arg < TLA_ARG_COUNT; arg++) teamla_release_spare(&ctx->spares[arg]);
+    teamla_release_spares(ctx);
     if (ctx->queue) clReleaseCommandQueue(ctx->queue);
     if (ctx->opencl) clReleaseContext(ctx->opencl);
     pthread_mutex_destroy(&ctx->lock);

@@ -13,7 +13,7 @@ typedef struct teamla_program teamla_program;
 typedef struct {
     void *data;
     cl_mem buffer;
-    int64_t bytes;
+    int64_t bytes, wanted;  // its size, and the most that this call has asked of it
 } teamla_spare;
 
 typedef enum { UNKNOWN, YES, NO } teamla_finding;

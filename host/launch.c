@@ -1,7 +1,6 @@
 #include "launch.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "array.h"
 #include "error.h"

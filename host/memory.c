@@ -7,10 +7,25 @@
 #include "error.h"
 #include "launch.h"
 
-void teamla_release_spare(teamla_spare *spare) {
+enum { STAGE_BYTES = 16 << 20 };  // of a strided host array that cross to or from a device at once
+
+static void release(teamla_spare *spare) {
     if (spare->buffer) clReleaseMemObject(spare->buffer);  // it lives on until the queue is done with it
     free(spare->data);
     *spare = (teamla_spare){0};
+}
+
+void teamla_release_spares(tla_context *ctx) {
+    for (int arg = 0; arg < TLA_ARG_COUNT; arg++) release(&ctx->spares[arg]);
+}
+
+void teamla_trim_spares(tla_context *ctx, int64_t budget) {
+    int64_t held = 0;
+    for (int arg = 0; arg < TLA_ARG_COUNT; arg++) held += ctx->spares[arg].bytes;
+    for (teamla_spare *spare = ctx->spares; spare < ctx->spares + TLA_ARG_COUNT; spare++) {
+        if (held > budget && spare->bytes > 2 * spare->wanted) release(spare);
+        spare->wanted = 0;
+    }
 }
 
 static tla_status create_buffer(const tla_context *ctx, cl_mem_flags flags, int64_t bytes, void *data, cl_mem *buffer) {
@@ -29,7 +44,7 @@ tla_status teamla_spare_array(tla_context *ctx, int arg, tla_array shape, tla_ar
                     shape.batch, shape.rows, shape.cols, device->name, device->max_buffer_bytes);
     const int64_t bytes = most(shape.batch * matrix_bytes(&shape), 64);
     if (bytes > spare->bytes) {
-        teamla_release_spare(spare);
+        release(spare);
         if (is_twin(ctx)) {
             spare->data = aligned_alloc(64, (size_t)ceil_div(bytes, 64) * 64);
             if (!spare->data) return OUT_OF_MEMORY(bytes);
@@ -38,17 +53,32 @@ tla_status teamla_spare_array(tla_context *ctx, int arg, tla_array shape, tla_ar
         }
         spare->bytes = bytes;
     }
+    spare->wanted = most(spare->wanted, bytes);
     *array = teamla_tidy(tla_host_array(spare->data, (tla_type)shape.type, shape.batch, shape.rows, shape.cols));
     array->buffer = spare->buffer;
     return TLA_OK;
 }
 
-// Both arrays are dense; one is on the host, and the other is a spare.
+// Both arrays are dense; one is on the host, and the other is in a spare.
 static tla_status transfer(const tla_context *ctx, const tla_array *from, const tla_array *to) {
     const size_t bytes = (size_t)(to->batch * matrix_bytes(to));
+    const size_t start = (size_t)((to->buffer ? to : from)->offset * element_bytes(to->type));
     if (to->buffer)
-        return OPENCL(clEnqueueWriteBuffer, ctx->queue, to->buffer, CL_TRUE, 0, bytes, first_byte(from), 0, NULL, NULL);
-    return OPENCL(clEnqueueReadBuffer, ctx->queue, from->buffer, CL_TRUE, 0, bytes, first_byte(to), 0, NULL, NULL);
+        return OPENCL(clEnqueueWriteBuffer, ctx->queue, to->buffer, CL_TRUE, start, bytes, first_byte(from), 0, NULL,
+                      NULL);
+    return OPENCL(clEnqueueReadBuffer, ctx->queue, from->buffer, CL_TRUE, start, bytes, first_byte(to), 0, NULL, NULL);
+}
+
+// The same for a host array with any strides, by way of a dense copy in `stage`.
+static tla_status transfer_through(const tla_context *ctx, void *stage, tla_array from, tla_array to) {
+    const tla_array dense = teamla_tidy(tla_host_array(stage, (tla_type)to.type, to.batch, to.rows, to.cols));
+    if (to.buffer) {
+        teamla_repack_here(&from, &dense);
+        return transfer(ctx, &dense, &to);
+    }
+    TRY(transfer(ctx, &from, &dense));
+    teamla_repack_here(&dense, &to);
+    return TLA_OK;
 }
 
 tla_status teamla_copy(tla_context *ctx, const tla_array *from, const tla_array *to) {
@@ -56,14 +86,14 @@ tla_status teamla_copy(tla_context *ctx, const tla_array *from, const tla_array 
     if (!from->buffer == !to->buffer) return teamla_repack(ctx, from, to);
     if (is_dense(from) && is_dense(to)) return transfer(ctx, from, to);
 
-    const size_t bytes = (size_t)(to->batch * matrix_bytes(to));
-    const tla_array dense =
-        teamla_tidy(tla_host_array(malloc(bytes), (tla_type)to->type, to->batch, to->rows, to->cols));
-    if (!dense.data) return OUT_OF_MEMORY(bytes);
-    if (to->buffer) teamla_repack_here(from, &dense);
-    const tla_status status = to->buffer ? transfer(ctx, &dense, to) : transfer(ctx, from, &dense);
-    if (from->buffer && status == TLA_OK) teamla_repack_here(&dense, to);
-    free(dense.data);
+    const int64_t step = least(most(STAGE_BYTES / matrix_bytes(to), 1), to->batch);
+    void *stage = malloc((size_t)(step * matrix_bytes(to)));
+    tla_status status = stage ? TLA_OK : OUT_OF_MEMORY(step * matrix_bytes(to));
+    for (int64_t first = 0; first < to->batch && status == TLA_OK; first += step) {
+        const int64_t count = least(step, to->batch - first);
+        status = transfer_through(ctx, stage, teamla_piece(*from, first, count), teamla_piece(*to, first, count));
+    }
+    free(stage);
     return status;
 }
 

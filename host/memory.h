@@ -6,7 +6,9 @@
 
 // A dense array of this shape in one of the context's spares, which grows as needed.
 tla_status teamla_spare_array(tla_context *ctx, int arg, tla_array shape, tla_array *array);
-void teamla_release_spare(teamla_spare *spare);
+// Ends a call. If the spares hold more than `budget` bytes, it releases those that the call had little use for.
+void teamla_trim_spares(tla_context *ctx, int64_t budget);
+void teamla_release_spares(tla_context *ctx);
 
 // Copies between an array and a spare one. Host memory is free to change on return, unless it is lent.
 tla_status teamla_copy(tla_context *ctx, const tla_array *from, const tla_array *to);

@@ -33,8 +33,8 @@ tla_status teamla_choose_options(tla_context *ctx) {
     const char *caution = device->is_pocl && device->info.kind == TLA_DEVICE_CPU ? " -cl-opt-disable" : "";
     for (int cooperative = 0; cooperative < 2; cooperative++) {
         char *options = NULL;
-        if (asprintf(&options, "-DTLA_COOPERATIVE=%d%s%s%s%s", cooperative, cooperative ? caution : local_memory,
-                     rounding, extra ? " " : "", extra ? extra : "") < 0)
+        if (asprintf(&options, "-DTLA_COOPERATIVE=%d%s%s%s%s", cooperative, rounding,
+                     cooperative ? caution : local_memory, extra ? " " : "", extra ? extra : "") < 0)
             return NO_MEMORY_FOR("the build options");
         ctx->options[cooperative] = options;
     }

@@ -1,6 +1,8 @@
 // The path of every call: check, plan, and then for each piece of the batch place the operands and launch.
 #include "routine.h"
 
+#include <fenv.h>
+
 #include "arguments.h"
 #include "array.h"
 #include "error.h"
@@ -108,7 +110,7 @@ static tla_status execute(execution *e) {
     e->plan = teamla_plan_for(e->ctx, e->call->routine, &e->operands, slot_bytes);
     const int64_t batch = e->operands.sizes.batch, piece = piece_size(e);
     for (int64_t first = 0; first < batch; first += piece) TRY(run_piece(e, first, least(piece, batch - first)));
-    if (is_twin(e->ctx) || (uses_host && e->borrows)) return TLA_OK;
+    if (is_twin(e->ctx)) return TLA_OK;
     return uses_host ? OPENCL(clFinish, e->ctx->queue) : OPENCL(clFlush, e->ctx->queue);
 }
 
@@ -119,12 +121,20 @@ static bool has_entries_to_write(const execution *e) {
 }
 
 tla_status teamla_run(tla_context *ctx, teamla_call call) {
+    fenv_t callers;  // may round otherwise, flush subnormals or trap, and the twin runs on this thread
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
     execution e = {.ctx = ctx, .call = &call};
     tla_status status = teamla_check_arguments(ctx, &call, &e.operands);
     if (status == TLA_OK && has_entries_to_write(&e)) {
         pthread_mutex_lock(&ctx->lock);
         status = execute(&e);
+        if (status == TLA_OK)
+            teamla_trim_spares(ctx, teamla_memory_budget(ctx));
+        else
+            teamla_release_spares(ctx);  // a driver may learn only at a launch that it has no room for one
         pthread_mutex_unlock(&ctx->lock);
     }
+    fesetenv(&callers);
     return teamla_blame(call.name, status);
 }
