@@ -1,6 +1,10 @@
 // Copies a matrix, perhaps into another address space. The two are the same view or do not overlap.
 
 TLA_FUNCTION void TLA_ROUTE(copy)(tla_team team, TLA_B(matrix) from, TLA_C(matrix) to) {
+    if (from.stride == to.cols && to.stride == to.cols && (tla_long)to.rows * to.cols < 1 << 30) {
+        to.cols *= to.rows;  // dense matrices go as one long row
+        to.rows = 1;
+    }
     const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
     for (int row = s.row; row < to.rows; row += s.row_step) {
         int col = s.col;

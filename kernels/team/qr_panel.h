@@ -36,6 +36,17 @@ TLA_INLINE tla_real TLA(row_entry)(TLA(panel_row) x, int col) {
     return TLA_V(lane)(part, col % TLA_WIDTH);
 }
 
+// Short rows are stored entry by entry: a masked store that reaches over the next row holds up that row's load.
+TLA_INLINE void TLA(store_part)(tla_matrix a, int row, int col, tla_vector x) {
+    if (TLA_WIDTH == 1 || a.stride >= TLA_WIDTH) {
+        tla_store_lanes(tla_at(a, row, col), 0, a.cols - col, x);
+        return;
+    }
+    TLA_UNROLL
+    for (int i = 0; i < TLA_WIDTH; i++)
+        if (col + i < a.cols) *tla_at(a, row, col + i) = TLA_V(lane)(x, i);
+}
+
 // Changes a row and returns it. Its entry `column` becomes `own`, which is v but for the diagonal.
 TLA_INLINE TLA(panel_row)
     TLA(change_row)(tla_matrix a, int row, const TLA(row_change) * change, tla_real v, tla_real own) {
@@ -46,7 +57,7 @@ TLA_INLINE TLA(panel_row)
         const tla_vector reflected = tla_vfma(-tla_splat(v), change->weights.part[g], x.part[g]);
         x.part[g] = tla_select((col > change->column) & (col < change->end), reflected, x.part[g]);
         x.part[g] = tla_select(col == change->column, tla_splat(own), x.part[g]);
-        tla_store_lanes(tla_at(a, row, g * TLA_WIDTH), 0, a.cols - g * TLA_WIDTH, x.part[g]);
+        TLA(store_part)(a, row, g * TLA_WIDTH, x.part[g]);
     }
     return x;
 }

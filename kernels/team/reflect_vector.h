@@ -44,12 +44,13 @@ TLA_INLINE TLA_LOCAL tla_real *TLA(patch_at)(const TLA(patch) * p, int j, int g)
     return TLA_L(at)(p->y, p->i + j, p->col + g * TLA_WIDTH);
 }
 
-// A row of C above the patch. The patches of one column share out the fetching of what the next will need.
+// Loads a row of C in the patch's columns, and prefetches one for the next columns or the next tile.
 TLA_INLINE void TLA(patch_row)(const TLA(patch) * p, int row, const int vectors, tla_vector *x) {
     const TLA_SPACE tla_real *entries = tla_at(p->c, row, p->col);
-    if (vectors == TLA_PATCH_VECTORS) TLA_PREFETCH(entries + (TLA_PATCH_COLS + p->i / TLA_QR_PANEL * TLA_WIDTH));
+    const tla_long next = p->col + TLA_PATCH_COLS < p->c.cols ? TLA_PATCH_COLS : TLA_SUM_TILE * p->c.stride - p->col;
     TLA_UNROLL
     for (int g = 0; g < TLA_PATCH_VECTORS; g++, entries += TLA_WIDTH) {
+        if (g < vectors) TLA_PREFETCH(entries + next);
         if (g + 1 < vectors) x[g] = tla_load(entries);
         if (g + 1 == vectors) x[g] = tla_load_lanes(entries, 0, p->c.cols - p->col - g * TLA_WIDTH);
     }
@@ -106,15 +107,23 @@ TLA_INLINE void TLA(deduct_patch)(const TLA(patch) * p, const int vectors) {
 
 // The same in scalars, for rows so close that a vector load would wait for the store of the row before.
 TLA_INLINE void TLA(deduct_narrow)(const TLA(patch) * p) {
+    const int last = p->c.rows - 1;  // spare chains repeat this row
     for (int col = p->col; col < p->c.cols; col++) {
         tla_real y[TLA_QR_PANEL];
         TLA_UNROLL
         for (int j = 0; j < TLA_QR_PANEL; j++) y[j] = *TLA_L(at)(p->y, p->i + j, col);
-        for (int row = 0; row < p->c.rows; row++) {
-            tla_real x = *tla_at(p->c, row, col);
+        for (int top = 0; top < p->c.rows; top += TLA_CHAINS) {
+            tla_real x[TLA_CHAINS];
             TLA_UNROLL
-            for (int j = 0; j < TLA_QR_PANEL; j++) x = tla_fma(-TLA_L(at)(p->v, row, p->i)[j], y[j], x);
-            *tla_at(p->c, row, col) = x;
+            for (int i = 0; i < TLA_CHAINS; i++) x[i] = *tla_at(p->c, tla_min(top + i, last), col);
+            TLA_UNROLL
+            for (int j = 0; j < TLA_QR_PANEL; j++) {
+                TLA_UNROLL
+                for (int i = 0; i < TLA_CHAINS; i++)
+                    x[i] = tla_fma(-TLA_L(at)(p->v, tla_min(top + i, last), p->i)[j], y[j], x[i]);
+            }
+            TLA_UNROLL
+            for (int i = 0; i < TLA_CHAINS; i++) *tla_at(p->c, tla_min(top + i, last), col) = x[i];
         }
     }
 }
