@@ -8,3 +8,6 @@ if(CMAKE_SIZEOF_VOID_P EQUAL 8)
   add_library(teamla-layout OBJECT layout.c)
   target_link_libraries(teamla-layout PRIVATE teamla::teamla)
 endif()
+
+add_test(NAME install.kernel_header COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-kernel-header ${PROJECT_SOURCE_DIR})
+set_tests_properties(install.kernel_header PROPERTIES SKIP_RETURN_CODE 77)
