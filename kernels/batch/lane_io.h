@@ -73,42 +73,55 @@ TLA_INLINE void TLA(write_lanes)(tla_team team, const tla_vector *from, tla_matr
 
 #else
 
-// Idle lanes repeat the last matrix, both when they read and when they write.
-TLA_INLINE void TLA(read_lanes)(tla_team team, tla_matrix flat, tla_vector *to) {
-    (void)team;
-    TLA_UNROLL_SMALL
-    for (int first = 0; first < flat.cols; first += TLA_WIDTH) {
-        const int count = flat.cols - first;
-        tla_vector square[TLA_WIDTH];
+// Moves `count` entries of each matrix, from `first` on. Idle lanes repeat the last matrix, also when they write.
+TLA_INLINE void TLA(move_square)(tla_matrix flat, int first, int count, const bool write, tla_vector *lanes) {
+    tla_vector square[TLA_WIDTH];
+    TLA_GLOBAL tla_real *entries = flat.data + first;
+    if (write) {
         TLA_UNROLL
-        for (int i = 0; i < TLA_WIDTH; i++) {
-            const TLA_GLOBAL tla_real *entries = tla_at(flat, tla_min(i, flat.rows - 1), first);
-            square[i] = tla_load_lanes(entries, 0, count);
-            TLA_PREFETCH(entries + TLA_WIDTH * flat.stride);
-        }
+        for (int i = 0; i < TLA_WIDTH; i++) square[i] = lanes[first + tla_min(i, count - 1)];
+        TLA_V(transpose)(square);
+    }
+    TLA_UNROLL
+    for (int i = 0; i < TLA_WIDTH; i++) {
+        if (write) tla_store_lanes(entries, 0, count, square[i]);
+        if (!write) square[i] = tla_load_lanes(entries, 0, count);
+        entries += i + 1 < flat.rows ? flat.stride : 0;
+    }
+    if (!write) {
         TLA_V(transpose)(square);
         TLA_UNROLL
         for (int i = 0; i < TLA_WIDTH; i++)
-            if (i < count) to[first + i] = square[i];
+            if (i < count) lanes[first + i] = square[i];
     }
+}
+
+TLA_INLINE void TLA(move_lanes)(tla_matrix flat, const bool write, tla_vector *lanes) {
+    const int rest = flat.cols % TLA_WIDTH;
+    TLA_UNROLL_SMALL
+    for (int first = 0; first < flat.cols - rest; first += TLA_WIDTH)
+        TLA(move_square)(flat, first, TLA_WIDTH, write, lanes);
+    if (rest) TLA(move_square)(flat, flat.cols - rest, rest, write, lanes);
+}
+
+TLA_INLINE void TLA(read_lanes)(tla_team team, tla_matrix flat, tla_vector *to) {
+    (void)team;
+    TLA(move_lanes)(flat, false, to);
 }
 
 TLA_INLINE void TLA(write_lanes)(tla_team team, const tla_vector *from, tla_matrix flat) {
     (void)team;
-    TLA_UNROLL_SMALL
-    for (int first = 0; first < flat.cols; first += TLA_WIDTH) {
-        const int count = flat.cols - first;
-        tla_vector square[TLA_WIDTH];
-        TLA_UNROLL
-        for (int i = 0; i < TLA_WIDTH; i++) square[i] = from[first + tla_min(i, count - 1)];
-        TLA_V(transpose)(square);
-        TLA_UNROLL
-        for (int i = 0; i < TLA_WIDTH; i++)
-            tla_store_lanes(tla_at(flat, tla_min(i, flat.rows - 1), first), 0, count, square[i]);
-    }
+    TLA(move_lanes)(flat, true, (tla_vector *)from);
 }
 
 #endif
+
+// Has a CPU fetch the next matrices while it factors these.
+TLA_INLINE void TLA(aim_ahead)(tla_team team, const tla_task *task, int arg) {
+    const size_t bytes = (size_t)task->job->layouts[arg].batch_stride * sizeof(tla_real) * TLA_WIDTH;
+    const size_t next = (size_t)TLA(argument)(task, arg).data + bytes;
+    *team.ahead = (tla_stream){next, next + bytes, 0};
+}
 
 TLA_INLINE void TLA(read_reals)(tla_team team, const tla_task *task, int arg, int count, tla_vector *to) {
     TLA(read_lanes)(team, TLA(lane_rows)(task, arg, 0, count, 1), to);
@@ -133,9 +146,10 @@ TLA_INLINE void TLA(read_integers)(tla_team team, const tla_task *task, int arg,
 
 TLA_INLINE void TLA(write_integers)(tla_team team, const tla_task *task, int arg, int count, const tla_mask *from) {
     const int first = tla_rank(team) * TLA_WIDTH;
-    for (int lane = 0; lane < tla_min(TLA_WIDTH, task->lanes - first); lane++) {
-        TLA_GLOBAL int *to = tla_integers_in(task, arg, task->item + first + lane);
+    const tla_long stride = task->job->layouts[arg].batch_stride;
+    TLA_GLOBAL int *to = tla_integers(task, arg) + first * stride;
+    for (int lane = 0; lane < tla_min(TLA_WIDTH, task->lanes - first); lane++, to += stride) {
         TLA_UNROLL_SMALL
-        for (int i = 0; i < count; i++) to[i] = TLA_V(int_lane)(from[i], lane);
+        for (int i = 0; i < count; i++) to[i] = TLA_V(int_lane_at)(from + i, lane);
     }
 }

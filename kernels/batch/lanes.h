@@ -7,8 +7,9 @@ TLA_INLINE void TLA(entry_lane_lu)(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, TLA_ARG_A);
     tla_vector a[TLA_SQUARE];
     tla_mask piv[TLA_MOST_N], info;
+    TLA(aim_ahead)(team, task, TLA_ARG_A);
     TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
-    TLA_V(lane_lu)(n, a, a, piv, &info);
+    info = TLA_V(lu_lanes)(n, a, piv, team.ahead);
     TLA(write_reals)(team, task, TLA_ARG_FACTOR, n * n, a);
     TLA(write_integers)(team, task, TLA_ARG_LIST, n, piv);
     TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
@@ -36,9 +37,10 @@ TLA_INLINE void TLA(entry_lane_solve)(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, TLA_ARG_A), k = tla_lane_k(task);
     tla_vector a[TLA_SQUARE], x[TLA_SIDES];
     tla_mask piv[TLA_MOST_N], info;
+    TLA(aim_ahead)(team, task, TLA_ARG_A);
     TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
     TLA(read_reals)(team, task, TLA_ARG_B, n * k, x);
-    TLA_V(lane_lu)(n, a, a, piv, &info);
+    info = TLA_V(lu_lanes)(n, a, piv, team.ahead);
     TLA_V(lane_lu_solve)(n, k, a, piv, info, x, x);
     TLA(write_reals)(team, task, TLA_ARG_X, n * k, x);
     TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
@@ -65,10 +67,11 @@ TLA_INLINE void TLA(entry_lane_determinant)(tla_team team, const tla_task *task)
 TLA_INLINE void TLA(entry_lane_cholesky)(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, TLA_ARG_A), mode = task->job->mode;
     tla_vector a[TLA_SQUARE];
+    TLA(aim_ahead)(team, task, TLA_ARG_A);
     TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
     TLA_V(lower_triangle)(n, a, mode == TLA_CHOLESKY_SYMMETRIC, a);
-    const tla_mask info =
-        mode == TLA_CHOLESKY_FROM ? TLA_V(cholesky_lanes)(n, a, false) : TLA_V(cholesky_lanes)(n, a, true);
+    const tla_mask info = mode == TLA_CHOLESKY_FROM ? TLA_V(cholesky_lanes)(n, a, false, team.ahead)
+                                                    : TLA_V(cholesky_lanes)(n, a, true, team.ahead);
     TLA(write_reals)(team, task, TLA_ARG_FACTOR, n * n, a);
     TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
 }
@@ -94,9 +97,11 @@ TLA_INLINE void TLA(entry_lane_solve_spd)(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, TLA_ARG_A), k = tla_lane_k(task);
     tla_vector a[TLA_SQUARE], x[TLA_SIDES];
     tla_mask info;
+    TLA(aim_ahead)(team, task, TLA_ARG_A);
     TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
     TLA(read_reals)(team, task, TLA_ARG_B, n * k, x);
-    TLA_V(lane_cholesky)(n, a, a, &info);
+    TLA_V(lower_triangle)(n, a, true, a);
+    info = TLA_V(cholesky_lanes)(n, a, true, team.ahead);
     TLA_V(lane_cho_solve)(n, k, a, info, x, x);
     TLA(write_reals)(team, task, TLA_ARG_X, n * k, x);
     TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);

@@ -64,12 +64,12 @@ TLA_INLINE void tla_sync(void) {
 }
 
 // Asks for a few more lines of the stream; a processor drops requests that come faster. Call it between short steps.
-TLA_INLINE void tla_read_ahead(tla_team team) {
+TLA_INLINE void tla_read_ahead(tla_stream *ahead) {
     enum { tla_lines = 16, tla_line = 64 };
-    if (TLA_COOPERATIVE || !team.ahead || team.ahead->next >= team.ahead->end) return;
+    if (TLA_COOPERATIVE || !ahead || ahead->next >= ahead->end) return;
     TLA_UNROLL
-    for (size_t i = 0; i < tla_lines; i++) TLA_PREFETCH_FAR(team.ahead->next + i * tla_line);
-    team.ahead->next += (size_t)tla_lines * tla_line;
+    for (size_t i = 0; i < tla_lines; i++) TLA_PREFETCH_FAR(ahead->next + i * tla_line);
+    ahead->next += (size_t)tla_lines * tla_line;
 }
 
 // For work that is bound by memory and keeps its own pace: how far beyond each read to ask, if not `usual` bytes.

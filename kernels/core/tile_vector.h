@@ -121,7 +121,7 @@ TLA_FUNCTION void TLA_P(tile_block)(tla_team team, const TLA_P(tile) * whole, in
                 for (int i = 0; i < TLA_TILE_ROWS * TLA_TILE_VECTORS; i++)
                     TLA_PREFETCH(next + i / TLA_TILE_VECTORS * t.stride + i % TLA_TILE_VECTORS * TLA_WIDTH);
             }
-            tla_read_ahead(team);
+            tla_read_ahead(team.ahead);
             if (bottom.from <= col && top.to >= col + t.cols)
                 TLA_P(tile_run)(&t);
             else

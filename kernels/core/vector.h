@@ -103,6 +103,15 @@ TLA_INLINE int TLA_V(int_lane)(tla_mask x, int lane) {
     return (int)lanes.integers[lane];
 }
 
+// For a lane that is no constant, this is a plain load.
+TLA_INLINE int TLA_V(int_lane_at)(const tla_mask *x, int lane) {
+#if TLA_WIDTH == 1
+    return x[lane];
+#else
+    return (int)((const TLA_P(bits) *)x)[lane];
+#endif
+}
+
 TLA_INLINE tla_bits TLA_V(select_bits)(tla_mask where, tla_bits yes, tla_bits no) {
 #if TLA_OPENCL || TLA_WIDTH == 1
     return where ? yes : no;

@@ -15,7 +15,8 @@ TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask o
         return;
     }
     for (int lane = 0; lane < TLA_WIDTH; lane++) {
-        tla_real *p = (tla_real *)(x + j * k) + lane, *q = (tla_real *)(x + TLA_V(int_lane)(other, lane) * k) + lane;
+        tla_real *p = (tla_real *)(x + j * k) + lane,
+                 *q = (tla_real *)(x + TLA_V(int_lane_at)(&other, lane) * k) + lane;
         for (int col = 0; col < k * TLA_WIDTH; col += TLA_WIDTH) {
             const tla_real kept = p[col];
             p[col] = q[col];
@@ -36,21 +37,28 @@ TLA_INLINE tla_mask TLA_V(pivot_lanes)(int n, const tla_vector *a, int j) {
     return pivot;
 }
 
-TLA_INLINE void TLA_V(lane_lu)(int n, const tla_vector *a, tla_vector *lu, tla_mask *piv, tla_mask *info) {
-    TLA_V(copy_entries)(n * n, a, lu);
+// Factors in place, and returns the info.
+TLA_INLINE tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv, tla_stream *ahead) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
         tla_vector *diagonal = lu + j * n + j;
         const TLA_V(run) left = {lu + j * n, 1}, above = {lu + j, n}, next_above = {lu + j + 1, n};
         TLA_V(subtract_dots)(diagonal, n, n - j, left, n, above, j);
+        tla_read_ahead(ahead);
         piv[j] = TLA_V(pivot_lanes)(n, lu, j);
         TLA_V(swap_lanes)(n, n, lu, j, piv[j], j);
         const tla_vector divisor = tla_select(*diagonal != tla_splat(0), *diagonal, tla_splat(1));
         TLA_UNROLL_SMALL
         for (int i = 1; i < n - j; i++) diagonal[i * n] /= divisor;
+        if (n > 16) tla_read_ahead(ahead);
         TLA_V(subtract_dots)(diagonal + 1, 1, n - j - 1, next_above, 1, left, j);
     }
-    *info = TLA_V(first_bad_divisor)(n, lu);
+    return TLA_V(first_bad_divisor)(n, lu);
+}
+
+TLA_INLINE void TLA_V(lane_lu)(int n, const tla_vector *a, tla_vector *lu, tla_mask *piv, tla_mask *info) {
+    TLA_V(copy_entries)(n * n, a, lu);
+    *info = TLA_V(lu_lanes)(n, lu, piv, 0);
 }
 
 // A factor with a pivot outside the matrix counts as failed.

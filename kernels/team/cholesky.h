@@ -57,7 +57,7 @@ TLA_FUNCTION void TLA(cholesky_rows)(tla_team team, tla_matrix u) {
         band.partial = true;
         TLA(solve_band)(team, &band, &corner);
         tla_sync();
-        tla_read_ahead(team);
+        tla_read_ahead(team.ahead);
         if (tla_rank(team) == 0) TLA(cholesky_corner)(TLA(rows_of)(corner, first, first + rows));
         tla_sync();
         band.partial = false;

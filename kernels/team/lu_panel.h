@@ -85,7 +85,7 @@ TLA_FUNCTION void TLA(lu_panel)(tla_team team, tla_matrix a, int first, TLA_SPAC
         if (j == a.cols || j == TLA_PANEL) break;
         if (tla_rank(team) == 0) piv[first + j] = first + pivot;
         TLA(raise_pivot)(team, &p, j, pivot);
-        tla_read_ahead(team);
+        tla_read_ahead(team.ahead);
     }
     TLA(unstage)(team, p.columns, p.pitch, TLA(rows_of)(a, 0, p.held), 0);
 }

@@ -63,7 +63,7 @@ TLA_FUNCTION void TLA(solve_band)(tla_team team, const TLA(band) * given, const 
     const int breadth = TLA_BAND_VECTORS * TLA_WIDTH;
     for (int col = tla_rank(team) * breadth; col < x.cols; col += tla_size(team) * breadth) {
         const tla_matrix strip = TLA(columns_of)(x, col, tla_min(col + breadth, x.cols));
-        tla_read_ahead(team);
+        tla_read_ahead(team.ahead);
         if (TLA_BAND_VECTORS > 1 && strip.cols > 2 * TLA_WIDTH) {
             band.partial = false;
             TLA(solve_strip)(&band, strip, TLA_BAND_VECTORS);
