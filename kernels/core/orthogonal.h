@@ -20,7 +20,8 @@ TLA_INLINE TLA_V(reflector)
 // Whether a sum of products with an unscaled x, or the square of the head, may have overflowed or lost accuracy.
 TLA_INLINE tla_mask TLA_V(is_unsafe)(tla_vector head, tla_vector sum) {
     const tla_bits exponent = TLA_V(exponent)(sum);
-    return (exponent != TLA_V(clamp)(exponent, TLA_BIAS / 2)) | (TLA_V(exponent)(head) >= TLA_BIAS / 2);
+    const tla_mask huge_head = TLA_V(exponent)(head) >= TLA_BIAS / 2;
+    return huge_head | (exponent != TLA_V(clamp)(exponent, TLA_BIAS / 2));
 }
 
 // Brings the norm of (head, x) to about 1 or less, so that x's product with a column is no larger than that column.
