@@ -33,9 +33,9 @@ TLA_INLINE int TLA(lane_count)(tla_team team) {
     return TLA_COOPERATIVE ? tla_min(team.size, TLA_P(room)(team) / TLA_LANE_PITCH) : TLA_WIDTH;
 }
 
-// Some rows of the task's matrices, flattened so that each matrix is one row.
-TLA_INLINE tla_matrix TLA(lane_rows)(const tla_task *task, int arg, int first, int rows, int cols) {
-    return TLA(strided_view)(TLA(argument)(task, arg).data + (tla_long)first * cols, task->lanes, rows * cols,
+// A run of entries from each of the task's matrices, one run in each row.
+TLA_INLINE tla_matrix TLA(lane_entries)(const tla_task *task, int arg, tla_long first, int count) {
+    return TLA(strided_view)(TLA(argument)(task, arg).data + first, task->lanes, count,
                              task->job->layouts[arg].batch_stride);
 }
 
@@ -124,12 +124,29 @@ TLA_INLINE void TLA(aim_ahead)(tla_team team, const tla_task *task, int arg) {
 }
 
 TLA_INLINE void TLA(read_reals)(tla_team team, const tla_task *task, int arg, int count, tla_vector *to) {
-    TLA(read_lanes)(team, TLA(lane_rows)(task, arg, 0, count, 1), to);
+    TLA(read_lanes)(team, TLA(lane_entries)(task, arg, 0, count), to);
 }
 
 // An operand that is left out is skipped.
 TLA_INLINE void TLA(write_reals)(tla_team team, const tla_task *task, int arg, int count, const tla_vector *from) {
-    if (task->buffers[arg]) TLA(write_lanes)(team, from, TLA(lane_rows)(task, arg, 0, count, 1));
+    if (task->buffers[arg]) TLA(write_lanes)(team, from, TLA(lane_entries)(task, arg, 0, count));
+}
+
+// These two move each row of a lower triangle as far as the vector that holds its diagonal.
+TLA_INLINE void TLA(read_lower)(tla_team team, const tla_task *task, int arg, int n, tla_vector *to) {
+    for (int i = 0; i < n; i++) {
+        const int end = tla_min(n, tla_round_up(i + 1, TLA_WIDTH));
+        TLA(read_lanes)(team, TLA(lane_entries)(task, arg, i * n, end), to + i * n);
+        for (int j = i + 1; j < end; j++) to[i * n + j] = tla_splat(0);
+    }
+}
+
+TLA_INLINE void TLA(write_lower)(tla_team team, const tla_task *task, int arg, int n, const tla_vector *from) {
+    for (int i = 0; i < n; i++) {
+        const int end = tla_min(n, tla_round_up(i + 1, TLA_WIDTH));
+        TLA(write_lanes)(team, from + i * n, TLA(lane_entries)(task, arg, i * n, end));
+        if (end < n) TLA(fill)(team, TLA(lane_entries)(task, arg, i * n + end, n - end), 0, 0);
+    }
 }
 
 TLA_INLINE void TLA(read_integers)(tla_team team, const tla_task *task, int arg, int count, tla_mask *to) {

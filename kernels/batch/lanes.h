@@ -66,13 +66,21 @@ TLA_INLINE void TLA(entry_lane_determinant)(tla_team team, const tla_task *task)
 
 TLA_INLINE void TLA(entry_lane_cholesky)(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, TLA_ARG_A), mode = task->job->mode;
+    const bool by_rows = n > 16 && mode != TLA_CHOLESKY_SYMMETRIC;  // it pays to leave the upper triangle behind
     tla_vector a[TLA_SQUARE];
     TLA(aim_ahead)(team, task, TLA_ARG_A);
-    TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
-    TLA_V(lower_triangle)(n, a, mode == TLA_CHOLESKY_SYMMETRIC, a);
-    const tla_mask info = mode == TLA_CHOLESKY_FROM ? TLA_V(cholesky_lanes)(n, a, false, team.ahead)
-                                                    : TLA_V(cholesky_lanes)(n, a, true, team.ahead);
-    TLA(write_reals)(team, task, TLA_ARG_FACTOR, n * n, a);
+    if (by_rows) {
+        TLA(read_lower)(team, task, TLA_ARG_A, n, a);
+    } else {
+        TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
+        TLA_V(lower_triangle)(n, a, mode == TLA_CHOLESKY_SYMMETRIC, a);
+    }
+    if (mode != TLA_CHOLESKY_FROM) TLA_V(cholesky_lanes)(n, a, team.ahead);
+    const tla_mask info = TLA_V(check_lanes)(n, a);
+    if (by_rows)
+        TLA(write_lower)(team, task, TLA_ARG_FACTOR, n, a);
+    else
+        TLA(write_reals)(team, task, TLA_ARG_FACTOR, n * n, a);
     TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
 }
 
@@ -101,7 +109,8 @@ TLA_INLINE void TLA(entry_lane_solve_spd)(tla_team team, const tla_task *task) {
     TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
     TLA(read_reals)(team, task, TLA_ARG_B, n * k, x);
     TLA_V(lower_triangle)(n, a, true, a);
-    info = TLA_V(cholesky_lanes)(n, a, true, team.ahead);
+    TLA_V(cholesky_lanes)(n, a, team.ahead);
+    info = TLA_V(check_lanes)(n, a);
     TLA_V(lane_cho_solve)(n, k, a, info, x, x);
     TLA(write_reals)(team, task, TLA_ARG_X, n * k, x);
     TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
@@ -138,9 +147,9 @@ TLA_INLINE void TLA(entry_lane_block_sum)(tla_team team, const tla_task *task) {
     if (options.accumulate) TLA(read_reals)(team, task, TLA_ARG_X, p * q, g);
     for (int first = 0; first < rows; first += tla_run, options.accumulate = 1) {
         const int count = tla_min(tla_run, rows - first);
-        TLA(read_lanes)(team, TLA(lane_rows)(task, TLA_ARG_A, first, count, p), u);
-        TLA(read_lanes)(team, TLA(lane_rows)(task, TLA_ARG_B, first, count, q), v);
-        if (options.weights) TLA(read_lanes)(team, TLA(lane_rows)(task, TLA_ARG_EXTRA, first, count, 1), weights);
+        TLA(read_lanes)(team, TLA(lane_entries)(task, TLA_ARG_A, (tla_long)first * p, count * p), u);
+        TLA(read_lanes)(team, TLA(lane_entries)(task, TLA_ARG_B, (tla_long)first * q, count * q), v);
+        if (options.weights) TLA(read_lanes)(team, TLA(lane_entries)(task, TLA_ARG_EXTRA, first, count), weights);
         TLA_V(lane_block_sum)(count, p, q, u, v, g, options);
     }
     TLA(write_reals)(team, task, TLA_ARG_X, p * q, g);

@@ -13,39 +13,50 @@ TLA_INLINE void TLA_V(lower_triangle)(int n, const tla_vector *a, bool symmetriz
     }
 }
 
-// Factors a lower triangle in place or, without `factor`, only checks it. Returns the info.
-TLA_INLINE tla_mask TLA_V(cholesky_lanes)(int n, tla_vector *l, const bool factor, tla_stream *ahead) {
+// Checks a lower triangle's diagonal, zeroes the columns from a failed one on, and returns the info.
+TLA_INLINE tla_mask TLA_V(check_lanes)(int n, tla_vector *l) {
     tla_mask info = tla_splat_int(0);
     TLA_UNROLL_SMALL
-    for (int j = 0; j < n; j++) {
-        tla_vector *column = l + j * n + j;
-        const TLA_V(run) row = {l + j * n, 1};
-        tla_read_ahead(ahead);
-        if (factor) TLA_V(subtract_dots)(column, n, n - j, row, n, row, j);
-        info = TLA_V(first_failure)(info, TLA_V(is_positive)(column[0]), j);
-        const tla_vector root = factor ? tla_vsqrt(column[0]) : column[0];
-        if (n > 16) tla_read_ahead(ahead);
-        column[0] = tla_select(info != 0, tla_splat(0), root);
+    for (int j = 0; j < n; j++) info = TLA_V(first_failure)(info, TLA_V(is_positive)(l[j * n + j]), j);
+    if (!TLA_V(any)(info != 0)) return info;
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) {
         TLA_UNROLL_SMALL
-        for (int i = 1; i < n - j; i++)
-            column[i * n] = tla_select(info != 0, tla_splat(0), factor ? column[i * n] / root : column[i * n]);
+        for (int j = 0; j <= i; j++)
+            l[i * n + j] = tla_select((info != 0) & (info <= j + 1), tla_splat(0), l[i * n + j]);
     }
     return info;
 }
 
+// Factors a lower triangle in place. A pivot that is not positive and finite leaves a root that is not either.
+TLA_INLINE void TLA_V(cholesky_lanes)(int n, tla_vector *l, tla_stream *ahead) {
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) {
+        tla_vector *diagonal = l + j * n + j;
+        const TLA_V(run) row = {l + j * n, 1}, below = {l + (j + 1) * n, 1};
+        TLA_V(subtract_dots)(diagonal, n, 1, row, n, row, j, 0);
+        const tla_vector root = *diagonal = tla_vsqrt(*diagonal);
+        tla_read_ahead(ahead);
+        TLA_V(subtract_dots)(diagonal + n, n, n - j - 1, below, n, row, j, &root);
+        if (n > 16) tla_read_ahead(ahead);
+    }
+}
+
 TLA_INLINE void TLA_V(lane_cholesky)(int n, const tla_vector *a, tla_vector *l, tla_mask *info) {
     TLA_V(lower_triangle)(n, a, true, l);
-    *info = TLA_V(cholesky_lanes)(n, l, true, 0);
+    TLA_V(cholesky_lanes)(n, l, 0);
+    *info = TLA_V(check_lanes)(n, l);
 }
 
 TLA_INLINE void TLA_V(lane_cholesky_lower)(int n, const tla_vector *a, tla_vector *l, tla_mask *info) {
     TLA_V(lower_triangle)(n, a, false, l);
-    *info = TLA_V(cholesky_lanes)(n, l, true, 0);
+    TLA_V(cholesky_lanes)(n, l, 0);
+    *info = TLA_V(check_lanes)(n, l);
 }
 
 TLA_INLINE void TLA_V(lane_cholesky_from)(int n, const tla_vector *given, tla_vector *l, tla_mask *info) {
     TLA_V(lower_triangle)(n, given, false, l);
-    *info = TLA_V(cholesky_lanes)(n, l, false, 0);
+    *info = TLA_V(check_lanes)(n, l);
 }
 
 TLA_INLINE void TLA_V(lane_cho_solve)(int n, int k, const tla_vector *l, tla_mask info, const tla_vector *b,

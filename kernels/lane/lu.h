@@ -43,7 +43,7 @@ TLA_INLINE tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv, tla_st
     for (int j = 0; j < n; j++) {
         tla_vector *diagonal = lu + j * n + j;
         const TLA_V(run) left = {lu + j * n, 1}, above = {lu + j, n}, next_above = {lu + j + 1, n};
-        TLA_V(subtract_dots)(diagonal, n, n - j, left, n, above, j);
+        TLA_V(subtract_dots)(diagonal, n, n - j, left, n, above, j, 0);
         tla_read_ahead(ahead);
         piv[j] = TLA_V(pivot_lanes)(n, lu, j);
         TLA_V(swap_lanes)(n, n, lu, j, piv[j], j);
@@ -51,7 +51,7 @@ TLA_INLINE tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv, tla_st
         TLA_UNROLL_SMALL
         for (int i = 1; i < n - j; i++) diagonal[i * n] /= divisor;
         if (n > 16) tla_read_ahead(ahead);
-        TLA_V(subtract_dots)(diagonal + 1, 1, n - j - 1, next_above, 1, left, j);
+        TLA_V(subtract_dots)(diagonal + 1, 1, n - j - 1, next_above, 1, left, j, 0);
     }
     return TLA_V(first_bad_divisor)(n, lu);
 }

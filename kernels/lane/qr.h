@@ -3,7 +3,7 @@
 // The products of one column with `count` neighbouring columns of a, over `rows` rows, each summed from +0.
 TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, int rows, int count, tla_vector *sums) {
     for (int i = 0; i < count; i++) sums[i] = tla_splat(0);
-    TLA_V(subtract_dots)(sums, 1, count, a, 1, column, rows);
+    TLA_V(subtract_dots)(sums, 1, count, a, 1, column, rows, 0);
     for (int i = 0; i < count; i++) sums[i] = tla_splat(0) - sums[i];
 }
 
@@ -54,7 +54,7 @@ TLA_INLINE tla_mask TLA_V(least_squares_lanes)(int m, int n, int k, tla_vector *
             for (int j = 0; j < i; j++) y[i] = tla_vfma(-gram[i * n + j], y[j], y[i]);
             y[i] = tla_vmul(tau[i], y[i]);
         }
-        TLA_V(subtract_dots)(b + col, k, n, (TLA_V(run)){a, 1}, n, weights, n);
+        TLA_V(subtract_dots)(b + col, k, n, (TLA_V(run)){a, 1}, n, weights, n, 0);
     }
     const tla_mask info = TLA_V(first_bad_divisor)(n, r);
     TLA_V(solve_lanes)(n, k, r, TLA_UPPER, 0, info != 0, b, b);

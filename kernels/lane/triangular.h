@@ -10,8 +10,7 @@ TLA_INLINE void TLA_V(substitute_lanes)(int n, int k, const tla_vector *t, int f
         const int i = start + direction * done;
         const TLA_V(run) solved = {x + start * k, direction * k},
                          row = {t + i * down + start * across, direction * across};
-        TLA_V(subtract_dots)(x + i * k, 1, k, solved, 1, row, done);
-        for (int col = 0; col < k && !(form & TLA_UNIT); col++) x[i * k + col] /= t[i * n + i];
+        TLA_V(subtract_dots)(x + i * k, 1, k, solved, 1, row, done, form & TLA_UNIT ? 0 : t + i * n + i);
     }
 }
 

@@ -8,9 +8,9 @@ typedef struct {
 } TLA_V(run);
 
 // Subtracts from each of `count` entries, `step` apart, the dot product of `shared` with a run of its own. Those runs
-// start `pitch` apart.
+// start `pitch` apart. Each entry is then divided by the divisor, if there is one.
 TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, TLA_V(run) own, int pitch,
-                                     TLA_V(run) shared, int depth) {
+                                     TLA_V(run) shared, int depth, const tla_vector *divisor) {
     enum { tla_together = 4 };  // chains that hide each other's latency
     int i = 0;
     TLA_UNROLL_SMALL
@@ -25,7 +25,7 @@ TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, T
                 sums[j] = tla_vfma(-own.first[(i + j) * pitch + k * own.step], shared.first[k * shared.step], sums[j]);
         }
         TLA_UNROLL
-        for (int j = 0; j < tla_together; j++) entries[(i + j) * step] = sums[j];
+        for (int j = 0; j < tla_together; j++) entries[(i + j) * step] = divisor ? sums[j] / *divisor : sums[j];
     }
     TLA_UNROLL_SMALL
     for (i = count - count % tla_together; i < count; i++) {
@@ -33,7 +33,7 @@ TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, T
         TLA_UNROLL_SMALL
         for (int k = 0; k < depth; k++)
             sum = tla_vfma(-own.first[i * pitch + k * own.step], shared.first[k * shared.step], sum);
-        entries[i * step] = sum;
+        entries[i * step] = divisor ? sum / *divisor : sum;
     }
 }
 
