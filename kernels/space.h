@@ -6,6 +6,7 @@
 
 #include "core/dots.h"
 #include "core/operand.h"
+#include "core/stage.h"
 #if TLA_COOPERATIVE
 #include "core/dots_cooperative.h"
 #include "core/tile_cooperative.h"
@@ -48,6 +49,7 @@
 #include "team/lu_panel.h"
 #include "team/reflectors.h"
 #include "team/spectrum.h"
+#include "team/swaps.h"
 
 #include "team/jacobi.h"
 #include "team/lu.h"

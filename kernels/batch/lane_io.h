@@ -47,8 +47,8 @@ TLA_INLINE void TLA(read_lanes)(tla_team team, tla_matrix flat, tla_vector *to) 
     TLA_UNROLL_SMALL
     for (int first = 0; first < flat.cols; first += TLA_LANE_STRIP) {
         const int count = tla_min(TLA_LANE_STRIP, flat.cols - first);
-        for (int i = team.rank; i < flat.rows * count; i += team.size)
-            strips[i / count * TLA_LANE_PITCH + i % count] = *tla_at(flat, i / count, first + i % count);
+        const tla_operand strip = tla_plain(TLA(columns_of)(flat, first, first + count));
+        TLA(stage)(team, strips, TLA_LANE_PITCH, &strip, 1);
         tla_sync();
         TLA_UNROLL_SMALL
         for (int i = 0; i < count; i++) to[first + i] = own[i];
@@ -65,9 +65,9 @@ TLA_INLINE void TLA(write_lanes)(tla_team team, const tla_vector *from, tla_matr
         for (int i = 0; i < count; i++)
             if (team.rank < flat.rows) strips[team.rank * TLA_LANE_PITCH + i] = from[first + i];
         tla_sync();
-        for (int i = team.rank; i < flat.rows * count; i += team.size)
-            *tla_at(flat, i / count, first + i % count) = strips[i / count * TLA_LANE_PITCH + i % count];
-        tla_sync();
+        TLA_P(copy_from_local)
+        (team, TLA_L(strided_view)(strips, flat.rows, count, TLA_LANE_PITCH),
+         TLA(columns_of)(flat, first, first + count));
     }
 }
 

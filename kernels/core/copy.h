@@ -8,6 +8,14 @@ TLA_FUNCTION void TLA_ROUTE(copy)(tla_team team, TLA_B(matrix) from, TLA_C(matri
     const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
     for (int row = s.row; row < to.rows; row += s.row_step) {
         int col = s.col;
+        for (; TLA_IN_FLIGHT > 1 && col + (TLA_IN_FLIGHT - 1) * s.col_step < to.cols;
+             col += TLA_IN_FLIGHT * s.col_step) {
+            tla_real x[TLA_IN_FLIGHT];
+            TLA_UNROLL
+            for (int i = 0; i < TLA_IN_FLIGHT; i++) x[i] = *TLA_B(at)(from, row, col + i * s.col_step);
+            TLA_UNROLL
+            for (int i = 0; i < TLA_IN_FLIGHT; i++) *TLA_C(at)(to, row, col + i * s.col_step) = x[i];
+        }
         for (; col + TLA_WIDTH <= to.cols; col += s.col_step)
             TLA_C(store)(TLA_C(at)(to, row, col), TLA_B(load)(TLA_B(at)(from, row, col)));
         if (col < to.cols) {

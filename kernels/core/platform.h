@@ -79,6 +79,8 @@ typedef int64_t tla_long;
 #define TLA_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
+#define TLA_APART TLA_FUNCTION __attribute__((noinline))  // on a GPU too, so that it has all the registers
+
 #define TLA_PASTE(a, b) a##b
 #define TLA_JOIN(a, b) TLA_PASTE(a, b)
 

@@ -22,12 +22,13 @@
 #define TLA_DEPTH 32  // terms of a product that are staged at once
 #endif
 #ifndef TLA_BLOCK
-#define TLA_BLOCK 64  // columns that LU and Cholesky factor between two updates of the whole matrix
+#define TLA_BLOCK 128  // columns that LU and Cholesky factor between two updates of the whole matrix
 #endif
 #define TLA_BAND_VECTORS 1     // right-hand sides that a work-item solves for at once, in vectors
 #define TLA_SOLVE_LEAF 16      // rows of a triangle that are solved without the engine
 #define TLA_CHOLESKY_LEAF 16   // columns that Cholesky factors without it
 #define TLA_UNROLL_ALONE       // for a loop that holds barriers in this profile
+#define TLA_IN_FLIGHT 8        // loads that a work-item issues before it needs the first
 #define TLA_CHAINS 1           // independent fma chains that one work-item interleaves
 #define TLA_STREAMS (1 << 30)  // rows that a matrix-vector product walks along at once
 
@@ -68,6 +69,7 @@
 #define TLA_UNPACKED_COLS 64
 #endif
 #define TLA_UNROLL_ALONE TLA_UNROLL
+#define TLA_IN_FLIGHT 1
 #define TLA_CHAINS 4
 #define TLA_STREAMS 16
 

@@ -47,6 +47,17 @@ TLA_INLINE TLA_P(candidate) TLA_P(better)(TLA_P(candidate) a, TLA_P(candidate) b
     return a;
 }
 
+// The best of `best` and TLA_FAN_IN posted candidates, `step` apart, as far as they lie before `end`.
+TLA_INLINE TLA_P(candidate) TLA_P(best_posted)(TLA_P(candidate) best, const TLA_LOCAL TLA_P(bits) * keys,
+                                               const TLA_LOCAL int *indices, int first, int step, int end) {
+    TLA_UNROLL
+    for (int i = 0; i < TLA_FAN_IN; i++) {
+        const int slot = first + i * step < end ? first + i * step : first;
+        best = TLA_P(better)(best, (TLA_P(candidate)){keys[slot], indices[slot]});
+    }
+    return best;
+}
+
 // The best of the team's candidates, for all of it. It also syncs the team.
 TLA_INLINE TLA_P(candidate) TLA_P(team_best)(tla_team team, TLA_P(candidate) best) {
 #if TLA_COOPERATIVE
@@ -63,14 +74,12 @@ TLA_INLINE TLA_P(candidate) TLA_P(team_best)(tla_team team, TLA_P(candidate) bes
         tla_sync();
     } while (++round * TLA_SLOTS < team.size);
     if (rank < TLA_FAN_IN) {
-        for (int i = rank; i < slots; i += TLA_FAN_IN)
-            best = TLA_P(better)(best, (TLA_P(candidate)){keys[i], indices[i]});
+        best = TLA_P(best_posted)(best, keys, indices, rank, TLA_FAN_IN, slots);
         keys[rank] = best.key;
         indices[rank] = best.index;
     }
     tla_sync();
-    for (int i = 0; i < tla_min(slots, TLA_FAN_IN); i++)
-        best = TLA_P(better)(best, (TLA_P(candidate)){keys[i], indices[i]});
+    best = TLA_P(best_posted)(best, keys, indices, 0, 1, tla_min(slots, TLA_FAN_IN));
     tla_sync();
 #else
     (void)team;

@@ -33,18 +33,19 @@ TLA_INLINE TLA(tiling) TLA(tiling_for)(tla_team team, tla_matrix c) {
 TLA_INLINE void TLA(tile_move)(const TLA(tiling) * t, tla_matrix c, int row, int col, int how, const bool store,
                                tla_real sums[][TLA_TILE_VECTORS]) {
     const bool resume = (how & TLA_MODE_BITS) != TLA_SET, separately = (how & TLA_SEPARATELY) != 0;
+    TLA_SPACE tla_real *entries = tla_at(c, row + t->row, col + t->col);
     TLA_UNROLL
-    for (int i = 0; i < TLA_TILE_ROWS; i++) {
+    for (int i = 0; i < TLA_TILE_ROWS; i++, entries += c.stride) {
         const int r = row + t->row + i;
         const tla_range range = tla_range_of(how, r, t->active && i < t->rows && r < c.rows ? c.cols : 0);
         TLA_UNROLL
         for (int j = 0; j < TLA_TILE_VECTORS; j++) {
-            const int k = col + t->col + j * t->across;
+            const int offset = j * t->across, k = col + t->col + offset;
             const bool inside = j < t->cols && k >= range.from && k < range.to;
             if (!store)
-                sums[i][j] = inside && resume && !separately ? *tla_at(c, r, k) : 0;
+                sums[i][j] = inside && resume && !separately ? entries[offset] : 0;
             else if (inside)
-                *tla_at(c, r, k) = resume && separately ? *tla_at(c, r, k) + sums[i][j] : sums[i][j];
+                entries[offset] = resume && separately ? entries[offset] + sums[i][j] : sums[i][j];
         }
     }
 }

@@ -6,28 +6,6 @@ typedef struct {
     TLA_SPACE int *info;
 } TLA(lu);
 
-// Applies the swaps [from, to) to x, or undoes them. A work-item keeps to its own columns, so it need not wait.
-TLA_FUNCTION void TLA(swap_rows)(tla_team team, tla_matrix x, const TLA_SPACE int *piv, int from, int to, bool undo) {
-    const int first = tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
-    for (int i = from; i < to && first < x.cols; i++) {
-        const int j = undo ? from + to - 1 - i : i;
-        TLA_SPACE tla_real *p = tla_at(x, j, 0), *q = tla_at(x, piv[j], 0);
-        if (p == q) continue;
-        int col = first;
-        for (; col + TLA_WIDTH <= x.cols; col += step) {
-            const tla_vector kept = tla_load(p + col);
-            tla_store(p + col, tla_load(q + col));
-            tla_store(q + col, kept);
-        }
-        for (; col < x.cols; col++) {
-            const tla_real kept = p[col];
-            p[col] = q[col];
-            q[col] = kept;
-        }
-    }
-    tla_sync();
-}
-
 // Applies the factored columns [first, last) to the columns [from, to), whose rows are already swapped.
 TLA_FUNCTION void TLA(lu_update)(tla_team team, tla_matrix a, int first, int last, int from, int to) {
     if (from >= to) return;

@@ -67,17 +67,23 @@ TLA_INLINE TLA_P(candidate) TLA(eliminate)(tla_team team, const TLA(panel) * p, 
     TLA_P(candidate) best = TLA_P(best_lane)(search);
     for (int row = p->held + tla_rank(team); row < p->a.rows; row += tla_size(team)) {
         TLA_SPACE tla_real *entries = tla_at(p->a, row, 0);
-        if (j >= 0) {
-            const tla_real l = entries[j] /= divisor;
-            for (int col = j + 1; col < cols; col++) entries[col] = tla_fma(-l, p->pivot_row[col], entries[col]);
+        tla_real x[TLA_PANEL], candidate = entries[next];
+        TLA_UNROLL
+        for (int col = 1; col < TLA_PANEL; col++) x[col] = j >= 0 && col > j && col < cols ? entries[col] : 0;
+        const tla_real l = j >= 0 ? entries[j] /= divisor : 0;
+        TLA_UNROLL
+        for (int col = 1; col < TLA_PANEL; col++) {
+            if (j < 0 || col <= j || col >= cols) continue;
+            entries[col] = x[col] = tla_fma(-l, TLA_V(lane)(pivot_row[col], 0), x[col]);
+            if (col == j + 1) candidate = x[col];
         }
-        best = TLA_P(better)(best, (TLA_P(candidate)){TLA_P(magnitude)(entries[next]), row});
+        best = TLA_P(better)(best, (TLA_P(candidate)){TLA_P(magnitude)(candidate), row});
     }
     return best;
 }
 
 // Factors `a`, whose first row is row `first` of the matrix, and writes the pivots from piv[first] on.
-TLA_FUNCTION void TLA(lu_panel)(tla_team team, tla_matrix a, int first, TLA_SPACE int *piv) {
+TLA_APART void TLA(lu_panel)(tla_team team, tla_matrix a, int first, TLA_SPACE int *piv) {
     const TLA(panel) p = TLA(hold_panel)(&team, a);
     TLA_UNROLL_ALONE
     for (int j = 0; j <= TLA_PANEL; j++) {
