@@ -128,7 +128,8 @@ TLA_INLINE void TLA(refit_weights)(tla_team team, const TLA(secular) * s, const 
         for (int i = 0; i < s->count; i++) {
             const tla_vector to_pole = tla_splat(s->poles[i]) - pole;
             const tla_vector to_root = tla_splat(s->origins[i]) - pole + tla_splat(s->offsets[i]);
-            weight = tla_vmul(weight, to_root / tla_select(to_pole == zero, one, to_pole));
+            // An fma, because Intel's compiler reorders a loop's plain product.
+            weight = tla_vfma(weight, to_root / tla_select(to_pole == zero, one, to_pole), zero);
         }
         const tla_vector size = tla_vsqrt(tla_vabs(weight));
         tla_store(z + j, tla_select(tla_load_lanes(z + j, 0, s->count - j) < zero, -size, size));
