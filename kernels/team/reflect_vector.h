@@ -50,7 +50,7 @@ TLA_INLINE void TLA(patch_row)(const TLA(patch) * p, int row, const int vectors,
     const tla_long next = p->col + TLA_PATCH_COLS < p->c.cols ? TLA_PATCH_COLS : TLA_SUM_TILE * p->c.stride - p->col;
     TLA_UNROLL
     for (int g = 0; g < TLA_PATCH_VECTORS; g++, entries += TLA_WIDTH) {
-        if (g < vectors) TLA_PREFETCH(entries + next);
+        if (g < vectors) TLA_PREFETCH_FAR(entries + (next + TLA_WIDTH - 1));  // the later line, if it straddles two
         if (g + 1 < vectors) x[g] = tla_load(entries);
         if (g + 1 == vectors) x[g] = tla_load_lanes(entries, 0, p->c.cols - p->col - g * TLA_WIDTH);
     }
