@@ -44,13 +44,14 @@ enum { TLA_TRIANGLE_LOWER, TLA_TRIANGLE_UPPER, TLA_TRIANGLE_L, TLA_TRIANGLE_LT, 
 enum { TLA_LANE_UNROLLED_N = 8, TLA_LANE_MAX_K = 8, TLA_SELF_TEST_RESULTS = 5 };
 
 // The kernels. A TEAM one gets a matrix, or a part of one, at a time; a LANES one a matrix for each lane.
-#define TLA_ENTRIES(TEAM, LANES)                                                                                    \
-    TEAM(lu)                                                                                                        \
-    TEAM(lu_step) TEAM(lu_solve) TEAM(solve) TEAM(determinant) TEAM(cholesky) TEAM(cholesky_step) TEAM(triangles)   \
-        TEAM(solve_spd) TEAM(qr) TEAM(qr_step) TEAM(qr_solve) TEAM(lstsq) TEAM(jacobi) TEAM(divide) TEAM(matmul)    \
-            TEAM(block_sum) TEAM(diag_add) TEAM(triangle_backward) TEAM(lu_solve_backward) TEAM(cho_solve_backward) \
-                TEAM(cho_logdet_backward) TEAM(cholesky_backward) TEAM(repack) TEAM(self_test) LANES(lane_lu)       \
-                    LANES(lane_lu_solve) LANES(lane_solve) LANES(lane_determinant) LANES(lane_cholesky)             \
-                        LANES(lane_triangles) LANES(lane_solve_spd) LANES(lane_lstsq) LANES(lane_eigh) LANES(lane_block_sum)
+// clang-format off
+#define TLA_ENTRIES(TEAM, LANES)                                                                                   \
+    TEAM(lu) TEAM(lu_step) TEAM(lu_solve) TEAM(solve) TEAM(determinant) TEAM(cholesky) TEAM(cholesky_step)         \
+    TEAM(triangles) TEAM(solve_spd) TEAM(qr) TEAM(qr_step) TEAM(qr_solve) TEAM(lstsq) TEAM(jacobi) TEAM(divide)    \
+    TEAM(matmul) TEAM(block_sum) TEAM(diag_add) TEAM(triangle_backward) TEAM(lu_solve_backward)                    \
+    TEAM(cho_solve_backward) TEAM(cho_logdet_backward) TEAM(cholesky_backward) TEAM(repack) TEAM(self_test)        \
+    LANES(lane_lu) LANES(lane_lu_solve) LANES(lane_solve) LANES(lane_determinant) LANES(lane_cholesky)             \
+    LANES(lane_triangles) LANES(lane_solve_spd) LANES(lane_lstsq) LANES(lane_eigh) LANES(lane_block_sum)
+// clang-format on
 
 #endif

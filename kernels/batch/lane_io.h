@@ -20,6 +20,7 @@ TLA_INLINE int tla_lane_n(const tla_task *task, int arg) {
 }
 
 TLA_INLINE int tla_lane_k(const tla_task *task) {
+    // NOLINTNEXTLINE(misc-redundant-expression): the two differ where TLA_K is defined
     return TLA_MOST_K < TLA_LANE_MAX_K ? TLA_MOST_K : task->job->layouts[TLA_ARG_X].cols;
 }
 

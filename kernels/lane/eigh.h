@@ -33,7 +33,7 @@ TLA_INLINE void TLA_V(swap_where)(tla_mask where, tla_vector *x, tla_vector *y) 
 // that were still rotating at the end.
 TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_vector *w, tla_vector *v) {
     for (int i = 0; i < n; i++)
-        for (int j = 0; j < n; j++) v[i * n + j] = tla_splat(i == j);
+        for (int j = 0; j < n; j++) v[i * n + j] = tla_splat(i == j ? 1 : 0);
     tla_mask rotating;
     int sweeps = 0;
     do rotating = TLA_V(sweep_lanes)(n, a, v);

@@ -182,10 +182,9 @@ TLA_INLINE void TLA(team_block_sum)(tla_team team, tla_matrix u, tla_matrix v, t
 
 // `how` is a tla_mode, plus TLA_TRANSPOSE_A and TLA_TRANSPOSE_B as wanted.
 TLA_INLINE void TLA(team_matmul)(tla_team team, tla_matrix a, tla_matrix b, tla_matrix c, int how) {
+    const int a_form = how & TLA_TRANSPOSE_A ? TLA_TRANSPOSED : 0, b_form = how & TLA_TRANSPOSE_B ? TLA_TRANSPOSED : 0;
     if (tla_enter(team, (tla_arguments){{&a, &b, &c}}))
-        TLA(product)
-        (team, c, tla_formed(a, how & TLA_TRANSPOSE_A ? TLA_TRANSPOSED : 0),
-         tla_formed(b, how & TLA_TRANSPOSE_B ? TLA_TRANSPOSED : 0), how & TLA_MODE_BITS);
+        TLA(product)(team, c, tla_formed(a, a_form), tla_formed(b, b_form), how & TLA_MODE_BITS);
     tla_barrier();
 }
 
@@ -214,9 +213,9 @@ TLA_INLINE void TLA(team_copy_from_local)(tla_team team, TLA_L(matrix) from, tla
 
 TLA_INLINE void TLA(team_block_sum_to_local)(tla_team team, tla_matrix u, tla_matrix v, TLA_L(matrix) g,
                                              TLA(block_sum_options) options) {
+    const int mode = options.accumulate ? TLA_ADD : TLA_SET;
     if (tla_enter(team, (tla_arguments){{&g}}))
-        TLA_TO_LOCAL(product)
-        (team, g, TLA(sum_left)(u, options), TLA(sum_right)(v, options), options.accumulate ? TLA_ADD : TLA_SET);
+        TLA_TO_LOCAL(product)(team, g, TLA(sum_left)(u, options), TLA(sum_right)(v, options), mode);
     tla_barrier();
 }
 

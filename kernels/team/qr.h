@@ -13,7 +13,7 @@ TLA_FUNCTION void TLA(qr_leaf)(tla_team team, const TLA(qr) * f, int first, int 
     const int rows = f->a.rows - first, cols = last - first, partials = (rows / TLA_SUM_TILE + 2) * TLA_QR_PANEL;
     const int pitch = TLA_COOPERATIVE ? TLA_QR_PANEL + 1 : TLA_ROW_VECTORS * TLA_WIDTH;  // odd, or whole vectors
     TLA_LOCAL tla_real *tau = TLA_P(take)(&team, TLA_QR_PANEL);
-    const int fits = TLA_IN_GLOBAL && rows + 4 <= (TLA_P(room)(team) - TLA_REDUCE_ROOM - partials) / pitch;
+    const int fits = TLA_IN_GLOBAL * (rows + 4 <= (TLA_P(room)(team) - TLA_REDUCE_ROOM - partials) / pitch);
     const tla_matrix left = tla_block(f->a, first, first, !fits * rows, !fits * cols);
     TLA(factor_panel)(team, (TLA(qr_panel)){left, first, f->work}, f->tau + first);
     if (!TLA_IN_GLOBAL) return;

@@ -4,11 +4,11 @@
 
 // Changing one of these changes results' bits.
 enum {
-    TLA_SUM_TILE = 64,   // rows that QR sums from +0
-    TLA_QR_PANEL = 8,    // reflectors that are applied one by one
-    TLA_QR_BLOCK = 32,   // reflectors that are applied as one block
+    TLA_SUM_TILE = 64,     // rows that QR sums from +0
+    TLA_QR_PANEL = 8,      // reflectors that are applied one by one
+    TLA_QR_BLOCK = 32,     // reflectors that are applied as one block
     TLA_QR_SMALL = 65536,  // entries left to factor, up to which blocks are only a panel wide
-    TLA_DOT_LANES = 16,  // interleaved partial sums of the eigensolver's dot products
+    TLA_DOT_LANES = 16,    // interleaved partial sums of the eigensolver's dot products
     TLA_TRIDIAGONAL_PANEL = 16,
     TLA_DIVIDE_LEAF = 8,
     TLA_SECULAR_MODEL_STEPS = 64,

@@ -121,7 +121,7 @@ TLA_APART void TLA(substitute)(tla_team team, tla_matrix triangle, int form, tla
         tla_sync();
         // Unknowns [from, done) go into the rows [done, last). One column is bound by memory, so it follows T's rows.
         int from = done - tla_span(done), last = tla_min(done + tla_span(done), n);
-        if (x.cols == 1 && (TLA_COOPERATIVE || (form & TLA_TRANSPOSED) != 0)) {
+        if (x.cols == 1 && ((form & TLA_TRANSPOSED) != 0 || TLA_COOPERATIVE)) {
             from = first;
             last = n;
         } else if (x.cols == 1) {
