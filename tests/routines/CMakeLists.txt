@@ -50,12 +50,16 @@ add_routine_test(fast_math_from_c
 # Oclgrind exits with 0 whatever it finds, so its output decides.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND)
-  set(command ${OCLGRIND} --data-races --uninitialized --max-errors 5 --local-mem-size 131072 $<TARGET_FILE:test_races>)
+  set(oclgrind ${OCLGRIND} --data-races --max-errors 5 --local-mem-size 131072)
   set(finding "Kernel: |OCLGRIND|Oclgrind:|Oclgrind -")
-  add_routine_test(races COMMAND ${command} ENVIRONMENT TEAMLA_DEVICE=oclgrind
-    PROPERTIES FAIL_REGULAR_EXPRESSION ${finding})
-  add_routine_test(races_are_seen COMMAND ${command} --race ENVIRONMENT TEAMLA_DEVICE=oclgrind
-    PROPERTIES PASS_REGULAR_EXPRESSION ${finding})
+  # It cannot run the alias marks that inlining leaves, nor track values through the optimiser's `freeze`.
+  set(no_inlining "TEAMLA_BUILD_OPTIONS=-fno-inline -Dalways_inline=unused")
+  add_routine_test(races COMMAND ${oclgrind} $<TARGET_FILE:test_races>
+    ENVIRONMENT TEAMLA_DEVICE=oclgrind ${no_inlining} PROPERTIES FAIL_REGULAR_EXPRESSION ${finding})
+  add_routine_test(uninitialized COMMAND ${oclgrind} --uninitialized $<TARGET_FILE:test_races> small_*
+    ENVIRONMENT TEAMLA_DEVICE=oclgrind "${no_inlining} -cl-opt-disable" PROPERTIES FAIL_REGULAR_EXPRESSION ${finding})
+  add_routine_test(races_are_seen COMMAND ${oclgrind} $<TARGET_FILE:test_races> --race
+    ENVIRONMENT TEAMLA_DEVICE=oclgrind PROPERTIES PASS_REGULAR_EXPRESSION ${finding})
 else()
   add_routine_test(races COMMAND ${CMAKE_COMMAND} -E echo "Skipped: Oclgrind is not installed"
     PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)

@@ -74,6 +74,7 @@ tla_array chain_product(tla_array c, double sign, tla_array a, tla_array b) {
 }
 
 void assert_contract(tla_context *ctx, const char *what, tla_array actual, tla_array expected, int64_t n) {
+    if (same_bits(actual, expected)) return;  // which spares the device its self-test
     if (actual.type == TLA_I32 || keeps_same_bits(ctx, type_of(actual)))
         assert_same_bits(what, actual, expected);
     else

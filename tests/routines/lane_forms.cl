@@ -12,6 +12,7 @@
 HELPER void run(int family, const __global slab_layout *layout, real *reals, int *integers) {
     const int m = layout->place[TALL].rows, n = layout->place[TALL].cols, k = layout->place[TALL_B].cols;
     const LANE(block_sum_options) plain = {0, 0, 0, 0}, options = {R(WEIGHTS), I(PICKS), layout->place[PICKS].rows, 1};
+    const LANE(block_sum_options) weighted = {R(WEIGHTS), 0, 0, 1};
     switch (family) {
     case LU:
         LANE(lu)(n, R(GENERAL), R(FACTOR), I(PIVOTS), I(INFO));
@@ -36,6 +37,7 @@ HELPER void run(int family, const __global slab_layout *layout, real *reals, int
         break;
     case JACOBI: LANE(eigh)(n, R(GENERAL), R(EIGENVALUES), R(EIGENVECTORS), R(WORK), I(INFO)); break;
     default:
+        LANE(block_sum)(m, n, k, R(TALL), R(TALL_B), R(COLUMNS_2), weighted);
         LANE(block_sum)(m, n, n, R(TALL), R(TALL), R(SQUARE), plain);
         LANE(block_sum)(m, n, k, R(TALL), R(TALL_B), R(COLUMNS), options);
     }

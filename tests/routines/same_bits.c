@@ -25,6 +25,16 @@ static void launch_shapes(tla_context *ctx, tla_type type) {
     FOR_EACH (size, sizes) compare_families(ctx, type, *size, shapes, COUNT(shapes));
 }
 
+// Each size leaves the teams another remainder of columns to share out.
+static void shared_shape_with_ragged_slices(tla_context *ctx, tla_type type) {
+    const enum family families[] = {LU, CHOLESKY, QR, SUMS};
+    for (int64_t n = 66; n < 230; n += 21) {
+        const operands problem = new_problem(type, (problem_size){1, n + 1, n, 230 - n});
+        FOR_EACH (family, families) compare_launches(ctx, *family, problem, &shared_launch, 1);
+        release_arrays();
+    }
+}
+
 // The batches leave lanes idle at any vector width.
 static void lanes(tla_context *ctx, tla_type type) {
     for (int64_t n = 1; n <= TLA_LANE_MAX_N; n++) {
@@ -86,6 +96,7 @@ static void batch_and_right_hand_sides(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(launch_shapes),
+                               TEST(shared_shape_with_ragged_slices),
                                TEST(lanes),
                                TEST(batch_and_right_hand_sides),
                                TEST(cooperative_teams),

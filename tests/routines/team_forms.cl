@@ -77,6 +77,8 @@ HELPER void tridiagonal(const slab *s) {
 HELPER void sums(const slab *s) {
     const FORM(block_sum_options) plain = {0, 0, 0, 0};
     const FORM(block_sum_options) options = {reals(s, WEIGHTS), integers(s, PICKS), s->layout->place[PICKS].rows, 1};
+    const FORM(block_sum_options) weighted = {reals(s, WEIGHTS), 0, 0, 1};
+    TEAM(block_sum, view(s, TALL), view(s, TALL_B), view(s, COLUMNS_2), weighted);
     TEAM(block_sum, view(s, TALL), view(s, TALL), view(s, SQUARE), plain);
     TEAM(block_sum, view(s, TALL), view(s, TALL_B), view(s, COLUMNS), options);
 }

@@ -110,6 +110,8 @@ static void tridiagonal(tla_context *ctx, operands *p) {
 static void sums(tla_context *ctx, operands *p) {
     const tla_array *u = &p->at[TALL];
     const tla_block_sum_options options = {sizeof options, &p->at[WEIGHTS], &p->at[PICKS], 1};
+    const tla_block_sum_options weighted = {sizeof options, &p->at[WEIGHTS], NULL, 1};
+    assert_ok(tla_block_sum(ctx, u, &p->at[TALL_B], IN_OUT(COLUMNS_2, SQUARE_B), &weighted));
     assert_ok(tla_block_sum(ctx, u, u, OUT_LIKE(SQUARE, GENERAL), NULL));
     assert_ok(tla_block_sum(ctx, u, &p->at[TALL_B], IN_OUT(COLUMNS, SQUARE_B), &options));
 }
