@@ -53,6 +53,12 @@ class Faults(unittest.TestCase):
         for case in self.struck_cases({"solve"}, 1, FAULT="info", INEXACT="1"):
             self.assertIn("reported as failed", case["failure"])
 
+    def test_a_refusal_is_shown_and_is_no_failure(self):
+        result = run(FAULT="refusal")
+        self.assertEqual(result.returncode, 0)
+        self.assertIn("skipped solve, shared launch", result.stdout)
+        self.assertRegex(result.stdout, r"0 failed, [1-9]\d* were skipped")
+
     def test_an_error_is_shown_in_the_table(self):
         result = run(FAULT="error")
         self.assertEqual(result.returncode, 1)

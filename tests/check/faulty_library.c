@@ -40,6 +40,7 @@ tla_status __wrap_tla_same_bits(tla_context *ctx, tla_type type, int *same) {
 
 tla_status __wrap_tla_solve(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                             const tla_array *info) {
+    if (ctx == faulty && fault_is("refusal")) return TLA_UNSUPPORTED;
     if (ctx == faulty && fault_is("error")) return __real_tla_solve(ctx, a, b, x, NULL);
     const tla_status status = __real_tla_solve(ctx, a, b, x, info);
     if (ctx == faulty && fault_is("info")) dense_set(info, info->batch - 1, 0, 0, 1);

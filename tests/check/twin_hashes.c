@@ -16,7 +16,7 @@ static void on_case(void *data, const check_case *c) {
     digest *d = data;
     d->hash = d->hash * 31 + c->hash;
     if (c->failure) fprintf(stderr, "%s, n = %d: %s\n", c->routine, c->size.n, c->failure);
-    d->failed |= c->failure != NULL;
+    d->failed |= c->failure || c->refusal;
 }
 
 static void on_routine_end(void *data, const char *routine, int done, int total) {

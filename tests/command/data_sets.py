@@ -22,7 +22,7 @@ def read(path):
     for row, col, *value in entries:
         a[int(row) - 1, int(col) - 1] += float(value[0]) if value else 1
     mirror = {"general": 0, "symmetric": 1, "skew-symmetric": -1}[banner.split()[-1]]
-    return a + mirror * np.tril(a, -1).T
+    return a + mirror * np.tril(a, -1).T if mirror else a
 
 
 class DataSets(CommandTest):

@@ -53,8 +53,12 @@ static void run_case(const checker *k, const launch *l, const trial *reference, 
     if (p->size.n > (k->plan->quick ? l->quick_max_n : l->max_n)) return;
     check_case c = {reference->routine->name, l->name, l->team, p->size, .ill_conditioned = p->ill_conditioned};
     trial t = {0};
-    if (tla_set_launch_shape(k->device, l->shape) || tla_set_team_size(k->device, l->team) ||
-        run_trial(&t, k->device, reference->routine, p)) {
+    tla_status status = tla_set_launch_shape(k->device, l->shape);
+    if (!status) status = tla_set_team_size(k->device, l->team);
+    if (!status) status = run_trial(&t, k->device, reference->routine, p);
+    if (status == TLA_UNSUPPORTED) {
+        c.refusal = tla_last_error();
+    } else if (status) {
         c.failure = tla_last_error();
     } else {
         c.hash = hash_of_bits(&t);
@@ -83,9 +87,9 @@ static tla_status check_routine(const checker *k, const routine *r, const proble
 
 // NULL after the last.
 static const routine *routine_at(int index) {
-    static const routine *const families[] = {lu_routines, cholesky_routines, orthogonal_routines, product_routines,
-                                              gradient_routines};
-    for (size_t f = 0; f < sizeof families / sizeof *families; f++)
+    static const routine *const families[] = {lu_routines,      cholesky_routines, orthogonal_routines,
+                                              product_routines, gradient_routines, NULL};
+    for (int f = 0; families[f]; f++)
         for (const routine *r = families[f]; r->name; r++)
             if (index-- == 0) return r;
     return NULL;

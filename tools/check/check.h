@@ -17,11 +17,12 @@ typedef struct {
     check_size size;
     bool ill_conditioned;
 
-    double ratio;         // the residual, scaled as in LAPACK's tests
-    double share;         // the difference from the twin's result, over the bound
-    bool identical;       // to the twin's result, bit for bit
-    uint64_t hash;        // of the result's bits
-    const char *failure;  // why it failed, or NULL; valid while the listener runs
+    double ratio;    // the residual, scaled as in LAPACK's tests
+    double share;    // the difference from the twin's result, over the bound
+    bool identical;  // to the twin's result, bit for bit
+    uint64_t hash;   // of the result's bits
+    // Why it failed, or why the device cannot run it, which is no failure. NULL, or valid while the listener runs.
+    const char *failure, *refusal;
 } check_case;
 
 typedef struct {

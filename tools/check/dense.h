@@ -31,6 +31,7 @@ static inline void dense_set(const tla_array *a, int64_t matrix, int64_t row, in
     if (a->type == TLA_I32) ((int32_t *)a->data)[i] = (int32_t)value;
 }
 
+static inline tla_type type_of(const tla_array *a) { return (tla_type)a->type; }
 static inline size_t element_bytes(tla_type type) { return type == TLA_F64 ? 8 : 4; }
 static inline double epsilon_of(tla_type type) { return type == TLA_F32 ? FLT_EPSILON : DBL_EPSILON; }
 static inline const char *precision_name(tla_type type) { return type == TLA_F32 ? "float" : "double"; }

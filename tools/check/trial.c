@@ -80,7 +80,9 @@ double share_of_bound(const trial *t, const trial *reference) {
     return (double)(worst / epsilon_of(p->type));
 }
 
-static size_t bytes_of(const tla_array *a) { return (size_t)(a->batch * a->rows * a->cols) * element_bytes(a->type); }
+static size_t bytes_of(const tla_array *a) {
+    return (size_t)(a->batch * a->rows * a->cols) * element_bytes(type_of(a));
+}
 
 bool identical_bits(const trial *t, const trial *reference) {
     for (int i = 0; i < t->count; i++)

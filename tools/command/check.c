@@ -12,7 +12,7 @@
 
 // What one routine's cases came to.
 typedef struct {
-    int cases, identical, failures;
+    int cases, identical, failures, refusals;
     double ratio[2], share[2];  // the worst for well- and for ill-conditioned input
 } tally;
 
@@ -20,7 +20,7 @@ typedef struct {
     const options *options;
     const char *activity;
     tally routine;
-    int cases, failures;
+    int devices, cases, failures, refusals;
 } listener;
 
 static void json_case(const check_case *c) {
@@ -35,28 +35,33 @@ static void json_case(const check_case *c) {
     json_integer("k", c->size.k);
     json_integer("batch", c->size.batch);
     json_boolean("ill_conditioned", c->ill_conditioned);
-    json_number("residual_ratio", c->ratio, 4);
-    json_number("share_of_bound", c->share, 4);
-    json_boolean("identical", c->identical);
-    json_string("hash", hash);
-    json_boolean("passed", !c->failure);
+    if (c->refusal) {
+        json_string("refusal", c->refusal);
+    } else {
+        json_number("residual_ratio", c->ratio, 4);
+        json_number("share_of_bound", c->share, 4);
+        json_boolean("identical", c->identical);
+        json_string("hash", hash);
+        json_boolean("passed", !c->failure);
+    }
     if (c->failure) json_string("failure", c->failure);
     json_close('}');
 }
 
-static void print_failure(const check_case *c) {
+static void print_case(const check_case *c, const char *outcome, const char *cause) {
     hide_progress();
-    printf("  FAILED %s, %s launch", c->routine, c->launch);
+    printf("  %s %s, %s launch", outcome, c->routine, c->launch);
     if (c->team) printf(" of %" PRId64, c->team);
     printf(", n = %d, k = %d, batch %d, %s-conditioned: %s\n", c->size.n, c->size.k, c->size.batch,
-           c->ill_conditioned ? "ill" : "well", c->failure);
+           c->ill_conditioned ? "ill" : "well", cause);
 }
 
 static void on_case(void *data, const check_case *c) {
     enum { FAILURES_SHOWN = 3 };  // for each routine
     listener *l = data;
     tally *t = &l->routine;
-    t->cases++;
+    t->cases += !c->refusal;
+    t->refusals += c->refusal != NULL;
     t->identical += c->identical;
     t->failures += c->failure != NULL;
     t->ratio[c->ill_conditioned] = (double)worse(t->ratio[c->ill_conditioned], c->ratio);
@@ -64,19 +69,22 @@ static void on_case(void *data, const check_case *c) {
     if (l->options->json)
         json_case(c);
     else if (c->failure && t->failures <= FAILURES_SHOWN)
-        print_failure(c);
+        print_case(c, "FAILED", c->failure);
+    else if (c->refusal && t->refusals == 1)
+        print_case(c, "skipped", c->refusal);
 }
 
 static void on_routine_end(void *data, const char *routine, int done, int total) {
     listener *l = data;
     const tally t = l->routine;
     hide_progress();
-    if (!l->options->json)
+    if (!l->options->json && t.cases > 0)
         printf("  %-24s %8.2g %8.2g  %8.2g %8.2g  %4d/%-4d  %s\n", routine, t.ratio[0], t.ratio[1], t.share[0],
                t.share[1], t.identical, t.cases, t.failures ? "FAILED" : "ok");
     fflush(stdout);
     l->cases += t.cases;
     l->failures += t.failures;
+    l->refusals += t.refusals;
     l->routine = (tally){0};
     show_progress(l->activity, done, total);
 }
@@ -118,7 +126,7 @@ static void check_named_device(listener *l, const char *name) {
     tla_device_info info;
     tla_context *ctx = open_device(name, &info);
     require(tla_set_team_size(ctx, o->team));
-    if (o->json && l->cases == 0) {  // only now, so that a refused request prints nothing
+    if (l->devices++ == 0 && o->json) {  // only now, so that a refused request prints nothing
         json_open(NULL, '{');
         json_open("devices", '[');
     }
@@ -146,7 +154,7 @@ static void check_every_device(listener *l) {
         require(tla_describe_device(i, &info));
         if (l->options->team <= info.max_team_size) check_named_device(l, index);
     }
-    if (l->cases == 0) quit(STATUS_BAD_INPUT, "no device can run a team of %" PRId64, l->options->team);
+    if (l->devices == 0) quit(STATUS_BAD_INPUT, "no device can run a team of %" PRId64, l->options->team);
 }
 
 int run_check(const options *o) {
@@ -158,15 +166,18 @@ int run_check(const options *o) {
         check_named_device(&l, o->device);
     else
         check_every_device(&l);
+    const bool passed = l.cases > 0 && l.failures == 0;
     if (o->json) {
         json_close(']');
         json_integer("case_count", l.cases);
         json_integer("failure_count", l.failures);
+        json_integer("refusal_count", l.refusals);
         json_number("seconds", seconds_now() - start, 4);
-        json_boolean("passed", l.failures == 0);
+        json_boolean("passed", passed);
         json_close('}');
     } else {
-        printf("%d cases, %d failed, in %.1f s\n", l.cases, l.failures, seconds_now() - start);
+        printf("%d cases ran, %d failed, %d were skipped, in %.1f s\n", l.cases, l.failures, l.refusals,
+               seconds_now() - start);
     }
-    return l.failures ? STATUS_FAILED : EXIT_SUCCESS;
+    return passed ? EXIT_SUCCESS : STATUS_FAILED;
 }

@@ -120,7 +120,7 @@ void symmetrize(job *j, const piece *p) {
                 dense_set(a, m, row, col, below / 2 + above / 2);
                 dense_set(a, m, col, row, below / 2 + above / 2);
             }
-        if (asymmetry > 4 * (double)a->rows * epsilon_of(a->type) * largest)
+        if (asymmetry > 4 * (double)a->rows * epsilon_of(type_of(a)) * largest)
             add_finding(&j->warnings, p, m, "the matrix is not symmetric, so its symmetric part (A + A')/2 is used");
     }
 }

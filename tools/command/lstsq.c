@@ -9,8 +9,8 @@ static const char dependent_words[] = "depends on earlier ones to working precis
 
 static void least_squares_piece(job *j, const piece *p) {
     const tla_array *a = &p->a, *x = &p->results[0];
-    const tla_qr_factor f = {dense_zeros(a->type, a->batch, a->rows, a->cols),
-                             dense_zeros(a->type, a->batch, a->cols, 1), p->info};
+    const tla_qr_factor f = {dense_zeros(type_of(a), a->batch, a->rows, a->cols),
+                             dense_zeros(type_of(a), a->batch, a->cols, 1), p->info};
     start_clock(j);
     require(tla_qr(j->ctx, &f, a));
     require(tla_qr_solve(j->ctx, &f, &p->b, x));

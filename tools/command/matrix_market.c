@@ -173,6 +173,7 @@ void write_matrix_market(FILE *to, const matrix *m) {
     for (int64_t k = 0; k < a->batch; k++) {
         fprintf(to, "%%%%MatrixMarket matrix array real general\n%" PRId64 " %" PRId64 "\n", a->rows, a->cols);
         for (int64_t j = 0; j < a->cols && !ferror(to); j++)
-            for (int64_t i = 0; i < a->rows; i++) fprintf(to, "%.*g\n", exact_digits(a->type), dense_get(a, k, i, j));
+            for (int64_t i = 0; i < a->rows; i++)
+                fprintf(to, "%.*g\n", exact_digits(type_of(a)), dense_get(a, k, i, j));
     }
 }

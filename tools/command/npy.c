@@ -177,7 +177,7 @@ void write_npy(FILE *to, const matrix *m) {
     if (m->batched) snprintf(batch, sizeof batch, "%" PRId64 ", ", a->batch);
     if (!m->vector) snprintf(cols, sizeof cols, " %" PRId64, a->cols);
     snprintf(header, sizeof header, "{'descr': '%cf%zu', 'fortran_order': False, 'shape': (%s%" PRId64 ",%s), }",
-             host_is_big_endian ? '>' : '<', element_bytes(a->type), batch, a->rows, cols);
+             host_is_big_endian ? '>' : '<', element_bytes(type_of(a)), batch, a->rows, cols);
     fprintf(to, "%s%c%c%c%c%-*s\n", magic, 1, 0, HEADER_BYTES, 0, HEADER_BYTES - 1, header);
-    fwrite(a->data, element_bytes(a->type), (size_t)(a->batch * a->rows * a->cols), to);
+    fwrite(a->data, element_bytes(type_of(a)), (size_t)(a->batch * a->rows * a->cols), to);
 }

@@ -19,14 +19,14 @@ static void print_summary(const job *j) {
     const tla_array *a = &j->a.array;
     fprintf(stderr, "device: %s\nproblem: ", j->device.name);
     if (j->batched) fprintf(stderr, "%" PRId64 " of ", j->batch);
-    fprintf(stderr, "%" PRId64 " x %" PRId64 " in %s\n", a->rows, a->cols, precision_name(a->type));
+    fprintf(stderr, "%" PRId64 " x %" PRId64 " in %s\n", a->rows, a->cols, precision_name(type_of(a)));
     fprintf(stderr, "time: %.3g s\n", j->seconds);
     for (int i = 0; i < j->measure_count; i++) {
         for (const char *c = j->measures[i].name; *c; c++) fputc(*c == '_' ? ' ' : *c, stderr);
         fprintf(stderr, ": %.3g\n", j->measures[i].value);
     }
     for (int i = 1; j->scalars && !j->batched && i < j->result_count; i++)
-        fprintf(stderr, "%s: %.*g\n", j->results[i].name, exact_digits(a->type),
+        fprintf(stderr, "%s: %.*g\n", j->results[i].name, exact_digits(type_of(a)),
                 dense_get(&j->results[i].value.array, 0, 0, 0));
 }
 
@@ -35,7 +35,8 @@ static void print_result(const job *j) {
     // The zeros of a failed matrix are printed only to keep the others in their places.
     const bool all_failed = j->failures.count >= j->batch;
     if (j->scalars) {
-        for (int64_t m = 0; m < j->batch; m++) printf("%.*g\n", exact_digits(values->type), dense_get(values, m, 0, 0));
+        for (int64_t m = 0; m < j->batch; m++)
+            printf("%.*g\n", exact_digits(type_of(values)), dense_get(values, m, 0, 0));
     } else if (!j->results[0].path && !all_failed) {
         write_matrix_market(stdout, &j->results[0].value);
     }
@@ -62,7 +63,7 @@ static void json_array(const char *key, const tla_array *a, bool show_batch, boo
         for (int64_t row = 0; row < a->rows; row++) {
             if (show_cols) json_open(row_key, '[');
             for (int64_t col = 0; col < a->cols; col++)
-                json_number(show_cols ? NULL : row_key, dense_get(a, m, row, col), exact_digits(a->type));
+                json_number(show_cols ? NULL : row_key, dense_get(a, m, row, col), exact_digits(type_of(a)));
             if (show_cols) json_close(']');
         }
         if (show_rows) json_close(']');

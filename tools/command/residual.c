@@ -32,7 +32,7 @@ long double solve_ratio(const tla_array *a, const tla_array *b, const tla_array 
             residual += fabsl((b ? dense_get(b, m, row, col) : row == col) - product_entry(a, x, m, row, col));
         worst = worse(worst, relative(residual, column_norm(x, m, col)));
     }
-    return relative(worst, one_norm(a, m) * epsilon_of(a->type) / 2);
+    return relative(worst, one_norm(a, m) * epsilon_of(type_of(a)) / 2);
 }
 
 long double residual_norm(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {
@@ -57,5 +57,5 @@ long double eigenvector_ratio(const tla_array *a, const tla_array *w, const tla_
             residual += fabsl(product_entry(a, v, m, row, col) - value * dense_get(v, m, row, col));
         worst = worse(worst, residual);
     }
-    return relative(worst, a->rows * one_norm(a, m) * epsilon_of(a->type));
+    return relative(worst, a->rows * one_norm(a, m) * epsilon_of(type_of(a)));
 }

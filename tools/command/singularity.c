@@ -62,7 +62,7 @@ static void centre_probes(const tla_array *a, int64_t m, unknown *u) {
 static void pose_probes(const tla_array *a, int64_t m, const unknown *u, uint64_t state, const tla_array *b) {
     for (int64_t row = 0; row < a->rows; row++)
         for (int k = 0; k < PROBES; k++) {
-            long double sum = u[row].terms * epsilon_of(a->type) * random_weight(&state);
+            long double sum = u[row].terms * epsilon_of(type_of(a)) * random_weight(&state);
             for (int64_t col = 0; col < a->cols; col++) sum += dense_get(a, m, row, col) * u[col].x[k];
             dense_set(b, m, row, k, (double)sum);
         }
@@ -72,7 +72,7 @@ static void pose_probes(const tla_array *a, int64_t m, const unknown *u, uint64_
 static long double error_growth(const tla_array *solved, int64_t m, unknown *u) {
     long double growth = 0;
     for (int64_t i = 0; i < solved->rows; i++) {
-        long double size = u[i].size * epsilon_of(solved->type);
+        long double size = u[i].size * epsilon_of(type_of(solved));
         for (int k = 0; k < PROBES; k++) {
             u[i].x[k] -= dense_get(solved, m, i, k);
             size = worse(size, fabsl(u[i].x[k]));
@@ -98,7 +98,7 @@ static diagnosis explain_growth(const tla_array *a, int64_t m, const unknown *u)
         least_row = fminl(least_row, largest);
         largest_row = fmaxl(largest_row, largest);
     }
-    return misfit > 1e-3 && largest_row * epsilon_of(a->type) > least_row ? MISPIVOTED : SINGULAR;
+    return misfit > 1e-3 && largest_row * epsilon_of(type_of(a)) > least_row ? MISPIVOTED : SINGULAR;
 }
 
 diagnosis *diagnose(const solver *s, const tla_array *a) {
@@ -107,7 +107,7 @@ diagnosis *diagnose(const solver *s, const tla_array *a) {
     const int64_t n = a->rows;
     diagnosis *found = allocate(a->batch, sizeof *found);
     unknown *unknowns = allocate(a->batch * n, sizeof *unknowns);
-    const tla_array probes = dense_zeros(a->type, a->batch, n, PROBES);
+    const tla_array probes = dense_zeros(type_of(a), a->batch, n, PROBES);
     for (int64_t m = 0; m < a->batch; m++) {
         found[m] = dense_get(&s->lu.info, m, 0, 0) == 0 ? SINGULAR : SOUND;
         start_probes(a, m, unknowns + m * n);
@@ -136,7 +136,7 @@ diagnosis *diagnose(const solver *s, const tla_array *a) {
 // With R's columns scaled to length 1, column j of its inverse is the combination of the first j columns that comes
 // nearest to zero, over its distance from zero. Solving R'y = z for a random z gives its length in y[j], near enough.
 int first_dependent_column(const tla_array *factor, int64_t m) {
-    const double noise = epsilon_of(factor->type) * (8 + sqrt((double)factor->rows));
+    const double noise = epsilon_of(type_of(factor)) * (8 + sqrt((double)factor->rows));
     long double(*y)[PROBES] = allocate(factor->cols, sizeof *y);
     uint64_t state = 0;
     int dependent = 0;

@@ -74,7 +74,7 @@ static void solve_piece(job *j, const piece *p) {
 
 // The right-hand sides whose solution is all ones.
 static matrix row_sums(const job *j) {
-    const tla_array a = system_matrix(j, j->a.array), sums = dense_zeros(a.type, a.batch, a.rows, 1);
+    const tla_array a = system_matrix(j, j->a.array), sums = dense_zeros(type_of(&a), a.batch, a.rows, 1);
     for (int64_t m = 0; m < a.batch; m++)
         for (int64_t row = 0; row < a.rows; row++) {
             long double sum = 0;
@@ -119,7 +119,7 @@ static void determinant_piece(job *j, const piece *p) {
         } else if (isinf(magnitude) || magnitude < least_normal) {
             add_finding(isinf(magnitude) ? &j->failures : &j->warnings, p, m, "the determinant %s: it is %sexp(%.*g)",
                         isinf(magnitude) ? "overflowed" : "underflowed", dense_get(sign, m, 0, 0) < 0 ? "-" : "",
-                        exact_digits(det->type), dense_get(logarithm, m, 0, 0));
+                        exact_digits(type_of(det)), dense_get(logarithm, m, 0, 0));
         }
     }
     free_solver(&s);
