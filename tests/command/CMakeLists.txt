@@ -8,8 +8,9 @@ function(add_command_test name)
                TEAMLA=$<TARGET_FILE:teamla-command> ${ARGN})
 endfunction()
 
+# A folder that lists no driver keeps the drivers' own leaks out of the sanitizers' reports.
 foreach(name formats near_singular output subcommands)
-  add_command_test(${name} TEAMLA_DEVICE=host)
+  add_command_test(${name} TEAMLA_DEVICE=host OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR})
   set_tests_properties(command.${name} PROPERTIES LABELS twin)
 endforeach()
 add_command_test(data_sets TEAMLA_DATA_DIR=${TEAMLA_DATA_DIR})
