@@ -13,6 +13,7 @@
 #include "error.h"
 #include "twin.h"
 
+enum { LARGEST_CPU_TEAM = 256 };  // a team's private memory lies on one thread's stack, which larger ones overflow
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 256, CPU_PROFILE_LOCAL_BYTES = 131072, LONGEST_TEXT = 16384 };
 
 typedef struct {
@@ -73,6 +74,7 @@ static tla_status examine_texts(teamla_device *device) {
     char text[LONGEST_TEXT];
     TRY(ask(info->id, CL_DEVICE_NAME, sizeof text, text));
     snprintf(info->name, sizeof info->name, "%.*s", (int)sizeof info->name - 1, text);
+    device->cuts_loops = strstr(text, "llvmpipe") != NULL;
     TRY(ask(info->id, CL_DRIVER_VERSION, sizeof text, text));
     snprintf(info->driver, sizeof info->driver, "%.*s", (int)sizeof info->driver - 1, text);
     TRY(ask(info->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &device->platform));
@@ -110,6 +112,7 @@ static tla_status examine_limits(teamla_device *device) {
     if (type == CL_DEVICE_TYPE_GPU) info->kind = TLA_DEVICE_GPU;
     info->compute_units = most(units, 1);
     info->max_team_size = least((int64_t)group, (int64_t)items[0]);
+    if (info->kind == TLA_DEVICE_CPU) info->max_team_size = least(info->max_team_size, LARGEST_CPU_TEAM);
     device->cpu_profile = info->kind == TLA_DEVICE_CPU && info->local_bytes >= CPU_PROFILE_LOCAL_BYTES;
     return TLA_OK;
 }
@@ -129,9 +132,9 @@ static int suitability(const teamla_device *device, int64_t index, const char *n
     const tla_device_info *info = &device->info;
     static const int by_kind[] = {
         [TLA_DEVICE_GPU] = 4, [TLA_DEVICE_CPU] = 3, [TLA_DEVICE_OTHER] = 2, [TLA_DEVICE_HOST] = 1};
-    if (!name) return by_kind[info->kind];
-    if (strcasecmp(name, "cpu") == 0) return info->kind == TLA_DEVICE_CPU;
-    if (strcasecmp(name, "gpu") == 0) return info->kind == TLA_DEVICE_GPU;
+    if (!name) return device->cuts_loops ? 0 : by_kind[info->kind];
+    if (strcasecmp(name, "cpu") == 0) return info->kind == TLA_DEVICE_CPU && !device->cuts_loops;
+    if (strcasecmp(name, "gpu") == 0) return info->kind == TLA_DEVICE_GPU && !device->cuts_loops;
     char *end = NULL;
     const long number = strtol(name, &end, 10);
     if (*end == '\0' && number < MOST_DEVICES) return number == index;  // a larger one is a model's number

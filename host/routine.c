@@ -51,6 +51,7 @@ static bool needs_repacking(const execution *e, int arg, const tla_array *a) {
 static int64_t piece_size(const execution *e) {
     const tla_device_info *device = &e->ctx->device.info;
     int64_t piece = e->plan.most_items, copied = 1;
+    if (e->ctx->device.cuts_loops) piece = least(piece, e->plan.most_slots);  // no loop over matrices
     for (int arg = 0; arg < TLA_ARG_COUNT; arg++) {
         const tla_array *a = &e->operands.arrays[arg];
         if (a->batch <= 1 || is_empty(a)) continue;
@@ -98,7 +99,20 @@ static tla_status run_piece(const execution *e, int64_t first, int64_t items) {
     return teamla_take_back(e->ctx, &loans, status);
 }
 
+// The limits are measured, with a margin. The eigensolvers, which iterate, are the routines of the highest cost.
+static tla_status check_loop_limit(const execution *e) {
+    const teamla_sizes *s = &e->operands.sizes;
+    const int most_cols = e->call->routine->cubic_cost >= 10 ? 16 : 40, most_rows = 80, least_team = 32;
+    const bool small_team = e->ctx->team_size > 0 && e->ctx->team_size < least_team;
+    if (most(s->n, s->k) <= most_cols && most(s->m, s->r) <= most_rows && !small_team) return TLA_OK;
+    return FAIL(TLA_UNSUPPORTED,
+                "%s cuts long loops short, so this routine runs there only on up to %d rows and %d columns, in teams "
+                "of at least %d; use another device",
+                e->ctx->device.info.name, most_rows, most_cols, least_team);
+}
+
 static tla_status execute(execution *e) {
+    if (e->ctx->device.cuts_loops && e->call->routine->team != ENTRY_self_test) TRY(check_loop_limit(e));
     int64_t slot_bytes = 0;
     bool uses_host = false;
     for (int arg = 0; arg < TLA_ARG_COUNT; arg++) {
