@@ -1,0 +1,325 @@
+#include "mock.h"
+
+#include <CL/cl_ext.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WRAP(function) __typeof__(function) __real_##function, __wrap_##function
+
+mock_record mock;
+static bool watching;
+static disguise device;
+
+// What the library holds. A handle is there once for each reference.
+typedef struct {
+    const void *handle;
+    int64_t bytes;
+    const char *lent, *lent_end;
+} holding;
+static holding holdings[1024];
+
+void watch(void) {
+    mock = (mock_record){.code = CL_OUT_OF_RESOURCES, .fewest_parts = INT64_MAX};
+    watching = true;
+}
+
+void unwatch(void) { watching = false; }
+void resume_watch(void) { watching = true; }
+
+static bool strikes(const char *function) {
+    if (!watching || ++mock.calls != mock.failing) return false;
+    mock.failed = function;
+    return true;
+}
+
+static void *hold(void *handle, size_t bytes) {
+    if (!watching || !handle) return handle;
+    assert_true(mock.objects < (int64_t)COUNT(holdings));
+    holdings[mock.objects++] = (holding){.handle = handle, .bytes = (int64_t)bytes};
+    mock.bytes += (int64_t)bytes;
+    if (mock.bytes > mock.peak_bytes) mock.peak_bytes = mock.bytes;
+    return handle;
+}
+
+static bool let_go(const void *handle) {
+    for (holding *h = holdings; h < holdings + mock.objects; h++)
+        if (h->handle == handle) {
+            mock.bytes -= h->bytes;
+            *h = holdings[--mock.objects];
+            return true;
+        }
+    return false;
+}
+
+// The allocator
+
+#define ALLOCATES(function, bytes, parameters, ...)                                     \
+    WRAP(function);                                                                     \
+    void *__wrap_##function parameters {                                                \
+        return strikes(#function) ? NULL : hold(__real_##function(__VA_ARGS__), bytes); \
+    }
+
+ALLOCATES(malloc, bytes, (size_t bytes), bytes)
+ALLOCATES(calloc, (count * bytes), (size_t count, size_t bytes), count, bytes)
+ALLOCATES(aligned_alloc, bytes, (size_t alignment, size_t bytes), alignment, bytes)
+
+WRAP(free);
+void __wrap_free(void *memory) {
+    let_go(memory);
+    __real_free(memory);
+}
+
+WRAP(asprintf);
+int __wrap_asprintf(char **text, const char *format, ...) {
+    if (strikes("asprintf")) return -1;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(text, format, arguments);  // NOLINT(clang-analyzer-valist.Uninitialized): it is
+    va_end(arguments);
+    if (length >= 0) hold(*text, (size_t)length);
+    return length;
+}
+
+WRAP(regcomp);
+int __wrap_regcomp(regex_t *compiled, const char *pattern, int flags) {
+    return strikes("regcomp") ? REG_ESPACE : __real_regcomp(hold(compiled, 0), pattern, flags);
+}
+
+WRAP(regfree);
+void __wrap_regfree(regex_t *compiled) {
+    let_go(compiled);
+    __real_regfree(compiled);
+}
+
+static char **stream_text;
+
+WRAP(open_memstream);
+FILE *__wrap_open_memstream(char **text, size_t *length) {
+    stream_text = text;
+    return strikes("open_memstream") ? NULL : hold(__real_open_memstream(text, length), 0);
+}
+
+WRAP(fclose);
+int __wrap_fclose(FILE *stream) {
+    const bool in_memory = let_go(stream);
+    const int result = __real_fclose(stream);
+    if (in_memory) hold(*stream_text, 0);
+    return strikes("fclose") ? EOF : result;
+}
+
+// OpenCL
+
+#define FALLIBLE(function, parameters, ...) \
+    WRAP(function);                         \
+    cl_int __wrap_##function parameters { return strikes(#function) ? mock.code : __real_##function(__VA_ARGS__); }
+#define QUERIES(function, type)                                                                                   \
+    FALLIBLE(function, (type object, cl_uint what, size_t room, void *answer, size_t *bytes), object, what, room, \
+             answer, bytes)
+#define CREATES(function, type, parameters, ...)                                                             \
+    WRAP(function);                                                                                          \
+    type __wrap_##function parameters {                                                                      \
+        return strikes(#function) ? refuse(code, mock.code) : hold(__real_##function(__VA_ARGS__, code), 0); \
+    }
+#define RETAINS(function, type) FALLIBLE(function, (type object), hold(object, 0))
+#define RELEASES(function, type) \
+    WRAP(function);              \
+    cl_int __wrap_##function(type object) { return __real_##function(released(object)); }
+
+static void *refuse(cl_int *code, cl_int why) {
+    if (code) *code = why;
+    return NULL;
+}
+
+static void *released(void *object) {
+    if (!let_go(object) && watching) fail_with("the library released an OpenCL object that it does not hold");
+    return object;
+}
+
+// clang-format off
+FALLIBLE(clGetPlatformIDs, (cl_uint room, cl_platform_id *ids, cl_uint *count), room, ids, count)
+FALLIBLE(clGetDeviceIDs, (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids,
+                          cl_uint *count), platform, type, room, ids, count)
+FALLIBLE(clGetProgramBuildInfo, (cl_program program, cl_device_id id, cl_uint what, size_t room, void *answer,
+                                 size_t *bytes), program, id, what, room, answer, bytes)
+FALLIBLE(clFlush, (cl_command_queue queue), queue)
+QUERIES(clGetPlatformInfo, cl_platform_id)
+QUERIES(clGetCommandQueueInfo, cl_command_queue)
+QUERIES(clGetMemObjectInfo, cl_mem)
+CREATES(clCreateContext, cl_context, (const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
+        void (*notify)(const char *, const void *, size_t, void *), void *data, cl_int *code),
+        properties, count, ids, notify, data)
+CREATES(clCreateCommandQueue, cl_command_queue, (cl_context opencl, cl_device_id id,
+        cl_command_queue_properties properties, cl_int *code), opencl, id, properties)
+CREATES(clCreateProgramWithSource, cl_program, (cl_context opencl, cl_uint count, const char **texts,
+        const size_t *lengths, cl_int *code), opencl, count, texts, lengths)
+RETAINS(clRetainContext, cl_context)
+RETAINS(clRetainCommandQueue, cl_command_queue)
+RELEASES(clReleaseContext, cl_context)
+RELEASES(clReleaseCommandQueue, cl_command_queue)
+RELEASES(clReleaseProgram, cl_program)
+RELEASES(clReleaseKernel, cl_kernel)
+RELEASES(clReleaseMemObject, cl_mem)
+// clang-format on
+
+WRAP(clGetDeviceInfo);
+cl_int __wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t room, void *answer, size_t *bytes) {
+    if (strikes("clGetDeviceInfo")) return mock.code;
+    cl_int code = CL_SUCCESS;
+    if (what == CL_DEVICE_TYPE && device.gpu)
+        *(cl_device_type *)answer = CL_DEVICE_TYPE_GPU;
+    else if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && device.largest_buffer)
+        *(int64_t *)answer = device.largest_buffer;
+    else if (what == CL_DEVICE_GLOBAL_MEM_SIZE && device.memory)
+        *(int64_t *)answer = device.memory;
+    else if (what == CL_DEVICE_EXTENSIONS && (device.watchdog || device.no_double))
+        snprintf(answer, room, "cl_nv_device_attribute_query %s", device.no_double ? "" : "cl_khr_fp64");
+    else if (what == CL_DEVICE_NAME && device.name)
+        snprintf(answer, room, "%s", device.name);
+    else if (what == CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV)
+        *(cl_bool *)answer = device.watchdog;
+    else
+        code = __real_clGetDeviceInfo(id, what, room, answer, bytes);
+    return code;
+}
+
+WRAP(clGetKernelWorkGroupInfo);
+cl_int __wrap_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id, cl_uint what, size_t room, void *answer,
+                                       size_t *bytes) {
+    if (strikes("clGetKernelWorkGroupInfo")) return mock.code;
+    const cl_int code = __real_clGetKernelWorkGroupInfo(kernel, id, what, room, answer, bytes);
+    if (what == CL_KERNEL_WORK_GROUP_SIZE && device.kernel_team) *(size_t *)answer = device.kernel_team;
+    return code;
+}
+
+tla_context *open_disguised(tla_context *ctx, disguise how) {
+    static const char variable[] = "TEAMLA_BUILD_OPTIONS";
+    if (how.gpu) how.options = "-cl-opt-disable";  // the library cannot tell that this GPU is PoCL
+    if (how.options) setenv(variable, how.options, 1);
+    device = how;
+    tla_context *disguised = NULL;
+    assert_ok(tla_queue(ctx) ? tla_adopt(&disguised, tla_queue(ctx)) : tla_open(&disguised, "host"));
+    if (how.options) unsetenv(variable);
+    return disguised;
+}
+
+// Programs
+
+static struct {
+    cl_program program;
+    char options[512];
+} kept[64];
+static size_t kept_count;
+static bool keeping;
+static cl_program stand_in;  // for the program that was built last
+
+void keep_programs(bool keep) {
+    while (kept_count > 0) __real_clReleaseProgram(kept[--kept_count].program);
+    keeping = keep;
+}
+
+WRAP(clBuildProgram);
+cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_id *ids, const char *options,
+                             void (*notify)(cl_program, void *), void *data) {
+    if (strikes("clBuildProgram")) return mock.code;
+    stand_in = NULL;
+    for (size_t i = 0; i < kept_count; i++)
+        if (strcmp(kept[i].options, options) == 0) stand_in = kept[i].program;
+    if (stand_in) return CL_SUCCESS;
+    const cl_int code = __real_clBuildProgram(program, count, ids, options, notify, data);
+    if (code == CL_SUCCESS && keeping && kept_count < COUNT(kept)) {
+        clRetainProgram(program);
+        kept[kept_count].program = program;
+        snprintf(kept[kept_count++].options, sizeof kept->options, "%s", options);
+    }
+    return code;
+}
+
+CREATES(clCreateKernel, cl_kernel, (cl_program program, const char *name, cl_int *code), stand_in ? stand_in : program,
+        name)
+
+// Buffers
+
+// In a disguise with a vast largest buffer, the driver hears of only the start of a loan. PoCL does not check more.
+static size_t admitted(size_t bytes) {
+    const size_t most = 1 << 20;
+    return device.largest_buffer > (int64_t)1 << 40 && bytes > most ? most : bytes;
+}
+
+WRAP(clCreateBuffer);
+cl_mem __wrap_clCreateBuffer(cl_context opencl, cl_mem_flags flags, size_t bytes, void *data, cl_int *code) {
+    if (strikes("clCreateBuffer")) return refuse(code, mock.code);
+    if (!watching) return __real_clCreateBuffer(opencl, flags, bytes, data, code);
+    if (device.largest_buffer && (int64_t)bytes > device.largest_buffer) return refuse(code, CL_INVALID_BUFFER_SIZE);
+    if (!(flags & CL_MEM_USE_HOST_PTR)) return hold(__real_clCreateBuffer(opencl, flags, bytes, data, code), bytes);
+
+    const char *start = data, *end = start + bytes;
+    for (const holding *h = holdings; h < holdings + mock.objects; h++)
+        if (h->lent && h->lent < end && start < h->lent_end) fail_with("two buffers lie on the same host memory");
+    if (device.copies) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+    cl_mem buffer = hold(__real_clCreateBuffer(opencl, flags, admitted(bytes), data, code), 0);
+    if (buffer) holdings[mock.objects - 1] = (holding){buffer, 0, start, end};
+    return buffer;
+}
+
+WRAP(clEnqueueReadBuffer);
+cl_int __wrap_clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
+                                  void *data, cl_uint count, const cl_event *events, cl_event *event) {
+    if (strikes("clEnqueueReadBuffer")) return mock.code;
+    mock.waits += blocks;
+    return __real_clEnqueueReadBuffer(queue, buffer, blocks, offset, admitted(bytes), data, count, events, event);
+}
+
+WRAP(clEnqueueWriteBuffer);
+cl_int __wrap_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
+                                   const void *data, cl_uint count, const cl_event *events, cl_event *event) {
+    if (strikes("clEnqueueWriteBuffer")) return mock.code;
+    mock.waits += blocks;
+    return __real_clEnqueueWriteBuffer(queue, buffer, blocks, offset, bytes, data, count, events, event);
+}
+
+// A real failure leaves nothing running either.
+WRAP(clFinish);
+cl_int __wrap_clFinish(cl_command_queue queue) {
+    mock.waits++;
+    const cl_int code = __real_clFinish(queue);
+    return strikes("clFinish") ? mock.code : code;
+}
+
+// Launches
+
+static tla_job job;
+static cl_mem arguments[TLA_ARG_COUNT];
+
+WRAP(clSetKernelArg);
+cl_int __wrap_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void *value) {
+    if (strikes("clSetKernelArg")) return mock.code;
+    memcpy(index == 0 ? (void *)&job : &arguments[index - 1], value, bytes);
+    return __real_clSetKernelArg(kernel, index, bytes, value);
+}
+
+static cl_mem root_of(cl_mem buffer) {
+    cl_mem parent = NULL;
+    __real_clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    return parent ? parent : buffer;
+}
+
+WRAP(clEnqueueNDRangeKernel);
+cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                                     const size_t *global, const size_t *local, cl_uint count, const cl_event *events,
+                                     cl_event *event) {
+    if (strikes("clEnqueueNDRangeKernel")) return mock.code;
+    if (*global == 0 || *global % *local != 0 || (device.kernel_team && *local > device.kernel_team))
+        return CL_INVALID_WORK_GROUP_SIZE;
+    FOR_EACH (a, arguments)
+        FOR_EACH (b, arguments)
+            if (*a && *b && *a != *b && root_of(*a) == root_of(*b))
+                fail_with("a kernel reaches one buffer through two objects");
+    mock.launches++;
+    if (job.batch > mock.most_matrices) mock.most_matrices = job.batch;
+    if (job.chunk > mock.longest_chunk) mock.longest_chunk = job.chunk;
+    if (job.parts < mock.fewest_parts) mock.fewest_parts = job.parts;
+    if (device.idle) return CL_SUCCESS;
+    return __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, events, event);
+}

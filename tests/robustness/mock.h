@@ -1,0 +1,48 @@
+// Stands between the library and both OpenCL and the allocator, through the linker's --wrap. It can disguise the
+// device, make one call fail, and count what the library holds. It also fails a test for uses of OpenCL that the
+// specification leaves undefined and that drivers tolerate. For one thread only.
+#ifndef TEAMLA_TEST_MOCK_H
+#define TEAMLA_TEST_MOCK_H
+
+#include <teamla/kernels/batch/job.h>
+
+#include "problems.h"
+
+typedef struct {
+    bool gpu, watchdog, no_double;
+    bool copies;             // it keeps its own copy of the host memory that it is lent
+    int64_t largest_buffer;  // in bytes, or 0 for the truth
+    int64_t memory;          // likewise
+    size_t kernel_team;      // the largest work-group of every kernel, or 0
+    const char *options;     // for its compiler
+    const char *name;
+    bool idle;  // launches are counted, but do not run
+} disguise;
+
+// A context on the same device as `ctx`, which stays in disguise until the next call of this.
+tla_context *open_disguised(tla_context *ctx, disguise how);
+
+typedef struct {
+    int64_t calls;    // that can fail
+    int64_t failing;  // the one of those, from 1, that does; 0 for none
+    cl_int code;      // with which it fails
+    const char *failed;
+
+    int64_t objects;            // references to OpenCL objects, and blocks of memory
+    int64_t bytes, peak_bytes;  // of the library's own memory and buffers
+    int64_t waits;              // blocking calls
+    int64_t launches;
+    int64_t most_matrices, fewest_parts;  // in one launch
+    int64_t longest_chunk;                // matrices for one work-group
+} mock_record;
+
+// Everything counts from watch to unwatch, so nothing but the library should run in between.
+extern mock_record mock;
+void watch(void);  // starts a new record
+void unwatch(void);
+void resume_watch(void);
+
+// Fresh contexts on one queue then share their programs, which saves a test that opens hundreds of them.
+void keep_programs(bool keep);
+
+#endif

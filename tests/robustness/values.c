@@ -1,0 +1,194 @@
+// Special values and corrupt indices at every position of small matrices, in each launch shape.
+#include <fenv.h>
+#include <inttypes.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+#include "problems.h"
+
+enum { SPECIALS = 9, SCALES = 4, BAD_INDICES = 5 };
+
+static double special(tla_type type, int64_t which) {
+    const double large = largest_of(type), small = smallest_normal_of(type);
+    const double values[SPECIALS] = {NAN,    INFINITY, -INFINITY, 0, -0.0, small * epsilon_of(type),
+                                     -small, large,    -large};
+    return values[which % SPECIALS];
+}
+
+static double scale(tla_type type, int64_t which) {
+    const double scales[SCALES] = {0, smallest_normal_of(type) / 1024, smallest_normal_of(type), largest_of(type) / 16};
+    return scales[which];
+}
+
+static problem every_other(problem p, int64_t first) {
+    FOR_OPERANDS (p, i) {
+        p.at[i] = matrices_of(p.at[i], first, (p.at[i].batch - first + 1) / 2);
+        p.at[i].batch_stride *= 2;
+    }
+    return p;
+}
+
+// The result of `p` is `expected` in each shape, and in a cooperative team too if the matrices are the smallest.
+static void check_each_launch(tla_context *ctx, problem p, problem_size size, problem expected, const char *operand) {
+    const struct {
+        tla_launch_shape shape;
+        int64_t team;
+    } launches[] = {{TLA_LAUNCH_TEAM, 0}, {TLA_LAUNCH_LANE, 0}, {TLA_LAUNCH_SHARED, 0}, {TLA_LAUNCH_TEAM, 3}};
+    FOR_EACH (launch, launches) {
+        if (launch->team && (size.n > 3 || launch->team > device_of(ctx).max_team_size)) continue;
+        trying("%s of %s (%d), n = %" PRId64 ", shape %d, team %" PRId64, operand, name_of(p.routine), p.routine,
+               size.n, launch->shape, launch->team);
+        use_shape(ctx, launch->shape, size);
+        assert_ok(tla_set_team_size(ctx, launch->team));
+        const problem actual = copy_of_problem(p);
+        assert_ok(run(ctx, &actual));
+        assert_same_operands(actual, expected);
+    }
+}
+
+// Every other matrix has one special entry, or else an extreme scale. Large matrices get two values at each position.
+static void check_special_values(tla_context *ctx, routine r, tla_type type, problem_size size, int index) {
+    const tla_array shape = new_problem(r, type, size).at[index];
+    const int64_t entries = shape.rows * shape.cols, placed = entries * (size.n > 3 ? 2 : SPECIALS);
+    size.batch = 2 * (placed + SCALES) + 1;
+    const problem p = new_problem(r, type, size), clean = solved_on_twin(p);
+    const tla_array odd = every_other(p, 1).at[index];
+    for (int64_t m = 0; m < placed; m++) {
+        const int64_t entry = m / (placed / entries);
+        put(odd, m, entry / odd.cols, entry % odd.cols, special(type, m));
+    }
+    const tla_array scaled = matrices_of(odd, placed, SCALES);
+    FOR_ENTRIES (scaled, m, i, j) put(scaled, m, i, j, get(scaled, m, i, j) * scale(type, m));
+
+    const char *name = parameter_of(&p, index)->name;
+    trying("%s of %s (%d), n = %" PRId64 ", on the twin", name, name_of(r), r, size.n);
+    const problem expected = solved_on_twin(p);
+    assert_same_operands(every_other(expected, 0), every_other(clean, 0));
+    FOR_OPERANDS (p, i) {
+        if (!has_role(&p, i, INFO) || !has_role(&p, index, FACTORISED)) continue;
+        const tla_array info = every_other(expected, 1).at[i];
+        for (int64_t m = 0; m < placed; m++)
+            if (!isfinite(special(type, m)) && get(info, m, 0, 0) <= 0) fail_with("info hides matrix %" PRId64, m);
+    }
+    check_each_launch(ctx, p, size, expected, name);
+}
+
+static void special_values(tla_context *ctx, tla_type type) {
+    require_same_bits(ctx, type);
+    const problem_size sizes[] = {{1, 1, 1, 1, 2}, {1, 3, 2, 3, 2}, {1, 4, 3, 1, 2}, {1, 10, 9, 2, 3}};
+    FOR_EACH (size, sizes)
+        FOR_ROUTINES (r) {
+            const problem p = new_problem(r, type, *size);
+            FOR_OPERANDS (p, i)
+                if (has_role(&p, i, IN) && !has_role(&p, i, INTEGERS)) check_special_values(ctx, r, type, *size, i);
+            release_arrays();
+        }
+}
+
+static const problem_size index_sizes[] = {{0, 3, 2, 3, 2}, {0, 10, 9, 2, 3}, {0, 36, 35, 35, 19}};
+
+// Makes one index of every other matrix fall outside [0, limit).
+static void corrupt(tla_array indices, int64_t limit) {
+    const double bad[BAD_INDICES] = {-1, (double)limit, 1 << 24, INT32_MAX, INT32_MIN};
+    for (int64_t m = 0; m < indices.batch / 2; m++) put(indices, 2 * m + 1, m / BAD_INDICES, 0, bad[m % BAD_INDICES]);
+}
+
+static void assert_corrupt_like(tla_context *ctx, problem p, problem_size size, problem equivalent) {
+    problem expected = solved_on_twin(equivalent);
+    FOR_OPERANDS (p, i)
+        if (!has_role(&p, i, OUT)) expected.at[i] = p.at[i];
+    check_each_launch(ctx, p, size, expected, "corrupt indices");
+    release_arrays();
+}
+
+static void a_corrupt_pivot_fails_its_factor(tla_context *ctx, tla_type type) {
+    require_same_bits(ctx, type);
+    const routine readers[] = {LU_SOLVE, LU_SOLVE_T, LU_DET, LU_LOGDET, LU_INVERSE, LU_SOLVE_BACKWARD};
+    FOR_EACH (base, index_sizes)
+        FOR_EACH (r, readers) {
+            problem_size size = *base;
+            size.batch = 2 * BAD_INDICES * size.n + 1;
+            const problem p = new_problem(*r, type, size), failed = copy_of_problem(p);
+            corrupt(p.at[index_named(&p, "f->piv")], size.n);
+            fill(every_other(failed, 1).at[index_named(&p, "f->info")], 1);
+            assert_corrupt_like(ctx, p, size, failed);
+        }
+}
+
+static void a_corrupt_row_index_reads_zeros(tla_context *ctx, tla_type type) {
+    require_same_bits(ctx, type);
+    FOR_EACH (base, index_sizes) {
+        problem_size size = *base;
+        size.batch = 2 * BAD_INDICES * size.r + 1;
+        size.m++;
+        const problem with_zeros = new_problem(BLOCK_SUM_ONTO, type, size);
+        const int64_t last = --size.m;
+        problem p = with_zeros;
+        FOR_OPERANDS (p, i)
+            if (parameter_of(&p, i)->shape[0] == 'm') {
+                fill(block_of(p.at[i], last, 0, 1, p.at[i].cols), 0);
+                p.at[i].rows = last;
+            }
+        p = copy_of_problem(p);
+        const int index = index_named(&p, "options->rows");
+        const tla_array rows = p.at[index];
+        corrupt(rows, last);
+        FOR_ENTRIES (rows, m, i, j)
+            if (get(rows, m, i, j) < 0 || get(rows, m, i, j) > (double)last)
+                put(with_zeros.at[index], m, i, j, (double)last);
+            else
+                put(with_zeros.at[index], m, i, j, get(rows, m, i, j));
+        assert_corrupt_like(ctx, p, size, with_zeros);
+    }
+}
+
+// A program that is linked with -ffast-math flushes subnormals, and one from Fortran may trap.
+static void the_callers_floating_point_modes(tla_context *ctx, tla_type type) {
+    require_same_bits(ctx, type);
+    const problem_size size = {3, 10, 9, 2, 3};
+    use_shape(ctx, TLA_LAUNCH_TEAM, size);
+    const routine some[] = {SOLVE, DIAG_ADD};
+    FOR_EACH (r, some) {
+        const problem p = new_problem(*r, type, size);
+        fill(matrices_of(p.at[0], 0, 1), INFINITY);
+        fill(matrices_of(p.at[1], 1, 1), smallest_normal_of(type) / 8);
+        const problem expected = solved_on_twin(p);
+        assert_matches_twin(ctx, p);  // a driver's compiler needs the usual modes
+        fesetround(FE_DOWNWARD);
+        feclearexcept(FE_ALL_EXCEPT);
+        feenableexcept(FE_INVALID);
+#ifdef __SSE__
+        _mm_setcsr(_mm_getcsr() | 0x8040);  // flush to zero, and read subnormals as zero
+#endif
+        const tla_status status = run(ctx, &p);
+        const int rounding = fegetround();
+        fesetenv(FE_DFL_ENV);
+        assert_ok(status);
+        assert_int_equal(rounding, FE_DOWNWARD);
+        assert_same_operands(p, expected);
+    }
+}
+
+// On a CPU, every work-item's private memory lies on one thread's stack.
+static void the_largest_team(tla_context *ctx, tla_type type) {
+    require_same_bits(ctx, type);
+    const int64_t team = device_of(ctx).max_team_size;
+    assert_ok(tla_set_team_size(ctx, team));
+    const routine some[] = {LU, SOLVE, LSTSQ, TRIDIAGONAL, MATMUL};
+    FOR_EACH (r, some) {
+        trying("%s in a team of %" PRId64, name_of(*r), team);
+        const problem p = new_problem(*r, type, (problem_size){1, 3, 3, 2, 0}), expected = solved_on_twin(p);
+        const tla_status status = run(ctx, &p);
+        if (status == TLA_UNSUPPORTED) continue;  // a driver may allow a kernel less than the device
+        assert_ok(status);
+        assert_same_operands(p, expected);
+    }
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST(special_values), TEST(a_corrupt_pivot_fails_its_factor),
+                               TEST(a_corrupt_row_index_reads_zeros), TEST(the_callers_floating_point_modes),
+                               TEST_IN_DOUBLE(the_largest_team)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}
