@@ -27,13 +27,15 @@ static double operations(const teamla_routine *routine, const teamla_sizes *s) {
     return (double)most(s->m, s->r) * (double)s->n * (double)(routine->cubic_cost * s->n + s->k) + 1;
 }
 
-// A GPU hides latency with many teams or with large ones, and small teams waste less on a small matrix.
+// A GPU's compute unit has registers for about 256 of our work-items. Two teams there cover each other's panels, so
+// one gets them all only when matrices are few. Small teams waste less on a small matrix.
 static int64_t tuned_team_size(const tla_context *ctx, int64_t rows, int64_t cols, int64_t batch) {
     if (ctx->team_size) return ctx->team_size;
     if (ctx->device.cpu_profile) return 1;
-    const int64_t entries_each = batch >= 4 * ctx->device.info.compute_units ? 32 : 8;
+    const bool many = batch >= 2 * ctx->device.info.compute_units;
+    const int64_t largest = many ? 128 : 256, entries_each = many ? 128 : 16;
     int64_t size = 32;
-    while (size < 256 && size * entries_each < rows * cols && !is_cpu(ctx)) size *= 2;
+    while (size < largest && size * entries_each < rows * cols && !is_cpu(ctx)) size *= 2;
     return least(size, ctx->device.info.max_team_size);
 }
 

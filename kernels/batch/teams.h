@@ -9,10 +9,11 @@ TLA_INLINE void TLA(entry_lu_solve)(tla_team team, const tla_task *task) {
     const TLA(lu) f = TLA(lu_in)(task, task->item);
     const tla_matrix x = TLA(sliced)(task, TLA_ARG_X);
     if (x.cols == 0) return;
-    const bool inverse = task->job->mode == TLA_SOLVE_INVERSE;
     TLA(preload_factor)(team, task);
-    if (inverse) TLA(identity_columns)(team, x, tla_slice(task, x.rows).from);
-    TLA(lu_solve)(team, f, task->job->mode == TLA_SOLVE_TRANSPOSED, inverse ? x : TLA(sliced)(task, TLA_ARG_B), x);
+    if (task->job->mode == TLA_SOLVE_INVERSE)
+        TLA(lu_inverse)(team, f, x, tla_slice(task, x.rows).from);
+    else
+        TLA(lu_solve)(team, f, task->job->mode == TLA_SOLVE_TRANSPOSED, TLA(sliced)(task, TLA_ARG_B), x);
 }
 
 TLA_INLINE void TLA(entry_solve)(tla_team team, const tla_task *task) {

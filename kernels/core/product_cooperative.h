@@ -30,7 +30,9 @@ TLA_APART void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * c, 
                     TLA_C(tile_terms)(&t, TLA_TILE_ROWS, TLA_TILE_VECTORS, staged_a, staged_b, pitch, terms, sums);
                 tla_sync();
             }
-            TLA_C(tile_move)(&t, *c, row, col, how, true, sums);
+            // Working out C's addresses again is cheaper than keeping them in registers meanwhile.
+            const volatile int same_row = row, same_col = col;
+            TLA_C(tile_move)(&t, *c, same_row, same_col, how, true, sums);
         }
     }
 }

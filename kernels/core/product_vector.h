@@ -1,7 +1,7 @@
 // The CPU's product: as much of B as local memory holds is packed into strips, then A a few rows at a time.
 
-#define TLA_PACKED_PITCH (TLA_DEPTH + TLA_WIDTH)   // no power of two, to spread A's rows over the cache
-#define TLA_PACKED_ROWS (TLA_WIDTH > 8 ? 48 : 24)  // whole tiles, and whole vectors for a transposed A
+#define TLA_PACKED_PITCH (TLA_DEPTH + TLA_WIDTH)  // no power of two, to spread A's rows over the cache
+#define TLA_PACKED_ROWS 48                        // whole tiles, and whole vectors for a transposed A
 
 TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * c, const tla_operand *a,
                                            const TLA_B(operand) * b, int how) {
@@ -10,9 +10,10 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * 
     const int depth = TLA(breadth)(a);
     const int chunk =
         depth <= TLA_DEPTH ? depth : tla_round_up(tla_ceil_div(depth, tla_ceil_div(depth, TLA_DEPTH)), 16);
+    const int room = tla_min(TLA_P(room)(team), TLA_PACKED_BYTES / (int)sizeof(tla_real));
     int breadth = tla_round_up(c->cols, TLA_TILE_COLS);
-    if ((tla_long)breadth * chunk > TLA_P(room)(team)) {
-        const int most = TLA_P(room)(team) / (chunk * TLA_TILE_COLS) * TLA_TILE_COLS;
+    if ((tla_long)breadth * chunk > room) {
+        const int most = room / (chunk * TLA_TILE_COLS) * TLA_TILE_COLS;
         breadth = tla_round_up(tla_ceil_div(c->cols, tla_ceil_div(c->cols, most)), TLA_TILE_COLS);
     }
     const tla_real sign = (how & TLA_MODE_BITS) == TLA_SUBTRACT ? 1 : -1;  // the tile subtracts
@@ -23,10 +24,14 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * 
         int k = 0;
         do {
             const int terms = tla_min(chunk, depth - k);
-            for (int j = 0; j < cols; j += TLA_TILE_COLS) {
-                const TLA_B(operand) strip = TLA_B(part)(*b, k, col + j, terms, tla_min(TLA_TILE_COLS, cols - j));
-                TLA_B(stage)(team, packed_b + (tla_long)j * terms, TLA_TILE_COLS, &strip, sign);
-            }
+            // A wide B is packed a few rows at a time, so that memory is read nearly in order.
+            const int band = b->form & TLA_TRANSPOSED || cols <= 2 * TLA_TILE_COLS ? terms : 16;
+            for (int i = 0; i < terms; i += band)
+                for (int j = 0; j < cols; j += TLA_TILE_COLS) {
+                    const TLA_B(operand) strip =
+                        TLA_B(part)(*b, k + i, col + j, tla_min(band, terms - i), tla_min(TLA_TILE_COLS, cols - j));
+                    TLA_B(stage)(team, packed_b + (j * terms + i * TLA_TILE_COLS), TLA_TILE_COLS, &strip, sign);
+                }
             // A is read where it is, unless many strips of B would each walk down its columns.
             const bool in_place = TLA(is_dense)(a) && (cols <= TLA_UNPACKED_COLS || !(a->form & TLA_TRANSPOSED));
             for (int row = top, rows = 0; row < bottom; row += rows) {

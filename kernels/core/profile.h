@@ -53,7 +53,10 @@
 #define TLA_TILE_VECTORS 2  // 12 of 16
 #endif
 #ifndef TLA_DEPTH
-#define TLA_DEPTH (TLA_TEAM_LOCAL_BYTES >= 393216 ? 256 : 128)
+#define TLA_DEPTH 128
+#endif
+#ifndef TLA_PACKED_BYTES
+#define TLA_PACKED_BYTES 262144  // of B; with what streams by, it should fit the second-level cache
 #endif
 #ifndef TLA_BLOCK
 #define TLA_BLOCK 128
@@ -63,10 +66,10 @@
 #define TLA_SOLVE_LEAF 32
 #endif
 #ifndef TLA_CHOLESKY_LEAF
-#define TLA_CHOLESKY_LEAF (TLA_DEPTH / 2)
+#define TLA_CHOLESKY_LEAF (TLA_TEAM_LOCAL_BYTES >= 262144 ? 128 : 64)
 #endif
 #ifndef TLA_UNPACKED_COLS
-#define TLA_UNPACKED_COLS 64
+#define TLA_UNPACKED_COLS 128
 #endif
 #define TLA_UNROLL_ALONE TLA_UNROLL
 #define TLA_IN_FLIGHT 1

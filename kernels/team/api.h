@@ -23,7 +23,7 @@ TLA_INLINE void TLA(team_lu_solve_t)(tla_team team, TLA(lu) f, tla_matrix b, tla
 
 // `inverse` must not overlap the factor.
 TLA_INLINE void TLA(team_lu_inverse)(tla_team team, TLA(lu) f, tla_matrix inverse) {
-    if (tla_enter(team, (tla_arguments){{&f, &inverse}})) TLA(lu_inverse)(team, f, inverse);
+    if (tla_enter(team, (tla_arguments){{&f, &inverse}})) TLA(lu_inverse)(team, f, inverse, 0);
     tla_barrier();
 }
 

@@ -54,15 +54,33 @@ TLA_FUNCTION void TLA(lu_solve)(tla_team team, TLA(lu) f, bool transposed, tla_m
     TLA(swap_rows)(team, x, f.piv, 0, transposed ? n : 0, true);
 }
 
-// Makes x the columns of the identity from `first` on.
-TLA_INLINE void TLA(identity_columns)(tla_team team, tla_matrix x, int first) {
-    TLA(fill)(team, x, 0, 0);
-    TLA(diag_add)(team, TLA(rows_of)(x, first, x.rows), 1, TLA(none)());
+// The inverse as U^-1 L^-1 P, which saves a third of the work by leaving out the zeros above L^-1's diagonal. Their
+// terms cannot change a bit, since a sound factor's L is finite. Swapping columns suits only a CPU.
+TLA_FUNCTION void TLA(invert_by_triangles)(tla_team team, TLA(lu) f, tla_matrix x) {
+    const int n = x.rows;
+    for (int first = 0; first < n; first += TLA_BLOCK)
+        TLA(substitute)
+        (team, tla_block(f.a, first, first, n - first, n - first), TLA_LOWER | TLA_UNIT,
+         tla_block(x, first, first, n - first, tla_min(TLA_BLOCK, n - first)));
+    TLA(substitute)(team, f.a, TLA_UPPER, x);
+    for (int row = 0; row < n; row++) {
+        TLA_SPACE tla_real *entries = tla_at(x, row, 0);
+        for (int j = n - 1; j >= 0; j--) {
+            const tla_real kept = entries[j];
+            entries[j] = entries[f.piv[j]];
+            entries[f.piv[j]] = kept;
+        }
+    }
 }
 
-TLA_FUNCTION void TLA(lu_inverse)(tla_team team, TLA(lu) f, tla_matrix x) {
-    TLA(identity_columns)(team, x, 0);
-    TLA(lu_solve)(team, f, false, x, x);
+// x becomes the inverse's columns from `first` on.
+TLA_FUNCTION void TLA(lu_inverse)(tla_team team, TLA(lu) f, tla_matrix x, int first) {
+    TLA(fill)(team, x, 0, 0);
+    TLA(diag_add)(team, TLA(rows_of)(x, first, x.rows), 1, TLA(none)());
+    if (!TLA_COOPERATIVE && x.cols == x.rows && x.rows >= 2 * TLA_BLOCK && !TLA(lu_failed)(team, f))
+        TLA(invert_by_triangles)(team, f, x);
+    else
+        TLA(lu_solve)(team, f, false, x, x);
 }
 
 // Writes whichever of the three has a pointer.
