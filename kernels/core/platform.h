@@ -66,8 +66,9 @@ typedef int64_t tla_long;
 #endif
 
 // Everything is static, so a routine that is not called costs a build only its parsing.
-#if TLA_OPENCL && TLA_CPU_TARGET
-#define TLA_FUNCTION static __attribute__((noinline, unused))  // PoCL compiles whatever is inlined in a kernel thrice
+#if TLA_OPENCL
+// PoCL compiles whatever is inlined in a kernel three times, and on a GPU an inlined engine spills registers.
+#define TLA_FUNCTION static __attribute__((noinline, unused))
 #else
 #define TLA_FUNCTION static __attribute__((unused))
 #endif
@@ -78,8 +79,6 @@ typedef int64_t tla_long;
 #else
 #define TLA_INLINE static inline __attribute__((always_inline, unused))
 #endif
-
-#define TLA_APART TLA_FUNCTION __attribute__((noinline))  // on a GPU too, so that it has all the registers
 
 #define TLA_PASTE(a, b) a##b
 #define TLA_JOIN(a, b) TLA_PASTE(a, b)

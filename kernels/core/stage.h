@@ -20,8 +20,8 @@ TLA_INLINE void TLA(stage_scalars)(tla_spread s, TLA_LOCAL tla_real *to, int pit
 }
 
 // Writes sign * a to local memory, with its rows `pitch` apart and padded with zeros to whole vectors. No sync.
-TLA_APART void TLA(stage)(tla_team team, TLA_LOCAL tla_real *to, tla_long pitch, const tla_operand *from,
-                          tla_real sign) {
+TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_real *to, tla_long pitch, const tla_operand *from,
+                             tla_real sign) {
     const tla_operand a = *from;
     const tla_vector signs = tla_splat(sign);
     const tla_spread s = tla_spread_over(team, a.cols, TLA_WIDTH);

@@ -61,7 +61,6 @@ TLA_INLINE void TLA(tile_terms)(const TLA(tiling) * t, const int rows, const int
                                 const TLA_LOCAL tla_real *b, int pitch, int depth, tla_real sums[][TLA_TILE_VECTORS]) {
     a += t->row;
     b += t->col;
-    _Pragma("unroll 1")
     for (int k = 0; k < depth; k++, a += pitch, b += pitch) {
         TLA_UNROLL
         for (int j = 0; j < TLA_TILE_VECTORS; j++) {

@@ -67,7 +67,7 @@ TLA_INLINE void TLA_P(tile_of_height)(const TLA_P(tile) * t, const int rows) {
         TLA_P(tile_shaped)(t, rows, 4);
 }
 
-TLA_APART void TLA_P(tile_run)(const TLA_P(tile) * tile) {
+TLA_FUNCTION void TLA_P(tile_run)(const TLA_P(tile) * tile) {
     const TLA_P(tile) t = *tile;
     if (t.rows > 4)
         TLA_P(tile_of_height)(&t, 6);

@@ -70,7 +70,7 @@ TLA_FUNCTION void TLA(cholesky_rows)(tla_team team, tla_matrix u) {
 
 // Factors a leaf of columns, from its diagonal down, and returns its info. The triangle stays in local memory,
 // transposed, and the rows below it pass by in runs.
-TLA_APART int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
+TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
     const int n = l.cols, side = tla_round_up(n, TLA_WIDTH);
     const int most =
         TLA_COOPERATIVE ? (TLA_P(room)(team) - TLA_REDUCE_ROOM) / n - side - 2 : 2 * TLA_BAND_VECTORS * TLA_WIDTH;

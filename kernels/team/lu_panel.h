@@ -83,7 +83,7 @@ TLA_INLINE TLA_P(candidate) TLA(eliminate)(tla_team team, const TLA(panel) * p, 
 }
 
 // Factors `a`, whose first row is row `first` of the matrix, and writes the pivots from piv[first] on.
-TLA_APART void TLA(lu_panel)(tla_team team, tla_matrix a, int first, TLA_SPACE int *piv) {
+TLA_FUNCTION void TLA(lu_panel)(tla_team team, tla_matrix a, int first, TLA_SPACE int *piv) {
     const TLA(panel) p = TLA(hold_panel)(&team, a);
     TLA_UNROLL_ALONE
     for (int j = 0; j <= TLA_PANEL; j++) {

@@ -104,7 +104,7 @@ TLA_INLINE void TLA(solve_column_leaf)(tla_team team, tla_operand t, tla_matrix 
 }
 
 // Solves TX = B in place, where T is a triangle of `triangle` in the given form; the rest of it is never read.
-TLA_APART void TLA(substitute)(tla_team team, tla_matrix triangle, int form, tla_matrix x) {
+TLA_FUNCTION void TLA(substitute)(tla_team team, tla_matrix triangle, int form, tla_matrix x) {
     const int n = x.rows, leaf = x.cols == 1 ? TLA_BAND : TLA_SOLVE_LEAF;
     tla_operand t = tla_formed(triangle, form);
     if (n > 0 && !(form & TLA_UPPER) != !(form & TLA_TRANSPOSED)) {
