@@ -66,9 +66,8 @@ TLA_INLINE void TLA(write_lanes)(tla_team team, const tla_vector *from, tla_matr
         for (int i = 0; i < count; i++)
             if (team.rank < flat.rows) strips[team.rank * TLA_LANE_PITCH + i] = from[first + i];
         tla_sync();
-        TLA_P(copy_from_local)
-        (team, TLA_L(strided_view)(strips, flat.rows, count, TLA_LANE_PITCH),
-         TLA(columns_of)(flat, first, first + count));
+        TLA_P(copy_from_local)(team, TLA_L(strided_view)(strips, flat.rows, count, TLA_LANE_PITCH),
+                               TLA(columns_of)(flat, first, first + count));
     }
 }
 

@@ -34,8 +34,8 @@ TLA_INLINE tla_range tla_turn(const tla_task *task, tla_stage stage, int turn) {
 TLA_INLINE void TLA(load_step)(tla_team team, const tla_task *task) {
     const tla_matrix a = TLA(argument)(task, TLA_ARG_A);
     const tla_range rows = tla_slice(task, a.rows);
-    TLA(bring)
-    (team, TLA(rows_of)(a, rows.from, rows.to), TLA(rows_of)(TLA(argument)(task, TLA_ARG_FACTOR), rows.from, rows.to));
+    TLA(bring)(team, TLA(rows_of)(a, rows.from, rows.to),
+               TLA(rows_of)(TLA(argument)(task, TLA_ARG_FACTOR), rows.from, rows.to));
 }
 
 TLA_INLINE void TLA(entry_lu_step)(tla_team team, const tla_task *task) {
@@ -61,8 +61,8 @@ TLA_INLINE void TLA(entry_cholesky_step)(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = TLA(cholesky_in)(task, task->item);
     const tla_range rows = tla_slice(task, f.l.rows);
     if (task->job->step == 0) {
-        TLA(cholesky_load)
-        (team, TLA(argument)(task, TLA_ARG_A), task->job->mode == TLA_CHOLESKY_SYMMETRIC, f.l, rows.from, rows.to);
+        TLA(cholesky_load)(team, TLA(argument)(task, TLA_ARG_A), task->job->mode == TLA_CHOLESKY_SYMMETRIC, f.l,
+                           rows.from, rows.to);
         if (task->part == 0) TLA(report)(team, f.info, 0);
         return;
     }

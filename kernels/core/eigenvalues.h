@@ -39,7 +39,7 @@ TLA_INLINE TLA_V(survey) TLA_V(new_survey)(tla_vector unit) {
     return survey;
 }
 
-TLA_INLINE void TLA_V(survey_next)(TLA_V(survey) * survey, tla_vector value) {
+TLA_INLINE void TLA_V(survey_next)(TLA_V(survey) *survey, tla_vector value) {
     const tla_vector gap = tla_vmul(value - survey->last, survey->unit);
     survey->last = value;
     survey->squares = TLA_V(add_square)(survey->squares, value, survey->unit);

@@ -1,7 +1,7 @@
 // The product with a single column. It is bound by memory, so it reads A in place; each lane keeps one row's chain.
 
 // Adds terms [from, to) to the chains of the rows from `row` on. `ahead` is how many bytes further A is read next.
-TLA_INLINE tla_vector TLA_ROUTE(column_terms)(tla_operand a, const TLA_B(operand) * b, tla_real sign, int row, int from,
+TLA_INLINE tla_vector TLA_ROUTE(column_terms)(tla_operand a, const TLA_B(operand) *b, tla_real sign, int row, int from,
                                               int to, size_t ahead, tla_vector sum) {
     const bool transposed = (a.form & TLA_TRANSPOSED) != 0;
     const tla_long b_step = TLA_B(row_step)(b), a_step = TLA(term_step)(&a);
@@ -29,8 +29,8 @@ TLA_INLINE tla_vector TLA_ROUTE(column_terms)(tla_operand a, const TLA_B(operand
     return sum;
 }
 
-TLA_FUNCTION void TLA_ROUTE(product_column)(tla_team team, const TLA_C(matrix) * c, const tla_operand *a,
-                                            const TLA_B(operand) * b, int how) {
+TLA_FUNCTION void TLA_ROUTE(product_column)(tla_team team, const TLA_C(matrix) *c, const tla_operand *a,
+                                            const TLA_B(operand) *b, int how) {
     const int depth = TLA(breadth)(a), rows = c->rows;
     const bool separately = (how & TLA_SEPARATELY) != 0, transposed = (a->form & TLA_TRANSPOSED) != 0;
     const int chunk = transposed && !separately ? tla_min(depth, TLA_STREAMS) : depth;

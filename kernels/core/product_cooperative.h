@@ -1,7 +1,7 @@
 // The GPU's product: the team keeps one tile of C in registers while slices of A and B pass through local memory.
 
-TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * c, const tla_operand *a,
-                                           const TLA_B(operand) * b, int how) {
+TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c, const tla_operand *a,
+                                           const TLA_B(operand) *b, int how) {
     const TLA_C(tiling) t = TLA_C(tiling_for)(team, *c);
     const int height = t.down * t.rows, breadth = t.across * t.cols, depth = TLA(breadth)(a);
     const int pitch = height + breadth + 1;  // a row of A' beside one of B; odd, against bank conflicts

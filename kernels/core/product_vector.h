@@ -3,8 +3,8 @@
 #define TLA_PACKED_PITCH (TLA_DEPTH + TLA_WIDTH)  // no power of two, to spread A's rows over the cache
 #define TLA_PACKED_ROWS 48                        // whole tiles, and whole vectors for a transposed A
 
-TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) * c, const tla_operand *a,
-                                           const TLA_B(operand) * b, int how) {
+TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c, const tla_operand *a,
+                                           const TLA_B(operand) *b, int how) {
     TLA_LOCAL tla_real *packed_a = TLA_P(take)(&team, TLA_PACKED_ROWS * TLA_PACKED_PITCH);
     TLA_LOCAL tla_real *packed_b = TLA_P(take)(&team, 0);
     const int depth = TLA(breadth)(a);

@@ -26,7 +26,7 @@ TLA_INLINE TLA_P(search) TLA_P(new_search)(void) {
     return search;
 }
 
-TLA_INLINE void TLA_P(consider)(TLA_P(search) * search, tla_mask live, tla_vector x, tla_mask index) {
+TLA_INLINE void TLA_P(consider)(TLA_P(search) *search, tla_mask live, tla_vector x, tla_mask index) {
     const tla_bits key = TLA_V(select_bits)(live, TLA_V(magnitude)(x), TLA_V(splat_bits)(-1));
     search->index = tla_select_int(key > search->key, index, search->index);
     search->key = TLA_V(larger)(key, search->key);
@@ -48,7 +48,7 @@ TLA_INLINE TLA_P(candidate) TLA_P(better)(TLA_P(candidate) a, TLA_P(candidate) b
 }
 
 // The best of `best` and TLA_FAN_IN posted candidates, `step` apart, as far as they lie before `end`.
-TLA_INLINE TLA_P(candidate) TLA_P(best_posted)(TLA_P(candidate) best, const TLA_LOCAL TLA_P(bits) * keys,
+TLA_INLINE TLA_P(candidate) TLA_P(best_posted)(TLA_P(candidate) best, const TLA_LOCAL TLA_P(bits) *keys,
                                                const TLA_LOCAL int *indices, int first, int step, int end) {
     TLA_UNROLL
     for (int i = 0; i < TLA_FAN_IN; i++) {

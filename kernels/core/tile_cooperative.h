@@ -30,7 +30,7 @@ TLA_INLINE TLA(tiling) TLA(tiling_for)(tla_team team, tla_matrix c) {
 }
 
 // Loads or stores a work-item's entries of the team's tile at (row, col).
-TLA_INLINE void TLA(tile_move)(const TLA(tiling) * t, tla_matrix c, int row, int col, int how, const bool store,
+TLA_INLINE void TLA(tile_move)(const TLA(tiling) *t, tla_matrix c, int row, int col, int how, const bool store,
                                tla_real sums[][TLA_TILE_VECTORS]) {
     const bool resume = (how & TLA_MODE_BITS) != TLA_SET, separately = (how & TLA_SEPARATELY) != 0;
     TLA_SPACE tla_real *entries = tla_at(c, row + t->row, col + t->col);
@@ -57,7 +57,7 @@ TLA_INLINE void TLA(pad_slice)(tla_team team, TLA_LOCAL tla_real *slice, int pit
 }
 
 // Adds staged terms to the sums. `rows` and `cols` are constants at each call; a is A', and both have this pitch.
-TLA_INLINE void TLA(tile_terms)(const TLA(tiling) * t, const int rows, const int cols, const TLA_LOCAL tla_real *a,
+TLA_INLINE void TLA(tile_terms)(const TLA(tiling) *t, const int rows, const int cols, const TLA_LOCAL tla_real *a,
                                 const TLA_LOCAL tla_real *b, int pitch, int depth, tla_real sums[][TLA_TILE_VECTORS]) {
     a += t->row;
     b += t->col;

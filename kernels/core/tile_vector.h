@@ -13,11 +13,11 @@ typedef struct {
 } TLA_P(tile);
 
 // Rows past C's end repeat its last one, and only the last vector can be cut short.
-TLA_INLINE TLA_LOCAL tla_real *TLA_P(tile_entry)(const TLA_P(tile) * t, int i, int j) {
+TLA_INLINE TLA_LOCAL tla_real *TLA_P(tile_entry)(const TLA_P(tile) *t, int i, int j) {
     return (TLA_LOCAL tla_real *)(size_t)(t->c + (tla_min(i, t->rows - 1) * t->stride + (tla_long)j * TLA_WIDTH));
 }
 
-TLA_INLINE void TLA_P(tile_add)(const TLA_P(tile) * t, const bool replace, const int rows, const int vectors,
+TLA_INLINE void TLA_P(tile_add)(const TLA_P(tile) *t, const bool replace, const int rows, const int vectors,
                                 tla_vector sums[][TLA_TILE_VECTORS]) {
     TLA_UNROLL
     for (int i = 0; i < TLA_TILE_ROWS; i++) {
@@ -31,7 +31,7 @@ TLA_INLINE void TLA_P(tile_add)(const TLA_P(tile) * t, const bool replace, const
 }
 
 // `rows` and `vectors` are constants at each call, so the sums stay in registers.
-TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) * t, const int rows, const int vectors) {
+TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, const int rows, const int vectors) {
     const bool resume = (t->how & TLA_MODE_BITS) != TLA_SET, separately = (t->how & TLA_SEPARATELY) != 0;
     tla_vector sums[TLA_TILE_ROWS][TLA_TILE_VECTORS] = {0};
     if (resume && !separately) TLA_P(tile_add)(t, true, rows, vectors, sums);
@@ -56,7 +56,7 @@ TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) * t, const int rows, const 
     }
 }
 
-TLA_INLINE void TLA_P(tile_of_height)(const TLA_P(tile) * t, const int rows) {
+TLA_INLINE void TLA_P(tile_of_height)(const TLA_P(tile) *t, const int rows) {
     if (t->cols <= TLA_WIDTH)
         TLA_P(tile_shaped)(t, rows, 1);
     else if (TLA_TILE_VECTORS == 2 || t->cols <= 2 * TLA_WIDTH)
@@ -67,7 +67,7 @@ TLA_INLINE void TLA_P(tile_of_height)(const TLA_P(tile) * t, const int rows) {
         TLA_P(tile_shaped)(t, rows, 4);
 }
 
-TLA_FUNCTION void TLA_P(tile_run)(const TLA_P(tile) * tile) {
+TLA_FUNCTION void TLA_P(tile_run)(const TLA_P(tile) *tile) {
     const TLA_P(tile) t = *tile;
     if (t.rows > 4)
         TLA_P(tile_of_height)(&t, 6);
@@ -76,7 +76,7 @@ TLA_FUNCTION void TLA_P(tile_run)(const TLA_P(tile) * tile) {
 }
 
 // Moves the entries of a tile that belong to C's triangle, whose diagonal crosses row 0 at column `diagonal`.
-TLA_INLINE void TLA_P(tile_move)(const TLA_P(tile) * t, int diagonal, const bool store, tla_vector *copy) {
+TLA_INLINE void TLA_P(tile_move)(const TLA_P(tile) *t, int diagonal, const bool store, tla_vector *copy) {
     for (int i = 0; i < t->rows; i++) {
         const tla_range range = tla_range_of(t->how, diagonal + i, t->cols);
         for (int j = 0, col = 0; col < t->cols; j++, col += TLA_WIDTH) {
@@ -90,7 +90,7 @@ TLA_INLINE void TLA_P(tile_move)(const TLA_P(tile) * t, int diagonal, const bool
 }
 
 // A tile that the diagonal cuts is worked on in a copy.
-TLA_FUNCTION void TLA_P(tile_on_diagonal)(const TLA_P(tile) * t, int diagonal) {
+TLA_FUNCTION void TLA_P(tile_on_diagonal)(const TLA_P(tile) *t, int diagonal) {
     tla_vector copy[TLA_TILE_ROWS * TLA_TILE_VECTORS];
     TLA_P(tile) apart = *t;
     apart.c = (tla_real *)copy;
@@ -101,7 +101,7 @@ TLA_FUNCTION void TLA_P(tile_on_diagonal)(const TLA_P(tile) * t, int diagonal) {
 }
 
 // Covers a block with tiles. Its rows of A stay in the first-level cache while B's strips stream by.
-TLA_FUNCTION void TLA_P(tile_block)(tla_team team, const TLA_P(tile) * whole, int diagonal) {
+TLA_FUNCTION void TLA_P(tile_block)(tla_team team, const TLA_P(tile) *whole, int diagonal) {
     const TLA_P(tile) block = *whole;
     TLA_P(tile) t = block;
     for (int row = 0; row < block.rows; row += t.rows) {

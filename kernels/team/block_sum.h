@@ -20,6 +20,6 @@ TLA_INLINE tla_operand TLA(sum_right)(tla_matrix v, TLA(block_sum_options) optio
 
 TLA_FUNCTION void TLA(block_sum)(tla_team team, tla_matrix u, tla_matrix v, tla_matrix g,
                                  TLA(block_sum_options) options) {
-    TLA(product)
-    (team, g, TLA(sum_left)(u, options), TLA(sum_right)(v, options), options.accumulate ? TLA_ADD : TLA_SET);
+    TLA(product)(team, g, TLA(sum_left)(u, options), TLA(sum_right)(v, options),
+                 options.accumulate ? TLA_ADD : TLA_SET);
 }

@@ -98,9 +98,8 @@ TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
 TLA_INLINE void TLA(cholesky_update)(tla_team team, tla_matrix l, int first, int last, int from, int to) {
     if (from >= to) return;
     const tla_matrix factored = tla_block(l, from, first, l.rows - from, last - first);
-    TLA(product)
-    (team, tla_block(l, from, from, l.rows - from, to - from), tla_plain(factored),
-     tla_formed(TLA(rows_of)(factored, 0, to - from), TLA_TRANSPOSED), TLA_SUBTRACT | TLA_LOWER);
+    TLA(product)(team, tla_block(l, from, from, l.rows - from, to - from), tla_plain(factored),
+                 tla_formed(TLA(rows_of)(factored, 0, to - from), TLA_TRANSPOSED), TLA_SUBTRACT | TLA_LOWER);
 }
 
 // Factors the columns [first, last), which all earlier ones have updated, and returns the info.

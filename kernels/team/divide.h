@@ -58,7 +58,7 @@ TLA_INLINE TLA(division) TLA(lay_out)(int n, tla_matrix v, TLA_SPACE tla_real *m
 }
 
 // Scales the loaded upper triangle, and gives it the form that the reduction needs.
-TLA_INLINE void TLA(begin_reduction)(tla_team team, const TLA(reduction) * r, int n, tla_real down) {
+TLA_INLINE void TLA(begin_reduction)(tla_team team, const TLA(reduction) *r, int n, tla_real down) {
     const int padded = r->a.rows;
     TLA(rescale)(team, tla_block(r->a, 0, 0, n, n), TLA_UPPER, down);
     TLA(fill)(team, TLA(rows_of)(r->a, n, padded), 0, 0);
@@ -72,7 +72,7 @@ TLA_INLINE void TLA(begin_reduction)(tla_team team, const TLA(reduction) * r, in
 }
 
 // Scales the tridiagonal matrix to a largest entry near 1, and returns the factor that undoes that.
-TLA_INLINE tla_real TLA(normalize_tridiagonal)(tla_team team, const TLA(reduction) * r) {
+TLA_INLINE tla_real TLA(normalize_tridiagonal)(tla_team team, const TLA(reduction) *r) {
     const tla_matrix t = TLA(strided_view)(r->diagonal, 2, r->a.cols, r->off_diagonal - r->diagonal);
     tla_bits largest = TLA_V(splat_bits)(0);
     for (int col = tla_rank(team) * TLA_WIDTH; col < t.cols; col += tla_size(team) * TLA_WIDTH)
@@ -84,15 +84,15 @@ TLA_INLINE tla_real TLA(normalize_tridiagonal)(tla_team team, const TLA(reductio
 }
 
 // Where block i starts when the rows are cut into `blocks` as evenly as can be.
-TLA_INLINE int TLA(cut)(const TLA(division) * d, int i, int blocks) { return i * d->n / blocks; }
+TLA_INLINE int TLA(cut)(const TLA(division) *d, int i, int blocks) { return i * d->n / blocks; }
 
-TLA_INLINE tla_matrix TLA(vectors_of)(const TLA(division) * d, tla_matrix all, int from, int to) {
+TLA_INLINE tla_matrix TLA(vectors_of)(const TLA(division) *d, tla_matrix all, int from, int to) {
     return d->whole ? tla_block(all, from, from, to - from, to - from) : TLA(rows_of)(all, from, to);
 }
 
 // Solves the leaves from `first` on by Jacobi's method, one in each lane. A cut takes its coupling's magnitude off the
 // diagonal on both sides. A short leaf is padded with zeros, which no rotation touches. Returns whether all converged.
-TLA_FUNCTION bool TLA(solve_leaves)(const TLA(division) * d, int first, int leaves) {
+TLA_FUNCTION bool TLA(solve_leaves)(const TLA(division) *d, int first, int leaves) {
     const int size = TLA_DIVIDE_LEAF;
     TLA_SPACE tla_real *diagonal = d->reduction.diagonal, *off_diagonal = d->reduction.off_diagonal;
     const int lanes = tla_min(TLA_WIDTH, leaves - first);
@@ -121,7 +121,7 @@ TLA_FUNCTION bool TLA(solve_leaves)(const TLA(division) * d, int first, int leav
 }
 
 // Leaves the eigenvalues on the diagonal and the eigenvectors in d->vectors. Returns whether all converged.
-TLA_INLINE bool TLA(conquer)(tla_team team, TLA(division) * d) {
+TLA_INLINE bool TLA(conquer)(tla_team team, TLA(division) *d) {
     int blocks = 1;
     while (blocks * TLA_DIVIDE_LEAF < d->n) blocks *= 2;
     bool converged = true;
@@ -149,7 +149,7 @@ TLA_INLINE bool TLA(conquer)(tla_team team, TLA(division) * d) {
 }
 
 // v = Q times the tridiagonal matrix's eigenvectors, as columns in the given order.
-TLA_INLINE void TLA(transform_back)(tla_team team, const TLA(division) * d, const TLA_SPACE int *order, tla_matrix v) {
+TLA_INLINE void TLA(transform_back)(tla_team team, const TLA(division) *d, const TLA_SPACE int *order, tla_matrix v) {
     const int n = d->n;
     const tla_matrix x = d->merge.u;
     const tla_operand sorted = TLA(picked)(tla_plain(d->vectors), order, n);

@@ -11,7 +11,7 @@ typedef struct {
 } TLA(jacobi_step);
 
 // Returns whether this work-item found anything to rotate.
-TLA_INLINE bool TLA(plan_rotations)(tla_team team, tla_matrix a, const TLA(jacobi_step) * step) {
+TLA_INLINE bool TLA(plan_rotations)(tla_team team, tla_matrix a, const TLA(jacobi_step) *step) {
     tla_mask rotated = tla_splat_int(0);
     for (int i = tla_rank(team) * TLA_WIDTH; i < step->count; i += tla_size(team) * TLA_WIDTH) {
         const int p = step->p + i, q = step->q - i, count = step->count - i;
@@ -33,7 +33,7 @@ TLA_INLINE bool TLA(plan_rotations)(tla_team team, tla_matrix a, const TLA(jacob
 
 // An entry that two pairs touch takes the outer pair first. So the rows of a pair take the column rotations of the
 // pairs outside it before their own row rotation, and those of the pairs inside it after. Other rows take all after.
-TLA_FUNCTION void TLA(rotate_columns)(tla_team team, tla_matrix a, const TLA(jacobi_step) * step, bool before) {
+TLA_FUNCTION void TLA(rotate_columns)(tla_team team, tla_matrix a, const TLA(jacobi_step) *step, bool before) {
     const tla_spread s = tla_spread_over(team, step->count, TLA_WIDTH);
     for (int row = s.row; row < a.rows; row += s.row_step) {
         const int depth = tla_min(row - step->p, step->q - row), own = depth >= 0 && depth < step->count ? depth : -1;
@@ -51,7 +51,7 @@ TLA_FUNCTION void TLA(rotate_columns)(tla_team team, tla_matrix a, const TLA(jac
 }
 
 // With `diagonal`, each pair's own block gets its planned entries instead. No sync.
-TLA_INLINE void TLA(rotate_rows)(tla_team team, tla_matrix m, const TLA(jacobi_step) * step, const bool diagonal) {
+TLA_INLINE void TLA(rotate_rows)(tla_team team, tla_matrix m, const TLA(jacobi_step) *step, const bool diagonal) {
     const tla_spread s = tla_spread_over(team, m.cols, TLA_WIDTH);
     for (int i = s.row; i < step->count; i += s.row_step) {
         const int p = step->p + i, q = step->q - i;

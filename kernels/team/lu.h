@@ -12,9 +12,8 @@ TLA_FUNCTION void TLA(lu_update)(tla_team team, tla_matrix a, int first, int las
     const int depth = last - first, below = a.rows - last;
     const tla_matrix u = tla_block(a, first, from, depth, to - from);
     TLA(substitute)(team, tla_block(a, first, first, depth, depth), TLA_LOWER | TLA_UNIT, u);
-    TLA(product)
-    (team, tla_block(a, last, from, below, to - from), tla_plain(tla_block(a, last, first, below, depth)), tla_plain(u),
-     TLA_SUBTRACT);
+    TLA(product)(team, tla_block(a, last, from, below, to - from), tla_plain(tla_block(a, last, first, below, depth)),
+                 tla_plain(u), TLA_SUBTRACT);
 }
 
 // Factors the columns [first, last), which all earlier ones have updated. It swaps rows within them alone.
@@ -59,9 +58,8 @@ TLA_FUNCTION void TLA(lu_solve)(tla_team team, TLA(lu) f, bool transposed, tla_m
 TLA_FUNCTION void TLA(invert_by_triangles)(tla_team team, TLA(lu) f, tla_matrix x) {
     const int n = x.rows;
     for (int first = 0; first < n; first += TLA_BLOCK)
-        TLA(substitute)
-        (team, tla_block(f.a, first, first, n - first, n - first), TLA_LOWER | TLA_UNIT,
-         tla_block(x, first, first, n - first, tla_min(TLA_BLOCK, n - first)));
+        TLA(substitute)(team, tla_block(f.a, first, first, n - first, n - first), TLA_LOWER | TLA_UNIT,
+                        tla_block(x, first, first, n - first, tla_min(TLA_BLOCK, n - first)));
     TLA(substitute)(team, f.a, TLA_UPPER, x);
     for (int row = 0; row < n; row++) {
         TLA_SPACE tla_real *entries = tla_at(x, row, 0);

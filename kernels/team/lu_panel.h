@@ -22,7 +22,7 @@ TLA_INLINE TLA(panel) TLA(hold_panel)(tla_team *team, tla_matrix a) {
 }
 
 // Swaps row j, which is always held, with the pivot's, and keeps a copy of the pivot's row.
-TLA_INLINE void TLA(raise_pivot)(tla_team team, const TLA(panel) * p, int j, int pivot) {
+TLA_INLINE void TLA(raise_pivot)(tla_team team, const TLA(panel) *p, int j, int pivot) {
     for (int col = tla_rank(team); col < p->a.cols; col += tla_size(team)) {
         TLA_LOCAL tla_real *column = p->columns + col * p->pitch;
         const tla_real raised = pivot < p->held ? column[pivot] : *tla_at(p->a, pivot, col);
@@ -37,7 +37,7 @@ TLA_INLINE void TLA(raise_pivot)(tla_team team, const TLA(panel) * p, int j, int
 
 // Eliminates column j below its diagonal, and returns this work-item's best pivot for column j + 1. With j = -1 it
 // only searches.
-TLA_INLINE TLA_P(candidate) TLA(eliminate)(tla_team team, const TLA(panel) * p, int j) {
+TLA_INLINE TLA_P(candidate) TLA(eliminate)(tla_team team, const TLA(panel) *p, int j) {
     const int cols = p->a.cols, next = tla_min(j + 1, cols - 1);
     const tla_real divisor = j >= 0 && p->pivot_row[j] != 0 ? p->pivot_row[j] : 1;
     TLA_P(search) search = TLA_P(new_search)();

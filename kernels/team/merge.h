@@ -35,7 +35,7 @@ TLA_FUNCTION void TLA(sort_indices)(tla_team team, const TLA_SPACE tla_real *key
 }
 
 // z is the last component of the upper block's eigenvectors and the first of the lower's.
-TLA_INLINE void TLA(begin_merge)(tla_team team, const TLA(merge) * m) {
+TLA_INLINE void TLA(begin_merge)(tla_team team, const TLA(merge) *m) {
     const tla_matrix q = m->from;
     const int upper = m->upper_rows, left = m->left_cols;
     const bool whole = q.cols > 2;
@@ -50,7 +50,7 @@ TLA_INLINE void TLA(begin_merge)(tla_team team, const TLA(merge) * m) {
 }
 
 // Plans the rotation that moves all of z[i] into z[j], if what that puts off the diagonal is negligible.
-TLA_INLINE bool TLA(absorb)(const TLA(merge) * m, int i, int j, int rotation) {
+TLA_INLINE bool TLA(absorb)(const TLA(merge) *m, int i, int j, int rotation) {
     const tla_real x = m->z[i], y = m->z[j], low = m->values[i], high = m->values[j], gap = high - low;
     const tla_real squares = tla_fma(x, x, tla_mul(y, y));
     if (tla_abs(tla_mul(gap, tla_mul(x, y))) > tla_mul(TLA_DEFLATION, squares)) return false;
@@ -72,7 +72,7 @@ TLA_INLINE bool TLA(absorb)(const TLA(merge) * m, int i, int j, int rotation) {
 
 // Sets aside the pairs that the merge leaves alone: those with a negligible z, and one of any two with nearly equal
 // values. The rest make the secular equation. Each choice depends on the last, so one work-item makes this pass.
-TLA_INLINE TLA(deflation) TLA(deflate)(const TLA(merge) * m) {
+TLA_INLINE TLA(deflation) TLA(deflate)(const TLA(merge) *m) {
     const tla_real strength = tla_abs(m->coupling);
     int kept = 0, rotations = 0;
     for (int place = 0; place < m->from.rows; place++) {
@@ -97,7 +97,7 @@ TLA_INLINE TLA(deflation) TLA(deflate)(const TLA(merge) * m) {
 }
 
 // Each work-item keeps to its columns, so the rotations need no sync between them.
-TLA_INLINE void TLA(rotate_absorbed)(tla_team team, const TLA(merge) * m, int rotations) {
+TLA_INLINE void TLA(rotate_absorbed)(tla_team team, const TLA(merge) *m, int rotations) {
     const int cols = m->from.cols;
     for (int r = 0; r < rotations; r++) {
         const tla_vector cosine = tla_splat(m->cosines[r]), sine = tla_splat(m->sines[r]);
@@ -112,7 +112,7 @@ TLA_INLINE void TLA(rotate_absorbed)(tla_team team, const TLA(merge) * m, int ro
 }
 
 // Sets up the secular equation, then groups the pairs by support: `order` lists them, the deflated ones last.
-TLA_INLINE void TLA(group_pairs)(tla_team team, const TLA(merge) * m, int kept) {
+TLA_INLINE void TLA(group_pairs)(tla_team team, const TLA(merge) *m, int kept) {
     for (int i = tla_rank(team); i < kept; i += tla_size(team)) {
         const tla_real z = m->z[m->order[i]];
         m->secular.poles[i] = m->values[m->order[i]];
@@ -129,7 +129,7 @@ TLA_INLINE void TLA(group_pairs)(tla_team team, const TLA(merge) * m, int kept) 
 
 // The new eigenvectors are u times the kept old ones; each half of the columns takes only the rows that reach it.
 // The deflated ones follow as they are.
-TLA_INLINE void TLA(combine_vectors)(tla_team team, const TLA(merge) * m, TLA(deflation) counts) {
+TLA_INLINE void TLA(combine_vectors)(tla_team team, const TLA(merge) *m, TLA(deflation) counts) {
     const int kept = counts.kept, cols = m->from.cols;
     const tla_spread s = tla_spread_over(team, cols, TLA_WIDTH);
     for (int row = kept + s.row; row < m->from.rows; row += s.row_step)
@@ -147,7 +147,7 @@ TLA_INLINE void TLA(combine_vectors)(tla_team team, const TLA(merge) * m, TLA(de
 }
 
 // Returns whether this work-item's share of the roots converged.
-TLA_FUNCTION bool TLA(merge_blocks)(tla_team team, const TLA(merge) * m) {
+TLA_FUNCTION bool TLA(merge_blocks)(tla_team team, const TLA(merge) *m) {
     TLA(begin_merge)(team, m);
     TLA_LOCAL TLA(deflation) *shared = (TLA_LOCAL TLA(deflation) *)tla_take_bytes(&team, sizeof(TLA(deflation)));
     if (tla_rank(team) == 0) *shared = TLA(deflate)(m);

@@ -9,7 +9,7 @@ typedef struct {
 
 // Factors the panel of columns [first, last): in local memory if it fits, or else in place. The way not taken gets
 // an empty panel, because PoCL compiles all that follows a barrier under an `if` twice.
-TLA_FUNCTION void TLA(qr_leaf)(tla_team team, const TLA(qr) * f, int first, int last) {
+TLA_FUNCTION void TLA(qr_leaf)(tla_team team, const TLA(qr) *f, int first, int last) {
     const int rows = f->a.rows - first, cols = last - first, partials = (rows / TLA_SUM_TILE + 2) * TLA_QR_PANEL;
     const int pitch = TLA_COOPERATIVE ? TLA_QR_PANEL + 1 : TLA_ROW_VECTORS * TLA_WIDTH;  // odd, or whole vectors
     TLA_LOCAL tla_real *tau = TLA_P(take)(&team, TLA_QR_PANEL);

@@ -49,7 +49,7 @@ TLA_INLINE void TLA(store_part)(tla_matrix a, int row, int col, tla_vector x) {
 
 // Changes a row and returns it. Its entry `column` becomes `own`, which is v but for the diagonal.
 TLA_INLINE TLA(panel_row)
-    TLA(change_row)(tla_matrix a, int row, const TLA(row_change) * change, tla_real v, tla_real own) {
+    TLA(change_row)(tla_matrix a, int row, const TLA(row_change) *change, tla_real v, tla_real own) {
     TLA(panel_row) x = TLA(load_row)(tla_at(a, row, 0), a.cols);
     TLA_UNROLL
     for (int g = 0; g < TLA_ROW_VECTORS; g++) {
@@ -63,7 +63,7 @@ TLA_INLINE TLA(panel_row)
 }
 
 // Changes the rows below the diagonal, down to `end`.
-TLA_INLINE void TLA(change_rows)(tla_team team, tla_matrix a, const TLA(row_change) * change, int end) {
+TLA_INLINE void TLA(change_rows)(tla_team team, tla_matrix a, const TLA(row_change) *change, int end) {
     for (int row = change->column + 1 + tla_rank(team); row < end; row += tla_size(team)) {
         const tla_real v = tla_mul(*tla_at(a, row, change->column), change->ratio);
         TLA(change_row)(a, row, change, v, v);
@@ -74,7 +74,7 @@ TLA_INLINE void TLA(change_rows)(tla_team team, tla_matrix a, const TLA(row_chan
 // Makes a change, and then sums the products of column j with the others, below its diagonal. Each tile's sum for
 // each column has a work-item.
 TLA_INLINE TLA(panel_row)
-    TLA(sweep_together)(tla_team team, const TLA(qr_panel) * p, const TLA(row_change) * change, int j) {
+    TLA(sweep_together)(tla_team team, const TLA(qr_panel) *p, const TLA(row_change) *change, int j) {
     const tla_matrix a = p->a;
     const int skipped = p->first % TLA_SUM_TILE, tiles = tla_ceil_div(skipped + a.rows, TLA_SUM_TILE);
     const tla_matrix partials = TLA(view)(p->partials, tiles, a.cols);
@@ -101,7 +101,7 @@ TLA_INLINE TLA(panel_row)
 
 // The same for one work-item, which changes each row while the sums wait for the row before.
 TLA_INLINE TLA(panel_row)
-    TLA(sweep_alone)(tla_team team, const TLA(qr_panel) * p, const TLA(row_change) * change, int j) {
+    TLA(sweep_alone)(tla_team team, const TLA(qr_panel) *p, const TLA(row_change) *change, int j) {
     const tla_matrix a = p->a;
     const tla_vector weight = tla_splat(TLA(row_entry)(change->weights, j));
     const tla_mask scaled = tla_splat_int(j) == change->column;

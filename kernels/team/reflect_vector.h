@@ -20,7 +20,7 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, tla_operand v, i
 }
 
 // Rows [row, end) of V. They are staged unless they were `seen` before and are still there.
-TLA_INLINE TLA_L(matrix) TLA(held_rows)(tla_team team, const TLA(reflectors) * h, int row, int end, bool seen) {
+TLA_INLINE TLA_L(matrix) TLA(held_rows)(tla_team team, const TLA(reflectors) *h, int row, int end, bool seen) {
     const bool whole = h->held.rows == TLA(height)(&h->v);
     const TLA_L(matrix) held = TLA_L(block)(h->held, whole ? row : 0, 0, end - row, h->held.cols);
     if (whole && seen) return held;
@@ -40,12 +40,12 @@ typedef struct {
     int i, col;
 } TLA(patch);
 
-TLA_INLINE TLA_LOCAL tla_real *TLA(patch_at)(const TLA(patch) * p, int j, int g) {
+TLA_INLINE TLA_LOCAL tla_real *TLA(patch_at)(const TLA(patch) *p, int j, int g) {
     return TLA_L(at)(p->y, p->i + j, p->col + g * TLA_WIDTH);
 }
 
 // Loads a row of C in the patch's columns, and prefetches one for the next columns or the next tile.
-TLA_INLINE void TLA(patch_row)(const TLA(patch) * p, int row, const int vectors, tla_vector *x) {
+TLA_INLINE void TLA(patch_row)(const TLA(patch) *p, int row, const int vectors, tla_vector *x) {
     const TLA_SPACE tla_real *entries = tla_at(p->c, row, p->col);
     const tla_long next = p->col + TLA_PATCH_COLS < p->c.cols ? TLA_PATCH_COLS : TLA_SUM_TILE * p->c.stride - p->col;
     TLA_UNROLL
@@ -57,7 +57,7 @@ TLA_INLINE void TLA(patch_row)(const TLA(patch) * p, int row, const int vectors,
 }
 
 // Adds the tile's V'C to the patch or, at the top, to +0.
-TLA_INLINE void TLA(project_patch)(const TLA(patch) * p, bool top, const int vectors) {
+TLA_INLINE void TLA(project_patch)(const TLA(patch) *p, bool top, const int vectors) {
     tla_vector sums[TLA_QR_PANEL][TLA_PATCH_VECTORS] = {0}, x[TLA_PATCH_VECTORS];
     for (int row = 0; row < p->c.rows; row++) {
         TLA(patch_row)(p, row, vectors, x);
@@ -80,7 +80,7 @@ TLA_INLINE void TLA(project_patch)(const TLA(patch) * p, bool top, const int vec
 }
 
 // Subtracts the patch's share of VY from the tile.
-TLA_INLINE void TLA(deduct_patch)(const TLA(patch) * p, const int vectors) {
+TLA_INLINE void TLA(deduct_patch)(const TLA(patch) *p, const int vectors) {
     tla_vector y[TLA_QR_PANEL][TLA_PATCH_VECTORS], x[TLA_PATCH_VECTORS];
     TLA_UNROLL
     for (int j = 0; j < TLA_QR_PANEL; j++) {
@@ -106,7 +106,7 @@ TLA_INLINE void TLA(deduct_patch)(const TLA(patch) * p, const int vectors) {
 }
 
 // The same in scalars, for rows so close that a vector load would wait for the store of the row before.
-TLA_INLINE void TLA(deduct_narrow)(const TLA(patch) * p) {
+TLA_INLINE void TLA(deduct_narrow)(const TLA(patch) *p) {
     const int last = p->c.rows - 1;  // spare chains repeat this row
     for (int col = p->col; col < p->c.cols; col++) {
         tla_real y[TLA_QR_PANEL];
@@ -129,7 +129,7 @@ TLA_INLINE void TLA(deduct_narrow)(const TLA(patch) * p) {
 }
 
 // Y = V'C and, unless it is empty, the lower triangle of V'V.
-TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) * h, tla_matrix c, TLA_L(matrix) y,
+TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix c, TLA_L(matrix) y,
                              TLA_L(matrix) gram) {
     for (int row = 0, end = 0; row < c.rows; row = end) {
         end = TLA(tile_end)(h->first, row, c.rows);
@@ -149,7 +149,7 @@ TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) * h, tla_matri
 }
 
 // C -= VY. The zeros that fill the last patch add terms of -0, which change nothing.
-TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) * h, tla_matrix c, TLA_L(matrix) y) {
+TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix c, TLA_L(matrix) y) {
     TLA_L(fill)(team, TLA_L(rows_of)(y, y.rows, tla_round_up(y.rows, TLA_QR_PANEL)), 0, 0);
     for (int row = 0, end = 0; row < c.rows; row = end) {
         end = TLA(tile_end)(0, row, c.rows);

@@ -24,7 +24,7 @@ typedef struct {
 } TLA(secular_side);
 
 // Starts the roots from `first` on in the middle of their intervals. Lanes beyond the last root repeat it.
-TLA_INLINE TLA(root_search) TLA(begin_roots)(const TLA(secular) * s, int first) {
+TLA_INLINE TLA(root_search) TLA(begin_roots)(const TLA(secular) *s, int first) {
     const int last = s->count - 1;
     const tla_vector own = tla_load_lanes(s->poles + first, 0, last - first);
     const tla_vector next = tla_load_lanes(s->poles + first + 1, 0, last - first);
@@ -40,7 +40,7 @@ TLA_INLINE TLA(root_search) TLA(begin_roots)(const TLA(secular) * s, int first) 
 }
 
 // Where f is negative in the middle, the pole on the right is the nearer.
-TLA_INLINE void TLA(choose_origin)(const TLA(secular) * s, int first, TLA(root_search) * r, tla_vector f) {
+TLA_INLINE void TLA(choose_origin)(const TLA(secular) *s, int first, TLA(root_search) *r, tla_vector f) {
     const tla_mask flip = tla_select_int(r->outside, tla_splat_int(0), f < tla_splat(0));
     r->origin = tla_select(flip, tla_load_lanes(s->poles + first + 1, 0, s->count - first - 1), r->origin);
     r->offset = tla_select(flip, -r->offset, r->offset);
@@ -49,8 +49,7 @@ TLA_INLINE void TLA(choose_origin)(const TLA(secular) * s, int first, TLA(root_s
 }
 
 // Sums from the outermost pole inwards, so that small terms come first: the left side if `step` is 1, the right if -1.
-TLA_INLINE TLA(secular_side)
-    TLA(side_of)(const TLA(secular) * s, int first, const TLA(root_search) * r, const int step) {
+TLA_INLINE TLA(secular_side) TLA(side_of)(const TLA(secular) *s, int first, const TLA(root_search) *r, const int step) {
     const int last = s->count - 1, end = step > 0 ? tla_min(first + TLA_WIDTH, last) : tla_min(first, last - 1);
     TLA(secular_side) side = {tla_splat(0), tla_splat(0)};
     for (int j = step > 0 ? 0 : last; j != end; j += step) {
@@ -65,7 +64,7 @@ TLA_INLINE TLA(secular_side)
 
 // Li's middle way: each side becomes a constant and one pole, with the side's value and slope. Returns the root of
 // that model.
-TLA_INLINE tla_vector TLA(model_root)(const TLA(root_search) * r, tla_vector f, tla_vector left_slope,
+TLA_INLINE tla_vector TLA(model_root)(const TLA(root_search) *r, tla_vector f, tla_vector left_slope,
                                       tla_vector right_slope) {
     const tla_vector near_slope = tla_select(r->from_right, right_slope, left_slope);
     const tla_vector far_slope = tla_select(r->from_right, left_slope, right_slope);
@@ -84,7 +83,7 @@ TLA_INLINE tla_vector TLA(model_root)(const TLA(root_search) * r, tla_vector f, 
 }
 
 // Returns whether all converged. Bisection guards the model, and takes over if that has not converged in time.
-TLA_INLINE bool TLA(find_roots)(const TLA(secular) * s, int first) {
+TLA_INLINE bool TLA(find_roots)(const TLA(secular) *s, int first) {
     const tla_vector zero = tla_splat(0), one = tla_splat(1), two = tla_splat(2), epsilon = tla_splat(TLA_EPSILON);
     TLA(root_search) r = TLA(begin_roots)(s, first);
     tla_mask open = tla_lanes() >= 0;
@@ -110,7 +109,7 @@ TLA_INLINE bool TLA(find_roots)(const TLA(secular) * s, int first) {
 }
 
 // Returns whether this work-item's roots converged.
-TLA_FUNCTION bool TLA(solve_secular)(tla_team team, const TLA(secular) * s) {
+TLA_FUNCTION bool TLA(solve_secular)(tla_team team, const TLA(secular) *s) {
     bool converged = true;
     for (int first = tla_rank(team) * TLA_WIDTH; first < s->count; first += tla_size(team) * TLA_WIDTH)
         converged &= TLA(find_roots)(s, first);
@@ -120,7 +119,7 @@ TLA_FUNCTION bool TLA(solve_secular)(tla_team team, const TLA(secular) * s) {
 
 // Gu and Eisenstat: gives z the magnitudes for which the computed roots are exact. z[j] belongs to poles[j], which
 // holds the equation's poles in any order.
-TLA_INLINE void TLA(refit_weights)(tla_team team, const TLA(secular) * s, const TLA_SPACE tla_real *poles,
+TLA_INLINE void TLA(refit_weights)(tla_team team, const TLA(secular) *s, const TLA_SPACE tla_real *poles,
                                    TLA_SPACE tla_real *z) {
     for (int j = tla_rank(team) * TLA_WIDTH; j < s->count; j += tla_size(team) * TLA_WIDTH) {
         const tla_vector zero = tla_splat(0), one = tla_splat(1), pole = tla_load_lanes(poles + j, 0, s->count - j);
@@ -138,7 +137,7 @@ TLA_INLINE void TLA(refit_weights)(tla_team team, const TLA(secular) * s, const 
 }
 
 // Row i of u becomes the eigenvector of root i, z / (poles - root) at unit length. It overwrites the weights and z.
-TLA_FUNCTION void TLA(secular_vectors)(tla_team team, const TLA(secular) * s, const TLA_SPACE tla_real *poles,
+TLA_FUNCTION void TLA(secular_vectors)(tla_team team, const TLA(secular) *s, const TLA_SPACE tla_real *poles,
                                        TLA_SPACE tla_real *z, tla_matrix u) {
     const int count = s->count;
     TLA_SPACE tla_real *scales = s->weights;

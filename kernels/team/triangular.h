@@ -12,13 +12,13 @@ typedef struct {
 
 TLA_INLINE TLA(band) TLA(band_of)(const tla_operand *t, int first, int rows) {
     const tla_long down = TLA(row_step)(t);
-    const TLA(band)
-        band = {t->data + first * down, down, TLA(term_step)(t), first, rows, (t->form & TLA_UNIT) != 0, false};
+    const TLA(band) band = {t->data + first * down,    down, TLA(term_step)(t), first, rows,
+                            (t->form & TLA_UNIT) != 0, false};
     return band;
 }
 
 // x holds all unknowns for as many right-hand sides as fit in `vectors`, a constant.
-TLA_INLINE void TLA(solve_strip)(const TLA(band) * band, tla_matrix x, const int vectors) {
+TLA_INLINE void TLA(solve_strip)(const TLA(band) *band, tla_matrix x, const int vectors) {
     tla_vector sums[TLA_BAND][TLA_BAND_VECTORS];
     tla_long offsets[TLA_BAND];
     TLA_UNROLL
@@ -57,7 +57,7 @@ TLA_INLINE void TLA(solve_strip)(const TLA(band) * band, tla_matrix x, const int
 }
 
 // Each work-item keeps to its own columns of x, so one band need not wait for another. No sync.
-TLA_FUNCTION void TLA(solve_band)(tla_team team, const TLA(band) * given, const tla_matrix *whole) {
+TLA_FUNCTION void TLA(solve_band)(tla_team team, const TLA(band) *given, const tla_matrix *whole) {
     TLA(band) band = *given;
     const tla_matrix x = *whole;
     const int breadth = TLA_BAND_VECTORS * TLA_WIDTH;
@@ -129,9 +129,9 @@ TLA_FUNCTION void TLA(substitute)(tla_team team, tla_matrix triangle, int form, 
             from = between ? first : 0;
             last = tla_min(tla_round_up(done + 1, TLA_PANEL), n);
         }
-        if (done < n) TLA(product)
-        (team, TLA(rows_of)(x, done, last), tla_part(t, done, from, last - done, done - from),
-         tla_plain(TLA(rows_of)(x, from, done)), TLA_SUBTRACT);
+        if (done < n)
+            TLA(product)(team, TLA(rows_of)(x, done, last), tla_part(t, done, from, last - done, done - from),
+                         tla_plain(TLA(rows_of)(x, from, done)), TLA_SUBTRACT);
     }
 }
 

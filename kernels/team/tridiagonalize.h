@@ -13,14 +13,14 @@ typedef struct {
     TLA_SPACE tla_real *dots, *overlaps;  // scratch: a row, and one real for each row of `pairs`
 } TLA(reduction);
 
-TLA_INLINE tla_real TLA(dot)(tla_team team, const TLA(reduction) * r, int first, const TLA_SPACE tla_real *x,
+TLA_INLINE tla_real TLA(dot)(tla_team team, const TLA(reduction) *r, int first, const TLA_SPACE tla_real *x,
                              const TLA_SPACE tla_real *y) {
     TLA(row_dots)(team, r->overlaps, TLA(view)(x, 1, r->a.cols), first, y);
     return r->overlaps[0];
 }
 
 // Brings row j up to date and turns it into a reflector, with a copy in v. Returns its tau. Ends without a sync.
-TLA_INLINE tla_real TLA(next_reflector)(tla_team team, const TLA(reduction) * r, int j, int first, tla_matrix earlier,
+TLA_INLINE tla_real TLA(next_reflector)(tla_team team, const TLA(reduction) *r, int j, int first, tla_matrix earlier,
                                         TLA_SPACE tla_real *v) {
     const int start = first + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
     const tla_vector zero = tla_splat(0);
@@ -48,7 +48,7 @@ TLA_INLINE tla_real TLA(next_reflector)(tla_team team, const TLA(reduction) * r,
 }
 
 // With p = tau Av, for A as the earlier pairs have changed it, w = p - (tau/2) (p'v) v.
-TLA_FUNCTION void TLA(reduce_row)(tla_team team, const TLA(reduction) * r, int j) {
+TLA_FUNCTION void TLA(reduce_row)(tla_team team, const TLA(reduction) *r, int j) {
     const int k = j % TLA_TRIDIAGONAL_PANEL, first = (j + 1) / TLA_DOT_LANES * TLA_DOT_LANES, end = r->a.cols;
     const int start = first + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
     const tla_matrix earlier = TLA(rows_of)(r->pairs, TLA_TRIDIAGONAL_PANEL - k, TLA_TRIDIAGONAL_PANEL + k);
@@ -80,7 +80,7 @@ TLA_FUNCTION void TLA(reduce_row)(tla_team team, const TLA(reduction) * r, int j
 }
 
 // Reduces the first n rows and columns. Only a full panel has anything left to update.
-TLA_FUNCTION void TLA(tridiagonalize)(tla_team team, const TLA(reduction) * r, int n) {
+TLA_FUNCTION void TLA(tridiagonalize)(tla_team team, const TLA(reduction) *r, int n) {
     for (int j = 0; j < n - 1; j += TLA_TRIDIAGONAL_PANEL) {
         const int done = tla_min(j + TLA_TRIDIAGONAL_PANEL, n);
         for (int row = j; row < tla_min(done, n - 1); row++) TLA(reduce_row)(team, r, row);
