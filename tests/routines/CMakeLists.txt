@@ -4,6 +4,9 @@ add_library(teamla-test-oracle STATIC
   chains.c forms.c launches.c matrix_types.c programs.c ratios.c user_kernels.c workloads.c)
 target_link_libraries(teamla-test-oracle PUBLIC teamla-test-support teamla::teamla)
 target_compile_definitions(teamla-test-oracle PRIVATE TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+# Sanitizers slow the twin thirtyfold, so their builds leave the largest sizes to the plain one.
+string(COMPARE NOTEQUAL "${TEAMLA_SANITIZE}" "" sanitized)
+target_compile_definitions(teamla-test-oracle PUBLIC SANITIZED=${sanitized})
 
 function(add_routine_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT;PROPERTIES")
@@ -25,6 +28,10 @@ endforeach()
 foreach(name IN LISTS on_both on_twin)
   add_routine_test(${name}.twin COMMAND test_${name} ENVIRONMENT TEAMLA_DEVICE=host PROPERTIES LABELS twin)
 endforeach()
+if(TEAMLA_SANITIZE)
+  set_tests_properties(routines.data_sets.twin PROPERTIES DISABLED ON)
+endif()
+set_tests_properties(routines.hard_cases routines.same_bits routines.kernel_api PROPERTIES COST 100)
 
 # The kernels of the kernel API's tests as plain C. Two get options under which a compiler contracts all that it can.
 function(add_plain_c form file bits)
@@ -53,9 +60,9 @@ if(OCLGRIND)
   set(oclgrind ${OCLGRIND} --data-races --max-errors 5 --local-mem-size 131072)
   set(finding "Kernel: |OCLGRIND|Oclgrind:|Oclgrind -")
   # It cannot run the alias marks that inlining leaves, nor track values through the optimiser's `freeze`.
-  set(no_inlining "TEAMLA_BUILD_OPTIONS=-fno-inline -Dalways_inline=unused")
+  set(no_inlining "TEAMLA_BUILD_OPTIONS=-w -fno-inline -Dalways_inline=unused")
   add_routine_test(races COMMAND ${oclgrind} $<TARGET_FILE:test_races>
-    ENVIRONMENT TEAMLA_DEVICE=oclgrind ${no_inlining} PROPERTIES FAIL_REGULAR_EXPRESSION ${finding})
+    ENVIRONMENT TEAMLA_DEVICE=oclgrind ${no_inlining} PROPERTIES COST 70 FAIL_REGULAR_EXPRESSION ${finding})
   add_routine_test(uninitialized COMMAND ${oclgrind} --uninitialized $<TARGET_FILE:test_races> small_*
     ENVIRONMENT TEAMLA_DEVICE=oclgrind "${no_inlining} -cl-opt-disable" PROPERTIES FAIL_REGULAR_EXPRESSION ${finding})
   add_routine_test(races_are_seen COMMAND ${oclgrind} $<TARGET_FILE:test_races> --race

@@ -25,14 +25,7 @@ static void check_solve(tla_context *ctx, solver *solve, tla_cholesky_factor f, 
     assert_ok(solve(ctx, &f, &b, &x));
     assert_ok(solve(ctx, &f, &in_place, &in_place));
     assert_same_bits("X in place", in_place, x);
-    for (int64_t m = 0; m < a.batch; m++) {
-        if (get(f.info, m, 0, 0) != 0) {
-            assert_all("X of a failed factor", matrices_of(x, m, 1), 0);
-        } else {
-            assert_solves("AX - B", matrices_of(a, m, 1), matrices_of(x, m, 1), matrices_of(b, m, 1));
-            assert_near_solution("X's error", matrices_of(a, m, 1), matrices_of(x, m, 1), matrices_of(truth, m, 1));
-        }
-    }
+    assert_solutions_or_zeros(a, x, b, truth, f.info);
 }
 
 static void check_solves(tla_context *ctx, tla_cholesky_factor f, tla_array a, int64_t k) {
@@ -40,14 +33,9 @@ static void check_solves(tla_context *ctx, tla_cholesky_factor f, tla_array a, i
     check_solve(ctx, tla_tri_lower, f, f.l, k);
     check_solve(ctx, tla_tri_upper_t, f, tla_transposed(f.l), k);
 
-    const tla_array b = random_array(type_of(a), a.batch, a.rows, k), x = new_like(b), fused = new_like(b);
-    const tla_array info = new_info(a.batch), old_a = copy_of(a), old_b = copy_of(b);
+    const tla_array b = random_array(type_of(a), a.batch, a.rows, k), x = new_like(b);
     assert_ok(tla_cho_solve(ctx, &f, &b, &x));
-    assert_ok(tla_solve_spd(ctx, &a, &b, &fused, &info));
-    assert_same_bits("tla_solve_spd's X", fused, x);
-    assert_same_bits("tla_solve_spd's info", info, f.info);
-    assert_same_bits("A after tla_solve_spd", a, old_a);
-    assert_same_bits("B after tla_solve_spd", b, old_b);
+    check_one_call(ctx, tla_solve_spd, a, b, x, f.info);
 }
 
 static void check_logdet(tla_context *ctx, tla_cholesky_factor f) {

@@ -11,8 +11,6 @@ static tla_array load(tla_context *ctx, const char *name, tla_type type) {
     return a;
 }
 
-typedef tla_status driver(tla_context *, const tla_array *, const tla_array *, const tla_array *, const tla_array *);
-
 static void check_driver(tla_context *ctx, driver *solve, tla_array a) {
     const tla_array x = random_array(type_of(a), 1, a.cols, 2), b = converted(times(a, x), type_of(a));
     const tla_array info = new_info(1);

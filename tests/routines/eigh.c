@@ -45,7 +45,7 @@ static eigensystem check(tla_context *ctx, tla_array a, tla_eigh_method method) 
 }
 
 static void lapack_types(tla_context *ctx, tla_type type) {
-    const int64_t sizes[] = {1, 2, 3, 5, 13, 20, 35, 67};
+    const int64_t sizes[] = {1, 2, 3, 5, 13, 20, 35, SANITIZED ? 17 : 67};
     FOR_EACH (n, sizes) {
         start_size(ctx, *n);
         const tla_array a = syev_types(type, *n);
@@ -54,8 +54,8 @@ static void lapack_types(tla_context *ctx, tla_type type) {
 }
 
 static void lapack_types_in_many_blocks(tla_context *ctx, tla_type type) {
-    check(ctx, syev_types(type, 141), TLA_EIGH_TRIDIAGONAL);
-    check(ctx, matrices_of(syev_types(type, 275), 7, 6), TLA_EIGH_TRIDIAGONAL);
+    check(ctx, syev_types(type, SANITIZED ? 50 : 141), TLA_EIGH_TRIDIAGONAL);
+    check(ctx, matrices_of(syev_types(type, SANITIZED ? 70 : 275), 7, 6), TLA_EIGH_TRIDIAGONAL);
 }
 
 // Copies of Wilkinson's W21+, whose eigenvalues come in close pairs, joined by `glue`.
@@ -77,7 +77,7 @@ static void rotate_clusters(tla_array a, double spread) {
 }
 
 static void repeated_and_clustered(tla_context *ctx, tla_type type) {
-    const int64_t sizes[] = {13, 21, 105};
+    const int64_t sizes[] = {13, 21, SANITIZED ? 42 : 105};
     const double eps = epsilon_of(type), closeness[] = {0, eps, 30 * eps, sqrt(eps)};
     FOR_EACH (n, sizes) {
         start_size(ctx, *n);
@@ -134,7 +134,7 @@ static void automatic_method_goes_by_size(tla_context *ctx, tla_type type) {
     const struct {
         int64_t n;
         tla_eigh_method method;
-    } choices[] = {{2, TLA_EIGH_JACOBI}, {100, TLA_EIGH_TRIDIAGONAL}};
+    } choices[] = {{2, TLA_EIGH_JACOBI}, {SANITIZED ? 65 : 100, TLA_EIGH_TRIDIAGONAL}};
     FOR_EACH (choice, choices) {
         start_size(ctx, choice->n);
         const tla_array a = random_array(type, 9, choice->n, choice->n), v = decompose(ctx, a, choice->method).v;

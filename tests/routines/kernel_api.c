@@ -39,13 +39,8 @@ static void check_form(tla_context *ctx, tla_type type, api_form form, group_sha
 // The library's own kernels cover the global forms in float.
 static void global_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, GLOBAL_FORM, (group_shape){5, 3}); }
 
+// PoCL needs minutes to compile this many cooperative routines in one kernel, so races.c runs that profile.
 static void local_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, LOCAL_FORM, (group_shape){5, 3}); }
-
-static void cooperative_local_forms(tla_context *ctx, tla_type type) {
-    need_compiler(ctx);
-    assert_ok(tla_set_team_size(ctx, profiles[1]));
-    local_forms(ctx, type);
-}
 
 static void lane_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, LANE_FORM, (group_shape){3, 1}); }
 
@@ -87,9 +82,12 @@ static void contraction_is_left_as_it_was(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST_IN_DOUBLE(newton_step),           TEST(local_operands),
-                               TEST_IN_DOUBLE(global_forms),          TEST(local_forms),
-                               TEST(cooperative_local_forms),         TEST(lane_forms),
-                               TEST_IN_DOUBLE(fast_math_is_rejected), TEST_IN_DOUBLE(contraction_is_left_as_it_was)};
+    const test_case cases[] = {TEST_IN_DOUBLE(newton_step),
+                               TEST(local_operands),
+                               TEST_IN_DOUBLE(global_forms),
+                               TEST(local_forms),
+                               TEST(lane_forms),
+                               TEST_IN_DOUBLE(fast_math_is_rejected),
+                               TEST_IN_DOUBLE(contraction_is_left_as_it_was)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -44,7 +44,7 @@ HELPER void run(int family, const __global slab_layout *layout, real *reals, int
 }
 
 __kernel void KERNEL(int family, const __global slab_layout *layout, __global void *all_reals,
-                     __global int *all_integers, __local void *local_reals, __local int *local_integers) {
+                     __global int *all_integers, __local void *local_reals, __local void *local_integers) {
     __global real *own_reals = (__global real *)all_reals + get_global_id(0) * (size_t)layout->reals;
     __global int *own_integers = all_integers + get_global_id(0) * (size_t)layout->integers;
     (void)local_reals, (void)local_integers;

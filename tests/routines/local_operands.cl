@@ -17,6 +17,7 @@ __kernel void solve_in_local_memory(const __global real *triangles, __global rea
     const PRECISE(matrix_local) z = PRECISE(view_local)(y, N, 1);
     PRECISE(team_lower_solve_local)(team, PRECISE(view_local)(l, N, N), z, z, &status);
     for (int i = team.rank; i < N; i += team.size) vectors[group * N + N - 1 - i] = y[N - 1 - i];
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): another work-item wrote it
     if (team.rank == team.size - 1) info[group] = status;
 
     const PRECISE(matrix) rows = PRECISE(view)(triangles + group * N * N, N, N);

@@ -1,7 +1,7 @@
 // LU and what is built on it.
 #include "oracle.h"
 
-static const int64_t sizes[] = {1, 2, 3, 5, 10, 13, 50, 67, 131};
+static const int64_t sizes[] = {1, 2, 3, 5, 10, 13, 50, 67, SANITIZED ? 33 : 131};
 static const int64_t right_hand_sides[] = {1, 2, 15};
 
 typedef tla_status solver(tla_context *, const tla_lu_factor *, const tla_array *, const tla_array *);
@@ -18,14 +18,7 @@ static tla_array check_solve(tla_context *ctx, solver *solve, tla_lu_factor f, t
     assert_ok(solve(ctx, &f, &b, &x));
     assert_ok(solve(ctx, &f, &in_place, &in_place));
     assert_same_bits("X in place", in_place, x);
-    for (int64_t m = 0; m < a.batch; m++) {
-        if (get(f.info, m, 0, 0) != 0) {
-            assert_all("X of a singular matrix", matrices_of(x, m, 1), 0);
-        } else {
-            assert_solves("AX - B", matrices_of(a, m, 1), matrices_of(x, m, 1), matrices_of(b, m, 1));
-            assert_near_solution("X's error", matrices_of(a, m, 1), matrices_of(x, m, 1), matrices_of(truth, m, 1));
-        }
-    }
+    assert_solutions_or_zeros(a, x, b, truth, f.info);
     return x;
 }
 
@@ -35,13 +28,7 @@ static void check_solves(tla_context *ctx, tla_lu_factor f, tla_array a, int64_t
     const tla_array b = converted(times(a, truth), type);
     check_solve(ctx, tla_lu_solve_t, f, at, converted(times(at, truth), type), truth);
     const tla_array x = check_solve(ctx, tla_lu_solve, f, a, b, truth);
-
-    const tla_array fused = new_like(x), info = new_info(a.batch), old_a = copy_of(a), old_b = copy_of(b);
-    assert_ok(tla_solve(ctx, &a, &b, &fused, &info));
-    assert_same_bits("tla_solve's X", fused, x);
-    assert_same_bits("tla_solve's info", info, f.info);
-    assert_same_bits("A after tla_solve", a, old_a);
-    assert_same_bits("B after tla_solve", b, old_b);
+    check_one_call(ctx, tla_solve, a, b, x, f.info);
 }
 
 static void check_inverse(tla_context *ctx, tla_lu_factor f) {
@@ -91,7 +78,8 @@ static void lapack_types(tla_context *ctx, tla_type type) {
 }
 
 static void many_blocks(tla_context *ctx, tla_type type) {
-    const tla_array a = random_array(type, 2, 397, 397);
+    const int64_t n = SANITIZED ? 261 : 397;
+    const tla_array a = random_array(type, SANITIZED ? 1 : 2, n, n);
     const tla_lu_factor f = factor(ctx, a);
     assert_all("info", f.info, 0);
     assert_lu_factors(f, a);

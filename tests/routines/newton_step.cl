@@ -1,5 +1,6 @@
 #include <teamla/kernel.h>
 
+// NOLINTBEGIN(readability-non-const-parameter): the factor is written through these pointers
 __kernel void newton_step(__global double *jacobians, __global int *pivots, __global int *info,
                           __global double *residuals, int n) {
     TLA_TEAM(team);  // team.rank from get_local_id, team.size from get_local_size, and the team's local memory
@@ -9,3 +10,4 @@ __kernel void newton_step(__global double *jacobians, __global int *pivots, __gl
     tla_team_lu_f64(team, f, f.a);
     tla_team_lu_solve_f64(team, f, x, x);
 }
+// NOLINTEND(readability-non-const-parameter)

@@ -77,7 +77,7 @@ enum { MOST_LANE_REALS = 12288, MOST_LANE_INTEGERS = 256 };
 
 #ifndef __OPENCL_C_VERSION__
 typedef void forms_kernel(int family, const slab_layout *layout, void *all_reals, int *all_integers, void *local_reals,
-                          int *local_integers);
+                          void *local_integers);
 #endif
 
 #endif

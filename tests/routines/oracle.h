@@ -22,6 +22,11 @@ void assert_ratio(const char *what, tla_array actual, tla_array expected, double
 // The residual ratio of AX = B, and the forward error's, for every column of every matrix.
 void assert_solves(const char *what, tla_array a, tla_array x, tla_array b);
 void assert_near_solution(const char *what, tla_array a, tla_array x, tla_array truth);
+// Both of those where info is 0, and zeros elsewhere.
+void assert_solutions_or_zeros(tla_array a, tla_array x, tla_array b, tla_array truth, tla_array info);
+// tla_solve or one of its kin gives this X and info, and keeps A and B.
+typedef tla_status driver(tla_context *, const tla_array *, const tla_array *, const tla_array *, const tla_array *);
+void check_one_call(tla_context *ctx, driver *solve, tla_array a, tla_array b, tla_array x, tla_array info);
 // The ratios of a factorisation, and those of an eigendecomposition with its order and signs.
 void assert_lu_factors(tla_lu_factor f, tla_array a);
 void assert_cholesky_factors(tla_array l, tla_array a);

@@ -48,14 +48,10 @@ static void check_factor(tla_qr_factor f, tla_array a) {
 
 // Solves from the factor and in one call, which must agree and keep their inputs.
 static tla_array solve(tla_context *ctx, tla_qr_factor f, tla_array a, tla_array b) {
-    const tla_array x = new_array(type_of(a), a.batch, a.cols, b.cols), fused = new_like(x), info = new_like(f.info);
-    const tla_array old_a = copy_of(a), old_b = copy_of(b);
+    const tla_array x = new_array(type_of(a), a.batch, a.cols, b.cols), old_b = copy_of(b);
     assert_ok(tla_qr_solve(ctx, &f, &b, &x));
-    assert_ok(tla_lstsq(ctx, &a, &b, &fused, &info));
-    assert_same_bits("tla_lstsq's X", fused, x);
-    assert_same_bits("tla_lstsq's info", info, f.info);
-    assert_same_bits("A afterwards", a, old_a);
     assert_same_bits("B afterwards", b, old_b);
+    check_one_call(ctx, tla_lstsq, a, b, x, f.info);
     return x;
 }
 

@@ -94,6 +94,26 @@ void assert_near_solution(const char *what, tla_array a, tla_array x, tla_array 
     }
 }
 
+void assert_solutions_or_zeros(tla_array a, tla_array x, tla_array b, tla_array truth, tla_array info) {
+    for (int64_t m = 0; m < a.batch; m++) {
+        if (get(info, m, 0, 0) != 0) {
+            assert_all("X of a failed factor", member(x, m), 0);
+        } else {
+            assert_solves("AX - B", member(a, m), member(x, m), member(b, m));
+            assert_near_solution("X's error", member(a, m), member(x, m), member(truth, m));
+        }
+    }
+}
+
+void check_one_call(tla_context *ctx, driver *solve, tla_array a, tla_array b, tla_array x, tla_array info) {
+    const tla_array own_x = new_like(x), own_info = new_like(info), old_a = copy_of(a), old_b = copy_of(b);
+    assert_ok(solve(ctx, &a, &b, &own_x, &own_info));
+    assert_same_bits("X in one call", own_x, x);
+    assert_same_bits("info in one call", own_info, info);
+    assert_same_bits("A afterwards", a, old_a);
+    assert_same_bits("B afterwards", b, old_b);
+}
+
 void assert_lu_factors(tla_lu_factor f, tla_array a) {
     const tla_array l = triangle_of(f.a, LOWER, 0);
     FOR_ENTRIES (l, m, i, j) {

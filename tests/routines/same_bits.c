@@ -8,7 +8,9 @@ static const launch teams[] = {{"a team of 3", TLA_LAUNCH_TEAM, 3},
                                {"a team of 256", TLA_LAUNCH_TEAM, 256}};
 
 // Jacobi costs ten times as much as the others, and has no blocks to cross.
-static bool affordable(enum family family, problem_size size) { return family != JACOBI || size.n < 70; }
+static bool affordable(enum family family, problem_size size) {
+    return size.n < (SANITIZED ? 70 : TLA_MAX_N) && (family != JACOBI || size.n < (SANITIZED ? 40 : 70));
+}
 
 static void compare_families(tla_context *ctx, tla_type type, problem_size size, const launch *launches, size_t count) {
     const operands problem = new_problem(type, size);
@@ -28,7 +30,7 @@ static void launch_shapes(tla_context *ctx, tla_type type) {
 // Each size leaves the teams another remainder of columns to share out.
 static void shared_shape_with_ragged_slices(tla_context *ctx, tla_type type) {
     const enum family families[] = {LU, CHOLESKY, QR, SUMS};
-    for (int64_t n = 66; n < 230; n += 21) {
+    for (int64_t n = 66; n < (SANITIZED ? 140 : 230); n += SANITIZED ? 63 : 21) {
         const operands problem = new_problem(type, (problem_size){1, n + 1, n, 230 - n});
         FOR_EACH (family, families) compare_launches(ctx, *family, problem, &shared_launch, 1);
         release_arrays();
@@ -38,7 +40,7 @@ static void shared_shape_with_ragged_slices(tla_context *ctx, tla_type type) {
 // The batches leave lanes idle at any vector width.
 static void lanes(tla_context *ctx, tla_type type) {
     for (int64_t n = 1; n <= TLA_LANE_MAX_N; n++) {
-        const problem_size size = {n % 3 ? 21 : 37, n + n % 7, n, n % 2 ? 1 : 1 + n / 2 % 8};
+        const problem_size size = {SANITIZED ? 7 : 21 + n % 2 * 16, n + n % 7, n, n % 2 ? 1 : 1 + n / 2 % 8};
         if (use_launch(ctx, lane_launch, n)) compare_families(ctx, type, size, &lane_launch, 1);
     }
 }
@@ -64,6 +66,7 @@ static void panels_too_tall_for_local_memory(tla_context *ctx, tla_type type) {
     compare_launches(ctx, QR, new_problem(type, (problem_size){1, 33001, 11, 2}), alone, COUNT(alone));
     compare_launches(ctx, QR, new_problem(type, (problem_size){1, 801, 11, 2}), teams, COUNT(teams));
 
+    if (is_twin(ctx)) return;  // which has no cooperative code
     const int64_t n = 3200 / (int64_t)element_bytes(type);
     const tla_array a = random_array(type, 1, n, n);
     const tla_lu_factor expected = new_lu_factor(type, 1, n), f = new_lu_factor(type, 1, n);
@@ -77,7 +80,9 @@ static void panels_too_tall_for_local_memory(tla_context *ctx, tla_type type) {
 
 // Parts of a problem are also strided views of it.
 static void batch_and_right_hand_sides(tla_context *ctx, tla_type type) {
-    const problem_size sizes[] = {{131, 20, 13, 7}, {19, 45, 41, 19}};  // the first is enough for the tuned lanes
+    const problem_size sizes[] = {
+        {131, 20, 13, 7},
+        {19, SANITIZED ? 21 : 45, SANITIZED ? 17 : 41, 19}};  // the first is enough for the tuned lanes
     const struct { int64_t first, batch, k; } parts[] = {{0, 1, 7}, {17, 1, 1}, {2, 3, 2}, {1, 17, 1}};
     FOR_EACH (size, sizes) {
         start_size(ctx, size->n);

@@ -134,19 +134,19 @@ HELPER void run(const slab *s, int family) {
 }
 
 __kernel void KERNEL(int family, const __global slab_layout *layout, __global void *all_reals,
-                     __global int *all_integers, __local void *local_reals, __local int *local_integers) {
+                     __global int *all_integers, __local void *local_reals, __local void *local_integers) {
     TLA_TEAM(team);
     __global real *own_reals = (__global real *)all_reals + get_group_id(0) * (size_t)layout->reals;
     __global int *own_integers = all_integers + get_group_id(0) * (size_t)layout->integers;
 #if IN_LOCAL
-    const slab s = {team, layout, (__local real *)local_reals, local_integers};
+    const slab s = {team, layout, (__local real *)local_reals, (__local int *)local_integers};
     const PRECISE(matrix) outside = PRECISE(view)(own_reals, 1, layout->reals);
     const matrix inside = FORM(view)(s.reals, 1, layout->reals);
-    for (int i = team.rank; i < layout->integers; i += team.size) local_integers[i] = own_integers[i];
+    for (int i = team.rank; i < layout->integers; i += team.size) s.integers[i] = own_integers[i];
     PRECISE(team_copy_to_local)(team, outside, inside);
     run(&s, family);
     PRECISE(team_copy_from_local)(team, inside, outside);
-    for (int i = team.rank; i < layout->integers; i += team.size) own_integers[i] = local_integers[i];
+    for (int i = team.rank; i < layout->integers; i += team.size) own_integers[i] = s.integers[i];
 #else
     const slab s = {team, layout, own_reals, own_integers};
     (void)local_reals, (void)local_integers;
