@@ -99,7 +99,7 @@ static tla_status run_piece(const execution *e, int64_t first, int64_t items) {
     return teamla_take_back(e->ctx, &loans, status);
 }
 
-// The limits are measured, with a margin. The eigensolvers, which iterate, are the routines of the highest cost.
+// A team of 32 gets through LU at n = 64 and Jacobi at 24. The eigensolvers are the routines of the highest cost.
 static tla_status check_loop_limit(const execution *e) {
     const teamla_sizes *s = &e->operands.sizes;
     const int most_cols = e->call->routine->cubic_cost >= 10 ? 16 : 40, most_rows = 80, least_team = 32;

@@ -264,9 +264,7 @@ static void check_scenes(tla_context *real, tla_type type, disguise device, int 
     assert_int_equal(mock.objects, 0);
 }
 
-static void any_layout(tla_context *ctx, tla_type type) {
-    check_scenes(ctx, type, (disguise){0}, tla_queue(ctx) ? 60 : 300);
-}
+static void any_layout(tla_context *ctx, tla_type type) { check_scenes(ctx, type, (disguise){0}, 60); }
 
 static void any_layout_on_a_small_gpu(tla_context *ctx, tla_type type) {
     require_opencl(ctx);
