@@ -83,7 +83,7 @@ TLA_FUNCTION void TLA(preload)(tla_team team, const tla_task *task, int arg) {
     if (TLA_COOPERATIVE) return;
     const tla_matrix m = TLA(argument)(task, arg);
     const tla_long span = (m.rows - 1) * m.stride + m.cols, next = task->job->layouts[arg].batch_stride;
-    if (m.stride > 2 * m.cols || span > TLA_PRELOAD_BYTES / (int)sizeof(tla_real)) return;
+    if (m.stride != m.cols || span > TLA_PRELOAD_BYTES / (int)sizeof(tla_real)) return;
     const bool begun = team.ahead->end == (size_t)(m.data + span);
     const tla_long arrived = begun ? (tla_long)((team.ahead->next - (size_t)m.data) / sizeof(tla_real)) : 0;
     for (tla_long i = arrived; i < span; i += 64 / (int)sizeof(tla_real))

@@ -85,13 +85,16 @@ TLA_INLINE TLA_P(candidate) TLA(eliminate)(tla_team team, const TLA(panel) *p, i
 // Factors `a`, whose first row is row `first` of the matrix, and writes the pivots from piv[first] on.
 TLA_FUNCTION void TLA(lu_panel)(tla_team team, tla_matrix a, int first, TLA_SPACE int *piv) {
     const TLA(panel) p = TLA(hold_panel)(&team, a);
+    TLA_P(candidate) own = TLA(eliminate)(team, &p, -1);
     TLA_UNROLL_ALONE
-    for (int j = 0; j <= TLA_PANEL; j++) {
-        const int pivot = TLA_P(team_best)(team, TLA(eliminate)(team, &p, j - 1)).index;
-        if (j == a.cols || j == TLA_PANEL) break;
+    for (int j = 0; j < TLA_PANEL; j++) {
+        if (j >= a.cols) continue;
+        const int pivot = TLA_P(team_best)(team, own).index;
         if (tla_rank(team) == 0) piv[first + j] = first + pivot;
         TLA(raise_pivot)(team, &p, j, pivot);
         tla_read_ahead(team.ahead);
+        own = TLA(eliminate)(team, &p, j);
     }
+    tla_sync();
     TLA(unstage)(team, p.columns, p.pitch, TLA(rows_of)(a, 0, p.held), 0);
 }
