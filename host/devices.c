@@ -80,6 +80,7 @@ static tla_status examine_texts(teamla_device *device) {
     TRY(ask(info->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &device->platform));
     TRY(OPENCL(clGetPlatformInfo, device->platform, CL_PLATFORM_NAME, sizeof text, text, NULL));
     snprintf(info->platform, sizeof info->platform, "%.*s", (int)sizeof info->platform - 1, text);
+    device->is_mesa = strstr(text, "rusticl") != NULL;
     device->is_pocl = strstr(text, "Portable Computing Language") != NULL;
 
     TRY(ask(info->id, CL_DEVICE_EXTENSIONS, sizeof text, text));

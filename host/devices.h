@@ -10,7 +10,7 @@ typedef struct {
     cl_platform_id platform;
     cl_device_fp_config f32, f64;
     bool cpu_profile;  // a real CPU, with local memory enough for the packed panels
-    bool is_pocl, has_watchdog;
+    bool is_pocl, is_mesa, has_watchdog;
     bool cuts_loops;  // llvmpipe silently ends a work-item's loops after 65535 turns in all
 } teamla_device;
 

@@ -31,6 +31,7 @@ tla_status teamla_choose_options(tla_context *ctx) {
                  least(most(device->info.local_bytes / 2, 131072), 524288) / 64 * 64);
     // PoCL's optimiser breaks barriers that can be skipped.
     const char *caution = device->is_pocl && device->info.kind == TLA_DEVICE_CPU ? " -cl-opt-disable" : "";
+    if (device->is_mesa) caution = " -DTLA_INLINE_ALL";
     for (int cooperative = 0; cooperative < 2; cooperative++) {
         char *options = NULL;
         if (asprintf(&options, "-DTLA_COOPERATIVE=%d%s%s%s%s", cooperative, rounding,

@@ -66,7 +66,9 @@ typedef int64_t tla_long;
 #endif
 
 // Everything is static, so a routine that is not called costs a build only its parsing.
-#if TLA_OPENCL
+#ifdef TLA_INLINE_ALL  // Mesa lets a function's changes to a struct that was passed by value reach its caller
+#define TLA_FUNCTION static inline __attribute__((always_inline, unused))
+#elif TLA_OPENCL
 // PoCL compiles whatever is inlined in a kernel three times, and on a GPU an inlined engine spills registers.
 #define TLA_FUNCTION static __attribute__((noinline, unused))
 #else
