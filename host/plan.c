@@ -98,6 +98,7 @@ teamla_plan teamla_plan_for(const tla_context *ctx, const teamla_routine *routin
         const int64_t wanted = (is_cpu(ctx) ? units : 2 * units) / least(s->batch, plan.most_items);
         plan.parts = ctx->shape == TLA_LAUNCH_SHARED && wanted < 2 ? FORCED_PARTS : most(least(wanted, slices), 1);
         plan.block = s->n >= 1536 ? 128 : 64;
+        if (s->n >= 3072 && !routine->tall) plan.block *= 2;
         if (routine->tall || !is_cpu(ctx)) plan.block /= 2;
         plan.most_items = least(plan.most_items, plan.most_slots);
     }

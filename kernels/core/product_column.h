@@ -6,6 +6,7 @@ TLA_INLINE tla_vector TLA_ROUTE(column_terms)(tla_operand a, const TLA_B(operand
     const bool transposed = (a.form & TLA_TRANSPOSED) != 0;
     const tla_long b_step = TLA_B(row_step)(b), a_step = TLA(term_step)(&a);
     const TLA_SPACE tla_real *corner = a.data + (row * TLA(row_step)(&a) + from * a_step);
+    tla_long term = from * b_step;
     int k = from;
     if (TLA(is_dense)(&a) && row + TLA_WIDTH <= TLA(height)(&a))
         for (; k + TLA_WIDTH <= to; k += TLA_WIDTH, corner += TLA_WIDTH * a_step) {
@@ -15,8 +16,8 @@ TLA_INLINE tla_vector TLA_ROUTE(column_terms)(tla_operand a, const TLA_B(operand
             for (int j = 0; j < TLA_WIDTH; j++) TLA_PREFETCH_FAR((size_t)(corner + j * a.stride) + ahead);
             if (!transposed) TLA_V(transpose)(square);
             TLA_UNROLL
-            for (int j = 0; j < TLA_WIDTH; j++)
-                sum = tla_vfma(square[j], tla_vmul(tla_splat(sign), tla_splat(b->data[(k + j) * b_step])), sum);
+            for (int j = 0; j < TLA_WIDTH; j++, term += b_step)
+                sum = tla_vfma(square[j], tla_vmul(tla_splat(sign), tla_splat(b->data[term])), sum);
         }
     for (; k < to; k += TLA_WIDTH) {
         tla_vector square[TLA_WIDTH];

@@ -8,9 +8,12 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c
     TLA_LOCAL tla_real *packed_a = TLA_P(take)(&team, TLA_PACKED_ROWS * TLA_PACKED_PITCH);
     TLA_LOCAL tla_real *packed_b = TLA_P(take)(&team, 0);
     const int depth = TLA(breadth)(a);
-    const int chunk =
-        depth <= TLA_DEPTH ? depth : tla_round_up(tla_ceil_div(depth, tla_ceil_div(depth, TLA_DEPTH)), 16);
-    const int room = tla_min(TLA_P(room)(team), TLA_PACKED_BYTES / (int)sizeof(tla_real));
+    // Rows that are read in place can be twice as long, which halves the passes over a large C.
+    const int scale =
+        TLA(is_dense)(a) && !(a->form & TLA_TRANSPOSED) && TLA_TEAM_LOCAL_BYTES >= 2 * TLA_PACKED_BYTES ? 2 : 1;
+    const int deepest = scale * TLA_DEPTH,
+              room = tla_min(TLA_P(room)(team), scale * TLA_PACKED_BYTES / (int)sizeof(tla_real));
+    const int chunk = depth <= deepest ? depth : tla_round_up(tla_ceil_div(depth, tla_ceil_div(depth, deepest)), 16);
     int breadth = tla_round_up(c->cols, TLA_TILE_COLS);
     if ((tla_long)breadth * chunk > room) {
         const int most = room / (chunk * TLA_TILE_COLS) * TLA_TILE_COLS;

@@ -121,6 +121,10 @@ TLA_FUNCTION void TLA_P(tile_block)(tla_team team, const TLA_P(tile) *whole, int
                 for (int i = 0; i < TLA_TILE_ROWS * TLA_TILE_VECTORS; i++)
                     TLA_PREFETCH(next + i / TLA_TILE_VECTORS * t.stride + i % TLA_TILE_VECTORS * TLA_WIDTH);
             }
+            // With each tile, one of the next rows of A.
+            const int coming = row + t.rows + (col - from) / TLA_TILE_COLS;
+            for (int k = 0; k < t.depth && t.across == 1 && coming < row + 2 * t.rows; k += 64 / (int)sizeof(tla_real))
+                TLA_PREFETCH_FAR(block.a + (coming * block.down + k));
             tla_read_ahead(team.ahead);
             if (bottom.from <= col && top.to >= col + t.cols)
                 TLA_P(tile_run)(&t);

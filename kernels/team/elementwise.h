@@ -5,8 +5,8 @@ TLA_FUNCTION void TLA(fill)(tla_team team, tla_matrix m, int form, tla_real valu
     const tla_spread s = tla_spread_over(team, m.cols, TLA_WIDTH);
     for (int row = s.row; row < m.rows; row += s.row_step) {
         const tla_range range = tla_range_of(form, row, m.cols);
-        for (int col = range.from + s.col; col < range.to; col += s.col_step)
-            tla_store_lanes(tla_at(m, row, col), 0, range.to - col, tla_splat(value));
+        for (int col = range.from - range.from % TLA_WIDTH + s.col; col < range.to; col += s.col_step)
+            tla_store_lanes(tla_at(m, row, col), range.from - col, range.to - col, tla_splat(value));
     }
     tla_sync();
 }

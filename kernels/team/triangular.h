@@ -103,6 +103,16 @@ TLA_INLINE void TLA(solve_column_leaf)(tla_team team, tla_operand t, tla_matrix 
     }
 }
 
+// When a leaf ends at `done`, the unknowns [from, done) go into the rows [done, to). One right-hand side is bound by
+// memory, so it takes T as it is stored, one or two bands at a time; a GPU needs many rows at once either way.
+TLA_INLINE tla_range TLA(reach_after)(int done, int n, int cols, int form) {
+    if (cols != 1) return (tla_range){done - tla_span(done), done + tla_span(done)};
+    const bool all_below = TLA_COOPERATIVE || (form & TLA_TRANSPOSED) != 0;
+    const int group = all_below && !TLA_COOPERATIVE ? 2 * TLA_BAND : TLA_PANEL;
+    if (done % group != 0) return (tla_range){done - TLA_BAND, done + TLA_BAND};
+    return all_below ? (tla_range){done - group, n} : (tla_range){0, done + group};
+}
+
 // Solves TX = B in place, where T is a triangle of `triangle` in the given form; the rest of it is never read.
 TLA_FUNCTION void TLA(substitute)(tla_team team, tla_matrix triangle, int form, tla_matrix x) {
     const int n = x.rows, leaf = x.cols == 1 ? TLA_BAND : TLA_SOLVE_LEAF;
@@ -119,16 +129,8 @@ TLA_FUNCTION void TLA(substitute)(tla_team team, tla_matrix triangle, int form, 
         else if (tla_rank(team) == 0)
             TLA(solve_column_leaf)(team, corner, TLA(rows_of)(x, first, done));
         tla_sync();
-        // Unknowns [from, done) go into the rows [done, last). One column is bound by memory, so it follows T's rows.
-        int from = done - tla_span(done), last = tla_min(done + tla_span(done), n);
-        if (x.cols == 1 && ((form & TLA_TRANSPOSED) != 0 || TLA_COOPERATIVE)) {
-            from = first;
-            last = n;
-        } else if (x.cols == 1) {
-            const bool between = done % TLA_PANEL != 0;
-            from = between ? first : 0;
-            last = tla_min(tla_round_up(done + 1, TLA_PANEL), n);
-        }
+        const tla_range reach = TLA(reach_after)(done, n, x.cols, form);
+        const int from = reach.from, last = tla_min(reach.to, n);
         if (done < n)
             TLA(product)(team, TLA(rows_of)(x, done, last), tla_part(t, done, from, last - done, done - from),
                          tla_plain(TLA(rows_of)(x, from, done)), TLA_SUBTRACT);
