@@ -24,7 +24,8 @@ endfunction()
 # An empty name means the default device, which $TEAMLA_DEVICE chooses when the test runs.
 set(quick_check sh -c [["$0" check --quick --device "$TEAMLA_DEVICE" "$@"]] $<TARGET_FILE:teamla-command>)
 add_device_check(quick 300 COMMAND ${quick_check})
-# The cooperative code has no vectors, and a limit of one work-item leaves it out.
-add_device_check(vectors_256 80 COMMAND ${quick_check} --float
+# The cooperative code has no vectors, and a limit of one work-item leaves it out. These routines hold every
+# loop that depends on the width.
+add_device_check(vectors_256 40 COMMAND ${quick_check} --float solve cholesky lstsq eigh_tridiagonal block_sum
                  ENVIRONMENT TEAMLA_BUILD_OPTIONS=-DTLA_VECTOR_BYTES=32 POCL_MAX_WORK_GROUP_SIZE=1)
 add_device_check(without_double 40 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without-double $<TARGET_FILE:teamla-command>)
