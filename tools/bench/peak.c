@@ -32,7 +32,7 @@ static const char source[] =
 static cl_kernel build_kernel(tla_context *context, bool f64, cl_uint width) {
     char suffix[16] = "", defines[64];
     if (width > 1) snprintf(suffix, sizeof suffix, "%u", width);
-    snprintf(defines, sizeof defines, "-DCHAINS=%d -DVECTOR=%s%s", CHAINS, f64 ? "double" : "float", suffix);
+    snprintf(defines, sizeof defines, "-w -DCHAINS=%d -DVECTOR=%s%s", CHAINS, f64 ? "double" : "float", suffix);
     cl_program program = NULL;
     if (tla_build_program(context, source, defines, &program)) errx(1, "%s", tla_last_error());
     cl_int status = CL_SUCCESS;
