@@ -9,8 +9,8 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c
     TLA_LOCAL tla_real *packed_b = TLA_P(take)(&team, 0);
     const int depth = TLA(breadth)(a);
     // Rows that are read in place can be twice as long, which halves the passes over a large C.
-    const int scale =
-        TLA(is_dense)(a) && !(a->form & TLA_TRANSPOSED) && TLA_TEAM_LOCAL_BYTES >= 2 * TLA_PACKED_BYTES ? 2 : 1;
+    const bool spacious = TLA_TEAM_LOCAL_BYTES >= 2 * TLA_PACKED_BYTES;
+    const int scale = spacious && TLA(is_dense)(a) && !(a->form & TLA_TRANSPOSED) ? 2 : 1;
     const int deepest = scale * TLA_DEPTH,
               room = tla_min(TLA_P(room)(team), scale * TLA_PACKED_BYTES / (int)sizeof(tla_real));
     const int chunk = depth <= deepest ? depth : tla_round_up(tla_ceil_div(depth, tla_ceil_div(depth, deepest)), 16);

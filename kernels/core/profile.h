@@ -97,5 +97,5 @@
 
 #define TLA_BAND 8  // rows of a triangle that are solved in registers
 
-// Columns that LU eliminates one by one.
-#define TLA_PANEL (TLA_WIDTH > 8 ? TLA_WIDTH : 8)
+// Columns that LU eliminates one by one: 8, or a whole vector if that is wider.
+#define TLA_PANEL ((TLA_WIDTH + 7) / 8 * 8)
