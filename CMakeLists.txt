@@ -29,6 +29,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prot
                     $<$<BOOL:${TEAMLA_TESTS}>:-Werror>)
 if(TEAMLA_SANITIZE)
   add_compile_options(-fsanitize=${TEAMLA_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+  add_compile_options(-fno-sanitize-address-use-after-scope) # it would keep every vector in memory
   add_link_options(-fsanitize=${TEAMLA_SANITIZE})
 endif()
 

@@ -78,6 +78,8 @@ typedef int64_t tla_long;
 // much faster than the function. So there, whatever has no barrier stays a call.
 #if TLA_OPENCL && TLA_CPU_TARGET && defined(TLA_COOPERATIVE) && TLA_COOPERATIVE
 #define TLA_INLINE TLA_FUNCTION
+#elif !TLA_OPENCL && (!defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__))
+#define TLA_INLINE static __attribute__((unused))  // a build for debugging would only take longer
 #else
 #define TLA_INLINE static inline __attribute__((always_inline, unused))
 #endif
