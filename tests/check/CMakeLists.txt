@@ -11,7 +11,10 @@ add_test(NAME check.hashes COMMAND bash -o pipefail -c [["$0" | diff -u "$1" -]]
 add_custom_target(renew-hashes COMMAND twin_hashes > new_hashes.txt
                   COMMAND ${CMAKE_COMMAND} -E copy new_hashes.txt ${hashes})
 
-add_test(NAME check.twin COMMAND teamla-command check --quick --device host)
+if(TEAMLA_SANITIZE) # the hashes take every routine through the sanitizers
+  set(routines solve qr_solve)
+endif()
+add_test(NAME check.twin COMMAND teamla-command check --quick --device host ${routines})
 set_tests_properties(check.hashes check.twin PROPERTIES LABELS twin)
 
 function(add_device_check name cost)
@@ -23,9 +26,10 @@ endfunction()
 
 # An empty name means the default device, which $TEAMLA_DEVICE chooses when the test runs.
 set(quick_check sh -c [["$0" check --quick --device "$TEAMLA_DEVICE" "$@"]] $<TARGET_FILE:teamla-command>)
-add_device_check(quick 300 COMMAND ${quick_check})
+# It compiles most kernels. By their costs, tests that need the same ones start later and find them cached.
+add_device_check(quick 400 COMMAND ${quick_check})
 # The cooperative code has no vectors, and a limit of one work-item leaves it out. These routines hold every
 # loop that depends on the width.
-add_device_check(vectors_256 40 COMMAND ${quick_check} --float solve cholesky lstsq eigh_tridiagonal block_sum
+add_device_check(vectors_256 70 COMMAND ${quick_check} --float solve cholesky lstsq eigh_tridiagonal block_sum
                  ENVIRONMENT TEAMLA_BUILD_OPTIONS=-DTLA_VECTOR_BYTES=32 POCL_MAX_WORK_GROUP_SIZE=1)
-add_device_check(without_double 40 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without-double $<TARGET_FILE:teamla-command>)
+add_device_check(without_double 70 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without-double $<TARGET_FILE:teamla-command>)

@@ -1,9 +1,10 @@
 // Each OpenCL call and each allocation fails in turn. The call says so, nothing leaks, and the context still works.
-#include <CL/cl_ext.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "mock.h"
+
+#include <CL/cl_ext.h>  // after teamla.h, which chooses the version
 
 static const problem_size size = {5, 7, 6, 2, 3};
 

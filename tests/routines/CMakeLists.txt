@@ -4,7 +4,7 @@ add_library(teamla-test-oracle STATIC
   chains.c forms.c launches.c matrix_types.c programs.c ratios.c user_kernels.c workloads.c)
 target_link_libraries(teamla-test-oracle PUBLIC teamla-test-support teamla::teamla)
 target_compile_definitions(teamla-test-oracle PRIVATE TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-# Sanitizers slow the twin thirtyfold, so their builds leave the largest sizes to the plain one.
+# Sanitizers slow the twin tenfold, so their builds leave the largest sizes to the plain one.
 string(COMPARE NOTEQUAL "${TEAMLA_SANITIZE}" "" sanitized)
 target_compile_definitions(teamla-test-oracle PUBLIC SANITIZED=${sanitized})
 
@@ -31,7 +31,8 @@ endforeach()
 if(TEAMLA_SANITIZE)
   set_tests_properties(routines.data_sets.twin PROPERTIES DISABLED ON)
 endif()
-set_tests_properties(routines.hard_cases routines.same_bits routines.kernel_api PROPERTIES COST 100)
+set_tests_properties(routines.kernel_api PROPERTIES COST 110)
+set_tests_properties(routines.hard_cases routines.same_bits PROPERTIES COST 60)
 
 # The kernels of the kernel API's tests as plain C. Two get options under which a compiler contracts all that it can.
 function(add_plain_c form file bits)
@@ -62,9 +63,10 @@ if(OCLGRIND)
   # It cannot run the alias marks that inlining leaves, nor track values through the optimiser's `freeze`.
   set(no_inlining "TEAMLA_BUILD_OPTIONS=-w -fno-inline -Dalways_inline=unused")
   add_routine_test(races COMMAND ${oclgrind} $<TARGET_FILE:test_races>
-    ENVIRONMENT TEAMLA_DEVICE=oclgrind ${no_inlining} PROPERTIES COST 70 FAIL_REGULAR_EXPRESSION ${finding})
+    ENVIRONMENT TEAMLA_DEVICE=oclgrind ${no_inlining} PROPERTIES COST 200 FAIL_REGULAR_EXPRESSION ${finding})
   add_routine_test(uninitialized COMMAND ${oclgrind} --uninitialized $<TARGET_FILE:test_races> small_*
-    ENVIRONMENT TEAMLA_DEVICE=oclgrind "${no_inlining} -cl-opt-disable" PROPERTIES FAIL_REGULAR_EXPRESSION ${finding})
+    ENVIRONMENT TEAMLA_DEVICE=oclgrind "${no_inlining} -cl-opt-disable"
+    PROPERTIES COST 70 FAIL_REGULAR_EXPRESSION ${finding})
   add_routine_test(races_are_seen COMMAND ${oclgrind} $<TARGET_FILE:test_races> --race
     ENVIRONMENT TEAMLA_DEVICE=oclgrind PROPERTIES PASS_REGULAR_EXPRESSION ${finding})
 else()

@@ -36,7 +36,7 @@ static void check_form(tla_context *ctx, tla_type type, api_form form, group_sha
     clReleaseKernel(program.kernel);
 }
 
-// The library's own kernels cover the global forms in float.
+// These take long to compile, so float is left to the library's own kernels and to kernel_api_from_c.c.
 static void global_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, GLOBAL_FORM, (group_shape){5, 3}); }
 
 // PoCL needs minutes to compile this many cooperative routines in one kernel, so races.c runs that profile.
@@ -85,8 +85,8 @@ int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_DOUBLE(newton_step),
                                TEST(local_operands),
                                TEST_IN_DOUBLE(global_forms),
-                               TEST(local_forms),
-                               TEST(lane_forms),
+                               TEST_IN_DOUBLE(local_forms),
+                               TEST_IN_DOUBLE(lane_forms),
                                TEST_IN_DOUBLE(fast_math_is_rejected),
                                TEST_IN_DOUBLE(contraction_is_left_as_it_was)};
     return run_cases(cases, COUNT(cases), argc, argv);
