@@ -8,6 +8,7 @@ project(teamla VERSION ${version} DESCRIPTION "Dense linear algebra for OpenCL w
 option(TEAMLA_TOOLS "Build the teamla command, teamla-bench and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TEAMLA_TESTS "Build the tests too, with warnings as errors" OFF)
 set(TEAMLA_SANITIZE "" CACHE STRING "Sanitizers for everything, such as address,undefined or thread")
+set(TEAMLA_TWIN_OPTIONS "" CACHE STRING "For tests: build a single host twin, with this list of compiler options")
 
 # A project that embeds teamla decides these for itself.
 if(PROJECT_IS_TOP_LEVEL)
@@ -28,7 +29,7 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
                     $<$<BOOL:${TEAMLA_TESTS}>:-Werror>)
 if(TEAMLA_SANITIZE)
-  add_compile_options(-fsanitize=${TEAMLA_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+  add_compile_options(-fsanitize=${TEAMLA_SANITIZE} -fno-sanitize-recover=all -g1 -O1 -UNDEBUG)
   add_compile_options(-fno-sanitize-address-use-after-scope) # it would keep every vector in memory
   add_link_options(-fsanitize=${TEAMLA_SANITIZE})
 endif()

@@ -8,39 +8,56 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # These override the flags of a project that embeds teamla. With no build type, the twin would not be optimised.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno $<$<CONFIG:>:-O2>)
 
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.h)
-set(kernel_header ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h)
-add_custom_command(
-  OUTPUT kernel_source.c
-  COMMAND ${CMAKE_COMMAND} -DINPUT=${kernel_header} -DOUTPUT=kernel_source.c -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS embed.cmake ${kernel_header} ${PROJECT_SOURCE_DIR}/include/teamla/constants.h ${kernel_files}
-  VERBATIM)
-set_source_files_properties(kernel_source.c PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+# A description names only the fields that it needs.
+add_compile_options(-Wno-missing-field-initializers)
 
-add_library(teamla-objects OBJECT
-  arguments.c array.c cholesky.c context.c devices.c eigh.c error.c gradients.c launch.c lu.c memory.c overlap.c
-  plan.c products.c programs.c qr.c routine.c same_bits.c kernel_source.c)
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.c routines/*.c)
+list(FILTER sources EXCLUDE REGEX "/twin[.]c$")
+add_library(teamla-objects OBJECT ${sources})
 target_link_libraries(teamla-objects PUBLIC teamla-interface)
 
-function(add_twin name)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.h)
+function(embed name input)
+  add_custom_command(
+    OUTPUT ${name}.c
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${input} -DOUTPUT=${name}.c
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS embed.cmake ${input} ${PROJECT_SOURCE_DIR}/include/teamla/constants.h ${kernel_files}
+    VERBATIM)
+  set_source_files_properties(${name}.c PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+  target_sources(teamla-objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+endfunction()
+embed(teamla_kernel_header ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h)
+
+function(add_twin name family)
   foreach(bits 32 64)
-    add_library(${name}_${bits} OBJECT twin.c)
-    target_compile_definitions(${name}_${bits} PRIVATE TWIN=${name}_${bits} TWIN_BITS=${bits})
-    target_compile_options(${name}_${bits} PRIVATE ${ARGN})
-    target_link_libraries(${name}_${bits} PRIVATE teamla-interface)
-    target_sources(teamla-objects INTERFACE $<TARGET_OBJECTS:${name}_${bits}>)
+    set(twin ${name}_${bits}_${family})
+    math(EXPR other_bits "96 - ${bits}")
+    add_library(${twin} OBJECT runtime/twin.c)
+    target_compile_definitions(${twin} PRIVATE
+      TWIN=${name}_${bits} TWIN_PROGRAM=<teamla/kernels/batch/${family}/program.h> TLA_NO_F${other_bits})
+    target_compile_options(${twin} PRIVATE ${ARGN})
+    target_link_libraries(${twin} PRIVATE teamla-interface)
+    target_sources(teamla-objects INTERFACE $<TARGET_OBJECTS:${twin}>)
   endforeach()
 endfunction()
 
-# On x86-64 a second twin uses AVX2 and fma, and the first is left to old processors. A sanitizer cannot see into
-# AVX2's masked accesses, so it gets only the first.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT TEAMLA_SANITIZE)
-  add_twin(teamla_twin $<$<NOT:$<CONFIG:Debug>>:-O1>)
-  add_twin(teamla_twin_fma -mavx2 -mfma)
-  target_compile_definitions(teamla-objects PRIVATE TEAMLA_FMA_TWIN)
-else()
-  add_twin(teamla_twin)
-endif()
+# A family is a folder of kernels/batch with a program.h.
+file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/batch/*/program.h)
+foreach(program IN LISTS programs)
+  cmake_path(GET program PARENT_PATH folder)
+  cmake_path(GET folder FILENAME family)
+  embed(teamla_${family}_program ${program})
+  # On x86-64 a second twin uses AVX2 and fma, and the first is left to old processors. A sanitizer cannot see into
+  # AVX2's masked accesses, so it gets only the first.
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT TEAMLA_SANITIZE AND NOT TEAMLA_TWIN_OPTIONS)
+    add_twin(teamla_twin ${family} $<$<NOT:$<CONFIG:Debug>>:-O1>)
+    add_twin(teamla_twin_fma ${family} -mavx2 -mfma)
+    target_compile_definitions(teamla-objects PRIVATE TEAMLA_FMA_TWIN)
+  else()
+    add_twin(teamla_twin ${family} ${TEAMLA_TWIN_OPTIONS})
+  endif()
+endforeach()
 
 add_library(teamla)
 add_library(teamla::teamla ALIAS teamla)

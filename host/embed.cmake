@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C file whose tla_kernel_source returns INPUT with all of its quoted includes pasted in.
+# Writes OUTPUT, a C file whose string NAME is INPUT with all of its quoted includes pasted in.
 cmake_minimum_required(VERSION 3.18)
 
 function(paste_includes path result)
@@ -19,4 +19,4 @@ string(REGEX REPLACE " *//[^\n]*" "" text "${text}")
 string(REPLACE "\\" "\\\\" text "${text}")
 string(REPLACE "\"" "\\\"" text "${text}")
 string(REGEX REPLACE "\n[\n ]*" "\\\\n\"\n\"" text "${text}")
-file(WRITE "${OUTPUT}" "#include <teamla/teamla.h>\nconst char *tla_kernel_source(void) {\n  return \"${text}\";\n}\n")
+file(WRITE "${OUTPUT}" "const char ${NAME}[] =\n\"${text}\";\n")

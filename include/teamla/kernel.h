@@ -1,8 +1,12 @@
-// teamla inside your own kernel. From OpenCL C a team is the work-group; from C it is the calling thread.
+// teamla inside your own kernel. A team is the work-group in OpenCL C, the block in CUDA, and the calling thread in C.
 //
-// The routines are listed in kernels/team/api.h and kernels/lane/, and described in docs/kernel-api.md.
+// The routines are listed in kernels/team/*/api.h and kernels/lane/, and described in docs/kernel-api.md.
 #ifndef TEAMLA_KERNEL_H
 #define TEAMLA_KERNEL_H
+
+#if defined(__FAST_RELAXED_MATH__) || defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "teamla needs IEEE arithmetic: build without fast-math and finite-math options"
+#endif
 
 #include "constants.h"
 
@@ -10,20 +14,35 @@
 
 #include "kernels/core/profile.h"
 
-#include "kernels/core/names.h"
+#include "kernels/core/forms.h"
 #include "kernels/core/team.h"
+#include "kernels/instances/families.h"
+#include "kernels/instances/names.h"
 #include "kernels/team/sizes.h"
 
+#if TLA_COOPERATIVE
+#include "kernels/engine/gpu/warp.h"
+
+#include "kernels/engine/gpu/crew.h"
+#include "kernels/engine/gpu/tiling.h"
+#else
+#include "kernels/engine/cpu/ahead.h"
+#endif
+
 #ifndef TLA_NO_F32
-#define TLA_BITS 32
-#include "kernels/precision.h"
-#undef TLA_BITS
+#include "kernels/instances/f32.h"
+
+#include "kernels/instances/precision.h"
+
+#include "kernels/instances/end.h"
 #endif
 
 #if TLA_HAS_F64 && !defined(TLA_NO_F64)
-#define TLA_BITS 64
-#include "kernels/precision.h"
-#undef TLA_BITS
+#include "kernels/instances/f64.h"
+
+#include "kernels/instances/precision.h"
+
+#include "kernels/instances/end.h"
 #endif
 
 #endif

@@ -1,156 +1,86 @@
-// The kernels that give each lane one small matrix. They take their operands where those in teams.h do.
+// Moves dense row-major matrices between global memory and the lanes, where each lane holds one of them.
+//
+// Each profile's lanes.h supplies the three functions that this rests on. `flat` has a row for each matrix.
+//
+//   tla_lane_count(team)               how many matrices a team takes at once
+//   tla_read_lanes(team, flat, to)     to[i] gets entry i of each lane's row; idle lanes repeat the last row
+//   tla_write_lanes(team, from, flat)  the reverse
+
+// The host defines TLA_N for the smallest matrices, and TLA_K with it for a single right-hand side.
+#ifdef TLA_N
+#define TLA_MOST_N TLA_N
+#else
+#define TLA_MOST_N TLA_LANE_MAX_N
+#endif
+#ifdef TLA_K
+#define TLA_MOST_K TLA_K
+#else
+#define TLA_MOST_K TLA_LANE_MAX_K
+#endif
 
 #define TLA_SQUARE (TLA_MOST_N * TLA_MOST_N)
 #define TLA_SIDES (TLA_MOST_N * TLA_MOST_K)
 
-TLA_INLINE void TLA(entry_lane_lu)(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, TLA_ARG_A);
-    tla_vector a[TLA_SQUARE];
-    tla_mask piv[TLA_MOST_N], info;
-    TLA(aim_ahead)(team, task, TLA_ARG_A);
-    TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
-    info = TLA_V(lu_lanes)(n, a, piv, team.ahead);
-    TLA(write_reals)(team, task, TLA_ARG_FACTOR, n * n, a);
-    TLA(write_integers)(team, task, TLA_ARG_LIST, n, piv);
-    TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
+// An operand's columns, as a constant where the kernel is built for its size.
+TLA_INLINE int tla_lane_n(const tla_task *task, int arg) {
+    return TLA_MOST_N < TLA_LANE_MAX_N ? TLA_MOST_N : tla_cols_in(task, arg);
 }
 
-TLA_INLINE void TLA(entry_lane_lu_solve)(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, TLA_ARG_FACTOR), k = tla_lane_k(task), mode = task->job->mode;
-    tla_vector lu[TLA_SQUARE], x[TLA_SIDES];
-    tla_mask piv[TLA_MOST_N], info;
-    TLA(read_reals)(team, task, TLA_ARG_FACTOR, n * n, lu);
-    TLA(read_integers)(team, task, TLA_ARG_LIST, n, piv);
-    TLA(read_integers)(team, task, TLA_ARG_INFO, 1, &info);
-    if (mode == TLA_SOLVE_INVERSE)
-        TLA_V(identity_lanes)(k, x);
-    else
-        TLA(read_reals)(team, task, TLA_ARG_B, n * k, x);
-    if (mode == TLA_SOLVE_TRANSPOSED)
-        TLA_V(lane_lu_solve_t)(n, k, lu, piv, info, x, x);
-    else
-        TLA_V(lane_lu_solve)(n, k, lu, piv, info, x, x);
-    TLA(write_reals)(team, task, TLA_ARG_X, n * k, x);
+TLA_INLINE int tla_lane_k(const tla_task *task, int arg) {
+    // NOLINTNEXTLINE(misc-redundant-expression): the two differ where TLA_K is defined
+    return TLA_MOST_K < TLA_LANE_MAX_K ? TLA_MOST_K : tla_cols_in(task, arg);
 }
 
-TLA_INLINE void TLA(entry_lane_solve)(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, TLA_ARG_A), k = tla_lane_k(task);
-    tla_vector a[TLA_SQUARE], x[TLA_SIDES];
-    tla_mask piv[TLA_MOST_N], info;
-    TLA(aim_ahead)(team, task, TLA_ARG_A);
-    TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
-    TLA(read_reals)(team, task, TLA_ARG_B, n * k, x);
-    info = TLA_V(lu_lanes)(n, a, piv, team.ahead);
-    TLA_V(lane_lu_solve)(n, k, a, piv, info, x, x);
-    TLA(write_reals)(team, task, TLA_ARG_X, n * k, x);
-    TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
+// A run of entries from each of the task's matrices, one run in each row.
+TLA_INLINE tla_matrix tla_lane_entries(const tla_task *task, int arg, tla_long first, int count) {
+    return TLA(strided_view)(tla_argument(task, arg).data + first, task->lanes, count,
+                             task->job->layouts[arg].batch_stride);
 }
 
-TLA_INLINE void TLA(entry_lane_determinant)(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, TLA_ARG_FACTOR);
-    tla_vector factor[TLA_SQUARE];
-    tla_mask piv[TLA_MOST_N], info;
-    TLA(read_reals)(team, task, TLA_ARG_FACTOR, n * n, factor);
-    TLA(read_integers)(team, task, TLA_ARG_INFO, 1, &info);
-    TLA_V(determinant) d = {tla_splat(0), tla_splat(0), tla_splat(0)};
-    if (task->buffers[TLA_ARG_LIST]) {
-        TLA(read_integers)(team, task, TLA_ARG_LIST, n, piv);
-        d = TLA_V(determinant_lanes)(n, factor, piv, info);
-    } else {
-        TLA_V(lane_cho_logdet)(n, factor, info, &d.log);
+TLA_INLINE void tla_read_reals(tla_team team, const tla_task *task, int arg, int count, tla_vector *to) {
+    tla_read_lanes(team, tla_lane_entries(task, arg, 0, count), to);
+}
+
+// An operand that is left out is skipped.
+TLA_INLINE void tla_write_reals(tla_team team, const tla_task *task, int arg, int count, const tla_vector *from) {
+    if (tla_is_given(task, arg)) tla_write_lanes(team, from, tla_lane_entries(task, arg, 0, count));
+}
+
+// These two move each row of a lower triangle as far as the vector that holds its diagonal.
+TLA_INLINE void tla_read_lower(tla_team team, const tla_task *task, int arg, int n, tla_vector *to) {
+    for (int i = 0; i < n; i++) {
+        const int end = tla_min(n, tla_round_up(i + 1, TLA_WIDTH));
+        tla_read_lanes(team, tla_lane_entries(task, arg, i * n, end), to + i * n);
+        for (int j = i + 1; j < end; j++) to[i * n + j] = tla_splat(0);
     }
-    TLA(write_reals)(team, task, TLA_ARG_A, 1, &d.value);
-    TLA(write_reals)(team, task, TLA_ARG_B, 1, &d.sign);
-    TLA(write_reals)(team, task, TLA_ARG_X, 1, &d.log);
 }
 
-TLA_INLINE void TLA(entry_lane_cholesky)(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, TLA_ARG_A), mode = task->job->mode;
-    const bool by_rows = n > 16 && mode != TLA_CHOLESKY_SYMMETRIC;  // it pays to leave the upper triangle behind
-    tla_vector a[TLA_SQUARE];
-    TLA(aim_ahead)(team, task, TLA_ARG_A);
-    if (by_rows) {
-        TLA(read_lower)(team, task, TLA_ARG_A, n, a);
-    } else {
-        TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
-        TLA_V(lower_triangle)(n, a, mode == TLA_CHOLESKY_SYMMETRIC, a);
+TLA_INLINE void tla_write_lower(tla_team team, const tla_task *task, int arg, int n, const tla_vector *from) {
+    for (int i = 0; i < n; i++) {
+        const int end = tla_min(n, tla_round_up(i + 1, TLA_WIDTH));
+        tla_write_lanes(team, from + i * n, tla_lane_entries(task, arg, i * n, end));
+        if (end < n) TLA(fill)(team, tla_lane_entries(task, arg, i * n + end, n - end), 0, 0);
     }
-    if (mode != TLA_CHOLESKY_FROM) TLA_V(cholesky_lanes)(n, a, team.ahead);
-    const tla_mask info = TLA_V(check_lanes)(n, a);
-    if (by_rows)
-        TLA(write_lower)(team, task, TLA_ARG_FACTOR, n, a);
-    else
-        TLA(write_reals)(team, task, TLA_ARG_FACTOR, n * n, a);
-    TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
 }
 
-TLA_INLINE void TLA(entry_lane_triangles)(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, TLA_ARG_FACTOR), k = tla_lane_k(task);
-    const bool unchecked = tla_triangles_of(task->job->mode).unchecked;
-    tla_vector t[TLA_SQUARE], x[TLA_SIDES];
-    TLA(read_reals)(team, task, TLA_ARG_FACTOR, n * n, t);
-    TLA(read_reals)(team, task, TLA_ARG_B, n * k, x);
-    tla_mask info = TLA_V(first_bad_divisor)(n, t);
-    if (!unchecked) TLA(read_integers)(team, task, TLA_ARG_INFO, 1, &info);
-    TLA_UNROLL
-    for (int mode = 0; mode <= TLA_TRIANGLE_LLT; mode++) {  // constant forms keep the indices constant
-        const tla_triangles forms = tla_triangles_of(mode);
-        if (mode == task->job->mode) TLA_V(solve_lanes)(n, k, t, forms.first, forms.second, info != 0, x, x);
+TLA_INLINE void tla_read_integers(tla_team team, const tla_task *task, int arg, int count, tla_mask *to) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) {
+        TLA_V(pun) x;
+        for (int lane = 0; lane < TLA_WIDTH; lane++) {
+            const int own = tla_min(tla_rank(team) * TLA_WIDTH + lane, task->lanes - 1);
+            x.integers[lane] = tla_integers_at(task, arg, task->item + own)[i];
+        }
+        to[i] = (tla_mask)x.bits;
     }
-    TLA(write_reals)(team, task, TLA_ARG_X, n * k, x);
-    if (unchecked) TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
 }
 
-TLA_INLINE void TLA(entry_lane_solve_spd)(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, TLA_ARG_A), k = tla_lane_k(task);
-    tla_vector a[TLA_SQUARE], x[TLA_SIDES];
-    tla_mask info;
-    TLA(aim_ahead)(team, task, TLA_ARG_A);
-    TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
-    TLA(read_reals)(team, task, TLA_ARG_B, n * k, x);
-    TLA_V(lower_triangle)(n, a, true, a);
-    TLA_V(cholesky_lanes)(n, a, team.ahead);
-    info = TLA_V(check_lanes)(n, a);
-    TLA_V(lane_cho_solve)(n, k, a, info, x, x);
-    TLA(write_reals)(team, task, TLA_ARG_X, n * k, x);
-    TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
-}
-
-TLA_INLINE void TLA(entry_lane_lstsq)(tla_team team, const tla_task *task) {
-    const int m = task->job->layouts[TLA_ARG_A].rows, n = tla_lane_n(task, TLA_ARG_A), k = tla_lane_k(task);
-    tla_vector a[TLA_SUM_TILE * (TLA_MOST_N < TLA_QR_PANEL ? TLA_MOST_N : TLA_QR_PANEL)], x[TLA_SUM_TILE * TLA_MOST_K];
-    TLA(read_reals)(team, task, TLA_ARG_A, m * n, a);
-    TLA(read_reals)(team, task, TLA_ARG_B, m * k, x);
-    const tla_mask info = TLA_V(least_squares_lanes)(m, n, k, a, x);
-    TLA(write_reals)(team, task, TLA_ARG_X, n * k, x);
-    TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
-}
-
-TLA_INLINE void TLA(entry_lane_eigh)(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, TLA_ARG_A);
-    tla_vector a[TLA_SQUARE], w[TLA_MOST_N], work[TLA_EIGH_WORK_SIZE(TLA_MOST_N)];
-    tla_mask info;
-    TLA(read_reals)(team, task, TLA_ARG_A, n * n, a);
-    TLA_V(lane_eigh)(n, a, w, a, work, &info);
-    TLA(write_reals)(team, task, TLA_ARG_LIST, n, w);
-    TLA(write_reals)(team, task, TLA_ARG_X, n * n, a);
-    TLA(write_integers)(team, task, TLA_ARG_INFO, 1, &info);
-}
-
-// The rows pass through in runs, each of which continues the sum. The host keeps a list of rows away from here.
-TLA_INLINE void TLA(entry_lane_block_sum)(tla_team team, const tla_task *task) {
-    enum { tla_run = 8 };
-    const int p = tla_lane_n(task, TLA_ARG_A), q = tla_lane_k(task), rows = task->job->layouts[TLA_ARG_A].rows;
-    tla_vector u[tla_run * TLA_MOST_N], v[tla_run * TLA_MOST_K], weights[tla_run], g[TLA_SIDES];
-    TLA_V(lane_block_sum_options)
-    options = {task->buffers[TLA_ARG_EXTRA] ? weights : 0, 0, 0, task->job->mode == TLA_ADD};
-    if (options.accumulate) TLA(read_reals)(team, task, TLA_ARG_X, p * q, g);
-    for (int first = 0; first < rows; first += tla_run, options.accumulate = 1) {
-        const int count = tla_min(tla_run, rows - first);
-        TLA(read_lanes)(team, TLA(lane_entries)(task, TLA_ARG_A, (tla_long)first * p, count * p), u);
-        TLA(read_lanes)(team, TLA(lane_entries)(task, TLA_ARG_B, (tla_long)first * q, count * q), v);
-        if (options.weights) TLA(read_lanes)(team, TLA(lane_entries)(task, TLA_ARG_EXTRA, first, count), weights);
-        TLA_V(lane_block_sum)(count, p, q, u, v, g, options);
+TLA_INLINE void tla_write_integers(tla_team team, const tla_task *task, int arg, int count, const tla_mask *from) {
+    const int first = tla_rank(team) * TLA_WIDTH;
+    const tla_long stride = task->job->layouts[arg].batch_stride;
+    TLA_GLOBAL int *to = tla_integers(task, arg) + first * stride;
+    for (int lane = 0; lane < tla_min(TLA_WIDTH, task->lanes - first); lane++, to += stride) {
+        TLA_UNROLL_SMALL
+        for (int i = 0; i < count; i++) to[i] = TLA_V(int_lane_at)(from + i, lane);
     }
-    TLA(write_reals)(team, task, TLA_ARG_X, p * q, g);
 }

@@ -55,7 +55,7 @@ TLA_INLINE void tla_store_lanes(TLA_SPACE tla_real *p, int from, int to, tla_vec
 
 static inline __attribute__((unused)) tla_vector tla_load_lanes(const TLA_SPACE tla_real *p, int from, int to) {
     if (from <= 0 && to >= TLA_WIDTH) return tla_load(p);
-    TLA_V(pun) x = {.vector = tla_splat(0)};
+    TLA_V(pun) x = {tla_splat(0)};
     for (int i = tla_max(from, 0); i < tla_min(to, TLA_WIDTH); i++) x.reals[i] = p[i];
     return x.vector;
 }
@@ -104,7 +104,7 @@ TLA_INLINE void TLA(load_square)(const TLA_SPACE tla_real *corner, tla_long stri
 TLA_INLINE tla_vector TLA(gather)(const TLA_SPACE tla_real *p, tla_long step, int count) {
     if (step == 1) return tla_load_lanes(p, 0, count);
     if (step == -1) return TLA(load_backwards)(p, 0, count);
-    TLA_V(pun) x = {.vector = tla_splat(0)};
+    TLA_V(pun) x = {tla_splat(0)};
     for (int i = 0; i < tla_min(count, TLA_WIDTH); i++) x.reals[i] = p[i * step];
     return x.vector;
 }
@@ -114,7 +114,7 @@ TLA_INLINE void TLA(scatter)(TLA_SPACE tla_real *p, tla_long step, int count, tl
     } else if (step == -1 && count >= TLA_WIDTH) {
         tla_store(p - (TLA_WIDTH - 1), TLA_V(reverse)(x));
     } else {
-        const TLA_V(pun) lanes = {.vector = x};
+        const TLA_V(pun) lanes = {x};
         for (int i = 0; i < tla_min(count, TLA_WIDTH); i++) p[i * step] = lanes.reals[i];
     }
 }

@@ -53,7 +53,7 @@ TLA_INLINE TLA_P(candidate) TLA_P(best_posted)(TLA_P(candidate) best, const TLA_
     TLA_UNROLL
     for (int i = 0; i < TLA_FAN_IN; i++) {
         const int slot = first + i * step < end ? first + i * step : first;
-        best = TLA_P(better)(best, (TLA_P(candidate)){keys[slot], indices[slot]});
+        best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){keys[slot], indices[slot]});
     }
     return best;
 }
@@ -67,7 +67,7 @@ TLA_INLINE TLA_P(candidate) TLA_P(team_best)(tla_team team, TLA_P(candidate) bes
     int round = 0;
     do {
         if (rank / TLA_SLOTS == round) {
-            if (round > 0) best = TLA_P(better)(best, (TLA_P(candidate)){keys[slot], indices[slot]});
+            if (round > 0) best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){keys[slot], indices[slot]});
             keys[slot] = best.key;
             indices[slot] = best.index;
         }

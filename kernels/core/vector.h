@@ -88,18 +88,28 @@ typedef union {
     TLA_P(bits) integers[TLA_WIDTH];
 } TLA_V(pun);
 
-TLA_INLINE tla_bits TLA_V(as_bits)(tla_vector x) { return ((TLA_V(pun)){.vector = x}).bits; }
-TLA_INLINE tla_vector TLA_V(as_vector)(tla_bits x) { return ((TLA_V(pun)){.bits = x}).vector; }
+TLA_INLINE tla_bits TLA_V(as_bits)(tla_vector x) {
+    const TLA_V(pun) same = {x};
+    return same.bits;
+}
+
+TLA_INLINE tla_vector TLA_V(as_vector)(tla_bits x) {
+    TLA_V(pun) same;
+    same.bits = x;
+    return same.vector;
+}
+
 TLA_INLINE tla_bits TLA_V(splat_bits)(TLA_P(bits) x) { return TLA_V(as_bits)(tla_splat(0)) + x; }
 TLA_INLINE tla_mask tla_splat_int(int x) { return (tla_lanes() & 0) + x; }
 
 TLA_INLINE tla_real TLA_V(lane)(tla_vector x, int lane) {
-    const TLA_V(pun) lanes = {.vector = x};
+    const TLA_V(pun) lanes = {x};
     return lanes.reals[lane];
 }
 
 TLA_INLINE int TLA_V(int_lane)(tla_mask x, int lane) {
-    const TLA_V(pun) lanes = {.bits = x};
+    TLA_V(pun) lanes;
+    lanes.bits = x;
     return (int)lanes.integers[lane];
 }
 
@@ -135,14 +145,12 @@ TLA_INLINE tla_vector tla_select(tla_mask where, tla_vector yes, tla_vector no) 
 // Every product of reals goes through here or through fma, so no compiler can contract one.
 TLA_INLINE tla_vector tla_vmul(tla_vector a, tla_vector b) {
     TLA_NO_CONTRACTION
-    return a * b;
+    return TLA_MUL(a, b);
 }
 
 TLA_INLINE tla_vector tla_vfma(tla_vector a, tla_vector b, tla_vector c) {
-#if TLA_OPENCL
-    return fma(a, b, c);
-#elif TLA_WIDTH == 1
-    return TLA_LIBM(fma)(a, b, c);
+#if TLA_OPENCL || TLA_WIDTH == 1
+    return TLA_FMA(a, b, c);
 #elif TLA_VECTOR_BYTES == 32 && defined(__FMA__)
     return TLA_X86(vfmadd, 256)(a, b, c);
 #else
@@ -152,10 +160,8 @@ TLA_INLINE tla_vector tla_vfma(tla_vector a, tla_vector b, tla_vector c) {
 }
 
 TLA_INLINE tla_vector tla_vsqrt(tla_vector x) {
-#if TLA_OPENCL
-    return sqrt(x);
-#elif TLA_WIDTH == 1
-    return TLA_LIBM(sqrt)(x);
+#if TLA_OPENCL || TLA_WIDTH == 1
+    return TLA_SQRT(x);
 #else
     for (int i = 0; i < TLA_WIDTH; i++) x[i] = tla_sqrt(x[i]);
     return x;

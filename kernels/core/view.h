@@ -30,6 +30,10 @@ TLA_INLINE tla_matrix TLA(columns_of)(tla_matrix m, int from, int to) {
     return tla_block(m, 0, from, m.rows, to - from);
 }
 
+TLA_INLINE tla_matrix TLA(upside_down)(tla_matrix m) {
+    return TLA(strided_view)(tla_at(m, m.rows - 1, 0), m.rows, m.cols, -m.stride);
+}
+
 // Stores `columns` as columns [col, col + TLA_WIDTH) of rows [row, row + TLA_WIDTH), as far as m reaches.
 TLA_INLINE void TLA(store_columns)(tla_matrix m, int row, int col, tla_vector *columns) {
     TLA_V(transpose)(columns);

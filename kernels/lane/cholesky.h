@@ -1,4 +1,7 @@
-// One-thread Cholesky. The factor is the pair (l, info), and l may be a.
+// One-thread Cholesky, A = LL'. The factor is the pair (l, info), and l may be a. Column by column, summing over k < j:
+//
+//   1. The root:  l_jj = sqrt(a_jj - sum of l_jk l_jk).
+//   2. Below it:  l_ij = (a_ij - sum of l_ik l_jk) / l_jj.
 
 // l becomes the lower triangle of a, or of its symmetric part.
 TLA_INLINE void TLA_V(lower_triangle)(int n, const tla_vector *a, bool symmetrize, tla_vector *l) {
@@ -28,30 +31,38 @@ TLA_INLINE tla_mask TLA_V(check_lanes)(int n, tla_vector *l) {
     return info;
 }
 
-// Factors a lower triangle in place. A pivot that is not positive and finite leaves a root that is not either.
-TLA_INLINE void TLA_V(cholesky_lanes)(int n, tla_vector *l, tla_stream *ahead) {
+// A pivot that is not positive and finite leaves a root that is not either.
+TLA_INLINE void TLA_V(cholesky_root)(int n, tla_vector *l, int j) {
+    tla_vector *diagonal = l + j * n + j;
+    const TLA_V(run) row = {l + j * n, 1};
+    TLA_V(subtract_dots)(diagonal, n, 1, row, n, row, j, 0);
+    *diagonal = tla_vsqrt(*diagonal);
+}
+
+TLA_INLINE void TLA_V(cholesky_below)(int n, tla_vector *l, int j) {
+    const TLA_V(run) row = {l + j * n, 1}, below = {l + (j + 1) * n, 1};
+    const tla_vector root = l[j * n + j];
+    TLA_V(subtract_dots)(l + (j + 1) * n + j, n, n - j - 1, below, n, row, j, &root);
+}
+
+// Factors a lower triangle in place, and returns the info.
+TLA_INLINE tla_mask TLA_V(cholesky_lanes)(int n, tla_vector *l) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
-        tla_vector *diagonal = l + j * n + j;
-        const TLA_V(run) row = {l + j * n, 1}, below = {l + (j + 1) * n, 1};
-        TLA_V(subtract_dots)(diagonal, n, 1, row, n, row, j, 0);
-        const tla_vector root = *diagonal = tla_vsqrt(*diagonal);
-        tla_read_ahead(ahead);
-        TLA_V(subtract_dots)(diagonal + n, n, n - j - 1, below, n, row, j, &root);
-        if (n > 16) tla_read_ahead(ahead);
+        TLA_V(cholesky_root)(n, l, j);
+        TLA_V(cholesky_below)(n, l, j);
     }
+    return TLA_V(check_lanes)(n, l);
 }
 
 TLA_INLINE void TLA_V(lane_cholesky)(int n, const tla_vector *a, tla_vector *l, tla_mask *info) {
     TLA_V(lower_triangle)(n, a, true, l);
-    TLA_V(cholesky_lanes)(n, l, 0);
-    *info = TLA_V(check_lanes)(n, l);
+    *info = TLA_V(cholesky_lanes)(n, l);
 }
 
 TLA_INLINE void TLA_V(lane_cholesky_lower)(int n, const tla_vector *a, tla_vector *l, tla_mask *info) {
     TLA_V(lower_triangle)(n, a, false, l);
-    TLA_V(cholesky_lanes)(n, l, 0);
-    *info = TLA_V(check_lanes)(n, l);
+    *info = TLA_V(cholesky_lanes)(n, l);
 }
 
 TLA_INLINE void TLA_V(lane_cholesky_from)(int n, const tla_vector *given, tla_vector *l, tla_mask *info) {

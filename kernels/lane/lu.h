@@ -1,4 +1,5 @@
-// One-thread LU, in Crout's order. The factor is the triple (lu, piv, info), and lu may be a.
+// One-thread PA = LU, in Crout's order: step j finishes column j of L and then row j of U, each entry as one dot
+// product. The factor is the triple (lu, piv, info), and lu may be a.
 
 // Swaps row j of the n x k matrix x with each lane's row `other`, which is in [least, n).
 TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask other, int least) {
@@ -37,28 +38,43 @@ TLA_INLINE tla_mask TLA_V(pivot_lanes)(int n, const tla_vector *a, int j) {
     return pivot;
 }
 
+// Step j begins: column j takes the terms of all columns before it.
+TLA_INLINE void TLA_V(lu_update_column)(int n, tla_vector *lu, int j) {
+    const TLA_V(run) left = {lu + j * n, 1}, above = {lu + j, n};
+    TLA_V(subtract_dots)(lu + j * n + j, n, n - j, left, n, above, j, 0);
+}
+
+// Then its pivot is raised and divides it. Returns the pivot's row.
+TLA_INLINE tla_mask TLA_V(lu_finish_column)(int n, tla_vector *lu, int j) {
+    tla_vector *diagonal = lu + j * n + j;
+    const tla_mask pivot = TLA_V(pivot_lanes)(n, lu, j);
+    TLA_V(swap_lanes)(n, n, lu, j, pivot, j);
+    const tla_vector divisor = tla_select(*diagonal != tla_splat(0), *diagonal, tla_splat(1));
+    TLA_UNROLL_SMALL
+    for (int i = 1; i < n - j; i++) diagonal[i * n] /= divisor;
+    return pivot;
+}
+
+// Last, row j of U takes the terms of all rows above it.
+TLA_INLINE void TLA_V(lu_update_row)(int n, tla_vector *lu, int j) {
+    const TLA_V(run) left = {lu + j * n, 1}, above = {lu + j + 1, n};
+    TLA_V(subtract_dots)(lu + j * n + j + 1, 1, n - j - 1, above, 1, left, j, 0);
+}
+
 // Factors in place, and returns the info.
-TLA_INLINE tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv, tla_stream *ahead) {
+TLA_INLINE tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
-        tla_vector *diagonal = lu + j * n + j;
-        const TLA_V(run) left = {lu + j * n, 1}, above = {lu + j, n}, next_above = {lu + j + 1, n};
-        TLA_V(subtract_dots)(diagonal, n, n - j, left, n, above, j, 0);
-        tla_read_ahead(ahead);
-        piv[j] = TLA_V(pivot_lanes)(n, lu, j);
-        TLA_V(swap_lanes)(n, n, lu, j, piv[j], j);
-        const tla_vector divisor = tla_select(*diagonal != tla_splat(0), *diagonal, tla_splat(1));
-        TLA_UNROLL_SMALL
-        for (int i = 1; i < n - j; i++) diagonal[i * n] /= divisor;
-        if (n > 16) tla_read_ahead(ahead);
-        TLA_V(subtract_dots)(diagonal + 1, 1, n - j - 1, next_above, 1, left, j, 0);
+        TLA_V(lu_update_column)(n, lu, j);
+        piv[j] = TLA_V(lu_finish_column)(n, lu, j);
+        TLA_V(lu_update_row)(n, lu, j);
     }
     return TLA_V(first_bad_divisor)(n, lu);
 }
 
 TLA_INLINE void TLA_V(lane_lu)(int n, const tla_vector *a, tla_vector *lu, tla_mask *piv, tla_mask *info) {
     TLA_V(copy_entries)(n * n, a, lu);
-    *info = TLA_V(lu_lanes)(n, lu, piv, 0);
+    *info = TLA_V(lu_lanes)(n, lu, piv);
 }
 
 // A factor with a pivot outside the matrix counts as failed.

@@ -1,15 +1,6 @@
-// Entry-by-entry work that the routines share.
-
-// Sets the entries of a form's triangle (or all of them) to a value. With TLA_UNIT it spares the diagonal.
-TLA_FUNCTION void TLA(fill)(tla_team team, tla_matrix m, int form, tla_real value) {
-    const tla_spread s = tla_spread_over(team, m.cols, TLA_WIDTH);
-    for (int row = s.row; row < m.rows; row += s.row_step) {
-        const tla_range range = tla_range_of(form, row, m.cols);
-        for (int col = range.from - range.from % TLA_WIDTH + s.col; col < range.to; col += s.col_step)
-            tla_store_lanes(tla_at(m, row, col), range.from - col, range.to - col, tla_splat(value));
-    }
-    tla_sync();
-}
+// Entry-by-entry work that the routines share. Each profile's engine supplies one more:
+//
+//   fill(team, m, form, value)  sets the entries of a form's triangle, or all of them; TLA_UNIT spares the diagonal
 
 // Copies unless the work is in place. After a barrier under an `if`, PoCL would compile the rest of the routine twice.
 TLA_INLINE void TLA(bring)(tla_team team, tla_matrix from, tla_matrix to) {
@@ -35,7 +26,8 @@ TLA_FUNCTION int TLA(first_bad_diagonal)(tla_team team, tla_matrix a, bool posit
     TLA_P(candidate) bad = {0, 0};
     for (int i = tla_rank(team); i < a.cols; i += tla_size(team)) {
         const tla_real x = *tla_at(a, i, i);
-        if (!bad.key && !(positive ? TLA_P(is_positive)(x) : TLA_P(is_divisor)(x))) bad = (TLA_P(candidate)){1, i + 1};
+        if (!bad.key && !(positive ? TLA_P(is_positive)(x) : TLA_P(is_divisor)(x)))
+            bad = TLA_MAKE(TLA_P(candidate)){1, i + 1};
     }
     return TLA_P(team_best)(team, bad).index;
 }

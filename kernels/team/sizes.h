@@ -2,6 +2,8 @@
 #ifndef TEAMLA_TEAM_SIZES_H
 #define TEAMLA_TEAM_SIZES_H
 
+#include "../core/platform.h"
+
 // Changing one of these changes results' bits.
 enum {
     TLA_SUM_TILE = 64,     // rows that QR sums from +0
@@ -10,7 +12,7 @@ enum {
     TLA_QR_SMALL = 65536,  // entries left to factor, up to which blocks are only a panel wide
     TLA_DOT_LANES = 16,    // interleaved partial sums of the eigensolver's dot products
     TLA_TRIDIAGONAL_PANEL = 16,
-    TLA_DIVIDE_LEAF = 8,
+    TLA_DIVIDE_LEAF = 4,
     TLA_SECULAR_MODEL_STEPS = 64,
     TLA_SECULAR_STEPS = 320,  // the rest bisect, down to the last bit of an offset of eps^3
     TLA_JACOBI_SWEEPS = 60
@@ -26,19 +28,14 @@ enum {
 #define TLA_SOLVE_BACKWARD_WORK_SIZE(n, k) (2 * (n) * (k))
 #define TLA_CHOLESKY_BACKWARD_WORK_SIZE(n) ((n) * (n))
 
-#ifdef __OPENCL_C_VERSION__
-typedef long tla_count;
-#else
-#include <stdint.h>
-typedef int64_t tla_count;
-#endif
+typedef tla_long tla_count;
 
-#define TLA_SIZE static inline __attribute__((always_inline, unused)) tla_count
-TLA_SIZE tla_qr_work_size(tla_count m, tla_count cols) { return TLA_QR_WORK_SIZE(m, cols); }
-TLA_SIZE tla_eigh_work_size(tla_count n) { return TLA_EIGH_WORK_SIZE(n); }
-TLA_SIZE tla_eigh_tridiagonal_work_size(tla_count n) { return TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n); }
-TLA_SIZE tla_solve_backward_work_size(tla_count n, tla_count k) { return TLA_SOLVE_BACKWARD_WORK_SIZE(n, k); }
-TLA_SIZE tla_cholesky_backward_work_size(tla_count n) { return TLA_CHOLESKY_BACKWARD_WORK_SIZE(n); }
-#undef TLA_SIZE
+TLA_ANYWHERE tla_count tla_qr_work_size(tla_count m, tla_count cols) { return TLA_QR_WORK_SIZE(m, cols); }
+TLA_ANYWHERE tla_count tla_eigh_work_size(tla_count n) { return TLA_EIGH_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_eigh_tridiagonal_work_size(tla_count n) { return TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_solve_backward_work_size(tla_count n, tla_count k) {
+    return TLA_SOLVE_BACKWARD_WORK_SIZE(n, k);
+}
+TLA_ANYWHERE tla_count tla_cholesky_backward_work_size(tla_count n) { return TLA_CHOLESKY_BACKWARD_WORK_SIZE(n); }
 
 #endif

@@ -1,8 +1,11 @@
 """Files as users save them read like clean ones, and bad ones are refused with their name and line."""
 
+import bz2
 import gzip
 import io
+import lzma
 import struct
+import tarfile
 import unittest
 from pathlib import Path
 
@@ -32,7 +35,7 @@ class FormatTest(CommandTest):
     def assert_reads(self, content, expected):
         """Solving with the identity returns B as it was read."""
         expected = np.asarray(expected, np.float64)
-        rows = expected.shape[1 if expected.ndim == 3 else 0]
+        rows = expected.shape[max(expected.ndim - 2, 0)]
         self.teamla("solve", self.save("i.npy", np.eye(rows)), self.save("b", content), "-o", "x.npy")
         self.assert_same(np.load("x.npy"), expected)
 
@@ -58,6 +61,7 @@ class MatrixMarket(FormatTest):
             "long comment": CLEAN.replace("\n", "\n%" + "x" * 100000 + "\n", 1),
             "trailing comment": CLEAN.replace("1.5", "1.5 % the first"),
             "Fortran": CLEAN.replace("e-3", ".0D-03").replace("1.5", "+.15d+1"),
+            "CRLF converted twice": CLEAN.replace("\n", "\r\r\n"),
             "repeats": CLEAN.replace("3 4\n1 1 1.5", "3 6\n1 1 1\n1 1 2\n1 1 -1.5"),
             "no last newline": CLEAN.rstrip(),
             "array": ARRAY + "2 3\n1.5\n-2e-3\n0\n0.1\n4\n0\n",
@@ -75,12 +79,29 @@ class MatrixMarket(FormatTest):
             ("coordinate real symmetric", "3 3 6;1 1 1;2 1 2;3 1 3;2 2 4;3 2 5;3 3 6", symmetric),
             ("coordinate real symmetric", "3 3 6;1 1 1;1 2 2;1 3 3;2 2 4;2 3 5;3 3 6", symmetric),
             ("coordinate integer skew-symmetric", "3 3 3;2 1 1;3 1 2;3 2 3", skew),
+            ("array real hermitian", "3 3;1;2;3;4;5;6", symmetric),
+            ("coordinate real hermitian", "2 2 1;2 1 7", [[0, 7], [7, 0]]),
             ("coordinate pattern general", "2 2 2;1 2;2 2", [[0, 1], [0, 1]]),
             ("coordinate pattern symmetric", "2 2 2;2 1;1 1", [[1, 1], [1, 0]]),
             ("coordinate real general", "2 1 0", [[0], [0]]),
         ]:
             with self.subTest(kind=kind, body=body):
                 self.assert_reads(f"%%MatrixMarket matrix {kind};{body};".replace(";", "\n"), expected)
+
+    def test_vectors(self):
+        for kind, body, expected in [
+            ("array real", "3;1;0;2.5", [1, 0, 2.5]),
+            ("array real", "3 1;1;0;2.5", [[1], [0], [2.5]]),
+            ("coordinate real", "3 2;3 2.5;1 1", [1, 0, 2.5]),
+            ("coordinate real", "3;1 1;2 0;3 2.5", [1, 0, 2.5]),
+            ("coordinate real", "3 1 2;3 1 2.5;1 1 1", [[1], [0], [2.5]]),
+            ("coordinate pattern", "3 1;2", [0, 1, 0]),
+        ]:
+            with self.subTest(kind=kind, body=body):
+                self.assert_reads(f"%%MatrixMarket vector {kind} general;{body};".replace(";", "\n"), expected)
+
+    def test_fortran_exponents_without_a_letter(self):
+        self.assert_reads(ARRAY + "4 1\n0.1-100\n-0.25+300\n.5-310\n1.D-100\n", [[0.1e-100], [-0.25e300], [0.5e-310], [1e-100]])
 
     def test_a_pipe(self):
         run = self.teamla("solve", self.save("i.npy", np.eye(2)), "/dev/stdin", input=CLEAN)
@@ -104,12 +125,14 @@ class MatrixMarket(FormatTest):
         self.assert_all_refused("a.mtx", [
             ("", "empty"),
             ("1,2\n3,4\n", ":1:", "unknown format"),
-            (gzip.compress(CLEAN.encode()), "gzip"),
             (CLEAN.encode("utf-16"), "UTF-16"),
-            (CLEAN.replace("\n", "\r"), ":1:", "CRLF"),
+            (CLEAN.replace("\n", "\r"), ":1:", "CR alone"),
+            (CLEAN.replace("\n", "\r").replace("\r", "\n%\r", 1), ":2:", "CR alone"),
             (CLEAN.replace("real", "complex"), ":1:", "complex"),
             (CLEAN.replace("real", "quaternion"), ":1:", "quaternion"),
-            (CLEAN.replace("general", "hermitian"), ":1:", "hermitian"),
+            (CLEAN.replace("general", "banded"), ":1:", "banded"),
+            (CLEAN.replace("real general", "complex hermitian"), ":1:", "complex"),
+            (COORDINATE.replace("matrix", "vector") + "2 1\n1 1 5\n", ":3:", "'row value'"),
             (CLEAN.replace("coordinate", "sparse"), ":1:", "sparse"),
             (ARRAY.replace("real", "pattern") + "1 1\n", ":1:", "coordinate"),
             (COORDINATE, ":1:", "truncated"),
@@ -123,6 +146,9 @@ class MatrixMarket(FormatTest):
             (CLEAN.replace("1.5", "\x1b[2J"), ":3:", "'?[2J'"),
             (CLEAN.replace("1.5", "1\x005"), ":3:", "NUL"),
             (CLEAN.replace("1.5", "1e999"), ":3:", "too large"),
+            (CLEAN.replace("1.5", "0.1+999"), ":3:", "too large"),
+            (CLEAN.replace("1.5", "1e-999"), ":3:", "too small"),
+            *((CLEAN.replace("1.5", word), ":3:", f"'{word}'") for word in ("2020-100", "1.5-3", "1.e1-100", "1.-1e1", "1D")),
             (CLEAN.replace("real", "integer"), ":3:", "not an integer"),
             (CLEAN.replace("2 1 -", "3 1 -"), ":4:", "row 3 is out of range"),
             (CLEAN.replace("2 1 -", "2 0 -"), ":4:", "column 0 is out of range"),
@@ -157,7 +183,7 @@ class NumPy(FormatTest):
 
     def test_versions_dimensions_and_orders(self):
         for version in (1, 0), (2, 0), (3, 0):
-            for shape in (5,), (3, 4), (2, 3, 5), (1, 3, 1), (7, 31, 29):
+            for shape in (5,), (3, 4), (2, 3, 5), (1, 3, 1), (7, 31, 29), (2, 3, 4, 5), (2, 1) * 3 + (1,) * 24 + (3, 2):
                 for order in "CF":
                     with self.subTest(version=version, shape=shape, order=order):
                         values = np.array(self.random.normal(size=shape), order=order)
@@ -167,9 +193,18 @@ class NumPy(FormatTest):
         header = '{"shape":(2L,1L),"fortran_order":False,"descr":"<f8"}'
         self.assert_reads(npy_with_header(header, struct.pack("<2d", 3, 4)), [[3], [4]])
 
+    def test_other_spellings_of_types(self):
+        names = "float64 double float32 single float16 half int64 int32 int16 int8 uint64 uint32 uint16 uint8 bool"
+        for name in names.split() + [order + letter for order in "<>" for letter in "dfeqihbQIHB?"]:
+            with self.subTest(name):
+                values = np.array([-3, 0, 100]).astype(name)
+                header = f"{{'descr': '{name}', 'fortran_order': False, 'shape': (3,)}}"
+                self.assert_reads(npy_with_header(header, values.tobytes()), values)
+
     def test_output_starts_its_values_aligned(self):
-        self.result("inv", np.eye(3))
-        self.assertEqual((Path("out.npy").stat().st_size - 9 * 8) % 64, 0)
+        for leading in range(0, 31):
+            self.result("inv", np.eye(3).reshape((1,) * leading + (3, 3)))
+            self.assertEqual((Path("out.npy").stat().st_size - 9 * 8) % 64, 0)
 
     def test_bad_files(self):
         good = npy(np.eye(2))
@@ -180,7 +215,7 @@ class NumPy(FormatTest):
             (good + good, "more follows"),
             (good.replace(b"NUMPY\x01", b"NUMPY\x04"), "version 4"),
             (good.replace(b"NUMPY", b"LUMPY"), "unknown format"),
-            (archive.getvalue(), "unknown format"),
+            (archive.getvalue(), ".npz", "unzip"),
             (good.replace(b"shape", b"shope"), "malformed"),
             (npy_with_header("{'descr': '<f8', 'shape': (1,)}", bytes(8)), "malformed"),
             (npy(np.eye(2, dtype=complex)), "complex"),
@@ -188,7 +223,7 @@ class NumPy(FormatTest):
             (npy(np.array([[None]])), "'|O'"),
             (npy(np.zeros(2, [("x", "f8")])), "structured"),
             (npy(np.array(1.0)), "scalar"),
-            (npy(np.ones((1, 1, 1, 1))), "three dimensions"),
+            (npy_claiming((1,) * 65), "64 dimensions"),
             (npy_claiming((-2, 2)), "malformed"),
         ])
 
@@ -196,8 +231,42 @@ class NumPy(FormatTest):
         self.assert_all_refused("a.npy", [
             (npy_claiming((4000, 4000)), "truncated"),
             (npy_claiming((2**62, 4, 4)), "memory"),
+            (npy_claiming((2**32, 2**32, 1, 1)), "memory"),
+            (npy_claiming((2**62,) * 30 + (0, 1, 1)), "memory"),
             (npy_claiming((10**30, 0, 0)), "memory"),
             (b"\x93NUMPY\x02\x00\xff\xff\xff\xff", "length"),
+        ])
+
+
+class Compression(FormatTest):
+    def test_gzip(self):
+        large = self.random.normal(size=(300, 70))
+        self.assert_reads(gzip.compress(CLEAN.encode()), VALUES)
+        self.assert_reads(gzip.compress(CLEAN[:60].encode()) + gzip.compress(CLEAN[60:].encode()), VALUES)
+        for values in large, np.zeros((3, 300_000)):
+            self.assert_reads(gzip.compress(npy(values)), values)
+
+    def test_damaged_gzip(self):
+        for content in (ARRAY + "1 300\n" + "0.5\n" * 300).encode(), npy(self.random.normal(size=(100, 100))):
+            good = gzip.compress(content)
+            wrong_checksum = good[:-8] + bytes([good[-8] ^ 1]) + good[-7:]
+            self.assert_all_refused("a.gz", [
+                *((good[:length], "gzip file is truncated") for length in (2, 20, len(good) // 2, len(good) - 1)),
+                (wrong_checksum, "gzip file is damaged"),
+            ])
+        self.assert_all_refused("a.gz", [(gzip.compress(npy_claiming((4000, 4000))), "truncated")])
+
+    def test_other_containers_are_named(self):
+        text, archives = CLEAN.encode(), []
+        for form in tarfile.GNU_FORMAT, tarfile.PAX_FORMAT:
+            with tarfile.open("a.tar.gz", "w:gz", format=form) as archive:
+                archive.add(self.save("a.mtx", CLEAN))
+            archives.append((Path("a.tar.gz").read_bytes(), "tar archive"))
+        self.assert_all_refused("a", [
+            *archives,
+            (bz2.compress(text), "bzip2"),
+            (lzma.compress(text), "xz"),
+            (gzip.compress(gzip.compress(text)), "twice"),
         ])
 
 

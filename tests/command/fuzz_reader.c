@@ -1,28 +1,36 @@
-// A libFuzzer target for the reader that READER names. What it accepts must also survive being written and read again.
+// A libFuzzer target for the readers. What they accept must also survive being written and read again.
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "formats.h"
+#include "formats/matrix_market.h"
+#include "formats/npy.h"
+#include "formats/read.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static bool read_memory(bool (*read)(source *, matrix *), const void *data, size_t size, matrix *out) {
-    source from = {fmemopen((void *)data, size, "rb"), (int64_t)size, .max_cols = 100, .max_entries = 1000};
-    const bool accepted = read(&from, out);
-    fclose(from.stream);
+static bool read_memory(const void *data, size_t size, matrix *out) {
+    const int descriptor = memfd_create("input", 0);
+    if (write(descriptor, data, size) != (ssize_t)size) abort();
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
+    source from = {.max_cols = 100, .max_entries = 1000};
+    const bool accepted = read_matrix(&from, path, out);
+    close(descriptor);
     if (!accepted && !from.error[0]) abort();
     return accepted;
 }
 
-static void check_round_trip(void (*write)(FILE *, const matrix *), const matrix *m) {
+static void check_round_trip(void (*save)(FILE *, const matrix *), const matrix *m) {
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
-    write(stream, m);
+    save(stream, m);
     fclose(stream);
     matrix copy = {0};
     const tla_array *a = &m->array, *b = &copy.array;
-    if (!read_memory(read_matrix, text, size, &copy)) abort();
+    if (!read_memory(text, size, &copy)) abort();
     if (b->batch != a->batch || b->rows != a->rows || b->cols != a->cols) abort();
     const double *before = a->data, *after = b->data;
     for (int64_t i = 0; i < a->batch * a->rows * a->cols; i++)
@@ -33,7 +41,7 @@ static void check_round_trip(void (*write)(FILE *, const matrix *), const matrix
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     matrix m = {0};
-    if (read_memory(READER, data, size, &m)) {
+    if (read_memory(data, size, &m)) {
         check_round_trip(write_npy, &m);
         if (m.array.batch == 1) check_round_trip(write_matrix_market, &m);
     }

@@ -94,6 +94,16 @@ class Warnings(CommandTest):
                         design = design * self.units((BATCH, 1, 8), decades)
                         self.assert_found(self.findings("lstsq", design, np.ones(rows), flags=flags), count, "column 6")
 
+    def test_dependent_columns_whose_roundings_add_up(self):
+        for flags in [], ["--float"]:
+            for rows in 60, 64, 500, 4096, 100_000:
+                a = np.repeat(self.random.uniform(0.1, 2, (BATCH, 1, 2)), rows, 1)
+                self.assert_found(self.findings("lstsq", a, np.arange(rows) % 7, flags=flags), BATCH, "column 2 depends")
+        a, b = np.tile([1, 0.7], (2_000_000, 1)), np.arange(2_000_000) % 7
+        self.assert_found(self.findings("lstsq", a, b), 1, "column 2 depends")
+        a[::2, 1] += 1e-6
+        self.assertEqual(self.findings("lstsq", a, b), [])
+
     def test_a_polynomial_fit_of_high_degree_is_sound(self):
         self.assertEqual(self.findings("lstsq", np.vander(np.linspace(-9, -3, 82), 11, True), np.ones(82)), [])
 

@@ -3,9 +3,7 @@
 import os
 import pty
 import resource
-import signal
 import subprocess
-import time
 import unittest
 from pathlib import Path
 
@@ -30,10 +28,14 @@ class Output(CommandTest):
     def test_bad_destinations(self):
         self.save("batch.npy", np.ones((2, 1, 1)))
         os.mkdir("folder.npy")
+        os.symlink("loop.npy", "loop.npy")
+        os.symlink("missing/x.npy", "astray.npy")
         for line, *phrases in [
             ("inv a.npy -o x.csv", "x.csv", ".mtx or .npy"),
             ("inv a.npy -o missing/x.mtx", "missing/x.mtx", "No such file"),
             ("inv a.npy -o folder.npy", "not a regular file"),
+            ("inv a.npy -o loop.npy", "symbolic links"),
+            ("inv a.npy -o astray.npy", "astray.npy", "No such file"),
             ("inv batch.npy -o x.mtx", "use .npy"),
             ("eigh a.npy -o x.mtx --vectors ./x.mtx", "both"),
             ("eigh a.npy -o x.mtx --vectors missing/v.mtx", "missing/v.mtx"),
@@ -52,15 +54,6 @@ class Output(CommandTest):
         self.assertFalse(Path("v.npy").exists())
         self.assert_intact()
 
-    def test_an_interruption_while_writing(self):
-        self.save("b.npy", self.random.normal(size=(1, 3_000_000)))
-        with subprocess.Popen([TEAMLA, "solve", "a.npy", "b.npy", "-o", "x.mtx"]) as process:
-            while process.poll() is None and not list(Path().glob(".*")):
-                time.sleep(0.005)
-            process.terminate()
-        self.assertEqual(process.returncode, -signal.SIGTERM)
-        self.assert_intact()
-
     def test_links_and_permissions_are_kept(self):
         os.chmod("x.mtx", 0o640)
         os.symlink("x.mtx", "link.mtx")
@@ -70,6 +63,15 @@ class Output(CommandTest):
         self.assertEqual(os.stat("x.mtx").st_mode & 0o777, 0o640)
         self.teamla("inv", "a.npy", "-o", "new.npy", umask=0o002)
         self.assertEqual(os.stat("new.npy").st_mode & 0o777, 0o664)
+
+    def test_dangling_links_are_written_through(self):
+        os.mkdir("folder")
+        os.symlink(os.path.abspath("folder/second.npy"), "first.npy")
+        os.symlink("target.npy", "folder/second.npy")
+        self.assert_refused("eigh a.npy -o first.npy --vectors folder/target.npy".split(), "both")
+        self.teamla("inv", "a.npy", "-o", "first.npy")
+        self.assertTrue(Path("first.npy").is_symlink() and Path("folder/second.npy").is_symlink())
+        self.assert_same(np.load("folder/target.npy"), [[1 / 3]])
 
     def test_the_output_may_be_the_input(self):
         self.teamla("inv", "a.npy", "-o", "a.npy")

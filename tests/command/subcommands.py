@@ -46,6 +46,21 @@ class Results(CommandTest):
         np.testing.assert_allclose(self.result("solve", a, b[0]), np.linalg.solve(a, b[:1]), 1e-9)
         np.testing.assert_allclose(self.result("solve", a, b[0, :, 0]), np.linalg.solve(a, b[:1])[..., 0], 1e-9)
 
+    def test_batches_of_several_dimensions(self):
+        a, b = self.random.normal(size=(2, 3, 4, 4)), self.random.normal(size=(2, 3, 4, 1))
+        for left, right in (a, b), (a[:1, :1], b[0]), (a[0], b[:1]), (a, b[0, :1]):
+            expected = np.linalg.inv(left) @ right
+            self.assertEqual(self.result("solve", left, right).shape, expected.shape)
+            np.testing.assert_allclose(self.report("solve", "in0.npy", "in1.npy")["x"], expected, 1e-9)
+        np.testing.assert_allclose(self.result("inv", a), np.linalg.inv(a), 1e-9)
+        np.testing.assert_allclose(self.result("eigh", a), np.linalg.eigvalsh(a + a.swapaxes(2, 3)) / 2, 1e-9)
+        report = self.report("det", "in0.npy")
+        np.testing.assert_allclose(report["det"], np.linalg.det(a), 1e-9)
+        self.assertEqual(report["info"], [[0] * 3] * 2)
+        for shape in (3, 2), (3,), (2, 1):
+            self.save("b.npy", np.ones((*shape, 4, 1)))
+            self.assert_refused(["solve", "in0.npy", "b.npy"], " x ".join(map(str, shape)) + " matrices", "has 2 x 3")
+
     def test_a_batch_of_several_pieces(self):
         count, n = 2100, 64
         a = np.tile(np.eye(n, dtype=np.int16), (count, 1, 1))
@@ -105,7 +120,7 @@ class Failures(CommandTest):
         self.assert_fails("solve", [[[4, 6], [6, 9]]], "not positive definite", "info 2", flags=["--spd"])
         self.assert_fails("solve", [np.eye(2), [1, np.nan]], "not finite", "neither is B")
         self.assert_fails("solve", [[[1e-300]], [1e300]], "overflowed")
-        self.assert_fails("inv", [[[1e308, 1e308], [-1e308, 1e308]]], "column 2 overflowed")
+        self.assert_fails("inv", [[[1e308, 1e308, 0], [-1e308, 1e308, 0], [0, 0, 0]]], "column 2 overflowed")
         self.assert_fails("lstsq", [[[1, 0], [2, 0], [3, 0]], [1, 2, 3]], "column 2 depends on earlier ones")
         for value in np.nan, np.inf:
             a = [[2, 1], [value, 2]]
@@ -141,6 +156,14 @@ class Usage(CommandTest):
         for line, device in zip(lines, devices):
             self.assertIn(device["name"], line)
 
+    def test_check_lists_its_routines_and_takes_double_first(self):
+        names = self.teamla("check", "--list").stdout.split()
+        self.assertIn("lu_det", names)
+        self.assertEqual(self.report("check", "--list")["routines"], names)
+        for flags, precisions in ([], ["double", "float"]), (["--double"], ["double"]), (["--float"], ["float"]):
+            (device,) = self.report("check", "--quick", "lu_det", *flags)["devices"]
+            self.assertEqual([key for key in device if key in ("double", "float")], precisions)
+
     def test_bad_usage(self):
         for name, shape in {"a": (2, 2), "wide": (2, 3), "three": 3, "as": (4, 2, 2), "bs": (5, 2, 1)}.items():
             self.save(f"{name}.npy", np.ones(shape))
@@ -155,6 +178,7 @@ class Usage(CommandTest):
             ("solve a.npy -o", "argument"),
             ("inv a.npy --spd", "inv does not take --spd"),
             ("solve a.npy --spd --transpose", "not both"),
+            ("solve a.npy --float --double", "not both"),
             ("eigh a.npy --method qr", "'qr'"),
             ("solve a.npy --team 0", "'0'"),
             ("solve a.npy --team 3x", "'3x'"),

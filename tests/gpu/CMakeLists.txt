@@ -1,4 +1,79 @@
-add_test(NAME gpu.assemble_f64 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/assemble 64)
-# Float has the same source and needs fewer registers, so a kernel of each kind stands for all.
-add_test(NAME gpu.assemble_f32 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/assemble 32 solve block_sum lane_solve)
-set_tests_properties(gpu.assemble_f64 gpu.assemble_f32 PROPERTIES SKIP_RETURN_CODE 77 COST 160)
+# The simulated GPU, and the tests that run on it. See docs/simulator.md.
+
+set(cache_folder $ENV{XDG_CACHE_HOME} $ENV{HOME}/.cache)
+list(GET cache_folder 0 cache_folder)
+set(TEAMLA_SIMULATOR_HOME ${cache_folder}/teamla-simulator CACHE PATH "NVIDIA's compilers, and what they have compiled")
+
+add_library(teamla-simulator MODULE
+  ptx/base.c ptx/decode.c ptx/flow.c ptx/parse.c ptx/tokens.c
+  machine/collectives.c machine/cost.c machine/execute.c machine/integers.c machine/launch.c machine/memory.c
+  machine/races.c machine/reals.c
+  driver/buffers.c driver/compiler.c driver/device.c driver/front_ends.c driver/kernels.c driver/objects.c
+  driver/profile.c driver/programs.c driver/report.c)
+set_target_properties(teamla-simulator PROPERTIES C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION ON)
+target_include_directories(teamla-simulator PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(teamla-simulator PRIVATE SIMULATOR_HOME="${TEAMLA_SIMULATOR_HOME}")
+target_compile_options(teamla-simulator PRIVATE -O3 -march=native -fopenmp-simd -ffp-contract=off -fno-math-errno
+  -fno-trapping-math -Wno-unused-parameter -Wno-missing-field-initializers)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_compile_options(teamla-simulator PRIVATE -mprefer-vector-width=512)
+endif()
+target_link_libraries(teamla-simulator PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+
+file(GENERATE OUTPUT vendors/simulator.icd CONTENT "$<TARGET_FILE:teamla-simulator>\n")
+set(simulate ${PROJECT_BINARY_DIR}/bin/simulate)
+configure_file(simulate.in ${simulate} @ONLY)
+
+add_library(teamla-measure STATIC estimate/measure.c estimate/routines.c)
+target_link_libraries(teamla-measure PUBLIC teamla::teamla)
+add_dependencies(teamla-measure teamla-simulator)
+add_executable(estimate estimate/main.c)
+add_executable(ceilings estimate/ceilings.c)
+target_link_libraries(estimate PRIVATE teamla-measure)
+target_link_libraries(ceilings PRIVATE teamla-measure)
+
+foreach(name cuda faults instructions kernel_api same_bits)
+  add_executable(test_gpu_${name} tests/${name}.c)
+  target_include_directories(test_gpu_${name} PRIVATE ../routines)
+  target_compile_definitions(test_gpu_${name} PRIVATE
+    GPU_TESTS="${CMAKE_CURRENT_SOURCE_DIR}/tests" GPU_BUILD="${CMAKE_CURRENT_BINARY_DIR}")
+  target_link_libraries(test_gpu_${name} PRIVATE teamla-test-oracle)
+  add_dependencies(test_gpu_${name} teamla-simulator)
+endforeach()
+
+# Usage: add_gpu_test(NAME [LONG] [WITHOUT_PTXAS] [COMPILER 470|nvrtc] RUN PROGRAM [ARGUMENT...])
+function(add_gpu_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "LONG;WITHOUT_PTXAS" COMPILER RUN)
+  list(POP_FRONT test_RUN program)
+  if(TARGET ${program})
+    set(program $<TARGET_FILE:${program}>)
+  endif()
+  set(settings TEAMLA_SIM_COMPILER=${test_COMPILER} TEAMLA_SIM_PTXAS=$<NOT:$<BOOL:${test_WITHOUT_PTXAS}>>)
+  add_test(NAME gpu.${name} COMMAND ${simulate} ${program} ${test_RUN})
+  set_tests_properties(gpu.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800
+    ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT};${settings}")
+  if(test_LONG)
+    set_tests_properties(gpu.${name} PROPERTIES LABELS long COST 300)
+  endif()
+endfunction()
+
+add_gpu_test(faults RUN test_gpu_faults)
+add_gpu_test(instructions RUN test_gpu_instructions)
+add_gpu_test(first_solve RUN test_gpu_same_bits a_first_solve*)
+add_gpu_test(example RUN own_queue)
+
+add_gpu_test(ceilings LONG RUN ceilings ${CMAKE_CURRENT_SOURCE_DIR}/ceilings.txt)
+add_gpu_test(each_shape LONG RUN test_gpu_same_bits each_shape_f64)
+add_gpu_test(cuda LONG COMPILER nvrtc RUN ${CMAKE_CURRENT_SOURCE_DIR}/tests/with-nvcc
+  ${TEAMLA_SIMULATOR_HOME} ${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:test_gpu_cuda>)
+
+# ptxas takes longer than all else, and the simulator runs the same PTX without it.
+add_gpu_test(other_sizes LONG WITHOUT_PTXAS RUN test_gpu_same_bits other_*)
+add_gpu_test(each_shape.float LONG WITHOUT_PTXAS RUN test_gpu_same_bits each_shape_f32)
+add_gpu_test(each_shape.470 LONG WITHOUT_PTXAS COMPILER 470 RUN test_gpu_same_bits each_shape_f64)
+add_gpu_test(each_shape.nvrtc LONG WITHOUT_PTXAS COMPILER nvrtc RUN test_gpu_same_bits each_shape_f64)
+add_gpu_test(kernel_api LONG WITHOUT_PTXAS RUN test_gpu_kernel_api)
+add_gpu_test(kernel_api.nvrtc LONG WITHOUT_PTXAS COMPILER nvrtc RUN test_gpu_kernel_api)
+
+add_test(NAME gpu.amd_waves COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/amd-waves)
+set_tests_properties(gpu.amd_waves PROPERTIES SKIP_RETURN_CODE 77 LABELS long)

@@ -1,11 +1,7 @@
-add_library(teamla-test-problems STATIC problems.c)
-target_link_libraries(teamla-test-problems PUBLIC teamla-test-support)
-target_compile_options(teamla-test-problems PRIVATE -Wno-missing-field-initializers)
-
 add_library(teamla-test-mock OBJECT mock.c)
-target_link_libraries(teamla-test-mock PUBLIC teamla-test-problems)
+target_link_libraries(teamla-test-mock PUBLIC teamla-test-support)
 foreach(function
-    malloc calloc aligned_alloc free asprintf regcomp regfree open_memstream fclose
+    malloc calloc aligned_alloc free asprintf regcomp regfree open_memstream fclose statvfs
     clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo clCreateContext clRetainContext clReleaseContext
     clCreateCommandQueue clGetCommandQueueInfo clRetainCommandQueue clReleaseCommandQueue clFlush clFinish
     clCreateProgramWithSource clBuildProgram clGetProgramBuildInfo clReleaseProgram
@@ -14,18 +10,23 @@ foreach(function
   target_link_options(teamla-test-mock INTERFACE LINKER:--wrap=${function})
 endforeach()
 
-# Each program runs on the default device, and on the host twin unless it needs OpenCL.
+# Each program runs on the default device and on the host twin, unless it is for only one of them. One that is
+# IN_DOUBLE needs no second run for float.
 function(add_robustness_test name)
-  cmake_parse_arguments(test "MOCKED;OPENCL_ONLY" "" "" ${ARGN})
+  cmake_parse_arguments(test "MOCKED;OPENCL_ONLY;TWIN_ONLY;IN_DOUBLE" "" "" ${ARGN})
   add_executable(test_${name} ${name}.c)
   if(test_MOCKED)
     target_link_libraries(test_${name} PRIVATE teamla-test-mock teamla-objects)
   else()
-    target_link_libraries(test_${name} PRIVATE teamla-test-problems teamla::teamla Threads::Threads)
+    target_link_libraries(test_${name} PRIVATE teamla-test-support teamla::teamla Threads::Threads)
   endif()
-  if(NOT TEAMLA_SANITIZE)
-    add_test(NAME robustness.${name} COMMAND test_${name})
-    set_tests_properties(robustness.${name} PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" TIMEOUT 900)
+  if(NOT TEAMLA_SANITIZE AND NOT test_TWIN_ONLY)
+    if(test_IN_DOUBLE)
+      add_test(NAME robustness.${name} COMMAND test_${name})
+      set_tests_properties(robustness.${name} PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" TIMEOUT 1200)
+    else()
+      add_device_test(robustness.${name} test_${name})
+    endif()
   endif()
   if(NOT test_OPENCL_ONLY)
     add_test(NAME robustness.${name}.twin COMMAND test_${name})
@@ -40,7 +41,18 @@ add_robustness_test(refusals)
 add_robustness_test(values)
 add_robustness_test(faults MOCKED)
 add_robustness_test(threads)
-add_robustness_test(cold_start OPENCL_ONLY)
+add_robustness_test(cold_start OPENCL_ONLY IN_DOUBLE)
 add_robustness_test(scale MOCKED)
-add_robustness_test(resources MOCKED)
+add_robustness_test(resources MOCKED IN_DOUBLE)
+add_robustness_test(shared_matrix MOCKED IN_DOUBLE)
+add_robustness_test(choice MOCKED OPENCL_ONLY IN_DOUBLE)
+add_robustness_test(watchdog MOCKED OPENCL_ONLY IN_DOUBLE)
+if(NOT TEAMLA_SANITIZE) # a sanitizer needs vast address space and larger stacks
+  add_robustness_test(process IN_DOUBLE)
+  add_robustness_test(stack TWIN_ONLY)
+endif()
+if(NOT TEAMLA_SANITIZE)
+  add_test(NAME robustness.layouts.long COMMAND test_layouts long_*)
+  set_tests_properties(robustness.layouts.long PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" LABELS long COST 160)
+endif()
 set_tests_properties(robustness.threads.twin PROPERTIES LABELS "twin;threads")

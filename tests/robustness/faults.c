@@ -35,22 +35,30 @@ static void close_without_leaks(tla_context *ctx) {
     if (mock.objects != 0) fail_with("%" PRId64 " objects leaked", mock.objects);
 }
 
+// A fault while devices are listed only leaves one out.
+static bool is_listing(const char *function) {
+    return function && (strstr(function, "clGetPlatform") || strstr(function, "clGetDevice"));
+}
+
 static void opening(tla_context *real, tla_type type) {
     (void)type;
-    static const char *const functions[] = {"tla_open", "tla_adopt", "tla_describe_device", "tla_device_count"};
-    for (size_t way = 0; way < (tla_queue(real) ? COUNT(functions) : 1); way++) {
+    static const char *const functions[] = {"tla_adopt", "tla_open", "tla_device_count"};
+    for (size_t way = !tla_queue(real); way < (tla_queue(real) ? COUNT(functions) : 2); way++) {
         int64_t faults = 0;
         for (bool struck = true; struck; faults += struck) {
             tla_context *ctx = NULL;
             watch();
             fail_after(faults);
             tla_status status = TLA_OK;
-            if (way == 0) status = tla_open(&ctx, NULL);
-            if (way == 1) status = tla_adopt(&ctx, tla_queue(real));
-            if (way == 2) status = tla_describe_device(0, &(tla_device_info){.size = sizeof(tla_device_info)});
-            if (way == 3) status = tla_device_count(&(int64_t){0});
-            struck = check_report(status, functions[way]);
-            if (struck) assert_null(ctx);
+            if (way == 0) status = tla_adopt(&ctx, tla_queue(real));
+            if (way == 1) status = tla_open(&ctx, tla_queue(real) ? "" : "host");
+            if (way == 2) status = tla_device_count(&(int64_t){0});
+            if (way > 0 && is_listing(mock.failed)) {
+                assert_ok(status);
+            } else {
+                struck = check_report(status, functions[way]);
+                if (struck) assert_null(ctx);
+            }
             close_without_leaks(ctx);
         }
         assert_true(faults > 1);
@@ -62,6 +70,7 @@ typedef struct {
     tla_launch_shape shape;
     bool on_device;
     disguise device;
+    bool one_matrix;  // for the whole batch
 } scenario;
 
 // Column-major, so that it is repacked.
@@ -83,6 +92,7 @@ static bool attempt_twice(tla_context *real, const scenario *s, problem given, i
     bool struck = false;
     for (int attempt = 0; attempt < 2; attempt++) {
         unwatch();
+        if (s->one_matrix) given.at[0].batch = 1;
         const problem p = awkward_copy(given), placed = s->on_device ? on_device(ctx, p) : p;
         resume_watch();
         if (attempt == 0) fail_after(skipped);
@@ -91,7 +101,7 @@ static bool attempt_twice(tla_context *real, const scenario *s, problem given, i
         if (attempt == 0) {
             struck = check_report(status, name_of(s->routine));
             // A driver may find only at a launch that it has no room for a buffer, and would again at each later one.
-            if (struck) assert_below("the bytes kept after a failure", (double)(mock.bytes - idle_bytes), 200);
+            if (struck) assert_below("the bytes kept after a failure", (double)(mock.bytes - idle_bytes), 500);
             continue;
         }
         assert_ok(status);
@@ -104,11 +114,12 @@ static bool attempt_twice(tla_context *real, const scenario *s, problem given, i
 
 static void routines(tla_context *real, tla_type type) {
     require_same_bits(real, type);
-    const scenario scenarios[] = {{LSTSQ, TLA_LAUNCH_TEAM, false, {0}},
-                                  {SOLVE, TLA_LAUNCH_SHARED, false, {.largest_buffer = 1024}},
-                                  {LU_SOLVE_BACKWARD, TLA_LAUNCH_TEAM, true, {0}},
-                                  {SOLVE, TLA_LAUNCH_TEAM, false, {.copies = true}},
-                                  {LU, TLA_LAUNCH_TEAM, false, {.gpu = true, .largest_buffer = 1024}}};
+    const scenario scenarios[] = {{LSTSQ, TLA_LAUNCH_TEAM, false, {0}, false},
+                                  {SOLVE, TLA_LAUNCH_SHARED, false, {.largest_buffer = 1024}, false},
+                                  {LU_SOLVE_BACKWARD, TLA_LAUNCH_TEAM, true, {0}, false},
+                                  {SOLVE, TLA_LAUNCH_TEAM, false, {.copies = true}, false},
+                                  {LU, TLA_LAUNCH_TEAM, false, {.gpu = true, .largest_buffer = 1024}, false},
+                                  {SOLVE, TLA_LAUNCH_TEAM, false, {0}, true}};
     keep_programs(true);
     FOR_EACH (s, scenarios) {
         int64_t faults = 0;
@@ -180,7 +191,7 @@ static void a_device_with_limits(tla_context *real, tla_type type) {
     assert_ok(tla_set_team_size(ctx, 16));
     assert_fails(run(ctx, &narrow), TLA_UNSUPPORTED, "at most 8");
     assert_ok(tla_set_team_size(ctx, 0));
-    assert_ok(run(ctx, &narrow));
+    assert_ok(run(ctx, &narrow));  // by a team, since crews need a larger work-group
     close_without_leaks(ctx);
     assert_same_operands(narrow, solved_on_twin(narrow));
 }

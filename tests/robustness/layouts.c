@@ -266,7 +266,7 @@ static void check_scenes(tla_context *real, tla_type type, disguise device, int 
 
 static void any_layout(tla_context *ctx, tla_type type) { check_scenes(ctx, type, (disguise){0}, 60); }
 
-static void any_layout_on_a_small_gpu(tla_context *ctx, tla_type type) {
+static void long_any_layout_on_a_small_gpu(tla_context *ctx, tla_type type) {
     require_opencl(ctx);
     check_scenes(ctx, type, (disguise){.gpu = true, .largest_buffer = 16384, .memory = 12000}, 30);
 }
@@ -300,7 +300,7 @@ static void large_interleaved_arrays(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(any_layout), TEST(large_interleaved_arrays),
-                               TEST_IN_DOUBLE(any_layout_on_a_small_gpu),
+                               TEST_IN_DOUBLE(long_any_layout_on_a_small_gpu),
                                TEST_IN_DOUBLE(any_layout_with_small_buffers)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

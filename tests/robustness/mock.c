@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 
 #define WRAP(function) __typeof__(function) __real_##function, __wrap_##function
 
@@ -21,7 +22,7 @@ typedef struct {
 static holding holdings[1024];
 
 void watch(void) {
-    mock = (mock_record){.code = CL_OUT_OF_RESOURCES, .fewest_parts = INT64_MAX};
+    mock = (mock_record){.code = CL_OUT_OF_RESOURCES};
     watching = true;
 }
 
@@ -137,23 +138,39 @@ static void *released(void *object) {
     return object;
 }
 
+// A pretended platform and its device are both the address of their disguise.
+static const disguise *machine;
+static size_t machine_size;
+static cl_device_id real_device;
+
+void pretend_machine(tla_context *ctx, const disguise *devices, size_t count) {
+    real_device = device_of(ctx).id;
+    machine = devices;
+    machine_size = count;
+}
+
+static const disguise *pretended(const void *handle) {
+    for (size_t i = 0; i < machine_size; i++)
+        if (handle == &machine[i]) return &machine[i];
+    return NULL;
+}
+
+static cl_device_id real_id(cl_device_id id) { return pretended(id) ? real_device : id; }
+
+static const char *idle_source = "__kernel void tla_batch(void) {}";
+
 // clang-format off
-FALLIBLE(clGetPlatformIDs, (cl_uint room, cl_platform_id *ids, cl_uint *count), room, ids, count)
-FALLIBLE(clGetDeviceIDs, (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids,
-                          cl_uint *count), platform, type, room, ids, count)
 FALLIBLE(clGetProgramBuildInfo, (cl_program program, cl_device_id id, cl_uint what, size_t room, void *answer,
                                  size_t *bytes), program, id, what, room, answer, bytes)
-FALLIBLE(clFlush, (cl_command_queue queue), queue)
-QUERIES(clGetPlatformInfo, cl_platform_id)
 QUERIES(clGetCommandQueueInfo, cl_command_queue)
 QUERIES(clGetMemObjectInfo, cl_mem)
 CREATES(clCreateContext, cl_context, (const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
         void (*notify)(const char *, const void *, size_t, void *), void *data, cl_int *code),
-        properties, count, ids, notify, data)
+        properties, count, (cl_device_id[]){real_id(*ids)}, notify, data)
 CREATES(clCreateCommandQueue, cl_command_queue, (cl_context opencl, cl_device_id id,
-        cl_command_queue_properties properties, cl_int *code), opencl, id, properties)
+        cl_command_queue_properties properties, cl_int *code), opencl, real_id(id), properties)
 CREATES(clCreateProgramWithSource, cl_program, (cl_context opencl, cl_uint count, const char **texts,
-        const size_t *lengths, cl_int *code), opencl, count, texts, lengths)
+        const size_t *lengths, cl_int *code), opencl, count, device.idle ? &idle_source : texts, lengths)
 RETAINS(clRetainContext, cl_context)
 RETAINS(clRetainCommandQueue, cl_command_queue)
 RELEASES(clReleaseContext, cl_context)
@@ -163,25 +180,70 @@ RELEASES(clReleaseKernel, cl_kernel)
 RELEASES(clReleaseMemObject, cl_mem)
 // clang-format on
 
+WRAP(clGetPlatformIDs);
+cl_int __wrap_clGetPlatformIDs(cl_uint room, cl_platform_id *ids, cl_uint *count) {
+    if (strikes("clGetPlatformIDs")) return mock.code;
+    if (!machine) return __real_clGetPlatformIDs(room, ids, count);
+    for (*count = 0; *count < machine_size; ++*count) ids[*count] = (cl_platform_id)&machine[*count];
+    return CL_SUCCESS;
+}
+
+WRAP(clGetPlatformInfo);
+cl_int __wrap_clGetPlatformInfo(cl_platform_id id, cl_platform_info what, size_t room, void *answer, size_t *bytes) {
+    if (strikes("clGetPlatformInfo")) return mock.code;
+    return pretended(id) ? CL_INVALID_PLATFORM : __real_clGetPlatformInfo(id, what, room, answer, bytes);
+}
+
+WRAP(clGetDeviceIDs);
+cl_int __wrap_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids,
+                             cl_uint *count) {
+    if (strikes("clGetDeviceIDs")) return mock.code;
+    if (!pretended(platform)) return __real_clGetDeviceIDs(platform, type, room, ids, count);
+    *ids = (cl_device_id)platform;
+    *count = 1;
+    return pretended(platform)->listing_fails ? CL_INVALID_VALUE : CL_SUCCESS;
+}
+
 WRAP(clGetDeviceInfo);
 cl_int __wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t room, void *answer, size_t *bytes) {
     if (strikes("clGetDeviceInfo")) return mock.code;
+    const disguise *d = pretended(id) ? pretended(id) : &device;
     cl_int code = CL_SUCCESS;
-    if (what == CL_DEVICE_TYPE && device.gpu)
+    if (what == CL_DEVICE_LOCAL_MEM_SIZE && d->queries_fail)
+        code = CL_INVALID_DEVICE;
+    else if (what == CL_DEVICE_TYPE && d->gpu)
         *(cl_device_type *)answer = CL_DEVICE_TYPE_GPU;
-    else if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && device.largest_buffer)
-        *(int64_t *)answer = device.largest_buffer;
-    else if (what == CL_DEVICE_GLOBAL_MEM_SIZE && device.memory)
-        *(int64_t *)answer = device.memory;
-    else if (what == CL_DEVICE_EXTENSIONS && (device.watchdog || device.no_double))
-        snprintf(answer, room, "cl_nv_device_attribute_query %s", device.no_double ? "" : "cl_khr_fp64");
-    else if (what == CL_DEVICE_NAME && device.name)
-        snprintf(answer, room, "%s", device.name);
-    else if (what == CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV)
-        *(cl_bool *)answer = device.watchdog;
+    else if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && d->largest_buffer)
+        *(int64_t *)answer = d->largest_buffer;
+    else if (what == CL_DEVICE_GLOBAL_MEM_SIZE && d->memory)
+        *(int64_t *)answer = d->memory;
+    else if (what == CL_DEVICE_MAX_COMPUTE_UNITS && d->units)
+        *(cl_uint *)answer = d->units;
+    else if (what == CL_DEVICE_EXTENSIONS && (d->gpu || d->nvidia))
+        snprintf(answer, room, "%s %s", d->nvidia ? "cl_nv_device_attribute_query" : "",
+                 d->no_double ? "" : "cl_khr_fp64");
+    else if (what == CL_DEVICE_NAME && d->name)
+        snprintf(answer, room, "%s", d->name);
+    else if (what == CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV && d->nvidia)
+        *(cl_bool *)answer = d->watchdog;
+    else if ((what == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV || what == CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) &&
+             d->nvidia)
+        *(cl_uint *)answer = 0;
+    else if (what == CL_DEVICE_HOST_UNIFIED_MEMORY)
+        *(cl_bool *)answer = d->integrated;
+    else if ((what == CL_DEVICE_AVAILABLE && d->unavailable) ||
+             (what == CL_DEVICE_COMPILER_AVAILABLE && d->no_compiler))
+        *(cl_bool *)answer = CL_FALSE;
     else
-        code = __real_clGetDeviceInfo(id, what, room, answer, bytes);
+        code = __real_clGetDeviceInfo(real_id(id), what, room, answer, bytes);
     return code;
+}
+
+WRAP(statvfs);
+int __wrap_statvfs(const char *restrict path, struct statvfs *restrict disk) {
+    const int result = __real_statvfs(path, disk);
+    if (device.full_disk) disk->f_bfree = disk->f_bavail = 100;
+    return result;
 }
 
 WRAP(clGetKernelWorkGroupInfo);
@@ -224,6 +286,7 @@ cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_
                              void (*notify)(cl_program, void *), void *data) {
     if (strikes("clBuildProgram")) return mock.code;
     stand_in = NULL;
+    if (device.idle) options = "";
     for (size_t i = 0; i < kept_count; i++)
         if (strcmp(kept[i].options, options) == 0) stand_in = kept[i].program;
     if (stand_in) return CL_SUCCESS;
@@ -257,7 +320,8 @@ cl_mem __wrap_clCreateBuffer(cl_context opencl, cl_mem_flags flags, size_t bytes
     const char *start = data, *end = start + bytes;
     for (const holding *h = holdings; h < holdings + mock.objects; h++)
         if (h->lent && h->lent < end && start < h->lent_end) fail_with("two buffers lie on the same host memory");
-    if (device.copies) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+    // Intel's runtime copies what is lent read-only.
+    if (device.copies || flags & CL_MEM_READ_ONLY) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
     cl_mem buffer = hold(__real_clCreateBuffer(opencl, flags, admitted(bytes), data, code), 0);
     if (buffer) holdings[mock.objects - 1] = (holding){buffer, 0, start, end};
     return buffer;
@@ -279,6 +343,12 @@ cl_int __wrap_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_boo
     return __real_clEnqueueWriteBuffer(queue, buffer, blocks, offset, bytes, data, count, events, event);
 }
 
+WRAP(clFlush);
+cl_int __wrap_clFlush(cl_command_queue queue) {
+    mock.flushes++;
+    return strikes("clFlush") ? mock.code : __real_clFlush(queue);
+}
+
 // A real failure leaves nothing running either.
 WRAP(clFinish);
 cl_int __wrap_clFinish(cl_command_queue queue) {
@@ -290,13 +360,13 @@ cl_int __wrap_clFinish(cl_command_queue queue) {
 // Launches
 
 static tla_job job;
-static cl_mem arguments[TLA_ARG_COUNT];
+static cl_mem arguments[TLA_MAX_OPERANDS];
 
 WRAP(clSetKernelArg);
 cl_int __wrap_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void *value) {
     if (strikes("clSetKernelArg")) return mock.code;
     memcpy(index == 0 ? (void *)&job : &arguments[index - 1], value, bytes);
-    return __real_clSetKernelArg(kernel, index, bytes, value);
+    return device.idle ? CL_SUCCESS : __real_clSetKernelArg(kernel, index, bytes, value);
 }
 
 static cl_mem root_of(cl_mem buffer) {
@@ -317,9 +387,10 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
             if (*a && *b && *a != *b && root_of(*a) == root_of(*b))
                 fail_with("a kernel reaches one buffer through two objects");
     mock.launches++;
+    mock.groups += (int64_t)(*global / *local);
     if (job.batch > mock.most_matrices) mock.most_matrices = job.batch;
     if (job.chunk > mock.longest_chunk) mock.longest_chunk = job.chunk;
-    if (job.parts < mock.fewest_parts) mock.fewest_parts = job.parts;
+    if (job.batch < mock.fewest_matrices) mock.fewest_matrices = job.batch;
     if (device.idle) return CL_SUCCESS;
     return __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, events, event);
 }

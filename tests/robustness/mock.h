@@ -9,18 +9,25 @@
 #include "problems.h"
 
 typedef struct {
-    bool gpu, watchdog, no_double;
+    bool gpu, integrated, no_double;
+    bool nvidia, watchdog;  // it can say whether it has a watchdog, and does so
+    bool unavailable, no_compiler, listing_fails, queries_fail;
+    bool full_disk;          // under its cache
+    cl_uint units;           // or 0 for the truth
     bool copies;             // it keeps its own copy of the host memory that it is lent
     int64_t largest_buffer;  // in bytes, or 0 for the truth
     int64_t memory;          // likewise
     size_t kernel_team;      // the largest work-group of every kernel, or 0
     const char *options;     // for its compiler
     const char *name;
-    bool idle;  // launches are counted, but do not run
+    bool idle;  // launches are counted, but nothing is compiled or run
 } disguise;
 
 // A context on the same device as `ctx`, which stays in disguise until the next call of this.
 tla_context *open_disguised(tla_context *ctx, disguise how);
+
+// Until the next call, the machine seems to have a platform for each of these, all disguises of `ctx`'s device.
+void pretend_machine(tla_context *ctx, const disguise *devices, size_t count);
 
 typedef struct {
     int64_t calls;    // that can fail
@@ -31,9 +38,9 @@ typedef struct {
     int64_t objects;            // references to OpenCL objects, and blocks of memory
     int64_t bytes, peak_bytes;  // of the library's own memory and buffers
     int64_t waits;              // blocking calls
-    int64_t launches;
-    int64_t most_matrices, fewest_parts;  // in one launch
-    int64_t longest_chunk;                // matrices for one work-group
+    int64_t launches, groups, flushes;
+    int64_t most_matrices, fewest_matrices;  // in one launch
+    int64_t longest_chunk;                   // matrices for one work-group
 } mock_record;
 
 // Everything counts from watch to unwatch, so nothing but the library should run in between.

@@ -121,11 +121,11 @@ static void sizes_out_of_range(tla_context *ctx, tla_type type) {
             if (strchr("mn", shape[0])) p.at[i].rows = TLA_MAX_N + 1;
             if (shape[1] == 'n') p.at[i].cols = TLA_MAX_N + 1;
         }
-        if (r >= BLOCK_SUM && r <= DIAG_ADD)
+        if (routine_at(r)->any_size)
             assert_ok(run(ctx, &p));
         else
             assert_fails(run(ctx, &p), TLA_INVALID_ARGUMENT, "4096");
-        if (r < QR || r > LSTSQ) continue;
+        if (!routine_at(r)->tall) continue;
         const problem wide = new_problem(r, type, (problem_size){2, 3, 4, 1, 0});
         assert_fails(run(ctx, &wide), TLA_INVALID_ARGUMENT, "3 x 4");
     }
@@ -143,8 +143,8 @@ static void mistakes_in_other_arguments(tla_context *ctx, tla_type type) {
     const tla_status invalid = TLA_INVALID_ARGUMENT;
     const problem eigh = new_problem(JACOBI, type, size), sum = new_problem(BLOCK_SUM, type, size);
     const tla_array *e = eigh.at, *s = sum.at;
-    assert_fails(tla_eigh(ctx, &e[0], &e[1], &e[2], &e[3], (tla_eigh_method)3), invalid, "method");
-    assert_fails(tla_matmul(ctx, &e[0], &e[0], &e[2], (tla_mode)TLA_TRANSPOSE_A), invalid, "mode");
+    assert_fails(tla_eigh(ctx, &e[0], &e[1], &e[3], &e[2], (tla_eigh_method)3), invalid, "method");
+    assert_fails(tla_matmul(ctx, &e[0], &e[0], &e[3], (tla_mode)TLA_TRANSPOSE_A), invalid, "mode");
     assert_fails(tla_block_sum(ctx, &s[0], &s[1], &s[2], &(tla_block_sum_options){0}), invalid, "options->size");
 
     tla_context *opened = ctx;

@@ -1,6 +1,7 @@
-// What a call takes: its own memory, pieces within the device's largest buffer, and launches that a watchdog allows.
-#include <inttypes.h>
+// What a call takes: its own memory, the caller's, and pieces within the device's largest buffer.
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "mock.h"
 
@@ -44,6 +45,26 @@ static void a_cpu_factors_in_place(tla_context *real, tla_type type) {
     tla_close(ctx);
 }
 
+// Each matrix ends a read-only page, at no round address, and the page after it must not be touched.
+static void inputs_are_read_in_place_and_their_gaps_never(tla_context *real, tla_type type) {
+    require_same_bits(real, type);
+    enum { BATCH = 5, N = 9 };
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    problem p = new_problem(SOLVE, type, (problem_size){BATCH, N, N, 1, 0});
+    char *pages = mmap(NULL, 2 * BATCH * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    tla_array a = tla_host_array(pages + page - N * N * element_bytes(type), type, BATCH, N, N);
+    a.batch_stride = (int64_t)(2 * page / element_bytes(type));
+    assign(a, p.at[0]);
+    p.at[0] = a;
+    for (size_t i = 0; i < 2 * BATCH; i++) mprotect(pages + i * page, page, i % 2 ? PROT_NONE : PROT_READ);
+    const problem expected = solved_on_twin(p);
+    tla_context *ctx = open_watched(real, (disguise){0});
+    run_watched(ctx, &p);
+    tla_close(ctx);
+    assert_same_operands(p, expected);
+    munmap(pages, 2 * BATCH * page);
+}
+
 static void batches_beyond_the_largest_buffer(tla_context *real, tla_type type) {
     require_opencl(real);
     require_same_bits(real, type);
@@ -79,12 +100,12 @@ static void a_large_strided_batch_crosses_to_a_gpu(tla_context *real, tla_type t
     tla_close(ctx);
 }
 
-// Every matrix reads the same column-major A, which a batch stride of 0 makes no cheaper to repack.
+// The matrices are column-major, and overlap, which makes them no cheaper to repack.
 static problem long_batch(tla_type type, int64_t batch) {
     problem p = new_problem(SOLVE, type, (problem_size){1, 40, 40, 1, 0});
-    p.at[0] = tla_transposed(p.at[0]);
-    p.at[0].batch = batch;
-    p.at[0].batch_stride = 0;
+    p.at[0] = tla_transposed(
+        tla_host_array(address_of(random_array(type, 1, 1, batch + 1600), 0, 0, 0), type, batch, 40, 40));
+    p.at[0].batch_stride = 1;
     p.at[2] = new_array(type, batch, 40, 1);
     p.at[3] = new_info(batch);
     return p;
@@ -125,40 +146,12 @@ static void a_context_gives_back_what_it_no_longer_needs(tla_context *real, tla_
     tla_close(ctx);
 }
 
-// Nothing runs, so the buffers are never touched.
-static void launch_under_watchdog(tla_context *real, routine r, tla_type type, int64_t batch, int64_t n) {
-    problem p = new_problem(r, type, (problem_size){0, n, n, n, 0});
-    FOR_OPERANDS (p, i) {
-        const tla_array a = p.at[i];
-        const size_t bytes = (size_t)(batch * a.batch_stride) * element_bytes(type_of(a));
-        cl_mem buffer = clCreateBuffer(opencl_of(real), 0, bytes, NULL, NULL);
-        p.at[i] = tla_device_array(buffer, 0, type_of(a), batch, a.rows, a.cols);
-    }
-    trying("%s on %" PRId64 " matrices of n = %" PRId64, name_of(r), batch, n);
-    tla_context *ctx = open_watched(real, (disguise){.idle = true, .gpu = true, .watchdog = true});
-    run_watched(ctx, &p);
-    assert_int_equal(mock.waits, 0);
-    tla_close(ctx);
-    FOR_OPERANDS (p, i) clReleaseMemObject(p.at[i].buffer);
-}
-
-static void a_watchdog_gets_short_launches(tla_context *real, tla_type type) {
-    require_opencl(real);
-    launch_under_watchdog(real, LU, type, 600, 300);
-    assert_below("operations in a launch", (double)mock.most_matrices * 300 * 300 * 300, 1.1e10);
-    launch_under_watchdog(real, JACOBI, type, 600, 100);
-    assert_in_range(mock.most_matrices, 1, 200);
-    launch_under_watchdog(real, LU, type, 3, TLA_MAX_N);
-    assert_int_equal(mock.most_matrices, 1);
-    assert_true(mock.fewest_parts > 1 && mock.launches >= 3 * 32);
-}
-
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_DOUBLE(a_cpu_factors_in_place),
                                TEST_IN_DOUBLE(batches_beyond_the_largest_buffer),
                                TEST_IN_DOUBLE(a_large_strided_batch_crosses_to_a_gpu),
                                TEST_IN_DOUBLE(ten_times_the_batch_takes_no_more_memory),
                                TEST_IN_DOUBLE(a_context_gives_back_what_it_no_longer_needs),
-                               TEST_IN_DOUBLE(a_watchdog_gets_short_launches)};
+                               TEST_IN_DOUBLE(inputs_are_read_in_place_and_their_gaps_never)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

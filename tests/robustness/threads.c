@@ -83,9 +83,10 @@ static void a_context_each(tla_context *ctx, tla_type type) {
 static void device_arrays_never_block(tla_context *ctx, tla_type type) {
     require_opencl(ctx);
     require_same_bits(ctx, type);
-    problem problems[ROUTINES], placed[ROUTINES], expected[ROUTINES];
+    const routine count = ROUTINES;
+    problem problems[count], placed[count], expected[count];
     assert_ok(tla_set_launch_shape(ctx, TLA_LAUNCH_SHARED));
-    FOR_ROUTINES (r) {
+    for (routine r = 0; r < count; r++) {
         assert_matches_twin(ctx, new_problem(r, type, (problem_size){1, 2, 1, 1, 1}));
         problem p = problems[r] = new_problem(r, type, (problem_size){3, 70, 66 + r % 5, 3, 9});
         placed[r] = on_device(ctx, p);
@@ -99,13 +100,13 @@ static void device_arrays_never_block(tla_context *ctx, tla_type type) {
     assert_int_equal(clEnqueueBarrierWithWaitList(tla_queue(ctx), 1, &gate, NULL), CL_SUCCESS);
     alarm(300);
     tla_status status = TLA_OK;
-    FOR_ROUTINES (r)
+    for (routine r = 0; r < count; r++)
         if (status == TLA_OK) status = run(ctx, &placed[r]);
     alarm(0);
     clSetUserEventStatus(gate, CL_COMPLETE);
     clReleaseEvent(gate);
     assert_ok(status);
-    FOR_ROUTINES (r) {
+    for (routine r = 0; r < count; r++) {
         trying("%s", name_of(r));
         fetch(ctx, problems[r]);
         assert_same_operands(problems[r], expected[r]);

@@ -104,13 +104,14 @@ static void assert_corrupt_like(tla_context *ctx, problem p, problem_size size, 
 
 static void a_corrupt_pivot_fails_its_factor(tla_context *ctx, tla_type type) {
     require_same_bits(ctx, type);
-    const routine readers[] = {LU_SOLVE, LU_SOLVE_T, LU_DET, LU_LOGDET, LU_INVERSE, LU_SOLVE_BACKWARD};
     FOR_EACH (base, index_sizes)
-        FOR_EACH (r, readers) {
+        FOR_ROUTINES (r) {
+            const int pivots = parameter_named(routine_at(r), "f->piv");
+            if (pivots < 0 || routine_at(r)->parameters[pivots].role & OUT) continue;
             problem_size size = *base;
             size.batch = 2 * BAD_INDICES * size.n + 1;
-            const problem p = new_problem(*r, type, size), failed = copy_of_problem(p);
-            corrupt(p.at[index_named(&p, "f->piv")], size.n);
+            const problem p = new_problem(r, type, size), failed = copy_of_problem(p);
+            corrupt(p.at[pivots], size.n);
             fill(every_other(failed, 1).at[index_named(&p, "f->info")], 1);
             assert_corrupt_like(ctx, p, size, failed);
         }
@@ -143,6 +144,11 @@ static void a_corrupt_row_index_reads_zeros(tla_context *ctx, tla_type type) {
     }
 }
 
+// The host rounds diag_add's scale to float.
+static tla_status run_with_rounding(tla_context *ctx, const problem *p) {
+    return p->routine == DIAG_ADD ? tla_diag_add(ctx, &p->at[0], 0.3, &p->at[1]) : run(ctx, p);
+}
+
 // A program that is linked with -ffast-math flushes subnormals, and one from Fortran may trap.
 static void the_callers_floating_point_modes(tla_context *ctx, tla_type type) {
     require_same_bits(ctx, type);
@@ -153,15 +159,15 @@ static void the_callers_floating_point_modes(tla_context *ctx, tla_type type) {
         const problem p = new_problem(*r, type, size);
         fill(matrices_of(p.at[0], 0, 1), INFINITY);
         fill(matrices_of(p.at[1], 1, 1), smallest_normal_of(type) / 8);
-        const problem expected = solved_on_twin(p);
-        assert_matches_twin(ctx, p);  // a driver's compiler needs the usual modes
+        const problem expected = copy_of_problem(p);
+        assert_ok(run_with_rounding(ctx, &expected));
         fesetround(FE_DOWNWARD);
         feclearexcept(FE_ALL_EXCEPT);
         feenableexcept(FE_INVALID);
 #ifdef __SSE__
         _mm_setcsr(_mm_getcsr() | 0x8040);  // flush to zero, and read subnormals as zero
 #endif
-        const tla_status status = run(ctx, &p);
+        const tla_status status = run_with_rounding(ctx, &p);
         const int rounding = fegetround();
         fesetenv(FE_DFL_ENV);
         assert_ok(status);
@@ -186,9 +192,32 @@ static void the_largest_team(tla_context *ctx, tla_type type) {
     }
 }
 
+// Equal terms round the same way, which is the worst case. The manual's cure is a batch of short sums, and their sum.
+static void a_long_float_sum_is_better_in_two_rounds(tla_context *real, tla_type type) {
+    (void)real, (void)type;
+    enum { SHORT = 1000, LONG = SHORT * SHORT };
+    tla_context *ctx = open_device("host");
+    const tla_array terms = new_array(TLA_F32, 1, LONG, 1), ones = new_like(terms), sum = new_array(TLA_F32, 1, 1, 1);
+    fill(terms, 0.1);
+    fill(ones, 1);
+    assert_ok(tla_block_sum(ctx, &terms, &ones, &sum, NULL));
+    assert_below("the error's distance from 1%", fabs(get(sum, 0, 0, 0) / (0.1 * LONG) - 1.01), 1e-3);
+
+    const tla_array runs = tla_host_array(address_of(terms, 0, 0, 0), TLA_F32, SHORT, SHORT, 1);
+    const tla_array few_ones = block_of(ones, 0, 0, SHORT, 1), sums = new_array(TLA_F32, SHORT, 1, 1);
+    const tla_array column = tla_host_array(address_of(sums, 0, 0, 0), TLA_F32, 1, SHORT, 1);
+    assert_ok(tla_block_sum(ctx, &runs, &few_ones, &sums, NULL));
+    assert_ok(tla_block_sum(ctx, &column, &few_ones, &sum, NULL));
+    assert_below("the error", fabs(get(sum, 0, 0, 0) / (0.1 * LONG) - 1), 2e-5);
+    tla_close(ctx);
+}
+
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(special_values), TEST(a_corrupt_pivot_fails_its_factor),
-                               TEST(a_corrupt_row_index_reads_zeros), TEST(the_callers_floating_point_modes),
-                               TEST_IN_DOUBLE(the_largest_team)};
+    const test_case cases[] = {TEST(special_values),
+                               TEST(a_corrupt_pivot_fails_its_factor),
+                               TEST(a_corrupt_row_index_reads_zeros),
+                               TEST(the_callers_floating_point_modes),
+                               TEST_IN_DOUBLE(the_largest_team),
+                               TEST_IN_DOUBLE(a_long_float_sum_is_better_in_two_rounds)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -39,8 +39,8 @@ static eigensystem check(tla_context *ctx, tla_array a, tla_eigh_method method) 
 
     const eigensystem values = {new_like(e.w), e.v, new_like(e.info)};
     assert_ok(tla_eigh(ctx, &a, &values.w, NULL, &values.info, method));
-    assert_close("W without vectors", values.w, e.w, EIGEN_THRESHOLD * epsilon_of(type_of(a)));
-    check_info(a, values);
+    assert_same_bits("W without vectors", values.w, e.w);
+    assert_same_bits("info without vectors", values.info, e.info);
     return e;
 }
 
@@ -134,7 +134,10 @@ static void automatic_method_goes_by_size(tla_context *ctx, tla_type type) {
     const struct {
         int64_t n;
         tla_eigh_method method;
-    } choices[] = {{2, TLA_EIGH_JACOBI}, {SANITIZED ? 65 : 100, TLA_EIGH_TRIDIAGONAL}};
+    } choices[] = {{2, TLA_EIGH_JACOBI},
+                   {TLA_EIGH_JACOBI_MAX_N, TLA_EIGH_JACOBI},
+                   {TLA_EIGH_JACOBI_MAX_N + 1, TLA_EIGH_TRIDIAGONAL},
+                   {SANITIZED ? 65 : 100, TLA_EIGH_TRIDIAGONAL}};
     FOR_EACH (choice, choices) {
         start_size(ctx, choice->n);
         const tla_array a = random_array(type, 9, choice->n, choice->n), v = decompose(ctx, a, choice->method).v;
@@ -171,6 +174,16 @@ static void jacobi_is_accurate_on_graded_matrices(tla_context *ctx, tla_type typ
     }
 }
 
+// The pairs with p + q = n - 1 are more than local memory holds at once. Nothing else needs a rotation, which is quick.
+static void jacobi_with_a_long_step(tla_context *ctx, tla_type type) {
+    if (SANITIZED) skip();
+    const int64_t n = 531;
+    const tla_array a = symmetric_part_of(random_array(type, 1, n, n));
+    FOR_ENTRIES (a, m, i, j)
+        if (i != j && i + j != n - 1) put(a, m, i, j, 0);
+    check(ctx, converted(a, type), TLA_EIGH_JACOBI);
+}
+
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(lapack_types),
                                TEST(lapack_types_in_many_blocks),
@@ -178,6 +191,7 @@ int main(int argc, char **argv) {
                                TEST(near_overflow_and_underflow),
                                TEST(symmetric_part_in_place),
                                TEST(automatic_method_goes_by_size),
-                               TEST(jacobi_is_accurate_on_graded_matrices)};
+                               TEST(jacobi_is_accurate_on_graded_matrices),
+                               TEST(jacobi_with_a_long_step)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -1,74 +1,88 @@
-// Runs the workloads through the kernel API. Each operand, and scratch of exactly the promised size, lies between
-// guard words in a slab.
+// Runs the registry's routines through the kernel API. Each operand, and scratch of exactly the promised size, lies
+// between guard words in a slab.
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <teamla/kernel.h>
 
+#include "forms.h"
 #include "programs.h"
 
 enum { GAP = 17 };  // guard words before and after each operand
+_Static_assert((int)WORK == (int)MOST_PARAMETERS, "slab.h has a place for each parameter");
 
 typedef struct {
     slab_layout layout;
     tla_array reals, integers;
-    tla_array at[OPERANDS];  // views of those two
+    problem p;  // views of those two
+    tla_array work;
 } slabs;
 
-forms_program build_forms(tla_context *ctx, api_form form, tla_type type, group_shape shape) {
-    char options[64];
-    snprintf(options, sizeof options, "-DKERNEL=forms -DBITS=%zu -DIN_LOCAL=%d", 8 * element_bytes(type),
-             form == LOCAL_FORM);
-    const char *source =
-        source_of("operands.h", "forms_prelude.h", form == LANE_FORM ? "lane_forms.cl" : "team_forms.cl", NULL);
-    return (forms_program){form, NULL, build_kernel(ctx, source, options, "forms"), shape};
+forms_program build_forms(tla_context *ctx, api_form form, int family, tla_type type, group_shape shape) {
+    char options[96];
+    snprintf(options, sizeof options, "-DKERNEL=forms -DBITS=%zu -DIN_LOCAL=%d -DFAMILY=%d", 8 * element_bytes(type),
+             form == LOCAL_FORM, family);
+    const bool lanes = form == LANE_FORM;
+    const char *source = source_of("slab.h", "forms_prelude.h", lanes ? "lane_forms.cl" : "team_forms.cl",
+                                   lanes ? TEST_BINARY_DIR "/lane_calls.h" : TEST_BINARY_DIR "/team_calls.h", NULL);
+    return (forms_program){form, NULL, build_kernel(ctx, source, options, "forms"), shape, family};
 }
 
-static void add_scratch(operands *p, enum family family) {
-    const tla_array b = p->at[TALL_B];
-    const int64_t m = b.rows, n = p->at[TALL].cols, k = b.cols;
-    const int64_t work[FAMILIES] = {[JACOBI] = tla_eigh_work_size(n),
-                                    [QR] = tla_qr_work_size(m, n > k ? n : k),
-                                    [TRIDIAGONAL] = tla_eigh_tridiagonal_work_size(n),
-                                    [SOLVE_GRADIENTS] = tla_solve_backward_work_size(n, k),
-                                    [CHOLESKY_GRADIENTS] = tla_solve_backward_work_size(n, k)};
-    if (work[family]) p->at[WORK] = new_array(type_of(b), b.batch, work[family], 1);
-    if (family == CHOLESKY_GRADIENTS)
-        p->at[WORK_2] = new_array(type_of(b), b.batch, tla_cholesky_backward_work_size(n), 1);
-    if (family == QR) p->at[TALL_WORK] = new_like(b);
+// The input that this output may be in a kernel, or -1.
+static int replaced_by(const problem *p, int output) {
+    return has_role(p, output, FORM_APART) ? -1 : index_named(p, parameter_of(p, output)->replaces);
+}
+
+static tla_array as_stored(const problem *p, int index, tla_array a) {
+    return has_role(p, index, FORM_TRANSPOSES) ? tla_transposed(a) : a;
+}
+
+static slab_place reserve(int *used, int64_t rows, int64_t cols, bool padded) {
+    const slab_place place = {*used, (int)rows, (int)cols, (int)cols + padded};
+    *used += place.rows * place.stride + GAP;
+    return place;
 }
 
 // The team forms get rows that are longer than their entries, wherever they take a view.
-static slabs lay_out(const operands *p, api_form form) {
-    slabs s = {.layout = {.reals = GAP, .integers = GAP}};
-    for (int i = 0; i < OPERANDS; i++) {
-        const tla_array a = p->at[i];
-        if (!a.type) continue;
-        const bool is_view = a.cols > 1 || i == SQUARE_B || i == EIGENVALUES || (i >= COLUMNS && i <= FUSED_X);
-        const int stride = (int)a.cols + (form != LANE_FORM && is_view);
-        int *used = a.type == TLA_I32 ? &s.layout.integers : &s.layout.reals;
-        s.layout.place[i] = (slab_place){*used, (int)a.rows, (int)a.cols, stride};
-        *used += (int)a.rows * stride + GAP;
+static slab_layout lay_out(const problem *p, api_form form, bool in_place) {
+    slab_layout layout = {p->routine,           (int)size_in(p, 'm'), (int)size_in(p, 'n'), (int)size_in(p, 'k'),
+                          (int)size_in(p, 'r'), .reals = GAP,         .integers = GAP};
+    FOR_OPERANDS (*p, i) {
+        const tla_array a = as_stored(p, i, p->at[i]);
+        layout.place[i] = reserve(a.type == TLA_I32 ? &layout.integers : &layout.reals, a.rows, a.cols,
+                                  form != LANE_FORM && is_view(parameter_of(p, i)));
     }
-    s.reals = new_array(type_of(p->at[GENERAL]), p->at[GENERAL].batch, 1, s.layout.reals);
-    s.integers = new_array(TLA_I32, s.reals.batch, 1, s.layout.integers);
-    for (int i = 0; i < OPERANDS; i++) {
-        if (!p->at[i].type) continue;
-        const slab_place place = s.layout.place[i];
-        s.at[i] = block_of(p->at[i].type == TLA_I32 ? s.integers : s.reals, 0, place.offset, place.rows, place.cols);
-        s.at[i].row_stride = place.stride;
+    FOR_OPERANDS (*p, i)
+        if (in_place && replaced_by(p, i) >= 0) layout.place[i].offset = layout.place[replaced_by(p, i)].offset;
+    layout.place[WORK] = reserve(&layout.reals, work_size(p->routine, layout.m, layout.n, layout.k), 1, false);
+    return layout;
+}
+
+static tla_array view_of(tla_array slab, slab_place place) {
+    slab = block_of(slab, 0, place.offset, place.rows, place.cols);
+    slab.row_stride = place.stride;
+    return slab;
+}
+
+static slabs loaded_slabs(const problem *p, tla_type type, slab_layout layout) {
+    const int64_t batch = p->at[0].batch;
+    slabs s = {layout, new_array(type, batch, 1, layout.reals), new_array(TLA_I32, batch, 1, layout.integers),
+               .p = {.routine = p->routine}};
+    FOR_OPERANDS (*p, i) {
+        s.p.at[i] = as_stored(p, i, view_of(p->at[i].type == TLA_I32 ? s.integers : s.reals, layout.place[i]));
+        if (has_role(p, i, IN)) assign(s.p.at[i], p->at[i]);
     }
+    s.work = view_of(s.reals, layout.place[WORK]);
     return s;
 }
 
-static bool run(tla_context *ctx, forms_program program, enum family family, const slabs *s) {
+static bool run_form(tla_context *ctx, forms_program program, const slabs *s) {
     if (program.form == LANE_FORM)
         assert_true(s->layout.reals <= MOST_LANE_REALS && s->layout.integers <= MOST_LANE_INTEGERS);
     const tla_array local_reals = new_like(matrices_of(s->reals, 0, 1));
     const tla_array local_integers = new_like(matrices_of(s->integers, 0, 1));
     if (program.function) {
         for (int64_t m = 0; m < s->reals.batch; m++)
-            program.function((int)family, &s->layout, address_of(s->reals, m, 0, 0), address_of(s->integers, m, 0, 0),
+            program.function(&s->layout, address_of(s->reals, m, 0, 0), address_of(s->integers, m, 0, 0),
                              local_reals.data, local_integers.data);
         return true;
     }
@@ -76,7 +90,6 @@ static bool run(tla_context *ctx, forms_program program, enum family family, con
     memcpy(layout.data, &s->layout, sizeof s->layout);
     const bool local = program.form == LOCAL_FORM;
     const argument arguments[] = {
-        {.value = (cl_int)family},
         {.array = &layout},
         {.array = &s->reals},
         {.array = &s->integers},
@@ -86,13 +99,15 @@ static bool run(tla_context *ctx, forms_program program, enum family family, con
     return run_kernel(ctx, program.kernel, groups, program.shape, arguments, COUNT(arguments));
 }
 
+static void take_over(tla_array to, tla_array from) {
+    FOR_ENTRIES (to, m, i, j) memcpy(address_of(to, m, i, j), address_of(from, m, i, j), element_bytes(type_of(to)));
+}
+
 // `before` takes over what a kernel may write, and must then equal `after` to the last guard word.
 static void assert_nothing_else_changed(const slabs *before, const slabs *after) {
-    for (int i = FIRST_RESULT; i < OPERANDS; i++) {
-        const tla_array a = after->at[i];
-        FOR_ENTRIES (a, m, row, col)
-            memcpy(address_of(before->at[i], m, row, col), address_of(a, m, row, col), element_bytes(type_of(a)));
-    }
+    FOR_OPERANDS (after->p, i)
+        if (has_role(&after->p, i, OUT | FORM_OVERWRITES)) take_over(before->p.at[i], after->p.at[i]);
+    take_over(before->work, after->work);
     const tla_array pairs[][2] = {{before->reals, after->reals}, {before->integers, after->integers}};
     for (size_t i = 0; i < COUNT(pairs); i++) {
         const tla_array was = pairs[i][0], is = pairs[i][1];
@@ -103,39 +118,52 @@ static void assert_nothing_else_changed(const slabs *before, const slabs *after)
 }
 
 // qr_solve leaves Q'B in B: it has B's inner products, and its first rows are RX.
-static void check_rotated_b(const slabs *s) {
-    const tla_array b = matrices_of(s->at[TALL_B], 0, 1), rotated = matrices_of(s->at[TALL_WORK], 0, 1);
-    const tla_array x = matrices_of(s->at[COLUMNS], 0, 1),
-                    r = block_of(matrices_of(s->at[FACTOR], 0, 1), 0, 0, x.rows, x.rows);
+static void check_rotated_b(const problem *given, const problem *solved) {
+    const tla_array b = matrices_of(given->at[index_named(given, "b")], 0, 1);
+    const tla_array rotated = matrices_of(solved->at[index_named(solved, "b")], 0, 1);
+    const tla_array x = matrices_of(solved->at[index_named(solved, "x")], 0, 1);
+    const tla_array r = block_of(matrices_of(given->at[index_named(given, "f->a")], 0, 1), 0, 0, x.rows, x.rows);
     assert_solves("RX - Q'B", triangle_of(r, UPPER, 0), x, block_of(rotated, 0, 0, x.rows, x.cols));
     assert_ratio("B'QQ'B - B'B", times(tla_transposed(rotated), rotated), times(tla_transposed(b), b),
                  (double)b.rows * roundoff_of(type_of(b)), LINEAR_THRESHOLD);
 }
 
-static slabs loaded_slabs(const operands *p, api_form form) {
-    const slabs s = lay_out(p, form);
-    for (int i = 0; i < OPERANDS; i++)
-        if (i < FIRST_RESULT || p->start[i].type) assign(s.at[i], i < FIRST_RESULT ? p->at[i] : p->start[i]);
-    return s;
+static void check_call(tla_context *ctx, forms_program program, tla_type type, const problem *p, bool in_place) {
+    const slab_layout layout = lay_out(p, program.form, in_place);
+    const char *name = routine_at(p->routine)->name;
+    trying("%s in form %d%s, m = %d, n = %d, k = %d", name, (int)program.form, in_place ? ", in place" : "", layout.m,
+           layout.n, layout.k);
+    const slabs before = loaded_slabs(p, type, layout), after = loaded_slabs(p, type, layout);
+    if (!run_form(ctx, program, &after)) {
+        print_message("Skipped: %s with n = %d does not fit this device\n", name, layout.n);
+        return;
+    }
+    const problem expected = solved_on_twin(*p);
+    assert_same_results(ctx, &after.p, &expected);
+    assert_nothing_else_changed(&before, &after);
+    if (p->routine == QR_SOLVE && !in_place) check_rotated_b(p, &after.p);
 }
 
-void check_forms(tla_context *ctx, forms_program program, operands problem) {
-    const tla_array tall = problem.at[TALL];
-    for (enum family family = 0; family < (program.form == LANE_FORM ? LANE_FAMILIES : FAMILIES); family++) {
-        operands expected = run_on_twin(family, problem), actual = problem;
-        expected.names[FUSED_X] = expected.names[FUSED_INFO] = NULL;
-        expected.at[FUSED_X] = expected.at[FUSED_INFO] = (tla_array){0};
-        add_scratch(&expected, family);
-        trying("%s in form %d on %" PRId64 " x %" PRId64 ", k = %" PRId64, name_of(family), (int)program.form,
-               tall.rows, tall.cols, problem.at[TALL_B].cols);
-        const slabs before = loaded_slabs(&expected, program.form), after = loaded_slabs(&expected, program.form);
-        if (!run(ctx, program, family, &after)) {
-            print_message("Skipped: %s with n = %" PRId64 " does not fit this device\n", name_of(family), tall.cols);
-            continue;
+problem solved_in_form(tla_context *ctx, forms_program program, tla_type type, const problem *p) {
+    const slabs s = loaded_slabs(p, type, lay_out(p, program.form, false));
+    trying("%s in form %d", routine_at(p->routine)->name, (int)program.form);
+    assert_true(run_form(ctx, program, &s));
+    return s.p;
+}
+
+void check_forms(tla_context *ctx, forms_program program, tla_type type, problem_size size) {
+    FOR_ROUTINES (r) {
+        if (!(program.form == LANE_FORM ? routine_at(r)->lane_form : routine_at(r)->team_form)) continue;
+        if (!is_chosen(r) || (program.family != ALL_FAMILIES && program.family != family_of(r))) continue;
+        const problem p = mixed_problem(r, type, size);
+        check_call(ctx, program, type, &p, false);
+        FOR_OPERANDS (p, i) {
+            if (replaced_by(&p, i) >= 0) check_call(ctx, program, type, &p, true);
+            problem without = p;
+            without.at[i] = (tla_array){0};
+            if (has_role(&p, i, OPTIONAL) && !has_role(&p, i, FORM_REQUIRED))
+                check_call(ctx, program, type, &without, false);
         }
-        memcpy(actual.at, after.at, sizeof actual.at);
-        assert_same_results(ctx, &actual, &expected);
-        assert_nothing_else_changed(&before, &after);
-        if (family == QR) check_rotated_b(&after);
+        release_arrays();
     }
 }

@@ -14,3 +14,4 @@ typedef double real;
 #endif
 
 #define HELPER static inline __attribute__((always_inline))
+#define MAKE TLA_MAKE  // a value of a struct type, which CUDA spells differently

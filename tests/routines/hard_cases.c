@@ -1,5 +1,5 @@
 // Small inputs with exact answers, of kinds that have broken other libraries. Each goes through every launch.
-#include "workloads.h"
+#include "comparisons.h"
 
 #define VALUES(...) ((const double[]){__VA_ARGS__})
 #define MATRIX(rows, cols, ...) array_of(type, 1, rows, cols, VALUES(__VA_ARGS__))

@@ -20,6 +20,17 @@ static void newton_step(tla_context *ctx, tla_type type) {
     check_newton_step(ctx, 11, 45, group_shapes, COUNT(group_shapes));
 }
 
+// A reduction takes the work-items 256 at a time. In the larger matrix, pivots come from those beyond the first 256.
+// PoCL keeps a whole team's private memory on one stack, which has no room for 1024 work-items.
+static void teams_above_256(tla_context *ctx, tla_type type) {
+    (void)type;
+    need_compiler(ctx);
+    const group_shape large[] = {{257, 1}, {20, 15}, {40, 13}};
+    assert_ok(tla_set_team_size(ctx, profiles[1]));
+    check_newton_step(ctx, 5, 45, large, COUNT(large));
+    check_newton_step(ctx, 1, 291, &large[1], 1);
+}
+
 static void local_operands(tla_context *ctx, tla_type type) {
     need_compiler(ctx);
     FOR_EACH (team, profiles) {
@@ -28,21 +39,32 @@ static void local_operands(tla_context *ctx, tla_type type) {
     }
 }
 
-static void check_form(tla_context *ctx, tla_type type, api_form form, group_shape shape) {
+static void check_form(tla_context *ctx, tla_type type, api_form form, int family, group_shape shape) {
     need_compiler(ctx);
     const problem_size sizes[] = {{6, 3, 3, 1}, {6, 67, 19, 21}, {3, 40, form == LANE_FORM ? 32 : 35, 2}};
-    const forms_program program = build_forms(ctx, form, type, shape);
-    FOR_EACH (size, sizes) check_forms(ctx, program, new_problem(type, *size));
+    const forms_program program = build_forms(ctx, form, family, type, shape);
+    FOR_EACH (size, sizes) check_forms(ctx, program, type, *size);
     clReleaseKernel(program.kernel);
 }
 
-// These take long to compile, so float is left to the library's own kernels and to kernel_api_from_c.c.
-static void global_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, GLOBAL_FORM, (group_shape){5, 3}); }
+static void global_forms(tla_context *ctx, tla_type type) {
+    check_form(ctx, type, GLOBAL_FORM, ALL_FAMILIES, (group_shape){5, 3});
+}
 
-// PoCL needs minutes to compile this many cooperative routines in one kernel, so races.c runs that profile.
-static void local_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, LOCAL_FORM, (group_shape){5, 3}); }
+static void lane_forms(tla_context *ctx, tla_type type) {
+    check_form(ctx, type, LANE_FORM, ALL_FAMILIES, (group_shape){3, 1});
+}
 
-static void lane_forms(tla_context *ctx, tla_type type) { check_form(ctx, type, LANE_FORM, (group_shape){3, 1}); }
+static void long_local_forms(tla_context *ctx, tla_type type) {
+    check_form(ctx, type, LOCAL_FORM, ALL_FAMILIES, (group_shape){5, 3});
+}
+
+// PoCL takes minutes to compile these, even family by family. So float and the local forms are left to the simulator.
+static void long_cooperative_forms(tla_context *ctx, tla_type type) {
+    assert_ok(tla_set_team_size(ctx, profiles[1]));
+    for (int family = 0; families[family].name; family++)
+        check_form(ctx, type, GLOBAL_FORM, family, (group_shape){11, 3});
+}
 
 static void fast_math_is_rejected(tla_context *ctx, tla_type type) {
     (void)type;
@@ -83,10 +105,12 @@ static void contraction_is_left_as_it_was(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_DOUBLE(newton_step),
+                               TEST_IN_DOUBLE(teams_above_256),
                                TEST(local_operands),
-                               TEST_IN_DOUBLE(global_forms),
-                               TEST_IN_DOUBLE(local_forms),
-                               TEST_IN_DOUBLE(lane_forms),
+                               TEST(global_forms),
+                               TEST(lane_forms),
+                               TEST(long_local_forms),
+                               TEST_IN_DOUBLE(long_cooperative_forms),
                                TEST_IN_DOUBLE(fast_math_is_rejected),
                                TEST_IN_DOUBLE(contraction_is_left_as_it_was)};
     return run_cases(cases, COUNT(cases), argc, argv);

@@ -3,26 +3,15 @@
 
 #include "programs.h"
 
-forms_kernel global_forms_64, local_forms_32, lane_forms_32, lane_forms_64;
-
-// Each instance takes long to compile, so the two address spaces share out the two precisions.
 static void team_forms(tla_context *ctx, tla_type type) {
-    const forms_program local = {.form = LOCAL_FORM, .function = local_forms_32};
-    const forms_program global = {.form = GLOBAL_FORM, .function = global_forms_64};
     const problem_size sizes[] = {{2, 1, 1, 1},   {4, 7, 5, 1},     {4, 64, 16, 19},
                                   {4, 65, 19, 3}, {2, 129, 37, 40}, {1, 70, 67, 2}};
-    FOR_EACH (size, sizes) {
-        check_forms(ctx, type == TLA_F32 ? local : global, new_problem(type, *size));
-        release_arrays();
-    }
+    FOR_EACH (size, sizes) check_forms(ctx, team_forms_in_c(type), type, *size);
 }
 
 static void lane_forms(tla_context *ctx, tla_type type) {
-    const forms_program program = {.form = LANE_FORM, .function = type == TLA_F32 ? lane_forms_32 : lane_forms_64};
-    for (int64_t n = 1; n <= TLA_LANE_MAX_N; n++) {
-        check_forms(ctx, program, new_problem(type, (problem_size){4, n + n % 5, n, 1 + n % 6}));
-        release_arrays();
-    }
+    for (int64_t n = 1; n <= TLA_LANE_MAX_N; n++)
+        check_forms(ctx, lane_forms_in_c(type), type, (problem_size){4, n + n % 5, n, 1 + n % 6});
 }
 
 static void scratch_sizes(tla_context *ctx, tla_type type) {

@@ -1,6 +1,6 @@
-// One of the forms' kernels as plain C, for the slab at the start of its arrays. The build defines KERNEL, FORMS_FILE,
-// BITS and IN_LOCAL.
-#include "operands.h"
+// One of the forms' kernels as plain C, for the slab at the start of its arrays. The build defines KERNEL, BITS,
+// IN_LOCAL, FORMS_FILE and CALLS_FILE.
+#include "slab.h"
 
 #define __kernel
 #define __global
@@ -10,4 +10,8 @@
 
 forms_kernel KERNEL;
 
+#define FAMILY (-1)
 #include FORMS_FILE
+#if __has_include(CALLS_FILE)  // the linters run before it is written
+#include CALLS_FILE
+#endif

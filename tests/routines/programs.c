@@ -9,7 +9,7 @@ const char *source_of(const char *file, ...) {
     va_start(files, file);
     for (; file; file = va_arg(files, const char *)) {
         char path[4096];
-        snprintf(path, sizeof path, "%s/%s", TEST_SOURCE_DIR, file);
+        snprintf(path, sizeof path, "%s%s", *file == '/' ? "" : TEST_SOURCE_DIR "/", file);
         FILE *stream = fopen(path, "r");
         if (!stream) fail_with("cannot open %s", path);
         length += fread(text + length, 1, sizeof text - 1 - length, stream);

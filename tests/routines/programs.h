@@ -2,9 +2,11 @@
 #ifndef TEAMLA_TEST_PROGRAMS_H
 #define TEAMLA_TEST_PROGRAMS_H
 
-#include "workloads.h"
+#include "comparisons.h"
+#include "slab.h"
 
-// The files of this folder, one after another; the list ends with NULL. The text lasts until the next call.
+// Files one after another, by a path that is absolute or starts at this folder.
+// The list ends with NULL. The text lasts until the next call.
 const char *source_of(const char *file, ...);
 cl_kernel build_kernel(tla_context *ctx, const char *source, const char *options, const char *name);
 
@@ -24,7 +26,7 @@ typedef struct {
 bool run_kernel(tla_context *ctx, cl_kernel kernel, int64_t groups, group_shape shape, const argument *arguments,
                 size_t count);
 
-// forms.c: the workloads through the kernel API.
+// forms.c: the registry's routines through the kernel API.
 
 typedef enum { GLOBAL_FORM, LOCAL_FORM, LANE_FORM } api_form;
 
@@ -33,11 +35,21 @@ typedef struct {
     forms_kernel *function;  // plain C; or else
     cl_kernel kernel;
     group_shape shape;
+    int family;  // the one that it holds, or ALL_FAMILIES
 } forms_program;
 
-forms_program build_forms(tla_context *ctx, api_form form, tla_type type, group_shape shape);
-// Runs each family that the form has on this problem, and compares with the host twin.
-void check_forms(tla_context *ctx, forms_program program, operands problem);
+enum { ALL_FAMILIES = -1 };
+
+forms_program build_forms(tla_context *ctx, api_form form, int family, tla_type type, group_shape shape);
+// Runs each routine that the program holds on a mixed problem, also in place and without each optional operand, and
+// compares with the host twin. It releases all arrays.
+void check_forms(tla_context *ctx, forms_program program, tla_type type, problem_size size);
+problem solved_in_form(tla_context *ctx, forms_program program, tla_type type, const problem *p);  // a copy
+
+// forms_in_c.c
+
+forms_program team_forms_in_c(tla_type type);
+forms_program lane_forms_in_c(tla_type type);
 
 // user_kernels.c: whole kernels as users write them, on many distinct matrices and in each of the work-groups.
 

@@ -9,40 +9,21 @@ static const launch shared_teams = {"several teams of 3", TLA_LAUNCH_SHARED, 3};
 
 // Oclgrind keeps a released buffer's record of written bytes for the next buffer, and then reports reads that are
 // sound. A new context has no such records.
-static tla_context *renewed(tla_context *old, launch how, int64_t n) {
-    tla_close(old);
-    tla_context *ctx = open_device(NULL);
-    assert_true(use_launch(ctx, how, n));
-    return ctx;
+static void compare_apart(routine r, tla_type type, problem_size size, launch how) {
+    tla_context *own = open_device(NULL);
+    compare_launches(own, mixed_problem(r, type, size), &how, 1);
+    tla_close(own);
 }
 
 static void check_shared(tla_type type, int64_t n) {
-    const operands problem = new_problem(type, (problem_size){1, n, n, 1}), expected = run_on_twin(LU, problem);
-    const tla_lu_factor lu = new_lu_factor(type, 1, n);
-    const tla_cholesky_factor cholesky = new_cholesky_factor(type, 1, n);
-    const tla_qr_factor qr = new_qr_factor(type, 1, n, n);
-    const tla_array inverse = new_like(lu.a), x = new_like(problem.at[SQUARE_B]), g = new_like(lu.a);
-    tla_context *ctx = NULL;
-    assert_ok(tla_lu(ctx = renewed(ctx, shared_teams, n), &lu, &problem.at[GENERAL]));
-    assert_ok(tla_lu_inverse(ctx = renewed(ctx, shared_teams, n), &lu, &inverse));
-    assert_ok(
-        tla_solve(ctx = renewed(ctx, shared_teams, n), &problem.at[GENERAL], &problem.at[SQUARE_B], &x, &lu.info));
-    assert_ok(tla_cholesky(ctx = renewed(ctx, shared_teams, n), &cholesky, &problem.at[DEFINITE]));
-    assert_ok(tla_qr(ctx = renewed(ctx, shared_teams, n), &qr, &problem.at[TALL]));
-    assert_ok(tla_block_sum(ctx = renewed(ctx, shared_teams, n), &problem.at[TALL], &problem.at[TALL], &g, NULL));
-    tla_close(ctx);
-    assert_same_bits("LU", lu.a, expected.at[FACTOR]);
-    assert_same_bits("the inverse", inverse, expected.at[INVERSE]);
-    assert_same_bits("X", x, expected.at[FUSED_X]);
-    assert_same_bits("L", cholesky.l, run_on_twin(CHOLESKY, problem).at[FACTOR]);
-    assert_same_bits("QR", qr.a, run_on_twin(QR, problem).at[FACTOR]);
-    assert_same_bits("G", g, run_on_twin(SUMS, problem).at[SQUARE]);
+    const routine some[] = {LU, LU_INVERSE, SOLVE, CHOLESKY, QR, BLOCK_SUM};
+    FOR_EACH (r, some) compare_apart(*r, type, (problem_size){1, n, n, 1}, shared_teams);
 }
 
 static void check_form(tla_context *ctx, tla_type type, api_form form, problem_size size) {
     assert_ok(tla_set_team_size(ctx, full_team.team));
-    const forms_program program = build_forms(ctx, form, type, (group_shape){3, 1});
-    check_forms(ctx, program, new_problem(type, size));
+    const forms_program program = build_forms(ctx, form, ALL_FAMILIES, type, (group_shape){3, 1});
+    check_forms(ctx, program, type, size);
     clReleaseKernel(program.kernel);
 }
 
@@ -50,12 +31,26 @@ static void small_global_forms(tla_context *ctx, tla_type type) {
     check_form(ctx, type, GLOBAL_FORM, (problem_size){1, 10, 9, 2});
 }
 
-// Two leaves, and so a merge.
+// Two panels, and several levels of merges.
 static void small_divide_and_conquer(tla_context *ctx, tla_type type) {
     (void)ctx;
-    tla_context *own = renewed(NULL, odd_team, 18);
-    compare_launches(own, TRIDIAGONAL, new_problem(type, (problem_size){1, 18, 18, 1}), &odd_team, 1);
-    tla_close(own);
+    compare_apart(TRIDIAGONAL, type, (problem_size){1, 18, 18, 1}, odd_team);
+    compare_apart(routine_named("eigh_values"), type, (problem_size){1, 18, 18, 1}, odd_team);
+}
+
+// Two slices, rows that the teams share and rows that one reduces, and merges of which they share only the last.
+static void shared_eigensolvers(tla_context *ctx, tla_type type) {
+    (void)ctx;
+    compare_apart(TRIDIAGONAL, type, (problem_size){1, 35, 35, 1}, shared_teams);
+    compare_apart(JACOBI, type, (problem_size){1, 9, 9, 1}, shared_teams);
+}
+
+// Two slices of the right-hand sides, and two of the matrix.
+static void shared_gradients(tla_context *ctx, tla_type type) {
+    (void)ctx;
+    const char *const names[] = {"upper_solve_backward", "lu_solve_backward", "cho_solve_backward",
+                                 "cholesky_backward"};
+    FOR_EACH (name, names) compare_apart(routine_named(*name), type, (problem_size){1, 35, 35, 33}, shared_teams);
 }
 
 static void small_shared(tla_context *ctx, tla_type type) {
@@ -65,21 +60,18 @@ static void small_shared(tla_context *ctx, tla_type type) {
 
 static void small_lanes(tla_context *ctx, tla_type type) {
     const launch lanes = {"lanes in teams of 3", TLA_LAUNCH_LANE, 3};
-    const operands problem = new_problem(type, (problem_size){5, 3, 2, 2});
     (void)ctx;
-    tla_context *own = NULL;
-    for (enum family family = 0; family < LANE_FAMILIES; family++)
-        compare_launches(own = renewed(own, lanes, 2), family, problem, &lanes, 1);
-    tla_close(own);
+    FOR_ROUTINES (r)
+        if (routine_at(r)->lane_form || !routine_at(r)->team_form)
+            compare_apart(r, type, (problem_size){5, 3, 2, 2}, lanes);
 }
 
 static void teams(tla_context *ctx, tla_type type) {
-    const operands small = new_problem(type, (problem_size){4, 10, 9, 1});
-    const operands blocked = new_problem(type, (problem_size){1, 66, 34, 3});
-    for (enum family family = 0; family < FAMILIES; family++) {
-        compare_launches(ctx, family, small, &odd_team, 1);
-        if (family != JACOBI && family < PRODUCTS) compare_launches(ctx, family, blocked, &full_team, 1);
-    }
+    compare_routines(ctx, NULL, type, (problem_size){4, 10, 9, 1}, &odd_team, 1);
+    compare_routines(ctx,
+                     "lu lu_solve lu_solve_t lu_inverse solve cholesky cholesky_lower cho_solve solve_spd upper_solve "
+                     "qr qr_solve qr_gram_solve lstsq eigh_tridiagonal eigh_values block_sum block_sum_weighted",
+                     type, (problem_size){1, 66, 34, 3}, &full_team, 1);
 }
 
 // Two blocks, and a slice of columns for each of several teams.
@@ -89,7 +81,7 @@ static void shared_blocks(tla_context *ctx, tla_type type) {
 }
 
 static void panel_too_tall_for_local_memory(tla_context *ctx, tla_type type) {
-    compare_launches(ctx, QR, new_problem(type, (problem_size){1, 390, 9, 1}), &full_team, 1);
+    compare_routines(ctx, "qr qr_solve lstsq", type, (problem_size){1, 390, 9, 1}, &full_team, 1);
 }
 
 static void cholesky_in_place(tla_context *ctx, tla_type type) {
@@ -123,6 +115,8 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(small_lanes),
                                TEST_IN_DOUBLE(teams),
                                TEST_IN_DOUBLE(shared_blocks),
+                               TEST_IN_DOUBLE(shared_eigensolvers),
+                               TEST_IN_DOUBLE(shared_gradients),
                                TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
                                TEST_IN_DOUBLE(cholesky_in_place),
                                TEST_IN_DOUBLE(users_kernels)};

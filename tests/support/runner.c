@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support.h"
 
@@ -67,9 +68,15 @@ static int close_context(void **state) {
     return 0;
 }
 
+static bool is_wanted(tla_type type) {
+    const char *wanted = getenv("TEAMLA_TEST_PRECISION");
+    const tla_type highest = device_of(context).has_f64 ? TLA_F64 : TLA_F32;
+    return type <= highest && (!wanted || type == (strcmp(wanted, "float") == 0 ? TLA_F32 : highest));
+}
+
 static void run_instance(void **state) {
     const instance *self = *state;
-    if (self->type == TLA_F64 && !device_of(context).has_f64) skip();
+    if (!is_wanted(self->type)) skip();
     signal(SIGSEGV, SIG_DFL);  // cmocka would go on to the next case, which would wait for the context's lock
     discard_arrays();          // those of a case that failed
     attempt[0] = '\0';
@@ -91,6 +98,9 @@ int run_cases(const test_case *cases, size_t count, int argc, char **argv) {
             snprintf(self->name, sizeof self->name, "%s_%s", test->name, type == TLA_F64 ? "f64" : "f32");
             tests[total++] = (struct CMUnitTest){.name = self->name, .test_func = run_instance, .initial_state = self};
         }
-    if (argc > 1) cmocka_set_test_filter(argv[1]);
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    else
+        cmocka_set_skip_filter("long_*");
     return _cmocka_run_group_tests(argv[0], tests, total, open_context, close_context) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

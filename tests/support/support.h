@@ -31,7 +31,8 @@ typedef struct {
     { #function, function, true }
 
 // Runs each case in float and in double on the device that $TEAMLA_DEVICE names, and returns main's exit status.
-// A case starts from a fixed seed and the tuned launch, and ends with release_arrays. An argument filters by name.
+// A case starts from a fixed seed and the tuned launch, and ends with release_arrays. An argument filters by name;
+// without one, the cases named long_* are left out. $TEAMLA_TEST_PRECISION, "float" or "highest", keeps to that one.
 int run_cases(const test_case *cases, size_t count, int argc, char **argv);
 
 tla_context *open_device(const char *device);

@@ -13,7 +13,8 @@ find_package(Threads REQUIRED)
 add_library(teamla-bench-common STATIC batch.c problem.c system.c verify.c)
 target_link_libraries(teamla-bench-common PUBLIC Threads::Threads m)
 
-add_executable(teamla-bench main.c measure.c options.c ours.c peak.c peer.c report.c start.c sweep.c targets.c)
+add_executable(teamla-bench
+    main.c measure.c options.c ours.c peak.c peer.c precompile.c report.c start.c sweep.c targets.c)
 target_link_libraries(teamla-bench PRIVATE teamla-bench-common teamla::teamla)
 
 # LAPACKE gives only the Fortran prototypes, so every routine is sure to be OpenBLAS's own.

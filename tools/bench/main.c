@@ -2,7 +2,9 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "precompile.h"
 #include "sweep.h"
 #include "system.h"
 
@@ -19,7 +21,7 @@ static void confine_driver(const options *o) {
 
 static bench open_bench(const options *o, tla_device_info *device) {
     bench b = {.options = o, .context = open_device(o), .cores = usable_cores()};
-    if (tla_describe(b.context, device)) errx(1, "%s", tla_last_error());
+    *device = describe_device(b.context);
     const bool gpu = device->kind == TLA_DEVICE_GPU;
     if (o->one_core && gpu) errx(2, "--one-core times a CPU, and %s is a GPU", device->name);
     if (!device->id && (o->resident || o->sweep))
@@ -30,32 +32,46 @@ static bench open_bench(const options *o, tla_device_info *device) {
     return b;
 }
 
+// A simulator's wall time is that of the processor that runs it.
+static bool is_simulated(const tla_device_info *device) { return strcasestr(device->name, "simulat"); }
+
+static FILE *open_csv(const options *o) {
+    if (!o->save) return o->csv ? stdout : NULL;
+    FILE *file = fopen(o->save, "we");
+    if (!file) err(2, "%s", o->save);
+    return file;
+}
+
 int main(int argc, char **argv) {
     const options o = parse_options(argc, argv);
+    FILE *csv = open_csv(&o);
     confine_driver(&o);
+    precompile(&o);
 
     const problem small = {SOLVE, o.f64, 8, 8, 1, 1}, typical = {SOLVE, o.f64, 100, 100, 1, 64};
     measurement cold = {0}, warm = {0};
     if (o.selected[START]) measure_start(&o, &typical, &cold, &warm);
 
-    tla_device_info device = {.size = sizeof device};
+    tla_device_info device;
     bench b = open_bench(&o, &device);
-    const bool gpu = device.kind == TLA_DEVICE_GPU;
+    const bool gpu = device.kind == TLA_DEVICE_GPU, timed = !is_simulated(&device);
     const peer_kind natural = gpu ? NVIDIA : OPENBLAS, kind = o.peer == PEER_KIND_COUNT ? natural : o.peer;
     const row_list list = select_rows(&o, gpu, gpu ? 1 : b.cores);
     for (size_t i = 0; i < list.count && kind != natural; i++) list.rows[i].target = 0;
-    if (list.count && kind != NO_PEER && !o.sweep) b.peer = open_peer(kind, b.cores, o.peer_core);
+    if (list.count && kind != NO_PEER && !o.sweep && timed) b.peer = open_peer(kind, b.cores, o.peer_core, device.id);
 
-    report r = {.csv = o.csv,
+    report r = {.csv = csv,
+                .table = !o.csv,
+                .timed = timed,
                 .device = device.name,
                 .peer = b.peer ? peer_description(b.peer) : "",
                 .setting = "",
                 .cores = gpu ? 0 : b.cores};
-    if (list.count && o.f64) r.peak[1] = measure_peak(&b, true);
-    if (list.count && o.f32) r.peak[0] = measure_peak(&b, false);
+    if (list.count && timed && o.f64) r.peak[1] = measure_peak(&b, true);
+    if (list.count && timed && o.f32) r.peak[0] = measure_peak(&b, false);
     report_heading(&r);
 
-    if (o.sweep) sweep(&b, list, device.kind != TLA_DEVICE_CPU || o.team > 1, &r);
+    if (o.sweep) sweep(&b, list, &r);
     for (size_t i = 0; i < list.count && !o.sweep; i++) {
         const measurement m = measure(&b, &list.rows[i].problem);
         report_row(&r, &list.rows[i], &m);
@@ -73,6 +89,7 @@ int main(int argc, char **argv) {
     free(list.rows);
     close_peer(b.peer);
     tla_close(b.context);
+    if (o.save && (ferror(csv) || fclose(csv))) errx(1, "cannot write %s", o.save);
     if (fflush(stdout) || ferror(stdout)) err(1, "standard output");
     return r.failures > 0;
 }

@@ -20,6 +20,12 @@ tla_context *open_device(const options *o) {
     return context;
 }
 
+tla_device_info describe_device(tla_context *context) {
+    tla_device_info device = {.size = sizeof device};
+    if (tla_describe(context, &device)) errx(1, "%s", tla_last_error());
+    return device;
+}
+
 typedef struct {
     int count, fastest, last_run;
     reply best[MAX_VARIANTS];

@@ -34,5 +34,6 @@ double measure_peak(const bench *b, bool f64);
 
 // Opens the device with the options' launch shape and team size, or ends the process.
 tla_context *open_device(const options *o);
+tla_device_info describe_device(tla_context *context);
 
 #endif

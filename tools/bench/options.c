@@ -28,10 +28,12 @@ static const char usage[] =
     "  --one-core        run both sides on one core and time them by CPU clock, for a busy machine\n"
     "  --sweep           time teamla alone, changing one parameter of the device's profile at a time\n"
     "  --csv             write CSV in place of a table\n"
+    "  --save FILE       write the table, and CSV to FILE\n"
+    "  --jobs COUNT      first compile the kernels into the driver's cache, in so many processes at once\n"
     "\n"
     "Exit status: 0, whether or not the targets are met; 1 for a wrong result or a failure; 2 for bad usage.\n";
 
-enum { MAX_COUNT = 1 << 24 };
+enum { MAX_COUNT = 1 << 24, MAX_JOBS = 256 };
 
 static int parse_count(const char *option, const char *text) {
     char *end = NULL;
@@ -91,6 +93,8 @@ options parse_options(int argc, char **argv) {
         {"one-core", no_argument, NULL, '1'},
         {"sweep", no_argument, NULL, 'S'},
         {"csv", no_argument, NULL, 'c'},
+        {"save", required_argument, NULL, 'o'},
+        {"jobs", required_argument, NULL, 'j'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -118,10 +122,14 @@ options parse_options(int argc, char **argv) {
         case '1': o.one_core = true; break;
         case 'S': o.sweep = true; break;
         case 'c': o.csv = true; break;
+        case 'o': o.save = optarg; break;
+        case 'j': o.jobs = parse_count(name, optarg); break;
         case 'h': fputs(usage, stdout); exit(0);
         default: errx(2, "see --help");
         }
     }
+    if (o.csv && o.save) errx(2, "give --csv or --save, not both");
+    if (o.jobs > MAX_JOBS) errx(2, "--jobs takes at most %d", MAX_JOBS);
     o.f64 = precision != 1;
     o.f32 = precision != 0;
     select_work(&o, argv + optind, argc - optind);

@@ -17,7 +17,8 @@ typedef struct {
     int rhs;            // 0: the table's
     int batch;          // 0: the table's
     int repeats;        // 0: as many as the time for a row holds
-    const char *device, *peer_core;
+    int jobs;           // 0: compile each kernel when it is first needed
+    const char *device, *peer_core, *save;
     int64_t team;
     tla_launch_shape launch_shape;
     tla_eigh_method method;

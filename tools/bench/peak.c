@@ -53,8 +53,7 @@ static cl_mem zeroed_buffer(cl_command_queue queue, cl_kernel kernel, size_t byt
 }
 
 double measure_peak(const bench *b, bool f64) {
-    tla_device_info device = {.size = sizeof device};
-    if (tla_describe(b->context, &device)) errx(1, "%s", tla_last_error());
+    const tla_device_info device = describe_device(b->context);
     if (!device.id || (f64 && !device.has_f64)) return 0;
     cl_uint width = 0;
     const cl_device_info query = f64 ? CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE : CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT;

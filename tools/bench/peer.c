@@ -1,5 +1,6 @@
 #include "peer.h"
 
+#include <CL/cl_ext.h>
 #include <err.h>
 #include <libgen.h>
 #include <limits.h>
@@ -104,7 +105,15 @@ static void activate(peer *p, bool pinned) {
     p->active_count = pinned ? p->pinned_count : 1;
 }
 
-peer *open_peer(peer_kind kind, int cores, const char *core_type) {
+static uuid gpu_uuid(cl_device_id device) {
+    cl_device_type type = 0;
+    uuid id = {{0}};
+    if (device) clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    if (type & CL_DEVICE_TYPE_GPU) clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, sizeof id.bytes, id.bytes, NULL);
+    return id;
+}
+
+peer *open_peer(peer_kind kind, int cores, const char *core_type, cl_device_id ours) {
     const int pinned_count = kind == OPENBLAS ? cores : 0;
     peer *p = allocate(sizeof *p + (size_t)(pinned_count + 1) * sizeof(worker));
     p->kind = kind;
@@ -112,7 +121,7 @@ peer *open_peer(peer_kind kind, int cores, const char *core_type) {
     for (int core = 0; core < pinned_count; core++) p->workers[core] = start_worker(kind, core, 1, core_type);
     p->workers[pinned_count] = start_worker(kind, 0, cores, core_type);
     activate(p, false);
-    p->description = wake_and_ask(p, (request){.command = BEGIN});
+    p->description = wake_and_ask(p, (request){.command = BEGIN, .device = gpu_uuid(ours)});
     return p;
 }
 

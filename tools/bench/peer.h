@@ -2,6 +2,8 @@
 #ifndef BENCH_PEER_H
 #define BENCH_PEER_H
 
+#include <teamla/teamla.h>
+
 #include "peers/protocol.h"
 
 typedef enum { OPENBLAS, NVIDIA, NO_PEER, PEER_KIND_COUNT } peer_kind;
@@ -9,8 +11,9 @@ extern const char *const peer_names[PEER_KIND_COUNT];
 
 typedef struct peer peer;
 
-// `core_type` names the kernels that OpenBLAS must use; NULL lets it choose.
-peer *open_peer(peer_kind kind, int cores, const char *core_type);
+// `core_type` names the kernels that OpenBLAS must use; NULL lets it choose. NVIDIA's libraries run on `ours`, if
+// that is a GPU that tells its UUID.
+peer *open_peer(peer_kind kind, int cores, const char *core_type, cl_device_id ours);
 void close_peer(peer *p);
 const char *peer_description(const peer *p);
 

@@ -7,14 +7,15 @@ static double quotient(double x, double y) { return y > 0 ? x / y : 0; }
 static const char *precision_name(const problem *p) { return p->f64 ? "double" : "float"; }
 
 void report_heading(const report *r) {
-    if (r->csv) {
-        puts("work,precision,m,n,k,batch,seconds,peer_seconds,gflops,peer_gflops,ratio,target,limit_seconds,verdict,"
-             "peak_share,over_memory,jacobi_seconds,cores,device,peer,peer_routine,setting");
-        return;
-    }
+    if (r->csv)
+        fputs("work,precision,m,n,k,batch,seconds,peer_seconds,gflops,peer_gflops,ratio,target,limit_seconds,verdict,"
+              "peak_share,over_memory,jacobi_seconds,cores,device,peer,peer_routine,setting\n",
+              r->csv);
+    if (!r->table) return;
     printf("teamla %s on %s", tla_version(), r->device);
     if (r->cores) printf(", %d %s", r->cores, r->cores == 1 ? "core" : "cores");
     if (*r->peer) printf(", against %s", r->peer);
+    if (!r->timed) printf("\nThis device is simulated, so results are checked and no time is given.");
     for (int f64 = 1; f64 >= 0; f64--)
         if (r->peak[f64] > 0) printf("\nfma peak in %s: %.1f GFLOP/s", f64 ? "double" : "float", r->peak[f64] / 1e9);
     printf("\n\n%-14s %-6s %9s %5s %7s %9s %8s %8s %6s %6s %-6s %6s %7s %9s  %s\n", "work", "type", "size", "k",
@@ -24,13 +25,14 @@ void report_heading(const report *r) {
 
 void report_setting(report *r, const char *setting) {
     r->setting = setting;
-    if (!r->csv) printf("%s:\n", setting);
+    if (r->table) printf("%s:\n", setting);
 }
 
 static const char *judge(report *r, const measurement *m, bool has_target, bool met) {
     r->failures += m->failed;
-    r->targets += has_target;
+    r->targets += has_target && r->timed;
     if (m->failed) return "FAILED";
+    if (!r->timed) return "right";
     if (!has_target) return "";
     r->met += met;
     return met ? "met" : "missed";
@@ -44,18 +46,18 @@ typedef struct {
     double flops, target, limit;
 } line;
 
-static void put_field(double value) { value > 0 ? printf(",%.6g", value) : putchar(','); }
+static void put_field(FILE *to, double value) { value > 0 ? fprintf(to, ",%.6g", value) : putc(',', to); }
 
-static void put_quoted(const char *text) {
-    fputs(",\"", stdout);
-    for (; *text; text++) *text == '"' ? fputs("\"\"", stdout) : putchar(*text);
-    putchar('"');
+static void put_quoted(FILE *to, const char *text) {
+    fputs(",\"", to);
+    for (; *text; text++) *text == '"' ? fputs("\"\"", to) : putc(*text, to);
+    putc('"', to);
 }
 
 static void put_csv(const report *r, const line *l) {
     const problem *p = l->problem;
     const measurement *m = &l->times;
-    printf("%s,%s,%d,%d,%d,%" PRId64, l->name, precision_name(p), p->m, p->n, p->k, p->batch);
+    fprintf(r->csv, "%s,%s,%d,%d,%d,%" PRId64, l->name, precision_name(p), p->m, p->n, p->k, p->batch);
     const double speed = quotient(l->flops, m->seconds);
     const double figures[] = {m->seconds,
                               m->peer_seconds,
@@ -64,16 +66,17 @@ static void put_csv(const report *r, const line *l) {
                               quotient(m->peer_seconds, m->seconds),
                               l->target,
                               l->limit};
-    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++) put_field(figures[i]);
-    printf(",%s", l->verdict);
-    put_field(quotient(speed, r->peak[p->f64]));
-    put_field(quotient(m->seconds, m->memory_seconds));
-    put_field(m->jacobi_seconds);
-    put_field(r->cores);
-    put_quoted(r->device);
-    put_quoted(r->peer);
-    put_quoted(m->peer_variant.text);
-    put_quoted(r->setting);
+    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++) put_field(r->csv, figures[i]);
+    fprintf(r->csv, ",%s", l->verdict);
+    put_field(r->csv, quotient(speed, r->peak[p->f64]));
+    put_field(r->csv, quotient(m->seconds, m->memory_seconds));
+    put_field(r->csv, m->jacobi_seconds);
+    put_field(r->csv, r->cores);
+    put_quoted(r->csv, r->device);
+    put_quoted(r->csv, r->peer);
+    put_quoted(r->csv, m->peer_variant.text);
+    put_quoted(r->csv, r->setting);
+    putc('\n', r->csv);
 }
 
 static void put_cell(int width, int decimals, double value) {
@@ -92,7 +95,7 @@ static void put_table(const report *r, const line *l) {
     put_cell(9, 3, m->seconds * 1e3);
     if (l->limit > 0) {
         printf(" %31s %s", "", l->verdict);
-        printf(" (under %g ms)", l->limit * 1e3);
+        printf(" (under %g ms)\n", l->limit * 1e3);
         return;
     }
     put_cell(8, 2, speed / 1e9);
@@ -103,14 +106,14 @@ static void put_table(const report *r, const line *l) {
     put_cell(6, 1, 100 * quotient(speed, r->peak[p->f64]));
     put_cell(7, 2, quotient(m->seconds, m->memory_seconds));
     put_cell(9, 3, m->jacobi_seconds * 1e3);
-    printf("  %s", m->peer_variant.text);
+    printf("  %s\n", m->peer_variant.text);
 }
 
 static void put_line(const report *r, line l) {
-    if (l.times.failed) l.times = (measurement){0};  // the speed of a wrong answer means nothing
-    (r->csv ? put_csv : put_table)(r, &l);
-    putchar('\n');
-    fflush(stdout);
+    if (l.times.failed || !r->timed) l.times = (measurement){0};  // the speed of a wrong answer means nothing either
+    if (r->csv) put_csv(r, &l);
+    if (r->table) put_table(r, &l);
+    fflush(NULL);
 }
 
 void report_row(report *r, const row *wanted, const measurement *m) {
@@ -125,7 +128,7 @@ void report_wait(report *r, const char *name, const problem *p, const measuremen
 }
 
 void report_summary(const report *r) {
-    if (r->csv) return;
+    if (!r->table) return;
     if (r->targets) printf("\n%d of %d targets met.\n", r->met, r->targets);
     if (r->failures) printf("%d of the rows failed.\n", r->failures);
 }

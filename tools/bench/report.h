@@ -1,12 +1,17 @@
-// The output, as a table or as CSV. Every line is flushed, so that a run that is cut short keeps what it measured.
+// The output, as a table, as CSV or both. Every line is flushed, so that a run that is cut short keeps what it
+// measured.
 #ifndef BENCH_REPORT_H
 #define BENCH_REPORT_H
+
+#include <stdio.h>
 
 #include "measure.h"
 #include "targets.h"
 
 typedef struct {
-    bool csv;
+    FILE *csv;                            // or NULL
+    bool table;                           // on standard output
+    bool timed;                           // if not, a row says only whether its results were right
     const char *device, *peer, *setting;  // the last two may be empty
     int cores;                            // 0 on a GPU
     double peak[2];                       // float, double

@@ -1,4 +1,9 @@
-add_library(teamla-check STATIC
-    check.c cholesky.c dense.c gradients.c lu.c orthogonal.c problem.c products.c trial.c wide.c)
-target_include_directories(teamla-check PUBLIC .)
-target_link_libraries(teamla-check PUBLIC teamla::teamla m)
+# The registry names only the library's headers, so that a test can link either teamla::teamla or teamla-objects.
+add_library(teamla-registry STATIC
+    cholesky.c dense.c eigh.c gradients.c lu.c problem.c products.c qr.c registry.c trial.c)
+target_include_directories(teamla-registry PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(teamla-registry PRIVATE -Wno-missing-field-initializers)
+target_link_libraries(teamla-registry PUBLIC OpenCL::OpenCL m)
+
+add_library(teamla-check STATIC check.c)
+target_link_libraries(teamla-check PUBLIC teamla-registry teamla::teamla)

@@ -36,7 +36,7 @@ typedef struct {
     tla_context *device, *twin;
     tla_device_info info;
     int same_bits;
-    problem problems[2 * SIZES];
+    check_problem problems[2 * SIZES];
     int problem_count;
 } checker;
 
@@ -49,13 +49,13 @@ static const char *verdict(const checker *k, const check_case *c, const trial *t
 }
 
 static void run_case(const checker *k, const launch *l, const trial *reference, double reference_ratio) {
-    const problem *p = reference->problem;
+    const check_problem *p = reference->problem;
     if (p->size.n > (k->plan->quick ? l->quick_max_n : l->max_n)) return;
     check_case c = {reference->routine->name, l->name, l->team, p->size, .ill_conditioned = p->ill_conditioned};
-    trial t = {0};
+    const trial t = new_trial(reference->routine, p);
     tla_status status = tla_set_launch_shape(k->device, l->shape);
     if (!status) status = tla_set_team_size(k->device, l->team);
-    if (!status) status = run_trial(&t, k->device, reference->routine, p);
+    if (!status) status = call_routine(k->device, t.routine, t.at);
     if (status == TLA_UNSUPPORTED) {
         c.refusal = tla_last_error();
     } else if (status) {
@@ -71,9 +71,9 @@ static void run_case(const checker *k, const launch *l, const trial *reference, 
     free_trial(&t);
 }
 
-static tla_status check_routine(const checker *k, const routine *r, const problem *p) {
-    trial reference;
-    const tla_status status = run_trial(&reference, k->twin, r, p);
+static tla_status try_routine(const checker *k, const check_routine *r, const check_problem *p) {
+    const trial reference = new_trial(r, p);
+    const tla_status status = call_routine(k->twin, r, reference.at);
     if (!status) {
         const double ratio = residual_ratio(&reference);
         if (k->plan->team) run_case(k, &(launch){"team", k->plan->team, TLA_LAUNCH_TEAM, 40, 150}, &reference, ratio);
@@ -85,23 +85,11 @@ static tla_status check_routine(const checker *k, const routine *r, const proble
     return status;
 }
 
-// NULL after the last.
-static const routine *routine_at(int index) {
-    static const routine *const families[] = {lu_routines,      cholesky_routines, orthogonal_routines,
-                                              product_routines, gradient_routines, NULL};
-    for (int f = 0; families[f]; f++)
-        for (const routine *r = families[f]; r->name; r++)
-            if (index-- == 0) return r;
-    return NULL;
-}
+bool is_routine(const char *name) { return routine_named(name) >= 0; }
 
-bool is_routine(const char *name) {
-    for (int i = 0; routine_at(i); i++)
-        if (strcmp(routine_at(i)->name, name) == 0) return true;
-    return false;
-}
+const char *routine_name(int index) { return routine_at(index) ? routine_at(index)->name : NULL; }
 
-static bool is_wanted(const check_plan *plan, const routine *r) {
+static bool is_wanted(const check_plan *plan, const check_routine *r) {
     if (!plan->routines || !plan->routines[0]) return true;
     for (char *const *name = plan->routines; *name; name++)
         if (strcmp(*name, r->name) == 0) return true;
@@ -114,7 +102,7 @@ static tla_status check_routines(const checker *k) {
     for (int i = 0; routine_at(i); i++) {
         if (!is_wanted(k->plan, routine_at(i))) continue;
         for (int p = 0; p < k->problem_count; p++) {
-            const tla_status status = check_routine(k, routine_at(i), &k->problems[p]);
+            const tla_status status = try_routine(k, routine_at(i), &k->problems[p]);
             if (status) return status;
         }
         k->plan->on_routine_end(k->plan->listener, routine_at(i)->name, ++done, total);
@@ -130,7 +118,7 @@ tla_status check_device(tla_context *device, const check_plan *plan) {
     if (!status) status = tla_open(&k.twin, "host");
     if (!status) status = tla_set_launch_shape(k.twin, TLA_LAUNCH_TEAM);
     for (int i = 0; !status && i < 2 * (plan->quick ? QUICK_SIZES : SIZES); i++)
-        status = pose_problem(&k.problems[k.problem_count++], k.twin, plan->type, sizes[i / 2], i % 2);
+        k.problems[k.problem_count++] = pose_problem(k.twin, plan->type, sizes[i / 2], i % 2);
     if (!status) status = check_routines(&k);
     for (int i = 0; i < k.problem_count; i++) free_problem(&k.problems[i]);
     if (k.twin) tla_close(k.twin);

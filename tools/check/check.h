@@ -38,6 +38,7 @@ typedef struct {
 } check_plan;
 
 bool is_routine(const char *name);
+const char *routine_name(int index);  // from 0; NULL after the last
 
 // The status is about setting the check up. A routine that returns an error only fails its case.
 tla_status check_device(tla_context *device, const check_plan *plan);

@@ -1,25 +1,10 @@
 // The LU family under check.
-#include <math.h>
-
 #include "routine.h"
 
-long double diagonal_product(wide a) {
-    long double product = 1;
-    for (int i = 0; i < a.rows; i++) product *= *at(a, i, i);
-    return product;
-}
-
-long double logarithm_residual(long double logarithm, long double product, int n) {
-    const long double exact = logl(fabsl(product));
-    return fabsl(logarithm - exact) / (n + fabsl(exact));
-}
-
-static tla_status lu(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_lu(ctx, &(tla_lu_factor){out[0], out[1], out[2]}, &p->a);
-}
+static tla_status lu(tla_context *ctx, const tla_array *const *x) { return tla_lu(ctx, LU_OF(x), x[3]); }
 
 static long double lu_residual(const answer *r) {
-    const wide a = input(r, &r->p->a), u = upper(r->out[0]), l = plus(minus(r->out[0], u), identity_like(a));
+    const wide a = input(r, "general"), u = upper(r->out[0]), l = plus(minus(r->out[0], u), identity_like(a));
     for (int i = 0; i < a.rows; i++) {
         const int pivot = (int)*at(r->out[1], i, 0);
         if (pivot < i || pivot >= a.rows) return INFINITY;
@@ -32,45 +17,41 @@ static long double lu_residual(const answer *r) {
     return factor_residual(a, times(l, u));
 }
 
-static tla_status lu_solve(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_lu_solve(ctx, &p->lu, &p->b, out);
+static tla_status lu_solve(tla_context *ctx, const tla_array *const *x) {
+    return tla_lu_solve(ctx, LU_OF(x), x[3], x[4]);
 }
 
-static tla_status solve(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_solve(ctx, &p->a, &p->b, out, out + 1);
-}
+static tla_status solve(tla_context *ctx, const tla_array *const *x) { return tla_solve(ctx, x[0], x[1], x[2], x[3]); }
 
 static long double lu_solve_residual(const answer *r) {
-    return solve_residual(input(r, &r->p->a), r->out[0], input(r, &r->p->b));
+    return solve_residual(input(r, "general"), r->out[0], input(r, "b"));
 }
 
-static tla_status lu_solve_t(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_lu_solve_t(ctx, &p->lu, &p->b, out);
+static tla_status lu_solve_t(tla_context *ctx, const tla_array *const *x) {
+    return tla_lu_solve_t(ctx, LU_OF(x), x[3], x[4]);
 }
 
 static long double lu_solve_t_residual(const answer *r) {
-    return solve_residual(transpose(input(r, &r->p->a)), r->out[0], input(r, &r->p->b));
+    return solve_residual(transpose(input(r, "general")), r->out[0], input(r, "b"));
 }
 
-static tla_status lu_inverse(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_lu_inverse(ctx, &p->lu, out);
+static tla_status lu_inverse(tla_context *ctx, const tla_array *const *x) {
+    return tla_lu_inverse(ctx, LU_OF(x), x[3]);
 }
 
 static long double lu_inverse_residual(const answer *r) {
-    return solve_residual(input(r, &r->p->a), r->out[0], identity_like(r->out[0]));
+    return solve_residual(input(r, "general"), r->out[0], identity_like(r->out[0]));
 }
 
 static long double determinant(const answer *r) {
-    const wide pivots = input(r, &r->p->lu.piv);
-    long double product = diagonal_product(input(r, &r->p->lu.a));
+    const wide pivots = input(r, "lu:f->piv");
+    long double product = diagonal_product(input(r, "lu:f->a"));
     for (int i = 0; i < pivots.rows; i++)
         if (*at(pivots, i, 0) != i) product = -product;
     return product;
 }
 
-static tla_status lu_det(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_lu_det(ctx, &p->lu, out);
-}
+static tla_status lu_det(tla_context *ctx, const tla_array *const *x) { return tla_lu_det(ctx, LU_OF(x), x[3]); }
 
 static long double lu_det_residual(const answer *r) {
     // An ill-conditioned matrix's determinant may underflow, on some devices straight to zero.
@@ -78,8 +59,8 @@ static long double lu_det_residual(const answer *r) {
     return error < (r->p->type == TLA_F32 ? FLT_MIN : DBL_MIN) ? 0 : error / (r->p->size.n * fabsl(exact));
 }
 
-static tla_status lu_logdet(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_lu_logdet(ctx, &p->lu, out, out + 1);
+static tla_status lu_logdet(tla_context *ctx, const tla_array *const *x) {
+    return tla_lu_logdet(ctx, LU_OF(x), x[3], x[4]);
 }
 
 static long double lu_logdet_residual(const answer *r) {
@@ -88,13 +69,34 @@ static long double lu_logdet_residual(const answer *r) {
            logarithm_residual(*r->out[1].entries, exact, r->p->size.n);
 }
 
-const routine lu_routines[] = {
-    {"lu", lu, lu_residual, .outputs = {N_BY_N, PIVOTS, INFO}},
-    {"lu_solve", lu_solve, lu_solve_residual, .outputs = {N_BY_K}},
-    {"lu_solve_t", lu_solve_t, lu_solve_t_residual, .outputs = {N_BY_K}},
-    {"lu_inverse", lu_inverse, lu_inverse_residual, .outputs = {N_BY_N}},
-    {"lu_det", lu_det, lu_det_residual, .outputs = {SCALAR}},
-    {"lu_logdet", lu_logdet, lu_logdet_residual, .outputs = {SCALAR, SCALAR}},
-    {"solve", solve, lu_solve_residual, .outputs = {N_BY_K, INFO}},
-    {0},
-};
+// clang-format off
+const check_routine lu_routines[] = {
+    {"lu", "tla_lu", lu, lu_residual,
+     {{"f->a", "nn", OUT, .replaces = "a"}, {"f->piv", "n1", OUT | PIVOTS}, {"f->info", "11", OUT | INFO},
+      {"a", "nn", IN | FACTORISED, "general"}},
+     "TEAM(lu)(team, " LU_FORM ", a)",
+     "LANE(lu)(n, a, f_a, f_piv, f_info)"},
+    {"lu_solve", "tla_lu_solve", lu_solve, lu_solve_residual,
+     {LU_IN, SOLVES("b", "x")},
+     "TEAM(lu_solve)(team, " LU_FORM ", b, x)",
+     "LANE(lu_solve)(n, k, f_a, f_piv, *f_info, b, x)"},
+    {"lu_solve_t", "tla_lu_solve_t", lu_solve_t, lu_solve_t_residual,
+     {LU_IN, SOLVES("b", "x")},
+     "TEAM(lu_solve_t)(team, " LU_FORM ", b, x)",
+     "LANE(lu_solve_t)(n, k, f_a, f_piv, *f_info, b, x)"},
+    {"lu_inverse", "tla_lu_inverse", lu_inverse, lu_inverse_residual,
+     {LU_IN, {"inverse", "nn", OUT | FORM_APART, .replaces = "f->a"}},
+     "TEAM(lu_inverse)(team, " LU_FORM ", inverse)",
+     "LANE(lu_inverse)(n, f_a, f_piv, *f_info, inverse)"},
+    {"lu_det", "tla_lu_det", lu_det, lu_det_residual,
+     {LU_IN, {"det", "11", OUT}},
+     "TEAM(lu_det)(team, " LU_FORM ", det)",
+     "LANE(lu_det)(n, f_a, f_piv, *f_info, det)"},
+    {"lu_logdet", "tla_lu_logdet", lu_logdet, lu_logdet_residual,
+     {LU_IN, {"sign", "11", OUT}, {"log", "11", OUT | LOGARITHM}},
+     "TEAM(lu_logdet)(team, " LU_FORM ", sign, log)",
+     "LANE(lu_logdet)(n, f_a, f_piv, *f_info, sign, log)"},
+    {"solve", "tla_solve", solve, lu_solve_residual,
+     {{"a", "nn", IN | FACTORISED, "general"}, SOLVES("b", "x"), INFO_OUT}},
+    {0}};
+// clang-format on

@@ -1,6 +1,10 @@
 #include "problem.h"
 
+#include <err.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "dense.h"
 
 // An entry is an integer over 2^bits, and below 4, so it converts exactly.
 typedef struct {
@@ -87,7 +91,6 @@ static tla_array conditioned_matrices(generator *g, int rows, int cols, bool def
     return a;
 }
 
-// Out of order, with repeats and gaps.
 static tla_array row_indices(generator *g, int rows) {
     const tla_array indices = dense_zeros(TLA_I32, g->batch, rows + 3, 1);
     for (int m = 0; m < g->batch; m++)
@@ -95,44 +98,34 @@ static tla_array row_indices(generator *g, int rows) {
     return indices;
 }
 
-static void generate_inputs(problem *p) {
-    const check_size z = p->size;
-    const bool wide = p->type == TLA_F64;
-    generator g = {(uint64_t)z.n, p->type, z.batch, (wide ? DBL_MANT_DIG : FLT_MANT_DIG) - 2, 0};
-    p->scalar = conditioned_matrices(&g, 1, 1, false);
-    if (p->ill_conditioned) g.condition_bits = wide ? 40 : 15;
-    p->a = conditioned_matrices(&g, z.n, z.n, false);
-    p->s = conditioned_matrices(&g, z.n, z.n, true);
-    p->tall = conditioned_matrices(&g, z.rows, z.n, false);
-    p->b = uniform_matrices(&g, z.n, z.k);
-    p->dx = uniform_matrices(&g, z.n, z.k);
-    p->tall_b = uniform_matrices(&g, z.rows, z.k);
-    p->weights = uniform_matrices(&g, z.rows, 1);
-    p->diagonal = uniform_matrices(&g, z.n, 1);
-    p->rows = row_indices(&g, z.rows);
+static const char *const input_names[PROBLEM_INPUTS] = {"scalar", "general", "definite", "tall",     "b",
+                                                        "dx",     "tall_b",  "weights",  "diagonal", "picks"};
+
+check_problem pose_problem(tla_context *twin, tla_type type, check_size size, bool ill_conditioned) {
+    check_problem p = {.size = size, .type = type, .ill_conditioned = ill_conditioned, .twin = twin};
+    const int n = size.n, rows = size.rows, k = size.k;
+    generator g = {(uint64_t)n, type, size.batch, (type == TLA_F64 ? DBL_MANT_DIG : FLT_MANT_DIG) - 2, 0};
+    tla_array *input = p.inputs;  // in the order of their names
+    *input++ = conditioned_matrices(&g, 1, 1, false);
+    if (ill_conditioned) g.condition_bits = type == TLA_F64 ? 40 : 15;
+    *input++ = conditioned_matrices(&g, n, n, false);
+    *input++ = conditioned_matrices(&g, n, n, true);
+    *input++ = conditioned_matrices(&g, rows, n, false);
+    *input++ = uniform_matrices(&g, n, k);
+    *input++ = uniform_matrices(&g, n, k);
+    *input++ = uniform_matrices(&g, rows, k);
+    *input++ = uniform_matrices(&g, rows, 1);
+    *input++ = uniform_matrices(&g, n, 1);
+    *input = row_indices(&g, rows);
+    return p;
 }
 
-tla_status pose_problem(problem *p, tla_context *twin, tla_type type, check_size size, bool ill_conditioned) {
-    const int batch = size.batch, n = size.n;
-    *p = (problem){.size = size, .type = type, .ill_conditioned = ill_conditioned};
-    generate_inputs(p);
-    const tla_array info = dense_zeros(TLA_I32, batch, 1, 1);  // all three factorisations succeed
-    p->lu = (tla_lu_factor){dense_zeros(type, batch, n, n), dense_zeros(TLA_I32, batch, n, 1), info};
-    p->cholesky = (tla_cholesky_factor){dense_zeros(type, batch, n, n), info};
-    p->qr = (tla_qr_factor){dense_zeros(type, batch, size.rows, n), dense_zeros(type, batch, n, 1), info};
-    p->eigenvectors = dense_zeros(type, batch, n, n);
-    p->transposed_lu = tla_transposed(p->lu.a);
-
-    // The eigenvalues are not needed, and QR overwrites them.
-    tla_status status = tla_eigh(twin, &p->s, &p->qr.tau, &p->eigenvectors, &info, TLA_EIGH_AUTO);
-    if (!status) status = tla_qr(twin, &p->qr, &p->tall);
-    if (!status) status = tla_cholesky(twin, &p->cholesky, &p->s);
-    return status ? status : tla_lu(twin, &p->lu, &p->a);
+const tla_array *problem_input(const check_problem *p, const char *name) {
+    for (int i = 0; i < PROBLEM_INPUTS; i++)
+        if (strcmp(input_names[i], name) == 0) return &p->inputs[i];
+    errx(EXIT_FAILURE, "a problem has no input named %s", name);
 }
 
-void free_problem(const problem *p) {
-    const tla_array owned[] = {p->a,       p->s,          p->tall,     p->b,      p->dx,          p->tall_b,
-                               p->weights, p->rows,       p->diagonal, p->scalar, p->lu.a,        p->lu.piv,
-                               p->lu.info, p->cholesky.l, p->qr.a,     p->qr.tau, p->eigenvectors};
-    for (size_t i = 0; i < sizeof owned / sizeof *owned; i++) free(owned[i].data);
+void free_problem(const check_problem *p) {
+    for (int i = 0; i < PROBLEM_INPUTS; i++) free(p->inputs[i].data);
 }

@@ -1,32 +1,31 @@
-// The inputs of one case. They come from integer arithmetic and from the twin, so every machine has the same bits.
+// The inputs of one case. They come from integer arithmetic, so every machine has the same bits.
 #ifndef TEAMLA_TOOLS_PROBLEM_H
 #define TEAMLA_TOOLS_PROBLEM_H
 
 #include "check.h"
-#include "dense.h"
 
+enum { PROBLEM_INPUTS = 10 };
+
+// Its inputs are:
+//   general    n x n, and in need of pivoting
+//   definite   n x n, not quite symmetric; its symmetric part and its lower triangle are positive definite
+//   tall       rows x n
+//   b, dx      n x k
+//   tall_b     rows x k
+//   weights    rows x 1
+//   picks      indices of rows: out of order, with repeats and gaps
+//   diagonal   n x 1
+//   scalar     1 x 1
 typedef struct {
     check_size size;
     tla_type type;
     bool ill_conditioned;
+    tla_context *twin;  // makes the factors that routines start from, so that each is judged apart from those before
+    tla_array inputs[PROBLEM_INPUTS];
+} check_problem;
 
-    tla_array a;       // n x n, and in need of pivoting
-    tla_array s;       // n x n, not quite symmetric; its symmetric part and its lower triangle are positive definite
-    tla_array tall;    // rows x n
-    tla_array b, dx;   // n x k
-    tla_array tall_b;  // rows x k
-    tla_array weights, rows, diagonal, scalar;
-
-    // The twin's factors of a, s and tall, and its eigenvectors of s: a routine is judged apart from those before it.
-    tla_lu_factor lu;
-    tla_cholesky_factor cholesky;
-    tla_qr_factor qr;
-    tla_array eigenvectors;
-    tla_array transposed_lu;  // a lower triangle with a diagonal of either sign, and junk above it
-} problem;
-
-// Free the problem whatever the status.
-tla_status pose_problem(problem *p, tla_context *twin, tla_type type, check_size size, bool ill_conditioned);
-void free_problem(const problem *p);
+check_problem pose_problem(tla_context *twin, tla_type type, check_size size, bool ill_conditioned);
+const tla_array *problem_input(const check_problem *p, const char *name);
+void free_problem(const check_problem *p);
 
 #endif

@@ -14,26 +14,27 @@ static long double product_residual(wide c, factors f) {
     return relative(largest(minus(c, times(f.left, f.right))), error_scale(f));
 }
 
-static tla_status block_sum(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_block_sum(ctx, &p->tall, &p->tall, out, NULL);
+static tla_status block_sum(tla_context *ctx, const tla_array *const *x) {
+    const tla_block_sum_options options = {sizeof options, x[3], x[4], .accumulate = 0};
+    return tla_block_sum(ctx, x[0], x[1], x[2], x[3] || x[4] ? &options : NULL);
 }
 
 static factors gram_factors(const answer *r) {
-    const wide u = input(r, &r->p->tall);
+    const wide u = input(r, "tall");
     return (factors){transpose(u), u};
 }
 
 static long double block_sum_residual(const answer *r) { return product_residual(r->out[0], gram_factors(r)); }
 static long double block_sum_bound(const answer *r) { return 2 * error_scale(gram_factors(r)); }
 
-static tla_status weighted_sum(tla_context *ctx, const problem *p, const tla_array *out) {
-    const tla_block_sum_options options = {sizeof options, &p->weights, &p->rows, .accumulate = 1};
-    return tla_block_sum(ctx, &p->tall, &p->tall_b, out, &options);
+static tla_status weighted_sum(tla_context *ctx, const tla_array *const *x) {
+    const tla_block_sum_options options = {sizeof options, x[3], x[4], .accumulate = 1};
+    return tla_block_sum(ctx, x[0], x[1], x[2], &options);
 }
 
 static factors weighted_factors(const answer *r) {
-    const wide u = input(r, &r->p->tall), v = input(r, &r->p->tall_b);
-    const wide weights = input(r, &r->p->weights), rows = input(r, &r->p->rows);
+    const wide u = input(r, "tall"), v = input(r, "tall_b");
+    const wide weights = input(r, "weights"), rows = input(r, "picks");
     const factors f = {zeros(r->pool, u.cols, rows.rows), zeros(r->pool, rows.rows, v.cols)};
     for (int term = 0; term < rows.rows; term++) {
         const int row = (int)*at(rows, term, 0);
@@ -46,40 +47,68 @@ static factors weighted_factors(const answer *r) {
 static long double weighted_sum_residual(const answer *r) { return product_residual(r->out[0], weighted_factors(r)); }
 static long double weighted_sum_bound(const answer *r) { return 2 * error_scale(weighted_factors(r)); }
 
-static tla_status matmul(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_matmul(ctx, &p->tall, &p->a, out, TLA_SET);
+static tla_status matmul(tla_context *ctx, const tla_array *const *x) {
+    return tla_matmul(ctx, x[0], x[1], x[2], TLA_SET);
 }
 
 static long double matmul_residual(const answer *r) {
-    return product_residual(r->out[0], (factors){input(r, &r->p->tall), input(r, &r->p->a)});
+    return product_residual(r->out[0], (factors){input(r, "tall"), input(r, "general")});
 }
 
-static tla_status matmul_subtract(tla_context *ctx, const problem *p, const tla_array *out) {
-    const tla_array transposed = tla_transposed(p->tall);
-    return tla_matmul(ctx, &transposed, &p->tall_b, out, TLA_SUBTRACT);
+static tla_status matmul_subtract(tla_context *ctx, const tla_array *const *x) {
+    return tla_matmul(ctx, x[0], x[1], x[2], TLA_SUBTRACT);
 }
 
 static long double matmul_subtract_residual(const answer *r) {
-    const factors f = {transpose(input(r, &r->p->tall)), input(r, &r->p->tall_b)};
+    const factors f = {transpose(input(r, "tall")), input(r, "tall_b")};
     return product_residual(scaled(-1, r->out[0]), f);
+}
+
+static tla_status matmul_add(tla_context *ctx, const tla_array *const *x) {
+    return tla_matmul(ctx, x[0], x[1], x[2], TLA_ADD);
+}
+
+static long double matmul_add_residual(const answer *r) {
+    return product_residual(r->out[0], (factors){input(r, "tall"), input(r, "general'")});
 }
 
 static const double diagonal_scale = -1.75;
 
-static tla_status diag_add(tla_context *ctx, const problem *p, const tla_array *out) {
-    return tla_diag_add(ctx, out, diagonal_scale, &p->diagonal);
+static tla_status diag_add(tla_context *ctx, const tla_array *const *x) {
+    return tla_diag_add(ctx, x[0], diagonal_scale, x[1]);
 }
 
 static long double diag_add_residual(const answer *r) {
-    const wide added = scaled(diagonal_scale, diagonal_of(input(r, &r->p->diagonal)));
+    const wide added = scaled(diagonal_scale, diagonal_of(input(r, "diagonal")));
     return relative(largest(minus(r->out[0], added)), largest(added));
 }
 
-const routine product_routines[] = {
-    {"block_sum", block_sum, block_sum_residual, {N_BY_N}, .bound = block_sum_bound},
-    {"block_sum_weighted", weighted_sum, weighted_sum_residual, {N_BY_K}, .adds = true, .bound = weighted_sum_bound},
-    {"matmul", matmul, matmul_residual, .outputs = {ROWS_BY_N}},
-    {"matmul_subtract", matmul_subtract, matmul_subtract_residual, {N_BY_K}, .adds = true},
-    {"diag_add", diag_add, diag_add_residual, {N_BY_N}, .adds = true},
-    {0},
-};
+// clang-format off
+#define SUM_OPTIONS(weights, rows) {"options->weights", "m1", IN | OPTIONAL | FORM_POINTER, weights}, \
+                                   {"options->rows", "r1", IN | OPTIONAL | PICKS, rows}
+
+const check_routine product_routines[] = {
+    {"block_sum", "tla_block_sum", block_sum, block_sum_residual,
+     {{"u", "mn", IN, "tall"}, {"v", "mk", IN, "tall"}, {"g", "nk", OUT}, SUM_OPTIONS(NULL, NULL)},
+     "TEAM(block_sum)(team, u, v, g, MAKE(FORM(block_sum_options)){0, 0, 0, 0})",
+     "LANE(block_sum)(m, n, k, u, v, g, MAKE(LANE(block_sum_options)){0, 0, 0, 0})",
+     .bound = block_sum_bound, .any_size = true},
+    {"block_sum_weighted", "tla_block_sum", weighted_sum, weighted_sum_residual,
+     {{"u", "mn", IN, "tall"}, {"v", "mk", IN, "tall_b"}, {"g", "nk", IN | OUT}, SUM_OPTIONS("weights", "picks")},
+     "TEAM(block_sum)(team, u, v, g, MAKE(FORM(block_sum_options)){options_weights, options_rows, r, 1})",
+     "LANE(block_sum)(m, n, k, u, v, g, MAKE(LANE(block_sum_options)){options_weights, options_rows, r, 1})",
+     .bound = weighted_sum_bound, .any_size = true},
+    {"matmul", "tla_matmul", matmul, matmul_residual,
+     {{"a", "mn", IN, "tall"}, {"b", "nk", IN, "general"}, {"c", "mk", OUT}},
+     "TEAM(matmul)(team, a, b, c, TLA_SET)", .any_size = true},
+    {"matmul_subtract", "tla_matmul", matmul_subtract, matmul_subtract_residual,
+     {{"a", "mn", IN | FORM_TRANSPOSES, "tall'"}, {"b", "nk", IN, "tall_b"}, {"c", "mk", IN | OUT}},
+     "TEAM(matmul)(team, a, b, c, TLA_SUBTRACT | TLA_TRANSPOSE_A)", .any_size = true},
+    {"matmul_add", "tla_matmul", matmul_add, matmul_add_residual,
+     {{"a", "mn", IN, "tall"}, {"b", "nk", IN | FORM_TRANSPOSES, "general'"}, {"c", "mk", IN | OUT}},
+     "TEAM(matmul)(team, a, b, c, TLA_ADD | TLA_TRANSPOSE_B)", .any_size = true},
+    {"diag_add", "tla_diag_add", diag_add, diag_add_residual,
+     {{"a", "nn", IN | OUT}, {"d", "n1", IN | OPTIONAL, "diagonal"}},
+     "TEAM(diag_add)(team, a, -1.75f, d)", .any_size = true},
+    {0}};
+// clang-format on

@@ -1,36 +1,42 @@
-// A routine under check: how to call it, and how far its outputs are from satisfying its equation.
+// What the families' registrations share: parameters that many routines have, and the means to write a residual.
 #ifndef TEAMLA_TOOLS_ROUTINE_H
 #define TEAMLA_TOOLS_ROUTINE_H
 
+#include <math.h>
+
 #include "problem.h"
+#include "registry.h"
 #include "wide.h"
 
-enum { MAX_OUTPUTS = 3 };
-typedef enum { NO_OUTPUT, N_BY_N, N_BY_K, N_BY_1, ROWS_BY_N, SCALAR, PIVOTS, INFO, EIGH_INFO } output_shape;
+// clang-format off
+#define INFO_OUT {"info", "11", OUT | INFO}
+#define SOLVES(b, x) {b, "nk", IN, "b"}, {x, "nk", OUT, .replaces = (b)}
+
+// A factor comes first among the parameters. Each kind has its fields as inputs, and itself as the host API and a
+// team form take it. Without one of its fields, a factor is left out.
+#define LU_IN {"f->a", "nn", IN | DOMINANT, "lu:f->a"}, {"f->piv", "n1", IN | PIVOTS, "lu:f->piv"}, \
+              {"f->info", "11", IN | INFO, "lu:f->info"}
+#define LU_OF(x) ((x)[0] && (x)[1] && (x)[2] ? &(tla_lu_factor){*(x)[0], *(x)[1], *(x)[2]} : NULL)
+#define LU_FORM "MAKE(FORM(lu)){f_a, f_piv, f_info}"
+
+#define CHOLESKY_IN {"f->l", "nn", IN | DOMINANT, "cholesky:f->l"}, {"f->info", "11", IN | INFO, "cholesky:f->info"}
+#define CHOLESKY_OF(x) ((x)[0] && (x)[1] ? &(tla_cholesky_factor){*(x)[0], *(x)[1]} : NULL)
+#define CHOLESKY_FORM "MAKE(FORM(cholesky)){f_l, f_info}"
+// clang-format on
+
+// Triangles with a diagonal of either sign, and junk in the other half.
+#define ANY_UPPER "lu:f->a"
+#define ANY_LOWER "lu:f->a'"
 
 // One matrix of a batch, and what a routine made of it.
-typedef struct {
-    const problem *p;
+typedef struct answer {
+    const check_problem *p;
     int matrix;
     wide_pool *pool;
-    wide out[MAX_OUTPUTS];  // where a routine adds into an output: what it added
+    wide out[MOST_PARAMETERS];  // the outputs alone, in order; where a routine adds into one, what it added
 } answer;
 
-typedef struct {
-    const char *name;
-    tla_status (*call)(tla_context *ctx, const problem *p, const tla_array *out);
-    // The residual over the size of its terms. A sound routine keeps it to a few roundings.
-    long double (*residual)(const answer *r);
-    output_shape outputs[MAX_OUTPUTS];
-    bool adds;
-    // The bound on the difference from the twin, over eps. NULL: 50 n times each output's largest entry.
-    long double (*bound)(const answer *r);
-} routine;
-
-// Each list ends with an entry that has no name.
-extern const routine lu_routines[], cholesky_routines[], orthogonal_routines[], product_routines[], gradient_routines[];
-
-static inline wide input(const answer *r, const tla_array *a) { return widen(r->pool, a, r->matrix); }
+wide input(const answer *r, const char *source);  // named as a parameter's source is
 
 // |b - Ax| / (|A| |x|), for the worst column.
 static inline long double solve_residual(wide a, wide x, wide b) {
@@ -46,7 +52,15 @@ static inline long double factor_residual(wide a, wide rebuilt) {
 }
 
 // Of a logarithm that should be that of |product|, a product of n numbers.
-long double logarithm_residual(long double logarithm, long double product, int n);
-long double diagonal_product(wide a);
+static inline long double logarithm_residual(long double logarithm, long double product, int n) {
+    const long double exact = logl(fabsl(product));
+    return fabsl(logarithm - exact) / (n + fabsl(exact));
+}
+
+static inline long double diagonal_product(wide a) {
+    long double product = 1;
+    for (int i = 0; i < a.rows; i++) product *= *at(a, i, i);
+    return product;
+}
 
 #endif

@@ -2,18 +2,22 @@
 #ifndef TEAMLA_TOOLS_TRIAL_H
 #define TEAMLA_TOOLS_TRIAL_H
 
-#include "routine.h"
+#include "problem.h"
+#include "registry.h"
 
 typedef struct {
-    const routine *routine;
-    const problem *problem;
-    int count;
-    tla_array out[MAX_OUTPUTS];
+    const check_routine *routine;
+    const check_problem *problem;
+    tla_array at[MOST_PARAMETERS];  // its own; all zero for one that is left out
 } trial;
 
-// Free the trial whatever the status.
-tla_status run_trial(trial *t, tla_context *ctx, const routine *r, const problem *p);
+// The inputs from their sources, and outputs that cannot pass until they are written.
+trial new_trial(const check_routine *r, const check_problem *p);
 void free_trial(const trial *t);
+tla_array copy_of_source(const check_problem *p, const char *source);
+
+// `operands` are like a trial's.
+tla_status call_routine(tla_context *ctx, const check_routine *r, const tla_array *operands);
 
 bool reports_failure(const trial *t);   // in the info of any matrix
 double residual_ratio(const trial *t);  // in units of eps/2, as LAPACK's tests have it

@@ -1,10 +1,13 @@
+find_package(ZLIB 1.2.9 REQUIRED)
+
 # Everything but main, so that tests can link it against a faulty library.
 add_library(teamla-subcommands STATIC
-    check.c console.c devices.c eigh.c files.c formats.c job.c json.c lstsq.c matrix_market.c npy.c report.c
-    residual.c singularity.c solve.c)
+    check.c console.c determinant.c devices.c eigh.c factor.c input.c job.c json.c lstsq.c output.c report.c residual.c
+    scaling.c singularity.c solve.c
+    formats/matrix_market.c formats/npy.c formats/read.c formats/source.c)
 target_include_directories(teamla-subcommands PUBLIC .)
 find_package(Threads REQUIRED)
-target_link_libraries(teamla-subcommands PUBLIC teamla-check Threads::Threads)
+target_link_libraries(teamla-subcommands PUBLIC teamla-check Threads::Threads ZLIB::ZLIB)
 
 add_executable(teamla-command main.c)
 target_link_libraries(teamla-command PRIVATE teamla-subcommands)

@@ -1,6 +1,7 @@
 // teamla check: picks the devices and prints what tools/check finds.
 #include "check.h"
 
+#include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,13 +135,22 @@ static void check_named_device(listener *l, const char *name) {
         json_open(NULL, '{');
         json_device(&info);
     }
-    check_precision(l, ctx, &info, TLA_F32);
     if (o->type == TLA_F64 && info.has_f64) check_precision(l, ctx, &info, TLA_F64);
+    if (!o->skip_float) check_precision(l, ctx, &info, TLA_F32);
     if (o->json)
         json_close('}');
     else if (!info.has_f64)
         printf("%s, double: skipped, as the device has no double precision\n\n", info.name);
     tla_close(ctx);
+}
+
+// One that is listed may still be unavailable, or lack a compiler.
+static bool can_be_opened(const char *name) {
+    tla_context *ctx;
+    const bool refused = tla_open(&ctx, name) == TLA_NO_DEVICE;
+    if (refused) warnx("skipped: %s", tla_last_error());
+    tla_close(ctx);
+    return !refused;
 }
 
 // With --team, only those that can run such a team.
@@ -152,12 +162,26 @@ static void check_every_device(listener *l) {
         char index[24];
         snprintf(index, sizeof index, "%" PRId64, i);
         require(tla_describe_device(i, &info));
-        if (l->options->team <= info.max_team_size) check_named_device(l, index);
+        if (l->options->team <= info.max_team_size && can_be_opened(index)) check_named_device(l, index);
     }
     if (l->devices == 0) quit(STATUS_BAD_INPUT, "no device can run a team of %" PRId64, l->options->team);
 }
 
+static int list_routines(const options *o) {
+    if (o->json) {
+        json_open(NULL, '{');
+        json_open("routines", '[');
+    }
+    for (int i = 0; routine_name(i); i++) o->json ? json_string(NULL, routine_name(i)) : (void)puts(routine_name(i));
+    if (o->json) {
+        json_close(']');
+        json_close('}');
+    }
+    return EXIT_SUCCESS;
+}
+
 int run_check(const options *o) {
+    if (o->list) return list_routines(o);
     listener l = {.options = o};
     const double start = seconds_now();
     for (char *const *name = o->operands; *name; name++)

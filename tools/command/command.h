@@ -11,7 +11,7 @@ typedef struct {
     int64_t team;
     tla_type type;
     tla_eigh_method method;
-    bool json, spd, transpose, quick;
+    bool json, spd, transpose, quick, list, skip_float;
 } options;
 
 int run_devices(const options *o);

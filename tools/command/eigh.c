@@ -1,6 +1,6 @@
 // teamla eigh
-#include "files.h"
 #include "job.h"
+#include "output.h"
 #include "residual.h"
 
 static void eigh_piece(job *j, const piece *p) {
@@ -13,7 +13,7 @@ static void eigh_piece(job *j, const piece *p) {
         if (info_of(p, m) & TLA_EIGH_NOT_CONVERGED) {
             fail_matrix(j, p, m, "the iteration did not converge", 0);
         } else if (check_finite(j, p, m) && v) {
-            add_measure(j, "residual_ratio", eigenvector_ratio(&p->a, w, v, m));
+            judge_ratio(j, p, m, eigenvector_ratio(&p->a, w, v, m), RATIO_LIMIT, NULL);
             if (info_of(p, m) & TLA_EIGH_CLOSE)
                 add_finding(&j->warnings, p, m, "two eigenvalues are too close for their vectors to be unique");
         }

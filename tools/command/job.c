@@ -3,11 +3,14 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "console.h"
-#include "files.h"
+#include "input.h"
+#include "output.h"
+#include "residual.h"
 
 static void check_shapes(const job *j, shape_rule rule) {
     const options *o = j->options;
@@ -18,19 +21,15 @@ static void check_shapes(const job *j, shape_rule rule) {
     if (!o->b) return;
     if (b->rows != a->rows)
         quit(STATUS_BAD_INPUT, "%s has %" PRId64 " rows, but %s has %" PRId64 "%s", o->b, b->rows, o->a, a->rows,
-             j->a.batched && !j->b.batched ? " (a batch of vectors has the shape batch x rows x 1)" : "");
-    if (a->batch != b->batch && a->batch != 1 && b->batch != 1)
-        quit(STATUS_BAD_INPUT, "%s has %" PRId64 " matrices, but %s has %" PRId64, o->b, b->batch, o->a, a->batch);
+             j->a.leading.count > j->b.leading.count ? " (a batch of vectors has the shape batch x rows x 1)" : "");
 }
 
-static void round_to_float(const char *path, matrix *m) {
-    const tla_array wide = m->array;
-    const double *values = wide.data;
-    for (int64_t i = 0; i < wide.batch * wide.rows * wide.cols; i++)
-        if (isfinite(values[i]) && isinf((float)values[i]))
-            quit(STATUS_BAD_INPUT, "%s: %g is too large for --float", path, values[i]);
-    m->array = dense_copy(&wide, TLA_F32);
-    free(wide.data);
+static void convert_to_float(job *j, const char *name, const char *path, matrix *m) {
+    const underflows lost = round_to_float(path, m);
+    if (lost.count)
+        add_finding(&j->warnings, &(piece){0}, lost.first_matrix,
+                    "%s has entries that underflow in float (%" PRId64 " in all), each tiny in its row and column",
+                    name, lost.count);
 }
 
 void start_job(job *j, const options *o, shape_rule rule) {
@@ -46,16 +45,16 @@ void start_job(job *j, const options *o, shape_rule rule) {
     j->a = load_matrix(o->a, TLA_MAX_N);
     if (o->b) j->b = load_matrix(o->b, INT64_MAX);
     check_shapes(j, rule);
-    if (o->type == TLA_F32) round_to_float(o->a, &j->a);
-    if (o->type == TLA_F32 && o->b) round_to_float(o->b, &j->b);
+    j->leading = o->b ? common_batch(o->a, &j->a, o->b, &j->b) : j->a.leading;
+    if (o->type == TLA_F32) convert_to_float(j, "A", o->a, &j->a);
+    if (o->type == TLA_F32 && o->b) convert_to_float(j, "B", o->b, &j->b);
     j->batch = o->b && j->a.array.batch == 1 ? j->b.array.batch : j->a.array.batch;
-    j->batched = j->a.batched || j->b.batched;
     j->info = dense_zeros(TLA_I32, j->a.array.batch, 1, 1);
 }
 
 void add_result(job *j, const char *name, const char *path, int64_t rows, int64_t cols, bool vector) {
     if (path) check_destination(path, j->batch);
-    const matrix value = {dense_zeros(j->options->type, j->batch, rows, cols), j->batched, vector};
+    const matrix value = {dense_zeros(j->options->type, j->batch, rows, cols), j->leading, vector};
     j->results[j->result_count++] = (result){name, path, value};
 }
 
@@ -107,6 +106,24 @@ bool check_finite(job *j, const piece *p, int64_t m) {
     return true;
 }
 
+static bool has_underflowed_column(const tla_array *x, int64_t m) {
+    for (int64_t col = 0; col < x->cols; col++) {
+        double largest = 0;
+        for (int64_t row = 0; row < x->rows; row++) largest = fmax(largest, fabs(dense_get(x, m, row, col)));
+        if (largest < least_normal(type_of(x))) return true;
+    }
+    return false;
+}
+
+void judge_ratio(job *j, const piece *p, int64_t m, long double ratio, double limit, const char *cause) {
+    add_measure(j, "residual_ratio", ratio);
+    if (ratio < limit) return;
+    if (!cause)
+        cause = has_underflowed_column(&p->results[0], m) ? "the result underflowed" : "the result is inaccurate";
+    add_finding(&j->failures, p, m, "the residual ratio is %.3g, and must be below %g: %s", (double)ratio, limit,
+                cause);
+}
+
 void symmetrize(job *j, const piece *p) {
     const tla_array *a = &p->a;
     for (int64_t m = 0; m < a->batch; m++) {
@@ -127,9 +144,10 @@ void symmetrize(job *j, const piece *p) {
 
 // Pieces bound the memory for factors and let progress move, yet each fills the device.
 static int64_t piece_size(const job *j) {
-    enum { PIECE_ENTRIES = 1 << 23 };
-    if (j->a.array.batch == 1) return j->batch;  // it is factored once
-    const int64_t fitting = PIECE_ENTRIES / (j->a.array.rows * j->a.array.cols + 1);
+    enum { PIECE_BYTES = 16 << 20, BYTES_A_COLUMN = 160 };  // the latter for pivots and the test for singularity
+    const tla_array *a = &j->a.array;
+    if (a->batch == 1) return j->batch;  // it is factored once
+    const int64_t fitting = PIECE_BYTES / ((a->rows * (int64_t)sizeof(double) + BYTES_A_COLUMN) * a->cols + 1);
     return fitting > 4 * j->device.compute_units ? fitting : 4 * j->device.compute_units + 1;
 }
 

@@ -4,7 +4,7 @@
 
 #include "command.h"
 #include "console.h"
-#include "formats.h"
+#include "formats/matrix.h"
 
 enum { MAX_RESULTS = 3, MAX_MEASURES = 2, MAX_FINDINGS = 10 };
 
@@ -35,8 +35,8 @@ typedef struct {
     tla_device_info device;
     matrix a, b;
     int64_t batch;
-    bool batched;
-    tla_array info;  // one for each matrix of A
+    dimensions leading;  // those of the results
+    tla_array info;      // one for each matrix of A
     result results[MAX_RESULTS];
     measure measures[MAX_MEASURES];
     int result_count, measure_count;
@@ -74,6 +74,9 @@ bool check_finite(job *j, const piece *p, int64_t m);
 void symmetrize(job *j, const piece *p);
 
 void add_measure(job *j, const char *name, long double value);
+// Adds the measure, and fails the matrix at the limit. `cause` is NULL if the caller knows none.
+void judge_ratio(job *j, const piece *p, int64_t m, long double ratio, double limit, const char *cause);
+
 void report_job(const job *j);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "console.h"
+#include "output.h"
 
 static const char usage[] =
     "Usage: teamla COMMAND [FILE...] [OPTION...]\n"
@@ -23,13 +24,15 @@ static const char usage[] =
     "  --spd              A is symmetric and positive definite: use Cholesky\n"
     "  --transpose        solve A'X = B\n"
     "  --method M         jacobi or tridiagonal; the default goes by A's size\n"
+    "  --list             print the names of the routines that check knows\n"
     "  --device D         host, cpu, gpu, an index, or part of a name\n"
     "  --team N           use one work-group of N work-items for each matrix\n"
     "  --float            compute in single precision\n"
+    "  --double           the default; with check, skip float\n"
     "  --json             print one JSON object\n"
     "  --help, --version\n"
     "\n"
-    "Files are Matrix Market (.mtx) or NumPy (.npy), where three dimensions make a batch.\n"
+    "Files are Matrix Market (.mtx) or NumPy (.npy), perhaps gzipped. Dimensions before the last two make a batch.\n"
     "The exit status is 1 if a matrix or a check failed, and 2 for bad usage or input.\n";
 
 static const struct option flags[] = {{"output", required_argument, NULL, 'o'},
@@ -38,6 +41,8 @@ static const struct option flags[] = {{"output", required_argument, NULL, 'o'},
                                       {"spd", no_argument, NULL, 's'},
                                       {"transpose", no_argument, NULL, 't'},
                                       {"quick", no_argument, NULL, 'q'},
+                                      {"list", no_argument, NULL, 'l'},
+                                      {"double", no_argument, NULL, 'W'},
                                       {"device", required_argument, NULL, 'D'},
                                       {"team", required_argument, NULL, 'T'},
                                       {"float", no_argument, NULL, 'F'},
@@ -45,7 +50,7 @@ static const struct option flags[] = {{"output", required_argument, NULL, 'o'},
                                       {"help", no_argument, NULL, 'h'},
                                       {"version", no_argument, NULL, 'V'},
                                       {0}};
-static const char common_flags[] = "DTFJ";
+static const char common_flags[] = "DTFWJ";
 
 typedef struct {
     const char *name, *own_flags, *files;
@@ -60,7 +65,7 @@ static const subcommand subcommands[] = {
     {"inv", "o", "the file A", 1, 1, run_inv},
     {"det", "", "the file A", 1, 1, run_det},
     {"eigh", "ovm", "the file A", 1, 1, run_eigh},
-    {"check", "q", "names of routines", 0, INT_MAX, run_check},
+    {"check", "ql", "names of routines", 0, INT_MAX, run_check},
 };
 
 static int finish(int status) {
@@ -89,6 +94,8 @@ static void apply_flag(options *o, int flag) {
     case 's': o->spd = true; break;
     case 't': o->transpose = true; break;
     case 'q': o->quick = true; break;
+    case 'l': o->list = true; break;
+    case 'W': o->skip_float = true; break;
     case 'D': o->device = optarg; break;
     case 'T': o->team = parse_team(optarg); break;
     case 'F': o->type = TLA_F32; break;
@@ -106,6 +113,7 @@ static const subcommand *find_subcommand(const char *name) {
 }
 
 int main(int argc, char **argv) {
+    guard_outputs();
     options o = {.type = TLA_F64};
     bool given[128] = {false};
     for (int flag; (flag = getopt_long(argc, argv, "o:h", flags, NULL)) != -1; given[flag] = true) apply_flag(&o, flag);
@@ -122,6 +130,7 @@ int main(int argc, char **argv) {
         if (given[flag->val] && !strchr(common_flags, flag->val) && !strchr(chosen->own_flags, flag->val))
             quit(STATUS_BAD_INPUT, "%s does not take --%s", chosen->name, flag->name);
     if (o.spd && o.transpose) quit(STATUS_BAD_INPUT, "solve takes --spd or --transpose, not both");
+    if (o.skip_float && o.type == TLA_F32) quit(STATUS_BAD_INPUT, "give --float or --double, not both");
     o.command = chosen->name;
     o.operands = argv + optind + 1;
     o.a = o.operands[0];

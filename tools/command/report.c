@@ -2,12 +2,13 @@
 #include <err.h>
 #include <inttypes.h>
 
+#include "formats/matrix_market.h"
 #include "job.h"
 #include "json.h"
 
 static void print_findings(const job *j, const findings *f, const char *level) {
     for (int i = 0; i < f->count && i < MAX_FINDINGS; i++) {
-        if (j->batched)
+        if (j->leading.count)
             warnx("%s: %s, matrix %" PRId64 ": %s", level, j->options->a, f->first[i].matrix, f->first[i].text);
         else
             warnx("%s: %s: %s", level, j->options->a, f->first[i].text);
@@ -18,14 +19,14 @@ static void print_findings(const job *j, const findings *f, const char *level) {
 static void print_summary(const job *j) {
     const tla_array *a = &j->a.array;
     fprintf(stderr, "device: %s\nproblem: ", j->device.name);
-    if (j->batched) fprintf(stderr, "%" PRId64 " of ", j->batch);
+    if (j->leading.count) fprintf(stderr, "%" PRId64 " of ", j->batch);
     fprintf(stderr, "%" PRId64 " x %" PRId64 " in %s\n", a->rows, a->cols, precision_name(type_of(a)));
     fprintf(stderr, "time: %.3g s\n", j->seconds);
     for (int i = 0; i < j->measure_count; i++) {
         for (const char *c = j->measures[i].name; *c; c++) fputc(*c == '_' ? ' ' : *c, stderr);
         fprintf(stderr, ": %.3g\n", j->measures[i].value);
     }
-    for (int i = 1; j->scalars && !j->batched && i < j->result_count; i++)
+    for (int i = 1; j->scalars && !j->leading.count && i < j->result_count; i++)
         fprintf(stderr, "%s: %.*g\n", j->results[i].name, exact_digits(type_of(a)),
                 dense_get(&j->results[i].value.array, 0, 0, 0));
 }
@@ -54,21 +55,23 @@ static void json_findings(const char *count_key, const char *key, const findings
     json_close(']');
 }
 
-// Nested arrays over the dimensions that are shown, as NumPy's tolist gives them.
-static void json_array(const char *key, const tla_array *a, bool show_batch, bool show_rows, bool show_cols) {
-    const char *matrix_key = show_batch ? NULL : key, *row_key = show_rows ? NULL : matrix_key;
-    if (show_batch) json_open(key, '[');
-    for (int64_t m = 0; m < a->batch; m++) {
-        if (show_rows) json_open(matrix_key, '[');
-        for (int64_t row = 0; row < a->rows; row++) {
-            if (show_cols) json_open(row_key, '[');
-            for (int64_t col = 0; col < a->cols; col++)
-                json_number(show_cols ? NULL : row_key, dense_get(a, m, row, col), exact_digits(type_of(a)));
-            if (show_cols) json_close(']');
-        }
-        if (show_rows) json_close(']');
+// Nested arrays, as NumPy's tolist gives them, of the values from `*next` on.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the array has dimensions
+static void json_nest(const char *key, const int64_t *sizes, int depth, const tla_array *values, int64_t *next) {
+    if (depth == 0) {
+        json_number(key, dense_get(values, 0, 0, (*next)++), exact_digits(type_of(values)));
+        return;
     }
-    if (show_batch) json_close(']');
+    json_open(key, '[');
+    for (int64_t i = 0; i < sizes[0]; i++) json_nest(NULL, sizes + 1, depth - 1, values, next);
+    json_close(']');
+}
+
+static void json_array(const char *key, const tla_array *a, dimensions shape, bool show_rows, bool show_cols) {
+    if (show_rows) shape.size[shape.count++] = a->rows;
+    if (show_cols) shape.size[shape.count++] = a->cols;
+    const tla_array values = tla_host_array(a->data, type_of(a), 1, 1, a->batch * a->rows * a->cols);
+    json_nest(key, shape.size, shape.count, &values, &(int64_t){0});
 }
 
 static void print_json(const job *j) {
@@ -87,10 +90,10 @@ static void print_json(const job *j) {
     for (int i = 0; i < j->measure_count; i++) json_number(j->measures[i].name, j->measures[i].value, 6);
     json_findings("failure_count", "failures", &j->failures);
     json_findings("warning_count", "warnings", &j->warnings);
-    json_array("info", &j->info, j->a.batched, false, false);
+    json_array("info", &j->info, j->a.leading, false, false);
     for (int i = 0; i < j->result_count; i++) {
         const result *r = &j->results[i];
-        if (!r->path) json_array(r->name, &r->value.array, j->batched, !j->scalars, !r->value.vector);
+        if (!r->path) json_array(r->name, &r->value.array, j->leading, !j->scalars, !r->value.vector);
     }
     json_close('}');
 }

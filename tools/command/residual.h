@@ -1,15 +1,25 @@
-// How well results fit their problems, worked out on the host in long double. Each looks at matrix `m` of its arrays,
-// and at no more than 8 columns of the result, evenly spread, so that it costs much less than the solve.
+// How well results fit their problems, worked out on the host in long double. Each looks at matrix `m` of its arrays.
+// A ratio is that of the worst column. To cost much less than the solve, more than 8 columns are blended into 8 with
+// random weights, each of which shows about the root mean square of its columns' ratios.
 #ifndef TEAMLA_COMMAND_RESIDUAL_H
 #define TEAMLA_COMMAND_RESIDUAL_H
 
 #include "dense.h"
 
-// LAPACK's |b - Ax| / (|A| |x| eps/2) in the 1-norm, for the worst column. Without B, X is the inverse.
+enum { RATIO_LIMIT = 30 };  // as in LAPACK's tests
+
+// LAPACK's |b - Ax| / (|A| |x| eps/2) in the 1-norm. Without B, X is the inverse.
 long double solve_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
-// |b - Ax| in the 2-norm, for the worst column.
-long double residual_norm(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
-// |Av - wv| / (n |A| eps) in the 1-norm, for the worst eigenvector.
+// |A'(b - Ax)| / (rows |A'| (|A| |x| + |b|) eps) in the 1-norm.
+long double least_squares_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
+// |Av - wv| / (n |A| eps) in the 1-norm.
 long double eigenvector_ratio(const tla_array *a, const tla_array *w, const tla_array *v, int64_t m);
+// |b - Ax| in the 2-norm, for the worst of at most 8 evenly spread columns.
+long double residual_norm(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
+
+// A random sign times a magnitude between 1/2 and 1.
+double random_weight(uint64_t *state);
+
+static inline double least_normal(tla_type type) { return type == TLA_F32 ? FLT_MIN : DBL_MIN; }
 
 #endif

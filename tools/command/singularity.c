@@ -4,14 +4,9 @@
 #include <stdlib.h>
 
 #include "console.h"
+#include "residual.h"
 
 enum { PROBES = 4 };  // random vectors; all of them must be unlucky for a verdict to be wrong
-
-// A random sign times a magnitude between 1/2 and 1.
-static double random_weight(uint64_t *state) {
-    const double uniform = (double)random_integer(state, 20) * 0x1p-21;
-    return uniform + copysign(0.5, uniform);
-}
 
 void solve_with(const solver *s, const tla_array *b, const tla_array *x) {
     if (s->cholesky)
@@ -83,8 +78,18 @@ static long double error_growth(const tla_array *solved, int64_t m, unknown *u) 
     return growth;
 }
 
-// An error that does not shrink is a null vector of A, unless the factor is to blame. Uneven rows can do that.
-static diagnosis explain_growth(const tla_array *a, int64_t m, const unknown *u) {
+bool has_grown(const solver *s, const tla_array *a, int64_t m) {
+    double before = 0, after = 0;
+    for (int64_t row = 0; row < a->rows; row++)
+        for (int64_t col = 0; col < a->cols; col++) {
+            before = fmax(before, fabs(dense_get(a, m, row, col)));
+            if (col >= row) after = fmax(after, fabs(dense_get(&s->lu.a, m, row, col)));
+        }
+    return !s->cholesky && after > (double)a->rows * before;
+}
+
+// An error that does not shrink is a null vector of A, unless the factor is to blame. Growth or uneven rows do that.
+static diagnosis explain_error(const solver *s, const tla_array *a, int64_t m, const unknown *u) {
     long double misfit = 0, least_row = INFINITY, largest_row = 0;
     for (int64_t row = 0; row < a->rows; row++) {
         long double sum = 0, terms = 0, largest = 0;
@@ -98,7 +103,9 @@ static diagnosis explain_growth(const tla_array *a, int64_t m, const unknown *u)
         least_row = fminl(least_row, largest);
         largest_row = fmaxl(largest_row, largest);
     }
-    return misfit > 1e-3 && largest_row * epsilon_of(type_of(a)) > least_row ? MISPIVOTED : SINGULAR;
+    if (!(misfit > 1e-3)) return SINGULAR;
+    if (has_grown(s, a, m)) return GROWN;
+    return largest_row * epsilon_of(type_of(a)) > least_row ? MISPIVOTED : SINGULAR;
 }
 
 diagnosis *diagnose(const solver *s, const tla_array *a) {
@@ -127,7 +134,7 @@ diagnosis *diagnose(const solver *s, const tla_array *a) {
         }
     }
     for (int64_t m = 0; m < a->batch && !s->cholesky; m++)
-        if (found[m] != SOUND) found[m] = explain_growth(a, m, unknowns + m * n);
+        if (found[m] != SOUND) found[m] = explain_error(s, a, m, unknowns + m * n);
     free(probes.data);
     free(unknowns);
     return found;
@@ -136,7 +143,9 @@ diagnosis *diagnose(const solver *s, const tla_array *a) {
 // With R's columns scaled to length 1, column j of its inverse is the combination of the first j columns that comes
 // nearest to zero, over its distance from zero. Solving R'y = z for a random z gives its length in y[j], near enough.
 int first_dependent_column(const tla_array *factor, int64_t m) {
-    const double noise = epsilon_of(type_of(factor)) * (8 + sqrt((double)factor->rows));
+    // QR adds up tiles of 64 rows, and then the tiles. In a column of equal entries the roundings all go one way.
+    const double rows = (double)factor->rows,
+                 noise = epsilon_of(type_of(factor)) * (8 + fmin(rows, 64) / 2 + rows / 64);
     long double(*y)[PROBES] = allocate(factor->cols, sizeof *y);
     uint64_t state = 0;
     int dependent = 0;

@@ -14,10 +14,14 @@ typedef struct {
 void solve_with(const solver *s, const tla_array *b, const tla_array *x);
 
 typedef enum {
-    SOUND,      // or it failed to factor, which says enough
-    SINGULAR,   // to working precision, however its rows and columns are scaled
-    MISPIVOTED  // its rows' scales led partial pivoting to a useless factor
+    SOUND,       // or it failed to factor, which says enough
+    SINGULAR,    // to working precision, however its rows and columns are scaled
+    MISPIVOTED,  // its rows' scales led partial pivoting to a useless factor
+    GROWN        // elimination made its entries so large that the factor is useless
 } diagnosis;
+
+// Whether the LU factor of matrix `m` has an entry of over n times its largest, which is rare.
+bool has_grown(const solver *s, const tla_array *a, int64_t m);
 
 // One for each matrix of `a`, the matrix that `s` solves with. The caller frees them.
 diagnosis *diagnose(const solver *s, const tla_array *a);

@@ -17,15 +17,17 @@
 
 // A loop over more small matrices than this measures only the cost of a launch.
 enum { STREAMS = 8, LONGEST_LOOP = 1024, SMALL_N = 64 };
+enum { LONGEST_SYEV_BATCH = 32000 };  // XsyevBatched is reported to fail on more
 
-// Both functions return the library's status, which is 0 for success.
+// The functions return the library's status, which is 0 for success.
 typedef struct {
     const char *name;
     int (*run)(int64_t index);  // a batched routine is called once, for index 0
     int (*size_workspace)(void);
     work work;
-    int max_n;  // 0: any
-    bool looped, upper;
+    int (*factor)(int64_t index);  // for a solve: makes the factor, before the clock starts
+    int max_n;                     // 0: any
+    bool looped, upper, one_column;
 } variant;
 
 static batch data;
@@ -55,6 +57,15 @@ static void *scratch(int64_t index) { return workspace.device[index % STREAMS]; 
 static int count(void) { return (int)p->batch; }
 static cublasFillMode_t uplo(void) { return current->upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER; }
 static cudaDataType real_type(void) { return p->f64 ? CUDA_R_64F : CUDA_R_32F; }
+static int b_cols(void) { return operand_shape(p, B).cols; }
+static long long stride(operand which) { return (long long)(data.stride[which] / element_bytes(p, which)); }
+
+static const void *scalar(int zero_or_one) {
+    static const double doubles[] = {0, 1};
+    static const float floats[] = {0, 1};
+    return p->f64 ? (const void *)&doubles[zero_or_one] : &floats[zero_or_one];
+}
+
 static const cusolverEigMode_t vectors = CUSOLVER_EIG_MODE_VECTOR;
 
 static int getrf_batched(int64_t i) {
@@ -69,6 +80,25 @@ static int getrf(int64_t i) {
     return CUSOLVER(getrf, solver(i), p->n, p->n, at(A, i), p->n, scratch(i), at(PIVOTS, i), at(INFO, i));
 }
 
+static int getrs_batched(int64_t i) {
+    int bad_argument = 0;
+    const int status = CUBLAS(getrsBatched, CUBLAS_OP_N, p->n, b_cols(), pointers[A], p->n, at(PIVOTS, i), pointers[B],
+                              p->n, &bad_argument, count());
+    return status ? status : bad_argument;
+}
+
+static int getrs(int64_t i) {
+    return CUSOLVER(getrs, solver(i), CUBLAS_OP_N, p->n, b_cols(), at(A, i), p->n, at(PIVOTS, i), at(B, i), p->n,
+                    at(INFO, i));
+}
+
+static int getri_batched(int64_t i) {
+    return CUBLAS(getriBatched, p->n, pointers[A], p->n, at(PIVOTS, i), pointers[B], p->n, at(INFO, i), count());
+}
+
+static int gesv_batched(int64_t i) { return getrf_batched(i) || getrs_batched(i); }
+static int gesv(int64_t i) { return getrf(i) || getrs(i); }
+
 static int potrf_batched(int64_t i) {
     return CUSOLVER(potrfBatched, solver(i), uplo(), p->n, pointers[A], p->n, at(INFO, i), count());
 }
@@ -81,11 +111,32 @@ static int potrf(int64_t i) {
     return CUSOLVER(potrf, solver(i), uplo(), p->n, at(A, i), p->n, scratch(i), workspace.count, at(INFO, i));
 }
 
+static int potrs_batched(int64_t i) {
+    return CUSOLVER(potrsBatched, solver(i), uplo(), p->n, p->k, pointers[A], p->n, pointers[B], p->n, at(INFO, i),
+                    count());
+}
+
+static int substitute(bool forward) {
+    return CUBLAS(trsmBatched, CUBLAS_SIDE_LEFT, uplo(), forward == current->upper ? CUBLAS_OP_T : CUBLAS_OP_N,
+                  CUBLAS_DIAG_NON_UNIT, p->n, p->k, scalar(1), pointers[A], p->n, pointers[B], p->n, count());
+}
+
 static int trsm_batched(int64_t i) {
     (void)i;
-    const void *one = p->f64 ? (const void *)&(const double){1} : &(const float){1};
-    return CUBLAS(trsmBatched, CUBLAS_SIDE_LEFT, uplo(), current->upper ? CUBLAS_OP_T : CUBLAS_OP_N,
-                  CUBLAS_DIAG_NON_UNIT, p->n, p->k, one, pointers[A], p->n, pointers[B], p->n, count());
+    return substitute(true) || (p->work == CHO_SOLVE && substitute(false));
+}
+
+static int gemm_batched(int64_t i) {
+    return CUBLAS(gemmStridedBatched, p->work == BLOCK_SUM ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_OP_N, p->n, p->n, p->m,
+                  scalar(1), at(A, i), p->m, stride(A), at(B, i), p->m, stride(B), scalar(0), at(C, i), p->n, stride(C),
+                  count());
+}
+
+static int gels_batched(int64_t i) {
+    int bad_argument = 0;
+    const int status = CUBLAS(gelsBatched, CUBLAS_OP_N, p->m, p->n, p->k, pointers[A], p->m, pointers[B], p->m,
+                              &bad_argument, at(INFO, i), count());
+    return status ? status : bad_argument;
 }
 
 static int geqrf_batched(int64_t i) {
@@ -114,16 +165,25 @@ static int syevj_batched(int64_t i) {
                     workspace.count, at(INFO, i), jacobi_defaults, count());
 }
 
+static int64_t syev_part(int64_t first) {
+    return p->batch - first < LONGEST_SYEV_BATCH ? p->batch - first : LONGEST_SYEV_BATCH;
+}
+
 static int syev_batched_size(void) {
     return (int)cusolverDnXsyevBatched_bufferSize(solver(0), defaults, vectors, uplo(), p->n, real_type(), at(A, 0),
                                                   p->n, real_type(), at(VALUES, 0), real_type(),
-                                                  &workspace.device_bytes, &workspace.host_bytes, p->batch);
+                                                  &workspace.device_bytes, &workspace.host_bytes, syev_part(0));
 }
 
+// The parts follow each other on one stream, and so can share the workspace.
 static int syev_batched(int64_t i) {
-    return (int)cusolverDnXsyevBatched(solver(i), defaults, vectors, uplo(), p->n, real_type(), at(A, i), p->n,
-                                       real_type(), at(VALUES, i), real_type(), scratch(i), workspace.device_bytes,
-                                       workspace.host, workspace.host_bytes, at(INFO, i), p->batch);
+    int status = 0;
+    for (; i < p->batch && !status; i += LONGEST_SYEV_BATCH)
+        status =
+            (int)cusolverDnXsyevBatched(solver(0), defaults, vectors, uplo(), p->n, real_type(), at(A, i), p->n,
+                                        real_type(), at(VALUES, i), real_type(), scratch(0), workspace.device_bytes,
+                                        workspace.host, workspace.host_bytes, at(INFO, i), syev_part(i));
+    return status;
 }
 
 static int syevd_size(void) {
@@ -136,21 +196,35 @@ static int syevd(int64_t i) {
                     at(INFO, i));
 }
 
-// geqrfBatched and syevjBatched are meant for small matrices, and are not tried on large ones.
+// geqrfBatched, gelsBatched and syevjBatched are meant for small matrices, and are not tried on large ones.
 static const variant variants[] = {
     {"getrfBatched", getrf_batched, .work = LU},
     {"looped getrf", getrf, getrf_size, LU, .looped = true},
+    {"getrsBatched", getrs_batched, .work = LU_SOLVE, getrf_batched},
+    {"looped getrs", getrs, .work = LU_SOLVE, getrf_batched, .looped = true},
+    {"getriBatched", getri_batched, .work = LU_INVERSE, getrf_batched},
+    {"getrsBatched", getrs_batched, .work = LU_INVERSE, getrf_batched},
+    {"looped getrs", getrs, .work = LU_INVERSE, getrf_batched, .looped = true},
+    {"getrfBatched, getrsBatched", gesv_batched, .work = SOLVE},
+    {"looped getrf, getrs", gesv, getrf_size, SOLVE, .looped = true},
     {"potrfBatched L", potrf_batched, .work = CHOLESKY_LOWER},
     {"potrfBatched U", potrf_batched, .work = CHOLESKY_LOWER, .upper = true},
     {"looped potrf L", potrf, potrf_size, CHOLESKY_LOWER, .looped = true},
     {"looped potrf U", potrf, potrf_size, CHOLESKY_LOWER, .looped = true, .upper = true},
     {"trsmBatched L", trsm_batched, .work = LOWER_SOLVE},
     {"trsmBatched U", trsm_batched, .work = LOWER_SOLVE, .upper = true},
+    {"potrsBatched L", potrs_batched, .work = CHO_SOLVE, potrf_batched, .one_column = true},
+    {"potrsBatched U", potrs_batched, .work = CHO_SOLVE, potrf_batched, .one_column = true, .upper = true},
+    {"trsmBatched L", trsm_batched, .work = CHO_SOLVE, potrf_batched},
+    {"trsmBatched U", trsm_batched, .work = CHO_SOLVE, potrf_batched, .upper = true},
     {"geqrfBatched", geqrf_batched, .work = QR, .max_n = 512},
     {"looped geqrf", geqrf, geqrf_size, QR, .looped = true},
+    {"gelsBatched", gels_batched, .work = LSTSQ, .max_n = 512},
     {"syevjBatched", syevj_batched, syevj_batched_size, EIGH, .max_n = 128},
     {"XsyevBatched", syev_batched, syev_batched_size, .work = EIGH},
     {"looped syevd", syevd, syevd_size, EIGH, .looped = true},
+    {"gemmStridedBatched", gemm_batched, .work = MATMUL},
+    {"gemmStridedBatched", gemm_batched, .work = BLOCK_SUM},
 };
 
 static void start_libraries(void) {
@@ -163,14 +237,27 @@ static void start_libraries(void) {
     }
 }
 
-void library_start(char *description, size_t size) {
-    struct cudaDeviceProp device;
-    require(cudaGetDeviceProperties(&device, 0));
+static struct cudaDeviceProp choose_device(uuid wanted) {
+    const bool any = memcmp(&wanted, &(uuid){{0}}, sizeof wanted) == 0;
+    int devices = 0;
+    require(cudaGetDeviceCount(&devices));
+    for (int i = 0; i < devices; i++) {
+        struct cudaDeviceProp device;
+        require(cudaGetDeviceProperties(&device, i));
+        if (!any && memcmp(device.uuid.bytes, wanted.bytes, sizeof wanted.bytes) != 0) continue;
+        require(cudaSetDevice(i));
+        return device;
+    }
+    errx(1, "teamla's GPU is not among CUDA's devices: check CUDA_VISIBLE_DEVICES");
+}
+
+void library_start(uuid device, char *description, size_t size) {
+    const struct cudaDeviceProp chosen = choose_device(device);
     start_libraries();
     int version = 0;
     require(cudaRuntimeGetVersion(&version));
     snprintf(description, size, "cuBLAS and cuSOLVER of CUDA %d.%d (%.64s)", version / 1000, version % 1000 / 10,
-             device.name);
+             chosen.name);
 }
 
 static void *on_device(const void *host, size_t bytes) {
@@ -192,7 +279,7 @@ static void upload(operand which) {
 
 static bool suits(const variant *v, const problem *wanted) {
     const work w = wanted->work == CHOLESKY ? CHOLESKY_LOWER : wanted->work;
-    return v->work == w && (!v->max_n || wanted->n <= v->max_n) &&
+    return v->work == w && (!v->max_n || wanted->n <= v->max_n) && (!v->one_column || wanted->k == 1) &&
            (!v->looped || wanted->batch <= LONGEST_LOOP || wanted->n > SMALL_N);
 }
 
@@ -204,6 +291,7 @@ int library_prepare(const problem *wanted, int64_t first) {
     data = new_batch(wanted, first);
     data.column_major = true;
     data.first_pivot = 1;
+    if (p->work == LSTSQ) data.answer = B;
     fill_inputs(&data);
     for (operand which = A; which < OPERAND_COUNT; which++)
         if (data.stride[which]) upload(which);
@@ -237,6 +325,8 @@ const char *library_restore(int index) {
     for (operand which = A; which <= B; which++)
         if (saved[which])
             require(cudaMemcpy(operands[which], saved[which], operand_bytes(&data, which), cudaMemcpyDeviceToDevice));
+    require(cudaDeviceSynchronize());  // the solvers' streams do not wait for the copies
+    if (current->factor && current->factor(0)) usable = false;
     require(cudaDeviceSynchronize());
     return current->name;
 }

@@ -116,7 +116,8 @@ static const variant variants[] = {
     {"gemm NT", gemm, .work = BLOCK_SUM, .by_rows = true},
 };
 
-void library_start(char *description, size_t size) {
+void library_start(uuid device, char *description, size_t size) {
+    (void)device;
     char version[32] = "";
     sscanf(openblas_get_config(), "%*s %31s", version);
     snprintf(description, size, "OpenBLAS %s (%s)", version, openblas_get_corename());

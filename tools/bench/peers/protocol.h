@@ -10,8 +10,14 @@
 
 typedef enum { BEGIN, PREPARE, RESTORE, RUN, CHECK, RELEASE } command;
 
+// Names a GPU to both OpenCL and CUDA, which may number them differently. All zeros leaves the choice to the peer.
+typedef struct {
+    unsigned char bytes[16];
+} uuid;
+
 typedef struct {
     command command;
+    uuid device;      // BEGIN
     problem problem;  // PREPARE: this process's part of the batch,
     int64_t first;    // and where it starts
     int variant;      // RESTORE
@@ -24,7 +30,7 @@ typedef struct {
 } reply;
 
 // What each peer implements. A variant is one of the library's ways to do the work.
-void library_start(char *description, size_t size);
+void library_start(uuid device, char *description, size_t size);
 int library_prepare(const problem *wanted, int64_t first);
 const char *library_restore(int index);
 bool library_run(void);  // false if the library refuses this variant

@@ -17,7 +17,7 @@ static double timed_run(clockid_t clock) {
 int main(int argc, char **argv) {
     if (argc == 2 && strcmp(argv[1], "--probe") == 0) {
         reply description;
-        library_start(description.text, sizeof description.text);
+        library_start((uuid){{0}}, description.text, sizeof description.text);
         return puts(description.text) < 0;
     }
     request r;
@@ -25,7 +25,7 @@ int main(int argc, char **argv) {
     while ((received = recv(STDIN_FILENO, &r, sizeof r, 0)) == sizeof r) {
         reply answer = {0};
         switch (r.command) {
-        case BEGIN: library_start(answer.text, sizeof answer.text); break;
+        case BEGIN: library_start(r.device, answer.text, sizeof answer.text); break;
         case PREPARE: answer.value = library_prepare(&r.problem, r.first); break;
         case RESTORE: snprintf(answer.text, sizeof answer.text, "%s", library_restore(r.variant)); break;
         case RUN: answer.value = timed_run(r.clock); break;

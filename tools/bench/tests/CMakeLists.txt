@@ -5,6 +5,12 @@ add_test(NAME bench_verify COMMAND test_bench_verify)
 
 add_test(NAME bench_every_work COMMAND teamla-bench --device host --size 3,37,45x7 --batch 5 --repeats 1 --csv)
 add_test(NAME bench_on_device
-         COMMAND teamla-bench lu --size 37 --batch 1 --precision double --repeats 1 --peer openblas)
+         COMMAND teamla-bench lu --size 37 --batch 1 --precision double --repeats 1 --peer openblas --jobs 2)
 set_tests_properties(bench_verify bench_every_work bench_on_device PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}")
 set_tests_properties(bench_verify PROPERTIES LABELS twin)
+
+if(NOT TEAMLA_SANITIZE)
+  add_test(NAME bench_gpu_report COMMAND ${PROJECT_BINARY_DIR}/bin/simulate
+           ${CMAKE_CURRENT_SOURCE_DIR}/report-on-simulator ${PROJECT_BINARY_DIR} $<TARGET_FILE:teamla-simulator>)
+  set_tests_properties(bench_gpu_report PROPERTIES LABELS long SKIP_RETURN_CODE 77)
+endif()

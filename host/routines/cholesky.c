@@ -1,0 +1,121 @@
+// Cholesky and what is built on it.
+#include <teamla/kernels/batch/cholesky/job.h>
+
+#include "../runtime/array.h"
+#include "../runtime/run.h"
+
+TEAMLA_ENTRY(cholesky, cholesky);
+TEAMLA_ENTRY(cholesky, cho_solve);
+TEAMLA_ENTRY(cholesky, solve_spd);
+TEAMLA_ENTRY(cholesky, cho_logdet);
+TEAMLA_ENTRY(cholesky, lane_cholesky);
+TEAMLA_ENTRY(cholesky, lane_cho_solve);
+TEAMLA_ENTRY(cholesky, lane_solve_spd);
+TEAMLA_ENTRY(cholesky, lane_cho_logdet);
+TEAMLA_ENTRY(cholesky, cholesky_step);
+TEAMLA_DEVICE_ENTRY(cholesky, crew_cholesky);
+TEAMLA_DEVICE_ENTRY(cholesky, crew_cho_solve);
+TEAMLA_DEVICE_ENTRY(cholesky, crew_solve_spd);
+
+#define FACTOR(role)                                                                                       \
+    [CHOLESKY_FACTOR] = {"f->l", "nn", role, IN_PLACE_OF(CHOLESKY_A)}, [CHOLESKY_INFO] = {"f->info", "11", \
+                                                                                          (role) | INTEGERS}
+#define ARRAYS_OF(f) [CHOLESKY_FACTOR] = MEMBER(f, l), [CHOLESKY_INFO] = MEMBER(f, info)
+#define B_TO_X [CHOLESKY_B] = {"b", "nk", READS}, [CHOLESKY_X] = {"x", "nk", WRITES, IN_PLACE_OF(CHOLESKY_B)}
+
+// Most of a team waits while it factors a leaf, so a batch that can fill a GPU with smaller teams gets those.
+static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *launch) {
+    enum { RESIDENT = 512, SMALLEST_TEAM = 64 };  // work-items
+    const teamla_sizes *s = &problem->sizes;
+    const int64_t halved = launch->team_size / 2;
+    const bool fills = s->batch * halved >= RESIDENT * problem->device->info.compute_units;
+    if (!problem->set_team_size && halved >= SMALLEST_TEAM && fills && most(s->n, s->k) <= 4 * halved)
+        launch->team_size = halved;
+    return PREFERRED;
+}
+
+static const teamla_routine cholesky = {
+    .parameters = {FACTOR(WRITES), [CHOLESKY_A] = {"a", "nn", READS}},
+    .methods = {BY_LANES(&lane_cholesky_entry, teamla_fit_lanes),
+                BY_LANES(&crew_cholesky_entry, teamla_fit_crews),
+                BY_STEPS(&cholesky_step_entry, teamla_fit_steps, teamla_enqueue_steps),
+                {TLA_LAUNCH_TEAM, &cholesky_entry, fit_team}},
+    .cubic_cost = 1,
+};
+
+tla_status tla_cholesky(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a) {
+    return teamla_run(ctx, (teamla_call){__func__, &cholesky, {ARRAYS_OF(f), [CHOLESKY_A] = a}, CHOLESKY_SYMMETRIC});
+}
+
+tla_status tla_cholesky_lower(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a) {
+    return teamla_run(ctx, (teamla_call){__func__, &cholesky, {ARRAYS_OF(f), [CHOLESKY_A] = a}, CHOLESKY_LOWER});
+}
+
+static const teamla_routine cholesky_from = {
+    .parameters = {FACTOR(WRITES), [CHOLESKY_A] = {"l", "nn", READS}},
+    .methods = {BY_LANES(&lane_cholesky_entry, teamla_fit_lanes), BY_TEAM(&cholesky_entry)},
+};
+
+tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *l) {
+    return teamla_run(ctx, (teamla_call){__func__, &cholesky_from, {ARRAYS_OF(f), [CHOLESKY_A] = l}, CHOLESKY_FROM});
+}
+
+static const teamla_routine cho_solve = {
+    .parameters = {FACTOR(READS), B_TO_X},
+    .methods = {BY_LANES(&lane_cho_solve_entry, teamla_fit_lanes), BY_LANES(&crew_cho_solve_entry, teamla_fit_bands),
+                BY_SLICES(&cho_solve_entry, teamla_fit_slices), BY_TEAM(&cho_solve_entry)},
+};
+
+static tla_status solve_on_factor(const char *name, tla_context *ctx, int mode, const tla_cholesky_factor *f,
+                                  const tla_array *b, const tla_array *x) {
+    return teamla_run(ctx, (teamla_call){name, &cho_solve, {ARRAYS_OF(f), [CHOLESKY_B] = b, [CHOLESKY_X] = x}, mode});
+}
+
+tla_status tla_cho_solve(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *b, const tla_array *x) {
+    return solve_on_factor(__func__, ctx, CHOLESKY_SOLVE_LLT, f, b, x);
+}
+
+tla_status tla_tri_lower(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *b, const tla_array *x) {
+    return solve_on_factor(__func__, ctx, CHOLESKY_SOLVE_L, f, b, x);
+}
+
+tla_status tla_tri_upper_t(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *b, const tla_array *x) {
+    return solve_on_factor(__func__, ctx, CHOLESKY_SOLVE_LT, f, b, x);
+}
+
+static const teamla_routine cho_logdet = {
+    .parameters = {FACTOR(READS), [CHOLESKY_LOGDET] = {"logdet", "11", WRITES}},
+    .methods = {BY_LANES(&lane_cho_logdet_entry, teamla_fit_lanes), BY_TEAM(&cho_logdet_entry)},
+};
+
+tla_status tla_cho_logdet(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *logdet) {
+    return teamla_run(ctx, (teamla_call){__func__, &cho_logdet, {ARRAYS_OF(f), [CHOLESKY_LOGDET] = logdet}});
+}
+
+static tla_status factor_and_solve(const teamla_work *work, teamla_launch launch) {
+    TRY(teamla_enqueue_steps(work, launch));
+    launch.kernel = (teamla_variant){&cho_solve_entry};
+    launch.mode = CHOLESKY_SOLVE_LLT;
+    return teamla_enqueue(work, &launch);
+}
+
+static const teamla_routine solve_spd = {
+    .parameters = {[CHOLESKY_FACTOR] = {"the factor", "nn", TEMPORARY},
+                   [CHOLESKY_INFO] = {"info", "11", WRITES | INTEGERS},
+                   [CHOLESKY_A] = {"a", "nn", READS},
+                   B_TO_X},
+    .methods = {BY_LANES(&lane_solve_spd_entry, teamla_fit_lanes),
+                BY_LANES(&crew_solve_spd_entry, teamla_fit_crews),
+                BY_STEPS(&cholesky_step_entry, teamla_fit_steps, factor_and_solve),
+                {TLA_LAUNCH_TEAM, &solve_spd_entry, fit_team}},
+    .stages = {&cholesky, CHOLESKY_SYMMETRIC, &cho_solve, CHOLESKY_SOLVE_LLT},
+    .cubic_cost = 1,
+};
+
+tla_status tla_solve_spd(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                         const tla_array *info) {
+    return teamla_run(ctx, (teamla_call){__func__,
+                                         &solve_spd,
+                                         {[CHOLESKY_INFO] = info, [CHOLESKY_A] = a, [CHOLESKY_B] = b, [CHOLESKY_X] = x},
+                                         CHOLESKY_SYMMETRIC});
+}

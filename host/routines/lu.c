@@ -1,0 +1,112 @@
+// LU and what is built on it.
+#include <teamla/kernels/batch/lu/job.h>
+
+#include "../runtime/run.h"
+
+TEAMLA_ENTRY(lu, lu);
+TEAMLA_ENTRY(lu, lu_solve);
+TEAMLA_ENTRY(lu, solve);
+TEAMLA_ENTRY(lu, determinant);
+TEAMLA_ENTRY(lu, lane_lu);
+TEAMLA_ENTRY(lu, lane_lu_solve);
+TEAMLA_ENTRY(lu, lane_solve);
+TEAMLA_ENTRY(lu, lane_determinant);
+TEAMLA_ENTRY(lu, lu_step);
+TEAMLA_DEVICE_ENTRY(lu, crew_lu);
+TEAMLA_DEVICE_ENTRY(lu, crew_lu_solve);
+TEAMLA_DEVICE_ENTRY(lu, crew_solve);
+
+#define FACTOR(role)                                                                                         \
+    [LU_FACTOR] = {"f->a", "nn", role, IN_PLACE_OF(LU_A)}, [LU_PIVOTS] = {"f->piv", "n1", (role) | INDICES}, \
+    [LU_INFO] = {"f->info", "11", (role) | INTEGERS}
+#define ARRAYS_OF(f) [LU_FACTOR] = MEMBER(f, a), [LU_PIVOTS] = MEMBER(f, piv), [LU_INFO] = MEMBER(f, info)
+#define B_TO_X [LU_B] = {"b", "nk", READS}, [LU_X] = {"x", "nk", WRITES, IN_PLACE_OF(LU_B)}
+
+static const teamla_routine lu = {
+    .parameters = {FACTOR(WRITES), [LU_A] = {"a", "nn", READS}},
+    .methods = {BY_LANES(&lane_lu_entry, teamla_fit_lanes), BY_LANES(&crew_lu_entry, teamla_fit_crews),
+                BY_STEPS(&lu_step_entry, teamla_fit_steps, teamla_enqueue_steps), BY_TEAM(&lu_entry)},
+    .cubic_cost = 1,
+};
+
+tla_status tla_lu(tla_context *ctx, const tla_lu_factor *f, const tla_array *a) {
+    return teamla_run(ctx, (teamla_call){__func__, &lu, {ARRAYS_OF(f), [LU_A] = a}});
+}
+
+static teamla_fitness fit_bands(const teamla_problem *problem, teamla_launch *launch) {
+    launch->kernel.defines[1] = (teamla_define){"LU_TRANSPOSED", launch->mode == LU_SOLVE_TRANSPOSED};
+    return launch->mode == LU_SOLVE_INVERSE ? UNFIT : teamla_fit_bands(problem, launch);
+}
+
+#define SOLVE_METHODS                                                                            \
+    BY_LANES(&lane_lu_solve_entry, teamla_fit_lanes), BY_LANES(&crew_lu_solve_entry, fit_bands), \
+        BY_SLICES(&lu_solve_entry, teamla_fit_slices), BY_TEAM(&lu_solve_entry)
+
+static const teamla_routine lu_solve = {.parameters = {FACTOR(READS), B_TO_X}, .methods = {SOLVE_METHODS}};
+
+tla_status tla_lu_solve(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x) {
+    return teamla_run(ctx, (teamla_call){__func__, &lu_solve, {ARRAYS_OF(f), [LU_B] = b, [LU_X] = x}, LU_SOLVE_PLAIN});
+}
+
+tla_status tla_lu_solve_t(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x) {
+    return teamla_run(ctx,
+                      (teamla_call){__func__, &lu_solve, {ARRAYS_OF(f), [LU_B] = b, [LU_X] = x}, LU_SOLVE_TRANSPOSED});
+}
+
+static const teamla_routine lu_inverse = {
+    .parameters = {FACTOR(READS), [LU_X] = {"inverse", "nn", WRITES | APART, IN_PLACE_OF(LU_FACTOR)}},
+    .methods = {SOLVE_METHODS},
+    .k_is_n = true,
+};
+
+tla_status tla_lu_inverse(tla_context *ctx, const tla_lu_factor *f, const tla_array *inverse) {
+    return teamla_run(ctx, (teamla_call){__func__, &lu_inverse, {ARRAYS_OF(f), [LU_X] = inverse}, LU_SOLVE_INVERSE});
+}
+
+static const teamla_routine lu_det = {
+    .parameters = {FACTOR(READS), [LU_DET] = {"det", "11", WRITES}},
+    .methods = {BY_LANES(&lane_determinant_entry, teamla_fit_lanes), BY_TEAM(&determinant_entry)},
+};
+
+tla_status tla_lu_det(tla_context *ctx, const tla_lu_factor *f, const tla_array *det) {
+    return teamla_run(ctx, (teamla_call){__func__, &lu_det, {ARRAYS_OF(f), [LU_DET] = det}});
+}
+
+static const teamla_routine lu_logdet = {
+    .parameters = {FACTOR(READS), [LU_SIGN] = {"sign", "11", WRITES}, [LU_LOG] = {"log", "11", WRITES}},
+    .methods = {BY_LANES(&lane_determinant_entry, teamla_fit_lanes), BY_TEAM(&determinant_entry)},
+};
+
+tla_status tla_lu_logdet(tla_context *ctx, const tla_lu_factor *f, const tla_array *sign, const tla_array *log) {
+    return teamla_run(ctx, (teamla_call){__func__, &lu_logdet, {ARRAYS_OF(f), [LU_SIGN] = sign, [LU_LOG] = log}});
+}
+
+static tla_status factor_and_solve(const teamla_work *work, teamla_launch launch) {
+    TRY(teamla_enqueue_steps(work, launch));
+    launch.kernel = (teamla_variant){&lu_solve_entry};
+    return teamla_enqueue(work, &launch);
+}
+
+// Without a loop over right-hand sides, a crew needs fewer registers.
+static teamla_fitness fit_crews(const teamla_problem *problem, teamla_launch *launch) {
+    launch->kernel.defines[1] = (teamla_define){"TLA_K", problem->sizes.k == 1};
+    return teamla_fit_crews(problem, launch);
+}
+
+static const teamla_routine solve = {
+    .parameters = {[LU_FACTOR] = {"the factor", "nn", TEMPORARY},
+                   [LU_PIVOTS] = {"the pivots", "n1", TEMPORARY | INTEGERS},
+                   [LU_INFO] = {"info", "11", WRITES | INTEGERS},
+                   [LU_A] = {"a", "nn", READS},
+                   B_TO_X},
+    .methods = {BY_LANES(&lane_solve_entry, teamla_fit_lanes), BY_LANES(&crew_solve_entry, fit_crews),
+                BY_STEPS(&lu_step_entry, teamla_fit_steps, factor_and_solve), BY_TEAM(&solve_entry)},
+    .stages = {&lu, 0, &lu_solve, LU_SOLVE_PLAIN},
+    .cubic_cost = 1,
+};
+
+tla_status tla_solve(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                     const tla_array *info) {
+    return teamla_run(
+        ctx, (teamla_call){__func__, &solve, {[LU_INFO] = info, [LU_A] = a, [LU_B] = b, [LU_X] = x}, LU_SOLVE_PLAIN});
+}

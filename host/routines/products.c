@@ -1,0 +1,143 @@
+// Products and sums.
+#include <teamla/kernels/batch/products/job.h>
+
+#include "../runtime/run.h"
+
+TEAMLA_ENTRY(products, matmul);
+TEAMLA_ENTRY(products, block_sum);
+TEAMLA_ENTRY(products, diag_add);
+TEAMLA_ENTRY(products, lane_block_sum);
+TEAMLA_DEVICE_ENTRY(products, small_matmul);
+
+// A work-item for each four entries of C, and as many matrices as keep a team busy.
+static teamla_fitness fit_small(const teamla_problem *problem, teamla_launch *launch) {
+    enum { MOST_SIDE = 48, TEAM = 256, WARP = 32 };
+    const teamla_sizes *s = &problem->sizes;
+    if (!problem->cooperative || problem->set_team_size || most(s->m, most(s->n, s->k)) > MOST_SIDE) return UNFIT;
+    launch->kernel.local_bytes = 64;  // it uses none
+    launch->kernel.most_registers = 64;
+    const int64_t fours = most(ceil_div(s->m, 2) * ceil_div(s->k, 2), 1);
+    launch->at_once = launch->block = (int)most(TEAM / fours, 1);
+    const int64_t workers = ceil_div(launch->at_once * fours, ceil_div(fours, TEAM));
+    launch->team_size = least(ceil_div(workers, WARP) * WARP, problem->device->info.max_team_size);
+    return PREFERRED;
+}
+
+// A result is cut across its longer side. Under a watchdog its terms come in runs too, each of which continues the
+// sums of the one before, with the same bits.
+static teamla_fitness fit_slices_of_c(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_product(problem, most(problem->sizes.m, problem->sizes.k), problem->sizes.n, launch);
+}
+
+static teamla_fitness fit_slices_of_g(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    return teamla_fit_product(problem, most(s->n, s->k), most(s->m, s->r), launch);
+}
+
+static void keep_rows(tla_array *a, int64_t first, int64_t most_rows) {
+    a->offset += first * a->row_stride;
+    a->rows = least(a->rows - first, most_rows);
+}
+
+// Narrows the operands to the terms from `first` on, and returns how many there were in all.
+typedef int64_t narrowing(tla_array *arrays, int64_t first, int64_t most_terms);
+
+static int64_t narrow_matmul(tla_array *arrays, int64_t first, int64_t most_terms) {
+    const int64_t terms = arrays[MATMUL_B].rows;
+    keep_rows(&arrays[MATMUL_B], first, most_terms);
+    arrays[MATMUL_A].offset += first * arrays[MATMUL_A].col_stride;
+    arrays[MATMUL_A].cols = arrays[MATMUL_B].rows;
+    return terms;
+}
+
+static int64_t narrow_block_sum(tla_array *arrays, int64_t first, int64_t most_terms) {
+    const bool listed = arrays[BLOCK_SUM_ROWS].type != 0;
+    tla_array *const counted = &arrays[listed ? BLOCK_SUM_ROWS : BLOCK_SUM_U];
+    const int64_t terms = counted->rows;
+    keep_rows(counted, first, most_terms);
+    if (!listed) keep_rows(&arrays[BLOCK_SUM_V], first, most_terms);
+    if (!listed && arrays[BLOCK_SUM_WEIGHTS].type) keep_rows(&arrays[BLOCK_SUM_WEIGHTS], first, most_terms);
+    return terms;
+}
+
+static tla_status enqueue_runs(const teamla_work *work, teamla_launch launch, narrowing *narrow) {
+    for (int64_t first = 0, terms = 1; first < terms; first += launch.block) {
+        teamla_operands run = *work->operands;
+        terms = narrow(run.arrays, first, launch.block);
+        TRY(teamla_enqueue(&(teamla_work){work->ctx, &run, work->chunk}, &launch));
+        if (launch.mode == TLA_SET) launch.mode = TLA_ADD;
+    }
+    return TLA_OK;
+}
+
+static tla_status multiply_in_runs(const teamla_work *work, teamla_launch launch) {
+    return enqueue_runs(work, launch, narrow_matmul);
+}
+
+static tla_status sum_in_runs(const teamla_work *work, teamla_launch launch) {
+    return enqueue_runs(work, launch, narrow_block_sum);
+}
+
+// An output that is only set need not be copied to the device first, so its role depends on the mode.
+#define MATMUL(role)                                                                                     \
+    {                                                                                                    \
+        .parameters = {[MATMUL_A] = {"a", "mn", READS | EITHER_ORDER},                                   \
+                       [MATMUL_B] = {"b", "nk", READS | EITHER_ORDER},                                   \
+                       [MATMUL_C] = {"c", "mk", role}},                                                  \
+        .methods = {BY_LANES(&small_matmul_entry, fit_small),                                            \
+                    BY_STEPS(&matmul_entry, fit_slices_of_c, multiply_in_runs), BY_TEAM(&matmul_entry)}, \
+        .any_size = true,                                                                                \
+    }
+
+tla_status tla_matmul(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *c, tla_mode mode) {
+    static const teamla_routine setting = MATMUL(WRITES), adding = MATMUL(UPDATES);
+    if ((unsigned)mode > TLA_SUBTRACT) return REFUSE("%s: mode is %d, which is no tla_mode", __func__, (int)mode);
+    const teamla_routine *routine = mode == TLA_SET ? &setting : &adding;
+    return teamla_run(ctx,
+                      (teamla_call){__func__, routine, {[MATMUL_A] = a, [MATMUL_B] = b, [MATMUL_C] = c}, (int)mode});
+}
+
+// Lanes take all rows, in order.
+static teamla_fitness fit_lanes_of_sums(const teamla_problem *problem, teamla_launch *launch) {
+    return problem->operands->arrays[BLOCK_SUM_ROWS].type ? UNFIT : teamla_fit_lanes(problem, launch);
+}
+
+#define BLOCK_SUM(role)                                                                                   \
+    {                                                                                                     \
+        .parameters = {[BLOCK_SUM_ROWS] = {"options->rows", "r1", READS | INDICES | OPTIONAL},            \
+                       [BLOCK_SUM_U] = {"u", "mn", READS},                                                \
+                       [BLOCK_SUM_V] = {"v", "mk", READS},                                                \
+                       [BLOCK_SUM_G] = {"g", "nk", role},                                                 \
+                       [BLOCK_SUM_WEIGHTS] = {"options->weights", "m1", READS | PACKED | OPTIONAL}},      \
+        .methods = {BY_LANES(&lane_block_sum_entry, fit_lanes_of_sums),                                   \
+                    BY_STEPS(&block_sum_entry, fit_slices_of_g, sum_in_runs), BY_TEAM(&block_sum_entry)}, \
+        .any_size = true,                                                                                 \
+    }
+
+tla_status tla_block_sum(tla_context *ctx, const tla_array *u, const tla_array *v, const tla_array *g,
+                         const tla_block_sum_options *options) {
+    static const teamla_routine setting = BLOCK_SUM(WRITES), adding = BLOCK_SUM(UPDATES);
+    static const tla_block_sum_options defaults = {.size = sizeof defaults};
+    if (!options) options = &defaults;
+    if (options->size != sizeof *options)
+        return REFUSE("%s: options->size is %zu, but this version knows only %zu", __func__, options->size,
+                      sizeof *options);
+    return teamla_run(ctx, (teamla_call){__func__,
+                                         options->accumulate ? &adding : &setting,
+                                         {[BLOCK_SUM_ROWS] = options->rows,
+                                          [BLOCK_SUM_U] = u,
+                                          [BLOCK_SUM_V] = v,
+                                          [BLOCK_SUM_G] = g,
+                                          [BLOCK_SUM_WEIGHTS] = options->weights},
+                                         options->accumulate ? TLA_ADD : TLA_SET});
+}
+
+static const teamla_routine diag_add = {
+    .parameters = {[DIAG_ADD_D] = {"d", "n1", READS | OPTIONAL}, [DIAG_ADD_A] = {"a", "nn", UPDATES}},
+    .methods = {BY_TEAM(&diag_add_entry)},
+    .any_size = true,
+};
+
+tla_status tla_diag_add(tla_context *ctx, const tla_array *a, double scale, const tla_array *d) {
+    return teamla_run(ctx, (teamla_call){__func__, &diag_add, {[DIAG_ADD_D] = d, [DIAG_ADD_A] = a}, .scale = scale});
+}

@@ -1,0 +1,151 @@
+// QR and least squares.
+#include <teamla/kernels/batch/qr/job.h>
+
+#include "../runtime/array.h"
+#include "../runtime/run.h"
+
+TEAMLA_ENTRY(qr, qr);
+TEAMLA_ENTRY(qr, qr_solve);
+TEAMLA_ENTRY(qr, qr_gram_solve);
+TEAMLA_ENTRY(qr, lstsq);
+TEAMLA_ENTRY(qr, lane_lstsq);
+TEAMLA_ENTRY(qr, qr_step);
+TEAMLA_DEVICE_ENTRY(qr, crew_qr);
+TEAMLA_DEVICE_ENTRY(qr, crew_qr_solve);
+TEAMLA_DEVICE_ENTRY(qr, crew_qr_gram_solve);
+TEAMLA_DEVICE_ENTRY(qr, crew_lstsq);
+
+#define FACTOR(role)                                                                                              \
+    [QR_FACTOR] = {"f->a", "mn", (role) | TALL, IN_PLACE_OF(QR_A)}, [QR_TAU] = {"f->tau", "n1", (role) | PACKED}, \
+    [QR_INFO] = {"f->info", "11", (role) | INTEGERS}
+#define ARRAYS_OF(f) [QR_FACTOR] = MEMBER(f, a), [QR_TAU] = MEMBER(f, tau), [QR_INFO] = MEMBER(f, info)
+#define B_TO_X                                                                    \
+    [QR_B] = {"b", "mk", READS}, [QR_X] = {"x", "nk", WRITES, IN_PLACE_OF(QR_B)}, \
+    [QR_B_COPY] = {"the copy of b", "mk", TEMPORARY}
+#define LARGEST(role) [QR_LARGEST] = {"the scales of the columns", "n1", role}
+
+static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_fitness fitness = teamla_fit_steps(problem, launch);
+    launch->block = problem->sizes.n >= 1536 ? 2 * TLA_QR_BLOCK : TLA_QR_BLOCK;
+    return fitness;
+}
+
+// While blocks are only a panel wide, a team spends much of its time waiting for a panel's sums. So where the batch
+// fills a GPU, teams of half the size, and twice as many, finish sooner.
+static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *launch) {
+    enum { SMALLEST_TEAM = 64, UNIT_WORK_ITEMS = 512 };
+    const teamla_sizes *s = &problem->sizes;
+    const int64_t halved = launch->team_size / 2;
+    const bool fills = s->batch >= UNIT_WORK_ITEMS * problem->device->info.compute_units / most(halved, 1);
+    if (!problem->set_team_size && halved >= SMALLEST_TEAM && s->m * s->n <= TLA_QR_SMALL && fills)
+        launch->team_size = halved;
+    return PREFERRED;
+}
+
+// A lane's QR has one tile and one panel. A CPU runs a large team of them out of stack.
+static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    if (problem->sizes.m > TLA_SUM_TILE || problem->sizes.n > TLA_QR_PANEL || problem->set_team_size > 256)
+        return UNFIT;
+    return teamla_fit_lanes(problem, launch);
+}
+
+// On a GPU, lanes are quicker than crews only while a work-item's registers hold all of the problem.
+static teamla_fitness fit_registers(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    if (!problem->cooperative || problem->set_team_size || s->m > TLA_LANE_UNROLLED_N || s->k != 1) return UNFIT;
+    launch->kernel.defines[2] = (teamla_define){"TLA_M", s->m};
+    return fit_lanes(problem, launch);
+}
+
+// A work-item for each column, whose registers hold one tile of rows.
+static teamla_fitness fit_crews_with(const teamla_problem *problem, int64_t rows, teamla_launch *launch) {
+    if (rows > TLA_SUM_TILE || teamla_fit_crews(problem, launch) == UNFIT) return UNFIT;
+    const int64_t size = launch->team_size / launch->at_once;
+    int64_t height = size;
+    while (height < rows) height *= 2;
+    const int64_t bytes = launch->at_once * QR_CREW_ROOM(height, size) * real_bytes(problem);
+    launch->kernel.defines[1] = (teamla_define){"QR_HEIGHT", height};
+    launch->kernel.local_bytes = ceil_div(bytes, 64) * 64;
+    return PREFERRED;
+}
+
+static teamla_fitness fit_crews(const teamla_problem *problem, teamla_launch *launch) {
+    return fit_crews_with(problem, problem->sizes.m, launch);
+}
+
+static teamla_fitness fit_crews_of_r(const teamla_problem *problem, teamla_launch *launch) {
+    return fit_crews_with(problem, problem->sizes.n, launch);
+}
+
+static const teamla_routine qr = {
+    .parameters = {FACTOR(WRITES), [QR_A] = {"a", "mn", READS}, LARGEST(TEMPORARY)},
+    .methods = {BY_LANES(&crew_qr_entry, fit_crews),
+                BY_STEPS(&qr_step_entry, fit_steps, teamla_enqueue_steps),
+                {TLA_LAUNCH_TEAM, &qr_entry, fit_team}},
+    .cubic_cost = 2,
+};
+
+tla_status tla_qr(tla_context *ctx, const tla_qr_factor *f, const tla_array *a) {
+    return teamla_run(ctx, (teamla_call){__func__, &qr, {ARRAYS_OF(f), [QR_A] = a}});
+}
+
+static const teamla_routine qr_solve = {
+    .parameters = {FACTOR(READS), B_TO_X},
+    .methods = {BY_LANES(&crew_qr_solve_entry, fit_crews), BY_SLICES(&qr_solve_entry, teamla_fit_slices),
+                BY_TEAM(&qr_solve_entry)},
+};
+
+tla_status tla_qr_solve(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x) {
+    return teamla_run(ctx, (teamla_call){__func__, &qr_solve, {ARRAYS_OF(f), [QR_B] = b, [QR_X] = x}});
+}
+
+static const teamla_routine qr_gram_solve = {
+    .parameters = {FACTOR(READS), [QR_B] = {"b", "nk", READS}, [QR_X] = {"x", "nk", WRITES, IN_PLACE_OF(QR_B)}},
+    .methods = {BY_LANES(&crew_qr_gram_solve_entry, fit_crews_of_r), BY_SLICES(&qr_gram_solve_entry, teamla_fit_slices),
+                BY_TEAM(&qr_gram_solve_entry)},
+};
+
+tla_status tla_qr_gram_solve(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x) {
+    return teamla_run(ctx, (teamla_call){__func__, &qr_gram_solve, {ARRAYS_OF(f), [QR_B] = b, [QR_X] = x}});
+}
+
+static tla_status factor_and_solve(const teamla_work *work, teamla_launch launch) {
+    TRY(teamla_enqueue_steps(work, launch));
+    launch.kernel = (teamla_variant){&qr_solve_entry};
+    return teamla_enqueue(work, &launch);
+}
+
+// The stages of least squares. They pass on the factor of A with its columns balanced, and the scales of those.
+static const teamla_routine balanced_qr = {
+    .parameters = {FACTOR(WRITES), [QR_A] = {"a", "mn", READS}, LARGEST(WRITES)},
+    .methods = {BY_STEPS(&qr_step_entry, fit_steps, teamla_enqueue_steps), BY_TEAM(&qr_entry)},
+    .cubic_cost = 2,
+};
+
+static const teamla_routine balanced_solve = {
+    .parameters = {FACTOR(READS), B_TO_X, LARGEST(READS)},
+    .methods = {BY_LANES(&crew_qr_solve_entry, fit_crews), BY_SLICES(&qr_solve_entry, teamla_fit_slices),
+                BY_TEAM(&qr_solve_entry)},
+};
+
+static const teamla_routine lstsq = {
+    .parameters = {[QR_FACTOR] = {"the factor", "mn", TEMPORARY},
+                   [QR_TAU] = {"tau", "n1", TEMPORARY},
+                   [QR_INFO] = {"info", "11", WRITES | INTEGERS},
+                   [QR_A] = {"a", "mn", READS | TALL},
+                   B_TO_X,
+                   LARGEST(TEMPORARY)},
+    .methods = {BY_LANES(&lane_lstsq_entry, fit_registers),
+                BY_LANES(&crew_lstsq_entry, fit_crews),
+                BY_LANES(&lane_lstsq_entry, fit_lanes),
+                BY_STEPS(&qr_step_entry, fit_steps, factor_and_solve),
+                {TLA_LAUNCH_TEAM, &lstsq_entry, fit_team}},
+    .stages = {&balanced_qr, QR_BALANCED, &balanced_solve, QR_BALANCED},
+    .cubic_cost = 2,
+};
+
+tla_status tla_lstsq(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                     const tla_array *info) {
+    return teamla_run(
+        ctx, (teamla_call){__func__, &lstsq, {[QR_INFO] = info, [QR_A] = a, [QR_B] = b, [QR_X] = x}, QR_BALANCED});
+}

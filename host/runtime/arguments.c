@@ -1,0 +1,234 @@
+#include "arguments.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <teamla/constants.h>
+
+#include "error.h"
+#include "overlap.h"
+
+#define MOST_ROWS ((int64_t)1 << 30)   // kernels count rows and columns in int, with room to round up
+#define MOST_BYTES ((int64_t)1 << 56)  // sums of a few spans cannot overflow
+
+// Where an array's first element is: a byte of a buffer that is no sub-buffer, or of host memory.
+typedef struct {
+    cl_mem root;
+    int64_t byte;
+} location;
+
+static const char *type_name(int32_t type) {
+    static const char *const names[] = {[TLA_F32] = "TLA_F32", [TLA_F64] = "TLA_F64", [TLA_I32] = "TLA_I32"};
+    return names[type];
+}
+
+static tla_status check_fields(const teamla_parameter *parameter, const tla_array *a) {
+    const char *name = parameter->name;
+    const int32_t zeros[sizeof a->reserved / sizeof *a->reserved] = {0};
+    if (memcmp(a->reserved, zeros, sizeof zeros) != 0) return REFUSE("%s has reserved fields that are not zero", name);
+    if (a->type < TLA_F32 || a->type > TLA_I32) return REFUSE("%s has type %d, which is no tla_type", name, a->type);
+    if ((a->type == TLA_I32) != ((parameter->role & INTEGERS) != 0))
+        return REFUSE("%s has type %s, but must be %s", name, type_name(a->type),
+                      a->type == TLA_I32 ? "TLA_F32 or TLA_F64" : "TLA_I32");
+    if (a->batch < 0 || a->rows < 0 || a->cols < 0 || a->rows > MOST_ROWS || a->cols > MOST_ROWS)
+        return REFUSE("%s is %" PRId64 " x %" PRId64 " x %" PRId64 ", but no size may be negative, and rows and "
+                      "columns are at most 2^30",
+                      name, a->batch, a->rows, a->cols);
+    if (a->offset < 0 || a->batch_stride < 0 || a->row_stride < 0 || a->col_stride < 0)
+        return REFUSE("%s has offset %" PRId64 " and strides %" PRId64 ", %" PRId64 ", %" PRId64
+                      ", but none may be negative",
+                      name, a->offset, a->batch_stride, a->row_stride, a->col_stride);
+    if (a->data && a->buffer) return REFUSE("%s has both data and a buffer", name);
+    if (is_empty(a)) return TLA_OK;
+    if (!a->data && !a->buffer) return REFUSE("%s has neither data nor a buffer", name);
+    const double last = (double)a->offset + (double)(a->batch - 1) * (double)a->batch_stride +
+                        (double)(a->rows - 1) * (double)a->row_stride + (double)(a->cols - 1) * (double)a->col_stride;
+    const double count = (double)a->batch * (double)a->rows * (double)a->cols, limit = (double)MOST_BYTES / 8;
+    if (last > limit || count > limit)
+        return REFUSE("%s is too large: its sizes, strides and offset reach %.3g elements", name,
+                      last > count ? last : count);
+    return TLA_OK;
+}
+
+static tla_status ask(cl_mem buffer, const char *name, cl_mem_info what, size_t bytes, void *answer) {
+    const cl_int code = clGetMemObjectInfo(buffer, what, bytes, answer, NULL);
+    if (code == CL_INVALID_MEM_OBJECT) return REFUSE("%s has a buffer that is not valid", name);
+    return teamla_opencl(code, "clGetMemObjectInfo");
+}
+
+static tla_status locate_in_buffer(const tla_context *ctx, const teamla_parameter *parameter, const tla_array *a,
+                                   location *where) {
+    const char *name = parameter->name;
+    if (is_twin(ctx)) return REFUSE("%s is a device array, but the host twin takes only host arrays", name);
+    cl_context owner = NULL;
+    cl_mem parent = NULL;
+    cl_mem_object_type kind = 0;
+    cl_mem_flags flags = 0;
+    size_t size = 0, origin = 0;
+    TRY(ask(a->buffer, name, CL_MEM_CONTEXT, sizeof(cl_context), &owner));
+    TRY(ask(a->buffer, name, CL_MEM_TYPE, sizeof kind, &kind));
+    TRY(ask(a->buffer, name, CL_MEM_FLAGS, sizeof flags, &flags));
+    TRY(ask(a->buffer, name, CL_MEM_SIZE, sizeof size, &size));
+    TRY(ask(a->buffer, name, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent));
+    if (parent) TRY(ask(a->buffer, name, CL_MEM_OFFSET, sizeof origin, &origin));
+    if (owner != ctx->opencl) return REFUSE("%s has a buffer of another OpenCL context", name);
+    if (kind != CL_MEM_OBJECT_BUFFER) return REFUSE("%s has an image for its buffer", name);
+    if (flags & CL_MEM_WRITE_ONLY) return REFUSE("%s has a write-only buffer, but kernels read all operands", name);
+    if (flags & CL_MEM_READ_ONLY && parameter->role & WRITES)
+        return REFUSE("%s is an output in a read-only buffer", name);
+    const int64_t needed = (a->offset + span_of(a)) * element_bytes(a->type);
+    if (needed > (int64_t)size) return REFUSE("%s needs %" PRId64 " bytes, but its buffer has %zu", name, needed, size);
+    *where = (location){parent ? parent : a->buffer, (int64_t)origin + a->offset * element_bytes(a->type)};
+    return TLA_OK;
+}
+
+static tla_status locate(const tla_context *ctx, const teamla_parameter *parameter, const tla_array *a,
+                         location *where) {
+    if (is_empty(a)) return TLA_OK;
+    if (a->buffer) return locate_in_buffer(ctx, parameter, a, where);
+    if ((uintptr_t)a->data % (uintptr_t)element_bytes(a->type) != 0)
+        return REFUSE("%s has data at %p, which is not aligned for %s", parameter->name, a->data, type_name(a->type));
+    *where = (location){NULL, (int64_t)(uintptr_t)first_byte(a)};
+    return TLA_OK;
+}
+
+// The first operand that has a letter in its shape gives that size, and the others must agree.
+typedef struct {
+    int64_t value;
+    const char *giver, *axis;
+} size_source;
+
+static tla_status match_size(size_source *source, const char *name, const char *axis, int64_t value) {
+    if (!source->giver) *source = (size_source){value, name, axis};
+    if (value == source->value) return TLA_OK;
+    if (source->giver == name)
+        return REFUSE("%s is %" PRId64 " x %" PRId64 ", but must be square", name, source->value, value);
+    if (!source->axis) return REFUSE("%s has %" PRId64 " %s, but must have 1", name, value, axis);
+    return REFUSE("%s has %" PRId64 " %s, but %s has %" PRId64 " %s", name, value, axis, source->giver, source->value,
+                  source->axis);
+}
+
+static tla_status check_shapes(const teamla_routine *routine, teamla_operands *operands) {
+    static const char letters[] = "mnkr1";
+    size_source sources[sizeof letters] = {[4] = {1, "", NULL}};
+    const size_source *m = &sources[0], *n = &sources[1];
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const teamla_parameter *parameter = &routine->parameters[arg];
+        const tla_array *a = &operands->arrays[arg];
+        if (!a->type) continue;
+        TRY(match_size(&sources[strchr(letters, parameter->shape[0]) - letters], parameter->name, "rows", a->rows));
+        TRY(match_size(&sources[strchr(letters, parameter->shape[1]) - letters], parameter->name, "columns", a->cols));
+        if (parameter->role & TALL && a->rows < a->cols)
+            return REFUSE("%s is %" PRId64 " x %" PRId64 ", but must have at least as many rows as columns",
+                          parameter->name, a->rows, a->cols);
+    }
+    if (n->value > TLA_MAX_N && !routine->any_size)
+        return REFUSE("%s has %" PRId64 " %s, but the most is %d", n->giver, n->value, n->axis, TLA_MAX_N);
+    operands->sizes = (teamla_sizes){0, m->giver ? m->value : n->value, n->value,
+                                     routine->k_is_n ? n->value : sources[2].value, sources[3].value};
+    return TLA_OK;
+}
+
+// The outputs give the batch. Without one, nothing is to be done, but the inputs must still agree.
+static tla_status check_batches(const teamla_routine *routine, teamla_operands *operands) {
+    const char *giver = NULL;
+    int64_t batch = 0;
+    bool has_output = false;
+    for (int outputs = 1; outputs >= 0; outputs--)
+        for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+            const teamla_parameter *parameter = &routine->parameters[arg];
+            const tla_array *a = &operands->arrays[arg];
+            if (!a->type || ((parameter->role & WRITES) != 0) != outputs || (!outputs && a->batch == 1)) continue;
+            if (giver && a->batch != batch)
+                return REFUSE("%s has a batch of %" PRId64 ", but %s has one of %" PRId64, parameter->name, a->batch,
+                              giver, batch);
+            giver = parameter->name;
+            batch = a->batch;
+            has_output |= outputs;
+        }
+    operands->sizes.batch = has_output ? batch : 0;
+    return TLA_OK;
+}
+
+static tla_status check_types(const tla_context *ctx, const teamla_routine *routine, teamla_operands *operands) {
+    const char *giver = NULL;
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const char *name = routine->parameters[arg].name;
+        const int32_t type = operands->arrays[arg].type;
+        if (!type || type == TLA_I32) continue;
+        if (giver && type != (int32_t)operands->type)
+            return REFUSE("%s has type %s, but %s has %s", name, type_name(type), giver,
+                          type_name((int32_t)operands->type));
+        if (!giver) giver = name;
+        operands->type = (tla_type)type;
+    }
+    if (operands->type == TLA_F64 && !ctx->device.info.has_f64)
+        return FAIL(TLA_UNSUPPORTED, "%s has type TLA_F64, but %s has no double precision; use float", giver,
+                    ctx->device.info.name);
+    return TLA_OK;
+}
+
+// An output may have fewer rows than the input that it replaces.
+static bool lies_in_place(const tla_array *output, const tla_array *input) {
+    return output->batch == input->batch && output->batch_stride == input->batch_stride &&
+           output->col_stride == input->col_stride && (output->rows == 1 || output->row_stride == input->row_stride) &&
+           !teamla_overlaps_itself(input);
+}
+
+static tla_status check_overlaps(const teamla_routine *routine, const location *where, teamla_operands *operands) {
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const teamla_parameter *parameter = &routine->parameters[arg];
+        const tla_array *output = &operands->arrays[arg];
+        if (!(parameter->role & WRITES) || is_empty(output)) continue;
+        if (teamla_overlaps_itself(output))
+            return REFUSE("%s is an output, but its strides %" PRId64 ", %" PRId64 ", %" PRId64
+                          " make it overlap itself",
+                          parameter->name, output->batch_stride, output->row_stride, output->col_stride);
+        for (int other = 0; other < TLA_MAX_OPERANDS; other++) {
+            const tla_array *operand = &operands->arrays[other];
+            if (other == arg || is_empty(operand) || where[other].root != where[arg].root) continue;
+            const int64_t distance = where[other].byte - where[arg].byte;
+            const bool replaceable = parameter->replaces >> other & 1;
+            if (replaceable && distance == 0 && lies_in_place(output, operand))
+                operands->in_place |= 1U << arg;
+            else if (teamla_arrays_overlap(output, operand, distance))
+                return REFUSE("%s overlaps %s%s", parameter->name, routine->parameters[other].name,
+                              replaceable ? " without being the very same array" : "");
+        }
+    }
+    return TLA_OK;
+}
+
+// A kernel that writes to a buffer and reaches it through a second object too, such as a sub-buffer, is undefined.
+static void unify_buffers(const location *where, tla_array *arrays) {
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
+        for (int other = 0; other < TLA_MAX_OPERANDS && where[arg].root; other++)
+            if (where[other].root == where[arg].root && arrays[other].buffer != arrays[arg].buffer) {
+                arrays[arg].buffer = where[arg].root;
+                arrays[arg].offset = where[arg].byte / element_bytes(arrays[arg].type);
+            }
+}
+
+tla_status teamla_check_arguments(const tla_context *ctx, const teamla_call *call, teamla_operands *operands) {
+    TRY(teamla_check_context(ctx));
+    const teamla_routine *routine = call->routine;
+    location where[TLA_MAX_OPERANDS] = {0};
+    *operands = (teamla_operands){.mode = call->mode, .scale = call->scale};
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const teamla_parameter *parameter = &routine->parameters[arg];
+        if (!(parameter->role & UPDATES) || (!call->arrays[arg] && parameter->role & OPTIONAL)) continue;
+        if (!call->arrays[arg]) return REFUSE("%.*s is NULL", (int)strcspn(parameter->name, "-"), parameter->name);
+        TRY(check_fields(parameter, call->arrays[arg]));
+        operands->arrays[arg] = teamla_tidy(*call->arrays[arg]);
+    }
+    TRY(check_types(ctx, routine, operands));
+    TRY(check_shapes(routine, operands));
+    TRY(check_batches(routine, operands));
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
+        TRY(locate(ctx, &routine->parameters[arg], &operands->arrays[arg], &where[arg]));
+    unify_buffers(where, operands->arrays);
+    TRY(check_overlaps(routine, where, operands));
+    // An input that repeats one matrix, as a broadcast does, needs only that one moved or factored.
+    for (tla_array *a = operands->arrays; a < operands->arrays + TLA_MAX_OPERANDS; a++)
+        if (a->batch_stride == 0 && !is_empty(a)) a->batch = 1;
+    return TLA_OK;
+}

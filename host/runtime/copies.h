@@ -1,0 +1,13 @@
+// Moves arrays that a kernel cannot use as they are: between host and device, and between strides.
+#ifndef TEAMLA_RUNTIME_COPIES_H
+#define TEAMLA_RUNTIME_COPIES_H
+
+#include "context.h"
+
+// Copies between an array and a spare one. Host memory is free to change on return, unless it is lent.
+tla_status teamla_copy(tla_context *ctx, const tla_array *from, const tla_array *to);
+
+// Copies the one matrix of a spare array to each matrix of `to`.
+tla_status teamla_broadcast(tla_context *ctx, const tla_array *one, const tla_array *to);
+
+#endif

@@ -1,0 +1,43 @@
+// One launch of one kernel, on arrays that the device can reach as they are.
+#ifndef TEAMLA_RUNTIME_LAUNCH_H
+#define TEAMLA_RUNTIME_LAUNCH_H
+
+#include "programs.h"
+
+// A call's sizes. Where no operand names them, m is n and k is 0.
+typedef struct {
+    int64_t batch, m, n, k, r;
+} teamla_sizes;
+
+// A call's arguments once they are checked.
+typedef struct {
+    tla_type type;
+    teamla_sizes sizes;
+    tla_array arrays[TLA_MAX_OPERANDS];  // tidy; the type is 0 for one that is left out
+    unsigned in_place;                   // a bit for each output that is the input it replaces
+    int mode;
+    double scale;
+} teamla_operands;
+
+// What launches work on: the operands of a piece of the batch, with `chunk` matrices for each slot.
+typedef struct {
+    tla_context *ctx;
+    const teamla_operands *operands;
+    int64_t chunk;
+} teamla_work;
+
+typedef struct {
+    teamla_variant kernel;
+    int64_t team_size;      // less if the kernel allows no more; kernel.fixed_team overrides it
+    int64_t at_once;        // matrices that a work-group takes together
+    int64_t parts;          // work-groups that share a matrix
+    int64_t wave;           // the most work-groups that the device gets at once; 0 for all
+    int mode, step, block;  // for the kernel
+} teamla_launch;
+
+tla_status teamla_enqueue(const teamla_work *work, const teamla_launch *launch);
+
+// Runs a kernel that needs no local memory on host arrays, on the calling thread.
+void teamla_run_here(const teamla_entry *entry, const teamla_operands *operands);
+
+#endif

@@ -1,0 +1,130 @@
+#include "methods.h"
+
+#include "array.h"
+#include "error.h"
+
+enum {
+    LANES_FROM_BATCH = 128,  // below this, the launch costs more than lanes save
+    LANE_TEAM = 64,          // work-items, and so matrices, in a cooperative team of lanes
+    CREWS_TEAM = 64,         // work-items in a team of crews, and so in the largest crew
+    SMALLEST_CREW = 8,
+    BAND = 8,  // TLA_BAND
+    WIDEST_STRIP = 16,
+    WIDEST_VECTOR = 16,
+    FORCED_PARTS = 3,
+    NARROWEST_SLICE = 32
+};
+
+// The operations that repay a launch for each step, or one launch.
+static const double steps_from = 2e7, slices_from = 4e6;
+
+static bool is_too_long_for_a_team(const teamla_problem *problem, double operations) {
+    return problem->device->has_watchdog && operations > WATCHED_TEAM;
+}
+
+// Lanes move a matrix as one run of entries. An operand whose columns are apart will be repacked so.
+static bool will_be_dense(const teamla_operands *operands) {
+    for (const tla_array *a = operands->arrays; a < operands->arrays + TLA_MAX_OPERANDS; a++)
+        if (a->type && (is_empty(a) || (a->col_stride == 1 && !has_dense_matrices(a)))) return false;
+    return true;
+}
+
+teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    // A work-item's registers hold only the smallest matrices.
+    const int64_t most_n = problem->cooperative ? TLA_LANE_UNROLLED_N : TLA_LANE_MAX_N;
+    if (s->n > most_n || s->k > TLA_LANE_MAX_K || !will_be_dense(problem->operands)) return UNFIT;
+
+    const bool unrolled = s->n <= TLA_LANE_UNROLLED_N;
+    launch->kernel.defines[0] = (teamla_define){"TLA_N", unrolled ? s->n : 0};
+    launch->kernel.defines[1] = (teamla_define){"TLA_K", unrolled || s->k == 1 ? s->k : 0};
+    if (problem->cooperative && !problem->set_team_size)
+        launch->team_size = least(LANE_TEAM, problem->device->info.max_team_size);
+    launch->at_once = most(launch->team_size, WIDEST_VECTOR);
+    const bool too_long = is_too_long_for_a_team(problem, problem->operations * (double)launch->at_once);
+    return s->batch >= LANES_FROM_BATCH && !too_long ? PREFERRED : POSSIBLE;
+}
+
+teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch) {
+    if (!problem->cooperative || problem->set_team_size || side > CREWS_TEAM) return UNFIT;
+    if (problem->device->is_mesa) return UNFIT;  // a crew's kernel crashes the compiler of Mesa 22.3
+    int64_t size = SMALLEST_CREW;
+    while (size < side) size *= 2;
+    const int64_t strip = least(size, WIDEST_STRIP);
+    launch->kernel.defines[0] = (teamla_define){"TLA_CREW", size};
+    launch->kernel.fixed_team = launch->team_size = CREWS_TEAM;
+    launch->kernel.local_bytes = CREWS_TEAM * (strip + 1) * real_bytes(problem);
+    launch->at_once = CREWS_TEAM / size;
+    return PREFERRED;
+}
+
+teamla_fitness teamla_fit_crews(const teamla_problem *problem, teamla_launch *launch) {
+    return problem->sizes.k > TLA_LANE_MAX_K ? UNFIT : teamla_fit_crews_of(problem, problem->sizes.n, launch);
+}
+
+teamla_fitness teamla_fit_bands(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    if (s->k > BAND || teamla_fit_crews_of(problem, BAND, launch) == UNFIT) return UNFIT;
+    launch->kernel.local_bytes = CREWS_TEAM * (BAND + 4) * real_bytes(problem);
+    // A crew waits for memory once for each block, so the larger its matrix, the more of them must hide that.
+    return s->batch * BAND >= (s->n - 2 * BAND) * 2 * problem->device->info.compute_units ? PREFERRED : POSSIBLE;
+}
+
+// `operations` are those of the heaviest launch for one matrix.
+static void choose_parts(const teamla_problem *problem, int64_t columns, double operations, teamla_launch *launch) {
+    const int64_t units = problem->device->info.compute_units;
+    int64_t wanted = (is_cpu(problem->device) ? units : 2 * units) / least(problem->sizes.batch, problem->most_items);
+    if (is_too_long_for_a_team(problem, operations)) wanted = most(wanted, (int64_t)(operations / WATCHED_TEAM) + 1);
+    launch->parts = most(least(wanted, ceil_div(columns, NARROWEST_SLICE)), 1);
+    if (problem->shape_is_set && wanted < 2) launch->parts = FORCED_PARTS;
+}
+
+static void choose_wave(const teamla_problem *problem, double operations, teamla_launch *launch) {
+    if (problem->device->has_watchdog && operations > WATCHED_LAUNCH)
+        launch->wave =
+            most((int64_t)(WATCHED_LAUNCH / operations * (double)launch->parts), problem->device->info.compute_units);
+}
+
+static teamla_fitness judge_sharing(const teamla_problem *problem, int64_t columns, double repaid_from) {
+    const bool idle_units = 2 * problem->sizes.batch <= problem->device->info.compute_units;
+    const bool pays = idle_units && columns >= 2 * NARROWEST_SLICE && problem->operations >= repaid_from;
+    return pays || is_too_long_for_a_team(problem, problem->operations) ? PREFERRED : POSSIBLE;
+}
+
+teamla_fitness teamla_fit_slices_of(const teamla_problem *problem, int64_t columns, teamla_launch *launch) {
+    choose_parts(problem, columns, problem->operations, launch);
+    choose_wave(problem, problem->operations, launch);
+    return judge_sharing(problem, columns, slices_from);
+}
+
+teamla_fitness teamla_fit_product(const teamla_problem *problem, int64_t columns, int64_t terms,
+                                  teamla_launch *launch) {
+    choose_parts(problem, columns, problem->operations, launch);
+    const double of_a_part = problem->operations / (double)launch->parts;
+    const int64_t runs = is_too_long_for_a_team(problem, of_a_part) ? (int64_t)(of_a_part / WATCHED_TEAM) + 1 : 1;
+    launch->block = (int)most(ceil_div(terms, runs), 1);
+    choose_wave(problem, problem->operations / (double)runs, launch);
+    return judge_sharing(problem, columns, slices_from);
+}
+
+teamla_fitness teamla_fit_slices(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_slices_of(problem, problem->sizes.k, launch);
+}
+
+teamla_fitness teamla_fit_steps(const teamla_problem *problem, teamla_launch *launch) {
+    const int64_t n = problem->sizes.n, k = problem->sizes.k;
+    launch->block = is_cpu(problem->device) ? 64 : 32;
+    if (n >= 1536) launch->block *= 2;
+    if (n >= 3072) launch->block *= 2;
+    // The first update, or the work on k right-hand sides that follows the last.
+    const double heaviest = problem->operations * (double)(least(launch->block, n) + k) / (double)most(n + k, 1);
+    choose_parts(problem, most(n, k), heaviest, launch);
+    choose_wave(problem, heaviest, launch);
+    return judge_sharing(problem, most(n, k), steps_from);
+}
+
+tla_status teamla_enqueue_steps(const teamla_work *work, teamla_launch launch) {
+    const int steps = tla_step_count((int)work->operands->sizes.n, launch.block);
+    for (launch.step = 0; launch.step < steps; launch.step++) TRY(teamla_enqueue(work, &launch));
+    return TLA_OK;
+}

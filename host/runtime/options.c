@@ -1,0 +1,58 @@
+#include "options.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "array.h"
+#include "error.h"
+
+tla_status teamla_refuse_fast_math(const char *options, const char *origin, tla_status status) {
+    static const char *const refused[] = {"-cl-fast-relaxed-math",       "-cl-unsafe-math-optimizations",
+                                          "-cl-finite-math-only",        "-ffast-math",
+                                          "-funsafe-math-optimizations", "-ffinite-math-only"};
+    for (size_t i = 0; options && i < sizeof refused / sizeof *refused; i++)
+        if (strstr(options, refused[i]))
+            return FAIL(status, "teamla needs IEEE arithmetic: remove %s from %s", refused[i], origin);
+    return TLA_OK;
+}
+
+static tla_status check_variable(const char *name) {
+    return teamla_refuse_fast_math(getenv(name), name, TLA_INVALID_ARGUMENT);
+}
+
+tla_status teamla_choose_options(tla_context *ctx) {
+    const teamla_device *device = &ctx->device;
+    if (!is_twin(ctx)) TRY(check_variable("TEAMLA_BUILD_OPTIONS"));
+    if (device->is_pocl) TRY(check_variable("POCL_EXTRA_BUILD_FLAGS"));
+    const char *extra = getenv("TEAMLA_BUILD_OPTIONS");
+    // A driver that does not advertise the rounding must refuse the option.
+    const char *rounding =
+        device->f32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? " -cl-fp32-correctly-rounded-divide-sqrt" : "";
+    // Half of local memory stays free for a user's own arrays.
+    char local_memory[64] = "";
+    if (!extra || !strstr(extra, "TLA_TEAM_LOCAL_BYTES"))
+        snprintf(local_memory, sizeof local_memory, " -DTLA_TEAM_LOCAL_BYTES=%" PRId64,
+                 least(most(device->info.local_bytes / 2, 131072), 524288) / 64 * 64);
+    char vendor[64] = "";
+    if (device->is_pocl && device->info.kind == TLA_DEVICE_CPU)  // its optimiser breaks barriers that can be skipped
+        snprintf(vendor, sizeof vendor, " -cl-opt-disable");
+    if (device->is_mesa) snprintf(vendor, sizeof vendor, " -DTLA_INLINE_ALL");
+    if (device->nvidia_sm) snprintf(vendor, sizeof vendor, " -DTLA_NVIDIA_SM=%d", device->nvidia_sm);
+    for (int cooperative = 0; cooperative < 2; cooperative++) {
+        char *options = NULL;
+        if (asprintf(&options, "-DTLA_COOPERATIVE=%d%s%s%s%s", cooperative, rounding,
+                     cooperative ? vendor : local_memory, extra ? " " : "", extra ? extra : "") < 0)
+            return NO_MEMORY_FOR("the build options");
+        ctx->options[cooperative] = options;
+    }
+    return TLA_OK;
+}
+
+const char *tla_build_options(tla_context *ctx) {
+    if (!ctx || teamla_blame(__func__, teamla_lock(ctx)) != TLA_OK) return "";
+    const char *options = ctx->options[is_cooperative(ctx)];
+    teamla_unlock(ctx);
+    return options;
+}

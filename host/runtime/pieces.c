@@ -1,0 +1,149 @@
+#include "pieces.h"
+
+#include "array.h"
+#include "copies.h"
+#include "error.h"
+#include "loans.h"
+#include "memory.h"
+#include "plan.h"
+
+typedef struct {
+    tla_context *ctx;
+    const teamla_routine *routine;
+    teamla_operands operands;
+    teamla_plan plan;
+    bool borrows;  // the device works on host arrays in place
+} execution;
+
+static int64_t size_named(const teamla_sizes *sizes, char letter) {
+    switch (letter) {
+    case 'm': return sizes->m;
+    case 'n': return sizes->n;
+    case 'k': return sizes->k;
+    default: return 1;
+    }
+}
+
+tla_array teamla_matrix_for(const teamla_parameter *parameter, const teamla_operands *operands) {
+    const teamla_sizes *sizes = &operands->sizes;
+    const tla_type type = parameter->role & INTEGERS ? TLA_I32 : operands->type;
+    if (parameter->size)  // in whole cache lines, so that cores do not share one
+        return tla_host_array(NULL, type, 1, ceil_div(parameter->size(sizes), 16), 16);
+    return tla_host_array(NULL, type, 1, size_named(sizes, parameter->shape[0]),
+                          size_named(sizes, parameter->shape[1]));
+}
+
+// One slot of what the runtime supplies for this parameter; its type is 0 if that is nothing.
+static tla_array temporary_for(const execution *e, int arg) {
+    const teamla_parameter *parameter = &e->routine->parameters[arg];
+    return parameter->role & TEMPORARY ? teamla_matrix_for(parameter, &e->operands) : (tla_array){0};
+}
+
+// Whether the kernel needs a dense copy of this operand, `a`, even where the device can reach it.
+static bool needs_repacking(const execution *e, int arg, const tla_array *a) {
+    const unsigned role = e->routine->parameters[arg].role;
+    if (is_empty(a)) return true;  // it may have no memory, which would read as left out
+    if (role & APART && e->operands.in_place >> arg & 1) return true;
+    if (role & PACKED) return a->row_stride != 1;
+    return a->col_stride != 1 && !(role & EITHER_ORDER && a->row_stride == 1);
+}
+
+// As many matrices as the copies' budget and the device's largest buffer allow.
+static int64_t piece_size(const execution *e) {
+    const tla_device_info *device = &e->ctx->device.info;
+    int64_t piece = e->plan.most_items, copied = 1;
+    if (e->ctx->device.cuts_loops) piece = least(piece, e->plan.most_slots);  // no loop over matrices
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const tla_array *a = &e->operands.arrays[arg];
+        if (a->batch <= 1 || is_empty(a)) continue;
+        const bool foreign = a->data && !is_twin(e->ctx);
+        const int64_t stride = a->batch_stride * element_bytes(a->type);
+        const int64_t room = device->max_buffer_bytes - (span_of(a) * element_bytes(a->type) - (a->batch - 1) * stride);
+        const bool lent = foreign && e->borrows && room > 0;
+        if (lent && stride > 0) piece = least(piece, most(room / stride, 1));
+        if ((foreign && !lent) || needs_repacking(e, arg, a)) copied += matrix_bytes(a);
+    }
+    const int64_t fitting = most(teamla_memory_budget(e->ctx) / copied, device->compute_units);
+    return copied == 1 ? piece : most(least(least(piece, fitting), device->max_buffer_bytes / copied), 1);
+}
+
+// `arrays` are the caller's, as the device may or may not reach them.
+static tla_status launch_on(const execution *e, const tla_array *arrays, int64_t items) {
+    const teamla_parameter *parameters = e->routine->parameters;
+    const int64_t slots = ceil_div(items, teamla_chunk_for(&e->plan, items));
+    teamla_operands placed = e->operands;
+    placed.sizes.batch = items;
+    bool copied[TLA_MAX_OPERANDS] = {false};
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        tla_array temporary = temporary_for(e, arg);
+        temporary.batch = slots;
+        if (temporary.type && !e->plan.method->needs_no_temporaries)
+            TRY(teamla_spare_array(e->ctx, arg, temporary, &placed.arrays[arg]));
+        if (!arrays[arg].type) continue;
+        placed.arrays[arg] = arrays[arg];
+        copied[arg] = (arrays[arg].data && !is_twin(e->ctx)) || needs_repacking(e, arg, &arrays[arg]);
+        if (copied[arg]) TRY(teamla_spare_array(e->ctx, arg, arrays[arg], &placed.arrays[arg]));
+        if (copied[arg] && parameters[arg].role & READS) TRY(teamla_copy(e->ctx, &arrays[arg], &placed.arrays[arg]));
+    }
+    TRY(teamla_follow(e->ctx, &e->plan, &placed));
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
+        if (copied[arg] && parameters[arg].role & WRITES) TRY(teamla_copy(e->ctx, &placed.arrays[arg], &arrays[arg]));
+    return TLA_OK;
+}
+
+static tla_status run_piece(const execution *e, int64_t first, int64_t items) {
+    tla_array arrays[TLA_MAX_OPERANDS];
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) arrays[arg] = teamla_piece(e->operands.arrays[arg], first, items);
+    teamla_loans loans = {0};
+    tla_status status = e->borrows ? teamla_lend(e->ctx, e->routine, arrays, &loans) : TLA_OK;
+    if (status == TLA_OK) status = launch_on(e, arrays, items);
+    return teamla_take_back(e->ctx, &loans, status);
+}
+
+bool teamla_has_host_arrays(const teamla_operands *operands) {
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
+        if (operands->arrays[arg].data) return true;
+    return false;
+}
+
+// The usual limit leaves a margin: a team of 32 gets through a factorisation at n = 64.
+static tla_status check_loop_limit(const execution *e) {
+    const teamla_sizes *s = &e->operands.sizes;
+    const int own_limit = e->routine->cols_if_loops_are_cut;
+    if (own_limit == LOOPS_ARE_SHORT) return TLA_OK;
+    const int most_cols = own_limit ? own_limit : 40, most_rows = 80, least_team = 32;
+    const bool small_team = e->ctx->team_size > 0 && e->ctx->team_size < least_team;
+    if (most(s->n, s->k) <= most_cols && most(s->m, s->r) <= most_rows && !small_team) return TLA_OK;
+    return FAIL(TLA_UNSUPPORTED,
+                "%s cuts long loops short, so this routine runs there only on up to %d rows and %d columns, in teams "
+                "of at least %d; use another device",
+                e->ctx->device.info.name, most_rows, most_cols, least_team);
+}
+
+// Only a built kernel shows whether the driver allows it the team that it needs. If not, another method serves.
+static tla_status make_plan(execution *e, int64_t slot_bytes) {
+    for (;;) {
+        e->plan = teamla_plan_for(e->ctx, e->routine, &e->operands, slot_bytes);
+        const teamla_variant *variant = &e->plan.launch.kernel;
+        if (!variant->fixed_team || is_twin(e->ctx)) return TLA_OK;
+        teamla_kernel kernel;
+        TRY(teamla_kernel_for(e->ctx, variant, e->operands.type, &kernel));
+        if (variant->fixed_team <= kernel.max_team_size) return TLA_OK;
+        e->ctx->largest_fixed_team = kernel.max_team_size;
+    }
+}
+
+tla_status teamla_run_in_pieces(tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands) {
+    execution e = {ctx, routine, *operands};
+    if (ctx->device.cuts_loops) TRY(check_loop_limit(&e));
+    if (teamla_has_host_arrays(operands)) TRY(teamla_can_borrow(ctx, &e.borrows));
+    int64_t slot_bytes = 0;
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const tla_array temporary = temporary_for(&e, arg);
+        slot_bytes += matrix_bytes(&temporary);
+    }
+    TRY(make_plan(&e, slot_bytes));
+    const int64_t batch = operands->sizes.batch, piece = piece_size(&e);
+    for (int64_t first = 0; first < batch; first += piece) TRY(run_piece(&e, first, least(piece, batch - first)));
+    return TLA_OK;
+}

@@ -1,0 +1,16 @@
+// Runs a routine on checked operands. For each piece of the batch, it places them within the device's reach and
+// launches.
+#ifndef TEAMLA_RUNTIME_PIECES_H
+#define TEAMLA_RUNTIME_PIECES_H
+
+#include "routine.h"
+
+// The context is locked. The work may still be in the queue on return.
+tla_status teamla_run_in_pieces(tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands);
+
+// One matrix for this parameter, with no memory yet.
+tla_array teamla_matrix_for(const teamla_parameter *parameter, const teamla_operands *operands);
+
+bool teamla_has_host_arrays(const teamla_operands *operands);
+
+#endif

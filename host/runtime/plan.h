@@ -1,0 +1,24 @@
+// Chooses among a routine's methods, and how much of a batch a launch takes. No choice changes a result's bits.
+#ifndef TEAMLA_RUNTIME_PLAN_H
+#define TEAMLA_RUNTIME_PLAN_H
+
+#include "routine.h"
+
+typedef struct {
+    const teamla_method *method;
+    teamla_launch launch;
+    int64_t most_items;  // matrices in one launch
+    int64_t most_slots;  // work-groups, or sets of launch.parts, in one launch
+} teamla_plan;
+
+// `slot_bytes` is the memory that each work-group needs of its own.
+teamla_plan teamla_plan_for(const tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands,
+                            int64_t slot_bytes);
+
+// Matrices for each slot in a launch of `items`.
+int64_t teamla_chunk_for(const teamla_plan *plan, int64_t items);
+
+// Enqueues the plan's launches, on operands that the device can reach as they are.
+tla_status teamla_follow(tla_context *ctx, const teamla_plan *plan, const teamla_operands *operands);
+
+#endif

@@ -1,0 +1,44 @@
+// Brings operands into a CPU's cache before a routine needs them. None of this changes a result.
+
+typedef tla_stream tla_preloader;
+
+TLA_INLINE void tla_aim(tla_team team, size_t next, size_t bytes) {
+    const tla_stream ahead = {next, next + bytes, 0};
+    *(tla_stream *)team.engine = ahead;
+}
+
+// `preloader` must last as long as the team.
+TLA_INLINE void tla_start_preloading(tla_team *team, tla_preloader *preloader) {
+    team->engine = preloader;
+    tla_aim(*team, 0, 0);
+}
+
+// Reads a small matrix in address order, which is several times faster than a routine's first touches down its
+// columns. The next one then arrives while the routine computes.
+TLA_FUNCTION void tla_preload(tla_team team, const tla_task *task, int arg) {
+    const tla_matrix m = tla_argument(task, arg);
+    const tla_long span = (m.rows - 1) * m.stride + m.cols, next = task->job->layouts[arg].batch_stride;
+    if (m.stride != m.cols || span > TLA_PRELOAD_BYTES / (int)sizeof(tla_real)) return;
+    const tla_stream *ahead = (const tla_stream *)team.engine;
+    const bool begun = ahead->end == (size_t)(m.data + span);
+    const tla_long arrived = begun ? (tla_long)((ahead->next - (size_t)m.data) / sizeof(tla_real)) : 0;
+    for (tla_long i = arrived; i < span; i += 64 / (int)sizeof(tla_real))
+        (void)((volatile TLA_GLOBAL tla_real *)m.data)[i];
+    tla_aim(team, (size_t)m.data + (size_t)next * sizeof(tla_real), (size_t)span * sizeof(tla_real));
+}
+
+// The same for the factor of a solve with k right-hand sides. With one, each entry that is read calls up its twin in
+// the next factor.
+TLA_INLINE void tla_preload_factor(tla_team team, const tla_task *task, int arg, int k) {
+    const size_t distance = (size_t)task->job->layouts[arg].batch_stride * sizeof(tla_real);
+    if (k > 1)
+        tla_preload(team, task, arg);
+    else if (distance <= TLA_PRELOAD_BYTES)
+        ((tla_stream *)team.engine)->distance = distance;
+}
+
+// Has the next lanes' matrices arrive while these are factored.
+TLA_INLINE void tla_preload_lanes(tla_team team, const tla_task *task, int arg) {
+    const size_t bytes = (size_t)task->job->layouts[arg].batch_stride * sizeof(tla_real) * TLA_WIDTH;
+    tla_aim(team, (size_t)tla_argument(task, arg).data + bytes, bytes);
+}

@@ -1,0 +1,11 @@
+// The kernels of the reverse-mode gradients.
+
+#include "job.h"
+
+#include "../begin.h"
+
+#include "team.h"
+
+#include "steps.h"
+
+#include "../end.h"

@@ -1,0 +1,15 @@
+// The kernels of LU and of what is built on it.
+
+#include "job.h"
+
+#include "../begin.h"
+
+#include "team.h"
+
+#include "lanes.h"
+#include "steps.h"
+#ifdef TLA_CREW
+#include "crews.h"
+#endif
+
+#include "../end.h"

@@ -1,0 +1,11 @@
+// The products' operands; their mode is a tla_mode. Both the host and the kernels compile this file.
+#ifndef TEAMLA_BATCH_PRODUCTS_JOB_H
+#define TEAMLA_BATCH_PRODUCTS_JOB_H
+
+#include "../job.h"
+
+enum { MATMUL_A, MATMUL_B, MATMUL_C };
+enum { BLOCK_SUM_ROWS, BLOCK_SUM_U, BLOCK_SUM_V, BLOCK_SUM_G, BLOCK_SUM_WEIGHTS };
+enum { DIAG_ADD_D, DIAG_ADD_A };
+
+#endif

@@ -1,0 +1,41 @@
+// Products with a team for each result, or for a slice of one.
+
+// This part's share of C = left * right, which is cut across its longer side.
+TLA_INLINE void sliced_product(tla_team team, const tla_task *task, tla_matrix c, tla_operand left, tla_operand right) {
+    const tla_range all_rows = {0, c.rows}, all_cols = {0, c.cols};
+    const tla_range rows = c.rows > c.cols ? tla_slice(task, c.rows) : all_rows;
+    const tla_range cols = c.rows > c.cols ? all_cols : tla_slice(task, c.cols);
+    const int height = rows.to - rows.from, breadth = cols.to - cols.from, depth = TLA(breadth)(&left);
+    if (height > 0 && breadth > 0)
+        TLA(product)(team, tla_block(c, rows.from, cols.from, height, breadth),
+                     tla_part(left, rows.from, 0, height, depth), tla_part(right, 0, cols.from, depth, breadth),
+                     task->job->mode);
+}
+
+// A column-major operand is read as the transpose of a row-major one.
+TLA_INLINE tla_operand either_order(const tla_task *task, int arg) {
+    const tla_matrix m = tla_argument(task, arg);
+    const tla_long col_stride = task->job->layouts[arg].col_stride;
+    if (col_stride == 1) return tla_plain(m);
+    return tla_formed(TLA(strided_view)(m.data, m.cols, m.rows, col_stride), TLA_TRANSPOSED);
+}
+
+TLA_INLINE void entry_matmul(tla_team team, const tla_task *task) {
+    sliced_product(team, task, tla_argument(task, MATMUL_C), either_order(task, MATMUL_A),
+                   either_order(task, MATMUL_B));
+}
+TLA_KERNEL(matmul, 1)
+
+TLA_INLINE void entry_block_sum(tla_team team, const tla_task *task) {
+    const TLA(block_sum_options) options = {tla_argument(task, BLOCK_SUM_WEIGHTS).data,
+                                            tla_integers(task, BLOCK_SUM_ROWS), tla_rows_in(task, BLOCK_SUM_ROWS), 0};
+    sliced_product(team, task, tla_argument(task, BLOCK_SUM_G), TLA(sum_left)(tla_argument(task, BLOCK_SUM_U), options),
+                   TLA(sum_right)(tla_argument(task, BLOCK_SUM_V), options));
+}
+TLA_KERNEL(block_sum, 1)
+
+TLA_INLINE void entry_diag_add(tla_team team, const tla_task *task) {
+    TLA(diag_add)(team, tla_argument(task, DIAG_ADD_A), TLA_P(as_vector)((TLA_P(bits))task->job->scale_bits),
+                  tla_argument(task, DIAG_ADD_D));
+}
+TLA_KERNEL(diag_add, 1)

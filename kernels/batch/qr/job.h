@@ -1,0 +1,18 @@
+// QR's operands. Both the host and the kernels compile this file.
+#ifndef TEAMLA_BATCH_QR_JOB_H
+#define TEAMLA_BATCH_QR_JOB_H
+
+#include "../job.h"
+
+#define TLA_WITH_QR
+
+// Q' is applied to QR_B_COPY, so that B is kept. QR_LARGEST has the largest magnitudes of A's columns.
+enum { QR_FACTOR, QR_TAU, QR_INFO, QR_A, QR_B, QR_X, QR_B_COPY, QR_LARGEST };
+
+// The factor is A's, or that of A with its columns balanced, which only a solve with QR_LARGEST can use.
+enum { QR_RESTORED, QR_BALANCED };
+
+// Reals of local memory for a crew of `size` whose columns have `height` rows: the factor, tau, and what they exchange.
+#define QR_CREW_ROOM(height, size) ((size) * ((height) + 2) + (size) + ((height) + (size) + 66))
+
+#endif

@@ -1,0 +1,44 @@
+// QR with a team for each matrix, or for some columns of a solution.
+
+// A factor that the caller keeps is at task->item; one that a fused solve drops is at task->slot.
+TLA_INLINE TLA(qr) qr_at(const tla_task *task, tla_long index) {
+    const TLA(qr) f = {tla_argument_at(task, QR_FACTOR, index), tla_argument_at(task, QR_TAU, index).data,
+                       tla_argument_at(task, QR_LARGEST, task->slot).data, tla_integers(task, QR_INFO)};
+    return f;
+}
+
+TLA_INLINE bool stays_balanced(const tla_task *task) { return task->job->mode == QR_BALANCED; }
+
+TLA_INLINE void least_squares(tla_team team, const tla_task *task, TLA(qr) f) {
+    const tla_matrix b = tla_sliced(task, QR_B);
+    if (b.cols == 0) return;
+    const tla_range slice = tla_slice(task, tla_cols_in(task, QR_B));
+    const tla_matrix copy = TLA(columns_of)(tla_argument_at(task, QR_B_COPY, task->slot), slice.from, slice.to);
+    TLA(copy)(team, b, copy);
+    TLA(qr_solve)(team, f, stays_balanced(task), copy, tla_sliced(task, QR_X));
+}
+
+TLA_INLINE void entry_qr(tla_team team, const tla_task *task) {
+    tla_preload(team, task, QR_A);
+    TLA(qr_factor)(team, qr_at(task, task->item), tla_argument(task, QR_A), stays_balanced(task));
+}
+TLA_KERNEL(qr, 1)
+
+TLA_INLINE void entry_qr_solve(tla_team team, const tla_task *task) {
+    least_squares(team, task, qr_at(task, task->item));
+}
+TLA_KERNEL(qr_solve, 1)
+
+TLA_INLINE void entry_qr_gram_solve(tla_team team, const tla_task *task) {
+    tla_preload_factor(team, task, QR_FACTOR, tla_cols_in(task, QR_X));
+    TLA(qr_gram_solve)(team, qr_at(task, task->item), tla_sliced(task, QR_B), tla_sliced(task, QR_X));
+}
+TLA_KERNEL(qr_gram_solve, 1)
+
+TLA_INLINE void entry_lstsq(tla_team team, const tla_task *task) {
+    tla_preload(team, task, QR_A);
+    const TLA(qr) f = qr_at(task, task->slot);
+    TLA(qr_factor)(team, f, tla_argument(task, QR_A), true);
+    least_squares(team, task, f);
+}
+TLA_KERNEL(lstsq, 1)

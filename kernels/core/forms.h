@@ -1,0 +1,27 @@
+// The forms that a matrix is read or written in, and which of its entries they cover.
+
+// How a product reads an operand or writes its output. They combine with each other and with a tla_mode.
+enum {
+    TLA_MODE_BITS = 3,
+    TLA_TRANSPOSED = 4,
+    TLA_LOWER = 8,  // only this triangle, as stored
+    TLA_UPPER = 16,
+    TLA_UNIT = 32,  // with ones for its diagonal
+    TLA_TRIANGLE_BITS = TLA_LOWER | TLA_UPPER | TLA_UNIT
+};
+
+// Whether a form's triangle is an upper one as it is read, so that substitution runs backwards.
+TLA_INLINE bool tla_is_upper(int form) { return (form & (form & TLA_TRANSPOSED ? TLA_LOWER : TLA_UPPER)) != 0; }
+
+// Rows, columns or lanes [from, to). Either end may lie outside what there is.
+typedef struct {
+    int from, to;
+} tla_range;
+
+// Which of `cols` columns belong to a form's triangle, in a row whose diagonal is at column `diagonal`.
+TLA_INLINE tla_range tla_range_of(int form, int diagonal, int cols) {
+    const int unit = (form & TLA_UNIT) != 0;
+    const tla_range range = {form & TLA_UPPER ? diagonal + unit : 0,
+                             form & TLA_LOWER ? tla_min(cols, diagonal + 1 - unit) : cols};
+    return range;
+}

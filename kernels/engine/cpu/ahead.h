@@ -1,0 +1,26 @@
+// A CPU fetches the next matrix of a batch while it computes on this one.
+
+#define TLA_PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#define TLA_PREFETCH_FAR(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)  // not to the first level
+
+// The addresses to fetch. A batch kernel keeps one in team.engine, and aims it.
+typedef struct {
+    size_t next, end;
+    size_t distance;  // from this matrix to that one, or 0
+} tla_stream;
+
+// Asks for a few more lines of the stream; a processor drops requests that come faster. Call it between short steps.
+TLA_INLINE void tla_read_ahead(tla_team team) {
+    enum { tla_lines = 16, tla_line = 64 };
+    tla_stream *ahead = (tla_stream *)team.engine;
+    if (!ahead || ahead->next >= ahead->end) return;
+    TLA_UNROLL
+    for (size_t i = 0; i < tla_lines; i++) TLA_PREFETCH_FAR(ahead->next + i * tla_line);
+    ahead->next += (size_t)tla_lines * tla_line;
+}
+
+// For work that is bound by memory and keeps its own pace: how far beyond each read to ask, if not `usual` bytes.
+TLA_INLINE size_t tla_distance_ahead(tla_team team, tla_long usual) {
+    const tla_stream *ahead = (const tla_stream *)team.engine;
+    return ahead && ahead->distance ? ahead->distance : (size_t)usual;
+}

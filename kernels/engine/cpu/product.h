@@ -1,0 +1,58 @@
+// The CPU's product: as much of B as local memory holds is packed into strips, then A a few rows at a time.
+
+#define TLA_PACKED_PITCH (TLA_DEPTH + TLA_WIDTH)  // no power of two, to spread A's rows over the cache
+
+TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c, const tla_operand *a,
+                                           const TLA_B(operand) *b, int how) {
+    TLA_LOCAL tla_real *packed_a = TLA_P(take)(&team, TLA_PACKED_ROWS * TLA_PACKED_PITCH);
+    const int depth = TLA(breadth)(a);
+    // Rows that are read in place can be twice as long, which halves the passes over a large C.
+    const bool spacious = TLA_TEAM_LOCAL_BYTES >= 2 * TLA_PACKED_BYTES;
+    const int scale = spacious && TLA(is_dense)(a) && !(a->form & TLA_TRANSPOSED) ? 2 : 1;
+    const int deepest = scale * TLA_DEPTH,
+              room = tla_min(TLA_P(room)(team), scale * TLA_PACKED_BYTES / (int)sizeof(tla_real));
+    const int chunk = depth <= deepest ? depth : tla_round_up(tla_ceil_div(depth, tla_ceil_div(depth, deepest)), 16);
+    int breadth = tla_round_up(c->cols, TLA_TILE_COLS);
+    if ((tla_long)breadth * chunk > room) {
+        const int most = room / (chunk * TLA_TILE_COLS) * TLA_TILE_COLS;
+        breadth = tla_round_up(tla_ceil_div(c->cols, tla_ceil_div(c->cols, most)), TLA_TILE_COLS);
+    }
+    TLA_LOCAL tla_real *packed_b = TLA_P(take)(&team, breadth * chunk);
+    const tla_real sign = (how & TLA_MODE_BITS) == TLA_SUBTRACT ? 1 : -1;  // the tile subtracts
+
+    for (int col = 0; col < c->cols; col += breadth) {
+        const int cols = tla_min(breadth, c->cols - col);
+        const int top = how & TLA_LOWER ? col : 0, bottom = how & TLA_UPPER ? tla_min(c->rows, col + cols) : c->rows;
+        int k = 0;
+        do {
+            const int terms = tla_min(chunk, depth - k);
+            // A wide B is packed a few rows at a time, so that memory is read nearly in order.
+            const int band = b->form & TLA_TRANSPOSED || cols <= 2 * TLA_TILE_COLS ? terms : 16;
+            for (int i = 0; i < terms; i += band)
+                for (int j = 0; j < cols; j += TLA_TILE_COLS) {
+                    const TLA_B(operand) strip =
+                        TLA_B(part)(*b, k + i, col + j, tla_min(band, terms - i), tla_min(TLA_TILE_COLS, cols - j));
+                    TLA_B(stage)(team, packed_b + (j * terms + i * TLA_TILE_COLS), TLA_TILE_COLS, &strip, sign);
+                }
+            // A is read where it is, unless many strips of B would each walk down its columns.
+            const bool in_place = TLA(is_dense)(a) && (cols <= TLA_UNPACKED_COLS || !(a->form & TLA_TRANSPOSED));
+            for (int row = top, rows = 0; row < bottom; row += rows) {
+                rows = in_place ? bottom - row : tla_min(TLA_PACKED_ROWS, bottom - row);
+                const tla_operand slab = tla_part(*a, row, k, rows, terms);
+                if (!in_place) TLA(stage)(team, packed_a, TLA_PACKED_PITCH, &slab, 1);
+                const TLA_P(tile) block = {.c = (tla_real *)(size_t)TLA_C(at)(*c, row, col),
+                                           .stride = c->stride,
+                                           .rows = rows,
+                                           .cols = cols,
+                                           .a = (const tla_real *)(in_place ? (size_t)slab.data : (size_t)packed_a),
+                                           .b = (const tla_real *)(size_t)packed_b,
+                                           .down = in_place ? TLA(row_step)(a) : TLA_PACKED_PITCH,
+                                           .across = in_place ? TLA(term_step)(a) : 1,
+                                           .depth = terms,
+                                           .how = k > 0 ? (how & ~TLA_MODE_BITS) | TLA_ADD : how};
+                TLA_P(tile_block)(team, &block, row - col);
+            }
+            k += terms;
+        } while (k < depth);
+    }
+}

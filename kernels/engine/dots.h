@@ -1,0 +1,29 @@
+// Matrix-vector products for operands that are padded to multiples of TLA_DOT_LANES columns, as `first` is one.
+//
+// A dot product is TLA_DOT_LANES interleaved chains, folded, which gives the same bits at any vector width. A sum of
+// rows is one chain in each column. Each profile builds these on that:
+//
+//   dot                x'y over [first, end), for all of the team. It also syncs
+//   row_dots           dots = mx, over the columns from `first` on. With `triangle`, that is where the first row meets
+//                      the diagonal, and each block of TLA_DOT_LANES rows starts that much further right
+//   subtract_rows      y -= m'x, in the columns from `first` on. x's entries are `step` apart. No sync
+//   add_triangle_rows  y += m'x, in some columns of an upper triangle, from row `first` on. It need not sync
+//   symmetric_product  dots = mx and y += m'x, for an upper triangle from row and column `top` on
+//
+// A triangle's diagonal blocks are read whole: they must be zero below the diagonal, and x before `top`.
+
+#define TLA_DOT_VECTORS (TLA_DOT_LANES / TLA_WIDTH)
+
+// Adds neighbours, then neighbouring sums, and so on: each TLA_DOT_LANES reals of x become one, from x[0] on.
+TLA_INLINE void TLA(fold)(tla_vector *x, const int vectors) {
+    TLA_UNROLL
+    for (int pass = 1; pass < TLA_DOT_LANES; pass *= 2) {
+        const int live = tla_ceil_div(vectors, pass);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_DOT_LANES; i += 2) {
+            if (i >= live) continue;
+            const tla_vector a = x[i], b = x[tla_min(i + 1, live - 1)];
+            x[i / 2] = TLA_V(evens)(a, b) + TLA_V(odds)(a, b);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+// How a crew's work-items tell each other values: through a warp's registers where they can, or else local memory.
+
+// Takes `count` reals for each of the team's crews, and returns this one's. An even count keeps pairs aligned.
+TLA_INLINE TLA_LOCAL tla_real *TLA_P(take_for_crew)(tla_team *team, tla_crew crew, int count) {
+    return TLA_P(take)(team, tla_max(team->size / crew.size, 1) * count) + crew.index * count;
+}
+
+// Two neighbours in local memory, at an even index, move with one instruction.
+typedef struct __attribute__((aligned(2 * sizeof(tla_real)))) {
+    tla_real first, second;
+} TLA_P(pair);
+
+// Posts the entries [from, to) of a row in registers, and perhaps the one before. Both are constants, `to` an even one.
+TLA_INLINE void TLA_P(post_row)(TLA_LOCAL tla_real *board, const tla_real *row, const int from, const int to) {
+    TLA_UNROLL
+    for (int col = 0; col < to; col += 2)
+        if (col + 1 >= from) *(TLA_LOCAL TLA_P(pair) *)(board + col) = TLA_MAKE(TLA_P(pair)){row[col], row[col + 1]};
+}
+
+// row -= factor * board, in the entries [from, to).
+TLA_INLINE void TLA_P(subtract_posted)(tla_real *row, tla_real factor, const TLA_LOCAL tla_real *board, const int from,
+                                       const int to) {
+    TLA_UNROLL
+    for (int col = 0; col < to; col += 2) {
+        if (col + 1 == from) row[col + 1] = tla_fma(-factor, board[col + 1], row[col + 1]);
+        if (col < from) continue;
+        const TLA_P(pair) posted = *(const TLA_LOCAL TLA_P(pair) *)(board + col);
+        row[col] = tla_fma(-factor, posted.first, row[col]);
+        row[col + 1] = tla_fma(-factor, posted.second, row[col + 1]);
+    }
+}
+
+// The x of the work-item of rank `from`, for all of the crew. Two calls in a row need different slots.
+TLA_INLINE tla_real TLA_P(crew_read)(tla_crew crew, tla_real x, int from, TLA_LOCAL tla_real *slot) {
+#if TLA_WARPS
+    if (crew.in_warp) {
+        const tla_long bits = TLA_P(as_bits)(x);
+        const tla_long low = tla_warp_read((unsigned)bits, from, crew.size);
+        const tla_long high = TLA_BITS == 64 ? (int)tla_warp_read((unsigned)(bits >> 32), from, crew.size) : 0;
+        return TLA_P(as_vector)((TLA_P(bits))(high << 32 | low));
+    }
+#endif
+    if (crew.rank == from) *slot = x;
+    tla_crew_sync(crew);
+    return *slot;
+}
+
+// crew_best: the lowest index among the crew's largest keys, for all of it. Keys and indices are not negative, and each
+// work-item has an index of its own. The crew must sync between two calls. `memory` holds TLA_BALLOT_ROOM reals.
+#if TLA_WARPS
+
+#define TLA_BALLOT_ROOM(size) (((size) + TLA_WARP - 1) / TLA_WARP * 2)
+
+TLA_INLINE int TLA_P(warp_best)(TLA_P(candidate) own, unsigned members) {
+    const unsigned high = (unsigned)(own.key >> (TLA_BITS - 32)), low = (unsigned)own.key;
+    bool best = high == tla_warp_max(high, members);
+    if (TLA_BITS == 64) best &= low == tla_warp_max(best ? low : 0, members);
+    return (int)~tla_warp_max(best ? ~(unsigned)own.index : 0, members);
+}
+
+TLA_INLINE int TLA_P(crew_best)(tla_crew crew, TLA_P(candidate) own, TLA_LOCAL tla_real *memory) {
+    if (crew.in_warp)
+        return TLA_P(warp_best)(own, ~0U >> (TLA_WARP - crew.size) << (crew.index * crew.size & (TLA_WARP - 1)));
+    const int warps = crew.size / TLA_WARP, warp = crew.rank / TLA_WARP;
+    TLA_LOCAL TLA_P(bits) *keys = (TLA_LOCAL TLA_P(bits) *)memory, *indices = keys + warps;
+    if (warp < warps && own.index == TLA_P(warp_best)(own, ~0U)) {
+        keys[warp] = own.key;
+        indices[warp] = own.index;
+    }
+    tla_crew_sync(crew);
+    const int slot = tla_min(crew.rank & (TLA_WARP - 1), warps - 1);
+    return warp < warps ? TLA_P(warp_best)(TLA_MAKE(TLA_P(candidate)){keys[slot], (int)indices[slot]}, ~0U) : -1;
+}
+
+#else
+
+#define TLA_BALLOT_ROOM(size) (2 * (size) + 2 * TLA_FAN_IN)
+
+// The best of the posted candidates first, first + step, ... before `end`.
+TLA_INLINE TLA_P(candidate)
+    TLA_P(scan_ballot)(const TLA_LOCAL TLA_P(bits) *keys, const TLA_LOCAL int *indices, int first, int step, int end) {
+    TLA_P(candidate) best = {keys[first], indices[first]};
+    for (int ahead = step; ahead < end; ahead += step)
+        best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){keys[first + ahead], indices[first + ahead]});
+    return best;
+}
+
+// Two rounds: a few work-items scan a share of the crew's candidates each, and all scan theirs.
+TLA_INLINE int TLA_P(crew_best)(tla_crew crew, TLA_P(candidate) own, TLA_LOCAL tla_real *memory) {
+    const int heats = crew.size <= 32 ? 4 : crew.size <= 128 ? 8 : TLA_FAN_IN;
+    TLA_LOCAL TLA_P(bits) *keys = (TLA_LOCAL TLA_P(bits) *)memory;
+    TLA_LOCAL int *indices = (TLA_LOCAL int *)(keys + crew.size + heats);
+    if (crew.rank < crew.size) {
+        keys[crew.rank] = own.key;
+        indices[crew.rank] = own.index;
+    }
+    tla_crew_sync(crew);
+    if (crew.rank < heats) {
+        const TLA_P(candidate) winner = TLA_P(scan_ballot)(keys, indices, crew.rank, heats, crew.size);
+        keys[crew.size + crew.rank] = winner.key;
+        indices[crew.size + crew.rank] = winner.index;
+    }
+    tla_crew_sync(crew);
+    return TLA_P(scan_ballot)(keys, indices, crew.size, 1, heats).index;
+}
+
+#endif

@@ -1,0 +1,34 @@
+// NVIDIA's instructions for the 32 work-items of a warp, from sm_80 on. crew.h and exchange.h put a portable form
+// beside each. The host names the architecture in TLA_NVIDIA_SM, and -DTLA_WARPS=0 does without.
+
+#ifndef TLA_WARPS
+#if (defined(TLA_NVIDIA_SM) && TLA_NVIDIA_SM >= 80) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800)
+#define TLA_WARPS 1
+#else
+#define TLA_WARPS 0
+#endif
+#endif
+
+#define TLA_WARP 32
+
+#if TLA_WARPS
+
+// All 32 work-items of the warp must call these together.
+
+TLA_INLINE void tla_warp_sync(void) { __asm__ volatile("bar.warp.sync 0xffffffff;" : : : "memory"); }
+
+// The x of work-item `from` in this one's run of `size`, a power of two.
+TLA_INLINE unsigned tla_warp_read(unsigned x, int from, int size) {
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, %2, 0xffffffff;"
+                     : "+r"(x)
+                     : "r"(from), "r"((TLA_WARP - size) << 8 | (TLA_WARP - 1)));
+    return x;
+}
+
+// The largest x among the work-items whose bits are set in `members`.
+TLA_INLINE unsigned tla_warp_max(unsigned x, unsigned members) {
+    __asm__ volatile("redux.sync.max.u32 %0, %0, %1;" : "+r"(x) : "r"(members));
+    return x;
+}
+
+#endif

@@ -1,0 +1,18 @@
+// Forgets the names that f32.h or f64.h defined.
+
+#include "nowhere.h"
+
+#undef TLA_BITS
+#undef TLA_P
+#undef TLA_WIDE
+#undef TLA_L
+#undef TLA_V
+#undef TLA_WIDTH
+#undef TLA_LITERAL
+#undef TLA_X86
+#undef TLA_LIBM
+#undef TLA_REAL
+#undef TLA_INTEGER
+#undef TLA_EPSILON
+#undef TLA_FRACTION_BITS
+#undef TLA_BIAS

@@ -1,0 +1,53 @@
+// How a name is spelled in each instance. None of these macros is public.
+//
+// The files of this folder include every source several times: for each precision, for scalars and for vectors, and for
+// each address space. A source names its functions and types through ten macros, so that the copies do not collide.
+//
+//   Macro               In double, it is                       Use it for what depends on
+//   TLA_P(x)            tla_x_f64                              the precision alone; also the scalar form of a TLA_V
+//   TLA_WIDE(x)         tla_x_wide_f64                         the device's vectors; sources say TLA_V instead
+//   TLA_V(x)            TLA_WIDE(x), or TLA_P(x) for one lane  the TLA_WIDTH lanes that are being compiled
+//   TLA_L(x)            tla_x_local_f64                        operands in local memory
+//   TLA(x)              TLA_P(x) if global, else TLA_L(x)      the operands' address space, TLA_SPACE
+//
+// A product or a copy can join two address spaces. Its left operand is in TLA_SPACE, and for the rest:
+//
+//   TLA_TO_LOCAL(x)     tla_x_to_local_f64, or TLA_L(x)        calls one whose output is in local memory
+//   TLA_FROM_LOCAL(x)   tla_x_from_local_f64, or TLA_L(x)      calls one whose right operand, or source, is there
+//   TLA_ROUTE(x)        TLA(x) or one of those two             defines one: the route that is being compiled
+//   TLA_B(x)            TLA(x) or TLA_L(x)                     that route's right operand, or source
+//   TLA_C(x)            TLA(x) or TLA_L(x)                     that route's output
+//
+// The commonest names are shorter still:
+
+#define tla_real TLA_P(vector)
+#define tla_fma TLA_P(fma)
+#define tla_mul TLA_P(mul)
+#define tla_abs TLA_P(abs)
+#define tla_sqrt TLA_P(sqrt)
+
+#define tla_vector TLA_V(vector)
+#define tla_bits TLA_V(bits)
+#define tla_mask TLA_V(mask)
+#define tla_vfma TLA_V(fma)
+#define tla_vmul TLA_V(mul)
+#define tla_vabs TLA_V(abs)
+#define tla_vsqrt TLA_V(sqrt)
+#define tla_splat TLA_V(splat)
+#define tla_splat_int TLA_V(splat_int)
+#define tla_select TLA_V(select)
+#define tla_select_int TLA_V(select_int)
+#define tla_lanes TLA_V(lanes)
+
+#define tla_load TLA(load)
+#define tla_store TLA(store)
+#define tla_load_lanes TLA(load_lanes)
+#define tla_store_lanes TLA(store_lanes)
+
+#define tla_matrix TLA(matrix)
+#define tla_at TLA(at)
+#define tla_block TLA(block)
+#define tla_operand TLA(operand)
+#define tla_plain TLA(plain)
+#define tla_formed TLA(formed)
+#define tla_part TLA(part)

@@ -1,0 +1,7 @@
+// Forgets the address space's names.
+
+#undef TLA_SPACE
+#undef TLA_IN_GLOBAL
+#undef TLA
+#undef TLA_TO_LOCAL
+#undef TLA_FROM_LOCAL

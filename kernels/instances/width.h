@@ -1,0 +1,33 @@
+// Instantiates what is written over a scalar-or-vector type, for TLA_WIDTH lanes. Each group needs those above it.
+
+#include "../core/vector.h"
+
+#include "../core/numbers.h"
+
+#include "../lane/determinant.h"
+
+#include "../lane/update.h"
+
+#include "../lane/block_sum.h"
+#include "../lane/triangular.h"
+
+#ifdef TLA_WITH_LU
+#include "../lane/lu.h"
+#endif
+
+#ifdef TLA_WITH_CHOLESKY
+#include "../lane/cholesky.h"
+#endif
+
+#ifdef TLA_WITH_QR
+#include "../lane/reflector.h"
+
+#include "../lane/qr.h"
+#endif
+
+#ifdef TLA_WITH_EIGH
+#include "../lane/eigh/conventions.h"
+#include "../lane/eigh/rotation.h"
+
+#include "../lane/eigh/jacobi.h"
+#endif

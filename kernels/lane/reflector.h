@@ -1,0 +1,50 @@
+// Householder's reflector, which clears a column below its head, and the powers of two that keep it in range.
+
+// I - tau vv' maps (head, x) to (beta, 0), where v = (1, ratio * down * x) and `down` is the scaling's.
+typedef struct {
+    tla_vector beta, tau, ratio;
+} TLA_V(reflector);
+
+// `largest` is the magnitude of x's largest entry, and `squares` the sum of the squares of down * x.
+TLA_INLINE TLA_V(reflector)
+    TLA_V(reflector_for)(tla_vector head, tla_bits largest, TLA_V(scaling) scaling, tla_vector squares) {
+    const tla_vector zero = tla_splat(0), one = tla_splat(1), scaled = tla_vmul(head, scaling.down);
+    const tla_vector norm = tla_vsqrt(tla_vfma(scaled, scaled, squares));
+    const tla_vector beta = tla_select(TLA_V(as_bits)(head) < 0, norm, -norm);  // -0 counts as negative, as in LAPACK
+    const tla_vector gap = tla_vfma(head, scaling.down, -beta);
+    const tla_mask identity = largest == 0;
+    const TLA_V(reflector) h = {tla_select(identity, head, tla_vmul(beta, scaling.up)),
+                                tla_select(identity, zero, -gap / beta), tla_select(identity, zero, one / gap)};
+    return h;
+}
+
+// Whether x is too far from 1 for its products with a balanced column, or the head for its square.
+TLA_INLINE tla_mask TLA_V(needs_scaling)(tla_vector head, tla_vector squares) {
+    const tla_bits exponent = TLA_V(exponent)(squares);
+    const tla_mask huge_head = TLA_V(exponent)(head) >= TLA_BIAS / 2;
+    return huge_head | (exponent != TLA_V(clamp)(exponent, 2 * TLA_FRACTION_BITS + 8));
+}
+
+// Brings the norm of (head, x) to about 1 or less, so that x's product with a column is no larger than that column.
+TLA_INLINE TLA_V(scaling) TLA_V(column_scaling)(tla_vector head, tla_bits largest, int length) {
+    const tla_vector bound = tla_vmul(TLA_V(as_vector)(largest), tla_splat(tla_sqrt((tla_real)length)));
+    return TLA_V(scaling_for)(TLA_V(larger)(TLA_V(magnitude)(head), TLA_V(magnitude)(bound)));
+}
+
+// The larger of `largest` and |x|, or a NaN if either is one.
+TLA_INLINE tla_vector TLA_V(outweigh)(tla_vector largest, tla_vector x) {
+    return TLA_V(as_vector)(TLA_V(larger)(TLA_V(as_bits)(largest), TLA_V(as_bits)(tla_vabs(x))));
+}
+
+// A column is balanced when its largest magnitude is so far from both ends of the range that reflecting it can neither
+// overflow nor lose bits to underflow. `down` takes it there by the shortest way, and turns a column that is not finite
+// into NaNs. So no infinity ever meets a reflector.
+TLA_INLINE TLA_V(scaling) TLA_V(balancing)(tla_vector largest) {
+    const tla_bits exponent = TLA_V(exponent)(tla_select(largest == tla_splat(0), tla_splat(1), largest));
+    const tla_bits lowest = TLA_V(splat_bits)(-TLA_BIAS / 2);
+    const tla_bits highest = TLA_V(splat_bits)(TLA_BIAS - 2 * TLA_FRACTION_BITS);
+    const tla_bits excess = exponent - TLA_V(smaller)(TLA_V(larger)(exponent, lowest), highest);
+    const TLA_V(scaling) scaling = {tla_select(exponent > TLA_BIAS, TLA_V(nan)(), TLA_V(power_of_two)(-excess)),
+                                    TLA_V(power_of_two)(excess)};
+    return scaling;
+}

@@ -1,0 +1,18 @@
+// How often the tridiagonal method repeats each of its stages. The host compiles this file too.
+#ifndef TEAMLA_TEAM_EIGH_COUNTS_H
+#define TEAMLA_TEAM_EIGH_COUNTS_H
+
+#include "../sizes.h"
+
+TLA_INLINE int tla_tridiagonal_panels(int n) { return tla_ceil_div(n - 1, TLA_TRIDIAGONAL_PANEL); }
+
+TLA_INLINE int tla_merge_levels(int n) {
+    int levels = 0;
+    while (TLA_DIVIDE_LEAF << levels < n) levels++;
+    return levels;
+}
+
+// The last two rows need no reflector.
+TLA_INLINE int tla_reflector_blocks(int n) { return tla_ceil_div(n - 2, TLA_QR_BLOCK); }
+
+#endif

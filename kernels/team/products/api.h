@@ -1,0 +1,48 @@
+// The public products and copies. A product's output must not overlap its inputs.
+
+TLA_INLINE void TLA(team_block_sum)(tla_team team, tla_matrix u, tla_matrix v, tla_matrix g,
+                                    TLA(block_sum_options) options) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&u, &v, &g, &options}})) TLA(block_sum)(team, u, v, g, options);
+    tla_barrier();
+}
+
+// `how` is a tla_mode, plus TLA_TRANSPOSE_A and TLA_TRANSPOSE_B as wanted.
+TLA_INLINE void TLA(team_matmul)(tla_team team, tla_matrix a, tla_matrix b, tla_matrix c, int how) {
+    const int a_form = how & TLA_TRANSPOSE_A ? TLA_TRANSPOSED : 0, b_form = how & TLA_TRANSPOSE_B ? TLA_TRANSPOSED : 0;
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &b, &c}}))
+        TLA(product)(team, c, tla_formed(a, a_form), tla_formed(b, b_form), how & TLA_MODE_BITS);
+    tla_barrier();
+}
+
+// d is n x 1, or tla_none_f64() for ones.
+TLA_INLINE void TLA(team_diag_add)(tla_team team, tla_matrix a, tla_real scale, tla_matrix d) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &d}})) TLA(diag_add)(team, a, scale, d);
+    tla_barrier();
+}
+
+TLA_INLINE void TLA(team_copy)(tla_team team, tla_matrix from, tla_matrix to) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&from, &to}})) TLA(bring)(team, from, to);
+    tla_barrier();
+}
+
+#if TLA_IN_GLOBAL
+
+TLA_INLINE void TLA(team_copy_to_local)(tla_team team, tla_matrix from, TLA_L(matrix) to) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&to}})) TLA_TO_LOCAL(copy)(team, from, to);
+    tla_barrier();
+}
+
+TLA_INLINE void TLA(team_copy_from_local)(tla_team team, TLA_L(matrix) from, tla_matrix to) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&from}})) TLA_FROM_LOCAL(copy)(team, from, to);
+    tla_barrier();
+}
+
+TLA_INLINE void TLA(team_block_sum_to_local)(tla_team team, tla_matrix u, tla_matrix v, TLA_L(matrix) g,
+                                             TLA(block_sum_options) options) {
+    const int mode = options.accumulate ? TLA_ADD : TLA_SET;
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&g}}))
+        TLA_TO_LOCAL(product)(team, g, TLA(sum_left)(u, options), TLA(sum_right)(v, options), mode);
+    tla_barrier();
+}
+
+#endif

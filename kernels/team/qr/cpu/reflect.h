@@ -1,0 +1,201 @@
+// The CPU's two products with a block of reflectors. They give the engine's bits, but are too shallow to repay its
+// packing: C is read in place, while a patch of Y, TLA_QR_PANEL rows of a few vectors, stays in registers.
+
+#define TLA_PATCH_VECTORS (TLA_TILE_VECTORS == 4 ? 3 : 1)  // 24 of 32 registers, or 8 of 16
+#define TLA_PATCH_COLS (TLA_PATCH_VECTORS * TLA_WIDTH)
+
+typedef struct {
+    TLA(reflector_block) block;
+    TLA_L(matrix) held;  // V with its ones and zeros written out: all of it if there is room, or else one tile
+    TLA_L(matrix) gram, y;
+} TLA(reflectors);
+
+TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflector_block) *block, int cols) {
+    const int count = TLA(breadth)(&block->v), padded = tla_round_up(count, TLA_PANEL), height = TLA(height)(&block->v);
+    const TLA_L(matrix) gram = TLA_L(strided_view)(TLA_P(take)(team, padded * padded), count, count, padded);
+
+    const int rows = (tla_long)height * padded <= TLA_P(room)(*team) / 2 ? height : TLA_SUM_TILE;
+    const TLA_L(matrix) held = TLA_L(view)(TLA_P(take)(team, rows * padded), rows, padded);
+    if (TLA_WIDTH < TLA_QR_PANEL && count < padded) TLA_L(fill)(*team, held, 0, 0);
+
+    const int group = TLA_CHAINS * TLA_WIDTH, widest = (TLA_P(room)(*team) / padded - TLA_WIDTH) / group * group;
+    const int breadth = tla_round_up(tla_ceil_div(cols, tla_ceil_div(cols, widest)), group);
+    const int pitch = breadth + TLA_WIDTH;  // no power of two, to spread Y's rows over the cache
+    const TLA_L(matrix) y = TLA_L(strided_view)(TLA_P(take)(team, padded * pitch), count, breadth, pitch);
+    return TLA_MAKE(TLA(reflectors)){*block, held, gram, y};
+}
+
+// Rows [row, end) of V. They are staged unless they were `seen` before and are still there.
+TLA_INLINE TLA_L(matrix) TLA(held_rows)(tla_team team, const TLA(reflectors) *h, int row, int end, bool seen) {
+    const bool whole = h->held.rows == TLA(height)(&h->block.v);
+    const TLA_L(matrix) held = TLA_L(block)(h->held, whole ? row : 0, 0, end - row, h->held.cols);
+    if (whole && seen) return held;
+    const int count = TLA(breadth)(&h->block.v);
+    for (int from = row, to = 0; from < end; from = to) {
+        to = from < count ? count : end;  // what lies below the triangle is dense, and quicker to stage
+        const tla_operand part = tla_part(h->block.v, from, 0, to - from, count);
+        TLA(stage)(team, TLA_L(at)(held, from - row, 0), held.cols, &part, 1);
+    }
+    return held;
+}
+
+// The patch at (i, col) of Y, with one tile of V and C. Its width, `vectors`, is a constant at each call.
+typedef struct {
+    TLA_L(matrix) v, y;
+    tla_matrix c;
+    int i, col;
+} TLA(patch);
+
+TLA_INLINE TLA_LOCAL tla_real *TLA(patch_at)(const TLA(patch) *p, int j, int g) {
+    return TLA_L(at)(p->y, p->i + j, p->col + g * TLA_WIDTH);
+}
+
+// Loads a row of C in the patch's columns, and prefetches one for the next columns or the next tile.
+TLA_INLINE void TLA(patch_row)(const TLA(patch) *p, int row, const int vectors, tla_vector *x) {
+    const TLA_SPACE tla_real *entries = tla_at(p->c, row, p->col);
+    const tla_long next = p->col + TLA_PATCH_COLS < p->c.cols ? TLA_PATCH_COLS : TLA_SUM_TILE * p->c.stride - p->col;
+    TLA_UNROLL
+    for (int g = 0; g < TLA_PATCH_VECTORS; g++, entries += TLA_WIDTH) {
+        if (g < vectors) TLA_PREFETCH_FAR(entries + (next + TLA_WIDTH - 1));  // the later line, if it straddles two
+        if (g + 1 < vectors) x[g] = tla_load(entries);
+        if (g + 1 == vectors) x[g] = tla_load_lanes(entries, 0, p->c.cols - p->col - g * TLA_WIDTH);
+    }
+}
+
+// Adds the tile's V'C to the patch or, at the top, to +0.
+TLA_INLINE void TLA(project_patch)(const TLA(patch) *p, bool top, const int vectors) {
+    tla_vector sums[TLA_QR_PANEL][TLA_PATCH_VECTORS] = {0}, x[TLA_PATCH_VECTORS];
+    for (int row = 0; row < p->c.rows; row++) {
+        TLA(patch_row)(p, row, vectors, x);
+        TLA_UNROLL
+        for (int j = 0; j < TLA_QR_PANEL; j++) {
+            TLA_UNROLL
+            for (int g = 0; g < TLA_PATCH_VECTORS; g++)
+                if (g < vectors) sums[j][g] = tla_vfma(tla_splat(TLA_L(at)(p->v, row, p->i)[j]), x[g], sums[j][g]);
+        }
+    }
+    TLA_UNROLL
+    for (int j = 0; j < TLA_QR_PANEL; j++) {
+        TLA_UNROLL
+        for (int g = 0; g < TLA_PATCH_VECTORS; g++) {
+            if (g >= vectors) continue;
+            TLA_LOCAL tla_real *total = TLA(patch_at)(p, j, g);
+            TLA_L(store)(total, (top ? tla_splat(0) : TLA_L(load)(total)) + sums[j][g]);
+        }
+    }
+}
+
+// Subtracts the patch's share of VY from the tile.
+TLA_INLINE void TLA(deduct_patch)(const TLA(patch) *p, const int vectors) {
+    tla_vector y[TLA_QR_PANEL][TLA_PATCH_VECTORS], x[TLA_PATCH_VECTORS];
+    TLA_UNROLL
+    for (int j = 0; j < TLA_QR_PANEL; j++) {
+        TLA_UNROLL
+        for (int g = 0; g < TLA_PATCH_VECTORS; g++)
+            if (g < vectors) y[j][g] = TLA_L(load)(TLA(patch_at)(p, j, g));
+    }
+    for (int row = 0; row < p->c.rows; row++) {
+        TLA(patch_row)(p, row, vectors, x);
+        TLA_UNROLL
+        for (int j = 0; j < TLA_QR_PANEL; j++) {
+            TLA_UNROLL
+            for (int g = 0; g < TLA_PATCH_VECTORS; g++)
+                if (g < vectors) x[g] = tla_vfma(-tla_splat(TLA_L(at)(p->v, row, p->i)[j]), y[j][g], x[g]);
+        }
+        TLA_UNROLL
+        for (int g = 0; g < TLA_PATCH_VECTORS; g++) {
+            const int col = p->col + g * TLA_WIDTH;
+            if (g + 1 < vectors) tla_store(tla_at(p->c, row, col), x[g]);
+            if (g + 1 == vectors) tla_store_lanes(tla_at(p->c, row, col), 0, p->c.cols - col, x[g]);
+        }
+    }
+}
+
+// The same in scalars, for rows so close that a vector load would wait for the store of the row before.
+TLA_INLINE void TLA(deduct_narrow)(const TLA(patch) *p) {
+    const int last = p->c.rows - 1;  // spare chains repeat this row
+    for (int col = p->col; col < p->c.cols; col++) {
+        tla_real y[TLA_QR_PANEL];
+        TLA_UNROLL
+        for (int j = 0; j < TLA_QR_PANEL; j++) y[j] = *TLA_L(at)(p->y, p->i + j, col);
+        for (int top = 0; top < p->c.rows; top += TLA_CHAINS) {
+            tla_real x[TLA_CHAINS];
+            TLA_UNROLL
+            for (int i = 0; i < TLA_CHAINS; i++) x[i] = *tla_at(p->c, tla_min(top + i, last), col);
+            TLA_UNROLL
+            for (int j = 0; j < TLA_QR_PANEL; j++) {
+                TLA_UNROLL
+                for (int i = 0; i < TLA_CHAINS; i++)
+                    x[i] = tla_fma(-TLA_L(at)(p->v, tla_min(top + i, last), p->i)[j], y[j], x[i]);
+            }
+            TLA_UNROLL
+            for (int i = 0; i < TLA_CHAINS; i++) *tla_at(p->c, tla_min(top + i, last), col) = x[i];
+        }
+    }
+}
+
+TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix c, bool with_gram) {
+    const TLA_L(matrix) y = h->y, gram = with_gram ? h->gram : TLA_L(none)();
+    for (int row = 0, end = 0; row < c.rows; row = end) {
+        end = TLA(tile_end)(h->block.first, row, c.rows);
+        const TLA_L(matrix) v = TLA(held_rows)(team, h, row, end, !with_gram);
+        for (TLA_L(patch) p = {v, gram, v, 0, 0}; p.i < gram.rows; p.i += TLA_QR_PANEL)
+            for (p.col = 0; p.col < p.i + TLA_QR_PANEL; p.col += TLA_WIDTH) TLA_L(project_patch)(&p, row == 0, 1);
+        for (TLA(patch) p = {v, y, TLA(rows_of)(c, row, end), 0, 0}; p.col < c.cols; p.col += TLA_PATCH_COLS)
+            for (p.i = 0; p.i < y.rows; p.i += TLA_QR_PANEL) {
+                if (TLA_PATCH_VECTORS == 1 || c.cols - p.col > 2 * TLA_WIDTH)
+                    TLA(project_patch)(&p, row == 0, TLA_PATCH_VECTORS);
+                else if (c.cols - p.col > TLA_WIDTH)
+                    TLA(project_patch)(&p, row == 0, 2);
+                else
+                    TLA(project_patch)(&p, row == 0, 1);
+            }
+    }
+}
+
+// Y's rows are padded to whole groups of TLA_CHAINS vectors.
+TLA_FUNCTION void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) {
+    const TLA_L(matrix) y = TLA_L(columns_of)(h->y, 0, cols), gram = h->gram;
+    const TLA_SPACE tla_real *tau = h->block.tau;
+    const bool ascending = h->block.ascending;
+    const int group = TLA_CHAINS * TLA_WIDTH, start = ascending ? 0 : y.rows - 1, step = ascending ? 1 : -1;
+    for (int col = 0; col < y.cols; col += group)
+        for (int done = 0; done < y.rows; done++) {
+            const int i = start + done * step;
+            tla_vector sums[TLA_CHAINS];
+            TLA_UNROLL
+            for (int g = 0; g < TLA_CHAINS; g++) sums[g] = TLA_L(load)(TLA_L(at)(y, i, col + g * TLA_WIDTH));
+            for (int before = 0; before < done; before++) {
+                const int j = start + before * step;
+                const tla_vector overlap = tla_splat(*(ascending ? TLA_L(at)(gram, i, j) : TLA_L(at)(gram, j, i)));
+                TLA_UNROLL
+                for (int g = 0; g < TLA_CHAINS; g++)
+                    sums[g] = tla_vfma(-overlap, TLA_L(load)(TLA_L(at)(y, j, col + g * TLA_WIDTH)), sums[g]);
+            }
+            TLA_UNROLL
+            for (int g = 0; g < TLA_CHAINS; g++)
+                TLA_L(store)(TLA_L(at)(y, i, col + g * TLA_WIDTH), tla_vmul(tla_splat(tau[i]), sums[g]));
+        }
+    (void)team;
+}
+
+// The zeros that fill the last patch add terms of -0, which change nothing.
+TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix c) {
+    const TLA_L(matrix) y = TLA_L(columns_of)(h->y, 0, c.cols);
+    TLA_L(fill)(team, TLA_L(rows_of)(y, y.rows, tla_round_up(y.rows, TLA_QR_PANEL)), 0, 0);
+    for (int row = 0, end = 0; row < c.rows; row = end) {
+        end = TLA(tile_end)(0, row, c.rows);
+        const TLA_L(matrix) v = TLA(held_rows)(team, h, row, end, true);
+        for (TLA(patch) p = {v, y, TLA(rows_of)(c, row, end), 0, 0}; p.col < c.cols; p.col += TLA_PATCH_COLS)
+            for (p.i = 0; p.i < y.rows; p.i += TLA_QR_PANEL) {
+                if (c.cols < TLA_WIDTH && c.stride < TLA_QR_PANEL)
+                    TLA(deduct_narrow)(&p);
+                else if (TLA_PATCH_VECTORS == 1 || c.cols - p.col > 2 * TLA_WIDTH)
+                    TLA(deduct_patch)(&p, TLA_PATCH_VECTORS);
+                else if (c.cols - p.col > TLA_WIDTH)
+                    TLA(deduct_patch)(&p, 2);
+                else
+                    TLA(deduct_patch)(&p, 1);
+            }
+    }
+}

@@ -1,0 +1,313 @@
+// The GPU's products with a block of reflectors. V is in local memory, whole or a few tiles at a time, and is read by
+// broadcast. A work-item keeps to one column of C, which it reads in place, with its part of Y in registers.
+//
+// The reflectors go in groups of TLA_QR_PANEL, and the rows in bands of TLA_QR_BAND. Zeros fill the last of each, and
+// change no sum. The team projects a *round* of several tiles at once where it can. That makes work for it in a narrow
+// C, and narrows the strips of a wide one, so that `deduct` finds them in the cache.
+
+#define TLA_HELD_PITCH(padded) ((padded) > TLA_QR_PANEL ? (padded) + 2 : (padded))  // a wide V would meet in one bank
+
+typedef struct {
+    TLA(reflector_block) block;
+    int padded;                // the reflectors, to a power of two
+    int tiles;                 // in a round: a power of two
+    bool whole;                // all of V is held
+    TLA_LOCAL tla_real *gram;  // as gram_row lays it out, and then a layer for each further tile of a round
+    TLA_L(matrix) held;
+    TLA_L(matrix) y;
+    tla_spread own, stager;  // over y's columns, and over V's as it is stored
+} TLA(reflectors);
+
+// The reals of local memory for `rows` of V, the Gram matrix's layers, and Y, which may be rounded up.
+TLA_INLINE tla_long TLA(reflectors_room)(int padded, int rows, int tiles, int breadth) {
+    return (tla_long)rows * TLA_HELD_PITCH(padded) + (tiles * padded / 2 + breadth + 1) * padded;
+}
+
+TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflector_block) *block, int cols) {
+    const int count = TLA(breadth)(&block->v), height = tla_round_up(TLA(height)(&block->v), TLA_QR_BAND);
+    const int padded = tla_max(1 << tla_log2(2 * count - 1), TLA_QR_PANEL), places = padded * padded / 2;
+    const int room = TLA_P(room)(*team), workers = team->size >> tla_log2(padded / TLA_QR_PANEL);  // for each group
+    const int widest = tla_min(tla_min(2 * cols - 1, workers), (room - places) >> tla_log2(padded));
+    int breadth = 1 << tla_log2(tla_max(widest, 1)), tiles = 1;
+    for (; tiles * TLA_SUM_TILE < block->first % TLA_SUM_TILE + height; tiles *= 2) {
+        const int narrower = 2 * tiles * breadth <= workers ? breadth : breadth / 2;
+        const int rows = tla_min(2 * tiles * TLA_SUM_TILE, height);
+        if (narrower < tla_min(breadth, TLA_WARP) || TLA(reflectors_room)(padded, rows, 2 * tiles, narrower) > room)
+            break;
+        breadth = narrower;
+    }
+
+    TLA(reflectors) h;
+    h.block = *block;
+    h.padded = padded;
+    h.tiles = tiles;
+    h.whole = TLA(reflectors_room)(padded, height, tiles, breadth) <= room;
+    h.gram = TLA_P(take)(team, tiles * places);
+    // Y may lie over V if it is in registers whenever V is needed: with one tile in a round, and all groups at once.
+    const bool apart = h.whole || tiles > 1 || workers == 0;
+    h.y = TLA_L(view)(TLA_P(take)(team, apart ? padded * breadth : 0), count, breadth);
+    h.held = TLA_L(strided_view)(TLA_P(take)(team, 0), h.whole ? height : tiles * TLA_SUM_TILE, padded,
+                                 TLA_HELD_PITCH(padded));
+    h.own = tla_spread_over(*team, breadth, 1);
+    h.stager = tla_spread_over(*team, block->v.form & TLA_TRANSPOSED ? h.held.rows : padded, 1);
+    return h;
+}
+
+// The reflector that is applied in this turn.
+TLA_INLINE int TLA(in_turn)(const TLA(reflectors) *h, int turn) {
+    return h->block.ascending ? turn : h->y.rows - 1 - turn;
+}
+
+// The products of a turn's v with those of the earlier turns. The triangle is folded into a rectangle: a long row lies
+// behind the short one that makes it up to padded - 1.
+TLA_INLINE TLA_LOCAL tla_real *TLA(gram_row)(const TLA(reflectors) *h, int turn) {
+    const int partner = h->padded - 1 - turn;
+    return h->gram + (turn < partner ? turn * h->padded : partner * h->padded + partner);
+}
+
+// Stages rows [top, top + rows) of V, with its ones and zeros written out. Neighbours read neighbouring entries.
+TLA_INLINE void TLA(hold_rows)(const TLA(reflectors) *h, int top, int rows) {
+    enum { tla_together = 4 };
+    const tla_operand v = h->block.v;
+    const bool in_rows = (v.form & TLA_TRANSPOSED) != 0;
+    const int height = tla_round_up(rows, TLA_QR_BAND), pitch = (int)h->held.stride;
+    const int lines = in_rows ? h->padded : height, length = in_rows ? height : h->padded;
+    const tla_spread s = h->stager;
+    const tla_long step = s.row_step * v.stride;
+    for (int col = s.col; col < length; col += s.col_step) {
+        // In this stored column, the lines [from, to) are V's own entries, and the line `one` is its diagonal.
+        const bool inside = col < (in_rows ? rows : v.cols);
+        const int one = !inside || (in_rows && top + col >= v.rows) ? -1 : in_rows ? top + col : col - top;
+        const int from = in_rows ? 0 : one + 1, to = !inside ? 0 : in_rows ? tla_min(top + col, v.rows) : rows;
+        const TLA_SPACE tla_real *source = v.data + ((in_rows ? top : top * v.stride) + s.row * v.stride + col);
+        TLA_LOCAL tla_real *target = h->held.data + (in_rows ? col * pitch : col);
+        TLA_ROLLED
+        for (int first = s.row; first < lines; first += tla_together * s.row_step) {
+            tla_real x[tla_together];
+            TLA_UNROLL
+            for (int i = 0, line = first; i < tla_together; i++, line += s.row_step, source += step)
+                x[i] = line >= from && line < to ? *source : line == one ? 1 : 0;
+            TLA_UNROLL
+            for (int i = 0, line = first; i < tla_together; i++, line += s.row_step)
+                if (line < lines) target[in_rows ? line : line * pitch] = x[i];
+        }
+    }
+    tla_sync();
+}
+
+// The rows of V and C that are projected together.
+typedef struct {
+    int top, end, tiles;
+    int origin;  // where its first tile starts, which may be above V
+} TLA(round);
+
+TLA_INLINE TLA(round) TLA(round_from)(const TLA(reflectors) *h, int top, int rows) {
+    const int origin = top - (h->block.first + top) % TLA_SUM_TILE;
+    const int end = origin + tla_min(h->tiles * TLA_SUM_TILE, rows - origin);
+    return TLA_MAKE(TLA(round)){top, end, tla_ceil_div(end - origin, TLA_SUM_TILE), origin};
+}
+
+TLA_INLINE tla_range TLA(tile_of)(TLA(round) round, int tile) {
+    const int from = round.origin + tile * TLA_SUM_TILE;
+    return TLA_MAKE(tla_range){tla_max(from, round.top), tla_min(from + TLA_SUM_TILE, round.end)};
+}
+
+TLA_INLINE TLA_L(matrix) TLA(held_tile)(const TLA(reflectors) *h, TLA(round) round, int tile) {
+    const tla_range rows = TLA(tile_of)(round, tile);
+    const int top = h->whole ? 0 : round.top;
+    return TLA_L(rows_of)(h->held, rows.from - top, rows.to - top);
+}
+
+// Adds the round's first tile to the Gram matrix, and leaves the others in their layers. The last work-items go first:
+// they are the likeliest to lack a column.
+TLA_INLINE void TLA(sum_overlaps)(tla_team team, const TLA(reflectors) *h, TLA(round) round) {
+    const int padded = h->padded, places = padded * padded / 2;
+    for (int place = team.size - 1 - team.rank; place < round.tiles * places; place += team.size) {
+        const int tile = place >> tla_log2(places), fold = (place & (places - 1)) >> tla_log2(padded);
+        const int along = place & (padded - 1);
+        const int turn = along < fold ? fold : padded - 1 - fold, earlier = along < fold ? along : along - fold;
+        tla_real sum = 0;
+        if (earlier != turn && turn < h->y.rows)
+            sum = TLA_L(tile_sum)(TLA(held_tile)(h, round, tile), TLA(in_turn)(h, turn), TLA(in_turn)(h, earlier));
+        h->gram[place] = tile > 0 ? sum : (round.top > 0 ? h->gram[place] : 0) + sum;
+    }
+}
+
+TLA_INLINE void TLA(add_layers)(tla_team team, const TLA(reflectors) *h, TLA(round) round) {
+    const int places = h->padded * h->padded / 2;
+    for (int place = team.size - 1 - team.rank; place < places; place += team.size) {
+        TLA_ROLLED
+        for (int tile = 1; tile < round.tiles; tile++) h->gram[place] += h->gram[tile * places + place];
+    }
+}
+
+// The next band of a column that has `rows` more, or zeros.
+TLA_INLINE void TLA(load_band)(const TLA_SPACE tla_real *entry, tla_long stride, int rows, tla_real *x) {
+    if (rows >= TLA_QR_BAND) {
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_BAND; i++, entry += stride) x[i] = *entry;
+    } else {
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_BAND; i++, entry += stride) x[i] = i < rows ? *entry : 0;
+    }
+}
+
+// Adds a group's products with a column to the sums. The next band loads while this one is multiplied.
+TLA_INLINE void TLA(project_column)(TLA_L(matrix) group, tla_matrix column, tla_real *sums) {
+    const TLA_LOCAL tla_real *v = group.data;
+    const TLA_SPACE tla_real *entry = column.data;
+    tla_real next[TLA_QR_BAND];
+    TLA(load_band)(entry, column.stride, column.rows, next);
+    TLA_ROLLED
+    for (int rows = column.rows; rows > 0; rows -= TLA_QR_BAND) {
+        tla_real x[TLA_QR_BAND];
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_BAND; i++) x[i] = next[i];
+        entry += TLA_QR_BAND * column.stride;
+        if (rows > TLA_QR_BAND) TLA(load_band)(entry, column.stride, rows - TLA_QR_BAND, next);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_BAND; i++, v += group.stride)
+            TLA_P(subtract_posted)(sums, -x[i], v, 0, TLA_QR_PANEL);
+    }
+}
+
+// Adds a tile's sums to a group's totals. Where several work-items share a column, they pass those on through y.
+TLA_INLINE void TLA(add_tile)(const TLA(reflectors) *h, const tla_real *sums, bool first, bool last, tla_real *totals,
+                              TLA_LOCAL tla_real *y) {
+    const bool passed = h->tiles > 1;
+    TLA_UNROLL
+    for (int j = 0; j < TLA_QR_PANEL; j++) totals[j] = (passed && !first ? y[j * h->y.cols] : totals[j]) + sums[j];
+    if (!passed && !last) return;
+    TLA_UNROLL
+    for (int j = 0; j < TLA_QR_PANEL; j++) y[j * h->y.cols] = totals[j];
+}
+
+// A work-item has one group, one column, and one tile of each round. A team of one or two takes the groups in turns.
+TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix c, bool with_gram) {
+    const int count = h->y.rows, col = h->own.col, own_tile = h->own.row & (h->tiles - 1);
+    int done = 0;
+    do {
+        const int first = done + (h->own.row >> tla_log2(h->tiles)) * TLA_QR_PANEL;
+        const bool active = col < c.cols && first < count, unseen = with_gram && done == 0;
+        tla_real totals[TLA_QR_PANEL] = {0};
+        int top = 0;
+        do {
+            const TLA(round) round = TLA(round_from)(h, top, c.rows);
+            TLA(hold_rows)(h, top, !h->whole ? round.end - top : unseen && top == 0 ? c.rows : 0);
+            if (unseen) TLA(sum_overlaps)(team, h, round);
+            const tla_range rows = TLA(tile_of)(round, own_tile);
+            tla_real sums[TLA_QR_PANEL] = {0};
+            if (active && own_tile < round.tiles)
+                TLA(project_column)(TLA_L(columns_of)(TLA(held_tile)(h, round, own_tile), first, first + TLA_QR_PANEL),
+                                    tla_block(c, rows.from, col, rows.to - rows.from, 1), sums);
+            int tile = 0;
+            TLA_ROLLED
+            do {
+                tla_sync();
+                if (active && tile == own_tile)
+                    TLA(add_tile)(h, sums, rows.from == 0, rows.to == c.rows, totals, TLA_L(at)(h->y, first, col));
+            } while (++tile < round.tiles);
+            if (unseen) TLA(add_layers)(team, h, round);
+            top = round.end;
+        } while (top < c.rows);
+        done += (h->own.row_step >> tla_log2(h->tiles)) * TLA_QR_PANEL;
+    } while (done < count);
+    tla_sync();
+}
+
+// A group's turns go together, in registers. Those past the end repeat the last one.
+TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) {
+    const int count = h->y.rows, pitch = h->y.cols;
+    TLA_LOCAL tla_real *y = h->y.data + team.rank;
+    TLA_ROLLED
+    for (int first = 0; first < count && team.rank < cols; first += TLA_QR_PANEL) {
+        const TLA_LOCAL tla_real *overlaps[TLA_QR_PANEL];
+        tla_real sums[TLA_QR_PANEL], tau[TLA_QR_PANEL];
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_PANEL; i++) {
+            const int turn = tla_min(first + i, count - 1);
+            overlaps[i] = TLA(gram_row)(h, turn);
+            sums[i] = y[TLA(in_turn)(h, turn) * pitch];
+            tau[i] = h->block.tau[TLA(in_turn)(h, turn)];
+        }
+        TLA_ROLLED
+        for (int earlier = 0; earlier < first; earlier++) {
+            const tla_real weight = y[TLA(in_turn)(h, earlier) * pitch];
+            TLA_UNROLL
+            for (int i = 0; i < TLA_QR_PANEL; i++) sums[i] = tla_fma(-*overlaps[i]++, weight, sums[i]);
+        }
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_PANEL; i++) {
+            if (first + i >= count) continue;
+            TLA_UNROLL
+            for (int j = 0; j < TLA_QR_PANEL; j++)
+                if (j < i) sums[i] = tla_fma(-overlaps[i][j], sums[j], sums[i]);
+            sums[i] = tla_mul(tau[i], sums[i]);
+            y[TLA(in_turn)(h, first + i) * pitch] = sums[i];
+        }
+    }
+    tla_sync();
+}
+
+// Every `step`th band of a column, from the one at `row` upwards, loses its rows of V times y, which has `width`
+// entries, a constant. The next band loads while this one is multiplied.
+TLA_INLINE void TLA(deduct_column)(TLA_L(matrix) v, const tla_real *y, const int width, tla_matrix column, int row,
+                                   int step) {
+    tla_real next[TLA_QR_BAND];
+    TLA_SPACE tla_real *band = tla_at(column, row, 0);
+    const tla_long up = step * TLA_QR_BAND * column.stride;
+    TLA(load_band)(band, column.stride, column.rows - row, next);
+    TLA_ROLLED
+    for (; row >= 0; row -= step * TLA_QR_BAND, band -= up) {
+        tla_real x[TLA_QR_BAND];
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_BAND; i++) x[i] = next[i];
+        if (row >= step * TLA_QR_BAND) TLA(load_band)(band - up, column.stride, TLA_QR_BAND, next);
+        const TLA_LOCAL tla_real *held = v.data + row * TLA_HELD_PITCH(width);
+        TLA_UNROLL
+        for (int j = 0; j < width; j += 2) {
+            TLA_UNROLL
+            for (int i = 0; i < TLA_QR_BAND; i++) {
+                const TLA_P(pair) pair = *(const TLA_LOCAL TLA_P(pair) *)(held + (i * TLA_HELD_PITCH(width) + j));
+                x[i] = tla_fma(-pair.second, y[j + 1], tla_fma(-pair.first, y[j], x[i]));
+            }
+        }
+        TLA_SPACE tla_real *entry = band;
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_BAND; i++, entry += column.stride)
+            if (i < column.rows - row) *entry = x[i];
+    }
+}
+
+// The rows go upwards, so that the first are those that `project` has left in the cache.
+TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix c) {
+    const int count = h->y.rows, col = h->own.col;
+    const bool active = col < c.cols;
+    tla_real y[TLA_QR_BLOCK] = {0};
+    TLA_UNROLL
+    for (int first = 0; first < TLA_QR_BLOCK; first += TLA_QR_PANEL) {
+        if (!active || first >= h->padded) continue;
+        TLA_UNROLL
+        for (int j = 0; j < TLA_QR_PANEL; j++)
+            y[first + j] = first + j < count ? h->y.data[(first + j) * h->y.cols + col] : 0;
+    }
+    tla_sync();
+    int end = c.rows;
+    do {
+        const int rows = tla_min(end, h->held.rows), top = end - rows;
+        TLA(hold_rows)(h, top, h->whole ? 0 : rows);
+        const int row = tla_round_up(rows, TLA_QR_BAND) - (h->own.row + 1) * TLA_QR_BAND;
+        const tla_matrix column = tla_block(c, top, col, rows, 1);
+        if (active && row >= 0) {
+            if (h->padded == TLA_QR_PANEL)
+                TLA(deduct_column)(h->held, y, TLA_QR_PANEL, column, row, h->own.row_step);
+            else if (h->padded == 2 * TLA_QR_PANEL)
+                TLA(deduct_column)(h->held, y, 2 * TLA_QR_PANEL, column, row, h->own.row_step);
+            else
+                TLA(deduct_column)(h->held, y, TLA_QR_BLOCK, column, row, h->own.row_step);
+        }
+        tla_sync();
+        end = top;
+    } while (end > 0);
+    (void)team;
+}

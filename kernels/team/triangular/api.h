@@ -1,0 +1,13 @@
+// The public triangular solves.
+
+TLA_INLINE void TLA(team_lower_solve)(tla_team team, tla_matrix l, tla_matrix y, tla_matrix z, TLA_SPACE int *info) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&l, &y, &z, &info}}))
+        TLA(report)(team, info, TLA(checked_solve)(team, l, TLA_LOWER, y, z));
+    tla_barrier();
+}
+
+TLA_INLINE void TLA(team_upper_solve)(tla_team team, tla_matrix u, tla_matrix y, tla_matrix z, TLA_SPACE int *info) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&u, &y, &z, &info}}))
+        TLA(report)(team, info, TLA(checked_solve)(team, u, TLA_UPPER, y, z));
+    tla_barrier();
+}

@@ -1,0 +1,46 @@
+// Every form of the kernel API in a user's kernel, as NVIDIA's compilers make it.
+#include <stdlib.h>
+#include <string.h>
+
+#include "programs.h"
+
+// ptxas, which the simulator does not follow, may still fuse a product that names no rounding.
+static void assert_products_are_rounded(cl_kernel kernel) {
+    cl_program program = NULL;
+    size_t length = 0;
+    clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL);
+    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL);
+    char *ptx = calloc(length + 1, 1);
+    assert_int_equal(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof ptx, &ptx, NULL), CL_SUCCESS);
+    const char *loose = strstr(ptx, "\tmul.f");
+    if (loose) fail_with("this product may fuse: %.*s", (int)strcspn(loose, "\n"), loose);
+    free(ptx);
+}
+
+static void check_form(tla_context *ctx, tla_type type, api_form form, group_shape shape, problem_size size) {
+    assert_true(keeps_same_bits(ctx, type));
+    const forms_program program = build_forms(ctx, form, ALL_FAMILIES, type, shape);
+    assert_products_are_rounded(program.kernel);
+    check_forms(ctx, program, type, (problem_size){4, 3, 3, 1, 0});
+    check_forms(ctx, program, type, size);
+    clReleaseKernel(program.kernel);
+}
+
+static void global_forms(tla_context *ctx, tla_type type) {
+    check_form(ctx, type, GLOBAL_FORM, (group_shape){64, 1}, (problem_size){2, 67, 35, 5, 0});
+}
+
+// These operands fit beside the team's own local memory. A CUDA kernel cannot take them as arguments: see cuda.c.
+static void local_forms(tla_context *ctx, tla_type type) {
+    if (strcmp(device_of(ctx).driver, "nvrtc") == 0) skip();
+    check_form(ctx, type, LOCAL_FORM, (group_shape){15, 3}, (problem_size){2, 23, 19, 5, 0});
+}
+
+static void lane_forms(tla_context *ctx, tla_type type) {
+    check_form(ctx, type, LANE_FORM, (group_shape){4, 1}, (problem_size){4, 13, 11, 2, 0});
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST(global_forms), TEST(local_forms), TEST_IN_DOUBLE(lane_forms)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}

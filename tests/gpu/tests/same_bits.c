@@ -1,0 +1,56 @@
+// The library's kernels, as NVIDIA's compilers make them, give the host twin's bits and have no fault. The cases take
+// every routine in the registry. Compiling costs most, so they choose sizes that reach many paths with few kernels.
+#include "programs.h"
+
+// compare_launches would pass a device that only keeps within the bound.
+static void compare(tla_context *ctx, const char *names, tla_type type, problem_size size, launch how) {
+    assert_true(keeps_same_bits(ctx, type));
+    compare_routines(ctx, names, type, size, &how, 1);
+}
+
+// A tuned launch takes the smallest matrices by lanes when there are many, and others by their class of size.
+static const problem_size for_lanes = {131, 5, 3, 1, 0}, for_crews = {7, 16, 13, 1, 0}, for_teams = {4, 70, 35, 9, 0};
+
+static void a_first_solve(tla_context *ctx, tla_type type) { compare(ctx, "solve", type, for_crews, tuned_launch); }
+
+static void each_shape(tla_context *ctx, tla_type type) {
+    compare(ctx, NULL, type, for_lanes, tuned_launch);
+    compare(ctx, NULL, type, for_crews, tuned_launch);
+    compare(ctx, NULL, type, for_teams, team_launch);
+    compare(ctx, NULL, type, (problem_size){2, 70, 35, 9, 0}, shared_launch);
+}
+
+static void other_classes_of_size(tla_context *ctx, tla_type type) {
+    const problem_size sizes[] = {{11, 8, 7, 1, 0}, {5, 31, 29, 3, 0}, {4, 63, 50, 1, 0}};
+    FOR_EACH (size, sizes) compare(ctx, NULL, type, *size, tuned_launch);
+}
+
+// Least squares in one work-item's registers has a kernel for each m and n.
+static void other_sizes_in_registers(tla_context *ctx, tla_type type) {
+    for (int64_t m = 1; m <= 8; m++)
+        for (int64_t n = 1; n <= m; n++) compare(ctx, "lstsq", type, (problem_size){131, m, n, 1, 0}, tuned_launch);
+}
+
+// Only a large batch is solved in bands.
+static void other_numbers_of_bands(tla_context *ctx, tla_type type) {
+    const char *solves = "lower_solve upper_solve cho_solve";
+    compare(ctx, solves, type, (problem_size){701, 35, 35, 8, 0}, tuned_launch);
+    compare(ctx, solves, type, (problem_size){1703, 67, 67, 1, 0}, tuned_launch);
+}
+
+static void other_teams(tla_context *ctx, tla_type type) {
+    const problem_size several_blocks = {1, 133, 67, 34, 0};
+    compare(ctx, NULL, type, (problem_size){5, 12, 9, 11, 0}, team_launch);
+    compare(ctx, NULL, type, (problem_size){2, 41, 35, 3, 0}, (launch){"a team of 45", TLA_LAUNCH_TEAM, 45});
+    compare(ctx, NULL, type, several_blocks, team_launch);
+    compare(ctx, NULL, type, several_blocks, shared_launch);
+    compare(ctx, "eigh_tridiagonal", type, (problem_size){1, 131, 131, 1, 0}, team_launch);
+    compare(ctx, "solve solve_spd lstsq", type, (problem_size){1, 290, 261, 2, 0}, team_launch);
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST_IN_DOUBLE(a_first_solve),          TEST(each_shape),
+                               TEST_IN_DOUBLE(other_classes_of_size),  TEST_IN_DOUBLE(other_sizes_in_registers),
+                               TEST_IN_DOUBLE(other_numbers_of_bands), TEST_IN_DOUBLE(other_teams)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}

@@ -1,0 +1,25 @@
+// How the tests' kernels find a routine's operands, for both C and OpenCL C. Those of one matrix lie in one slab of
+// reals and one of integers.
+#ifndef TEAMLA_TEST_SLAB_H
+#define TEAMLA_TEST_SLAB_H
+
+enum { WORK = 12, PLACES };  // the scratch comes after the most parameters that a routine may have
+
+typedef struct {
+    int offset, rows, cols, stride;  // the offset is 0 for an operand that is left out
+} slab_place;
+
+typedef struct {
+    int routine, m, n, k, r;
+    int reals, integers;
+    slab_place place[PLACES];
+} slab_layout;
+
+enum { MOST_LANE_REALS = 6144, MOST_LANE_INTEGERS = 256 };
+
+#ifndef __OPENCL_C_VERSION__
+typedef void forms_kernel(const slab_layout *layout, void *all_reals, int *all_integers, void *local_reals,
+                          void *local_integers);
+#endif
+
+#endif

@@ -1,0 +1,58 @@
+// Usage: write_forms FOLDER
+// Turns the registry's kernel forms into source: team_calls.h and lane_calls.h, which complete team_forms.cl and
+// lane_forms.cl, and work_size.c.
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "forms.h"
+
+static void write_to(const char *file) {
+    if (!freopen(file, "w", stdout)) err(EXIT_FAILURE, "%s", file);
+    puts("// Written by write_forms.c, from the registry.");
+}
+
+static void declare(const parameter *p, int index, bool team) {
+    const bool view = team && is_view(p), integers = p->role & INTEGERS;
+    printf("        __attribute__((unused)) %s", view ? "matrix " : integers ? "SPACE int *" : "SPACE real *");
+    for (const char *c = p->name; *c; c++)
+        if (*c != '>') putchar(*c == '-' ? '_' : *c);
+    printf(" = %s(s, %d);\n", view ? "view" : integers ? "integers" : "reals", index);
+}
+
+static void write_calls(const char *file, bool team) {
+    write_to(file);
+    puts("HELPER void run(const slab *s) {");
+    if (team) puts("    const tla_team team = s->team;");
+    puts("    __attribute__((unused)) const int m = s->layout->m, n = s->layout->n, k = s->layout->k, r = "
+         "s->layout->r;\n"
+         "    __attribute__((unused)) SPACE real *work = reals(s, WORK);\n"
+         "    switch (s->layout->routine) {");
+    for (int index = 0; routine_at(index); index++) {
+        const check_routine *r = routine_at(index);
+        const char *call = team ? r->team_form : r->lane_form;
+        if (!call) continue;
+        printf("#if FAMILY < 0 || FAMILY == %d\n    case %d: {\n", family_of(index), index);
+        for (int i = 0; i < MOST_PARAMETERS && r->parameters[i].name; i++) declare(&r->parameters[i], i, team);
+        printf("        %s;\n    } break;\n#endif\n", call);
+    }
+    puts("    }\n}");
+}
+
+static void write_work_size(const char *file) {
+    write_to(file);
+    puts("#include <teamla/kernel.h>\n#include \"forms.h\"\n"
+         "int64_t work_size(int routine, int64_t m, int64_t n, int64_t k) {");
+    for (int index = 0; routine_at(index); index++)
+        if (routine_at(index)->work) printf("    if (routine == %d) return %s;\n", index, routine_at(index)->work);
+    puts("    return 0;\n}");
+}
+
+int main(int argc, char **argv) {
+    if (argc != 2 || chdir(argv[1])) errx(EXIT_FAILURE, "give the folder to write in");
+    write_calls("team_calls.h", true);
+    write_calls("lane_calls.h", false);
+    write_work_size("work_size.c");
+    return fclose(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+}

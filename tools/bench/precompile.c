@@ -1,0 +1,58 @@
+#include "precompile.h"
+
+#include <err.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "ours.h"
+#include "sweep.h"
+
+// Larger sizes and batches than these take the same kernels.
+enum { LARGEST_N = 256, MATRICES_A_UNIT = 4 };
+
+static void call_once(tla_context *context, const options *o, const tla_device_info *device, problem p) {
+    if (p.n > LARGEST_N) p.m = p.n = LARGEST_N;
+    if (p.k > LARGEST_N) p.k = LARGEST_N;
+    if (p.m > TLA_LANE_MAX_N && p.batch > MATRICES_A_UNIT * device->compute_units)
+        p.batch = MATRICES_A_UNIT * device->compute_units;
+    ours side = prepare_ours(context, &p, device->id != NULL);
+    side.method = o->method;
+    time_ours(&side, CLOCK_MONOTONIC);
+    release_ours(&side);
+}
+
+// The jobs take turns with the rows, or with a sweep's settings.
+static void do_job(const options *o, int job) {
+    tla_context *context = open_device(o);
+    const tla_device_info device = describe_device(context);
+    const row_list list = select_rows(o, device.kind == TLA_DEVICE_GPU, 1);
+    for (size_t i = (size_t)job; i < list.count && !o->sweep; i += (size_t)o->jobs)
+        call_once(context, o, &device, list.rows[i].problem);
+    tla_close(context);
+
+    const setting *settings = sweep_settings(o, &device);
+    for (int s = 0; o->sweep && settings[s].defines; s++) {
+        if (s % o->jobs != job) continue;
+        context = open_with_setting(o, &settings[s]);
+        for (size_t i = 0; context && i < list.count; i++) call_once(context, o, &device, list.rows[i].problem);
+        tla_close(context);
+    }
+    free(list.rows);
+}
+
+void precompile(const options *o) {
+    for (int job = 0; job < o->jobs; job++) {
+        const pid_t child = fork();
+        if (child < 0) err(1, "fork");
+        if (child > 0) continue;
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        // Whatever fails here fails again, and is reported, when it is measured.
+        if (freopen("/dev/null", "w", stderr)) do_job(o, job);
+        _exit(0);
+    }
+    while (wait(NULL) > 0) continue;
+}

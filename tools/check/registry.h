@@ -1,0 +1,80 @@
+// Every routine is registered here once. `teamla check` and all the tests that loop over routines read this: the
+// hashes, the robustness tests, the comparisons of launch shapes, the scaling property and the kernel API's forms.
+#ifndef TEAMLA_TOOLS_REGISTRY_H
+#define TEAMLA_TOOLS_REGISTRY_H
+
+#include <stdbool.h>
+#include <teamla/teamla.h>
+
+enum { MOST_PARAMETERS = 12 };
+
+// A parameter's role, as the manual describes it.
+enum {
+    IN = 1 << 0,
+    OUT = 1 << 1,  // with IN: the routine adds into it
+    OPTIONAL = 1 << 2,
+    DOMINANT = 1 << 3,    // a random one needs a large positive diagonal
+    FACTORISED = 1 << 4,  // any entry of it that is not finite makes `info` positive
+    LOGARITHM = 1 << 5,   // it shifts where other results scale
+    PIVOTS = 1 << 6,
+    PICKS = 1 << 7,
+    INFO = 1 << 8,
+    INTEGERS = PIVOTS | PICKS | INFO,
+
+    // Where the kernel API differs.
+    FORM_POINTER = 1 << 9,      // a team form takes no view of it, as of integers and 1 x 1 operands
+    FORM_REQUIRED = 1 << 10,    // it is not optional
+    FORM_APART = 1 << 11,       // it replaces no input
+    FORM_OVERWRITES = 1 << 12,  // this input is overwritten
+    FORM_TRANSPOSES = 1 << 13   // the form is given its transpose
+};
+
+typedef struct {
+    const char *name;   // as the library's messages have it
+    const char *shape;  // rows and columns, each 'm', 'n', 'k', 'r' or '1'
+    unsigned role;
+    // Where an input comes from: one of problem.h's inputs, as in "tall", or another routine's output, as in
+    // "lu:f->piv". A final ' transposes it. An optional input without a source is left out.
+    const char *source;
+    const char *replaces;  // the input that an output may be
+} parameter;
+
+struct answer;
+
+typedef struct {
+    const char *name;      // in `teamla check`
+    const char *function;  // of the host API
+    // The operands are in the order of `parameters`, with NULL for one that is left out.
+    tla_status (*call)(tla_context *ctx, const tla_array *const *operands);
+    // The residual over the size of its terms. A sound routine keeps it to a few roundings.
+    long double (*residual)(const struct answer *r);
+    parameter parameters[MOST_PARAMETERS];
+
+    // The call in a user's kernel, if there is one. It may use `team`, `work`, the sizes m, n, k and r, and each
+    // parameter by its name, where f->a is f_a. The tests define TEAM, FORM, LANE and MAKE.
+    const char *team_form, *lane_form;
+    const char *work;  // the elements that those need at `work`, from the sizes
+
+    // The bound on the difference from the twin, over eps. NULL: 50 n times each output's largest entry.
+    long double (*bound)(const struct answer *r);
+    int notes;      // bits of `info` that are no failure
+    bool any_size;  // n may exceed TLA_MAX_N
+    bool tall;      // m < n is refused
+    bool rescales;  // it overflows only if its result does
+} check_routine;
+
+// The routines whose bits are pinned together. Both lists end with an entry that has no name.
+typedef struct {
+    const char *name;
+    const check_routine *routines;
+} check_family;
+extern const check_family families[];
+
+// Routines are numbered from 0, family by family.
+int routine_count(void);
+const check_routine *routine_at(int index);  // NULL after the last
+int family_of(int index);
+int routine_named(const char *name);                            // -1 if there is none
+int parameter_named(const check_routine *r, const char *name);  // likewise
+
+#endif

@@ -1,0 +1,95 @@
+#include "scaling.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+
+static int exponent_at(const tla_array *exponents, int64_t m, int64_t i) { return (int)dense_get(exponents, m, i, 0); }
+
+// The exponent that brings a column's largest entry into [1, 2), once its rows are scaled. A scaled entry is never
+// formed on the way, as it might leave the range.
+static int normalising_exponent(const tla_array *a, int64_t m, int64_t col, const tla_array *rows) {
+    int largest = INT_MIN;
+    for (int64_t row = 0; row < a->rows; row++) {
+        const double entry = dense_get(a, m, row, col);
+        if (entry == 0 || !isfinite(entry)) continue;
+        const int exponent = ilogb(entry) + exponent_at(rows, m, row);
+        if (exponent > largest) largest = exponent;
+    }
+    return largest == INT_MIN ? 0 : -largest;
+}
+
+static void normalise_columns(tla_array a, const tla_array *rows, const tla_array *cols) {
+    for (int64_t m = 0; m < a.batch; m++)
+        for (int64_t col = 0; col < a.cols; col++) dense_set(cols, m, col, 0, normalising_exponent(&a, m, col, rows));
+}
+
+static void normalise_diagonal(const tla_array *a, const tla_array *exponents) {
+    for (int64_t m = 0; m < a->batch; m++)
+        for (int64_t i = 0; i < a->rows; i++) {
+            const double entry = dense_get(a, m, i, i);
+            const int exponent = entry > 0 && isfinite(entry) ? -ilogb(entry) / 2 : 0;
+            dense_set(exponents, m, i, 0, exponent);
+        }
+}
+
+// `to` is `from` times 2^(rows[i] + sign * cols[j]), and may be the same array.
+static void scale(const tla_array *from, const tla_array *rows, int sign, const tla_array *cols, const tla_array *to) {
+    for (int64_t m = 0; m < to->batch; m++)
+        for (int64_t row = 0; row < to->rows; row++)
+            for (int64_t col = 0; col < to->cols; col++) {
+                const int exponent = exponent_at(rows, m, row) + sign * exponent_at(cols, m, col);
+                dense_set(to, m, row, col, ldexp(dense_get(from, m, row, col), exponent));
+            }
+}
+
+static scaling new_scaling(const tla_array *a) {
+    return (scaling){dense_zeros(type_of(a), a->batch, a->rows, a->cols), dense_zeros(TLA_I32, a->batch, a->rows, 1),
+                     dense_zeros(TLA_I32, a->batch, a->cols, 1)};
+}
+
+scaling equilibrate(const tla_array *a, bool symmetric) {
+    const scaling s = new_scaling(a);
+    if (symmetric) {
+        normalise_diagonal(a, &s.rows);
+        normalise_diagonal(a, &s.cols);
+    } else {
+        normalise_columns(tla_transposed(*a), &s.cols, &s.rows);
+        normalise_columns(*a, &s.rows, &s.cols);
+    }
+    scale(a, &s.rows, 1, &s.cols, &s.a);
+    return s;
+}
+
+scaling equilibrate_columns(const tla_array *a) {
+    const scaling s = new_scaling(a);
+    normalise_columns(*a, &s.rows, &s.cols);
+    scale(a, &s.rows, 1, &s.cols, &s.a);
+    return s;
+}
+
+void free_scaling(const scaling *s) {
+    free(s->a.data);
+    free(s->rows.data);
+    free(s->cols.data);
+}
+
+// (RAC)Y = RBD, where D normalises each right-hand side, and then X = CY/D.
+void solve_scaled(const scaling *s, const solver *factor, const tla_array *b, const tla_array *x) {
+    for (int64_t m = 0; m < x->batch; m++)
+        for (int64_t row = 0; row < x->rows; row++)
+            for (int64_t col = 0; col < x->cols; col++)
+                dense_set(x, m, row, col, b ? dense_get(b, m, row, col) : row == col);
+    const tla_array sides = dense_zeros(TLA_I32, x->batch, x->cols, 1);
+    normalise_columns(*x, &s->rows, &sides);
+    scale(x, &s->rows, 1, &sides, x);
+    solve_with(factor, x, x);
+    scale(x, &s->cols, -1, &sides, x);
+    free(sides.data);
+}
+
+int determinant_exponent(const scaling *s, int64_t m) {
+    int sum = 0;
+    for (int64_t i = 0; i < s->a.rows; i++) sum += exponent_at(&s->rows, m, i) + exponent_at(&s->cols, m, i);
+    return sum;
+}
