@@ -14,14 +14,27 @@ add_library(teamla-bench-common STATIC batch.c problem.c system.c verify.c)
 target_link_libraries(teamla-bench-common PUBLIC Threads::Threads m)
 
 add_executable(teamla-bench
-    main.c measure.c options.c ours.c peak.c peer.c precompile.c report.c start.c sweep.c targets.c)
+    main.c measure.c options.c ours.c peak.c peer.c precompile.c report.c scan.c standings.c start.c sweep.c targets.c)
 target_link_libraries(teamla-bench PRIVATE teamla-bench-common teamla::teamla)
 
-# LAPACKE gives only the Fortran prototypes, so every routine is sure to be OpenBLAS's own.
-add_executable(teamla-bench-openblas peers/openblas.c peers/serve.c)
-target_include_directories(teamla-bench-openblas SYSTEM PRIVATE ${BENCH_LAPACKE_INCLUDE_DIRS})
-target_link_libraries(teamla-bench-openblas PRIVATE teamla-bench-common PkgConfig::BENCH_OPENBLAS)
-add_dependencies(teamla-bench teamla-bench-openblas)
+# The system's headers give only the prototypes, so every routine is sure to be the linked library's own.
+function(add_cpu_peer name)
+  add_executable(teamla-bench-${name} peers/${name}.c peers/lapack.c peers/serve.c)
+  target_include_directories(teamla-bench-${name} SYSTEM PRIVATE ${BENCH_LAPACKE_INCLUDE_DIRS} ${BENCH_OPENBLAS_INCLUDE_DIRS})
+  target_link_libraries(teamla-bench-${name} PRIVATE teamla-bench-common ${ARGN})
+  add_dependencies(teamla-bench teamla-bench-${name})
+endfunction()
+
+set(TEAMLA_PEERS "" CACHE PATH "A prefix with OpenBLAS or MKL for teamla-bench, as tools/get-peers makes")
+if(TEAMLA_PEERS AND EXISTS ${TEAMLA_PEERS}/lib/libopenblas.so.0)
+  add_cpu_peer(openblas ${TEAMLA_PEERS}/lib/libopenblas.so.0)
+else()
+  add_cpu_peer(openblas PkgConfig::BENCH_OPENBLAS)
+endif()
+if(TEAMLA_PEERS AND EXISTS ${TEAMLA_PEERS}/include/mkl.h)
+  add_cpu_peer(mkl ${TEAMLA_PEERS}/lib/libmkl_rt.so)
+  target_include_directories(teamla-bench-mkl SYSTEM PRIVATE ${TEAMLA_PEERS}/include)
+endif()
 
 # Only this peer loads NVIDIA's libraries, so teamla-bench starts without them. XsyevBatched needs a recent toolkit.
 if(NOT TEAMLA_SANITIZE)

@@ -1,4 +1,4 @@
-// teamla-bench: teamla's speed beside that of OpenBLAS, or of cuBLAS and cuSOLVER. See docs/performance.md.
+// teamla-bench: teamla's speed beside that of OpenBLAS and MKL, or of cuBLAS and cuSOLVER. See docs/performance.md.
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include "sweep.h"
 #include "system.h"
 
-static const double latency_limit = 100e-6, cold_start_limit = 5, warm_start_limit = 0.3;
+static const double latency_limit = 100e-6, cold_start_limit = 2.5, warm_start_limit = 0.3;
 
 // PoCL counts the machine's cores, not those that this process may use. Its variable has had two names.
 static void confine_driver(const options *o) {
@@ -32,6 +32,18 @@ static bench open_bench(const options *o, tla_device_info *device) {
     return b;
 }
 
+// Without --peer, a GPU races NVIDIA's libraries, and a CPU OpenBLAS and any MKL.
+static void open_peers(bench *b, const tla_device_info *device, char *description, size_t size) {
+    const bool gpu = device->kind == TLA_DEVICE_GPU;
+    for (peer_kind kind = 0; kind < NO_PEER; kind++) {
+        const bool natural = (kind == NVIDIA) == gpu && (kind != MKL || peer_is_built(MKL));
+        if (b->options->peer == PEER_KIND_COUNT ? !natural : kind != b->options->peer) continue;
+        peer *opened = b->peers[b->peer_count++] = open_peer(kind, b->cores, b->options->peer_core, device->id);
+        const size_t used = strlen(description);
+        snprintf(description + used, size - used, "%s%s", used ? " and " : "", peer_description(opened));
+    }
+}
+
 // A simulator's wall time is that of the processor that runs it.
 static bool is_simulated(const tla_device_info *device) { return strcasestr(device->name, "simulat"); }
 
@@ -48,23 +60,24 @@ int main(int argc, char **argv) {
     confine_driver(&o);
     precompile(&o);
 
-    const problem small = {SOLVE, o.f64, 8, 8, 1, 1}, typical = {SOLVE, o.f64, 100, 100, 1, 64};
+    const problem small = {SOLVE, o.f64, 8, 8, 1, 1, false}, typical = {SOLVE, o.f64, 100, 100, 1, 64, false};
     measurement cold = {0}, warm = {0};
     if (o.selected[START]) measure_start(&o, &typical, &cold, &warm);
 
     tla_device_info device;
     bench b = open_bench(&o, &device);
     const bool gpu = device.kind == TLA_DEVICE_GPU, timed = !is_simulated(&device);
-    const peer_kind natural = gpu ? NVIDIA : OPENBLAS, kind = o.peer == PEER_KIND_COUNT ? natural : o.peer;
-    const row_list list = select_rows(&o, gpu, gpu ? 1 : b.cores);
-    for (size_t i = 0; i < list.count && kind != natural; i++) list.rows[i].target = 0;
-    if (list.count && kind != NO_PEER && !o.sweep && timed) b.peer = open_peer(kind, b.cores, o.peer_core, device.id);
+    const row_list list = select_rows(&o, &device, gpu ? 1 : b.cores);
+    const bool is_foreign = o.peer != PEER_KIND_COUNT && (o.peer == NVIDIA) != gpu;
+    for (size_t i = 0; i < list.count && is_foreign; i++) list.rows[i].target = 0;
+    char peers[MAX_PEERS * sizeof(reply)] = "";
+    if (list.count && !o.sweep && timed) open_peers(&b, &device, peers, sizeof peers);
 
     report r = {.csv = csv,
                 .table = !o.csv,
                 .timed = timed,
                 .device = device.name,
-                .peer = b.peer ? peer_description(b.peer) : "",
+                .peer = peers,
                 .setting = "",
                 .cores = gpu ? 0 : b.cores};
     if (list.count && timed && o.f64) r.peak[1] = measure_peak(&b, true);
@@ -86,8 +99,9 @@ int main(int argc, char **argv) {
     }
     report_summary(&r);
 
+    free(r.standings.results);
     free(list.rows);
-    close_peer(b.peer);
+    for (int i = 0; i < b.peer_count; i++) close_peer(b.peers[i]);
     tla_close(b.context);
     if (o.save && (ferror(csv) || fclose(csv))) errx(1, "cannot write %s", o.save);
     if (fflush(stdout) || ferror(stdout)) err(1, "standard output");

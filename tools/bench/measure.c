@@ -2,7 +2,9 @@
 
 #include <err.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "ours.h"
 #include "system.h"
@@ -26,26 +28,46 @@ tla_device_info describe_device(tla_context *context) {
     return device;
 }
 
+// One of the peers' ways to do the work.
 typedef struct {
-    int count, fastest, last_run;
-    reply best[MAX_VARIANTS];
+    peer *peer;
+    int variant;
+    reply best;
+} contender;
+
+typedef struct {
+    contender all[MAX_PEERS * MAX_VARIANTS];
+    int count, fastest;
 } contest;
 
-// The first round pays for whatever the peer sets up lazily, so no variant is judged by it alone.
+static contest prepare_contest(const bench *b, const problem *p) {
+    contest c = {0};
+    for (int i = 0; i < b->peer_count; i++)
+        for (int variant = 0, count = peer_prepare(b->peers[i], p); variant < count; variant++)
+            c.all[c.count++] = (contender){.peer = b->peers[i], .variant = variant};
+    return c;
+}
+
+// The first round pays for whatever a peer sets up lazily, so no variant is judged by it alone.
 static void run_peer_round(const bench *b, contest *c, int round) {
-    for (int v = 0; v < c->count; v++) {
-        if (round > 1 && c->best[v].value > contention_margin * c->best[c->fastest].value) continue;
-        const reply timing = peer_time(b->peer, v, b->clock);
+    for (int i = 0; i < c->count; i++) {
+        contender *one = &c->all[i];
+        if (round > 1 && one->best.value > contention_margin * c->all[c->fastest].best.value) continue;
+        const reply timing = peer_time(one->peer, one->variant, b->clock);
         if (round == 0 && isinf(timing.value)) warnx("the peer cannot run %s at this size", timing.text);
-        if (round == 0 || timing.value < c->best[v].value) c->best[v] = timing;
-        if (c->best[v].value < c->best[c->fastest].value) c->fastest = v;
-        c->last_run = v;
+        if (round == 0 || timing.value < one->best.value) one->best = timing;
+        if (one->best.value < c->all[c->fastest].best.value) c->fastest = i;
     }
 }
 
-static bool peer_failed(const bench *b, const contest *c, const problem *p) {
-    if (c->last_run != c->fastest) peer_time(b->peer, c->fastest, b->clock);
-    return report_wrong(p, peer_description(b->peer), peer_count_wrong(b->peer));
+// Checks the fastest contender's results, and enters its time.
+static void add_winner(const bench *b, const contender *winner, const problem *p, measurement *m) {
+    const char *library = peer_description(winner->peer);
+    peer_time(winner->peer, winner->variant, b->clock);
+    m->failed = report_wrong(p, library, peer_count_wrong(winner->peer));
+    m->peer_seconds = winner->best.value;
+    snprintf(m->peer_variant.text, sizeof m->peer_variant.text, "%.*s %.100s", (int)strcspn(library, " "), library,
+             winner->best.text);
 }
 
 static bool wants_round(const bench *b, int round, double start) {
@@ -71,22 +93,18 @@ measurement measure(const bench *b, const problem *p) {
     measurement m = {.seconds = INFINITY};
     ours o = prepare_ours(b->context, p, b->resident);
     o.method = b->options->method;
-    contest c = {.count = b->peer ? peer_prepare(b->peer, p) : 0};
+    contest c = prepare_contest(b, p);
 
-    // Round 0 is the warm-up, which compiles our kernels.
+    // Round 0 is the warm-up, which compiles our kernels. After round 1 the slow variants drop out.
     double start = 0;
     for (int round = 0; o.status == TLA_OK && wants_round(b, round, start); round++) {
         m.seconds = fmin(m.seconds, time_ours(&o, b->clock));
-        if (round == 0) start = seconds_on(CLOCK_MONOTONIC);
         run_peer_round(b, &c, round);
+        if (round <= 1) start = seconds_on(CLOCK_MONOTONIC);
     }
     m.failed = ours_failed(&o);
-    if (!m.failed && c.count && isfinite(c.best[c.fastest].value)) {
-        m.failed = peer_failed(b, &c, p);
-        m.peer_variant = c.best[c.fastest];
-        m.peer_seconds = m.peer_variant.value;
-    }
-    if (b->peer) peer_release(b->peer);
+    if (!m.failed && c.count && isfinite(c.all[c.fastest].best.value)) add_winner(b, &c.all[c.fastest], p, &m);
+    for (int i = 0; i < b->peer_count; i++) peer_release(b->peers[i]);
 
     if (p->m <= TLA_LANE_MAX_N) {
         m.memory_seconds = INFINITY;
@@ -94,7 +112,8 @@ measurement measure(const bench *b, const problem *p) {
             m.memory_seconds = fmin(m.memory_seconds, time_memory_pass(&o, b->clock));
     }
     release_ours(&o);
-    if (p->work == EIGH && p->n <= LARGEST_JACOBI && b->options->method == TLA_EIGH_AUTO && !b->options->sweep)
+    if (p->work == EIGH && p->n <= LARGEST_JACOBI && b->options->method == TLA_EIGH_AUTO && !b->options->sweep &&
+        !b->options->scan)
         add_jacobi(b, p, &m);
     return m;
 }

@@ -4,10 +4,13 @@
 
 #include "options.h"
 
+enum { MAX_PEERS = 2 };
+
 typedef struct {
     const options *options;
     tla_context *context;
-    peer *peer;  // or NULL
+    peer *peers[MAX_PEERS];  // the fastest counts
+    int peer_count;
     clockid_t clock;
     int cores;
     bool resident;

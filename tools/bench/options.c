@@ -10,20 +10,23 @@ static const char usage[] =
     "Usage: teamla-bench [OPTION]... [WORK]...\n"
     "Times teamla and a peer in turn on the same cores and data, and checks every result.\n"
     "\n"
-    "WORK (default: all): lu lu_solve lu_inverse solve cholesky_lower cholesky lower_solve cho_solve qr lstsq\n"
-    "eigh matmul block_sum; latency (a warm call on one 8 x 8 system); start (a new process's first call).\n"
+    "WORK (default: all): lu lu_solve lu_inverse solve cholesky_lower cholesky lower_solve cho_solve solve_spd qr\n"
+    "lstsq eigh matmul block_sum; latency (a warm call on one 8 x 8 system); start (a new process's first call).\n"
     "\n"
     "  --size LIST       sizes in place of the table's, such as 64,100; also 2048x512 for qr, lstsq, block_sum\n"
     "  --rhs K           right-hand sides\n"
-    "  --batch COUNT     matrices (default: about 32 MB); with fewer than cores, OpenBLAS uses its threads\n"
+    "  --batch COUNT     matrices (default: about 32 MB); with fewer than cores, a peer uses its threads\n"
     "  --precision P     double, float or both (the default)\n"
+    "  --layout L        teamla's operands: rows (the default), columns or both (the default of a scan)\n"
+    "  --scan SEED       draw work, sizes, batches and layouts from a seed above 0, and list the worst ratios\n"
+    "  --draws COUNT     problems in a scan (default: 200)\n"
     "  --repeats COUNT   timed runs of each side, of which the best counts (default: 0.3 s of them, at least 2)\n"
     "  --device D        host, cpu, gpu, an index or part of a name\n"
     "  --team SIZE       one team a matrix, of this size\n"
     "  --shape S         the launch shape: auto, team, lane or shared\n"
     "  --method M        eigh's method: auto, jacobi or tridiagonal\n"
     "  --resident        keep teamla's operands in device buffers (always so on a GPU)\n"
-    "  --peer P          openblas, nvidia or none (default: nvidia on a GPU, else openblas)\n"
+    "  --peer P          openblas, mkl, nvidia or none (default: nvidia on a GPU, else the faster of the others)\n"
     "  --peer-core NAME  OpenBLAS's kernels, such as SkylakeX, for a processor that it does not know\n"
     "  --one-core        run both sides on one core and time them by CPU clock, for a busy machine\n"
     "  --sweep           time teamla alone, changing one parameter of the device's profile at a time\n"
@@ -73,7 +76,7 @@ static void select_work(options *o, char **names, int count) {
     for (int i = 0; i < count; i++) o->selected[parse_work(names[i])] = true;
     if (o->named) return;
     for (int w = 0; w < WORK_COUNT; w++) o->selected[w] = true;
-    o->selected[LATENCY] = o->selected[START] = !o->sizes && !o->sweep;
+    o->selected[LATENCY] = o->selected[START] = !o->sizes && !o->sweep && !o->scan;
 }
 
 options parse_options(int argc, char **argv) {
@@ -82,6 +85,9 @@ options parse_options(int argc, char **argv) {
         {"rhs", required_argument, NULL, 'k'},
         {"batch", required_argument, NULL, 'b'},
         {"precision", required_argument, NULL, 'p'},
+        {"layout", required_argument, NULL, 'l'},
+        {"scan", required_argument, NULL, 'x'},
+        {"draws", required_argument, NULL, 'D'},
         {"device", required_argument, NULL, 'd'},
         {"repeats", required_argument, NULL, 'r'},
         {"team", required_argument, NULL, 't'},
@@ -99,11 +105,12 @@ options parse_options(int argc, char **argv) {
         {0},
     };
     static const char *const precisions[] = {"double", "float", "both"};
+    static const char *const layouts[] = {"rows", "columns", "both"};
     static const char *const shapes[] = {"auto", "team", "lane", "shared"};
     static const char *const methods[] = {"auto", "jacobi", "tridiagonal"};
 
-    options o = {.peer = PEER_KIND_COUNT};
-    unsigned precision = 2;
+    options o = {.peer = PEER_KIND_COUNT, .draws = 200};
+    unsigned precision = 2, layout = 3;
     for (int letter = 0, index = 0; (letter = getopt_long(argc, argv, "", known, &index)) != -1;) {
         const char *name = known[index].name;
         switch (letter) {
@@ -111,6 +118,9 @@ options parse_options(int argc, char **argv) {
         case 'k': o.rhs = parse_count(name, optarg); break;
         case 'b': o.batch = parse_count(name, optarg); break;
         case 'p': precision = parse_choice(name, optarg, precisions, 3); break;
+        case 'l': layout = parse_choice(name, optarg, layouts, 3); break;
+        case 'x': o.scan = parse_count(name, optarg); break;
+        case 'D': o.draws = parse_count(name, optarg); break;
         case 'd': o.device = optarg; break;
         case 'r': o.repeats = parse_count(name, optarg); break;
         case 't': o.team = parse_count(name, optarg); break;
@@ -130,8 +140,12 @@ options parse_options(int argc, char **argv) {
     }
     if (o.csv && o.save) errx(2, "give --csv or --save, not both");
     if (o.jobs > MAX_JOBS) errx(2, "--jobs takes at most %d", MAX_JOBS);
+    if (o.scan && o.sizes) errx(2, "give --scan or --size, not both");
+    o.row_major = layout != 1;
+    o.column_major = layout == 3 ? o.scan != 0 : layout != 0;
     o.f64 = precision != 1;
     o.f32 = precision != 0;
     select_work(&o, argv + optind, argc - optind);
+    if (o.scan && (o.selected[LATENCY] || o.selected[START])) errx(2, "--scan draws routines, not latency or start");
     return o;
 }

@@ -12,12 +12,14 @@ enum { LATENCY = WORK_COUNT, START, SELECTION_COUNT };
 typedef struct {
     bool selected[SELECTION_COUNT];
     bool named;  // the selection is the user's own
-    bool f64, f32;
+    bool f64, f32, row_major, column_major;
     const char *sizes;  // NULL: the table's
     int rhs;            // 0: the table's
     int batch;          // 0: the table's
     int repeats;        // 0: as many as the time for a row holds
     int jobs;           // 0: compile each kernel when it is first needed
+    int scan;           // the seed; 0: no scan
+    int draws;
     const char *device, *peer_core, *save;
     int64_t team;
     tla_launch_shape launch_shape;

@@ -23,6 +23,7 @@ static tla_status call(const ours *o, work w) {
     case CHOLESKY: return tla_cholesky(ctx, &cholesky, a);
     case LOWER_SOLVE: return tla_lower_solve(ctx, a, b, b, info);
     case CHO_SOLVE: return tla_cho_solve(ctx, &cholesky, b, b);
+    case SOLVE_SPD: return tla_solve_spd(ctx, a, b, b, info);
     case QR: return tla_qr(ctx, &(tla_qr_factor){*a, o->arrays[VALUES], *info}, a);
     case LSTSQ: return tla_lstsq(ctx, a, b, c, info);
     case EIGH: return tla_eigh(ctx, a, &o->arrays[VALUES], a, info, o->method);
@@ -61,12 +62,15 @@ static tla_array describe(const ours *o, operand which) {
     const problem *p = &o->batch.problem;
     const shape s = operand_shape(p, which);
     const tla_type real = p->f64 ? TLA_F64 : TLA_F32, type = which == PIVOTS || which == INFO ? TLA_I32 : real;
-    return o->resident ? tla_device_array(o->buffers[which], 0, type, p->batch, s.rows, s.cols)
-                       : tla_host_array(o->batch.data[which], type, p->batch, s.rows, s.cols);
+    const shape stored = p->column_major ? (shape){s.cols, s.rows} : s;
+    const tla_array a = o->resident ? tla_device_array(o->buffers[which], 0, type, p->batch, stored.rows, stored.cols)
+                                    : tla_host_array(o->batch.data[which], type, p->batch, stored.rows, stored.cols);
+    return p->column_major ? tla_transposed(a) : a;
 }
 
 ours prepare_ours(tla_context *context, const problem *p, bool resident) {
     ours o = {.context = context, .resident = resident, .batch = new_batch(p, 0)};
+    o.batch.column_major = p->column_major;
     fill_inputs(&o.batch);
     for (operand which = A; which < OPERAND_COUNT; which++) {
         if (resident) o.buffers[which] = upload(&o, which);

@@ -14,14 +14,14 @@
 
 #include "system.h"
 
-const char *const peer_names[PEER_KIND_COUNT] = {"openblas", "nvidia", "none"};
+const char *const peer_names[PEER_KIND_COUNT] = {"openblas", "mkl", "nvidia", "none"};
 
 typedef struct {
     pid_t pid;
     int socket;
 } worker;
 
-// OpenBLAS's threads contend for a lock on small matrices, so a batch goes to one single-threaded process a core. With
+// A library's threads contend for a lock on small matrices, so a batch goes to one single-threaded process a core. With
 // fewer matrices than cores it goes to one more process, which has them all. A GPU has only that one.
 struct peer {
     peer_kind kind;
@@ -36,6 +36,7 @@ static void become_worker(const char *program, int first_core, int cores, const 
     char threads[16];
     snprintf(threads, sizeof threads, "%d", cores);
     setenv("OPENBLAS_NUM_THREADS", threads, 1);
+    setenv("MKL_NUM_THREADS", threads, 1);
     setenv("OMP_NUM_THREADS", threads, 1);
     // Some machines set these two, and they select slower kernels.
     unsetenv("OPENBLAS_CORETYPE");
@@ -48,11 +49,26 @@ static void become_worker(const char *program, int first_core, int cores, const 
     _exit(1);
 }
 
-static worker start_worker(peer_kind kind, int first_core, int cores, const char *core_type) {
-    char self[PATH_MAX], program[PATH_MAX + 32];
+typedef struct {
+    char text[PATH_MAX + 32];
+} path;
+
+static path program_of(peer_kind kind) {
+    char self[PATH_MAX];
+    path program;
     if (!realpath("/proc/self/exe", self)) err(1, "/proc/self/exe");
-    snprintf(program, sizeof program, "%s/teamla-bench-%s", dirname(self), peer_names[kind]);
-    if (access(program, X_OK)) errx(2, "the peer %s was not built: there is no %s", peer_names[kind], program);
+    snprintf(program.text, sizeof program.text, "%s/teamla-bench-%s", dirname(self), peer_names[kind]);
+    return program;
+}
+
+bool peer_is_built(peer_kind kind) {
+    const path program = program_of(kind);
+    return access(program.text, X_OK) == 0;
+}
+
+static worker start_worker(peer_kind kind, int first_core, int cores, const char *core_type) {
+    const path program = program_of(kind);
+    if (!peer_is_built(kind)) errx(2, "the peer %s was not built: there is no %s", peer_names[kind], program.text);
 
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets)) err(1, "socketpair");
@@ -60,7 +76,7 @@ static worker start_worker(peer_kind kind, int first_core, int cores, const char
     if (pid < 0) err(1, "fork");
     if (pid == 0) {
         dup2(sockets[1], STDIN_FILENO);
-        become_worker(program, first_core, cores, core_type);
+        become_worker(program.text, first_core, cores, core_type);
     }
     close(sockets[1]);
     return (worker){pid, sockets[0]};
@@ -88,9 +104,9 @@ static reply ask(const peer *p, request r) {
     return collect(p, r.command);
 }
 
-// Idle OpenBLAS threads spin, which would take cores from us. So a process with threads runs only when it is needed.
+// Idle threads spin, which would take cores from us. So a process with threads runs only when it is needed.
 static void signal_threaded(const peer *p, int number) {
-    if (p->kind == OPENBLAS && p->active == &p->workers[p->pinned_count]) kill(p->active->pid, number);
+    if (p->kind != NVIDIA && p->active == &p->workers[p->pinned_count]) kill(p->active->pid, number);
 }
 
 static reply wake_and_ask(const peer *p, request r) {
@@ -114,7 +130,7 @@ static uuid gpu_uuid(cl_device_id device) {
 }
 
 peer *open_peer(peer_kind kind, int cores, const char *core_type, cl_device_id ours) {
-    const int pinned_count = kind == OPENBLAS ? cores : 0;
+    const int pinned_count = kind == NVIDIA ? 0 : cores;
     peer *p = allocate(sizeof *p + (size_t)(pinned_count + 1) * sizeof(worker));
     p->kind = kind;
     p->pinned_count = pinned_count;

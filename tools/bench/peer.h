@@ -6,10 +6,12 @@
 
 #include "peers/protocol.h"
 
-typedef enum { OPENBLAS, NVIDIA, NO_PEER, PEER_KIND_COUNT } peer_kind;
+typedef enum { OPENBLAS, MKL, NVIDIA, NO_PEER, PEER_KIND_COUNT } peer_kind;
 extern const char *const peer_names[PEER_KIND_COUNT];
 
 typedef struct peer peer;
+
+bool peer_is_built(peer_kind kind);
 
 // `core_type` names the kernels that OpenBLAS must use; NULL lets it choose. NVIDIA's libraries run on `ours`, if
 // that is a GPU that tells its UUID.

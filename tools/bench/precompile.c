@@ -29,7 +29,7 @@ static void call_once(tla_context *context, const options *o, const tla_device_i
 static void do_job(const options *o, int job) {
     tla_context *context = open_device(o);
     const tla_device_info device = describe_device(context);
-    const row_list list = select_rows(o, device.kind == TLA_DEVICE_GPU, 1);
+    const row_list list = select_rows(o, &device, 1);
     for (size_t i = (size_t)job; i < list.count && !o->sweep; i += (size_t)o->jobs)
         call_once(context, o, &device, list.rows[i].problem);
     tla_close(context);

@@ -11,6 +11,7 @@ const work_traits works[WORK_COUNT] = {
     [CHOLESKY] = {.name = "cholesky", .kind = POSITIVE_DEFINITE},
     [LOWER_SOLVE] = {.name = "lower_solve", .kind = POSITIVE_DEFINITE, .solves = true},
     [CHO_SOLVE] = {.name = "cho_solve", .kind = POSITIVE_DEFINITE, .solves = true},
+    [SOLVE_SPD] = {.name = "solve_spd", .kind = POSITIVE_DEFINITE, .solves = true},
     [QR] = {.name = "qr", .kind = UNIFORM, .tall = true},
     [LSTSQ] = {.name = "lstsq", .kind = UNIFORM, .tall = true, .solves = true},
     [EIGH] = {.name = "eigh", .kind = SYMMETRIC},
@@ -54,6 +55,7 @@ static double matrix_flops(work w, double m, double n, double k) {
     case LOWER_SOLVE: return n * n * k;
     case LU_SOLVE:
     case CHO_SOLVE: return 2 * n * n * k;
+    case SOLVE_SPD: return cube / 3 + 2 * n * n * k;
     case QR: return householder;
     case LSTSQ: return householder + (4 * m - n) * n * k;
     case EIGH: return 14 * cube / 3;  // to reduce, to divide and conquer without deflation, and to transform back
@@ -62,6 +64,11 @@ static double matrix_flops(work w, double m, double n, double k) {
 }
 
 double problem_flops(const problem *p) { return (double)p->batch * matrix_flops(p->work, p->m, p->n, p->k); }
+
+int64_t usual_batch(const problem *p, int cores) {
+    const int64_t each_core = (32 << 20) / (int64_t)matrix_bytes(p, p->k > p->n ? B : A) / cores;
+    return cores * (each_core > 0 ? each_core : 1);
+}
 
 // SplitMix64, by Steele, Lea and Flood.
 double next_uniform(uint64_t *state) {

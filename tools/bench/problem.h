@@ -15,6 +15,7 @@ typedef enum {
     CHOLESKY,
     LOWER_SOLVE,
     CHO_SOLVE,
+    SOLVE_SPD,
     QR,
     LSTSQ,
     EIGH,
@@ -45,6 +46,7 @@ typedef struct {
     bool f64;
     int m, n, k;
     int64_t batch;
+    bool column_major;  // teamla's operands; a peer always gets the layout that suits it
 } problem;
 
 // A and B are the inputs. A factor or the eigenvectors replace A, and a square system's solution replaces B.
@@ -55,10 +57,16 @@ typedef struct {
     int rows, cols;
 } shape;
 
+static inline const char *precision_name(const problem *p) { return p->f64 ? "double" : "float"; }
+static inline const char *layout_name(const problem *p) { return p->column_major ? "columns" : "rows"; }
+
 shape operand_shape(const problem *p, operand which);  // empty where the work has no such operand
 size_t element_bytes(const problem *p, operand which);
 size_t matrix_bytes(const problem *p, operand which);
 double problem_flops(const problem *p);  // of the whole batch
+
+// About 32 MB of A, or of B if that is larger, in a multiple of `cores`.
+int64_t usual_batch(const problem *p, int cores);
 
 // The next number in [-1, 1) of the sequence that `state` selects. It is exact in float.
 double next_uniform(uint64_t *state);

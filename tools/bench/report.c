@@ -4,12 +4,11 @@
 #include <stdio.h>
 
 static double quotient(double x, double y) { return y > 0 ? x / y : 0; }
-static const char *precision_name(const problem *p) { return p->f64 ? "double" : "float"; }
 
 void report_heading(const report *r) {
     if (r->csv)
         fputs("work,precision,m,n,k,batch,seconds,peer_seconds,gflops,peer_gflops,ratio,target,limit_seconds,verdict,"
-              "peak_share,over_memory,jacobi_seconds,cores,device,peer,peer_routine,setting\n",
+              "peak_share,over_memory,jacobi_seconds,cores,device,peer,peer_routine,setting,layout\n",
               r->csv);
     if (!r->table) return;
     printf("teamla %s on %s", tla_version(), r->device);
@@ -18,8 +17,8 @@ void report_heading(const report *r) {
     if (!r->timed) printf("\nThis device is simulated, so results are checked and no time is given.");
     for (int f64 = 1; f64 >= 0; f64--)
         if (r->peak[f64] > 0) printf("\nfma peak in %s: %.1f GFLOP/s", f64 ? "double" : "float", r->peak[f64] / 1e9);
-    printf("\n\n%-14s %-6s %9s %5s %7s %9s %8s %8s %6s %6s %-6s %6s %7s %9s  %s\n", "work", "type", "size", "k",
-           "batch", "ms", "GFLOP/s", "peer's", "ratio", "target", "", "% peak", "/memory", "Jacobi ms",
+    printf("\n\n%-14s %-6s %-7s %9s %5s %7s %9s %8s %8s %6s %6s %-6s %6s %7s %9s  %s\n", "work", "type", "layout",
+           "size", "k", "batch", "ms", "GFLOP/s", "peer's", "ratio", "target", "", "% peak", "/memory", "Jacobi ms",
            "peer's routine");
 }
 
@@ -76,7 +75,7 @@ static void put_csv(const report *r, const line *l) {
     put_quoted(r->csv, r->peer);
     put_quoted(r->csv, m->peer_variant.text);
     put_quoted(r->csv, r->setting);
-    putc('\n', r->csv);
+    fprintf(r->csv, ",%s\n", layout_name(p));
 }
 
 static void put_cell(int width, int decimals, double value) {
@@ -89,7 +88,7 @@ static void put_table(const report *r, const line *l) {
     const double speed = quotient(l->flops, m->seconds);
     char size[32];
     p->m == p->n ? snprintf(size, sizeof size, "%d", p->n) : snprintf(size, sizeof size, "%dx%d", p->m, p->n);
-    printf("%-14s %-6s %9s", l->name, precision_name(p), size);
+    printf("%-14s %-6s %-7s %9s", l->name, precision_name(p), layout_name(p), size);
     put_cell(5, 0, p->k);
     put_cell(7, 0, (double)p->batch);
     put_cell(9, 3, m->seconds * 1e3);
@@ -120,6 +119,7 @@ void report_row(report *r, const row *wanted, const measurement *m) {
     const problem *p = &wanted->problem;
     const double target = m->peer_seconds > 0 ? wanted->target : 0;
     const char *verdict = judge(r, m, target > 0, m->peer_seconds >= target * m->seconds);
+    if (target > 0 && !m->failed) add_result(&r->standings, p, m->peer_seconds / m->seconds, target);
     put_line(r, (line){works[p->work].name, verdict, p, *m, .flops = problem_flops(p), .target = target});
 }
 
@@ -129,6 +129,8 @@ void report_wait(report *r, const char *name, const problem *p, const measuremen
 
 void report_summary(const report *r) {
     if (!r->table) return;
+    if (r->cores) print_means(&r->standings, r->cores);
+    print_worst(&r->standings);
     if (r->targets) printf("\n%d of %d targets met.\n", r->met, r->targets);
     if (r->failures) printf("%d of the rows failed.\n", r->failures);
 }

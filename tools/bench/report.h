@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "measure.h"
+#include "standings.h"
 #include "targets.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     int cores;                            // 0 on a GPU
     double peak[2];                       // float, double
     int targets, met, failures;
+    standings standings;
 } report;
 
 void report_heading(const report *r);

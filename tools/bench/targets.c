@@ -4,54 +4,47 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { K_IS_N = -1, BATCH_BYTES = 32 << 20 };
+#include "scan.h"
+
+enum { K_IS_N = -1 };
 
 typedef struct {
     work work;
     const char *sizes;
-    double target;  // in double
+    double target;  // on a GPU
     int k;
-    int batch;  // 0: about BATCH_BYTES of A
+    int batch;  // 0: the usual batch
 } entry;
 
-// Against OpenBLAS on the same cores.
+#define TINY "3,4,6,8,13,16,24,32,"
+#define MEDIUM "48,64,100,128,256,"
+#define LARGE "513,1024"
+
+// Against the faster of OpenBLAS and MKL on the same cores. The targets are cpu_target's.
 static const entry cpu_table[] = {
-    {LU, "3,4,6,8", .target = 5},
-    {LU, "13,16", .target = 4},
-    {LU, "24,32", .target = 2.5},
-    {LU, "64,100,128,256", .target = 2},
-    {LU, "513,800,1024,1800", .target = 1.3},
-    {LU, "800", .batch = 1, .target = 1},
-    {LU, "2048,4096", .batch = 1, .target = 1.1},
-    {LU_SOLVE, "64,128,256,512,1024", .k = 1, .target = 1},
-    {LU_SOLVE, "64,128,256,512,1024", .k = K_IS_N, .target = 1},
-    {LU_INVERSE, "64,128,256,512,1024", .target = 1},
-    {SOLVE, "3,4,6,8", .k = 1, .target = 5},
-    {SOLVE, "13,16", .k = 1, .target = 4},
-    {SOLVE, "24,32", .k = 1, .target = 2.5},
-    {CHOLESKY_LOWER, "3,4,6,8", .target = 5},
-    {CHOLESKY_LOWER, "13,16", .target = 4},
-    {CHOLESKY_LOWER, "24,32", .target = 2.5},
-    {CHOLESKY_LOWER, "64,100,128,256", .target = 1.75},
-    {CHOLESKY_LOWER, "513,800,1024,1800", .target = 1.2},
-    {CHOLESKY_LOWER, "800", .batch = 1, .target = 1},
-    {CHOLESKY_LOWER, "2048,4096", .batch = 1, .target = 1.1},
-    {CHOLESKY, "64,100,128,256,513,800,1024,1800", .target = 1.1},
-    {LOWER_SOLVE, "64,128,256,512,1024", .k = 1, .target = 1},
-    {LOWER_SOLVE, "64,128,256,512,1024", .k = 16, .target = 1},
-    {LOWER_SOLVE, "64,128,256,512,1024", .k = K_IS_N, .target = 1},
-    {CHO_SOLVE, "64,128,256,512,1024", .k = 1, .target = 1},
-    {CHO_SOLVE, "64,128,256,512,1024", .k = 16, .target = 1},
-    {CHO_SOLVE, "64,128,256,512,1024", .k = K_IS_N, .target = 1},
-    {QR, "64,100,128,256", .target = 1.75},
-    {QR, "513,1024,2048x512", .target = 1.2},
-    {LSTSQ, "32x6", .k = 1, .target = 2},
-    {LSTSQ, "1000x16,256x64", .k = 1, .target = 1.5},
-    {EIGH, "3,6,12", .target = 2},
-    {EIGH, "64,128,256", .target = 1.25},
-    {EIGH, "512,1024", .target = 1},
-    {MATMUL, "256,512,1024", .target = 0.95},
-    {BLOCK_SUM, "4096x32,4096x64,4096x128,4096x256,4096x512", .target = 0.95},
+    {LU, .sizes = TINY MEDIUM LARGE ",1800"},
+    {LU, "500,1000,2048", .batch = 1},
+    {LU_SOLVE, "8,32,64,256,1024", .k = 1},
+    {LU_SOLVE, "8,32,64,256,1024", .k = K_IS_N},
+    {LU_INVERSE, .sizes = "8,32,64,256,1024"},
+    {SOLVE, "3,8,32,64,256,1024", .k = 1},
+    {SOLVE, "8,16", .k = 1, .batch = 20},
+    {SOLVE, "8,16", .k = 1, .batch = 1},
+    {CHOLESKY_LOWER, .sizes = TINY MEDIUM LARGE ",1800"},
+    {CHOLESKY_LOWER, "500,1000,2048", .batch = 1},
+    {CHOLESKY, .sizes = "8,32,64,256,1024"},
+    {LOWER_SOLVE, "8,32,64,256,1024", .k = 1},
+    {LOWER_SOLVE, "8,32,64,256,1024", .k = 16},
+    {CHO_SOLVE, "8,32,64,256,1024", .k = 1},
+    {CHO_SOLVE, "8,32,64,256,1024", .k = 16},
+    {SOLVE_SPD, "3,8,32,64,256,1024", .k = 1},
+    {QR, .sizes = TINY MEDIUM LARGE ",2048x512"},
+    {QR, "500,1000,2048", .batch = 1},
+    {LSTSQ, "32x6,100x3,1000x3,1000x16,256x64,100000x8", .k = 1},
+    {EIGH, .sizes = TINY MEDIUM LARGE},
+    {EIGH, "500,1000,2048", .batch = 1},
+    {MATMUL, .sizes = "3,8,16,32,64,256,1024"},
+    {BLOCK_SUM, .sizes = "100x6,4096x32,4096x128,4096x512"},
     {0},
 };
 
@@ -83,27 +76,33 @@ static const entry gpu_table[] = {
 };
 
 static problem entry_problem(const entry *e, shape size, bool f64, int cores) {
-    problem p = {e->work, f64, size.rows, size.cols, e->k == K_IS_N ? size.cols : e->k, e->batch};
-    if (p.batch == 0) {
-        const int64_t each_core = BATCH_BYTES / (int64_t)matrix_bytes(&p, A) / cores;
-        p.batch = cores * (each_core > 0 ? each_core : 1);
-    }
+    problem p = {e->work, f64, size.rows, size.cols, e->k == K_IS_N ? size.cols : e->k, e->batch, false};
+    if (p.batch == 0) p.batch = usual_batch(&p, cores);
     return p;
 }
 
 static bool same_problem(const problem *p, const problem *q) {
     return p->work == q->work && p->f64 == q->f64 && p->m == q->m && p->n == q->n && p->k == q->k &&
-           p->batch == q->batch;
+           p->batch == q->batch && p->column_major == q->column_major;
 }
 
-static double find_target(const entry *table, const problem *p, int cores) {
+static double gpu_target(const problem *p) {
     shape size;
-    for (const entry *e = table; e->sizes; e++)
+    for (const entry *e = gpu_table; e->sizes; e++)
         for (const char *sizes = e->sizes; next_size(&sizes, &size);) {
-            const problem listed = entry_problem(e, size, true, cores);
+            const problem listed = entry_problem(e, size, true, 1);
             if (same_problem(&listed, p)) return e->target;
         }
     return 0;
+}
+
+static double cpu_target(const problem *p, bool twin) {
+    const bool on_factor = p->work == LU_SOLVE || p->work == LOWER_SOLVE || p->work == CHO_SOLVE;
+    const bool product = p->work == MATMUL || p->work == BLOCK_SUM;
+    if (p->n <= 32 && p->batch < 20) return p->n < 8 ? 0 : 0.5;  // the call's own cost counts
+    if (twin) return 0.9;
+    return (on_factor && p->k == 1) || (product && p->n >= 128) ? 0.95
+                                                                : 1;  // at the limit of memory or of the fma units
 }
 
 static void add_once(row_list *list, row r) {
@@ -131,13 +130,19 @@ static void require_memory(const problem *p) {
              works[p->work].name, p->m, p->n, needed / 1e9, present / 1e9);
 }
 
-static void add_entry(row_list *list, const entry *table, entry e, const options *o, bool f64, int cores) {
+static void add_problem(row_list *list, const tla_device_info *device, problem p) {
+    require_memory(&p);
+    add_once(list, (row){p, device->kind == TLA_DEVICE_GPU ? gpu_target(&p) : cpu_target(&p, !device->id)});
+}
+
+static void add_entry(row_list *list, const tla_device_info *device, entry e, const options *o, problem kind,
+                      int cores) {
     shape size;
     for (const char *sizes = e.sizes; next_size(&sizes, &size);) {
         if (size.rows == size.cols || works[e.work].tall) {
-            const problem p = entry_problem(&e, size, f64, cores);
-            require_memory(&p);
-            add_once(list, (row){p, find_target(table, &p, cores)});
+            problem p = entry_problem(&e, size, kind.f64, cores);
+            p.column_major = kind.column_major;
+            add_problem(list, device, p);
         } else if (o->named) {
             errx(2, "%s takes square matrices, not %dx%d", works[e.work].name, size.rows, size.cols);
         }
@@ -149,15 +154,23 @@ static bool lists(const entry *table, work w) {
     return table->sizes;
 }
 
-row_list select_rows(const options *o, bool gpu, int cores) {
-    const entry *table = gpu ? gpu_table : cpu_table;
+// `kind` has the precision and the layout.
+static void add_table(row_list *list, const tla_device_info *device, const options *o, problem kind, int cores) {
+    const entry *table = device->kind == TLA_DEVICE_GPU ? gpu_table : cpu_table;
+    for (work w = 0; w < WORK_COUNT; w++) {
+        if (!o->selected[w]) continue;
+        // Work that is asked for by name runs on a GPU too, at the CPU's sizes.
+        for (const entry *e = o->named && !lists(table, w) ? cpu_table : table; e->sizes; e++)
+            if (e->work == w) add_entry(list, device, with_options(*e, o), o, kind, cores);
+    }
+}
+
+row_list select_rows(const options *o, const tla_device_info *device, int cores) {
     row_list list = {0};
-    for (int f64 = o->f64; f64 >= !o->f32; f64--)
-        for (work w = 0; w < WORK_COUNT; w++) {
-            if (!o->selected[w]) continue;
-            // Work that is asked for by name runs on a GPU too, at the CPU's sizes.
-            for (const entry *e = o->named && !lists(table, w) ? cpu_table : table; e->sizes; e++)
-                if (e->work == w) add_entry(&list, table, with_options(*e, o), o, f64, cores);
-        }
+    uint64_t state = (uint64_t)o->scan;
+    for (int i = 0; o->scan && i < o->draws; i++) add_problem(&list, device, draw_problem(o, cores, &state));
+    for (int f64 = o->f64; !o->scan && f64 >= !o->f32; f64--)
+        for (int columns = !o->row_major; columns <= o->column_major; columns++)
+            add_table(&list, device, o, (problem){.f64 = f64, .column_major = columns}, cores);
     return list;
 }

@@ -14,7 +14,7 @@ typedef struct {
     size_t count;
 } row_list;
 
-// Takes the GPU's table or the CPU's. A batch that is left open becomes a multiple of `cores`.
-row_list select_rows(const options *o, bool gpu, int cores);
+// Takes the GPU's table, the CPU's, or a scan's draws. A batch that is left open becomes a multiple of `cores`.
+row_list select_rows(const options *o, const tla_device_info *device, int cores);
 
 #endif

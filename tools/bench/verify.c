@@ -216,6 +216,6 @@ int64_t count_wrong(const batch *b) { return in_parallel(b->problem.batch, count
 bool report_wrong(const problem *p, const char *side, int64_t wrong) {
     if (wrong)
         warnx("%s, %d x %d, %s: %s got %" PRId64 " of %" PRId64 " matrices wrong", works[p->work].name, p->m, p->n,
-              p->f64 ? "double" : "float", side, wrong, p->batch);
+              precision_name(p), side, wrong, p->batch);
     return wrong;
 }

@@ -37,6 +37,6 @@ bool library_run(void);  // false if the library refuses this variant
 int64_t library_check(void);
 void library_release(void);
 
-enum { MAX_VARIANTS = 4 };
+enum { MAX_VARIANTS = 8 };
 
 #endif

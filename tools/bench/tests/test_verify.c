@@ -36,7 +36,7 @@ static void notices_one_wrong_entry(void **state) {
     assert_int_equal(tla_open(&context, "host"), TLA_OK);
     for (work w = 0; w < WORK_COUNT; w++)
         for (int f64 = 0; f64 <= 1; f64++) {
-            const problem p = {w, f64, works[w].tall ? 19 : 11, 11, works[w].solves ? 3 : 0, 5};
+            const problem p = {w, f64, works[w].tall ? 19 : 11, 11, works[w].solves ? 3 : 0, 5, false};
             const double small = f64 ? 1e-10 : 1e-2;
             ours o = prepare_ours(context, &p, false);
             const operand output = o.batch.stride[B] ? o.batch.answer : A;

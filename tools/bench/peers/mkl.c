@@ -1,0 +1,151 @@
+// MKL's routines for a whole batch: the strided ones, and the compact ones with their packing. Its compact LU does
+// not pivot, so it is left out.
+#include <mkl.h>
+#include <stdio.h>
+
+#include "variants.h"
+
+#define EITHER(prefix, name, ...) (p->f64 ? prefix##d##name(__VA_ARGS__) : prefix##s##name(__VA_ARGS__))
+
+static const problem *const p = &data.problem;
+
+static int stride_of(operand which) { return (int)(data.stride[which] / element_bytes(p, which)); }
+#define STRIDED(which, rows) \
+    at(which, 0), &(rows), &(int) { stride_of(which) }
+#define WITH_PIVOTS at(PIVOTS, 0), &p->n
+#define FOR_ALL &(int){(int)p->batch}, at(INFO, 0)
+
+static void getrf(int64_t i) {
+    (void)i, EITHER(, getrf_batch_strided, &p->n, &p->n, STRIDED(A, p->n), WITH_PIVOTS, FOR_ALL);
+}
+
+static void getrs(int64_t i) {
+    const int *columns = p->work == LU_INVERSE ? &p->n : &p->k;
+    (void)i,
+        EITHER(, getrs_batch_strided, "N", &p->n, columns, STRIDED(A, p->n), WITH_PIVOTS, STRIDED(B, p->n), FOR_ALL);
+}
+
+static void getrf_and_getrs(int64_t i) {
+    getrf(i);
+    getrs(i);
+}
+
+static void gels(int64_t i) {
+    (void)i, EITHER(, gels_batch_strided, "N", &p->m, &p->n, &p->k, STRIDED(A, p->m), STRIDED(B, p->m), FOR_ALL);
+}
+
+static void trsm(int64_t i) {
+    const int n = p->n;
+    (void)i, EITHER(cblas_, trsm_batch_strided, CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, n,
+                    p->k, 1, at(A, 0), n, stride_of(A), at(B, 0), n, stride_of(B), (int)p->batch);
+}
+
+static void gemm(int64_t i) {
+    const int m = p->m, n = p->n;
+    (void)i, EITHER(cblas_, gemm_batch_strided, CblasColMajor, p->work == MATMUL ? CblasNoTrans : CblasTrans,
+                    CblasNoTrans, n, n, m, 1, at(A, 0), m, stride_of(A), at(B, 0), m, stride_of(B), 0, at(C, 0), n,
+                    stride_of(C), (int)p->batch);
+}
+
+// Matrices are packed, worked on and unpacked in groups that stay in the cache.
+enum { COMPACT_ROWS = 64, WIDEST_PACK = 16, LARGEST_GROUP = 256, GROUP_BYTES = 32 << 10 };
+
+typedef struct {
+    int64_t first;
+    int count;
+    MKL_COMPACT_PACK format;
+} group;
+
+static void *packed(operand which) {
+    static _Alignas(64) double memory[VALUES + 2][WIDEST_PACK * COMPACT_ROWS * COMPACT_ROWS];
+    return memory[which];
+}
+
+static void move(group g, operand which, bool pack) {
+    const shape s = operand_shape(p, which);
+    void *matrices[LARGEST_GROUP];
+    for (int i = 0; i < g.count; i++) matrices[i] = at(which, g.first + i);
+    if (pack)
+        EITHER(mkl_, gepack_compact, MKL_COL_MAJOR, s.rows, s.cols, (void *)matrices, s.rows, packed(which), s.rows,
+               g.format, g.count);
+    else
+        EITHER(mkl_, geunpack_compact, MKL_COL_MAJOR, s.rows, s.cols, (void *)matrices, s.rows, packed(which), s.rows,
+               g.format, g.count);
+}
+
+static void compact_potrf(group g) {
+    EITHER(mkl_, potrf_compact, MKL_COL_MAJOR, MKL_LOWER, p->n, packed(A), p->n, &(int){0}, g.format, g.count);
+}
+
+static void compact_trsm(group g, MKL_TRANSPOSE transpose) {
+    EITHER(mkl_, trsm_compact, MKL_COL_MAJOR, MKL_LEFT, MKL_LOWER, transpose, MKL_NONUNIT, p->n, p->k, 1, packed(A),
+           p->n, packed(B), p->n, g.format, g.count);
+}
+
+static void work_on(group g) {
+    const int m = p->m, n = p->n;
+    switch (p->work) {
+    case CHOLESKY_LOWER:
+    case CHOLESKY: compact_potrf(g); break;
+    case LOWER_SOLVE: compact_trsm(g, MKL_NOTRANS); break;
+    case SOLVE_SPD:
+    case CHO_SOLVE:
+        if (p->work == SOLVE_SPD) compact_potrf(g);
+        compact_trsm(g, MKL_NOTRANS);
+        compact_trsm(g, MKL_TRANS);
+        break;
+    case QR:
+        EITHER(mkl_, geqrf_compact, MKL_COL_MAJOR, m, n, packed(A), m, packed(VALUES), packed(VALUES + 1),
+               WIDEST_PACK * COMPACT_ROWS * COMPACT_ROWS, &(int){0}, g.format, g.count);
+        move(g, VALUES, false);
+        break;
+    default:
+        EITHER(mkl_, gemm_compact, MKL_COL_MAJOR, p->work == MATMUL ? MKL_NOTRANS : MKL_TRANS, MKL_NOTRANS, n, n, m, 1,
+               packed(A), m, packed(B), m, 0, packed(C), n, g.format, g.count);
+    }
+}
+
+static void compact(int64_t first) {
+    const MKL_COMPACT_PACK format = mkl_get_format_compact();
+    const int64_t fitting = GROUP_BYTES / (int64_t)(data.stride[A] + data.stride[B]) / WIDEST_PACK * WIDEST_PACK;
+    const int64_t size = fitting < WIDEST_PACK ? WIDEST_PACK : fitting > LARGEST_GROUP ? LARGEST_GROUP : fitting;
+    for (; first < p->batch; first += size) {
+        const group g = {first, (int)(p->batch - first < size ? p->batch - first : size), format};
+        move(g, A, true);
+        if (data.stride[B]) move(g, B, true);
+        work_on(g);
+        move(g, data.stride[B] ? data.answer : A, false);
+    }
+}
+
+#define COMPACT(title, which) \
+    { title, compact, which, COMPACT_ROWS, .batched = true }
+
+const variant own_variants[] = {
+    {"getrf_batch_strided", getrf, LU, .batched = true},
+    {"getrs_batch_strided", getrs, LU_SOLVE, .batched = true},
+    {"getrs_batch_strided", getrs, LU_INVERSE, .batched = true},
+    {"getrf and getrs_batch_strided", getrf_and_getrs, SOLVE, .batched = true},
+    {"trsm_batch_strided", trsm, LOWER_SOLVE, .batched = true},
+    {"gels_batch_strided", gels, LSTSQ, .batched = true},
+    {"gemm_batch_strided", gemm, MATMUL, .batched = true},
+    {"gemm_batch_strided", gemm, BLOCK_SUM, .batched = true},
+    COMPACT("potrf_compact", CHOLESKY_LOWER),
+    COMPACT("potrf_compact", CHOLESKY),
+    COMPACT("trsm_compact", LOWER_SOLVE),
+    COMPACT("trsm_compact", CHO_SOLVE),
+    COMPACT("potrf and trsm_compact", SOLVE_SPD),
+    COMPACT("geqrf_compact", QR),
+    COMPACT("gemm_compact", MATMUL),
+    COMPACT("gemm_compact", BLOCK_SUM),
+    {0},
+};
+
+int library_threads(void) { return mkl_get_max_threads(); }
+
+void library_start(uuid device, char *description, size_t size) {
+    (void)device;
+    MKLVersion version;
+    mkl_get_version(&version);
+    snprintf(description, size, "MKL %d.%d", version.MajorVersion, version.UpdateVersion);
+}

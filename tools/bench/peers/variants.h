@@ -1,0 +1,29 @@
+// A CPU's peer is lapack.c, which calls what every LAPACK has, and one file for what is the library's own.
+#ifndef BENCH_VARIANTS_H
+#define BENCH_VARIANTS_H
+
+#include "../batch.h"
+#include "protocol.h"
+
+typedef struct {
+    const char *name;
+    void (*run)(int64_t index);
+    work work;
+    int most_rows;    // or 0 for any
+    bool batched;     // one call, with index 0, does all matrices
+    bool upper;       // it takes L' from the upper triangle
+    bool one_column;  // it serves k = 1 only
+    bool by_rows;     // its inputs are the transposes, which is to say row-major
+    bool over_a;      // it leaves an inverse in A
+} variant;
+
+// The library's own variants, up to one that has no name. They work on `data`, and `current` is the one that runs.
+extern const variant own_variants[];
+extern batch data;
+extern const variant *current;
+
+int library_threads(void);
+
+static inline void *at(operand which, int64_t index) { return matrix_at(&data, which, index); }
+
+#endif
