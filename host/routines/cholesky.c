@@ -63,7 +63,7 @@ tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, con
 static const teamla_routine cho_solve = {
     .parameters = {FACTOR(READS), B_TO_X},
     .methods = {BY_LANES(&lane_cho_solve_entry, teamla_fit_lanes), BY_LANES(&crew_cho_solve_entry, teamla_fit_bands),
-                BY_SLICES(&cho_solve_entry, teamla_fit_slices), BY_TEAM(&cho_solve_entry)},
+                BY_SLICES_OR_TEAM(&cho_solve_entry, 1U << CHOLESKY_FACTOR)},
 };
 
 static tla_status solve_on_factor(const char *name, tla_context *ctx, int mode, const tla_cholesky_factor *f,
@@ -85,7 +85,8 @@ tla_status tla_tri_upper_t(tla_context *ctx, const tla_cholesky_factor *f, const
 
 static const teamla_routine cho_logdet = {
     .parameters = {FACTOR(READS), [CHOLESKY_LOGDET] = {"logdet", "11", WRITES}},
-    .methods = {BY_LANES(&lane_cho_logdet_entry, teamla_fit_lanes), BY_TEAM(&cho_logdet_entry)},
+    .methods = {BY_LANES(&lane_cho_logdet_entry, teamla_fit_lanes),
+                BY_TEAM_IN_EITHER_ORDER(&cho_logdet_entry, 1U << CHOLESKY_FACTOR)},
 };
 
 tla_status tla_cho_logdet(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *logdet) {

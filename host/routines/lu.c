@@ -9,6 +9,7 @@ TEAMLA_ENTRY(lu, solve);
 TEAMLA_ENTRY(lu, determinant);
 TEAMLA_ENTRY(lu, lane_lu);
 TEAMLA_ENTRY(lu, lane_lu_solve);
+TEAMLA_ENTRY(lu, lane_lu_inverse);
 TEAMLA_ENTRY(lu, lane_solve);
 TEAMLA_ENTRY(lu, lane_determinant);
 TEAMLA_ENTRY(lu, lu_step);
@@ -35,14 +36,14 @@ tla_status tla_lu(tla_context *ctx, const tla_lu_factor *f, const tla_array *a) 
 
 static teamla_fitness fit_bands(const teamla_problem *problem, teamla_launch *launch) {
     launch->kernel.defines[1] = (teamla_define){"LU_TRANSPOSED", launch->mode == LU_SOLVE_TRANSPOSED};
-    return launch->mode == LU_SOLVE_INVERSE ? UNFIT : teamla_fit_bands(problem, launch);
+    return teamla_fit_bands(problem, launch);
 }
 
-#define SOLVE_METHODS                                                                            \
-    BY_LANES(&lane_lu_solve_entry, teamla_fit_lanes), BY_LANES(&crew_lu_solve_entry, fit_bands), \
-        BY_SLICES(&lu_solve_entry, teamla_fit_slices), BY_TEAM(&lu_solve_entry)
-
-static const teamla_routine lu_solve = {.parameters = {FACTOR(READS), B_TO_X}, .methods = {SOLVE_METHODS}};
+static const teamla_routine lu_solve = {
+    .parameters = {FACTOR(READS), B_TO_X},
+    .methods = {BY_LANES(&lane_lu_solve_entry, teamla_fit_lanes), BY_LANES(&crew_lu_solve_entry, fit_bands),
+                BY_SLICES_OR_TEAM(&lu_solve_entry, 1U << LU_FACTOR)},
+};
 
 tla_status tla_lu_solve(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x) {
     return teamla_run(ctx, (teamla_call){__func__, &lu_solve, {ARRAYS_OF(f), [LU_B] = b, [LU_X] = x}, LU_SOLVE_PLAIN});
@@ -55,7 +56,7 @@ tla_status tla_lu_solve_t(tla_context *ctx, const tla_lu_factor *f, const tla_ar
 
 static const teamla_routine lu_inverse = {
     .parameters = {FACTOR(READS), [LU_X] = {"inverse", "nn", WRITES | APART, IN_PLACE_OF(LU_FACTOR)}},
-    .methods = {SOLVE_METHODS},
+    .methods = {BY_LANES(&lane_lu_inverse_entry, teamla_fit_lanes), BY_SLICES_OR_TEAM(&lu_solve_entry, 0)},
     .k_is_n = true,
 };
 
@@ -65,7 +66,8 @@ tla_status tla_lu_inverse(tla_context *ctx, const tla_lu_factor *f, const tla_ar
 
 static const teamla_routine lu_det = {
     .parameters = {FACTOR(READS), [LU_DET] = {"det", "11", WRITES}},
-    .methods = {BY_LANES(&lane_determinant_entry, teamla_fit_lanes), BY_TEAM(&determinant_entry)},
+    .methods = {BY_LANES(&lane_determinant_entry, teamla_fit_lanes),
+                BY_TEAM_IN_EITHER_ORDER(&determinant_entry, 1U << LU_FACTOR)},
 };
 
 tla_status tla_lu_det(tla_context *ctx, const tla_lu_factor *f, const tla_array *det) {
@@ -74,7 +76,8 @@ tla_status tla_lu_det(tla_context *ctx, const tla_lu_factor *f, const tla_array 
 
 static const teamla_routine lu_logdet = {
     .parameters = {FACTOR(READS), [LU_SIGN] = {"sign", "11", WRITES}, [LU_LOG] = {"log", "11", WRITES}},
-    .methods = {BY_LANES(&lane_determinant_entry, teamla_fit_lanes), BY_TEAM(&determinant_entry)},
+    .methods = {BY_LANES(&lane_determinant_entry, teamla_fit_lanes),
+                BY_TEAM_IN_EITHER_ORDER(&determinant_entry, 1U << LU_FACTOR)},
 };
 
 tla_status tla_lu_logdet(tla_context *ctx, const tla_lu_factor *f, const tla_array *sign, const tla_array *log) {

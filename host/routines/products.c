@@ -6,6 +6,7 @@
 TEAMLA_ENTRY(products, matmul);
 TEAMLA_ENTRY(products, block_sum);
 TEAMLA_ENTRY(products, diag_add);
+TEAMLA_ENTRY(products, lane_matmul);
 TEAMLA_ENTRY(products, lane_block_sum);
 TEAMLA_DEVICE_ENTRY(products, small_matmul);
 
@@ -78,28 +79,70 @@ static tla_status sum_in_runs(const teamla_work *work, teamla_launch launch) {
     return enqueue_runs(work, launch, narrow_block_sum);
 }
 
+// A CPU's tiles are quicker as soon as C's rows fill a vector or two.
+static teamla_fitness fit_lanes_of_products(const teamla_problem *problem, teamla_launch *launch) {
+    enum { MOST_TERMS = 256 };
+    const teamla_sizes *s = &problem->sizes;
+    if (problem->cooperative || s->m > TLA_LANE_MAX_N || s->m * s->n * s->k > MOST_TERMS) return UNFIT;
+    return teamla_fit_lanes(problem, launch);
+}
+
+// A column-major C is the row-major C' = B'A', whose entries have the same terms in the same order.
+static const teamla_routine *restate_matmul(const teamla_routine *routine, teamla_operands *operands) {
+    tla_array *arrays = operands->arrays;
+    if (!is_column_major(&arrays[MATMUL_C])) return routine;
+    const tla_array a = arrays[MATMUL_A];
+    arrays[MATMUL_A] = teamla_tidy(tla_transposed(arrays[MATMUL_B]));
+    arrays[MATMUL_B] = teamla_tidy(tla_transposed(a));
+    arrays[MATMUL_C] = teamla_tidy(tla_transposed(arrays[MATMUL_C]));
+    operands->sizes.m = arrays[MATMUL_C].rows;
+    operands->sizes.k = arrays[MATMUL_C].cols;
+    return routine;
+}
+
+enum { FACTORS = 1U << MATMUL_A | 1U << MATMUL_B };
+
 // An output that is only set need not be copied to the device first, so its role depends on the mode.
-#define MATMUL(role)                                                                                     \
-    {                                                                                                    \
-        .parameters = {[MATMUL_A] = {"a", "mn", READS | EITHER_ORDER},                                   \
-                       [MATMUL_B] = {"b", "nk", READS | EITHER_ORDER},                                   \
-                       [MATMUL_C] = {"c", "mk", role}},                                                  \
-        .methods = {BY_LANES(&small_matmul_entry, fit_small),                                            \
-                    BY_STEPS(&matmul_entry, fit_slices_of_c, multiply_in_runs), BY_TEAM(&matmul_entry)}, \
-        .any_size = true,                                                                                \
+#define MATMUL(role)                                                                                                \
+    {                                                                                                               \
+        .parameters =                                                                                               \
+            {[MATMUL_A] = {"a", "mn", READS}, [MATMUL_B] = {"b", "nk", READS}, [MATMUL_C] = {"c", "mk", role}},     \
+        .methods = {BY_LANES(&lane_matmul_entry, fit_lanes_of_products),                                            \
+                    {TLA_LAUNCH_LANE, &small_matmul_entry, fit_small, .either_order = FACTORS},                     \
+                    {TLA_LAUNCH_SHARED, &matmul_entry, fit_slices_of_c, multiply_in_runs, .either_order = FACTORS}, \
+                    BY_TEAM_IN_EITHER_ORDER(&matmul_entry, FACTORS)},                                               \
+        .restate = restate_matmul, .any_size = true,                                                                \
     }
 
+static const teamla_routine setting_matmul = MATMUL(WRITES), adding_matmul = MATMUL(UPDATES);
+
 tla_status tla_matmul(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *c, tla_mode mode) {
-    static const teamla_routine setting = MATMUL(WRITES), adding = MATMUL(UPDATES);
     if ((unsigned)mode > TLA_SUBTRACT) return REFUSE("%s: mode is %d, which is no tla_mode", __func__, (int)mode);
-    const teamla_routine *routine = mode == TLA_SET ? &setting : &adding;
+    const teamla_routine *routine = mode == TLA_SET ? &setting_matmul : &adding_matmul;
     return teamla_run(ctx,
                       (teamla_call){__func__, routine, {[MATMUL_A] = a, [MATMUL_B] = b, [MATMUL_C] = c}, (int)mode});
 }
 
-// Lanes take all rows, in order.
+// Lanes take all rows, in order, and a few at a time.
 static teamla_fitness fit_lanes_of_sums(const teamla_problem *problem, teamla_launch *launch) {
-    return problem->operands->arrays[BLOCK_SUM_ROWS].type ? UNFIT : teamla_fit_lanes(problem, launch);
+    if (problem->operands->arrays[BLOCK_SUM_ROWS].type) return UNFIT;
+    const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
+    launch->either_order = 0;
+    launch->kernel.defines[2].value = 0;
+    return fitness;
+}
+
+// With no rows to pick or weigh, G = U'V is a product, which reads column-major operands as they lie.
+static const teamla_routine *restate_block_sum(const teamla_routine *routine, teamla_operands *operands) {
+    const tla_array *arrays = operands->arrays;
+    const tla_array u = arrays[BLOCK_SUM_U], v = arrays[BLOCK_SUM_V], g = arrays[BLOCK_SUM_G];
+    if (arrays[BLOCK_SUM_ROWS].type || arrays[BLOCK_SUM_WEIGHTS].type) return routine;
+    if (!is_column_major(&u) && !is_column_major(&v)) return routine;
+    *operands = (teamla_operands){operands->type,
+                                  {operands->sizes.batch, u.cols, u.rows, v.cols},
+                                  {[MATMUL_A] = teamla_tidy(tla_transposed(u)), [MATMUL_B] = v, [MATMUL_C] = g},
+                                  .mode = operands->mode};
+    return restate_matmul(operands->mode == TLA_SET ? &setting_matmul : &adding_matmul, operands);
 }
 
 #define BLOCK_SUM(role)                                                                                   \
@@ -111,7 +154,7 @@ static teamla_fitness fit_lanes_of_sums(const teamla_problem *problem, teamla_la
                        [BLOCK_SUM_WEIGHTS] = {"options->weights", "m1", READS | PACKED | OPTIONAL}},      \
         .methods = {BY_LANES(&lane_block_sum_entry, fit_lanes_of_sums),                                   \
                     BY_STEPS(&block_sum_entry, fit_slices_of_g, sum_in_runs), BY_TEAM(&block_sum_entry)}, \
-        .any_size = true,                                                                                 \
+        .restate = restate_block_sum, .any_size = true,                                                   \
     }
 
 tla_status tla_block_sum(tla_context *ctx, const tla_array *u, const tla_array *v, const tla_array *g,
@@ -134,7 +177,7 @@ tla_status tla_block_sum(tla_context *ctx, const tla_array *u, const tla_array *
 
 static const teamla_routine diag_add = {
     .parameters = {[DIAG_ADD_D] = {"d", "n1", READS | OPTIONAL}, [DIAG_ADD_A] = {"a", "nn", UPDATES}},
-    .methods = {BY_TEAM(&diag_add_entry)},
+    .methods = {BY_TEAM_IN_EITHER_ORDER(&diag_add_entry, 1U << DIAG_ADD_A)},
     .any_size = true,
 };
 

@@ -8,6 +8,7 @@ TEAMLA_ENTRY(qr, qr);
 TEAMLA_ENTRY(qr, qr_solve);
 TEAMLA_ENTRY(qr, qr_gram_solve);
 TEAMLA_ENTRY(qr, lstsq);
+TEAMLA_ENTRY(qr, lane_qr);
 TEAMLA_ENTRY(qr, lane_lstsq);
 TEAMLA_ENTRY(qr, qr_step);
 TEAMLA_DEVICE_ENTRY(qr, crew_qr);
@@ -42,19 +43,29 @@ static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *lau
     return PREFERRED;
 }
 
-// A lane's QR has one tile and one panel. A CPU runs a large team of them out of stack.
+static bool fits_registers(const teamla_sizes *s) { return s->m <= TLA_LANE_UNROLLED_N && s->k <= 1; }
+
+// A cooperative lane has one tile and one panel, and a CPU runs a large team of them out of stack.
 static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
-    if (problem->sizes.m > TLA_SUM_TILE || problem->sizes.n > TLA_QR_PANEL || problem->set_team_size > 256)
-        return UNFIT;
+    const teamla_sizes *s = &problem->sizes;
+    if (problem->cooperative)
+        return s->m > TLA_SUM_TILE || problem->set_team_size > 256 ? UNFIT : teamla_fit_lanes(problem, launch);
+    if (s->m * (s->n + s->k) > QR_LANE_ENTRIES) return UNFIT;
+    launch->kernel.local_bytes = QR_LANE_BYTES;
     return teamla_fit_lanes(problem, launch);
 }
 
 // On a GPU, lanes are quicker than crews only while a work-item's registers hold all of the problem.
 static teamla_fitness fit_registers(const teamla_problem *problem, teamla_launch *launch) {
-    const teamla_sizes *s = &problem->sizes;
-    if (!problem->cooperative || problem->set_team_size || s->m > TLA_LANE_UNROLLED_N || s->k != 1) return UNFIT;
-    launch->kernel.defines[2] = (teamla_define){"TLA_M", s->m};
+    if (problem->set_team_size || !fits_registers(&problem->sizes)) return UNFIT;
+    launch->kernel.defines[3] = (teamla_define){"TLA_M", problem->sizes.m};
     return fit_lanes(problem, launch);
+}
+
+// For the factor alone, crews always are.
+static teamla_fitness fit_lanes_of_qr(const teamla_problem *problem, teamla_launch *launch) {
+    if (problem->cooperative) return UNFIT;
+    return (fits_registers(&problem->sizes) && !problem->set_team_size ? fit_registers : fit_lanes)(problem, launch);
 }
 
 // A work-item for each column, whose registers hold one tile of rows.
@@ -79,7 +90,8 @@ static teamla_fitness fit_crews_of_r(const teamla_problem *problem, teamla_launc
 
 static const teamla_routine qr = {
     .parameters = {FACTOR(WRITES), [QR_A] = {"a", "mn", READS}, LARGEST(TEMPORARY)},
-    .methods = {BY_LANES(&crew_qr_entry, fit_crews),
+    .methods = {BY_LANES(&lane_qr_entry, fit_lanes_of_qr),
+                BY_LANES(&crew_qr_entry, fit_crews),
                 BY_STEPS(&qr_step_entry, fit_steps, teamla_enqueue_steps),
                 {TLA_LAUNCH_TEAM, &qr_entry, fit_team}},
     .cubic_cost = 2,

@@ -43,6 +43,7 @@ static tla_status evaluate(tla_context *ctx, samples *s, tla_type type, int firs
     static const teamla_routine routine = {
         .parameters = {[SELF_TEST_INPUTS] = {"inputs", "mk", READS}, [SELF_TEST_RESULTS] = {"results", "nk", WRITES}},
         .methods = {BY_TEAM(&self_test_entry)},
+        .tests_the_device = true,
         .cols_if_loops_are_cut = LOOPS_ARE_SHORT};
     const tla_array inputs = tla_host_array(s, type, 1, 3, SAMPLES);
     tla_array outputs = tla_host_array(s, type, 1, SELF_TEST_RESULT_ROWS, SAMPLES);

@@ -7,15 +7,15 @@ TEAMLA_ENTRY(triangular, triangular);
 TEAMLA_ENTRY(triangular, lane_triangular);
 TEAMLA_DEVICE_ENTRY(triangular, crew_triangular);
 
-#define SOLVE_WITH(triangle)                                                                      \
-    {                                                                                             \
-        .parameters = {[TRIANGULAR_T] = {triangle, "nn", READS},                                  \
-                       [TRIANGULAR_INFO] = {"info", "11", WRITES | INTEGERS},                     \
-                       [TRIANGULAR_Y] = {"y", "nk", READS},                                       \
-                       [TRIANGULAR_Z] = {"z", "nk", WRITES, IN_PLACE_OF(TRIANGULAR_Y)}},          \
-        .methods = {BY_LANES(&lane_triangular_entry, teamla_fit_lanes),                           \
-                    BY_LANES(&crew_triangular_entry, teamla_fit_bands),                           \
-                    BY_SLICES(&triangular_entry, teamla_fit_slices), BY_TEAM(&triangular_entry)}, \
+#define SOLVE_WITH(triangle)                                                             \
+    {                                                                                    \
+        .parameters = {[TRIANGULAR_T] = {triangle, "nn", READS},                         \
+                       [TRIANGULAR_INFO] = {"info", "11", WRITES | INTEGERS},            \
+                       [TRIANGULAR_Y] = {"y", "nk", READS},                              \
+                       [TRIANGULAR_Z] = {"z", "nk", WRITES, IN_PLACE_OF(TRIANGULAR_Y)}}, \
+        .methods = {BY_LANES(&lane_triangular_entry, teamla_fit_lanes),                  \
+                    BY_LANES(&crew_triangular_entry, teamla_fit_bands),                  \
+                    BY_SLICES_OR_TEAM(&triangular_entry, 1U << TRIANGULAR_T)},           \
     }
 
 static const teamla_routine solves[] = {[TRIANGULAR_LOWER] = SOLVE_WITH("l"), [TRIANGULAR_UPPER] = SOLVE_WITH("u")};

@@ -21,7 +21,8 @@ static inline int64_t span_of(const tla_array *a) {
 
 static inline char *first_byte(const tla_array *a) { return (char *)a->data + a->offset * element_bytes(a->type); }
 
-// These two need a tidy array.
+// These need a tidy array.
+static inline bool is_column_major(const tla_array *a) { return a->col_stride != 1 && a->row_stride == 1; }
 static inline bool has_dense_matrices(const tla_array *a) { return a->col_stride == 1 && a->row_stride == a->cols; }
 static inline bool is_dense(const tla_array *a) {
     return has_dense_matrices(a) && (a->batch == 1 || a->batch_stride == a->rows * a->cols);

@@ -109,9 +109,12 @@ static bool is_better(const teamla_device *a, const teamla_device *b) {
     return a->info.global_bytes > b->info.global_bytes;
 }
 
+const char *teamla_device_name(const char *given) {
+    const char *name = given ? given : getenv("TEAMLA_DEVICE");
+    return name && *name ? name : NULL;
+}
+
 tla_status teamla_find_device(const char *name, teamla_device *device) {
-    if (!name) name = getenv("TEAMLA_DEVICE");
-    if (name && *name == '\0') name = NULL;
     if (is_named(name, "host")) return teamla_examine_device(NULL, device);
     if (name) TRY(teamla_claim_drivers());
     device_list list;

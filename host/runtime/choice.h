@@ -4,7 +4,10 @@
 
 #include "devices.h"
 
-// `name` is as for tla_open.
+// What tla_open's argument or the environment names, or null.
+const char *teamla_device_name(const char *given);
+
+// Without a name, it finds the best.
 tla_status teamla_find_device(const char *name, teamla_device *device);
 
 #endif

@@ -36,6 +36,13 @@ tla_status tla_describe(tla_context *ctx, tla_device_info *info) {
     return teamla_blame(__func__, ctx ? teamla_share_info(&ctx->device, info) : REFUSE("ctx is NULL"));
 }
 
+tla_status tla_describe_last_call(tla_context *ctx, tla_device_info *info) {
+    TRY(teamla_blame(__func__, teamla_lock(ctx)));
+    const tla_context *runner = ctx->stood_in ? ctx->stand_in : ctx;
+    teamla_unlock(ctx);
+    return teamla_blame(__func__, teamla_share_info(&runner->device, info));
+}
+
 cl_command_queue tla_queue(tla_context *ctx) { return ctx ? ctx->queue : NULL; }
 
 tla_status tla_set_launch_shape(tla_context *ctx, tla_launch_shape shape) {
@@ -44,6 +51,7 @@ tla_status tla_set_launch_shape(tla_context *ctx, tla_launch_shape shape) {
         return REFUSE("%s: shape is %d, which is no tla_launch_shape", __func__, (int)shape);
     TRY(teamla_blame(__func__, teamla_lock(ctx)));
     ctx->shape = shape;
+    ctx->is_pinned = true;
     teamla_unlock(ctx);
     return TLA_OK;
 }
@@ -56,6 +64,7 @@ tla_status tla_set_team_size(tla_context *ctx, int64_t size) {
                     ctx->device.info.name, ctx->device.info.max_team_size);
     TRY(teamla_blame(__func__, teamla_lock(ctx)));
     ctx->team_size = size;
+    ctx->is_pinned = true;
     teamla_unlock(ctx);
     return TLA_OK;
 }

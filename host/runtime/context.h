@@ -25,10 +25,13 @@ struct tla_context {
     cl_context opencl;       // null for the host twin
     cl_command_queue queue;  // likewise
     char *options[2];        // for the compiler: [cooperative]
+    tla_context *stand_in;   // the twin that takes small calls, or null
 
     teamla_mutex lock;  // held throughout a call; guards what follows
     int64_t team_size;  // 0: the tuned choice
     tla_launch_shape shape;
+    bool is_pinned;              // the caller has set one of those two, so the device does all work
+    bool stood_in;               // for the last call
     int64_t largest_fixed_team;  // less than the device's limit once a kernel has been held to less
     teamla_program *programs;
     teamla_spare spares[SPARES];

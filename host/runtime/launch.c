@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "array.h"
 #include "error.h"
@@ -30,6 +31,12 @@ static tla_job job_for(const teamla_operands *operands, int64_t chunk, const tea
         job.layouts[arg] =
             (tla_layout){a->offset, a->batch_stride, a->row_stride, a->col_stride, (int)a->rows, (int)a->cols};
     }
+    if (launch->turns) {
+        job.turned = launch->turns->all;
+        job.turned_in = launch->turns->in;
+        job.turned_back = launch->turns->back;
+        memcpy(job.places, launch->turns->places, sizeof job.places);
+    }
     return job;
 }
 
@@ -40,6 +47,14 @@ static bool has_fma_twin(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 #else
     return false;
+#endif
+}
+
+bool teamla_twin_has_fma(void) {
+#ifdef __FP_FAST_FMA
+    return true;
+#else
+    return has_fma_twin();
 #endif
 }
 

@@ -9,6 +9,13 @@ typedef struct {
     int64_t batch, m, n, k, r;
 } teamla_sizes;
 
+// The column-major operands that a kernel turns, a bit for each.
+typedef struct {
+    unsigned all, in, back;            // all; before the routine runs; after it
+    int64_t places[TLA_MAX_OPERANDS];  // in the room, or TLA_WHERE_IT_LIES
+    int64_t room;                      // elements for each slot
+} teamla_turns;
+
 // A call's arguments once they are checked.
 typedef struct {
     tla_type type;
@@ -28,14 +35,19 @@ typedef struct {
 
 typedef struct {
     teamla_variant kernel;
-    int64_t team_size;      // less if the kernel allows no more; kernel.fixed_team overrides it
-    int64_t at_once;        // matrices that a work-group takes together
-    int64_t parts;          // work-groups that share a matrix
-    int64_t wave;           // the most work-groups that the device gets at once; 0 for all
-    int mode, step, block;  // for the kernel
+    int64_t team_size;          // less if the kernel allows no more; kernel.fixed_team overrides it
+    int64_t at_once;            // matrices that a work-group takes together
+    int64_t parts;              // work-groups that share a matrix
+    int64_t wave;               // the most work-groups that the device gets at once; 0 for all
+    int mode, step, block;      // for the kernel
+    unsigned either_order;      // a bit for each operand that the kernel takes column-major too
+    const teamla_turns *turns;  // or null
 } teamla_launch;
 
 tla_status teamla_enqueue(const teamla_work *work, const teamla_launch *launch);
+
+// Without that instruction, the twin is too slow to be chosen for its speed.
+bool teamla_twin_has_fma(void);
 
 // Runs a kernel that needs no local memory on host arrays, on the calling thread.
 void teamla_run_here(const teamla_entry *entry, const teamla_operands *operands);

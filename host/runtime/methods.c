@@ -4,9 +4,10 @@
 #include "error.h"
 
 enum {
-    LANES_FROM_BATCH = 128,  // below this, the launch costs more than lanes save
-    LANE_TEAM = 64,          // work-items, and so matrices, in a cooperative team of lanes
-    CREWS_TEAM = 64,         // work-items in a team of crews, and so in the largest crew
+    LANES_FROM_BATCH = 128,  // below this, they do not repay their build
+    TWIN_LANES_FROM_BATCH = 3,
+    LANE_TEAM = 64,   // work-items, and so matrices, in a cooperative team of lanes
+    CREWS_TEAM = 64,  // work-items in a team of crews, and so in the largest crew
     SMALLEST_CREW = 8,
     BAND = 8,  // TLA_BAND
     WIDEST_STRIP = 16,
@@ -22,11 +23,20 @@ static bool is_too_long_for_a_team(const teamla_problem *problem, double operati
     return problem->device->has_watchdog && operations > WATCHED_TEAM;
 }
 
-// Lanes move a matrix as one run of entries. An operand whose columns are apart will be repacked so.
+// Lanes move a matrix as one run of entries. An operand whose columns are apart is one already, or will be repacked.
 static bool will_be_dense(const teamla_operands *operands) {
     for (const tla_array *a = operands->arrays; a < operands->arrays + TLA_MAX_OPERANDS; a++)
         if (a->type && (is_empty(a) || (a->col_stride == 1 && !has_dense_matrices(a)))) return false;
     return true;
+}
+
+static unsigned dense_by_columns(const teamla_operands *operands) {
+    unsigned found = 0;
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const tla_array *a = &operands->arrays[arg];
+        if (is_column_major(a) && a->col_stride == a->rows) found |= 1U << arg;
+    }
+    return found;
 }
 
 teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
@@ -38,11 +48,14 @@ teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *la
     const bool unrolled = s->n <= TLA_LANE_UNROLLED_N;
     launch->kernel.defines[0] = (teamla_define){"TLA_N", unrolled ? s->n : 0};
     launch->kernel.defines[1] = (teamla_define){"TLA_K", unrolled || s->k == 1 ? s->k : 0};
+    launch->either_order = dense_by_columns(problem->operands);
+    launch->kernel.defines[2] = (teamla_define){"TLA_BY_COLUMNS", launch->either_order};
     if (problem->cooperative && !problem->set_team_size)
         launch->team_size = least(LANE_TEAM, problem->device->info.max_team_size);
     launch->at_once = most(launch->team_size, WIDEST_VECTOR);
     const bool too_long = is_too_long_for_a_team(problem, problem->operations * (double)launch->at_once);
-    return s->batch >= LANES_FROM_BATCH && !too_long ? PREFERRED : POSSIBLE;
+    const int64_t enough = problem->device->info.id ? LANES_FROM_BATCH : TWIN_LANES_FROM_BATCH;
+    return s->batch >= enough && !too_long ? PREFERRED : POSSIBLE;
 }
 
 teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch) {

@@ -11,6 +11,11 @@
     { TLA_LAUNCH_LANE, (kernel), (judge), .needs_no_temporaries = true }
 #define BY_SLICES(kernel, judge) \
     { TLA_LAUNCH_SHARED, (kernel), .fit = (judge) }
+// Both of those for a kernel that reads the operands of this mask in either order.
+#define BY_TEAM_IN_EITHER_ORDER(kernel, mask) \
+    { TLA_LAUNCH_TEAM, (kernel), .either_order = (mask) }
+#define BY_SLICES_OR_TEAM(kernel, mask) \
+    {TLA_LAUNCH_SHARED, (kernel), teamla_fit_slices, .either_order = (mask)}, BY_TEAM_IN_EITHER_ORDER(kernel, mask)
 #define BY_STEPS(kernel, judge, launches) \
     { TLA_LAUNCH_SHARED, (kernel), (judge), .sequence = (launches) }
 

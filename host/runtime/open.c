@@ -6,6 +6,7 @@
 #include "memory.h"
 #include "options.h"
 #include "programs.h"
+#include "stand_in.h"
 
 static tla_status start_twin(tla_context *ctx) {
     ctx->twin_local = aligned_alloc(64, TWIN_LOCAL_BYTES);
@@ -51,8 +52,16 @@ static tla_status open_device(tla_context **out, const char *name) {
     if (!out) return REFUSE("out is NULL");
     *out = NULL;
     teamla_device device;
+    name = teamla_device_name(name);
     TRY(teamla_find_device(name, &device));
-    return create(out, &device, NULL);
+    TRY(create(out, &device, NULL));
+    if (name || !teamla_admits_stand_in(&device)) return TLA_OK;
+    tla_status status = teamla_examine_device(NULL, &device);
+    if (status == TLA_OK) status = create(&(*out)->stand_in, &device, NULL);
+    if (status == TLA_OK) return TLA_OK;
+    tla_close(*out);
+    *out = NULL;
+    return status;
 }
 
 static tla_status adopt_queue(tla_context **out, cl_command_queue queue) {
@@ -81,10 +90,7 @@ tla_status tla_adopt(tla_context **out, cl_command_queue queue) {
     return teamla_leave(&visit, adopt_queue(out, queue));
 }
 
-void tla_close(tla_context *ctx) {
-    if (!ctx || teamla_lock(ctx) != TLA_OK) return;  // nothing that a fork has ruined is safe to release
-    teamla_unlock(ctx);
-    const teamla_visit visit = teamla_enter(__func__);
+static void destroy(tla_context *ctx) {
     if (ctx->queue) clFinish(ctx->queue);  // a driver that is still compiling when the process exits may crash
     teamla_release_programs(ctx);
     teamla_release_spares(ctx);
@@ -95,5 +101,13 @@ void tla_close(tla_context *ctx) {
     free(ctx->options[1]);
     free(ctx->twin_local);
     free(ctx);
+}
+
+void tla_close(tla_context *ctx) {
+    if (!ctx || teamla_lock(ctx) != TLA_OK) return;  // nothing that a fork has ruined is safe to release
+    teamla_unlock(ctx);
+    const teamla_visit visit = teamla_enter(__func__);
+    if (ctx->stand_in) destroy(ctx->stand_in);
+    destroy(ctx);
     teamla_leave(&visit, TLA_OK);
 }

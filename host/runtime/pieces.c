@@ -6,6 +6,7 @@
 #include "loans.h"
 #include "memory.h"
 #include "plan.h"
+#include "turns.h"
 
 typedef struct {
     tla_context *ctx;
@@ -39,13 +40,17 @@ static tla_array temporary_for(const execution *e, int arg) {
     return parameter->role & TEMPORARY ? teamla_matrix_for(parameter, &e->operands) : (tla_array){0};
 }
 
+static bool can_turn(const execution *e) { return !is_cooperative(e->ctx) && e->plan.method->shape == TLA_LAUNCH_TEAM; }
+
 // Whether the kernel needs a dense copy of this operand, `a`, even where the device can reach it.
 static bool needs_repacking(const execution *e, int arg, const tla_array *a) {
     const unsigned role = e->routine->parameters[arg].role;
     if (is_empty(a)) return true;  // it may have no memory, which would read as left out
     if (role & APART && e->operands.in_place >> arg & 1) return true;
     if (role & PACKED) return a->row_stride != 1;
-    return a->col_stride != 1 && !(role & EITHER_ORDER && a->row_stride == 1);
+    if (!is_column_major(a)) return a->col_stride != 1;
+    const bool is_shared = e->operands.arrays[arg].batch < e->operands.sizes.batch;  // and so is better turned once
+    return !(e->plan.launch.either_order >> arg & 1) && (is_shared || !can_turn(e));
 }
 
 // As many matrices as the copies' budget and the device's largest buffer allow.
@@ -67,6 +72,18 @@ static int64_t piece_size(const execution *e) {
     return copied == 1 ? piece : most(least(least(piece, fitting), device->max_buffer_bytes / copied), 1);
 }
 
+// Follows the plan on operands that the device can reach as they are.
+static tla_status follow(const execution *e, teamla_operands *placed, int64_t slots) {
+    const teamla_turns turns = teamla_plan_turns(e->routine, placed, e->plan.launch.either_order);
+    if (turns.room) {
+        const tla_array room = tla_host_array(NULL, placed->type, slots, turns.room / 16, 16);
+        TRY(teamla_spare_array(e->ctx, TLA_TURNING_ROOM, room, &placed->arrays[TLA_TURNING_ROOM]));
+    }
+    teamla_plan plan = e->plan;
+    plan.launch.turns = &turns;
+    return teamla_follow(e->ctx, &plan, placed);
+}
+
 // `arrays` are the caller's, as the device may or may not reach them.
 static tla_status launch_on(const execution *e, const tla_array *arrays, int64_t items) {
     const teamla_parameter *parameters = e->routine->parameters;
@@ -74,6 +91,7 @@ static tla_status launch_on(const execution *e, const tla_array *arrays, int64_t
     teamla_operands placed = e->operands;
     placed.sizes.batch = items;
     bool copied[TLA_MAX_OPERANDS] = {false};
+    tla_array originals[TLA_MAX_OPERANDS], copies[TLA_MAX_OPERANDS];
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         tla_array temporary = temporary_for(e, arg);
         temporary.batch = slots;
@@ -82,12 +100,17 @@ static tla_status launch_on(const execution *e, const tla_array *arrays, int64_t
         if (!arrays[arg].type) continue;
         placed.arrays[arg] = arrays[arg];
         copied[arg] = (arrays[arg].data && !is_twin(e->ctx)) || needs_repacking(e, arg, &arrays[arg]);
-        if (copied[arg]) TRY(teamla_spare_array(e->ctx, arg, arrays[arg], &placed.arrays[arg]));
-        if (copied[arg] && parameters[arg].role & READS) TRY(teamla_copy(e->ctx, &arrays[arg], &placed.arrays[arg]));
+        if (!copied[arg]) continue;
+        // A copy keeps an order that the kernel takes, for which it may have been built.
+        const bool by_columns = is_column_major(&arrays[arg]) && e->plan.launch.either_order >> arg & 1;
+        originals[arg] = by_columns ? tla_transposed(arrays[arg]) : arrays[arg];
+        TRY(teamla_spare_array(e->ctx, arg, originals[arg], &copies[arg]));
+        placed.arrays[arg] = by_columns ? tla_transposed(copies[arg]) : copies[arg];
+        if (parameters[arg].role & READS) TRY(teamla_copy(e->ctx, &originals[arg], &copies[arg]));
     }
-    TRY(teamla_follow(e->ctx, &e->plan, &placed));
+    TRY(follow(e, &placed, slots));
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
-        if (copied[arg] && parameters[arg].role & WRITES) TRY(teamla_copy(e->ctx, &placed.arrays[arg], &arrays[arg]));
+        if (copied[arg] && parameters[arg].role & WRITES) TRY(teamla_copy(e->ctx, &copies[arg], &originals[arg]));
     return TLA_OK;
 }
 
@@ -137,7 +160,8 @@ tla_status teamla_run_in_pieces(tla_context *ctx, const teamla_routine *routine,
     execution e = {ctx, routine, *operands};
     if (ctx->device.cuts_loops) TRY(check_loop_limit(&e));
     if (teamla_has_host_arrays(operands)) TRY(teamla_can_borrow(ctx, &e.borrows));
-    int64_t slot_bytes = 0;
+    int64_t slot_bytes =
+        is_cooperative(ctx) ? 0 : teamla_plan_turns(routine, operands, 0).room * element_bytes((int32_t)operands->type);
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const tla_array temporary = temporary_for(&e, arg);
         slot_bytes += matrix_bytes(&temporary);

@@ -6,7 +6,8 @@
 #include "error.h"
 #include "memory.h"
 
-enum { SLOTS_PER_CORE = 16 /* enough to even out a CPU's cores */, MOST_SLOTS = 1 << 20 };
+// Enough slots even out a CPU's cores. But each has its own temporaries, and large ones should stay in the cache.
+enum { SLOTS_PER_CORE = 16, SLOTS_WITH_LARGE_TEMPORARIES = 2, LARGE_TEMPORARIES = 32 << 10, MOST_SLOTS = 1 << 20 };
 
 enum { TEAM_REGISTERS = 128 };  // for 16 warps on a compute unit; left alone, the compiler takes twice as many
 
@@ -22,8 +23,7 @@ static int64_t tuned_team_size(const tla_context *ctx, int64_t side) {
 static teamla_problem problem_of(const tla_context *ctx, const teamla_routine *routine,
                                  const teamla_operands *operands) {
     const teamla_sizes *s = &operands->sizes;
-    const double operations =
-        (double)most(s->m, s->r) * (double)s->n * (double)(routine->cubic_cost * s->n + s->k + 1) + 1;
+    const double operations = teamla_operations(routine, s);
     return (teamla_problem){.device = &ctx->device,
                             .operands = operands,
                             .sizes = *s,
@@ -44,7 +44,8 @@ static teamla_fitness try_method(const tla_context *ctx, const teamla_problem *p
         .team_size = tuned_team_size(ctx, most(s->m, most(s->n, s->k))),
         .at_once = 1,
         .parts = 1,
-        .mode = problem->operands->mode};
+        .mode = problem->operands->mode,
+        .either_order = method->either_order};
     const teamla_fitness fitness = method->fit ? method->fit(problem, launch) : PREFERRED;
     const int64_t fixed = launch->kernel.fixed_team;
     if (fixed > ctx->largest_fixed_team || (fixed && ctx->team_size && fixed != ctx->team_size)) return UNFIT;
@@ -74,6 +75,8 @@ teamla_plan teamla_plan_for(const tla_context *ctx, const teamla_routine *routin
         choose(ctx, routine, &problem, is_free ? TLA_LAUNCH_AUTO : TLA_LAUNCH_TEAM, PREFERRED, &plan);
     }
     if (slot_bytes && !plan.method->needs_no_temporaries) {
+        if (is_cpu(&ctx->device) && slot_bytes > LARGE_TEMPORARIES)
+            plan.most_slots = SLOTS_WITH_LARGE_TEMPORARIES * device->compute_units;
         // Every compute unit gets scratch, even beyond the budget.
         const int64_t fitting = most(teamla_memory_budget(ctx) / slot_bytes, device->compute_units);
         plan.most_slots = most(least(least(plan.most_slots, fitting), device->max_buffer_bytes / slot_bytes), 1);

@@ -12,11 +12,10 @@ enum {
     UPDATES = READS | WRITES,
     OPTIONAL = 4,
     INTEGERS = 8,
-    PACKED = 16,        // a column whose entries the kernel needs side by side
-    EITHER_ORDER = 32,  // the kernel also reads it column-major
-    APART = 64,         // the kernel cannot write it over the input that it replaces
-    TALL = 128,         // it has at least as many rows as columns
-    TEMPORARY = 256,    // the runtime supplies one for each slot
+    PACKED = 16,      // a column whose entries the kernel needs side by side
+    APART = 32,       // the kernel cannot write it over the input that it replaces
+    TALL = 64,        // it has at least as many rows as columns
+    TEMPORARY = 128,  // the runtime supplies one for each slot
     INDICES = INTEGERS | PACKED
 };
 
@@ -60,6 +59,7 @@ typedef struct {
     // Enqueues any variations on the fitted launch, in its place.
     tla_status (*sequence)(const teamla_work *work, teamla_launch launch);
     bool needs_no_temporaries;
+    unsigned either_order;  // a bit for each operand that the kernel takes column-major too
 } teamla_method;
 
 enum { MOST_METHODS = 6, LOOPS_ARE_SHORT = -1 };
@@ -79,11 +79,19 @@ struct teamla_routine {
     teamla_parameter parameters[TLA_MAX_OPERANDS];
     teamla_method methods[MOST_METHODS];  // the best first; the last is a team that suits every problem
     teamla_stages stages;
+    // May restate checked operands as a problem with the same results that suits their layout. Returns its routine.
+    const teamla_routine *(*restate)(const teamla_routine *routine, teamla_operands *operands);
     int cubic_cost;             // the work is about m n (cubic_cost n + k + 1) operations
     bool any_size;              // n may exceed TLA_MAX_N
     bool k_is_n;                // it has n right-hand sides, which no operand names
+    bool tests_the_device;      // so the twin never stands in
     int cols_if_loops_are_cut;  // the most on such a device; 0 for the usual, or LOOPS_ARE_SHORT for any
 };
+
+// For one matrix.
+static inline double teamla_operations(const teamla_routine *routine, const teamla_sizes *s) {
+    return (double)(s->m > s->r ? s->m : s->r) * (double)s->n * (double)(routine->cubic_cost * s->n + s->k + 1) + 1;
+}
 
 typedef struct {
     const char *name;

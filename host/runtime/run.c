@@ -6,6 +6,7 @@
 #include "memory.h"
 #include "pieces.h"
 #include "plan.h"
+#include "stand_in.h"
 
 static bool has_entries_to_write(const teamla_routine *routine, const teamla_operands *operands) {
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
@@ -62,12 +63,18 @@ static tla_status check_and_execute(tla_context *ctx, const teamla_call *call) {
     teamla_operands operands;
     TRY(teamla_check_arguments(ctx, call, &operands));
     if (!has_entries_to_write(call->routine, &operands)) return TLA_OK;
+    const teamla_routine *routine =
+        call->routine->restate ? call->routine->restate(call->routine, &operands) : call->routine;
     TRY(teamla_lock(ctx));
-    const tla_status status = execute(ctx, call->routine, &operands);
+    tla_context *runner = teamla_runner_for(ctx, routine, &operands);
+    ctx->stood_in = runner != ctx;
+    // What the caller has enqueued comes first, as it would on the device.
+    tla_status status = ctx->stood_in ? OPENCL(clFinish, ctx->queue) : TLA_OK;
+    if (status == TLA_OK) status = execute(runner, routine, &operands);
     if (status == TLA_OK)
-        teamla_trim_spares(ctx);
+        teamla_trim_spares(runner);
     else
-        teamla_release_spares(ctx);  // a driver may learn only at a launch that it has no room for one
+        teamla_release_spares(runner);  // a driver may learn only at a launch that it has no room for one
     teamla_unlock(ctx);
     return status;
 }

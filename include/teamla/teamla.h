@@ -75,7 +75,8 @@ TLA_API tla_status tla_describe_device(int64_t index, tla_device_info *info);
 typedef struct tla_context tla_context;
 
 // `device` is "host", "cpu", "gpu", an index, or part of a device's or platform's name in any letter case.
-// NULL means $TEAMLA_DEVICE, else a GPU, else a CPU, else the host twin.
+// NULL means $TEAMLA_DEVICE, else a GPU, else a CPU, else the host twin. Where no device is named, the twin
+// takes the smallest calls on host arrays, until a launch shape or a team size is set.
 TLA_API tla_status tla_open(tla_context **out, const char *device);
 // Works on the caller's queue, which it retains. The queue must be in order.
 TLA_API tla_status tla_adopt(tla_context **out, cl_command_queue queue);
@@ -83,6 +84,8 @@ TLA_API tla_status tla_finish(tla_context *ctx);
 TLA_API void tla_close(tla_context *ctx);
 
 TLA_API tla_status tla_describe(tla_context *ctx, tla_device_info *info);
+// The device that ran the context's last routine: its own, or the host twin.
+TLA_API tla_status tla_describe_last_call(tla_context *ctx, tla_device_info *info);
 // The context's queue, not retained; NULL for the host twin.
 TLA_API cl_command_queue tla_queue(tla_context *ctx);
 // Whether results of this type have the same bits as on other devices. The first call runs a short self-test.

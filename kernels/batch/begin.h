@@ -22,9 +22,11 @@
 #if TLA_COOPERATIVE
 #include "gpu/lanes.h"
 #include "gpu/preload.h"
+#include "gpu/turn.h"
 #else
 #include "cpu/lanes.h"
 #include "cpu/preload.h"
+#include "cpu/turn.h"
 #endif
 
 #ifdef TLA_CREW
@@ -40,9 +42,15 @@
 
 // Makes a kernel of the function entry_<name>(team, task), which gets up to `at_once` matrices in each call.
 #define TLA_KERNEL(name, at_once)                                      \
-    TLA_INLINE void TLA(group_##name)(tla_team team, tla_task task) {  \
+    TLA_INLINE void TLA(group_##name)(tla_team team, tla_task given) { \
         tla_preloader preloader;                                       \
+        tla_turner turner;                                             \
         tla_start_preloading(&team, &preloader);                       \
-        while (tla_advance(&task, at_once)) entry_##name(team, &task); \
+        tla_task task = tla_start_turning(&given, at_once, &turner);   \
+        while (tla_advance(&task, at_once)) {                          \
+            tla_turn_operands(team, &given, &task, false);             \
+            entry_##name(team, &task);                                 \
+            tla_turn_operands(team, &given, &task, true);              \
+        }                                                              \
     }                                                                  \
     TLA_EXPORT(name)

@@ -6,9 +6,12 @@
 
 #include "../team/sizes.h"
 
-enum { TLA_MAX_OPERANDS = 12 };  // of one routine; end.h has a parameter for each
+enum { TLA_MAX_OPERANDS = 12 };  // of one launch; end.h has a parameter for each
 
-// In elements. Columns are neighbours, except in an operand that the routine takes in either order.
+// The last operand is the runtime's, for cpu/turn.h.
+enum { TLA_TURNING_ROOM = TLA_MAX_OPERANDS - 1, TLA_WHERE_IT_LIES = -1 };
+
+// In elements. Columns are neighbours, except in an operand that the kernel turns, or takes in either order.
 typedef struct {
     tla_count offset, batch_stride, row_stride, col_stride;
     int rows, cols;
@@ -21,8 +24,10 @@ typedef struct {
     tla_count first_group;  // a long launch goes to the device in waves
     tla_count scale_bits;   // a real of the kernel's precision
     int mode;
-    int parts;        // work-groups that share a matrix
-    int step, block;  // of a sequence of launches, and its columns for each step
+    int parts;                                // work-groups that share a matrix
+    int step, block;                          // of a sequence of launches, and its columns for each step
+    unsigned turned, turned_in, turned_back;  // a bit for each operand that the kernel turns: at all, before, after
+    tla_count places[TLA_MAX_OPERANDS];       // of those in the slot's room, or TLA_WHERE_IT_LIES
 } tla_job;
 
 // A shared factorisation loads its input, factors one block in each step, and finishes.

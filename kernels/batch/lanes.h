@@ -1,10 +1,11 @@
-// Moves dense row-major matrices between global memory and the lanes, where each lane holds one of them.
+// Moves dense matrices between global memory and the lanes, where each lane holds one of them in row-major order.
 //
 // Each profile's lanes.h supplies the three functions that this rests on. `flat` has a row for each matrix.
 //
-//   tla_lane_count(team)               how many matrices a team takes at once
-//   tla_read_lanes(team, flat, to)     to[i] gets entry i of each lane's row; idle lanes repeat the last row
-//   tla_write_lanes(team, from, flat)  the reverse
+//   tla_lane_count(team)                     how many matrices a team takes at once
+//   tla_read_lanes(team, flat, step, to)     entry i of each lane's row goes to its tla_place_of in `to`; idle lanes
+//                                            repeat the last row
+//   tla_write_lanes(team, from, step, flat)  the reverse
 
 // The host defines TLA_N for the smallest matrices, and TLA_K with it for a single right-hand side.
 #ifdef TLA_N
@@ -37,28 +38,54 @@ TLA_INLINE tla_matrix tla_lane_entries(const tla_task *task, int arg, tla_long f
                              task->job->layouts[arg].batch_stride);
 }
 
-TLA_INLINE void tla_read_reals(tla_team team, const tla_task *task, int arg, int count, tla_vector *to) {
-    tla_read_lanes(team, tla_lane_entries(task, arg, 0, count), to);
+// A device's kernel is built for its layout, with a bit of TLA_BY_COLUMNS for each such operand. The twin has to look.
+#ifndef TLA_BY_COLUMNS
+#define TLA_BY_COLUMNS 0
+#endif
+TLA_INLINE bool tla_lane_is_column_major(const tla_task *task, int arg) {
+#ifdef TLA_ENTRY
+    return (void)task, (TLA_BY_COLUMNS >> arg & 1) != 0;
+#else
+    return tla_is_column_major(task, arg);
+#endif
+}
+
+TLA_INLINE void tla_read_reals(tla_team team, const tla_task *task, int arg, int rows, int cols, tla_vector *to) {
+    tla_read_lanes(team, tla_lane_entries(task, arg, 0, rows * cols), tla_lane_is_column_major(task, arg) ? cols : 1,
+                   to);
 }
 
 // An operand that is left out is skipped.
-TLA_INLINE void tla_write_reals(tla_team team, const tla_task *task, int arg, int count, const tla_vector *from) {
-    if (tla_is_given(task, arg)) tla_write_lanes(team, from, tla_lane_entries(task, arg, 0, count));
+TLA_INLINE void tla_write_reals(tla_team team, const tla_task *task, int arg, int rows, int cols,
+                                const tla_vector *from) {
+    if (tla_is_given(task, arg))
+        tla_write_lanes(team, from, tla_lane_is_column_major(task, arg) ? cols : 1,
+                        tla_lane_entries(task, arg, 0, rows * cols));
 }
 
-// These two move each row of a lower triangle as far as the vector that holds its diagonal.
-TLA_INLINE void tla_read_lower(tla_team team, const tla_task *task, int arg, int n, tla_vector *to) {
-    for (int i = 0; i < n; i++) {
-        const int end = tla_min(n, tla_round_up(i + 1, TLA_WIDTH));
-        tla_read_lanes(team, tla_lane_entries(task, arg, i * n, end), to + i * n);
-        for (int j = i + 1; j < end; j++) to[i * n + j] = tla_splat(0);
+// The entries of a stored triangle's row, in whole vectors as far as the row reaches.
+TLA_INLINE tla_range tla_lane_row(int form, int i, int n) {
+    const tla_range own = tla_range_of(form, i, n);
+    const int length = tla_min(n, tla_round_up(own.to - own.from, TLA_WIDTH));
+    return form & TLA_UPPER ? TLA_MAKE(tla_range){n - length, n} : TLA_MAKE(tla_range){0, length};
+}
+
+// Reads a matrix as it is stored, of which only a triangle is needed.
+TLA_INLINE void tla_read_triangle(tla_team team, const tla_task *task, int arg, int n, int form, tla_vector *to) {
+    const int stored = tla_mirrored(form, tla_lane_is_column_major(task, arg));
+    const bool whole = n <= 3 * TLA_WIDTH || TLA_MOST_N < TLA_LANE_MAX_N;  // short rows would save nothing
+    for (int i = 0; i < (whole ? 1 : n); i++) {
+        const tla_range run = whole ? TLA_MAKE(tla_range){0, n * n} : tla_lane_row(stored, i, n);
+        tla_read_lanes(team, tla_lane_entries(task, arg, i * n + run.from, run.to - run.from), 1,
+                       to + (i * n + run.from));
     }
 }
 
+// Writes a lower triangle to a row-major operand. In `from`, each tla_lane_row must be zero above the diagonal.
 TLA_INLINE void tla_write_lower(tla_team team, const tla_task *task, int arg, int n, const tla_vector *from) {
     for (int i = 0; i < n; i++) {
-        const int end = tla_min(n, tla_round_up(i + 1, TLA_WIDTH));
-        tla_write_lanes(team, from + i * n, tla_lane_entries(task, arg, i * n, end));
+        const int end = tla_lane_row(TLA_LOWER, i, n).to;
+        tla_write_lanes(team, from + i * n, 1, tla_lane_entries(task, arg, i * n, end));
         if (end < n) TLA(fill)(team, tla_lane_entries(task, arg, i * n + end, n - end), 0, 0);
     }
 }

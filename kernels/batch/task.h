@@ -47,3 +47,31 @@ TLA_INLINE tla_matrix tla_argument(const tla_task *task, int arg) { return tla_a
 TLA_INLINE TLA_GLOBAL int *tla_integers(const tla_task *task, int arg) {
     return tla_integers_at(task, arg, task->item);
 }
+
+// An operand that may be column-major is read as the transpose of the row-major matrix that is stored.
+
+TLA_INLINE bool tla_is_column_major(const tla_task *task, int arg) { return task->job->layouts[arg].col_stride != 1; }
+
+TLA_INLINE tla_matrix tla_as_stored_at(const tla_task *task, int arg, tla_long index) {
+    const tla_matrix m = tla_argument_at(task, arg, index);
+    return tla_is_column_major(task, arg)
+               ? TLA(strided_view)(m.data, m.cols, m.rows, task->job->layouts[arg].col_stride)
+               : m;
+}
+
+TLA_INLINE tla_matrix tla_as_stored(const tla_task *task, int arg) { return tla_as_stored_at(task, arg, task->item); }
+
+// A triangle's form in the stored matrix.
+TLA_INLINE int tla_stored_form(const tla_task *task, int arg, int form) {
+    return tla_mirrored(form, tla_is_column_major(task, arg));
+}
+
+// Where entry i of `count` belongs in row-major order. `step` is 1 for a row-major matrix, and else its columns.
+TLA_INLINE int tla_place_of(int i, int step, int count) {
+    return step == 1 || i == count - 1 ? i : i * step % (count - 1);
+}
+
+// The same for the entry after the one at `place`, without a division.
+TLA_INLINE int tla_next_place(int place, int step, int count) {
+    return place + step - (step > 1 && place + step >= count ? count - 1 : 0);
+}

@@ -6,12 +6,18 @@ enum {
     TLA_TRANSPOSED = 4,
     TLA_LOWER = 8,  // only this triangle, as stored
     TLA_UPPER = 16,
-    TLA_UNIT = 32,  // with ones for its diagonal
+    TLA_UNIT = 32,          // with ones for its diagonal
+    TLA_SUMMED_APART = 64,  // for the CPU's tile, with TLA_SET: the product is summed from +0, and then added to C
     TLA_TRIANGLE_BITS = TLA_LOWER | TLA_UPPER | TLA_UNIT
 };
 
 // Whether a form's triangle is an upper one as it is read, so that substitution runs backwards.
 TLA_INLINE bool tla_is_upper(int form) { return (form & (form & TLA_TRANSPOSED ? TLA_LOWER : TLA_UPPER)) != 0; }
+
+// If asked, the form that reads the same triangle from the matrix's transpose. 0, for no triangle, stays.
+TLA_INLINE int tla_mirrored(int form, bool asked) {
+    return asked && form ? form ^ (TLA_LOWER | TLA_UPPER | TLA_TRANSPOSED) : form;
+}
 
 // Rows, columns or lanes [from, to). Either end may lie outside what there is.
 typedef struct {

@@ -100,6 +100,12 @@ TLA_INLINE void TLA(load_square)(const TLA_SPACE tla_real *corner, tla_long stri
     }
 }
 
+// The columns of TLA_WIDTH rows of as many entries.
+TLA_INLINE void TLA(load_transposed)(const TLA_SPACE tla_real *corner, tla_long stride, tla_vector *columns) {
+    TLA(load_square)(corner, stride, 1, columns);
+    TLA_V(transpose)(columns);
+}
+
 // The first `count` lanes, with lane i at p[i * step].
 TLA_INLINE tla_vector TLA(gather)(const TLA_SPACE tla_real *p, tla_long step, int count) {
     if (step == 1) return tla_load_lanes(p, 0, count);

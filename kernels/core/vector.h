@@ -57,7 +57,14 @@ typedef tla_real tla_vector __attribute__((vector_size(TLA_VECTOR_BYTES)));
 typedef TLA_P(bits) tla_bits __attribute__((vector_size(TLA_VECTOR_BYTES)));
 typedef tla_bits tla_mask;
 
-TLA_INLINE tla_vector tla_splat(tla_real x) { return x - (tla_vector){0}; }
+TLA_INLINE tla_vector tla_splat(tla_real x) {
+    tla_vector all = x - (tla_vector){0};
+#if defined(__FMA__) && defined(__AVX2__) && TLA_VECTOR_BYTES == 32 && !defined(__clang__)
+    // GCC would move a later negation onto x, which turns one load and an fnmadd into four instructions.
+    if (!__builtin_constant_p(x)) __asm__("" : "+x"(all));
+#endif
+    return all;
+}
 TLA_INLINE tla_mask tla_lanes(void) {
     tla_mask lanes = {0};
     TLA_UNROLL
@@ -170,19 +177,4 @@ TLA_INLINE tla_vector tla_vsqrt(tla_vector x) {
 
 TLA_INLINE tla_vector tla_vabs(tla_vector x) {
     return TLA_V(as_vector)(TLA_V(as_bits)(x) & ~TLA_V(as_bits)(-tla_splat(0)));
-}
-
-// Transposes a square block of TLA_WIDTH vectors.
-TLA_INLINE void TLA_V(transpose)(tla_vector *rows) {
-    TLA_UNROLL
-    for (int pass = 1; pass < TLA_WIDTH; pass *= 2) {
-        tla_vector dealt[TLA_WIDTH];
-        TLA_UNROLL
-        for (int i = 0; i < TLA_WIDTH; i += 2) {
-            dealt[i / 2] = TLA_V(evens)(rows[i], rows[i + 1]);
-            dealt[(i + TLA_WIDTH) / 2] = TLA_V(odds)(rows[i], rows[i + 1]);
-        }
-        TLA_UNROLL
-        for (int i = 0; i < TLA_WIDTH; i++) rows[i] = dealt[i];
-    }
 }

@@ -19,6 +19,8 @@
 #include "../engine/cpu/dots.h"
 #include "../engine/cpu/fill.h"
 #include "../engine/cpu/stage.h"
+
+#include "../engine/cpu/pack.h"
 #if !TLA_IN_GLOBAL
 #include "../engine/cpu/tile.h"
 #endif

@@ -3,6 +3,7 @@
 #include "../core/vector.h"
 
 #include "../core/numbers.h"
+#include "../core/transpose.h"
 
 #include "../lane/determinant.h"
 

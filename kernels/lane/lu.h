@@ -109,16 +109,28 @@ TLA_INLINE void TLA_V(lane_lu_solve_t)(int n, int k, const tla_vector *lu, const
     TLA_V(permute_lanes)(n, k, piv, failed, true, x);
 }
 
-TLA_INLINE void TLA_V(identity_lanes)(int n, tla_vector *x) {
+// x becomes the permuted identity. Only the rows' numbers are swapped, at the top of x, and then spread from the
+// bottom.
+TLA_INLINE void TLA_V(permutation_lanes)(int n, const tla_mask *piv, tla_mask failed, tla_vector *x) {
     TLA_UNROLL_SMALL
-    for (int i = 0; i < n * n; i++) x[i] = tla_splat(i % (n + 1) == 0 ? 1 : 0);
+    for (int i = 0; i < n; i++) x[i] = tla_splat((tla_real)i);
+    TLA_V(permute_lanes)(n, 1, piv, failed, false, x);
+    TLA_UNROLL_SMALL
+    for (int done = 0; done < n; done++) {
+        const int i = n - 1 - done;
+        const tla_vector number = x[i];
+        TLA_UNROLL_SMALL
+        for (int j = 0; j < n; j++)
+            x[i * n + j] = tla_select(number == tla_splat((tla_real)j), tla_splat(1), tla_splat(0));
+    }
 }
 
 // `inverse` must not overlap the factor.
 TLA_INLINE void TLA_V(lane_lu_inverse)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info,
                                        tla_vector *inverse) {
-    TLA_V(identity_lanes)(n, inverse);
-    TLA_V(lane_lu_solve)(n, n, lu, piv, info, inverse, inverse);
+    const tla_mask failed = TLA_V(failed_lanes)(n, piv, info);
+    TLA_V(permutation_lanes)(n, piv, failed, inverse);
+    TLA_V(solve_lanes)(n, n, lu, TLA_LOWER | TLA_UNIT, TLA_UPPER, failed, inverse, inverse);
 }
 
 TLA_INLINE TLA_V(determinant)

@@ -1,109 +1,181 @@
-// One-thread least squares, for a matrix of one tile and one panel: m <= TLA_SUM_TILE, and n, k <= TLA_QR_PANEL.
+// One-thread QR and least squares in the team's order, for n <= TLA_QR_BLOCK and k <= TLA_QR_PANEL.
 //
 //   1. Balance the columns of A and of B.
-//   2. A = QR, one reflector at a time.
-//   3. B = Q'B, with all reflectors as one block.
-//   4. Solve RX = B, and scale X back.
+//   2. Factor a panel, one reflector at a time.
+//   3. Apply its reflectors as one block to the columns on its right, and to B.
+//   4. Scale R back; or solve RX = B, and scale X back.
 
-// A GPU's kernels for the smallest problems are built for one shape, with TLA_M rows, and keep them in registers.
+// The kernels for the smallest problems are built for one shape, with TLA_M rows, and keep them in registers.
 #ifdef TLA_M
 #define TLA_UNROLL_SHAPED TLA_UNROLL
 #else
 #define TLA_UNROLL_SHAPED
 #endif
 
-// Balances the columns of a dense matrix, and keeps their scalings. Returns whether any has changed.
-TLA_INLINE bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, TLA_V(scaling) *scalings) {
+// Balances the columns of a dense matrix, and keeps their largest magnitudes. Returns whether any has changed.
+TLA_INLINE bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, tla_vector *largest) {
     tla_mask changed = tla_splat_int(0);
     TLA_UNROLL_SHAPED
     for (int col = 0; col < cols; col++) {
-        tla_vector largest = tla_splat(0);
+        tla_vector most = tla_splat(0);
         TLA_UNROLL_SHAPED
-        for (int i = 0; i < rows; i++) largest = TLA_V(outweigh)(largest, a[i * cols + col]);
-        scalings[col] = TLA_V(balancing)(largest);
-        changed |= scalings[col].down != tla_splat(1);
+        for (int i = 0; i < rows; i++) most = TLA_V(outweigh)(most, a[i * cols + col]);
+        largest[col] = most;
+        changed |= TLA_V(balancing)(most).down != tla_splat(1);
     }
     if (!TLA_V(any)(changed)) return false;
     TLA_UNROLL_SHAPED
-    for (int i = 0; i < rows * cols; i++) a[i] = tla_vmul(a[i], scalings[i % cols].down);
+    for (int col = 0; col < cols; col++) {
+        const tla_vector factor = TLA_V(balancing)(largest[col]).down;
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < rows; i++) a[i * cols + col] = tla_vmul(a[i * cols + col], factor);
+    }
     return true;
 }
 
-// The products of one column with `count` neighbouring columns of a, over `rows` rows, each summed from +0.
-TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, int rows, int count, tla_vector *sums) {
+// The products of one column with at most TLA_QR_PANEL neighbouring columns of a, over some rows, tile by tile.
+TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, tla_range rows, int count, tla_vector *sums) {
     TLA_UNROLL_SHAPED
     for (int i = 0; i < count; i++) sums[i] = tla_splat(0);
-    TLA_V(subtract_dots)(sums, 1, count, a, 1, column, rows, 0);
     TLA_UNROLL_SHAPED
-    for (int i = 0; i < count; i++) sums[i] = tla_splat(0) - sums[i];
+    for (int tile = 0; tile < rows.to; tile += TLA_SUM_TILE) {
+        const int top = tla_max(tile, rows.from), depth = tla_min(tile + TLA_SUM_TILE, rows.to) - top;
+        const TLA_V(run) own = {a.first + top * a.step, a.step},
+                         shared = {column.first + top * column.step, column.step};
+        tla_vector negated[TLA_QR_PANEL];
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < count; i++) negated[i] = tla_splat(0);
+        TLA_V(subtract_dots)(negated, 1, count, own, 1, shared, depth, 0);
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < count; i++) sums[i] -= negated[i];
+    }
 }
 
-// Reflects the rows x cols block at a, whose rows are n apart, to clear its first column. Returns tau.
-TLA_INLINE tla_vector TLA_V(reflect_lanes)(int rows, int cols, int n, tla_vector *a) {
-    const TLA_V(run) below = {a + n, n};
-    tla_vector sums[TLA_QR_PANEL];
-    TLA_V(column_sums)(below, below, rows - 1, cols, sums);
-    const tla_mask unsafe = TLA_V(needs_scaling)(a[0], sums[0]);
+// Reflects the columns [j, end) of the m x n matrix a, to clear column j below its diagonal. Returns tau.
+TLA_INLINE tla_vector TLA_V(reflect_lanes)(int m, int n, tla_vector *a, int j, int end) {
+    const TLA_V(run) column = {a + j, n};
+    const tla_range below = {j + 1, m};
+    tla_vector *head = a + (j * n + j), sums[TLA_QR_PANEL];
+    TLA_V(column_sums)(column, column, below, end - j, sums);
+    const tla_mask unsafe = TLA_V(needs_scaling)(*head, sums[0]);
     TLA_V(scaling) scaling = {tla_splat(1), tla_splat(1)};
-    tla_bits largest = TLA_V(splat_bits)(-1);
-    if (TLA_V(any)(unsafe)) {
+    tla_bits largest = TLA_V(splat_bits)(j + 1 < m ? -1 : 0);
+    if (j + 1 < m && TLA_V(any)(unsafe)) {
         largest = TLA_V(splat_bits)(0);
         TLA_UNROLL_SHAPED
-        for (int i = 1; i < rows; i++) largest = TLA_V(larger)(largest, TLA_V(magnitude)(a[i * n]));
-        const TLA_V(scaling) needed = TLA_V(column_scaling)(a[0], largest, rows);
+        for (int i = j + 1; i < m; i++) largest = TLA_V(larger)(largest, TLA_V(magnitude)(a[i * n + j]));
+        const TLA_V(scaling) needed = TLA_V(column_scaling)(*head, largest, m - j);
         scaling.down = tla_select(unsafe, needed.down, scaling.down);
         scaling.up = tla_select(unsafe, needed.up, scaling.up);
         TLA_UNROLL_SHAPED
-        for (int i = 1; i < rows; i++) a[i * n] = tla_vmul(a[i * n], scaling.down);
-        TLA_V(column_sums)(below, below, rows - 1, cols, sums);
+        for (int i = j + 1; i < m; i++) a[i * n + j] = tla_vmul(a[i * n + j], scaling.down);
+        TLA_V(column_sums)(column, column, below, end - j, sums);
     }
-    const TLA_V(reflector) h = TLA_V(reflector_for)(a[0], largest, scaling, sums[0]);
-    a[0] = h.beta;
+    const TLA_V(reflector) h = TLA_V(reflector_for)(*head, largest, scaling, sums[0]);
+    *head = h.beta;
     TLA_UNROLL_SHAPED
-    for (int i = 1; i < rows; i++) a[i * n] = tla_vmul(a[i * n], h.ratio);
+    for (int i = j + 1; i < m; i++) a[i * n + j] = tla_vmul(a[i * n + j], h.ratio);
     TLA_UNROLL_SHAPED
-    for (int col = 1; col < cols; col++) {
-        const tla_vector weight = tla_vmul(h.tau, tla_vfma(h.ratio, sums[col], a[col]));
-        a[col] -= weight;
+    for (int col = 1; col < end - j; col++) {
+        const tla_vector weight = tla_vmul(h.tau, tla_vfma(h.ratio, sums[col], head[col]));
+        head[col] -= weight;
         TLA_UNROLL_SHAPED
-        for (int i = 1; i < rows; i++) a[i * n + col] = tla_vfma(-a[i * n], weight, a[i * n + col]);
+        for (int i = 1; i < m - j; i++) head[i * n + col] = tla_vfma(-head[i * n], weight, head[i * n + col]);
     }
     return h.tau;
 }
 
-// Overwrites the m x n matrix a and the m x k matrix b, and leaves X at the top of b. Returns the info.
-TLA_INLINE tla_mask TLA_V(least_squares_lanes)(int m, int n, int k, tla_vector *a, tla_vector *b) {
-    tla_vector r[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL], tau[TLA_QR_PANEL], y[TLA_QR_PANEL];
-    const TLA_V(run) v = {a, n}, weights = {y, 1};
-    TLA_V(scaling) of_a[TLA_QR_PANEL], of_b[TLA_QR_PANEL];
-    const bool a_changed = TLA_V(balance_lanes)(m, n, a, of_a), b_changed = TLA_V(balance_lanes)(m, k, b, of_b);
+// A panel's reflectors, in the columns [first, first + count) of the m x n matrix a.
+typedef struct {
+    int m, n, first, count;
+    tla_vector *a;
+    const tla_vector *tau;
+    tla_vector *gram;  // V'V, which the first column that they are applied to finds
+} TLA_V(lane_block);
+
+// Puts the unit triangle of V in place of the panel's part of R, which `kept` gets; or puts that back.
+TLA_INLINE void TLA_V(expose_lanes)(TLA_V(lane_block) h, bool back, tla_vector *kept) {
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < h.count; i++) {
+        TLA_UNROLL_SHAPED
+        for (int j = i; j < h.count; j++) {
+            tla_vector *entry = h.a + ((h.first + i) * h.n + h.first + j);
+            if (!back) kept[i * h.count + j] = *entry;
+            *entry = back ? kept[i * h.count + j] : tla_splat(i == j ? 1 : 0);
+        }
+    }
+}
+
+// Applies the block to a column whose entries are `step` apart, as far as its row `end`.
+TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool with_gram, tla_vector *column, int step, int end) {
+    const TLA_V(run) v = {h.a + h.first, h.n}, rows_of_v = {v.first + h.first * h.n, 1};
+    const tla_range rows = {h.first, h.m};
+    tla_vector y[TLA_QR_PANEL];
+    TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){column, step}, v, rows, h.count, y);
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < h.count; i++) {
+        // Found this late, V'V takes no registers beyond one row if there is one column.
+        if (with_gram) TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){v.first + i, h.n}, v, rows, i, h.gram + i * h.count);
+        TLA_UNROLL_SHAPED
+        for (int j = 0; j < i; j++) y[i] = tla_vfma(-h.gram[i * h.count + j], y[j], y[i]);
+        y[i] = tla_vmul(h.tau[i], y[i]);
+    }
+    TLA_V(subtract_dots)(column + h.first * step, step, end - h.first, rows_of_v, h.n, TLA_MAKE(TLA_V(run)){y, 1},
+                         h.count, 0);
+}
+
+// Steps 2 and 3, for the m x n matrix a and the m x k matrix b. Of Q'B it finishes only the top n rows.
+TLA_INLINE void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, tla_vector *tau, tla_vector *b) {
+    tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
+    TLA_UNROLL_SHAPED
+    for (int first = 0; first < n; first += TLA_QR_PANEL) {
+        const int done = tla_min(first + TLA_QR_PANEL, n), right = n - done;
+        const TLA_V(lane_block) h = {m, n, first, done - first, a, tau + first, gram};
+        TLA_UNROLL_SHAPED
+        for (int j = first; j < done; j++) tau[j] = TLA_V(reflect_lanes)(m, n, a, j, done);
+        if (right + k == 0) continue;
+        TLA_V(expose_lanes)(h, false, kept);
+        TLA_UNROLL_SHAPED
+        for (int col = 0; col < right + k; col++)
+            TLA_V(apply_lanes)(h, col == 0, col < right ? a + (done + col) : b + (col - right), col < right ? n : k,
+                               right ? m : n);
+        TLA_V(expose_lanes)(h, true, kept);
+    }
+}
+
+// Overwrites the m x n matrix a with its factor, and returns the info.
+TLA_INLINE tla_mask TLA_V(qr_lanes)(int m, int n, tla_vector *a, tla_vector *tau) {
+    tla_vector largest[TLA_QR_BLOCK];
+    const bool changed = TLA_V(balance_lanes)(m, n, a, largest);
+    TLA_V(factor_lanes)(m, n, 0, a, tau, 0);
+    if (!changed) return TLA_V(first_bad_divisor)(n, a);
+    tla_mask info = tla_splat_int(0);
     TLA_UNROLL_SHAPED
     for (int j = 0; j < n; j++) {
-        tau[j] = TLA_V(reflect_lanes)(m - j, n - j, n, a + (j * n + j));
+        const TLA_V(scaling) scaling = TLA_V(balancing)(largest[j]);
+        tla_mask kept = tla_splat_int(0) == 0;
         TLA_UNROLL_SHAPED
-        for (int col = j; col < n; col++) {
-            r[j * n + col] = a[j * n + col];
-            a[j * n + col] = tla_splat(col == j ? 1 : 0);
+        for (int i = 0; i <= j; i++) {
+            kept &= (scaling.down == tla_splat(1)) | TLA_V(survives)(a[i * n + j], largest[j], scaling);
+            a[i * n + j] = tla_vmul(a[i * n + j], scaling.up);
         }
+        info = TLA_V(first_failure)(info, kept & TLA_V(is_divisor)(a[j * n + j]), j);
     }
-    TLA_UNROLL_SHAPED
-    for (int col = 0; col < k; col++) {
-        TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){b + col, k}, v, m, n, y);
-        TLA_UNROLL_SHAPED
-        for (int i = 0; i < n; i++) {
-            // Found this late, V'V takes no registers beyond one row if there is one column.
-            if (col == 0) TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){a + i, n}, v, m, i, gram + i * n);
-            TLA_UNROLL_SHAPED
-            for (int j = 0; j < i; j++) y[i] = tla_vfma(-gram[i * n + j], y[j], y[i]);
-            y[i] = tla_vmul(tau[i], y[i]);
-        }
-        TLA_V(subtract_dots)(b + col, k, n, TLA_MAKE(TLA_V(run)){a, 1}, n, weights, n, 0);
-    }
-    const tla_mask info = TLA_V(first_bad_divisor)(n, r);
-    TLA_V(solve_lanes)(n, k, r, TLA_UPPER, 0, info != 0, b, b);
+    return info;
+}
+
+// Overwrites the m x n matrix a and the m x k matrix b, and leaves X at the top of b. Returns the info.
+TLA_INLINE tla_mask TLA_V(least_squares_lanes)(int m, int n, int k, tla_vector *a, tla_vector *b) {
+    tla_vector tau[TLA_QR_BLOCK], of_a[TLA_QR_BLOCK], of_b[TLA_QR_PANEL];
+    const bool a_changed = TLA_V(balance_lanes)(m, n, a, of_a), b_changed = TLA_V(balance_lanes)(m, k, b, of_b);
+    TLA_V(factor_lanes)(m, n, k, a, tau, b);
+    const tla_mask info = TLA_V(first_bad_divisor)(n, a);
+    TLA_V(solve_lanes)(n, k, a, TLA_UPPER, 0, info != 0, b, b);
     if (!a_changed && !b_changed) return info;
     TLA_UNROLL_SHAPED
-    for (int i = 0; i < n * k; i++)
-        b[i] = tla_select(info != 0, b[i], tla_vmul(tla_vmul(b[i], of_a[i / k].down), of_b[i % k].up));
+    for (int i = 0; i < n * k; i++) {
+        const tla_vector x = tla_vmul(b[i], TLA_V(balancing)(of_a[i / k]).down);
+        b[i] = tla_select(info != 0, b[i], tla_vmul(x, TLA_V(balancing)(of_b[i % k]).up));
+    }
     return info;
 }

@@ -48,3 +48,10 @@ TLA_INLINE TLA_V(scaling) TLA_V(balancing)(tla_vector largest) {
                                     TLA_V(power_of_two)(excess)};
     return scaling;
 }
+
+// Whether an entry of a balanced column can be scaled back: it neither overflows, nor loses more to underflow than
+// rounding costs the column anyway.
+TLA_INLINE tla_mask TLA_V(survives)(tla_vector balanced, tla_vector largest, TLA_V(scaling) scaling) {
+    const tla_vector tolerance = tla_vmul(tla_splat(TLA_EPSILON), tla_vmul(largest, scaling.down));
+    return tla_vabs(tla_vfma(tla_vmul(balanced, scaling.up), scaling.down, -balanced)) <= tolerance;
+}

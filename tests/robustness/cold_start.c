@@ -21,7 +21,8 @@ static void *start(void *argument) {
     const tla_array a = tla_host_array(entries, TLA_F32, 1, 2, 2);
     tla_context *ctx = NULL;
     result->device.size = sizeof result->device;
-    if (tla_open(&ctx, NULL) || tla_describe(ctx, &result->device) || tla_diag_add(ctx, &a, 0.5, NULL))
+    if (tla_open(&ctx, NULL) || tla_set_team_size(ctx, 0) || tla_describe(ctx, &result->device) ||
+        tla_diag_add(ctx, &a, 0.5, NULL))
         fprintf(stderr, "%s\n", tla_last_error());
     tla_close(ctx);
     result->right = entries[0] == 1.5F && entries[1] == 2 && entries[2] == 3 && entries[3] == 4.5F;

@@ -39,6 +39,7 @@ void check_status(tla_status status, const char *call) {
 tla_context *open_device(const char *device) {
     tla_context *ctx = NULL;
     assert_ok(tla_open(&ctx, device));
+    assert_ok(tla_set_launch_shape(ctx, TLA_LAUNCH_AUTO));  // so that the twin never stands in
     return ctx;
 }
 

@@ -16,8 +16,8 @@ enum { MIN_ROUNDS = 2, MAX_ROUNDS = 50, MEMORY_PASSES = 5, LARGEST_JACOBI = 256,
 
 tla_context *open_device(const options *o) {
     tla_context *context = NULL;
-    if (tla_open(&context, o->device) || tla_set_launch_shape(context, o->launch_shape) ||
-        tla_set_team_size(context, o->team))
+    if (tla_open(&context, o->device) || (o->launch_shape && tla_set_launch_shape(context, o->launch_shape)) ||
+        (o->team && tla_set_team_size(context, o->team)))
         errx(2, "%s", tla_last_error());
     return context;
 }

@@ -13,13 +13,18 @@ TLA_INLINE void factor_while_preloading(tla_team team, int n, tla_vector *l) {
 
 TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_A), mode = task->job->mode;
-    const bool by_rows = n > 16 && mode != CHOLESKY_SYMMETRIC;  // it pays to leave the upper triangle behind
+    const bool row_major =
+        !tla_lane_is_column_major(task, CHOLESKY_A) && !tla_lane_is_column_major(task, CHOLESKY_FACTOR);
+    const bool by_rows =
+        n > 16 && mode != CHOLESKY_SYMMETRIC && row_major;  // it pays to leave the upper triangle behind
     tla_vector a[TLA_SQUARE];
     tla_preload_lanes(team, task, CHOLESKY_A);
     if (by_rows) {
-        tla_read_lower(team, task, CHOLESKY_A, n, a);
+        tla_read_triangle(team, task, CHOLESKY_A, n, TLA_LOWER, a);
+        for (int i = 0; i < n; i++)
+            for (int j = i + 1; j < tla_lane_row(TLA_LOWER, i, n).to; j++) a[i * n + j] = tla_splat(0);
     } else {
-        tla_read_reals(team, task, CHOLESKY_A, n * n, a);
+        tla_read_reals(team, task, CHOLESKY_A, n, n, a);
         TLA_V(lower_triangle)(n, a, mode == CHOLESKY_SYMMETRIC, a);
     }
     if (mode != CHOLESKY_FROM) factor_while_preloading(team, n, a);
@@ -27,7 +32,7 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
     if (by_rows)
         tla_write_lower(team, task, CHOLESKY_FACTOR, n, a);
     else
-        tla_write_reals(team, task, CHOLESKY_FACTOR, n * n, a);
+        tla_write_reals(team, task, CHOLESKY_FACTOR, n, n, a);
     tla_write_integers(team, task, CHOLESKY_INFO, 1, &info);
 }
 TLA_KERNEL(lane_cholesky, tla_lane_count(team))
@@ -36,13 +41,16 @@ TLA_INLINE void entry_lane_cho_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR), k = tla_lane_k(task, CHOLESKY_X);
     tla_vector l[TLA_SQUARE], x[TLA_SIDES];
     tla_mask info;
-    tla_read_reals(team, task, CHOLESKY_FACTOR, n * n, l);
-    tla_read_reals(team, task, CHOLESKY_B, n * k, x);
+    const bool mirrored = tla_lane_is_column_major(task, CHOLESKY_FACTOR);
+    tla_read_triangle(team, task, CHOLESKY_FACTOR, n, TLA_LOWER, l);
+    tla_read_reals(team, task, CHOLESKY_B, n, k, x);
     tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);
     TLA_UNROLL
     for (int mode = 0; mode <= CHOLESKY_SOLVE_LT; mode++)  // constant forms keep the indices constant
-        if (mode == task->job->mode) TLA_V(solve_lanes)(n, k, l, first_form(mode), second_form(mode), info != 0, x, x);
-    tla_write_reals(team, task, CHOLESKY_X, n * k, x);
+        if (mode == task->job->mode)
+            TLA_V(solve_lanes)(n, k, l, tla_mirrored(first_form(mode), mirrored),
+                               tla_mirrored(second_form(mode), mirrored), info != 0, x, x);
+    tla_write_reals(team, task, CHOLESKY_X, n, k, x);
 }
 TLA_KERNEL(lane_cho_solve, tla_lane_count(team))
 
@@ -51,13 +59,13 @@ TLA_INLINE void entry_lane_solve_spd(tla_team team, const tla_task *task) {
     tla_vector a[TLA_SQUARE], x[TLA_SIDES];
     tla_mask info;
     tla_preload_lanes(team, task, CHOLESKY_A);
-    tla_read_reals(team, task, CHOLESKY_A, n * n, a);
-    tla_read_reals(team, task, CHOLESKY_B, n * k, x);
+    tla_read_reals(team, task, CHOLESKY_A, n, n, a);
+    tla_read_reals(team, task, CHOLESKY_B, n, k, x);
     TLA_V(lower_triangle)(n, a, true, a);
     factor_while_preloading(team, n, a);
     info = TLA_V(check_lanes)(n, a);
     TLA_V(lane_cho_solve)(n, k, a, info, x, x);
-    tla_write_reals(team, task, CHOLESKY_X, n * k, x);
+    tla_write_reals(team, task, CHOLESKY_X, n, k, x);
     tla_write_integers(team, task, CHOLESKY_INFO, 1, &info);
 }
 TLA_KERNEL(lane_solve_spd, tla_lane_count(team))
@@ -66,9 +74,9 @@ TLA_INLINE void entry_lane_cho_logdet(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR);
     tla_vector l[TLA_SQUARE], logdet;
     tla_mask info;
-    tla_read_reals(team, task, CHOLESKY_FACTOR, n * n, l);
+    tla_read_reals(team, task, CHOLESKY_FACTOR, n, n, l);
     tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);
     TLA_V(lane_cho_logdet)(n, l, info, &logdet);
-    tla_write_reals(team, task, CHOLESKY_LOGDET, 1, &logdet);
+    tla_write_reals(team, task, CHOLESKY_LOGDET, 1, 1, &logdet);
 }
 TLA_KERNEL(lane_cho_logdet, tla_lane_count(team))

@@ -2,7 +2,7 @@
 
 // A factor that the caller keeps is at task->item; one that a fused solve drops is at task->slot.
 TLA_INLINE TLA(cholesky) cholesky_at(const tla_task *task, tla_long index) {
-    const TLA(cholesky) f = {tla_argument_at(task, CHOLESKY_FACTOR, index), tla_integers(task, CHOLESKY_INFO)};
+    const TLA(cholesky) f = {tla_as_stored_at(task, CHOLESKY_FACTOR, index), tla_integers(task, CHOLESKY_INFO)};
     return f;
 }
 
@@ -24,8 +24,9 @@ TLA_INLINE void entry_cho_solve(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = cholesky_at(task, task->item);
     const int mode = task->job->mode;
     tla_preload_factor(team, task, CHOLESKY_FACTOR, tla_cols_in(task, CHOLESKY_X));
-    TLA(solve_triangles)(team, f.l, first_form(mode), second_form(mode), *f.info != 0, tla_sliced(task, CHOLESKY_B),
-                         tla_sliced(task, CHOLESKY_X));
+    TLA(solve_triangles)(team, f.l, tla_stored_form(task, CHOLESKY_FACTOR, first_form(mode)),
+                         tla_stored_form(task, CHOLESKY_FACTOR, second_form(mode)), *f.info != 0,
+                         tla_sliced(task, CHOLESKY_B), tla_sliced(task, CHOLESKY_X));
 }
 TLA_KERNEL(cho_solve, 1)
 

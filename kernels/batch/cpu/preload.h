@@ -15,9 +15,8 @@ TLA_INLINE void tla_start_preloading(tla_team *team, tla_preloader *preloader) {
 
 // Reads a small matrix in address order, which is several times faster than a routine's first touches down its
 // columns. The next one then arrives while the routine computes.
-TLA_FUNCTION void tla_preload(tla_team team, const tla_task *task, int arg) {
-    const tla_matrix m = tla_argument(task, arg);
-    const tla_long span = (m.rows - 1) * m.stride + m.cols, next = task->job->layouts[arg].batch_stride;
+TLA_FUNCTION void tla_preload_matrix(tla_team team, tla_matrix m, tla_long next) {
+    const tla_long span = (m.rows - 1) * m.stride + m.cols;
     if (m.stride != m.cols || span > TLA_PRELOAD_BYTES / (int)sizeof(tla_real)) return;
     const tla_stream *ahead = (const tla_stream *)team.engine;
     const bool begun = ahead->end == (size_t)(m.data + span);
@@ -27,13 +26,19 @@ TLA_FUNCTION void tla_preload(tla_team team, const tla_task *task, int arg) {
     tla_aim(team, (size_t)m.data + (size_t)next * sizeof(tla_real), (size_t)span * sizeof(tla_real));
 }
 
+// An operand that was turned is here already.
+TLA_INLINE void tla_preload(tla_team team, const tla_task *task, int arg) {
+    if (!(task->job->turned >> arg & 1))
+        tla_preload_matrix(team, tla_as_stored(task, arg), task->job->layouts[arg].batch_stride);
+}
+
 // The same for the factor of a solve with k right-hand sides. With one, each entry that is read calls up its twin in
-// the next factor.
+// the next factor, if the cache holds both. Local memory is half of that.
 TLA_INLINE void tla_preload_factor(tla_team team, const tla_task *task, int arg, int k) {
     const size_t distance = (size_t)task->job->layouts[arg].batch_stride * sizeof(tla_real);
     if (k > 1)
         tla_preload(team, task, arg);
-    else if (distance <= TLA_PRELOAD_BYTES)
+    else if (distance <= TLA_PRELOAD_BYTES && distance <= TLA_TEAM_LOCAL_BYTES)
         ((tla_stream *)team.engine)->distance = distance;
 }
 

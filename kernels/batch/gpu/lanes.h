@@ -5,7 +5,7 @@ enum { TLA_LANE_STRIP = 16, TLA_LANE_PITCH = TLA_LANE_STRIP + 1 };
 
 TLA_INLINE int tla_lane_count(tla_team team) { return tla_min(team.size, TLA_P(room)(team) / TLA_LANE_PITCH); }
 
-TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, tla_vector *to) {
+TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vector *to) {
     TLA_LOCAL tla_real *strips = TLA_P(take)(&team, 0);
     const TLA_LOCAL tla_real *own = strips + tla_min(team.rank, flat.rows - 1) * TLA_LANE_PITCH;
     TLA_UNROLL_SMALL
@@ -15,19 +15,20 @@ TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, tla_vector *to) {
         TLA(stage)(team, strips, TLA_LANE_PITCH, &strip, 1);
         tla_sync();
         TLA_UNROLL_SMALL
-        for (int i = 0; i < count; i++) to[first + i] = own[i];
+        for (int i = 0; i < count; i++) to[tla_place_of(first + i, step, flat.cols)] = own[i];
         tla_sync();
     }
 }
 
-TLA_INLINE void tla_write_lanes(tla_team team, const tla_vector *from, tla_matrix flat) {
+TLA_INLINE void tla_write_lanes(tla_team team, const tla_vector *from, int step, tla_matrix flat) {
     TLA_LOCAL tla_real *strips = TLA_P(take)(&team, 0);
     TLA_UNROLL_SMALL
     for (int first = 0; first < flat.cols; first += TLA_LANE_STRIP) {
         const int count = tla_min(TLA_LANE_STRIP, flat.cols - first);
         TLA_UNROLL_SMALL
         for (int i = 0; i < count; i++)
-            if (team.rank < flat.rows) strips[team.rank * TLA_LANE_PITCH + i] = from[first + i];
+            if (team.rank < flat.rows)
+                strips[team.rank * TLA_LANE_PITCH + i] = from[tla_place_of(first + i, step, flat.cols)];
         tla_sync();
         TLA_P(copy_from_local)(team, TLA_L(strided_view)(strips, flat.rows, count, TLA_LANE_PITCH),
                                TLA(columns_of)(flat, first, first + count));

@@ -18,9 +18,9 @@ TLA_INLINE void entry_lane_lu(tla_team team, const tla_task *task) {
     tla_vector a[TLA_SQUARE];
     tla_mask piv[TLA_MOST_N], info;
     tla_preload_lanes(team, task, LU_A);
-    tla_read_reals(team, task, LU_A, n * n, a);
+    tla_read_reals(team, task, LU_A, n, n, a);
     info = factor_lanes(team, n, a, piv);
-    tla_write_reals(team, task, LU_FACTOR, n * n, a);
+    tla_write_reals(team, task, LU_FACTOR, n, n, a);
     tla_write_integers(team, task, LU_PIVOTS, n, piv);
     tla_write_integers(team, task, LU_INFO, 1, &info);
 }
@@ -30,31 +30,40 @@ TLA_INLINE void entry_lane_lu_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR), k = tla_lane_k(task, LU_X), mode = task->job->mode;
     tla_vector lu[TLA_SQUARE], x[TLA_SIDES];
     tla_mask piv[TLA_MOST_N], info;
-    tla_read_reals(team, task, LU_FACTOR, n * n, lu);
+    tla_read_reals(team, task, LU_FACTOR, n, n, lu);
     tla_read_integers(team, task, LU_PIVOTS, n, piv);
     tla_read_integers(team, task, LU_INFO, 1, &info);
-    if (mode == LU_SOLVE_INVERSE)
-        TLA_V(identity_lanes)(k, x);
-    else
-        tla_read_reals(team, task, LU_B, n * k, x);
+    tla_read_reals(team, task, LU_B, n, k, x);
     if (mode == LU_SOLVE_TRANSPOSED)
         TLA_V(lane_lu_solve_t)(n, k, lu, piv, info, x, x);
     else
         TLA_V(lane_lu_solve)(n, k, lu, piv, info, x, x);
-    tla_write_reals(team, task, LU_X, n * k, x);
+    tla_write_reals(team, task, LU_X, n, k, x);
 }
 TLA_KERNEL(lane_lu_solve, tla_lane_count(team))
+
+TLA_INLINE void entry_lane_lu_inverse(tla_team team, const tla_task *task) {
+    const int n = tla_lane_n(task, LU_FACTOR);
+    tla_vector lu[TLA_SQUARE], x[TLA_SIDES];
+    tla_mask piv[TLA_MOST_N], info;
+    tla_read_reals(team, task, LU_FACTOR, n, n, lu);
+    tla_read_integers(team, task, LU_PIVOTS, n, piv);
+    tla_read_integers(team, task, LU_INFO, 1, &info);
+    TLA_V(lane_lu_inverse)(n, lu, piv, info, x);
+    tla_write_reals(team, task, LU_X, n, n, x);
+}
+TLA_KERNEL(lane_lu_inverse, tla_lane_count(team))
 
 TLA_INLINE void entry_lane_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_A), k = tla_lane_k(task, LU_X);
     tla_vector a[TLA_SQUARE], x[TLA_SIDES];
     tla_mask piv[TLA_MOST_N], info;
     tla_preload_lanes(team, task, LU_A);
-    tla_read_reals(team, task, LU_A, n * n, a);
-    tla_read_reals(team, task, LU_B, n * k, x);
+    tla_read_reals(team, task, LU_A, n, n, a);
+    tla_read_reals(team, task, LU_B, n, k, x);
     info = factor_lanes(team, n, a, piv);
     TLA_V(lane_lu_solve)(n, k, a, piv, info, x, x);
-    tla_write_reals(team, task, LU_X, n * k, x);
+    tla_write_reals(team, task, LU_X, n, k, x);
     tla_write_integers(team, task, LU_INFO, 1, &info);
 }
 TLA_KERNEL(lane_solve, tla_lane_count(team))
@@ -63,12 +72,12 @@ TLA_INLINE void entry_lane_determinant(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR);
     tla_vector factor[TLA_SQUARE];
     tla_mask piv[TLA_MOST_N], info;
-    tla_read_reals(team, task, LU_FACTOR, n * n, factor);
+    tla_read_reals(team, task, LU_FACTOR, n, n, factor);
     tla_read_integers(team, task, LU_PIVOTS, n, piv);
     tla_read_integers(team, task, LU_INFO, 1, &info);
     const TLA_V(determinant) d = TLA_V(determinant_lanes)(n, factor, piv, info);
-    tla_write_reals(team, task, LU_DET, 1, &d.value);
-    tla_write_reals(team, task, LU_SIGN, 1, &d.sign);
-    tla_write_reals(team, task, LU_LOG, 1, &d.log);
+    tla_write_reals(team, task, LU_DET, 1, 1, &d.value);
+    tla_write_reals(team, task, LU_SIGN, 1, 1, &d.sign);
+    tla_write_reals(team, task, LU_LOG, 1, 1, &d.log);
 }
 TLA_KERNEL(lane_determinant, tla_lane_count(team))

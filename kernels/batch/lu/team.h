@@ -2,7 +2,7 @@
 
 // A factor that the caller keeps is at task->item; one that a fused solve drops is at task->slot.
 TLA_INLINE TLA(lu) lu_at(const tla_task *task, tla_long index) {
-    const TLA(lu) f = {tla_argument_at(task, LU_FACTOR, index), tla_integers_at(task, LU_PIVOTS, index),
+    const TLA(lu) f = {tla_as_stored_at(task, LU_FACTOR, index), tla_integers_at(task, LU_PIVOTS, index),
                        tla_integers(task, LU_INFO)};
     return f;
 }
@@ -21,7 +21,8 @@ TLA_INLINE void entry_lu_solve(tla_team team, const tla_task *task) {
     if (task->job->mode == LU_SOLVE_INVERSE)
         TLA(lu_inverse)(team, f, x, tla_slice(task, x.rows).from);
     else
-        TLA(lu_solve)(team, f, task->job->mode == LU_SOLVE_TRANSPOSED, tla_sliced(task, LU_B), x);
+        TLA(lu_solve_stored)(team, f, tla_is_column_major(task, LU_FACTOR), task->job->mode == LU_SOLVE_TRANSPOSED,
+                             tla_sliced(task, LU_B), x);
 }
 TLA_KERNEL(lu_solve, 1)
 

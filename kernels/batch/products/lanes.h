@@ -1,4 +1,21 @@
-// Sums with a lane for each small result.
+// Products and sums with a lane for each small result.
+
+TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
+    const int m = tla_rows_in(task, MATMUL_A), n = tla_lane_n(task, MATMUL_A), k = tla_lane_k(task, MATMUL_C);
+    const int mode = task->job->mode;
+    tla_vector a[TLA_LANE_MAX_N * TLA_MOST_N], b[TLA_SIDES], c[TLA_LANE_MAX_N * TLA_MOST_K];
+    tla_read_reals(team, task, MATMUL_A, m, n, a);
+    tla_read_reals(team, task, MATMUL_B, n, k, b);
+    if (mode != TLA_SET) tla_read_reals(team, task, MATMUL_C, m, k, c);
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n * k; i++) b[i] = mode == TLA_SUBTRACT ? b[i] : -b[i];  // the dots are subtracted
+    for (int i = 0; i < m; i++) {
+        for (int j = 0; j < k && mode == TLA_SET; j++) c[i * k + j] = tla_splat(0);
+        TLA_V(subtract_dots)(c + i * k, 1, k, TLA_MAKE(TLA_V(run)){b, k}, 1, TLA_MAKE(TLA_V(run)){a + i * n, 1}, n, 0);
+    }
+    tla_write_reals(team, task, MATMUL_C, m, k, c);
+}
+TLA_KERNEL(lane_matmul, tla_lane_count(team))
 
 // The rows pass through in runs, each of which continues the sum. The host keeps a list of rows away from here.
 TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
@@ -8,14 +25,14 @@ TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
     tla_vector u[run * TLA_MOST_N], v[run * TLA_MOST_K], weights[run], g[TLA_SIDES];
     TLA_V(lane_block_sum_options)
     options = {tla_is_given(task, BLOCK_SUM_WEIGHTS) ? weights : 0, 0, 0, task->job->mode == TLA_ADD};
-    if (options.accumulate) tla_read_reals(team, task, BLOCK_SUM_G, p * q, g);
+    if (options.accumulate) tla_read_reals(team, task, BLOCK_SUM_G, p, q, g);
     for (int first = 0; first < rows; first += run, options.accumulate = 1) {
         const int count = tla_min(run, rows - first);
-        tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_U, (tla_long)first * p, count * p), u);
-        tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_V, (tla_long)first * q, count * q), v);
-        if (options.weights) tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_WEIGHTS, first, count), weights);
+        tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_U, (tla_long)first * p, count * p), 1, u);
+        tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_V, (tla_long)first * q, count * q), 1, v);
+        if (options.weights) tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_WEIGHTS, first, count), 1, weights);
         TLA_V(lane_block_sum)(count, p, q, u, v, g, options);
     }
-    tla_write_reals(team, task, BLOCK_SUM_G, p * q, g);
+    tla_write_reals(team, task, BLOCK_SUM_G, p, q, g);
 }
 TLA_KERNEL(lane_block_sum, tla_lane_count(team))

@@ -43,4 +43,4 @@ TLA_INLINE void entry_small_matmul(tla_team team, const tla_task *task) {
         sum_four(task, task->item + matrix, rows, cols);
     }
 }
-TLA_KERNEL(small_matmul, task.job->block)
+TLA_KERNEL(small_matmul, given.job->block)

@@ -12,12 +12,8 @@ TLA_INLINE void sliced_product(tla_team team, const tla_task *task, tla_matrix c
                      task->job->mode);
 }
 
-// A column-major operand is read as the transpose of a row-major one.
 TLA_INLINE tla_operand either_order(const tla_task *task, int arg) {
-    const tla_matrix m = tla_argument(task, arg);
-    const tla_long col_stride = task->job->layouts[arg].col_stride;
-    if (col_stride == 1) return tla_plain(m);
-    return tla_formed(TLA(strided_view)(m.data, m.cols, m.rows, col_stride), TLA_TRANSPOSED);
+    return tla_formed(tla_as_stored(task, arg), tla_is_column_major(task, arg) ? TLA_TRANSPOSED : 0);
 }
 
 TLA_INLINE void entry_matmul(tla_team team, const tla_task *task) {
@@ -35,7 +31,7 @@ TLA_INLINE void entry_block_sum(tla_team team, const tla_task *task) {
 TLA_KERNEL(block_sum, 1)
 
 TLA_INLINE void entry_diag_add(tla_team team, const tla_task *task) {
-    TLA(diag_add)(team, tla_argument(task, DIAG_ADD_A), TLA_P(as_vector)((TLA_P(bits))task->job->scale_bits),
+    TLA(diag_add)(team, tla_as_stored(task, DIAG_ADD_A), TLA_P(as_vector)((TLA_P(bits))task->job->scale_bits),
                   tla_argument(task, DIAG_ADD_D));
 }
 TLA_KERNEL(diag_add, 1)

@@ -12,6 +12,9 @@ enum { QR_FACTOR, QR_TAU, QR_INFO, QR_A, QR_B, QR_X, QR_B_COPY, QR_LARGEST };
 // The factor is A's, or that of A with its columns balanced, which only a solve with QR_LARGEST can use.
 enum { QR_RESTORED, QR_BALANCED };
 
+// A CPU's lanes take so many entries of A and B, and that much local memory with the widest vectors.
+enum { QR_LANE_ENTRIES = 4096, QR_LANE_BYTES = QR_LANE_ENTRIES * 64 };
+
 // Reals of local memory for a crew of `size` whose columns have `height` rows: the factor, tau, and what they exchange.
 #define QR_CREW_ROOM(height, size) ((size) * ((height) + 2) + (size) + ((height) + (size) + 66))
 

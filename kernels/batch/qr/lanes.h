@@ -1,4 +1,4 @@
-// Least squares with a lane for each small matrix: one tile of rows, and one panel of columns.
+// QR and least squares with a lane for each small matrix.
 
 #ifdef TLA_M
 #define TLA_MOST_M TLA_M
@@ -8,13 +8,35 @@
 #define tla_lane_m tla_rows_in
 #endif
 
+// Declares a matrix of m rows. A CPU keeps it in local memory, which has room for QR_LANE_ENTRIES, unless it can be in
+// registers. A work-item of a GPU has room for one tile.
+#if defined(TLA_M) || TLA_COOPERATIVE
+#define TLA_TALL(name, cols, most_cols) tla_vector name[TLA_MOST_M * (most_cols)]
+#else
+#define TLA_TALL(name, cols, most_cols) \
+    tla_vector *name = (tla_vector *)(size_t)TLA_P(take)(&team, m * (cols)*TLA_WIDTH)
+#endif
+
+TLA_INLINE void entry_lane_qr(tla_team team, const tla_task *task) {
+    const int m = tla_lane_m(task, QR_A), n = tla_lane_n(task, QR_A);
+    TLA_TALL(a, n, TLA_MOST_N);
+    tla_vector tau[TLA_MOST_N];
+    tla_read_reals(team, task, QR_A, m, n, a);
+    const tla_mask info = TLA_V(qr_lanes)(m, n, a, tau);
+    tla_write_reals(team, task, QR_FACTOR, m, n, a);
+    tla_write_reals(team, task, QR_TAU, n, 1, tau);
+    tla_write_integers(team, task, QR_INFO, 1, &info);
+}
+TLA_KERNEL(lane_qr, tla_lane_count(team))
+
 TLA_INLINE void entry_lane_lstsq(tla_team team, const tla_task *task) {
     const int m = tla_lane_m(task, QR_A), n = tla_lane_n(task, QR_A), k = tla_lane_k(task, QR_X);
-    tla_vector a[TLA_MOST_M * (TLA_MOST_N < TLA_QR_PANEL ? TLA_MOST_N : TLA_QR_PANEL)], x[TLA_MOST_M * TLA_MOST_K];
-    tla_read_reals(team, task, QR_A, m * n, a);
-    tla_read_reals(team, task, QR_B, m * k, x);
+    TLA_TALL(a, n, TLA_MOST_N < TLA_QR_PANEL ? TLA_MOST_N : TLA_QR_PANEL);
+    TLA_TALL(x, k, TLA_MOST_K);
+    tla_read_reals(team, task, QR_A, m, n, a);
+    tla_read_reals(team, task, QR_B, m, k, x);
     const tla_mask info = TLA_V(least_squares_lanes)(m, n, k, a, x);
-    tla_write_reals(team, task, QR_X, n * k, x);
+    tla_write_reals(team, task, QR_X, n, k, x);
     tla_write_integers(team, task, QR_INFO, 1, &info);
 }
 TLA_KERNEL(lane_lstsq, tla_lane_count(team))

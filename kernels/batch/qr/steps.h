@@ -11,7 +11,7 @@ TLA_INLINE void entry_qr_step(tla_team team, const tla_task *task) {
     const tla_stage stage = tla_stage_of(task, f.a.cols, TLA_QR_LOOKAHEAD, false);
     for (int turn = 0; turn < 2; turn++) {
         const tla_range cols = tla_turn(task, stage, turn);
-        TLA(qr_apply)(team, f, stage.first, stage.last, TLA(columns_of)(f.a, cols.from, cols.to));
+        TLA(qr_apply)(team, f, stage.first, stage.last, TLA(columns_of)(f.a, cols.from, cols.to), f.a.rows);
         if (turn == 0) TLA(qr_columns)(team, f, cols.from, cols.to);
     }
     if (stage.finishing && task->part == 0) TLA(qr_finish)(team, f, stays_balanced(task));

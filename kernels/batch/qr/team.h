@@ -15,7 +15,7 @@ TLA_INLINE void least_squares(tla_team team, const tla_task *task, TLA(qr) f) {
     const tla_range slice = tla_slice(task, tla_cols_in(task, QR_B));
     const tla_matrix copy = TLA(columns_of)(tla_argument_at(task, QR_B_COPY, task->slot), slice.from, slice.to);
     TLA(copy)(team, b, copy);
-    TLA(qr_solve)(team, f, stays_balanced(task), copy, tla_sliced(task, QR_X));
+    TLA(qr_solve)(team, f, stays_balanced(task), true, copy, tla_sliced(task, QR_X));
 }
 
 TLA_INLINE void entry_qr(tla_team team, const tla_task *task) {

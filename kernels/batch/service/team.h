@@ -7,6 +7,7 @@ TLA_INLINE void entry_repack(tla_team team, const tla_task *task) {
     const TLA_GLOBAL TLA_P(bits) *source = (const TLA_GLOBAL TLA_P(bits) *)tla_argument(task, REPACK_FROM).data;
     TLA_GLOBAL TLA_P(bits) *target = (TLA_GLOBAL TLA_P(bits) *)tla_argument(task, REPACK_TO).data;
     const tla_range rows = tla_slice(task, to->rows);
+    if (tla_copy_turning(task, REPACK_FROM, REPACK_TO, rows)) return;
     const tla_spread s = tla_spread_over(team, to->cols, 1);
     for (int band = rows.from + s.row * band_rows; band < rows.to; band += s.row_step * band_rows)
         for (int col = s.col; col < to->cols; col += s.col_step)

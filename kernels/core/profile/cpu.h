@@ -31,6 +31,7 @@
 #else
 #define TLA_TILE_VECTORS 2  // 12 of 16
 #endif
+#define TLA_TILE_COLS (TLA_TILE_VECTORS * TLA_WIDTH)  // also the pitch of a packed strip of B
 #define TLA_TILE_ROW_BYTES (TLA_TILE_VECTORS * TLA_VECTOR_BYTES)
 
 // Terms of a product that are packed at once, and the rows of A that are: whole tiles, and whole vectors.
@@ -74,9 +75,13 @@
 #error "TLA_CHOLESKY_LEAF must be a power of two from 16 to TLA_BLOCK, and local memory must hold that many columns"
 #endif
 
-#define TLA_BAND_VECTORS (TLA_TILE_VECTORS == 4 ? 3 : 1)  // right-hand sides that are solved for at once, in vectors
+// Unknowns, and vectors of right-hand sides, that are solved for at once: 24 of 32 registers, or 12 of 16.
+#define TLA_BAND_ROWS (2 * TLA_TILE_VECTORS)
+#define TLA_BAND_VECTORS 3
+
 #define TLA_IN_FLIGHT 1
-#define TLA_CHAINS 4    // independent fma chains that are interleaved
-#define TLA_STREAMS 16  // rows that a matrix-vector product walks along at once
+#define TLA_CHAINS 4                                         // independent fma chains that are interleaved
+#define TLA_COLUMN_VECTORS (TLA_VECTOR_BYTES == 64 ? 1 : 2)  // of sums that a matrix-vector product keeps going
+#define TLA_STREAMS (TLA_VECTOR_BYTES == 64 ? 16 : 8)        // rows that a matrix-vector product walks along at once
 
 #define TLA_OVERLAPPED  // a CPU overlaps the turns of a loop by itself

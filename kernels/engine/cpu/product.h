@@ -26,14 +26,8 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c
         int k = 0;
         do {
             const int terms = tla_min(chunk, depth - k);
-            // A wide B is packed a few rows at a time, so that memory is read nearly in order.
-            const int band = b->form & TLA_TRANSPOSED || cols <= 2 * TLA_TILE_COLS ? terms : 16;
-            for (int i = 0; i < terms; i += band)
-                for (int j = 0; j < cols; j += TLA_TILE_COLS) {
-                    const TLA_B(operand) strip =
-                        TLA_B(part)(*b, k + i, col + j, tla_min(band, terms - i), tla_min(TLA_TILE_COLS, cols - j));
-                    TLA_B(stage)(team, packed_b + (j * terms + i * TLA_TILE_COLS), TLA_TILE_COLS, &strip, sign);
-                }
+            const TLA_B(operand) panel = TLA_B(part)(*b, k, col, terms, cols);
+            TLA_B(pack_strips)(team, packed_b, &panel, sign);
             // A is read where it is, unless many strips of B would each walk down its columns.
             const bool in_place = TLA(is_dense)(a) && (cols <= TLA_UNPACKED_COLS || !(a->form & TLA_TRANSPOSED));
             for (int row = top, rows = 0; row < bottom; row += rows) {

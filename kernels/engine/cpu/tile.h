@@ -1,8 +1,6 @@
 // The CPU's register tile: C -= AB, for a packed strip of B. A CPU has one address space, so the pointers here name
 // none, and one copy of this code, which is slow to compile, serves them all.
 
-#define TLA_TILE_COLS (TLA_TILE_VECTORS * TLA_WIDTH)  // also the pitch of a packed strip of B
-
 typedef struct {
     tla_real *c;
     tla_long stride;
@@ -38,6 +36,15 @@ TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, const int rows, const i
             for (int j = 0; j < TLA_TILE_VECTORS; j++)
                 if (i < rows && j < vectors)
                     sums[i][j] = tla_vfma(-tla_splat(a[tla_min(i, t->rows - 1) * t->down]), b[j], sums[i][j]);
+        }
+    }
+    if (t->how & TLA_SUMMED_APART) {
+        TLA_UNROLL
+        for (int i = 0; i < TLA_TILE_ROWS; i++) {
+            TLA_UNROLL
+            for (int j = 0; j < TLA_TILE_VECTORS; j++)
+                if (i < rows && j < vectors)
+                    sums[i][j] += TLA_L(load_of_row)(TLA_P(tile_entry)(t, i, 0), j, vectors, t->cols);
         }
     }
     TLA_UNROLL
@@ -108,7 +115,7 @@ TLA_FUNCTION void TLA_P(tile_block)(tla_team team, const TLA_P(tile) *whole, int
             t.cols = tla_min(TLA_TILE_COLS, bottom.to - col);
             t.c = block.c + (row * t.stride + col);
             t.b = block.b + (tla_long)col * t.depth;
-            if (t.depth >= 64) {
+            if (t.depth >= 32) {
                 const tla_real *next = t.c + (col + t.cols < bottom.to ? t.cols : t.rows * t.stride + from - col);
                 TLA_UNROLL
                 for (int i = 0; i < TLA_TILE_ROWS * TLA_TILE_VECTORS; i++)

@@ -7,17 +7,22 @@ TLA_FUNCTION bool TLA(lu_failed)(tla_team team, TLA(lu) f) {
     return TLA_P(team_any)(team, failed);
 }
 
-// Solves AX = B or A'X = B.
-TLA_FUNCTION void TLA(lu_solve)(tla_team team, TLA(lu) f, bool transposed, tla_matrix b, tla_matrix x) {
+// Solves AX = B or A'X = B. With `mirrored`, f.a holds the factor's transpose.
+TLA_FUNCTION void TLA(lu_solve_stored)(tla_team team, TLA(lu) f, bool mirrored, bool transposed, tla_matrix b,
+                                       tla_matrix x) {
     if (TLA(lu_failed)(team, f)) {
         TLA(fill)(team, x, 0, 0);
         return;
     }
-    const int l = TLA_LOWER | TLA_UNIT, u = TLA_UPPER, n = x.rows;
+    const int l = tla_mirrored(TLA_LOWER | TLA_UNIT, mirrored), u = tla_mirrored(TLA_UPPER, mirrored), n = x.rows;
     TLA(bring)(team, b, x);
     TLA(swap_rows)(team, x, f.piv, 0, transposed ? 0 : n, false);
-    TLA(substitute_twice)(team, f.a, transposed ? u | TLA_TRANSPOSED : l, transposed ? l | TLA_TRANSPOSED : u, x);
+    TLA(substitute_twice)(team, f.a, transposed ? u ^ TLA_TRANSPOSED : l, transposed ? l ^ TLA_TRANSPOSED : u, x);
     TLA(swap_rows)(team, x, f.piv, 0, transposed ? n : 0, true);
+}
+
+TLA_INLINE void TLA(lu_solve)(tla_team team, TLA(lu) f, bool transposed, tla_matrix b, tla_matrix x) {
+    TLA(lu_solve_stored)(team, f, false, transposed, b, x);
 }
 
 // Writes whichever of the three has a pointer.

@@ -7,7 +7,7 @@ TLA_INLINE void TLA(team_qr)(tla_team team, TLA(qr) f, tla_matrix a) {
 
 // Leaves Q'B in b. x may be b's first n rows.
 TLA_INLINE void TLA(team_qr_solve)(tla_team team, TLA(qr) f, tla_matrix b, tla_matrix x) {
-    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) TLA(qr_solve)(team, f, false, b, x);
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) TLA(qr_solve)(team, f, false, false, b, x);
     tla_barrier();
 }
 

@@ -45,11 +45,11 @@ TLA_FUNCTION void TLA(qr_leaf)(tla_team team, const TLA(qr) *f, int first, int l
     TLA_FROM_LOCAL(copy)(team, held, moved);
 }
 
-// Applies the reflectors [first, last) as one block.
-TLA_INLINE void TLA(qr_update)(tla_team team, TLA(qr) f, int first, int last, tla_matrix target) {
+// Applies the reflectors [first, last) as one block, of whose result only so many rows are wanted.
+TLA_INLINE void TLA(qr_update)(tla_team team, TLA(qr) f, int first, int last, tla_matrix target, int wanted) {
     const int m = f.a.rows;
     const tla_operand v = tla_formed(tla_block(f.a, first, first, m - first, last - first), TLA_LOWER | TLA_UNIT);
-    const TLA(reflector_block) block = {v, f.tau + first, first, true};
+    const TLA(reflector_block) block = {v, f.tau + first, first, true, wanted - first};
     TLA(reflect)(team, &block, TLA(rows_of)(target, first, m));
 }
 
@@ -60,11 +60,12 @@ TLA_INLINE int TLA(qr_width)(tla_matrix a, int j) {
     return cols > TLA_QR_BLOCK && (tla_long)(a.rows - first) * cols > TLA_QR_SMALL ? TLA_QR_BLOCK : TLA_QR_PANEL;
 }
 
-// target = Q' target for the reflectors [first, last), where `first` is a multiple of TLA_QR_BLOCK.
-TLA_FUNCTION void TLA(qr_apply)(tla_team team, TLA(qr) f, int first, int last, tla_matrix target) {
+// The top `wanted` rows of target = Q' target, for the reflectors [first, last), where `first` is a multiple of
+// TLA_QR_BLOCK.
+TLA_FUNCTION void TLA(qr_apply)(tla_team team, TLA(qr) f, int first, int last, tla_matrix target, int wanted) {
     for (int j = first, done = 0; j < last; j = done) {
         done = tla_min(j + TLA(qr_width)(f.a, j), last);
-        TLA(qr_update)(team, f, j, done, target);
+        TLA(qr_update)(team, f, j, done, target, done == last ? wanted : target.rows);
     }
 }
 
@@ -76,7 +77,7 @@ TLA_FUNCTION void TLA(qr_columns)(tla_team team, TLA(qr) f, int first, int last)
         // A panel updates the rest of its block, and a finished block all that follows.
         const bool finished = done % width == 0;
         const int end = finished ? last : tla_min(tla_round_up(done, width), last);
-        TLA(qr_update)(team, f, finished ? done - width : j, done, TLA(columns_of)(f.a, done, end));
+        TLA(qr_update)(team, f, finished ? done - width : j, done, TLA(columns_of)(f.a, done, end), f.a.rows);
     }
 }
 

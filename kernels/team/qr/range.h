@@ -40,17 +40,15 @@ TLA_FUNCTION void TLA(balance)(tla_team team, tla_matrix a, TLA_SPACE tla_real *
 }
 
 // Scales a column of R back, down to its diagonal, for one work-item. Returns whether it is sound: its diagonal entry
-// is a divisor, and no entry has overflowed or lost more to underflow than rounding costs the column anyway.
+// is a divisor, and every entry survives.
 TLA_INLINE bool TLA(restore_column)(tla_matrix column, tla_real largest) {
     const TLA_P(scaling) scaling = TLA_P(balancing)(largest);
     bool kept = true;
     if (scaling.down != 1) {
-        const tla_real tolerance = tla_mul(TLA_EPSILON, tla_mul(largest, scaling.down));
         TLA_ROLLED
         for (int row = 0; row < column.rows; row++) {
-            const tla_real balanced = *tla_at(column, row, 0), restored = tla_mul(balanced, scaling.up);
-            kept &= tla_abs(tla_fma(restored, scaling.down, -balanced)) <= tolerance;
-            *tla_at(column, row, 0) = restored;
+            kept &= TLA_P(survives)(*tla_at(column, row, 0), largest, scaling) != 0;
+            *tla_at(column, row, 0) = tla_mul(*tla_at(column, row, 0), scaling.up);
         }
     }
     return kept && TLA_P(is_divisor)(*tla_at(column, column.rows - 1, 0));

@@ -27,6 +27,6 @@ TLA_FUNCTION void TLA(reflect)(tla_team team, const TLA(reflector_block) *block,
 TLA_INLINE void TLA(apply_reflectors)(tla_team team, tla_matrix v, bool in_rows, const TLA_SPACE tla_real *tau,
                                       bool transposed, tla_matrix target) {
     const int form = TLA_UNIT | (in_rows ? TLA_UPPER | TLA_TRANSPOSED : TLA_LOWER);
-    const TLA(reflector_block) block = {tla_formed(v, form), tau, 0, transposed};
+    const TLA(reflector_block) block = {tla_formed(v, form), tau, 0, transposed, target.rows};
     TLA(reflect)(team, &block, target);
 }

@@ -7,15 +7,15 @@
 //   3. Substitute.
 //   4. Scale X and B back, and X's rows too if the factor has stayed `balanced`.
 //
-// x may be the top of b.
-TLA_FUNCTION void TLA(qr_solve)(tla_team team, TLA(qr) f, bool balanced, tla_matrix b, tla_matrix x) {
+// x may be the top of b. The rest of b becomes that of Q'B, unless b is a `spare`.
+TLA_FUNCTION void TLA(qr_solve)(tla_team team, TLA(qr) f, bool balanced, bool spare, tla_matrix b, tla_matrix x) {
     const int n = f.a.cols;
     const bool failed = *f.info != 0;
     TLA_LOCAL tla_real *largest = TLA_P(take)(&team, tla_min(b.cols, TLA_BALANCED_COLS));
     for (int first = 0; first < b.cols; first += TLA_BALANCED_COLS) {
         const tla_matrix sides = TLA(strip_from)(b, first), unknowns = TLA(strip_from)(x, first);
         TLA(balance_strip)(team, sides, largest);
-        TLA(qr_apply)(team, f, 0, n, sides);
+        TLA(qr_apply)(team, f, 0, n, sides, spare ? n : b.rows);
         TLA(solve_triangles)(team, TLA(rows_of)(f.a, 0, n), TLA_UPPER, 0, failed, TLA(rows_of)(sides, 0, n), unknowns);
         TLA(rescale_rows)(team, TLA(rows_of)(unknowns, 0, balanced && !failed ? n : 0), f.work);
         TLA(rescale_columns)(team, unknowns, largest, true);

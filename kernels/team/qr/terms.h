@@ -20,4 +20,5 @@ typedef struct {
     const TLA_SPACE tla_real *tau;
     int first;       // the row of the matrix where v starts
     bool ascending;  // the order in which they are applied
+    int wanted;      // rows of the result; any others may be left as they are
 } TLA(reflector_block);

@@ -2,18 +2,18 @@
 
 #if !TLA_IN_GLOBAL
 
-// Factors an upper triangle of at most TLA_BAND columns as U'U, in registers. A pivot that is not
+// Factors an upper triangle of at most TLA_BAND_ROWS columns as U'U, in registers. A pivot that is not
 // positive and finite leaves a diagonal entry that is not either.
 TLA_INLINE void TLA(cholesky_corner)(tla_matrix a) {
-    tla_real u[TLA_BAND][TLA_BAND] = {{0}};
+    tla_real u[TLA_BAND_ROWS][TLA_BAND_ROWS] = {{0}};
     TLA_UNROLL
-    for (int i = 0; i < TLA_BAND; i++) {
+    for (int i = 0; i < TLA_BAND_ROWS; i++) {
         TLA_UNROLL
-        for (int j = 0; j < TLA_BAND; j++) {
+        for (int j = 0; j < TLA_BAND_ROWS; j++) {
             if (j < i || j >= a.cols) continue;
             tla_real sum = *tla_at(a, i, j);
             TLA_UNROLL
-            for (int k = 0; k < TLA_BAND; k++)
+            for (int k = 0; k < TLA_BAND_ROWS; k++)
                 if (k < i) sum = tla_fma(-u[k][i], u[k][j], sum);
             *tla_at(a, i, j) = u[i][j] = j == i ? tla_sqrt(sum) : sum / u[i][i];
         }
@@ -24,10 +24,10 @@ TLA_INLINE void TLA(cholesky_corner)(tla_matrix a) {
 TLA_INLINE void TLA(update_corner)(const TLA(band) *band, tla_matrix columns) {
     for (int col = 0; col < columns.cols; col += TLA_WIDTH) {
         const tla_matrix strip = TLA(columns_of)(columns, col, tla_min(col + TLA_WIDTH, columns.cols));
-        tla_vector sums[TLA_BAND][TLA_BAND_VECTORS];
+        tla_vector sums[TLA_BAND_ROWS][TLA_BAND_VECTORS];
         TLA(subtract_above)(band, strip, 1, sums);
         TLA_UNROLL
-        for (int i = 0; i < TLA_BAND; i++)
+        for (int i = 0; i < TLA_BAND_ROWS; i++)
             if (i < band->rows) tla_store_lanes(tla_at(strip, band->first + i, 0), 0, strip.cols, sums[i][0]);
     }
 }
@@ -35,8 +35,8 @@ TLA_INLINE void TLA(update_corner)(const TLA(band) *band, tla_matrix columns) {
 // Factors u's upper triangle as U'U, band by band: the corner on the diagonal, and then the columns right of it.
 TLA_FUNCTION void TLA(cholesky_bands)(tla_team team, tla_matrix u) {
     const tla_operand t = tla_formed(u, TLA_UPPER | TLA_TRANSPOSED);
-    for (int first = 0; first < u.rows; first += TLA_BAND) {
-        const int last = tla_min(first + TLA_BAND, u.rows);
+    for (int first = 0; first < u.rows; first += TLA_BAND_ROWS) {
+        const int last = tla_min(first + TLA_BAND_ROWS, u.rows);
         const tla_matrix columns = tla_block(u, 0, first, last, last - first), rest = TLA(columns_of)(u, last, u.cols);
         const TLA(band) band = TLA(band_of)(&t, first, last - first);
         tla_read_ahead(team);

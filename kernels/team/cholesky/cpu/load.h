@@ -10,6 +10,15 @@ TLA_FUNCTION void TLA(cholesky_load)(tla_team team, tla_matrix a, bool symmetriz
     for (int row = from; row < to; row += TLA_WIDTH)
         for (int col = 0; col <= row; col += TLA_WIDTH) {
             tla_vector mirror[TLA_WIDTH] = {0};
+            if (col < row && row + TLA_WIDTH <= to) {  // a whole square, as most are
+                if (symmetrize) TLA(load_transposed)(tla_at(a, col, row), a.stride, mirror);
+                TLA_UNROLL
+                for (int i = 0; i < TLA_WIDTH; i++) {
+                    const tla_vector x = tla_load(tla_at(a, row + i, col));
+                    tla_store(tla_at(l, row + i, col), symmetrize ? TLA_V(symmetric_part)(x, mirror[i]) : x);
+                }
+                continue;
+            }
             if (symmetrize) TLA(fetch_columns)(&source, col, row, mirror);
             TLA_UNROLL
             for (int i = 0; i < TLA_WIDTH; i++) {

@@ -1,5 +1,6 @@
-// The CPU's two products with a block of reflectors. They give the engine's bits, but are too shallow to repay its
-// packing: C is read in place, while a patch of Y, TLA_QR_PANEL rows of a few vectors, stays in registers.
+// The CPU's two products with a block of reflectors. A whole block and a wide C go through the engine's register tile.
+// Others are too shallow to repay its packing: C is read in place, while a patch of Y, TLA_QR_PANEL rows of a few
+// vectors, stays in registers. Both ways give the same bits.
 
 #define TLA_PATCH_VECTORS (TLA_TILE_VECTORS == 4 ? 3 : 1)  // 24 of 32 registers, or 8 of 16
 #define TLA_PATCH_COLS (TLA_PATCH_VECTORS * TLA_WIDTH)
@@ -8,6 +9,7 @@ typedef struct {
     TLA(reflector_block) block;
     TLA_L(matrix) held;  // V with its ones and zeros written out: all of it if there is room, or else one tile
     TLA_L(matrix) gram, y;
+    TLA_LOCAL tla_real *packed;  // for a tile of C, or for Y; null if patches do the work
 } TLA(reflectors);
 
 TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflector_block) *block, int cols) {
@@ -18,11 +20,13 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
     const TLA_L(matrix) held = TLA_L(view)(TLA_P(take)(team, rows * padded), rows, padded);
     if (TLA_WIDTH < TLA_QR_PANEL && count < padded) TLA_L(fill)(*team, held, 0, 0);
 
-    const int group = TLA_CHAINS * TLA_WIDTH, widest = (TLA_P(room)(*team) / padded - TLA_WIDTH) / group * group;
+    const bool packs = count > 2 * TLA_QR_PANEL && cols >= TLA_QR_BLOCK;
+    const int group = TLA_CHAINS * TLA_WIDTH, packed_rows = packs ? TLA_SUM_TILE : 0;
+    const int widest = (TLA_P(room)(*team) / (padded + packed_rows) - TLA_WIDTH) / group * group;
     const int breadth = tla_round_up(tla_ceil_div(cols, tla_ceil_div(cols, widest)), group);
     const int pitch = breadth + TLA_WIDTH;  // no power of two, to spread Y's rows over the cache
     const TLA_L(matrix) y = TLA_L(strided_view)(TLA_P(take)(team, padded * pitch), count, breadth, pitch);
-    return TLA_MAKE(TLA(reflectors)){*block, held, gram, y};
+    return TLA_MAKE(TLA(reflectors)){*block, held, gram, y, packs ? TLA_P(take)(team, packed_rows * breadth) : 0};
 }
 
 // Rows [row, end) of V. They are staged unless they were `seen` before and are still there.
@@ -134,13 +138,38 @@ TLA_INLINE void TLA(deduct_narrow)(const TLA(patch) *p) {
     }
 }
 
+// C -= AB in the engine's tiles, where B is packed. A is `v`, or with TLA_SUMMED_APART its transpose.
+TLA_INLINE void TLA(tile_reflectors)(tla_team team, TLA_L(matrix) c, TLA_L(matrix) v, const TLA_LOCAL tla_real *packed,
+                                     int depth, int how) {
+    const bool transposed = (how & TLA_SUMMED_APART) != 0;
+    const TLA_P(tile) block = {.c = (tla_real *)(size_t)c.data,
+                               .stride = c.stride,
+                               .rows = c.rows,
+                               .cols = c.cols,
+                               .a = (const tla_real *)(size_t)v.data,
+                               .b = (const tla_real *)(size_t)packed,
+                               .down = transposed ? 1 : v.stride,
+                               .across = transposed ? v.stride : 1,
+                               .depth = depth,
+                               .how = how};
+    TLA_P(tile_block)(team, &block, 0);
+}
+
 TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix c, bool with_gram) {
     const TLA_L(matrix) y = h->y, gram = with_gram ? h->gram : TLA_L(none)();
+    if (h->packed) TLA_L(fill)(team, y, 0, 0);
     for (int row = 0, end = 0; row < c.rows; row = end) {
         end = TLA(tile_end)(h->block.first, row, c.rows);
         const TLA_L(matrix) v = TLA(held_rows)(team, h, row, end, !with_gram);
         for (TLA_L(patch) p = {v, gram, v, 0, 0}; p.i < gram.rows; p.i += TLA_QR_PANEL)
             for (p.col = 0; p.col < p.i + TLA_QR_PANEL; p.col += TLA_WIDTH) TLA_L(project_patch)(&p, row == 0, 1);
+        if (h->packed) {
+            const tla_operand tile = tla_plain(TLA(rows_of)(c, row, end));
+            TLA(pack_strips)(team, h->packed, &tile, -1);
+            TLA(tile_reflectors)(team, TLA_L(columns_of)(y, 0, c.cols), v, h->packed, end - row,
+                                 TLA_SET | TLA_SUMMED_APART);
+            continue;
+        }
         for (TLA(patch) p = {v, y, TLA(rows_of)(c, row, end), 0, 0}; p.col < c.cols; p.col += TLA_PATCH_COLS)
             for (p.i = 0; p.i < y.rows; p.i += TLA_QR_PANEL) {
                 if (TLA_PATCH_VECTORS == 1 || c.cols - p.col > 2 * TLA_WIDTH)
@@ -183,9 +212,17 @@ TLA_FUNCTION void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) 
 TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix c) {
     const TLA_L(matrix) y = TLA_L(columns_of)(h->y, 0, c.cols);
     TLA_L(fill)(team, TLA_L(rows_of)(y, y.rows, tla_round_up(y.rows, TLA_QR_PANEL)), 0, 0);
-    for (int row = 0, end = 0; row < c.rows; row = end) {
-        end = TLA(tile_end)(0, row, c.rows);
+    const TLA_L(operand) weights = TLA_L(plain)(y);
+    if (h->packed) TLA_L(pack_strips)(team, h->packed, &weights, 1);
+    for (int row = 0, end = 0; row < h->block.wanted; row = end) {
+        end = TLA(tile_end)(0, row, h->block.wanted);
         const TLA_L(matrix) v = TLA(held_rows)(team, h, row, end, true);
+        if (h->packed) {
+            const TLA_L(matrix) tile =
+                TLA_L(strided_view)((TLA_LOCAL tla_real *)(size_t)tla_at(c, row, 0), end - row, c.cols, c.stride);
+            TLA(tile_reflectors)(team, tile, v, h->packed, y.rows, TLA_SUBTRACT);
+            continue;
+        }
         for (TLA(patch) p = {v, y, TLA(rows_of)(c, row, end), 0, 0}; p.col < c.cols; p.col += TLA_PATCH_COLS)
             for (p.i = 0; p.i < y.rows; p.i += TLA_QR_PANEL) {
                 if (c.cols < TLA_WIDTH && c.stride < TLA_QR_PANEL)

@@ -1,130 +1,135 @@
-// The CPU's sweep down a panel. It puts each change off until the next sums are due, and then makes both in one pass:
-// a row changes while the sums, in the lanes of a few vectors, wait for the row before.
+// The CPU's sweep down a panel. It puts each reflection off until the next sums are due, and then makes both in one
+// pass: a row changes while the sums, in the lanes of a few vectors, wait for the row before.
 
 #define TLA_SWEEP_ROOM 0  // reals of local memory
 
-typedef struct {
+typedef union {
+    tla_real at[TLA_ROW_VECTORS * TLA_WIDTH];
     tla_vector part[TLA_ROW_VECTORS];
 } TLA(panel_row);
 
-// In a row, entry `column` becomes v = ratio * entry, and the later ones before `end` lose v * weights.
-typedef struct {
-    int column, end;
-    tla_real ratio;
-    TLA(panel_row) weights;
-} TLA(row_change);
-
-TLA_INLINE TLA(panel_row) TLA(load_row)(const TLA_SPACE tla_real *entries, int cols) {
-    TLA(panel_row) x;
-    TLA_UNROLL
-    for (int col = 0; col < TLA_QR_PANEL; col += TLA_WIDTH)
-        x.part[col / TLA_WIDTH] = tla_load_lanes(entries + col, 0, cols - col);
-    return x;
-}
-
-// Old NVIDIA drivers reject {0} for a struct that starts with an array.
-TLA_INLINE TLA(panel_row) TLA(zero_row)(void) {
-    TLA(panel_row) x;
-    TLA_UNROLL
-    for (int g = 0; g < TLA_ROW_VECTORS; g++) x.part[g] = tla_splat(0);
-    return x;
-}
-
-// Unlike an index, this lets the row stay in registers.
-TLA_INLINE tla_real TLA(row_entry)(TLA(panel_row) x, int col) {
-    tla_vector part = x.part[0];
-    TLA_UNROLL
-    for (int g = 1; g < TLA_ROW_VECTORS; g++) part = g == col / TLA_WIDTH ? x.part[g] : part;
-    return TLA_V(lane)(part, col % TLA_WIDTH);
-}
-
-// Short rows are stored entry by entry: a masked store that reaches over the next row holds up that row's load.
-TLA_INLINE void TLA(store_part)(tla_matrix a, int row, int col, tla_vector x) {
-    if (a.stride >= TLA_WIDTH) {
-        tla_store_lanes(tla_at(a, row, col), 0, a.cols - col, x);
-    } else {
-        TLA_UNROLL
-        for (int i = 0; i < TLA_WIDTH; i++)
-            if (col + i < a.cols) *tla_at(a, row, col + i) = TLA_V(lane)(x, i);
-    }
-}
-
-// Changes a row and returns it. Its entry `column` becomes `own`, which is v but for the diagonal.
-TLA_INLINE TLA(panel_row)
-    TLA(change_row)(tla_matrix a, int row, const TLA(row_change) *change, tla_real v, tla_real own) {
-    TLA(panel_row) x = TLA(load_row)(tla_at(a, row, 0), a.cols);
-    TLA_UNROLL
-    for (int g = 0; g < TLA_ROW_VECTORS; g++) {
-        const tla_mask col = tla_lanes() + g * TLA_WIDTH;
-        const tla_vector reflected = tla_vfma(-tla_splat(v), change->weights.part[g], x.part[g]);
-        x.part[g] = tla_select((col > change->column) & (col < change->end), reflected, x.part[g]);
-        x.part[g] = tla_select(col == change->column, tla_splat(own), x.part[g]);
-        TLA(store_part)(a, row, g * TLA_WIDTH, x.part[g]);
-    }
-    return x;
-}
-
 typedef struct {
     tla_matrix a;
-    int first;               // the row of the matrix where the panel starts
-    TLA(row_change) change;  // still to be made below its diagonal
-    TLA(panel_row) sums;
+    int first;    // the row of the matrix where the panel starts
+    int pending;  // the column whose reflection is still to be made below its diagonal, or -1
+    tla_real ratio;
+    TLA(panel_row) weights, sums;
 } TLA(panel_sweep);
 
 TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(tla_team *team, tla_matrix a, int first) {
-    const TLA(panel_sweep) s = {a, first, {0, 0, 1, TLA(zero_row)()}, TLA(zero_row)()};
+    const TLA(panel_sweep) s = {a, first, -1, 1, {{0}}, {{0}}};
     return (void)team, s;
 }
 
-// Changes the rows below the diagonal, down to `end`.
-TLA_INLINE void TLA(change_rows)(tla_matrix a, const TLA(row_change) *change, int end) {
-    for (int row = change->column + 1; row < end; row++) {
-        const tla_real v = tla_mul(*tla_at(a, row, change->column), change->ratio);
-        TLA(change_row)(a, row, change, v, v);
+// A vector may be wider than a panel.
+TLA_INLINE tla_vector TLA(load_of_panel)(const TLA_SPACE tla_real *entries) {
+    return TLA_WIDTH > TLA_QR_PANEL ? tla_load_lanes(entries, 0, TLA_QR_PANEL) : tla_load(entries);
+}
+
+// In a row, the pending column's entry becomes v = ratio * entry, and the later ones lose v * weights.
+TLA_INLINE void TLA(reflect_row)(const TLA(panel_sweep) *s, TLA_SPACE tla_real *entries) {
+    const tla_real v = entries[s->pending] = tla_mul(entries[s->pending], s->ratio);
+    for (int col = s->pending + 1; col < s->a.cols; col++) entries[col] = tla_fma(-v, s->weights.at[col], entries[col]);
+}
+
+// Sums column j's products over some rows of a full panel, and `reflects` them first if the column before is pending.
+// The vectors before `from`, a constant, are finished.
+TLA_INLINE void TLA(sweep_vectors)(TLA(panel_sweep) *s, int j, tla_range rows, const int from, const bool reflects) {
+    const tla_mask col = tla_lanes() + from * TLA_WIDTH, is_later = col >= j, is_pending = col == j - 1;
+    const tla_vector ratio = tla_splat(s->ratio), own_weight = tla_splat(s->weights.at[j]);
+    tla_vector sums[TLA_ROW_VECTORS], weights[TLA_ROW_VECTORS];
+    TLA_UNROLL
+    for (int g = 0; g < TLA_ROW_VECTORS; g++) {
+        sums[g] = tla_splat(0);
+        weights[g] = s->weights.part[g];
+    }
+    const tla_long stride = s->a.stride;
+    TLA_SPACE tla_real *entries = tla_at(s->a, rows.from, 0);
+    for (int row = rows.from; row < rows.to; row++, entries += stride) {
+        // Entry j is worked out again in all lanes, which is quicker than moving it there.
+        const tla_vector v = reflects ? tla_vmul(tla_splat(entries[j - 1]), ratio) : ratio;
+        const tla_vector entry = reflects ? tla_vfma(-v, own_weight, tla_splat(entries[j])) : tla_splat(entries[j]);
+        TLA_UNROLL
+        for (int g = 0; g < TLA_ROW_VECTORS; g++) {
+            if (g < from) continue;
+            const tla_vector old = TLA(load_of_panel)(entries + g * TLA_WIDTH),
+                             x = reflects ? tla_vfma(-v, weights[g], old) : old;
+            if (reflects)
+                tla_store_lanes(entries + g * TLA_WIDTH, 0, TLA_QR_PANEL,
+                                g > from ? x : tla_select(is_later, x, tla_select(is_pending, v, old)));
+            sums[g] = tla_vfma(entry, x, sums[g]);
+        }
+    }
+    TLA_UNROLL
+    for (int g = 0; g < TLA_ROW_VECTORS; g++) s->sums.part[g] += sums[g];
+}
+
+// The same in scalars, for a narrower panel.
+TLA_INLINE void TLA(sweep_scalars)(TLA(panel_sweep) *s, int j, tla_range rows) {
+    const int count = s->a.cols - j;
+    const bool reflects = s->pending >= 0;
+    const tla_real ratio = s->ratio;
+    const tla_long stride = s->a.stride;
+    tla_real sums[TLA_QR_PANEL] = {0};
+    TLA_SPACE tla_real *entries = tla_at(s->a, rows.from, j);
+    for (int row = rows.from; row < rows.to; row++, entries += stride) {
+        tla_real v = 0, entry = 0;
+        if (reflects) v = entries[-1] = tla_mul(entries[-1], ratio);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_PANEL; i++) {
+            if (i >= count) break;
+            tla_real x = entries[i];
+            if (reflects) x = entries[i] = tla_fma(-v, s->weights.at[j + i], x);
+            if (i == 0) entry = x;
+            sums[i] = tla_fma(entry, x, sums[i]);
+        }
+    }
+    TLA_UNROLL
+    for (int i = 0; i < TLA_QR_PANEL; i++)
+        if (i < count) s->sums.at[j + i] += sums[i];
+}
+
+TLA_INLINE void TLA(sweep_tile)(TLA(panel_sweep) *s, int j, tla_range rows) {
+    if (s->a.cols < TLA_QR_PANEL)
+        TLA(sweep_scalars)(s, j, rows);
+    else if (s->pending < 0)
+        TLA(sweep_vectors)(s, j, rows, 0, false);
+    else {
+        TLA_UNROLL
+        for (int g = 0; g < TLA_ROW_VECTORS; g++)
+            if (g == s->pending / TLA_WIDTH) TLA(sweep_vectors)(s, j, rows, g, true);
     }
 }
 
 TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, TLA(panel_sweep) *s, int j) {
-    const tla_matrix a = s->a;
-    const TLA(row_change) *change = &s->change;
-    const tla_vector weight = tla_splat(TLA(row_entry)(change->weights, j));
-    const tla_mask scaled = tla_splat_int(j) == change->column;
-    TLA(panel_row) totals = TLA(zero_row)();
-    TLA(change_rows)(a, change, j + 1);
-    for (int row = j + 1; row < a.rows;) {
-        TLA(panel_row) sums = TLA(zero_row)();
-        for (const int end = TLA(tile_end)(s->first, row, a.rows); row < end; row++) {
-            // Entry j is worked out again in all lanes, which is quicker than moving it there.
-            const tla_real v = tla_mul(*tla_at(a, row, change->column), change->ratio);
-            const tla_vector reflected = tla_vfma(-tla_splat(v), weight, tla_splat(*tla_at(a, row, j)));
-            const tla_vector entry = tla_select(scaled, tla_splat(v), reflected);
-            const TLA(panel_row) x = TLA(change_row)(a, row, change, v, v);
-            TLA_UNROLL
-            for (int g = 0; g < TLA_ROW_VECTORS; g++) sums.part[g] = tla_vfma(entry, x.part[g], sums.part[g]);
-        }
-        TLA_UNROLL
-        for (int g = 0; g < TLA_ROW_VECTORS; g++) totals.part[g] += sums.part[g];
+    if (s->pending >= 0) TLA(reflect_row)(s, tla_at(s->a, j, 0));
+    for (int col = 0; col < TLA_QR_PANEL; col++) s->sums.at[col] = 0;
+    for (tla_range rows = {j + 1, 0}; rows.from < s->a.rows; rows.from = rows.to) {
+        rows.to = TLA(tile_end)(s->first, rows.from, s->a.rows);
+        TLA(sweep_tile)(s, j, rows);
     }
-    s->sums = totals;
-    return (void)team, TLA_MAKE(TLA(column_summary)){*tla_at(a, j, j), TLA(row_entry)(totals, j)};
+    s->pending = -1;
+    return (void)team, TLA_MAKE(TLA(column_summary)){*tla_at(s->a, j, j), s->sums.at[j]};
 }
 
-TLA_INLINE void TLA(scale_column)(tla_team team, TLA(panel_sweep) *s, int j, tla_real factor) {
-    s->change = TLA_MAKE(TLA(row_change)){j, 0, factor, TLA(zero_row)()};
+TLA_INLINE void TLA(scale_column)(tla_team team, const TLA(panel_sweep) *s, int j, tla_real factor) {
+    for (int row = j + 1; row < s->a.rows; row++) *tla_at(s->a, row, j) = tla_mul(*tla_at(s->a, row, j), factor);
     (void)team;
 }
 
 TLA_INLINE void TLA(reflect_panel)(tla_team team, TLA(panel_sweep) *s, int j, TLA_P(reflector) h) {
-    TLA(panel_row) weights = TLA(load_row)(tla_at(s->a, j, 0), s->a.cols);
-    TLA_UNROLL
-    for (int g = 0; g < TLA_ROW_VECTORS; g++)
-        weights.part[g] = tla_vmul(tla_splat(h.tau), tla_vfma(tla_splat(h.ratio), s->sums.part[g], weights.part[g]));
-    s->change = TLA_MAKE(TLA(row_change)){j, s->a.cols, h.ratio, weights};
-    TLA(change_row)(s->a, j, &s->change, 1, h.beta);
+    TLA_SPACE tla_real *head = tla_at(s->a, j, 0);
+    head[j] = h.beta;
+    for (int col = j + 1; col < s->a.cols; col++) {
+        s->weights.at[col] = tla_mul(h.tau, tla_fma(h.ratio, s->sums.at[col], head[col]));
+        head[col] = tla_fma(-1, s->weights.at[col], head[col]);
+    }
+    s->pending = j;
+    s->ratio = h.ratio;
     (void)team;
 }
 
+// The last reflection has no later column.
 TLA_INLINE void TLA(finish_sweep)(tla_team team, const TLA(panel_sweep) *s) {
-    TLA(change_rows)(s->a, &s->change, s->a.rows);
-    (void)team;
+    if (s->pending >= 0) TLA(scale_column)(team, s, s->pending, s->ratio);
 }

@@ -1,4 +1,4 @@
-// The CPU's leaf: bands of TLA_BAND unknowns, each solved in registers for a strip of right-hand sides at a time.
+// The CPU's leaf: bands of TLA_BAND_ROWS unknowns, each solved in registers for a strip of right-hand sides at a time.
 
 typedef struct {
     const TLA_SPACE tla_real *t;  // the triangle's entry in the band's first row and column 0
@@ -17,9 +17,9 @@ TLA_INLINE TLA(band) TLA(band_of)(const tla_operand *t, int first, int rows) {
 // constant. Rows past the band's end repeat its last one.
 TLA_INLINE void TLA(subtract_above)(const TLA(band) *band, tla_matrix x, const int vectors,
                                     tla_vector sums[][TLA_BAND_VECTORS]) {
-    tla_long offsets[TLA_BAND];
+    tla_long offsets[TLA_BAND_ROWS];
     TLA_UNROLL
-    for (int i = 0; i < TLA_BAND; i++) {
+    for (int i = 0; i < TLA_BAND_ROWS; i++) {
         const int row = tla_min(i, band->rows - 1);
         offsets[i] = row * band->down;
         TLA_UNROLL
@@ -29,7 +29,7 @@ TLA_INLINE void TLA(subtract_above)(const TLA(band) *band, tla_matrix x, const i
     const TLA_SPACE tla_real *t = band->t, *solved = x.data;
     for (int k = 0; k < band->first; k++, t += band->across, solved += x.stride) {
         TLA_UNROLL
-        for (int i = 0; i < TLA_BAND; i++) {
+        for (int i = 0; i < TLA_BAND_ROWS; i++) {
             TLA_UNROLL
             for (int j = 0; j < TLA_BAND_VECTORS; j++)
                 if (j < vectors)
@@ -40,17 +40,17 @@ TLA_INLINE void TLA(subtract_above)(const TLA(band) *band, tla_matrix x, const i
 }
 
 TLA_INLINE void TLA(solve_strip)(const TLA(band) *band, tla_matrix x, const int vectors) {
-    tla_vector sums[TLA_BAND][TLA_BAND_VECTORS];
+    tla_vector sums[TLA_BAND_ROWS][TLA_BAND_VECTORS];
     TLA(subtract_above)(band, x, vectors, sums);
     const TLA_SPACE tla_real *row = band->t + band->first * band->across;
     TLA_UNROLL
-    for (int i = 0; i < TLA_BAND; i++, row += band->down) {
+    for (int i = 0; i < TLA_BAND_ROWS; i++, row += band->down) {
         if (i >= band->rows) continue;
         TLA_UNROLL
         for (int j = 0; j < TLA_BAND_VECTORS; j++) {
             if (j >= vectors) continue;
             TLA_UNROLL
-            for (int k = 0; k < TLA_BAND; k++)
+            for (int k = 0; k < TLA_BAND_ROWS; k++)
                 if (k < i) sums[i][j] = tla_vfma(-tla_splat(row[k * band->across]), sums[k][j], sums[i][j]);
             if (!band->unit) sums[i][j] /= tla_splat(row[i * band->across]);
             TLA(store_of_row)(tla_at(x, band->first + i, 0), j, vectors, x.cols, sums[i][j]);
@@ -65,9 +65,9 @@ TLA_FUNCTION void TLA(solve_band)(tla_team team, const TLA(band) *given, const t
     for (int col = 0; col < x.cols; col += breadth) {
         const tla_matrix strip = TLA(columns_of)(x, col, tla_min(col + breadth, x.cols));
         tla_read_ahead(team);
-        if (TLA_BAND_VECTORS > 1 && strip.cols > 2 * TLA_WIDTH)
+        if (strip.cols > 2 * TLA_WIDTH)
             TLA(solve_strip)(&band, strip, TLA_BAND_VECTORS);
-        else if (TLA_BAND_VECTORS > 1 && strip.cols > TLA_WIDTH)
+        else if (strip.cols > TLA_WIDTH)
             TLA(solve_strip)(&band, strip, 2);
         else
             TLA(solve_strip)(&band, strip, 1);
@@ -75,13 +75,13 @@ TLA_FUNCTION void TLA(solve_band)(tla_team team, const TLA(band) *given, const t
 }
 
 TLA_INLINE void TLA(solve_columns)(tla_team team, tla_operand t, tla_matrix x) {
-    for (int first = 0; first < x.rows; first += TLA_BAND) {
-        const TLA(band) band = TLA(band_of)(&t, first, tla_min(TLA_BAND, x.rows - first));
+    for (int first = 0; first < x.rows; first += TLA_BAND_ROWS) {
+        const TLA(band) band = TLA(band_of)(&t, first, tla_min(TLA_BAND_ROWS, x.rows - first));
         TLA(solve_band)(team, &band, &x);
     }
 }
 
-// One band and one right-hand side, in scalars.
+// TLA_BAND unknowns of one right-hand side, in scalars.
 TLA_INLINE void TLA(solve_column)(tla_team team, tla_operand t, tla_matrix x) {
     const TLA(band) band = TLA(band_of)(&t, 0, x.rows);
     const size_t ahead = tla_distance_ahead(team, 2 * TLA_BAND * (band.down + band.across) * (int)sizeof(tla_real));
@@ -107,7 +107,7 @@ TLA_INLINE int TLA(solve_leaf_rows)(tla_team team, tla_matrix x) {
 // One right-hand side is bound by memory, so it takes T along its stored rows, one or two bands of them at a time.
 TLA_INLINE tla_range TLA(reach_in_column)(tla_range leaf, int n, int form) {
     const bool transposed = (form & TLA_TRANSPOSED) != 0;
-    const int done = leaf.to, group = transposed ? 2 * TLA_BAND : TLA_PANEL;
+    const int done = leaf.to, group = transposed ? TLA_STREAMS : tla_max(TLA_BAND, TLA_COLUMN_VECTORS * TLA_WIDTH);
     if (done % group != 0) return TLA_MAKE(tla_range){leaf.from, done + TLA_BAND};
     return transposed ? TLA_MAKE(tla_range){done - group, n} : TLA_MAKE(tla_range){0, done + group};
 }
