@@ -5,6 +5,7 @@
 #include "../runtime/run.h"
 
 TEAMLA_ENTRY(cholesky, cholesky);
+TEAMLA_ENTRY(cholesky, cholesky_from);
 TEAMLA_ENTRY(cholesky, cho_solve);
 TEAMLA_ENTRY(cholesky, solve_spd);
 TEAMLA_ENTRY(cholesky, cho_logdet);
@@ -23,6 +24,16 @@ TEAMLA_DEVICE_ENTRY(cholesky, crew_solve_spd);
 #define ARRAYS_OF(f) [CHOLESKY_FACTOR] = MEMBER(f, l), [CHOLESKY_INFO] = MEMBER(f, info)
 #define B_TO_X [CHOLESKY_B] = {"b", "nk", READS}, [CHOLESKY_X] = {"x", "nk", WRITES, IN_PLACE_OF(CHOLESKY_B)}
 
+// A CPU's kernels take both in either order, as kernels/batch/cholesky/cpu/order.h describes.
+static void allow_either_order(const teamla_problem *problem, teamla_launch *launch) {
+    if (!problem->cooperative) launch->either_order = 1U << CHOLESKY_A | 1U << CHOLESKY_FACTOR;
+}
+
+static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
+    allow_either_order(problem, launch);
+    return teamla_fit_steps(problem, launch);
+}
+
 // Most of a team waits while it factors a leaf, so a batch that can fill a GPU with smaller teams gets those.
 static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *launch) {
     enum { RESIDENT = 512, SMALLEST_TEAM = 64 };  // work-items
@@ -31,6 +42,7 @@ static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *lau
     const bool fills = s->batch * halved >= RESIDENT * problem->device->info.compute_units;
     if (!problem->set_team_size && halved >= SMALLEST_TEAM && fills && most(s->n, s->k) <= 4 * halved)
         launch->team_size = halved;
+    allow_either_order(problem, launch);
     return PREFERRED;
 }
 
@@ -38,7 +50,7 @@ static const teamla_routine cholesky = {
     .parameters = {FACTOR(WRITES), [CHOLESKY_A] = {"a", "nn", READS}},
     .methods = {BY_LANES(&lane_cholesky_entry, teamla_fit_lanes),
                 BY_LANES(&crew_cholesky_entry, teamla_fit_crews),
-                BY_STEPS(&cholesky_step_entry, teamla_fit_steps, teamla_enqueue_steps),
+                BY_STEPS(&cholesky_step_entry, fit_steps, teamla_enqueue_steps),
                 {TLA_LAUNCH_TEAM, &cholesky_entry, fit_team}},
     .cubic_cost = 1,
 };
@@ -53,7 +65,7 @@ tla_status tla_cholesky_lower(tla_context *ctx, const tla_cholesky_factor *f, co
 
 static const teamla_routine cholesky_from = {
     .parameters = {FACTOR(WRITES), [CHOLESKY_A] = {"l", "nn", READS}},
-    .methods = {BY_LANES(&lane_cholesky_entry, teamla_fit_lanes), BY_TEAM(&cholesky_entry)},
+    .methods = {BY_LANES(&lane_cholesky_entry, teamla_fit_lanes), BY_TEAM(&cholesky_from_entry)},
 };
 
 tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *l) {
@@ -62,7 +74,8 @@ tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, con
 
 static const teamla_routine cho_solve = {
     .parameters = {FACTOR(READS), B_TO_X},
-    .methods = {BY_LANES(&lane_cho_solve_entry, teamla_fit_lanes), BY_LANES(&crew_cho_solve_entry, teamla_fit_bands),
+    .methods = {BY_LANES(&lane_cho_solve_entry, teamla_fit_lane_solves),
+                BY_LANES(&crew_cho_solve_entry, teamla_fit_bands),
                 BY_SLICES_OR_TEAM(&cho_solve_entry, 1U << CHOLESKY_FACTOR)},
 };
 
@@ -105,9 +118,9 @@ static const teamla_routine solve_spd = {
                    [CHOLESKY_INFO] = {"info", "11", WRITES | INTEGERS},
                    [CHOLESKY_A] = {"a", "nn", READS},
                    B_TO_X},
-    .methods = {BY_LANES(&lane_solve_spd_entry, teamla_fit_lanes),
+    .methods = {BY_LANES(&lane_solve_spd_entry, teamla_fit_lane_solves),
                 BY_LANES(&crew_solve_spd_entry, teamla_fit_crews),
-                BY_STEPS(&cholesky_step_entry, teamla_fit_steps, factor_and_solve),
+                BY_STEPS(&cholesky_step_entry, fit_steps, factor_and_solve),
                 {TLA_LAUNCH_TEAM, &solve_spd_entry, fit_team}},
     .stages = {&cholesky, CHOLESKY_SYMMETRIC, &cho_solve, CHOLESKY_SOLVE_LLT},
     .cubic_cost = 1,

@@ -41,7 +41,7 @@ static teamla_fitness fit_bands(const teamla_problem *problem, teamla_launch *la
 
 static const teamla_routine lu_solve = {
     .parameters = {FACTOR(READS), B_TO_X},
-    .methods = {BY_LANES(&lane_lu_solve_entry, teamla_fit_lanes), BY_LANES(&crew_lu_solve_entry, fit_bands),
+    .methods = {BY_LANES(&lane_lu_solve_entry, teamla_fit_lane_solves), BY_LANES(&crew_lu_solve_entry, fit_bands),
                 BY_SLICES_OR_TEAM(&lu_solve_entry, 1U << LU_FACTOR)},
 };
 
@@ -56,7 +56,7 @@ tla_status tla_lu_solve_t(tla_context *ctx, const tla_lu_factor *f, const tla_ar
 
 static const teamla_routine lu_inverse = {
     .parameters = {FACTOR(READS), [LU_X] = {"inverse", "nn", WRITES | APART, IN_PLACE_OF(LU_FACTOR)}},
-    .methods = {BY_LANES(&lane_lu_inverse_entry, teamla_fit_lanes), BY_SLICES_OR_TEAM(&lu_solve_entry, 0)},
+    .methods = {BY_LANES(&lane_lu_inverse_entry, teamla_fit_lane_solves), BY_SLICES_OR_TEAM(&lu_solve_entry, 0)},
     .k_is_n = true,
 };
 
@@ -102,7 +102,7 @@ static const teamla_routine solve = {
                    [LU_INFO] = {"info", "11", WRITES | INTEGERS},
                    [LU_A] = {"a", "nn", READS},
                    B_TO_X},
-    .methods = {BY_LANES(&lane_solve_entry, teamla_fit_lanes), BY_LANES(&crew_solve_entry, fit_crews),
+    .methods = {BY_LANES(&lane_solve_entry, teamla_fit_lane_solves), BY_LANES(&crew_solve_entry, fit_crews),
                 BY_STEPS(&lu_step_entry, teamla_fit_steps, factor_and_solve), BY_TEAM(&solve_entry)},
     .stages = {&lu, 0, &lu_solve, LU_SOLVE_PLAIN},
     .cubic_cost = 1,

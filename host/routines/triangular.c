@@ -13,7 +13,7 @@ TEAMLA_DEVICE_ENTRY(triangular, crew_triangular);
                        [TRIANGULAR_INFO] = {"info", "11", WRITES | INTEGERS},            \
                        [TRIANGULAR_Y] = {"y", "nk", READS},                              \
                        [TRIANGULAR_Z] = {"z", "nk", WRITES, IN_PLACE_OF(TRIANGULAR_Y)}}, \
-        .methods = {BY_LANES(&lane_triangular_entry, teamla_fit_lanes),                  \
+        .methods = {BY_LANES(&lane_triangular_entry, teamla_fit_lane_solves),            \
                     BY_LANES(&crew_triangular_entry, teamla_fit_bands),                  \
                     BY_SLICES_OR_TEAM(&triangular_entry, 1U << TRIANGULAR_T)},           \
     }

@@ -58,6 +58,15 @@ teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *la
     return s->batch >= enough && !too_long ? PREFERRED : POSSIBLE;
 }
 
+teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    if (s->k <= TLA_LANE_MAX_K) return teamla_fit_lanes(problem, launch);
+    if (problem->cooperative || s->n * s->k > TLA_LANE_SIDES || s->n == 0) return UNFIT;
+    teamla_problem any_k = *problem;
+    any_k.sizes.k = 0;
+    return teamla_fit_lanes(&any_k, launch);
+}
+
 teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch) {
     if (!problem->cooperative || problem->set_team_size || side > CREWS_TEAM) return UNFIT;
     if (problem->device->is_mesa) return UNFIT;  // a crew's kernel crashes the compiler of Mesa 22.3

@@ -26,6 +26,9 @@ static inline int64_t real_bytes(const teamla_problem *problem) {
 // A lane for each matrix, as kernels/batch/lanes.h moves them.
 teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *launch);
 
+// The same for a solve, whose right-hand sides may be more.
+teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_launch *launch);
+
 // In the GPU profile, a crew of at least `side` work-items for each matrix, as kernels/batch/gpu/crews.h describes.
 teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch);
 // A work-item for each of n rows, and few right-hand sides.

@@ -11,7 +11,7 @@
 typedef struct {
     tla_context *ctx;
     const teamla_routine *routine;
-    teamla_operands operands;
+    const teamla_operands *operands;
     teamla_plan plan;
     bool borrows;  // the device works on host arrays in place
 } execution;
@@ -34,22 +34,16 @@ tla_array teamla_matrix_for(const teamla_parameter *parameter, const teamla_oper
                           size_named(sizes, parameter->shape[1]));
 }
 
-// One slot of what the runtime supplies for this parameter; its type is 0 if that is nothing.
-static tla_array temporary_for(const execution *e, int arg) {
-    const teamla_parameter *parameter = &e->routine->parameters[arg];
-    return parameter->role & TEMPORARY ? teamla_matrix_for(parameter, &e->operands) : (tla_array){0};
-}
-
 static bool can_turn(const execution *e) { return !is_cooperative(e->ctx) && e->plan.method->shape == TLA_LAUNCH_TEAM; }
 
 // Whether the kernel needs a dense copy of this operand, `a`, even where the device can reach it.
 static bool needs_repacking(const execution *e, int arg, const tla_array *a) {
     const unsigned role = e->routine->parameters[arg].role;
     if (is_empty(a)) return true;  // it may have no memory, which would read as left out
-    if (role & APART && e->operands.in_place >> arg & 1) return true;
+    if (role & APART && e->operands->in_place >> arg & 1) return true;
     if (role & PACKED) return a->row_stride != 1;
     if (!is_column_major(a)) return a->col_stride != 1;
-    const bool is_shared = e->operands.arrays[arg].batch < e->operands.sizes.batch;  // and so is better turned once
+    const bool is_shared = e->operands->arrays[arg].batch < e->operands->sizes.batch;  // and so is better turned once
     return !(e->plan.launch.either_order >> arg & 1) && (is_shared || !can_turn(e));
 }
 
@@ -59,7 +53,7 @@ static int64_t piece_size(const execution *e) {
     int64_t piece = e->plan.most_items, copied = 1;
     if (e->ctx->device.cuts_loops) piece = least(piece, e->plan.most_slots);  // no loop over matrices
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
-        const tla_array *a = &e->operands.arrays[arg];
+        const tla_array *a = &e->operands->arrays[arg];
         if (a->batch <= 1 || is_empty(a)) continue;
         const bool foreign = a->data && !is_twin(e->ctx);
         const int64_t stride = a->batch_stride * element_bytes(a->type);
@@ -84,42 +78,43 @@ static tla_status follow(const execution *e, teamla_operands *placed, int64_t sl
     return teamla_follow(e->ctx, &plan, placed);
 }
 
-// `arrays` are the caller's, as the device may or may not reach them.
-static tla_status launch_on(const execution *e, const tla_array *arrays, int64_t items) {
+// `placed` starts with the caller's arrays, which the device may or may not reach.
+static tla_status launch_on(const execution *e, teamla_operands *placed) {
     const teamla_parameter *parameters = e->routine->parameters;
-    const int64_t slots = ceil_div(items, teamla_chunk_for(&e->plan, items));
-    teamla_operands placed = e->operands;
-    placed.sizes.batch = items;
-    bool copied[TLA_MAX_OPERANDS] = {false};
+    const int64_t slots = ceil_div(placed->sizes.batch, teamla_chunk_for(&e->plan, placed->sizes.batch));
+    unsigned copied = 0;
     tla_array originals[TLA_MAX_OPERANDS], copies[TLA_MAX_OPERANDS];
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
-        tla_array temporary = temporary_for(e, arg);
-        temporary.batch = slots;
-        if (temporary.type && !e->plan.method->needs_no_temporaries)
-            TRY(teamla_spare_array(e->ctx, arg, temporary, &placed.arrays[arg]));
-        if (!arrays[arg].type) continue;
-        placed.arrays[arg] = arrays[arg];
-        copied[arg] = (arrays[arg].data && !is_twin(e->ctx)) || needs_repacking(e, arg, &arrays[arg]);
-        if (!copied[arg]) continue;
-        // A copy keeps an order that the kernel takes, for which it may have been built.
-        const bool by_columns = is_column_major(&arrays[arg]) && e->plan.launch.either_order >> arg & 1;
-        originals[arg] = by_columns ? tla_transposed(arrays[arg]) : arrays[arg];
-        TRY(teamla_spare_array(e->ctx, arg, originals[arg], &copies[arg]));
-        placed.arrays[arg] = by_columns ? tla_transposed(copies[arg]) : copies[arg];
-        if (parameters[arg].role & READS) TRY(teamla_copy(e->ctx, &originals[arg], &copies[arg]));
+        tla_array *a = &placed->arrays[arg];
+        if (a->type && ((a->data && !is_twin(e->ctx)) || needs_repacking(e, arg, a))) {
+            // A copy keeps an order that the kernel takes, for which it may have been built.
+            const bool by_columns = is_column_major(a) && e->plan.launch.either_order >> arg & 1;
+            originals[arg] = by_columns ? tla_transposed(*a) : *a;
+            TRY(teamla_spare_array(e->ctx, arg, originals[arg], &copies[arg]));
+            *a = by_columns ? tla_transposed(copies[arg]) : copies[arg];
+            if (parameters[arg].role & READS) TRY(teamla_copy(e->ctx, &originals[arg], &copies[arg]));
+            copied |= 1U << arg;
+        } else if (parameters[arg].role & TEMPORARY && !e->plan.method->needs_no_temporaries) {
+            tla_array temporary = teamla_matrix_for(&parameters[arg], placed);
+            temporary.batch = slots;
+            TRY(teamla_spare_array(e->ctx, arg, temporary, a));
+        }
     }
-    TRY(follow(e, &placed, slots));
-    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
-        if (copied[arg] && parameters[arg].role & WRITES) TRY(teamla_copy(e->ctx, &copies[arg], &originals[arg]));
+    TRY(follow(e, placed, slots));
+    for (int arg = 0; copied >> arg; arg++)
+        if (copied >> arg & 1 && parameters[arg].role & WRITES) TRY(teamla_copy(e->ctx, &copies[arg], &originals[arg]));
     return TLA_OK;
 }
 
 static tla_status run_piece(const execution *e, int64_t first, int64_t items) {
-    tla_array arrays[TLA_MAX_OPERANDS];
-    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) arrays[arg] = teamla_piece(e->operands.arrays[arg], first, items);
+    teamla_operands piece = *e->operands;
+    piece.sizes.batch = items;
+    for (tla_array *a = piece.arrays; a < piece.arrays + TLA_MAX_OPERANDS && items < e->operands->sizes.batch; a++)
+        *a = teamla_piece(*a, first, items);
+    if (!e->borrows) return launch_on(e, &piece);
     teamla_loans loans = {0};
-    tla_status status = e->borrows ? teamla_lend(e->ctx, e->routine, arrays, &loans) : TLA_OK;
-    if (status == TLA_OK) status = launch_on(e, arrays, items);
+    tla_status status = teamla_lend(e->ctx, e->routine, piece.arrays, &loans);
+    if (status == TLA_OK) status = launch_on(e, &piece);
     return teamla_take_back(e->ctx, &loans, status);
 }
 
@@ -131,7 +126,7 @@ bool teamla_has_host_arrays(const teamla_operands *operands) {
 
 // The usual limit leaves a margin: a team of 32 gets through a factorisation at n = 64.
 static tla_status check_loop_limit(const execution *e) {
-    const teamla_sizes *s = &e->operands.sizes;
+    const teamla_sizes *s = &e->operands->sizes;
     const int own_limit = e->routine->cols_if_loops_are_cut;
     if (own_limit == LOOPS_ARE_SHORT) return TLA_OK;
     const int most_cols = own_limit ? own_limit : 40, most_rows = 80, least_team = 32;
@@ -146,24 +141,25 @@ static tla_status check_loop_limit(const execution *e) {
 // Only a built kernel shows whether the driver allows it the team that it needs. If not, another method serves.
 static tla_status make_plan(execution *e, int64_t slot_bytes) {
     for (;;) {
-        e->plan = teamla_plan_for(e->ctx, e->routine, &e->operands, slot_bytes);
+        e->plan = teamla_plan_for(e->ctx, e->routine, e->operands, slot_bytes);
         const teamla_variant *variant = &e->plan.launch.kernel;
         if (!variant->fixed_team || is_twin(e->ctx)) return TLA_OK;
         teamla_kernel kernel;
-        TRY(teamla_kernel_for(e->ctx, variant, e->operands.type, &kernel));
+        TRY(teamla_kernel_for(e->ctx, variant, e->operands->type, &kernel));
         if (variant->fixed_team <= kernel.max_team_size) return TLA_OK;
         e->ctx->largest_fixed_team = kernel.max_team_size;
     }
 }
 
 tla_status teamla_run_in_pieces(tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands) {
-    execution e = {ctx, routine, *operands};
+    execution e = {ctx, routine, operands};
     if (ctx->device.cuts_loops) TRY(check_loop_limit(&e));
     if (teamla_has_host_arrays(operands)) TRY(teamla_can_borrow(ctx, &e.borrows));
     int64_t slot_bytes =
         is_cooperative(ctx) ? 0 : teamla_plan_turns(routine, operands, 0).room * element_bytes((int32_t)operands->type);
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
-        const tla_array temporary = temporary_for(&e, arg);
+        if (!(routine->parameters[arg].role & TEMPORARY)) continue;
+        const tla_array temporary = teamla_matrix_for(&routine->parameters[arg], operands);
         slot_bytes += matrix_bytes(&temporary);
     }
     TRY(make_plan(&e, slot_bytes));

@@ -36,4 +36,7 @@ static inline __attribute__((unused)) int tla_step_count(int n, int block) { ret
 // Lane kernels are built for their size up to this n, and take this many right-hand sides.
 enum { TLA_LANE_UNROLLED_N = 8, TLA_LANE_MAX_K = 8 };
 
+// A CPU's lanes solve for more right-hand sides than that, up to this many entries: as many as n = 32 has.
+enum { TLA_LANE_SIDES = 256 };
+
 #endif

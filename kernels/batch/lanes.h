@@ -20,7 +20,11 @@
 #endif
 
 #define TLA_SQUARE (TLA_MOST_N * TLA_MOST_N)
+#if defined(TLA_K) || TLA_COOPERATIVE
 #define TLA_SIDES (TLA_MOST_N * TLA_MOST_K)
+#else
+#define TLA_SIDES TLA_LANE_SIDES
+#endif
 
 // An operand's columns, as a constant where the kernel is built for its size.
 TLA_INLINE int tla_lane_n(const tla_task *task, int arg) {

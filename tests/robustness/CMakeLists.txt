@@ -46,6 +46,7 @@ add_robustness_test(scale MOCKED)
 add_robustness_test(resources MOCKED IN_DOUBLE)
 add_robustness_test(shared_matrix MOCKED IN_DOUBLE)
 add_robustness_test(choice MOCKED OPENCL_ONLY IN_DOUBLE)
+add_robustness_test(stand_in MOCKED OPENCL_ONLY IN_DOUBLE)
 add_robustness_test(watchdog MOCKED OPENCL_ONLY IN_DOUBLE)
 if(NOT TEAMLA_SANITIZE) # a sanitizer needs vast address space and larger stacks
   add_robustness_test(process IN_DOUBLE)

@@ -38,6 +38,35 @@ static void lanes(tla_context *ctx, tla_type type) {
     }
 }
 
+// A CPU's lanes also take several tiles and panels of QR, and more right-hand sides than a GPU's.
+static void lanes_beyond_a_tile(tla_context *ctx, tla_type type) {
+    const problem_size tall[] = {{19, 64, 9, 2}, {19, 65, 17, 2}, {7, 130, 27, 2}, {7, 330, 10, 2}};
+    FOR_EACH (size, tall) compare_routines(ctx, "qr lstsq", type, *size, &lane_launch, 1);
+    const problem_size wide[] = {{19, 9, 9, 28}, {19, 16, 16, 16}};
+    FOR_EACH (size, wide) compare_routines(ctx, "solve lu_inverse cho_solve upper_solve", type, *size, &lane_launch, 1);
+}
+
+// A CPU takes the tiles of a dense, narrow matrix in bundles. With gaps between its rows, it takes them one by one.
+static void bundles_of_tiles(tla_context *ctx, tla_type type) {
+    for (int64_t n = 1; n <= 8; n++) {
+        const int64_t m = 2112 + n % 3 * 37, k = 1 + n % 4;
+        start_size(ctx, n);
+        const tla_array a = random_array(type, 3, m, n), b = random_array(type, 3, m, k);
+        fill(block_of(matrices_of(a, 1, 1), n, n / 2, m - n, 1), 0);  // a column that needs scaling undoes the bundles
+        fill(block_of(matrices_of(a, 1, 1), n, 0, m - n, n / 2), 0);
+        tla_qr_factor f[] = {new_qr_factor(type, 3, m, n), new_qr_factor(type, 3, m, n)};
+        f[1].a = new_padded_array(type, 3, m, n, 1);
+        const tla_array x[] = {new_array(type, 3, n, k), new_array(type, 3, n, k)};
+        for (int i = 0; i < 2; i++) {
+            assert_ok(tla_qr(ctx, &f[i], &a));
+            assert_ok(tla_qr_solve(ctx, &f[i], &b, &x[i]));
+        }
+        assert_same_bits("the factor", f[0].a, f[1].a);
+        assert_same_bits("tau", f[0].tau, f[1].tau);
+        assert_same_bits("x", x[0], x[1]);
+    }
+}
+
 static void cooperative_teams(tla_context *ctx, tla_type type) {
     if (is_twin(ctx)) skip();
     const problem_size sizes[] = {{5, 1, 1, 1}, {5, 9, 9, 1}, {4, 65, 17, 18}, {2, 40, 35, 3}};
@@ -107,6 +136,8 @@ int main(int argc, char **argv) {
     const test_case cases[] = {TEST(launch_shapes),
                                TEST(shared_shape_with_ragged_slices),
                                TEST(lanes),
+                               TEST(lanes_beyond_a_tile),
+                               TEST(bundles_of_tiles),
                                TEST(batch_and_right_hand_sides),
                                TEST(cooperative_teams),
                                TEST(long_cooperative_teams_of_each_class),

@@ -36,7 +36,7 @@ static const char usage[] =
     "\n"
     "Exit status: 0, whether or not the targets are met; 1 for a wrong result or a failure; 2 for bad usage.\n";
 
-enum { MAX_COUNT = 1 << 24, MAX_JOBS = 256 };
+enum { MAX_COUNT = 1 << 24 };
 
 static int parse_count(const char *option, const char *text) {
     char *end = NULL;

@@ -9,6 +9,8 @@
 // The work that can be named: the routines, and these two.
 enum { LATENCY = WORK_COUNT, START, SELECTION_COUNT };
 
+enum { MAX_JOBS = 256 };
+
 typedef struct {
     bool selected[SELECTION_COUNT];
     bool named;  // the selection is the user's own

@@ -45,8 +45,9 @@ static void do_job(const options *o, int job) {
 }
 
 void precompile(const options *o) {
+    pid_t children[MAX_JOBS];  // a shell may have left this process others
     for (int job = 0; job < o->jobs; job++) {
-        const pid_t child = fork();
+        const pid_t child = children[job] = fork();
         if (child < 0) err(1, "fork");
         if (child > 0) continue;
         prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -54,5 +55,5 @@ void precompile(const options *o) {
         if (freopen("/dev/null", "w", stderr)) do_job(o, job);
         _exit(0);
     }
-    while (wait(NULL) > 0) continue;
+    for (int job = 0; job < o->jobs; job++) waitpid(children[job], NULL, 0);
 }

@@ -4,6 +4,12 @@
 
 #include "../begin.h"
 
+#if TLA_COOPERATIVE
+#include "gpu/order.h"
+#else
+#include "cpu/order.h"
+#endif
+
 #include "team.h"
 
 #include "lanes.h"

@@ -5,14 +5,15 @@ TLA_INLINE void entry_cholesky_step(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = cholesky_at(task, task->item);
     const tla_range rows = tla_slice(task, f.l.rows);
     if (task->job->step == 0) {
-        TLA(cholesky_load)(team, tla_argument(task, CHOLESKY_A), task->job->mode == CHOLESKY_SYMMETRIC, f.l, rows.from,
-                           rows.to);
+        const bool symmetrize = task->job->mode == CHOLESKY_SYMMETRIC;
+        if (!load_by_columns(task, symmetrize, f.l, rows))
+            TLA(cholesky_load)(team, tla_argument(task, CHOLESKY_A), symmetrize, f.l, rows.from, rows.to);
         if (task->part == 0) TLA(report)(team, f.info, 0);
         return;
     }
     const tla_stage stage = tla_stage_of(task, f.l.cols, TLA_CHOLESKY_LOOKAHEAD, true);
     if (stage.finishing) {
-        TLA(cholesky_clear)(team, f.l, *f.info, rows.from, rows.to);
+        finish_rows(team, task, f.l, *f.info, rows);
         return;
     }
     for (int turn = 0; turn < 2; turn++) {

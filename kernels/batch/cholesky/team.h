@@ -10,13 +10,28 @@ TLA_INLINE TLA(cholesky) cholesky_at(const tla_task *task, tla_long index) {
 TLA_INLINE int first_form(int mode) { return mode == CHOLESKY_SOLVE_LT ? TLA_LOWER | TLA_TRANSPOSED : TLA_LOWER; }
 TLA_INLINE int second_form(int mode) { return mode == CHOLESKY_SOLVE_LLT ? TLA_LOWER | TLA_TRANSPOSED : 0; }
 
+// Writes only l's lower triangle, and returns the info.
+TLA_INLINE int factor_triangle(tla_team team, const tla_task *task, tla_matrix l, bool symmetrize) {
+    tla_preload(team, task, CHOLESKY_A);
+    const bool loaded = load_by_columns(task, symmetrize, l, TLA_MAKE(tla_range){0, l.rows});
+    return TLA(cholesky_triangle)(team, l, loaded ? l : tla_argument(task, CHOLESKY_A), symmetrize && !loaded);
+}
+
+TLA_INLINE void finish_rows(tla_team team, const tla_task *task, tla_matrix l, int info, tla_range rows) {
+    if (!deliver_by_columns(team, task, l, info, rows)) TLA(cholesky_clear)(team, l, info, rows.from, rows.to);
+}
+
+TLA_INLINE void entry_cholesky_from(tla_team team, const tla_task *task) {
+    tla_preload(team, task, CHOLESKY_A);
+    TLA(cholesky_adopt)(team, cholesky_at(task, task->item), tla_argument(task, CHOLESKY_A));
+}
+TLA_KERNEL(cholesky_from, 1)
+
 TLA_INLINE void entry_cholesky(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = cholesky_at(task, task->item);
-    tla_preload(team, task, CHOLESKY_A);
-    if (task->job->mode == CHOLESKY_FROM)
-        TLA(cholesky_adopt)(team, f, tla_argument(task, CHOLESKY_A));
-    else
-        TLA(cholesky_factor)(team, f, tla_argument(task, CHOLESKY_A), task->job->mode == CHOLESKY_SYMMETRIC);
+    const int info = factor_triangle(team, task, f.l, task->job->mode == CHOLESKY_SYMMETRIC);
+    finish_rows(team, task, f.l, info, TLA_MAKE(tla_range){0, f.l.rows});
+    TLA(report)(team, f.info, info);
 }
 TLA_KERNEL(cholesky, 1)
 
@@ -31,9 +46,8 @@ TLA_INLINE void entry_cho_solve(tla_team team, const tla_task *task) {
 TLA_KERNEL(cho_solve, 1)
 
 TLA_INLINE void entry_solve_spd(tla_team team, const tla_task *task) {
-    tla_preload(team, task, CHOLESKY_A);
     const TLA(cholesky) f = cholesky_at(task, task->slot);
-    TLA(report)(team, f.info, TLA(cholesky_triangle)(team, f.l, tla_argument(task, CHOLESKY_A), true));
+    TLA(report)(team, f.info, factor_triangle(team, task, f.l, true));
     TLA(solve_triangles)(team, f.l, TLA_LOWER, TLA_LOWER | TLA_TRANSPOSED, *f.info != 0, tla_argument(task, CHOLESKY_B),
                          tla_argument(task, CHOLESKY_X));
 }

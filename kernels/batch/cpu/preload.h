@@ -2,11 +2,6 @@
 
 typedef tla_stream tla_preloader;
 
-TLA_INLINE void tla_aim(tla_team team, size_t next, size_t bytes) {
-    const tla_stream ahead = {next, next + bytes, 0};
-    *(tla_stream *)team.engine = ahead;
-}
-
 // `preloader` must last as long as the team.
 TLA_INLINE void tla_start_preloading(tla_team *team, tla_preloader *preloader) {
     team->engine = preloader;

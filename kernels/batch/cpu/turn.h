@@ -25,13 +25,12 @@ TLA_INLINE void tla_turn_entry(tla_matrix from, tla_matrix to, int row, int col)
 
 // `to` becomes the transpose of `from`. The two are the same square or do not overlap.
 TLA_FUNCTION void tla_transpose(tla_matrix from, tla_matrix to) {
-    enum { block = 64, line = 64 / sizeof(tla_real) };
     const bool in_place = from.data == to.data;
     const int rows = to.rows - to.rows % TLA_WIDTH, cols = to.cols - to.cols % TLA_WIDTH;
-    for (int left = 0; left < cols; left += block)
-        for (int top = in_place ? left : 0; top < rows; top += line)
-            for (int col = left; col < tla_min(left + block, cols); col += TLA_WIDTH)
-                for (int row = top; row < tla_min(top + line, rows); row += TLA_WIDTH)
+    for (int left = 0; left < cols; left += TLA_TURNED_BLOCK)
+        for (int top = in_place ? left : 0; top < rows; top += TLA_LINE)
+            for (int col = left; col < tla_min(left + TLA_TURNED_BLOCK, cols); col += TLA_WIDTH)
+                for (int row = top; row < tla_min(top + TLA_LINE, rows); row += TLA_WIDTH)
                     if (!in_place || col <= row) tla_turn_square(from, to, row, col);
     for (int row = rows; row < to.rows; row++)
         for (int col = 0; col < (in_place ? row : to.cols); col++) tla_turn_entry(from, to, row, col);

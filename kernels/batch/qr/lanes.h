@@ -8,10 +8,12 @@
 #define tla_lane_m tla_rows_in
 #endif
 
-// Declares a matrix of m rows. A CPU keeps it in local memory, which has room for QR_LANE_ENTRIES, unless it can be in
-// registers. A work-item of a GPU has room for one tile.
-#if defined(TLA_M) || TLA_COOPERATIVE
+// Declares a matrix of m rows. A CPU's vectors go in local memory, unless they can be in registers. A GPU's work-item
+// has room for one tile.
+#if defined(TLA_M) || (TLA_COOPERATIVE && defined(TLA_ENTRY))
 #define TLA_TALL(name, cols, most_cols) tla_vector name[TLA_MOST_M * (most_cols)]
+#elif TLA_COOPERATIVE  // a twin that tries the GPU's code gets a CPU's problems
+#define TLA_TALL(name, cols, most_cols) tla_vector name[QR_LANE_ENTRIES]
 #else
 #define TLA_TALL(name, cols, most_cols) \
     tla_vector *name = (tla_vector *)(size_t)TLA_P(take)(&team, m * (cols)*TLA_WIDTH)

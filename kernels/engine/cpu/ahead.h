@@ -9,6 +9,11 @@ typedef struct {
     size_t distance;  // from this matrix to that one, or 0
 } tla_stream;
 
+TLA_INLINE void tla_aim(tla_team team, size_t next, size_t bytes) {
+    const tla_stream ahead = {next, next + bytes, 0};
+    if (team.engine) *(tla_stream *)team.engine = ahead;
+}
+
 // Asks for a few more lines of the stream; a processor drops requests that come faster. Call it between short steps.
 TLA_INLINE void tla_read_ahead(tla_team team) {
     enum { tla_lines = 16, tla_line = 64 };

@@ -3,7 +3,8 @@
 // Most strips are whole and dense, and those go without stage's tests.
 TLA_INLINE void TLA(pack_whole_strip)(TLA_LOCAL tla_real *to, const tla_operand *b, int terms, tla_vector signs) {
     if (b->form & TLA_TRANSPOSED) {
-        for (int k = 0; k < terms; k += TLA_WIDTH) {
+        for (int next = 0; next < terms; next += TLA_WIDTH) {
+            const int k = tla_min(next, terms - TLA_WIDTH);  // the last square may overlap the one before
             TLA_UNROLL
             for (int col = 0; col < TLA_TILE_COLS; col += TLA_WIDTH) {
                 tla_vector rows[TLA_WIDTH];
@@ -27,7 +28,7 @@ TLA_FUNCTION void TLA(pack_strips)(tla_team team, TLA_LOCAL tla_real *to, const 
     const tla_operand b = *from;
     const int terms = TLA(height)(&b), cols = TLA(breadth)(&b);
     const bool transposed = (b.form & TLA_TRANSPOSED) != 0;
-    const bool is_plain = TLA(is_dense)(&b) && b.direction > 0 && (!transposed || terms % TLA_WIDTH == 0);
+    const bool is_plain = TLA(is_dense)(&b) && b.direction > 0 && (!transposed || terms >= TLA_WIDTH);
     // A wide B is packed a few rows at a time, so that memory is read nearly in order.
     const int band = transposed || cols <= 2 * TLA_TILE_COLS ? terms : 16;
     for (int i = 0; i < terms; i += band)

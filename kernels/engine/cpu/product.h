@@ -30,6 +30,9 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c
             TLA_B(pack_strips)(team, packed_b, &panel, sign);
             // A is read where it is, unless many strips of B would each walk down its columns.
             const bool in_place = TLA(is_dense)(a) && (cols <= TLA_UNPACKED_COLS || !(a->form & TLA_TRANSPOSED));
+            if (in_place && a->form & TLA_TRANSPOSED && a->stride == c->rows && k + terms < depth)  // as in a long sum
+                tla_aim(team, (size_t)(a->data + (k + terms) * a->stride),
+                        (size_t)(chunk * a->stride) * sizeof(tla_real));
             for (int row = top, rows = 0; row < bottom; row += rows) {
                 rows = in_place ? bottom - row : tla_min(TLA_PACKED_ROWS, bottom - row);
                 const tla_operand slab = tla_part(*a, row, k, rows, terms);

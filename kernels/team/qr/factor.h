@@ -30,7 +30,8 @@ TLA_FUNCTION void TLA(qr_leaf)(tla_team team, const TLA(qr) *f, int first, int l
     const tla_matrix panel = tla_block(f->a, first, first, f->a.rows - first, last - first);
     const int pitch = TLA_PANEL_PITCH;
     TLA_LOCAL tla_real *tau = TLA_P(take)(&team, TLA_QR_PANEL);
-    const bool fits = TLA_IN_GLOBAL && panel.rows < (TLA_P(room)(team) - TLA_SWEEP_ROOM - TLA_REDUCE_ROOM) / pitch;
+    const bool fits = TLA_IN_GLOBAL && TLA(gains_by_holding)(panel) &&
+                      panel.rows < (TLA_P(room)(team) - TLA_SWEEP_ROOM - TLA_REDUCE_ROOM) / pitch;
     TLA(factor_in_place)(team, fits ? tla_block(panel, 0, 0, 0, 0) : panel, first, f->tau + first);
     if (!TLA_IN_GLOBAL) return;
 

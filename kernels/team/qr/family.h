@@ -12,6 +12,8 @@
 
 #include "gpu/reflect.h"
 #else
+#include "cpu/bundles.h"
+
 #include "cpu/largest.h"
 #include "cpu/reflect.h"
 #include "cpu/sweep.h"

@@ -7,6 +7,7 @@
 //
 // Each profile's sweep.h makes the passes down the rows, and may put a change off until the panel is next read:
 //
+//   gains_by_holding(a)               whether a panel is quicker in local memory
 //   start_sweep(&team, a, first)      for a panel that starts at row `first` of its matrix
 //   sum_column(team, &s, j)           step 1; it brings the panel up to date, and keeps the sums for step 4
 //   scale_column(team, &s, j, factor) multiplies x

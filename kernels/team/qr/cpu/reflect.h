@@ -10,13 +10,18 @@ typedef struct {
     TLA_L(matrix) held;  // V with its ones and zeros written out: all of it if there is room, or else one tile
     TLA_L(matrix) gram, y;
     TLA_LOCAL tla_real *packed;  // for a tile of C, or for Y; null if patches do the work
+    tla_range bundled;           // rows of V that can go as bundles
 } TLA(reflectors);
 
 TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflector_block) *block, int cols) {
     const int count = TLA(breadth)(&block->v), padded = tla_round_up(count, TLA_PANEL), height = TLA(height)(&block->v);
     const TLA_L(matrix) gram = TLA_L(strided_view)(TLA_P(take)(team, padded * padded), count, count, padded);
 
-    const int rows = (tla_long)height * padded <= TLA_P(room)(*team) / 2 ? height : TLA_SUM_TILE;
+    const bool is_narrow =
+        block->v.stride == count && !(block->v.form & TLA_TRANSPOSED) && tla_max(count, cols) <= TLA_QR_PANEL;
+    const tla_range bundled = TLA(bundles_in)(block->first, count, is_narrow ? height : 0);
+    const int rows =
+        bundled.from == bundled.to && (tla_long)height * padded <= TLA_P(room)(*team) / 2 ? height : TLA_SUM_TILE;
     const TLA_L(matrix) held = TLA_L(view)(TLA_P(take)(team, rows * padded), rows, padded);
     if (TLA_WIDTH < TLA_QR_PANEL && count < padded) TLA_L(fill)(*team, held, 0, 0);
 
@@ -26,7 +31,8 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
     const int breadth = tla_round_up(tla_ceil_div(cols, tla_ceil_div(cols, widest)), group);
     const int pitch = breadth + TLA_WIDTH;  // no power of two, to spread Y's rows over the cache
     const TLA_L(matrix) y = TLA_L(strided_view)(TLA_P(take)(team, padded * pitch), count, breadth, pitch);
-    return TLA_MAKE(TLA(reflectors)){*block, held, gram, y, packs ? TLA_P(take)(team, packed_rows * breadth) : 0};
+    return TLA_MAKE(TLA(reflectors)){*block, held, gram, y, packs ? TLA_P(take)(team, packed_rows * breadth) : 0,
+                                     bundled};
 }
 
 // Rows [row, end) of V. They are staged unless they were `seen` before and are still there.
@@ -159,6 +165,12 @@ TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix
     const TLA_L(matrix) y = h->y, gram = with_gram ? h->gram : TLA_L(none)();
     if (h->packed) TLA_L(fill)(team, y, 0, 0);
     for (int row = 0, end = 0; row < c.rows; row = end) {
+        if (row >= h->bundled.from && row < h->bundled.to && c.stride == c.cols) {
+            end = row + TLA_BUNDLE_ROWS;
+            const tla_matrix v = TLA(view)(h->block.v.data + row * h->block.v.stride, TLA_BUNDLE_ROWS, y.rows);
+            TLA(project_bundle)(team, v, TLA(rows_of)(c, row, end), y, gram);
+            continue;
+        }
         end = TLA(tile_end)(h->block.first, row, c.rows);
         const TLA_L(matrix) v = TLA(held_rows)(team, h, row, end, !with_gram);
         for (TLA_L(patch) p = {v, gram, v, 0, 0}; p.i < gram.rows; p.i += TLA_QR_PANEL)

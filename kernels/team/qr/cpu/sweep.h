@@ -1,7 +1,7 @@
 // The CPU's sweep down a panel. It puts each reflection off until the next sums are due, and then makes both in one
 // pass: a row changes while the sums, in the lanes of a few vectors, wait for the row before.
 
-#define TLA_SWEEP_ROOM 0  // reals of local memory
+#define TLA_SWEEP_ROOM TLA_BUNDLE_ROOM  // reals of local memory
 
 typedef union {
     tla_real at[TLA_ROW_VECTORS * TLA_WIDTH];
@@ -10,15 +10,26 @@ typedef union {
 
 typedef struct {
     tla_matrix a;
-    int first;    // the row of the matrix where the panel starts
-    int pending;  // the column whose reflection is still to be made below its diagonal, or -1
+    int first;          // the row of the matrix where the panel starts
+    int pending;        // the column whose reflection is still to be made below its diagonal, or -1
+    tla_range bundled;  // rows that are rearranged as bundles meanwhile
     tla_real ratio;
     TLA(panel_row) weights, sums;
 } TLA(panel_sweep);
 
+// A dense panel is as well off in the cache as it would be in local memory.
+TLA_INLINE bool TLA(gains_by_holding)(tla_matrix a) { return a.stride != a.cols; }
+
 TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(tla_team *team, tla_matrix a, int first) {
-    const TLA(panel_sweep) s = {a, first, -1, 1, {{0}}, {{0}}};
-    return (void)team, s;
+    const TLA(panel_sweep) s = {a, first, -1,   TLA(bundles_in)(first, a.cols, a.stride == a.cols ? a.rows : 0),
+                                1, {{0}}, {{0}}};
+    TLA(rearrange_bundles)(*team, a, s.bundled, false);
+    return s;
+}
+
+TLA_INLINE void TLA(undo_bundles)(tla_team team, TLA(panel_sweep) *s) {
+    TLA(rearrange_bundles)(team, s->a, s->bundled, true);
+    s->bundled.to = s->bundled.from;
 }
 
 // A vector may be wider than a panel.
@@ -89,6 +100,37 @@ TLA_INLINE void TLA(sweep_scalars)(TLA(panel_sweep) *s, int j, tla_range rows) {
         if (i < count) s->sums.at[j + i] += sums[i];
 }
 
+// And for a bundle, where a vector stands for each of those scalars. The `count` of columns from j on is a constant.
+TLA_INLINE void TLA(sweep_columns_of_bundle)(TLA(panel_sweep) *s, int j, int top, const int count) {
+    const int stride = s->a.cols * TLA_WIDTH;
+    const bool reflects = s->pending >= 0;
+    const tla_vector ratio = tla_splat(s->ratio);
+    const TLA(panel_row) weights = s->weights;
+    tla_vector sums[TLA_QR_PANEL] = {0};
+    TLA_SPACE tla_real *entries = tla_at(s->a, top, j * TLA_WIDTH);
+    for (int row = 0; row < TLA_SUM_TILE; row++, entries += stride) {
+        tla_vector v = ratio, entry = ratio;
+        if (reflects) tla_store(entries - TLA_WIDTH, v = tla_vmul(tla_load(entries - TLA_WIDTH), ratio));
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_PANEL; i++) {
+            if (i >= count) continue;
+            tla_vector x = tla_load(entries + i * TLA_WIDTH);
+            if (reflects) tla_store(entries + i * TLA_WIDTH, x = tla_vfma(-v, tla_splat(weights.at[j + i]), x));
+            if (i == 0) entry = x;
+            sums[i] = tla_vfma(entry, x, sums[i]);
+        }
+    }
+    TLA_UNROLL
+    for (int i = 0; i < TLA_QR_PANEL; i++)
+        if (i < count) s->sums.at[j + i] = TLA(add_tiles)(s->sums.at[j + i], sums[i]);
+}
+
+TLA_FUNCTION void TLA(sweep_bundle)(TLA(panel_sweep) *s, int j, int top) {
+    TLA_UNROLL
+    for (int count = 1; count <= TLA_QR_PANEL; count++)
+        if (count == s->a.cols - j) TLA(sweep_columns_of_bundle)(s, j, top, count);
+}
+
 TLA_INLINE void TLA(sweep_tile)(TLA(panel_sweep) *s, int j, tla_range rows) {
     if (s->a.cols < TLA_QR_PANEL)
         TLA(sweep_scalars)(s, j, rows);
@@ -105,11 +147,16 @@ TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, TLA(panel_sweep) *
     if (s->pending >= 0) TLA(reflect_row)(s, tla_at(s->a, j, 0));
     for (int col = 0; col < TLA_QR_PANEL; col++) s->sums.at[col] = 0;
     for (tla_range rows = {j + 1, 0}; rows.from < s->a.rows; rows.from = rows.to) {
-        rows.to = TLA(tile_end)(s->first, rows.from, s->a.rows);
-        TLA(sweep_tile)(s, j, rows);
+        const bool bundled = rows.from >= s->bundled.from && rows.from < s->bundled.to;
+        rows.to = bundled ? rows.from + TLA_BUNDLE_ROWS : TLA(tile_end)(s->first, rows.from, s->a.rows);
+        if (bundled)
+            TLA(sweep_bundle)(s, j, rows.from);
+        else
+            TLA(sweep_tile)(s, j, rows);
     }
     s->pending = -1;
-    return (void)team, TLA_MAKE(TLA(column_summary)){*tla_at(s->a, j, j), s->sums.at[j]};
+    if (TLA_P(needs_scaling)(*tla_at(s->a, j, j), s->sums.at[j])) TLA(undo_bundles)(team, s);  // that goes by rows
+    return TLA_MAKE(TLA(column_summary)){*tla_at(s->a, j, j), s->sums.at[j]};
 }
 
 TLA_INLINE void TLA(scale_column)(tla_team team, const TLA(panel_sweep) *s, int j, tla_real factor) {
@@ -130,6 +177,18 @@ TLA_INLINE void TLA(reflect_panel)(tla_team team, TLA(panel_sweep) *s, int j, TL
 }
 
 // The last reflection has no later column.
-TLA_INLINE void TLA(finish_sweep)(tla_team team, const TLA(panel_sweep) *s) {
-    if (s->pending >= 0) TLA(scale_column)(team, s, s->pending, s->ratio);
+TLA_INLINE void TLA(finish_sweep)(tla_team team, TLA(panel_sweep) *s) {
+    const tla_matrix a = s->a;
+    const tla_real ratio = s->ratio;
+    for (int row = a.cols; row < a.rows;) {
+        if (row >= s->bundled.from && row < s->bundled.to) {
+            TLA_SPACE tla_real *entries = tla_at(a, row, (a.cols - 1) * TLA_WIDTH);
+            tla_store(entries, tla_vmul(tla_load(entries), tla_splat(ratio)));
+            row += TLA_WIDTH;
+        } else {
+            *tla_at(a, row, a.cols - 1) = tla_mul(*tla_at(a, row, a.cols - 1), ratio);
+            row++;
+        }
+    }
+    TLA(undo_bundles)(team, s);
 }

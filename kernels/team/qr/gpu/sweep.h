@@ -121,3 +121,5 @@ TLA_INLINE void TLA(finish_sweep)(tla_team team, const TLA(panel_sweep) *s) {
     tla_sync();
     (void)team;
 }
+
+TLA_INLINE bool TLA(gains_by_holding)(tla_matrix a) { return (void)a, true; }

@@ -81,33 +81,46 @@ TLA_INLINE void TLA(solve_columns)(tla_team team, tla_operand t, tla_matrix x) {
     }
 }
 
-// TLA_BAND unknowns of one right-hand side, in scalars.
-TLA_INLINE void TLA(solve_column)(tla_team team, tla_operand t, tla_matrix x) {
-    const TLA(band) band = TLA(band_of)(&t, 0, x.rows);
-    const size_t ahead = tla_distance_ahead(team, 2 * TLA_BAND * (band.down + band.across) * (int)sizeof(tla_real));
-    tla_real solved[TLA_BAND];
+// One right-hand side goes in scalars, which need no transposition: a band's TLA_BAND chains hide each other's latency.
+// Rows past the band's end repeat its last one.
+TLA_INLINE void TLA(solve_band_of_column)(TLA(band) band, tla_matrix x, size_t ahead) {
+    tla_long offsets[TLA_BAND];
+    tla_real sums[TLA_BAND];
     TLA_UNROLL
     for (int i = 0; i < TLA_BAND; i++) {
-        if (i >= band.rows) continue;
-        const TLA_SPACE tla_real *row = band.t + i * band.down;
-        TLA_PREFETCH_FAR((size_t)(row + i * band.across) + ahead);
-        solved[i] = *tla_at(x, i, 0);
+        offsets[i] = tla_min(i, band.rows - 1) * band.down;
+        sums[i] = *tla_at(x, band.first + tla_min(i, band.rows - 1), 0);
+    }
+    const TLA_SPACE tla_real *t = band.t, *solved = x.data;
+    for (int k = 0; k < band.first; k++, t += band.across, solved += x.stride) {
+        TLA_PREFETCH_FAR((size_t)(t + k % TLA_BAND * band.down) + ahead);
         TLA_UNROLL
-        for (int k = 0; k < TLA_BAND; k++)
-            if (k < i) solved[i] = tla_fma(-row[k * band.across], solved[k], solved[i]);
-        if (!band.unit) solved[i] /= row[i * band.across];
-        *tla_at(x, i, 0) = solved[i];
+        for (int i = 0; i < TLA_BAND; i++) sums[i] = tla_fma(-t[offsets[i]], *solved, sums[i]);
+    }
+    TLA_UNROLL
+    for (int k = 0; k < TLA_BAND; k++, t += band.across) {
+        if (k >= band.rows) continue;
+        TLA_PREFETCH_FAR((size_t)(t + offsets[k]) + ahead);
+        if (!band.unit) sums[k] /= t[offsets[k]];
+        *tla_at(x, band.first + k, 0) = sums[k];
+        TLA_UNROLL
+        for (int i = 0; i < TLA_BAND; i++)
+            if (i > k) sums[i] = tla_fma(-t[offsets[i]], sums[k], sums[i]);
     }
 }
 
-TLA_INLINE int TLA(solve_leaf_rows)(tla_team team, tla_matrix x) {
-    return (void)team, x.cols == 1 ? TLA_BAND : TLA_SOLVE_LEAF;
+TLA_FUNCTION void TLA(solve_column)(tla_team team, tla_operand t, tla_matrix x) {
+    const size_t ahead = tla_distance_ahead(team, TLA_BAND * TLA(row_step)(&t) * (int)sizeof(tla_real));
+    for (int first = 0; first < x.rows; first += TLA_BAND)
+        TLA(solve_band_of_column)(TLA(band_of)(&t, first, tla_min(TLA_BAND, x.rows - first)), x, ahead);
 }
 
-// One right-hand side is bound by memory, so it takes T along its stored rows, one or two bands of them at a time.
+TLA_INLINE int TLA(solve_leaf_rows)(tla_team team, tla_matrix x) {
+    enum { tla_whole = 96, tla_streamed = 32 };  // one right-hand side: up to that, no product repays its call
+    return (void)team, x.cols > 1 ? TLA_SOLVE_LEAF : x.rows <= tla_whole ? tla_whole : tla_streamed;
+}
+
+// One right-hand side is bound by memory, so it takes T along its stored rows, a leaf of them at a time.
 TLA_INLINE tla_range TLA(reach_in_column)(tla_range leaf, int n, int form) {
-    const bool transposed = (form & TLA_TRANSPOSED) != 0;
-    const int done = leaf.to, group = transposed ? TLA_STREAMS : tla_max(TLA_BAND, TLA_COLUMN_VECTORS * TLA_WIDTH);
-    if (done % group != 0) return TLA_MAKE(tla_range){leaf.from, done + TLA_BAND};
-    return transposed ? TLA_MAKE(tla_range){done - group, n} : TLA_MAKE(tla_range){0, done + group};
+    return form & TLA_TRANSPOSED ? TLA_MAKE(tla_range){leaf.from, n} : TLA_MAKE(tla_range){0, 2 * leaf.to - leaf.from};
 }

@@ -1,0 +1,77 @@
+// Column-major operands take their own paths in each launch shape, and give the bits of row-major ones.
+#include <inttypes.h>
+
+#include "comparisons.h"
+
+typedef struct {
+    bool inputs, outputs;  // are column-major
+    bool in_place;
+    int64_t padding;
+} arrangement;
+
+static problem arranged(problem given, arrangement how) {
+    problem p = given;
+    FOR_OPERANDS (p, i) {
+        const tla_array a = given.at[i];
+        p.at[i] = (has_role(&p, i, OUT) ? how.outputs : how.inputs)
+                      ? tla_transposed(new_padded_array(type_of(a), a.batch, a.cols, a.rows, how.padding))
+                      : new_like(a);
+        if (has_role(&p, i, IN)) assign(p.at[i], a);
+    }
+    FOR_OPERANDS (p, i) {
+        const int input = index_named(&p, parameter_of(&p, i)->replaces);
+        if (how.in_place && input >= 0 && !has_role(&p, i, IN))
+            p.at[i] = block_of(p.at[input], 0, 0, p.at[i].rows, p.at[i].cols);
+    }
+    return p;
+}
+
+// On a device, each arrangement of the lane shape costs a build.
+static void compare(tla_context *ctx, tla_type type, launch how, problem_size size) {
+    static const arrangement all[] = {{true, true, true}, {true, true, false, 3}, {true, false}, {false, true}};
+    const size_t count = how.shape == TLA_LAUNCH_LANE && !is_twin(ctx) ? 1 : COUNT(all);
+    FOR_ROUTINES (r) {
+        if (!is_chosen(r) || (r == JACOBI && size.n > 40) || !use_launch(ctx, how, size.n)) continue;
+        const problem given = mixed_problem(r, type, size), expected = solved_on_twin(given);
+        for (size_t i = 0; i < count; i++) {
+            trying("%s, n = %" PRId64 ", with %s in arrangement %zu", routine_at(r)->name, size.n, how.name, i);
+            const problem p = arranged(given, all[i]);
+            assert_ok(run(ctx, &p));
+            assert_same_results(ctx, &p, &expected);
+        }
+        release_arrays();
+    }
+}
+
+// The sizes leave a vector's and a block's remainders, or none.
+static void teams(tla_context *ctx, tla_type type) {
+    const problem_size sizes[] = {{5, 3, 3, 2}, {5, 21, 16, 16}, {5, 35, 35, 1}, {5, 70, 67, 9}, {2, 150, 141, 1}};
+    FOR_EACH (size, sizes)
+        if (!SANITIZED || size->n < 100) compare(ctx, type, team_launch, *size);
+}
+
+static void shared(tla_context *ctx, tla_type type) {
+    compare(ctx, type, shared_launch, SANITIZED ? (problem_size){2, 70, 67, 35} : (problem_size){2, 150, 141, 70});
+}
+
+static void lanes_of_the_twin(tla_context *ctx, tla_type type) {
+    if (!is_twin(ctx)) skip();
+    const problem_size sizes[] = {{9, 2, 2, 2}, {9, 7, 5, 3}, {9, 8, 8, 11}, {9, 15, 13, 1}, {5, 70, 29, 5}};
+    FOR_EACH (size, sizes) compare(ctx, type, lane_launch, *size);
+}
+
+static void long_lanes(tla_context *ctx, tla_type type) {
+    compare(ctx, type, lane_launch, type == TLA_F64 ? (problem_size){37, 3, 2, 3} : (problem_size){37, 31, 29, 2});
+}
+
+// The GPU profile's lanes read columns as they lie, and so do its teams' solves.
+static void long_cooperative(tla_context *ctx, tla_type type) {
+    compare(ctx, type, (launch){"cooperative lanes", TLA_LAUNCH_LANE, 32}, (problem_size){37, 9, 2, 3});
+    compare(ctx, type, (launch){"a team of 32", TLA_LAUNCH_TEAM, 32}, (problem_size){2, 21, 19, 3});
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST(teams), TEST(shared), TEST(lanes_of_the_twin), TEST(long_lanes),
+                               TEST_IN_DOUBLE(long_cooperative)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}
