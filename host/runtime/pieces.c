@@ -75,6 +75,7 @@ static tla_status follow(const execution *e, teamla_operands *placed, int64_t sl
     }
     teamla_plan plan = e->plan;
     plan.launch.turns = &turns;
+    if (turns.all) plan.launch.kernel.defines[MOST_DEFINES - 1] = (teamla_define){"TLA_TURNS", 1};
     return teamla_follow(e->ctx, &plan, placed);
 }
 

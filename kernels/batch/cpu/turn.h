@@ -51,6 +51,13 @@ TLA_INLINE bool tla_copy_turning(const tla_task *task, int from, int to, tla_ran
     return true;
 }
 
+// Only the builds that need it pay for compiling all this. The twin has just one.
+#ifndef TLA_ENTRY
+#define TLA_TURNS 1
+#elif !defined(TLA_TURNS)
+#define TLA_TURNS 0
+#endif
+
 // The job as the entries see it.
 typedef tla_job tla_turner;
 
@@ -58,7 +65,7 @@ typedef tla_job tla_turner;
 TLA_INLINE tla_task tla_start_turning(const tla_task *task, int at_once, tla_turner *turner) {
     tla_task turned = *task;
     const unsigned operands = task->job->turned;
-    if (at_once > 1 || !operands) return turned;  // lanes take either order
+    if (!TLA_TURNS || at_once > 1 || !operands) return turned;  // lanes take either order
     *turner = *task->job;
     turned.job = turner;
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
@@ -77,7 +84,7 @@ TLA_INLINE tla_task tla_start_turning(const tla_task *task, int at_once, tla_tur
 
 // Turns the inputs of the matrix that `turned` has reached or, going back, its outputs.
 TLA_INLINE void tla_turn_operands(tla_team team, const tla_task *task, const tla_task *turned, bool back) {
-    if (turned->job == task->job) return;
+    if (!TLA_TURNS || turned->job == task->job) return;
     const unsigned operands = back ? task->job->turned_back : task->job->turned_in;
     for (int arg = 0; operands >> arg; arg++) {
         if (!(operands >> arg & 1)) continue;
