@@ -22,10 +22,15 @@
 #if TLA_COOPERATIVE
 #include "gpu/lanes.h"
 #include "gpu/preload.h"
-#include "gpu/turn.h"
 #else
 #include "cpu/lanes.h"
 #include "cpu/preload.h"
+#endif
+
+// The host plans for the twin as for a CPU, even where a test builds it with the GPU's code.
+#if TLA_COOPERATIVE && defined(TLA_ENTRY)
+#include "gpu/turn.h"
+#else
 #include "cpu/turn.h"
 #endif
 

@@ -6,6 +6,7 @@ TLA_INLINE void tla_start_preloading(const tla_team *team, const tla_preloader *
     (void)team, (void)preloader;
 }
 
+TLA_INLINE void tla_preload_matrix(tla_team team, tla_matrix m, tla_long next) { (void)team, (void)m, (void)next; }
 TLA_INLINE void tla_preload(tla_team team, const tla_task *task, int arg) { (void)team, (void)task, (void)arg; }
 
 TLA_INLINE void tla_preload_factor(tla_team team, const tla_task *task, int arg, int k) {

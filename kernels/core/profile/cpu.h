@@ -79,10 +79,6 @@
 #define TLA_BAND_ROWS (2 * TLA_TILE_VECTORS)
 #define TLA_BAND_VECTORS 3
 
-// A matrix is transposed in blocks that stay in the cache, a line at a time.
-#define TLA_TURNED_BLOCK 64
-#define TLA_LINE (64 / (int)sizeof(tla_real))
-
 #define TLA_IN_FLIGHT 1
 #define TLA_CHAINS 4                                         // independent fma chains that are interleaved
 #define TLA_COLUMN_VECTORS (TLA_VECTOR_BYTES == 64 ? 1 : 2)  // of sums that a matrix-vector product keeps going
