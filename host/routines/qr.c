@@ -43,8 +43,6 @@ static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *lau
     return PREFERRED;
 }
 
-static bool fits_registers(const teamla_sizes *s) { return s->m <= TLA_LANE_UNROLLED_N && s->k <= 1; }
-
 // A cooperative lane has one tile and one panel, and a CPU runs a large team of them out of stack.
 static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
@@ -55,17 +53,19 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
     return teamla_fit_lanes(problem, launch);
 }
 
-// On a GPU, lanes are quicker than crews only while a work-item's registers hold all of the problem.
+// Lanes that are built for a problem so small that registers hold it. On a GPU, only these are quicker than crews.
 static teamla_fitness fit_registers(const teamla_problem *problem, teamla_launch *launch) {
-    if (problem->set_team_size || !fits_registers(&problem->sizes)) return UNFIT;
-    launch->kernel.defines[3] = (teamla_define){"TLA_M", problem->sizes.m};
+    const teamla_sizes *s = &problem->sizes;
+    if (problem->set_team_size || s->m > TLA_LANE_UNROLLED_N || s->k > 1) return UNFIT;
+    launch->kernel.defines[3] = (teamla_define){"TLA_M", s->m};
     return fit_lanes(problem, launch);
 }
 
-// For the factor alone, crews always are.
+// For the factor alone, a GPU's crews are quicker at every size.
 static teamla_fitness fit_lanes_of_qr(const teamla_problem *problem, teamla_launch *launch) {
     if (problem->cooperative) return UNFIT;
-    return (fits_registers(&problem->sizes) && !problem->set_team_size ? fit_registers : fit_lanes)(problem, launch);
+    const teamla_fitness in_registers = fit_registers(problem, launch);
+    return in_registers == UNFIT ? fit_lanes(problem, launch) : in_registers;
 }
 
 // A work-item for each column, whose registers hold one tile of rows.

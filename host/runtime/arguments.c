@@ -185,7 +185,7 @@ static tla_status check_overlaps(const teamla_routine *routine, const location *
                           parameter->name, output->batch_stride, output->row_stride, output->col_stride);
         for (int other = 0; other < TLA_MAX_OPERANDS; other++) {
             const tla_array *operand = &operands->arrays[other];
-            if (!operand->type || other == arg || is_empty(operand) || where[other].root != where[arg].root) continue;
+            if (other == arg || is_empty(operand) || where[other].root != where[arg].root) continue;
             const int64_t distance = where[other].byte - where[arg].byte;
             const bool replaceable = parameter->replaces >> other & 1;
             if (replaceable && distance == 0 && lies_in_place(output, operand))
