@@ -48,12 +48,13 @@ foreach(program IN LISTS programs)
   cmake_path(GET program PARENT_PATH folder)
   cmake_path(GET folder FILENAME family)
   embed(teamla_${family}_program ${program})
-  # On x86-64 a second twin uses AVX2 and fma, and the first is left to old processors. A sanitizer cannot see into
-  # AVX2's masked accesses, so it gets only the first.
+  # On x86-64 two more twins use AVX2 and AVX-512, and the first is left to old processors. A sanitizer cannot see into
+  # their masked accesses, so it gets only the first.
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT TEAMLA_SANITIZE AND NOT TEAMLA_TWIN_OPTIONS)
     add_twin(teamla_twin ${family} $<$<NOT:$<CONFIG:Debug>>:-O1>)
-    add_twin(teamla_twin_fma ${family} -mavx2 -mfma)
-    target_compile_definitions(teamla-objects PRIVATE TEAMLA_FMA_TWIN)
+    add_twin(teamla_twin_avx2 ${family} -mavx2 -mfma)
+    add_twin(teamla_twin_avx512 ${family} -mavx512vl -mavx512dq -mfma -DTLA_VECTOR_BYTES=64 -DTLA_NO_LANES)
+    target_compile_definitions(teamla-objects PRIVATE TEAMLA_X86_TWINS)
   else()
     add_twin(teamla_twin ${family} ${TEAMLA_TWIN_OPTIONS})
   endif()

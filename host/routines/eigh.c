@@ -6,7 +6,7 @@
 TEAMLA_ENTRY(eigh, jacobi);
 TEAMLA_ENTRY(eigh, jacobi_step);
 TEAMLA_DEVICE_ENTRY(eigh, jacobi_squads);
-TEAMLA_ENTRY(eigh, lane_eigh);
+TEAMLA_LANE_ENTRY(eigh, lane_eigh);
 TEAMLA_ENTRY(eigh, divide);
 TEAMLA_ENTRY(eigh, divide_step);
 

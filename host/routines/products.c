@@ -6,8 +6,8 @@
 TEAMLA_ENTRY(products, matmul);
 TEAMLA_ENTRY(products, block_sum);
 TEAMLA_ENTRY(products, diag_add);
-TEAMLA_ENTRY(products, lane_matmul);
-TEAMLA_ENTRY(products, lane_block_sum);
+TEAMLA_LANE_ENTRY(products, lane_matmul);
+TEAMLA_LANE_ENTRY(products, lane_block_sum);
 TEAMLA_DEVICE_ENTRY(products, small_matmul);
 
 // A work-item for each four entries of C, and as many matrices as keep a team busy.

@@ -4,7 +4,7 @@
 #include "../runtime/run.h"
 
 TEAMLA_ENTRY(triangular, triangular);
-TEAMLA_ENTRY(triangular, lane_triangular);
+TEAMLA_LANE_ENTRY(triangular, lane_triangular);
 TEAMLA_DEVICE_ENTRY(triangular, crew_triangular);
 
 #define SOLVE_WITH(triangle)                                                             \

@@ -42,26 +42,26 @@ static tla_job job_for(const teamla_operands *operands, int64_t chunk, const tea
 
 static int64_t groups_of(const tla_job *job) { return ceil_div(job->batch, job->chunk) * job->parts; }
 
-static bool has_fma_twin(void) {
-#ifdef TEAMLA_FMA_TWIN
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-#else
-    return false;
+static int best_twin(void) {
+#ifdef TEAMLA_X86_TWINS
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") ? AVX512_TWIN : AVX2_TWIN;
 #endif
+    return PLAIN_TWIN;
 }
 
 bool teamla_twin_has_fma(void) {
 #ifdef __FP_FAST_FMA
     return true;
 #else
-    return has_fma_twin();
+    return best_twin() != PLAIN_TWIN;
 #endif
 }
 
 static void run_twin(const teamla_entry *entry, const teamla_operands *operands, const tla_job *job, void *local) {
     void *buffers[TLA_MAX_OPERANDS];
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) buffers[arg] = operands->arrays[arg].data;
-    teamla_twin *const twin = entry->twins[has_fma_twin()][operands->type == TLA_F64];
+    teamla_twin *const twin = entry->twins[best_twin()][operands->type == TLA_F64];
     for (int64_t group = 0; group < groups_of(job); group++) twin(job, buffers, group, local);
 }
 

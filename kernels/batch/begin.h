@@ -45,6 +45,13 @@
 #define TLA_EXPORT(name)
 #endif
 
+// The twin with the widest vectors has no lanes, which would outgrow its stack.
+#ifdef TLA_NO_LANES
+#define TLA_LANE_KERNEL(name)
+#else
+#define TLA_LANE_KERNEL(name) TLA_KERNEL(name, tla_lane_count(team))
+#endif
+
 // Makes a kernel of the function entry_<name>(team, task), which gets up to `at_once` matrices in each call.
 #define TLA_KERNEL(name, at_once)                                      \
     TLA_INLINE void TLA(group_##name)(tla_team team, tla_task given) { \

@@ -59,9 +59,9 @@ typedef tla_bits tla_mask;
 
 TLA_INLINE tla_vector tla_splat(tla_real x) {
     tla_vector all = x - (tla_vector){0};
-#if defined(__FMA__) && defined(__AVX2__) && TLA_VECTOR_BYTES == 32 && !defined(__clang__)
+#if TLA_NATIVE_FMA && !defined(__clang__)
     // GCC would move a later negation onto x, which turns one load and an fnmadd into four instructions.
-    if (!__builtin_constant_p(x)) __asm__("" : "+x"(all));
+    if (!__builtin_constant_p(x)) __asm__("" : "+v"(all));
 #endif
     return all;
 }
@@ -158,8 +158,11 @@ TLA_INLINE tla_vector tla_vmul(tla_vector a, tla_vector b) {
 TLA_INLINE tla_vector tla_vfma(tla_vector a, tla_vector b, tla_vector c) {
 #if TLA_OPENCL || TLA_WIDTH == 1
     return TLA_FMA(a, b, c);
-#elif TLA_VECTOR_BYTES == 32 && defined(__FMA__)
+#elif TLA_NATIVE_FMA && TLA_VECTOR_BYTES == 32
     return TLA_X86(vfmadd, 256)(a, b, c);
+#elif TLA_NATIVE_FMA
+    enum { all_lanes = (1 << TLA_WIDTH) - 1, current_rounding = 4 };
+    return TLA_X86(vfmadd, 512_mask)(a, b, c, all_lanes, current_rounding);
 #else
     for (int i = 0; i < TLA_WIDTH; i++) c[i] = tla_fma(a[i], b[i], c[i]);
     return c;

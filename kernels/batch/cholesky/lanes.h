@@ -35,7 +35,7 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
         tla_write_reals(team, task, CHOLESKY_FACTOR, n, n, a);
     tla_write_integers(team, task, CHOLESKY_INFO, 1, &info);
 }
-TLA_KERNEL(lane_cholesky, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_cholesky)
 
 TLA_INLINE void entry_lane_cho_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR), k = tla_lane_k(task, CHOLESKY_X);
@@ -52,7 +52,7 @@ TLA_INLINE void entry_lane_cho_solve(tla_team team, const tla_task *task) {
                                tla_mirrored(second_form(mode), mirrored), info != 0, x, x);
     tla_write_reals(team, task, CHOLESKY_X, n, k, x);
 }
-TLA_KERNEL(lane_cho_solve, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_cho_solve)
 
 TLA_INLINE void entry_lane_solve_spd(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_A), k = tla_lane_k(task, CHOLESKY_X);
@@ -68,7 +68,7 @@ TLA_INLINE void entry_lane_solve_spd(tla_team team, const tla_task *task) {
     tla_write_reals(team, task, CHOLESKY_X, n, k, x);
     tla_write_integers(team, task, CHOLESKY_INFO, 1, &info);
 }
-TLA_KERNEL(lane_solve_spd, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_solve_spd)
 
 TLA_INLINE void entry_lane_cho_logdet(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR);
@@ -79,4 +79,4 @@ TLA_INLINE void entry_lane_cho_logdet(tla_team team, const tla_task *task) {
     TLA_V(lane_cho_logdet)(n, l, info, &logdet);
     tla_write_reals(team, task, CHOLESKY_LOGDET, 1, 1, &logdet);
 }
-TLA_KERNEL(lane_cho_logdet, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_cho_logdet)

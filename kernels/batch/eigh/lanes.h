@@ -10,4 +10,4 @@ TLA_INLINE void entry_lane_eigh(tla_team team, const tla_task *task) {
     tla_write_reals(team, task, EIGH_VECTORS, n, n, a);
     tla_write_integers(team, task, EIGH_INFO, 1, &info);
 }
-TLA_KERNEL(lane_eigh, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_eigh)

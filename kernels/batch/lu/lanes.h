@@ -24,7 +24,7 @@ TLA_INLINE void entry_lane_lu(tla_team team, const tla_task *task) {
     tla_write_integers(team, task, LU_PIVOTS, n, piv);
     tla_write_integers(team, task, LU_INFO, 1, &info);
 }
-TLA_KERNEL(lane_lu, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_lu)
 
 TLA_INLINE void entry_lane_lu_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR), k = tla_lane_k(task, LU_X), mode = task->job->mode;
@@ -40,7 +40,7 @@ TLA_INLINE void entry_lane_lu_solve(tla_team team, const tla_task *task) {
         TLA_V(lane_lu_solve)(n, k, lu, piv, info, x, x);
     tla_write_reals(team, task, LU_X, n, k, x);
 }
-TLA_KERNEL(lane_lu_solve, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_lu_solve)
 
 TLA_INLINE void entry_lane_lu_inverse(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR);
@@ -52,7 +52,7 @@ TLA_INLINE void entry_lane_lu_inverse(tla_team team, const tla_task *task) {
     TLA_V(lane_lu_inverse)(n, lu, piv, info, x);
     tla_write_reals(team, task, LU_X, n, n, x);
 }
-TLA_KERNEL(lane_lu_inverse, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_lu_inverse)
 
 TLA_INLINE void entry_lane_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_A), k = tla_lane_k(task, LU_X);
@@ -66,7 +66,7 @@ TLA_INLINE void entry_lane_solve(tla_team team, const tla_task *task) {
     tla_write_reals(team, task, LU_X, n, k, x);
     tla_write_integers(team, task, LU_INFO, 1, &info);
 }
-TLA_KERNEL(lane_solve, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_solve)
 
 TLA_INLINE void entry_lane_determinant(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR);
@@ -80,4 +80,4 @@ TLA_INLINE void entry_lane_determinant(tla_team team, const tla_task *task) {
     tla_write_reals(team, task, LU_SIGN, 1, 1, &d.sign);
     tla_write_reals(team, task, LU_LOG, 1, 1, &d.log);
 }
-TLA_KERNEL(lane_determinant, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_determinant)

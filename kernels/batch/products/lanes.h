@@ -15,7 +15,7 @@ TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
     }
     tla_write_reals(team, task, MATMUL_C, m, k, c);
 }
-TLA_KERNEL(lane_matmul, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_matmul)
 
 // The rows pass through in runs, each of which continues the sum. The host keeps a list of rows away from here.
 TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
@@ -35,4 +35,4 @@ TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
     }
     tla_write_reals(team, task, BLOCK_SUM_G, p, q, g);
 }
-TLA_KERNEL(lane_block_sum, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_block_sum)

@@ -29,7 +29,7 @@ TLA_INLINE void entry_lane_qr(tla_team team, const tla_task *task) {
     tla_write_reals(team, task, QR_TAU, n, 1, tau);
     tla_write_integers(team, task, QR_INFO, 1, &info);
 }
-TLA_KERNEL(lane_qr, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_qr)
 
 TLA_INLINE void entry_lane_lstsq(tla_team team, const tla_task *task) {
     const int m = tla_lane_m(task, QR_A), n = tla_lane_n(task, QR_A), k = tla_lane_k(task, QR_X);
@@ -41,4 +41,4 @@ TLA_INLINE void entry_lane_lstsq(tla_team team, const tla_task *task) {
     tla_write_reals(team, task, QR_X, n, k, x);
     tla_write_integers(team, task, QR_INFO, 1, &info);
 }
-TLA_KERNEL(lane_lstsq, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_lstsq)

@@ -14,4 +14,4 @@ TLA_INLINE void entry_lane_triangular(tla_team team, const tla_task *task) {
     tla_write_reals(team, task, TRIANGULAR_Z, n, k, z);
     tla_write_integers(team, task, TRIANGULAR_INFO, 1, &info);
 }
-TLA_KERNEL(lane_triangular, tla_lane_count(team))
+TLA_LANE_KERNEL(lane_triangular)

@@ -13,6 +13,14 @@
 #error "TLA_VECTOR_BYTES must be 16, 32 or 64"
 #endif
 
+// Whether one of x86's instructions is the fma of a whole vector.
+#if (TLA_VECTOR_BYTES == 32 && defined(__AVX2__) && defined(__FMA__)) || \
+    (TLA_VECTOR_BYTES == 64 && defined(__AVX512F__))
+#define TLA_NATIVE_FMA 1
+#else
+#define TLA_NATIVE_FMA 0
+#endif
+
 #ifndef TLA_TEAM_LOCAL_BYTES
 #define TLA_TEAM_LOCAL_BYTES 131072
 #endif
