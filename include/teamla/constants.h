@@ -10,12 +10,18 @@
 #define TLA_LANE_MAX_N 32  // the same for the one-thread forms
 
 #define TLA_EIGH_JACOBI_MAX_N 16  // up to here TLA_EIGH_AUTO is Jacobi's method
+#define TLA_SVD_JACOBI_MAX_N 16   // the same for TLA_SVD_AUTO, and the smaller of the two sizes
 
 // What a product does to its output: C = AB, C += AB or C -= AB.
 typedef enum { TLA_SET = 0, TLA_ADD = 1, TLA_SUBTRACT = 2 } tla_mode;
 
 // In a kernel, matmul takes these beside its mode.
 enum { TLA_TRANSPOSE_A = 4, TLA_TRANSPOSE_B = 8 };
+
+typedef enum { TLA_SVD_AUTO = 0, TLA_SVD_JACOBI = 1, TLA_SVD_BIDIAGONAL = 2 } tla_svd_method;
+
+// The largest sum of magnitudes in a column, or in a row; the root of the sum of all squares; the largest magnitude.
+typedef enum { TLA_NORM_ONE = 0, TLA_NORM_INF = 1, TLA_NORM_FROBENIUS = 2, TLA_NORM_MAX = 3 } tla_norm_kind;
 
 // The bits of an eigensolver's info.
 enum {

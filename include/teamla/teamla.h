@@ -170,13 +170,19 @@ TLA_API tla_status tla_cholesky_backward(tla_context *ctx, const tla_cholesky_fa
 TLA_API tla_status tla_cholesky_lower_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dl,
                                                const tla_array *da);
 
-// QR. A and the factor are m x n with m >= n.
+// QR. A and the factor are m x n, and r is min(m, n). The solves need m >= n.
 
 typedef struct {
-    tla_array a, tau, info;  // as LAPACK's geqrf leaves them; tau: n x 1
+    tla_array a, tau, info;  // as LAPACK's geqrf leaves them; tau: r x 1
 } tla_qr_factor;
 
 TLA_API tla_status tla_qr(tla_context *ctx, const tla_qr_factor *f, const tla_array *a);
+// Factors A's columns in the order of their remaining norms. order: TLA_I32, n x 1, the column (from 0) at each place.
+TLA_API tla_status tla_qr_pivoted(tla_context *ctx, const tla_qr_factor *f, const tla_array *order, const tla_array *a);
+// X = QB or Q'B, with B and X m x k; and Q's first k <= m columns. A singular R does not make these fail.
+TLA_API tla_status tla_qr_apply(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x,
+                                int transposed);
+TLA_API tla_status tla_qr_q(tla_context *ctx, const tla_qr_factor *f, const tla_array *q);
 // Minimises |AX - B|, with B m x k and X n x k.
 TLA_API tla_status tla_qr_solve(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x);
 // Solves A'AX = B, with B and X n x k.
@@ -197,6 +203,33 @@ typedef enum { TLA_EIGH_AUTO = 0, TLA_EIGH_JACOBI = 1, TLA_EIGH_TRIDIAGONAL = 2 
 
 TLA_API tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_array *w, const tla_array *v,
                             const tla_array *info, tla_eigh_method method);
+
+// Singular values and rank. A is m x n, and r is min(m, n).
+
+// A = U diag(s) V'. s: r x 1, descending; u: m x r, and v: n x r, either of which may be NULL.
+TLA_API tla_status tla_svd(tla_context *ctx, const tla_array *a, const tla_array *s, const tla_array *u,
+                           const tla_array *v, const tla_array *info, tla_svd_method method);
+// A square A = RH, with R orthogonal and H symmetric; h may be NULL. If `proper`, R is a rotation.
+TLA_API tla_status tla_polar(tla_context *ctx, const tla_array *a, const tla_array *r, const tla_array *h,
+                             const tla_array *info, int proper);
+// The shortest X that minimises |AX - B|. Singular values up to `cutoff` times the largest count as zero, and a
+// negative cutoff means max(m, n) eps. rank: TLA_I32, 1 x 1.
+TLA_API tla_status tla_lstsq_min_norm(tla_context *ctx, const tla_array *a, const tla_array *b, double cutoff,
+                                      const tla_array *x, const tla_array *rank, const tla_array *info);
+
+// Norms and conditioning. norm and rcond are 1 x 1.
+
+TLA_API tla_status tla_norm(tla_context *ctx, const tla_array *a, const tla_array *norm, tla_norm_kind kind);
+// Estimates of 1 / (|A| |A^-1|) in the 1-norm, given that norm of A; 0 for a failed factor. QR's is that of R.
+TLA_API tla_status tla_lu_rcond(tla_context *ctx, const tla_lu_factor *f, const tla_array *norm,
+                                const tla_array *rcond);
+TLA_API tla_status tla_cho_rcond(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *norm,
+                                 const tla_array *rcond);
+TLA_API tla_status tla_qr_rcond(tla_context *ctx, const tla_qr_factor *f, const tla_array *rcond);
+// AX = B, with rows and columns scaled and X refined. rcond and error (k x 1, each column's backward error) are those
+// of the scaled system, and either may be NULL.
+TLA_API tla_status tla_solve_refined(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                                     const tla_array *rcond, const tla_array *error, const tla_array *info);
 
 // Products
 
