@@ -11,13 +11,18 @@ TEAMLA_ENTRY(qr, lstsq);
 TEAMLA_LANE_ENTRY(qr, lane_qr);
 TEAMLA_LANE_ENTRY(qr, lane_lstsq);
 TEAMLA_ENTRY(qr, qr_step);
+TEAMLA_ENTRY(qr, qr_pivoted);
+TEAMLA_ENTRY(qr, qr_apply);
+TEAMLA_ENTRY(qr, qr_q);
+TEAMLA_LANE_ENTRY(qr, lane_qr_pivoted);
+TEAMLA_LANE_ENTRY(qr, lane_q);
 TEAMLA_DEVICE_ENTRY(qr, crew_qr);
 TEAMLA_DEVICE_ENTRY(qr, crew_qr_solve);
 TEAMLA_DEVICE_ENTRY(qr, crew_qr_gram_solve);
 TEAMLA_DEVICE_ENTRY(qr, crew_lstsq);
 
-#define FACTOR(role)                                                                                              \
-    [QR_FACTOR] = {"f->a", "mn", (role) | TALL, IN_PLACE_OF(QR_A)}, [QR_TAU] = {"f->tau", "n1", (role) | PACKED}, \
+#define FACTOR(role, limit)                                                                                          \
+    [QR_FACTOR] = {"f->a", "mn", (role) | (limit), IN_PLACE_OF(QR_A)}, [QR_TAU] = {"f->tau", "d1", (role) | PACKED}, \
     [QR_INFO] = {"f->info", "11", (role) | INTEGERS}
 #define ARRAYS_OF(f) [QR_FACTOR] = MEMBER(f, a), [QR_TAU] = MEMBER(f, tau), [QR_INFO] = MEMBER(f, info)
 #define B_TO_X                                                                    \
@@ -26,6 +31,7 @@ TEAMLA_DEVICE_ENTRY(qr, crew_lstsq);
 #define LARGEST(role) [QR_LARGEST] = {"the scales of the columns", "n1", role}
 
 static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
+    if (problem->sizes.m < problem->sizes.n) return UNFIT;
     const teamla_fitness fitness = teamla_fit_steps(problem, launch);
     launch->block = problem->sizes.n >= 1536 ? 2 * TLA_QR_BLOCK : TLA_QR_BLOCK;
     return fitness;
@@ -70,7 +76,7 @@ static teamla_fitness fit_lanes_of_qr(const teamla_problem *problem, teamla_laun
 
 // A work-item for each column, whose registers hold one tile of rows.
 static teamla_fitness fit_crews_with(const teamla_problem *problem, int64_t rows, teamla_launch *launch) {
-    if (rows > TLA_SUM_TILE || teamla_fit_crews(problem, launch) == UNFIT) return UNFIT;
+    if (rows > TLA_SUM_TILE || rows < problem->sizes.n || teamla_fit_crews(problem, launch) == UNFIT) return UNFIT;
     const int64_t size = launch->team_size / launch->at_once;
     int64_t height = size;
     while (height < rows) height *= 2;
@@ -89,7 +95,7 @@ static teamla_fitness fit_crews_of_r(const teamla_problem *problem, teamla_launc
 }
 
 static const teamla_routine qr = {
-    .parameters = {FACTOR(WRITES), [QR_A] = {"a", "mn", READS}, LARGEST(TEMPORARY)},
+    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", "mn", READS}, LARGEST(TEMPORARY)},
     .methods = {BY_LANES(&lane_qr_entry, fit_lanes_of_qr),
                 BY_LANES(&crew_qr_entry, fit_crews),
                 BY_STEPS(&qr_step_entry, fit_steps, teamla_enqueue_steps),
@@ -101,8 +107,49 @@ tla_status tla_qr(tla_context *ctx, const tla_qr_factor *f, const tla_array *a) 
     return teamla_run(ctx, (teamla_call){__func__, &qr, {ARRAYS_OF(f), [QR_A] = a}});
 }
 
+static int64_t pivoted_work(const teamla_sizes *s) { return tla_qr_pivoted_work_size(s->n); }
+
+static teamla_fitness fit_room(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    return teamla_fit_lane_room(problem, s->n, s->m * (s->n + s->k) + s->n, launch);
+}
+
+static const teamla_routine qr_pivoted = {
+    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", "mn", READS}, [QR_ORDER] = {"order", "n1", WRITES | INDICES},
+                   [QR_LARGEST] = WORK(pivoted_work)},
+    .methods = {BY_LANES(&lane_qr_pivoted_entry, fit_room), BY_TEAM(&qr_pivoted_entry)},
+    .cubic_cost = 4,
+};
+
+tla_status tla_qr_pivoted(tla_context *ctx, const tla_qr_factor *f, const tla_array *order, const tla_array *a) {
+    return teamla_run(ctx, (teamla_call){__func__, &qr_pivoted, {ARRAYS_OF(f), [QR_A] = a, [QR_ORDER] = order}});
+}
+
+static const teamla_routine qr_apply = {
+    .parameters = {FACTOR(READS, 0), [QR_B] = {"b", "mk", READS}, [QR_X] = {"x", "mk", WRITES, IN_PLACE_OF(QR_B)}},
+    .methods = {BY_LANES(&lane_q_entry, fit_room), BY_SLICES(&qr_apply_entry, teamla_fit_slices),
+                BY_TEAM(&qr_apply_entry)},
+};
+
+tla_status tla_qr_apply(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x,
+                        int transposed) {
+    return teamla_run(ctx, (teamla_call){__func__,
+                                         &qr_apply,
+                                         {ARRAYS_OF(f), [QR_B] = b, [QR_X] = x},
+                                         transposed ? QR_TIMES_TRANSPOSE : QR_TIMES_Q});
+}
+
+static const teamla_routine qr_q = {
+    .parameters = {FACTOR(READS, 0), [QR_X] = {"q", "mk", WRITES | TALL}},
+    .methods = {BY_LANES(&lane_q_entry, fit_room), BY_TEAM(&qr_q_entry)},
+};
+
+tla_status tla_qr_q(tla_context *ctx, const tla_qr_factor *f, const tla_array *q) {
+    return teamla_run(ctx, (teamla_call){__func__, &qr_q, {ARRAYS_OF(f), [QR_X] = q}, QR_FORM_Q});
+}
+
 static const teamla_routine qr_solve = {
-    .parameters = {FACTOR(READS), B_TO_X},
+    .parameters = {FACTOR(READS, TALL), B_TO_X},
     .methods = {BY_LANES(&crew_qr_solve_entry, fit_crews), BY_SLICES(&qr_solve_entry, teamla_fit_slices),
                 BY_TEAM(&qr_solve_entry)},
 };
@@ -112,7 +159,7 @@ tla_status tla_qr_solve(tla_context *ctx, const tla_qr_factor *f, const tla_arra
 }
 
 static const teamla_routine qr_gram_solve = {
-    .parameters = {FACTOR(READS), [QR_B] = {"b", "nk", READS}, [QR_X] = {"x", "nk", WRITES, IN_PLACE_OF(QR_B)}},
+    .parameters = {FACTOR(READS, TALL), [QR_B] = {"b", "nk", READS}, [QR_X] = {"x", "nk", WRITES, IN_PLACE_OF(QR_B)}},
     .methods = {BY_LANES(&crew_qr_gram_solve_entry, fit_crews_of_r), BY_SLICES(&qr_gram_solve_entry, teamla_fit_slices),
                 BY_TEAM(&qr_gram_solve_entry)},
 };
@@ -129,13 +176,13 @@ static tla_status factor_and_solve(const teamla_work *work, teamla_launch launch
 
 // The stages of least squares. They pass on the factor of A with its columns balanced, and the scales of those.
 static const teamla_routine balanced_qr = {
-    .parameters = {FACTOR(WRITES), [QR_A] = {"a", "mn", READS}, LARGEST(WRITES)},
+    .parameters = {FACTOR(WRITES, TALL), [QR_A] = {"a", "mn", READS}, LARGEST(WRITES)},
     .methods = {BY_STEPS(&qr_step_entry, fit_steps, teamla_enqueue_steps), BY_TEAM(&qr_entry)},
     .cubic_cost = 2,
 };
 
 static const teamla_routine balanced_solve = {
-    .parameters = {FACTOR(READS), B_TO_X, LARGEST(READS)},
+    .parameters = {FACTOR(READS, TALL), B_TO_X, LARGEST(READS)},
     .methods = {BY_LANES(&crew_qr_solve_entry, fit_crews), BY_SLICES(&qr_solve_entry, teamla_fit_slices),
                 BY_TEAM(&qr_solve_entry)},
 };

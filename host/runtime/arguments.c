@@ -108,9 +108,9 @@ static tla_status match_size(size_source *source, const char *name, const char *
 }
 
 static tla_status check_shapes(const teamla_routine *routine, teamla_operands *operands) {
-    static const char letters[] = "mnkr1";
+    static const char letters[] = "mnkr1d";
     size_source sources[sizeof letters] = {[4] = {1, "", NULL}};
-    const size_source *m = &sources[0], *n = &sources[1];
+    const size_source *m = &sources[0], *n = &sources[1], *d = &sources[5];
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const teamla_parameter *parameter = &routine->parameters[arg];
         const tla_array *a = &operands->arrays[arg];
@@ -121,6 +121,9 @@ static tla_status check_shapes(const teamla_routine *routine, teamla_operands *o
             return REFUSE("%s is %" PRId64 " x %" PRId64 ", but must have at least as many rows as columns",
                           parameter->name, a->rows, a->cols);
     }
+    if (d->giver && d->value != least(m->value, n->value))
+        return REFUSE("%s has %" PRId64 " %s, but must have %" PRId64 ", since %s is %" PRId64 " x %" PRId64, d->giver,
+                      d->value, d->axis, least(m->value, n->value), n->giver, m->value, n->value);
     if (n->value > TLA_MAX_N && !routine->any_size)
         return REFUSE("%s has %" PRId64 " %s, but the most is %d", n->giver, n->value, n->axis, TLA_MAX_N);
     operands->sizes = (teamla_sizes){0, m->giver ? m->value : n->value, n->value,

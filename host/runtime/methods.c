@@ -67,6 +67,23 @@ teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_laun
     return teamla_fit_lanes(&any_k, launch);
 }
 
+teamla_fitness teamla_fit_lane_room(const teamla_problem *problem, int64_t side, int64_t entries,
+                                    teamla_launch *launch) {
+    // A CPU runs a large cooperative team out of stack.
+    if (problem->cooperative && (entries > TLA_PRIVATE_LANE_ROOM || problem->set_team_size > 256)) return UNFIT;
+    const int64_t vector_bytes = problem->device->info.id ? 64 : 32;
+    if (entries > TLA_LANE_ROOM ||
+        (!problem->cooperative && entries * vector_bytes > problem->device->info.local_bytes))
+        return UNFIT;
+    if (!problem->cooperative)
+        launch->kernel.local_bytes = least(TLA_LANE_ROOM * vector_bytes, problem->device->info.local_bytes / 64 * 64);
+    teamla_problem any_shape = *problem;
+    any_shape.sizes = (teamla_sizes){problem->sizes.batch, .n = side};
+    const teamla_fitness fitness = teamla_fit_lanes(&any_shape, launch);
+    launch->kernel.defines[0].value = 0;
+    return fitness;
+}
+
 teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch) {
     if (!problem->cooperative || problem->set_team_size || side > CREWS_TEAM) return UNFIT;
     if (problem->device->is_mesa) return UNFIT;  // a crew's kernel crashes the compiler of Mesa 22.3

@@ -29,6 +29,10 @@ teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *la
 // The same for a solve, whose right-hand sides may be more.
 teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_launch *launch);
 
+// Lanes in a kernel that is built for no size. They factor matrices of this side, and need so many entries of TLA_ROOM.
+teamla_fitness teamla_fit_lane_room(const teamla_problem *problem, int64_t side, int64_t entries,
+                                    teamla_launch *launch);
+
 // In the GPU profile, a crew of at least `side` work-items for each matrix, as kernels/batch/gpu/crews.h describes.
 teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch);
 // A work-item for each of n rows, and few right-hand sides.

@@ -21,6 +21,7 @@ static int64_t size_named(const teamla_sizes *sizes, char letter) {
     case 'm': return sizes->m;
     case 'n': return sizes->n;
     case 'k': return sizes->k;
+    case 'd': return least(sizes->m, sizes->n);
     default: return 1;
     }
 }

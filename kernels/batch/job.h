@@ -39,4 +39,7 @@ enum { TLA_LANE_UNROLLED_N = 8, TLA_LANE_MAX_K = 8 };
 // A CPU's lanes solve for more right-hand sides than that, up to this many entries: as many as n = 32 has.
 enum { TLA_LANE_SIDES = 256 };
 
+// The entries that a lane has for matrices of any shape and their scratch: in the CPU's profile, and in the GPU's.
+enum { TLA_LANE_ROOM = 8192, TLA_PRIVATE_LANE_ROOM = 768 };
+
 #endif

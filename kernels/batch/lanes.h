@@ -26,6 +26,15 @@
 #define TLA_SIDES TLA_LANE_SIDES
 #endif
 
+// Declares the room of a kernel that is built for no size.
+#if TLA_COOPERATIVE && defined(TLA_ENTRY)
+#define TLA_ROOM(name) tla_vector name##_entries[TLA_PRIVATE_LANE_ROOM], *name = name##_entries
+#elif TLA_COOPERATIVE  // a twin that tries the GPU's code gets a CPU's problems
+#define TLA_ROOM(name) tla_vector name##_entries[TLA_LANE_ROOM], *name = name##_entries
+#else
+#define TLA_ROOM(name) tla_vector *name = (tla_vector *)(size_t)TLA_P(take)(&team, 0)
+#endif
+
 // An operand's columns, as a constant where the kernel is built for its size.
 TLA_INLINE int tla_lane_n(const tla_task *task, int arg) {
     return TLA_MOST_N < TLA_LANE_MAX_N ? TLA_MOST_N : tla_cols_in(task, arg);
@@ -57,6 +66,14 @@ TLA_INLINE bool tla_lane_is_column_major(const tla_task *task, int arg) {
 TLA_INLINE void tla_read_reals(tla_team team, const tla_task *task, int arg, int rows, int cols, tla_vector *to) {
     tla_read_lanes(team, tla_lane_entries(task, arg, 0, rows * cols), tla_lane_is_column_major(task, arg) ? cols : 1,
                    to);
+}
+
+// Reads a whole operand into the next of the room.
+TLA_INLINE tla_vector *tla_read_into(tla_team team, const tla_task *task, int arg, tla_vector **room) {
+    const int rows = tla_rows_in(task, arg), cols = tla_cols_in(task, arg);
+    tla_vector *entries = TLA_V(carve_lanes)(room, rows * cols);
+    tla_read_reals(team, task, arg, rows, cols, entries);
+    return entries;
 }
 
 // An operand that is left out is skipped.

@@ -61,3 +61,22 @@ TLA_INLINE tla_vector TLA_V(symmetric_part)(tla_vector below, tla_vector above) 
     const tla_vector weight = tla_splat(TLA_LITERAL(0.5));
     return tla_select(below == above, below, tla_vfma(weight, below, tla_vmul(weight, above)));
 }
+
+// The exponent of a subnormal number too. Zero's is far below any other.
+TLA_INLINE tla_bits TLA_V(true_exponent)(tla_vector x) {
+    const tla_bits lifted = TLA_V(exponent)(tla_vmul(x, tla_splat(1 / TLA_EPSILON))) - TLA_FRACTION_BITS;
+    const tla_bits exponent = TLA_V(select_bits)(TLA_V(exponent)(x) == -TLA_BIAS, lifted, TLA_V(exponent)(x));
+    return TLA_V(select_bits)(x == tla_splat(0), TLA_V(splat_bits)(-8 * TLA_BIAS), exponent);
+}
+
+// x times any power of two.
+TLA_INLINE tla_vector TLA_V(shifted)(tla_vector x, tla_bits exponent) {
+    const tla_bits last = TLA_V(clamp)(exponent, TLA_BIAS - 1), second = TLA_V(clamp)(exponent - last, TLA_BIAS - 1);
+    const tla_vector first = TLA_V(power_of_two)(TLA_V(clamp)(exponent - last - second, TLA_BIAS - 1));
+    return tla_vmul(tla_vmul(tla_vmul(x, first), TLA_V(power_of_two)(second)), TLA_V(power_of_two)(last));
+}
+
+// The larger of `largest` and |x|, or a NaN if either is one.
+TLA_INLINE tla_vector TLA_V(outweigh)(tla_vector largest, tla_vector x) {
+    return TLA_V(as_vector)(TLA_V(larger)(TLA_V(as_bits)(largest), TLA_V(as_bits)(tla_vabs(x))));
+}

@@ -3,16 +3,17 @@
 
 #ifndef TLA_ONLY
 #define TLA_WITH_GRADIENTS
-#define TLA_WITH_QR
-#define TLA_WITH_EIGH
+#define TLA_WITH_SVD
 #endif
 
-#if defined(TLA_WITH_GRADIENTS) && !defined(TLA_WITH_LU)
-#define TLA_WITH_LU
+#ifdef TLA_WITH_SVD
+#define TLA_WITH_EIGH
+#define TLA_WITH_CONDITION
 #endif
-#if defined(TLA_WITH_GRADIENTS) && !defined(TLA_WITH_CHOLESKY)
+#if defined(TLA_WITH_GRADIENTS) || defined(TLA_WITH_CONDITION)
+#define TLA_WITH_LU
 #define TLA_WITH_CHOLESKY
 #endif
-#if defined(TLA_WITH_EIGH) && !defined(TLA_WITH_QR)  // for its reflectors
+#if defined(TLA_WITH_EIGH) || defined(TLA_WITH_CONDITION)
 #define TLA_WITH_QR
 #endif

@@ -21,9 +21,12 @@
 #endif
 
 #ifdef TLA_WITH_QR
-#include "../lane/reflector.h"
+#include "../lane/qr/reflector.h"
 
-#include "../lane/qr.h"
+#include "../lane/qr/factor.h"
+
+#include "../lane/qr/pivoted.h"
+#include "../lane/qr/q.h"
 #endif
 
 #ifdef TLA_WITH_EIGH
@@ -31,4 +34,22 @@
 #include "../lane/eigh/rotation.h"
 
 #include "../lane/eigh/jacobi.h"
+#endif
+
+#ifdef TLA_WITH_CONDITION
+#include "../lane/condition/estimate.h"
+#include "../lane/condition/norm.h"
+
+#include "../lane/condition/refined.h"
+#endif
+
+#ifdef TLA_WITH_SVD
+#include "../lane/svd/rotation.h"
+
+#include "../lane/svd/jacobi.h"
+
+#include "../lane/svd/svd.h"
+
+#include "../lane/svd/min_norm.h"
+#include "../lane/svd/polar.h"
 #endif

@@ -66,3 +66,37 @@ TLA_INLINE TLA_V(long_product) TLA_V(product_of_diagonal)(int n, const tla_vecto
     for (int j = 0; j < n; j++) product = TLA_V(times)(product, a[j * n + j]);
     return product;
 }
+
+// The largest magnitude of `count` entries.
+TLA_INLINE tla_vector TLA_V(largest_of_run)(TLA_V(run) x, int count) {
+    tla_vector largest = tla_splat(0);
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) largest = TLA_V(outweigh)(largest, x.first[i * x.step]);
+    return largest;
+}
+
+TLA_INLINE void TLA_V(scale_entries)(tla_vector *entries, int step, int count, tla_vector factor) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) entries[i * step] = tla_vmul(entries[i * step], factor);
+}
+
+TLA_INLINE void TLA_V(identity_lanes)(int rows, int cols, tla_vector *x) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < rows; i++) {
+        TLA_UNROLL_SMALL
+        for (int j = 0; j < cols; j++) x[i * cols + j] = tla_splat(i == j ? 1 : 0);
+    }
+}
+
+// sum + x'y as one chain, like an entry of the engine's product.
+TLA_INLINE tla_vector TLA_V(add_dot)(tla_vector sum, TLA_V(run) x, TLA_V(run) y, int count) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) sum = tla_vfma(x.first[i * x.step], y.first[i * y.step], sum);
+    return sum;
+}
+
+// Takes the next `count` entries of some scratch.
+TLA_INLINE tla_vector *TLA_V(carve_lanes)(tla_vector **work, int count) {
+    *work += count;
+    return *work - count;
+}

@@ -43,3 +43,43 @@ TLA_INLINE TLA_P(long_product) TLA(diagonal_product)(tla_matrix a) {
     for (int i = 0; i < a.cols; i++) product = TLA_P(times)(product, *tla_at(a, i, i));
     return product;
 }
+
+// Writes an operand out as a product would read it. `to` does not overlap it, and gets zeros where it is larger.
+TLA_FUNCTION void TLA(spell_out)(tla_team team, tla_operand from, tla_matrix to) {
+    const bool transposed = (from.form & TLA_TRANSPOSED) != 0;
+    const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
+    for (int row = s.row * TLA_WIDTH; row < to.rows; row += s.row_step * TLA_WIDTH)
+        for (int col = s.col; col < to.cols; col += s.col_step) {
+            tla_vector square[TLA_WIDTH];
+            TLA(fetch_square)(&from, transposed ? col : row, transposed ? row : col, square);
+            if (transposed) TLA_V(transpose)(square);
+            TLA_UNROLL
+            for (int i = 0; i < TLA_WIDTH; i++)
+                if (row + i < to.rows) tla_store_lanes(tla_at(to, row + i, col), 0, to.cols - col, square[i]);
+        }
+    tla_sync();
+}
+
+// Multiplies each column by its factor.
+TLA_FUNCTION void TLA(scale_columns)(tla_team team, tla_matrix m, const TLA_SPACE tla_real *factors) {
+    const tla_spread s = tla_spread_over(team, m.cols, TLA_WIDTH);
+    for (int row = s.row; row < m.rows; row += s.row_step)
+        for (int col = s.col; col < m.cols; col += s.col_step) {
+            const tla_vector x = tla_load_lanes(tla_at(m, row, col), 0, m.cols - col);
+            const tla_vector factor = tla_load_lanes(factors + col, 0, m.cols - col);
+            tla_store_lanes(tla_at(m, row, col), 0, m.cols - col, tla_vmul(x, factor));
+        }
+    tla_sync();
+}
+
+// Takes the next rows x cols entries of some scratch.
+TLA_INLINE tla_matrix TLA(carve)(TLA_SPACE tla_real **work, int rows, int cols) {
+    const tla_matrix m = TLA(view)(*work, rows, cols);
+    *work += (tla_long)rows * cols;
+    return m;
+}
+
+// m, or else none of its rows and columns: work on that costs nothing, and keeps its barriers out of an `if`.
+TLA_INLINE tla_matrix TLA(only_if)(bool wanted, tla_matrix m) {
+    return TLA(strided_view)(m.data, wanted ? m.rows : 0, wanted ? m.cols : 0, m.stride);
+}

@@ -15,7 +15,11 @@ enum {
     TLA_DIVIDE_LEAF = 4,
     TLA_SECULAR_MODEL_STEPS = 64,
     TLA_SECULAR_STEPS = 320,  // the rest bisect, down to the last bit of an offset of eps^3
-    TLA_JACOBI_SWEEPS = 60
+    TLA_JACOBI_SWEEPS = 60,
+    TLA_BIDIAGONAL_PANEL = 8,
+    TLA_PIVOTED_PANEL = 16,  // reflectors that pivoted QR puts off, above TLA_LANE_MAX_N columns
+    TLA_ESTIMATE_SOLVES = 5,
+    TLA_REFINEMENT_STEPS = 32
 };
 
 // Of the tridiagonal method's rows: an odd multiple of TLA_DOT_LANES, so that a column spreads over the cache.
@@ -27,6 +31,8 @@ enum {
 #define TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n) ((3 * (n) + 64) * TLA_EIGH_PITCH(n))
 #define TLA_SOLVE_BACKWARD_WORK_SIZE(n, k) (2 * (n) * (k))
 #define TLA_CHOLESKY_BACKWARD_WORK_SIZE(n) ((n) * (n))
+#define TLA_QR_PIVOTED_WORK_SIZE(n) ((5 + 16) * (n))
+#define TLA_RCOND_WORK_SIZE(n) (2 * (n))
 
 typedef tla_long tla_count;
 
@@ -37,5 +43,7 @@ TLA_ANYWHERE tla_count tla_solve_backward_work_size(tla_count n, tla_count k) {
     return TLA_SOLVE_BACKWARD_WORK_SIZE(n, k);
 }
 TLA_ANYWHERE tla_count tla_cholesky_backward_work_size(tla_count n) { return TLA_CHOLESKY_BACKWARD_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_qr_pivoted_work_size(tla_count n) { return TLA_QR_PIVOTED_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_rcond_work_size(tla_count n) { return TLA_RCOND_WORK_SIZE(n); }
 
 #endif

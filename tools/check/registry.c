@@ -3,7 +3,7 @@
 #include <string.h>
 
 extern const check_routine lu_routines[], cholesky_routines[], qr_routines[], jacobi_routines[], eigh_routines[],
-    product_routines[], gradient_routines[];
+    product_routines[], gradient_routines[], pivoted_routines[], svd_routines[], condition_routines[];
 
 const check_family families[] = {{"lu", lu_routines},
                                  {"cholesky", cholesky_routines},
@@ -12,6 +12,9 @@ const check_family families[] = {{"lu", lu_routines},
                                  {"eigh", eigh_routines},
                                  {"products", product_routines},
                                  {"gradients", gradient_routines},
+                                 {"pivoted", pivoted_routines},
+                                 {"svd", svd_routines},
+                                 {"condition", condition_routines},
                                  {0}};
 
 // NULL after the last.

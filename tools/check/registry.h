@@ -19,7 +19,8 @@ enum {
     PIVOTS = 1 << 6,
     PICKS = 1 << 7,
     INFO = 1 << 8,
-    INTEGERS = PIVOTS | PICKS | INFO,
+    COUNTS = 1 << 14,
+    INTEGERS = PIVOTS | PICKS | INFO | COUNTS,
 
     // Where the kernel API differs.
     FORM_POINTER = 1 << 9,      // a team form takes no view of it, as of integers and 1 x 1 operands

@@ -22,6 +22,11 @@
 #define CHOLESKY_IN {"f->l", "nn", IN | DOMINANT, "cholesky:f->l"}, {"f->info", "11", IN | INFO, "cholesky:f->info"}
 #define CHOLESKY_OF(x) ((x)[0] && (x)[1] ? &(tla_cholesky_factor){*(x)[0], *(x)[1]} : NULL)
 #define CHOLESKY_FORM "MAKE(FORM(cholesky)){f_l, f_info}"
+
+#define QR_IN {"f->a", "mn", IN | DOMINANT, "qr:f->a"}, {"f->tau", "n1", IN | FORM_POINTER, "qr:f->tau"}, \
+              {"f->info", "11", IN | INFO, "qr:f->info"}
+#define QR_OF(x) ((x)[0] && (x)[1] && (x)[2] ? &(tla_qr_factor){*(x)[0], *(x)[1], *(x)[2]} : NULL)
+#define QR_FORM "MAKE(FORM(qr)){f_a, f_tau, work, f_info}"
 // clang-format on
 
 // Triangles with a diagonal of either sign, and junk in the other half.

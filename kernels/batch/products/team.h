@@ -31,7 +31,6 @@ TLA_INLINE void entry_block_sum(tla_team team, const tla_task *task) {
 TLA_KERNEL(block_sum, 1)
 
 TLA_INLINE void entry_diag_add(tla_team team, const tla_task *task) {
-    TLA(diag_add)(team, tla_as_stored(task, DIAG_ADD_A), TLA_P(as_vector)((TLA_P(bits))task->job->scale_bits),
-                  tla_argument(task, DIAG_ADD_D));
+    TLA(diag_add)(team, tla_as_stored(task, DIAG_ADD_A), tla_scale_of(task), tla_argument(task, DIAG_ADD_D));
 }
 TLA_KERNEL(diag_add, 1)

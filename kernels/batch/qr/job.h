@@ -7,10 +7,13 @@
 #define TLA_WITH_QR
 
 // Q' is applied to QR_B_COPY, so that B is kept. QR_LARGEST has the largest magnitudes of A's columns.
-enum { QR_FACTOR, QR_TAU, QR_INFO, QR_A, QR_B, QR_X, QR_B_COPY, QR_LARGEST };
+enum { QR_FACTOR, QR_TAU, QR_INFO, QR_A, QR_B, QR_X, QR_B_COPY, QR_LARGEST, QR_ORDER };
 
 // The factor is A's, or that of A with its columns balanced, which only a solve with QR_LARGEST can use.
 enum { QR_RESTORED, QR_BALANCED };
+
+// What is done with Q.
+enum { QR_TIMES_Q, QR_TIMES_TRANSPOSE, QR_FORM_Q };
 
 // A CPU's lanes take so many entries of A and B, and that much local memory with the widest vectors.
 enum { QR_LANE_ENTRIES = 4096, QR_LANE_BYTES = QR_LANE_ENTRIES * 64 };

@@ -26,7 +26,7 @@ TLA_INLINE void entry_lane_qr(tla_team team, const tla_task *task) {
     tla_read_reals(team, task, QR_A, m, n, a);
     const tla_mask info = TLA_V(qr_lanes)(m, n, a, tau);
     tla_write_reals(team, task, QR_FACTOR, m, n, a);
-    tla_write_reals(team, task, QR_TAU, n, 1, tau);
+    tla_write_reals(team, task, QR_TAU, tla_min(m, n), 1, tau);
     tla_write_integers(team, task, QR_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_qr)
@@ -42,3 +42,34 @@ TLA_INLINE void entry_lane_lstsq(tla_team team, const tla_task *task) {
     tla_write_integers(team, task, QR_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_lstsq)
+
+TLA_INLINE void entry_lane_qr_pivoted(tla_team team, const tla_task *task) {
+    const int m = tla_rows_in(task, QR_A), n = tla_cols_in(task, QR_A);
+    TLA_ROOM(room);
+    tla_vector *a = tla_read_into(team, task, QR_A, &room), *tau = room;
+    tla_mask order[TLA_LANE_MAX_N];
+    const tla_mask info = TLA_V(qr_pivoted_lanes)(m, n, a, tau, order);
+    tla_write_reals(team, task, QR_FACTOR, m, n, a);
+    tla_write_reals(team, task, QR_TAU, tla_min(m, n), 1, tau);
+    tla_write_integers(team, task, QR_ORDER, n, order);
+    tla_write_integers(team, task, QR_INFO, 1, &info);
+}
+TLA_LANE_KERNEL(lane_qr_pivoted)
+
+TLA_INLINE void entry_lane_q(tla_team team, const tla_task *task) {
+    const int m = tla_rows_in(task, QR_FACTOR), n = tla_cols_in(task, QR_FACTOR), k = tla_cols_in(task, QR_X);
+    TLA_ROOM(room);
+    tla_vector *a = tla_read_into(team, task, QR_FACTOR, &room), *tau = tla_read_into(team, task, QR_TAU, &room),
+               *x = room;
+    tla_mask info;
+    tla_read_integers(team, task, QR_INFO, 1, &info);
+    if (task->job->mode == QR_FORM_Q) {
+        TLA_V(form_q_lanes)(m, n, k, a, tau, x);
+        TLA_V(zero_where)(TLA_V(lacks_q_lanes)(m, n, a, tau, info), m * k, x);
+    } else {
+        tla_read_reals(team, task, QR_B, m, k, x);
+        TLA_V(lane_qr_apply)(m, n, k, a, tau, info, x, x, task->job->mode == QR_TIMES_TRANSPOSE);
+    }
+    tla_write_reals(team, task, QR_X, m, k, x);
+}
+TLA_LANE_KERNEL(lane_q)

@@ -42,3 +42,19 @@ TLA_INLINE void entry_lstsq(tla_team team, const tla_task *task) {
     least_squares(team, task, f);
 }
 TLA_KERNEL(lstsq, 1)
+
+TLA_INLINE void entry_qr_pivoted(tla_team team, const tla_task *task) {
+    TLA(qr_pivoted)(team, qr_at(task, task->item), tla_integers(task, QR_ORDER), tla_argument(task, QR_A));
+}
+TLA_KERNEL(qr_pivoted, 1)
+
+TLA_INLINE void entry_qr_apply(tla_team team, const tla_task *task) {
+    TLA(qr_multiply)(team, qr_at(task, task->item), task->job->mode == QR_TIMES_TRANSPOSE, tla_sliced(task, QR_B),
+                     tla_sliced(task, QR_X));
+}
+TLA_KERNEL(qr_apply, 1)
+
+TLA_INLINE void entry_qr_q(tla_team team, const tla_task *task) {
+    TLA(qr_q)(team, qr_at(task, task->item), tla_argument(task, QR_X));
+}
+TLA_KERNEL(qr_q, 1)

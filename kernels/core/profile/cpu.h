@@ -91,5 +91,6 @@
 #define TLA_CHAINS 4                                         // independent fma chains that are interleaved
 #define TLA_COLUMN_VECTORS (TLA_VECTOR_BYTES == 64 ? 1 : 2)  // of sums that a matrix-vector product keeps going
 #define TLA_STREAMS (TLA_VECTOR_BYTES == 64 ? 16 : 8)        // rows that a matrix-vector product walks along at once
+#define TLA_REREAD_ROWS 8  // rows that are still in the cache when a second pass follows the first
 
 #define TLA_OVERLAPPED  // a CPU overlaps the turns of a loop by itself

@@ -43,3 +43,5 @@
 
 // Stands before a loop whose turns wait for loads or divisions, so that several wait together.
 #define TLA_OVERLAPPED _Pragma("unroll 4")
+
+#define TLA_REREAD_ROWS TLA_MAX_N  // rows between a first and a second pass: all, since each turn costs barriers

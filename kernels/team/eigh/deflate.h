@@ -27,11 +27,16 @@ typedef struct {
     TLA_SPACE TLA(deflation) *counts;
 } TLA(merge);
 
+// Each block's vectors are zero in the other's columns.
+TLA_INLINE void TLA(clear_corners)(tla_team team, tla_matrix q, int upper, int left) {
+    TLA(fill)(team, tla_block(q, 0, left, upper, q.cols - left), 0, 0);
+    TLA(fill)(team, tla_block(q, upper, 0, q.rows - upper, left), 0, 0);
+}
+
 // z is the last component of the upper block's eigenvectors and the first of the lower's.
-TLA_INLINE void TLA(begin_merge)(tla_team team, const TLA(merge) *m) {
+TLA_INLINE void TLA(begin_merge)(tla_team team, const TLA(merge) *m, bool whole) {
     const tla_matrix q = m->from;
     const int upper = m->upper_rows, left = m->left_cols;
-    const bool whole = q.cols > 2;
     const int last_of_upper = whole ? left - 1 : 1, first_of_lower = whole ? left : 0;
     for (int i = tla_rank(team); i < q.rows; i += tla_size(team)) {
         const tla_real x = *tla_at(q, i, i < upper ? last_of_upper : first_of_lower);
@@ -39,8 +44,7 @@ TLA_INLINE void TLA(begin_merge)(tla_team team, const TLA(merge) *m) {
         m->supports[i] = i < upper ? TLA_FIRST_HALF : TLA_SECOND_HALF;
     }
     TLA(sort_indices)(team, m->values, q.rows, m->order);
-    TLA(fill)(team, tla_block(q, 0, left, upper, q.cols - left), 0, 0);
-    TLA(fill)(team, tla_block(q, upper, 0, q.rows - upper, left), 0, 0);
+    TLA(clear_corners)(team, q, upper, left);
 }
 
 // Plans the rotation that moves all of z[i] into z[j], if what that puts off the diagonal is negligible.
@@ -65,8 +69,9 @@ TLA_INLINE bool TLA(absorb)(const TLA(merge) *m, int i, int j, int rotation) {
 }
 
 // Sets aside the pairs that the merge leaves alone: those with a negligible z, and one of any two with nearly equal
-// values. The rest make the secular equation. Each choice depends on the last, so one work-item makes this pass.
-TLA_INLINE TLA(deflation) TLA(deflate)(const TLA(merge) *m) {
+// values. The rest make the secular equation. Each choice depends on the last, so one work-item makes this pass. The
+// first few that it keeps are `spared` any rotation.
+TLA_INLINE TLA(deflation) TLA(deflate)(const TLA(merge) *m, int spared) {
     const tla_real strength = tla_abs(m->coupling);
     int kept = 0, rotations = 0;
     for (int place = 0; place < m->from.rows; place++) {
@@ -75,7 +80,7 @@ TLA_INLINE TLA(deflation) TLA(deflate)(const TLA(merge) *m) {
             m->supports[j] = TLA_DEFLATED;
             continue;
         }
-        if (kept > 0 && TLA(absorb)(m, m->order[kept - 1], j, rotations))
+        if (kept > spared && TLA(absorb)(m, m->order[kept - 1], j, rotations))
             rotations++;
         else
             kept++;

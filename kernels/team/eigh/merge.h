@@ -17,8 +17,8 @@
 
 TLA_FUNCTION void TLA(deflate_merge)(tla_team team, TLA(division) d, int level, int index) {
     const TLA(merge) m = TLA(merge_of)(d, level, index);
-    TLA(begin_merge)(team, &m);
-    if (tla_rank(team) == 0) *m.counts = TLA(deflate)(&m);
+    TLA(begin_merge)(team, &m, d.v.data != 0);
+    if (tla_rank(team) == 0) *m.counts = TLA(deflate)(&m, 0);
     tla_sync();
     TLA(rotate_absorbed)(team, &m, m.counts->rotations);
     TLA(group_pairs)(team, &m, m.counts->kept);
@@ -64,6 +64,18 @@ TLA_INLINE void TLA(pass_deflated)(tla_team team, const TLA(merge) *m, tla_range
 }
 
 // Each half of the columns takes only the old eigenvectors that reach it.
+TLA_INLINE void TLA(combine_halves)(tla_team team, const TLA(merge) *m, tla_range kept) {
+    const tla_matrix u = TLA(rows_of)(m->u, kept.from, kept.to), to = TLA(rows_of)(m->to, kept.from, kept.to);
+    TLA_ROLLED
+    for (int right = 0; right < 2; right++) {
+        const tla_range cols = {right ? m->left_cols : 0, right ? to.cols : m->left_cols};
+        const tla_range terms = {right ? m->counts->kept - m->counts->right : 0,
+                                 right ? m->counts->kept : m->counts->left};
+        TLA(combine)(team, TLA(columns_of)(to, cols.from, cols.to), TLA(columns_of)(u, terms.from, terms.to),
+                     TLA(columns_of)(m->from, cols.from, cols.to), m->order + terms.from);
+    }
+}
+
 TLA_FUNCTION void TLA(finish_merge)(tla_team team, TLA(division) d, int level, int index, tla_range rows) {
     const TLA(merge) m = TLA(deflated_merge)(d, level, index);
     const tla_range kept = TLA(kept_rows)(&m, rows);
@@ -71,15 +83,7 @@ TLA_FUNCTION void TLA(finish_merge)(tla_team team, TLA(division) d, int level, i
     for (int i = kept.from + tla_rank(team); i < kept.to; i += tla_size(team))
         m.values[i] = m.secular.origins[i] + m.secular.offsets[i];
     TLA(secular_vectors)(team, &m.secular, kept, m.grouped_values, m.grouped_z, m.u);
-
-    const tla_matrix u = TLA(rows_of)(m.u, kept.from, kept.to), to = TLA(rows_of)(m.to, kept.from, kept.to);
-    TLA_ROLLED
-    for (int right = 0; right < 2; right++) {
-        const tla_range cols = {right ? m.left_cols : 0, right ? to.cols : m.left_cols};
-        const tla_range terms = {right ? m.counts->kept - m.counts->right : 0, right ? m.counts->kept : m.counts->left};
-        TLA(combine)(team, TLA(columns_of)(to, cols.from, cols.to), TLA(columns_of)(u, terms.from, terms.to),
-                     TLA(columns_of)(m.from, cols.from, cols.to), m.order + terms.from);
-    }
+    TLA(combine_halves)(team, &m, kept);
 }
 
 // All merges of a level.

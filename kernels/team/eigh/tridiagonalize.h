@@ -67,8 +67,7 @@ TLA_INLINE void TLA(make_reflector)(tla_team team, const TLA(reduction) *r, TLA(
     // The matrix is scaled near 1, so squares that could underflow are negligible, and so is their row.
     const tla_real tiny = tla_mul(TLA_EPSILON, TLA_EPSILON), head = entries[j + 1];
     const tla_real squares = TLA(dot)(team, row.v, row.v, row.first, r->a.cols);
-    const TLA_P(scaling) none = {1, 1};
-    const TLA_P(reflector) h = TLA_P(reflector_for)(head, squares > tla_mul(tiny, tiny), none, squares);
+    const TLA_P(reflector) h = TLA_P(unscaled_reflector)(head, squares, tla_mul(tiny, tiny));
     TLA_ROLLED
     for (int col = start; col < r->a.cols; col += step) {
         const tla_vector x = tla_vmul(tla_load(row.v + col), tla_splat(h.ratio));

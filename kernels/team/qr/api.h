@@ -15,3 +15,20 @@ TLA_INLINE void TLA(team_qr_gram_solve)(tla_team team, TLA(qr) f, tla_matrix b, 
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) TLA(qr_gram_solve)(team, f, b, x);
     tla_barrier();
 }
+
+// Here the factor's work holds tla_qr_pivoted_work_size(n) elements.
+TLA_INLINE void TLA(team_qr_pivoted)(tla_team team, TLA(qr) f, TLA_SPACE int *order, tla_matrix a) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &order, &a}})) TLA(qr_pivoted)(team, f, order, a);
+    tla_barrier();
+}
+
+// These two need no work. x may be b.
+TLA_INLINE void TLA(team_qr_apply)(tla_team team, TLA(qr) f, tla_matrix b, tla_matrix x, int transposed) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) TLA(qr_multiply)(team, f, transposed != 0, b, x);
+    tla_barrier();
+}
+
+TLA_INLINE void TLA(team_qr_q)(tla_team team, TLA(qr) f, tla_matrix q) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &q}})) TLA(qr_q)(team, f, q);
+    tla_barrier();
+}

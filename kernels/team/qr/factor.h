@@ -8,7 +8,7 @@
 
 typedef struct {
     tla_matrix a;              // m x n: R, and the reflectors below its diagonal
-    TLA_SPACE tla_real *tau;   // n
+    TLA_SPACE tla_real *tau;   // min(m, n)
     TLA_SPACE tla_real *work;  // qr_work_size(m, max(n, k)); the first n hold the largest magnitudes of A's columns
     TLA_SPACE int *info;
 } TLA(qr);
@@ -72,13 +72,14 @@ TLA_FUNCTION void TLA(qr_apply)(tla_team team, TLA(qr) f, int first, int last, t
 
 // Factors the columns [first, last), which all earlier ones have updated. `first` is a multiple of TLA_QR_BLOCK.
 TLA_FUNCTION void TLA(qr_columns)(tla_team team, TLA(qr) f, int first, int last) {
-    for (int j = first; j < last; j += TLA_QR_PANEL) {
-        const int done = tla_min(j + TLA_QR_PANEL, last), width = TLA(qr_width)(f.a, j);
+    const int reflected = tla_min(last, f.a.rows);
+    for (int j = first; j < reflected; j += TLA_QR_PANEL) {
+        const int done = tla_min(j + TLA_QR_PANEL, reflected), width = TLA(qr_width)(f.a, j);
         TLA(qr_leaf)(team, &f, j, done);
         // A panel updates the rest of its block, and a finished block all that follows.
-        const bool finished = done % width == 0;
+        const bool finished = done % width == 0 || done == reflected;
         const int end = finished ? last : tla_min(tla_round_up(done, width), last);
-        TLA(qr_update)(team, f, finished ? done - width : j, done, TLA(columns_of)(f.a, done, end), f.a.rows);
+        TLA(qr_update)(team, f, finished ? j - j % width : j, done, TLA(columns_of)(f.a, done, end), f.a.rows);
     }
 }
 

@@ -25,6 +25,8 @@
 
 #include "factor.h"
 
+#include "pivoted.h"
+#include "q.h"
 #include "solve.h"
 
 #include "api.h"

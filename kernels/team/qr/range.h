@@ -39,8 +39,7 @@ TLA_FUNCTION void TLA(balance)(tla_team team, tla_matrix a, TLA_SPACE tla_real *
     }
 }
 
-// Scales a column of R back, down to its diagonal, for one work-item. Returns whether it is sound: its diagonal entry
-// is a divisor, and every entry survives.
+// Scales a column of R back, down to its diagonal, for one work-item. Returns whether every entry survives.
 TLA_INLINE bool TLA(restore_column)(tla_matrix column, tla_real largest) {
     const TLA_P(scaling) scaling = TLA_P(balancing)(largest);
     bool kept = true;
@@ -51,14 +50,16 @@ TLA_INLINE bool TLA(restore_column)(tla_matrix column, tla_real largest) {
             *tla_at(column, row, 0) = tla_mul(*tla_at(column, row, 0), scaling.up);
         }
     }
-    return kept && TLA_P(is_divisor)(*tla_at(column, column.rows - 1, 0));
+    return kept;
 }
 
-// The first column of R, from 1, that is not sound, or 0. If asked, it scales R back too.
+// The first column of R, from 1, that does not survive or whose diagonal entry is no divisor; or 0. If asked, it scales
+// R back too.
 TLA_FUNCTION int TLA(check_columns)(tla_team team, tla_matrix r, const TLA_SPACE tla_real *largest, bool restore) {
     TLA_P(candidate) failure = {0, 0};
     for (int j = tla_rank(team); j < r.cols; j += tla_size(team)) {
-        const bool sound = TLA(restore_column)(tla_block(r, 0, j, j + 1, 1), restore ? largest[j] : 1);
+        const bool kept = TLA(restore_column)(tla_block(r, 0, j, tla_min(j + 1, r.rows), 1), restore ? largest[j] : 1);
+        const bool sound = kept && (j >= r.rows || TLA_P(is_divisor)(*tla_at(r, j, j)));
         if (!sound && !failure.key) failure = TLA_MAKE(TLA_P(candidate)){1, j + 1};
     }
     return TLA_P(team_best)(team, failure).index;

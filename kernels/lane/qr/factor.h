@@ -107,17 +107,22 @@ TLA_INLINE void TLA_V(expose_lanes)(TLA_V(lane_block) h, bool back, tla_vector *
 }
 
 // Applies the block to a column whose entries are `step` apart, as far as its row `end`.
-TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool with_gram, tla_vector *column, int step, int end) {
+TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool ascending, bool with_gram, tla_vector *column, int step,
+                                   int end) {
     const TLA_V(run) v = {h.a + h.first, h.n}, rows_of_v = {v.first + h.first * h.n, 1};
     const tla_range rows = {h.first, h.m};
     tla_vector y[TLA_QR_PANEL];
     TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){column, step}, v, rows, h.count, y);
     TLA_UNROLL_SHAPED
-    for (int i = 0; i < h.count; i++) {
+    for (int done = 0; done < h.count; done++) {
+        const int i = ascending ? done : h.count - 1 - done;
         // Found this late, V'V takes no registers beyond one row if there is one column.
         if (with_gram) TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){v.first + i, h.n}, v, rows, i, h.gram + i * h.count);
         TLA_UNROLL_SHAPED
-        for (int j = 0; j < i; j++) y[i] = tla_vfma(-h.gram[i * h.count + j], y[j], y[i]);
+        for (int before = 0; before < done; before++) {
+            const int j = ascending ? before : h.count - 1 - before;
+            y[i] = tla_vfma(-h.gram[ascending ? i * h.count + j : j * h.count + i], y[j], y[i]);
+        }
         y[i] = tla_vmul(h.tau[i], y[i]);
     }
     TLA_V(subtract_dots)(column + h.first * step, step, end - h.first, rows_of_v, h.n, TLA_MAKE(TLA_V(run)){y, 1},
@@ -128,8 +133,8 @@ TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool with_gram, tla_vect
 TLA_INLINE void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, tla_vector *tau, tla_vector *b) {
     tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
     TLA_UNROLL_SHAPED
-    for (int first = 0; first < n; first += TLA_QR_PANEL) {
-        const int done = tla_min(first + TLA_QR_PANEL, n), right = n - done;
+    for (int first = 0; first < tla_min(m, n); first += TLA_QR_PANEL) {
+        const int done = tla_min(first + TLA_QR_PANEL, tla_min(m, n)), right = n - done;
         const TLA_V(lane_block) h = {m, n, first, done - first, a, tau + first, gram};
         TLA_UNROLL_SHAPED
         for (int j = first; j < done; j++) tau[j] = TLA_V(reflect_lanes)(m, n, a, j, done);
@@ -137,10 +142,27 @@ TLA_INLINE void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, tla_vect
         TLA_V(expose_lanes)(h, false, kept);
         TLA_UNROLL_SHAPED
         for (int col = 0; col < right + k; col++)
-            TLA_V(apply_lanes)(h, col == 0, col < right ? a + (done + col) : b + (col - right), col < right ? n : k,
-                               right ? m : n);
+            TLA_V(apply_lanes)(h, true, col == 0, col < right ? a + (done + col) : b + (col - right),
+                               col < right ? n : k, right ? m : n);
         TLA_V(expose_lanes)(h, true, kept);
     }
+}
+
+// Scales R back, and returns the info.
+TLA_INLINE tla_mask TLA_V(restore_lanes)(int m, int n, tla_vector *a, const tla_vector *largest) {
+    tla_mask info = tla_splat_int(0);
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < n; j++) {
+        const TLA_V(scaling) scaling = TLA_V(balancing)(largest[j]);
+        tla_mask kept = tla_splat_int(0) == 0;
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < tla_min(j + 1, m); i++) {
+            kept &= (scaling.down == tla_splat(1)) | TLA_V(survives)(a[i * n + j], largest[j], scaling);
+            a[i * n + j] = tla_vmul(a[i * n + j], scaling.up);
+        }
+        info = TLA_V(first_failure)(info, j < m ? kept & TLA_V(is_divisor)(a[j * n + j]) : kept, j);
+    }
+    return info;
 }
 
 // Overwrites the m x n matrix a with its factor, and returns the info.
@@ -148,20 +170,13 @@ TLA_INLINE tla_mask TLA_V(qr_lanes)(int m, int n, tla_vector *a, tla_vector *tau
     tla_vector largest[TLA_QR_BLOCK];
     const bool changed = TLA_V(balance_lanes)(m, n, a, largest);
     TLA_V(factor_lanes)(m, n, 0, a, tau, 0);
-    if (!changed) return TLA_V(first_bad_divisor)(n, a);
-    tla_mask info = tla_splat_int(0);
-    TLA_UNROLL_SHAPED
-    for (int j = 0; j < n; j++) {
-        const TLA_V(scaling) scaling = TLA_V(balancing)(largest[j]);
-        tla_mask kept = tla_splat_int(0) == 0;
-        TLA_UNROLL_SHAPED
-        for (int i = 0; i <= j; i++) {
-            kept &= (scaling.down == tla_splat(1)) | TLA_V(survives)(a[i * n + j], largest[j], scaling);
-            a[i * n + j] = tla_vmul(a[i * n + j], scaling.up);
-        }
-        info = TLA_V(first_failure)(info, kept & TLA_V(is_divisor)(a[j * n + j]), j);
-    }
-    return info;
+    return changed || m < n ? TLA_V(restore_lanes)(m, n, a, largest) : TLA_V(first_bad_divisor)(n, a);
+}
+
+// The factor is the triple (qr, tau, info), and qr may be a.
+TLA_INLINE void TLA_V(lane_qr)(int m, int n, const tla_vector *a, tla_vector *qr, tla_vector *tau, tla_mask *info) {
+    TLA_V(copy_entries)(m * n, a, qr);
+    *info = TLA_V(qr_lanes)(m, n, qr, tau);
 }
 
 // Overwrites the m x n matrix a and the m x k matrix b, and leaves X at the top of b. Returns the info.

@@ -18,6 +18,13 @@ TLA_INLINE TLA_V(reflector)
     return h;
 }
 
+// The same for a matrix that is scaled so that an x is negligible if the sum of its squares is at most `tiny`.
+TLA_INLINE TLA_V(reflector) TLA_V(unscaled_reflector)(tla_vector head, tla_vector squares, tla_real tiny) {
+    const TLA_V(scaling) none = {tla_splat(1), tla_splat(1)};
+    const tla_bits matters = TLA_V(select_bits)(squares > tla_splat(tiny), TLA_V(splat_bits)(1), TLA_V(splat_bits)(0));
+    return TLA_V(reflector_for)(head, matters, none, squares);
+}
+
 // Whether x is too far from 1 for its products with a balanced column, or the head for its square.
 TLA_INLINE tla_mask TLA_V(needs_scaling)(tla_vector head, tla_vector squares) {
     const tla_bits exponent = TLA_V(exponent)(squares);
@@ -29,11 +36,6 @@ TLA_INLINE tla_mask TLA_V(needs_scaling)(tla_vector head, tla_vector squares) {
 TLA_INLINE TLA_V(scaling) TLA_V(column_scaling)(tla_vector head, tla_bits largest, int length) {
     const tla_vector bound = tla_vmul(TLA_V(as_vector)(largest), tla_splat(tla_sqrt((tla_real)length)));
     return TLA_V(scaling_for)(TLA_V(larger)(TLA_V(magnitude)(head), TLA_V(magnitude)(bound)));
-}
-
-// The larger of `largest` and |x|, or a NaN if either is one.
-TLA_INLINE tla_vector TLA_V(outweigh)(tla_vector largest, tla_vector x) {
-    return TLA_V(as_vector)(TLA_V(larger)(TLA_V(as_bits)(largest), TLA_V(as_bits)(tla_vabs(x))));
 }
 
 // A column is balanced when its largest magnitude is so far from both ends of the range that reflecting it can neither

@@ -1,0 +1,34 @@
+// The operands and modes of norms and conditioning. Both the host and the kernels compile this file.
+#ifndef TEAMLA_BATCH_CONDITION_JOB_H
+#define TEAMLA_BATCH_CONDITION_JOB_H
+
+#include "../job.h"
+
+#define TLA_WITH_CONDITION
+
+// CONDITION_A is the matrix or its factor.
+enum {
+    CONDITION_A,
+    CONDITION_PIVOTS,
+    CONDITION_TAU,
+    CONDITION_INFO,
+    CONDITION_NORM,
+    CONDITION_RCOND,
+    CONDITION_B,
+    CONDITION_X,
+    CONDITION_ERROR,
+    CONDITION_WORK
+};
+
+// An estimate's mode is its kind of factor, and a norm's is its tla_norm_kind.
+enum { RCOND_OF_LU, RCOND_OF_CHOLESKY, RCOND_OF_QR };
+
+// What a launch of a refined solve leaves out.
+enum { REFINED_WHOLE, REFINED_FACTOR_ONLY, REFINED_SOLVE_ONLY };
+
+// As team/condition/refined.h lays it out.
+static inline __attribute__((unused)) tla_count tla_refinement_work_size(tla_count n, tla_count k) {
+    return n * (2 * n + 20) + 1 + (3 * n + 2) * k;
+}
+
+#endif

@@ -1,0 +1,55 @@
+// One-thread products with the Q of a factor, in the team's order. They borrow the factor's upper triangle meanwhile.
+
+// Whether a factor still has its Q: it did not fail, or only because R is singular. `blamed` is the diagonal entry of
+// the column that its info names, or not 0 if there is none.
+TLA_INLINE tla_mask TLA_V(has_q)(tla_mask info, tla_vector blamed, tla_vector largest_tau) {
+    return (info == 0) | ((blamed == tla_splat(0)) & TLA_V(is_finite)(largest_tau));
+}
+
+TLA_INLINE tla_mask TLA_V(lacks_q_lanes)(int m, int n, const tla_vector *a, const tla_vector *tau, tla_mask info) {
+    tla_vector blamed = tla_splat(1);
+    for (int j = 0; j < tla_min(m, n); j++) blamed = tla_select(info == j + 1, a[j * n + j], blamed);
+    return TLA_V(has_q)(info, blamed, TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){tau, 1}, tla_min(m, n))) == 0;
+}
+
+// X = QX or Q'X, for k columns whose rows are `step` apart. Where X starts as the identity, a block of reflectors skips
+// the columns on its left.
+TLA_INLINE void TLA_V(times_q_lanes)(int m, int n, tla_vector *a, const tla_vector *tau, bool transposed,
+                                     bool of_identity, tla_vector *x, int step, int k) {
+    const int r = tla_min(m, n), panels = tla_ceil_div(r, TLA_QR_PANEL);
+    tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
+    TLA_UNROLL_SHAPED
+    for (int done = 0; done < panels; done++) {
+        const int first = (transposed ? done : panels - 1 - done) * TLA_QR_PANEL, left = of_identity ? first : 0;
+        const TLA_V(lane_block) h = {m, n, first, tla_min(TLA_QR_PANEL, r - first), a, tau + first, gram};
+        TLA_V(expose_lanes)(h, false, kept);
+        TLA_UNROLL_SHAPED
+        for (int col = left; col < k; col++) TLA_V(apply_lanes)(h, transposed, col == left, x + col, step, m);
+        TLA_V(expose_lanes)(h, true, kept);
+    }
+}
+
+// Q's first k columns.
+TLA_INLINE void TLA_V(form_q_lanes)(int m, int n, int k, tla_vector *a, const tla_vector *tau, tla_vector *q) {
+    TLA_V(identity_lanes)(m, k, q);
+    TLA_V(times_q_lanes)(m, n, a, tau, false, true, q, k, k);
+}
+
+// X = QB or Q'B, with B and X m x k; x may be b. qr changes during the call, and ends as it was.
+TLA_INLINE void TLA_V(lane_qr_apply)(int m, int n, int k, tla_vector *qr, const tla_vector *tau, tla_mask info,
+                                     const tla_vector *b, tla_vector *x, int transposed) {
+    TLA_V(copy_entries)(m * k, b, x);
+    for (int first = 0; first < k; first += TLA_QR_BLOCK) {
+        const int count = tla_min(TLA_QR_BLOCK, k - first);
+        tla_vector *strip = x + first, up[TLA_QR_BLOCK];
+        for (int col = 0; col < count; col++) {
+            const TLA_V(run) column = {strip + col, k};
+            const TLA_V(scaling) scaling = TLA_V(balancing)(TLA_V(largest_of_run)(column, m));
+            TLA_V(scale_entries)(strip + col, k, m, scaling.down);
+            up[col] = scaling.up;
+        }
+        TLA_V(times_q_lanes)(m, n, qr, tau, transposed != 0, false, strip, k, count);
+        for (int col = 0; col < count; col++) TLA_V(scale_entries)(strip + col, k, m, up[col]);
+    }
+    TLA_V(zero_where)(TLA_V(lacks_q_lanes)(m, n, qr, tau, info), m * k, x);
+}

@@ -1,0 +1,82 @@
+// Minimum-norm least squares for one thread, in the order of team/svd/min_norm.h.
+
+TLA_INLINE tla_real TLA_V(cutoff_for)(int m, int n, tla_real given) {
+    return given < 0 ? tla_mul((tla_real)tla_max(m, n), TLA_EPSILON) : given;
+}
+
+// Frobenius's norms of a matrix and of its inverse bound its largest and smallest singular values. The margin is for
+// the inverse's rounding errors.
+TLA_INLINE tla_mask TLA_V(has_full_rank)(tla_vector norm, tla_vector of_inverse, tla_real cutoff) {
+    return tla_vmul(tla_vmul(norm, of_inverse), tla_splat(cutoff)) < tla_splat(TLA_LITERAL(0.5));
+}
+
+// In the lanes that are `wanted`, y = T^+ c, where T is t or its transpose. Returns the rank.
+TLA_INLINE tla_mask TLA_V(truncated_solve_lanes)(int r, int k, const tla_vector *t, bool transposed, tla_real cutoff,
+                                                 tla_mask wanted, tla_vector *y, tla_vector *work, tla_mask *info) {
+    tla_vector *u = TLA_V(carve_lanes)(&work, r * r), *v = TLA_V(carve_lanes)(&work, r * r);
+    tla_vector *s = TLA_V(carve_lanes)(&work, r), *z = work;
+    const tla_vector zero = tla_splat(0), *left = transposed ? v : u, *right = transposed ? u : v;
+    TLA_V(lane_svd)(r, r, t, s, u, v, work, info);
+    const tla_vector limit = tla_vmul(s[0], tla_splat(cutoff));
+    for (int col = 0; col < k; col++) {
+        for (int j = 0; j < r; j++) {
+            const tla_vector share =
+                TLA_V(add_dot)(zero, TLA_MAKE(TLA_V(run)){left + j, r}, TLA_MAKE(TLA_V(run)){y + col, k}, r);
+            z[j] = tla_select(s[j] > limit, share / s[j], zero);
+        }
+        for (int i = 0; i < r; i++) {
+            const tla_vector x =
+                TLA_V(add_dot)(zero, TLA_MAKE(TLA_V(run)){right + i * r, 1}, TLA_MAKE(TLA_V(run)){z, 1}, r);
+            y[i * k + col] = tla_select(wanted, x, y[i * k + col]);
+        }
+    }
+    tla_mask rank = tla_splat_int(0);
+    for (int j = 0; j < r; j++) rank = tla_select_int(s[j] > limit, rank + 1, rank);
+    return rank;
+}
+
+// y = T^+ y, by substitution where T clearly has full rank. Returns the rank.
+TLA_INLINE tla_mask TLA_V(shortest_solve_lanes)(int r, int k, const tla_vector *t, bool transposed, tla_real cutoff,
+                                                tla_vector *y, tla_vector *work, tla_mask *info) {
+    TLA_V(identity_lanes)(r, r, work);
+    TLA_V(substitute_lanes)(r, r, t, TLA_UPPER, work);
+    const tla_mask full = TLA_V(has_full_rank)(TLA_V(norm_lanes)(r, r, t, TLA_NORM_FROBENIUS),
+                                               TLA_V(norm_lanes)(r, r, work, TLA_NORM_FROBENIUS), cutoff);
+    TLA_V(copy_entries)(r * k, y, work);
+    TLA_V(substitute_lanes)(r, k, t, transposed ? TLA_UPPER | TLA_TRANSPOSED : TLA_UPPER, work);
+    for (int i = 0; i < r * k; i++) y[i] = tla_select(full, work[i], y[i]);
+    tla_mask rank = *info = tla_splat_int(0);
+    if (TLA_V(any)(full == 0))
+        rank = TLA_V(truncated_solve_lanes)(r, k, t, transposed, cutoff, full == 0, y, work, info);
+    *info = tla_select_int(full, tla_splat_int(0), *info);
+    return tla_select_int(full, tla_splat_int(r), rank);
+}
+
+// y has max(m, n) rows, and holds B at first and X at last. Returns the rank.
+TLA_INLINE tla_mask TLA_V(min_norm_lanes)(int m, int n, int k, const tla_vector *a, tla_real cutoff, tla_vector *y,
+                                          tla_vector *work, tla_mask *info) {
+    const int rows = tla_max(m, n), r = tla_min(m, n);
+    tla_vector *tall = TLA_V(carve_lanes)(&work, rows * r), *t = TLA_V(carve_lanes)(&work, r * r);
+    tla_vector *tau = TLA_V(carve_lanes)(&work, r), *scales = TLA_V(carve_lanes)(&work, r);
+    tla_vector *of_sides = TLA_V(carve_lanes)(&work, k);
+    const tla_vector largest = TLA_V(load_tall_lanes)(m, n, a, tall, scales), unit = TLA_V(normalizing)(largest).up;
+    TLA_V(factor_lanes)(rows, r, 0, tall, tau, 0);
+    for (int j = 0; j < r; j++) {
+        const tla_vector scale = TLA_V(ratio_of_scales)(scales[j], unit);
+        for (int i = 0; i < r; i++) t[i * r + j] = i > j ? tla_splat(0) : tla_vmul(tall[i * r + j], scale);
+    }
+
+    TLA_V(normalize_lanes)(m, k, y, of_sides);
+    for (int i = m * k; i < n * k; i++) y[i] = tla_splat(0);
+    if (m >= n) TLA_V(times_q_lanes)(rows, r, tall, tau, true, false, y, k, k);
+    const tla_mask rank = TLA_V(shortest_solve_lanes)(r, k, t, m < n, TLA_V(cutoff_for)(m, n, cutoff), y, work, info);
+    if (m < n) TLA_V(times_q_lanes)(rows, r, tall, tau, false, false, y, k, k);
+
+    *info = tla_select_int(TLA_V(is_finite)(largest), *info, tla_splat_int(1));
+    for (int col = 0; col < k; col++) {
+        const tla_bits shift = TLA_V(exponent)(of_sides[col]) - TLA_V(exponent)(unit);
+        for (int i = 0; i < n; i++)
+            y[i * k + col] = tla_select(*info != 0, tla_splat(0), TLA_V(shifted)(y[i * k + col], shift));
+    }
+    return rank;
+}

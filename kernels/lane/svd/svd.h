@@ -1,0 +1,78 @@
+// The SVD of any shape for one thread, in the order of team/svd/svd.h.
+
+// As scaling_for, but `down` turns a column that is not finite into NaNs. So no infinity ever meets a reflector.
+TLA_INLINE TLA_V(scaling) TLA_V(normalizing)(tla_vector largest) {
+    TLA_V(scaling) scaling = TLA_V(scaling_for)(TLA_V(as_bits)(largest));
+    scaling.down = tla_select(TLA_V(is_finite)(largest), scaling.down, TLA_V(nan)());
+    return scaling;
+}
+
+// Brings each column's largest entry near 1, and keeps the scales that undo that. Returns the largest entry of all.
+TLA_INLINE tla_vector TLA_V(normalize_lanes)(int rows, int cols, tla_vector *a, tla_vector *scales) {
+    tla_vector of_all = tla_splat(0);
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < cols; j++) {
+        const tla_vector largest = TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){a + j, cols}, rows);
+        const TLA_V(scaling) scaling = TLA_V(normalizing)(largest);
+        TLA_V(scale_entries)(a + j, cols, rows, scaling.down);
+        scales[j] = scaling.up;
+        of_all = TLA_V(outweigh)(of_all, largest);
+    }
+    return of_all;
+}
+
+// Copies A, or a wide one's transpose, and normalizes that. If A is not finite, the copy is zero.
+TLA_INLINE tla_vector TLA_V(load_tall_lanes)(int m, int n, const tla_vector *a, tla_vector *tall, tla_vector *scales) {
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < m; i++) {
+        TLA_UNROLL_SHAPED
+        for (int j = 0; j < n; j++) tall[m < n ? j * m + i : i * n + j] = a[i * n + j];
+    }
+    const tla_vector largest = TLA_V(normalize_lanes)(tla_max(m, n), tla_min(m, n), tall, scales);
+    TLA_V(zero_where)(TLA_V(is_finite)(largest) == 0, m * n, tall);
+    return largest;
+}
+
+// If `relative`, s is in units of the scale that this returns. It cannot overflow then.
+TLA_INLINE tla_vector TLA_V(svd_lanes)(int m, int n, const tla_vector *a, bool relative, tla_vector *s, tla_vector *u,
+                                       tla_vector *v, tla_vector *work, tla_mask *info) {
+    const int rows = tla_max(m, n), r = tla_min(m, n);
+    tla_vector *tall = TLA_V(carve_lanes)(&work, rows * r), *unwanted = TLA_V(carve_lanes)(&work, n * r);
+    tla_vector *tau = TLA_V(carve_lanes)(&work, r), *scales = TLA_V(carve_lanes)(&work, r);
+    if (u && !v) v = unwanted;  // for its signs
+    tla_vector *left = m < n ? v : u, *right = m < n ? u : v;
+
+    const tla_vector largest = TLA_V(load_tall_lanes)(m, n, a, tall, scales);
+    const tla_vector unit = TLA_V(normalizing)(largest).up;
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < r; j++) scales[j] = relative ? TLA_V(relative_scale)(scales[j], unit) : scales[j];
+    if (rows > r) TLA_V(factor_lanes)(rows, r, 0, tall, tau, 0);
+    const tla_mask rotating = TLA_V(jacobi_svd_lanes)(r, rows, tall, scales, s, left, right, work);
+    if (left && rows > r) {
+        TLA_UNROLL_SHAPED
+        for (int i = r * r; i < rows * r; i++) left[i] = tla_splat(0);
+        TLA_V(times_q_lanes)(rows, r, tall, tau, false, false, left, r, r);
+    }
+
+    const tla_mask finite = TLA_V(is_finite)(largest);
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < r; j++) {
+        s[j] = tla_select(finite, s[j], TLA_V(nan)());
+        if (!v) continue;
+        tla_vector leading = tla_splat(0);
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < n; i++) leading = TLA_V(leading)(leading, v[i * r + j]);
+        const tla_vector sign = tla_select(finite, TLA_V(sign_of)(leading), TLA_V(nan)());
+        TLA_V(scale_entries)(v + j, r, n, sign);
+        if (u) TLA_V(scale_entries)(u + j, r, m, sign);
+    }
+    *info = tla_select_int(finite & (rotating == 0), tla_splat_int(0), tla_splat_int(1));
+    return unit;
+}
+
+// A = U diag(s) V' by Jacobi's method. u and v may be null, and work holds tla_svd_work_size(m, n, TLA_SVD_JACOBI)
+// elements.
+TLA_INLINE void TLA_V(lane_svd)(int m, int n, const tla_vector *a, tla_vector *s, tla_vector *u, tla_vector *v,
+                                tla_vector *work, tla_mask *info) {
+    TLA_V(svd_lanes)(m, n, a, false, s, u, v, work, info);
+}

@@ -1,0 +1,54 @@
+// Condition estimates, by the method that lane/condition/estimate.h describes. A work-item looks after each search.
+
+// Turns a solution into the next right-hand side, and returns its norm.
+TLA_INLINE tla_real TLA(next_probe)(tla_matrix x, bool was_transposed, tla_real size) {
+    TLA_P(candidate) best = {-1, 0};
+    tla_real sum = 0;
+    for (int i = 0; i < x.rows; i++) {
+        const tla_real y = *tla_at(x, i, 0);
+        sum += tla_abs(y);
+        best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){TLA_P(magnitude)(y), i});
+        *tla_at(x, i, 0) = was_transposed ? 0 : y < 0 ? -size : size;
+    }
+    if (was_transposed && x.rows > 0) *tla_at(x, best.index, 0) = size;
+    return sum;
+}
+
+// For all of the team. A is t's triangle in the form `first`, times that in the form `second` unless that is 0.
+TLA_FUNCTION tla_real TLA(estimate_rcond)(tla_team team, tla_matrix t, int first, int second, bool failed,
+                                          tla_real norm, TLA_SPACE tla_real *work) {
+    const int n = t.rows;
+    const tla_matrix x = TLA(view)(work, n, 2);
+    const tla_real size = TLA_P(probe_size)(norm);
+    tla_real growth = 0;
+    for (int i = tla_rank(team); i < 2 * n; i += tla_size(team))
+        work[i] = tla_mul(TLA_P(first_probe)(n, i / 2, i % 2), size);
+    tla_sync();
+    TLA_ROLLED
+    for (int solve = 0; solve < TLA_ESTIMATE_SOLVES; solve++) {
+        const bool transposed = solve % 2;
+        TLA(substitute_twice)(team, t, TLA_P(form_in_turn)(first, second, transposed, 0),
+                              TLA_P(form_in_turn)(first, second, transposed, 1), x);
+        for (int search = tla_rank(team); search < 2; search += tla_size(team)) {
+            const tla_real sum = TLA(next_probe)(TLA(columns_of)(x, search, search + 1), transposed, size);
+            if (!transposed) growth = TLA_P(outweigh)(growth, sum);
+        }
+        tla_sync();
+    }
+    const TLA_P(candidate) own = {TLA_P(magnitude)(growth), 0};
+    return TLA_P(rcond_of)(n, failed, norm, TLA_P(as_vector)(TLA_P(team_best)(team, own).key));
+}
+
+TLA_INLINE tla_real TLA(lu_rcond)(tla_team team, TLA(lu) f, tla_real norm, TLA_SPACE tla_real *work) {
+    return TLA(estimate_rcond)(team, f.a, TLA_LOWER | TLA_UNIT, TLA_UPPER, TLA(lu_failed)(team, f), norm, work);
+}
+
+TLA_INLINE tla_real TLA(cho_rcond)(tla_team team, TLA(cholesky) f, tla_real norm, TLA_SPACE tla_real *work) {
+    return TLA(estimate_rcond)(team, f.l, TLA_LOWER, TLA_LOWER | TLA_TRANSPOSED, *f.info != 0, norm, work);
+}
+
+TLA_INLINE tla_real TLA(qr_rcond)(tla_team team, TLA(qr) f, TLA_SPACE tla_real *work) {
+    const tla_matrix r = TLA(rows_of)(f.a, 0, f.a.cols);
+    const tla_real norm = TLA(norm)(team, tla_formed(r, TLA_UPPER), TLA_NORM_ONE);
+    return TLA(estimate_rcond)(team, r, TLA_UPPER, 0, *f.info != 0, norm, work);
+}

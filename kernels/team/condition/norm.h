@@ -1,0 +1,52 @@
+// A matrix's norms, in the order that lane/condition/norm.h describes. A work-item keeps the totals of its columns.
+
+#define TLA_NORM_COLS 256  // whose totals local memory holds at once
+
+// The total of the tile from row `top` on, in the TLA_WIDTH columns from `col` on. The kind is a constant.
+TLA_INLINE tla_vector TLA(tile_total)(const tla_operand *a, int top, int col, const int kind, tla_real unit) {
+    const bool transposed = (a->form & TLA_TRANSPOSED) != 0;
+    tla_vector total = tla_splat(0), square[TLA_WIDTH];
+    for (int row = top; row < tla_min(top + TLA_SUM_TILE, TLA(height)(a)); row += TLA_WIDTH) {
+        TLA(fetch_square)(a, transposed ? col : row, transposed ? row : col, square);
+        if (transposed) TLA_V(transpose)(square);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_WIDTH; i++) total = TLA_V(add_entry)(kind, total, square[i], tla_splat(unit));
+    }
+    return total;
+}
+
+TLA_INLINE tla_real TLA(norm_pass)(tla_team team, const tla_operand *a, int kind, tla_real unit) {
+    const int start = tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
+    TLA_LOCAL tla_real *totals = TLA_P(take)(&team, TLA_NORM_COLS);
+    tla_real norm = 0;
+    for (int first = 0; first < TLA(breadth)(a); first += TLA_NORM_COLS) {
+        const int cols = tla_min(TLA_NORM_COLS, TLA(breadth)(a) - first);
+        for (int col = start; col < cols; col += step) TLA_L(store)(totals + col, tla_splat(0));
+        for (int top = 0; top < TLA(height)(a); top += TLA_SUM_TILE)
+            for (int col = start; col < cols; col += step) {
+                const tla_vector tile = kind == TLA_NORM_MAX ? TLA(tile_total)(a, top, first + col, TLA_NORM_MAX, unit)
+                                        : kind == TLA_NORM_FROBENIUS
+                                            ? TLA(tile_total)(a, top, first + col, TLA_NORM_FROBENIUS, unit)
+                                            : TLA(tile_total)(a, top, first + col, TLA_NORM_ONE, unit);
+                TLA_L(store)(totals + col, TLA_V(add_tile)(kind, TLA_L(load)(totals + col), tile));
+            }
+        tla_sync();
+        for (int col = 0; col < cols; col++) norm = TLA_P(add_total)(kind, norm, totals[col]);
+        tla_sync();
+    }
+    return norm;
+}
+
+// For all of the team.
+TLA_FUNCTION tla_real TLA(norm)(tla_team team, tla_operand a, int kind) {
+    if (kind == TLA_NORM_INF) a = TLA(transposed)(a);
+    const int passes = kind == TLA_NORM_FROBENIUS ? 2 : 1;
+    TLA_P(scaling) scaling = {1, 1};
+    tla_real norm = 0;
+    TLA_ROLLED
+    for (int pass = 1; pass <= passes; pass++) {
+        scaling = TLA_P(scaling_for)(TLA_P(as_bits)(norm));
+        norm = TLA(norm_pass)(team, &a, pass < passes ? TLA_NORM_MAX : kind, scaling.down);
+    }
+    return kind == TLA_NORM_FROBENIUS ? tla_mul(tla_sqrt(norm), scaling.up) : norm;
+}

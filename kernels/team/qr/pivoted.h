@@ -1,0 +1,202 @@
+// AP = QR, where each step takes the column with the largest remaining norm. The columns are balanced and lifted first,
+// and R is scaled back last. For each column, with x below its head:
+//
+//   1. Sum again the squares that cancellation has spoilt, and swap the largest column in.
+//   2. Sum x's products with the later columns, and find the reflector, whose v is (1, ratio x).
+//   3. Each later column c is to lose wv, where w = tau (its head + ratio x'c). Only its head does so at once, and is
+//      taken out of its squares.
+//
+// After a panel of steps, one product makes the changes that were put off. Until then, whatever reads a column corrects
+// it for those.
+
+typedef struct {
+    tla_matrix a;
+    tla_matrix state;  // the next four, which are swapped along with a's columns
+    TLA_SPACE tla_real *largest, *squares, *summed;
+    tla_matrix weights;  // the w of each step in the panel so far
+    TLA_SPACE tla_real *sums, *tile_sums;
+} TLA(pivoting);
+
+TLA_INLINE TLA(pivoting) TLA(pivoting_of)(TLA(qr) f) {
+    const tla_matrix all = TLA(view)(f.work, 5 + TLA_PIVOTED_PANEL, f.a.cols), state = TLA(rows_of)(all, 2, all.rows);
+    const TLA(pivoting) p = {f.a,
+                             state,
+                             tla_at(state, 0, 0),
+                             tla_at(state, 1, 0),
+                             tla_at(state, 2, 0),
+                             TLA(rows_of)(state, 3, 3),
+                             tla_at(all, 0, 0),
+                             tla_at(all, 1, 0)};
+    return p;
+}
+
+// Some entries of a row as they will be once the panel before step j has been applied.
+TLA_INLINE tla_vector TLA(up_to_date)(const TLA(pivoting) *p, int j, int row, int col) {
+    const int count = p->a.cols - col;
+    const TLA_SPACE tla_real *v = tla_at(p->a, row, j - p->weights.rows);
+    tla_vector x = tla_load_lanes(tla_at(p->a, row, col), 0, count);
+    for (int l = 0; l < p->weights.rows; l++)
+        x = tla_vfma(-tla_splat(v[l]), tla_load_lanes(tla_at(p->weights, l, col), 0, count), x);
+    return x;
+}
+
+TLA_INLINE tla_vector TLA(remaining_squares)(const TLA(pivoting) *p, int j, int col) {
+    tla_vector total = tla_splat(0);
+    for (int row = j; row < p->a.rows;) {
+        tla_vector sum = tla_splat(0);
+        for (const int end = TLA(tile_end)(0, row, p->a.rows); row < end; row++) {
+            const tla_vector x = TLA(up_to_date)(p, j, row, col);
+            sum = tla_vfma(x, x, sum);
+        }
+        total += sum;
+    }
+    return total;
+}
+
+TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) {
+    TLA_P(search) search = TLA_P(new_search)();
+    for (int col = j + tla_rank(team) * TLA_WIDTH; col < p->a.cols; col += tla_size(team) * TLA_WIDTH) {
+        const int count = p->a.cols - col;
+        const tla_vector summed = tla_load_lanes(p->summed + col, 0, count);
+        tla_vector squares = tla_load_lanes(p->squares + col, 0, count);
+        const tla_mask spoilt = TLA_V(is_spoilt)(squares, summed);
+        if (TLA_V(any)(spoilt)) {
+            squares = tla_select(spoilt, TLA(remaining_squares)(p, j, col), squares);
+            tla_store_lanes(p->squares + col, 0, count, squares);
+            tla_store_lanes(p->summed + col, 0, count, tla_select(spoilt, squares, summed));
+        }
+        const tla_bits key = TLA_V(pivot_key)(squares, tla_load_lanes(p->largest + col, 0, count));
+        TLA_P(consider)(&search, tla_lanes() < count, TLA_V(as_vector)(key), tla_lanes() + col);
+    }
+    return TLA_P(team_best)(team, TLA_P(best_lane)(search)).index;
+}
+
+// Swaps the pivot's column into place j, and brings it up to date.
+TLA_INLINE void TLA(take_column)(tla_team team, const TLA(pivoting) *p, int j, int pivot, TLA_SPACE int *order) {
+    const int pending = p->weights.rows;
+    for (int row = tla_rank(team); row < p->a.rows; row += tla_size(team)) {
+        TLA_SPACE tla_real *entries = tla_at(p->a, row, 0);
+        tla_real x = entries[pivot];
+        for (int l = 0; l < (row < j ? 0 : pending); l++)
+            x = tla_fma(-entries[j - pending + l], *tla_at(p->weights, l, pivot), x);
+        entries[pivot] = entries[j];
+        entries[j] = x;
+    }
+    tla_sync();
+    for (int row = tla_rank(team); row < 3 + pending; row += tla_size(team)) {
+        const tla_real kept = *tla_at(p->state, row, j);
+        *tla_at(p->state, row, j) = *tla_at(p->state, row, pivot);
+        *tla_at(p->state, row, pivot) = kept;
+    }
+    if (tla_rank(team) == 0) {
+        const int kept = order[j];
+        order[j] = order[pivot];
+        order[pivot] = kept;
+    }
+    tla_sync();
+}
+
+// Continues the tile's sums over a few rows, whose number is a constant. Each work-item keeps to its columns.
+TLA_INLINE void TLA(add_band)(tla_team team, const TLA(pivoting) *p, int j, int top, const int rows) {
+    const tla_matrix a = p->a;
+    TLA_SPACE tla_real *sums = p->tile_sums;
+    const int step = tla_size(team) * TLA_WIDTH;
+    tla_vector x[TLA_BAND];
+    TLA_UNROLL
+    for (int i = 0; i < TLA_BAND; i++) x[i] = tla_splat(i < rows ? *tla_at(a, top + i, j) : 0);
+    int col = j - p->weights.rows + tla_rank(team) * TLA_WIDTH;
+    for (; col + TLA_WIDTH <= a.cols; col += step) {
+        tla_vector sum = tla_load(sums + col);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_BAND; i++)
+            if (i < rows) sum = tla_vfma(x[i], tla_load(tla_at(a, top + i, 0) + col), sum);
+        tla_store(sums + col, sum);
+    }
+    if (TLA_WIDTH == 1 || col >= a.cols) return;
+    tla_vector sum = tla_load_lanes(sums + col, 0, a.cols - col);
+    TLA_UNROLL
+    for (int i = 0; i < TLA_BAND; i++)
+        if (i < rows) sum = tla_vfma(x[i], tla_load_lanes(tla_at(a, top + i, col), 0, a.cols - col), sum);
+    tla_store_lanes(sums + col, 0, a.cols - col, sum);
+}
+
+// x's products with the panel's reflectors, with itself, and with the later columns as they are stored.
+TLA_INLINE void TLA(sum_products)(tla_team team, const TLA(pivoting) *p, int j) {
+    const int n = p->a.cols, start = j - p->weights.rows + tla_rank(team), step = tla_size(team);
+    for (int col = start; col < n; col += step) p->sums[col] = p->tile_sums[col] = 0;
+    for (int row = j + 1; row < p->a.rows;) {
+        const int end = TLA(tile_end)(0, row, p->a.rows);
+        for (; (end - row) % TLA_BAND; row++) TLA(add_band)(team, p, j, row, 1);
+        for (; row < end; row += TLA_BAND) TLA(add_band)(team, p, j, row, TLA_BAND);
+        for (int col = start; col < n; col += step) {
+            p->sums[col] += p->tile_sums[col];
+            p->tile_sums[col] = 0;
+        }
+    }
+    tla_sync();
+}
+
+// Step 3, which also puts beta and v in column j.
+TLA_INLINE void TLA(reflect_heads)(tla_team team, const TLA(pivoting) *p, int j, TLA_P(reflector) h) {
+    const int pending = p->weights.rows;
+    for (int col = j + 1 + tla_rank(team) * TLA_WIDTH; col < p->a.cols; col += tla_size(team) * TLA_WIDTH) {
+        const int count = p->a.cols - col;
+        const tla_vector head = TLA(up_to_date)(p, j, j, col);
+        tla_vector sum = tla_load_lanes(p->sums + col, 0, count);
+        for (int l = 0; l < pending; l++)
+            sum = tla_vfma(-tla_splat(p->sums[j - pending + l]), tla_load_lanes(tla_at(p->weights, l, col), 0, count),
+                           sum);
+        const tla_vector w = tla_vmul(tla_splat(h.tau), tla_vfma(tla_splat(h.ratio), sum, head));
+        const tla_vector r = tla_vfma(tla_splat(-1), w, head);
+        tla_store_lanes(tla_at(p->weights, pending, col), 0, count, w);
+        tla_store_lanes(tla_at(p->a, j, col), 0, count, r);
+        tla_store_lanes(p->squares + col, 0, count, tla_vfma(-r, r, tla_load_lanes(p->squares + col, 0, count)));
+    }
+    for (int row = j + tla_rank(team); row < p->a.rows; row += tla_size(team))
+        *tla_at(p->a, row, j) = row == j ? h.beta : tla_mul(*tla_at(p->a, row, j), h.ratio);
+    tla_sync();
+}
+
+// Lifts the balanced columns, or takes that back in R.
+TLA_INLINE void TLA(lift_columns)(tla_team team, const TLA(pivoting) *p, bool back) {
+    for (int col = tla_rank(team); col < p->a.cols; col += tla_size(team)) {
+        const TLA_P(bits) lift = TLA_P(lift_of)(p->largest[col]);
+        p->sums[col] = TLA_P(power_of_two)(back ? -lift : lift);
+    }
+    tla_sync();
+    const tla_spread s = tla_spread_over(team, p->a.cols, 1);
+    for (int row = s.row; row < (back ? tla_min(p->a.rows, p->a.cols) : p->a.rows); row += s.row_step)
+        for (int col = (back ? row : 0) + s.col; col < p->a.cols; col += s.col_step)
+            *tla_at(p->a, row, col) = tla_mul(*tla_at(p->a, row, col), p->sums[col]);
+    tla_sync();
+}
+
+// f.work holds tla_qr_pivoted_work_size(n) elements.
+TLA_FUNCTION void TLA(qr_pivoted)(tla_team team, TLA(qr) f, TLA_SPACE int *order, tla_matrix a) {
+    const int m = a.rows, n = a.cols, panel = n > TLA_LANE_MAX_N ? TLA_PIVOTED_PANEL : 1;
+    TLA(pivoting) p = TLA(pivoting_of)(f);
+    TLA(bring)(team, a, f.a);
+    TLA(balance)(team, f.a, p.largest);
+    for (int col = tla_rank(team); col < n; col += tla_size(team)) {
+        order[col] = col;
+        p.squares[col] = 0;  // which counts as spoilt
+        p.summed[col] = 1;
+    }
+    TLA(lift_columns)(team, &p, false);
+    for (int j = 0; j < tla_min(m, n); j++) {
+        p.weights.rows = j % panel;
+        TLA(take_column)(team, &p, j, TLA(choose_column)(team, &p, j), order);
+        const tla_real head = *tla_at(f.a, j, j);
+        TLA(sum_products)(team, &p, j);
+        const TLA_P(reflector) h = TLA_P(lifted_reflector)(head, p.sums[j]);
+        if (tla_rank(team) == 0) f.tau[j] = h.tau;
+        TLA(reflect_heads)(team, &p, j, h);
+
+        const int done = j + 1, below = done % panel ? 0 : m - done, right = done % panel ? 0 : n - done;
+        TLA(product)(team, tla_block(f.a, done, done, below, right),
+                     tla_plain(tla_block(f.a, done, j - j % panel, below, panel)),
+                     tla_plain(tla_block(p.weights, 0, done, panel, right)), TLA_SUBTRACT);
+    }
+    TLA(lift_columns)(team, &p, true);
+    TLA(report)(team, f.info, TLA(check_columns)(team, f.a, p.largest, true));
+}

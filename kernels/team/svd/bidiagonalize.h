@@ -1,0 +1,114 @@
+// Householder reduction of a square matrix to upper bidiagonal form, Q'AP = B. A reflector from the left changes A by
+// -uy', where y = tau A'u, and one from the right by -xv', where x = tau Av. For each column:
+//
+//   1. Turn it into u. Its products with the later columns are known already, and give y.
+//   2. Bring its row up to date, and turn that into v.
+//   3. Pass over the rest of A once. A row's product with v gives its entry of x, and so its entry of the next column.
+//      While it is still in the cache, the row then adds to that column's products.
+//
+// After a panel, one product applies all its pairs (u, y) and (x, v). Until then, whatever reads A corrects it for
+// those.
+//
+// Rows and vectors are padded with zeros to a multiple of TLA_DOT_LANES. Column j ends as u, and row j as v.
+
+typedef struct {
+    int n;
+    tla_matrix a;
+    tla_matrix left, right;  // each pair of the panel has a row in both
+    TLA_SPACE tla_real *diagonal, *off_diagonal, *left_tau, *right_tau;
+    TLA_SPACE tla_real *column, *below, *sums;  // the next column; its part below the head; that part's products
+    TLA_SPACE tla_real *row, *overlaps;         // scratch
+} TLA(bidiagonal);
+
+// Makes v, from column `first` on, for the entries from `head` on. The matrix is scaled near 1.
+TLA_FUNCTION TLA_P(reflector) TLA(reflect_entries)(tla_team team, const TLA_SPACE tla_real *entries, int first,
+                                                   int head, int end, TLA_SPACE tla_real *v) {
+    const int start = first + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
+    for (int col = start; col < end; col += step)
+        tla_store(v + col, tla_select(tla_lanes() + col > head, tla_load(entries + col), tla_splat(0)));
+    tla_sync();
+    const tla_real tiny = tla_mul(TLA_EPSILON, TLA_EPSILON);
+    const TLA_P(reflector) h =
+        TLA_P(unscaled_reflector)(entries[head], TLA(dot)(team, v, v, first, end), tla_mul(tiny, tiny));
+    for (int col = start; col < end; col += step)
+        tla_store(v + col,
+                  tla_select(tla_lanes() + col == head, tla_splat(1), tla_vmul(tla_load(v + col), tla_splat(h.ratio))));
+    tla_sync();
+    return h;
+}
+
+// Steps 1 and 2, after so many pairs. Returns v's tau.
+TLA_INLINE tla_real TLA(reflect_both_ways)(tla_team team, const TLA(bidiagonal) *b, int j, int pairs) {
+    const int first = j - j % TLA_DOT_LANES, end = b->a.cols;
+    const int start = first + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
+    TLA_SPACE tla_real *u = tla_at(b->left, pairs, 0), *y = tla_at(b->right, pairs, 0),
+                       *v = tla_at(b->right, pairs + 1, 0);
+    const TLA_P(reflector) h = TLA(reflect_entries)(team, b->column, first, j, end, u);
+    for (int col = start; col < end; col += step) tla_store(b->row + col, tla_load(tla_at(b->a, j, col)));
+    TLA(subtract_rows)(team, b->row, TLA(rows_of)(b->right, 0, pairs), first, tla_at(b->left, 0, j), b->left.stride);
+    for (int col = start; col < end; col += step) {
+        const tla_vector head = tla_load(b->row + col),
+                         product = tla_vfma(tla_splat(h.ratio), tla_load(b->sums + col), head);
+        const tla_vector change = tla_select(tla_lanes() + col > j, tla_vmul(tla_splat(h.tau), product), tla_splat(0));
+        tla_store(y + col, change);
+        tla_store(b->row + col, tla_vfma(tla_splat(-1), change, head));
+    }
+    tla_sync();
+    const TLA_P(reflector) g = TLA(reflect_entries)(team, b->row, first, j + 1, end, v);
+    for (int i = j + 1 + tla_rank(team); i < b->n; i += tla_size(team)) {
+        *tla_at(b->a, i, j) = u[i];
+        *tla_at(b->a, j, i) = v[i];
+    }
+    if (tla_rank(team) == 0) {
+        b->diagonal[j] = h.beta;
+        b->off_diagonal[j] = g.beta;
+        b->left_tau[j] = h.tau;
+        b->right_tau[j] = g.tau;
+    }
+    tla_sync();
+    return g.tau;
+}
+
+// Step 3, for column `next`, where the pair (x, v) comes after so many others.
+TLA_FUNCTION void TLA(advance_column)(tla_team team, const TLA(bidiagonal) *b, int next, int pairs, tla_real tau) {
+    const int first = next - next % TLA_DOT_LANES;
+    const tla_matrix left = TLA(rows_of)(b->left, 0, pairs), right = TLA(rows_of)(b->right, 0, pairs);
+    TLA_SPACE tla_real *x = tla_at(left, pairs, 0), *v = tla_at(right, pairs, 0), *dots = b->row;
+    for (int i = first + tla_rank(team); i < b->a.cols; i += tla_size(team))
+        x[i] = b->column[i] = b->below[i] = b->sums[i] = 0;
+    TLA(row_dots)(team, b->overlaps, right, first, false, v);
+    tla_sync();
+    TLA(subtract_rows)(team, x, left, first, b->overlaps, 1);
+    TLA(subtract_rows)(team, b->column, left, first, tla_at(right, 0, next), right.stride);
+    tla_sync();
+    for (int top = next; top < b->n; top += TLA_REREAD_ROWS) {
+        const tla_matrix some = TLA(rows_of)(b->a, top, tla_min(top + TLA_REREAD_ROWS, b->n));
+        TLA(row_dots)(team, dots + top, some, first, false, v);
+        for (int i = top + tla_rank(team); i < top + some.rows; i += tla_size(team)) {
+            x[i] = tla_mul(tau, dots[i] + x[i]);
+            b->column[i] = tla_fma(-1, x[i], *tla_at(b->a, i, next) + b->column[i]);
+            b->below[i] = i > next ? b->column[i] : 0;
+            dots[i] = -b->below[i];
+        }
+        tla_sync();
+        TLA(subtract_rows)(team, b->sums, some, first, dots + top, 1);
+    }
+    TLA(row_dots)(team, b->overlaps, TLA(rows_of)(left, 0, pairs + 1), first, false, b->below);
+    TLA(subtract_rows)(team, b->sums, TLA(rows_of)(right, 0, pairs + 1), first, b->overlaps, 1);
+    tla_sync();
+}
+
+// All but `a` must be zero at first, so that the first column is reached like any other.
+TLA_FUNCTION void TLA(bidiagonalize)(tla_team team, const TLA(bidiagonal) *b) {
+    TLA(advance_column)(team, b, 0, 0, 0);
+    for (int j = 0; j + 1 < b->n; j++) {
+        const int pairs = 2 * (j % TLA_BIDIAGONAL_PANEL), next = j + 1;
+        TLA(advance_column)(team, b, next, pairs + 1, TLA(reflect_both_ways)(team, b, j, pairs));
+        const int rest = next % TLA_BIDIAGONAL_PANEL ? 0 : b->n - next;
+        TLA(product)(team, tla_block(b->a, next, next, rest, rest),
+                     tla_formed(TLA(columns_of)(b->left, next, next + rest), TLA_TRANSPOSED),
+                     tla_plain(TLA(columns_of)(b->right, next, next + rest)), TLA_SUBTRACT);
+    }
+    if (tla_rank(team) == 0 && b->n > 0) b->diagonal[b->n - 1] = b->column[b->n - 1];
+    tla_sync();
+}

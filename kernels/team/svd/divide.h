@@ -1,0 +1,145 @@
+// The SVD of a square matrix at LAPACK's cost: T = QBP' with B bidiagonal, B = X diag(s) Y', U = QX and V = PY.
+//
+//   1. Copy T with one scale for all columns, and reduce it to B.
+//   2. Give B a last column of zeros. Cut it into leaves of one or two columns, and solve those.
+//   3. Merge neighbouring blocks, level by level, until one is left.
+//   4. Sort the singular values, and apply Q and P to their vectors.
+//
+// The work array starts as the eigensolver's for n + 1 columns, whose levels count from leaves of twice the size. Two
+// squares for the left vectors follow, then these rows, and then T.
+#ifndef TEAMLA_TEAM_SVD_DIVIDE_H
+#define TEAMLA_TEAM_SVD_DIVIDE_H
+enum { TLA_LEAF_LEVEL = -1 };
+enum {
+    TLA_OWN_RIGHT_TAU,
+    TLA_OWN_COLUMN,
+    TLA_OWN_BELOW,
+    TLA_OWN_SUMS,
+    TLA_OWN_COUNTS,
+    TLA_OWN_MATRIX = TLA_OWN_COUNTS + 4
+};
+#endif
+
+TLA_INLINE int TLA(first_own_row)(TLA(division) d) {
+    return TLA_ROW_MATRIX + tla_round_up(d.n, TLA_DOT_LANES) + 4 * d.n;
+}
+
+TLA_INLINE TLA(halving) TLA(halving_of)(const TLA(square_svd) *p) {
+    TLA(halving) h;
+    h.right = h.left = TLA(division_of)(p->t.cols + 1, TLA(none)(), p->work);
+    const TLA(division) d = h.right;
+    if (p->v.rows > 0) h.right.v = TLA(work_rows)(d, TLA_ROW_MATRIX, d.n, d.n);
+    if (p->u.rows > 0) h.left.v = TLA(square)(d, 2);
+    h.left.work = TLA(reals_in)(d, 2 * d.n);
+    h.joints = TLA(reals_in)(d, TLA_ROW_OLD_DIAGONAL);
+    h.shrinks = TLA(reals_in)(d, TLA_ROW_DOTS);
+    h.counts = (TLA_SPACE TLA(deflation) *)TLA(integers_in)(d, TLA(first_own_row)(d) + TLA_OWN_COUNTS);
+    return h;
+}
+
+TLA_INLINE TLA(bidiagonal) TLA(bidiagonal_of)(TLA(division) d) {
+    const int own = TLA(first_own_row)(d), pairs = 2 * TLA_BIDIAGONAL_PANEL,
+              padded = tla_round_up(d.n - 1, TLA_DOT_LANES);
+    TLA(bidiagonal) b;
+    b.n = d.n - 1;
+    b.a = TLA(work_rows)(d, own + TLA_OWN_MATRIX, b.n, padded);
+    b.left = TLA(work_rows)(d, TLA_ROW_PAIRS, pairs, padded);
+    b.right = TLA(work_rows)(d, TLA_ROW_PAIRS + pairs, pairs, padded);
+    b.diagonal = TLA(reals_in)(d, TLA_ROW_DIAGONAL);
+    b.off_diagonal = TLA(reals_in)(d, TLA_ROW_OFF_DIAGONAL);
+    b.left_tau = TLA(reals_in)(d, TLA_ROW_TAU);
+    b.right_tau = TLA(reals_in)(d, own + TLA_OWN_RIGHT_TAU);
+    b.column = TLA(reals_in)(d, own + TLA_OWN_COLUMN);
+    b.below = TLA(reals_in)(d, own + TLA_OWN_BELOW);
+    b.sums = TLA(reals_in)(d, own + TLA_OWN_SUMS);
+    b.row = TLA(reals_in)(d, TLA_ROW_DOTS);
+    b.overlaps = TLA(reals_in)(d, TLA_ROW_OVERLAPS);
+    return b;
+}
+
+// Step 1. Returns the scale.
+TLA_INLINE tla_real TLA(reduce_to_bidiagonal)(tla_team team, const TLA(square_svd) *p, TLA(division) d) {
+    const TLA(bidiagonal) b = TLA(bidiagonal_of)(d);
+    tla_real unit = 0;
+    for (int j = 0; j < b.n; j++) unit = TLA_P(outweigh)(unit, p->scales[j]);
+    TLA(fill)(team, TLA(work_rows)(d, 0, TLA_ROW_OLD_DIAGONAL, tla_round_up(d.n, TLA_DOT_LANES)), 0, 0);
+    for (int j = tla_rank(team); j < b.n; j += tla_size(team))
+        p->scales[j] = TLA_P(ratio_of_scales)(p->scales[j], unit);
+    TLA(spell_out)(team, p->t, b.a);
+    TLA(scale_columns)(team, TLA(columns_of)(b.a, 0, b.n), p->scales);
+    TLA(bidiagonalize)(team, &b);
+    return unit;
+}
+
+// A leaf's vectors are a plane rotation, or its corner.
+TLA_INLINE void TLA(write_leaf)(tla_matrix q, tla_real cosine, tla_real sine) {
+    for (int i = 0; i < q.rows; i++)
+        for (int j = 0; j < q.cols; j++) *tla_at(q, i, j) = i == j || q.rows == 1 ? cosine : i < j ? sine : -sine;
+}
+
+TLA_INLINE void TLA(solve_singular_leaves)(tla_team team, const TLA(halving) *h) {
+    const int leaves = TLA(blocks_after)(h->right, TLA_LEAF_LEVEL);
+    TLA_SPACE tla_real *values = TLA(reals_in)(h->right, TLA_ROW_DIAGONAL);
+    TLA(normalize_tridiagonal)(team, h->right);
+    for (int leaf = tla_rank(team); leaf < leaves; leaf += tla_size(team)) {
+        const int from = TLA(cut)(h->right, leaf, leaves), to = TLA(cut)(h->right, leaf + 1, leaves);
+        const tla_real x = values[from], y = TLA(reals_in)(h->right, TLA_ROW_OFF_DIAGONAL)[from];
+        const tla_real length = tla_sqrt(tla_fma(x, x, tla_mul(y, y)));
+        const bool turns = to - from == 2 && length > tla_mul(TLA_EPSILON, TLA_EPSILON);
+        h->joints[to - 1] = values[to - 1];
+        values[to - 1] = 0;
+        values[from] = turns ? length : 0;
+        TLA(write_leaf)(TLA(vectors_of)(h->right, TLA_LEAF_LEVEL, from, to), turns ? x / length : 1,
+                        turns ? y / length : 0);
+        if (h->left.v.data) TLA(write_leaf)(TLA(vectors_of)(h->left, TLA_LEAF_LEVEL, from, to), 1, 0);
+        for (int i = from; i < to; i++) TLA(integers_in)(h->right, TLA_ROW_UNCONVERGED)[i] = 0;
+    }
+    tla_sync();
+}
+
+// Step 4, for one side. The reflectors go block by block, from the last to the first.
+TLA_INLINE void TLA(deliver_side)(tla_team team, const TLA(halving) *h, bool left, tla_matrix to) {
+    const TLA(bidiagonal) b = TLA(bidiagonal_of)(h->right);
+    const tla_matrix z = TLA(vectors_after)(left ? h->left : h->right, tla_merge_levels(h->right.n));
+    const tla_operand sorted = TLA(picked)(tla_formed(TLA(columns_of)(z, 0, b.n), TLA_TRANSPOSED),
+                                           TLA(integers_in)(h->right, TLA_ROW_ORDER), b.n);
+    TLA(spell_out)(team, sorted, to);
+    const int skipped = left ? 0 : 1, count = to.rows - 1 - skipped, blocks = tla_ceil_div(count, TLA_QR_BLOCK);
+    for (int done = 0; done < blocks; done++) {
+        const int j = (blocks - 1 - done) * TLA_QR_BLOCK, some = tla_min(TLA_QR_BLOCK, count - j),
+                  length = b.n - j - skipped;
+        const tla_matrix reflectors = tla_block(b.a, j, j + skipped, left ? length : some, left ? some : length);
+        TLA(apply_reflectors)(team, reflectors, !left, (left ? b.left_tau : b.right_tau) + j, false,
+                              TLA(rows_of)(to, j + skipped, b.n));
+    }
+}
+
+// Returns whether it converged.
+TLA_FUNCTION bool TLA(bidiagonal_svd)(tla_team team, TLA(square_svd) p) {
+    const int n = p.t.cols;
+    const TLA(halving) h = TLA(halving_of)(&p);
+    const TLA(division) d = h.right;
+    const tla_real unit = TLA(reduce_to_bidiagonal)(team, &p, d);
+    TLA(solve_singular_leaves)(team, &h);
+    for (int level = TLA_LEAF_LEVEL; level < tla_merge_levels(d.n); level++) {
+        const int merges = TLA(blocks_after)(d, level + 1);
+        const tla_squad squad = tla_squad_of(team, TLA(squads_for)(team, merges, tla_ceil_div(d.n, merges)));
+        for (int first = 0; first < merges; first += squad.count)
+            TLA(merge_singular)(squad.own, &h, level, first + squad.index);
+    }
+
+    const TLA_SPACE tla_real *values = TLA(reals_in)(d, TLA_ROW_DIAGONAL);
+    TLA_SPACE tla_real *keys = TLA(reals_in)(d, TLA_ROW_Z);
+    TLA_SPACE int *order = TLA(integers_in)(d, TLA_ROW_ORDER);
+    for (int i = tla_rank(team); i < n; i += tla_size(team)) keys[i] = -values[i];
+    tla_sync();
+    TLA(sort_indices)(team, keys, n, order);
+    bool unconverged = false;
+    for (int i = tla_rank(team); i < n; i += tla_size(team)) {
+        p.s[i] = tla_mul(tla_mul(values[order[i]], TLA(reals_in)(d, TLA_ROW_SCALES)[TLA_TRIDIAGONAL_UP]), unit);
+        unconverged |= TLA(integers_in)(d, TLA_ROW_UNCONVERGED)[i] != 0;
+    }
+    TLA_ROLLED
+    for (int left = 0; left < 2; left++) TLA(deliver_side)(team, &h, left, left ? p.u : p.v);
+    return !TLA_P(team_any)(team, unconverged);
+}

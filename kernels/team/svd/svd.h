@@ -1,0 +1,92 @@
+// A = U diag(s) V' for any shape.
+//
+//   1. Copy A, or a wide one's transpose, and scale each column by a power of two.
+//   2. If that is not square, factor it as QR.
+//   3. Decompose the square matrix by either method.
+//   4. Apply Q to the left vectors, and sign the columns.
+
+// Brings each column's largest entry near 1, and keeps the scales that undo that. Returns the largest entry of all.
+TLA_FUNCTION tla_real TLA(normalize_columns)(tla_team team, tla_matrix a, TLA_SPACE tla_real *scales) {
+    TLA_LOCAL tla_real *largest = TLA_P(take)(&team, tla_min(a.cols, TLA_BALANCED_COLS));
+    tla_real of_all = 0;
+    for (int first = 0; first < a.cols; first += TLA_BALANCED_COLS) {
+        const tla_matrix strip = TLA(strip_from)(a, first);
+        TLA(find_largest)(team, strip, largest);
+        for (int col = 0; col < strip.cols; col++) of_all = TLA_P(outweigh)(of_all, largest[col]);
+        for (int col = tla_rank(team); col < strip.cols; col += tla_size(team))
+            scales[first + col] = TLA_P(normalizing)(largest[col]).down;
+        tla_sync();
+        TLA(scale_columns)(team, strip, scales + first);
+        for (int col = tla_rank(team); col < strip.cols; col += tla_size(team))
+            scales[first + col] = TLA_P(normalizing)(largest[col]).up;
+        tla_sync();
+    }
+    return of_all;
+}
+
+// A's tall copy, which step 2 factors in place.
+typedef struct {
+    TLA(qr) f;
+    TLA_SPACE tla_real *scales;
+    tla_real unit;  // the largest of those
+    bool finite;    // if not, the copy is zero
+} TLA(tall_copy);
+
+// Step 1, with the next of the scratch.
+TLA_INLINE TLA(tall_copy) TLA(load_tall)(tla_team team, tla_matrix a, TLA_SPACE tla_real **work) {
+    const int r = tla_min(a.rows, a.cols);
+    const tla_matrix copy = TLA(carve)(work, tla_max(a.rows, a.cols), r);
+    TLA_SPACE tla_real *tau = TLA(carve)(work, 2, r).data, *scales = tau + r;
+    TLA(spell_out)(team, tla_formed(a, a.rows < a.cols ? TLA_TRANSPOSED : 0), copy);
+    const tla_real largest = TLA(normalize_columns)(team, copy, scales);
+    const TLA(tall_copy) tall = {
+        {copy, tau, 0, 0}, scales, TLA_P(normalizing)(largest).up, TLA_P(is_finite)(largest) != 0};
+    TLA(fill)(team, TLA(only_if)(!tall.finite, copy), 0, 0);
+    return tall;
+}
+
+// Signs the columns of V as the eigensolvers do, and those of U alike. `signs` is scratch.
+TLA_INLINE void TLA(sign_columns)(tla_team team, bool finite, tla_matrix u, tla_matrix v, TLA_SPACE tla_real *signs) {
+    for (int col = tla_rank(team) * TLA_WIDTH; col < v.cols; col += tla_size(team) * TLA_WIDTH) {
+        tla_vector leading = tla_splat(0);
+        for (int row = 0; row < v.rows; row++)
+            leading = TLA_V(leading)(leading, tla_load_lanes(tla_at(v, row, col), 0, v.cols - col));
+        tla_store_lanes(signs + col, 0, v.cols - col, finite ? TLA_V(sign_of)(leading) : TLA_V(nan)());
+    }
+    tla_sync();
+    TLA(scale_columns)(team, v, signs);
+    TLA(scale_columns)(team, u, signs);
+}
+
+// If `relative`, s is in units of the scale that this returns. It cannot overflow then.
+TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, bool relative, tla_matrix s, tla_matrix u, tla_matrix v,
+                               TLA_SPACE tla_real *work, TLA_SPACE int *info, int method) {
+    const bool wide = a.rows < a.cols, square = a.rows == a.cols;
+    const int r = tla_min(a.rows, a.cols);
+    const TLA(tall_copy) tall = TLA(load_tall)(team, a, &work);
+    const tla_matrix unwanted = TLA(carve)(&work, a.cols, r);
+    TLA_SPACE tla_real *values = TLA(carve)(&work, 1, r).data;
+    if (u.data && !v.data) v = unwanted;  // for its signs
+    for (int j = tla_rank(team); j < r && relative; j += tla_size(team))
+        tall.scales[j] = TLA_P(relative_scale)(tall.scales[j], tall.unit);
+    tla_sync();
+    TLA(qr_columns)(team, tall.f, 0, square ? 0 : r);
+
+    const tla_matrix left = wide ? v : u, top = TLA(strided_view)(left.data, left.cols, left.cols, left.stride);
+    const TLA(square_svd) p = {tla_formed(TLA(rows_of)(tall.f.a, 0, r), square ? 0 : TLA_UPPER),
+                               tall.f.a.rows,
+                               tall.scales,
+                               values,
+                               top,
+                               wide ? u : v,
+                               work};
+    bool converged = true;
+    if (r > 0) converged = TLA_IS_JACOBI(r, method) ? TLA(jacobi_svd)(team, p) : TLA(bidiagonal_svd)(team, p);
+
+    TLA(fill)(team, TLA(rows_of)(left, top.rows, left.rows), 0, 0);
+    TLA(times_q)(team, tall.f, false, false, TLA(only_if)(!square, left));
+    for (int j = tla_rank(team); j < r; j += tla_size(team)) *tla_at(s, j, 0) = tall.finite ? values[j] : TLA_P(nan)();
+    TLA(sign_columns)(team, tall.finite, u, v, tall.scales);
+    TLA(report)(team, info, !tall.finite || !converged);
+    return tall.unit;
+}
