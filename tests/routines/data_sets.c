@@ -57,6 +57,85 @@ static void symmetric_matrices(tla_context *ctx, tla_type type) {
     }
 }
 
+// Those beyond float's range are brought into it.
+static tla_array load_stc(tla_context *ctx, const char *name, tla_type type) {
+    release_arrays();
+    const tla_array a = read_stc(name);
+    use_launch(ctx, team_launch, a.cols);
+    trying("%s", name);
+    return converted(scaled(a, one_norm(a) < largest_of(type) ? 1 : ldexp(1, -ilogb(one_norm(a)))), type);
+}
+
+static void hard_tridiagonals(tla_context *ctx, tla_type type) {
+    const char *names[] = {"Fann06",   "Julien_30", "Moler_200",      "T_Godunov_169",
+                           "T_bug056", "T_bug414",  "T_bug999_stemr", "Z_297"};
+    FOR_EACH (name, names) {
+        const tla_array a = load_stc(ctx, *name, type);
+        check_eigh(ctx, a, TLA_EIGH_TRIDIAGONAL);
+        if (a.rows <= 300) check_eigh(ctx, a, TLA_EIGH_JACOBI);
+    }
+}
+
+static void check_svd(tla_context *ctx, tla_array a, tla_svd_method method) {
+    const tla_array s = new_array(type_of(a), 1, a.cols, 1), u = new_like(a),
+                    v = new_array(type_of(a), 1, a.cols, a.cols), info = new_info(1);
+    assert_ok(tla_svd(ctx, &a, &s, &u, &v, &info, method));
+    assert_all("info", info, 0);
+    assert_triplets(a, s, u, v);
+}
+
+static void hard_bidiagonals(tla_context *ctx, tla_type type) {
+    const char *names[] = {"B_03",          "B_05_2",        "B_05_d3eq0",    "B_05_d5eq0",     "B_05_eye",
+                           "B_11_splits_a", "B_11_splits_b", "B_12_splits_a", "B_16",           "B_16_smallsv",
+                           "B_20_graded",   "B_40_graded",   "B_Kimura_429",  "B_bug316_gesdd", "B_bug414",
+                           "B_gg_30_1D-5",  "B_glued_09b",   "B_glued_09c",   "B_glued_09d"};
+    FOR_EACH (name, names) {
+        const tla_array a = load_stc(ctx, *name, type);
+        check_svd(ctx, a, TLA_SVD_BIDIAGONAL);
+        check_svd(ctx, a, TLA_SVD_JACOBI);
+    }
+}
+
+static void singular_values_and_rank(tla_context *ctx, tla_type type) {
+    const char *names[] = {"west0479", "fs_183_1", "plskz362", "illc1033", "gent113"};
+    FOR_EACH (name, names) check_svd(ctx, load(ctx, *name, type), TLA_SVD_AUTO);
+    const tla_array a = load(ctx, "gent113", type), x = random_array(type, 1, a.cols, 1),
+                    b = converted(times(a, x), type);
+    const tla_array rank = new_info(1), info = new_info(1);
+    assert_ok(tla_lstsq_min_norm(ctx, &a, &b, -1, &x, &rank, &info));
+    assert_all("the rank", rank, 107);
+    assert_solves("AX - B", a, x, b);
+}
+
+static void assert_estimate(const char *what, tla_array rcond, double truth) {
+    assert_below(what, get(rcond, 0, 0, 0) / truth, 10);
+    assert_below(what, truth / get(rcond, 0, 0, 0), 1.1);
+}
+
+static void condition_estimates(tla_context *ctx, tla_type type) {
+    enum { DEFINITE = 5 };
+    const char *names[] = {"bcsstk03", "lund_a",   "494_bus",  "gr_30_30", "1138_bus", "jagmesh7", "plskz362",
+                           "pores_1",  "west0067", "fs_183_1", "impcol_a", "west0479", "olm1000",  "orsirr_1"};
+    FOR_EACH (name, names) {
+        const tla_array a = load(ctx, *name, type), norm = new_array(type, 1, 1, 1), rcond = new_like(norm);
+        const double truth = rcond_of(a);
+        const tla_lu_factor lu = new_lu_factor(type, 1, a.rows);
+        const tla_cholesky_factor cholesky = {lu.a, lu.info};
+        const tla_qr_factor qr = {lu.a, new_array(type, 1, a.rows, 1), lu.info};
+        assert_ok(tla_norm(ctx, &a, &norm, TLA_NORM_ONE));
+        assert_ok(tla_lu(ctx, &lu, &a));
+        assert_ok(tla_lu_rcond(ctx, &lu, &norm, &rcond));
+        assert_estimate("LU's estimate", rcond, truth);
+        assert_ok(tla_qr(ctx, &qr, &a));
+        assert_ok(tla_qr_rcond(ctx, &qr, &rcond));
+        assert_estimate("QR's estimate", rcond, rcond_of(triangle_of(qr.a, UPPER, 0)));
+        if (name >= names + DEFINITE) continue;
+        assert_ok(tla_cholesky(ctx, &cholesky, &a));
+        assert_ok(tla_cho_rcond(ctx, &cholesky, &norm, &rcond));
+        assert_estimate("Cholesky's estimate", rcond, truth);
+    }
+}
+
 static void tall_matrices(tla_context *ctx, tla_type type) {
     const struct {
         const char *name, *right_hand_side;
@@ -132,7 +211,15 @@ static void nist_regressions(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(square_matrices),    TEST(singular_matrix), TEST(positive_definite_matrices),
-                               TEST(symmetric_matrices), TEST(tall_matrices),   TEST_IN_DOUBLE(nist_regressions)};
+    const test_case cases[] = {TEST(square_matrices),
+                               TEST(singular_matrix),
+                               TEST(positive_definite_matrices),
+                               TEST(symmetric_matrices),
+                               TEST(tall_matrices),
+                               TEST_IN_DOUBLE(nist_regressions),
+                               TEST(hard_tridiagonals),
+                               TEST(hard_bidiagonals),
+                               TEST(singular_values_and_rank),
+                               TEST_IN_DOUBLE(condition_estimates)};
     return have_data() ? run_cases(cases, COUNT(cases), argc, argv) : EXIT_SKIPPED;
 }

@@ -124,3 +124,28 @@ tla_array syev_types(tla_type type, int64_t n) {
     }
     return a;
 }
+
+// Zero, the identity, evenly spaced singular values at three scales, and beyond LAPACK's list: geometric and clustered
+// ones, all equal, half the rank, ones, a row of zeros, and a column twice.
+tla_array gesdd_types(tla_type type, int64_t m, int64_t n) {
+    const double ulp = epsilon_of(type), tiny = smallest_normal_of(type) / ulp;
+    const struct {
+        spectrum spacing;
+        double condition, norm;
+    } generated[] = {{ARITHMETIC, 1 / ulp, 1}, {ARITHMETIC, 1 / ulp, tiny}, {ARITHMETIC, 1 / ulp, 1 / tiny},
+                     {GEOMETRIC, 1 / ulp, 1},  {CLUSTERED, 1 / ulp, 1},     {GEOMETRIC, 1, 1}};
+    const tla_array all = random_array(type, COUNT(generated) + 6, m, n);
+    const int64_t rank = ((m < n ? m : n) + 1) / 2;
+    int64_t next = 0;
+    FOR_EACH (g, generated)
+        assign(matrices_of(all, next++, 1),
+               latms(type, m, n, (latms_recipe){'N', g->spacing, g->condition, g->norm, m - 1, n - 1}));
+    fill(matrices_of(all, next++, 2), 0);
+    for (int64_t i = 0; i < m && i < n; i++) put(all, next, i, i, 1);
+    assign(matrices_of(all, ++next, 1), times(random_array(type, 1, m, rank), random_array(type, 1, rank, n)));
+    fill(matrices_of(all, ++next, 1), 1);
+    fill(block_of(matrices_of(all, ++next, 1), m / 2, 0, 1, n), 0);
+    next++;
+    for (int64_t i = 0; i < m; i++) put(all, next, i, n - 1, get(all, next, i, 0));
+    return all;
+}

@@ -6,7 +6,7 @@
 
 // ratios.c
 
-enum { LINEAR_THRESHOLD = 30, EIGEN_THRESHOLD = 60 };
+enum { LINEAR_THRESHOLD = 30, SVD_THRESHOLD = 35, EIGEN_THRESHOLD = 60 };
 
 tla_array zeros(tla_type type, int64_t batch, int64_t rows, int64_t cols);
 tla_array symmetric_part_of(tla_array a);
@@ -31,6 +31,11 @@ void check_one_call(tla_context *ctx, driver *solve, tla_array a, tla_array b, t
 void assert_lu_factors(tla_lu_factor f, tla_array a);
 void assert_cholesky_factors(tla_array l, tla_array a);
 void assert_eigenpairs(tla_array a, tla_array w, tla_array v);
+void assert_orthonormal(const char *what, tla_array q);  // its columns
+void assert_triplets(tla_array a, tla_array s, tla_array u, tla_array v);
+// By LAPACK, in double: the singular values, and 1 / (|A| |A^-1|) in the 1-norm of the first matrix.
+tla_array singular_values_of(tla_array a);
+double rcond_of(tla_array a);
 
 // matrix_types.c: a batch with one matrix of each of LAPACK's types.
 
@@ -44,6 +49,7 @@ typed_batch potrf_types(tla_type type, int64_t n);
 tla_array geqrf_types(tla_type type, int64_t m, int64_t n);
 tla_array lower_triangular_types(tla_type type, int64_t n);
 tla_array syev_types(tla_type type, int64_t n);
+tla_array gesdd_types(tla_type type, int64_t m, int64_t n);
 
 // chains.c: the very bits, in the operands' type.
 

@@ -84,6 +84,8 @@ static double condition_of(tla_array a) {
     return infinity_norm(a) * infinity_norm(inverse);
 }
 
+double rcond_of(tla_array a) { return 1 / condition_of(tla_transposed(a)); }
+
 void assert_near_solution(const char *what, tla_array a, tla_array x, tla_array truth) {
     const tla_array error = minus(x, truth);
     for (int64_t m = 0; m < x.batch; m++) {
@@ -137,7 +139,7 @@ void assert_cholesky_factors(tla_array l, tla_array a) {
     assert_ratio("LL' - A", times(l, tla_transposed(l)), a, (double)a.rows * roundoff_of(type_of(l)), LINEAR_THRESHOLD);
 }
 
-static void assert_order_and_signs(tla_array w, tla_array v) {
+static void assert_order_and_signs(tla_array w, tla_array v) {  // of ascending values
     FOR_ENTRIES (w, m, j, only_column) {
         if (j > 0 && !(get(w, m, j - 1, 0) <= get(w, m, j, 0)))
             fail_with("matrix %" PRId64 ": eigenvalue %" PRId64 " is out of order", m, j);
@@ -155,4 +157,30 @@ void assert_eigenpairs(tla_array a, tla_array w, tla_array v) {
     assert_ratio("VWV' - A", times(vw, tla_transposed(v)), a, unit, EIGEN_THRESHOLD);
     assert_ratio("VV' - I", times(v, tla_transposed(v)), identity(TLA_F64, a.rows), unit, EIGEN_THRESHOLD);
     assert_order_and_signs(w, v);
+}
+
+void assert_orthonormal(const char *what, tla_array q) {
+    assert_ratio(what, times(tla_transposed(q), q), identity(TLA_F64, q.cols), (double)q.rows * epsilon_of(type_of(q)),
+                 LINEAR_THRESHOLD);
+}
+
+tla_array singular_values_of(tla_array a) {
+    const tla_array copy = converted(a, TLA_F64), s = new_array(TLA_F64, a.batch, a.rows < a.cols ? a.rows : a.cols, 1);
+    const tla_array spare = new_like(s);
+    for (int64_t m = 0; m < a.batch; m++)
+        assert_int_equal(LAPACKE_dgesvd(LAPACK_ROW_MAJOR, 'N', 'N', (int)a.rows, (int)a.cols, address_of(copy, m, 0, 0),
+                                        (int)a.cols, address_of(s, m, 0, 0), NULL, 1, NULL, (int)a.cols, spare.data),
+                         0);
+    return s;
+}
+
+void assert_triplets(tla_array a, tla_array s, tla_array u, tla_array v) {
+    const double unit = (double)(a.rows > a.cols ? a.rows : a.cols) * epsilon_of(type_of(v));
+    const tla_array us = converted(u, TLA_F64);
+    FOR_ENTRIES (us, m, i, j) put(us, m, i, j, get(us, m, i, j) * get(s, m, j, 0));
+    assert_ratio("USV' - A", times(us, tla_transposed(v)), a, unit, SVD_THRESHOLD);
+    assert_orthonormal("U'U - I", u);
+    assert_orthonormal("V'V - I", v);
+    assert_order_and_signs(scaled(s, -1), v);
+    FOR_ENTRIES (s, m, i, j) assert_false(signbit(get(s, m, i, j)));
 }

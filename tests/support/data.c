@@ -65,6 +65,22 @@ tla_array read_matrix_market(const char *name) {
     return a;
 }
 
+tla_array read_stc(const char *name) {
+    FILE *file = open_data("stc", name, "dat");
+    double field[MOST_FIELDS];
+    if (next_numbers(file, field) != 1) fail_with("%s has no header", name);
+    const tla_array a = new_array(TLA_F64, 1, (int64_t)field[0], (int64_t)field[0]);
+    fill(a, 0);
+    for (int64_t i = 0; i < a.rows; i++) {
+        if (next_numbers(file, field) != 3) fail_with("row %d of %s does not have three numbers", (int)i + 1, name);
+        put(a, 0, i, i, field[1]);
+        if (i + 1 < a.rows) put(a, 0, i, i + 1, field[2]);
+        if (i + 1 < a.rows && name[0] != 'B') put(a, 0, i + 1, i, field[2]);
+    }
+    fclose(file);
+    return a;
+}
+
 // A parameter's line is "B0 estimate deviation", or "b1 = start start estimate deviation".
 static int parse_parameter(const char *line, double numbers[MOST_FIELDS]) {
     int length = 0;

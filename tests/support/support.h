@@ -133,6 +133,7 @@ tla_array latms(tla_type type, int64_t rows, int64_t cols, latms_recipe recipe);
 
 bool have_data(void);                            // if not, it prints why tests are skipped
 tla_array read_matrix_market(const char *name);  // "west0067"
+tla_array read_stc(const char *name);  // upper bidiagonal if the name starts with B_, and else symmetric tridiagonal
 
 typedef struct {
     tla_array y, x;                   // a row for each observation

@@ -1,0 +1,106 @@
+// Minimum-norm least squares.
+#include <lapacke.h>
+
+#include "oracle.h"
+
+typedef struct {
+    tla_array x, rank, info;
+} solution;
+
+static solution solve(tla_context *ctx, tla_array a, tla_array b, double cutoff) {
+    const solution s = {new_array(type_of(a), a.batch, a.cols, b.cols), new_info(a.batch), new_info(a.batch)};
+    trying("%d x %d with a cutoff of %g", (int)a.rows, (int)a.cols, cutoff);
+    assert_ok(tla_lstsq_min_norm(ctx, &a, &b, cutoff, &s.x, &s.rank, &s.info));
+    return s;
+}
+
+// The matrices have no singular value near the cutoff.
+static void compare_with_gelsd(tla_context *ctx, tla_array a, tla_array b, double cutoff) {
+    const int rows = (int)a.rows, n = (int)a.cols, k = (int)b.cols, longer = rows > n ? rows : n;
+    const solution ours = solve(ctx, a, b, cutoff);
+    assert_all("info", ours.info, 0);
+    for (int64_t m = 0; m < a.batch; m++) {
+        const tla_array copy = converted(matrices_of(a, m, 1), TLA_F64), x = zeros(TLA_F64, 1, longer, k),
+                        s = new_array(TLA_F64, 1, longer, 1);
+        assign(block_of(x, 0, 0, rows, k), matrices_of(b, m, 1));
+        int rank = 0;
+        assert_int_equal(LAPACKE_dgelsd(LAPACK_ROW_MAJOR, rows, n, k, copy.data, n, x.data, k, s.data,
+                                        cutoff < 0 ? 1e-5 : cutoff, &rank),
+                         0);
+        assert_all("the rank", matrices_of(ours.rank, m, 1), rank);
+        const double condition = rank ? get(s, 0, 0, 0) / get(s, 0, rank - 1, 0) : 1;
+        assert_close("x, against LAPACK's", matrices_of(ours.x, m, 1), block_of(x, 0, 0, n, k),
+                     LINEAR_THRESHOLD * condition * condition * epsilon_of(type_of(a)));
+    }
+}
+
+// Products of small integers have exactly their rank, from 0 to full, so lanes differ in the way that they take.
+static void every_rank_and_shape(tla_context *ctx, tla_type type) {
+    const int64_t shapes[][3] = {{1, 1, 1},    {3, 3, 2},   {2, 7, 1},   {100, 5, 3},
+                                 {12, 12, 11}, {31, 40, 2}, {50, 33, 1}, {SANITIZED ? 35 : 90, 150, 5}};
+    FOR_EACH (shape, shapes) {
+        const int64_t rows = (*shape)[0], n = (*shape)[1], r = rows < n ? rows : n;
+        start_size(ctx, n);
+        const tla_array a = zeros(type, 6, rows, n), b = random_array(type, 6, rows, (*shape)[2]);
+        for (int64_t m = 1; m < a.batch; m++) {
+            const int64_t rank = m == 1 ? 1 : (r * m + 4) / 5;
+            const tla_array factors[] = {random_array(type, 1, rows, rank), random_array(type, 1, n, rank)};
+            FOR_EACH (f, factors)
+                FOR_ENTRIES (*f, one, i, j) put(*f, one, i, j, i == j ? 16 : round(get(*f, one, i, j)));
+            assign(matrices_of(a, m, 1), times(factors[0], tla_transposed(factors[1])));
+        }
+        compare_with_gelsd(ctx, a, b, -1);
+    }
+}
+
+static void the_cutoff_is_relative(tla_context *ctx, tla_type type) {
+    const int64_t sizes[] = {4, 40};
+    FOR_EACH (n, sizes) {
+        const tla_array a = latms(type, *n + 3, *n, (latms_recipe){'N', GEOMETRIC, 100, 1e10, *n + 2, *n - 1});
+        const double cutoffs[] = {0, 0.009, 0.011, 0.1, 0.99};
+        FOR_EACH (cutoff, cutoffs) compare_with_gelsd(ctx, a, random_array(type, 1, a.rows, 2), *cutoff);
+    }
+}
+
+// Rounding leaves a dependent column a little off, which plain least squares turns into huge coefficients.
+static void collinear_regressions(tla_context *ctx, tla_type type) {
+    const tla_array a = random_array(type, 2000, 30, 4), b = random_array(type, a.batch, a.rows, 1);
+    FOR_ENTRIES (b, m, i, j) put(a, m, i, 3, 0.3 * get(a, m, i, 0) + 0.7 * get(a, m, i, 1));
+    const solution s = solve(ctx, a, b, -1);
+    assert_all("the rank", s.rank, 3);
+    FOR_ENTRIES (s.x, m, i, j) assert_below("a coefficient", fabs(get(s.x, m, i, j)), 2);
+}
+
+static void known_cases_across_the_range(tla_context *ctx, tla_type type) {
+    const struct {
+        int64_t m, rank;
+        double a[12], b[4], x[3];
+    } cases[] = {{4, 2, {1, 2, 3, 1, 0, 1, 0, 1, 1, 2, 1, 3}, {3, 1, 1, 3}, {1. / 3, 1. / 3, 2. / 3}},
+                 {1, 1, {1, 2, 2}, {9}, {1, 2, 2}}};
+    const double scales[] = {1, ldexp(1, ilogb(largest_of(type)) - 3),
+                             smallest_normal_of(type) / (keeps_same_bits(ctx, type) ? 1024 : 1)};
+    FOR_EACH (c, cases)
+        FOR_EACH (scale, scales) {
+            const tla_array a = array_of(type, 1, c->m, 3, c->a), b = array_of(type, 1, c->m, 1, c->b);
+            const solution s = solve(ctx, converted(scaled(a, *scale), type), converted(scaled(b, *scale), type), -1);
+            assert_all("the rank", s.rank, (double)c->rank);
+            assert_close("x", s.x, array_of(TLA_F64, 1, 3, 1, c->x), 16 * epsilon_of(type));
+        }
+}
+
+static void a_matrix_that_is_not_finite(tla_context *ctx, tla_type type) {
+    const tla_array a = random_array(type, 2, 3, 5);
+    put(a, 0, 1, 1, NAN);
+    put(a, 1, 2, 4, INFINITY);
+    const solution s = solve(ctx, a, random_array(type, 2, 3, 1), -1);
+    assert_all("info", s.info, 1);
+    assert_all("the rank", s.rank, 0);
+    assert_all("x", s.x, 0);
+    assert_int_equal(tla_lstsq_min_norm(ctx, &a, &a, NAN, &s.x, &s.rank, &s.info), TLA_INVALID_ARGUMENT);
+}
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST(every_rank_and_shape), TEST(the_cutoff_is_relative), TEST(collinear_regressions),
+                               TEST(known_cases_across_the_range), TEST(a_matrix_that_is_not_finite)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}
