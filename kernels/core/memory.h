@@ -21,8 +21,13 @@ TLA_INLINE void tla_store_lanes(TLA_SPACE tla_real *p, int from, int to, tla_vec
 
 #elif TLA_VECTOR_BYTES == 64 && defined(__AVX512F__)
 
-TLA_INLINE unsigned TLA(lane_bits)(int from, int to) {
-    return (~0U << tla_clamp(from, 0, TLA_WIDTH)) & ~(~0U << tla_clamp(to, 0, TLA_WIDTH));
+#if TLA_BITS == 32
+typedef unsigned short TLA(lane_mask);
+#else
+typedef unsigned char TLA(lane_mask);
+#endif
+TLA_INLINE TLA(lane_mask) TLA(lane_bits)(int from, int to) {
+    return (TLA(lane_mask))((~0U << tla_clamp(from, 0, TLA_WIDTH)) & ~(~0U << tla_clamp(to, 0, TLA_WIDTH)));
 }
 TLA_INLINE tla_vector tla_load_lanes(const TLA_SPACE tla_real *p, int from, int to) {
     return TLA_X86(loadu, 512_mask)((const void *)(size_t)p, tla_splat(0), TLA(lane_bits)(from, to));

@@ -161,7 +161,11 @@ TLA_INLINE tla_vector tla_vfma(tla_vector a, tla_vector b, tla_vector c) {
 #elif TLA_NATIVE_FMA && TLA_VECTOR_BYTES == 32
     return TLA_X86(vfmadd, 256)(a, b, c);
 #elif TLA_NATIVE_FMA
+#if TLA_BITS == 32 && !defined(__clang__)
+    enum { all_lanes = -1, current_rounding = 4 };  // GCC declares this one mask as signed
+#else
     enum { all_lanes = (1 << TLA_WIDTH) - 1, current_rounding = 4 };
+#endif
     return TLA_X86(vfmadd, 512_mask)(a, b, c, all_lanes, current_rounding);
 #else
     for (int i = 0; i < TLA_WIDTH; i++) c[i] = tla_fma(a[i], b[i], c[i]);
