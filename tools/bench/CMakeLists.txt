@@ -10,7 +10,7 @@ endif()
 find_package(Threads REQUIRED)
 
 # What both sides need to make the same inputs and to check their results.
-add_library(teamla-bench-common STATIC batch.c problem.c system.c verify.c)
+add_library(teamla-bench-common STATIC batch.c matrix.c problem.c residuals.c system.c verify.c)
 target_link_libraries(teamla-bench-common PUBLIC Threads::Threads m)
 
 add_executable(teamla-bench
@@ -19,7 +19,7 @@ target_link_libraries(teamla-bench PRIVATE teamla-bench-common teamla::teamla)
 
 # The system's headers give only the prototypes, so every routine is sure to be the linked library's own.
 function(add_cpu_peer name)
-  add_executable(teamla-bench-${name} peers/${name}.c peers/lapack.c peers/serve.c)
+  add_executable(teamla-bench-${name} peers/${name}.c peers/lapack.c peers/serve.c peers/variants.c)
   target_include_directories(teamla-bench-${name} SYSTEM PRIVATE ${BENCH_LAPACKE_INCLUDE_DIRS} ${BENCH_OPENBLAS_INCLUDE_DIRS})
   target_link_libraries(teamla-bench-${name} PRIVATE teamla-bench-common ${ARGN})
   add_dependencies(teamla-bench teamla-bench-${name})

@@ -5,8 +5,15 @@
 
 #include "system.h"
 
+static operand usual_answer(const problem *p) {
+    if (matrix_bytes(p, C)) return C;
+    if (matrix_bytes(p, B)) return B;
+    if (matrix_bytes(p, RCOND)) return RCOND;
+    return p->work == NORM ? NORM_OF_A : A;
+}
+
 batch new_batch(const problem *p, int64_t first) {
-    batch b = {.problem = *p, .first = first, .answer = matrix_bytes(p, C) ? C : B};
+    batch b = {.problem = *p, .first = first, .answer = usual_answer(p)};
     for (operand which = A; which < OPERAND_COUNT; which++) {
         b.stride[which] = matrix_bytes(p, which);
         b.data[which] = allocate(operand_bytes(&b, which));
@@ -24,7 +31,8 @@ void free_batch(batch *b) {
 // Goes by strips of rows, so that a transposition uses whole cache lines.
 static void transfer(const batch *b, operand which, int64_t index, double *values, bool store) {
     const shape s = operand_shape(&b->problem, which);
-    const int64_t strip = 8, row_stride = b->column_major ? 1 : s.cols, col_stride = b->column_major ? s.rows : 1;
+    const bool by_columns = b->column_major != (which == D && b->transposed_v);
+    const int64_t strip = 8, row_stride = by_columns ? 1 : s.cols, col_stride = by_columns ? s.rows : 1;
     double *doubles = matrix_at(b, which, index);
     float *floats = matrix_at(b, which, index);
     for (int64_t top = 0; top < s.rows; top += strip)

@@ -14,8 +14,9 @@ typedef struct {
     // Conventions, which the owner sets before it fills or checks the batch.
     bool column_major;
     bool upper_factor;  // Cholesky's factor is L' in the upper triangle
-    int first_pivot;    // the number of the first row
-    operand answer;     // where a solution or a product is left
+    bool transposed_v;  // the SVD leaves V'
+    int first_pivot;    // the number of the first row or column
+    operand answer;     // where the main result is left
 } batch;
 
 // Allocates the operands, with teamla's conventions.

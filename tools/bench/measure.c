@@ -82,7 +82,7 @@ static void add_jacobi(const bench *b, const problem *p, measurement *m) {
     const int64_t fewer = (p->batch / b->cores / 16 + 1) * b->cores;
     if (!b->resident && fewer < p->batch) part.batch = fewer;
     ours o = prepare_ours(b->context, &part, b->resident);
-    o.method = TLA_EIGH_JACOBI;
+    o.methods.eigh = TLA_EIGH_JACOBI;
     const double first = time_ours(&o, b->clock);
     m->jacobi_seconds = fmin(first, time_ours(&o, b->clock)) * (double)p->batch / (double)part.batch;
     m->failed |= ours_failed(&o);
@@ -92,7 +92,7 @@ static void add_jacobi(const bench *b, const problem *p, measurement *m) {
 measurement measure(const bench *b, const problem *p) {
     measurement m = {.seconds = INFINITY};
     ours o = prepare_ours(b->context, p, b->resident);
-    o.method = b->options->method;
+    o.methods = b->options->methods;
     contest c = prepare_contest(b, p);
 
     // Round 0 is the warm-up, which compiles our kernels. After round 1 the slow variants drop out.
@@ -112,7 +112,7 @@ measurement measure(const bench *b, const problem *p) {
             m.memory_seconds = fmin(m.memory_seconds, time_memory_pass(&o, b->clock));
     }
     release_ours(&o);
-    if (p->work == EIGH && p->n <= LARGEST_JACOBI && b->options->method == TLA_EIGH_AUTO && !b->options->sweep &&
+    if (p->work == EIGH && p->n <= LARGEST_JACOBI && b->options->methods.eigh == TLA_EIGH_AUTO && !b->options->sweep &&
         !b->options->scan)
         add_jacobi(b, p, &m);
     return m;

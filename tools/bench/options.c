@@ -11,11 +11,13 @@ static const char usage[] =
     "Times teamla and a peer in turn on the same cores and data, and checks every result.\n"
     "\n"
     "WORK (default: all): lu lu_solve lu_inverse solve cholesky_lower cholesky lower_solve cho_solve solve_spd qr\n"
-    "lstsq eigh matmul block_sum; latency (a warm call on one 8 x 8 system); start (a new process's first call).\n"
+    "qr_pivoted qr_q qr_apply lstsq lstsq_min_norm lstsq_low_rank (the same at half rank) eigh svd polar norm\n"
+    "lu_rcond cho_rcond qr_rcond solve_refined matmul block_sum; latency (a warm call on one 8 x 8 system);\n"
+    "start (a new process's first call).\n"
     "\n"
-    "  --size LIST       sizes in place of the table's, such as 64,100; also 2048x512 for qr, lstsq, block_sum\n"
+    "  --size LIST       sizes in place of the table's, such as 64,100; also 2048x512 or 16x64, where A may be so\n"
     "  --rhs K           right-hand sides\n"
-    "  --batch COUNT     matrices (default: about 32 MB); with fewer than cores, a peer uses its threads\n"
+    "  --batch COUNT     matrices (default: 32 MB, or 4 of costly work); with fewer than cores, a peer uses threads\n"
     "  --precision P     double, float or both (the default)\n"
     "  --layout L        teamla's operands: rows (the default), columns or both (the default of a scan)\n"
     "  --scan SEED       draw work, sizes, batches and layouts from a seed above 0, and list the worst ratios\n"
@@ -24,7 +26,7 @@ static const char usage[] =
     "  --device D        host, cpu, gpu, an index or part of a name\n"
     "  --team SIZE       one team a matrix, of this size\n"
     "  --shape S         the launch shape: auto, team, lane or shared\n"
-    "  --method M        eigh's method: auto, jacobi or tridiagonal\n"
+    "  --method M        the method of eigh and svd: auto, jacobi, tridiagonal or bidiagonal\n"
     "  --resident        keep teamla's operands in device buffers (always so on a GPU)\n"
     "  --peer P          openblas, mkl, nvidia or none (default: nvidia on a GPU, else the faster of the others)\n"
     "  --peer-core NAME  OpenBLAS's kernels, such as SkylakeX, for a processor that it does not know\n"
@@ -56,8 +58,8 @@ bool next_size(const char **list, shape *size) {
     if (!**list) return false;
     char *end = NULL;
     const long rows = strtol(*list, &end, 10), cols = *end == 'x' ? strtol(end + 1, &end, 10) : rows;
-    if ((*end && *end != ',') || cols < 1 || cols > TLA_MAX_N || rows < cols || rows > MAX_COUNT)
-        errx(2, "a size is N or MxN, with 1 <= N <= %d and N <= M <= %d, not '%s'", TLA_MAX_N, MAX_COUNT, *list);
+    if ((*end && *end != ',') || cols < 1 || cols > TLA_MAX_N || rows < 1 || rows > MAX_COUNT)
+        errx(2, "a size is N or MxN, with 1 <= N <= %d and 1 <= M <= %d, not '%s'", TLA_MAX_N, MAX_COUNT, *list);
     *size = (shape){(int)rows, (int)cols};
     *list = end + (*end == ',');
     return true;
@@ -75,7 +77,7 @@ static void select_work(options *o, char **names, int count) {
     o->named = count > 0;
     for (int i = 0; i < count; i++) o->selected[parse_work(names[i])] = true;
     if (o->named) return;
-    for (int w = 0; w < WORK_COUNT; w++) o->selected[w] = true;
+    for (int w = 0; w < WORK_COUNT; w++) o->selected[w] = !o->scan || !works[w].no_target;
     o->selected[LATENCY] = o->selected[START] = !o->sizes && !o->sweep && !o->scan;
 }
 
@@ -107,7 +109,11 @@ options parse_options(int argc, char **argv) {
     static const char *const precisions[] = {"double", "float", "both"};
     static const char *const layouts[] = {"rows", "columns", "both"};
     static const char *const shapes[] = {"auto", "team", "lane", "shared"};
-    static const char *const methods[] = {"auto", "jacobi", "tridiagonal"};
+    static const char *const method_names[] = {"auto", "jacobi", "tridiagonal", "bidiagonal"};
+    static const methods named_methods[] = {{TLA_EIGH_AUTO, TLA_SVD_AUTO},
+                                            {TLA_EIGH_JACOBI, TLA_SVD_JACOBI},
+                                            {TLA_EIGH_TRIDIAGONAL, TLA_SVD_AUTO},
+                                            {TLA_EIGH_AUTO, TLA_SVD_BIDIAGONAL}};
 
     options o = {.peer = PEER_KIND_COUNT, .draws = 200};
     unsigned precision = 2, layout = 3;
@@ -125,7 +131,7 @@ options parse_options(int argc, char **argv) {
         case 'r': o.repeats = parse_count(name, optarg); break;
         case 't': o.team = parse_count(name, optarg); break;
         case 's': o.launch_shape = parse_choice(name, optarg, shapes, 4); break;
-        case 'm': o.method = parse_choice(name, optarg, methods, 3); break;
+        case 'm': o.methods = named_methods[parse_choice(name, optarg, method_names, 4)]; break;
         case 'R': o.resident = true; break;
         case 'P': o.peer = parse_choice(name, optarg, peer_names, PEER_KIND_COUNT); break;
         case 'C': o.peer_core = optarg; break;

@@ -12,6 +12,11 @@ enum { LATENCY = WORK_COUNT, START, SELECTION_COUNT };
 enum { MAX_JOBS = 256 };
 
 typedef struct {
+    tla_eigh_method eigh;
+    tla_svd_method svd;
+} methods;
+
+typedef struct {
     bool selected[SELECTION_COUNT];
     bool named;  // the selection is the user's own
     bool f64, f32, row_major, column_major;
@@ -25,7 +30,7 @@ typedef struct {
     const char *device, *peer_core, *save;
     int64_t team;
     tla_launch_shape launch_shape;
-    tla_eigh_method method;
+    methods methods;
     peer_kind peer;  // PEER_KIND_COUNT: by the kind of device
     bool one_core, resident, sweep, csv;
 } options;

@@ -12,7 +12,10 @@ void require_opencl(cl_int status, const char *action) {
 static tla_status call(const ours *o, work w) {
     tla_context *ctx = o->context;
     const tla_array *a = &o->arrays[A], *b = &o->arrays[B], *c = &o->arrays[C], *info = &o->arrays[INFO];
-    const tla_lu_factor lu = {*a, o->arrays[PIVOTS], *info};
+    const tla_array *d = &o->arrays[D], *values = &o->arrays[VALUES], *pivots = &o->arrays[PIVOTS];
+    const tla_array *norm = &o->arrays[NORM_OF_A], *rcond = &o->arrays[RCOND];
+    const tla_lu_factor lu = {*a, *pivots, *info};
+    const tla_qr_factor qr = {*a, *values, *info};
     const tla_cholesky_factor cholesky = {*a, *info};
     switch (w) {
     case LU: return tla_lu(ctx, &lu, a);
@@ -24,9 +27,22 @@ static tla_status call(const ours *o, work w) {
     case LOWER_SOLVE: return tla_lower_solve(ctx, a, b, b, info);
     case CHO_SOLVE: return tla_cho_solve(ctx, &cholesky, b, b);
     case SOLVE_SPD: return tla_solve_spd(ctx, a, b, b, info);
-    case QR: return tla_qr(ctx, &(tla_qr_factor){*a, o->arrays[VALUES], *info}, a);
+    case QR: return tla_qr(ctx, &qr, a);
+    case QR_PIVOTED: return tla_qr_pivoted(ctx, &qr, pivots, a);
+    case QR_Q: return tla_qr_q(ctx, &qr, c);
+    case QR_APPLY: return tla_qr_apply(ctx, &qr, b, b, true);
     case LSTSQ: return tla_lstsq(ctx, a, b, c, info);
-    case EIGH: return tla_eigh(ctx, a, &o->arrays[VALUES], a, info, o->method);
+    case LSTSQ_MIN_NORM:
+    case LSTSQ_LOW_RANK:
+        return tla_lstsq_min_norm(ctx, a, b, rank_cutoff(&o->batch.problem), c, &o->arrays[RANK], info);
+    case EIGH: return tla_eigh(ctx, a, values, a, info, o->methods.eigh);
+    case SVD: return tla_svd(ctx, a, values, c, d, info, o->methods.svd);
+    case POLAR: return tla_polar(ctx, a, c, d, info, false);
+    case NORM: return tla_norm(ctx, a, norm, TLA_NORM_ONE);
+    case LU_RCOND: return tla_lu_rcond(ctx, &lu, norm, rcond);
+    case CHO_RCOND: return tla_cho_rcond(ctx, &cholesky, norm, rcond);
+    case QR_RCOND: return tla_qr_rcond(ctx, &qr, rcond);
+    case SOLVE_REFINED: return tla_solve_refined(ctx, a, b, c, rcond, values, info);
     case MATMUL: return tla_matmul(ctx, a, b, c, TLA_SET);
     default: return tla_block_sum(ctx, a, b, c, NULL);
     }
@@ -61,7 +77,7 @@ static void copy_inputs(const ours *o, const cl_mem *from, const cl_mem *to) {
 static tla_array describe(const ours *o, operand which) {
     const problem *p = &o->batch.problem;
     const shape s = operand_shape(p, which);
-    const tla_type real = p->f64 ? TLA_F64 : TLA_F32, type = which == PIVOTS || which == INFO ? TLA_I32 : real;
+    const tla_type real = p->f64 ? TLA_F64 : TLA_F32, type = is_integer(which) ? TLA_I32 : real;
     const shape stored = p->column_major ? (shape){s.cols, s.rows} : s;
     const tla_array a = o->resident ? tla_device_array(o->buffers[which], 0, type, p->batch, stored.rows, stored.cols)
                                     : tla_host_array(o->batch.data[which], type, p->batch, stored.rows, stored.cols);
@@ -77,8 +93,11 @@ ours prepare_ours(tla_context *context, const problem *p, bool resident) {
         if (resident && which <= B) o.saved[which] = upload(&o, which);
         o.arrays[which] = describe(&o, which);
     }
-    if (p->work == LU_SOLVE || p->work == LU_INVERSE) run(&o, LU);
-    if (p->work == CHO_SOLVE) run(&o, CHOLESKY_LOWER);
+    const factor_kind factor = works[p->work].takes;
+    if (factor != NO_FACTOR && o.batch.stride[NORM_OF_A]) run(&o, NORM);
+    if (factor == LU_FACTOR) run(&o, LU);
+    if (factor == CHOLESKY_FACTOR) run(&o, CHOLESKY_LOWER);
+    if (factor == QR_FACTOR) run(&o, QR);
     if (resident)
         copy_inputs(&o, o.buffers, o.saved);
     else
@@ -113,8 +132,8 @@ static int64_t touch_part(const void *data, int64_t begin, int64_t end) {
     const batch *b = data;
     const size_t line = 64;
     int64_t sum = 0;
-    for (operand which = A; which <= C; which++) {
-        const bool writes = which == (b->stride[B] ? b->answer : A);
+    for (operand which = A; which <= D; which++) {
+        const bool writes = which == b->answer || which == D;
         volatile unsigned char *bytes = matrix_at(b, which, begin);
         const size_t count = b->stride[which] * (size_t)(end - begin);
         for (size_t at = 0; at < count; at += line) sum += writes ? ++bytes[at] : bytes[at];

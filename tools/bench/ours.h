@@ -6,10 +6,11 @@
 #include <time.h>
 
 #include "batch.h"
+#include "options.h"
 
 typedef struct {
     tla_context *context;
-    tla_eigh_method method;
+    methods methods;
     bool resident;  // the operands are in device buffers
     batch batch;
     cl_mem buffers[OPERAND_COUNT], saved[B + 1];

@@ -20,7 +20,7 @@ static void call_once(tla_context *context, const options *o, const tla_device_i
     if (p.m > TLA_LANE_MAX_N && p.batch > MATRICES_A_UNIT * device->compute_units)
         p.batch = MATRICES_A_UNIT * device->compute_units;
     ours side = prepare_ours(context, &p, device->id != NULL);
-    side.method = o->method;
+    side.methods = o->methods;
     time_ours(&side, CLOCK_MONOTONIC);
     release_ours(&side);
 }

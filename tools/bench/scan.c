@@ -30,6 +30,11 @@ problem draw_problem(const options *o, int cores, uint64_t *state) {
     p.m = p.n = draw_count(2, LARGEST_N, state);
     if (works[p.work].tall && chance(0.5, state))
         p.m = draw_count(p.n, fmax(p.n, fmin(MOST_ROWS, (double)MOST_ENTRIES / p.n)), state);
+    if (works[p.work].wide && p.m <= TLA_MAX_N && chance(0.25, state)) {
+        const int rows = p.n;
+        p.n = p.m;
+        p.m = rows;
+    }
     if (works[p.work].solves) p.k = chance(0.5, state) ? 1 : draw_count(2, fmax(p.n, 16), state);
     if (works[p.work].solves && o->rhs) p.k = o->rhs;
 

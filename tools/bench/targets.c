@@ -40,9 +40,21 @@ static const entry cpu_table[] = {
     {SOLVE_SPD, "3,8,32,64,256,1024", .k = 1},
     {QR, .sizes = TINY MEDIUM LARGE ",2048x512"},
     {QR, "500,1000,2048", .batch = 1},
+    {QR_PIVOTED, .sizes = "3,8,16,32,64,256,1024,1000x16"},
+    {QR_Q, .sizes = "8,64,256"},
+    {QR_APPLY, "8,64,256", .k = 16},
     {LSTSQ, "32x6,100x3,1000x3,1000x16,256x64,100000x8", .k = 1},
+    {LSTSQ_MIN_NORM, "3,8,16,32,64,256,1024,32x6,1000x16,6x32,64x256", .k = 1},
+    {LSTSQ_LOW_RANK, "8,64,256,1000x16", .k = 1},
     {EIGH, .sizes = TINY MEDIUM LARGE},
     {EIGH, "500,1000,2048", .batch = 1},
+    {SVD, .sizes = TINY "48,64,100,256," LARGE ",100x3,1000x16,256x64"},
+    {POLAR, .sizes = "3,16,128"},
+    {NORM, .sizes = "8,64,256"},
+    {LU_RCOND, .sizes = "8,64,256"},
+    {CHO_RCOND, .sizes = "8,64,256"},
+    {QR_RCOND, .sizes = "8,64,256"},
+    {SOLVE_REFINED, "8,64,256", .k = 1},
     {MATMUL, .sizes = "3,8,16,32,64,256,1024"},
     {BLOCK_SUM, .sizes = "100x6,4096x32,4096x128,4096x512"},
     {0},
@@ -96,11 +108,28 @@ static double gpu_target(const problem *p) {
     return 0;
 }
 
+static double svd_target(const problem *p) {
+    if (p->m != p->n) return 1.1;
+    if (p->n <= 4) return 5;
+    if (p->n <= 8) return 3;
+    if (p->n <= 16) return 2;
+    if (p->n <= 32) return 1.3;
+    return p->n <= 100 ? 1.1 : 1;
+}
+
+static double min_norm_target(const problem *p) {
+    if (p->n <= 8) return 2;
+    return p->n <= 64 ? 1.1 : 1;
+}
+
 static double cpu_target(const problem *p, bool twin) {
     const bool on_factor = p->work == LU_SOLVE || p->work == LOWER_SOLVE || p->work == CHO_SOLVE;
     const bool product = p->work == MATMUL || p->work == BLOCK_SUM;
+    if (works[p->work].no_target) return 0;
     if (p->n <= 32 && p->batch < 20) return p->n < 8 ? 0 : 0.5;  // the call's own cost counts
     if (twin) return 0.9;
+    if (p->f64 && p->work == SVD) return svd_target(p);
+    if (p->f64 && is_min_norm(p->work)) return min_norm_target(p);
     return (on_factor && p->k == 1) || (product && p->n >= 128) ? 0.95
                                                                 : 1;  // at the limit of memory or of the fma units
 }
@@ -122,8 +151,8 @@ static entry with_options(entry e, const options *o) {
 
 // Each side holds its operands and a copy of its inputs.
 static void require_memory(const problem *p) {
-    const double matrices =
-        4 * ((double)matrix_bytes(p, A) + (double)matrix_bytes(p, B)) + 2 * (double)matrix_bytes(p, C);
+    double matrices = 0;
+    for (operand which = A; which <= D; which++) matrices += (which <= B ? 4 : 2) * (double)matrix_bytes(p, which);
     const double needed = matrices * (double)p->batch, present = (double)sysconf(_SC_PHYS_PAGES) * getpagesize();
     if (needed > present)
         errx(2, "%s, %d x %d, needs %.1f GB and the machine has %.1f: give a smaller --size or --batch",
@@ -139,12 +168,13 @@ static void add_entry(row_list *list, const tla_device_info *device, entry e, co
                       int cores) {
     shape size;
     for (const char *sizes = e.sizes; next_size(&sizes, &size);) {
-        if (size.rows == size.cols || works[e.work].tall) {
+        if (size.rows == size.cols || (size.rows > size.cols ? works[e.work].tall : works[e.work].wide)) {
             problem p = entry_problem(&e, size, kind.f64, cores);
             p.column_major = kind.column_major;
             add_problem(list, device, p);
         } else if (o->named) {
-            errx(2, "%s takes square matrices, not %dx%d", works[e.work].name, size.rows, size.cols);
+            errx(2, "%s takes no %s matrices, such as %dx%d", works[e.work].name,
+                 size.rows > size.cols ? "tall" : "wide", size.rows, size.cols);
         }
     }
 }

@@ -5,21 +5,19 @@
 #include <string.h>
 
 #include "../system.h"
-#include "../verify.h"
-#include "variants.h"
+#include "lapack_calls.h"
 
 #define LAPACK(name, ...) (p->f64 ? LAPACK_d##name(__VA_ARGS__) : LAPACK_s##name(__VA_ARGS__))
 #define BLAS(name, ...) (p->f64 ? cblas_d##name(CblasColMajor, __VA_ARGS__) : cblas_s##name(CblasColMajor, __VA_ARGS__))
 
-batch data;
-const variant *current;
 static const problem *const p = &data.problem;
-static const variant *offered[MAX_VARIANTS];
 static struct {
     void *reals;
     lapack_int *integers;
     lapack_int real_count, integer_count;
+    void *square[2], *vector[3];  // for results that nobody asked for
 } workspace;
+#define WORKSPACE workspace.reals, &workspace.real_count
 
 static const char *uplo(void) { return current->upper ? "U" : "L"; }
 
@@ -35,9 +33,7 @@ static void getrs(int64_t i) {
     LAPACK(getrs, "N", &p->n, columns, at(A, i), &p->n, at(PIVOTS, i), at(B, i), &p->n, at(INFO, i));
 }
 
-static void getri(int64_t i) {
-    LAPACK(getri, &p->n, at(A, i), &p->n, at(PIVOTS, i), workspace.reals, &workspace.real_count, at(INFO, i));
-}
+static void getri(int64_t i) { LAPACK(getri, &p->n, at(A, i), &p->n, at(PIVOTS, i), WORKSPACE, at(INFO, i)); }
 
 static void substitute(int64_t i, bool forward) {
     const enum CBLAS_UPLO triangle = current->upper ? CblasUpper : CblasLower;
@@ -62,18 +58,97 @@ static void potrf_and_trsv(int64_t i) {
 
 static void posv(int64_t i) { LAPACK(posv, uplo(), &p->n, &p->k, at(A, i), &p->n, at(B, i), &p->n, at(INFO, i)); }
 
-static void geqrf(int64_t i) {
-    LAPACK(geqrf, &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), workspace.reals, &workspace.real_count, at(INFO, i));
+static void geqrf(int64_t i) { LAPACK(geqrf, &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), WORKSPACE, at(INFO, i)); }
+
+static void geqp3(int64_t i) {
+    LAPACK(geqp3, &p->m, &p->n, at(A, i), &p->m, at(PIVOTS, i), at(VALUES, i), WORKSPACE, at(INFO, i));
 }
 
-static void gels(int64_t i) {
-    LAPACK(gels, "N", &p->m, &p->n, &p->k, at(A, i), &p->m, at(B, i), &p->m, workspace.reals, &workspace.real_count,
+static void orgqr(int64_t i) {
+    LAPACK(orgqr, &p->m, &p->n, &p->n, at(A, i), &p->m, at(VALUES, i), WORKSPACE, at(INFO, i));
+}
+
+static void ormqr(int64_t i) {
+    LAPACK(ormqr, "L", "T", &p->m, &p->k, &p->n, at(A, i), &p->m, at(VALUES, i), at(B, i), &p->m, WORKSPACE,
            at(INFO, i));
 }
 
+static void gels(int64_t i) {
+    LAPACK(gels, "N", &p->m, &p->n, &p->k, at(A, i), &p->m, at(B, i), &p->m, WORKSPACE, at(INFO, i));
+}
+
+static void gelsy(int64_t i) {
+    const int rows = longer_side(p);
+    const double f64 = rank_cutoff(p);
+    const float f32 = (float)f64;
+    const void *cutoff = p->f64 ? (const void *)&f64 : &f32;
+    LAPACK(gelsy, &p->m, &p->n, &p->k, at(A, i), &p->m, at(data.answer, i), &rows, at(PIVOTS, i), cutoff, at(RANK, i),
+           WORKSPACE, at(INFO, i));
+}
+
 static void syevd(int64_t i) {
-    LAPACK(syevd, "V", uplo(), &p->n, at(A, i), &p->n, at(VALUES, i), workspace.reals, &workspace.real_count,
-           workspace.integers, &workspace.integer_count, at(INFO, i));
+    LAPACK(syevd, "V", uplo(), &p->n, at(A, i), &p->n, at(VALUES, i), WORKSPACE, workspace.integers,
+           &workspace.integer_count, at(INFO, i));
+}
+
+static void gesdd_into(int64_t i, void *s, void *u, void *vt) {
+    const int r = shorter_side(p);
+    LAPACK(gesdd, "S", &p->m, &p->n, at(A, i), &p->m, s, u, &p->m, vt, &r, WORKSPACE, workspace.integers, at(INFO, i));
+}
+
+static void gesdd(int64_t i) { gesdd_into(i, at(VALUES, i), at(C, i), at(D, i)); }
+
+static void scale_rows(const void *by, const void *from, void *to) {
+    const int64_t n = p->n;
+    for (int64_t column = 0; column < n * n; column += n)
+        if (p->f64)
+            for (int64_t i = 0; i < n; i++)
+                ((double *)to)[column + i] = ((const double *)by)[i] * ((const double *)from)[column + i];
+        else
+            for (int64_t i = 0; i < n; i++)
+                ((float *)to)[column + i] = ((const float *)by)[i] * ((const float *)from)[column + i];
+}
+
+// R = UV', and H = V (diag(s) V').
+static void gesdd_and_gemm(int64_t i) {
+    const int n = p->n;
+    void *s = workspace.vector[0], *u = workspace.square[0], *vt = workspace.square[1], *scaled = u;
+    gesdd_into(i, s, u, vt);
+    if (workspace.real_count < 0) return;
+    BLAS(gemm, CblasNoTrans, CblasNoTrans, n, n, n, 1, u, n, vt, n, 0, at(C, i), n);
+    scale_rows(s, vt, scaled);
+    BLAS(gemm, CblasTrans, CblasNoTrans, n, n, n, 1, vt, n, scaled, n, 0, at(D, i), n);
+}
+
+static void lange(int64_t i) {
+    if (p->f64)
+        *(double *)at(NORM_OF_A, i) = LAPACK_dlange("1", &p->m, &p->n, at(A, i), &p->m, workspace.reals);
+    else
+        *(float *)at(NORM_OF_A, i) = LAPACK_slange("1", &p->m, &p->n, at(A, i), &p->m, workspace.reals);
+}
+
+static void gecon(int64_t i) {
+    LAPACK(gecon, "1", &p->n, at(A, i), &p->n, at(NORM_OF_A, i), at(RCOND, i), workspace.reals, workspace.integers,
+           at(INFO, i));
+}
+
+static void pocon(int64_t i) {
+    LAPACK(pocon, uplo(), &p->n, at(A, i), &p->n, at(NORM_OF_A, i), at(RCOND, i), workspace.reals, workspace.integers,
+           at(INFO, i));
+}
+
+static void trcon(int64_t i) {
+    LAPACK(trcon, "1", "U", "N", &p->n, at(A, i), &p->m, at(RCOND, i), workspace.reals, workspace.integers,
+           at(INFO, i));
+}
+
+static void gesvx(int64_t i) {
+    void *factor = workspace.square[0], *row_scales = workspace.vector[0], *column_scales = workspace.vector[1];
+    void *forward_errors = workspace.vector[2];
+    char scaled = 'N';
+    LAPACK(gesvx, "E", "N", &p->n, &p->k, at(A, i), &p->n, factor, &p->n, at(PIVOTS, i), &scaled, row_scales,
+           column_scales, at(B, i), &p->n, at(C, i), &p->n, at(RCOND, i), forward_errors, at(VALUES, i),
+           workspace.reals, workspace.integers, at(INFO, i));
 }
 
 static void gemm(int64_t i) {
@@ -86,10 +161,10 @@ static void gemm(int64_t i) {
         BLAS(gemm, CblasTrans, CblasNoTrans, n, n, m, 1, at(A, i), m, at(B, i), m, 0, at(C, i), n);
 }
 
-static const variant variants[] = {
+const variant lapack_variants[] = {
     {"getrf", getrf, .work = LU},
     {"getrs", getrs, .work = LU_SOLVE},
-    {"getri", getri, .work = LU_INVERSE, .over_a = true},
+    {"getri", getri, .work = LU_INVERSE, .queries = true, .over_a = true},
     {"getrs", getrs, .work = LU_INVERSE},
     {"gesv", gesv, .work = SOLVE},
     {"potrf L", potrf, .work = CHOLESKY_LOWER},
@@ -108,10 +183,23 @@ static const variant variants[] = {
     {"posv U", posv, .work = SOLVE_SPD, .upper = true},
     {"potrf and trsv L", potrf_and_trsv, .work = SOLVE_SPD, .one_column = true},
     {"potrf and trsv U", potrf_and_trsv, .work = SOLVE_SPD, .one_column = true, .upper = true},
-    {"geqrf", geqrf, .work = QR},
-    {"gels", gels, .work = LSTSQ},
-    {"syevd L", syevd, .work = EIGH},
-    {"syevd U", syevd, .work = EIGH, .upper = true},
+    {"geqrf", geqrf, .work = QR, .queries = true},
+    {"geqp3", geqp3, .work = QR_PIVOTED, .queries = true},
+    {"orgqr", orgqr, .work = QR_Q, .queries = true},
+    {"ormqr", ormqr, .work = QR_APPLY, .queries = true},
+    {"gels", gels, .work = LSTSQ, .queries = true},
+    {"gelsy", gelsy, .work = LSTSQ_MIN_NORM, .queries = true},
+    {"gelsy", gelsy, .work = LSTSQ_LOW_RANK, .queries = true},
+    {"syevd L", syevd, .work = EIGH, .queries = true},
+    {"syevd U", syevd, .work = EIGH, .queries = true, .upper = true},
+    {"gesdd", gesdd, .work = SVD, .queries = true},
+    {"gesdd and gemm", gesdd_and_gemm, .work = POLAR, .queries = true},
+    {"lange", lange, .work = NORM},
+    {"gecon", gecon, .work = LU_RCOND},
+    {"pocon L", pocon, .work = CHO_RCOND},
+    {"pocon U", pocon, .work = CHO_RCOND, .upper = true},
+    {"trcon", trcon, .work = QR_RCOND},
+    {"gesvx", gesvx, .work = SOLVE_REFINED},
     {"gemm", gemm, .work = MATMUL},
     {"gemm TN", gemm, .work = BLOCK_SUM},
     {"gemm NT", gemm, .work = BLOCK_SUM, .by_rows = true},
@@ -119,7 +207,7 @@ static const variant variants[] = {
 };
 
 // With counts of -1, a routine only says what workspace it would like.
-static void allocate_workspace(void) {
+static void query_workspace(void) {
     union {
         double f64;
         float f32;
@@ -128,12 +216,30 @@ static void allocate_workspace(void) {
     workspace.reals = &reals;
     workspace.integers = &integers;
     workspace.real_count = workspace.integer_count = -1;
-    if (p->work == LU_INVERSE || p->work == QR || p->work == LSTSQ || p->work == EIGH) current->run(0);
+    if (current->queries) current->run(0);
     // In float, a large count comes back rounded.
     workspace.real_count = (lapack_int)(p->f64 ? reals.f64 : reals.f32 * (1 + 0x1p-22));
     workspace.integer_count = integers;
-    workspace.reals = allocate((size_t)workspace.real_count * element_bytes(p, A));
-    workspace.integers = allocate((size_t)integers * sizeof integers);
+    workspace.reals = workspace.integers = NULL;
+}
+
+void allocate_workspace(void) {
+    const size_t size = element_bytes(p, A), r = (size_t)shorter_side(p);
+    for (int i = 0; i < 2; i++) workspace.square[i] = allocate(r * r * size);
+    for (int i = 0; i < 3; i++) workspace.vector[i] = allocate((r + (size_t)p->k) * size);
+    query_workspace();
+    // The most that any routine needs without saying so: gecon's reals, and gesdd's integers.
+    if (workspace.real_count < 4 * p->n) workspace.real_count = 4 * p->n;
+    if (workspace.integer_count < 8 * p->n) workspace.integer_count = 8 * p->n;
+    workspace.reals = allocate((size_t)workspace.real_count * size);
+    workspace.integers = allocate((size_t)workspace.integer_count * sizeof(lapack_int));
+}
+
+void free_workspace(void) {
+    for (int i = 0; i < 2; i++) free(workspace.square[i]);
+    for (int i = 0; i < 3; i++) free(workspace.vector[i]);
+    free(workspace.reals);
+    free(workspace.integers);
 }
 
 // Leaves L in the lower triangle and L' in the upper, for the variants to choose from.
@@ -145,62 +251,10 @@ static void factor_both_triangles(int64_t i) {
         for (size_t row = 0; row < col; row++) memcpy(a + (col * n + row) * size, a + (row * n + col) * size, size);
 }
 
-static void lay_out_inputs(void) {
-    data.column_major = !current->by_rows;
-    fill_inputs(&data);
-    for (int64_t i = 0; i < p->batch; i++) {
-        if (p->work == LU_SOLVE || p->work == LU_INVERSE) getrf(i);
-        if (p->work == CHO_SOLVE) factor_both_triangles(i);
-    }
-    save_inputs(&data);
-}
-
-// Adds those of a list that suit the problem to the `count` that are offered already.
-static int offer(const variant *list, const problem *wanted, int count) {
-    for (const variant *v = list; v->name; v++) {
-        const bool fits = !v->most_rows || (wanted->m <= v->most_rows && wanted->k <= v->most_rows);
-        if (v->work == wanted->work && fits && (!v->one_column || wanted->k == 1)) offered[count++] = v;
-    }
-    return count;
-}
-
-int library_prepare(const problem *wanted, int64_t first) {
-    const int count = offer(own_variants, wanted, offer(variants, wanted, 0));
-    current = offered[0];
-    data = new_batch(wanted, first);
-    data.first_pivot = 1;
-    if (p->work == LSTSQ) data.answer = B;
-    lay_out_inputs();
-    allocate_workspace();
-    return count;
-}
-
-// A sum long enough to be threaded, so that the timed call finds the threads spinning and not asleep.
-static void wake_threads(void) {
-    enum { LENGTH = 1 << 14 };
-    static float x[LENGTH], y[LENGTH];
-    if (library_threads() > 1) cblas_saxpy(LENGTH, 1, x, 1, y, 1);
-}
-
-const char *library_restore(int index) {
-    current = offered[index];
-    if (data.column_major == current->by_rows) lay_out_inputs();
-    data.upper_factor = current->upper;
-    if (p->work == LU_INVERSE) data.answer = current->over_a ? A : B;
-    restore_inputs(&data);
-    wake_threads();
-    return current->name;
-}
-
-bool library_run(void) {
-    for (int64_t i = 0; i < (current->batched ? 1 : p->batch); i++) current->run(i);
-    return true;
-}
-
-int64_t library_check(void) { return count_wrong(&data); }
-
-void library_release(void) {
-    free_batch(&data);
-    free(workspace.reals);
-    free(workspace.integers);
+void make_factor(int64_t index) {
+    const factor_kind factor = works[p->work].takes;
+    if (factor != NO_FACTOR && data.stride[NORM_OF_A]) lange(index);
+    if (factor == LU_FACTOR) getrf(index);
+    if (factor == CHOLESKY_FACTOR) factor_both_triangles(index);
+    if (factor == QR_FACTOR) geqrf(index);
 }

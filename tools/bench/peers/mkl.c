@@ -114,7 +114,7 @@ static void compact(int64_t first) {
         move(g, A, true);
         if (data.stride[B]) move(g, B, true);
         work_on(g);
-        move(g, data.stride[B] ? data.answer : A, false);
+        move(g, data.answer, false);
     }
 }
 

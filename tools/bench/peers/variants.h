@@ -1,4 +1,4 @@
-// A CPU's peer is lapack.c, which calls what every LAPACK has, and one file for what is the library's own.
+// A CPU's peer is variants.c, with lapack.c for what every LAPACK has and one file for what is the library's own.
 #ifndef BENCH_VARIANTS_H
 #define BENCH_VARIANTS_H
 
@@ -11,6 +11,7 @@ typedef struct {
     work work;
     int most_rows;    // or 0 for any
     bool batched;     // one call, with index 0, does all matrices
+    bool queries;     // it says what workspace it would like
     bool upper;       // it takes L' from the upper triangle
     bool one_column;  // it serves k = 1 only
     bool by_rows;     // its inputs are the transposes, which is to say row-major

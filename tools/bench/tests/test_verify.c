@@ -14,7 +14,7 @@ static void add_to_entry(const batch *b, operand which, double change) {
     const shape s = operand_shape(&b->problem, which);
     const size_t last_row = (size_t)(s.rows - 1) * (size_t)s.cols;
     void *matrix = matrix_at(b, which, b->problem.batch - 1);
-    if (which == PIVOTS)
+    if (is_integer(which))
         ((int32_t *)matrix)[0] ^= 1;
     else if (b->problem.f64)
         ((double *)matrix)[last_row] += change;
@@ -30,21 +30,29 @@ static void expect_noticed(ours *o, operand which, double change) {
     assert_int_equal(count_wrong(&o->batch), 1);
 }
 
+static void expect_each_output_checked(tla_context *context, problem p) {
+    const double small = p.f64 ? 1e-10 : 1e-2, beyond_any_estimate = 10;
+    ours o = prepare_ours(context, &p, false);
+    const size_t *has = o.batch.stride;
+    if (o.batch.answer != RCOND) expect_noticed(&o, o.batch.answer, small);
+    expect_noticed(&o, o.batch.answer, NAN);
+    if (has[D]) expect_noticed(&o, D, small);
+    if (has[VALUES] && works[p.work].takes == NO_FACTOR) expect_noticed(&o, VALUES, 10 * small);
+    if (has[RCOND]) expect_noticed(&o, RCOND, beyond_any_estimate);
+    if (has[RANK]) expect_noticed(&o, RANK, 0);
+    if (p.work == LU || p.work == QR_PIVOTED) expect_noticed(&o, PIVOTS, 0);
+    release_ours(&o);
+}
+
 static void notices_one_wrong_entry(void **state) {
     (void)state;
     tla_context *context = NULL;
     assert_int_equal(tla_open(&context, "host"), TLA_OK);
     for (work w = 0; w < WORK_COUNT; w++)
         for (int f64 = 0; f64 <= 1; f64++) {
-            const problem p = {w, f64, works[w].tall ? 19 : 11, 11, works[w].solves ? 3 : 0, 5, false};
-            const double small = f64 ? 1e-10 : 1e-2;
-            ours o = prepare_ours(context, &p, false);
-            const operand output = o.batch.stride[B] ? o.batch.answer : A;
-            expect_noticed(&o, output, small);
-            expect_noticed(&o, output, NAN);
-            if (o.batch.stride[VALUES]) expect_noticed(&o, VALUES, 10 * small);
-            if (w == LU) expect_noticed(&o, PIVOTS, 0);
-            release_ours(&o);
+            const int k = works[w].solves ? 3 : 0;
+            expect_each_output_checked(context, (problem){w, f64, works[w].tall ? 19 : 11, 11, k, 5, false});
+            if (works[w].wide) expect_each_output_checked(context, (problem){w, f64, 7, 11, k, 5, false});
         }
     tla_close(context);
 }
