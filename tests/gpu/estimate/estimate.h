@@ -26,7 +26,7 @@ typedef struct {
 
 // routines.c
 
-enum { A, B, FACTOR, PIVOTS, TAU, X, W, INFO, OPERANDS };
+enum { A, B, FACTOR, PIVOTS, TAU, X, W, V, INFO, OPERANDS };
 enum { DEFINITE = 1 << OPERANDS };  // A is symmetric, with a dominant diagonal
 
 typedef struct {

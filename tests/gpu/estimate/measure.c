@@ -49,9 +49,12 @@ static double random_entry(int64_t matrix, int64_t row, int64_t col) {
     return (double)(x >> 11) * 0x1p-52 - 1;
 }
 
+// Not OPERANDS, since the eigensolvers' counts depend on their inputs, and a new operand must not change those.
+enum { SEEDS = 8 };
+
 static void fill(tla_array a, int64_t seed, bool definite) {
     for (int64_t at = 0; at < a.batch * a.rows * a.cols; at++) {
-        const int64_t matrix = at / a.cols / a.rows * OPERANDS + seed, row = at / a.cols % a.rows, col = at % a.cols;
+        const int64_t matrix = at / a.cols / a.rows * SEEDS + seed, row = at / a.cols % a.rows, col = at % a.cols;
         double x = definite && col > row ? random_entry(matrix, col, row) : random_entry(matrix, row, col);
         if (definite && row == col) x += (double)a.cols + 1;
         if (a.type == TLA_F64)
@@ -62,8 +65,9 @@ static void fill(tla_array a, int64_t seed, bool definite) {
 }
 
 static operands new_operands(const routine *what, request r) {
-    const int64_t shapes[OPERANDS][2] = {[A] = {r.m, r.n}, [B] = {r.m, r.k}, [FACTOR] = {r.m, r.n}, [PIVOTS] = {r.n, 1},
-                                         [TAU] = {r.n, 1}, [X] = {r.n, r.k}, [W] = {r.n, 1},        [INFO] = {1, 1}};
+    const int64_t shapes[OPERANDS][2] = {
+        [A] = {r.m, r.n}, [B] = {r.m, r.k}, [FACTOR] = {r.m, r.n}, [PIVOTS] = {r.n, 1}, [TAU] = {r.n, 1},
+        [X] = {r.n, r.k}, [W] = {r.n, 1},   [INFO] = {1, 1},       [V] = {r.n, r.n}};
     operands p = {{{0}}};
     for (int i = 0; i < OPERANDS; i++) {
         if (!(what->uses >> i & 1)) continue;

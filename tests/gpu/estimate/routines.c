@@ -81,6 +81,14 @@ static tla_status eigh(tla_context *ctx, const operands *p) { return eigh_by(ctx
 static tla_status jacobi(tla_context *ctx, const operands *p) { return eigh_by(ctx, p, TLA_EIGH_JACOBI); }
 static tla_status tridiagonal(tla_context *ctx, const operands *p) { return eigh_by(ctx, p, TLA_EIGH_TRIDIAGONAL); }
 
+static tla_status svd_by(tla_context *ctx, const operands *p, tla_svd_method method) {
+    return tla_svd(ctx, &p->at[A], &p->at[W], &p->at[FACTOR], &p->at[V], &p->at[INFO], method);
+}
+
+static tla_status svd(tla_context *ctx, const operands *p) { return svd_by(ctx, p, TLA_SVD_AUTO); }
+static tla_status svd_jacobi(tla_context *ctx, const operands *p) { return svd_by(ctx, p, TLA_SVD_JACOBI); }
+static tla_status svd_bidiagonal(tla_context *ctx, const operands *p) { return svd_by(ctx, p, TLA_SVD_BIDIAGONAL); }
+
 enum {
     PRODUCT = 1 << A | 1 << B | 1 << X,
     SOLUTION = PRODUCT | 1 << INFO,
@@ -88,7 +96,8 @@ enum {
     LU = FACTORED | 1 << PIVOTS,
     QR = FACTORED | 1 << TAU,
     VALUES = 1 << A | 1 << W | 1 << INFO,
-    VECTORS = FACTORED | VALUES
+    VECTORS = FACTORED | VALUES,
+    SVD = VECTORS | 1 << V
 };
 
 const routine routines[] = {
@@ -111,6 +120,9 @@ const routine routines[] = {
     {"eigh_values", eigh, NULL, VALUES, 0, 0, NULL},
     {"eigh_jacobi", jacobi, NULL, VECTORS, 0, 0, NULL},
     {"eigh_tridiagonal", tridiagonal, NULL, VECTORS, 0, 0, NULL},
+    {"svd", svd, NULL, SVD, 0, 0, NULL},
+    {"svd_jacobi", svd_jacobi, NULL, SVD, 0, 0, NULL},
+    {"svd_bidiagonal", svd_bidiagonal, NULL, SVD, 0, 0, NULL},
     {"team_lu", lu, NULL, LU, 2. / 3, 0, "OF(tla_team_lu)(team, (OF(tla_lu)){f, pivots, info}, a)"},
     {"team_cholesky_lower", cholesky_lower, NULL, FACTORED | DEFINITE, 1. / 3, 0,
      "OF(tla_team_cholesky_lower)(team, (OF(tla_cholesky)){f, info}, a)"},
