@@ -42,8 +42,9 @@ typedef struct {
 #define BY_VALUE(variable) ((argument){VALUE, &(variable), sizeof(variable), NULL})
 #define BY_BUFFER(array, count) ((argument){BUFFER, array, (size_t)(count) * sizeof *(array), NULL})
 
-// Runs one work-group for each of `teams` problems, of the size that suits matrices of n columns, and waits.
-static inline void launch(tla_context *ctx, cl_kernel kernel, int teams, int n, argument *arguments, cl_uint count) {
+// Runs `items` work-items, in work-groups of `*group` or, given NULL, of the driver's choice, and waits.
+static inline void launch_items(tla_context *ctx, cl_kernel kernel, size_t items, const size_t *group,
+                                argument *arguments, cl_uint count) {
     cl_command_queue queue = tla_queue(ctx);
     cl_context context;
     check_cl(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL));
@@ -56,16 +57,21 @@ static inline void launch(tla_context *ctx, cl_kernel kernel, int teams, int n, 
                            : clSetKernelArg(kernel, i, a->bytes, a->data));
     }
 
-    int64_t team_size;
-    check(tla_team_size(ctx, n, teams, &team_size));
-    const size_t local = (size_t)team_size, global = local * (size_t)teams;
-    check_cl(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL));
+    check_cl(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, group, 0, NULL, NULL));
 
     for (const argument *a = arguments; a < arguments + count; a++) {
         if (a->kind == VALUE) continue;
         check_cl(clEnqueueReadBuffer(queue, a->buffer, CL_TRUE, 0, a->bytes, a->data, 0, NULL, NULL));
         clReleaseMemObject(a->buffer);
     }
+}
+
+// Runs one work-group for each of `teams` problems, of the size that suits matrices of n columns, and waits.
+static inline void launch(tla_context *ctx, cl_kernel kernel, int teams, int n, argument *arguments, cl_uint count) {
+    int64_t team_size;
+    check(tla_team_size(ctx, n, teams, &team_size));
+    const size_t group = (size_t)team_size;
+    launch_items(ctx, kernel, group * (size_t)teams, &group, arguments, count);
 }
 
 #endif
