@@ -8,7 +8,7 @@ TLA_INLINE tla_vector TLA_V(add_entry)(int kind, tla_vector total, tla_vector x,
     return total + tla_vabs(x);
 }
 
-TLA_INLINE tla_vector TLA_V(add_tile)(int kind, tla_vector total, tla_vector tile) {
+TLA_INLINE tla_vector TLA_V(add_tile_total)(int kind, tla_vector total, tla_vector tile) {
     return kind == TLA_NORM_MAX ? TLA_V(outweigh)(total, tile) : total + tile;
 }
 
@@ -32,7 +32,7 @@ TLA_INLINE tla_vector TLA_V(norm_lanes)(int m, int n, const tla_vector *a, int k
             tla_vector tile = tla_splat(0);
             for (int row = top; row < tla_min(top + TLA_SUM_TILE, rows); row++)
                 tile = TLA_V(add_entry)(kind, tile, a[row * down + col * across], scaling.down);
-            total = TLA_V(add_tile)(kind, total, tile);
+            total = TLA_V(add_tile_total)(kind, total, tile);
         }
         norm = TLA_V(add_total)(kind, norm, total);
     }

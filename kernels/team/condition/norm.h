@@ -28,7 +28,7 @@ TLA_INLINE tla_real TLA(norm_pass)(tla_team team, const tla_operand *a, int kind
                                         : kind == TLA_NORM_FROBENIUS
                                             ? TLA(tile_total)(a, top, first + col, TLA_NORM_FROBENIUS, unit)
                                             : TLA(tile_total)(a, top, first + col, TLA_NORM_ONE, unit);
-                TLA_L(store)(totals + col, TLA_V(add_tile)(kind, TLA_L(load)(totals + col), tile));
+                TLA_L(store)(totals + col, TLA_V(add_tile_total)(kind, TLA_L(load)(totals + col), tile));
             }
         tla_sync();
         for (int col = 0; col < cols; col++) norm = TLA_P(add_total)(kind, norm, totals[col]);

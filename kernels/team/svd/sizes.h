@@ -13,7 +13,7 @@
      TLA_SVD_WORK_SIZE(TLA_LESSER(m, n), TLA_LESSER(m, n), TLA_INNER_SVD(TLA_LESSER(m, n))))
 
 // Parts of those, which are not public. Routines that rest on an SVD use Jacobi's method as far as a lane can.
-#define TLA_LESSER(m, n) ((m) < (n) ? (m) : (n))
+#define TLA_LESSER(m, n) ((m) < (n) ? (m) : (n))  // NOLINT(bugprone-branch-clone): m may be n
 #define TLA_INNER_SVD(r) ((r) <= TLA_LANE_MAX_N ? TLA_SVD_JACOBI : TLA_SVD_BIDIAGONAL)
 #define TLA_IS_JACOBI(r, method) ((method) == TLA_SVD_AUTO ? (r) <= TLA_SVD_JACOBI_MAX_N : (method) == TLA_SVD_JACOBI)
 #define TLA_SQUARE_SVD_WORK_SIZE(r, method) \
