@@ -3,9 +3,7 @@
 import math
 import unittest
 
-from harness import CommandTest, np, solve_ratio
-
-PRECISIONS = [(np.float64, []), (np.float32, ["--float"])]
+from harness import EPS, PRECISIONS, CommandTest, np, solve_ratio
 
 
 def wilkinson(n):
@@ -22,11 +20,31 @@ def every_scale(dtype, headroom):
     return np.r_[least : least + 60 : 3, least + 60 : most : 37, most - 3 : most + 1]
 
 
+class Refinement(CommandTest):
+    def test_pivot_growth_is_repaired(self):
+        report = self.report("solve", self.save("a.npy", wilkinson(60)))
+        self.assertEqual((report["x"], report["warnings"]), ([1] * 60, []))
+
+    def test_an_ill_conditioned_matrix_gets_every_digit(self):
+        pascal = np.array([[math.comb(i + j, i) for j in range(12)] for i in range(12)])
+        root = np.array([[(-1) ** (i + j) * math.comb(i, j) for j in range(12)] for i in range(12)])
+        np.testing.assert_allclose(self.result("inv", pascal), root.T @ root, 2 * EPS)
+        self.assertLessEqual(self.report("solve", "in0.npy")["error"], 2 * EPS)
+        self.assertGreater(self.report("solve", "in0.npy", "--no-refine")["error"], 1000 * EPS)
+
+    def test_the_condition_estimate_is_the_worst_and_ignores_units(self):
+        a = np.array([[[1, 0], [0, 1]], [[1, 1], [1, 1 + 2.0**-20]]])
+        self.save("a.npy", a * np.outer([2.0**50, 1], [2.0**50, 1]))
+        for line in "solve", "solve --transpose", "solve --spd", "inv":
+            estimate = self.report(*line.split(), "a.npy")["condition_estimate"]
+            self.assertAlmostEqual(estimate / np.linalg.cond(a[1], 1), 1, delta=0.01)
+
+
 class Measures(CommandTest):
     def test_pivot_growth_fails_and_says_why(self):
         a, b = self.save("a.npy", wilkinson(60)), self.save("b.npy", self.random.normal(size=60))
         uneven = self.save("u.npy", wilkinson(60) * self.random.uniform(1, 2, 60))
-        for line in ["solve", a], ["solve", a, b, "--float"], ["inv", uneven]:
+        for line in ["solve", a, "--no-refine"], ["solve", a, b, "--float"], ["inv", uneven, "--no-refine"]:
             with self.subTest(line):
                 report = self.report(*line, "-o", "x.npy", status=1)
                 self.assertFalse(report["passed"])
@@ -38,17 +56,17 @@ class Measures(CommandTest):
     def test_roundings_that_all_go_one_way_are_no_failure(self):
         a = self.save("a.npy", 0.1 + 300 * np.eye(300))
         for command in "solve", "inv":
-            self.assertGreater(self.report(command, a)["residual_ratio"], 30)
+            self.assertGreater(self.report(command, a, "--no-refine")["residual_ratio"], 30)
 
     def test_no_column_escapes_the_measure(self):
         for column in 0, 1, 18, 39:
             b = np.zeros((60, 40))
             b[-1] = 1e100  # solved exactly, and far larger than the column that is not
             b[:, column] = wilkinson(60).sum(1)
-            self.teamla("solve", self.save("a.npy", wilkinson(60)), self.save("b.npy", b), status=1)
+            self.teamla("solve", self.save("a.npy", wilkinson(60)), self.save("b.npy", b), "--no-refine", status=1)
 
     def test_only_the_inaccurate_matrix_of_a_batch_fails(self):
-        report = self.report("solve", self.save("a.npy", [np.eye(60), wilkinson(60), np.eye(60)]), status=1)
+        report = self.report("solve", self.save("a.npy", [np.eye(60), wilkinson(60), np.eye(60)]), "--no-refine", status=1)
         self.assertEqual([failure["matrix"] for failure in report["failures"]], [1])
 
     def test_a_solution_that_underflows(self):
@@ -67,12 +85,17 @@ class Range(CommandTest):
         for e, flags in (70, ["--float"]), (600, []):
             inverse = self.result("inv", [[2.0**e, 2.0**e], [0, 2.0**-e]], options=flags)
             self.assert_same(inverse, [[2.0**-e, -(2.0**e)], [0, 2.0**e]])
+            self.assertIn("overflowed", self.teamla("inv", "in0.npy", "--no-refine", *flags, status=1).stderr)
 
     def test_overflow_on_the_way_to_a_solution(self):
         a, b = np.array([[2.0**600, 2.0**600], [0, 2.0**-600]]), [[[0], [1]], [[2.0**600], [0]]]
         x = [[[-(2.0**600)], [2.0**600]], [[1], [0]]]
         self.assert_same(self.result("solve", a, b), x)
         self.assert_same(self.result("solve", a.T, b, options=["--transpose"]), x)
+
+    def test_small_unknowns_survive_beside_large_ones(self):
+        for flags in [], ["--no-refine"], ["--spd"]:
+            self.assert_same(self.result("solve", 4 * np.eye(2), [4e300, 4e-300], options=flags), [1e300, 1e-300])
 
     def test_underflow_makes_no_matrix_singular(self):
         a = [[2.0**600, 2.0**600], [2.0**-600, 0]]

@@ -45,6 +45,16 @@ class DataSets(CommandTest):
     def test_the_singular_matrix_is_named_as_such(self):
         self.assertIn("singular to working precision", self.teamla("solve", FOLDER / f"{SINGULAR}.mtx", status=None).stderr)
 
+    def test_the_rank_of_the_singular_matrix(self):
+        path = FOLDER / f"{SINGULAR}.mtx"
+        report = self.report("svd", path)
+        self.assertEqual(report["rank"], 107)
+        np.testing.assert_allclose(report["singular_values"], np.linalg.svd(read(path), compute_uv=False), atol=1e-12)
+        b = self.random.normal(size=113)
+        report = self.report("lstsq", path, self.save("b.npy", b), "--min-norm", "--device", "host")
+        self.assertEqual(report["rank"], 107)
+        np.testing.assert_allclose(report["x"], np.linalg.pinv(read(path), 1e-10) @ b, atol=1e-9)
+
     def test_least_squares(self):
         for name in "illc1033", "well1850":
             paths = FOLDER / f"{name}.mtx", FOLDER / f"{name}_rhs1.mtx"

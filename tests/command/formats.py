@@ -114,6 +114,7 @@ class MatrixMarket(FormatTest):
             values = self.random.integers(np.iinfo(bits).max, size=2000, dtype=bits).view(dtype)
             edges = np.array([info.max, info.tiny, info.tiny * info.eps, -0.0], dtype)
             values = np.append(values[np.isfinite(values)], edges)[None]
+            options.append("--no-refine")  # a correction of +0 would cost -0 its sign
             self.teamla("solve", "one.npy", self.save("b.npy", values), "-o", "x.mtx", *options)
             self.teamla("solve", "one.npy", "x.mtx", "-o", "x.npy", *options)
             listed = self.report("solve", "one.npy", "b.npy", *options)["x"]

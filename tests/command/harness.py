@@ -18,6 +18,7 @@ except ImportError:
 
 TEAMLA = os.environ["TEAMLA"]
 EPS = np.finfo(np.float64).eps
+PRECISIONS = [(np.float64, []), (np.float32, ["--float"])]
 
 
 def solve_ratio(a, x, b):

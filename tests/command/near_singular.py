@@ -39,8 +39,8 @@ class Warnings(CommandTest):
 
     def test_classic_cases_in_each_subcommand(self):
         for a in np.arange(1, 10).reshape(3, 3), hilbert(14), [[1, 1], [1, 1 + 2**-52]]:
-            for command in "solve", "inv", "det":
-                self.assert_found(self.findings(command, a), 1, "singular to working precision")
+            for command, *flags in ["solve"], ["solve", "--no-refine"], ["inv"], ["det"]:
+                self.assert_found(self.findings(command, a, flags=flags), 1, "singular to working precision")
         self.assert_found(self.findings("solve", [[1, 1], [1, 1 + 2**-52]], flags=["--spd"]), 1, "singular")
 
     def test_singular_by_pattern_alone(self):
@@ -62,17 +62,27 @@ class Warnings(CommandTest):
                 for flags, decades in ([], 0), ([], 8), (["--transpose"], 8), (["--float"], 3):
                     with self.subTest(name, n=n, flags=flags, decades=decades):
                         self.assertEqual(self.findings("solve", self.rescaled(a, decades), flags=flags), [])
-                self.assertEqual(self.findings("solve", a * self.units((BATCH, 1, n), 100)), [])
+                self.assertEqual(self.findings("solve", a * self.units((BATCH, 1, n), 100), a.sum(2, keepdims=True)), [])
             self.assertEqual(self.findings("solve", self.rescaled(dense, 60)), [])
 
+    def tridiagonal(self, n):
+        return np.triu(np.tril(self.random.normal(size=(BATCH, n, n)) + 30 * np.eye(n), 1), -1)
+
+    def test_the_units_of_rows_or_of_columns_cost_no_digits(self):
+        a, x, units = self.tridiagonal(50), self.random.uniform(1, 2, (BATCH, 50, 1)), self.units((BATCH, 50, 1), 60)
+        np.testing.assert_allclose(self.result("solve", units * a, units * (a @ x)), x, 1e-12)
+        np.testing.assert_allclose(self.result("solve", a / units.swapaxes(1, 2), a @ x), units * x, 1e-12)
+
     def test_rows_that_mislead_pivoting_are_not_called_singular(self):
-        n = 150
-        a = np.triu(np.tril(self.random.normal(size=(BATCH, n, n)) + 30 * np.eye(n), 1), -1)
-        report = self.report("solve", self.save("a.npy", self.units((BATCH, n, 1), 60) * a))
-        self.assertGreater(report["warning_count"], 0)
-        for warning in report["warnings"]:
-            self.assertIn("rows differ too much in scale", warning["message"])
-            self.assertGreater(abs(np.array(report["x"][warning["matrix"]]) - 1).max(), 0.1)
+        a, units = self.units((BATCH, 60, 1), 100) * self.tridiagonal(60), self.units((BATCH, 1, 60), 100)
+        report = self.report("solve", self.save("a.npy", a * units), self.save("b.npy", a.sum(2, keepdims=True)))
+        errors = abs(np.array(report["x"]) * units.swapaxes(1, 2) - 1).max((1, 2))
+        warned = {w["matrix"] for w in report["warnings"] if "rows differ too much in scale" in w["message"]}
+        self.assertEqual(len(warned), report["warning_count"])
+        self.assertTrue(set() < set(np.flatnonzero(errors > 0.1)) <= warned <= set(np.flatnonzero(errors > 1e-4)))
+        a = self.units((BATCH, 150, 1), 60) * self.tridiagonal(150)
+        (message,) = set(self.findings("solve", a, flags=["--no-refine"]))
+        self.assertIn("rows differ too much in scale", message)
 
     def test_sound_matrices_near_the_limits(self):
         small = np.array([[2, 1], [4, 4]])

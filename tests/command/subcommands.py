@@ -4,9 +4,8 @@ import math
 import os
 import unittest
 
-from harness import EPS, CommandTest, np, parse_array, solve_ratio
+from harness import EPS, PRECISIONS, CommandTest, np, parse_array, solve_ratio
 
-PRECISIONS = [(np.float64, []), (np.float32, ["--float"])]
 PERMUTED = [[0, 2, 0], [0, 0, 4], [5, 0, 0]]
 
 
@@ -15,7 +14,12 @@ class Results(CommandTest):
         for dtype, precision in PRECISIONS:
             a, b = self.random.normal(size=(3, 37, 37)).astype(dtype), self.random.normal(size=(3, 37, 5)).astype(dtype)
             spd = a + a.swapaxes(1, 2) + 30 * np.eye(37, dtype=dtype)
-            for given, system, flags in [(a, a, []), (a, a.swapaxes(1, 2), ["--transpose"]), (spd, spd, ["--spd"])]:
+            for given, system, flags in [
+                (a, a, []),
+                (a, a.swapaxes(1, 2), ["--transpose"]),
+                (a, a.swapaxes(1, 2), ["--transpose", "--no-refine"]),
+                (spd, spd, ["--spd"]),
+            ]:
                 with self.subTest(flags + precision):
                     x = self.result("solve", given, b, options=flags + precision)
                     self.assertEqual((x.dtype, x.shape), (dtype, b.shape))
@@ -37,13 +41,14 @@ class Results(CommandTest):
             error = abs(np.array(report["x"]) - np.ones((4, 9))).max()
             self.assertLess(error, 1e-12)
             self.assertAlmostEqual(report["error"] / error, 1, places=4)
-        for label in "device: ", "time: ", "residual ratio: ", "error: ":
+        for label in "device: ", "time: ", "residual ratio: ", "error: ", "condition estimate: ":
             self.assertIn(label, self.teamla("solve", "a.npy").stderr)
 
     def test_one_matrix_serves_a_batch(self):
         a, b = self.random.normal(size=(4, 6, 6)), self.random.normal(size=(4, 6, 2))
-        np.testing.assert_allclose(self.result("solve", a[0], b), np.linalg.solve(a[:1], b), 1e-9)
-        np.testing.assert_allclose(self.result("solve", a, b[0]), np.linalg.solve(a, b[:1]), 1e-9)
+        for flags in [], ["--no-refine"]:
+            np.testing.assert_allclose(self.result("solve", a[0], b, options=flags), np.linalg.solve(a[:1], b), 1e-9)
+            np.testing.assert_allclose(self.result("solve", a, b[0], options=flags), np.linalg.solve(a, b[:1]), 1e-9)
         np.testing.assert_allclose(self.result("solve", a, b[0, :, 0]), np.linalg.solve(a, b[:1])[..., 0], 1e-9)
 
     def test_batches_of_several_dimensions(self):
@@ -180,16 +185,23 @@ class Usage(CommandTest):
             ("solve a.npy --spd --transpose", "not both"),
             ("solve a.npy --float --double", "not both"),
             ("eigh a.npy --method qr", "'qr'"),
+            ("eigh a.npy --method bidiagonal", "jacobi or tridiagonal"),
+            ("svd a.npy --method tridiagonal", "jacobi or bidiagonal"),
+            ("svd a.npy --vectors v.npy", "svd does not take --vectors"),
+            ("svd a.npy --left u.npy --right ./u.npy", "both"),
+            ("svd as.npy --right v.mtx", "use .npy"),
+            ("lstsq a.npy a.npy --cutoff 0.1", "only with --min-norm"),
+            *((f"svd a.npy --cutoff={text}", f"'{text}'") for text in ("", "-1", "1", "nan", "0,1")),
             ("solve a.npy --team 0", "'0'"),
             ("solve a.npy --team 3x", "'3x'"),
             ("solve a.npy --team 99999999", "99999999"),
             ("solve a.npy --device nonesuch", "nonesuch"),
-            ("check lu svd", "unknown routine 'svd'"),
+            ("check lu schur", "unknown routine 'schur'"),
             ("check --device nonesuch --json", "nonesuch"),
             ("solve missing.npy", "missing.npy", "No such file"),
             ("solve .", "directory"),
             ("solve wide.npy", "square", "2 x 3"),
-            ("lstsq wide.npy a.npy", "at least as many rows"),
+            ("lstsq wide.npy a.npy", "at least as many rows", "--min-norm"),
             ("solve a.npy three.npy", "3 rows"),
             ("solve as.npy bs.npy", "5 matrices"),
             ("solve large.npy --float", "1e+300", "--float"),

@@ -3,7 +3,7 @@ find_package(ZLIB 1.2.9 REQUIRED)
 # Everything but main, so that tests can link it against a faulty library.
 add_library(teamla-subcommands STATIC
     check.c console.c determinant.c devices.c eigh.c factor.c input.c job.c json.c lstsq.c output.c report.c residual.c
-    scaling.c singularity.c solve.c
+    scaling.c sides.c singularity.c solve.c solver.c svd.c
     formats/matrix_market.c formats/npy.c formats/read.c formats/source.c)
 target_include_directories(teamla-subcommands PUBLIC .)
 find_package(Threads REQUIRED)

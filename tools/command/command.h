@@ -6,12 +6,12 @@
 #include <teamla/teamla.h>
 
 typedef struct {
-    const char *command, *a, *b, *output, *vectors, *device;
+    const char *command, *a, *b, *output, *vectors, *left, *right, *method, *device;
     char *const *operands;  // all that follow the command, and then NULL
     int64_t team;
     tla_type type;
-    tla_eigh_method method;
-    bool json, spd, transpose, quick, list, skip_float;
+    double cutoff;  // negative for the default
+    bool json, spd, transpose, no_refine, min_norm, jacobi, quick, list, skip_float;
 } options;
 
 int run_devices(const options *o);
@@ -20,6 +20,7 @@ int run_inv(const options *o);
 int run_det(const options *o);
 int run_lstsq(const options *o);
 int run_eigh(const options *o);
+int run_svd(const options *o);
 int run_check(const options *o);
 
 // Opens a device by name (NULL for the default), or quits.

@@ -23,12 +23,12 @@ static bool is_spoilt(const piece *p, const factors *f, int64_t m) {
 }
 
 static void retry_scaled(job *j, const piece *p, const factors *first) {
-    const second_attempt second = factor_scaled(j, first);
+    const scaled_attempt second = factor_scaled(j, p);
     tla_array scaled[RESULTS];
     for (int i = 0; i < RESULTS; i++) scaled[i] = dense_zeros(j->options->type, p->count, 1, 1);
     find_determinants(j, &second.factors, scaled);
     for (int64_t m = 0; m < p->count; m++) {
-        if (!is_spoilt(p, first, m) || !prefer_second(first, &second, m)) continue;
+        if (!is_spoilt(p, first, m) || !prefer_scaled(first, &second, m)) continue;
         const int exponent = determinant_exponent(&second.scaling, m);
         const double det = dense_get(&scaled[DET], m, 0, 0), sign = dense_get(&scaled[SIGN], m, 0, 0);
         const long double logarithm = dense_get(&scaled[LOG], m, 0, 0) - exponent * M_LN2l;
@@ -38,7 +38,7 @@ static void retry_scaled(job *j, const piece *p, const factors *first) {
         dense_set(&p->results[LOG], m, 0, 0, (double)logarithm);
     }
     for (int i = 0; i < RESULTS; i++) free(scaled[i].data);
-    free_second_attempt(&second);
+    free_scaled_attempt(&second);
 }
 
 static void judge_determinant(job *j, const piece *p, const factors *f, int64_t m) {
@@ -70,9 +70,8 @@ static void determinant_piece(job *j, const piece *p) {
 int run_det(const options *o) {
     job j;
     start_job(&j, o, SQUARE);
-    j.scalars = true;
-    add_result(&j, "det", NULL, 1, 1, true);
-    add_result(&j, "sign", NULL, 1, 1, true);
-    add_result(&j, "log", NULL, 1, 1, true);
+    add_scalar(&j, "det", o->type);
+    add_scalar(&j, "sign", o->type);
+    add_scalar(&j, "log", o->type);
     return finish_job(&j, "factoring", determinant_piece);
 }

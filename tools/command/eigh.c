@@ -1,13 +1,17 @@
 // teamla eigh
 #include "job.h"
-#include "output.h"
 #include "residual.h"
+
+static tla_eigh_method method_of(const options *o) {
+    if (!o->method) return TLA_EIGH_AUTO;
+    return o->jacobi ? TLA_EIGH_JACOBI : TLA_EIGH_TRIDIAGONAL;
+}
 
 static void eigh_piece(job *j, const piece *p) {
     const tla_array *w = &p->results[0], *v = j->options->vectors ? &p->results[1] : NULL;
     symmetrize(j, p);
     start_clock(j);
-    require(tla_eigh(j->ctx, &p->a, w, v, &p->info, j->options->method));
+    require(tla_eigh(j->ctx, &p->a, w, v, &p->info, method_of(j->options)));
     stop_clock(j);
     for (int64_t m = 0; m < p->count; m++) {
         if (info_of(p, m) & TLA_EIGH_NOT_CONVERGED) {
@@ -21,8 +25,6 @@ static void eigh_piece(job *j, const piece *p) {
 }
 
 int run_eigh(const options *o) {
-    if (o->output && o->vectors && same_destination(o->output, o->vectors))
-        quit(STATUS_BAD_INPUT, "%s cannot hold both the eigenvalues and the eigenvectors", o->output);
     job j;
     start_job(&j, o, SQUARE);
     const int64_t n = j.a.array.rows;

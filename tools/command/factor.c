@@ -2,21 +2,25 @@
 
 #include <stdlib.h>
 
-static factors factor(job *j, const tla_array *a, const tla_array *info, bool transposed) {
+#include "sides.h"
+
+tla_array system_of(const job *j, const piece *p) { return j->options->transpose ? tla_transposed(p->a) : p->a; }
+
+static solver factor(job *j, const tla_array *a, const tla_array *info, bool transposed) {
     const tla_lu_factor lu = {dense_zeros(type_of(a), a->batch, a->rows, a->rows),
                               dense_zeros(TLA_I32, a->batch, a->rows, 1), *info};
     const bool spd = j->options->spd;
     start_clock(j);
     require(spd ? tla_cholesky(j->ctx, &(tla_cholesky_factor){lu.a, lu.info}, a) : tla_lu(j->ctx, &lu, a));
     stop_clock(j);
-    factors f = {transposed ? tla_transposed(*a) : *a, {j->ctx, lu, spd, transposed}, NULL};
-    f.diagnoses = diagnose(&f.solver, &f.a);
-    return f;
+    if (transposed) return (solver){j->ctx, BY_TRANSPOSED_LU, tla_transposed(*a), lu};
+    return (solver){j->ctx, spd ? BY_CHOLESKY : BY_LU, *a, lu};
 }
 
+// No estimate clears an unscaled matrix: underflow may have made its factor that of another.
 factors factor_piece(job *j, const piece *p) {
-    if (j->options->spd) symmetrize(j, p);
-    return factor(j, &p->a, &p->info, j->options->transpose);
+    const solver s = factor(j, &p->a, &p->info, j->options->transpose);
+    return (factors){s, diagnose(&s, NULL, NULL)};
 }
 
 void free_factors(const factors *f) {
@@ -25,24 +29,58 @@ void free_factors(const factors *f) {
     free(f->diagnoses);
 }
 
-second_attempt factor_scaled(job *j, const factors *first) {
-    const scaling scaled = equilibrate(&first->a, j->options->spd);
-    const tla_array info = dense_zeros(TLA_I32, scaled.a.batch, 1, 1);
-    return (second_attempt){scaled, factor(j, &scaled.a, &info, false)};
+static tla_array one_for_each(const tla_array *a, tla_type type) { return dense_zeros(type, a->batch, 1, 1); }
+
+scaled_attempt factor_scaled(job *j, const piece *p) {
+    const tla_array a = system_of(j, p), info = one_for_each(&a, TLA_I32), rcond = one_for_each(&a, type_of(&a));
+    const scaling scaled = equilibrate(&a, j->options->spd);
+    const solver s = factor(j, &scaled.a, &info, false);
+    start_clock(j);
+    estimate_rcond(&s, &rcond);
+    stop_clock(j);
+    return (scaled_attempt){scaled, {s, diagnose(&s, &rcond, NULL)}, rcond};
 }
 
-void free_second_attempt(const second_attempt *second) {
-    free(second->factors.solver.lu.info.data);
-    free_factors(&second->factors);
-    free_scaling(&second->scaling);
+static tla_array identity(tla_type type, int64_t n) {
+    const tla_array a = dense_zeros(type, 1, n, n);
+    for (int64_t i = 0; i < n; i++) dense_set(&a, 0, i, i, 1);
+    return a;
 }
 
-// Scaling changes the pivots, and with them rounding may hide a zero: so a singular matrix keeps its first verdict.
-bool prefer_second(const factors *first, const second_attempt *second, int64_t m) {
-    if (first->a.batch == 1) m = 0;
-    if (dense_get(&second->factors.solver.lu.info, m, 0, 0) != 0 || second->factors.diagnoses[m] != SOUND) return false;
-    dense_set(&first->solver.lu.info, m, 0, 0, 0);
-    first->diagnoses[m] = SOUND;
+scaled_attempt solve_refined(job *j, const piece *p, const tla_array *b, const tla_array *x) {
+    const tla_array a = system_of(j, p), info = one_for_each(&a, TLA_I32), rcond = one_for_each(&a, type_of(&a));
+    const tla_array unit = identity(type_of(&a), b ? 0 : a.rows);
+    const sides joined = join_sides(&a, b ? b : &unit, x);
+    const tla_array error = dense_zeros(type_of(&a), a.batch, joined.x.cols, 1);
+    start_clock(j);
+    require(tla_solve_refined(j->ctx, &a, &joined.b, &joined.x, &rcond, &error, &info));
+    stop_clock(j);
+    split_sides(&joined, x);
+    const solver s = {j->ctx, BY_REFINEMENT, a, {.info = info}};
+    const scaled_attempt attempt = {.factors = {s, diagnose(&s, &rcond, &error)}, .rcond = rcond};
+    free(unit.data);
+    free(error.data);
+    return attempt;
+}
+
+void free_scaled_attempt(const scaled_attempt *scaled) {
+    free(scaled->rcond.data);
+    free(scaled->factors.solver.lu.info.data);
+    free_factors(&scaled->factors);
+    free_scaling(&scaled->scaling);
+}
+
+diagnosis *diagnosis_of(const factors *f, int64_t m) { return &f->diagnoses[f->solver.a.batch == 1 ? 0 : m]; }
+
+bool is_sound(const factors *f, int64_t m) {
+    return dense_get(&f->solver.lu.info, m, 0, 0) == 0 && *diagnosis_of(f, m) == SOUND;
+}
+
+// Scaling changes the pivots, and with them rounding may hide a zero: so a singular matrix keeps its plain verdict.
+bool prefer_scaled(const factors *plain, const scaled_attempt *scaled, int64_t m) {
+    if (!is_sound(&scaled->factors, m)) return false;
+    dense_set(&plain->solver.lu.info, m, 0, 0, 0);
+    *diagnosis_of(plain, m) = SOUND;
     return true;
 }
 
@@ -50,7 +88,7 @@ void warn_of_diagnoses(job *j, const piece *p, const factors *f) {
     static const char *const causes[] = {[SINGULAR] = "the matrix is singular to working precision",
                                          [MISPIVOTED] = "the rows differ too much in scale for partial pivoting",
                                          [GROWN] = "the entries grew too much under partial pivoting"};
-    for (int64_t m = 0; m < f->a.batch; m++)
+    for (int64_t m = 0; m < p->a.batch; m++)
         if (f->diagnoses[m] != SOUND)
             add_finding(&j->warnings, p, m, "%s, so the result may have no correct digit", causes[f->diagnoses[m]]);
 }
@@ -59,6 +97,6 @@ bool explain_failure(job *j, const piece *p, const factors *f, int64_t m) {
     const int column = info_of(p, m);
     const bool zero = dense_get(&f->solver.lu.a, m, column - 1, column - 1) == 0;
     const char *words = zero ? "has a zero pivot: the matrix is singular to working precision" : "overflowed";
-    if (f->solver.cholesky) words = "has no positive pivot: the matrix is not positive definite";
+    if (f->solver.method == BY_CHOLESKY) words = "has no positive pivot: the matrix is not positive definite";
     return fail_matrix(j, p, m, words, column) && zero;
 }

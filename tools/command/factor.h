@@ -1,30 +1,40 @@
-// The LU or Cholesky factors of a piece, and what to tell the user about them.
+// Attempts on a piece's square matrices, as they are or scaled, and what to tell the user about them.
 #ifndef TEAMLA_COMMAND_FACTOR_H
 #define TEAMLA_COMMAND_FACTOR_H
 
 #include "job.h"
 #include "scaling.h"
+#include "singularity.h"
 
 typedef struct {
-    tla_array a;  // the matrices that the solver solves with
     solver solver;
     diagnosis *diagnoses;
 } factors;
 
-// Those of the piece's A, or of its transpose if the options say so. They use the piece's info.
+// The piece's A, or its transpose if the options say so.
+tla_array system_of(const job *j, const piece *p);
+
+// LU or Cholesky of A as it is. They use the piece's info.
 factors factor_piece(job *j, const piece *p);
 void free_factors(const factors *f);
 
-// A second attempt, with A equilibrated, for when the first may have been spoilt by overflow or underflow.
+// An attempt with the system's rows and columns scaled. It has an info of its own.
 typedef struct {
-    scaling scaling;
+    scaling scaling;  // empty where the library scales
     factors factors;
-} second_attempt;
+    tla_array rcond;
+} scaled_attempt;
 
-second_attempt factor_scaled(job *j, const factors *first);
-void free_second_attempt(const second_attempt *second);
-// If matrix `m` proved sound at the second attempt, withdraws the first's info and diagnosis, and returns true.
-bool prefer_second(const factors *first, const second_attempt *second, int64_t m);
+scaled_attempt factor_scaled(job *j, const piece *p);
+// This one also solves. Without B, X is the inverse.
+scaled_attempt solve_refined(job *j, const piece *p, const tla_array *b, const tla_array *x);
+void free_scaled_attempt(const scaled_attempt *scaled);
+
+diagnosis *diagnosis_of(const factors *f, int64_t m);
+// Whether matrix `m` was factored, and gave no cause for a warning.
+bool is_sound(const factors *f, int64_t m);
+// If matrix `m` proved sound when scaled, withdraws the plain attempt's info and diagnosis, and returns true.
+bool prefer_scaled(const factors *plain, const scaled_attempt *scaled, int64_t m);
 
 void warn_of_diagnoses(job *j, const piece *p, const factors *f);
 // For a matrix with an info. Returns whether it is singular, as opposed to holding or reaching a value that is not

@@ -15,9 +15,10 @@
 static void check_shapes(const job *j, shape_rule rule) {
     const options *o = j->options;
     const tla_array *a = &j->a.array, *b = &j->b.array;
-    if (rule == SQUARE ? a->rows != a->cols : a->rows < a->cols)
+    if ((rule == SQUARE && a->rows != a->cols) || (rule == TALL && a->rows < a->cols))
         quit(STATUS_BAD_INPUT, "%s: %s needs %s, and this one is %" PRId64 " x %" PRId64, o->a, o->command,
-             rule == SQUARE ? "a square matrix" : "a matrix with at least as many rows as columns", a->rows, a->cols);
+             rule == SQUARE ? "a square matrix" : "--min-norm, or a matrix with at least as many rows as columns",
+             a->rows, a->cols);
     if (!o->b) return;
     if (b->rows != a->rows)
         quit(STATUS_BAD_INPUT, "%s has %" PRId64 " rows, but %s has %" PRId64 "%s", o->b, b->rows, o->a, a->rows,
@@ -32,10 +33,20 @@ static void convert_to_float(job *j, const char *name, const char *path, matrix 
                     name, lost.count);
 }
 
+static void check_outputs(const options *o) {
+    const char *const paths[] = {o->output, o->vectors, o->left, o->right};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        if (!paths[i]) continue;
+        check_destination(paths[i], 1);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (paths[earlier] && same_destination(paths[earlier], paths[i]))
+                quit(STATUS_BAD_INPUT, "%s cannot hold both of two results", paths[earlier]);
+    }
+}
+
 void start_job(job *j, const options *o, shape_rule rule) {
     *j = (job){.options = o};
-    if (o->output) check_destination(o->output, 1);
-    if (o->vectors) check_destination(o->vectors, 1);
+    check_outputs(o);
     j->ctx = open_device(o->device, &j->device);
     if (o->type == TLA_F64 && !j->device.has_f64)
         quit(STATUS_BAD_INPUT, "%s has no double precision: use --float, or another --device", j->device.name);
@@ -55,7 +66,11 @@ void start_job(job *j, const options *o, shape_rule rule) {
 void add_result(job *j, const char *name, const char *path, int64_t rows, int64_t cols, bool vector) {
     if (path) check_destination(path, j->batch);
     const matrix value = {dense_zeros(j->options->type, j->batch, rows, cols), j->leading, vector};
-    j->results[j->result_count++] = (result){name, path, value};
+    j->results[j->result_count++] = (result){name, path, value, false};
+}
+
+void add_scalar(job *j, const char *name, tla_type type) {
+    j->results[j->result_count++] = (result){name, NULL, {dense_zeros(type, j->batch, 1, 1), j->leading, true}, true};
 }
 
 void add_measure(job *j, const char *name, long double value) {
@@ -98,7 +113,7 @@ bool fail_matrix(job *j, const piece *p, int64_t m, const char *words, int colum
 bool check_finite(job *j, const piece *p, int64_t m) {
     int64_t row, col;
     for (int i = 0; i < j->result_count; i++) {
-        if (!find_not_finite(&p->results[i], m, &row, &col)) continue;
+        if (j->results[i].scalar || !find_not_finite(&p->results[i], m, &row, &col)) continue;
         const bool from_b = j->options->b && find_not_finite(&p->b, m, &row, &col);
         add_finding(&j->failures, p, m, "the result is not finite: %s", from_b ? "neither is B" : "it overflowed");
         return false;
@@ -122,6 +137,11 @@ void judge_ratio(job *j, const piece *p, int64_t m, long double ratio, double li
         cause = has_underflowed_column(&p->results[0], m) ? "the result underflowed" : "the result is inaccurate";
     add_finding(&j->failures, p, m, "the residual ratio is %.3g, and must be below %g: %s", (double)ratio, limit,
                 cause);
+}
+
+double cutoff_of(const job *j) {
+    const tla_array *a = &j->a.array;
+    return j->options->cutoff < 0 ? (double)longer_side(a) * epsilon_of(type_of(a)) : j->options->cutoff;
 }
 
 void symmetrize(job *j, const piece *p) {

@@ -6,12 +6,13 @@
 #include "console.h"
 #include "formats/matrix.h"
 
-enum { MAX_RESULTS = 3, MAX_MEASURES = 2, MAX_FINDINGS = 10 };
+enum { MAX_RESULTS = 5, MAX_MEASURES = 3, MAX_FINDINGS = 10 };
 
 typedef struct {
     const char *name;  // its key in JSON
     const char *path;  // NULL for standard output
     matrix value;
+    bool scalar;  // one number a matrix, which goes to no file and need not be finite
 } result;
 
 // The worst value of something over the batch.
@@ -42,7 +43,6 @@ typedef struct {
     int result_count, measure_count;
     findings failures, warnings;
     double seconds;  // in the library's calls that make the results
-    bool scalars;    // the results are one number a matrix, and are printed even after a failure
 } job;
 
 // A part of the batch. A or B may have one matrix that serves all `count`.
@@ -51,11 +51,12 @@ typedef struct {
     tla_array a, b, info, results[MAX_RESULTS];
 } piece;
 
-typedef enum { SQUARE, TALL } shape_rule;
+typedef enum { SQUARE, TALL, ANY_SHAPE } shape_rule;
 
 // Opens the device, and reads A and any B in the precision asked for.
 void start_job(job *j, const options *o, shape_rule rule);
 void add_result(job *j, const char *name, const char *path, int64_t rows, int64_t cols, bool vector);
+void add_scalar(job *j, const char *name, tla_type type);
 // Computes, reports, frees the job, and returns the exit status.
 int finish_job(job *j, const char *activity, void (*compute)(job *, const piece *));
 
@@ -70,6 +71,8 @@ __attribute__((format(printf, 4, 5))) void add_finding(findings *to, const piece
 bool fail_matrix(job *j, const piece *p, int64_t m, const char *words, int column);
 // Fails a matrix whose result is not finite, and returns whether it is.
 bool check_finite(job *j, const piece *p, int64_t m);
+// Singular values up to this share of the largest count as zero.
+double cutoff_of(const job *j);
 // Replaces each matrix of A by its symmetric part, with a warning where that differs by more than rounding.
 void symmetrize(job *j, const piece *p);
 

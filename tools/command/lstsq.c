@@ -4,6 +4,10 @@
 #include "job.h"
 #include "residual.h"
 #include "scaling.h"
+#include "sides.h"
+#include "singularity.h"
+
+enum { X, RANK };
 
 static const char dependent_words[] = "depends on earlier ones to working precision";
 
@@ -12,7 +16,7 @@ static const char dependent_words[] = "depends on earlier ones to working precis
 static void fit_again(job *j, const piece *p, const tla_qr_factor *f, int64_t m) {
     const int64_t served = p->a.batch == 1 ? p->count : 1;
     const tla_array a = dense_slice(p->a, m, 1), b = dense_slice(p->b, m, served);
-    const tla_array x = dense_slice(p->results[0], m, served), info = dense_zeros(TLA_I32, served, 1, 1);
+    const tla_array x = dense_slice(p->results[X], m, served), info = dense_zeros(TLA_I32, served, 1, 1);
     const tla_qr_factor own = {dense_slice(f->a, m, 1), dense_slice(f->tau, m, 1), dense_slice(f->info, m, 1)};
     const scaling s = equilibrate_columns(&a);
     require(tla_qr(j->ctx, &own, &s.a));
@@ -22,8 +26,14 @@ static void fit_again(job *j, const piece *p, const tla_qr_factor *f, int64_t m)
     free(info.data);
 }
 
+static void judge_fit(job *j, const piece *p, int64_t m, double limit) {
+    if (!check_finite(j, p, m)) return;
+    add_measure(j, "residual_norm", residual_norm(&p->a, &p->b, &p->results[X], m));
+    judge_ratio(j, p, m, least_squares_ratio(&p->a, &p->b, &p->results[X], m), limit, NULL);
+}
+
 static void least_squares_piece(job *j, const piece *p) {
-    const tla_array *a = &p->a, *x = &p->results[0];
+    const tla_array *a = &p->a, *x = &p->results[X];
     const tla_qr_factor f = {dense_zeros(type_of(a), a->batch, a->rows, a->cols),
                              dense_zeros(type_of(a), a->batch, a->cols, 1), p->info};
     start_clock(j);
@@ -35,22 +45,41 @@ static void least_squares_piece(job *j, const piece *p) {
     for (int64_t m = 0; m < p->count; m++) {
         const int failed = info_of(p, m), dependent = failed || m >= a->batch ? 0 : first_dependent_column(&f.a, m);
         if (dependent)
-            add_finding(&j->warnings, p, m, "column %d %s, so the result may have no correct digit", dependent,
-                        dependent_words);
-        if (failed) {
+            add_finding(&j->warnings, p, m, "column %d %s, so the result may have no correct digit: try --min-norm",
+                        dependent, dependent_words);
+        if (failed)
             fail_matrix(j, p, m, dependent_words, failed);
-        } else if (check_finite(j, p, m)) {
-            add_measure(j, "residual_norm", residual_norm(a, &p->b, x, m));
-            judge_ratio(j, p, m, least_squares_ratio(a, &p->b, x, m), RATIO_LIMIT, NULL);
-        }
+        else
+            judge_fit(j, p, m, RATIO_LIMIT);
     }
     free(f.a.data);
     free(f.tau.data);
 }
 
+static void min_norm_piece(job *j, const piece *p) {
+    const tla_array *a = &p->a, ranks = dense_zeros(TLA_I32, a->batch, 1, 1);
+    const sides joined = join_sides(a, &p->b, &p->results[X]);
+    start_clock(j);
+    require(tla_lstsq_min_norm(j->ctx, a, &joined.b, j->options->cutoff, &joined.x, &ranks, &p->info));
+    stop_clock(j);
+    split_sides(&joined, &p->results[X]);
+    for (int64_t m = 0; m < p->count; m++) {
+        copy_matrix(&ranks, &p->results[RANK], m);
+        // The singular values that were dropped show in the residual, by up to the cutoff.
+        const bool truncated = dense_get(&ranks, m, 0, 0) < (double)shorter_side(a);
+        if (info_of(p, m))
+            fail_matrix(j, p, m, "the iteration did not converge", 0);
+        else
+            judge_fit(j, p, m, RATIO_LIMIT + (truncated ? cutoff_of(j) / epsilon_of(type_of(a)) : 0));
+    }
+    free(ranks.data);
+}
+
 int run_lstsq(const options *o) {
+    if (o->cutoff >= 0 && !o->min_norm) quit(STATUS_BAD_INPUT, "lstsq takes --cutoff only with --min-norm");
     job j;
-    start_job(&j, o, TALL);
+    start_job(&j, o, o->min_norm ? ANY_SHAPE : TALL);
     add_result(&j, "x", o->output, j.a.array.cols, j.b.array.cols, j.b.vector);
-    return finish_job(&j, "fitting", least_squares_piece);
+    if (o->min_norm) add_scalar(&j, "rank", TLA_I32);
+    return finish_job(&j, "fitting", o->min_norm ? min_norm_piece : least_squares_piece);
 }

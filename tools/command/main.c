@@ -14,16 +14,20 @@ static const char usage[] =
     "\n"
     "  devices                                  list the devices\n"
     "  solve A [B] [--spd | --transpose] [-o X] solve AX = B; without B, solve for x = ones and report the error\n"
-    "  lstsq A B [-o X]                         minimise |AX - B|\n"
+    "  lstsq A B [--min-norm] [-o X]            minimise |AX - B|\n"
     "  inv A [-o X]                             invert A\n"
     "  det A                                    print A's determinant\n"
     "  eigh A [--method M] [-o W] [--vectors V] find a symmetric matrix's eigenvalues, and its vectors\n"
+    "  svd A [-o S] [--left U] [--right V]      find A's singular values, rank and condition number, and its vectors\n"
     "  check [ROUTINE...] [--quick]             test every routine, or those named, on every device\n"
     "\n"
     "  -o, --output FILE  write the result here, not to standard output\n"
     "  --spd              A is symmetric and positive definite: use Cholesky\n"
     "  --transpose        solve A'X = B\n"
-    "  --method M         jacobi or tridiagonal; the default goes by A's size\n"
+    "  --no-refine        solve or invert without scaling and refinement, which is faster for many columns\n"
+    "  --min-norm         find the shortest X, for an A of any shape and rank\n"
+    "  --cutoff C         with svd or --min-norm, singular values up to C times the largest count as zero\n"
+    "  --method M         jacobi, or tridiagonal for eigh and bidiagonal for svd; the default goes by A's size\n"
     "  --list             print the names of the routines that check knows\n"
     "  --device D         host, cpu, gpu, an index, or part of a name\n"
     "  --team N           use one work-group of N work-items for each matrix\n"
@@ -35,37 +39,35 @@ static const char usage[] =
     "Files are Matrix Market (.mtx) or NumPy (.npy), perhaps gzipped. Dimensions before the last two make a batch.\n"
     "The exit status is 1 if a matrix or a check failed, and 2 for bad usage or input.\n";
 
-static const struct option flags[] = {{"output", required_argument, NULL, 'o'},
-                                      {"vectors", required_argument, NULL, 'v'},
-                                      {"method", required_argument, NULL, 'm'},
-                                      {"spd", no_argument, NULL, 's'},
-                                      {"transpose", no_argument, NULL, 't'},
-                                      {"quick", no_argument, NULL, 'q'},
-                                      {"list", no_argument, NULL, 'l'},
-                                      {"double", no_argument, NULL, 'W'},
-                                      {"device", required_argument, NULL, 'D'},
-                                      {"team", required_argument, NULL, 'T'},
-                                      {"float", no_argument, NULL, 'F'},
-                                      {"json", no_argument, NULL, 'J'},
-                                      {"help", no_argument, NULL, 'h'},
-                                      {"version", no_argument, NULL, 'V'},
-                                      {0}};
+static const struct option flags[] = {
+    {"output", required_argument, NULL, 'o'}, {"vectors", required_argument, NULL, 'v'},
+    {"left", required_argument, NULL, 'L'},   {"right", required_argument, NULL, 'R'},
+    {"cutoff", required_argument, NULL, 'c'}, {"min-norm", no_argument, NULL, 'n'},
+    {"no-refine", no_argument, NULL, 'r'},    {"method", required_argument, NULL, 'm'},
+    {"spd", no_argument, NULL, 's'},          {"transpose", no_argument, NULL, 't'},
+    {"quick", no_argument, NULL, 'q'},        {"list", no_argument, NULL, 'l'},
+    {"double", no_argument, NULL, 'W'},       {"device", required_argument, NULL, 'D'},
+    {"team", required_argument, NULL, 'T'},   {"float", no_argument, NULL, 'F'},
+    {"json", no_argument, NULL, 'J'},         {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},      {0}};
 static const char common_flags[] = "DTFWJ";
 
 typedef struct {
     const char *name, *own_flags, *files;
     int least_files, most_files;
     int (*run)(const options *);
+    const char *other_method;  // what --method may name, besides jacobi
 } subcommand;
 
 static const subcommand subcommands[] = {
-    {"devices", "", "no file", 0, 0, run_devices},
-    {"solve", "ost", "the file A and optionally B", 1, 2, run_solve},
-    {"lstsq", "o", "the files A and B", 2, 2, run_lstsq},
-    {"inv", "o", "the file A", 1, 1, run_inv},
-    {"det", "", "the file A", 1, 1, run_det},
-    {"eigh", "ovm", "the file A", 1, 1, run_eigh},
-    {"check", "ql", "names of routines", 0, INT_MAX, run_check},
+    {"devices", "", "no file", 0, 0, run_devices, NULL},
+    {"solve", "ostr", "the file A and optionally B", 1, 2, run_solve, NULL},
+    {"lstsq", "onc", "the files A and B", 2, 2, run_lstsq, NULL},
+    {"inv", "or", "the file A", 1, 1, run_inv, NULL},
+    {"det", "", "the file A", 1, 1, run_det, NULL},
+    {"eigh", "ovm", "the file A", 1, 1, run_eigh, "tridiagonal"},
+    {"svd", "oLRmc", "the file A", 1, 1, run_svd, "bidiagonal"},
+    {"check", "ql", "names of routines", 0, INT_MAX, run_check, NULL},
 };
 
 static int finish(int status) {
@@ -80,17 +82,24 @@ static int64_t parse_team(const char *text) {
     return size;
 }
 
-static tla_eigh_method parse_method(const char *text) {
-    if (strcmp(text, "jacobi") == 0) return TLA_EIGH_JACOBI;
-    if (strcmp(text, "tridiagonal") == 0) return TLA_EIGH_TRIDIAGONAL;
-    quit(STATUS_BAD_INPUT, "--method takes jacobi or tridiagonal, not '%s'", text);
+static double parse_cutoff(const char *text) {
+    char *end;
+    const double cutoff = strtod(text, &end);
+    if (end == text || *end || !(cutoff >= 0 && cutoff < 1))
+        quit(STATUS_BAD_INPUT, "--cutoff takes a number from 0 to below 1, not '%s'", text);
+    return cutoff;
 }
 
 static void apply_flag(options *o, int flag) {
     switch (flag) {
     case 'o': o->output = optarg; break;
     case 'v': o->vectors = optarg; break;
-    case 'm': o->method = parse_method(optarg); break;
+    case 'L': o->left = optarg; break;
+    case 'R': o->right = optarg; break;
+    case 'm': o->method = optarg; break;
+    case 'c': o->cutoff = parse_cutoff(optarg); break;
+    case 'n': o->min_norm = true; break;
+    case 'r': o->no_refine = true; break;
     case 's': o->spd = true; break;
     case 't': o->transpose = true; break;
     case 'q': o->quick = true; break;
@@ -114,7 +123,7 @@ static const subcommand *find_subcommand(const char *name) {
 
 int main(int argc, char **argv) {
     guard_outputs();
-    options o = {.type = TLA_F64};
+    options o = {.type = TLA_F64, .cutoff = -1};
     bool given[128] = {false};
     for (int flag; (flag = getopt_long(argc, argv, "o:h", flags, NULL)) != -1; given[flag] = true) apply_flag(&o, flag);
     if (optind == argc) {
@@ -131,6 +140,9 @@ int main(int argc, char **argv) {
             quit(STATUS_BAD_INPUT, "%s does not take --%s", chosen->name, flag->name);
     if (o.spd && o.transpose) quit(STATUS_BAD_INPUT, "solve takes --spd or --transpose, not both");
     if (o.skip_float && o.type == TLA_F32) quit(STATUS_BAD_INPUT, "give --float or --double, not both");
+    o.jacobi = o.method && strcmp(o.method, "jacobi") == 0;
+    if (o.method && !o.jacobi && strcmp(o.method, chosen->other_method) != 0)
+        quit(STATUS_BAD_INPUT, "--method takes jacobi or %s, not '%s'", chosen->other_method, o.method);
     o.command = chosen->name;
     o.operands = argv + optind + 1;
     o.a = o.operands[0];

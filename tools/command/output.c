@@ -16,7 +16,7 @@
 #include "formats/matrix_market.h"
 #include "formats/npy.h"
 
-enum { MAX_STAGED = 2 };
+enum { MAX_STAGED = 3 };
 static char temporaries[MAX_STAGED][PATH_MAX], destinations[MAX_STAGED][PATH_MAX];
 static int staged_count;
 static pthread_mutex_t staging = PTHREAD_MUTEX_INITIALIZER;  // held while a temporary file comes or goes

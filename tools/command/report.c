@@ -1,6 +1,7 @@
 // What a finished job prints.
 #include <err.h>
 #include <inttypes.h>
+#include <math.h>
 
 #include "formats/matrix_market.h"
 #include "job.h"
@@ -16,6 +17,24 @@ static void print_findings(const job *j, const findings *f, const char *level) {
     if (f->count > MAX_FINDINGS) warnx("%s: and %" PRId64 " more", level, f->count - MAX_FINDINGS);
 }
 
+// A determinant's sign and logarithm matter in full, and for one matrix. Other scalars are figures about the batch.
+static void print_scalar(const job *j, const result *r) {
+    const tla_array *values = &r->value.array;
+    if (j->results[0].scalar) {
+        if (!j->leading.count)
+            fprintf(stderr, "%s: %.*g\n", r->name, exact_digits(type_of(values)), dense_get(values, 0, 0, 0));
+        return;
+    }
+    double least = INFINITY, most = -INFINITY;
+    for (int64_t m = 0; m < j->batch; m++) {
+        if (dense_get(&j->info, m, 0, 0) != 0) continue;
+        least = fmin(least, dense_get(values, m, 0, 0));
+        most = fmax(most, dense_get(values, m, 0, 0));
+    }
+    if (least == most) fprintf(stderr, "%s: %g\n", r->name, least);
+    if (least < most) fprintf(stderr, "%s: %g to %g\n", r->name, least, most);
+}
+
 static void print_summary(const job *j) {
     const tla_array *a = &j->a.array;
     fprintf(stderr, "device: %s\nproblem: ", j->device.name);
@@ -26,16 +45,15 @@ static void print_summary(const job *j) {
         for (const char *c = j->measures[i].name; *c; c++) fputc(*c == '_' ? ' ' : *c, stderr);
         fprintf(stderr, ": %.3g\n", j->measures[i].value);
     }
-    for (int i = 1; j->scalars && !j->leading.count && i < j->result_count; i++)
-        fprintf(stderr, "%s: %.*g\n", j->results[i].name, exact_digits(type_of(a)),
-                dense_get(&j->results[i].value.array, 0, 0, 0));
+    for (int i = 1; i < j->result_count; i++)
+        if (j->results[i].scalar) print_scalar(j, &j->results[i]);
 }
 
 static void print_result(const job *j) {
     const tla_array *values = &j->results[0].value.array;
     // The zeros of a failed matrix are printed only to keep the others in their places.
     const bool all_failed = j->failures.count >= j->batch;
-    if (j->scalars) {
+    if (j->results[0].scalar) {
         for (int64_t m = 0; m < j->batch; m++)
             printf("%.*g\n", exact_digits(type_of(values)), dense_get(values, m, 0, 0));
     } else if (!j->results[0].path && !all_failed) {
@@ -93,7 +111,7 @@ static void print_json(const job *j) {
     json_array("info", &j->info, j->a.leading, false, false);
     for (int i = 0; i < j->result_count; i++) {
         const result *r = &j->results[i];
-        if (!r->path) json_array(r->name, &r->value.array, j->leading, !j->scalars, !r->value.vector);
+        if (!r->path) json_array(r->name, &r->value.array, j->leading, !r->scalar, !r->value.vector);
     }
     json_close('}');
 }

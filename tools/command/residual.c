@@ -5,12 +5,12 @@
 
 enum { BLENDS = 8 };
 
-typedef enum { SYSTEM, LEAST_SQUARES, EIGENVECTORS } equation_kind;
+typedef enum { SYSTEM, ROW_BY_ROW, LEAST_SQUARES, VECTORS } equation_kind;
 
-// AX = B for one matrix. For eigenvectors `b` holds the eigenvalues, and B is X diag(b).
+// AX = B for one matrix. For eigenvectors and singular vectors, B is `b` times the diagonal of `values`.
 typedef struct {
     equation_kind kind;
-    const tla_array *a, *b, *x;
+    const tla_array *a, *b, *x, *values;
     int64_t m;
     long double a_norm;
 } equation;
@@ -41,55 +41,101 @@ static long double row_times(const tla_array *a, int64_t m, int64_t row, const l
 }
 
 static long double right_side(const equation *e, int64_t row, int64_t col) {
-    if (e->kind == EIGENVECTORS) return (long double)dense_get(e->x, e->m, row, col) * dense_get(e->b, e->m, col, 0);
+    if (e->kind == VECTORS) return (long double)dense_get(e->b, e->m, row, col) * dense_get(e->values, e->m, col, 0);
     return e->b ? dense_get(e->b, e->m, row, col) : row == col;
 }
 
-// What a column's residual is measured against. Eigenvalues below the normal numbers cannot have all their digits.
+// What a column's residual is measured against. Values below the normal numbers cannot have all their digits.
 static long double column_scale(const equation *e, int64_t col) {
-    if (e->kind == EIGENVECTORS) return fmaxl(e->a_norm, least_normal(type_of(e->a)));
+    if (e->kind == VECTORS) return fmaxl(e->a_norm, least_normal(type_of(e->a)));
     const long double terms = e->a_norm * column_norm(e->x, e->m, col);
-    return fmaxl(e->kind == SYSTEM ? terms : terms + column_norm(e->b, e->m, col), LDBL_MIN);
+    return fmaxl(e->kind == LEAST_SQUARES ? terms + column_norm(e->b, e->m, col) : terms, LDBL_MIN);
 }
 
-// The norm of a blend of the scaled residuals of the columns from `first` to before `end`.
-static long double blended_residual(const equation *e, int64_t first, int64_t end) {
-    const tla_array *a = e->a, transposed = tla_transposed(*a);
-    long double *x = allocate(a->cols + a->rows, sizeof *x), *residual = x + a->cols, squares = 0, norm = 0;
+// Some columns of X and B, scaled and added up with random weights; and the same sums of their magnitudes.
+typedef struct {
+    long double *x, *b, *x_size, *b_size;  // one allocation
+    long double weight;                    // the 2-norm of the weights
+} blend;
+
+static blend blend_columns(const equation *e, int64_t first, int64_t end) {
+    const int64_t rows = e->a->rows, cols = e->a->cols;
+    long double *x = allocate(2 * (cols + rows), sizeof *x), squares = 0;
+    long double *x_size = x + cols, *b = x_size + cols, *b_size = b + rows;
     uint64_t state = 0;
     for (int64_t col = first; col < end; col++) {
         const long double weight = random_weight(&state), factor = weight / column_scale(e, col);
         squares += weight * weight;
-        for (int64_t row = 0; row < a->cols; row++) x[row] += factor * dense_get(e->x, e->m, row, col);
-        for (int64_t row = 0; row < a->rows; row++) residual[row] += factor * right_side(e, row, col);
+        for (int64_t row = 0; row < cols; row++) {
+            const long double term = factor * dense_get(e->x, e->m, row, col);
+            x[row] += term;
+            x_size[row] += fabsl(term);
+        }
+        for (int64_t row = 0; row < rows; row++) {
+            const long double term = factor * right_side(e, row, col);
+            b[row] += term;
+            b_size[row] += fabsl(term);
+        }
     }
-    for (int64_t row = 0; row < a->rows; row++) residual[row] -= row_times(a, e->m, row, x);
-    for (int64_t i = 0; i < a->cols; i++)
-        norm += fabsl(e->kind == LEAST_SQUARES ? row_times(&transposed, e->m, i, residual) : residual[i]);
-    free(x);
-    return norm / sqrtl(squares);
+    return (blend){x, b, x_size, b_size, sqrtl(squares)};
+}
+
+// The blend's B becomes its residual.
+static long double residual_size(const equation *e, const blend *c) {
+    const tla_array *a = e->a, transposed = tla_transposed(*a);
+    long double norm = 0;
+    for (int64_t row = 0; row < a->rows; row++) c->b[row] -= row_times(a, e->m, row, c->x);
+    for (int64_t i = 0; i < (e->kind == LEAST_SQUARES ? a->cols : a->rows); i++)
+        norm += fabsl(e->kind == LEAST_SQUARES ? row_times(&transposed, e->m, i, c->b) : c->b[i]);
+    return norm / c->weight;
+}
+
+static long double worst_row(const equation *e, const blend *c) {
+    long double worst = 0;
+    for (int64_t row = 0; row < e->a->rows; row++) {
+        long double residual = c->b[row], terms = c->b_size[row];
+        for (int64_t k = 0; k < e->a->cols; k++) {
+            const double entry = dense_get(e->a, e->m, row, k);
+            residual -= entry * c->x[k];
+            terms += fabs(entry) * c->x_size[k];
+        }
+        worst = worse(worst, relative(fabsl(residual), terms));
+    }
+    return worst;
 }
 
 // In units of eps.
 static long double worst_residual(equation_kind kind, const tla_array *a, const tla_array *b, const tla_array *x,
-                                  int64_t m) {
-    const equation e = {kind, a, b, x, m, one_norm(*a, m)};
+                                  const tla_array *values, int64_t m) {
+    const equation e = {kind, a, b, x, values, m, one_norm(*a, m)};
     long double worst = 0;
-    for (int64_t first = 0, step = column_step(x); first < x->cols; first += step)
-        worst = worse(worst, blended_residual(&e, first, first + step < x->cols ? first + step : x->cols));
+    for (int64_t first = 0, step = column_step(x); first < x->cols; first += step) {
+        const blend c = blend_columns(&e, first, first + step < x->cols ? first + step : x->cols);
+        worst = worse(worst, kind == ROW_BY_ROW ? worst_row(&e, &c) : residual_size(&e, &c));
+        free(c.x);
+    }
     return worst / epsilon_of(type_of(a));
 }
 
+long double rowwise_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {
+    return worst_residual(ROW_BY_ROW, a, b, x, NULL, m);
+}
+
 long double solve_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {
-    return 2 * worst_residual(SYSTEM, a, b, x, m);
+    return 2 * worst_residual(SYSTEM, a, b, x, NULL, m);
 }
 
 long double least_squares_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {
-    return relative(worst_residual(LEAST_SQUARES, a, b, x, m), a->rows * one_norm(tla_transposed(*a), m));
+    return relative(worst_residual(LEAST_SQUARES, a, b, x, NULL, m), longer_side(a) * one_norm(tla_transposed(*a), m));
 }
 
 long double eigenvector_ratio(const tla_array *a, const tla_array *w, const tla_array *v, int64_t m) {
-    return relative(worst_residual(EIGENVECTORS, a, w, v, m), a->rows);
+    return singular_vector_ratio(a, w, v, v, m);
+}
+
+long double singular_vector_ratio(const tla_array *a, const tla_array *s, const tla_array *u, const tla_array *v,
+                                  int64_t m) {
+    return relative(worst_residual(VECTORS, a, u, v, s, m), longer_side(a));
 }
 
 long double residual_norm(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {

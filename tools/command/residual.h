@@ -10,16 +10,23 @@ enum { RATIO_LIMIT = 30 };  // as in LAPACK's tests
 
 // LAPACK's |b - Ax| / (|A| |x| eps/2) in the 1-norm. Without B, X is the inverse.
 long double solve_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
-// |A'(b - Ax)| / (rows |A'| (|A| |x| + |b|) eps) in the 1-norm.
+// The largest of |b - Ax| / ((|A| |x| + |b|) eps), taken entry by entry, which no units of rows or columns can hide.
+long double rowwise_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
+// |A'(b - Ax)| / (max(m, n) |A'| (|A| |x| + |b|) eps) in the 1-norm.
 long double least_squares_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
 // |Av - wv| / (n |A| eps) in the 1-norm.
 long double eigenvector_ratio(const tla_array *a, const tla_array *w, const tla_array *v, int64_t m);
+// |Av - su| / (max(m, n) |A| eps) in the 1-norm.
+long double singular_vector_ratio(const tla_array *a, const tla_array *s, const tla_array *u, const tla_array *v,
+                                  int64_t m);
 // |b - Ax| in the 2-norm, for the worst of at most 8 evenly spread columns.
 long double residual_norm(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
 
 // A random sign times a magnitude between 1/2 and 1.
 double random_weight(uint64_t *state);
 
+static inline int64_t shorter_side(const tla_array *a) { return a->rows < a->cols ? a->rows : a->cols; }
+static inline int64_t longer_side(const tla_array *a) { return a->rows > a->cols ? a->rows : a->cols; }
 static inline double least_normal(tla_type type) { return type == TLA_F32 ? FLT_MIN : DBL_MIN; }
 
 #endif

@@ -20,7 +20,7 @@ static int normalising_exponent(const tla_array *a, int64_t m, int64_t col, cons
 }
 
 static void normalise_columns(tla_array a, const tla_array *rows, const tla_array *cols) {
-    for (int64_t m = 0; m < a.batch; m++)
+    for (int64_t m = 0; m < cols->batch; m++)
         for (int64_t col = 0; col < a.cols; col++) dense_set(cols, m, col, 0, normalising_exponent(&a, m, col, rows));
 }
 
@@ -76,13 +76,9 @@ void free_scaling(const scaling *s) {
 
 // (RAC)Y = RBD, where D normalises each right-hand side, and then X = CY/D.
 void solve_scaled(const scaling *s, const solver *factor, const tla_array *b, const tla_array *x) {
-    for (int64_t m = 0; m < x->batch; m++)
-        for (int64_t row = 0; row < x->rows; row++)
-            for (int64_t col = 0; col < x->cols; col++)
-                dense_set(x, m, row, col, b ? dense_get(b, m, row, col) : row == col);
     const tla_array sides = dense_zeros(TLA_I32, x->batch, x->cols, 1);
-    normalise_columns(*x, &s->rows, &sides);
-    scale(x, &s->rows, 1, &sides, x);
+    normalise_columns(*b, &s->rows, &sides);
+    scale(b, &s->rows, 1, &sides, x);
     solve_with(factor, x, x);
     scale(x, &s->cols, -1, &sides, x);
     free(sides.data);

@@ -2,7 +2,7 @@
 #ifndef TEAMLA_COMMAND_SCALING_H
 #define TEAMLA_COMMAND_SCALING_H
 
-#include "singularity.h"
+#include "solver.h"
 
 // Entry (i, j) of `a` is that of the original times 2^(rows[i] + cols[j]).
 typedef struct {
@@ -15,7 +15,7 @@ scaling equilibrate(const tla_array *a, bool symmetric);
 scaling equilibrate_columns(const tla_array *a);
 void free_scaling(const scaling *s);
 
-// Solves the original AX = B with the factor of the scaled A. Without B, X is the inverse.
+// Solves the original AX = B with the factor of the scaled A.
 void solve_scaled(const scaling *s, const solver *factor, const tla_array *b, const tla_array *x);
 // The power of two by which the scaled matrix's determinant exceeds the original's.
 int determinant_exponent(const scaling *s, int64_t m);

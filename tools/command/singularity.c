@@ -3,22 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "console.h"
 #include "residual.h"
 
 enum { PROBES = 4 };  // random vectors; all of them must be unlucky for a verdict to be wrong
 
-void solve_with(const solver *s, const tla_array *b, const tla_array *x) {
-    if (s->cholesky)
-        require(tla_cho_solve(s->ctx, &(tla_cholesky_factor){s->lu.a, s->lu.info}, b, x));
-    else
-        require((s->transposed ? tla_lu_solve_t : tla_lu_solve)(s->ctx, &s->lu, b, x));
-}
-
-// A condition number would blame a matrix for the units of its rows and columns. Instead we take a known x, form Ax
-// with an error of one rounding in each entry of A, solve, and see how much of x comes back wrong. That error is the
-// next x, so a few rounds of this power iteration find the worst direction and the natural size of each unknown. For
-// a singular matrix the error never shrinks.
+// A small condition number clears a matrix. A large one does not convict it: even after scaling, that of a sparse
+// matrix may come from the units of its rows and columns. So we take a known x, form Ax with an error of one rounding
+// in each entry of A, solve, and see how much of x comes back wrong. That error is the next x, so a few rounds of this
+// power iteration find the worst direction and the natural size of each unknown. For a singular matrix the error never
+// shrinks.
 
 typedef struct {
     long double x[PROBES];
@@ -78,18 +71,9 @@ static long double error_growth(const tla_array *solved, int64_t m, unknown *u) 
     return growth;
 }
 
-bool has_grown(const solver *s, const tla_array *a, int64_t m) {
-    double before = 0, after = 0;
-    for (int64_t row = 0; row < a->rows; row++)
-        for (int64_t col = 0; col < a->cols; col++) {
-            before = fmax(before, fabs(dense_get(a, m, row, col)));
-            if (col >= row) after = fmax(after, fabs(dense_get(&s->lu.a, m, row, col)));
-        }
-    return !s->cholesky && after > (double)a->rows * before;
-}
-
 // An error that does not shrink is a null vector of A, unless the factor is to blame. Growth or uneven rows do that.
-static diagnosis explain_error(const solver *s, const tla_array *a, int64_t m, const unknown *u) {
+static diagnosis explain_error(const solver *s, int64_t m, const unknown *u) {
+    const tla_array *a = &s->a;
     long double misfit = 0, least_row = INFINITY, largest_row = 0;
     for (int64_t row = 0; row < a->rows; row++) {
         long double sum = 0, terms = 0, largest = 0;
@@ -104,39 +88,56 @@ static diagnosis explain_error(const solver *s, const tla_array *a, int64_t m, c
         largest_row = fmaxl(largest_row, largest);
     }
     if (!(misfit > 1e-3)) return SINGULAR;
-    if (has_grown(s, a, m)) return GROWN;
+    if (has_grown(s, m)) return GROWN;
     return largest_row * epsilon_of(type_of(a)) > least_row ? MISPIVOTED : SINGULAR;
 }
 
-diagnosis *diagnose(const solver *s, const tla_array *a) {
+// An estimate may be off by a factor of 10, and is that of another matrix if growth has spoilt the factor.
+static bool is_cleared(const solver *s, const tla_array *rcond, const tla_array *error, int64_t m) {
+    const double eps = epsilon_of(type_of(&s->a));
+    bool cleared = rcond && dense_get(rcond, m, 0, 0) > 1000 * eps && !has_grown(s, m);
+    for (int64_t col = 0; error && col < error->rows; col++) cleared &= dense_get(error, m, col, 0) < 10 * eps;
+    return cleared;
+}
+
+// `found` has SINGULAR for each matrix in doubt, and keeps that where the probes' error does not shrink.
+static void probe(const solver *s, diagnosis *found) {
     // One round with less growth than this clears a matrix. The first is stricter, as its x is merely random.
     static const double harmless[] = {1e-3, 0.1, 0.1, 0.1, 0.1};
+    const tla_array *a = &s->a;
     const int64_t n = a->rows;
-    diagnosis *found = allocate(a->batch, sizeof *found);
     unknown *unknowns = allocate(a->batch * n, sizeof *unknowns);
-    const tla_array probes = dense_zeros(type_of(a), a->batch, n, PROBES);
-    for (int64_t m = 0; m < a->batch; m++) {
-        found[m] = dense_get(&s->lu.info, m, 0, 0) == 0 ? SINGULAR : SOUND;
-        start_probes(a, m, unknowns + m * n);
-    }
+    const tla_array posed = dense_zeros(type_of(a), a->batch, n, PROBES), solved = dense_copy(&posed, type_of(a));
     bool in_doubt = true;
     for (size_t round = 0; in_doubt && round < sizeof harmless / sizeof *harmless; round++) {
         for (int64_t m = 0; m < a->batch; m++) {
             if (found[m] == SOUND) continue;
+            if (round == 0) start_probes(a, m, unknowns + m * n);
             centre_probes(a, m, unknowns + m * n);
-            pose_probes(a, m, unknowns + m * n, round + 1, &probes);
+            pose_probes(a, m, unknowns + m * n, round + 1, &posed);
         }
-        solve_with(s, &probes, &probes);
+        solve_with(s, &posed, &solved);
         in_doubt = false;
         for (int64_t m = 0; m < a->batch; m++) {
-            if (found[m] != SOUND && error_growth(&probes, m, unknowns + m * n) < harmless[round]) found[m] = SOUND;
+            if (found[m] != SOUND && error_growth(&solved, m, unknowns + m * n) < harmless[round]) found[m] = SOUND;
             in_doubt |= found[m] != SOUND;
         }
     }
-    for (int64_t m = 0; m < a->batch && !s->cholesky; m++)
-        if (found[m] != SOUND) found[m] = explain_error(s, a, m, unknowns + m * n);
-    free(probes.data);
+    for (int64_t m = 0; m < a->batch && s->method != BY_CHOLESKY; m++)
+        if (found[m] != SOUND) found[m] = explain_error(s, m, unknowns + m * n);
+    free(posed.data);
+    free(solved.data);
     free(unknowns);
+}
+
+diagnosis *diagnose(const solver *s, const tla_array *rcond, const tla_array *error) {
+    diagnosis *found = allocate(s->a.batch, sizeof *found);
+    bool in_doubt = false;
+    for (int64_t m = 0; m < s->a.batch; m++) {
+        found[m] = dense_get(&s->lu.info, m, 0, 0) != 0 || is_cleared(s, rcond, error, m) ? SOUND : SINGULAR;
+        in_doubt |= found[m] != SOUND;
+    }
+    if (in_doubt) probe(s, found);
     return found;
 }
 

@@ -2,16 +2,7 @@
 #ifndef TEAMLA_COMMAND_SINGULARITY_H
 #define TEAMLA_COMMAND_SINGULARITY_H
 
-#include "dense.h"
-
-// The factors of a batch, and the call that solves with them.
-typedef struct {
-    tla_context *ctx;
-    tla_lu_factor lu;  // a Cholesky factor uses `a` and `info`
-    bool cholesky, transposed;
-} solver;
-
-void solve_with(const solver *s, const tla_array *b, const tla_array *x);
+#include "solver.h"
 
 typedef enum {
     SOUND,       // or it failed to factor, which says enough
@@ -20,11 +11,9 @@ typedef enum {
     GROWN        // elimination made its entries so large that the factor is useless
 } diagnosis;
 
-// Whether the LU factor of matrix `m` has an entry of over n times its largest, which is rare.
-bool has_grown(const solver *s, const tla_array *a, int64_t m);
-
-// One for each matrix of `a`, the matrix that `s` solves with. The caller frees them.
-diagnosis *diagnose(const solver *s, const tla_array *a);
+// One for each of the solver's matrices. The caller frees them. The library's `rcond` of a scaled matrix, with the
+// backward `error` of each column that it refined, settles most at once; either may be NULL.
+diagnosis *diagnose(const solver *s, const tla_array *rcond, const tla_array *error);
 
 // The first column, from 1, of the matrix with this QR factor that depends on earlier ones to working precision,
 // however the columns are scaled; 0 if none does.

@@ -4,6 +4,7 @@
 
 #include "factor.h"
 #include "residual.h"
+#include "sides.h"
 
 static long double distance_from_ones(const tla_array *x, int64_t m) {
     long double error = 0;
@@ -17,54 +18,109 @@ static double ratio_limit(const job *j) { return fmax(RATIO_LIMIT, 10 * (double)
 // NULL when the job is to invert.
 static const tla_array *right_sides(const piece *p) { return p->b.data ? &p->b : NULL; }
 
-// Replaces the results that failed, and their ratios, where scaling gives a sound factor.
-static void retry_scaled(job *j, const piece *p, const factors *first, long double *ratios) {
-    const tla_array *x = &p->results[0], again = dense_zeros(type_of(x), p->count, x->rows, x->cols);
-    const second_attempt second = factor_scaled(j, first);
+typedef struct {
+    long double ratio, rowwise;  // the first is reported, and the second chooses between attempts
+} misfit;
+
+static misfit misfit_of(const job *j, const piece *p, const factors *f, const tla_array *x, int64_t m) {
+    if (dense_get(&f->solver.lu.info, m, 0, 0) != 0) return (misfit){INFINITY, INFINITY};
+    const tla_array a = system_of(j, p);
+    return (misfit){solve_ratio(&a, right_sides(p), x, m), rowwise_ratio(&a, right_sides(p), x, m)};
+}
+
+static bool fits(const job *j, misfit of) { return of.ratio < ratio_limit(j) && of.rowwise < ratio_limit(j); }
+
+// Where the solution has zeros, noise in their place can give any result a large rowwise ratio. Hence the margin.
+static bool is_better(const job *j, misfit one, misfit other) {
+    if (fits(j, other) || !(one.ratio < ratio_limit(j))) return false;
+    return !(other.ratio < ratio_limit(j)) || 100 * one.rowwise < other.rowwise;
+}
+
+static factors solve_plain(job *j, const piece *p, const tla_array *x) {
+    const factors plain = factor_piece(j, p);
     start_clock(j);
-    solve_scaled(&second.scaling, &second.factors.solver, right_sides(p), &again);
+    solve_with(&plain.solver, right_sides(p), x);
     stop_clock(j);
+    return plain;
+}
+
+static scaled_attempt solve_with_scaling(job *j, const piece *p) {
+    if (!j->options->spd) return solve_refined(j, p, right_sides(p), &p->results[0]);
+    const scaled_attempt scaled = factor_scaled(j, p);
+    start_clock(j);
+    solve_scaled(&scaled.scaling, &scaled.factors.solver, right_sides(p), &p->results[0]);
+    stop_clock(j);
+    return scaled;
+}
+
+// Scaling can mislead pivoting, or flush the small entries of a column of B. So the plain factor's results replace the
+// others where they are better. It also has the last word on a matrix that was not sound when scaled.
+static factors retry_plain(job *j, const piece *p, const scaled_attempt *scaled, misfit *misfits) {
+    const tla_array *x = &p->results[0], again = dense_zeros(type_of(x), p->count, x->rows, x->cols);
+    const factors plain = solve_plain(j, p, &again);
     for (int64_t m = 0; m < p->count; m++) {
-        if (ratios[m] < ratio_limit(j) || !prefer_second(first, &second, m)) continue;
-        for (int64_t row = 0; row < x->rows; row++)
-            for (int64_t col = 0; col < x->cols; col++) dense_set(x, m, row, col, dense_get(&again, m, row, col));
-        ratios[m] = solve_ratio(&first->a, right_sides(p), x, m);
+        const misfit own = misfit_of(j, p, &plain, &again, m);
+        const bool better = is_sound(&plain, m) && is_better(j, own, misfits[m]);
+        if (is_sound(&scaled->factors, m) && !better) continue;
+        copy_matrix(&again, x, m);
+        misfits[m] = own;
     }
-    free_second_attempt(&second);
+    for (int64_t m = 0; m < p->a.batch; m++) prefer_scaled(&plain, scaled, m);
     free(again.data);
+    return plain;
+}
+
+// Neither the condition estimate nor the equations one by one vouch for such a solution. An inverse is spared, as it
+// so often has zeros.
+static void blame_pivoting(const job *j, const factors *f, int64_t m, misfit of, double rcond) {
+    const double eps = epsilon_of(j->options->type);
+    if (j->options->spd || !j->b.array.data || !is_sound(f, m)) return;
+    if (rcond < eps && isfinite(of.rowwise) && of.rowwise * eps > 1e-3) *diagnosis_of(f, m) = MISPIVOTED;
 }
 
 static void judge_solution(job *j, const piece *p, const factors *f, int64_t m, long double ratio) {
     if (info_of(p, m)) {
         explain_failure(j, p, f, m);
     } else if (check_finite(j, p, m)) {
-        const bool grown = !(ratio < ratio_limit(j)) && has_grown(&f->solver, &f->a, m);
+        const bool grown = !(ratio < ratio_limit(j)) && has_grown(&f->solver, m);
         judge_ratio(j, p, m, ratio, ratio_limit(j),
                     grown ? "the entries grew too much under partial pivoting: try teamla lstsq" : NULL);
         if (right_sides(p) && !j->options->b) add_measure(j, "error", distance_from_ones(&p->results[0], m));
     }
 }
 
-static void solve_piece(job *j, const piece *p) {
-    const tla_array *b = right_sides(p), *x = &p->results[0];
-    const factors f = factor_piece(j, p);
-    start_clock(j);
-    if (b)
-        solve_with(&f.solver, b, x);
-    else
-        require(tla_lu_inverse(j->ctx, &f.solver.lu, x));
-    stop_clock(j);
+static void solve_unscaled(job *j, const piece *p) {
+    const factors plain = solve_plain(j, p, &p->results[0]);
+    warn_of_diagnoses(j, p, &plain);
+    for (int64_t m = 0; m < p->count; m++)
+        judge_solution(j, p, &plain, m, solve_ratio(&plain.solver.a, right_sides(p), &p->results[0], m));
+    free_factors(&plain);
+}
 
-    long double *ratios = allocate(p->count, sizeof *ratios), worst = 0;
+static void solve_with_care(job *j, const piece *p) {
+    const scaled_attempt scaled = solve_with_scaling(j, p);
+    misfit *misfits = allocate(p->count, sizeof *misfits);
+    bool all_solved = true;
     for (int64_t m = 0; m < p->count; m++) {
-        ratios[m] = info_of(p, m) ? INFINITY : solve_ratio(&f.a, b, x, m);
-        worst = worse(worst, ratios[m]);
+        misfits[m] = misfit_of(j, p, &scaled.factors, &p->results[0], m);
+        all_solved &= fits(j, misfits[m]) && is_sound(&scaled.factors, m);
     }
-    if (!(worst < ratio_limit(j))) retry_scaled(j, p, &f, ratios);
-    warn_of_diagnoses(j, p, &f);
-    for (int64_t m = 0; m < p->count; m++) judge_solution(j, p, &f, m, ratios[m]);
-    free(ratios);
-    free_factors(&f);
+    const factors last = all_solved ? scaled.factors : retry_plain(j, p, &scaled, misfits);
+    for (int64_t m = 0; m < p->count; m++) {
+        const double rcond = dense_get(&scaled.rcond, m, 0, 0);
+        blame_pivoting(j, &last, m, misfits[m], rcond);
+        judge_solution(j, p, &last, m, misfits[m].ratio);
+        if (!info_of(p, m)) add_measure(j, "condition_estimate", 1 / rcond);
+    }
+    warn_of_diagnoses(j, p, &last);
+    if (!all_solved) free_factors(&last);
+    free_scaled_attempt(&scaled);
+    free(misfits);
+}
+
+static void solve_piece(job *j, const piece *p) {
+    if (j->options->spd) symmetrize(j, p);
+    (j->options->no_refine ? solve_unscaled : solve_with_care)(j, p);
 }
 
 // The right-hand sides whose solution is all ones.

@@ -1,0 +1,38 @@
+#include "solver.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "console.h"
+
+static tla_cholesky_factor cholesky_of(const solver *s) { return (tla_cholesky_factor){s->lu.a, s->lu.info}; }
+
+void solve_with(const solver *s, const tla_array *b, const tla_array *x) {
+    const tla_cholesky_factor cholesky = cholesky_of(s);
+    switch (s->method) {
+    case BY_LU: require(b ? tla_lu_solve(s->ctx, &s->lu, b, x) : tla_lu_inverse(s->ctx, &s->lu, x)); break;
+    case BY_TRANSPOSED_LU: require(tla_lu_solve_t(s->ctx, &s->lu, b, x)); break;
+    case BY_CHOLESKY: require(tla_cho_solve(s->ctx, &cholesky, b, x)); break;
+    case BY_REFINEMENT: require(tla_solve_refined(s->ctx, &s->a, b, x, NULL, NULL, &s->lu.info)); break;
+    }
+}
+
+void estimate_rcond(const solver *s, const tla_array *rcond) {
+    const tla_cholesky_factor cholesky = cholesky_of(s);
+    const tla_array norm = dense_zeros(type_of(&s->a), s->a.batch, 1, 1);
+    require(tla_norm(s->ctx, &s->a, &norm, TLA_NORM_ONE));
+    require(s->method == BY_CHOLESKY ? tla_cho_rcond(s->ctx, &cholesky, &norm, rcond)
+                                     : tla_lu_rcond(s->ctx, &s->lu, &norm, rcond));
+    free(norm.data);
+}
+
+bool has_grown(const solver *s, int64_t m) {
+    if (s->method != BY_LU && s->method != BY_TRANSPOSED_LU) return false;
+    double before = 0, after = 0;
+    for (int64_t row = 0; row < s->a.rows; row++)
+        for (int64_t col = 0; col < s->a.cols; col++) {
+            before = fmax(before, fabs(dense_get(&s->a, m, row, col)));
+            if (col >= row) after = fmax(after, fabs(dense_get(&s->lu.a, m, row, col)));
+        }
+    return after > (double)s->a.rows * before;
+}

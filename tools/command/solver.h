@@ -1,0 +1,28 @@
+// The ways to solve with a batch of square matrices.
+#ifndef TEAMLA_COMMAND_SOLVER_H
+#define TEAMLA_COMMAND_SOLVER_H
+
+#include "dense.h"
+
+typedef enum {
+    BY_LU,
+    BY_TRANSPOSED_LU,  // the factor is that of the transpose
+    BY_CHOLESKY,
+    BY_REFINEMENT  // the library scales and factors anew for each solve
+} solver_method;
+
+typedef struct {
+    tla_context *ctx;
+    solver_method method;
+    tla_array a;       // the matrices that it solves with
+    tla_lu_factor lu;  // Cholesky uses `a` and `info`, and refinement `info` alone
+} solver;
+
+// Without B, X is the inverse, which takes BY_LU. X may be B, except in refinement.
+void solve_with(const solver *s, const tla_array *b, const tla_array *x);
+// The library's estimate, from a factor of BY_LU or BY_CHOLESKY.
+void estimate_rcond(const solver *s, const tla_array *rcond);
+// Whether matrix `m` has an LU factor with an entry of over n times its largest, which is rare.
+bool has_grown(const solver *s, int64_t m);
+
+#endif
