@@ -55,16 +55,29 @@ static teamla_fitness fit_min_norm_lanes(const teamla_problem *problem, teamla_l
     return fit_room(problem, MIN_NORM_ROOM(problem->sizes.m, problem->sizes.n, problem->sizes.k), launch);
 }
 
+static teamla_fitness fit_method(bool is_jacobi, teamla_launch *launch) {
+    launch->kernel.defines[0] = (teamla_define){"TLA_ONLY_METHOD", is_jacobi ? TLA_SVD_JACOBI : TLA_SVD_BIDIAGONAL};
+    return PREFERRED;
+}
+
+static teamla_fitness fit_svd_team(const teamla_problem *problem, teamla_launch *launch) {
+    return fit_method(TLA_IS_JACOBI(least(problem->sizes.m, problem->sizes.n), launch->mode), launch);
+}
+
+static teamla_fitness fit_inner_team(const teamla_problem *problem, teamla_launch *launch) {
+    return fit_method(TLA_INNER_SVD(least(problem->sizes.m, problem->sizes.n)) == TLA_SVD_JACOBI, launch);
+}
+
 static const teamla_routine jacobi = {
     .parameters = {INFO_AND_A("mn"), TRIPLETS, [SVD_WORK] = WORK(jacobi_work)},
-    .methods = {BY_LANES(&lane_svd_entry, fit_svd_lanes), BY_TEAM(&svd_entry)},
+    .methods = {BY_LANES(&lane_svd_entry, fit_svd_lanes), {TLA_LAUNCH_TEAM, &svd_entry, fit_svd_team}},
     .cubic_cost = 100,
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };
 
 static const teamla_routine bidiagonal = {
     .parameters = {INFO_AND_A("mn"), TRIPLETS, [SVD_WORK] = WORK(bidiagonal_work)},
-    .methods = {BY_TEAM(&svd_entry)},
+    .methods = {{TLA_LAUNCH_TEAM, &svd_entry, fit_svd_team}},
     .cubic_cost = 20,
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };
@@ -83,7 +96,7 @@ tla_status tla_svd(tla_context *ctx, const tla_array *a, const tla_array *s, con
 static const teamla_routine polar = {
     .parameters = {INFO_AND_A("nn"), [SVD_R] = {"r", "nn", WRITES, IN_PLACE_OF(SVD_A)},
                    [SVD_H] = {"h", "nn", WRITES | OPTIONAL}, [SVD_WORK] = WORK(polar_work)},
-    .methods = {BY_LANES(&lane_polar_entry, fit_polar_lanes), BY_TEAM(&polar_entry)},
+    .methods = {BY_LANES(&lane_polar_entry, fit_polar_lanes), {TLA_LAUNCH_TEAM, &polar_entry, fit_inner_team}},
     .cubic_cost = 100,
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };
@@ -97,7 +110,7 @@ tla_status tla_polar(tla_context *ctx, const tla_array *a, const tla_array *r, c
 static const teamla_routine min_norm = {
     .parameters = {INFO_AND_A("mn"), [SVD_B] = {"b", "mk", READS}, [SVD_X] = {"x", "nk", WRITES, IN_PLACE_OF(SVD_B)},
                    [SVD_RANK] = {"rank", "11", WRITES | INTEGERS}, [SVD_WORK] = WORK(min_norm_work)},
-    .methods = {BY_LANES(&lane_min_norm_entry, fit_min_norm_lanes), BY_TEAM(&min_norm_entry)},
+    .methods = {BY_LANES(&lane_min_norm_entry, fit_min_norm_lanes), {TLA_LAUNCH_TEAM, &min_norm_entry, fit_inner_team}},
     .cubic_cost = 20,
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };

@@ -121,11 +121,11 @@ static tla_status check_shapes(const teamla_routine *routine, teamla_operands *o
             return REFUSE("%s is %" PRId64 " x %" PRId64 ", but must have at least as many rows as columns",
                           parameter->name, a->rows, a->cols);
     }
+    if (n->value > TLA_MAX_N && !routine->any_size)
+        return REFUSE("%s has %" PRId64 " %s, but the most is %d", n->giver, n->value, n->axis, TLA_MAX_N);
     if (d->giver && d->value != least(m->value, n->value))
         return REFUSE("%s has %" PRId64 " %s, but must have %" PRId64 ", since %s is %" PRId64 " x %" PRId64, d->giver,
                       d->value, d->axis, least(m->value, n->value), n->giver, m->value, n->value);
-    if (n->value > TLA_MAX_N && !routine->any_size)
-        return REFUSE("%s has %" PRId64 " %s, but the most is %d", n->giver, n->value, n->axis, TLA_MAX_N);
     operands->sizes = (teamla_sizes){0, m->giver ? m->value : n->value, n->value,
                                      routine->k_is_n ? n->value : sources[2].value, sources[3].value};
     return TLA_OK;

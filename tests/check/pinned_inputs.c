@@ -100,6 +100,10 @@ const pinned_size pinned_sizes[] = {
     // Up to seven levels of merges, and several blocks of reflectors on the way back.
     {{139, 139, 1, 1}, .family = "eigh"},
     {{267, 267, 1, 1}, "eigh", "sound"},
+    {{75, 75, 1, 1}, "svd", "clustered"},
+    // Whole blocks of reflectors in Q, and several panels of pivoted QR; more columns than a norm holds at once.
+    {{67, 1001, 3, 1}, "pivoted", "sound"},
+    {{267, 267, 3, 1}, "condition", "sound"},
     // A step of more pairs than local memory holds.
     {{517, 517, 1, 1}, "jacobi", "sparse"},
     {.size = {0}},

@@ -48,7 +48,7 @@ static bool make_mistake(problem *p, int index, mistake what) {
     case VAST_STRIDE: a->batch_stride = INT64_MAX; break;
     case OTHER_BATCH: a->batch--; break;
     case FEWER_ROWS: a->rows--; return is_tied(p, shape[0]);
-    case FEWER_COLS: a->cols--; return is_tied(p, shape[1]);
+    case FEWER_COLS: a->cols--; return is_tied(p, shape[1]) && !has_role(p, index, ANY_COLS);
     default: a->batch = 1; return has_role(p, index, OUT);
     }
     return true;
@@ -119,7 +119,7 @@ static void sizes_out_of_range(tla_context *ctx, tla_type type) {
             const char *shape = parameter_of(&p, i)->shape;
             p.at[i].batch = 0;
             if (strchr("mn", shape[0])) p.at[i].rows = TLA_MAX_N + 1;
-            if (shape[1] == 'n') p.at[i].cols = TLA_MAX_N + 1;
+            if (strchr("mn", shape[1])) p.at[i].cols = TLA_MAX_N + 1;
         }
         if (routine_at(r)->any_size)
             assert_ok(run(ctx, &p));

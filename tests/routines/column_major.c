@@ -31,7 +31,9 @@ static void compare(tla_context *ctx, tla_type type, launch how, problem_size si
     static const arrangement all[] = {{true, true, true}, {true, true, false, 3}, {true, false}, {false, true}};
     const size_t count = how.shape == TLA_LAUNCH_LANE && !is_twin(ctx) ? 1 : COUNT(all);
     FOR_ROUTINES (r) {
-        if (!is_chosen(r) || (r == JACOBI && size.n > 40) || !use_launch(ctx, how, size.n)) continue;
+        if (!is_chosen(r) || !is_swept_at(routine_at(r), size.n) || (r == JACOBI && size.n > 40) ||
+            !use_launch(ctx, how, size.n))
+            continue;
         const problem given = mixed_problem(r, type, size), expected = solved_on_twin(given);
         for (size_t i = 0; i < count; i++) {
             trying("%s, n = %" PRId64 ", with %s in arrangement %zu", routine_at(r)->name, size.n, how.name, i);

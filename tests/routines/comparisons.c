@@ -25,7 +25,8 @@ void compare_launches(tla_context *ctx, problem p, const launch *launches, size_
 
 // Jacobi's method costs ten times as much as the others, and has no blocks to cross.
 static bool affordable(routine r, int64_t n) {
-    return n < (SANITIZED ? 70 : TLA_MAX_N) && (r != JACOBI || n < (SANITIZED ? 40 : 70));
+    return is_swept_at(routine_at(r), n) && n < (SANITIZED ? 70 : TLA_MAX_N) &&
+           (r != JACOBI || n < (SANITIZED ? 40 : 70));
 }
 
 static void compare_routine(tla_context *ctx, routine r, tla_type type, problem_size size, const launch *launches,

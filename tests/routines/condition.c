@@ -124,6 +124,11 @@ static void overflow_on_the_way_to_an_inverse(tla_context *ctx, tla_type type) {
     assert_values("the inverse", r.x, (const double[]){1 / x, -x, 0, x});
 }
 
+static void small_sides_beside_a_large_one(tla_context *ctx, tla_type type) {
+    const tla_array b = array_of(type, 1, 2, 1, (const double[]){largest_of(type), 1e-12});
+    assert_same_bits("x", solve_refined(ctx, identity(type, 2), b).x, b);
+}
+
 static void a_singular_system(tla_context *ctx, tla_type type) {
     const refined r =
         solve_refined(ctx, array_of(type, 1, 2, 2, (const double[]){1, 2, 2, 4}), random_array(type, 1, 2, 3));
@@ -136,6 +141,7 @@ static void a_singular_system(tla_context *ctx, tla_type type) {
 int main(int argc, char **argv) {
     const test_case cases[] = {
         TEST(norms_are_lapacks), TEST(estimates_on_lapack_types),         TEST(refinement_reaches_full_accuracy),
-        TEST(pivot_growth),      TEST(overflow_on_the_way_to_an_inverse), TEST(a_singular_system)};
+        TEST(pivot_growth),      TEST(overflow_on_the_way_to_an_inverse), TEST(small_sides_beside_a_large_one),
+        TEST(a_singular_system)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

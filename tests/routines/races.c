@@ -70,7 +70,8 @@ static void teams(tla_context *ctx, tla_type type) {
     compare_routines(ctx, NULL, type, (problem_size){4, 10, 9, 1}, &odd_team, 1);
     compare_routines(ctx,
                      "lu lu_solve lu_solve_t lu_inverse solve cholesky cholesky_lower cho_solve solve_spd upper_solve "
-                     "qr qr_solve qr_gram_solve lstsq eigh_tridiagonal eigh_values block_sum block_sum_weighted",
+                     "qr qr_solve qr_gram_solve lstsq eigh_tridiagonal eigh_values block_sum block_sum_weighted "
+                     "qr_pivoted svd_bidiagonal",
                      type, (problem_size){1, 66, 34, 3}, &full_team, 1);
 }
 

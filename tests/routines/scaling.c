@@ -94,7 +94,7 @@ static reach reach_of(const problem *plain, const problem *degrees, int power, t
     const int headroom = routine_at(plain->routine)->rescales ? 0 : HEADROOM;
     reach r = {fmaxl(epsilon_of(type), ldexpl(quantum_of(type), -power)), false};
     FOR_OPERANDS (*plain, index) {
-        if (has_role(plain, index, INTEGERS | LOGARITHM)) continue;
+        if (has_role(plain, index, INTEGERS | LOGARITHM | NOISE)) continue;
         // A factor's entries have two degrees.
         double low = INFINITY, high = -INFINITY;
         FOR_ENTRIES (plain->at[index], m, i, j) {
@@ -118,7 +118,7 @@ static void check_matrix(problem actual, problem plain, problem degrees, int pow
     }
     const reach r = reach_of(&plain, &degrees, power, e->type);
     FOR_OPERANDS (plain, index) {
-        if (!has_role(&plain, index, OUT) || has_role(&plain, index, INTEGERS)) continue;
+        if (!has_role(&plain, index, OUT) || has_role(&plain, index, INTEGERS | NOISE)) continue;
         const bool is_logarithm = has_role(&plain, index, LOGARITHM);
         const double largest = largest_entry(plain.at[index]);
         FOR_ENTRIES (plain.at[index], m, i, j) {

@@ -17,10 +17,10 @@ static void compare_lanes(tla_context *ctx, routine r, tla_type type, int64_t te
     release_arrays();
 }
 
-// Over the sizes, k takes each of its values once; the other precision pairs them differently.
+// The two precisions take turns, and each takes the other sizes in the other profile. k takes each of its values once.
 static void compare_every_size(tla_context *ctx, tla_type type, int64_t team) {
-    for (int64_t n = 1; n <= LARGEST_UNROLLED; n++)
-        FOR_ROUTINES (r) compare_lanes(ctx, r, type, team, n, 1 + (type == TLA_F32 ? 3 * n : 5 * n + 4) % 8);
+    for (int64_t n = 1 + ((type == TLA_F32) != (team > 0)); n <= LARGEST_UNROLLED; n += 2)
+        FOR_ROUTINES (r) compare_lanes(ctx, r, type, team, n, 1 + (team ? 3 * n : 5 * n + 4) % 8);
 }
 
 static void long_every_size_in_vectors(tla_context *ctx, tla_type type) { compare_every_size(ctx, type, 0); }

@@ -18,17 +18,17 @@ static void declare(const parameter *p, int index, bool team) {
     printf("        __attribute__((unused)) %s", view ? "matrix " : integers ? "SPACE int *" : "SPACE real *");
     for (const char *c = p->name; *c; c++)
         if (*c != '>') putchar(*c == '-' ? '_' : *c);
-    printf(" = %s(s, %d);\n", view ? "view" : integers ? "integers" : "reals", index);
+    printf(" = %s(own, %d);\n", view ? "view" : integers ? "integers" : "reals", index);
 }
 
 static void write_calls(const char *file, bool team) {
     write_to(file);
-    puts("HELPER void run(const slab *s) {");
-    if (team) puts("    const tla_team team = s->team;");
-    puts("    __attribute__((unused)) const int m = s->layout->m, n = s->layout->n, k = s->layout->k, r = "
-         "s->layout->r;\n"
-         "    __attribute__((unused)) SPACE real *work = reals(s, WORK);\n"
-         "    switch (s->layout->routine) {");
+    puts("HELPER void run(const slab *own) {");
+    if (team) puts("    const tla_team team = own->team;");
+    puts("    __attribute__((unused)) const int m = own->layout->m, n = own->layout->n, k = own->layout->k;\n"
+         "    __attribute__((unused)) const int picks = own->layout->r;\n"
+         "    __attribute__((unused)) SPACE real *work = reals(own, WORK);\n"
+         "    switch (own->layout->routine) {");
     for (int index = 0; routine_at(index); index++) {
         const check_routine *r = routine_at(index);
         const char *call = team ? r->team_form : r->lane_form;

@@ -102,6 +102,7 @@ static tla_status check_routines(const checker *k) {
     for (int i = 0; routine_at(i); i++) {
         if (!is_wanted(k->plan, routine_at(i))) continue;
         for (int p = 0; p < k->problem_count; p++) {
+            if (!is_swept_at(routine_at(i), k->problems[p].size.n)) continue;
             const tla_status status = try_routine(k, routine_at(i), &k->problems[p]);
             if (status) return status;
         }

@@ -107,7 +107,7 @@ const check_routine condition_routines[] = {
      "TEAM(qr_rcond)(team, " QR_FORM ", rcond, work)", RCOND_WORK, .tall = true},
     {"solve_refined", "tla_solve_refined", solve_refined, solve_refined_residual,
      {{"a", "nn", IN | FACTORISED, "general"}, SOLVES("b", "x"), {"rcond", "11", OUT | OPTIONAL},
-      {"error", "k1", OUT | OPTIONAL}, INFO_OUT},
-     .bound = solve_refined_bound, .rescales = true},
+      {"error", "k1", OUT | OPTIONAL | NOISE}, INFO_OUT},
+     .bound = solve_refined_bound, .most_n = 71, .rescales = true},
     {0}};
 // clang-format on

@@ -130,7 +130,7 @@ const check_routine pivoted_routines[] = {
     {"qr_apply_t", "tla_qr_apply", qr_apply_t, qr_apply_t_residual,
      {TIMES_Q}, .rescales = true},
     {"qr_q", "tla_qr_q", qr_q, qr_q_residual,
-     {QR_IN, {"q", "mn", OUT}},
+     {QR_IN, {"q", "mn", OUT | ANY_COLS}},
      "TEAM(qr_q)(team, " QR_FORM ", q)", .rescales = true},
     {0}};
 // clang-format on

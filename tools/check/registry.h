@@ -19,15 +19,17 @@ enum {
     PIVOTS = 1 << 6,
     PICKS = 1 << 7,
     INFO = 1 << 8,
-    COUNTS = 1 << 14,
+    COUNTS = 1 << 9,
     INTEGERS = PIVOTS | PICKS | INFO | COUNTS,
+    NOISE = 1 << 10,     // it measures rounding errors, and so does not scale
+    ANY_COLS = 1 << 11,  // it may have fewer columns than its shape says
 
     // Where the kernel API differs.
-    FORM_POINTER = 1 << 9,      // a team form takes no view of it, as of integers and 1 x 1 operands
-    FORM_REQUIRED = 1 << 10,    // it is not optional
-    FORM_APART = 1 << 11,       // it replaces no input
-    FORM_OVERWRITES = 1 << 12,  // this input is overwritten
-    FORM_TRANSPOSES = 1 << 13   // the form is given its transpose
+    FORM_POINTER = 1 << 12,     // a team form takes no view of it, as of integers and 1 x 1 operands
+    FORM_REQUIRED = 1 << 13,    // it is not optional
+    FORM_APART = 1 << 14,       // it replaces no input
+    FORM_OVERWRITES = 1 << 15,  // this input is overwritten
+    FORM_TRANSPOSES = 1 << 16   // the form is given its transpose
 };
 
 typedef struct {
@@ -51,13 +53,14 @@ typedef struct {
     long double (*residual)(const struct answer *r);
     parameter parameters[MOST_PARAMETERS];
 
-    // The call in a user's kernel, if there is one. It may use `team`, `work`, the sizes m, n, k and r, and each
+    // The call in a user's kernel, if there is one. It may use `team`, `work`, the sizes m, n, k and picks, and each
     // parameter by its name, where f->a is f_a. The tests define TEAM, FORM, LANE and MAKE.
     const char *team_form, *lane_form;
     const char *work;  // the elements that those need at `work`, from the sizes
 
     // The bound on the difference from the twin, over eps. NULL: 50 n times each output's largest entry.
     long double (*bound)(const struct answer *r);
+    int most_n;     // beyond which the sweeps over sizes leave it out, since it is slow and takes no new path; or 0
     int notes;      // bits of `info` that are no failure
     bool any_size;  // n may exceed TLA_MAX_N
     bool tall;      // m < n is refused
@@ -70,6 +73,8 @@ typedef struct {
     const check_routine *routines;
 } check_family;
 extern const check_family families[];
+
+static inline bool is_swept_at(const check_routine *r, int64_t n) { return !r->most_n || n <= r->most_n; }
 
 // Routines are numbered from 0, family by family.
 int routine_count(void);

@@ -19,6 +19,9 @@ TLA_INLINE tla_bits TLA_V(usable_exponent)(tla_bits exponent) {
     return TLA_V(select_bits)(exponent < -4 * TLA_BIAS, TLA_V(splat_bits)(0), exponent);
 }
 
+// The exponent to which B's columns are scaled. Their small entries have most of the range, and X has room to grow.
+#define TLA_SIDES_LIFT (TLA_BIAS / 2)
+
 // Whether to add a correction of this size to a column. The first is the plain solution, and says nothing of the
 // second.
 TLA_INLINE tla_mask TLA_V(improves)(int step, tla_vector size, tla_vector last) {
@@ -34,11 +37,11 @@ TLA_INLINE tla_vector TLA_V(backward_error)(tla_mask failed, tla_vector r, tla_v
     return tla_select(failed, tla_splat(1), tla_select(r == tla_splat(0), r, r / tla_vfma(a, x, b)));
 }
 
-// Scales a column by the exponents of its rows, and then by the one that it returns.
-TLA_INLINE tla_bits TLA_V(equilibrate_lanes)(int n, const tla_bits *of_rows, tla_vector *column, int step) {
+// Scales a column by the exponents of its rows, and then by the one that it returns, to about 2^lift.
+TLA_INLINE tla_bits TLA_V(equilibrate_lanes)(int n, const tla_bits *of_rows, int lift, tla_vector *column, int step) {
     tla_bits largest = TLA_V(true_exponent)(tla_splat(0));
     for (int i = 0; i < n; i++) largest = TLA_V(larger)(largest, TLA_V(true_exponent)(column[i * step]) - of_rows[i]);
-    largest = TLA_V(usable_exponent)(largest);
+    largest = TLA_V(usable_exponent)(largest) - lift;
     for (int i = 0; i < n; i++) column[i * step] = TLA_V(shifted)(column[i * step], -of_rows[i] - largest);
     return largest;
 }
@@ -78,7 +81,7 @@ TLA_INLINE tla_mask TLA_V(solve_refined_lanes)(int n, int k, tla_vector *a, tla_
     for (int i = 0; i < n; i++)
         of_rows[i] =
             TLA_V(usable_exponent)(TLA_V(true_exponent)(TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){a + i * n, 1}, n)));
-    for (int j = 0; j < n; j++) of_columns[j] = TLA_V(equilibrate_lanes)(n, of_rows, a + j, n);
+    for (int j = 0; j < n; j++) of_columns[j] = TLA_V(equilibrate_lanes)(n, of_rows, 0, a + j, n);
     TLA_V(lane_lu)(n, a, lu, piv, &info);
     if (rcond)
         *rcond = TLA_V(rcond_lanes)(n, lu, TLA_LOWER | TLA_UNIT, TLA_UPPER, info != 0,
@@ -87,7 +90,7 @@ TLA_INLINE tla_mask TLA_V(solve_refined_lanes)(int n, int k, tla_vector *a, tla_
     const tla_vector norm = TLA_V(norm_lanes)(n, n, a, TLA_NORM_INF);
     for (int col = 0; col < k; col++) {
         const TLA_V(run) side = {b + col, k}, solution = {x, 1};
-        const tla_bits of_side = TLA_V(equilibrate_lanes)(n, of_rows, b + col, k);
+        const tla_bits of_side = TLA_V(equilibrate_lanes)(n, of_rows, TLA_SIDES_LIFT, b + col, k);
         const tla_vector left = TLA_V(refine_lanes)(n, a, lu, piv, info, side, x, r);
         error[col] = TLA_V(backward_error)(info != 0, left, norm, TLA_V(largest_of_run)(solution, n),
                                            TLA_V(largest_of_run)(side, n));

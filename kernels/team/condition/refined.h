@@ -46,8 +46,8 @@ TLA_INLINE tla_real TLA(largest_in_column)(tla_matrix m, int col) {
     return largest;
 }
 
-// Scales by the rows' exponents, and by those that it finds for the columns. Each work-item keeps to its columns.
-TLA_FUNCTION void TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPACE int *of_rows,
+// Scales by the rows' exponents, and by those that it finds to bring each column to about 2^lift.
+TLA_FUNCTION void TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPACE int *of_rows, int lift,
                                    TLA_SPACE int *of_columns, tla_matrix to) {
     const int start = tla_rank(team), step = tla_size(team);
     for (int col = start; col < to.cols; col += step) of_columns[col] = (int)TLA_P(true_exponent)(0);
@@ -55,7 +55,8 @@ TLA_FUNCTION void TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPA
         for (int col = start; col < to.cols; col += step)
             of_columns[col] =
                 tla_max(of_columns[col], (int)TLA_P(true_exponent)(*tla_at(from, row, col)) - of_rows[row]);
-    for (int col = start; col < to.cols; col += step) of_columns[col] = (int)TLA_P(usable_exponent)(of_columns[col]);
+    for (int col = start; col < to.cols; col += step)
+        of_columns[col] = (int)TLA_P(usable_exponent)(of_columns[col]) - lift;
     for (int row = 0; row < to.rows; row++)
         for (int col = start; col < to.cols; col += step)
             *tla_at(to, row, col) = TLA_P(shifted)(*tla_at(from, row, col), -of_rows[row] - of_columns[col]);
@@ -71,7 +72,7 @@ TLA_FUNCTION void TLA(begin_refinement)(tla_team team, const TLA(refinement) *r,
         r->of_rows[row] = (int)TLA_P(usable_exponent)(TLA_P(true_exponent)(largest));
     }
     tla_sync();
-    TLA(equilibrate)(team, a, r->of_rows, r->of_columns, r->f.a);
+    TLA(equilibrate)(team, a, r->of_rows, 0, r->of_columns, r->f.a);
     for (int top = 0; top < n; top += TLA_SLAB)
         TLA(spell_out)(team, tla_formed(TLA(rows_of)(r->f.a, top, tla_min(top + TLA_SLAB, n)), TLA_TRANSPOSED),
                        tla_block(r->slabs, top / TLA_SLAB * n, 0, n, TLA_SLAB));
@@ -115,7 +116,7 @@ TLA_INLINE bool TLA(correct)(tla_team team, const TLA(refinement) *r, int step) 
 
 // Steps 2 to 4. x may be b, and `error`, a column, may be none.
 TLA_FUNCTION void TLA(refine)(tla_team team, const TLA(refinement) *r, tla_matrix b, tla_matrix x, tla_matrix error) {
-    TLA(equilibrate)(team, b, r->of_rows, r->of_sides, r->sides);
+    TLA(equilibrate)(team, b, r->of_rows, TLA_SIDES_LIFT, r->of_sides, r->sides);
     TLA(copy)(team, r->sides, r->residual);
     TLA(fill)(team, r->solution, 0, 0);
     bool open;

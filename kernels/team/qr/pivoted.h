@@ -7,7 +7,8 @@
 //      taken out of its squares.
 //
 // After a panel of steps, one product makes the changes that were put off. Until then, whatever reads a column corrects
-// it for those.
+// it for those. Spoilt squares end a panel early. A narrow matrix has too little to put off, and its panels are single
+// steps.
 
 typedef struct {
     tla_matrix a;
@@ -30,22 +31,12 @@ TLA_INLINE TLA(pivoting) TLA(pivoting_of)(TLA(qr) f) {
     return p;
 }
 
-// Some entries of a row as they will be once the panel before step j has been applied.
-TLA_INLINE tla_vector TLA(up_to_date)(const TLA(pivoting) *p, int j, int row, int col) {
-    const int count = p->a.cols - col;
-    const TLA_SPACE tla_real *v = tla_at(p->a, row, j - p->weights.rows);
-    tla_vector x = tla_load_lanes(tla_at(p->a, row, col), 0, count);
-    for (int l = 0; l < p->weights.rows; l++)
-        x = tla_vfma(-tla_splat(v[l]), tla_load_lanes(tla_at(p->weights, l, col), 0, count), x);
-    return x;
-}
-
 TLA_INLINE tla_vector TLA(remaining_squares)(const TLA(pivoting) *p, int j, int col) {
     tla_vector total = tla_splat(0);
     for (int row = j; row < p->a.rows;) {
         tla_vector sum = tla_splat(0);
         for (const int end = TLA(tile_end)(0, row, p->a.rows); row < end; row++) {
-            const tla_vector x = TLA(up_to_date)(p, j, row, col);
+            const tla_vector x = tla_load_lanes(tla_at(p->a, row, col), 0, p->a.cols - col);
             sum = tla_vfma(x, x, sum);
         }
         total += sum;
@@ -74,11 +65,12 @@ TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) 
 // Swaps the pivot's column into place j, and brings it up to date.
 TLA_INLINE void TLA(take_column)(tla_team team, const TLA(pivoting) *p, int j, int pivot, TLA_SPACE int *order) {
     const int pending = p->weights.rows;
-    for (int row = tla_rank(team); row < p->a.rows; row += tla_size(team)) {
-        TLA_SPACE tla_real *entries = tla_at(p->a, row, 0);
+    const tla_matrix a = p->a;
+    for (int row = tla_rank(team); row < a.rows; row += tla_size(team)) {
+        TLA_SPACE tla_real *entries = tla_at(a, row, 0);
         tla_real x = entries[pivot];
-        for (int l = 0; l < (row < j ? 0 : pending); l++)
-            x = tla_fma(-entries[j - pending + l], *tla_at(p->weights, l, pivot), x);
+        if (pending > 0 && row >= j)
+            for (int l = 0; l < pending; l++) x = tla_fma(-entries[j - pending + l], *tla_at(p->weights, l, pivot), x);
         entries[pivot] = entries[j];
         entries[j] = x;
     }
@@ -96,6 +88,11 @@ TLA_INLINE void TLA(take_column)(tla_team team, const TLA(pivoting) *p, int j, i
     tla_sync();
 }
 
+// The panel's first column, or the start of its vector.
+TLA_INLINE int TLA(first_summed)(const TLA(pivoting) *p, int j) {
+    return (j - p->weights.rows) / TLA_WIDTH * TLA_WIDTH;
+}
+
 // Continues the tile's sums over a few rows, whose number is a constant. Each work-item keeps to its columns.
 TLA_INLINE void TLA(add_band)(tla_team team, const TLA(pivoting) *p, int j, int top, const int rows) {
     const tla_matrix a = p->a;
@@ -104,7 +101,7 @@ TLA_INLINE void TLA(add_band)(tla_team team, const TLA(pivoting) *p, int j, int 
     tla_vector x[TLA_BAND];
     TLA_UNROLL
     for (int i = 0; i < TLA_BAND; i++) x[i] = tla_splat(i < rows ? *tla_at(a, top + i, j) : 0);
-    int col = j - p->weights.rows + tla_rank(team) * TLA_WIDTH;
+    int col = TLA(first_summed)(p, j) + tla_rank(team) * TLA_WIDTH;
     for (; col + TLA_WIDTH <= a.cols; col += step) {
         tla_vector sum = tla_load(sums + col);
         TLA_UNROLL
@@ -122,7 +119,7 @@ TLA_INLINE void TLA(add_band)(tla_team team, const TLA(pivoting) *p, int j, int 
 
 // x's products with the panel's reflectors, with itself, and with the later columns as they are stored.
 TLA_INLINE void TLA(sum_products)(tla_team team, const TLA(pivoting) *p, int j) {
-    const int n = p->a.cols, start = j - p->weights.rows + tla_rank(team), step = tla_size(team);
+    const int n = p->a.cols, start = TLA(first_summed)(p, j) + tla_rank(team), step = tla_size(team);
     for (int col = start; col < n; col += step) p->sums[col] = p->tile_sums[col] = 0;
     for (int row = j + 1; row < p->a.rows;) {
         const int end = TLA(tile_end)(0, row, p->a.rows);
@@ -136,37 +133,76 @@ TLA_INLINE void TLA(sum_products)(tla_team team, const TLA(pivoting) *p, int j) 
     tla_sync();
 }
 
-// Step 3, which also puts beta and v in column j.
-TLA_INLINE void TLA(reflect_heads)(tla_team team, const TLA(pivoting) *p, int j, TLA_P(reflector) h) {
+// Step 3, which also puts beta and v in column j. Returns whether it has spoilt any squares.
+TLA_INLINE bool TLA(reflect_heads)(tla_team team, const TLA(pivoting) *p, int j, TLA_P(reflector) h) {
     const int pending = p->weights.rows;
+    tla_mask spoilt = tla_splat_int(0);
     for (int col = j + 1 + tla_rank(team) * TLA_WIDTH; col < p->a.cols; col += tla_size(team) * TLA_WIDTH) {
         const int count = p->a.cols - col;
-        const tla_vector head = TLA(up_to_date)(p, j, j, col);
-        tla_vector sum = tla_load_lanes(p->sums + col, 0, count);
-        for (int l = 0; l < pending; l++)
-            sum = tla_vfma(-tla_splat(p->sums[j - pending + l]), tla_load_lanes(tla_at(p->weights, l, col), 0, count),
-                           sum);
+        tla_vector head = tla_load_lanes(tla_at(p->a, j, col), 0, count), sum = tla_load_lanes(p->sums + col, 0, count);
+        for (int l = 0; l < pending; l++) {
+            const tla_vector earlier = tla_load_lanes(tla_at(p->weights, l, col), 0, count);
+            head = tla_vfma(-tla_splat(*tla_at(p->a, j, j - pending + l)), earlier, head);
+            sum = tla_vfma(-tla_splat(p->sums[j - pending + l]), earlier, sum);
+        }
         const tla_vector w = tla_vmul(tla_splat(h.tau), tla_vfma(tla_splat(h.ratio), sum, head));
         const tla_vector r = tla_vfma(tla_splat(-1), w, head);
         tla_store_lanes(tla_at(p->weights, pending, col), 0, count, w);
         tla_store_lanes(tla_at(p->a, j, col), 0, count, r);
-        tla_store_lanes(p->squares + col, 0, count, tla_vfma(-r, r, tla_load_lanes(p->squares + col, 0, count)));
+        const tla_vector squares = tla_vfma(-r, r, tla_load_lanes(p->squares + col, 0, count));
+        tla_store_lanes(p->squares + col, 0, count, squares);
+        spoilt |= (tla_lanes() < count) & TLA_V(is_spoilt)(squares, tla_load_lanes(p->summed + col, 0, count));
     }
-    for (int row = j + tla_rank(team); row < p->a.rows; row += tla_size(team))
-        *tla_at(p->a, row, j) = row == j ? h.beta : tla_mul(*tla_at(p->a, row, j), h.ratio);
+    const tla_matrix a = p->a;
+    if (tla_rank(team) == 0) *tla_at(a, j, j) = h.beta;
+    for (int row = j + 1 + tla_rank(team); row < a.rows; row += tla_size(team))
+        *tla_at(a, row, j) = tla_mul(*tla_at(a, row, j), h.ratio);
+    return TLA_P(team_any)(team, TLA_V(any)(spoilt));
+}
+
+// Applies step j alone, down to row `end`. Its vectors start at whole ones, to spare the rows a partial store.
+TLA_INLINE void TLA(deduct_one)(tla_team team, const TLA(pivoting) *p, int j, int end) {
+    const tla_matrix a = p->a;
+    const int first = (j + 1) / TLA_WIDTH * TLA_WIDTH;
+    const tla_spread s = tla_spread_over(team, a.cols - first, TLA_WIDTH);
+    for (int top = j + 1; top < end; top += TLA_SUM_TILE)
+        for (int col = first + s.col; col < a.cols; col += s.col_step) {
+            const int count = a.cols - col;
+            const tla_mask is_later = tla_lanes() + col > j;
+            const tla_vector w = tla_load_lanes(p->weights.data + col, j + 1 - col, count);
+            for (int row = top + s.row; row < tla_min(top + TLA_SUM_TILE, end); row += s.row_step) {
+                TLA_SPACE tla_real *entries = tla_at(a, row, 0);
+                const tla_vector x =
+                    count >= TLA_WIDTH ? tla_load(entries + col) : tla_load_lanes(entries + col, 0, count);
+                tla_store_lanes(entries + col, 0, count,
+                                tla_select(is_later, tla_vfma(-tla_splat(entries[j]), w, x), x));
+            }
+        }
     tla_sync();
 }
 
-// Lifts the balanced columns, or takes that back in R.
-TLA_INLINE void TLA(lift_columns)(tla_team team, const TLA(pivoting) *p, bool back) {
+// Applies the last `depth` steps before column `done`.
+TLA_INLINE void TLA(deduct_panel)(tla_team team, const TLA(pivoting) *p, int done, int depth) {
+    const int below = depth ? p->a.rows - done : 0, right = depth ? p->a.cols - done : 0;
+    TLA(product)(team, tla_block(p->a, done, done, below, right),
+                 tla_plain(tla_block(p->a, done, done - depth, below, depth)),
+                 tla_plain(tla_block(p->weights, 0, done, depth, right)), TLA_SUBTRACT);
+}
+
+// Leaves the factors in `sums` that lift the balanced columns, or take that back.
+TLA_INLINE void TLA(find_lifts)(tla_team team, const TLA(pivoting) *p, bool back) {
     for (int col = tla_rank(team); col < p->a.cols; col += tla_size(team)) {
         const TLA_P(bits) lift = TLA_P(lift_of)(p->largest[col]);
         p->sums[col] = TLA_P(power_of_two)(back ? -lift : lift);
     }
     tla_sync();
+}
+
+TLA_INLINE void TLA(unlift_r)(tla_team team, const TLA(pivoting) *p) {
+    TLA(find_lifts)(team, p, true);
     const tla_spread s = tla_spread_over(team, p->a.cols, 1);
-    for (int row = s.row; row < (back ? tla_min(p->a.rows, p->a.cols) : p->a.rows); row += s.row_step)
-        for (int col = (back ? row : 0) + s.col; col < p->a.cols; col += s.col_step)
+    for (int row = s.row; row < tla_min(p->a.rows, p->a.cols); row += s.row_step)
+        for (int col = row + s.col; col < p->a.cols; col += s.col_step)
             *tla_at(p->a, row, col) = tla_mul(*tla_at(p->a, row, col), p->sums[col]);
     tla_sync();
 }
@@ -182,21 +218,21 @@ TLA_FUNCTION void TLA(qr_pivoted)(tla_team team, TLA(qr) f, TLA_SPACE int *order
         p.squares[col] = 0;  // which counts as spoilt
         p.summed[col] = 1;
     }
-    TLA(lift_columns)(team, &p, false);
+    TLA(find_lifts)(team, &p, false);
+    TLA(scale_columns)(team, f.a, p.sums);
     for (int j = 0; j < tla_min(m, n); j++) {
-        p.weights.rows = j % panel;
         TLA(take_column)(team, &p, j, TLA(choose_column)(team, &p, j), order);
         const tla_real head = *tla_at(f.a, j, j);
         TLA(sum_products)(team, &p, j);
         const TLA_P(reflector) h = TLA_P(lifted_reflector)(head, p.sums[j]);
         if (tla_rank(team) == 0) f.tau[j] = h.tau;
-        TLA(reflect_heads)(team, &p, j, h);
-
-        const int done = j + 1, below = done % panel ? 0 : m - done, right = done % panel ? 0 : n - done;
-        TLA(product)(team, tla_block(f.a, done, done, below, right),
-                     tla_plain(tla_block(f.a, done, j - j % panel, below, panel)),
-                     tla_plain(tla_block(p.weights, 0, done, panel, right)), TLA_SUBTRACT);
+        const bool spoilt = TLA(reflect_heads)(team, &p, j, h);
+        const int steps = p.weights.rows + 1;
+        const bool ends_panel = spoilt || steps == panel;
+        TLA(deduct_one)(team, &p, j, ends_panel && steps == 1 ? m : 0);
+        TLA(deduct_panel)(team, &p, j + 1, ends_panel && steps > 1 ? steps : 0);
+        p.weights.rows = ends_panel ? 0 : steps;
     }
-    TLA(lift_columns)(team, &p, true);
+    TLA(unlift_r)(team, &p);
     TLA(report)(team, f.info, TLA(check_columns)(team, f.a, p.largest, true));
 }

@@ -1,7 +1,7 @@
 // The SVD of a square matrix by one-sided Jacobi: TV = U diag(s), where V is a product of plane rotations, each of
 // which makes two columns orthogonal.
 //
-//   1. Sweep over all pairs of columns until none needs a rotation. Step i has those with p + q = i, modulo n.
+//   1. Sweep over all pairs of columns until none needs a rotation.
 //   2. Sort the columns by their lengths, which are s.
 //   3. U is the Q of the sorted columns, which is orthogonal even where they vanish.
 
@@ -14,54 +14,6 @@ typedef struct {
     tla_matrix u, v;  // or none
     TLA_SPACE tla_real *work;
 } TLA(square_svd);
-
-TLA_INLINE void TLA(mix_rows)(tla_matrix m, int p, int q, int count, TLA_V(mixing) mixing) {
-    for (int row = 0; row < m.rows; row++) {
-        tla_vector x = tla_load_lanes(tla_at(m, row, p), 0, count),
-                   y = TLA(load_backwards)(tla_at(m, row, q), 0, count);
-        TLA_V(mix)(mixing, &x, &y);
-        TLA(scatter)(tla_at(m, row, p), 1, count, x);
-        TLA(scatter)(tla_at(m, row, q), -1, count, y);
-    }
-}
-
-// Rotates the pairs (p + i, q - i), one in each of `count` lanes. x has V below its square, if that is wanted. Returns
-// whether any needed it.
-TLA_INLINE bool TLA(rotate_pairs_of_columns)(tla_matrix x, TLA_SPACE tla_real *scales, int p, int q, int count,
-                                             tla_real strictness) {
-    TLA_V(gram) g = {tla_splat(0), tla_splat(0), tla_splat(0)};
-    for (int row = 0; row < x.cols; row++)
-        TLA_V(add_to_gram)(&g, tla_load_lanes(tla_at(x, row, p), 0, count),
-                           TLA(load_backwards)(tla_at(x, row, q), 0, count));
-    const tla_mask oblique = TLA_V(are_oblique)(g, strictness);
-    if (!TLA_V(any)(oblique)) return false;
-    tla_vector p_scale = tla_load_lanes(scales + p, 0, count), q_scale = TLA(load_backwards)(scales + q, 0, count);
-    const TLA_V(column_rotation) r = TLA_V(orthogonalize)(g, oblique, &p_scale, &q_scale);
-    TLA(scatter)(scales + p, 1, count, p_scale);
-    TLA(scatter)(scales + q, -1, count, q_scale);
-    TLA(mix_rows)(TLA(rows_of)(x, 0, x.cols), p, q, count, r.of_x);
-    TLA(mix_rows)(TLA(rows_of)(x, x.cols, x.rows), p, q, count, r.of_v);
-    return true;
-}
-
-// Returns whether anything was rotated. A step's pairs make two runs: those that sum to i, and to i + n.
-TLA_FUNCTION bool TLA(sweep_columns)(tla_team team, tla_matrix x, TLA_SPACE tla_real *scales) {
-    const int n = x.cols;
-    const tla_real strictness = TLA_P(strictness)(n);
-    bool rotated = false;
-    for (int step = 0; step < n; step++) {
-        const int low_sum = (step + 1) % n, low_pairs = (low_sum + 1) / 2, high_pairs = (n - 1 - low_sum) / 2;
-        const int low_lanes = tla_round_up(low_pairs, TLA_WIDTH);
-        for (int i = tla_rank(team) * TLA_WIDTH; i < low_lanes + high_pairs; i += tla_size(team) * TLA_WIDTH) {
-            const bool low = i < low_lanes;
-            const int done = low ? i : i - low_lanes, count = tla_min((low ? low_pairs : high_pairs) - done, TLA_WIDTH);
-            rotated |= TLA(rotate_pairs_of_columns)(x, scales, (low ? 0 : low_sum + 1) + done,
-                                                    (low ? low_sum : n - 1) - done, count, strictness);
-        }
-        tla_sync();
-    }
-    return TLA_P(team_any)(team, rotated);
-}
 
 // Puts the negated lengths in `keys`, and zeros in the columns that count as zero.
 TLA_INLINE void TLA(measure_columns)(tla_team team, tla_matrix x, const TLA(square_svd) *p, TLA_SPACE tla_real *keys) {
@@ -93,10 +45,7 @@ TLA_FUNCTION bool TLA(jacobi_svd)(tla_team team, TLA(square_svd) p) {
     TLA(rescale)(team, x, TLA_P(jacobi_lift)(p.rows));
     TLA(fill)(team, v, 0, 0);
     TLA(diag_add)(team, v, 1, TLA(none)());
-    bool rotating;
-    int sweeps = 0;
-    do rotating = TLA(sweep_columns)(team, TLA(rows_of)(both, 0, n + v.rows), p.scales);
-    while (rotating && ++sweeps < TLA_JACOBI_SWEEPS);
+    const bool converged = TLA(make_orthogonal)(team, TLA(rows_of)(both, 0, n + v.rows), p.scales);
 
     TLA(measure_columns)(team, x, &p, keys);
     TLA(sort_indices)(team, keys, n, order);
@@ -110,5 +59,5 @@ TLA_FUNCTION bool TLA(jacobi_svd)(tla_team team, TLA(square_svd) p) {
     for (int j = tla_rank(team); j < w.cols; j += tla_size(team)) keys[j] = TLA_P(sign_of)(*tla_at(w, j, j));
     TLA(form_q)(team, f, p.u);
     TLA(scale_columns)(team, p.u, keys);
-    return !rotating;
+    return converged;
 }

@@ -58,6 +58,20 @@ TLA_INLINE void TLA(sign_columns)(tla_team team, bool finite, tla_matrix u, tla_
     TLA(scale_columns)(team, u, signs);
 }
 
+// The library's own kernels are built for one method. The two loops stand for an `if`, after which PoCL would compile
+// the rest of the kernel twice.
+#ifndef TLA_ONLY_METHOD
+#define TLA_ONLY_METHOD TLA_SVD_AUTO
+#endif
+TLA_INLINE bool TLA(decompose_square)(tla_team team, TLA(square_svd) p, bool by_jacobi) {
+    bool converged = true, is_due = p.t.cols > 0;
+    if (TLA_ONLY_METHOD != TLA_SVD_BIDIAGONAL)
+        for (; is_due && by_jacobi; is_due = false) converged = TLA(jacobi_svd)(team, p);
+    if (TLA_ONLY_METHOD != TLA_SVD_JACOBI)
+        for (; is_due; is_due = false) converged = TLA(bidiagonal_svd)(team, p);
+    return converged;
+}
+
 // If `relative`, s is in units of the scale that this returns. It cannot overflow then.
 TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, bool relative, tla_matrix s, tla_matrix u, tla_matrix v,
                                TLA_SPACE tla_real *work, TLA_SPACE int *info, int method) {
@@ -80,8 +94,7 @@ TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, bool relative, tla_m
                                top,
                                wide ? u : v,
                                work};
-    bool converged = true;
-    if (r > 0) converged = TLA_IS_JACOBI(r, method) ? TLA(jacobi_svd)(team, p) : TLA(bidiagonal_svd)(team, p);
+    const bool converged = TLA(decompose_square)(team, p, TLA_IS_JACOBI(r, method));
 
     TLA(fill)(team, TLA(rows_of)(left, top.rows, left.rows), 0, 0);
     TLA(times_q)(team, tall.f, false, false, TLA(only_if)(!square, left));
