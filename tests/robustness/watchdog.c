@@ -39,17 +39,25 @@ static void assert_short_launches(double operations) {
 }
 
 static bool is_cubic(routine r) {
-    const char *const lighter[] = {"det", "diag_add", "cholesky_from"};
+    const char *const lighter[] = {"det", "diag_add", "cholesky_from", "tla_norm", "rcond"};
     FOR_EACH (part, lighter)
         if (strstr(name_of(r), *part)) return false;
     return true;
+}
+
+// The manual warns that one team does all of such a matrix.
+static bool is_never_cut(routine r) {
+    const char *const names[] = {"qr_pivoted", "qr_q", "solve_refined"};
+    FOR_EACH (name, names)
+        if (r == routine_named(*name)) return true;
+    return family_of(r) == family_of(routine_named("polar"));
 }
 
 static void one_large_matrix(tla_context *real, tla_type type) {
     (void)type;
     const int64_t n = TLA_MAX_N;
     FOR_ROUTINES (r) {
-        if (!is_cubic(r)) continue;
+        if (!is_cubic(r) || is_never_cut(r)) continue;
         count_launches(real, any_gpu, r, (problem_size){1, n, n, n, n});
         assert_short_launches((double)(n * n * n));
     }

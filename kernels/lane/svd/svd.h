@@ -29,7 +29,8 @@ TLA_INLINE tla_vector TLA_V(load_tall_lanes)(int m, int n, const tla_vector *a, 
         for (int j = 0; j < n; j++) tall[m < n ? j * m + i : i * n + j] = a[i * n + j];
     }
     const tla_vector largest = TLA_V(normalize_lanes)(tla_max(m, n), tla_min(m, n), tall, scales);
-    TLA_V(zero_where)(TLA_V(is_finite)(largest) == 0, m * n, tall);
+    // GCC 12 crashes, for SSE2, on the mask that is_finite would give here.
+    TLA_V(zero_where)(TLA_V(exponent)(largest) > TLA_BIAS, m * n, tall);
     return largest;
 }
 
@@ -66,7 +67,7 @@ TLA_INLINE tla_vector TLA_V(svd_lanes)(int m, int n, const tla_vector *a, bool r
         TLA_V(scale_entries)(v + j, r, n, sign);
         if (u) TLA_V(scale_entries)(u + j, r, m, sign);
     }
-    *info = tla_select_int(finite & (rotating == 0), tla_splat_int(0), tla_splat_int(1));
+    *info = tla_select_int(finite, rotating & 1, tla_splat_int(1));
     return unit;
 }
 
