@@ -21,7 +21,14 @@ TLA_INLINE bool TLA_V(any)(tla_mask where) { return TLA_V(int_lane)((tla_mask)TL
 
 TLA_INLINE tla_vector TLA_V(infinity)(void) { return tla_splat((tla_real)INFINITY); }
 TLA_INLINE tla_vector TLA_V(nan)(void) { return tla_splat((tla_real)NAN); }
-TLA_INLINE tla_mask TLA_V(is_finite)(tla_vector x) { return tla_vabs(x) < TLA_V(infinity)(); }
+
+TLA_INLINE tla_mask TLA_V(is_finite)(tla_vector x) {
+    tla_mask finite = tla_vabs(x) < TLA_V(infinity)();
+#if TLA_BITS == 64 && TLA_WIDTH == 2 && !TLA_OPENCL && defined(__SSE2__)
+    __asm__("" : "+x"(finite));  // GCC 12 crashes where it can follow a comparison of SSE2's through a branch
+#endif
+    return finite;
+}
 
 // What LU, QR and the triangular solves accept on a diagonal, and what Cholesky does.
 TLA_INLINE tla_mask TLA_V(is_divisor)(tla_vector x) { return (x != tla_splat(0)) & TLA_V(is_finite)(x); }

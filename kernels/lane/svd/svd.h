@@ -29,8 +29,7 @@ TLA_INLINE tla_vector TLA_V(load_tall_lanes)(int m, int n, const tla_vector *a, 
         for (int j = 0; j < n; j++) tall[m < n ? j * m + i : i * n + j] = a[i * n + j];
     }
     const tla_vector largest = TLA_V(normalize_lanes)(tla_max(m, n), tla_min(m, n), tall, scales);
-    // GCC 12 crashes, for SSE2, on the mask that is_finite would give here.
-    TLA_V(zero_where)(TLA_V(exponent)(largest) > TLA_BIAS, m * n, tall);
+    TLA_V(zero_where)(TLA_V(is_finite)(largest) == 0, m * n, tall);
     return largest;
 }
 
