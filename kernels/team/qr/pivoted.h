@@ -94,7 +94,7 @@ TLA_INLINE int TLA(first_summed)(const TLA(pivoting) *p, int j) {
 }
 
 // Continues the tile's sums over a few rows, whose number is a constant. Each work-item keeps to its columns.
-TLA_INLINE void TLA(add_band)(tla_team team, const TLA(pivoting) *p, int j, int top, const int rows) {
+TLA_INLINE void TLA(continue_sums)(tla_team team, const TLA(pivoting) *p, int j, int top, const int rows) {
     const tla_matrix a = p->a;
     TLA_SPACE tla_real *sums = p->tile_sums;
     const int step = tla_size(team) * TLA_WIDTH;
@@ -123,8 +123,8 @@ TLA_INLINE void TLA(sum_products)(tla_team team, const TLA(pivoting) *p, int j) 
     for (int col = start; col < n; col += step) p->sums[col] = p->tile_sums[col] = 0;
     for (int row = j + 1; row < p->a.rows;) {
         const int end = TLA(tile_end)(0, row, p->a.rows);
-        for (; (end - row) % TLA_BAND; row++) TLA(add_band)(team, p, j, row, 1);
-        for (; row < end; row += TLA_BAND) TLA(add_band)(team, p, j, row, TLA_BAND);
+        for (; (end - row) % TLA_BAND; row++) TLA(continue_sums)(team, p, j, row, 1);
+        for (; row < end; row += TLA_BAND) TLA(continue_sums)(team, p, j, row, TLA_BAND);
         for (int col = start; col < n; col += step) {
             p->sums[col] += p->tile_sums[col];
             p->tile_sums[col] = 0;
