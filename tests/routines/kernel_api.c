@@ -59,13 +59,11 @@ static void long_local_forms(tla_context *ctx, tla_type type) {
     check_form(ctx, type, LOCAL_FORM, ALL_FAMILIES, (group_shape){5, 3});
 }
 
-// PoCL takes minutes to compile these, even family by family. So float, the local forms and the SVD's are left to the
-// simulator.
+// PoCL takes up to a minute to compile a family of these. So the simulator has the others, float and the local forms.
 static void long_cooperative_forms(tla_context *ctx, tla_type type) {
     assert_ok(tla_set_team_size(ctx, profiles[1]));
-    for (int family = 0; families[family].name; family++)
-        if (family != family_of(routine_named("polar")))
-            check_form(ctx, type, GLOBAL_FORM, family, (group_shape){11, 3});
+    const routine some[] = {CHOLESKY, MATMUL};
+    FOR_EACH (r, some) check_form(ctx, type, GLOBAL_FORM, family_of(*r), (group_shape){11, 3});
 }
 
 static void fast_math_is_rejected(tla_context *ctx, tla_type type) {

@@ -67,6 +67,7 @@ static void bundles_of_tiles(tla_context *ctx, tla_type type) {
     }
 }
 
+// These are slow to compile, so float is left to the simulator.
 static void cooperative_teams(tla_context *ctx, tla_type type) {
     if (is_twin(ctx)) skip();
     const problem_size sizes[] = {{5, 1, 1, 1}, {5, 9, 9, 1}, {4, 65, 17, 18}, {2, 40, 35, 3}};
@@ -78,7 +79,7 @@ static void long_cooperative_teams_of_each_class(tla_context *ctx, tla_type type
     FOR_EACH (n, class_edges)
         compare_routines(ctx, NULL, type, (problem_size){*n < 64 ? 5 : 1, *n + *n % 3, *n, 1 + *n % 2}, &teams[1], 1);
     compare_routines(ctx, NULL, type, (problem_size){1, 130, 71, 35}, &teams[0], 1);
-    compare_routines(ctx, NULL, type, (problem_size){1, 140, 131, 1}, &teams[type == TLA_F32 ? 1 : 2], 1);
+    compare_routines(ctx, NULL, type, (problem_size){1, 140, 131, 1}, &teams[2], 1);
 }
 
 static void long_cooperative_teams_on_many_blocks(tla_context *ctx, tla_type type) {
@@ -139,9 +140,9 @@ int main(int argc, char **argv) {
                                TEST(lanes_beyond_a_tile),
                                TEST(bundles_of_tiles),
                                TEST(batch_and_right_hand_sides),
-                               TEST(cooperative_teams),
-                               TEST(long_cooperative_teams_of_each_class),
-                               TEST(long_cooperative_teams_on_many_blocks),
+                               TEST_IN_DOUBLE(cooperative_teams),
+                               TEST_IN_DOUBLE(long_cooperative_teams_of_each_class),
+                               TEST_IN_DOUBLE(long_cooperative_teams_on_many_blocks),
                                TEST(panels_too_tall_for_local_memory)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -1,5 +1,5 @@
-// The lane shape has a kernel for each n up to 8, and each number of right-hand sides. Every n gets a run here, in both
-// profiles. Each costs a build, so the quick case has only two.
+// The lane shape has a kernel for each n up to 8, and each number of right-hand sides. Each costs a build, so every
+// routine runs each n once: in one of the two profiles and precisions.
 #include "comparisons.h"
 
 enum { LARGEST_UNROLLED = 8 };
@@ -17,10 +17,12 @@ static void compare_lanes(tla_context *ctx, routine r, tla_type type, int64_t te
     release_arrays();
 }
 
-// The two precisions take turns, and each takes the other sizes in the other profile. k takes each of its values once.
+// The four take turns, and each routine starts with another. k takes each of its values once.
 static void compare_every_size(tla_context *ctx, tla_type type, int64_t team) {
-    for (int64_t n = 1 + ((type == TLA_F32) != (team > 0)); n <= LARGEST_UNROLLED; n += 2)
-        FOR_ROUTINES (r) compare_lanes(ctx, r, type, team, n, 1 + (team ? 3 * n : 5 * n + 4) % 8);
+    const int turn = (type == TLA_F32) + 2 * (team > 0);
+    FOR_ROUTINES (r)
+        for (int64_t n = 1 + (turn + r) % 4; n <= LARGEST_UNROLLED; n += 4)
+            compare_lanes(ctx, r, type, team, n, 1 + (5 * n + 4) % 8);
 }
 
 static void long_every_size_in_vectors(tla_context *ctx, tla_type type) { compare_every_size(ctx, type, 0); }
