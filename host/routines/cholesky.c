@@ -6,10 +6,12 @@
 
 TEAMLA_ENTRY(cholesky, cholesky);
 TEAMLA_ENTRY(cholesky, cholesky_from);
+TEAMLA_ENTRY(cholesky, cholesky_update);
 TEAMLA_ENTRY(cholesky, cho_solve);
 TEAMLA_ENTRY(cholesky, solve_spd);
 TEAMLA_ENTRY(cholesky, cho_logdet);
 TEAMLA_LANE_ENTRY(cholesky, lane_cholesky);
+TEAMLA_LANE_ENTRY(cholesky, lane_cholesky_update);
 TEAMLA_LANE_ENTRY(cholesky, lane_cho_solve);
 TEAMLA_LANE_ENTRY(cholesky, lane_solve_spd);
 TEAMLA_LANE_ENTRY(cholesky, lane_cho_logdet);
@@ -70,6 +72,43 @@ static const teamla_routine cholesky_from = {
 
 tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *l) {
     return teamla_run(ctx, (teamla_call){__func__, &cholesky_from, {ARRAYS_OF(f), [CHOLESKY_A] = l}, CHOLESKY_FROM});
+}
+
+static int64_t update_work(const teamla_sizes *s) { return tla_cholesky_update_work_size(s->n); }
+
+static teamla_fitness fit_update_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    launch->kernel.defines[3] = (teamla_define){"CHOLESKY_UPDATE_MODE", launch->mode};
+    return teamla_fit_lane_solves(problem, launch);
+}
+
+// The block is the columns of V for each launch: all, or what a watchdog allows a team.
+static teamla_fitness fit_update(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    const int64_t allowed = (int64_t)WATCHED_TEAM / most(2 * s->n * s->n, 1);
+    launch->block = (int)most(problem->device->has_watchdog ? least(s->k, allowed) : s->k, 1);
+    return PREFERRED;
+}
+
+static tla_status update_in_turns(const teamla_work *work, teamla_launch launch) {
+    const int64_t k = work->operands->sizes.k;
+    do {
+        launch.block = (int)least(launch.block, k - launch.step);
+        TRY(teamla_enqueue(work, &launch));
+        launch.step += launch.block;
+    } while (launch.step < k);
+    return TLA_OK;
+}
+
+static const teamla_routine cholesky_update = {
+    .parameters = {FACTOR(UPDATES), [CHOLESKY_V] = {"v", "nk", READS}, [CHOLESKY_WORK] = WORK(update_work)},
+    .methods = {BY_LANES(&lane_cholesky_update_entry, fit_update_lanes),
+                {TLA_LAUNCH_TEAM, &cholesky_update_entry, fit_update, update_in_turns}},
+};
+
+tla_status tla_cholesky_update(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *v, tla_mode mode) {
+    if (mode != TLA_ADD && mode != TLA_SUBTRACT)
+        return REFUSE("%s: mode is %d, but must be TLA_ADD or TLA_SUBTRACT", __func__, (int)mode);
+    return teamla_run(ctx, (teamla_call){__func__, &cholesky_update, {ARRAYS_OF(f), [CHOLESKY_V] = v}, (int)mode});
 }
 
 static const teamla_routine cho_solve = {

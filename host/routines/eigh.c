@@ -1,5 +1,6 @@
-// The symmetric eigensolvers.
-#include <teamla/kernels/batch/eigh/job.h>
+// The symmetric eigensolvers, and the generalised problem on top of them.
+#include <teamla/kernels/batch/cholesky/job.h>
+#include <teamla/kernels/batch/generalized/job.h>
 
 #include "../runtime/run.h"
 
@@ -9,6 +10,11 @@ TEAMLA_DEVICE_ENTRY(eigh, jacobi_squads);
 TEAMLA_LANE_ENTRY(eigh, lane_eigh);
 TEAMLA_ENTRY(eigh, divide);
 TEAMLA_ENTRY(eigh, divide_step);
+TEAMLA_LANE_ENTRY(generalized, lane_generalized);
+TEAMLA_ENTRY(generalized, generalized_jacobi);
+TEAMLA_ENTRY(generalized, generalized_divide);
+TEAMLA_ENTRY(generalized, generalized_step);
+TEAMLA_ENTRY(cholesky, cholesky_step);
 
 #define A_TO_PAIRS                                                                        \
     [EIGH_VALUES] = {"w", "n1", WRITES}, [EIGH_INFO] = {"info", "11", WRITES | INTEGERS}, \
@@ -18,6 +24,7 @@ enum {
     COLS_IF_LOOPS_ARE_CUT = 16,      // a team of 32 gets through Jacobi's method at n = 24
     REDUCTION_ROOM = 512,            // reals of local memory
     JACOBI_LAUNCH_PAIRS = 50000000,  // of entries that one launch rotates; a sum's step has at most n^2
+    PENCIL_CHOLESKY_BLOCK = 64,      // columns of B for each launch
     GPU_SHARES_ROWS_FROM = 256,
     CPU_SHARES_ROWS_FROM = 2048,
     FORCED_SHARES_ROWS_FROM = 24  // so that tests reach both ways
@@ -133,14 +140,96 @@ static const teamla_routine tridiagonal = {
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };
 
+static tla_status check_method(const char *name, tla_eigh_method method) {
+    if ((unsigned)method <= TLA_EIGH_TRIDIAGONAL) return TLA_OK;
+    return REFUSE("%s: method is %d, which is no tla_eigh_method", name, (int)method);
+}
+
+static bool goes_by_jacobi(const tla_array *a, tla_eigh_method method) {
+    return method == TLA_EIGH_JACOBI || (method == TLA_EIGH_AUTO && a && a->cols <= TLA_EIGH_JACOBI_MAX_N);
+}
+
 tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_array *w, const tla_array *v, const tla_array *info,
                     tla_eigh_method method) {
-    if ((unsigned)method > TLA_EIGH_TRIDIAGONAL)
-        return REFUSE("%s: method is %d, which is no tla_eigh_method", __func__, (int)method);
-    const bool small = a && a->cols <= TLA_EIGH_JACOBI_MAX_N;
-    const teamla_routine *routine =
-        method == TLA_EIGH_JACOBI || (method == TLA_EIGH_AUTO && small) ? &jacobi : &tridiagonal;
+    TRY(check_method(__func__, method));
+    const teamla_routine *routine = goes_by_jacobi(a, method) ? &jacobi : &tridiagonal;
     return teamla_run(
         ctx,
         (teamla_call){__func__, routine, {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_A] = a, [EIGH_VECTORS] = v}});
+}
+
+// Cholesky's own steps factor B, under the numbers that they know their operands by.
+static tla_status factor_b(const teamla_work *work, teamla_launch launch) {
+    const tla_array *own = work->operands->arrays;
+    const teamla_operands renumbered = {work->operands->type,
+                                        work->operands->sizes,
+                                        {[CHOLESKY_FACTOR] = own[PENCIL_FACTOR],
+                                         [CHOLESKY_INFO] = own[PENCIL_FACTOR_INFO],
+                                         [CHOLESKY_A] = own[PENCIL_B]}};
+    launch.kernel.entry = &cholesky_step_entry;
+    launch.mode = CHOLESKY_SYMMETRIC;
+    launch.block = PENCIL_CHOLESKY_BLOCK;
+    return teamla_enqueue_steps(&(teamla_work){work->ctx, &renumbered, work->chunk}, launch);
+}
+
+// The launch was fitted for the eigensolver's steps, which `solve` enqueues.
+static tla_status enqueue_pencil(const teamla_work *work, teamla_launch launch,
+                                 tla_status (*solve)(const teamla_work *, teamla_launch)) {
+    teamla_launch own = launch;
+    own.kernel.entry = &generalized_step_entry;
+    TRY(factor_b(work, launch));
+    for (int stage = PENCIL_LOAD; stage < PENCIL_RESTORE; stage++) TRY(enqueue(work, own, stage, launch.parts, 0, 0));
+    TRY(solve(work, launch));
+    return enqueue(work, own, PENCIL_RESTORE, launch.parts, 0, 0);
+}
+
+// Only a watchdog asks for these too, but the stages around Jacobi's have columns to share.
+static teamla_fitness fit_pencil_jacobi_steps(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_fitness fitness = fit_jacobi_steps(problem, launch);
+    teamla_fit_slices_of(problem, problem->sizes.n, launch);
+    return fitness;
+}
+
+static tla_status enqueue_pencil_by_jacobi(const teamla_work *work, teamla_launch launch) {
+    return enqueue_pencil(work, launch, enqueue_jacobi_steps);
+}
+
+static tla_status enqueue_pencil_by_division(const teamla_work *work, teamla_launch launch) {
+    return enqueue_pencil(work, launch, enqueue_divide_steps);
+}
+
+#define PENCIL_TO_PAIRS                                                                                      \
+    [EIGH_VALUES] = {"w", "n1", WRITES}, [EIGH_INFO] = {"info", "11", WRITES | INTEGERS},                    \
+    [EIGH_VECTORS] = {"v", "nn", WRITES | OPTIONAL, IN_PLACE_OF(PENCIL_A)}, [PENCIL_A] = {"a", "nn", READS}, \
+    [PENCIL_B] = {"b", "nn", READS}, [EIGH_A] = {"the reduced matrix", "nn", TEMPORARY},                     \
+    [PENCIL_FACTOR] = {"the factor", "nn", TEMPORARY},                                                       \
+    [PENCIL_FACTOR_INFO] = {"the factor's info", "11", TEMPORARY | INTEGERS}
+
+static const teamla_routine pencil_by_jacobi = {
+    .parameters = {PENCIL_TO_PAIRS, [EIGH_UNWANTED_VECTORS] = {"the unwanted vectors", "nn", TEMPORARY},
+                   [EIGH_WORK] = WORK(jacobi_work)},
+    .methods = {BY_LANES(&lane_generalized_entry, teamla_fit_lanes),
+                BY_STEPS(&jacobi_step_entry, fit_pencil_jacobi_steps, enqueue_pencil_by_jacobi),
+                BY_TEAM(&generalized_jacobi_entry)},
+    .cubic_cost = 100,
+    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+};
+
+static const teamla_routine pencil_by_division = {
+    .parameters = {PENCIL_TO_PAIRS, [EIGH_WORK] = WORK(tridiagonal_work)},
+    .methods = {BY_STEPS(&divide_step_entry, fit_divide_steps, enqueue_pencil_by_division),
+                BY_TEAM(&generalized_divide_entry)},
+    .cubic_cost = 13,
+    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+};
+
+tla_status tla_eigh_generalized(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *w,
+                                const tla_array *v, const tla_array *info, tla_eigh_method method) {
+    TRY(check_method(__func__, method));
+    const teamla_routine *routine = goes_by_jacobi(a, method) ? &pencil_by_jacobi : &pencil_by_division;
+    return teamla_run(
+        ctx,
+        (teamla_call){__func__,
+                      routine,
+                      {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_VECTORS] = v, [PENCIL_A] = a, [PENCIL_B] = b}});
 }

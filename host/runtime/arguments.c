@@ -102,14 +102,14 @@ static tla_status match_size(size_source *source, const char *name, const char *
     if (value == source->value) return TLA_OK;
     if (source->giver == name)
         return REFUSE("%s is %" PRId64 " x %" PRId64 ", but must be square", name, source->value, value);
-    if (!source->axis) return REFUSE("%s has %" PRId64 " %s, but must have 1", name, value, axis);
+    if (!source->axis) return REFUSE("%s has %" PRId64 " %s, but must have %" PRId64, name, value, axis, source->value);
     return REFUSE("%s has %" PRId64 " %s, but %s has %" PRId64 " %s", name, value, axis, source->giver, source->value,
                   source->axis);
 }
 
 static tla_status check_shapes(const teamla_routine *routine, teamla_operands *operands) {
-    static const char letters[] = "mnkr1d";
-    size_source sources[sizeof letters] = {[4] = {1, "", NULL}};
+    static const char letters[] = "mnkr1d3";
+    size_source sources[sizeof letters] = {[4] = {1, "", NULL}, [6] = {3, "", NULL}};
     const size_source *m = &sources[0], *n = &sources[1], *d = &sources[5];
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const teamla_parameter *parameter = &routine->parameters[arg];

@@ -22,6 +22,7 @@ static int64_t size_named(const teamla_sizes *sizes, char letter) {
     case 'n': return sizes->n;
     case 'k': return sizes->k;
     case 'd': return least(sizes->m, sizes->n);
+    case '3': return 3;
     default: return 1;
     }
 }

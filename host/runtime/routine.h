@@ -21,7 +21,7 @@ enum {
 
 typedef struct {
     const char *name;
-    const char *shape;  // rows and columns, each a letter of teamla_sizes, 'd' for min(m, n), or '1'
+    const char *shape;  // rows and columns, each a letter of teamla_sizes, 'd' for min(m, n), '1' or '3'
     unsigned role;
     unsigned replaces;                           // IN_PLACE_OF the input that it may be
     int64_t (*size)(const teamla_sizes *sizes);  // the elements of a temporary that has no shape

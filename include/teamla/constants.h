@@ -26,7 +26,8 @@ typedef enum { TLA_NORM_ONE = 0, TLA_NORM_INF = 1, TLA_NORM_FROBENIUS = 2, TLA_N
 // The bits of an eigensolver's info.
 enum {
     TLA_EIGH_NOT_CONVERGED = 1,  // the input was not finite, or too much was left off the diagonal
-    TLA_EIGH_CLOSE = 2           // two eigenvalues are too close for their vectors to be unique; no failure
+    TLA_EIGH_CLOSE = 2,          // two eigenvalues are too close for their vectors to be unique; no failure
+    TLA_EIGH_NOT_DEFINITE = 4    // the generalised problem's B has no Cholesky factor
 };
 
 #endif

@@ -138,6 +138,9 @@ typedef struct {
 TLA_API tla_status tla_cholesky(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a);
 TLA_API tla_status tla_cholesky_lower(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a);
 TLA_API tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *l);
+// The factor of LL' + VV' (TLA_ADD) or LL' - VV' (TLA_SUBTRACT), in place. v: n x k.
+TLA_API tla_status tla_cholesky_update(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *v,
+                                       tla_mode mode);
 // LL'X = B, LX = B and L'X = B.
 TLA_API tla_status tla_cho_solve(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *b,
                                  const tla_array *x);
@@ -152,6 +155,17 @@ TLA_API tla_status tla_lower_solve(tla_context *ctx, const tla_array *l, const t
 TLA_API tla_status tla_upper_solve(tla_context *ctx, const tla_array *u, const tla_array *y, const tla_array *z,
                                    const tla_array *info);
 
+// PAP' = LDL' for a symmetric A that need not be definite, from its lower triangle alone. D has 1 x 1 and 2 x 2 blocks.
+
+typedef struct {
+    tla_array a, piv, info;  // a: L below the diagonal, and D's upper triangle; piv: as LU's, for rows and columns
+} tla_ldl_factor;
+
+TLA_API tla_status tla_ldl(tla_context *ctx, const tla_ldl_factor *f, const tla_array *a);
+TLA_API tla_status tla_ldl_solve(tla_context *ctx, const tla_ldl_factor *f, const tla_array *b, const tla_array *x);
+// counts: TLA_I32, 3 x 1, A's positive, negative and zero eigenvalues. A may be singular.
+TLA_API tla_status tla_ldl_inertia(tla_context *ctx, const tla_ldl_factor *f, const tla_array *counts);
+
 // Gradients. Each takes the forward call's matrix or factor, its result, and the result's gradient. It adds into the
 // gradients that follow, of which any may be NULL.
 
@@ -161,6 +175,8 @@ TLA_API tla_status tla_upper_solve_backward(tla_context *ctx, const tla_array *u
                                             const tla_array *dz, const tla_array *du, const tla_array *dy);
 TLA_API tla_status tla_lu_solve_backward(tla_context *ctx, const tla_lu_factor *f, const tla_array *x,
                                          const tla_array *dx, const tla_array *da, const tla_array *db);
+TLA_API tla_status tla_ldl_solve_backward(tla_context *ctx, const tla_ldl_factor *f, const tla_array *x,
+                                          const tla_array *dx, const tla_array *da, const tla_array *db);
 TLA_API tla_status tla_cho_solve_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *x,
                                           const tla_array *dx, const tla_array *dl, const tla_array *db);
 TLA_API tla_status tla_cho_logdet_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dlogdet,
@@ -194,6 +210,8 @@ TLA_API tla_status tla_solve(tla_context *ctx, const tla_array *a, const tla_arr
                              const tla_array *info);
 TLA_API tla_status tla_solve_spd(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                                  const tla_array *info);  // by tla_cholesky
+TLA_API tla_status tla_solve_symmetric(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                                       const tla_array *info);  // by tla_ldl
 TLA_API tla_status tla_lstsq(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                              const tla_array *info);
 
@@ -203,6 +221,9 @@ typedef enum { TLA_EIGH_AUTO = 0, TLA_EIGH_JACOBI = 1, TLA_EIGH_TRIDIAGONAL = 2 
 
 TLA_API tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_array *w, const tla_array *v,
                             const tla_array *info, tla_eigh_method method);
+// AV = BV diag(w) and V'BV = I, for the symmetric parts of A and of a positive definite B.
+TLA_API tla_status tla_eigh_generalized(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *w,
+                                        const tla_array *v, const tla_array *info, tla_eigh_method method);
 
 // Singular values and rank. A is m x n, and r is min(m, n).
 

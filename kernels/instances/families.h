@@ -4,8 +4,17 @@
 #ifndef TLA_ONLY
 #define TLA_WITH_GRADIENTS
 #define TLA_WITH_SVD
+#define TLA_WITH_LDL
+#define TLA_WITH_GENERALIZED
 #endif
 
+#ifdef TLA_WITH_LDL
+#define TLA_WITH_LU
+#endif
+#ifdef TLA_WITH_GENERALIZED
+#define TLA_WITH_CHOLESKY
+#define TLA_WITH_EIGH
+#endif
 #ifdef TLA_WITH_SVD
 #define TLA_WITH_EIGH
 #define TLA_WITH_CONDITION

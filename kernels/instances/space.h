@@ -54,11 +54,17 @@
 #ifdef TLA_WITH_CHOLESKY
 #include "../team/cholesky/family.h"
 #endif
+#ifdef TLA_WITH_LDL
+#include "../team/ldl/family.h"
+#endif
 #ifdef TLA_WITH_QR
 #include "../team/qr/family.h"
 #endif
 #ifdef TLA_WITH_EIGH
 #include "../team/eigh/family.h"
+#endif
+#ifdef TLA_WITH_GENERALIZED
+#include "../team/generalized/family.h"
 #endif
 #ifdef TLA_WITH_GRADIENTS
 #include "../team/gradients/family.h"

@@ -18,6 +18,15 @@
 
 #ifdef TLA_WITH_CHOLESKY
 #include "../lane/cholesky.h"
+#include "../lane/cholesky_update.h"
+#endif
+
+#ifdef TLA_WITH_LDL
+#include "../lane/ldl/pivot.h"
+
+#include "../lane/ldl/factor.h"
+
+#include "../lane/ldl/solve.h"
 #endif
 
 #ifdef TLA_WITH_QR
@@ -34,6 +43,10 @@
 #include "../lane/eigh/rotation.h"
 
 #include "../lane/eigh/jacobi.h"
+#endif
+
+#ifdef TLA_WITH_GENERALIZED
+#include "../lane/eigh/generalized.h"
 #endif
 
 #ifdef TLA_WITH_CONDITION

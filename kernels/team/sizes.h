@@ -18,6 +18,7 @@ enum {
     TLA_JACOBI_SWEEPS = 60,
     TLA_BIDIAGONAL_PANEL = 8,
     TLA_PIVOTED_PANEL = 16,  // reflectors that pivoted QR puts off, above TLA_LANE_MAX_N columns
+    TLA_LDL_PANEL = 32,      // columns of LDL' between two updates; the lanes' matrices are one panel
     TLA_ESTIMATE_SOLVES = 5,
     TLA_REFINEMENT_STEPS = 32
 };
@@ -25,8 +26,18 @@ enum {
 // Of the tridiagonal method's rows: an odd multiple of TLA_DOT_LANES, so that a column spreads over the cache.
 #define TLA_EIGH_PITCH(n) ((((n) + 15) / 16 | 1) * 16)
 
+// A panel of LDL' has room to end a pair, and its rows spread over the cache likewise.
+#define TLA_LDL_ROWS(n) ((n) < 33 ? (n) : 33)
+#define TLA_LDL_PITCH TLA_EIGH_PITCH
+
+enum { TLA_UPDATE_COLS = 8 };  // of V, that cross a Cholesky factor together. It changes no bits
+
 // All sizes are in elements. The macros serve where a constant is needed, as for a __local array.
 #define TLA_QR_WORK_SIZE(m, cols) ((cols) * (((m) + 63) / 64) + 1)
+#define TLA_LDL_WORK_SIZE(n) (2 * TLA_LDL_ROWS(n) * TLA_LDL_PITCH(n))
+#define TLA_CHOLESKY_UPDATE_WORK_SIZE(n) (8 * ((n) + 16))
+#define TLA_EIGH_GENERALIZED_WORK_SIZE(n) (2 * (n) * (n) + TLA_EIGH_WORK_SIZE(n))
+#define TLA_EIGH_GENERALIZED_TRIDIAGONAL_WORK_SIZE(n) (2 * (n) * (n) + TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n))
 #define TLA_EIGH_WORK_SIZE(n) ((n) * (n) + 4)
 #define TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n) ((3 * (n) + 64) * TLA_EIGH_PITCH(n))
 #define TLA_SOLVE_BACKWARD_WORK_SIZE(n, k) (2 * (n) * (k))
@@ -37,6 +48,12 @@ enum {
 typedef tla_long tla_count;
 
 TLA_ANYWHERE tla_count tla_qr_work_size(tla_count m, tla_count cols) { return TLA_QR_WORK_SIZE(m, cols); }
+TLA_ANYWHERE tla_count tla_ldl_work_size(tla_count n) { return TLA_LDL_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_cholesky_update_work_size(tla_count n) { return TLA_CHOLESKY_UPDATE_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_eigh_generalized_work_size(tla_count n) { return TLA_EIGH_GENERALIZED_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_eigh_generalized_tridiagonal_work_size(tla_count n) {
+    return TLA_EIGH_GENERALIZED_TRIDIAGONAL_WORK_SIZE(n);
+}
 TLA_ANYWHERE tla_count tla_eigh_work_size(tla_count n) { return TLA_EIGH_WORK_SIZE(n); }
 TLA_ANYWHERE tla_count tla_eigh_tridiagonal_work_size(tla_count n) { return TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n); }
 TLA_ANYWHERE tla_count tla_solve_backward_work_size(tla_count n, tla_count k) {

@@ -18,7 +18,7 @@ typedef enum {
 static bool is_tied(const problem *p, char letter) {
     int axes = 0;
     FOR_OPERANDS (*p, i) axes += (parameter_of(p, i)->shape[0] == letter) + (parameter_of(p, i)->shape[1] == letter);
-    return axes > 1 || letter == '1';
+    return axes > 1 || letter == '1' || letter == '3';
 }
 
 // Returns whether that is a mistake for this operand.

@@ -5,6 +5,7 @@
 #include "mock.h"
 
 static int64_t size_for(char letter, problem_size size) {
+    if (letter == '3') return 3;
     return letter == 'm' ? size.m : letter == 'n' ? size.n : letter == 'k' ? size.k : letter == 'r' ? size.r : 1;
 }
 
@@ -39,7 +40,7 @@ static void assert_short_launches(double operations) {
 }
 
 static bool is_cubic(routine r) {
-    const char *const lighter[] = {"det", "diag_add", "cholesky_from", "tla_norm", "rcond"};
+    const char *const lighter[] = {"det", "diag_add", "cholesky_from", "tla_norm", "rcond", "inertia"};
     FOR_EACH (part, lighter)
         if (strstr(name_of(r), *part)) return false;
     return true;

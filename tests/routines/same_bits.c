@@ -1,5 +1,6 @@
 // Every way to run a routine gives the bits of the host twin's team form.
 #include <inttypes.h>
+#include <string.h>
 
 #include "comparisons.h"
 
@@ -98,7 +99,7 @@ static void panels_too_tall_for_local_memory(tla_context *ctx, tla_type type) {
 
 // Some of a problem's matrices and right-hand sides, with the outputs that they alone decide.
 static problem part_of(problem p, int64_t first, int64_t batch, int64_t k) {
-    const bool all_columns = k >= size_in(&p, 'k');
+    const bool all_columns = k >= size_in(&p, 'k') || strcmp(name_of(p.routine), "tla_cholesky_update") == 0;
     FOR_OPERANDS (p, i) {
         p.at[i] = matrices_of(p.at[i], first, batch);
         if (all_columns) continue;

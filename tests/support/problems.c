@@ -31,8 +31,8 @@ int64_t size_in(const problem *p, char letter) {
 }
 
 static int64_t size_named(problem_size size, char letter) {
-    static const char letters[] = "mnkr1";
-    const int64_t sizes[] = {size.m, size.n, size.k, size.r, 1};
+    static const char letters[] = "mnkr13";
+    const int64_t sizes[] = {size.m, size.n, size.k, size.r, 1, 3};
     return sizes[strchr(letters, letter) - letters];
 }
 
@@ -40,6 +40,7 @@ static double random_entry(unsigned role, problem_size size, int64_t row, int64_
     if (role & INFO) return 0;
     if (role & PIVOTS) return (double)(row + random_below(size.n - row));
     if (role & PICKS) return size.m ? (double)random_below(size.m) : 0;
+    if (role & PAIRED && col == row + 1) return row % 3 ? 0 : 3 * (double)size.n + random_uniform();
     return random_uniform() + (role & DOMINANT && row == col ? (double)size.n + 1 : 0);
 }
 

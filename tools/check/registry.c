@@ -4,6 +4,7 @@
 
 extern const check_routine lu_routines[], cholesky_routines[], qr_routines[], jacobi_routines[], eigh_routines[],
     product_routines[], gradient_routines[], pivoted_routines[], svd_routines[], condition_routines[];
+extern const check_routine ldl_routines[], update_routines[], generalized_routines[];
 
 const check_family families[] = {{"lu", lu_routines},
                                  {"cholesky", cholesky_routines},
@@ -15,6 +16,9 @@ const check_family families[] = {{"lu", lu_routines},
                                  {"pivoted", pivoted_routines},
                                  {"svd", svd_routines},
                                  {"condition", condition_routines},
+                                 {"ldl", ldl_routines},
+                                 {"update", update_routines},
+                                 {"generalized", generalized_routines},
                                  {0}};
 
 // NULL after the last.

@@ -23,6 +23,7 @@ enum {
     INTEGERS = PIVOTS | PICKS | INFO | COUNTS,
     NOISE = 1 << 10,     // it measures rounding errors, and so does not scale
     ANY_COLS = 1 << 11,  // it may have fewer columns than its shape says
+    PAIRED = 1 << 20,    // a random one needs zeros between the 2 x 2 blocks on its diagonal
 
     // Where the kernel API differs.
     FORM_POINTER = 1 << 12,     // a team form takes no view of it, as of integers and 1 x 1 operands
@@ -34,10 +35,11 @@ enum {
 
 typedef struct {
     const char *name;   // as the library's messages have it
-    const char *shape;  // rows and columns, each 'm', 'n', 'k', 'r' or '1'
+    const char *shape;  // rows and columns, each 'm', 'n', 'k', 'r', '1' or '3'
     unsigned role;
     // Where an input comes from: one of problem.h's inputs, as in "tall", or another routine's output, as in
-    // "lu:f->piv". A final ' transposes it. An optional input without a source is left out.
+    // "lu:f->piv". A final ' transposes it, and a final * takes k of its columns, over and over. An optional input
+    // without a source is left out.
     const char *source;
     const char *replaces;  // the input that an output may be
 } parameter;

@@ -19,6 +19,16 @@ tla_status call_routine(tla_context *ctx, const check_routine *r, const tla_arra
     return r->call(ctx, given);
 }
 
+// Frees `from`.
+static tla_array with_columns(tla_array from, int cols) {
+    const tla_array to = dense_zeros(type_of(&from), from.batch, from.rows, cols);
+    for (int m = 0; m < to.batch; m++)
+        for (int i = 0; i < to.rows; i++)
+            for (int j = 0; j < cols; j++) dense_set(&to, m, i, j, dense_get(&from, m, i, j % from.cols));
+    free(from.data);
+    return to;
+}
+
 // NOLINTBEGIN(misc-no-recursion): a routine's input may be another's output
 static tla_array copy_of_output(const check_problem *p, const char *routine, const char *output) {
     const trial earlier = new_trial(routine_at(routine_named(routine)), p);
@@ -31,9 +41,10 @@ static tla_array copy_of_output(const check_problem *p, const char *routine, con
 
 tla_array copy_of_source(const check_problem *p, const char *source) {
     char name[64], output[64];
-    const bool is_output = sscanf(source, "%63[^:']:%63[^']", name, output) == 2;
+    const bool is_output = sscanf(source, "%63[^:']:%63[^'*]", name, output) == 2;
     const tla_array *input = is_output ? NULL : problem_input(p, name);
     const tla_array copy = input ? dense_copy(input, type_of(input)) : copy_of_output(p, name, output);
+    if (strchr(source, '*')) return with_columns(copy, p->size.k);
     return strchr(source, '\'') ? tla_transposed(copy) : copy;
 }
 
@@ -51,7 +62,7 @@ static tla_array new_output(const check_problem *p, unsigned role, int64_t rows,
 
 trial new_trial(const check_routine *r, const check_problem *p) {
     trial t = {.routine = r, .problem = p};
-    int64_t sizes[CHAR_MAX] = {['1'] = 1};  // by their letters, as the inputs have them
+    int64_t sizes[CHAR_MAX] = {['1'] = 1, ['3'] = 3};  // by their letters, as the inputs have them
     for (int i = 0; i < MOST_PARAMETERS; i++) {
         const parameter *input = &r->parameters[i];
         if (!input->source) continue;

@@ -37,6 +37,24 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
 }
 TLA_LANE_KERNEL(lane_cholesky)
 
+// A device's kernel is built for its mode.
+#ifndef CHOLESKY_UPDATE_MODE
+#define CHOLESKY_UPDATE_MODE (task->job->mode)
+#endif
+
+TLA_INLINE void entry_lane_cholesky_update(tla_team team, const tla_task *task) {
+    const int n = tla_lane_n(task, CHOLESKY_FACTOR), k = tla_lane_k(task, CHOLESKY_V);
+    tla_vector l[TLA_SQUARE], v[TLA_SIDES];
+    tla_mask info;
+    tla_read_reals(team, task, CHOLESKY_FACTOR, n, n, l);
+    tla_read_reals(team, task, CHOLESKY_V, n, k, v);
+    tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);
+    TLA_V(lane_cholesky_update)(n, k, l, &info, v, CHOLESKY_UPDATE_MODE);
+    tla_write_reals(team, task, CHOLESKY_FACTOR, n, n, l);
+    tla_write_integers(team, task, CHOLESKY_INFO, 1, &info);
+}
+TLA_LANE_KERNEL(lane_cholesky_update)
+
 TLA_INLINE void entry_lane_cho_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR), k = tla_lane_k(task, CHOLESKY_X);
     tla_vector l[TLA_SQUARE], x[TLA_SIDES];

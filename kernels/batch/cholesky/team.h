@@ -35,6 +35,16 @@ TLA_INLINE void entry_cholesky(tla_team team, const tla_task *task) {
 }
 TLA_KERNEL(cholesky, 1)
 
+// A launch takes `block` of V's columns, from `step` on.
+TLA_INLINE void entry_cholesky_update(tla_team team, const tla_task *task) {
+    const tla_job *job = task->job;
+    tla_preload(team, task, CHOLESKY_FACTOR);
+    TLA(cholesky_rotate)(team, cholesky_at(task, task->item),
+                         TLA(columns_of)(tla_argument(task, CHOLESKY_V), job->step, job->step + job->block),
+                         job->mode == TLA_SUBTRACT, tla_argument_at(task, CHOLESKY_WORK, task->slot).data);
+}
+TLA_KERNEL(cholesky_update, 1)
+
 TLA_INLINE void entry_cho_solve(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = cholesky_at(task, task->item);
     const int mode = task->job->mode;

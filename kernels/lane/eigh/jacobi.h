@@ -35,12 +35,6 @@ TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v) {
     return rotated;
 }
 
-TLA_INLINE void TLA_V(swap_where)(tla_mask where, tla_vector *x, tla_vector *y) {
-    const tla_vector old = *x;
-    *x = tla_select(where, *y, old);
-    *y = tla_select(where, old, *y);
-}
-
 // Diagonalizes a's upper triangle: w gets the diagonal, in no order, and v the eigenvectors in rows. Returns the lanes
 // that were still rotating at the end.
 TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_vector *w, tla_vector *v) {

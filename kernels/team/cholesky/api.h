@@ -15,6 +15,14 @@ TLA_INLINE void TLA(team_cholesky_from)(tla_team team, TLA(cholesky) f, tla_matr
     tla_barrier();
 }
 
+// `mode` is TLA_ADD or TLA_SUBTRACT, and `work` holds tla_cholesky_update_work_size(n) elements.
+TLA_INLINE void TLA(team_cholesky_update)(tla_team team, TLA(cholesky) f, tla_matrix v, int mode,
+                                          TLA_SPACE tla_real *work) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &v, &work}}))
+        TLA(cholesky_rotate)(team, f, v, mode == TLA_SUBTRACT, work);
+    tla_barrier();
+}
+
 TLA_INLINE void TLA(solve_on_factor)(tla_team team, TLA(cholesky) f, int first, int second, tla_matrix b,
                                      tla_matrix x) {
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}}))

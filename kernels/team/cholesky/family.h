@@ -22,4 +22,6 @@
 
 #include "factor.h"
 
+#include "update.h"
+
 #include "api.h"

@@ -1,0 +1,81 @@
+// LDL' with a lane for each small matrix.
+
+// Reads A and factors it, while the next matrices arrive. Returns the info.
+TLA_INLINE tla_mask read_and_factor(tla_team team, const tla_task *task, int n, tla_vector *a, tla_mask *piv) {
+    tla_vector columns[2 * TLA_MOST_N];
+    tla_preload_lanes(team, task, LDL_A);
+    tla_read_reals(team, task, LDL_A, n, n, a);
+    TLA_V(ldl_state) state = TLA_V(begin_ldl)(n, columns);
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) {
+        piv[j] = TLA_V(ldl_step)(n, a, j, &state);
+        tla_read_ahead(team);
+    }
+    return TLA_V(finish_ldl)(n, a);
+}
+
+// Returns the lanes whose factor has failed.
+TLA_INLINE tla_mask read_factor(tla_team team, const tla_task *task, int n, tla_vector *f, tla_mask *piv) {
+    tla_mask info;
+    tla_read_reals(team, task, LDL_FACTOR, n, n, f);
+    tla_read_integers(team, task, LDL_PIVOTS, n, piv);
+    tla_read_integers(team, task, LDL_INFO, 1, &info);
+    return TLA_V(ldl_failed_lanes)(n, f, piv, info);
+}
+
+TLA_INLINE void entry_lane_ldl(tla_team team, const tla_task *task) {
+    const int n = tla_lane_n(task, LDL_A);
+    tla_vector a[TLA_SQUARE];
+    tla_mask piv[TLA_MOST_N];
+    const tla_mask info = read_and_factor(team, task, n, a, piv);
+    tla_write_reals(team, task, LDL_FACTOR, n, n, a);
+    tla_write_integers(team, task, LDL_PIVOTS, n, piv);
+    tla_write_integers(team, task, LDL_INFO, 1, &info);
+}
+TLA_LANE_KERNEL(lane_ldl)
+
+TLA_INLINE void entry_lane_ldl_solve(tla_team team, const tla_task *task) {
+    const int n = tla_lane_n(task, LDL_FACTOR), k = tla_lane_k(task, LDL_X);
+    tla_vector f[TLA_SQUARE], x[TLA_SIDES];
+    tla_mask piv[TLA_MOST_N];
+    const tla_mask failed = read_factor(team, task, n, f, piv);
+    tla_read_reals(team, task, LDL_B, n, k, x);
+    TLA_V(ldl_solve_lanes)(n, k, f, piv, failed, x);
+    tla_write_reals(team, task, LDL_X, n, k, x);
+}
+TLA_LANE_KERNEL(lane_ldl_solve)
+
+TLA_INLINE void entry_lane_solve_symmetric(tla_team team, const tla_task *task) {
+    const int n = tla_lane_n(task, LDL_A), k = tla_lane_k(task, LDL_X);
+    tla_vector a[TLA_SQUARE], x[TLA_SIDES];
+    tla_mask piv[TLA_MOST_N];
+    const tla_mask info = read_and_factor(team, task, n, a, piv);
+    tla_read_reals(team, task, LDL_B, n, k, x);
+    TLA_V(ldl_solve_lanes)(n, k, a, piv, info != 0, x);
+    tla_write_reals(team, task, LDL_X, n, k, x);
+    tla_write_integers(team, task, LDL_INFO, 1, &info);
+}
+TLA_LANE_KERNEL(lane_solve_symmetric)
+
+// The gradients take the places of the factor and of X in turn. One that is left out is neither read nor written.
+TLA_INLINE void entry_lane_ldl_solve_backward(tla_team team, const tla_task *task) {
+    const int n = tla_lane_n(task, LDL_FACTOR), k = tla_lane_k(task, LDL_X);
+    tla_vector square[TLA_SQUARE], sides[TLA_SIDES], w[TLA_SIDES];
+    tla_mask piv[TLA_MOST_N];
+    const tla_mask failed = read_factor(team, task, n, square, piv);
+    tla_read_reals(team, task, LDL_DX, n, k, w);
+    TLA_V(ldl_solve_lanes)(n, k, square, piv, failed, w);
+    if (tla_is_given(task, LDL_DA)) {
+        tla_read_reals(team, task, LDL_X, n, k, sides);
+        tla_read_reals(team, task, LDL_DA, n, n, square);
+        TLA_V(subtract_outers_lanes)(n, k, w, sides, failed, square);
+        tla_write_reals(team, task, LDL_DA, n, n, square);
+    }
+    if (tla_is_given(task, LDL_DB)) {
+        tla_read_reals(team, task, LDL_DB, n, k, sides);
+        TLA_UNROLL_SMALL
+        for (int i = 0; i < n * k; i++) sides[i] = tla_select(failed, sides[i], sides[i] + w[i]);
+        tla_write_reals(team, task, LDL_DB, n, k, sides);
+    }
+}
+TLA_LANE_KERNEL(lane_ldl_solve_backward)

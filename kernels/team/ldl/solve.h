@@ -1,0 +1,96 @@
+// What is built on PAP' = LDL': X = P' L^-T D^-1 L^-1 PB, its gradient, and A's inertia, which is D's.
+// With `mirrored`, f.a holds the factor's transpose.
+
+// A factor with a pivot outside the matrix, or with pairs that overlap, counts as failed.
+TLA_FUNCTION bool TLA(ldl_failed)(tla_team team, TLA(ldl) f, bool mirrored) {
+    int failed = *f.info != 0;
+    for (int j = tla_rank(team); j < f.a.rows; j += tla_size(team))
+        failed |= (f.piv[j] < 0) | (f.piv[j] >= f.a.rows) | TLA_P(is_malformed_row)(TLA(row_of_d_in)(f.a, mirrored, j));
+    return TLA_P(team_any)(team, failed);
+}
+
+// Solves DX = B in place. The first row of a pair does the work of both.
+TLA_FUNCTION void TLA(solve_blocks)(tla_team team, tla_matrix a, bool mirrored, tla_matrix x) {
+    const tla_spread s = tla_spread_over(team, x.cols, 1);
+    for (int j = s.row; j < x.rows; j += s.row_step) {
+        const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, mirrored, j);
+        const tla_real divisor = TLA_P(divisor_of)(d);
+        TLA_SPACE tla_real *row = tla_at(x, j, 0);
+        if (d.after != 0) {
+            const TLA_P(pair) pair = TLA_P(pair_of)(d.diagonal, divisor, *tla_at(a, j + 1, j + 1));
+            for (int col = s.col; col < x.cols; col += s.col_step) {
+                tla_real upper = row[col] / divisor, lower = row[x.stride + col] / divisor;
+                TLA_P(solve_pair)(true, pair, &upper, &lower);
+                row[col] = upper;
+                row[x.stride + col] = lower;
+            }
+        } else if (d.before == 0) {
+            for (int col = s.col; col < x.cols; col += s.col_step) row[col] /= divisor;
+        }
+    }
+    tla_sync();
+}
+
+// For a factor that has not failed. The loop has one call site, which PoCL compiles much faster than two.
+TLA_FUNCTION void TLA(ldl_substitute)(tla_team team, TLA(ldl) f, bool mirrored, tla_matrix b, tla_matrix x) {
+    const int l = tla_mirrored(TLA_LOWER | TLA_UNIT, mirrored);
+    TLA(bring)(team, b, x);
+    TLA(swap_rows)(team, x, f.piv, 0, x.rows, false);
+    TLA_ROLLED
+    for (int back = 0; back < 2; back++) {
+        TLA(solve_blocks)(team, f.a, mirrored, TLA(only_if)(back, x));
+        TLA(substitute)(team, f.a, back ? l ^ TLA_TRANSPOSED : l, x);
+    }
+    TLA(swap_rows)(team, x, f.piv, 0, x.rows, true);
+}
+
+TLA_FUNCTION void TLA(ldl_solve)(tla_team team, TLA(ldl) f, bool mirrored, tla_matrix b, tla_matrix x) {
+    const bool failed = TLA(ldl_failed)(team, f, mirrored);
+    TLA(ldl_substitute)(team, f, mirrored, b, TLA(only_if)(!failed, x));
+    TLA(fill)(team, TLA(only_if)(failed, x), 0, 0);
+}
+
+// The gradient's two steps. First W = A \ dX, and dB += W.
+TLA_INLINE void TLA(ldl_pull_back)(tla_team team, TLA(ldl) f, tla_matrix dx, tla_matrix w, tla_matrix db) {
+    TLA(ldl_substitute)(team, f, false, dx, w);
+    TLA(accumulate)(team, w, TLA(only_if)(db.data != 0, db));
+}
+
+// Then some columns of dA's lower triangle lose WX'. An entry below the diagonal stands for its mirror image too, and
+// so also loses XW'.
+TLA_FUNCTION void TLA(subtract_outers)(tla_team team, tla_matrix w, tla_matrix x, tla_matrix da, tla_range cols) {
+    TLA_ROLLED
+    for (int below = 0; below < 2 && da.data && cols.from + below < tla_min(cols.to + below, da.rows); below++) {
+        const int top = cols.from + below, end = tla_min(cols.to, da.cols - below);
+        TLA(product)(team, tla_block(da, top, cols.from, da.rows - top, end - cols.from),
+                     tla_plain(TLA(rows_of)(below ? x : w, top, da.rows)),
+                     tla_formed(TLA(rows_of)(below ? w : x, cols.from, end), TLA_TRANSPOSED), TLA_SUBTRACT | TLA_LOWER);
+    }
+}
+
+TLA_FUNCTION void TLA(ldl_solve_backward)(tla_team team, TLA(ldl) f, tla_matrix x, tla_matrix dx, tla_matrix da,
+                                          tla_matrix db, TLA_SPACE tla_real *work) {
+    if (TLA(ldl_failed)(team, f, false)) return;
+    const tla_matrix w = TLA(view)(work, x.rows, x.cols);
+    TLA(ldl_pull_back)(team, f, dx, w, db);
+    TLA(subtract_outers)(team, w, x, da, TLA_MAKE(tla_range){0, x.rows});
+}
+
+// Counts the positive, negative and zero eigenvalues. A D that is not finite, or whose pairs overlap, has none.
+TLA_FUNCTION void TLA(ldl_inertia)(tla_team team, tla_matrix a, bool mirrored, TLA_SPACE int *counts) {
+    if (tla_rank(team) == 0) {
+        int positive = 0, negative = 0, sound = 1;
+        TLA_OVERLAPPED
+        for (int j = 0; j < a.cols; j++) {
+            const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, mirrored, j);
+            const int single = (d.before == 0) & (d.after == 0);
+            positive += (d.after != 0) | (single & (d.diagonal > 0));
+            negative += (d.before != 0) | (single & (d.diagonal < 0));
+            sound &= TLA_P(is_finite_row)(d) & !TLA_P(is_malformed_row)(d);
+        }
+        counts[0] = sound ? positive : 0;
+        counts[1] = sound ? negative : 0;
+        counts[2] = sound ? a.cols - positive - negative : 0;
+    }
+    tla_sync();
+}
