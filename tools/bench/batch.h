@@ -13,7 +13,7 @@ typedef struct {
 
     // Conventions, which the owner sets before it fills or checks the batch.
     bool column_major;
-    bool upper_factor;  // Cholesky's factor is L' in the upper triangle
+    bool upper_factor;  // Cholesky's factor is L' in the upper triangle, and sytrf's is UDU'
     bool transposed_v;  // the SVD leaves V'
     int first_pivot;    // the number of the first row or column
     operand answer;     // where the main result is left

@@ -10,7 +10,7 @@ static const char usage[] =
     "Usage: teamla-bench [OPTION]... [WORK]...\n"
     "Times teamla and a peer in turn on the same cores and data, and checks every result.\n"
     "\n"
-    "WORK (default: all): lu lu_solve lu_inverse solve cholesky_lower cholesky lower_solve cho_solve solve_spd qr\n"
+    "WORK (default: all): lu lu_solve lu_inverse solve cholesky_lower cholesky lower_solve cho_solve solve_spd ldl qr\n"
     "qr_pivoted qr_q qr_apply lstsq lstsq_min_norm lstsq_low_rank (the same at half rank) eigh svd polar norm\n"
     "lu_rcond cho_rcond qr_rcond solve_refined matmul block_sum; latency (a warm call on one 8 x 8 system);\n"
     "start (a new process's first call).\n"

@@ -27,6 +27,7 @@ static tla_status call(const ours *o, work w) {
     case LOWER_SOLVE: return tla_lower_solve(ctx, a, b, b, info);
     case CHO_SOLVE: return tla_cho_solve(ctx, &cholesky, b, b);
     case SOLVE_SPD: return tla_solve_spd(ctx, a, b, b, info);
+    case LDL: return tla_ldl(ctx, &(tla_ldl_factor){*a, *pivots, *info}, a);
     case QR: return tla_qr(ctx, &qr, a);
     case QR_PIVOTED: return tla_qr_pivoted(ctx, &qr, pivots, a);
     case QR_Q: return tla_qr_q(ctx, &qr, c);

@@ -12,6 +12,7 @@ const work_traits works[WORK_COUNT] = {
     [LOWER_SOLVE] = {.name = "lower_solve", .kind = POSITIVE_DEFINITE, .solves = true},
     [CHO_SOLVE] = {.name = "cho_solve", .kind = POSITIVE_DEFINITE, .takes = CHOLESKY_FACTOR, .solves = true},
     [SOLVE_SPD] = {.name = "solve_spd", .kind = POSITIVE_DEFINITE, .solves = true},
+    [LDL] = {.name = "ldl", .kind = SYMMETRIC},
     [QR] = {.name = "qr", .kind = UNIFORM, .tall = true},
     [QR_PIVOTED] = {.name = "qr_pivoted", .kind = UNIFORM, .tall = true, .wide = true, .costly = true},
     [QR_Q] = {.name = "qr_q", .kind = UNIFORM, .takes = QR_FACTOR, .tall = true, .no_target = true},
@@ -50,7 +51,7 @@ shape operand_shape(const problem *p, operand which) {
     case VALUES: return w == SOLVE_REFINED ? (shape){p->k, 1} : (shape){r, has_tau || w == EIGH || w == SVD};
     case NORM_OF_A: return (shape){1, w == NORM || w == LU_RCOND || w == CHO_RCOND};
     case RCOND: return (shape){1, w == LU_RCOND || w == CHO_RCOND || w == QR_RCOND || w == SOLVE_REFINED};
-    case PIVOTS: return (shape){p->n, has_lu || w == QR_PIVOTED || is_min_norm(w)};
+    case PIVOTS: return (shape){p->n, has_lu || w == LDL || w == QR_PIVOTED || is_min_norm(w)};
     case RANK: return (shape){1, is_min_norm(w)};
     default: return (shape){1, 1};
     }
@@ -75,6 +76,7 @@ static double matrix_flops(work w, double m, double n, double k) {
     case LU_INVERSE: return 4 * cube / 3;
     case SOLVE_REFINED:
     case SOLVE: return 2 * cube / 3 + 2 * n * n * k;
+    case LDL:
     case CHOLESKY_LOWER:
     case CHOLESKY: return cube / 3;
     case LOWER_SOLVE: return n * n * k;

@@ -16,6 +16,7 @@ typedef enum {
     LOWER_SOLVE,
     CHO_SOLVE,
     SOLVE_SPD,
+    LDL,
     QR,
     QR_PIVOTED,
     QR_Q,

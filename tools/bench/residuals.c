@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 // A solution may lie in the top rows of a taller operand.
 static matrix read_result(const trial *t, operand which, int64_t rows) {
@@ -49,6 +50,65 @@ static double cholesky_error(const trial *t) {
         multiply_transposed(factor, LOWER, t->probe, t->middle);
         multiply(factor, LOWER, t->middle, t->right);
     }
+    return factor_error(t);
+}
+
+static void exchange(double *x, double *y) {
+    const double kept = *x;
+    *x = *y;
+    *y = kept;
+}
+
+static void reverse(double *x, int64_t count) {
+    for (int64_t i = 0; i < count / 2; i++) exchange(x + i, x + count - 1 - i);
+}
+
+// Brings sytrf's factor into teamla's form, and its pivots into `rows`. UDU' is LDL' with all indices reversed.
+static bool convert_sytrf(const trial *t, matrix f, double *rows) {
+    const int64_t n = f.rows;
+    const int32_t *pivots = matrix_at(t->batch, PIVOTS, t->index);
+    const bool upper = t->batch->upper_factor;
+    if (upper) reverse(f.values, n * n);
+    for (int64_t j = 0, last = 0; j < n; j = last + 1) {
+        const int64_t pivot = pivots[upper ? n - 1 - j : j], row = upper ? n - llabs(pivot) : llabs(pivot) - 1;
+        last = j + (pivot < 0);
+        if (row < last || row >= n) return false;
+        rows[j] = (double)j;
+        rows[last] = (double)row;
+        for (int64_t k = 0; k < j; k++) exchange(f.values + last * n + k, f.values + row * n + k);
+        for (int64_t i = j; i <= last; i++)
+            for (int64_t k = i + 1; k < n; k++) f.values[i * n + k] = 0;
+        exchange(f.values + last * n + j, f.values + j * n + last);
+    }
+    return true;
+}
+
+static void add_to(double *y, const double *x, int64_t count) {
+    for (int64_t i = 0; i < count; i++) y[i] += x[i];
+}
+
+static double ldl_error(const trial *t) {
+    const int64_t n = t->a.rows;
+    const matrix f = read_result(t, A, n);
+    double *rows = t->scratch, *x = t->right, *y = t->middle;
+    for (int64_t i = 0; i < n; i++) {
+        rows[i] = ((const int32_t *)matrix_at(t->batch, PIVOTS, t->index))[i];
+        x[i] = t->probe[i];
+    }
+    if (t->batch->first_pivot && !convert_sytrf(t, f, rows)) return INFINITY;
+    if (t->batch->upper_factor) reverse(x, n);
+    for (int64_t i = 0; i < n; i++) {
+        if (rows[i] < (double)i || rows[i] >= (double)n) return INFINITY;
+        exchange(x + i, x + (int64_t)rows[i]);
+    }
+    multiply_transposed(f, BELOW_DIAGONAL, x, y);
+    add_to(x, y, n);
+    multiply(f, UPPER, x, y);
+    for (int64_t i = 1; i < n; i++) y[i] += f.values[(i - 1) * n + i] * x[i - 1];
+    multiply(f, BELOW_DIAGONAL, y, x);
+    add_to(x, y, n);
+    for (int64_t i = n - 1; i >= 0; i--) exchange(x + i, x + (int64_t)rows[i]);
+    if (t->batch->upper_factor) reverse(x, n);
     return factor_error(t);
 }
 
@@ -221,6 +281,7 @@ double scaled_error(const trial *t) {
     case LU: return lu_error(t);
     case CHOLESKY_LOWER:
     case CHOLESKY: return cholesky_error(t);
+    case LDL: return ldl_error(t);
     case QR: return qr_error(t, t->probe);
     case QR_PIVOTED: return pivoted_qr_error(t);
     case QR_Q: return q_error(t);

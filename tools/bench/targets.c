@@ -38,6 +38,8 @@ static const entry cpu_table[] = {
     {CHO_SOLVE, "8,32,64,256,1024", .k = 1},
     {CHO_SOLVE, "8,32,64,256,1024", .k = 16},
     {SOLVE_SPD, "3,8,32,64,256,1024", .k = 1},
+    {LDL, .sizes = TINY MEDIUM LARGE},
+    {LDL, "500,1000,2048", .batch = 1},
     {QR, .sizes = TINY MEDIUM LARGE ",2048x512"},
     {QR, "500,1000,2048", .batch = 1},
     {QR_PIVOTED, .sizes = "3,8,16,32,64,256,1024,1000x16"},
@@ -122,12 +124,19 @@ static double min_norm_target(const problem *p) {
     return p->n <= 64 ? 1.1 : 1;
 }
 
+static double ldl_target(const problem *p) {
+    if (p->n <= 8) return 2;
+    if (p->n <= 32) return 1.5;
+    return p->n <= 100 ? 1.25 : 1;
+}
+
 static double cpu_target(const problem *p, bool twin) {
     const bool on_factor = p->work == LU_SOLVE || p->work == LOWER_SOLVE || p->work == CHO_SOLVE;
     const bool product = p->work == MATMUL || p->work == BLOCK_SUM;
     if (works[p->work].no_target) return 0;
     if (p->n <= 32 && p->batch < 20) return p->n < 8 ? 0 : 0.5;  // the call's own cost counts
     if (twin) return 0.9;
+    if (p->work == LDL) return ldl_target(p);
     if (p->f64 && p->work == SVD) return svd_target(p);
     if (p->f64 && is_min_norm(p->work)) return min_norm_target(p);
     return (on_factor && p->k == 1) || (product && p->n >= 128) ? 0.95

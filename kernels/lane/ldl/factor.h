@@ -2,29 +2,15 @@
 //
 // Before step j, the first j columns hold L, the first j rows hold U = DL', and the rest is A, with its rows and
 // columns swapped but otherwise untouched. A pair takes two steps, so that all lanes keep pace whatever they choose.
+// At the end, what is left of U lies right of D, where the stored factor has zeros.
 
 // What a step leaves for the next. Where it began a pair, `off` is not zero.
 typedef struct {
     tla_vector off;
     tla_mask rival;
     tla_vector *own, *rivals;  // column j and column `rival`, with the terms of all finished columns
+    tla_vector *gathered;      // the rival's row of L, and then its column of A
 } TLA_V(ldl_state);
-
-// Work on a row that differs from lane to lane goes in turns, each for one row and the lanes that want it.
-typedef struct {
-    int row;
-    tla_mask lanes;
-} TLA_V(visit);
-
-// A small matrix visits all rows below j, since constant indices keep it in registers. A larger one visits each lane's.
-TLA_INLINE int TLA_V(visit_count)(int n, int j) { return n <= 8 ? n - 1 - j : TLA_WIDTH; }
-
-TLA_INLINE TLA_V(visit) TLA_V(visit_of)(int n, int j, const tla_mask *rows, int turn) {
-    const TLA_V(visit) of_row = {j + 1 + turn, *rows == j + 1 + turn};
-    if (n <= 8) return of_row;
-    const TLA_V(visit) of_lane = {TLA_V(int_lane_at)(rows, turn), tla_lanes() == turn};
-    return of_lane;
-}
 
 TLA_INLINE tla_vector *TLA_V(lower_entry)(int n, tla_vector *a, int i, int j) {
     return a + (i > j ? i * n + j : j * n + i);
@@ -32,32 +18,89 @@ TLA_INLINE tla_vector *TLA_V(lower_entry)(int n, tla_vector *a, int i, int j) {
 
 TLA_INLINE void TLA_V(assign_where)(tla_mask where, tla_vector *to, tla_vector x) { *to = tla_select(where, x, *to); }
 
-// Takes the terms of the j finished columns out of a column from row j on. `l` is the row of L that belongs to it.
-TLA_INLINE void TLA_V(ldl_subtract)(int n, const tla_vector *a, int j, const tla_vector *l, tla_vector *column) {
-    const TLA_V(run) u = {a + j, n}, shared = {l, 1};
-    TLA_V(subtract_dots)(column + j, 1, n - j, u, 1, shared, j, 0);
+// Work on a row that differs from lane to lane goes in visits. A small matrix visits each row below j with the lanes
+// that want it, since constant indices keep it in registers. A larger one visits each lane's own.
+typedef struct {
+    int row, lane;
+    tla_mask lanes;
+} TLA_V(visit);
+
+TLA_INLINE int TLA_V(visit_count)(const bool small, int n, int j) { return small ? n - 1 - j : TLA_WIDTH; }
+
+TLA_INLINE TLA_V(visit) TLA_V(visit_of)(const bool small, int j, const tla_mask *rows, int turn) {
+    const TLA_V(visit) visit = {small ? j + 1 + turn : TLA_V(int_lane_at)(rows, turn), turn, *rows == j + 1 + turn};
+    return visit;
 }
 
-// Forms the rivals' columns. Their rows of L pass through the part of s->rivals that is above row j.
-TLA_INLINE void TLA_V(form_rivals)(int n, tla_vector *a, int j, TLA_V(ldl_state) *s) {
+TLA_INLINE void TLA_V(move)(const bool small, TLA_V(visit) visit, const tla_vector *from, tla_vector *to) {
+    if (small)
+        TLA_V(assign_where)(visit.lanes, to, *from);
+    else
+        ((TLA_V(pun) *)to)->integers[visit.lane] = ((const TLA_V(pun) *)from)->integers[visit.lane];
+}
+
+TLA_INLINE void TLA_V(exchange)(const bool small, TLA_V(visit) visit, tla_vector *x, tla_vector *y) {
+    if (small) {
+        TLA_V(swap_where)(visit.lanes, x, y);
+    } else {
+        const TLA_P(bits) kept = ((TLA_V(pun) *)x)->integers[visit.lane];
+        TLA_V(move)(small, visit, y, x);
+        ((TLA_V(pun) *)y)->integers[visit.lane] = kept;
+    }
+}
+
+// `count` rows of a column from `first` on, as chains that hide each other's latency.
+TLA_INLINE void TLA_V(form_rows)(int n, const tla_vector *a, int j, const tla_vector *l, TLA_V(run) given, int first,
+                                 const int count, tla_vector *column) {
+    tla_vector sums[8];
+    TLA_UNROLL
+    for (int i = 0; i < 8; i++) sums[i] = i < count ? given.first[(first + i) * given.step] : tla_splat(0);
     TLA_UNROLL_SMALL
-    for (int turn = 0; turn < TLA_V(visit_count)(n, j); turn++) {
-        const TLA_V(visit) visit = TLA_V(visit_of)(n, j, &s->rival, turn);
+    for (int k = 0; k < j; k++) {
+        TLA_UNROLL
+        for (int i = 0; i < 8; i++)
+            if (i < count) sums[i] = tla_vfma(-l[k], a[k * n + first + i], sums[i]);
+    }
+    TLA_UNROLL
+    for (int i = 0; i < 8; i++)
+        if (i < count) column[first + i] = sums[i];
+}
+
+// From row j on, a column of A less the terms of the finished columns. `l` is its row of L. The chains of a large
+// matrix come in whole groups, so the rows above j may get junk.
+TLA_INLINE void TLA_V(form_lanes)(const bool small, int n, const tla_vector *a, int j, const tla_vector *l,
+                                  TLA_V(run) given, tla_vector *column) {
+    if (small) {
+        TLA_V(form_rows)(n, a, j, l, given, j, n - j, column);
+        return;
+    }
+    int end = n;
+    for (; end - j > 4; end -= 8) TLA_V(form_rows)(n, a, j, l, given, tla_max(end - 8, 0), 8, column);
+    if (end > j) TLA_V(form_rows)(n, a, j, l, given, tla_max(end - 4, 0), 4, column);
+}
+
+TLA_INLINE void TLA_V(form_rivals)(const bool small, int n, tla_vector *a, int j, TLA_V(ldl_state) *s) {
+    TLA_UNROLL_SMALL
+    for (int turn = 0; turn < TLA_V(visit_count)(small, n, j); turn++) {
+        const TLA_V(visit) visit = TLA_V(visit_of)(small, j, &s->rival, turn);
         if (visit.row == j) continue;
         TLA_UNROLL_SMALL
-        for (int i = 0; i < n; i++)
-            TLA_V(assign_where)(visit.lanes, s->rivals + i, *TLA_V(lower_entry)(n, a, i, visit.row));
+        for (int i = 0; i <= j; i++) TLA_V(move)(small, visit, a + (visit.row * n + i), s->gathered + i);
+        TLA_UNROLL_SMALL
+        for (int i = j + 1; i < n; i++)
+            TLA_V(move)(small, visit, TLA_V(lower_entry)(n, a, i, visit.row), s->gathered + i);
     }
-    TLA_V(ldl_subtract)(n, a, j, s->rivals, s->rivals);
+    TLA_V(form_lanes)(small, n, a, j, s->gathered, TLA_MAKE(TLA_V(run)){s->gathered, 1}, s->rivals);
 }
 
 // Rules 2 to 4, where column j's diagonal is `in_doubt` beside the entry `leading`. Returns where the rival wins alone.
 TLA_INLINE tla_mask TLA_V(weigh_rivals)(int n, int j, tla_mask in_doubt, tla_vector leading, TLA_V(ldl_state) *s) {
     tla_vector diagonal = tla_splat(0), largest = tla_vabs(leading);
+    tla_mask index = tla_splat_int(j + 1);
     TLA_UNROLL_SMALL
-    for (int i = j + 1; i < n; i++) {
-        TLA_V(assign_where)(s->rival == i, &diagonal, s->rivals[i]);
-        largest = TLA_V(outweigh)(largest, tla_select(s->rival == i, tla_splat(0), s->rivals[i]));
+    for (int i = j + 1; i < n; i++, index += 1) {
+        TLA_V(assign_where)(s->rival == index, &diagonal, s->rivals[i]);
+        largest = TLA_V(outweigh)(largest, tla_select(s->rival == index, tla_splat(0), s->rivals[i]));
     }
     const tla_mask loses = in_doubt & (TLA_V(is_harmless)(s->own[j], tla_vabs(leading), largest) == 0);
     const tla_mask paired = loses & TLA_V(is_too_small)(diagonal, largest), wins = loses & (paired == 0);
@@ -68,47 +111,47 @@ TLA_INLINE tla_mask TLA_V(weigh_rivals)(int n, int j, tla_mask in_doubt, tla_vec
 }
 
 // Leaves the pivot's column in s->own, and returns its row.
-TLA_INLINE tla_mask TLA_V(ldl_choose)(int n, tla_vector *a, int j, TLA_V(ldl_state) *s) {
+TLA_INLINE tla_mask TLA_V(ldl_choose)(const bool small, int n, tla_vector *a, int j, TLA_V(ldl_state) *s) {
     const tla_mask ends_pair = s->off != tla_splat(0), stay = tla_splat_int(j);
     const tla_mask pivot = tla_select_int(ends_pair, s->rival, stay);
-    TLA_UNROLL_SMALL
-    for (int i = j; i < n; i++) s->own[i] = a[i * n + j];
-    TLA_V(ldl_subtract)(n, a, j, a + j * n, s->own);
+    TLA_V(form_lanes)(small, n, a, j, a + j * n, TLA_MAKE(TLA_V(run)){a + j, n}, s->own);
+    TLA_V(assign_where)(ends_pair, s->own + j, s->rivals[j]);
     tla_vector leading = tla_splat(0);
     tla_bits largest = TLA_V(splat_bits)(0);
+    tla_mask index = tla_splat_int(j + 1);
     TLA_UNROLL_SMALL
-    for (int i = j + 1; i < n; i++) {
-        const tla_bits magnitude = TLA_V(magnitude)(s->own[i]);
-        s->rival = tla_select_int(magnitude > largest, tla_splat_int(i), s->rival);
-        TLA_V(assign_where)(magnitude > largest, &leading, s->own[i]);
+    for (int i = j + 1; i < n; i++, index += 1) {
+        const tla_vector x = s->own[i];
+        const tla_bits magnitude = TLA_V(as_bits)(tla_vabs(x));
+        s->rival = tla_select_int(magnitude > largest, index, s->rival);
+        TLA_V(assign_where)(magnitude > largest, &leading, x);
         largest = TLA_V(larger)(magnitude, largest);
+        s->own[i] = tla_select(ends_pair, s->rivals[i], x);
     }
     const tla_mask in_doubt = (ends_pair == 0) & TLA_V(is_too_small)(s->own[j], tla_vabs(leading));
-    TLA_UNROLL_SMALL
-    for (int i = j; i < n; i++) TLA_V(assign_where)(ends_pair, s->own + i, s->rivals[i]);
     s->off = tla_splat(0);
     s->rival = tla_select_int(in_doubt, s->rival, stay);
-    if (!TLA_V(any)(in_doubt)) return pivot;
-    TLA_V(form_rivals)(n, a, j, s);
+    if (j + 1 == n) return pivot;
+    TLA_V(form_rivals)(small, n, a, j, s);
     return tla_select_int(TLA_V(weigh_rivals)(n, j, in_doubt, leading, s), s->rival, pivot);
 }
 
 // Swaps row and column j with the pivot's. What U and A would get in place j is never read again, so they get nothing.
-TLA_INLINE void TLA_V(ldl_swap)(int n, tla_vector *a, int j, tla_mask pivot, tla_vector *own) {
+TLA_INLINE void TLA_V(ldl_swap)(const bool small, int n, tla_vector *a, int j, tla_mask pivot, tla_vector *own) {
     TLA_UNROLL_SMALL
-    for (int turn = 0; turn < TLA_V(visit_count)(n, j); turn++) {
-        const TLA_V(visit) visit = TLA_V(visit_of)(n, j, &pivot, turn);
+    for (int turn = 0; turn < TLA_V(visit_count)(small, n, j); turn++) {
+        const TLA_V(visit) visit = TLA_V(visit_of)(small, j, &pivot, turn);
         const int r = visit.row;
         if (r == j) continue;
+        TLA_V(exchange)(small, visit, own + j, own + r);
         TLA_UNROLL_SMALL
         for (int k = 0; k < j; k++) {
-            TLA_V(swap_where)(visit.lanes, a + (j * n + k), a + (r * n + k));
-            TLA_V(assign_where)(visit.lanes, a + (k * n + r), a[k * n + j]);
+            TLA_V(exchange)(small, visit, a + (j * n + k), a + (r * n + k));
+            TLA_V(move)(small, visit, a + (k * n + j), a + (k * n + r));
         }
         TLA_UNROLL_SMALL
-        for (int i = j + 1; i < n; i++) TLA_V(assign_where)(visit.lanes, TLA_V(lower_entry)(n, a, i, r), a[i * n + j]);
-        TLA_V(assign_where)(visit.lanes, a + (r * n + r), a[j * n + j]);
-        TLA_V(swap_where)(visit.lanes, own + j, own + r);
+        for (int i = j + 1; i < n; i++) TLA_V(move)(small, visit, a + (i * n + j), TLA_V(lower_entry)(n, a, i, r));
+        TLA_V(move)(small, visit, a + (j * n + j), a + (r * n + r));
     }
 }
 
@@ -131,19 +174,19 @@ TLA_INLINE void TLA_V(ldl_divide)(int n, tla_vector *a, int j, TLA_V(row_of_d) d
     for (int i = j + 1; i < n; i++) TLA_V(solve_pair)(ends_pair, pair, a + (i * n + j - 1), a + (i * n + j));
 }
 
-// `columns` holds 2 n entries.
+// `columns` holds 3 n entries.
 TLA_INLINE TLA_V(ldl_state) TLA_V(begin_ldl)(int n, tla_vector *columns) {
-    const TLA_V(ldl_state) s = {tla_splat(0), tla_splat_int(0), columns, columns + n};
+    const TLA_V(ldl_state) s = {tla_splat(0), tla_splat_int(0), columns, columns + n, columns + 2 * n};
     TLA_UNROLL_SMALL
-    for (int i = 0; i < n; i++) s.rivals[i] = tla_splat(0);
+    for (int i = 0; i < n; i++) s.rivals[i] = s.gathered[i] = tla_splat(0);
     return s;
 }
 
-// Returns the row that was swapped with row j.
-TLA_INLINE tla_mask TLA_V(ldl_step)(int n, tla_vector *a, int j, TLA_V(ldl_state) *s) {
+// Returns the row that was swapped with row j. `small` is a constant, and says whether n is at most 8.
+TLA_INLINE tla_mask TLA_V(ldl_step)(const bool small, int n, tla_vector *a, int j, TLA_V(ldl_state) *s) {
     const tla_vector before = s->off;
-    const tla_mask pivot = TLA_V(ldl_choose)(n, a, j, s);
-    TLA_V(ldl_swap)(n, a, j, pivot, s->own);
+    const tla_mask pivot = TLA_V(ldl_choose)(small, n, a, j, s);
+    TLA_V(ldl_swap)(small, n, a, j, pivot, s->own);
     TLA_V(ldl_divide)(n, a, j, TLA_MAKE(TLA_V(row_of_d)){before, s->own[j], s->off}, s->own);
     return pivot;
 }
@@ -154,14 +197,10 @@ TLA_INLINE TLA_V(row_of_d) TLA_V(row_of_d_lanes)(int n, const tla_vector *f, int
     return d;
 }
 
-// Clears U away, and returns the info.
-TLA_INLINE tla_mask TLA_V(finish_ldl)(int n, tla_vector *a) {
+TLA_INLINE tla_mask TLA_V(ldl_info_lanes)(int n, const tla_vector *f) {
     tla_mask info = tla_splat_int(0);
     TLA_UNROLL_SMALL
-    for (int j = 0; j < n; j++) {
-        TLA_UNROLL_SMALL
-        for (int i = j + 2; i < n; i++) a[j * n + i] = tla_splat(0);
-        info = TLA_V(first_failure)(info, TLA_V(is_regular_row)(TLA_V(row_of_d_lanes)(n, a, j)), j);
-    }
+    for (int j = 0; j < n; j++)
+        info = TLA_V(first_failure)(info, TLA_V(is_regular_row)(TLA_V(row_of_d_lanes)(n, f, j)), j);
     return info;
 }

@@ -22,40 +22,54 @@ TLA_INLINE int TLA(whole_vectors)(int index) { return index & -TLA_WIDTH; }
 
 // Entries from `first` on of A's column r, and zeros above row j. Those above its diagonal wait in `column`.
 TLA_INLINE tla_vector TLA(unformed_entries)(tla_matrix a, int j, int r, int first, const TLA_SPACE tla_real *column) {
-    const tla_vector stored = tla_load_lanes(tla_at(a, r, first), r - first, a.cols - first);
-    if (first >= r || j == r) return stored;
     const tla_mask index = tla_lanes() + first;
-    return tla_select((index >= j) & (index < r), tla_load(column + first), stored);
+    const tla_vector stored = tla_load_lanes(tla_at(a, r, first), r - first, a.cols - first);
+    return j == r ? stored : tla_select((index >= j) & (index < r), tla_load(column + first), stored);
+}
+
+// Forms a constant number of vectors of column r, from `first` on, and searches them. A NaN's payload may decide which
+// one is found, but then no pivot comes from there.
+TLA_INLINE void TLA(form_vectors)(const TLA(ldl_panel) *p, int j, int r, int first, const int count,
+                                  TLA_SPACE tla_real *column, TLA_P(search) *search) {
+    tla_vector sums[TLA_CHAINS];
+    TLA_UNROLL
+    for (int c = 0; c < TLA_CHAINS; c++)
+        sums[c] = c < count ? TLA(unformed_entries)(p->a, j, r, first + c * TLA_WIDTH, column) : tla_splat(0);
+    const TLA_SPACE tla_real *u = p->u.data + first, *l = p->l.data + r;
+    TLA_OVERLAPPED
+    for (int k = 0; k < j; k++, u += p->u.stride, l += p->u.stride) {
+        const tla_vector factor = tla_splat(*l);
+        TLA_UNROLL
+        for (int c = 0; c < TLA_CHAINS; c++)
+            if (c < count) sums[c] = tla_vfma(-factor, tla_load(u + c * TLA_WIDTH), sums[c]);
+    }
+    tla_mask index = tla_lanes() + first;
+    TLA_UNROLL
+    for (int c = 0; c < TLA_CHAINS; c++, index += TLA_WIDTH) {
+        if (c >= count) continue;
+        tla_store(column + (first + c * TLA_WIDTH), sums[c]);
+        tla_mask live = index != r;
+        if (c == 0) live &= index > j;
+        if (c + 1 == count) live &= index < p->a.cols;
+        const tla_bits key = TLA_V(as_bits)(tla_select(live, tla_vabs(sums[c]), tla_splat(0)));
+        search->index = tla_select_int(key > search->key, index, search->index);
+        search->key = TLA_V(larger)(key, search->key);
+    }
 }
 
 // Forms column r from row j on. Returns its largest entry below row j and off its diagonal, for all of the team.
 TLA_INLINE TLA_P(candidate)
     TLA(form_column)(tla_team team, const TLA(ldl_panel) *p, int j, int r, TLA_SPACE tla_real *column) {
-    const int n = p->a.cols, last = TLA(whole_vectors)(n - 1), group = TLA_CHAINS * TLA_WIDTH;
+    const int n = p->a.cols, group = TLA_CHAINS * TLA_WIDTH;
     for (int i = j + tla_rank(team); i < r; i += tla_size(team)) column[i] = *tla_at(p->a, i, r);
     TLA_P(search) search = TLA_P(new_search)();
-    for (int first = TLA(whole_vectors)(j) + tla_rank(team) * group; first < n; first += tla_size(team) * group) {
-        int starts[TLA_CHAINS];  // a chain past the end repeats the last
-        tla_vector sums[TLA_CHAINS];
-        TLA_UNROLL
-        for (int c = 0; c < TLA_CHAINS; c++) {
-            starts[c] = tla_min(first + c * TLA_WIDTH, last);
-            sums[c] = TLA(unformed_entries)(p->a, j, r, starts[c], column);
-        }
-        const TLA_SPACE tla_real *u = p->u.data, *l = p->l.data + r;
-        TLA_OVERLAPPED
-        for (int k = 0; k < j; k++, u += p->u.stride, l += p->u.stride) {
-            const tla_vector factor = tla_splat(*l);
-            TLA_UNROLL
-            for (int c = 0; c < TLA_CHAINS; c++) sums[c] = tla_vfma(-factor, tla_load(u + starts[c]), sums[c]);
-        }
-        TLA_UNROLL
-        for (int c = 0; c < TLA_CHAINS; c++) {
-            const tla_mask index = tla_lanes() + starts[c];
-            tla_store(column + starts[c], sums[c]);
-            TLA_P(consider)(&search, (index > j) & (index != r) & (index < n), sums[c], index);
-        }
-    }
+    int first = TLA(whole_vectors)(j) + tla_rank(team) * group;
+    for (; first + group - TLA_WIDTH < n; first += tla_size(team) * group)
+        TLA(form_vectors)(p, j, r, first, TLA_CHAINS, column, &search);
+    TLA_UNROLL
+    for (int count = 1; count < TLA_CHAINS; count++)
+        if (TLA(whole_vectors)(n - 1) == first + (count - 1) * TLA_WIDTH)
+            TLA(form_vectors)(p, j, r, first, count, column, &search);
     return TLA_P(team_best)(team, TLA_P(best_lane)(search));
 }
 
@@ -142,6 +156,7 @@ TLA_INLINE void TLA(divide_by_pair)(tla_team team, const TLA(ldl_panel) *p, int 
 TLA_FUNCTION int TLA(ldl_columns)(tla_team team, TLA(ldl_panel) panel, int count, int first, TLA_SPACE int *piv) {
     int j = 0;
     while (j < count) {
+        tla_read_ahead(team);
         const TLA(ldl_pivot) pivot = TLA(choose_pivot)(team, &panel, j);
         const int place = j + pivot.size - 1;
         if (pivot.size == 1)

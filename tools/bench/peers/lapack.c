@@ -58,6 +58,8 @@ static void potrf_and_trsv(int64_t i) {
 
 static void posv(int64_t i) { LAPACK(posv, uplo(), &p->n, &p->k, at(A, i), &p->n, at(B, i), &p->n, at(INFO, i)); }
 
+static void sytrf(int64_t i) { LAPACK(sytrf, uplo(), &p->n, at(A, i), &p->n, at(PIVOTS, i), WORKSPACE, at(INFO, i)); }
+
 static void geqrf(int64_t i) { LAPACK(geqrf, &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), WORKSPACE, at(INFO, i)); }
 
 static void geqp3(int64_t i) {
@@ -183,6 +185,8 @@ const variant lapack_variants[] = {
     {"posv U", posv, .work = SOLVE_SPD, .upper = true},
     {"potrf and trsv L", potrf_and_trsv, .work = SOLVE_SPD, .one_column = true},
     {"potrf and trsv U", potrf_and_trsv, .work = SOLVE_SPD, .one_column = true, .upper = true},
+    {"sytrf L", sytrf, .work = LDL, .queries = true},
+    {"sytrf U", sytrf, .work = LDL, .queries = true, .upper = true},
     {"geqrf", geqrf, .work = QR, .queries = true},
     {"geqp3", geqp3, .work = QR_PIVOTED, .queries = true},
     {"orgqr", orgqr, .work = QR_Q, .queries = true},

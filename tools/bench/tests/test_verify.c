@@ -40,7 +40,7 @@ static void expect_each_output_checked(tla_context *context, problem p) {
     if (has[VALUES] && works[p.work].takes == NO_FACTOR) expect_noticed(&o, VALUES, 10 * small);
     if (has[RCOND]) expect_noticed(&o, RCOND, beyond_any_estimate);
     if (has[RANK]) expect_noticed(&o, RANK, 0);
-    if (p.work == LU || p.work == QR_PIVOTED) expect_noticed(&o, PIVOTS, 0);
+    if (p.work == LU || p.work == LDL || p.work == QR_PIVOTED) expect_noticed(&o, PIVOTS, 0);
     release_ours(&o);
 }
 
