@@ -104,6 +104,8 @@ const pinned_size pinned_sizes[] = {
     // Whole blocks of reflectors in Q, and several panels of pivoted QR; more columns than a norm holds at once.
     {{67, 1001, 3, 1}, "pivoted", "sound"},
     {{267, 267, 3, 1}, "condition", "sound"},
+    // Several panels, with pairs across their edges.
+    {{139, 139, 19, 1}, .family = "ldl"},
     // A step of more pairs than local memory holds.
     {{517, 517, 1, 1}, "jacobi", "sparse"},
     {.size = {0}},

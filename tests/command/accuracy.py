@@ -94,7 +94,7 @@ class Range(CommandTest):
         self.assert_same(self.result("solve", a.T, b, options=["--transpose"]), x)
 
     def test_small_unknowns_survive_beside_large_ones(self):
-        for flags in [], ["--no-refine"], ["--spd"]:
+        for flags in [], ["--no-refine"], ["--spd"], ["--symmetric"]:
             self.assert_same(self.result("solve", 4 * np.eye(2), [4e300, 4e-300], options=flags), [1e300, 1e-300])
 
     def test_underflow_makes_no_matrix_singular(self):
@@ -103,11 +103,20 @@ class Range(CommandTest):
         report = self.report("det", "in0.npy")
         self.assertEqual((report["det"], report["sign"], report["info"], report["warnings"]), (-1, -1, 0, []))
 
+    def test_a_saddle_point_in_any_units(self):
+        h, c = self.random.normal(size=(6, 6)), self.random.normal(size=(3, 6))
+        a, units = np.block([[h @ h.T, c.T], [c, np.zeros((3, 3))]]), np.ldexp(1.0, self.random.integers(-20, 20, 9))
+        self.save("a.npy", a * np.outer(units, units))
+        report = self.report("solve", "a.npy", self.save("b.npy", units * a.sum(1)), "--symmetric")
+        self.assertEqual(report["warnings"], [])
+        np.testing.assert_allclose(report["x"] * units, 1, 1e-9)
+
     def test_systems_at_every_scale(self):
         for dtype, precision in PRECISIONS:
             a = self.random.integers(-3, 4, (7, 7))
             spd, x = a @ a.T + np.eye(7), self.random.integers(1, 4, (7, 2))
-            for given, system, flags in [(a, a, []), (a, a.T, ["--transpose"]), (spd, spd, ["--spd"])]:
+            symmetric = [(spd, spd, ["--spd"]), (a + a.T, a + a.T, ["--symmetric"])]
+            for given, system, flags in [(a, a, []), (a, a.T, ["--transpose"]), *symmetric]:
                 with self.subTest(flags + precision):
                     headroom = math.frexp(abs(system @ x).max())[1]
                     scales = np.ldexp(1.0, every_scale(dtype, headroom))[:, None, None]

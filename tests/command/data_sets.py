@@ -34,6 +34,7 @@ class DataSets(CommandTest):
                 continue
             b = self.random.normal(size=len(a))
             systems = [(a, []), (a.T, ["--transpose"])] + [(a, ["--spd"])] * (path.stem in POSITIVE_DEFINITE)
+            systems += [(a, ["--symmetric"])] * np.array_equal(a, a.T)
             for system, flags in systems:
                 with self.subTest(path.stem, flags=flags):
                     report = self.report("solve", path, self.save("b.npy", b), *flags)

@@ -42,6 +42,7 @@ class Warnings(CommandTest):
             for command, *flags in ["solve"], ["solve", "--no-refine"], ["inv"], ["det"]:
                 self.assert_found(self.findings(command, a, flags=flags), 1, "singular to working precision")
         self.assert_found(self.findings("solve", [[1, 1], [1, 1 + 2**-52]], flags=["--spd"]), 1, "singular")
+        self.assert_found(self.findings("solve", [[1, 1], [1, 1 - 2**-53]], flags=["--symmetric"]), 1, "singular")
 
     def test_singular_by_pattern_alone(self):
         a = self.random.normal(size=(BATCH, 40, 40))
@@ -118,7 +119,7 @@ class Warnings(CommandTest):
         self.assertEqual(self.findings("lstsq", np.vander(np.linspace(-9, -3, 82), 11, True), np.ones(82)), [])
 
     def test_asymmetry(self):
-        for command, *flags in ["eigh"], ["solve", "--spd"]:
+        for command, *flags in ["eigh"], ["solve", "--spd"], ["solve", "--symmetric"]:
             self.assert_found(self.findings(command, [[4, 0], [2, 4]], flags=flags), 1, "not symmetric")
             self.assertEqual(self.findings(command, [[4, 1], [1 + 2**-52, 4]], flags=flags), [])
         np.testing.assert_allclose(self.result("eigh", [[4, 0], [2, 4]]), [3, 5])

@@ -14,11 +14,14 @@ class Results(CommandTest):
         for dtype, precision in PRECISIONS:
             a, b = self.random.normal(size=(3, 37, 37)).astype(dtype), self.random.normal(size=(3, 37, 5)).astype(dtype)
             spd = a + a.swapaxes(1, 2) + 30 * np.eye(37, dtype=dtype)
+            indefinite = a + a.swapaxes(1, 2)
             for given, system, flags in [
                 (a, a, []),
                 (a, a.swapaxes(1, 2), ["--transpose"]),
                 (a, a.swapaxes(1, 2), ["--transpose", "--no-refine"]),
                 (spd, spd, ["--spd"]),
+                (indefinite, indefinite, ["--symmetric"]),
+                (indefinite, indefinite, ["--symmetric", "--no-refine"]),
             ]:
                 with self.subTest(flags + precision):
                     x = self.result("solve", given, b, options=flags + precision)
@@ -123,13 +126,15 @@ class Failures(CommandTest):
     def test_the_cause_is_named(self):
         self.assertEqual(self.assert_fails("solve", [[[1, 2], [2, 4]]], "0.npy", "column 2", "singular", "info 2"), "")
         self.assert_fails("solve", [[[4, 6], [6, 9]]], "not positive definite", "info 2", flags=["--spd"])
+        swapped = [[0, 0, 1], [0, 0, 0], [1, 0, 0]]
+        self.assert_fails("solve", [swapped], "column 2 has a zero pivot", "info 3", flags=["--symmetric"])
         self.assert_fails("solve", [np.eye(2), [1, np.nan]], "not finite", "neither is B")
         self.assert_fails("solve", [[[1e-300]], [1e300]], "overflowed")
         self.assert_fails("inv", [[[1e308, 1e308, 0], [-1e308, 1e308, 0], [0, 0, 0]]], "column 2 overflowed")
         self.assert_fails("lstsq", [[[1, 0], [2, 0], [3, 0]], [1, 2, 3]], "column 2 depends on earlier ones")
         for value in np.nan, np.inf:
             a = [[2, 1], [value, 2]]
-            for command, *flags in ["solve"], ["solve", "--spd"], ["inv"], ["eigh"]:
+            for command, *flags in ["solve"], ["solve", "--spd"], ["solve", "--symmetric"], ["inv"], ["eigh"]:
                 self.assert_fails(command, [a], "row 2, column 1 is not finite", flags=flags)
             self.assert_fails("lstsq", [a, [1, 1]], "row 2, column 1 is not finite")
 
@@ -183,6 +188,7 @@ class Usage(CommandTest):
             ("solve a.npy -o", "argument"),
             ("inv a.npy --spd", "inv does not take --spd"),
             ("solve a.npy --spd --transpose", "not both"),
+            ("solve a.npy --symmetric --spd", "--symmetric or --spd, not both"),
             ("solve a.npy --float --double", "not both"),
             ("eigh a.npy --method qr", "'qr'"),
             ("eigh a.npy --method bidiagonal", "jacobi or tridiagonal"),

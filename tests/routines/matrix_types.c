@@ -68,7 +68,7 @@ static typed_batch linear_types(tla_type type, int64_t m, int64_t n, char symmet
                                      0,        0};
         const tla_array a = matrices_of(batch.a, i, 1);
         assign(a, generate(m, n, types[i].entries, recipe));
-        put(batch.info, i, 0, 0, (double)zero_columns(a, twist, symmetry == 'P'));
+        put(batch.info, i, 0, 0, (double)zero_columns(a, twist, symmetry != 'N'));
     }
     return batch;
 }
@@ -81,12 +81,15 @@ typed_batch getrf_types(tla_type type, int64_t n) {
     return linear_types(type, n, n, 'N', types, COUNT(types));
 }
 
-typed_batch potrf_types(tla_type type, int64_t n) {
+static typed_batch symmetric_types(tla_type type, int64_t n, char symmetry) {
     static const matrix_type types[] = {{DIAGONAL, PLAIN},  {DENSE, PLAIN},       {DENSE, ZERO_FIRST},
                                         {DENSE, ZERO_LAST}, {DENSE, ZERO_MIDDLE}, {DENSE, KAPPA_1},
                                         {DENSE, KAPPA_2},   {DENSE, TINY},        {DENSE, HUGE_NORM}};
-    return linear_types(type, n, n, 'P', types, COUNT(types));
+    return linear_types(type, n, n, symmetry, types, COUNT(types));
 }
+
+typed_batch potrf_types(tla_type type, int64_t n) { return symmetric_types(type, n, 'P'); }
+typed_batch sytrf_types(tla_type type, int64_t n) { return symmetric_types(type, n, 'S'); }
 
 tla_array geqrf_types(tla_type type, int64_t m, int64_t n) {
     static const matrix_type types[] = {{DIAGONAL, PLAIN}, {UPPER_TRIANGLE, PLAIN}, {LOWER_TRIANGLE, PLAIN},

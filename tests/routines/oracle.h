@@ -46,6 +46,7 @@ typedef struct {
 
 typed_batch getrf_types(tla_type type, int64_t n);
 typed_batch potrf_types(tla_type type, int64_t n);
+typed_batch sytrf_types(tla_type type, int64_t n);  // the info names a column before any is swapped
 tla_array geqrf_types(tla_type type, int64_t m, int64_t n);
 tla_array lower_triangular_types(tla_type type, int64_t n);
 tla_array syev_types(tla_type type, int64_t n);

@@ -53,6 +53,15 @@ static void shared_gradients(tla_context *ctx, tla_type type) {
     FOR_EACH (name, names) compare_apart(routine_named(*name), type, (problem_size){1, 35, 35, 33}, shared_teams);
 }
 
+// Two panels or more, with a slice for each of several teams.
+static void symmetric_problems(tla_context *ctx, tla_type type) {
+    compare_routines(ctx, "ldl ldl_solve ldl_solve_backward cholesky_downdate", type, (problem_size){1, 37, 37, 9},
+                     &full_team, 1);
+    compare_apart(routine_named("ldl"), type, (problem_size){1, 69, 69, 1}, shared_teams);
+    compare_apart(routine_named("ldl_solve_backward"), type, (problem_size){1, 35, 35, 33}, shared_teams);
+    compare_apart(routine_named("generalized_tridiagonal"), type, (problem_size){1, 35, 35, 1}, shared_teams);
+}
+
 static void small_shared(tla_context *ctx, tla_type type) {
     (void)ctx;
     check_shared(type, 9);
@@ -118,6 +127,7 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(shared_blocks),
                                TEST_IN_DOUBLE(shared_eigensolvers),
                                TEST_IN_DOUBLE(shared_gradients),
+                               TEST_IN_DOUBLE(symmetric_problems),
                                TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
                                TEST_IN_DOUBLE(cholesky_in_place),
                                TEST_IN_DOUBLE(users_kernels)};

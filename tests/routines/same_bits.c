@@ -10,6 +10,7 @@ static const launch teams[] = {{"a team of 3", TLA_LAUNCH_TEAM, 3},
 
 // The routines that go block by block, or slice by slice.
 static const char blocked[] = "lu lu_solve lu_solve_t lu_inverse solve cholesky cholesky_lower cho_solve solve_spd "
+                              "ldl ldl_solve ldl_solve_backward "
                               "qr qr_solve lstsq eigh_tridiagonal block_sum block_sum_weighted";
 
 // A kernel may be built for a class of sizes: every n up to 9, and both sides of each power of two.

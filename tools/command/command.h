@@ -11,7 +11,7 @@ typedef struct {
     int64_t team;
     tla_type type;
     double cutoff;  // negative for the default
-    bool json, spd, transpose, no_refine, min_norm, jacobi, quick, list, skip_float;
+    bool json, spd, symmetric, transpose, no_refine, min_norm, jacobi, quick, list, skip_float;
 } options;
 
 int run_devices(const options *o);

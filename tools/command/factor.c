@@ -9,12 +9,14 @@ tla_array system_of(const job *j, const piece *p) { return j->options->transpose
 static solver factor(job *j, const tla_array *a, const tla_array *info, bool transposed) {
     const tla_lu_factor lu = {dense_zeros(type_of(a), a->batch, a->rows, a->rows),
                               dense_zeros(TLA_I32, a->batch, a->rows, 1), *info};
-    const bool spd = j->options->spd;
+    const solver_method method = j->options->spd ? BY_CHOLESKY : j->options->symmetric ? BY_LDL : BY_LU;
     start_clock(j);
-    require(spd ? tla_cholesky(j->ctx, &(tla_cholesky_factor){lu.a, lu.info}, a) : tla_lu(j->ctx, &lu, a));
+    if (method == BY_CHOLESKY) require(tla_cholesky(j->ctx, &(tla_cholesky_factor){lu.a, lu.info}, a));
+    if (method == BY_LDL) require(tla_ldl(j->ctx, &(tla_ldl_factor){lu.a, lu.piv, lu.info}, a));
+    if (method == BY_LU) require(tla_lu(j->ctx, &lu, a));
     stop_clock(j);
     if (transposed) return (solver){j->ctx, BY_TRANSPOSED_LU, tla_transposed(*a), lu};
-    return (solver){j->ctx, spd ? BY_CHOLESKY : BY_LU, *a, lu};
+    return (solver){j->ctx, method, *a, lu};
 }
 
 // No estimate clears an unscaled matrix: underflow may have made its factor that of another.
@@ -33,8 +35,10 @@ static tla_array one_for_each(const tla_array *a, tla_type type) { return dense_
 
 scaled_attempt factor_scaled(job *j, const piece *p) {
     const tla_array a = system_of(j, p), info = one_for_each(&a, TLA_I32), rcond = one_for_each(&a, type_of(&a));
-    const scaling scaled = equilibrate(&a, j->options->spd);
+    const scaling scaled = j->options->symmetric ? equilibrate_indefinite(&a) : equilibrate(&a, j->options->spd);
     const solver s = factor(j, &scaled.a, &info, false);
+    if (s.method == BY_LDL)
+        return (scaled_attempt){scaled, {s, diagnose(&s, NULL, NULL)}, rcond};  // it has no estimate
     start_clock(j);
     estimate_rcond(&s, &rcond);
     stop_clock(j);
@@ -98,5 +102,5 @@ bool explain_failure(job *j, const piece *p, const factors *f, int64_t m) {
     const bool zero = dense_get(&f->solver.lu.a, m, column - 1, column - 1) == 0;
     const char *words = zero ? "has a zero pivot: the matrix is singular to working precision" : "overflowed";
     if (f->solver.method == BY_CHOLESKY) words = "has no positive pivot: the matrix is not positive definite";
-    return fail_matrix(j, p, m, words, column) && zero;
+    return fail_matrix(j, p, m, words, (int)column_at(&f->solver, m, column - 1) + 1) && zero;
 }

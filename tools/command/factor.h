@@ -14,7 +14,7 @@ typedef struct {
 // The piece's A, or its transpose if the options say so.
 tla_array system_of(const job *j, const piece *p);
 
-// LU or Cholesky of A as it is. They use the piece's info.
+// LU, Cholesky or LDL' of A as it is. They use the piece's info.
 factors factor_piece(job *j, const piece *p);
 void free_factors(const factors *f);
 

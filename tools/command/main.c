@@ -13,7 +13,7 @@ static const char usage[] =
     "Usage: teamla COMMAND [FILE...] [OPTION...]\n"
     "\n"
     "  devices                                  list the devices\n"
-    "  solve A [B] [--spd | --transpose] [-o X] solve AX = B; without B, solve for x = ones and report the error\n"
+    "  solve A [B] [-o X]                       solve AX = B; without B, solve for x = ones and report the error\n"
     "  lstsq A B [--min-norm] [-o X]            minimise |AX - B|\n"
     "  inv A [-o X]                             invert A\n"
     "  det A                                    print A's determinant\n"
@@ -23,6 +23,7 @@ static const char usage[] =
     "\n"
     "  -o, --output FILE  write the result here, not to standard output\n"
     "  --spd              A is symmetric and positive definite: use Cholesky\n"
+    "  --symmetric        A is symmetric, and need not be definite: use LDL'\n"
     "  --transpose        solve A'X = B\n"
     "  --no-refine        solve or invert without scaling and refinement, which is faster for many columns\n"
     "  --min-norm         find the shortest X, for an A of any shape and rank\n"
@@ -39,17 +40,27 @@ static const char usage[] =
     "Files are Matrix Market (.mtx) or NumPy (.npy), perhaps gzipped. Dimensions before the last two make a batch.\n"
     "The exit status is 1 if a matrix or a check failed, and 2 for bad usage or input.\n";
 
-static const struct option flags[] = {
-    {"output", required_argument, NULL, 'o'}, {"vectors", required_argument, NULL, 'v'},
-    {"left", required_argument, NULL, 'L'},   {"right", required_argument, NULL, 'R'},
-    {"cutoff", required_argument, NULL, 'c'}, {"min-norm", no_argument, NULL, 'n'},
-    {"no-refine", no_argument, NULL, 'r'},    {"method", required_argument, NULL, 'm'},
-    {"spd", no_argument, NULL, 's'},          {"transpose", no_argument, NULL, 't'},
-    {"quick", no_argument, NULL, 'q'},        {"list", no_argument, NULL, 'l'},
-    {"double", no_argument, NULL, 'W'},       {"device", required_argument, NULL, 'D'},
-    {"team", required_argument, NULL, 'T'},   {"float", no_argument, NULL, 'F'},
-    {"json", no_argument, NULL, 'J'},         {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},      {0}};
+static const struct option flags[] = {{"output", required_argument, NULL, 'o'},
+                                      {"vectors", required_argument, NULL, 'v'},
+                                      {"left", required_argument, NULL, 'L'},
+                                      {"right", required_argument, NULL, 'R'},
+                                      {"cutoff", required_argument, NULL, 'c'},
+                                      {"min-norm", no_argument, NULL, 'n'},
+                                      {"no-refine", no_argument, NULL, 'r'},
+                                      {"method", required_argument, NULL, 'm'},
+                                      {"spd", no_argument, NULL, 's'},
+                                      {"transpose", no_argument, NULL, 't'},
+                                      {"quick", no_argument, NULL, 'q'},
+                                      {"list", no_argument, NULL, 'l'},
+                                      {"double", no_argument, NULL, 'W'},
+                                      {"device", required_argument, NULL, 'D'},
+                                      {"team", required_argument, NULL, 'T'},
+                                      {"float", no_argument, NULL, 'F'},
+                                      {"json", no_argument, NULL, 'J'},
+                                      {"help", no_argument, NULL, 'h'},
+                                      {"version", no_argument, NULL, 'V'},
+                                      {"symmetric", no_argument, NULL, 'S'},
+                                      {0}};
 static const char common_flags[] = "DTFWJ";
 
 typedef struct {
@@ -61,7 +72,7 @@ typedef struct {
 
 static const subcommand subcommands[] = {
     {"devices", "", "no file", 0, 0, run_devices, NULL},
-    {"solve", "ostr", "the file A and optionally B", 1, 2, run_solve, NULL},
+    {"solve", "osStr", "the file A and optionally B", 1, 2, run_solve, NULL},
     {"lstsq", "onc", "the files A and B", 2, 2, run_lstsq, NULL},
     {"inv", "or", "the file A", 1, 1, run_inv, NULL},
     {"det", "", "the file A", 1, 1, run_det, NULL},
@@ -101,6 +112,7 @@ static void apply_flag(options *o, int flag) {
     case 'n': o->min_norm = true; break;
     case 'r': o->no_refine = true; break;
     case 's': o->spd = true; break;
+    case 'S': o->symmetric = true; break;
     case 't': o->transpose = true; break;
     case 'q': o->quick = true; break;
     case 'l': o->list = true; break;
@@ -139,6 +151,8 @@ int main(int argc, char **argv) {
         if (given[flag->val] && !strchr(common_flags, flag->val) && !strchr(chosen->own_flags, flag->val))
             quit(STATUS_BAD_INPUT, "%s does not take --%s", chosen->name, flag->name);
     if (o.spd && o.transpose) quit(STATUS_BAD_INPUT, "solve takes --spd or --transpose, not both");
+    if (o.symmetric && (o.spd || o.transpose))
+        quit(STATUS_BAD_INPUT, "solve takes --symmetric or --%s, not both", o.spd ? "spd" : "transpose");
     if (o.skip_float && o.type == TLA_F32) quit(STATUS_BAD_INPUT, "give --float or --double, not both");
     o.jacobi = o.method && strcmp(o.method, "jacobi") == 0;
     if (o.method && !o.jacobi && strcmp(o.method, chosen->other_method) != 0)

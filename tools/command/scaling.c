@@ -61,6 +61,24 @@ scaling equilibrate(const tla_array *a, bool symmetric) {
     return s;
 }
 
+// Ruiz's method: each row and its column go half of the way, until none moves.
+scaling equilibrate_indefinite(const tla_array *a) {
+    enum { MOST_ROUNDS = 40 };  // twelve halvings cross the whole range
+    const scaling s = new_scaling(a);
+    for (int64_t m = 0; m < a->batch; m++)
+        for (int round = 0, moved = 1; moved && round < MOST_ROUNDS; round++) {
+            moved = 0;
+            for (int64_t i = 0; i < a->rows; i++) {
+                const int own = exponent_at(&s.rows, m, i), step = (normalising_exponent(a, m, i, &s.rows) - own) / 2;
+                dense_set(&s.rows, m, i, 0, own + step);
+                dense_set(&s.cols, m, i, 0, own + step);
+                moved |= step;
+            }
+        }
+    scale(a, &s.rows, 1, &s.cols, &s.a);
+    return s;
+}
+
 scaling equilibrate_columns(const tla_array *a) {
     const scaling s = new_scaling(a);
     normalise_columns(*a, &s.rows, &s.cols);

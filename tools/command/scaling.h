@@ -11,7 +11,9 @@ typedef struct {
 
 // Brings the largest entry of each row, and then of each column, near 1. Or, to keep symmetry, the diagonal.
 scaling equilibrate(const tla_array *a, bool symmetric);
-// The same for the columns alone, which keeps a least squares problem what it is.
+// Keeps symmetry where the diagonal may be zero: the largest entry of each row comes near 1.
+scaling equilibrate_indefinite(const tla_array *a);
+// Scales the columns alone, which keeps a least squares problem what it is.
 scaling equilibrate_columns(const tla_array *a);
 void free_scaling(const scaling *s);
 

@@ -15,6 +15,8 @@ static long double distance_from_ones(const tla_array *x, int64_t m) {
 // A solve's ratio is not divided by n, and even without pivot growth it can come near 3n if the roundings go one way.
 static double ratio_limit(const job *j) { return fmax(RATIO_LIMIT, 10 * (double)j->a.array.rows); }
 
+static bool is_symmetric(const job *j) { return j->options->spd || j->options->symmetric; }
+
 // NULL when the job is to invert.
 static const tla_array *right_sides(const piece *p) { return p->b.data ? &p->b : NULL; }
 
@@ -45,7 +47,7 @@ static factors solve_plain(job *j, const piece *p, const tla_array *x) {
 }
 
 static scaled_attempt solve_with_scaling(job *j, const piece *p) {
-    if (!j->options->spd) return solve_refined(j, p, right_sides(p), &p->results[0]);
+    if (!is_symmetric(j)) return solve_refined(j, p, right_sides(p), &p->results[0]);
     const scaled_attempt scaled = factor_scaled(j, p);
     start_clock(j);
     solve_scaled(&scaled.scaling, &scaled.factors.solver, right_sides(p), &p->results[0]);
@@ -74,7 +76,7 @@ static factors retry_plain(job *j, const piece *p, const scaled_attempt *scaled,
 // so often has zeros.
 static void blame_pivoting(const job *j, const factors *f, int64_t m, misfit of, double rcond) {
     const double eps = epsilon_of(j->options->type);
-    if (j->options->spd || !j->b.array.data || !is_sound(f, m)) return;
+    if (is_symmetric(j) || !j->b.array.data || !is_sound(f, m)) return;
     if (rcond < eps && isfinite(of.rowwise) && of.rowwise * eps > 1e-3) *diagnosis_of(f, m) = MISPIVOTED;
 }
 
@@ -110,7 +112,7 @@ static void solve_with_care(job *j, const piece *p) {
         const double rcond = dense_get(&scaled.rcond, m, 0, 0);
         blame_pivoting(j, &last, m, misfits[m], rcond);
         judge_solution(j, p, &last, m, misfits[m].ratio);
-        if (!info_of(p, m)) add_measure(j, "condition_estimate", 1 / rcond);
+        if (!info_of(p, m) && !j->options->symmetric) add_measure(j, "condition_estimate", 1 / rcond);
     }
     warn_of_diagnoses(j, p, &last);
     if (!all_solved) free_factors(&last);
@@ -119,7 +121,7 @@ static void solve_with_care(job *j, const piece *p) {
 }
 
 static void solve_piece(job *j, const piece *p) {
-    if (j->options->spd) symmetrize(j, p);
+    if (is_symmetric(j)) symmetrize(j, p);
     (j->options->no_refine ? solve_unscaled : solve_with_care)(j, p);
 }
 
@@ -132,7 +134,7 @@ static matrix row_sums(const job *j) {
             long double sum = 0;
             for (int64_t col = 0; col < a.cols; col++) {
                 const long double entry = dense_get(&a, m, row, col);
-                sum += j->options->spd ? (entry + dense_get(&a, m, col, row)) / 2 : entry;
+                sum += is_symmetric(j) ? (entry + dense_get(&a, m, col, row)) / 2 : entry;
             }
             dense_set(&sums, m, row, 0, (double)sum);
         }

@@ -13,6 +13,7 @@ void solve_with(const solver *s, const tla_array *b, const tla_array *x) {
     case BY_LU: require(b ? tla_lu_solve(s->ctx, &s->lu, b, x) : tla_lu_inverse(s->ctx, &s->lu, x)); break;
     case BY_TRANSPOSED_LU: require(tla_lu_solve_t(s->ctx, &s->lu, b, x)); break;
     case BY_CHOLESKY: require(tla_cho_solve(s->ctx, &cholesky, b, x)); break;
+    case BY_LDL: require(tla_ldl_solve(s->ctx, &(tla_ldl_factor){s->lu.a, s->lu.piv, s->lu.info}, b, x)); break;
     case BY_REFINEMENT: require(tla_solve_refined(s->ctx, &s->a, b, x, NULL, NULL, &s->lu.info)); break;
     }
 }
@@ -35,4 +36,12 @@ bool has_grown(const solver *s, int64_t m) {
             if (col >= row) after = fmax(after, fabs(dense_get(&s->lu.a, m, row, col)));
         }
     return after > (double)s->a.rows * before;
+}
+
+int64_t column_at(const solver *s, int64_t m, int64_t place) {
+    for (int64_t j = place; j >= 0 && s->method == BY_LDL; j--) {
+        const int64_t other = (int64_t)dense_get(&s->lu.piv, m, j, 0);
+        place = place == j ? other : place == other ? j : place;
+    }
+    return place;
 }

@@ -8,6 +8,7 @@ typedef enum {
     BY_LU,
     BY_TRANSPOSED_LU,  // the factor is that of the transpose
     BY_CHOLESKY,
+    BY_LDL,
     BY_REFINEMENT  // the library scales and factors anew for each solve
 } solver_method;
 
@@ -15,7 +16,7 @@ typedef struct {
     tla_context *ctx;
     solver_method method;
     tla_array a;       // the matrices that it solves with
-    tla_lu_factor lu;  // Cholesky uses `a` and `info`, and refinement `info` alone
+    tla_lu_factor lu;  // LDL' uses all three, Cholesky `a` and `info`, and refinement `info` alone
 } solver;
 
 // Without B, X is the inverse, which takes BY_LU. X may be B, except in refinement.
@@ -24,5 +25,7 @@ void solve_with(const solver *s, const tla_array *b, const tla_array *x);
 void estimate_rcond(const solver *s, const tla_array *rcond);
 // Whether matrix `m` has an LU factor with an entry of over n times its largest, which is rare.
 bool has_grown(const solver *s, int64_t m);
+// The column of matrix `m` that its factor has at this place. Both count from 0.
+int64_t column_at(const solver *s, int64_t m, int64_t place);
 
 #endif
