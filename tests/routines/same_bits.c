@@ -1,5 +1,6 @@
 // Every way to run a routine gives the bits of the host twin's team form.
 #include <inttypes.h>
+#include <string.h>
 
 #include "comparisons.h"
 
@@ -9,6 +10,7 @@ static const launch teams[] = {{"a team of 3", TLA_LAUNCH_TEAM, 3},
 
 // The routines that go block by block, or slice by slice.
 static const char blocked[] = "lu lu_solve lu_solve_t lu_inverse solve cholesky cholesky_lower cho_solve solve_spd "
+                              "ldl ldl_solve ldl_solve_backward "
                               "qr qr_solve lstsq eigh_tridiagonal block_sum block_sum_weighted";
 
 // A kernel may be built for a class of sizes: every n up to 9, and both sides of each power of two.
@@ -99,7 +101,7 @@ static void panels_too_tall_for_local_memory(tla_context *ctx, tla_type type) {
 
 // Some of a problem's matrices and right-hand sides, with the outputs that they alone decide.
 static problem part_of(problem p, int64_t first, int64_t batch, int64_t k) {
-    const bool all_columns = k >= size_in(&p, 'k');
+    const bool all_columns = k >= size_in(&p, 'k') || strcmp(name_of(p.routine), "tla_cholesky_update") == 0;
     FOR_OPERANDS (p, i) {
         p.at[i] = matrices_of(p.at[i], first, batch);
         if (all_columns) continue;
