@@ -133,13 +133,20 @@ static const teamla_routine tridiagonal = {
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };
 
+static const teamla_routine *choose_method(const teamla_routine *routine, teamla_operands *operands) {
+    (void)routine;
+    return operands->sizes.n <= TLA_EIGH_JACOBI_MAX_N ? &jacobi : &tridiagonal;
+}
+
+static const teamla_routine either = {.parameters = {A_TO_PAIRS}, .restate = choose_method};
+
 tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_array *w, const tla_array *v, const tla_array *info,
                     tla_eigh_method method) {
     if ((unsigned)method > TLA_EIGH_TRIDIAGONAL)
         return REFUSE("%s: method is %d, which is no tla_eigh_method", __func__, (int)method);
-    const bool small = a && a->cols <= TLA_EIGH_JACOBI_MAX_N;
-    const teamla_routine *routine =
-        method == TLA_EIGH_JACOBI || (method == TLA_EIGH_AUTO && small) ? &jacobi : &tridiagonal;
+    const teamla_routine *routine = method == TLA_EIGH_AUTO     ? &either
+                                    : method == TLA_EIGH_JACOBI ? &jacobi
+                                                                : &tridiagonal;
     return teamla_run(
         ctx,
         (teamla_call){__func__, routine, {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_A] = a, [EIGH_VECTORS] = v}});

@@ -6,6 +6,7 @@
 TEAMLA_ENTRY(products, matmul);
 TEAMLA_ENTRY(products, block_sum);
 TEAMLA_ENTRY(products, diag_add);
+TEAMLA_ENTRY(products, combine);
 TEAMLA_LANE_ENTRY(products, lane_matmul);
 TEAMLA_LANE_ENTRY(products, lane_block_sum);
 TEAMLA_DEVICE_ENTRY(products, small_matmul);
@@ -183,4 +184,60 @@ static const teamla_routine diag_add = {
 
 tla_status tla_diag_add(tla_context *ctx, const tla_array *a, double scale, const tla_array *d) {
     return teamla_run(ctx, (teamla_call){__func__, &diag_add, {[DIAG_ADD_D] = d, [DIAG_ADD_A] = a}, .scale = scale});
+}
+
+enum { FEW_ENTRIES = 32, SMALL_ENTRIES = 256 };
+
+static teamla_fitness fit_many(const teamla_problem *problem, teamla_launch *launch) {
+    enum { TEAM = 128 };
+    const int64_t entries = problem->sizes.m * problem->sizes.n;
+    if (entries > SMALL_ENTRIES) return UNFIT;
+    launch->at_once = launch->block = entries <= FEW_ENTRIES ? 256 : 32;
+    if (!is_cpu(problem->device) && !problem->set_team_size)
+        launch->team_size = least(TEAM, problem->device->info.max_team_size);
+    return PREFERRED;
+}
+
+static teamla_fitness fit_slices_of_rows(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_slices_of(problem, problem->sizes.m, launch);
+}
+
+static void join_rows(tla_array *a) {
+    a->row_stride = a->cols *= a->rows;
+    a->rows = 1;
+}
+
+// The order of the entries makes no difference. So B becomes row-major, and small dense matrices become single rows.
+static const teamla_routine *restate_combine(const teamla_routine *routine, teamla_operands *operands) {
+    tla_array *a = &operands->arrays[COMBINE_A], *b = &operands->arrays[COMBINE_B];
+    if (is_column_major(b)) {
+        *a = teamla_tidy(tla_transposed(*a));
+        *b = teamla_tidy(tla_transposed(*b));
+    }
+    if (b->rows * b->cols <= SMALL_ENTRIES && has_dense_matrices(b) && (!a->type || has_dense_matrices(a))) {
+        join_rows(a);
+        join_rows(b);
+    }
+    operands->sizes.m = b->rows;
+    operands->sizes.n = b->cols;
+    return routine;
+}
+
+#define COMBINE(role)                                                                                               \
+    {                                                                                                               \
+        .parameters =                                                                                               \
+            {[COMBINE_A] = {"a", "mn", READS | OPTIONAL}, [COMBINE_B] = {"b", "mn", role, IN_PLACE_OF(COMBINE_A)}}, \
+        .methods = {{TLA_LAUNCH_LANE, &combine_entry, fit_many, .either_order = 1U << COMBINE_A},                   \
+                    BY_SLICES(&combine_entry, fit_slices_of_rows),                                                  \
+                    BY_TEAM(&combine_entry)},                                                                       \
+        .restate = restate_combine, .any_size = true,                                                               \
+    }
+
+tla_status tla_combine(tla_context *ctx, double alpha, const tla_array *a, double beta, const tla_array *b) {
+    static const teamla_routine setting = COMBINE(WRITES), adding = COMBINE(UPDATES);
+    return teamla_run(ctx, (teamla_call){__func__,
+                                         beta == 0 ? &setting : &adding,
+                                         {[COMBINE_A] = a, [COMBINE_B] = b},
+                                         .scale = alpha,
+                                         .second_scale = beta});
 }

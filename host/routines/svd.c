@@ -82,13 +82,19 @@ static const teamla_routine bidiagonal = {
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };
 
+static const teamla_routine *choose_method(const teamla_routine *routine, teamla_operands *operands) {
+    (void)routine;
+    return TLA_IS_JACOBI(least(operands->sizes.m, operands->sizes.n), operands->mode) ? &jacobi : &bidiagonal;
+}
+
+static const teamla_routine either = {.parameters = {INFO_AND_A("mn"), TRIPLETS}, .restate = choose_method};
+
 tla_status tla_svd(tla_context *ctx, const tla_array *a, const tla_array *s, const tla_array *u, const tla_array *v,
                    const tla_array *info, tla_svd_method method) {
     if ((unsigned)method > TLA_SVD_BIDIAGONAL)
         return REFUSE("%s: method is %d, which is no tla_svd_method", __func__, (int)method);
-    const teamla_routine *routine = a && TLA_IS_JACOBI(least(a->rows, a->cols), method) ? &jacobi : &bidiagonal;
     return teamla_run(ctx, (teamla_call){__func__,
-                                         routine,
+                                         &either,
                                          {[SVD_INFO] = info, [SVD_A] = a, [SVD_VALUES] = s, [SVD_U] = u, [SVD_V] = v},
                                          method});
 }

@@ -2,8 +2,10 @@
 #ifndef TEAMLA_RUNTIME_ARGUMENTS_H
 #define TEAMLA_RUNTIME_ARGUMENTS_H
 
-#include "routine.h"
+#include "groups.h"
 
-tla_status teamla_check_arguments(const tla_context *ctx, const teamla_call *call, teamla_operands *operands);
+// With any ragged array it fills `groups`, which the caller frees even after a failure.
+tla_status teamla_check_arguments(const tla_context *ctx, const teamla_call *call, teamla_operands *operands,
+                                  teamla_groups *groups);
 
 #endif

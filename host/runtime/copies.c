@@ -74,6 +74,47 @@ tla_status teamla_copy(tla_context *ctx, const tla_array *from, const tla_array 
     return status;
 }
 
+// Matrices [first, end) of `ragged` and their dense copies in `stage`.
+static void pack(const tla_array *ragged, int64_t first, int64_t end, char *stage, bool back) {
+    const int64_t bytes = element_bytes(ragged->type);
+    for (const tla_extent *e = extents_of(ragged) + first; e < extents_of(ragged) + end; e++) {
+        const bool dense = e->row_stride == e->cols;
+        const size_t run = (size_t)((dense ? e->rows : 1) * e->cols * bytes);
+        for (int64_t row = 0; row < (dense ? 1 : e->rows) && run; row++, stage += run) {
+            char *own = first_byte(ragged) + (e->offset + row * e->row_stride) * bytes;
+            memcpy(back ? own : stage, back ? stage : own, run);
+        }
+    }
+}
+
+static tla_status transfer_packed(const tla_context *ctx, const tla_array *ragged, const tla_array *packed,
+                                  int64_t first, int64_t end, bool back) {
+    const tla_extent *extents = extents_of(packed);
+    const int64_t start = extents[first].offset,
+                  count = extents[end - 1].offset + extent_span(&extents[end - 1]) - start;
+    if (count == 0) return TLA_OK;
+    const tla_array there = tla_device_array(packed->buffer, start, (tla_type)packed->type, 1, 1, count);
+    const tla_array stage = tla_host_array(malloc((size_t)matrix_bytes(&there)), (tla_type)packed->type, 1, 1, count);
+    if (!stage.data) return OUT_OF_MEMORY(matrix_bytes(&there));
+    if (!back) pack(ragged, first, end, stage.data, false);
+    const tla_status status = back ? transfer(ctx, &there, &stage) : transfer(ctx, &stage, &there);
+    if (back && status == TLA_OK) pack(ragged, first, end, stage.data, true);
+    free(stage.data);
+    return status;
+}
+
+tla_status teamla_copy_ragged(const tla_context *ctx, const tla_array *ragged, const tla_array *packed, bool back) {
+    const tla_extent *extents = extents_of(packed);
+    const int64_t most_entries = STAGE_BYTES / element_bytes(packed->type);
+    for (int64_t first = 0, end = 1; first < packed->batch; first = end++) {
+        while (end < packed->batch &&
+               extents[end].offset + extent_span(&extents[end]) - extents[first].offset <= most_entries)
+            end++;
+        TRY(transfer_packed(ctx, ragged, packed, first, end, back));
+    }
+    return TLA_OK;
+}
+
 tla_status teamla_broadcast(tla_context *ctx, const tla_array *one, const tla_array *to) {
     if (!one->buffer == !to->buffer) return repack(ctx, one, to);
     const tla_array stage =

@@ -7,6 +7,9 @@
 // Copies between an array and a spare one. Host memory is free to change on return, unless it is lent.
 tla_status teamla_copy(tla_context *ctx, const tla_array *from, const tla_array *to);
 
+// Copies the matrices of a ragged host array to a spare one that has them side by side and dense, or `back`.
+tla_status teamla_copy_ragged(const tla_context *ctx, const tla_array *ragged, const tla_array *packed, bool back);
+
 // Copies the one matrix of a spare array to each matrix of `to`.
 tla_status teamla_broadcast(tla_context *ctx, const tla_array *one, const tla_array *to);
 

@@ -22,15 +22,12 @@ static tla_job job_for(const teamla_operands *operands, int64_t chunk, const tea
     tla_job job = {.batch = operands->sizes.batch,
                    .chunk = chunk,
                    .scale_bits = bits_of(operands->scale, operands->type),
+                   .second_bits = bits_of(operands->second_scale, operands->type),
                    .mode = launch->mode,
                    .parts = (int)launch->parts,
                    .step = launch->step,
                    .block = launch->block};
-    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
-        const tla_array *a = &operands->arrays[arg];
-        job.layouts[arg] =
-            (tla_layout){a->offset, a->batch_stride, a->row_stride, a->col_stride, (int)a->rows, (int)a->cols};
-    }
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) job.layouts[arg] = layout_of(&operands->arrays[arg]);
     if (launch->turns) {
         job.turned = launch->turns->all;
         job.turned_in = launch->turns->in;

@@ -16,6 +16,8 @@ typedef struct {
     int64_t room;                      // elements for each slot
 } teamla_turns;
 
+typedef struct teamla_groups teamla_groups;
+
 // A call's arguments once they are checked.
 typedef struct {
     tla_type type;
@@ -23,7 +25,9 @@ typedef struct {
     tla_array arrays[TLA_MAX_OPERANDS];  // tidy; the type is 0 for one that is left out
     unsigned in_place;                   // a bit for each output that is the input it replaces
     int mode;
-    double scale;
+    double scale, second_scale;
+    const teamla_groups *groups;  // of a ragged batch, whose `sizes` are the largest; or null
+    int64_t company;              // for one of those groups: the matrices of all that would share its kernel
 } teamla_operands;
 
 // What launches work on: the operands of a piece of the batch, with `chunk` matrices for each slot.
@@ -43,6 +47,10 @@ typedef struct {
     unsigned either_order;      // a bit for each operand that the kernel takes column-major too
     const teamla_turns *turns;  // or null
 } teamla_launch;
+
+static inline tla_layout layout_of(const tla_array *a) {
+    return (tla_layout){a->offset, a->batch_stride, a->row_stride, a->col_stride, (int)a->rows, (int)a->cols};
+}
 
 tla_status teamla_enqueue(const teamla_work *work, const teamla_launch *launch);
 

@@ -4,8 +4,7 @@
 #include "error.h"
 
 enum {
-    LANES_FROM_BATCH = 128,  // below this, they do not repay their build
-    TWIN_LANES_FROM_BATCH = 3,
+    BUILT_LANES_FROM_BATCH = 3,
     LANE_TEAM = 64,   // work-items, and so matrices, in a cooperative team of lanes
     CREWS_TEAM = 64,  // work-items in a team of crews, and so in the largest crew
     SMALLEST_CREW = 8,
@@ -54,8 +53,15 @@ teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *la
         launch->team_size = least(LANE_TEAM, problem->device->info.max_team_size);
     launch->at_once = most(launch->team_size, WIDEST_VECTOR);
     const bool too_long = is_too_long_for_a_team(problem, problem->operations * (double)launch->at_once);
-    const int64_t enough = problem->device->info.id ? LANES_FROM_BATCH : TWIN_LANES_FROM_BATCH;
-    return s->batch >= enough && !too_long ? PREFERRED : POSSIBLE;
+    const bool repaid = !problem->device->info.id || most(s->batch, problem->operands->company) >= LANES_FROM_BATCH;
+    return s->batch >= BUILT_LANES_FROM_BATCH && repaid && !too_long ? PREFERRED : POSSIBLE;
+}
+
+void teamla_forget_sizes(teamla_variant *kernel) {
+    for (teamla_define *d = kernel->defines; d < kernel->defines + MOST_DEFINES; d++)
+        if (!d->value || strcmp(d->name, "TLA_M") == 0 || strcmp(d->name, "TLA_N") == 0 ||
+            (strcmp(d->name, "TLA_K") == 0 && d->value > 1))
+            *d = (teamla_define){0};
 }
 
 teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_launch *launch) {

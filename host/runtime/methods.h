@@ -19,6 +19,8 @@
 #define BY_STEPS(kernel, judge, launches) \
     { TLA_LAUNCH_SHARED, (kernel), (judge), .sequence = (launches) }
 
+enum { LANES_FROM_BATCH = 128 };  // below this, they do not repay their build
+
 static inline int64_t real_bytes(const teamla_problem *problem) {
     return element_bytes((int32_t)problem->operands->type);
 }
@@ -26,7 +28,10 @@ static inline int64_t real_bytes(const teamla_problem *problem) {
 // A lane for each matrix, as kernels/batch/lanes.h moves them.
 teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *launch);
 
-// The same for a solve, whose right-hand sides may be more.
+// In the CPU profile, turns lanes that are built for their size into those that take any, as the twin's do.
+void teamla_forget_sizes(teamla_variant *kernel);
+
+// The same as teamla_fit_lanes for a solve, whose right-hand sides may be more.
 teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_launch *launch);
 
 // Lanes in a kernel that is built for no size. They factor matrices of this side, and need so many entries of TLA_ROOM.

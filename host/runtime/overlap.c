@@ -84,3 +84,9 @@ bool teamla_overlaps_itself(const tla_array *a) {
     }
     return false;
 }
+
+bool teamla_lies_in_place(const tla_array *output, const tla_array *input) {
+    return output->batch == input->batch && output->batch_stride == input->batch_stride &&
+           output->col_stride == input->col_stride && (output->rows == 1 || output->row_stride == input->row_stride) &&
+           !teamla_overlaps_itself(input);
+}

@@ -127,35 +127,21 @@ bool teamla_has_host_arrays(const teamla_operands *operands) {
 }
 
 // The usual limit leaves a margin: a team of 32 gets through a factorisation at n = 64.
-static tla_status check_loop_limit(const execution *e) {
-    const teamla_sizes *s = &e->operands->sizes;
-    const int own_limit = e->routine->cols_if_loops_are_cut;
-    if (own_limit == LOOPS_ARE_SHORT) return TLA_OK;
+tla_status teamla_check_loop_limit(const tla_context *ctx, const teamla_routine *routine, const teamla_sizes *s) {
+    const int own_limit = routine->cols_if_loops_are_cut;
+    if (!ctx->device.cuts_loops || own_limit == LOOPS_ARE_SHORT) return TLA_OK;
     const int most_cols = own_limit ? own_limit : 40, most_rows = 80, least_team = 32;
-    const bool small_team = e->ctx->team_size > 0 && e->ctx->team_size < least_team;
+    const bool small_team = ctx->team_size > 0 && ctx->team_size < least_team;
     if (most(s->n, s->k) <= most_cols && most(s->m, s->r) <= most_rows && !small_team) return TLA_OK;
     return FAIL(TLA_UNSUPPORTED,
                 "%s cuts long loops short, so this routine runs there only on up to %d rows and %d columns, in teams "
                 "of at least %d; use another device",
-                e->ctx->device.info.name, most_rows, most_cols, least_team);
-}
-
-// Only a built kernel shows whether the driver allows it the team that it needs. If not, another method serves.
-static tla_status make_plan(execution *e, int64_t slot_bytes) {
-    for (;;) {
-        e->plan = teamla_plan_for(e->ctx, e->routine, e->operands, slot_bytes);
-        const teamla_variant *variant = &e->plan.launch.kernel;
-        if (!variant->fixed_team || is_twin(e->ctx)) return TLA_OK;
-        teamla_kernel kernel;
-        TRY(teamla_kernel_for(e->ctx, variant, e->operands->type, &kernel));
-        if (variant->fixed_team <= kernel.max_team_size) return TLA_OK;
-        e->ctx->largest_fixed_team = kernel.max_team_size;
-    }
+                ctx->device.info.name, most_rows, most_cols, least_team);
 }
 
 tla_status teamla_run_in_pieces(tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands) {
     execution e = {ctx, routine, operands};
-    if (ctx->device.cuts_loops) TRY(check_loop_limit(&e));
+    TRY(teamla_check_loop_limit(ctx, routine, &operands->sizes));
     if (teamla_has_host_arrays(operands)) TRY(teamla_can_borrow(ctx, &e.borrows));
     int64_t slot_bytes =
         is_cooperative(ctx) ? 0 : teamla_plan_turns(routine, operands, 0).room * element_bytes((int32_t)operands->type);
@@ -164,7 +150,10 @@ tla_status teamla_run_in_pieces(tla_context *ctx, const teamla_routine *routine,
         const tla_array temporary = teamla_matrix_for(&routine->parameters[arg], operands);
         slot_bytes += matrix_bytes(&temporary);
     }
-    TRY(make_plan(&e, slot_bytes));
+    for (bool allowed = false; !allowed;) {
+        e.plan = teamla_plan_for(ctx, routine, operands, slot_bytes);
+        TRY(teamla_try_team(ctx, &e.plan.launch.kernel, operands->type, &allowed));
+    }
     const int64_t batch = operands->sizes.batch, piece = piece_size(&e);
     for (int64_t first = 0; first < batch; first += piece) TRY(run_piece(&e, first, least(piece, batch - first)));
     return TLA_OK;

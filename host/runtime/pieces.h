@@ -11,6 +11,9 @@ tla_status teamla_run_in_pieces(tla_context *ctx, const teamla_routine *routine,
 // One matrix for this parameter, with no memory yet.
 tla_array teamla_matrix_for(const teamla_parameter *parameter, const teamla_operands *operands);
 
+// Fails if the device would cut this problem's loops short.
+tla_status teamla_check_loop_limit(const tla_context *ctx, const teamla_routine *routine, const teamla_sizes *s);
+
 bool teamla_has_host_arrays(const teamla_operands *operands);
 
 #endif

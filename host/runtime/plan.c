@@ -63,27 +63,46 @@ static bool choose(const tla_context *ctx, const teamla_routine *routine, const 
     return false;
 }
 
+int64_t teamla_most_slots(const tla_context *ctx, int64_t slot_bytes) {
+    const tla_device_info *device = &ctx->device.info;
+    const int64_t per_core = slot_bytes > LARGE_TEMPORARIES ? SLOTS_WITH_LARGE_TEMPORARIES : SLOTS_PER_CORE;
+    const int64_t useful = is_cpu(&ctx->device) ? per_core * device->compute_units : MOST_SLOTS;
+    if (!slot_bytes) return useful;
+    // Every compute unit gets scratch, even beyond the budget.
+    const int64_t fitting = most(teamla_memory_budget(ctx) / slot_bytes, device->compute_units);
+    return most(least(least(useful, fitting), device->max_buffer_bytes / slot_bytes), 1);
+}
+
 teamla_plan teamla_plan_for(const tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands,
                             int64_t slot_bytes) {
-    const tla_device_info *device = &ctx->device.info;
     const teamla_problem problem = problem_of(ctx, routine, operands);
-    teamla_plan plan = {.method = routine->methods,
-                        .most_items = problem.most_items,
-                        .most_slots = is_cpu(&ctx->device) ? SLOTS_PER_CORE * device->compute_units : MOST_SLOTS};
+    teamla_plan plan = {.method = routine->methods, .most_items = problem.most_items};
     if (!problem.shape_is_set || !choose(ctx, routine, &problem, ctx->shape, POSSIBLE, &plan)) {
         const bool is_free = !problem.shape_is_set && !ctx->team_size;
         choose(ctx, routine, &problem, is_free ? TLA_LAUNCH_AUTO : TLA_LAUNCH_TEAM, PREFERRED, &plan);
     }
-    if (slot_bytes && !plan.method->needs_no_temporaries) {
-        if (is_cpu(&ctx->device) && slot_bytes > LARGE_TEMPORARIES)
-            plan.most_slots = SLOTS_WITH_LARGE_TEMPORARIES * device->compute_units;
-        // Every compute unit gets scratch, even beyond the budget.
-        const int64_t fitting = most(teamla_memory_budget(ctx) / slot_bytes, device->compute_units);
-        plan.most_slots = most(least(least(plan.most_slots, fitting), device->max_buffer_bytes / slot_bytes), 1);
-    }
+    plan.most_slots = teamla_most_slots(ctx, plan.method->needs_no_temporaries ? 0 : slot_bytes);
     // What one launch leaves in a slot's temporaries must last until the next.
     if (plan.method->shape == TLA_LAUNCH_SHARED) plan.most_items = least(plan.most_items, plan.most_slots);
     return plan;
+}
+
+tla_status teamla_try_team(tla_context *ctx, const teamla_variant *variant, tla_type type, bool *allowed) {
+    *allowed = true;
+    if (!variant->fixed_team || is_twin(ctx)) return TLA_OK;
+    teamla_kernel kernel;
+    TRY(teamla_kernel_for(ctx, variant, type, &kernel));
+    *allowed = variant->fixed_team <= kernel.max_team_size;
+    if (!*allowed) ctx->largest_fixed_team = kernel.max_team_size;
+    return TLA_OK;
+}
+
+// In a nanosecond, one core moves about two entries or does 25 operations.
+double teamla_nanoseconds(const teamla_routine *routine, const teamla_operands *operands) {
+    double entries = 0;
+    for (const tla_array *a = operands->arrays; a < operands->arrays + TLA_MAX_OPERANDS; a++)
+        entries += (double)(a->rows * a->cols);
+    return entries / 2 + teamla_operations(routine, &operands->sizes) / 25;
 }
 
 int64_t teamla_chunk_for(const teamla_plan *plan, int64_t items) {

@@ -15,6 +15,15 @@ typedef struct {
 teamla_plan teamla_plan_for(const tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands,
                             int64_t slot_bytes);
 
+// The work-groups in one launch, if each needs this much memory of its own.
+int64_t teamla_most_slots(const tla_context *ctx, int64_t slot_bytes);
+
+// Only a built kernel shows whether the driver allows it the team that it needs. If not, the next plan will differ.
+tla_status teamla_try_team(tla_context *ctx, const teamla_variant *variant, tla_type type, bool *allowed);
+
+// Roughly what one matrix takes on one core.
+double teamla_nanoseconds(const teamla_routine *routine, const teamla_operands *operands);
+
 // Matrices for each slot in a launch of `items`.
 int64_t teamla_chunk_for(const teamla_plan *plan, int64_t items);
 

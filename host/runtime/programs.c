@@ -107,6 +107,7 @@ static own_options options_for(const teamla_device *device, const teamla_variant
         add_option(&options, "-D", variant->defines[i].name, variant->defines[i].value);
     add_option(&options, "-D", "TLA_OWN_LOCAL_BYTES", variant->local_bytes);
     add_option(&options, "-D", "TLA_FIXED_TEAM", variant->fixed_team);
+    add_option(&options, "-D", "TLA_RAGGED", variant->is_ragged);
     if (device->nvidia_sm) add_option(&options, "-cl-nv-", "maxrregcount", variant->most_registers);
     return options;
 }

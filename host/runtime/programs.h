@@ -18,6 +18,7 @@ typedef struct {
     int64_t local_bytes;                  // of its team, a multiple of 64; 0 for the profile's
     int64_t fixed_team;                   // the only team size that it runs with, as TLA_FIXED_TEAM; or 0
     int64_t most_registers;               // for each work-item, where the compiler takes such a limit; or 0
+    int64_t is_ragged;                    // it follows a schedule
 } teamla_variant;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #ifndef TEAMLA_RUNTIME_ROUTINE_H
 #define TEAMLA_RUNTIME_ROUTINE_H
 
+#include "array.h"
 #include "launch.h"
 
 // What a routine does with an operand.
@@ -79,7 +80,8 @@ struct teamla_routine {
     teamla_parameter parameters[TLA_MAX_OPERANDS];
     teamla_method methods[MOST_METHODS];  // the best first; the last is a team that suits every problem
     teamla_stages stages;
-    // May restate checked operands as a problem with the same results that suits their layout. Returns its routine.
+    // May restate checked operands as a problem that suits their layout or sizes. Returns its routine. Any choice by
+    // shape belongs here, where each group of a ragged batch gets its own.
     const teamla_routine *(*restate)(const teamla_routine *routine, teamla_operands *operands);
     int cubic_cost;             // the work is about m n (cubic_cost n + k + 1) operations
     bool any_size;              // n may exceed TLA_MAX_N
@@ -93,12 +95,18 @@ static inline double teamla_operations(const teamla_routine *routine, const team
     return (double)(s->m > s->r ? s->m : s->r) * (double)s->n * (double)(routine->cubic_cost * s->n + s->k + 1) + 1;
 }
 
+static inline bool has_entries_to_write(const teamla_routine *routine, const teamla_operands *operands) {
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
+        if (routine->parameters[arg].role & WRITES && !is_empty(&operands->arrays[arg])) return true;
+    return false;
+}
+
 typedef struct {
     const char *name;
     const teamla_routine *routine;
     const tla_array *arrays[TLA_MAX_OPERANDS];
     int mode;
-    double scale;
+    double scale, second_scale;
 } teamla_call;
 
 #endif

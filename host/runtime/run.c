@@ -6,12 +6,11 @@
 #include "memory.h"
 #include "pieces.h"
 #include "plan.h"
+#include "ragged.h"
 #include "stand_in.h"
 
-static bool has_entries_to_write(const teamla_routine *routine, const teamla_operands *operands) {
-    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
-        if (routine->parameters[arg].role & WRITES && !is_empty(&operands->arrays[arg])) return true;
-    return false;
+static tla_status run_batch(tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands) {
+    return (operands->groups ? teamla_run_ragged : teamla_run_in_pieces)(ctx, routine, operands);
 }
 
 static bool goes_by_lanes(const tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands) {
@@ -22,8 +21,11 @@ static bool gains_by_stages(const tla_context *ctx, const teamla_routine *routin
     const teamla_routine *first = routine->stages.first;
     if (!first || operands->sizes.batch == 1 || operands->sizes.n == 0 || operands->sizes.k == 0) return false;
     if (ctx->device.cuts_loops) return false;  // the broadcast of a result loops over the batch
-    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         if (first->parameters[arg].role & READS && operands->arrays[arg].batch > 1) return false;
+        if (first->parameters[arg].role & WRITES && is_ragged(&operands->arrays[arg])) return false;
+    }
+    if (operands->groups) return operands->sizes.n > TLA_LANE_UNROLLED_N;
     if (!goes_by_lanes(ctx, routine, operands)) return true;
     // Lanes work through the smallest matrices as fast as they can move them, and through others faster than teams.
     return operands->sizes.n > TLA_LANE_UNROLLED_N && goes_by_lanes(ctx, routine->stages.second, operands);
@@ -37,6 +39,7 @@ static tla_status run_in_stages(tla_context *ctx, const teamla_routine *routine,
     once.sizes.batch = 1;
     once.sizes.k = 0;
     each.in_place = operands->in_place;
+    each.groups = operands->groups;
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const teamla_parameter *parameter = &stages->first->parameters[arg];
         if (parameter->role & READS) once.arrays[arg] = operands->arrays[arg];
@@ -46,7 +49,7 @@ static tla_status run_in_stages(tla_context *ctx, const teamla_routine *routine,
         each.arrays[arg] = once.arrays[arg];
     }
     TRY(teamla_run_in_pieces(ctx, stages->first, &once));
-    TRY(teamla_run_in_pieces(ctx, stages->second, &each));
+    TRY(run_batch(ctx, stages->second, &each));
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
         if (stages->first->parameters[arg].role & WRITES && operands->arrays[arg].type)
             TRY(teamla_broadcast(ctx, &once.arrays[arg], &operands->arrays[arg]));
@@ -54,17 +57,17 @@ static tla_status run_in_stages(tla_context *ctx, const teamla_routine *routine,
 }
 
 static tla_status execute(tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands) {
-    TRY((gains_by_stages(ctx, routine, operands) ? run_in_stages : teamla_run_in_pieces)(ctx, routine, operands));
+    TRY((gains_by_stages(ctx, routine, operands) ? run_in_stages : run_batch)(ctx, routine, operands));
     if (is_twin(ctx)) return TLA_OK;
     return teamla_has_host_arrays(operands) ? OPENCL(clFinish, ctx->queue) : OPENCL(clFlush, ctx->queue);
 }
 
-static tla_status check_and_execute(tla_context *ctx, const teamla_call *call) {
+static tla_status check_and_execute(tla_context *ctx, const teamla_call *call, teamla_groups *groups) {
     teamla_operands operands;
-    TRY(teamla_check_arguments(ctx, call, &operands));
+    TRY(teamla_check_arguments(ctx, call, &operands, groups));
     if (!has_entries_to_write(call->routine, &operands)) return TLA_OK;
     const teamla_routine *routine =
-        call->routine->restate ? call->routine->restate(call->routine, &operands) : call->routine;
+        call->routine->restate && !operands.groups ? call->routine->restate(call->routine, &operands) : call->routine;
     TRY(teamla_lock(ctx));
     tla_context *runner = teamla_runner_for(ctx, routine, &operands);
     ctx->stood_in = runner != ctx;
@@ -81,5 +84,8 @@ static tla_status check_and_execute(tla_context *ctx, const teamla_call *call) {
 
 tla_status teamla_run(tla_context *ctx, teamla_call call) {
     const teamla_visit visit = teamla_enter(call.name);
-    return teamla_leave(&visit, check_and_execute(ctx, &call));
+    teamla_groups groups = {0};
+    const tla_status status = check_and_execute(ctx, &call, &groups);
+    teamla_free_groups(&groups);
+    return teamla_leave(&visit, status);
 }

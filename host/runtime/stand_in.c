@@ -2,11 +2,10 @@
 
 #include <stdlib.h>
 
-#include "array.h"
+#include "groups.h"
+#include "plan.h"
 
-// A launch takes some tens of microseconds. In a nanosecond, one core moves about two entries or does this many
-// operations.
-static const double most_nanoseconds = 1e5, operations_a_nanosecond = 25;
+static const double most_nanoseconds = 1e5;  // a launch takes some tens of microseconds
 
 // Build options could change the device's bits, and whoever sets them wants to see their effect.
 bool teamla_admits_stand_in(const teamla_device *device) {
@@ -24,14 +23,22 @@ static bool has_twins_bits(const tla_context *ctx, tla_type type) {
     return ((type == TLA_F64 ? ctx->device.f64 : ctx->device.f32) & needed) == needed;
 }
 
+static bool is_brief(const teamla_routine *routine, const teamla_operands *operands) {
+    const teamla_groups *groups = operands->groups;
+    if (!groups) return teamla_nanoseconds(routine, operands) * (double)operands->sizes.batch <= most_nanoseconds;
+    double total = 0;
+    for (int64_t i = 0; i < groups->count && total <= most_nanoseconds; i++) {
+        teamla_operands own;
+        const teamla_routine *restated = teamla_problem_of(routine, operands, &groups->groups[i], &own);
+        total += teamla_nanoseconds(restated, &own) * (double)own.sizes.batch;
+    }
+    return total <= most_nanoseconds;
+}
+
 tla_context *teamla_runner_for(tla_context *ctx, const teamla_routine *routine, const teamla_operands *operands) {
     if (!ctx->stand_in || ctx->is_pinned || routine->tests_the_device || !has_twins_bits(ctx, operands->type))
         return ctx;
-    double entries = 0;
-    for (const tla_array *a = operands->arrays; a < operands->arrays + TLA_MAX_OPERANDS; a++) {
+    for (const tla_array *a = operands->arrays; a < operands->arrays + TLA_MAX_OPERANDS; a++)
         if (a->buffer) return ctx;
-        entries += (double)(a->rows * a->cols);
-    }
-    const double each = entries / 2 + teamla_operations(routine, &operands->sizes) / operations_a_nanosecond;
-    return each * (double)operands->sizes.batch <= most_nanoseconds ? ctx->stand_in : ctx;
+    return is_brief(routine, operands) ? ctx->stand_in : ctx;
 }

@@ -12,7 +12,9 @@
     void TLA_JOIN(TWIN, _##name)(const tla_job *job, void *const *buffers, int64_t group, void *local) { \
         tla_task task = {.job = job, .group = group};                                                    \
         memcpy(task.buffers, buffers, sizeof task.buffers);                                              \
-        TLA(group_##name)(tla_team_over(local), task);                                                   \
+        tla_walk walk;                                                                                   \
+        for (walk.steps = 0; tla_walk_on(tla_team_over(local), &task, &walk);)                           \
+            TLA(group_##name)(tla_team_over(local), walk.task);                                          \
     }
 
 #include TWIN_PROGRAM

@@ -44,7 +44,7 @@ typedef struct {
     void *data;                                                               // host memory, or NULL
     cl_mem buffer;                                                            // device memory, or NULL
     int64_t offset, batch, rows, cols, batch_stride, row_stride, col_stride;  // all in elements
-    int32_t type, reserved[5];                                                // reserved must be zero
+    int32_t type, reserved[5];                                                // reserved: zero, or the library's
 } tla_array;
 
 // These two are dense and row-major.
@@ -53,6 +53,24 @@ TLA_API tla_array tla_device_array(cl_mem buffer, int64_t offset, tla_type type,
                                    int64_t cols);
 // The same memory with rows and columns swapped, as for column-major data.
 TLA_API tla_array tla_transposed(tla_array array);
+// The block of each matrix that starts at (row, col). A call refuses one that does not lie within the matrix.
+TLA_API tla_array tla_submatrix(tla_array array, int64_t row, int64_t col, int64_t rows, int64_t cols);
+
+// One row-major matrix of a ragged array, in elements.
+typedef struct {
+    int64_t offset, rows, cols, row_stride;
+} tla_extent;
+
+// Matrices of different shapes, in the memory and type of `memory` and from its offset on. Every routine takes them.
+// The `batch` extents are in host memory. Each call reads them, and is done with them when it returns.
+TLA_API tla_array tla_ragged(tla_array memory, int64_t batch, const tla_extent *extents);
+
+// The address of an array that a function returns, for one call: tla_matmul(ctx, &a, TLA_REF(tla_transposed(b)), ...).
+#ifdef __cplusplus
+#define TLA_REF(array) (&static_cast<const tla_array &>(tla_array(array)))
+#else
+#define TLA_REF(array) (&(const tla_array[]){array}[0])
+#endif
 
 // Devices and contexts
 
@@ -247,6 +265,8 @@ TLA_API tla_status tla_matmul(tla_context *ctx, const tla_array *a, const tla_ar
                               tla_mode mode);
 // A += scale * diag(d); d is n x 1, or NULL for ones.
 TLA_API tla_status tla_diag_add(tla_context *ctx, const tla_array *a, double scale, const tla_array *d);
+// B = alpha A + beta B. A beta of 0 does not read B, and a NULL a means ones.
+TLA_API tla_status tla_combine(tla_context *ctx, double alpha, const tla_array *a, double beta, const tla_array *b);
 
 #ifdef __cplusplus
 }

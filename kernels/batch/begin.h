@@ -38,6 +38,13 @@
 #include "gpu/crews.h"
 #endif
 
+// The twin has one build for all batches.
+#if defined(TLA_RAGGED) || !defined(TLA_ENTRY)
+#include "schedule.h"
+
+#include "ragged.h"
+#endif
+
 #include "lanes.h"
 #include "steps.h"
 

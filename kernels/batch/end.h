@@ -19,12 +19,23 @@ __kernel TLA_TEAM_SIZE TLA_TWO_WAVES void tla_batch(const tla_job job, __global 
                                                     __global void *p2, __global void *p3, __global void *p4,
                                                     __global void *p5, __global void *p6, __global void *p7,
                                                     __global void *p8, __global void *p9, __global void *p10,
-                                                    __global void *p11) {
+                                                    __global void *p11, __global void *p12) {
     TLA_TEAM(team);
-    const tla_task task = {
-        &job, {p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11}, job.first_group + (tla_long)get_group_id(0), 0, 0, 0,
-        0};
+    const tla_task task = {&job,
+                           {p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12},
+                           job.first_group + (tla_long)get_group_id(0),
+                           0,
+                           0,
+                           0,
+                           0};
+#ifdef TLA_RAGGED
+    for (tla_course course = tla_start_course(&task); tla_go_on(team, &task, &course);) {
+        tla_job step;
+        TLA_ENTRY(team, tla_task_at(&task, &course, &step));
+    }
+#else
     TLA_ENTRY(team, task);
+#endif
 }
 
 #endif

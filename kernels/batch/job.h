@@ -6,10 +6,10 @@
 
 #include "../team/sizes.h"
 
-enum { TLA_MAX_OPERANDS = 12 };  // of one launch; end.h has a parameter for each
+enum { TLA_MAX_OPERANDS = 13 };  // of one launch; end.h has a parameter for each
 
-// The last operand is the runtime's, for cpu/turn.h.
-enum { TLA_TURNING_ROOM = TLA_MAX_OPERANDS - 1, TLA_WHERE_IT_LIES = -1 };
+// The last two operands are the runtime's, for cpu/turn.h and ragged.h.
+enum { TLA_TURNING_ROOM = TLA_MAX_OPERANDS - 2, TLA_SCHEDULE = TLA_MAX_OPERANDS - 1, TLA_WHERE_IT_LIES = -1 };
 
 // In elements. Columns are neighbours, except in an operand that the kernel turns, or takes in either order.
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     tla_count chunk;        // matrices for each slot: a work-group, or a set of `parts` work-groups
     tla_count first_group;  // a long launch goes to the device in waves
     tla_count scale_bits;   // a real of the kernel's precision
+    tla_count second_bits;  // another
     int mode;
     int parts;                                // work-groups that share a matrix
     int step, block;                          // of a sequence of launches, and its columns for each step

@@ -26,8 +26,11 @@ TLA_INLINE bool tla_is_given(const tla_task *task, int arg) { return task->buffe
 TLA_INLINE int tla_rows_in(const tla_task *task, int arg) { return task->job->layouts[arg].rows; }
 TLA_INLINE int tla_cols_in(const tla_task *task, int arg) { return task->job->layouts[arg].cols; }
 
-// The real number that the call came with.
+// The real numbers that the call came with.
 TLA_INLINE tla_real tla_scale_of(const tla_task *task) { return TLA_P(as_vector)((TLA_P(bits))task->job->scale_bits); }
+TLA_INLINE tla_real tla_second_scale_of(const tla_task *task) {
+    return TLA_P(as_vector)((TLA_P(bits))task->job->second_bits);
+}
 
 // An operand's matrix at `index`. That is task->item in a caller's array, and task->slot in a TEMPORARY one.
 

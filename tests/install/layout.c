@@ -18,6 +18,9 @@ PIN_FIELD(tla_array, col_stride, 64, 8);
 PIN_FIELD(tla_array, type, 72, 4);
 PIN_FIELD(tla_array, reserved, 76, 20);
 
+PIN(sizeof(tla_extent) == 32 && offsetof(tla_extent, offset) == 0 && offsetof(tla_extent, rows) == 8);
+PIN(offsetof(tla_extent, cols) == 16 && offsetof(tla_extent, row_stride) == 24);
+
 PIN(sizeof(tla_lu_factor) == 288 && offsetof(tla_lu_factor, piv) == 96 && offsetof(tla_lu_factor, info) == 192);
 PIN(sizeof(tla_qr_factor) == 288 && offsetof(tla_qr_factor, tau) == 96 && offsetof(tla_qr_factor, info) == 192);
 PIN(sizeof(tla_cholesky_factor) == 192 && offsetof(tla_cholesky_factor, info) == 96);

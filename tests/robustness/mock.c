@@ -285,6 +285,7 @@ WRAP(clBuildProgram);
 cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_id *ids, const char *options,
                              void (*notify)(cl_program, void *), void *data) {
     if (strikes("clBuildProgram")) return mock.code;
+    mock.builds++;
     stand_in = NULL;
     if (device.idle) options = "";
     for (size_t i = 0; i < kept_count; i++)

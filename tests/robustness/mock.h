@@ -38,7 +38,7 @@ typedef struct {
     int64_t objects;            // references to OpenCL objects, and blocks of memory
     int64_t bytes, peak_bytes;  // of the library's own memory and buffers
     int64_t waits;              // blocking calls
-    int64_t launches, groups, flushes;
+    int64_t builds, launches, groups, flushes;
     int64_t most_matrices, fewest_matrices;  // in one launch
     int64_t longest_chunk;                   // matrices for one work-group
 } mock_record;

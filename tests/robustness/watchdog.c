@@ -39,7 +39,7 @@ static void assert_short_launches(double operations) {
 }
 
 static bool is_cubic(routine r) {
-    const char *const lighter[] = {"det", "diag_add", "cholesky_from", "tla_norm", "rcond"};
+    const char *const lighter[] = {"det", "diag_add", "combine", "cholesky_from", "tla_norm", "rcond"};
     FOR_EACH (part, lighter)
         if (strstr(name_of(r), *part)) return false;
     return true;

@@ -1,4 +1,4 @@
-// block_sum, matmul and diag_add under check.
+// block_sum, matmul, diag_add and combine under check.
 #include "routine.h"
 
 typedef struct {
@@ -83,6 +83,26 @@ static long double diag_add_residual(const answer *r) {
     return relative(largest(minus(r->out[0], added)), largest(added));
 }
 
+static const double alpha = -1.75, beta = 0.375;
+
+static tla_status combine(tla_context *ctx, const tla_array *const *x) {
+    return tla_combine(ctx, alpha, x[0], beta, x[1]);
+}
+
+static long double combine_residual(const answer *r) {
+    const wide b = input(r, "general"), rest = minus(r->out[0], scaled(alpha, transpose(b)));
+    return relative(largest(minus(rest, scaled(beta, b))), largest(b));
+}
+
+static tla_status combine_set(tla_context *ctx, const tla_array *const *x) {
+    return tla_combine(ctx, alpha, x[0], 0, x[1]);
+}
+
+static long double combine_set_residual(const answer *r) {
+    const wide expected = scaled(alpha, input(r, "tall"));
+    return relative(largest(minus(r->out[0], expected)), largest(expected));
+}
+
 // clang-format off
 #define SUM_OPTIONS(weights, rows) {"options->weights", "m1", IN | OPTIONAL | FORM_POINTER, weights}, \
                                    {"options->rows", "r1", IN | OPTIONAL | PICKS, rows}
@@ -110,5 +130,9 @@ const check_routine product_routines[] = {
     {"diag_add", "tla_diag_add", diag_add, diag_add_residual,
      {{"a", "nn", IN | OUT}, {"d", "n1", IN | OPTIONAL, "diagonal"}},
      "TEAM(diag_add)(team, a, -1.75f, d)", .any_size = true},
+    {"combine", "tla_combine", combine, combine_residual,
+     {{"a", "mn", IN | OPTIONAL, "general'"}, {"b", "mn", IN | OUT, "general", "a"}}, .any_size = true},
+    {"combine_set", "tla_combine", combine_set, combine_set_residual,
+     {{"a", "mn", IN | OPTIONAL, "tall"}, {"b", "mn", OUT, .replaces = "a"}}, .any_size = true},
     {0}};
 // clang-format on

@@ -34,3 +34,33 @@ TLA_INLINE void entry_diag_add(tla_team team, const tla_task *task) {
     TLA(diag_add)(team, tla_as_stored(task, DIAG_ADD_A), tla_scale_of(task), tla_argument(task, DIAG_ADD_D));
 }
 TLA_KERNEL(diag_add, 1)
+
+// One row of each of the task's matrices.
+TLA_INLINE tla_matrix same_rows(const tla_task *task, int arg, int row) {
+    const tla_matrix first = tla_argument(task, arg);
+    return first.data
+               ? TLA(strided_view)(tla_at(first, row, 0), task->lanes, first.cols, task->job->layouts[arg].batch_stride)
+               : first;
+}
+
+TLA_INLINE tla_matrix own_rows(const tla_task *task, int arg) {
+    const tla_matrix whole = tla_argument(task, arg);
+    const tla_range rows = tla_slice(task, whole.rows);
+    return whole.data ? TLA(rows_of)(whole, rows.from, rows.to) : whole;
+}
+
+// A team takes job->block small matrices row by row, or else a slice of a large one.
+TLA_INLINE void entry_combine(tla_team team, const tla_task *task) {
+    const bool many = task->job->block > 0;
+    const tla_long step = tla_is_given(task, COMBINE_A) ? task->job->layouts[COMBINE_A].col_stride : 1;
+    for (int row = 0; row < (many ? tla_rows_in(task, COMBINE_B) : 1); row++) {
+        tla_matrix a = many ? same_rows(task, COMBINE_A, row) : own_rows(task, COMBINE_A);
+        tla_matrix b = many ? same_rows(task, COMBINE_B, row) : own_rows(task, COMBINE_B);
+        if (many && b.stride == b.cols && step == 1 && a.stride == a.cols) {  // dense ones go as one long row
+            b.cols *= b.rows;
+            b.rows = 1;
+        }
+        TLA(combine_entries)(team, tla_scale_of(task), a, step, tla_second_scale_of(task), b);
+    }
+}
+TLA_KERNEL(combine, tla_max(given.job->block, 1))
