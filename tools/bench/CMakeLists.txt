@@ -14,7 +14,8 @@ add_library(teamla-bench-common STATIC batch.c matrix.c problem.c residuals.c sy
 target_link_libraries(teamla-bench-common PUBLIC Threads::Threads m)
 
 add_executable(teamla-bench
-    main.c measure.c options.c ours.c peak.c peer.c precompile.c report.c scan.c standings.c start.c sweep.c targets.c)
+    main.c measure.c options.c ours.c peak.c peer.c precompile.c ragged.c report.c scan.c standings.c start.c sweep.c
+    targets.c)
 target_link_libraries(teamla-bench PRIVATE teamla-bench-common teamla::teamla)
 
 # The system's headers give only the prototypes, so every routine is sure to be the linked library's own.

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "precompile.h"
+#include "ragged.h"
 #include "sweep.h"
 #include "system.h"
 
@@ -89,6 +90,7 @@ int main(int argc, char **argv) {
         const measurement m = measure(&b, &list.rows[i].problem);
         report_row(&r, &list.rows[i], &m);
     }
+    if (o.selected[RAGGED]) measure_ragged(&b, &r);
     if (o.selected[LATENCY]) {
         const measurement m = measure_latency(&b, &small);
         report_wait(&r, "latency", &small, &m, latency_limit);

@@ -14,6 +14,7 @@ static const char usage[] =
     "qr_pivoted qr_q qr_apply lstsq lstsq_min_norm lstsq_low_rank (the same at half rank) eigh svd polar norm\n"
     "lu_rcond cho_rcond qr_rcond solve_refined matmul block_sum; latency (a warm call on one 8 x 8 system);\n"
     "start (a new process's first call).\n"
+    "Only by name: ragged (mixed sizes against a uniform batch of each; --batch counts those of one size).\n"
     "\n"
     "  --size LIST       sizes in place of the table's, such as 64,100; also 2048x512 or 16x64, where A may be so\n"
     "  --rhs K           right-hand sides\n"
@@ -70,6 +71,7 @@ static int parse_work(const char *name) {
         if (strcmp(name, works[w].name) == 0) return w;
     if (strcmp(name, "latency") == 0) return LATENCY;
     if (strcmp(name, "start") == 0) return START;
+    if (strcmp(name, "ragged") == 0) return RAGGED;
     errx(2, "there is no work named '%s'; see --help", name);
 }
 
@@ -153,5 +155,6 @@ options parse_options(int argc, char **argv) {
     o.f32 = precision != 0;
     select_work(&o, argv + optind, argc - optind);
     if (o.scan && (o.selected[LATENCY] || o.selected[START])) errx(2, "--scan draws routines, not latency or start");
+    if (o.selected[RAGGED] && (o.scan || o.sizes || o.sweep)) errx(2, "ragged takes no --scan, --size or --sweep");
     return o;
 }

@@ -6,8 +6,8 @@
 
 #include "peer.h"
 
-// The work that can be named: the routines, and these two.
-enum { LATENCY = WORK_COUNT, START, SELECTION_COUNT };
+// The work that can be named: the routines, and these.
+enum { LATENCY = WORK_COUNT, START, RAGGED, SELECTION_COUNT };
 
 enum { MAX_JOBS = 256 };
 

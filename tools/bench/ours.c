@@ -79,29 +79,40 @@ static tla_array describe(const ours *o, operand which) {
     const shape s = operand_shape(p, which);
     const tla_type real = p->f64 ? TLA_F64 : TLA_F32, type = is_integer(which) ? TLA_I32 : real;
     const shape stored = p->column_major ? (shape){s.cols, s.rows} : s;
-    const tla_array a = o->resident ? tla_device_array(o->buffers[which], 0, type, p->batch, stored.rows, stored.cols)
-                                    : tla_host_array(o->batch.data[which], type, p->batch, stored.rows, stored.cols);
+    const int64_t count = o->ragged_batch ? o->ragged_batch : p->batch;
+    tla_array a = o->resident ? tla_device_array(o->buffers[which], 0, type, count, stored.rows, stored.cols)
+                              : tla_host_array(o->batch.data[which], type, count, stored.rows, stored.cols);
+    if (o->extents[which]) a = tla_ragged(a, count, o->extents[which]);
     return p->column_major ? tla_transposed(a) : a;
 }
 
-ours prepare_ours(tla_context *context, const problem *p, bool resident) {
+ours new_ours(tla_context *context, const problem *p, bool resident) {
     ours o = {.context = context, .resident = resident, .batch = new_batch(p, 0)};
     o.batch.column_major = p->column_major;
     fill_inputs(&o.batch);
+    return o;
+}
+
+void make_ready(ours *o) {
     for (operand which = A; which < OPERAND_COUNT; which++) {
-        if (resident) o.buffers[which] = upload(&o, which);
-        if (resident && which <= B) o.saved[which] = upload(&o, which);
-        o.arrays[which] = describe(&o, which);
+        if (o->resident) o->buffers[which] = upload(o, which);
+        if (o->resident && which <= B) o->saved[which] = upload(o, which);
+        o->arrays[which] = describe(o, which);
     }
-    const factor_kind factor = works[p->work].takes;
-    if (factor != NO_FACTOR && o.batch.stride[NORM_OF_A]) run(&o, NORM);
-    if (factor == LU_FACTOR) run(&o, LU);
-    if (factor == CHOLESKY_FACTOR) run(&o, CHOLESKY_LOWER);
-    if (factor == QR_FACTOR) run(&o, QR);
-    if (resident)
-        copy_inputs(&o, o.buffers, o.saved);
+    const factor_kind factor = works[o->batch.problem.work].takes;
+    if (factor != NO_FACTOR && o->batch.stride[NORM_OF_A]) run(o, NORM);
+    if (factor == LU_FACTOR) run(o, LU);
+    if (factor == CHOLESKY_FACTOR) run(o, CHOLESKY_LOWER);
+    if (factor == QR_FACTOR) run(o, QR);
+    if (o->resident)
+        copy_inputs(o, o->buffers, o->saved);
     else
-        save_inputs(&o.batch);
+        save_inputs(&o->batch);
+}
+
+ours prepare_ours(tla_context *context, const problem *p, bool resident) {
+    ours o = new_ours(context, p, resident);
+    make_ready(&o);
     return o;
 }
 
@@ -113,17 +124,19 @@ void release_ours(ours *o) {
     free_batch(&o->batch);
 }
 
-static void restore(const ours *o) {
+void restore_ours(const ours *o) {
     if (o->resident)
         copy_inputs(o, o->saved, o->buffers);
     else
         restore_inputs(&o->batch);
 }
 
+void run_ours(ours *o) { run(o, o->batch.problem.work); }
+
 double time_ours(ours *o, clockid_t clock) {
-    restore(o);
+    restore_ours(o);
     const double start = seconds_on(clock);
-    run(o, o->batch.problem.work);
+    run_ours(o);
     return seconds_on(clock) - start;
 }
 
@@ -142,7 +155,7 @@ static int64_t touch_part(const void *data, int64_t begin, int64_t end) {
 }
 
 double time_memory_pass(ours *o, clockid_t clock) {
-    restore(o);
+    restore_ours(o);
     const double start = seconds_on(clock);
     if (o->resident)
         copy_inputs(o, o->saved, o->buffers);
@@ -151,10 +164,10 @@ double time_memory_pass(ours *o, clockid_t clock) {
     return seconds_on(clock) - start;
 }
 
-bool ours_failed(const ours *o) {
+bool fetch_results(const ours *o) {
     if (o->status != TLA_OK) {
         warnx("%s", tla_last_error());
-        return true;
+        return false;
     }
     for (operand which = A; which < OPERAND_COUNT; which++) {
         if (!o->buffers[which]) continue;
@@ -162,5 +175,9 @@ bool ours_failed(const ours *o) {
                                            operand_bytes(&o->batch, which), o->batch.data[which], 0, NULL, NULL),
                        "read the results");
     }
-    return report_wrong(&o->batch.problem, "teamla", count_wrong(&o->batch));
+    return true;
+}
+
+bool ours_failed(const ours *o) {
+    return !fetch_results(o) || report_wrong(&o->batch.problem, "teamla", count_wrong(&o->batch));
 }

@@ -16,15 +16,27 @@ typedef struct {
     cl_mem buffers[OPERAND_COUNT], saved[B + 1];
     tla_array arrays[OPERAND_COUNT];
     tla_status status;  // the first failure; tla_last_error has its message
+
+    // For a ragged batch, of which `batch` holds each operand as a single matrix.
+    int64_t ragged_batch;
+    const tla_extent *extents[OPERAND_COUNT];
 } ours;
 
 ours prepare_ours(tla_context *context, const problem *p, bool resident);
 void release_ours(ours *o);
+// The two halves of prepare_ours. The first makes the inputs.
+ours new_ours(tla_context *context, const problem *p, bool resident);
+void make_ready(ours *o);
+
+void restore_ours(const ours *o);
+void run_ours(ours *o);
 
 // Each restores the inputs and returns the seconds of one run: of the work, or of only reading and writing its data.
 double time_ours(ours *o, clockid_t clock);
 double time_memory_pass(ours *o, clockid_t clock);
 
+// Brings the results to the host, or says on standard error why a call failed.
+bool fetch_results(const ours *o);
 // Whether a call failed or the last run left a wrong result. It says which on standard error.
 bool ours_failed(const ours *o);
 

@@ -123,6 +123,11 @@ void report_row(report *r, const row *wanted, const measurement *m) {
     put_line(r, (line){works[p->work].name, verdict, p, *m, .flops = problem_flops(p), .target = target});
 }
 
+void report_own_race(report *r, const problem *p, const measurement *m, double flops, double target) {
+    const char *verdict = judge(r, m, true, m->peer_seconds >= target * m->seconds);
+    put_line(r, (line){works[p->work].name, verdict, p, *m, .flops = flops, .target = target});
+}
+
 void report_wait(report *r, const char *name, const problem *p, const measurement *m, double limit) {
     put_line(r, (line){name, judge(r, m, true, m->seconds < limit), p, *m, .limit = limit});
 }

@@ -23,6 +23,8 @@ typedef struct {
 void report_heading(const report *r);
 void report_setting(report *r, const char *setting);
 void report_row(report *r, const row *wanted, const measurement *m);
+// A row whose peer is teamla, called in another way.
+void report_own_race(report *r, const problem *p, const measurement *m, double flops, double target);
 // A waiting time, which should stay under `limit` seconds.
 void report_wait(report *r, const char *name, const problem *p, const measurement *m, double limit);
 void report_summary(const report *r);

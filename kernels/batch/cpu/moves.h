@@ -6,43 +6,65 @@ TLA_INLINE tla_matrix tla_stored_in(TLA_GLOBAL void *memory, tla_long offset, tl
                                   : TLA(strided_view)(data, layout.cols, layout.rows, layout.col_stride);
 }
 
-// Copies at least a vector. The last one overlaps the one before, because a store of part of one is slow on some cores.
+// The last vector overlaps the one before, because a store of part of one is slow on some cores.
 TLA_INLINE void tla_copy_entries(const TLA_GLOBAL tla_real *from, TLA_GLOBAL tla_real *to, tla_long count,
                                  size_t coming) {
+    TLA_ROLLED
     for (tla_long i = 0; i < count - TLA_WIDTH; i += TLA_WIDTH) {
         TLA_PREFETCH_FAR(coming + (size_t)i * sizeof(tla_real));
         tla_store(to + i, tla_load(from + i));
     }
-    TLA_PREFETCH_FAR(coming + (size_t)(count - 1) * sizeof(tla_real));
     tla_store(to + count - TLA_WIDTH, tla_load(from + count - TLA_WIDTH));
+}
+
+// For matrices that are dense already, as small ones mostly are.
+TLA_INLINE void tla_move_dense(const tla_move *move, const tla_placement *p, const bool integers) {
+    const tla_long entries = p->seen.batch_stride, end = move->course.shift->end, count = move->course.count;
+    const size_t bytes = integers ? sizeof(int) : sizeof(tla_real);
+    for (tla_long i = move->course.first, room = move->start; i < move->course.first + count; i++, room += entries) {
+        const tla_long given = tla_given_offset(move->placement, move->list, i);
+        const tla_long next = tla_given_offset(move->placement, move->list, i + count < end ? i + count : i);
+        const size_t coming = (size_t)move->given + (size_t)next * bytes;
+        TLA_PREFETCH_FAR(coming + (size_t)(entries - 1) * bytes);
+        if (integers || entries < TLA_WIDTH) {
+            TLA_ROLLED
+            for (tla_long j = 0; j < entries; j++) tla_move_element(move, integers, given + j, room + j);
+        } else {
+            TLA_GLOBAL tla_real *own = (TLA_GLOBAL tla_real *)move->given + given;
+            TLA_GLOBAL tla_real *copy = (TLA_GLOBAL tla_real *)move->room + room;
+            tla_copy_entries(move->back ? copy : own, move->back ? own : copy, entries, coming);
+        }
+    }
+}
+
+TLA_INLINE void tla_move_strided(tla_team team, const tla_move *move, const tla_placement *p, tla_long given,
+                                 tla_long room) {
+    const bool integers = (p->way & TLA_OF_INTEGERS) != 0,
+               has_vectors = tla_max(p->seen.rows, p->seen.cols) >= TLA_WIDTH;
+    if (integers || !has_vectors || p->seen.cols == 1 || (p->given.col_stride != 1 && p->given.row_stride != 1)) {
+        for (int col = 0; col < p->seen.cols; col++) {
+            TLA_ROLLED
+            for (int row = 0; row < p->seen.rows; row++)
+                tla_move_element(move, integers, given + row * p->given.row_stride + col * p->given.col_stride,
+                                 room + row * p->seen.row_stride + col * p->seen.col_stride);
+        }
+        return;
+    }
+    const tla_matrix own = tla_stored_in(move->given, given, p->given), copy = tla_stored_in(move->room, room, p->seen);
+    if ((p->given.col_stride == 1) == (p->seen.col_stride == 1))
+        TLA(copy)(team, move->back ? copy : own, move->back ? own : copy);
+    else
+        tla_transpose(move->back ? copy : own, move->back ? own : copy);
 }
 
 TLA_INLINE void tla_move_matrices(tla_team team, const tla_move *move) {
     const tla_placement p = *move->placement;
-    const tla_course course = move->course;
-    const bool integers = (p.way & TLA_OF_INTEGERS) != 0;
-    const tla_long entries = p.seen.batch_stride;
-    const bool by_entries = integers || entries < TLA_WIDTH || (p.given.col_stride != 1 && p.given.row_stride != 1);
-    const bool alike = p.given.row_stride == p.seen.row_stride && p.given.col_stride == p.seen.col_stride;
-    for (tla_long i = course.first, room = move->start; i < course.first + course.count; i++, room += entries) {
-        const tla_long given = tla_given_offset(move->placement, move->list, i);
-        if (by_entries) {
-            for (int col = 0; col < p.seen.cols; col++)
-                for (int row = 0; row < p.seen.rows; row++)
-                    tla_move_element(move, integers, given + row * p.given.row_stride + col * p.given.col_stride,
-                                     room + row * p.seen.row_stride + col * p.seen.col_stride);
-            continue;
-        }
-        const tla_matrix own = tla_stored_in(move->given, given, p.given),
-                         copy = tla_stored_in(move->room, room, p.seen);
-        const tla_matrix from = move->back ? copy : own, to = move->back ? own : copy;
-        const tla_long next =
-            tla_given_offset(move->placement, move->list, i + course.count < course.shift->end ? i + course.count : i);
-        if (alike)
-            tla_copy_entries(from.data, to.data, entries, (size_t)((TLA_GLOBAL tla_real *)move->given + next));
-        else if ((p.given.col_stride == 1) == (p.seen.col_stride == 1))
-            TLA(copy)(team, from, to);
-        else
-            tla_transpose(from, to);
-    }
+    if (p.given.row_stride != p.seen.row_stride || p.given.col_stride != p.seen.col_stride)
+        for (int i = 0; i < move->course.count; i++)
+            tla_move_strided(team, move, &p, tla_given_offset(move->placement, move->list, move->course.first + i),
+                             move->start + i * p.seen.batch_stride);
+    else if (p.way & TLA_OF_INTEGERS)
+        tla_move_dense(move, &p, true);
+    else
+        tla_move_dense(move, &p, false);
 }

@@ -30,11 +30,12 @@ TLA_INLINE void tla_preload(tla_team team, const tla_task *task, int arg) {
 // The same for the factor of a solve with k right-hand sides. With one, each entry that is read calls up its twin in
 // the next factor, if the cache holds both. Local memory is half of that.
 TLA_INLINE void tla_preload_factor(tla_team team, const tla_task *task, int arg, int k) {
-    const size_t distance = (size_t)task->job->layouts[arg].batch_stride * sizeof(tla_real);
+    const tla_layout *layout = &task->job->layouts[arg];
+    const size_t bytes = (size_t)layout->rows * (size_t)layout->cols * sizeof(tla_real);
     if (k > 1)
         tla_preload(team, task, arg);
-    else if (distance <= TLA_PRELOAD_BYTES && distance <= TLA_TEAM_LOCAL_BYTES)
-        ((tla_stream *)team.engine)->distance = distance;
+    else if (bytes <= TLA_PRELOAD_BYTES && bytes <= TLA_TEAM_LOCAL_BYTES)
+        ((tla_stream *)team.engine)->distance = (size_t)layout->batch_stride * sizeof(tla_real);
 }
 
 // Has the next lanes' matrices arrive while these are factored.

@@ -6,9 +6,11 @@ add_test(NAME bench_verify COMMAND test_bench_verify)
 add_test(NAME bench_every_work COMMAND teamla-bench --device host --size 3,37,45x7,7x20 --batch 5 --repeats 1
          --layout both --csv)
 add_test(NAME bench_scan COMMAND teamla-bench lu qr svd matmul --device host --scan 3 --draws 6 --batch 2 --repeats 1)
+add_test(NAME bench_ragged COMMAND teamla-bench ragged --device host --batch 1 --repeats 1 --precision float
+         --layout columns)
 add_test(NAME bench_on_device
          COMMAND teamla-bench lu --size 37 --batch 1 --precision double --repeats 1 --peer openblas --jobs 2)
-set_tests_properties(bench_verify bench_every_work bench_scan bench_on_device PROPERTIES
+set_tests_properties(bench_verify bench_every_work bench_scan bench_ragged bench_on_device PROPERTIES
                      ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}")
 set_tests_properties(bench_verify PROPERTIES LABELS twin)
 
