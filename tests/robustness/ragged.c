@@ -98,6 +98,12 @@ static void a_shared_matrix(tla_context *ctx, tla_type type) {
     }
 }
 
+static tla_status decompose(tla_context *ctx, int which, tla_array a, tla_array w, tla_array v, tla_array info) {
+    if (which == 0) return tla_eigh(ctx, &a, &w, &v, &info, TLA_EIGH_AUTO);
+    if (which == 1) return tla_eigh_generalized(ctx, &a, &a, &w, &v, &info, TLA_EIGH_AUTO);
+    return tla_svd(ctx, &a, &w, &v, NULL, &info, TLA_SVD_AUTO);
+}
+
 // The methods differ in their bits, so each matrix must get the one for its own size.
 static void methods_that_follow_the_size(tla_context *ctx, tla_type type) {
     if (tla_queue(ctx)) skip();
@@ -106,14 +112,12 @@ static void methods_that_follow_the_size(tla_context *ctx, tla_type type) {
     const int a = index_named(&x->call, "a"), vectors = index_named(&x->call, "f->a");
     const tla_extent *columns = x->extents[index_named(&x->call, "f->piv")];
     const tla_array memory = new_array(type, 1, 4 * 17, 1), values = tla_ragged(memory, 4, columns), info = new_info(4);
-    for (int svd = 0; svd < 2; svd++) {
-        const tla_array *at = x->call.at;
-        assert_ok(svd ? tla_svd(ctx, &at[a], &values, &at[vectors], NULL, &info, TLA_SVD_AUTO)
-                      : tla_eigh(ctx, &at[a], &values, &at[vectors], &info, TLA_EIGH_AUTO));
+    for (int64_t i = 0; i < 4; i++) assign(matrix_in(x, a, i), random_spd(type, 1, columns[i].rows));
+    for (int which = 0; which < 3; which++) {
+        assert_ok(decompose(ctx, which, x->call.at[a], values, x->call.at[vectors], info));
         for (int64_t i = 0; i < 4; i++) {
             const tla_array one = matrix_in(x, a, i), v = new_like(one), w = new_array(type, 1, one.rows, 1);
-            assert_ok(svd ? tla_svd(ctx, &one, &w, &v, NULL, TLA_REF(new_info(1)), TLA_SVD_AUTO)
-                          : tla_eigh(ctx, &one, &w, &v, TLA_REF(new_info(1)), TLA_EIGH_AUTO));
+            assert_ok(decompose(ctx, which, one, w, v, new_info(1)));
             assert_same_bits("the values", block_of(memory, columns[i].offset, 0, one.rows, 1), w);
             assert_same_bits("the vectors", matrix_in(x, vectors, i), v);
         }
