@@ -145,17 +145,25 @@ static tla_status check_method(const char *name, tla_eigh_method method) {
     return REFUSE("%s: method is %d, which is no tla_eigh_method", name, (int)method);
 }
 
-static bool goes_by_jacobi(const tla_array *a, tla_eigh_method method) {
-    return method == TLA_EIGH_JACOBI || (method == TLA_EIGH_AUTO && a && a->cols <= TLA_EIGH_JACOBI_MAX_N);
+// The call's mode is its method.
+static bool goes_by_jacobi(const teamla_operands *operands) {
+    return operands->mode == TLA_EIGH_JACOBI ||
+           (operands->mode == TLA_EIGH_AUTO && operands->sizes.n <= TLA_EIGH_JACOBI_MAX_N);
 }
+
+static const teamla_routine *choose_method(const teamla_routine *routine, teamla_operands *operands) {
+    (void)routine;
+    return goes_by_jacobi(operands) ? &jacobi : &tridiagonal;
+}
+
+static const teamla_routine eigh = {.parameters = {A_TO_PAIRS}, .restate = choose_method};
 
 tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_array *w, const tla_array *v, const tla_array *info,
                     tla_eigh_method method) {
     TRY(check_method(__func__, method));
-    const teamla_routine *routine = goes_by_jacobi(a, method) ? &jacobi : &tridiagonal;
     return teamla_run(
-        ctx,
-        (teamla_call){__func__, routine, {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_A] = a, [EIGH_VECTORS] = v}});
+        ctx, (teamla_call){
+                 __func__, &eigh, {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_A] = a, [EIGH_VECTORS] = v}, method});
 }
 
 // Cholesky's own steps factor B, under the numbers that they know their operands by.
@@ -223,13 +231,19 @@ static const teamla_routine pencil_by_division = {
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };
 
+static const teamla_routine *choose_pencils_method(const teamla_routine *routine, teamla_operands *operands) {
+    (void)routine;
+    return goes_by_jacobi(operands) ? &pencil_by_jacobi : &pencil_by_division;
+}
+
+static const teamla_routine pencil = {.parameters = {PENCIL_TO_PAIRS}, .restate = choose_pencils_method};
+
 tla_status tla_eigh_generalized(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *w,
                                 const tla_array *v, const tla_array *info, tla_eigh_method method) {
     TRY(check_method(__func__, method));
-    const teamla_routine *routine = goes_by_jacobi(a, method) ? &pencil_by_jacobi : &pencil_by_division;
     return teamla_run(
-        ctx,
-        (teamla_call){__func__,
-                      routine,
-                      {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_VECTORS] = v, [PENCIL_A] = a, [PENCIL_B] = b}});
+        ctx, (teamla_call){__func__,
+                           &pencil,
+                           {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_VECTORS] = v, [PENCIL_A] = a, [PENCIL_B] = b},
+                           method});
 }
