@@ -169,6 +169,20 @@ TLA_API tla_status tla_cholesky_backward(tla_context *ctx, const tla_cholesky_fa
                                          const tla_array *da);
 TLA_API tla_status tla_cholesky_lower_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dl,
                                                const tla_array *da);
+// dlog (1 x 1) is the gradient of the logarithm.
+TLA_API tla_status tla_lu_logdet_backward(tla_context *ctx, const tla_lu_factor *f, const tla_array *dlog,
+                                          const tla_array *da);
+// A is m x n with m >= n, and is factored again.
+TLA_API tla_status tla_lstsq_backward(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                                      const tla_array *dx, const tla_array *da, const tla_array *db);
+// These three need all of the forward call's results. Any result's gradient may be NULL, which stands for zeros.
+TLA_API tla_status tla_eigh_backward(tla_context *ctx, const tla_array *w, const tla_array *v, const tla_array *dw,
+                                     const tla_array *dv, const tla_array *da);
+TLA_API tla_status tla_svd_backward(tla_context *ctx, const tla_array *s, const tla_array *u, const tla_array *v,
+                                    const tla_array *ds, const tla_array *du, const tla_array *dv, const tla_array *da);
+// It serves a proper R too.
+TLA_API tla_status tla_polar_backward(tla_context *ctx, const tla_array *r, const tla_array *h, const tla_array *dr,
+                                      const tla_array *dh, const tla_array *da);
 
 // QR. A and the factor are m x n, and r is min(m, n). The solves need m >= n.
 
