@@ -5,6 +5,7 @@
 
 TEAMLA_ENTRY(gradients, triangle_backward);
 TEAMLA_ENTRY(gradients, lu_solve_backward);
+TEAMLA_ENTRY(gradients, lu_logdet_backward);
 TEAMLA_ENTRY(gradients, cho_solve_backward);
 TEAMLA_ENTRY(gradients, cho_logdet_backward);
 TEAMLA_ENTRY(gradients, cholesky_backward);
@@ -12,8 +13,16 @@ TEAMLA_ENTRY(gradients, triangle_backward_step);
 TEAMLA_ENTRY(gradients, lu_solve_backward_step);
 TEAMLA_ENTRY(gradients, cho_solve_backward_step);
 TEAMLA_ENTRY(gradients, cholesky_backward_step);
+TEAMLA_LANE_ENTRY(gradients, lane_triangle_backward);
+TEAMLA_LANE_ENTRY(gradients, lane_lu_solve_backward);
+TEAMLA_LANE_ENTRY(gradients, lane_lu_logdet_backward);
+TEAMLA_LANE_ENTRY(gradients, lane_cho_solve_backward);
+TEAMLA_ENTRY(gradients, lane_cho_logdet_backward);
+TEAMLA_LANE_ENTRY(gradients, lane_cholesky_backward);
 
 #define FACTOR(matrix) [GRADIENT_FACTOR] = {matrix, "nn", READS}, [GRADIENT_INFO] = {"f->info", "11", READS | INTEGERS}
+#define LU_ARRAYS(f) \
+    [GRADIENT_FACTOR] = MEMBER(f, a), [GRADIENT_PIVOTS] = MEMBER(f, piv), [GRADIENT_INFO] = MEMBER(f, info)
 #define CHOLESKY_ARRAYS(f) [GRADIENT_FACTOR] = MEMBER(f, l), [GRADIENT_INFO] = MEMBER(f, info)
 
 // A solve's solution and its gradient, then the gradients of its matrix and right-hand sides.
@@ -26,6 +35,7 @@ TEAMLA_ENTRY(gradients, cholesky_backward_step);
     [GRADIENT_SOLUTION] = (x), [GRADIENT_OF_RESULT] = (dx), [GRADIENT_OF_MATRIX] = (da), [GRADIENT_OF_SIDES] = (db)
 
 static int64_t solve_work(const teamla_sizes *s) { return tla_solve_backward_work_size(s->n, s->k); }
+static int64_t inverse_work(const teamla_sizes *s) { return tla_lu_logdet_backward_work_size(s->n); }
 static int64_t cholesky_work(const teamla_sizes *s) { return tla_cholesky_backward_work_size(s->n); }
 
 static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
@@ -51,7 +61,8 @@ static tla_status undo_factor(const teamla_work *work, teamla_launch launch) {
 
 static const teamla_routine lower_solve_backward = {
     .parameters = {[GRADIENT_FACTOR] = {"l", "nn", READS}, SOLVE("z", "dz", "dl", "dy")},
-    .methods = {BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&triangle_backward_entry)},
+    .methods = {BY_LANES(&lane_triangle_backward_entry, teamla_fit_lane_solves),
+                BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&triangle_backward_entry)},
 };
 
 tla_status tla_lower_solve_backward(tla_context *ctx, const tla_array *l, const tla_array *z, const tla_array *dz,
@@ -64,7 +75,8 @@ tla_status tla_lower_solve_backward(tla_context *ctx, const tla_array *l, const 
 
 static const teamla_routine upper_solve_backward = {
     .parameters = {[GRADIENT_FACTOR] = {"u", "nn", READS}, SOLVE("z", "dz", "du", "dy")},
-    .methods = {BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&triangle_backward_entry)},
+    .methods = {BY_LANES(&lane_triangle_backward_entry, teamla_fit_lane_solves),
+                BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&triangle_backward_entry)},
 };
 
 tla_status tla_upper_solve_backward(tla_context *ctx, const tla_array *u, const tla_array *z, const tla_array *dz,
@@ -77,22 +89,35 @@ tla_status tla_upper_solve_backward(tla_context *ctx, const tla_array *u, const 
 
 static const teamla_routine lu_solve_backward = {
     .parameters = {FACTOR("f->a"), [GRADIENT_PIVOTS] = {"f->piv", "n1", READS | INDICES}, SOLVE("x", "dx", "da", "db")},
-    .methods = {BY_STEPS(&lu_solve_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&lu_solve_backward_entry)},
+    .methods = {BY_LANES(&lane_lu_solve_backward_entry, teamla_fit_lane_solves),
+                BY_STEPS(&lu_solve_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&lu_solve_backward_entry)},
 };
 
 tla_status tla_lu_solve_backward(tla_context *ctx, const tla_lu_factor *f, const tla_array *x, const tla_array *dx,
                                  const tla_array *da, const tla_array *db) {
+    return teamla_run(ctx, (teamla_call){__func__, &lu_solve_backward, {LU_ARRAYS(f), SOLVE_ARRAYS(x, dx, da, db)}});
+}
+
+static const teamla_routine lu_logdet_backward = {
+    .parameters = {FACTOR("f->a"), [GRADIENT_PIVOTS] = {"f->piv", "n1", READS | INDICES},
+                   [GRADIENT_OF_RESULT] = {"dlog", "11", READS},
+                   [GRADIENT_OF_MATRIX] = {"da", "nn", UPDATES | OPTIONAL}, [GRADIENT_WORK] = WORK(inverse_work)},
+    .methods = {BY_LANES(&lane_lu_logdet_backward_entry, teamla_fit_lanes),
+                BY_SLICES(&lu_logdet_backward_entry, fit_steps), BY_TEAM(&lu_logdet_backward_entry)},
+    .cubic_cost = 2,
+};
+
+tla_status tla_lu_logdet_backward(tla_context *ctx, const tla_lu_factor *f, const tla_array *dlog,
+                                  const tla_array *da) {
     return teamla_run(ctx, (teamla_call){__func__,
-                                         &lu_solve_backward,
-                                         {[GRADIENT_FACTOR] = MEMBER(f, a),
-                                          [GRADIENT_PIVOTS] = MEMBER(f, piv),
-                                          [GRADIENT_INFO] = MEMBER(f, info),
-                                          SOLVE_ARRAYS(x, dx, da, db)}});
+                                         &lu_logdet_backward,
+                                         {LU_ARRAYS(f), [GRADIENT_OF_RESULT] = dlog, [GRADIENT_OF_MATRIX] = da}});
 }
 
 static const teamla_routine cho_solve_backward = {
     .parameters = {FACTOR("f->l"), SOLVE("x", "dx", "dl", "db")},
-    .methods = {BY_STEPS(&cho_solve_backward_step_entry, fit_steps, undo_two_solves),
+    .methods = {BY_LANES(&lane_cho_solve_backward_entry, teamla_fit_lane_solves),
+                BY_STEPS(&cho_solve_backward_step_entry, fit_steps, undo_two_solves),
                 BY_TEAM(&cho_solve_backward_entry)},
 };
 
@@ -102,10 +127,17 @@ tla_status tla_cho_solve_backward(tla_context *ctx, const tla_cholesky_factor *f
                       (teamla_call){__func__, &cho_solve_backward, {CHOLESKY_ARRAYS(f), SOLVE_ARRAYS(x, dx, dl, db)}});
 }
 
+static teamla_fitness fit_diagonals(const teamla_problem *problem, teamla_launch *launch) {
+    if (problem->sizes.n > TLA_LANE_MAX_N) return UNFIT;
+    launch->either_order = 1U << GRADIENT_FACTOR | 1U << GRADIENT_OF_MATRIX;
+    launch->at_once = GRADIENT_DIAGONALS * launch->team_size;
+    return PREFERRED;
+}
+
 static const teamla_routine cho_logdet_backward = {
     .parameters = {FACTOR("f->l"), [GRADIENT_OF_RESULT] = {"dlogdet", "11", READS},
                    [GRADIENT_OF_MATRIX] = {"dl", "nn", UPDATES | OPTIONAL}},
-    .methods = {BY_TEAM(&cho_logdet_backward_entry)},
+    .methods = {BY_LANES(&lane_cho_logdet_backward_entry, fit_diagonals), BY_TEAM(&cho_logdet_backward_entry)},
 };
 
 tla_status tla_cho_logdet_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dlogdet,
@@ -120,7 +152,8 @@ static const teamla_routine cholesky_backward = {
     .parameters = {FACTOR("f->l"), [GRADIENT_OF_RESULT] = {"dl", "nn", READS},
                    [GRADIENT_OF_MATRIX] = {"da", "nn", UPDATES | OPTIONAL, IN_PLACE_OF(GRADIENT_OF_RESULT)},
                    [GRADIENT_WORK] = WORK(cholesky_work)},
-    .methods = {BY_STEPS(&cholesky_backward_step_entry, fit_steps, undo_factor), BY_TEAM(&cholesky_backward_entry)},
+    .methods = {BY_LANES(&lane_cholesky_backward_entry, teamla_fit_lanes),
+                BY_STEPS(&cholesky_backward_step_entry, fit_steps, undo_factor), BY_TEAM(&cholesky_backward_entry)},
     .cubic_cost = 6,
 };
 

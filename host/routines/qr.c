@@ -16,6 +16,9 @@ TEAMLA_ENTRY(qr, qr_apply);
 TEAMLA_ENTRY(qr, qr_q);
 TEAMLA_LANE_ENTRY(qr, lane_qr_pivoted);
 TEAMLA_LANE_ENTRY(qr, lane_q);
+TEAMLA_ENTRY(qr, lstsq_backward);
+TEAMLA_ENTRY(qr, fit_backward);
+TEAMLA_LANE_ENTRY(qr, lane_lstsq_backward);
 TEAMLA_DEVICE_ENTRY(qr, crew_qr);
 TEAMLA_DEVICE_ENTRY(qr, crew_qr_solve);
 TEAMLA_DEVICE_ENTRY(qr, crew_qr_gram_solve);
@@ -207,4 +210,54 @@ tla_status tla_lstsq(tla_context *ctx, const tla_array *a, const tla_array *b, c
                      const tla_array *info) {
     return teamla_run(
         ctx, (teamla_call){__func__, &lstsq, {[QR_INFO] = info, [QR_A] = a, [QR_B] = b, [QR_X] = x}, QR_BALANCED});
+}
+
+#define GRADIENTS_OF_FIT                                                                          \
+    [QR_A] = {"a", "mn", READS | TALL}, [QR_B] = {"b", "mk", READS}, [QR_X] = {"x", "nk", READS}, \
+    [QR_DX] = {"dx", "nk", READS}, [QR_DA] = {"da", "mn", UPDATES | OPTIONAL},                    \
+    [QR_DB] = {"db", "mk", UPDATES | OPTIONAL}, [QR_GRADIENT_WORK] = WORK(gradient_work)
+
+static int64_t gradient_work(const teamla_sizes *s) { return 2 * (s->m + s->n) * s->k + 1; }
+
+// Where the forward call's lanes hold B, these hold three such matrices, which a GPU can afford only in registers.
+static teamla_fitness fit_gradient_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_launch tuned = *launch;
+    const teamla_fitness in_registers = fit_registers(problem, launch);
+    if (in_registers != UNFIT) return in_registers;
+    *launch = tuned;
+    const teamla_sizes *s = &problem->sizes;
+    return problem->cooperative || s->m * (s->n + 3 * s->k) > QR_LANE_ENTRIES ? UNFIT : fit_lanes(problem, launch);
+}
+
+static tla_status factor_and_pull_back(const teamla_work *work, teamla_launch launch) {
+    TRY(teamla_enqueue_steps(work, launch));
+    launch.kernel = (teamla_variant){&fit_backward_entry};
+    launch.parts = 1;
+    return teamla_enqueue(work, &launch);
+}
+
+static const teamla_routine fit_backward = {
+    .parameters = {FACTOR(READS, TALL), GRADIENTS_OF_FIT, LARGEST(READS)},
+    .methods = {BY_TEAM(&fit_backward_entry)},
+};
+
+static const teamla_routine lstsq_backward = {
+    .parameters = {[QR_FACTOR] = {"the factor", "mn", TEMPORARY},
+                   [QR_TAU] = {"tau", "n1", TEMPORARY},
+                   [QR_INFO] = {"the info", "11", TEMPORARY | INTEGERS},
+                   GRADIENTS_OF_FIT,
+                   LARGEST(TEMPORARY)},
+    .methods = {BY_LANES(&lane_lstsq_backward_entry, fit_gradient_lanes),
+                BY_STEPS(&qr_step_entry, fit_steps, factor_and_pull_back),
+                {TLA_LAUNCH_TEAM, &lstsq_backward_entry, fit_team}},
+    .stages = {&balanced_qr, QR_BALANCED, &fit_backward, QR_BALANCED},
+    .cubic_cost = 2,
+};
+
+tla_status tla_lstsq_backward(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                              const tla_array *dx, const tla_array *da, const tla_array *db) {
+    return teamla_run(ctx, (teamla_call){__func__,
+                                         &lstsq_backward,
+                                         {[QR_A] = a, [QR_B] = b, [QR_X] = x, [QR_DX] = dx, [QR_DA] = da, [QR_DB] = db},
+                                         QR_BALANCED});
 }

@@ -19,6 +19,7 @@
 #include "kernels/instances/families.h"
 #include "kernels/instances/names.h"
 #include "kernels/team/sizes.h"
+#include "kernels/team/spectral/sizes.h"
 #include "kernels/team/svd/sizes.h"
 
 #if TLA_COOPERATIVE

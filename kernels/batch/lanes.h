@@ -84,6 +84,16 @@ TLA_INLINE void tla_write_reals(tla_team team, const tla_task *task, int arg, in
                         tla_lane_entries(task, arg, 0, rows * cols));
 }
 
+// Adds to an operand, if it is given, in the lanes that have not failed. It passes through `room`.
+TLA_INLINE void tla_add_reals(tla_team team, const tla_task *task, int arg, int rows, int cols, tla_mask failed,
+                              const tla_vector *terms, tla_vector *room) {
+    if (!tla_is_given(task, arg)) return;
+    tla_read_reals(team, task, arg, rows, cols, room);
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < rows * cols; i++) room[i] = tla_select(failed, room[i], room[i] + terms[i]);
+    tla_write_reals(team, task, arg, rows, cols, room);
+}
+
 // The entries of a stored triangle's row, in whole vectors as far as the row reaches.
 TLA_INLINE tla_range tla_lane_row(int form, int i, int n) {
     const tla_range own = tla_range_of(form, i, n);

@@ -3,9 +3,13 @@
 
 #ifndef TLA_ONLY
 #define TLA_WITH_GRADIENTS
+#define TLA_WITH_SPECTRAL
 #define TLA_WITH_SVD
 #endif
 
+#ifdef TLA_WITH_SPECTRAL
+#define TLA_WITH_EIGH
+#endif
 #ifdef TLA_WITH_SVD
 #define TLA_WITH_EIGH
 #define TLA_WITH_CONDITION

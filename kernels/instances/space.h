@@ -63,6 +63,9 @@
 #ifdef TLA_WITH_GRADIENTS
 #include "../team/gradients/family.h"
 #endif
+#ifdef TLA_WITH_SPECTRAL
+#include "../team/spectral/family.h"
+#endif
 #ifdef TLA_WITH_CONDITION
 #include "../team/condition/family.h"
 #endif

@@ -27,6 +27,8 @@
 
 #include "../lane/qr/pivoted.h"
 #include "../lane/qr/q.h"
+
+#include "../lane/qr/gradient.h"
 #endif
 
 #ifdef TLA_WITH_EIGH
@@ -34,6 +36,16 @@
 #include "../lane/eigh/rotation.h"
 
 #include "../lane/eigh/jacobi.h"
+#endif
+
+#ifdef TLA_WITH_GRADIENTS
+#include "../lane/gradients/solves.h"
+#endif
+
+#ifdef TLA_WITH_SPECTRAL
+#include "../lane/gradients/coupling.h"
+
+#include "../lane/gradients/spectral.h"
 #endif
 
 #ifdef TLA_WITH_CONDITION

@@ -48,6 +48,10 @@ TLA_INLINE void TLA_V(zero_where)(tla_mask failed, int count, tla_vector *x) {
     for (int i = 0; i < count; i++) x[i] = tla_select(failed, tla_splat(0), x[i]);
 }
 
+TLA_INLINE void TLA_V(add_unless)(tla_mask failed, tla_vector factor, tla_vector x, tla_vector *sum) {
+    *sum = tla_select(failed, *sum, tla_vfma(factor, x, *sum));
+}
+
 // The info after column j, given whether that column is sound.
 TLA_INLINE tla_mask TLA_V(first_failure)(tla_mask info, tla_mask sound, int j) {
     return tla_select_int((info != 0) | sound, info, tla_splat_int(j + 1));

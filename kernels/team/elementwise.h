@@ -60,6 +60,48 @@ TLA_FUNCTION void TLA(spell_out)(tla_team team, tla_operand from, tla_matrix to)
     tla_sync();
 }
 
+// With TLA_SET, copies an operand as a product would read it, and with TLA_ADD adds that times `factor`. `how` may
+// confine `to` to a triangle, whose diagonal TLA_UNIT spares. No sync.
+TLA_FUNCTION void TLA(deposit)(tla_team team, tla_operand from, tla_real factor, tla_matrix to, int how) {
+    const bool transposed = (from.form & TLA_TRANSPOSED) != 0, adds = (how & TLA_MODE_BITS) == TLA_ADD;
+    const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
+    for (int row = s.row * TLA_WIDTH; row < to.rows; row += s.row_step * TLA_WIDTH) {
+        const int first = tla_range_of(how, row, to.cols).from,
+                  end = tla_range_of(how, row + TLA_WIDTH - 1, to.cols).to;
+        for (int col = first / TLA_WIDTH * TLA_WIDTH + s.col; col < end; col += s.col_step) {
+            tla_vector square[TLA_WIDTH];
+            TLA(fetch_square)(&from, transposed ? col : row, transposed ? row : col, square);
+            if (transposed) TLA_V(transpose)(square);
+            TLA_UNROLL
+            for (int i = 0; i < TLA_WIDTH; i++) {
+                if (row + i >= to.rows) continue;
+                const tla_range own = tla_range_of(how, row + i, to.cols);
+                TLA_SPACE tla_real *entries = tla_at(to, row + i, col);
+                if (adds)
+                    square[i] =
+                        tla_vfma(tla_splat(factor), square[i], tla_load_lanes(entries, own.from - col, own.to - col));
+                tla_store_lanes(entries, own.from - col, own.to - col, square[i]);
+            }
+        }
+    }
+}
+
+// Some columns of a square matrix from the diagonal down, and where their mirror image lies.
+TLA_INLINE tla_matrix TLA(trapezoid)(tla_matrix m, tla_range cols) {
+    return tla_block(m, cols.from, cols.from, m.rows - cols.from, cols.to - cols.from);
+}
+TLA_INLINE tla_matrix TLA(mirrored_trapezoid)(tla_matrix m, tla_range cols) {
+    return tla_block(m, cols.from, cols.from, cols.to - cols.from, m.cols - cols.from);
+}
+
+// Adds a symmetric matrix's trapezoid of these columns, times `factor`, to both of its places in `to`. No sync.
+TLA_INLINE void TLA(add_symmetric)(tla_team team, tla_matrix trapezoid, tla_real factor, tla_matrix to,
+                                   tla_range cols) {
+    TLA(deposit)(team, tla_plain(trapezoid), factor, TLA(trapezoid)(to, cols), TLA_ADD | TLA_LOWER);
+    TLA(deposit)(team, tla_formed(trapezoid, TLA_TRANSPOSED), factor, TLA(mirrored_trapezoid)(to, cols),
+                 TLA_ADD | TLA_UPPER | TLA_UNIT);
+}
+
 // Multiplies each column by its factor.
 TLA_FUNCTION void TLA(scale_columns)(tla_team team, tla_matrix m, const TLA_SPACE tla_real *factors) {
     const tla_spread s = tla_spread_over(team, m.cols, TLA_WIDTH);

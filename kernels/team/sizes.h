@@ -31,6 +31,8 @@ enum {
 #define TLA_EIGH_TRIDIAGONAL_WORK_SIZE(n) ((3 * (n) + 64) * TLA_EIGH_PITCH(n))
 #define TLA_SOLVE_BACKWARD_WORK_SIZE(n, k) (2 * (n) * (k))
 #define TLA_CHOLESKY_BACKWARD_WORK_SIZE(n) ((n) * (n))
+#define TLA_LU_LOGDET_BACKWARD_WORK_SIZE(n) ((n) * (n))
+#define TLA_LSTSQ_BACKWARD_WORK_SIZE(m, n, k) (((m) + 2) * (n) + 2 * ((m) + (n)) * (k) + 1)
 #define TLA_QR_PIVOTED_WORK_SIZE(n) ((5 + 16) * (n))
 #define TLA_RCOND_WORK_SIZE(n) (2 * (n))
 
@@ -43,6 +45,10 @@ TLA_ANYWHERE tla_count tla_solve_backward_work_size(tla_count n, tla_count k) {
     return TLA_SOLVE_BACKWARD_WORK_SIZE(n, k);
 }
 TLA_ANYWHERE tla_count tla_cholesky_backward_work_size(tla_count n) { return TLA_CHOLESKY_BACKWARD_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_lu_logdet_backward_work_size(tla_count n) { return TLA_LU_LOGDET_BACKWARD_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_lstsq_backward_work_size(tla_count m, tla_count n, tla_count k) {
+    return TLA_LSTSQ_BACKWARD_WORK_SIZE(m, n, k);
+}
 TLA_ANYWHERE tla_count tla_qr_pivoted_work_size(tla_count n) { return TLA_QR_PIVOTED_WORK_SIZE(n); }
 TLA_ANYWHERE tla_count tla_rcond_work_size(tla_count n) { return TLA_RCOND_WORK_SIZE(n); }
 

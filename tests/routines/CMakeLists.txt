@@ -30,6 +30,7 @@ endfunction()
 
 set(on_both lu cholesky triangular qr eigh products gradients hard_cases range_cases data_sets same_bits scaling
   column_major svd polar min_norm pivoted condition)
+list(APPEND on_both decomposition_gradients)
 set(on_device largest kernel_api sized_kernels)
 set(on_twin kernel_api_from_c)
 foreach(name IN LISTS on_both on_device on_twin ITEMS races)

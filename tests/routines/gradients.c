@@ -51,6 +51,13 @@ static void lu_solve(point *p) {
     upper_solve(p);
 }
 
+// Those rotations keep the determinant.
+static void lu_logdet(point *p) {
+    lu_solve(p);
+    p->b[0][0] = 0;
+    for (int64_t i = 0; i < p->n; i++) p->b[0][0] += logl(fabsl(p->a[i][i]));
+}
+
 static void cho_logdet(point *p) {
     p->b[0][0] = 0;
     for (int64_t i = 0; i < p->n; i++) p->b[0][0] += 2 * logl(p->a[i][i]);
@@ -98,6 +105,12 @@ static void lu_solve_backward(tla_context *ctx, const call *c) {
     assert_ok(tla_lu_solve_backward(ctx, &f, &x, &c->seed, c->da, c->db));
 }
 
+static void lu_logdet_backward(tla_context *ctx, const call *c) {
+    const tla_lu_factor f = new_lu_factor(type_of(c->a), c->a.batch, c->a.rows);
+    assert_ok(tla_lu(ctx, &f, &c->a));
+    assert_ok(tla_lu_logdet_backward(ctx, &f, &c->seed, c->da));
+}
+
 static tla_cholesky_factor factor_by(tla_status (*routine)(tla_context *, const tla_cholesky_factor *,
                                                            const tla_array *),
                                      tla_context *ctx, tla_array a) {
@@ -139,10 +152,10 @@ typedef struct {
 #define GRADIENT(name, reads, result) \
     { #name, name, name##_backward, reads, result }
 static const gradient gradients[] = {
-    GRADIENT(lower_solve, READS_LOWER, SOLUTION), GRADIENT(upper_solve, READS_UPPER, SOLUTION),
-    GRADIENT(lu_solve, READS_ALL, SOLUTION),      GRADIENT(cho_solve, READS_LOWER, SOLUTION),
-    GRADIENT(cho_logdet, READS_LOWER, SCALAR),    GRADIENT(cholesky, READS_ALL, FACTOR),
-    GRADIENT(cholesky_lower, READS_LOWER, FACTOR)};
+    GRADIENT(lower_solve, READS_LOWER, SOLUTION),  GRADIENT(upper_solve, READS_UPPER, SOLUTION),
+    GRADIENT(lu_solve, READS_ALL, SOLUTION),       GRADIENT(cho_solve, READS_LOWER, SOLUTION),
+    GRADIENT(cho_logdet, READS_LOWER, SCALAR),     GRADIENT(cholesky, READS_ALL, FACTOR),
+    GRADIENT(cholesky_lower, READS_LOWER, FACTOR), GRADIENT(lu_logdet, READS_ALL, SCALAR)};
 
 static const struct { int64_t n, k; } shapes[] = {{1, 1}, {2, 3}, {5, 2}, {13, 1}, {37, LARGEST_K}, {LARGEST_N, 3}};
 
@@ -157,7 +170,7 @@ static call new_call(const gradient *g, tla_type type, int64_t batch, int64_t n,
     trying("%s with n = %" PRId64 " and k = %" PRId64, g->name, n, k);
     const tla_array dominant = minus(random_spd(type, batch, n), scaled(random_array(type, batch, n, n), 0.25));
     call c = {.a = masked(g, converted(dominant, type), NAN), .b = random_array(type, batch, n, k)};
-    if (g->forward == lu_solve)  // shifted rows, so that there are swaps
+    if (g->forward == lu_solve || g->forward == lu_logdet)  // shifted rows, so that there are swaps
         FOR_ENTRIES (c.a, m, i, j) put(c.a, m, i, j, get(dominant, m, (i + 1) % n, j));
     switch (g->result) {
     case SOLUTION: c.seed = random_array(type, batch, n, k); break;

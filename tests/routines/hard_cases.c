@@ -144,6 +144,23 @@ static void gradient_in_the_unread_triangle(tla_context *ctx, tla_type type) {
     assert_values("dL", dl, VALUES(-0.375, 0, -0.25, -0.5));
 }
 
+static void gradient_of_polar_at_equal_values(tla_context *ctx, tla_type type) {
+    const tla_array r = MATRIX(2, 2, 2, 0, 0, 2), h = new_like(r), dr = MATRIX(2, 2, 0, 1, 0, 0), info = new_info(1);
+    const tla_array da = MATRIX(2, 2, 0, 0, 0, 0);
+    assert_ok(tla_polar(ctx, &r, &r, &h, &info, 0));
+    assert_ok(tla_polar_backward(ctx, &r, &h, &dr, NULL, &da));
+    assert_values("dA", da, VALUES(0, 0.25, -0.25, 0));
+}
+
+static void gradient_with_a_residual(tla_context *ctx, tla_type type) {
+    const tla_array a = MATRIX(2, 1, 1, 1), b = MATRIX(2, 1, 1, 3), dx = MATRIX(1, 1, 1), x = new_like(dx);
+    const tla_array da = MATRIX(2, 1, 0, 0), db = MATRIX(2, 1, 0, 0), info = new_info(1);
+    assert_ok(tla_lstsq(ctx, &a, &b, &x, &info));
+    assert_ok(tla_lstsq_backward(ctx, &a, &b, &x, &dx, &da, &db));
+    assert_close("dA", da, MATRIX(2, 1, -1.5, -0.5), 4 * epsilon_of(type));
+    assert_close("dB", db, MATRIX(2, 1, 0.5, 0.5), 4 * epsilon_of(type));
+}
+
 static void empty_problems(tla_context *ctx, tla_type type) {
     const int64_t batches[] = {0, 2}, sizes[] = {2, 0};
     for (size_t i = 0; i < COUNT(batches); i++) {
@@ -238,6 +255,8 @@ static void in_every_launch(tla_context *ctx, tla_type type) {
                 {TEST(block_of_a_larger_array), 3},
                 {TEST(small_triangle), 3},
                 {TEST(gradient_in_the_unread_triangle), 2},
+                {TEST(gradient_of_polar_at_equal_values), 2},
+                {TEST(gradient_with_a_residual), 1},
                 {TEST(empty_problems), 2},
                 {TEST(eigensolver_on_bad_input), 3},
                 {TEST(eigensolver_at_extreme_scales), 2},

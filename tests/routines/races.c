@@ -48,9 +48,17 @@ static void shared_eigensolvers(tla_context *ctx, tla_type type) {
 // Two slices of the right-hand sides, and two of the matrix.
 static void shared_gradients(tla_context *ctx, tla_type type) {
     (void)ctx;
-    const char *const names[] = {"upper_solve_backward", "lu_solve_backward", "cho_solve_backward",
-                                 "cholesky_backward"};
+    const char *const names[] = {"upper_solve_backward", "lu_solve_backward", "cho_solve_backward", "cholesky_backward",
+                                 "lu_logdet_backward",   "eigh_backward",     "svd_backward"};
     FOR_EACH (name, names) compare_apart(routine_named(*name), type, (problem_size){1, 35, 35, 33}, shared_teams);
+}
+
+// These have lanes, but no one-thread form.
+static void small_gradient_lanes(tla_context *ctx, tla_type type) {
+    const launch lanes = {"lanes in teams of 3", TLA_LAUNCH_LANE, 3};
+    (void)ctx;
+    FOR_ROUTINES (r)
+        if (strstr(routine_at(r)->name, "_backward")) compare_apart(r, type, (problem_size){5, 3, 2, 2}, lanes);
 }
 
 static void small_shared(tla_context *ctx, tla_type type) {
@@ -110,16 +118,11 @@ static void deliberate_race(tla_context *ctx, tla_type type) {
 int main(int argc, char **argv) {
     const test_case race = TEST_IN_DOUBLE(deliberate_race);
     if (argc > 1 && strcmp(argv[1], "--race") == 0) return run_cases(&race, 1, 1, argv);
-    const test_case cases[] = {TEST_IN_DOUBLE(small_global_forms),
-                               TEST_IN_DOUBLE(small_divide_and_conquer),
-                               TEST_IN_DOUBLE(small_shared),
-                               TEST_IN_DOUBLE(small_lanes),
-                               TEST_IN_DOUBLE(teams),
-                               TEST_IN_DOUBLE(shared_blocks),
-                               TEST_IN_DOUBLE(shared_eigensolvers),
-                               TEST_IN_DOUBLE(shared_gradients),
-                               TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
-                               TEST_IN_DOUBLE(cholesky_in_place),
-                               TEST_IN_DOUBLE(users_kernels)};
+    const test_case cases[] = {TEST_IN_DOUBLE(small_global_forms),   TEST_IN_DOUBLE(small_divide_and_conquer),
+                               TEST_IN_DOUBLE(small_shared),         TEST_IN_DOUBLE(small_lanes),
+                               TEST_IN_DOUBLE(small_gradient_lanes), TEST_IN_DOUBLE(teams),
+                               TEST_IN_DOUBLE(shared_blocks),        TEST_IN_DOUBLE(shared_eigensolvers),
+                               TEST_IN_DOUBLE(shared_gradients),     TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
+                               TEST_IN_DOUBLE(cholesky_in_place),    TEST_IN_DOUBLE(users_kernels)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

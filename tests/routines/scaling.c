@@ -172,7 +172,7 @@ static void any_power_of_two(tla_context *ctx, tla_type type) {
     experiment e = {.type = type, .twin = open_device("host")};
     FOR_EACH (size, sizes)
         FOR_ROUTINES (r)
-            for (size_t group = 0; group < COUNT(groups) && is_chosen(r); group++) {
+            for (size_t group = 0; group < COUNT(groups) && is_chosen(r) && !routine_at(r)->mixes_degrees; group++) {
                 e = (experiment){r, type, *size, groups[group], e.twin};
                 check_range(ctx, &e);
             }

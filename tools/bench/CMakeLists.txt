@@ -14,6 +14,7 @@ add_library(teamla-bench-common STATIC batch.c matrix.c problem.c residuals.c sy
 target_link_libraries(teamla-bench-common PUBLIC Threads::Threads m)
 
 add_executable(teamla-bench
+    backward.c
     main.c measure.c options.c ours.c peak.c peer.c precompile.c report.c scan.c standings.c start.c sweep.c targets.c)
 target_link_libraries(teamla-bench PRIVATE teamla-bench-common teamla::teamla)
 

@@ -14,6 +14,7 @@ static const char usage[] =
     "qr_pivoted qr_q qr_apply lstsq lstsq_min_norm lstsq_low_rank (the same at half rank) eigh svd polar norm\n"
     "lu_rcond cho_rcond qr_rcond solve_refined matmul block_sum; latency (a warm call on one 8 x 8 system);\n"
     "start (a new process's first call).\n"
+    "With backward, the gradients are timed instead, each beside its forward call: all, or those of the work named.\n"
     "\n"
     "  --size LIST       sizes in place of the table's, such as 64,100; also 2048x512 or 16x64, where A may be so\n"
     "  --rhs K           right-hand sides\n"
@@ -70,6 +71,7 @@ static int parse_work(const char *name) {
         if (strcmp(name, works[w].name) == 0) return w;
     if (strcmp(name, "latency") == 0) return LATENCY;
     if (strcmp(name, "start") == 0) return START;
+    if (strcmp(name, "backward") == 0) return BACKWARD;
     errx(2, "there is no work named '%s'; see --help", name);
 }
 
@@ -153,5 +155,6 @@ options parse_options(int argc, char **argv) {
     o.f32 = precision != 0;
     select_work(&o, argv + optind, argc - optind);
     if (o.scan && (o.selected[LATENCY] || o.selected[START])) errx(2, "--scan draws routines, not latency or start");
+    if (o.selected[BACKWARD] && (o.scan || o.sweep)) errx(2, "backward takes neither --scan nor --sweep");
     return o;
 }

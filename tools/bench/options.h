@@ -6,8 +6,8 @@
 
 #include "peer.h"
 
-// The work that can be named: the routines, and these two.
-enum { LATENCY = WORK_COUNT, START, SELECTION_COUNT };
+// The work that can be named: the routines, and these three.
+enum { LATENCY = WORK_COUNT, START, BACKWARD, SELECTION_COUNT };
 
 enum { MAX_JOBS = 256 };
 

@@ -94,7 +94,11 @@ static void put_table(const report *r, const line *l) {
     put_cell(9, 3, m->seconds * 1e3);
     if (l->limit > 0) {
         printf(" %31s %s", "", l->verdict);
-        printf(" (under %g ms)\n", l->limit * 1e3);
+        if (m->peer_seconds > 0)
+            printf(" (%.2f times the forward call; at most %g)\n", m->seconds / m->peer_seconds,
+                   l->limit / m->peer_seconds);
+        else
+            printf(" (under %g ms)\n", l->limit * 1e3);
         return;
     }
     put_cell(8, 2, speed / 1e9);
@@ -125,6 +129,11 @@ void report_row(report *r, const row *wanted, const measurement *m) {
 
 void report_wait(report *r, const char *name, const problem *p, const measurement *m, double limit) {
     put_line(r, (line){name, judge(r, m, true, m->seconds < limit), p, *m, .limit = limit});
+}
+
+void report_backward(report *r, const char *name, const problem *p, const measurement *m, double most_times) {
+    const double limit = m->failed || !r->timed ? 0 : most_times * m->peer_seconds;
+    put_line(r, (line){name, judge(r, m, true, m->seconds <= limit), p, *m, .limit = limit});
 }
 
 void report_summary(const report *r) {

@@ -197,6 +197,7 @@ static void add_table(row_list *list, const tla_device_info *device, const optio
 
 row_list select_rows(const options *o, const tla_device_info *device, int cores) {
     row_list list = {0};
+    if (o->selected[BACKWARD]) return list;
     uint64_t state = (uint64_t)o->scan;
     for (int i = 0; o->scan && i < o->draws; i++) add_problem(&list, device, draw_problem(o, cores, &state));
     for (int f64 = o->f64; !o->scan && f64 >= !o->f32; f64--)

@@ -29,6 +29,28 @@ static tla_status lu_backward(tla_context *ctx, const tla_array *const *x) {
 
 static long double lu_residual(const answer *r) { return solve_gradient_residual(r, "general", whole); }
 
+static tla_status lu_logdet_backward(tla_context *ctx, const tla_array *const *x) {
+    return tla_lu_logdet_backward(ctx, LU_OF(x), x[3], x[4]);
+}
+
+static long double lu_logdet_residual(const answer *r) {
+    const wide a = input(r, "general");
+    return solve_residual(a, transpose(r->out[0]), scaled(*input(r, "scalar").entries, identity_like(a)));
+}
+
+static tla_status lstsq_backward(tla_context *ctx, const tla_array *const *x) {
+    return tla_lstsq_backward(ctx, x[0], x[1], x[2], x[3], x[4], x[5]);
+}
+
+// A'dB = dX, and dA + dB X' = (B - AX)Z' for the Z with AZ = dB.
+static long double lstsq_residual(const answer *r) {
+    const wide a = input(r, "tall"), a_t = transpose(a), b = input(r, "tall_b"), x = input(r, "lstsq:x");
+    const wide db = r->out[1], db_t = transpose(db), of_residual = plus(r->out[0], times(db, transpose(x)));
+    const wide error = minus(times(of_residual, a_t), times(minus(b, times(a, x)), db_t));
+    const long double size = norm(of_residual) * norm(a_t) + (norm(b) + norm(a) * norm(x)) * norm(db_t);
+    return worse(solve_residual(a_t, db, input(r, "dx")), norm(error) / size) / a.rows;
+}
+
 static tla_status cho_solve_backward(tla_context *ctx, const tla_array *const *x) {
     return tla_cho_solve_backward(ctx, CHOLESKY_OF(x), x[2], x[3], x[4], x[5]);
 }
@@ -91,6 +113,14 @@ const check_routine gradient_routines[] = {
     {"lu_solve_backward", "tla_lu_solve_backward", lu_backward, lu_residual,
      {LU_IN, OF_SOLVE("x", "dx", "da", "db")},
      "TEAM(lu_solve_backward)(team, " LU_FORM ", x, dx, da, db, work)", .work = SOLVE_WORK},
+    {"lu_logdet_backward", "tla_lu_logdet_backward", lu_logdet_backward, lu_logdet_residual,
+     {LU_IN, {"dlog", "11", IN, "scalar"}, {"da", "nn", GRADIENT}},
+     "TEAM(lu_logdet_backward)(team, " LU_FORM ", *dlog, da, work)", .work = "tla_lu_logdet_backward_work_size(n)"},
+    {"lstsq_backward", "tla_lstsq_backward", lstsq_backward, lstsq_residual,
+     {{"a", "mn", IN, "tall"}, {"b", "mk", IN, "tall_b"}, {"x", "nk", IN, "lstsq:x"}, {"dx", "nk", IN, "dx"},
+      {"da", "mn", GRADIENT}, {"db", "mk", GRADIENT}},
+     "TEAM(lstsq_backward)(team, a, b, x, dx, da, db, work)", .work = "tla_lstsq_backward_work_size(m, n, k)",
+     .most_n = 141, .tall = true},
     {"cho_solve_backward", "tla_cho_solve_backward", cho_solve_backward, cho_solve_residual,
      {CHOLESKY_IN, OF_SOLVE("x", "dx", "dl", "db")},
      "TEAM(cho_solve_backward)(team, " CHOLESKY_FORM ", x, dx, dl, db, work)", .work = SOLVE_WORK},

@@ -4,6 +4,7 @@
 
 extern const check_routine lu_routines[], cholesky_routines[], qr_routines[], jacobi_routines[], eigh_routines[],
     product_routines[], gradient_routines[], pivoted_routines[], svd_routines[], condition_routines[];
+extern const check_routine spectral_routines[];
 
 const check_family families[] = {{"lu", lu_routines},
                                  {"cholesky", cholesky_routines},
@@ -12,6 +13,7 @@ const check_family families[] = {{"lu", lu_routines},
                                  {"eigh", eigh_routines},
                                  {"products", product_routines},
                                  {"gradients", gradient_routines},
+                                 {"spectral", spectral_routines},
                                  {"pivoted", pivoted_routines},
                                  {"svd", svd_routines},
                                  {"condition", condition_routines},

@@ -65,6 +65,8 @@ typedef struct {
     bool any_size;  // n may exceed TLA_MAX_N
     bool tall;      // m < n is refused
     bool rescales;  // it overflows only if its result does
+
+    bool mixes_degrees;  // its result is a sum of terms that scale differently, so only its own tests scale it
 } check_routine;
 
 // The routines whose bits are pinned together. Both lists end with an entry that has no name.

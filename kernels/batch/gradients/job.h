@@ -23,6 +23,8 @@ enum { GRADIENT_LOWER, GRADIENT_UPPER, GRADIENT_SYMMETRIC };
 // The launches of a gradient that several work-groups share: that of a solve, of Cholesky's two, and of its factor.
 enum { PULL_BACK, SUBTRACT_OUTER, SOLVE_STEPS };
 enum { PULL_BACK_SECOND, SUBTRACT_SECOND, PULL_BACK_FIRST, SUBTRACT_FIRST, TWO_SOLVES_STEPS };
-enum { FORM_M, MIRROR_M, SOLVE_ONCE, TRANSPOSE_M, SOLVE_AGAIN, ADD_HALF, FACTOR_STEPS };
+enum { FORM_M, SOLVE_ONCE, SOLVE_AND_ADD, FACTOR_STEPS };
+
+enum { GRADIENT_DIAGONALS = 16 };  // matrices that a work-item takes at once, where it needs only their diagonals
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "team.h"
 
+#include "lanes.h"
 #include "steps.h"
 
 #include "../end.h"

@@ -65,15 +65,14 @@ TLA_INLINE void entry_cholesky_backward_step(tla_team team, const tla_task *task
     const TLA(cholesky) f = cholesky_of(task);
     const int n = f.l.rows, step = task->job->step;
     const tla_matrix m = TLA(view)(work_of(task), n, n);
-    const tla_range own = tla_slice_after(task, 0, n, 0, step == FORM_M);
+    const tla_range own = tla_slice_after(task, 0, n, 0, step != SOLVE_ONCE);
     if (*f.info || own.from == own.to) return;
-    if (step == FORM_M)
+    if (step == FORM_M) {
         TLA(start_factor_gradient)(team, f.l, tla_argument(task, GRADIENT_OF_RESULT), m, own);
-    else if (step == MIRROR_M || step == TRANSPOSE_M)
-        TLA(mirror)(team, m, step == TRANSPOSE_M, own);
-    else if (step == SOLVE_ONCE || step == SOLVE_AGAIN)
-        TLA(substitute)(team, f.l, TLA_LOWER | TLA_TRANSPOSED, TLA(columns_of)(m, own.from, own.to));
-    else
+        return;
+    }
+    TLA(solve_factor_gradient)(team, f.l, m, step == SOLVE_AND_ADD, own);
+    if (step == SOLVE_AND_ADD)
         TLA(add_half)(team, m, task->job->mode == GRADIENT_SYMMETRIC, tla_argument(task, GRADIENT_OF_MATRIX), own);
 }
 TLA_KERNEL(cholesky_backward_step, 1)

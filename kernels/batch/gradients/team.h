@@ -18,6 +18,7 @@ TLA_INLINE TLA_GLOBAL tla_real *work_of(const tla_task *task) {
 }
 
 TLA_INLINE void entry_triangle_backward(tla_team team, const tla_task *task) {
+    tla_preload_factor(team, task, GRADIENT_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
     TLA(triangle_backward)(team, tla_argument(task, GRADIENT_FACTOR), form_of(task),
                            tla_argument(task, GRADIENT_SOLUTION), tla_argument(task, GRADIENT_OF_RESULT),
                            tla_argument(task, GRADIENT_OF_MATRIX), tla_argument(task, GRADIENT_OF_SIDES),
@@ -26,13 +27,24 @@ TLA_INLINE void entry_triangle_backward(tla_team team, const tla_task *task) {
 TLA_KERNEL(triangle_backward, 1)
 
 TLA_INLINE void entry_lu_solve_backward(tla_team team, const tla_task *task) {
+    tla_preload_factor(team, task, GRADIENT_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
     TLA(lu_solve_backward)(team, lu_of(task), tla_argument(task, GRADIENT_SOLUTION),
                            tla_argument(task, GRADIENT_OF_RESULT), tla_argument(task, GRADIENT_OF_MATRIX),
                            tla_argument(task, GRADIENT_OF_SIDES), work_of(task));
 }
 TLA_KERNEL(lu_solve_backward, 1)
 
+// Several work-groups may share the rows.
+TLA_INLINE void entry_lu_logdet_backward(tla_team team, const tla_task *task) {
+    const tla_matrix da = tla_argument(task, GRADIENT_OF_MATRIX);
+    tla_preload(team, task, GRADIENT_FACTOR);
+    TLA(lu_logdet_backward)(team, lu_of(task), *tla_argument(task, GRADIENT_OF_RESULT).data, da, work_of(task),
+                            tla_slice(task, da.rows));
+}
+TLA_KERNEL(lu_logdet_backward, 1)
+
 TLA_INLINE void entry_cho_solve_backward(tla_team team, const tla_task *task) {
+    tla_preload_factor(team, task, GRADIENT_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
     TLA(cho_solve_backward)(team, cholesky_of(task), tla_argument(task, GRADIENT_SOLUTION),
                             tla_argument(task, GRADIENT_OF_RESULT), tla_argument(task, GRADIENT_OF_MATRIX),
                             tla_argument(task, GRADIENT_OF_SIDES), work_of(task));

@@ -8,6 +8,8 @@
 
 // Q' is applied to QR_B_COPY, so that B is kept. QR_LARGEST has the largest magnitudes of A's columns.
 enum { QR_FACTOR, QR_TAU, QR_INFO, QR_A, QR_B, QR_X, QR_B_COPY, QR_LARGEST, QR_ORDER };
+// The gradient of least squares has no copy of B and no order, so its operands take those places.
+enum { QR_GRADIENT_WORK = QR_B_COPY, QR_DX = QR_ORDER, QR_DA, QR_DB };
 
 // The factor is A's, or that of A with its columns balanced, which only a solve with QR_LARGEST can use.
 enum { QR_RESTORED, QR_BALANCED };

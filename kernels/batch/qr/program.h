@@ -8,6 +8,8 @@
 
 #include "lanes.h"
 #include "steps.h"
+
+#include "gradient.h"
 #ifdef TLA_CREW
 #include "crews.h"
 #endif

@@ -1,5 +1,5 @@
-// The public gradients. Pass tla_none_f64() for one that is not wanted. `work` holds tla_solve_backward_work_size(n, k)
-// or tla_cholesky_backward_work_size(n) elements.
+// The public gradients. Pass tla_none_f64() for one that is not wanted. `work` holds tla_solve_backward_work_size(n,
+// k), tla_lu_logdet_backward_work_size(n) or tla_cholesky_backward_work_size(n) elements.
 
 TLA_INLINE void TLA(team_lower_solve_backward)(tla_team team, tla_matrix l, tla_matrix z, tla_matrix dz, tla_matrix dl,
                                                tla_matrix dy, TLA_SPACE tla_real *work) {
@@ -19,6 +19,13 @@ TLA_INLINE void TLA(team_lu_solve_backward)(tla_team team, TLA(lu) f, tla_matrix
                                             tla_matrix db, TLA_SPACE tla_real *work) {
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &x, &dx, &da, &db, &work}}))
         TLA(lu_solve_backward)(team, f, x, dx, da, db, work);
+    tla_barrier();
+}
+
+TLA_INLINE void TLA(team_lu_logdet_backward)(tla_team team, TLA(lu) f, tla_real dlog, tla_matrix da,
+                                             TLA_SPACE tla_real *work) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &da, &work}}))
+        TLA(lu_logdet_backward)(team, f, dlog, da, work, TLA(all_rows)(f.a));
     tla_barrier();
 }
 

@@ -2,13 +2,28 @@
 //
 // For a solve X = A \ B, let W = A' \ dX. Then dB += W and dA -= WX'.
 // For a factor L of A, let M be the symmetric matrix whose lower triangle is that of L' tril(dL). Then
-// dA += L^-T M L^-1 / 2.
+// dA += L^-T M L^-1 / 2. For the logarithm of |det A|, dA += dlog A^-T.
 //
 // The steps take a range of rows or columns, so that several teams can share one.
 
 TLA_INLINE tla_range TLA(all_rows)(tla_matrix m) {
     const tla_range rows = {0, m.rows};
     return rows;
+}
+
+// C -= wx' for two columns, within the triangle `form`. It is bound by memory, and the engine would only add its
+// packing. No sync.
+TLA_FUNCTION void TLA(subtract_rank_one)(tla_team team, tla_matrix w, tla_matrix x, int form, tla_matrix c) {
+    const tla_spread s = tla_spread_over(team, c.cols, TLA_WIDTH);
+    for (int row = s.row; row < c.rows; row += s.row_step) {
+        const tla_range own = tla_range_of(form, row, c.cols);
+        const tla_vector factor = tla_splat(-*tla_at(w, row, 0));
+        TLA_SPACE tla_real *entries = tla_at(c, row, 0);
+        int col = own.from + s.col;
+        for (; col + TLA_WIDTH <= own.to; col += s.col_step)
+            tla_store(entries + col, tla_vfma(factor, tla_load(x.data + col), tla_load(entries + col)));
+        for (; col < own.to; col++) entries[col] = tla_fma(-*tla_at(w, row, 0), x.data[col], entries[col]);
+    }
 }
 
 // C -= WX' within the triangle `form`, if any: in the columns `own`, or for an upper triangle in those rows.
@@ -18,9 +33,35 @@ TLA_FUNCTION void TLA(subtract_outer)(tla_team team, tla_matrix w, tla_matrix x,
     const tla_range onwards = {own.from, c.rows};
     const tla_range rows = form == TLA_UPPER ? own : form == TLA_LOWER ? onwards : TLA(all_rows)(c);
     const tla_range cols = form == TLA_UPPER ? onwards : own;
-    TLA(product)(team, TLA(columns_of)(TLA(rows_of)(c, rows.from, rows.to), cols.from, cols.to),
-                 tla_plain(TLA(rows_of)(w, rows.from, rows.to)),
-                 tla_formed(TLA(rows_of)(x, cols.from, cols.to), TLA_TRANSPOSED), TLA_SUBTRACT | form);
+    const bool is_rank_one = x.cols == 1 && x.stride == 1;
+    c = TLA(columns_of)(TLA(rows_of)(c, rows.from, rows.to), cols.from, cols.to);
+    w = TLA(rows_of)(w, rows.from, rows.to);
+    x = TLA(rows_of)(x, cols.from, cols.to);
+    if (is_rank_one) TLA(subtract_rank_one)(team, w, x, form, c);
+    TLA(product)(team, TLA(only_if)(!is_rank_one, c), tla_plain(w), tla_formed(x, TLA_TRANSPOSED), TLA_SUBTRACT | form);
+}
+
+// Work on a triangle goes in stairs of this many rows or columns, each of which leaves out the zeros beside it.
+TLA_INLINE int TLA(stair_for)(tla_team team, int n) { return tla_max(tla_size(team), tla_round_up(n / 8 + 1, 24)); }
+
+TLA_INLINE bool TLA(is_all_finite)(tla_team team, tla_operand x) {
+    const tla_spread s = tla_spread_over(team, x.cols, TLA_WIDTH);
+    tla_bits largest = TLA_V(splat_bits)(0);
+    for (int row = s.row; row < x.rows; row += s.row_step)
+        for (int col = s.col; col < tla_range_of(x.form, row, x.cols).to; col += s.col_step)
+            largest = TLA_V(larger)(largest, TLA_V(magnitude)(TLA(fetch)(&x, row, col)));
+    return TLA_P(is_finite)(TLA_P(as_vector)(TLA_P(team_largest)(team, largest)));
+}
+
+// Y = L'X, or at least Y's lower triangle if X is one. If X is finite, the terms with the zeros of L' change no bit.
+TLA_FUNCTION void TLA(times_factor)(tla_team team, tla_matrix l, tla_operand x, tla_matrix y) {
+    const int n = y.rows, stair = TLA(is_all_finite)(team, x) ? TLA(stair_for)(team, n) : n;
+    for (int top = 0; top < n; top += stair) {
+        const int rows = tla_min(stair, n - top), cols = tla_range_of(x.form, top + rows - 1, y.cols).to;
+        TLA(product)(team, tla_block(y, top, 0, rows, cols),
+                     tla_part(tla_formed(l, TLA_LOWER | TLA_TRANSPOSED), top, top, rows, n - top),
+                     tla_part(x, top, 0, n - top, cols), TLA_SET);
+    }
 }
 
 // W = T' \ W in place, and dB += W. T is `t` in this form.
@@ -52,10 +93,20 @@ TLA_FUNCTION void TLA(lu_solve_backward)(tla_team team, TLA(lu) f, tla_matrix x,
     TLA(subtract_outer)(team, w, x, 0, da, TLA(all_rows)(f.a));
 }
 
+// These rows of dA += dlog A^-T. `work` is n x n.
+TLA_FUNCTION void TLA(lu_logdet_backward)(tla_team team, TLA(lu) f, tla_real dlog, tla_matrix da,
+                                          TLA_SPACE tla_real *work, tla_range own) {
+    if (TLA(lu_failed)(team, f) || !da.data || own.from >= own.to) return;
+    const tla_matrix inverse = TLA(columns_of)(TLA(view)(work, da.rows, da.rows), own.from, own.to);
+    TLA(lu_inverse)(team, f, inverse, own.from);
+    TLA(deposit)(team, tla_formed(inverse, TLA_TRANSPOSED), dlog, TLA(rows_of)(da, own.from, own.to), TLA_ADD);
+    tla_sync();
+}
+
 // Cholesky's solve was Y = L \ B and then X = L' \ Y. This recovers Y, if it is wanted, and puts dX in W.
 TLA_FUNCTION void TLA(start_two_solves)(tla_team team, tla_matrix l, tla_matrix x, tla_matrix dx, bool wants_y,
                                         tla_matrix y, tla_matrix w) {
-    if (wants_y) TLA(product)(team, y, tla_formed(l, TLA_LOWER | TLA_TRANSPOSED), tla_plain(x), TLA_SET);
+    TLA(times_factor)(team, l, tla_plain(TLA(only_if)(wants_y, x)), TLA(only_if)(wants_y, y));
     TLA(copy)(team, dx, w);
 }
 
@@ -74,43 +125,55 @@ TLA_FUNCTION void TLA(cho_solve_backward)(tla_team team, TLA(cholesky) f, tla_ma
     }
 }
 
+// The gradient of Cholesky's log-determinant, for one work-item: every so many entries of the diagonal, from `first`
+// on.
+TLA_INLINE void TLA(add_to_diagonal)(tla_matrix l, int info, tla_real dlogdet, tla_matrix dl, int first, int step) {
+    for (int i = first; i < l.rows && dl.data && !info; i += step)
+        *tla_at(dl, i, i) = tla_fma(2, dlogdet / *tla_at(l, i, i), *tla_at(dl, i, i));
+}
+
 TLA_FUNCTION void TLA(cho_logdet_backward)(tla_team team, TLA(cholesky) f, tla_real dlogdet, tla_matrix dl) {
-    for (int i = tla_rank(team); i < f.l.rows && dl.data && !*f.info; i += tla_size(team))
-        *tla_at(dl, i, i) = tla_fma(2, dlogdet / *tla_at(f.l, i, i), *tla_at(dl, i, i));
+    TLA(add_to_diagonal)(f.l, *f.info, dlogdet, dl, tla_rank(team), tla_size(team));
     tla_sync();
 }
 
-// These columns of M's lower triangle become those of L' tril(dL).
+TLA_INLINE tla_matrix TLA(corner_from)(tla_matrix m, int first) {
+    return tla_block(m, first, first, m.rows - first, m.cols - first);
+}
+
+// The three steps of the factor's gradient. First, these columns of M's lower triangle, and their mirror image.
 TLA_FUNCTION void TLA(start_factor_gradient)(tla_team team, tla_matrix l, tla_matrix dl, tla_matrix m, tla_range cols) {
-    const int n = l.rows, first = cols.from, breadth = cols.to - first;
-    TLA(product)(team, tla_block(m, first, first, n - first, breadth),
-                 tla_part(tla_formed(l, TLA_LOWER | TLA_TRANSPOSED), first, 0, n - first, n),
-                 tla_part(tla_formed(dl, TLA_LOWER), 0, first, n, breadth), TLA_SET | TLA_LOWER);
-}
-
-// Each entry left of the diagonal in these rows is copied to its mirror image, or with `swap` changes places with it.
-TLA_FUNCTION void TLA(mirror)(tla_team team, tla_matrix m, bool swap, tla_range rows) {
-    const tla_spread s = tla_spread_over(team, m.cols, 1);
-    for (int row = rows.from + s.row; row < rows.to; row += s.row_step)
-        for (int col = s.col; col < row; col += s.col_step) {
-            const tla_real below = *tla_at(m, row, col);
-            if (swap) *tla_at(m, row, col) = *tla_at(m, col, row);
-            *tla_at(m, col, row) = below;
-        }
+    const tla_matrix own = TLA(trapezoid)(m, cols);
+    TLA(times_factor)(team, TLA(corner_from)(l, cols.from), tla_formed(TLA(trapezoid)(dl, cols), TLA_LOWER), own);
+    TLA(deposit)(team, tla_formed(own, TLA_TRANSPOSED), 1, TLA(mirrored_trapezoid)(m, cols),
+                 TLA_SET | TLA_UPPER | TLA_UNIT);
     tla_sync();
 }
 
-// These rows of dA += S / 2, from S's lower triangle. If only A's lower triangle was read, it gets the upper one's
+// Then M becomes L^-T M, and last S = L^-T (L^-T M)'. Only its lower triangle is wanted, and the rows above
+// it have no part in its back substitution.
+TLA_FUNCTION void TLA(solve_factor_gradient)(tla_team team, tla_matrix l, tla_matrix m, bool last, tla_range cols) {
+    const tla_operand image = tla_formed(TLA(mirrored_trapezoid)(m, cols), TLA_TRANSPOSED);
+    if (last) TLA(deposit)(team, image, 1, TLA(trapezoid)(m, cols), TLA_SET | TLA_LOWER | TLA_UNIT);
+    tla_sync();
+    const int stair = last ? TLA(stair_for)(team, m.rows) : m.cols;
+    for (int first = cols.from; first < cols.to; first += stair) {
+        const int top = last ? first : 0;
+        TLA(substitute)(team, TLA(corner_from)(l, top), TLA_LOWER | TLA_TRANSPOSED,
+                        tla_block(m, top, first, m.rows - top, tla_min(stair, cols.to - first)));
+    }
+}
+
+// dA += S / 2, from these columns of S's lower triangle. If only A's lower triangle was read, it gets the upper one's
 // share.
-TLA_FUNCTION void TLA(add_half)(tla_team team, tla_matrix sum, bool symmetrized, tla_matrix da, tla_range rows) {
-    const tla_spread s = tla_spread_over(team, da.cols, 1);
-    for (int row = rows.from + s.row; row < rows.to; row += s.row_step)
-        for (int col = s.col; col < (symmetrized ? da.cols : row + 1); col += s.col_step) {
-            const tla_real share = symmetrized || col == row ? TLA_LITERAL(0.5) : 1;
-            const tla_real entry = *tla_at(sum, tla_max(row, col), tla_min(row, col));
-            *tla_at(da, row, col) = tla_fma(share, entry, *tla_at(da, row, col));
-        }
-    tla_sync();
+TLA_FUNCTION void TLA(add_half)(tla_team team, tla_matrix s, bool symmetrized, tla_matrix da, tla_range cols) {
+    const tla_matrix from = TLA(trapezoid)(s, cols), to = TLA(trapezoid)(da, cols);
+    if (symmetrized)
+        TLA(add_symmetric)(team, from, TLA_LITERAL(0.5), da, cols);
+    else
+        TLA(deposit)(team, tla_plain(from), 1, to, TLA_ADD | TLA_LOWER | TLA_UNIT);
+    TLA(diag_add)(team, TLA(only_if)(!symmetrized, to), TLA_LITERAL(0.5),
+                  TLA(strided_view)(from.data, from.cols, 1, from.stride + 1));
 }
 
 TLA_FUNCTION void TLA(cholesky_backward)(tla_team team, TLA(cholesky) f, bool symmetrized, tla_matrix dl, tla_matrix da,
@@ -119,9 +182,7 @@ TLA_FUNCTION void TLA(cholesky_backward)(tla_team team, TLA(cholesky) f, bool sy
     const tla_matrix m = TLA(view)(work, f.l.rows, f.l.rows);
     const tla_range all = TLA(all_rows)(m);
     TLA(start_factor_gradient)(team, f.l, dl, m, all);
-    TLA(mirror)(team, m, false, all);                           // M
-    TLA(substitute)(team, f.l, TLA_LOWER | TLA_TRANSPOSED, m);  // L^-T M
-    TLA(mirror)(team, m, true, all);                            // M L^-1
-    TLA(substitute)(team, f.l, TLA_LOWER | TLA_TRANSPOSED, m);  // L^-T M L^-1
+    TLA_ROLLED
+    for (int last = 0; last < 2; last++) TLA(solve_factor_gradient)(team, f.l, m, last != 0, all);
     TLA(add_half)(team, m, symmetrized, da, all);
 }

@@ -32,3 +32,11 @@ TLA_INLINE void TLA(team_qr_q)(tla_team team, TLA(qr) f, tla_matrix q) {
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &q}})) TLA(qr_q)(team, f, q);
     tla_barrier();
 }
+
+// The gradient of least squares, which factors A again. `work` holds tla_lstsq_backward_work_size(m, n, k) elements.
+TLA_INLINE void TLA(team_lstsq_backward)(tla_team team, tla_matrix a, tla_matrix b, tla_matrix x, tla_matrix dx,
+                                         tla_matrix da, tla_matrix db, TLA_SPACE tla_real *work) {
+    TLA(fit) g = {a, b, x, dx, da, db};
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&g, &work}})) TLA(lstsq_backward)(team, &g, work);
+    tla_barrier();
+}

@@ -29,4 +29,6 @@
 #include "q.h"
 #include "solve.h"
 
+#include "gradient.h"
+
 #include "api.h"

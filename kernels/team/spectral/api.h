@@ -1,0 +1,23 @@
+// The public gradients of eigh, the SVD and polar. Pass tla_none_f64() for a result's gradient that is zero. Each has a
+// size function of its name for `work`.
+
+TLA_INLINE void TLA(team_eigh_backward)(tla_team team, tla_matrix w, tla_matrix v, tla_matrix dw, tla_matrix dv,
+                                        tla_matrix da, TLA_SPACE tla_real *work) {
+    TLA(triplets) g = TLA(eigh_triplets)(w, v, dw, dv, da, work);
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&g}})) TLA(whole_backward)(team, &g);
+    tla_barrier();
+}
+
+TLA_INLINE void TLA(team_svd_backward)(tla_team team, tla_matrix s, tla_matrix u, tla_matrix v, tla_matrix ds,
+                                       tla_matrix du, tla_matrix dv, tla_matrix da, TLA_SPACE tla_real *work) {
+    TLA(triplets) g = TLA(svd_triplets)(s, u, v, ds, du, dv, da, work);
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&g}})) TLA(whole_backward)(team, &g);
+    tla_barrier();
+}
+
+TLA_INLINE void TLA(team_polar_backward)(tla_team team, tla_matrix r, tla_matrix h, tla_matrix dr, tla_matrix dh,
+                                         tla_matrix da, TLA_SPACE tla_real *work) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&r, &h, &dr, &dh, &da, &work}}))
+        TLA(polar_backward)(team, r, h, dr, dh, da, work);
+    tla_barrier();
+}

@@ -1,0 +1,32 @@
+// Polar's gradient, in the basis of H's eigenvectors. There it divides by sums of singular values and by no difference.
+// A proper R needs nothing else, since its H has the sign of the last one.
+
+// The library's own kernels are built for one eigensolver. The loops stand for an `if`, as the SVD's do.
+#ifndef TLA_ONLY_EIGENSOLVER
+#define TLA_ONLY_EIGENSOLVER 0
+#endif
+TLA_INLINE void TLA(diagonalize_stretch)(tla_team team, tla_matrix h, tla_matrix s, tla_matrix v,
+                                         TLA_SPACE tla_real *work) {
+    TLA_SPACE int *info = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
+    bool is_due = h.rows > 0;
+    if (TLA_ONLY_EIGENSOLVER != TLA_ONLY_TRIDIAGONAL)
+        for (; is_due && h.rows <= TLA_LANE_MAX_N; is_due = false)
+            TLA(eigh_jacobi)(tla_one_squad(team), h, s, v, TLA(view)(work, h.rows, h.rows), info);
+    if (TLA_ONLY_EIGENSOLVER != TLA_ONLY_JACOBI)
+        for (; is_due; is_due = false) TLA(eigh_divide)(team, h, s, v, work, info);
+}
+
+TLA_FUNCTION void TLA(polar_backward)(tla_team team, tla_matrix r, tla_matrix h, tla_matrix dr, tla_matrix dh,
+                                      tla_matrix da, TLA_SPACE tla_real *work) {
+    const int n = da.data ? r.rows : 0;
+    const tla_matrix v = TLA(carve)(&work, n, n), s = TLA(carve)(&work, n, 1);
+    const tla_matrix u = TLA(view)(work, n, n), du = tla_block(u, n, 0, n, n), dv = tla_block(du, n, 0, n, n);
+    const TLA(triplets) g = {TLA_OF_POLAR, false,           s, u, v, TLA(none)(), dr.data ? du : dr, dh.data ? dv : dh,
+                             da,           tla_at(dv, n, 0)};
+    TLA(diagonalize_stretch)(team, TLA(only_if)(n > 0, h), s, v, work);
+    const tla_matrix given[] = {r, dr, dh}, turned[] = {u, g.du, g.dv};
+    for (int i = 0; i < 3; i++)
+        TLA(product)(team, turned[i], tla_plain(TLA(only_if)(n > 0, given[i])),
+                     tla_plain(TLA(only_if)(given[i].data != 0, v)), TLA_SET);
+    TLA(whole_backward)(team, &g);
+}

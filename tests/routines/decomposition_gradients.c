@@ -1,0 +1,424 @@
+// The gradients of lstsq, eigh, the SVD and polar: against central differences in long double, and at equal values.
+#include <inttypes.h>
+
+#include "oracle.h"
+
+enum { LONGEST = 70, MOST_RESULTS = 3, EVERY_ENTRY_UP_TO = 5, RANDOM_DIRECTIONS = 2, SIDES = 3 };
+
+// The forward functions, which all rest on one SVD.
+
+typedef struct {
+    int64_t rows, cols;
+    long double at[LONGEST][LONGEST];
+} matrix;
+
+#define FOR_PLACES(x, i, j)                     \
+    for (int64_t(i) = 0; (i) < (x).rows; (i)++) \
+        for (int64_t(j) = 0; (j) < (x).cols; (j)++)
+
+static void start(matrix *x, int64_t rows, int64_t cols) {
+    x->rows = rows;
+    x->cols = cols;
+    FOR_PLACES(*x, i, j) x->at[i][j] = 0;
+}
+
+static long double column_dot(const matrix *x, int64_t p, const matrix *y, int64_t q) {
+    long double sum = 0;
+    for (int64_t i = 0; i < x->rows; i++) sum += x->at[i][p] * y->at[i][q];
+    return sum;
+}
+
+static void rotate_columns(matrix *x, int64_t p, int64_t q, long double cosine, long double sine) {
+    for (int64_t i = 0; i < x->rows; i++) {
+        const long double kept = x->at[i][p];
+        x->at[i][p] = cosine * kept + sine * x->at[i][q];
+        x->at[i][q] = cosine * x->at[i][q] - sine * kept;
+    }
+}
+
+// One-sided Jacobi, for rows >= cols. Each rotation leaves the longer column first, so the values end in order.
+static void decompose(matrix *s, matrix *u, matrix *v) {
+    start(s, u->cols, 1);
+    start(v, u->cols, u->cols);
+    FOR_PLACES(*v, i, j) v->at[i][j] = i == j;
+    for (bool rotated = true; rotated;) {
+        rotated = false;
+        for (int64_t p = 0; p < u->cols; p++)
+            for (int64_t q = p + 1; q < u->cols; q++) {
+                const long double pp = column_dot(u, p, u, p), pq = column_dot(u, p, u, q), qq = column_dot(u, q, u, q);
+                if (fabsl(pq) <= 0x1p-60L * pp && pp >= qq) continue;
+                const long double angle = atan2l(2 * pq, pp - qq) / 2, cosine = cosl(angle), sine = sinl(angle);
+                rotate_columns(u, p, q, cosine, sine);
+                rotate_columns(v, p, q, cosine, sine);
+                rotated = true;
+            }
+    }
+    FOR_PLACES(*s, j, first) s->at[j][first] = sqrtl(column_dot(u, j, u, j));
+    FOR_PLACES(*u, i, j) u->at[i][j] /= s->at[j][0];
+}
+
+static void negate_column(matrix *x, int64_t j) {
+    for (int64_t i = 0; i < x->rows; i++) x->at[i][j] = -x->at[i][j];
+}
+
+static void svd(const matrix *in, matrix *out) {
+    const bool wide = in->rows < in->cols;
+    matrix *longer = &out[wide ? 2 : 1], *v = &out[2];
+    start(longer, wide ? in->cols : in->rows, wide ? in->rows : in->cols);
+    FOR_PLACES(*longer, i, j) longer->at[i][j] = wide ? in->at[j][i] : in->at[i][j];
+    decompose(&out[0], longer, &out[wide ? 1 : 2]);
+    for (int64_t j = 0; j < v->cols; j++) {
+        long double leading = 0;
+        for (int64_t i = 0; i < v->rows; i++) leading = fabsl(v->at[i][j]) > fabsl(leading) ? v->at[i][j] : leading;
+        for (int side = 1; side <= 2 && leading < 0; side++) negate_column(&out[side], j);
+    }
+}
+
+static matrix triplets[MOST_RESULTS];
+
+// The eigenvalues lie within 2 of zero, so those of 2I - A are its singular values.
+static void eigh(const matrix *in, matrix *out) {
+    start(&out[1], in->rows, in->cols);
+    FOR_PLACES(*in, i, j) out[1].at[i][j] = (i == j ? 2 : 0) - (in->at[i][j] + in->at[j][i]) / 2;
+    svd(&out[1], triplets);
+    out[0] = triplets[0];
+    FOR_PLACES(out[0], i, j) out[0].at[i][j] = 2 - out[0].at[i][j];
+    out[1] = triplets[2];
+}
+
+static void polar_from_triplets(int64_t n, matrix *out) {
+    start(&out[0], n, n);
+    start(&out[1], n, n);
+    FOR_PLACES(out[0], i, j)
+    for (int64_t k = 0; k < n; k++) {
+        out[0].at[i][j] += triplets[1].at[i][k] * triplets[2].at[j][k];
+        out[1].at[i][j] += triplets[2].at[i][k] * triplets[0].at[k][0] * triplets[2].at[j][k];
+    }
+}
+
+static void polar(const matrix *in, matrix *out) {
+    svd(in, triplets);
+    polar_from_triplets(in->rows, out);
+}
+
+// By Givens rotations of the columns, which keep the determinant.
+static bool is_mirrored(const matrix *a) {
+    static matrix l;
+    l = *a;
+    bool negative = false;
+    for (int64_t i = 0; i < l.rows; i++) {
+        for (int64_t j = i + 1; j < l.cols; j++) {
+            const long double angle = atan2l(l.at[i][j], l.at[i][i]);
+            rotate_columns(&l, i, j, cosl(angle), sinl(angle));
+        }
+        negative ^= l.at[i][i] < 0;
+    }
+    return negative;
+}
+
+static void proper_polar(const matrix *in, matrix *out) {
+    svd(in, triplets);
+    if (is_mirrored(in)) {
+        triplets[0].at[in->rows - 1][0] *= -1;
+        negate_column(&triplets[1], in->rows - 1);
+    }
+    polar_from_triplets(in->rows, out);
+}
+
+static void lstsq(const matrix *in, matrix *out) {
+    svd(in, triplets);
+    start(out, in[0].cols, in[1].cols);
+    FOR_PLACES(*out, k, j) {
+        const long double weight = column_dot(&triplets[1], k, &in[1], j) / triplets[0].at[k][0];
+        for (int64_t i = 0; i < out->rows; i++) out->at[i][j] += triplets[2].at[i][k] * weight;
+    }
+}
+
+// The library's calls.
+
+typedef enum { LSTSQ, EIGH, SVD, POLAR, PROPER_POLAR } routine;
+
+typedef struct {
+    const char *name;
+    routine routine;
+    void (*forward)(const matrix *in, matrix *out);
+    int results;
+    bool tall, wide;
+} gradient;
+
+static const gradient gradients[] = {{"lstsq", LSTSQ, lstsq, 1, true},
+                                     {"eigh", EIGH, eigh, 2},
+                                     {"svd", SVD, svd, 3, true, true},
+                                     {"polar", POLAR, polar, 2},
+                                     {"proper polar", PROPER_POLAR, proper_polar, 2}};
+
+typedef struct {
+    tla_array a, b;
+} pair;
+
+// A seed is a result's gradient. One that has no type is left out.
+typedef struct {
+    const gradient *g;
+    pair in;
+    tla_array results[MOST_RESULTS], seeds[MOST_RESULTS];
+} call;
+
+static call new_call(tla_context *ctx, const gradient *g, tla_array a) {
+    const tla_type type = type_of(a);
+    const int64_t m = a.rows, n = a.cols, r = m < n ? m : n;
+    const int64_t shapes[][MOST_RESULTS][2] = {[LSTSQ] = {{n, SIDES}},
+                                               [EIGH] = {{n, 1}, {n, n}},
+                                               [SVD] = {{r, 1}, {m, r}, {n, r}},
+                                               [POLAR] = {{n, n}, {n, n}},
+                                               [PROPER_POLAR] = {{n, n}, {n, n}}};
+    trying("%s of %" PRId64 " x %" PRId64, g->name, m, n);
+    call c = {g, {a, random_array(type, a.batch, m, SIDES)}};
+    for (int i = 0; i < g->results; i++) {
+        c.seeds[i] = random_array(type, a.batch, shapes[g->routine][i][0], shapes[g->routine][i][1]);
+        c.results[i] = new_like(c.seeds[i]);
+    }
+    const tla_array info = new_info(a.batch), *y = c.results;
+    if (g->routine == LSTSQ) assert_ok(tla_lstsq(ctx, &a, &c.in.b, y, &info));
+    if (g->routine == EIGH) assert_ok(tla_eigh(ctx, &a, y, y + 1, &info, TLA_EIGH_AUTO));
+    if (g->routine == SVD) assert_ok(tla_svd(ctx, &a, y, y + 1, y + 2, &info, TLA_SVD_AUTO));
+    if (g->routine >= POLAR) assert_ok(tla_polar(ctx, &a, y, y + 1, &info, g->routine == PROPER_POLAR));
+    return c;
+}
+
+static const tla_array *if_given(const tla_array *a) { return a->type ? a : NULL; }
+
+static void backward(tla_context *ctx, const call *c, pair sums) {
+    const tla_array *y = c->results, *dy[] = {if_given(c->seeds), if_given(c->seeds + 1), if_given(c->seeds + 2)};
+    const tla_array *da = if_given(&sums.a), *db = if_given(&sums.b);
+    switch (c->g->routine) {
+    case LSTSQ: assert_ok(tla_lstsq_backward(ctx, &c->in.a, &c->in.b, y, dy[0], da, db)); break;
+    case EIGH: assert_ok(tla_eigh_backward(ctx, y, y + 1, dy[0], dy[1], da)); break;
+    case SVD: assert_ok(tla_svd_backward(ctx, y, y + 1, y + 2, dy[0], dy[1], dy[2], da)); break;
+    default: assert_ok(tla_polar_backward(ctx, y, y + 1, dy[0], dy[1], da));
+    }
+}
+
+static tla_array zeros_like(tla_array a) { return zeros(type_of(a), a.batch, a.rows, a.cols); }
+
+static pair slopes_of(tla_context *ctx, const call *c) {
+    const pair slopes = {zeros(type_of(c->in.a), c->in.b.batch, c->in.a.rows, c->in.a.cols), zeros_like(c->in.b)};
+    backward(ctx, c, slopes);
+    return slopes;
+}
+
+// The lanes, the team's Jacobi, and its tridiagonal method.
+static const struct {
+    int64_t m, n;
+} shapes[] = {{1, 1},   {2, 2},  {5, 5},   {4, 1},   {5, 3},        {2, 5},
+              {13, 13}, {19, 9}, {32, 32}, {35, 35}, {LONGEST, 18}, {18, 41}};
+
+static bool takes(const gradient *g, int64_t m, int64_t n) { return m == n || (m > n ? g->tall : g->wide); }
+
+// Two matrices whose values lie apart, and whose determinants have opposite signs. eigh's have a skew part too.
+static tla_array separated(const gradient *g, tla_type type, int64_t m, int64_t n) {
+    const latms_recipe recipe = {g->routine == EIGH ? 'S' : 'N', ARITHMETIC, 4, 1, m - 1, n - 1};
+    const tla_array a = new_array(type, 2, m, n), noise = random_array(type, 2, m, n);
+    assign(a, latms(type, m, n, recipe));
+    if (g->routine == EIGH) return converted(minus(a, minus(noise, tla_transposed(noise))), type);
+    for (int64_t j = 0; j < n; j++) put(a, 1, 0, j, -get(a, 1, 0, j));
+    return a;
+}
+
+// The seeds' inner product with the results, a step along a direction from the call's matrix m.
+static long double loss(const call *c, int64_t m, pair direction, long double step) {
+    static matrix in[2], out[MOST_RESULTS];
+    const tla_array from[] = {c->in.a, c->in.b}, along[] = {direction.a, direction.b};
+    for (int k = 0; k < 2; k++) {
+        start(&in[k], from[k].rows, from[k].cols);
+        FOR_PLACES(in[k], i, j) in[k].at[i][j] = get(from[k], m, i, j) + step * get(along[k], 0, i, j);
+    }
+    c->g->forward(in, out);
+    long double sum = 0;
+    for (int k = 0; k < c->g->results; k++) FOR_PLACES(out[k], i, j) sum += get(c->seeds[k], m, i, j) * out[k].at[i][j];
+    return sum;
+}
+
+static long double inner_product(tla_array x, tla_array y) {
+    long double sum = 0;
+    FOR_ENTRIES (x, m, i, j) sum += (long double)get(x, m, i, j) * get(y, m, i, j);
+    return sum;
+}
+
+// Moves one operand, whose gradient is `slope`, along each of its entries or along random directions.
+static void check_slope(const call *c, int64_t m, pair direction, tla_array moved, tla_array slope) {
+    const long double step = 0x1p-26L, size = 1 + sqrtl(inner_product(slope, slope));
+    const bool every_entry = moved.rows <= EVERY_ENTRY_UP_TO;
+    for (int64_t turn = 0; turn < (every_entry ? moved.rows * moved.cols : RANDOM_DIRECTIONS); turn++) {
+        FOR_ENTRIES (moved, first, i, j)
+            put(moved, first, i, j, every_entry ? i * moved.cols + j == turn : random_uniform());
+        const long double difference = (loss(c, m, direction, step) - loss(c, m, direction, -step)) / (2 * step);
+        assert_below("a derivative's relative error", (double)(fabsl(difference - inner_product(slope, moved)) / size),
+                     20 * (double)c->in.a.cols * epsilon_of(type_of(slope)) + 1e-9);
+    }
+    fill(moved, 0);
+}
+
+static void central_differences(tla_context *ctx, tla_type type) {
+    FOR_EACH (s, shapes)
+        FOR_EACH (g, gradients) {
+            if (!takes(g, s->m, s->n)) continue;
+            start_size(ctx, s->n);
+            const call c = new_call(ctx, g, separated(g, type, s->m, s->n));
+            const pair slopes = slopes_of(ctx, &c);
+            const pair direction = {zeros(type, 1, s->m, s->n), zeros(type, 1, s->m, SIDES)};
+            for (int64_t m = 0; m < 2; m++) {
+                check_slope(&c, m, direction, direction.a, matrices_of(slopes.a, m, 1));
+                if (g->routine == LSTSQ) check_slope(&c, m, direction, direction.b, matrices_of(slopes.b, m, 1));
+            }
+            if (g->routine == EIGH) assert_same_bits("dA's transpose", tla_transposed(slopes.a), slopes.a);
+        }
+}
+
+static void for_each_call(tla_context *ctx, tla_type type, void (*check)(tla_context *, call)) {
+    FOR_EACH (s, shapes)
+        FOR_EACH (g, gradients) {
+            if (!takes(g, s->m, s->n)) continue;
+            start_size(ctx, s->n);
+            check(ctx, new_call(ctx, g, separated(g, type, s->m, s->n)));
+        }
+}
+
+static pair random_like(pair p) {
+    return (pair){random_array(type_of(p.a), 2, p.a.rows, p.a.cols), random_array(type_of(p.b), 2, p.b.rows, p.b.cols)};
+}
+
+static void check_sums(tla_context *ctx, call c) {
+    const pair slopes = slopes_of(ctx, &c), before = random_like(c.in), sums = {copy_of(before.a), copy_of(before.b)};
+    backward(ctx, &c, (pair){0});
+    backward(ctx, &c, (pair){.a = sums.a});
+    backward(ctx, &c, (pair){.b = sums.b});
+    const double tolerance = 16 * (double)c.in.a.cols * epsilon_of(type_of(sums.a));
+    assert_close("dA", sums.a, minus(before.a, scaled(slopes.a, -1)), tolerance);
+    assert_close("dB", sums.b, minus(before.b, scaled(slopes.b, -1)), tolerance);
+}
+
+static void each_gradient_accumulates_alone(tla_context *ctx, tla_type type) { for_each_call(ctx, type, check_sums); }
+
+static void check_missing_seeds(tla_context *ctx, call c) {
+    for (int missing = 1; missing < 1 << c.g->results && c.g->routine != LSTSQ; missing++) {
+        call without = c, with_zeros = c;
+        for (int i = 0; i < c.g->results; i++) {
+            if (!(missing >> i & 1)) continue;
+            without.seeds[i] = (tla_array){0};
+            with_zeros.seeds[i] = zeros_like(c.seeds[i]);
+        }
+        assert_same_bits("dA", slopes_of(ctx, &without).a, slopes_of(ctx, &with_zeros).a);
+    }
+}
+
+static void a_missing_seed_is_zero(tla_context *ctx, tla_type type) { for_each_call(ctx, type, check_missing_seeds); }
+
+static void check_failure(tla_context *ctx, call c) {
+    put(c.in.a, 0, 0, 0, NAN);
+    c = new_call(ctx, c.g, c.in.a);
+    const pair before = random_like(c.in), sums = {copy_of(before.a), copy_of(before.b)};
+    backward(ctx, &c, sums);
+    assert_same_bits("dA", matrices_of(sums.a, 0, 1), matrices_of(before.a, 0, 1));
+    assert_same_bits("dB", matrices_of(sums.b, 0, 1), matrices_of(before.b, 0, 1));
+    assert_false(same_bits(sums.a, before.a));
+}
+
+static void a_failure_adds_nothing(tla_context *ctx, tla_type type) { for_each_call(ctx, type, check_failure); }
+
+// lstsq then factors A once.
+static void check_shared_matrix(tla_context *ctx, call c) {
+    if (c.g->routine != LSTSQ) return;
+    assign(c.in.a, matrices_of(c.in.a, 0, 1));
+    const pair expected = slopes_of(ctx, &c);
+    c.in.a.batch = 1;
+    const pair slopes = slopes_of(ctx, &c);
+    assert_same_bits("dA", slopes.a, expected.a);
+    assert_same_bits("dB", slopes.b, expected.b);
+}
+
+static void shared_matrix(tla_context *ctx, tla_type type) { for_each_call(ctx, type, check_shared_matrix); }
+
+// With A go the results that have its scale, and against it their seeds. dA is then the same, in the other scale.
+static void check_scales(tla_context *ctx, call c) {
+    const tla_type type = type_of(c.in.a);
+    if (c.g->routine == LSTSQ) return;  // which scaling.c takes
+    const int of_a = c.g->routine >= POLAR ? 1 : 0, top = ilogb(largest_of(type));
+    const tla_array expected = slopes_of(ctx, &c).a;
+    const int powers[] = {top - 16, 24 - top};
+    FOR_EACH (power, powers) {
+        call moved = c;
+        moved.results[of_a] = converted(scaled(c.results[of_a], ldexp(1, *power)), type);
+        moved.seeds[of_a] = converted(scaled(c.seeds[of_a], ldexp(1, -*power)), type);
+        assert_close("dA", scaled(slopes_of(ctx, &moved).a, ldexp(1, *power)), expected, 8 * epsilon_of(type));
+    }
+}
+
+static void ends_of_the_range(tla_context *ctx, tla_type type) { for_each_call(ctx, type, check_scales); }
+
+static tla_array orthonormal(int64_t m, int64_t n) {
+    return latms(TLA_F64, m, n, (latms_recipe){'N', ARITHMETIC, 1, 1, m - 1, n - 1});
+}
+
+// The eigenvalues are 1 and 3, each many times. The function is <G, P>, for the projector P onto the vectors of 1.
+static void projector_at_equal_eigenvalues(tla_context *ctx, tla_type type) {
+    const int64_t sizes[] = {2, 3, 4, 7, 16, 17, 40, 150};
+    FOR_EACH (size, sizes) {
+        const int64_t n = *size, low = (n + 1) / 2;
+        start_size(ctx, n);
+        const tla_array q = block_of(orthonormal(n, n), 0, 0, n, low), p = times(q, tla_transposed(q));
+        const tla_array rest = minus(identity(TLA_F64, n), p), g = symmetric_part_of(random_array(TLA_F64, 1, n, n));
+        call c = new_call(ctx, &gradients[EIGH], converted(minus(p, scaled(rest, -3)), type));
+        c.seeds[0] = (tla_array){0};
+        c.seeds[1] = converted(scaled(times(g, c.results[1]), 2), type);
+        fill(block_of(c.seeds[1], 0, low, n, n - low), 0);
+        assert_close("dA", slopes_of(ctx, &c).a, scaled(symmetric_part_of(times(rest, times(g, p))), -1),
+                     50 * (double)n * epsilon_of(type));
+    }
+}
+
+// All singular values are 2, and the function is <G, UV'>. That needs the terms that divide by sums.
+static void nearest_isometry_at_equal_singular_values(tla_context *ctx, tla_type type) {
+    FOR_EACH (s, shapes) {
+        if (s->m < s->n || s->m == 1) continue;
+        start_size(ctx, s->n);
+        const tla_array q = orthonormal(s->m, s->n), a = converted(scaled(q, 2), type);
+        const tla_array g = random_array(type, 1, s->m, s->n);
+        const tla_array expected = scaled(minus(g, times(q, symmetric_part_of(times(tla_transposed(q), g)))), 0.5);
+        const double tolerance = 50 * (double)s->m * epsilon_of(type);
+        call c = new_call(ctx, &gradients[SVD], a);
+        c.seeds[0] = (tla_array){0};
+        c.seeds[1] = converted(times(g, c.results[2]), type);
+        c.seeds[2] = converted(times(tla_transposed(g), c.results[1]), type);
+        assert_close("the SVD's dA", slopes_of(ctx, &c).a, expected, tolerance);
+        if (s->m != s->n) continue;
+        c = new_call(ctx, &gradients[POLAR], a);
+        c.seeds[0] = g;
+        c.seeds[1] = (tla_array){0};
+        assert_close("polar's dA", slopes_of(ctx, &c).a, expected, tolerance);
+    }
+}
+
+// Zero, and a matrix of ones: every divisor but those with the one large value is zero or rounding.
+static void check_low_rank(tla_context *ctx, call c) {
+    if (c.g->routine == LSTSQ) return;
+    fill(c.in.a, 1);
+    fill(matrices_of(c.in.a, 0, 1), 0);
+    c = new_call(ctx, c.g, c.in.a);
+    const tla_array da = slopes_of(ctx, &c).a;
+    FOR_ENTRIES (da, m, i, j) assert_below("an entry of dA", fabs(get(da, m, i, j)), 4 * (double)(da.rows + da.cols));
+}
+
+static void low_rank_stays_bounded(tla_context *ctx, tla_type type) { for_each_call(ctx, type, check_low_rank); }
+
+int main(int argc, char **argv) {
+    const test_case cases[] = {TEST(central_differences),
+                               TEST(each_gradient_accumulates_alone),
+                               TEST(a_missing_seed_is_zero),
+                               TEST(a_failure_adds_nothing),
+                               TEST(shared_matrix),
+                               TEST(ends_of_the_range),
+                               TEST(projector_at_equal_eigenvalues),
+                               TEST(nearest_isometry_at_equal_singular_values),
+                               TEST(low_rank_stays_bounded)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}
