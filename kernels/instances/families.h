@@ -3,6 +3,7 @@
 
 #ifndef TLA_ONLY
 #define TLA_WITH_GRADIENTS
+#define TLA_WITH_SPECTRAL
 #define TLA_WITH_SVD
 #define TLA_WITH_LDL
 #define TLA_WITH_GENERALIZED
@@ -13,6 +14,9 @@
 #endif
 #ifdef TLA_WITH_GENERALIZED
 #define TLA_WITH_CHOLESKY
+#define TLA_WITH_EIGH
+#endif
+#ifdef TLA_WITH_SPECTRAL
 #define TLA_WITH_EIGH
 #endif
 #ifdef TLA_WITH_SVD

@@ -36,6 +36,8 @@
 
 #include "../lane/qr/pivoted.h"
 #include "../lane/qr/q.h"
+
+#include "../lane/qr/gradient.h"
 #endif
 
 #ifdef TLA_WITH_EIGH
@@ -47,6 +49,16 @@
 
 #ifdef TLA_WITH_GENERALIZED
 #include "../lane/eigh/generalized.h"
+#endif
+
+#ifdef TLA_WITH_GRADIENTS
+#include "../lane/gradients/solves.h"
+#endif
+
+#ifdef TLA_WITH_SPECTRAL
+#include "../lane/gradients/coupling.h"
+
+#include "../lane/gradients/spectral.h"
 #endif
 
 #ifdef TLA_WITH_CONDITION

@@ -54,6 +54,10 @@ TLA_INLINE void TLA_V(swap_where)(tla_mask where, tla_vector *x, tla_vector *y) 
     *y = tla_select(where, old, *y);
 }
 
+TLA_INLINE void TLA_V(add_unless)(tla_mask failed, tla_vector factor, tla_vector x, tla_vector *sum) {
+    *sum = tla_select(failed, *sum, tla_vfma(factor, x, *sum));
+}
+
 // The info after column j, given whether that column is sound.
 TLA_INLINE tla_mask TLA_V(first_failure)(tla_mask info, tla_mask sound, int j) {
     return tla_select_int((info != 0) | sound, info, tla_splat_int(j + 1));
