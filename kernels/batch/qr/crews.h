@@ -26,7 +26,8 @@ TLA_INLINE tla_real factor_by_crew(const tla_task *task, tla_crew crew, TLA_P(po
     TLA_P(qr_in_registers)(crew, column, QR_HEIGHT, f);
 
     const TLA_L(matrix) r = TLA_L(view)(own_column(crew, f), crew.rank + 1, 1);
-    const bool failed = crew.rank < f.cols && !TLA_L(restore_column)(r, balanced ? 1 : largest);
+    const bool failed = crew.rank < f.cols &&
+                        !(TLA_L(restore_column)(r, balanced ? 1 : largest) && TLA_P(is_divisor)(r.data[crew.rank]));
     tla_crew_sync(crew);
     *info = tla_first_failure(crew, failed, crew.rank, f.spare);
     if (crew.rank == 0 && tla_has_matrix(task, crew)) *tla_crew_integers(task, crew, QR_INFO) = *info;
