@@ -24,6 +24,7 @@
 #if TLA_COOPERATIVE
 #include "kernels/engine/gpu/warp.h"
 
+#include "kernels/engine/gpu/ahead.h"
 #include "kernels/engine/gpu/crew.h"
 #include "kernels/engine/gpu/tiling.h"
 #else

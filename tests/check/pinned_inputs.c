@@ -128,6 +128,7 @@ check_problem pinned_problem(tla_context *twin, tla_type type, check_size size, 
     if (kind->change) {
         change_entries(problem_input(&p, "general"), kind);
         change_entries(problem_input(&p, "definite"), kind);
+        change_entries(problem_input(&p, "indefinite"), kind);
         change_entries(problem_input(&p, "tall"), kind);
     }
     return p;

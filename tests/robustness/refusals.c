@@ -21,6 +21,12 @@ static bool is_tied(const problem *p, char letter) {
     return axes > 1 || letter == '1' || letter == '3';
 }
 
+static bool has_other_reals(const problem *p, int index) {
+    FOR_OPERANDS (*p, i)
+        if (i != index && p->at[i].type != TLA_I32) return true;
+    return false;
+}
+
 // Returns whether that is a mistake for this operand.
 static bool make_mistake(problem *p, int index, mistake what) {
     tla_array *a = &p->at[index];
@@ -30,7 +36,7 @@ static bool make_mistake(problem *p, int index, mistake what) {
     case NO_TYPE: a->type = -1; break;
     case UNKNOWN_TYPE: a->type = TLA_I32 + 1; break;
     case WRONG_KIND: a->type = a->type == TLA_I32 ? TLA_F32 : TLA_I32; break;
-    case OTHER_PRECISION: a->type = a->type == TLA_F32 ? TLA_F64 : TLA_F32; break;
+    case OTHER_PRECISION: a->type = a->type == TLA_F32 ? TLA_F64 : TLA_F32; return has_other_reals(p, index);
     case RESERVED: a->reserved[COUNT(a->reserved) - 1] = 1; break;
     case NO_MEMORY: a->data = NULL; break;
     case TWO_MEMORIES: a->buffer = a->data; break;

@@ -21,7 +21,9 @@ static const char *const groups[][3] = {{"general"},
                                         {"scalar"},
                                         {"general", "b", "dx"},
                                         {"definite", "b", "dx"},
-                                        {"tall", "tall_b"}};
+                                        {"tall", "tall_b"},
+                                        {"indefinite"},
+                                        {"indefinite", "b", "dx"}};
 
 typedef struct {
     routine routine;
@@ -119,6 +121,7 @@ static void check_matrix(problem actual, problem plain, problem degrees, int pow
     const reach r = reach_of(&plain, &degrees, power, e->type);
     FOR_OPERANDS (plain, index) {
         if (!has_role(&plain, index, OUT) || has_role(&plain, index, INTEGERS | NOISE)) continue;
+        if (has_role(&plain, index, SENSITIVE) && r.precision > epsilon_of(e->type)) continue;
         const bool is_logarithm = has_role(&plain, index, LOGARITHM);
         const double largest = largest_entry(plain.at[index]);
         FOR_ENTRIES (plain.at[index], m, i, j) {

@@ -69,7 +69,8 @@ problem posed_problem(routine r, const check_problem *posed) {
 // The check's own matrices have one large entry in each column, which would make each pivot's search an easy one.
 static void mix_inputs(const check_problem *posed) {
     const tla_array general = *problem_input(posed, "general"), definite = *problem_input(posed, "definite");
-    const tla_array matrices[] = {general, definite, *problem_input(posed, "tall")};
+    const tla_array indefinite = *problem_input(posed, "indefinite");
+    const tla_array matrices[] = {general, definite, *problem_input(posed, "tall"), indefinite};
     const tla_array picks = *problem_input(posed, "picks");
     const int64_t n = posed->size.n;
     FOR_EACH (a, matrices) {
@@ -78,6 +79,7 @@ static void mix_inputs(const check_problem *posed) {
         for (int64_t m = 1; m < a->batch; m += 5) fill(block_of(matrices_of(*a, m, 1), 0, n / 2, a->rows, 1), 0);
         for (int64_t m = 3; m < a->batch; m += 5) put(*a, m, n - 1, n / 3, NAN);
     }
+    for (int64_t m = 1; m < indefinite.batch; m += 5) fill(block_of(matrices_of(indefinite, m, 1), n / 2, 0, 1, n), 0);
     FOR_ENTRIES (picks, m, i, j) put(picks, m, i, j, (double)random_below(posed->size.rows + 2) - 1);
 }
 

@@ -91,6 +91,32 @@ static tla_array conditioned_matrices(generator *g, int rows, int cols, bool def
     return a;
 }
 
+// Of every three large entries on the diagonal, two move off it as a symmetric pair, and the third takes either sign.
+static void make_indefinite(generator *g, int64_t *entries, int n) {
+    int *order = random_permutation(g, n);
+    for (int i = 0; i < n; i += 3) {
+        entries[order[i] * (n + 1)] *= random_below(g, 2) ? 1 : -1;
+        if (i + 2 >= n) break;
+        const int p = order[i + 1], q = order[i + 2];
+        entries[p * n + q] = entries[q * n + p] = entries[p * (n + 1)];
+        entries[p * (n + 1)] /= 8;
+        entries[q * (n + 1)] = 0;
+    }
+    free(order);
+}
+
+static tla_array indefinite_matrices(generator *g, int n) {
+    const tla_array a = dense_zeros(g->type, g->batch, n, n);
+    for (int m = 0; m < g->batch; m++) {
+        int64_t *entries = well_conditioned(g, n, n, true);
+        make_indefinite(g, entries, n);
+        if (g->condition_bits) make_ill_conditioned(g, entries, n, n, true);
+        for (int i = 0; i < n * n; i++) dense_set(&a, m, i / n, i % n, value_of(g, entries[i]));
+        free(entries);
+    }
+    return a;
+}
+
 static tla_array row_indices(generator *g, int rows) {
     const tla_array indices = dense_zeros(TLA_I32, g->batch, rows + 3, 1);
     for (int m = 0; m < g->batch; m++)
@@ -98,8 +124,8 @@ static tla_array row_indices(generator *g, int rows) {
     return indices;
 }
 
-static const char *const input_names[PROBLEM_INPUTS] = {"scalar", "general", "definite", "tall",     "b",
-                                                        "dx",     "tall_b",  "weights",  "diagonal", "picks"};
+static const char *const input_names[PROBLEM_INPUTS] = {"scalar", "general", "definite", "tall",  "b",         "dx",
+                                                        "tall_b", "weights", "diagonal", "picks", "indefinite"};
 
 check_problem pose_problem(tla_context *twin, tla_type type, check_size size, bool ill_conditioned) {
     check_problem p = {.size = size, .type = type, .ill_conditioned = ill_conditioned, .twin = twin};
@@ -116,7 +142,8 @@ check_problem pose_problem(tla_context *twin, tla_type type, check_size size, bo
     *input++ = uniform_matrices(&g, rows, k);
     *input++ = uniform_matrices(&g, rows, 1);
     *input++ = uniform_matrices(&g, n, 1);
-    *input = row_indices(&g, rows);
+    *input++ = row_indices(&g, rows);
+    *input = indefinite_matrices(&g, n);
     return p;
 }
 

@@ -4,11 +4,12 @@
 
 #include "check.h"
 
-enum { PROBLEM_INPUTS = 10 };
+enum { PROBLEM_INPUTS = 11 };
 
 // Its inputs are:
 //   general    n x n, and in need of pivoting
 //   definite   n x n, not quite symmetric; its symmetric part and its lower triangle are positive definite
+//   indefinite n x n, not quite symmetric, and in need of 2 x 2 pivots
 //   tall       rows x n
 //   b, dx      n x k
 //   tall_b     rows x k

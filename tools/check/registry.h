@@ -21,9 +21,10 @@ enum {
     INFO = 1 << 8,
     COUNTS = 1 << 9,
     INTEGERS = PIVOTS | PICKS | INFO | COUNTS,
-    NOISE = 1 << 10,     // it measures rounding errors, and so does not scale
-    ANY_COLS = 1 << 11,  // it may have fewer columns than its shape says
-    PAIRED = 1 << 20,    // a random one needs zeros between the 2 x 2 blocks on its diagonal
+    NOISE = 1 << 10,      // it measures rounding errors, and so does not scale
+    ANY_COLS = 1 << 11,   // it may have fewer columns than its shape says
+    PAIRED = 1 << 20,     // a random one needs zeros between the 2 x 2 blocks on its diagonal
+    SENSITIVE = 1 << 21,  // it magnifies the rounding of subnormals, as the vectors of close eigenvalues do
 
     // Where the kernel API differs.
     FORM_POINTER = 1 << 12,     // a team form takes no view of it, as of integers and 1 x 1 operands

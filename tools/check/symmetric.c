@@ -3,7 +3,7 @@
 
 #define LDL_OF(x) ((x)[0] && (x)[1] && (x)[2] ? &(tla_ldl_factor){*(x)[0], *(x)[1], *(x)[2]} : NULL)
 
-static wide indefinite(const answer *r) { return mirrored_lower(input(r, "general")); }
+static wide indefinite(const answer *r) { return mirrored_lower(input(r, "indefinite")); }
 
 static tla_status ldl(tla_context *ctx, const tla_array *const *x) { return tla_ldl(ctx, LDL_OF(x), x[3]); }
 
@@ -116,7 +116,7 @@ static long double generalized_residual(const answer *r) {
 const check_routine ldl_routines[] = {
     {"ldl", "tla_ldl", ldl, ldl_residual,
      {{"f->a", "nn", OUT, .replaces = "a"}, {"f->piv", "n1", OUT | PIVOTS}, {"f->info", "11", OUT | INFO},
-      {"a", "nn", IN, "general"}},
+      {"a", "nn", IN, "indefinite"}},
      "TEAM(ldl)(team, " LDL_FORM ", a, work)", .work = "tla_ldl_work_size(n)"},
     {"ldl_solve", "tla_ldl_solve", ldl_solve, ldl_solve_residual,
      {LDL_IN, SOLVES("b", "x")},
@@ -125,7 +125,7 @@ const check_routine ldl_routines[] = {
      {LDL_IN, {"counts", "31", OUT | COUNTS}},
      "TEAM(ldl_inertia)(team, " LDL_FORM ", counts)"},
     {"solve_symmetric", "tla_solve_symmetric", solve_symmetric, ldl_solve_residual,
-     {{"a", "nn", IN, "general"}, SOLVES("b", "x"), INFO_OUT}},
+     {{"a", "nn", IN, "indefinite"}, SOLVES("b", "x"), INFO_OUT}},
     {"ldl_solve_backward", "tla_ldl_solve_backward", ldl_solve_backward, ldl_backward_residual,
      {LDL_IN, {"x", "nk", IN, "b"}, {"dx", "nk", IN, "dx"}, {"da", "nn", IN | OUT | OPTIONAL},
       {"db", "nk", IN | OUT | OPTIONAL | FORM_APART, .replaces = "dx"}},
@@ -149,11 +149,11 @@ const check_routine update_routines[] = {
 
 const check_routine generalized_routines[] = {
     {"generalized_jacobi", "tla_eigh_generalized", generalized_jacobi, generalized_residual,
-     {PENCIL, {"v", "nn", OUT | OPTIONAL | FORM_REQUIRED, .replaces = "a"}},
+     {PENCIL, {"v", "nn", OUT | OPTIONAL | SENSITIVE | FORM_REQUIRED, .replaces = "a"}},
      "TEAM(eigh_generalized)(team, a, b, w, v, work, info)", .work = "tla_eigh_generalized_work_size(n)",
      .most_n = 40, .notes = TLA_EIGH_CLOSE},
     {"generalized_tridiagonal", "tla_eigh_generalized", generalized_tridiagonal, generalized_residual,
-     {PENCIL, {"v", "nn", OUT | OPTIONAL, .replaces = "a"}},
+     {PENCIL, {"v", "nn", OUT | OPTIONAL | SENSITIVE, .replaces = "a"}},
      "TEAM(eigh_generalized_tridiagonal)(team, a, b, w, v, work, info)",
      .work = "tla_eigh_generalized_tridiagonal_work_size(n)", .most_n = 80, .notes = TLA_EIGH_CLOSE},
     {0}};

@@ -14,4 +14,3 @@ TLA_INLINE void tla_preload_factor(tla_team team, const tla_task *task, int arg,
 }
 
 TLA_INLINE void tla_preload_lanes(tla_team team, const tla_task *task, int arg) { (void)team, (void)task, (void)arg; }
-TLA_INLINE void tla_read_ahead(tla_team team) { (void)team; }

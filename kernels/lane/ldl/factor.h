@@ -32,19 +32,19 @@ TLA_INLINE TLA_V(visit) TLA_V(visit_of)(const bool small, int j, const tla_mask 
     return visit;
 }
 
-TLA_INLINE void TLA_V(move)(const bool small, TLA_V(visit) visit, const tla_vector *from, tla_vector *to) {
+TLA_INLINE void TLA_V(move_in_visit)(const bool small, TLA_V(visit) visit, const tla_vector *from, tla_vector *to) {
     if (small)
         TLA_V(assign_where)(visit.lanes, to, *from);
     else
         ((TLA_V(pun) *)to)->integers[visit.lane] = ((const TLA_V(pun) *)from)->integers[visit.lane];
 }
 
-TLA_INLINE void TLA_V(exchange)(const bool small, TLA_V(visit) visit, tla_vector *x, tla_vector *y) {
+TLA_INLINE void TLA_V(swap_in_visit)(const bool small, TLA_V(visit) visit, tla_vector *x, tla_vector *y) {
     if (small) {
         TLA_V(swap_where)(visit.lanes, x, y);
     } else {
         const TLA_P(bits) kept = ((TLA_V(pun) *)x)->integers[visit.lane];
-        TLA_V(move)(small, visit, y, x);
+        TLA_V(move_in_visit)(small, visit, y, x);
         ((TLA_V(pun) *)y)->integers[visit.lane] = kept;
     }
 }
@@ -85,10 +85,10 @@ TLA_INLINE void TLA_V(form_rivals)(const bool small, int n, tla_vector *a, int j
         const TLA_V(visit) visit = TLA_V(visit_of)(small, j, &s->rival, turn);
         if (visit.row == j) continue;
         TLA_UNROLL_SMALL
-        for (int i = 0; i <= j; i++) TLA_V(move)(small, visit, a + (visit.row * n + i), s->gathered + i);
+        for (int i = 0; i <= j; i++) TLA_V(move_in_visit)(small, visit, a + (visit.row * n + i), s->gathered + i);
         TLA_UNROLL_SMALL
         for (int i = j + 1; i < n; i++)
-            TLA_V(move)(small, visit, TLA_V(lower_entry)(n, a, i, visit.row), s->gathered + i);
+            TLA_V(move_in_visit)(small, visit, TLA_V(lower_entry)(n, a, i, visit.row), s->gathered + i);
     }
     TLA_V(form_lanes)(small, n, a, j, s->gathered, TLA_MAKE(TLA_V(run)){s->gathered, 1}, s->rivals);
 }
@@ -143,15 +143,16 @@ TLA_INLINE void TLA_V(ldl_swap)(const bool small, int n, tla_vector *a, int j, t
         const TLA_V(visit) visit = TLA_V(visit_of)(small, j, &pivot, turn);
         const int r = visit.row;
         if (r == j) continue;
-        TLA_V(exchange)(small, visit, own + j, own + r);
+        TLA_V(swap_in_visit)(small, visit, own + j, own + r);
         TLA_UNROLL_SMALL
         for (int k = 0; k < j; k++) {
-            TLA_V(exchange)(small, visit, a + (j * n + k), a + (r * n + k));
-            TLA_V(move)(small, visit, a + (k * n + j), a + (k * n + r));
+            TLA_V(swap_in_visit)(small, visit, a + (j * n + k), a + (r * n + k));
+            TLA_V(move_in_visit)(small, visit, a + (k * n + j), a + (k * n + r));
         }
         TLA_UNROLL_SMALL
-        for (int i = j + 1; i < n; i++) TLA_V(move)(small, visit, a + (i * n + j), TLA_V(lower_entry)(n, a, i, r));
-        TLA_V(move)(small, visit, a + (j * n + j), a + (r * n + r));
+        for (int i = j + 1; i < n; i++)
+            TLA_V(move_in_visit)(small, visit, a + (i * n + j), TLA_V(lower_entry)(n, a, i, r));
+        TLA_V(move_in_visit)(small, visit, a + (j * n + j), a + (r * n + r));
     }
 }
 
@@ -169,7 +170,7 @@ TLA_INLINE void TLA_V(ldl_divide)(int n, tla_vector *a, int j, TLA_V(row_of_d) d
     a[(j - 1) * n + j] = d.before;
     TLA_V(assign_where)(ends_pair, a + (j * n + j - 1), tla_splat(0));
     if (j + 1 == n || !TLA_V(any)(ends_pair)) return;
-    const TLA_V(pair) pair = TLA_V(pair_of)(a[(j - 1) * (n + 1)], divisor, d.diagonal);
+    const TLA_V(pair_of_d) pair = TLA_V(divided_pair)(a[(j - 1) * (n + 1)], divisor, d.diagonal);
     TLA_UNROLL_SMALL
     for (int i = j + 1; i < n; i++) TLA_V(solve_pair)(ends_pair, pair, a + (i * n + j - 1), a + (i * n + j));
 }

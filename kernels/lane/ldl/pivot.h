@@ -25,16 +25,16 @@ TLA_INLINE tla_mask TLA_V(is_harmless)(tla_vector diagonal, tla_vector largest, 
 // A pair divided by its entry off the diagonal, which is never zero, and the reciprocal of that one's determinant.
 typedef struct {
     tla_vector top, bottom, scale;
-} TLA_V(pair);
+} TLA_V(pair_of_d);
 
-TLA_INLINE TLA_V(pair) TLA_V(pair_of)(tla_vector top, tla_vector off, tla_vector bottom) {
-    TLA_V(pair) pair = {top / off, bottom / off, tla_splat(1)};
+TLA_INLINE TLA_V(pair_of_d) TLA_V(divided_pair)(tla_vector top, tla_vector off, tla_vector bottom) {
+    TLA_V(pair_of_d) pair = {top / off, bottom / off, tla_splat(1)};
     pair.scale /= tla_vfma(pair.top, pair.bottom, tla_splat(-1));
     return pair;
 }
 
 // In some lanes, solves with a pair for (x, y), which have been divided as it has.
-TLA_INLINE void TLA_V(solve_pair)(tla_mask where, TLA_V(pair) pair, tla_vector *x, tla_vector *y) {
+TLA_INLINE void TLA_V(solve_pair)(tla_mask where, TLA_V(pair_of_d) pair, tla_vector *x, tla_vector *y) {
     const tla_vector upper = *x, lower = *y;
     *x = tla_select(where, tla_vmul(tla_vfma(pair.bottom, upper, -lower), pair.scale), upper);
     *y = tla_select(where, tla_vmul(tla_vfma(pair.top, lower, -upper), pair.scale), lower);

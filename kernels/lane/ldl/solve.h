@@ -16,7 +16,7 @@ TLA_INLINE void TLA_V(solve_blocks_lanes)(int n, int k, const tla_vector *f, tla
         TLA_UNROLL_SMALL
         for (int col = 0; col < k; col++) x[j * k + col] /= divisor;
         if (j == 0) continue;
-        const TLA_V(pair) pair = TLA_V(pair_of)(f[(j - 1) * (n + 1)], divisor, d.diagonal);
+        const TLA_V(pair_of_d) pair = TLA_V(divided_pair)(f[(j - 1) * (n + 1)], divisor, d.diagonal);
         TLA_UNROLL_SMALL
         for (int col = 0; col < k; col++)
             TLA_V(solve_pair)(d.before != tla_splat(0), pair, x + ((j - 1) * k + col), x + (j * k + col));

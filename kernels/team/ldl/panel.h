@@ -140,7 +140,7 @@ TLA_INLINE void TLA(divide_by_single)(tla_team team, const TLA(ldl_panel) *p, in
 
 TLA_INLINE void TLA(divide_by_pair)(tla_team team, const TLA(ldl_panel) *p, int j, const TLA(ldl_pivot) *pivot) {
     const tla_vector top = tla_splat(pivot->top), off = tla_splat(pivot->off), bottom = tla_splat(pivot->bottom);
-    const TLA_V(pair) pair = TLA_V(pair_of)(top, off, bottom);
+    const TLA_V(pair_of_d) pair = TLA_V(divided_pair)(top, off, bottom);
     for (int first = TLA(whole_vectors)(j) + tla_rank(team) * TLA_WIDTH; first < p->a.cols;
          first += tla_size(team) * TLA_WIDTH) {
         const tla_mask index = tla_lanes() + first, below = index > j + 1;

@@ -17,7 +17,7 @@ TLA_FUNCTION void TLA(solve_blocks)(tla_team team, tla_matrix a, bool mirrored, 
         const tla_real divisor = TLA_P(divisor_of)(d);
         TLA_SPACE tla_real *row = tla_at(x, j, 0);
         if (d.after != 0) {
-            const TLA_P(pair) pair = TLA_P(pair_of)(d.diagonal, divisor, *tla_at(a, j + 1, j + 1));
+            const TLA_P(pair_of_d) pair = TLA_P(divided_pair)(d.diagonal, divisor, *tla_at(a, j + 1, j + 1));
             for (int col = s.col; col < x.cols; col += s.col_step) {
                 tla_real upper = row[col] / divisor, lower = row[x.stride + col] / divisor;
                 TLA_P(solve_pair)(true, pair, &upper, &lower);
