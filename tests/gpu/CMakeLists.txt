@@ -70,8 +70,8 @@ add_gpu_test(cuda LONG COMPILER nvrtc RUN ${CMAKE_CURRENT_SOURCE_DIR}/tests/with
 # ptxas takes longer than all else, and the simulator runs the same PTX without it.
 add_gpu_test(other_sizes LONG WITHOUT_PTXAS RUN test_gpu_same_bits other_*)
 add_gpu_test(each_shape.float LONG WITHOUT_PTXAS RUN test_gpu_same_bits each_shape_f32)
-add_gpu_test(each_shape.470 LONG WITHOUT_PTXAS COMPILER 470 RUN test_gpu_same_bits each_shape_f64)
-add_gpu_test(each_shape.nvrtc LONG WITHOUT_PTXAS COMPILER nvrtc RUN test_gpu_same_bits each_shape_f64)
+add_gpu_test(each_family.470 LONG WITHOUT_PTXAS COMPILER 470 RUN test_gpu_same_bits each_family_f64)
+add_gpu_test(each_family.nvrtc LONG WITHOUT_PTXAS COMPILER nvrtc RUN test_gpu_same_bits each_family_f64)
 add_gpu_test(column_major LONG WITHOUT_PTXAS RUN test_column_major long_cooperative*)
 add_gpu_test(kernel_api LONG WITHOUT_PTXAS RUN test_gpu_kernel_api)
 add_gpu_test(kernel_api.nvrtc LONG WITHOUT_PTXAS COMPILER nvrtc RUN test_gpu_kernel_api)

@@ -20,6 +20,15 @@ static void each_shape(tla_context *ctx, tla_type type) {
     compare(ctx, NULL, type, (problem_size){2, 70, 35, 9, 0}, shared_launch);
 }
 
+// For a second compiler: it reads every family's source, and compiles the larger kernels of the parts that all share.
+static void each_family(tla_context *ctx, tla_type type) {
+    const char *shared = "solve lu_inverse solve_spd lstsq qr eigh_jacobi eigh_tridiagonal block_sum_weighted ldl";
+    compare(ctx, NULL, type, for_lanes, tuned_launch);
+    compare(ctx, shared, type, for_crews, tuned_launch);
+    compare(ctx, shared, type, for_teams, team_launch);
+    compare(ctx, shared, type, (problem_size){2, 70, 35, 9, 0}, shared_launch);
+}
+
 static void other_classes_of_size(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {{11, 8, 7, 1, 0}, {5, 31, 29, 3, 0}, {4, 63, 50, 1, 0}};
     FOR_EACH (size, sizes) compare(ctx, NULL, type, *size, tuned_launch);
@@ -49,8 +58,12 @@ static void other_teams(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST_IN_DOUBLE(a_first_solve),          TEST(each_shape),
-                               TEST_IN_DOUBLE(other_classes_of_size),  TEST_IN_DOUBLE(other_sizes_in_registers),
-                               TEST_IN_DOUBLE(other_numbers_of_bands), TEST_IN_DOUBLE(other_teams)};
+    const test_case cases[] = {TEST_IN_DOUBLE(a_first_solve),
+                               TEST(each_shape),
+                               TEST_IN_DOUBLE(each_family),
+                               TEST_IN_DOUBLE(other_classes_of_size),
+                               TEST_IN_DOUBLE(other_sizes_in_registers),
+                               TEST_IN_DOUBLE(other_numbers_of_bands),
+                               TEST_IN_DOUBLE(other_teams)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
