@@ -62,5 +62,6 @@ TLA_INLINE tla_mask TLA_V(is_regular_row)(TLA_V(row_of_d) d) {
 
 // No factorisation puts a row in two pairs.
 TLA_INLINE tla_mask TLA_V(is_malformed_row)(TLA_V(row_of_d) d) {
-    return (d.before != tla_splat(0)) & (d.after != tla_splat(0));
+    const tla_mask ends_pair = d.before != tla_splat(0);
+    return ends_pair & (d.after != tla_splat(0));
 }

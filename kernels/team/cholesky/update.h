@@ -1,13 +1,14 @@
 // LL' + VV' and LL' - VV', by the rotations of ../../lane/cholesky_update.h. TLA_UPDATE_COLS columns of V at a time are
 // copied to the rows of the scratch, and cross L in strips of TLA_PANEL columns:
 //
-//   1. One work-item rotates the strip's corner, and posts the rotations.
+//   1. One work-item rotates the strip's corner, in waves as a lane does, and posts the rotations.
 //   2. Each row below goes through them, in a lane of its own.
 
 TLA_INLINE void TLA(rotate_corner)(tla_matrix l, tla_matrix v, bool subtract,
                                    TLA_LOCAL TLA_P(update_rotation) *posted) {
-    for (int j = 0; j < l.cols; j++)
-        for (int col = 0; col < v.rows; col++) {
+    for (int wave = 0; wave < l.cols + v.rows - 1; wave++)
+        for (int j = tla_max(wave - v.rows + 1, 0); j < tla_min(wave + 1, l.cols); j++) {
+            const int col = wave - j;
             tla_real diagonal = *tla_at(l, j, j);
             const TLA_P(update_rotation) r = TLA_P(rotation_onto)(&diagonal, *tla_at(v, col, j), subtract);
             *tla_at(l, j, j) = diagonal;

@@ -15,7 +15,7 @@ typedef struct {
 // Step 1 for some rows, from a multiple of TLA_WIDTH. `to` may be a.
 TLA_FUNCTION void TLA(ldl_load)(tla_team team, tla_matrix a, tla_matrix to, tla_range rows) {
     const tla_operand lower = tla_formed(a, TLA_LOWER);
-    const tla_spread s = tla_spread_over(team, a.cols, TLA_WIDTH);
+    const tla_spread s = tla_spread_over(team, tla_min(a.cols, TLA_TURNED_BLOCK), TLA_WIDTH);
     for (int left = rows.from; left < a.cols; left += TLA_TURNED_BLOCK)
         for (int row = rows.from + s.row * TLA_WIDTH; row < tla_min(rows.to, left + TLA_TURNED_BLOCK);
              row += s.row_step * TLA_WIDTH)
