@@ -177,9 +177,9 @@ TLA_INLINE void TLA_V(ldl_divide)(int n, tla_vector *a, int j, TLA_V(row_of_d) d
 
 // `columns` holds 3 n entries.
 TLA_INLINE TLA_V(ldl_state) TLA_V(begin_ldl)(int n, tla_vector *columns) {
-    const TLA_V(ldl_state) s = {tla_splat(0), tla_splat_int(0), columns, columns + n, columns + 2 * n};
     TLA_UNROLL_SMALL
-    for (int i = 0; i < n; i++) s.rivals[i] = s.gathered[i] = tla_splat(0);
+    for (int i = n; i < 3 * n; i++) columns[i] = tla_splat(0);
+    const TLA_V(ldl_state) s = {tla_splat(0), tla_splat_int(0), columns, columns + n, columns + 2 * n};
     return s;
 }
 
