@@ -119,9 +119,9 @@ static tla_array new_zeros(const problem *p, const char *letters, bool integers)
 static void prepare(gradient g, const problem *p, tla_array *x) {
     static const char *const shapes[ARRAYS] = {"mn", "mk", "nn", "n1", "11", "11", [DA] = "mn", "mk"};
     for (int i = 0; i < ARRAYS; i++) {
-        const size_t result = (size_t)(i < SEEDS ? i - RESULTS : i - SEEDS);
+        const size_t which = (size_t)(i < SEEDS ? i - RESULTS : i - SEEDS);
         const char *letters = shapes[i];
-        if (!letters) letters = 2 * result < strlen(gradients[g].results) ? gradients[g].results + 2 * result : "00";
+        if (!letters) letters = 2 * which < strlen(gradients[g].results) ? gradients[g].results + 2 * which : "00";
         x[i] = new_zeros(p, letters, i == ROWS || i == STATUS);
     }
     const batch inputs = {.problem = *p,
