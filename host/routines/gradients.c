@@ -38,6 +38,11 @@ static int64_t solve_work(const teamla_sizes *s) { return tla_solve_backward_wor
 static int64_t inverse_work(const teamla_sizes *s) { return tla_lu_logdet_backward_work_size(s->n); }
 static int64_t cholesky_work(const teamla_sizes *s) { return tla_cholesky_backward_work_size(s->n); }
 
+// A CPU runs a large cooperative team of lanes out of stack.
+static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    return problem->set_team_size > 256 ? UNFIT : teamla_fit_lane_solves(problem, launch);
+}
+
 static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
     return teamla_fit_slices_of(problem, most(problem->sizes.n, problem->sizes.k), launch);
 }
@@ -61,7 +66,7 @@ static tla_status undo_factor(const teamla_work *work, teamla_launch launch) {
 
 static const teamla_routine lower_solve_backward = {
     .parameters = {[GRADIENT_FACTOR] = {"l", "nn", READS}, SOLVE("z", "dz", "dl", "dy")},
-    .methods = {BY_LANES(&lane_triangle_backward_entry, teamla_fit_lane_solves),
+    .methods = {BY_LANES(&lane_triangle_backward_entry, fit_lanes),
                 BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&triangle_backward_entry)},
 };
 
@@ -75,7 +80,7 @@ tla_status tla_lower_solve_backward(tla_context *ctx, const tla_array *l, const 
 
 static const teamla_routine upper_solve_backward = {
     .parameters = {[GRADIENT_FACTOR] = {"u", "nn", READS}, SOLVE("z", "dz", "du", "dy")},
-    .methods = {BY_LANES(&lane_triangle_backward_entry, teamla_fit_lane_solves),
+    .methods = {BY_LANES(&lane_triangle_backward_entry, fit_lanes),
                 BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&triangle_backward_entry)},
 };
 
@@ -89,7 +94,7 @@ tla_status tla_upper_solve_backward(tla_context *ctx, const tla_array *u, const 
 
 static const teamla_routine lu_solve_backward = {
     .parameters = {FACTOR("f->a"), [GRADIENT_PIVOTS] = {"f->piv", "n1", READS | INDICES}, SOLVE("x", "dx", "da", "db")},
-    .methods = {BY_LANES(&lane_lu_solve_backward_entry, teamla_fit_lane_solves),
+    .methods = {BY_LANES(&lane_lu_solve_backward_entry, fit_lanes),
                 BY_STEPS(&lu_solve_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&lu_solve_backward_entry)},
 };
 
@@ -102,8 +107,8 @@ static const teamla_routine lu_logdet_backward = {
     .parameters = {FACTOR("f->a"), [GRADIENT_PIVOTS] = {"f->piv", "n1", READS | INDICES},
                    [GRADIENT_OF_RESULT] = {"dlog", "11", READS},
                    [GRADIENT_OF_MATRIX] = {"da", "nn", UPDATES | OPTIONAL}, [GRADIENT_WORK] = WORK(inverse_work)},
-    .methods = {BY_LANES(&lane_lu_logdet_backward_entry, teamla_fit_lanes),
-                BY_SLICES(&lu_logdet_backward_entry, fit_steps), BY_TEAM(&lu_logdet_backward_entry)},
+    .methods = {BY_LANES(&lane_lu_logdet_backward_entry, fit_lanes), BY_SLICES(&lu_logdet_backward_entry, fit_steps),
+                BY_TEAM(&lu_logdet_backward_entry)},
     .cubic_cost = 2,
 };
 
@@ -116,7 +121,7 @@ tla_status tla_lu_logdet_backward(tla_context *ctx, const tla_lu_factor *f, cons
 
 static const teamla_routine cho_solve_backward = {
     .parameters = {FACTOR("f->l"), SOLVE("x", "dx", "dl", "db")},
-    .methods = {BY_LANES(&lane_cho_solve_backward_entry, teamla_fit_lane_solves),
+    .methods = {BY_LANES(&lane_cho_solve_backward_entry, fit_lanes),
                 BY_STEPS(&cho_solve_backward_step_entry, fit_steps, undo_two_solves),
                 BY_TEAM(&cho_solve_backward_entry)},
 };
@@ -130,7 +135,7 @@ tla_status tla_cho_solve_backward(tla_context *ctx, const tla_cholesky_factor *f
 static teamla_fitness fit_diagonals(const teamla_problem *problem, teamla_launch *launch) {
     if (problem->sizes.n > TLA_LANE_MAX_N) return UNFIT;
     launch->either_order = 1U << GRADIENT_FACTOR | 1U << GRADIENT_OF_MATRIX;
-    launch->at_once = GRADIENT_DIAGONALS * launch->team_size;
+    launch->at_once = most(GRADIENT_DIAGONALS, launch->team_size);
     return PREFERRED;
 }
 
@@ -152,7 +157,7 @@ static const teamla_routine cholesky_backward = {
     .parameters = {FACTOR("f->l"), [GRADIENT_OF_RESULT] = {"dl", "nn", READS},
                    [GRADIENT_OF_MATRIX] = {"da", "nn", UPDATES | OPTIONAL, IN_PLACE_OF(GRADIENT_OF_RESULT)},
                    [GRADIENT_WORK] = WORK(cholesky_work)},
-    .methods = {BY_LANES(&lane_cholesky_backward_entry, teamla_fit_lanes),
+    .methods = {BY_LANES(&lane_cholesky_backward_entry, fit_lanes),
                 BY_STEPS(&cholesky_backward_step_entry, fit_steps, undo_factor), BY_TEAM(&cholesky_backward_entry)},
     .cubic_cost = 6,
 };

@@ -58,6 +58,7 @@ TLA_INLINE void entry_cho_logdet_backward(tla_team team, const tla_task *task) {
 TLA_KERNEL(cho_logdet_backward, 1)
 
 TLA_INLINE void entry_cholesky_backward(tla_team team, const tla_task *task) {
+    tla_preload(team, task, GRADIENT_FACTOR);
     TLA(cholesky_backward)(team, cholesky_of(task), task->job->mode == GRADIENT_SYMMETRIC,
                            tla_argument(task, GRADIENT_OF_RESULT), tla_argument(task, GRADIENT_OF_MATRIX),
                            work_of(task));

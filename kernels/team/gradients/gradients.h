@@ -53,14 +53,17 @@ TLA_INLINE bool TLA(is_all_finite)(tla_team team, tla_operand x) {
     return TLA_P(is_finite)(TLA_P(as_vector)(TLA_P(team_largest)(team, largest)));
 }
 
-// Y = L'X, or at least Y's lower triangle if X is one. If X is finite, the terms with the zeros of L' change no bit.
+// Y = L'X, or at least Y's lower triangle if X is one. If X is finite, the terms with the zeros of L' change no bit. So
+// each stair of terms starts its own rows of Y, and continues those above.
 TLA_FUNCTION void TLA(times_factor)(tla_team team, tla_matrix l, tla_operand x, tla_matrix y) {
     const int n = y.rows, stair = TLA(is_all_finite)(team, x) ? TLA(stair_for)(team, n) : n;
-    for (int top = 0; top < n; top += stair) {
-        const int rows = tla_min(stair, n - top), cols = tla_range_of(x.form, top + rows - 1, y.cols).to;
-        TLA(product)(team, tla_block(y, top, 0, rows, cols),
-                     tla_part(tla_formed(l, TLA_LOWER | TLA_TRANSPOSED), top, top, rows, n - top),
-                     tla_part(x, top, 0, n - top, cols), TLA_SET);
+    const tla_operand l_t = tla_formed(l, TLA_LOWER | TLA_TRANSPOSED);
+    for (int turn = 0; turn / 2 * stair < n; turn++) {
+        const bool starts = turn % 2 != 0;
+        const int first = turn / 2 * stair, terms = tla_min(stair, n - first), top = starts ? first : 0;
+        const int rows = starts ? terms : first, cols = rows ? tla_range_of(x.form, top + rows - 1, y.cols).to : 0;
+        TLA(product)(team, tla_block(y, top, 0, rows, cols), tla_part(l_t, top, first, rows, terms),
+                     tla_part(x, first, 0, terms, cols), starts ? TLA_SET : TLA_ADD | x.form);
     }
 }
 
