@@ -44,16 +44,15 @@ static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *lau
     return PREFERRED;
 }
 
-#define TRIPLET_METHODS                                                   \
-    {                                                                     \
-        BY_LANES(&lane_triplets_backward_entry, fit_lanes),               \
-            BY_STEPS(&triplets_backward_entry, fit_steps, enqueue_steps), \
-            {TLA_LAUNCH_TEAM, &triplets_backward_entry, fit_team},        \
+#define BY_LANES_OF_TRIPLETS BY_LANES(&lane_triplets_backward_entry, fit_lanes)
+#define BY_STEPS_OR_TEAM                                            \
+    BY_STEPS(&triplets_backward_entry, fit_steps, enqueue_steps), { \
+        TLA_LAUNCH_TEAM, &triplets_backward_entry, fit_team         \
     }
 
 static const teamla_routine eigh_backward = {
     .parameters = {DA("nn"), RESULT(U, "v", "nn"), RESULT(S, "w", "n1"), [SPECTRAL_WORK] = WORK(eigh_work)},
-    .methods = TRIPLET_METHODS,
+    .methods = {BY_LANES_OF_TRIPLETS, BY_STEPS_OR_TEAM},
     .cubic_cost = 5,
 };
 
@@ -70,7 +69,7 @@ tla_status tla_eigh_backward(tla_context *ctx, const tla_array *w, const tla_arr
 static const teamla_routine svd_backward = {
     .parameters = {DA("mn"), RESULT(U, "u", "md"), RESULT(V, "v", "nd"),
                    RESULT(S, "s", "d1"), [SPECTRAL_WORK] = WORK(svd_work)},
-    .methods = TRIPLET_METHODS,
+    .methods = {BY_LANES_OF_TRIPLETS, BY_STEPS_OR_TEAM},
     .cubic_cost = 8,
 };
 
@@ -97,8 +96,7 @@ static teamla_fitness fit_polar_team(const teamla_problem *problem, teamla_launc
 
 static const teamla_routine polar_backward = {
     .parameters = {DA("nn"), RESULT(U, "r", "nn"), RESULT(V, "h", "nn"), [SPECTRAL_WORK] = WORK(polar_work)},
-    .methods = {BY_LANES(&lane_triplets_backward_entry, fit_lanes),
-                {TLA_LAUNCH_TEAM, &polar_backward_entry, fit_polar_team}},
+    .methods = {BY_LANES_OF_TRIPLETS, {TLA_LAUNCH_TEAM, &polar_backward_entry, fit_polar_team}},
     .cubic_cost = 100,
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };

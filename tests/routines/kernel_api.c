@@ -59,12 +59,12 @@ static void long_local_forms(tla_context *ctx, tla_type type) {
     check_form(ctx, type, LOCAL_FORM, ALL_FAMILIES, (group_shape){5, 3});
 }
 
-// PoCL takes minutes to compile these, even family by family. So float, the local forms and the SVD's are left to the
-// simulator.
+// PoCL takes minutes to compile these, even family by family. So float, the local forms, the SVD's and their gradients'
+// are left to the simulator.
 static void long_cooperative_forms(tla_context *ctx, tla_type type) {
     assert_ok(tla_set_team_size(ctx, profiles[1]));
     for (int family = 0; families[family].name; family++)
-        if (family != family_of(routine_named("polar")))
+        if (family != family_of(routine_named("polar")) && family != family_of(routine_named("polar_backward")))
             check_form(ctx, type, GLOBAL_FORM, family, (group_shape){11, 3});
 }
 

@@ -25,6 +25,6 @@ enum { PULL_BACK, SUBTRACT_OUTER, SOLVE_STEPS };
 enum { PULL_BACK_SECOND, SUBTRACT_SECOND, PULL_BACK_FIRST, SUBTRACT_FIRST, TWO_SOLVES_STEPS };
 enum { FORM_M, SOLVE_ONCE, SOLVE_AND_ADD, FACTOR_STEPS };
 
-enum { GRADIENT_DIAGONALS = 16 };  // matrices that a work-item takes at once, where it needs only their diagonals
+enum { GRADIENT_DIAGONALS = 16 };  // the fewest matrices that a team takes at once, where only diagonals matter
 
 #endif

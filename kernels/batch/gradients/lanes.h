@@ -123,7 +123,7 @@ TLA_INLINE void entry_lane_cho_logdet_backward(tla_team team, const tla_task *ta
                              *tla_argument_at(task, GRADIENT_OF_RESULT, item).data,
                              tla_as_stored_at(task, GRADIENT_OF_MATRIX, item), 0, 1);
 }
-TLA_KERNEL(lane_cho_logdet_backward, GRADIENT_DIAGONALS *tla_size(team))
+TLA_KERNEL(lane_cho_logdet_backward, tla_max(GRADIENT_DIAGONALS, tla_size(team)))
 
 TLA_INLINE void entry_lane_cholesky_backward(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, GRADIENT_FACTOR), form = task->job->mode == GRADIENT_SYMMETRIC ? 0 : TLA_LOWER;

@@ -1,30 +1,27 @@
 // The gradients of eigh, the SVD and polar with a lane for each small matrix.
 
+// `at` has each operand's entries, or null.
+TLA_INLINE TLA_V(lane_triplets) triplets_of(int of, int m, int n, tla_vector *const *at) {
+    const tla_vector *s = at[SPECTRAL_S], *u = at[SPECTRAL_U], *v = of == TLA_OF_EIGH ? u : at[SPECTRAL_V];
+    const tla_vector *ds = at[SPECTRAL_DS], *du = at[SPECTRAL_DU], *dv = at[SPECTRAL_DV];
+    const TLA_V(lane_triplets) tall = {of, m, n, false, s, u, v, ds, du, dv};
+    const TLA_V(lane_triplets) wide = {of, n, m, true, s, v, u, ds, dv, du};
+    return m < n ? wide : tall;
+}
+
 TLA_INLINE void entry_lane_triplets_backward(tla_team team, const tla_task *task) {
+    const int of = task->job->mode, m = tla_rows_in(task, SPECTRAL_DA), n = tla_cols_in(task, SPECTRAL_DA);
     TLA_ROOM(room);
     tla_vector *at[SPECTRAL_WORK];
     TLA_ROLLED
-    for (int arg = 0; arg < SPECTRAL_WORK; arg++) {
-        const bool given = tla_is_given(task, arg);
-        at[arg] = given ? tla_read_into(team, task, arg, &room) : 0;
-    }
-    const int of = task->job->mode, m = tla_rows_in(task, SPECTRAL_DA), n = tla_cols_in(task, SPECTRAL_DA);
-    const int longer = m < n ? SPECTRAL_V : SPECTRAL_U, shorter = m < n ? SPECTRAL_U : SPECTRAL_V;
-    TLA_V(lane_triplets) g = {of,
-                              tla_max(m, n),
-                              tla_min(m, n),
-                              m < n,
-                              at[SPECTRAL_S],
-                              at[longer],
-                              at[of == TLA_OF_EIGH ? SPECTRAL_U : shorter],
-                              at[SPECTRAL_DS],
-                              at[longer + SPECTRAL_DU - SPECTRAL_U],
-                              at[shorter + SPECTRAL_DU - SPECTRAL_U]};
+    for (int arg = 0; arg < SPECTRAL_WORK; arg++)
+        at[arg] = tla_is_given(task, arg) ? tla_read_into(team, task, arg, &room) : 0;
     if (of == TLA_OF_POLAR) {
-        tla_vector *s = TLA_V(carve_lanes)(&room, n);
-        g = TLA_V(polar_triplets_lanes)(n, at[SPECTRAL_U], at[SPECTRAL_V], at[SPECTRAL_DU], at[SPECTRAL_DV], s, room);
+        at[SPECTRAL_S] = TLA_V(carve_lanes)(&room, n);
+        TLA_V(polar_triplets_lanes)(n, at[SPECTRAL_U], at[SPECTRAL_V], at[SPECTRAL_DU], at[SPECTRAL_DV], at[SPECTRAL_S],
+                                    room);
     }
-    TLA_V(triplets_backward_lanes)(g, at[SPECTRAL_DA], room);
+    TLA_V(triplets_backward_lanes)(triplets_of(of, m, n, at), at[SPECTRAL_DA], room);
     tla_write_reals(team, task, SPECTRAL_DA, m, n, at[SPECTRAL_DA]);
 }
 TLA_LANE_KERNEL(lane_triplets_backward)

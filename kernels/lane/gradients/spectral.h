@@ -3,7 +3,7 @@
 // U is m x r and V is r x r. A gradient that is left out is null.
 typedef struct {
     int of, m, r;
-    bool transposed;  // dA is r x m
+    int transposed;  // dA is r x m
     const tla_vector *s, *u, *v, *ds, *du, *dv;
 } TLA_V(lane_triplets);
 
@@ -27,9 +27,9 @@ TLA_INLINE void TLA_V(couple_lanes)(TLA_V(lane_triplets) g, TLA_V(resolution) re
     TLA_V(project_lanes)(r, r, g.v, g.dv, q);
     for (int j = 0; j < r; j++) {
         for (int i = 0; i < r; i++) {
-            const TLA_V(value_pair) pair = {g.s[i],       g.s[j],       i == j && g.ds ? g.ds[i] : zero,
-                                            p[i * r + j], p[j * r + i], q[i * r + j],
-                                            q[j * r + i]};
+            const int ij = i * r + j, ji = j * r + i;
+            const tla_vector ds = i == j && g.ds ? g.ds[i] : zero;
+            const TLA_V(value_pair) pair = {g.s[i], g.s[j], ds, p[ij], p[ji], q[ij], q[ji]};
             column[i] = TLA_V(coupling)(g.of, resolution, pair);
             if (overhangs) column[i] -= TLA_V(over_value)(resolution, pair.p_ij, pair.s_j);
         }
@@ -73,13 +73,11 @@ TLA_INLINE void TLA_V(turn_lanes)(int n, tla_vector *x, const tla_vector *v, tla
 }
 
 // Overwrites r, h, dr and dh with the vectors and their gradients, and s with the values. `work` is an eigensolver's.
-TLA_INLINE TLA_V(lane_triplets) TLA_V(polar_triplets_lanes)(int n, tla_vector *r, tla_vector *h, tla_vector *dr,
-                                                            tla_vector *dh, tla_vector *s, tla_vector *work) {
+TLA_INLINE void TLA_V(polar_triplets_lanes)(int n, tla_vector *r, tla_vector *h, tla_vector *dr, tla_vector *dh,
+                                            tla_vector *s, tla_vector *work) {
     tla_mask info;
     TLA_V(lane_eigh)(n, h, s, h, work, &info);
     TLA_V(turn_lanes)(n, r, h, work);
     TLA_V(turn_lanes)(n, dr, h, work);
     TLA_V(turn_lanes)(n, dh, h, work);
-    const TLA_V(lane_triplets) g = {TLA_OF_POLAR, n, n, false, s, r, h, 0, dr, dh};
-    return g;
 }

@@ -20,11 +20,12 @@ TLA_FUNCTION void TLA(polar_backward)(tla_team team, tla_matrix r, tla_matrix h,
                                       tla_matrix da, TLA_SPACE tla_real *work) {
     const int n = da.data ? r.rows : 0;
     const tla_matrix v = TLA(carve)(&work, n, n), s = TLA(carve)(&work, n, 1);
-    const tla_matrix u = TLA(view)(work, n, n), du = tla_block(u, n, 0, n, n), dv = tla_block(du, n, 0, n, n);
-    const TLA(triplets) g = {TLA_OF_POLAR, false,           s, u, v, TLA(none)(), dr.data ? du : dr, dh.data ? dv : dh,
-                             da,           tla_at(dv, n, 0)};
+    TLA_SPACE tla_real *rest = work;  // which the eigensolver has first
+    const tla_matrix u = TLA(carve)(&rest, n, n), du = dr.data ? TLA(carve)(&rest, n, n) : dr;
+    const tla_matrix dv = dh.data ? TLA(carve)(&rest, n, n) : dh;
+    const TLA(triplets) g = {TLA_OF_POLAR, false, s, u, v, TLA(none)(), du, dv, da, rest};
     TLA(diagonalize_stretch)(team, TLA(only_if)(n > 0, h), s, v, work);
-    const tla_matrix given[] = {r, dr, dh}, turned[] = {u, g.du, g.dv};
+    const tla_matrix given[] = {r, dr, dh}, turned[] = {u, du, dv};
     for (int i = 0; i < 3; i++)
         TLA(product)(team, turned[i], tla_plain(TLA(only_if)(n > 0, given[i])),
                      tla_plain(TLA(only_if)(given[i].data != 0, v)), TLA_SET);
