@@ -34,6 +34,8 @@ TEAMLA_LANE_ENTRY(gradients, lane_cholesky_backward);
 #define SOLVE_ARRAYS(x, dx, da, db) \
     [GRADIENT_SOLUTION] = (x), [GRADIENT_OF_RESULT] = (dx), [GRADIENT_OF_MATRIX] = (da), [GRADIENT_OF_SIDES] = (db)
 
+enum { MATRIX_AND_GRADIENT = 1U << GRADIENT_FACTOR | 1U << GRADIENT_OF_MATRIX };
+
 static int64_t solve_work(const teamla_sizes *s) { return tla_solve_backward_work_size(s->n, s->k); }
 static int64_t inverse_work(const teamla_sizes *s) { return tla_lu_logdet_backward_work_size(s->n); }
 static int64_t cholesky_work(const teamla_sizes *s) { return tla_cholesky_backward_work_size(s->n); }
@@ -41,6 +43,15 @@ static int64_t cholesky_work(const teamla_sizes *s) { return tla_cholesky_backwa
 // A CPU runs a large cooperative team of lanes out of stack.
 static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
     return problem->set_team_size > 256 ? UNFIT : teamla_fit_lane_solves(problem, launch);
+}
+
+// A team takes a column-major matrix as it is, if its gradient has that order too.
+static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *launch) {
+    const tla_array *matrix = &problem->operands->arrays[GRADIENT_FACTOR];
+    const tla_array *gradient = &problem->operands->arrays[GRADIENT_OF_MATRIX];
+    if (is_column_major(matrix) && (!gradient->type || is_column_major(gradient)))
+        launch->either_order = MATRIX_AND_GRADIENT;
+    return PREFERRED;
 }
 
 static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
@@ -67,7 +78,8 @@ static tla_status undo_factor(const teamla_work *work, teamla_launch launch) {
 static const teamla_routine lower_solve_backward = {
     .parameters = {[GRADIENT_FACTOR] = {"l", "nn", READS}, SOLVE("z", "dz", "dl", "dy")},
     .methods = {BY_LANES(&lane_triangle_backward_entry, fit_lanes),
-                BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&triangle_backward_entry)},
+                BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve),
+                {TLA_LAUNCH_TEAM, &triangle_backward_entry, fit_team}},
 };
 
 tla_status tla_lower_solve_backward(tla_context *ctx, const tla_array *l, const tla_array *z, const tla_array *dz,
@@ -81,7 +93,8 @@ tla_status tla_lower_solve_backward(tla_context *ctx, const tla_array *l, const 
 static const teamla_routine upper_solve_backward = {
     .parameters = {[GRADIENT_FACTOR] = {"u", "nn", READS}, SOLVE("z", "dz", "du", "dy")},
     .methods = {BY_LANES(&lane_triangle_backward_entry, fit_lanes),
-                BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&triangle_backward_entry)},
+                BY_STEPS(&triangle_backward_step_entry, fit_steps, undo_solve),
+                {TLA_LAUNCH_TEAM, &triangle_backward_entry, fit_team}},
 };
 
 tla_status tla_upper_solve_backward(tla_context *ctx, const tla_array *u, const tla_array *z, const tla_array *dz,
@@ -95,7 +108,8 @@ tla_status tla_upper_solve_backward(tla_context *ctx, const tla_array *u, const 
 static const teamla_routine lu_solve_backward = {
     .parameters = {FACTOR("f->a"), [GRADIENT_PIVOTS] = {"f->piv", "n1", READS | INDICES}, SOLVE("x", "dx", "da", "db")},
     .methods = {BY_LANES(&lane_lu_solve_backward_entry, fit_lanes),
-                BY_STEPS(&lu_solve_backward_step_entry, fit_steps, undo_solve), BY_TEAM(&lu_solve_backward_entry)},
+                BY_STEPS(&lu_solve_backward_step_entry, fit_steps, undo_solve),
+                {TLA_LAUNCH_TEAM, &lu_solve_backward_entry, fit_team}},
 };
 
 tla_status tla_lu_solve_backward(tla_context *ctx, const tla_lu_factor *f, const tla_array *x, const tla_array *dx,
@@ -123,7 +137,7 @@ static const teamla_routine cho_solve_backward = {
     .parameters = {FACTOR("f->l"), SOLVE("x", "dx", "dl", "db")},
     .methods = {BY_LANES(&lane_cho_solve_backward_entry, fit_lanes),
                 BY_STEPS(&cho_solve_backward_step_entry, fit_steps, undo_two_solves),
-                BY_TEAM(&cho_solve_backward_entry)},
+                {TLA_LAUNCH_TEAM, &cho_solve_backward_entry, fit_team}},
 };
 
 tla_status tla_cho_solve_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *x,
@@ -134,7 +148,7 @@ tla_status tla_cho_solve_backward(tla_context *ctx, const tla_cholesky_factor *f
 
 static teamla_fitness fit_diagonals(const teamla_problem *problem, teamla_launch *launch) {
     if (problem->sizes.n > TLA_LANE_MAX_N) return UNFIT;
-    launch->either_order = 1U << GRADIENT_FACTOR | 1U << GRADIENT_OF_MATRIX;
+    launch->either_order = MATRIX_AND_GRADIENT;
     launch->at_once = most(GRADIENT_DIAGONALS, launch->team_size);
     return PREFERRED;
 }
@@ -142,7 +156,8 @@ static teamla_fitness fit_diagonals(const teamla_problem *problem, teamla_launch
 static const teamla_routine cho_logdet_backward = {
     .parameters = {FACTOR("f->l"), [GRADIENT_OF_RESULT] = {"dlogdet", "11", READS},
                    [GRADIENT_OF_MATRIX] = {"dl", "nn", UPDATES | OPTIONAL}},
-    .methods = {BY_LANES(&lane_cho_logdet_backward_entry, fit_diagonals), BY_TEAM(&cho_logdet_backward_entry)},
+    .methods = {BY_LANES(&lane_cho_logdet_backward_entry, fit_diagonals),
+                {TLA_LAUNCH_TEAM, &cho_logdet_backward_entry, fit_team}},
 };
 
 tla_status tla_cho_logdet_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dlogdet,

@@ -36,7 +36,7 @@ TLA_INLINE void entry_lu_solve_backward_step(tla_team team, const tla_task *task
     if (task->job->step == SUBTRACT_OUTER)
         subtract_share(team, task, w, tla_argument(task, GRADIENT_SOLUTION), 0);
     else if (own.cols > 0)
-        TLA(lu_pull_back)(team, lu_of(task), tla_sliced(task, GRADIENT_OF_RESULT), own,
+        TLA(lu_pull_back)(team, lu_of(task), false, tla_sliced(task, GRADIENT_OF_RESULT), own,
                           own_sides(task, tla_argument(task, GRADIENT_OF_SIDES)));
 }
 TLA_KERNEL(lu_solve_backward_step, 1)
@@ -52,7 +52,7 @@ TLA_INLINE void entry_cho_solve_backward_step(tla_team team, const tla_task *tas
     } else if (step == SUBTRACT_FIRST) {
         subtract_share(team, task, w, y, TLA_LOWER);
     } else if (step == PULL_BACK_SECOND && own.cols > 0) {
-        TLA(start_two_solves)(team, f.l, own_sides(task, x), tla_sliced(task, GRADIENT_OF_RESULT),
+        TLA(start_two_solves)(team, f.l, TLA_LOWER, own_sides(task, x), tla_sliced(task, GRADIENT_OF_RESULT),
                               tla_is_given(task, GRADIENT_OF_MATRIX), own_sides(task, y), own);
         TLA(pull_back)(team, f.l, TLA_LOWER | TLA_TRANSPOSED, own, TLA(none)());
     } else if (step == PULL_BACK_FIRST && own.cols > 0) {

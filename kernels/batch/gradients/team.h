@@ -1,13 +1,13 @@
 // The gradients with a team for each matrix.
 
 TLA_INLINE TLA(lu) lu_of(const tla_task *task) {
-    const TLA(lu) f = {tla_argument(task, GRADIENT_FACTOR), tla_integers(task, GRADIENT_PIVOTS),
+    const TLA(lu) f = {tla_as_stored(task, GRADIENT_FACTOR), tla_integers(task, GRADIENT_PIVOTS),
                        tla_integers(task, GRADIENT_INFO)};
     return f;
 }
 
 TLA_INLINE TLA(cholesky) cholesky_of(const tla_task *task) {
-    const TLA(cholesky) f = {tla_argument(task, GRADIENT_FACTOR), tla_integers(task, GRADIENT_INFO)};
+    const TLA(cholesky) f = {tla_as_stored(task, GRADIENT_FACTOR), tla_integers(task, GRADIENT_INFO)};
     return f;
 }
 
@@ -19,18 +19,19 @@ TLA_INLINE TLA_GLOBAL tla_real *work_of(const tla_task *task) {
 
 TLA_INLINE void entry_triangle_backward(tla_team team, const tla_task *task) {
     tla_preload_factor(team, task, GRADIENT_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
-    TLA(triangle_backward)(team, tla_argument(task, GRADIENT_FACTOR), form_of(task),
-                           tla_argument(task, GRADIENT_SOLUTION), tla_argument(task, GRADIENT_OF_RESULT),
-                           tla_argument(task, GRADIENT_OF_MATRIX), tla_argument(task, GRADIENT_OF_SIDES),
-                           work_of(task));
+    TLA(triangle_backward)(team, tla_as_stored(task, GRADIENT_FACTOR),
+                           tla_stored_form(task, GRADIENT_FACTOR, form_of(task)), tla_argument(task, GRADIENT_SOLUTION),
+                           tla_argument(task, GRADIENT_OF_RESULT), tla_as_stored(task, GRADIENT_OF_MATRIX),
+                           tla_argument(task, GRADIENT_OF_SIDES), work_of(task));
 }
 TLA_KERNEL(triangle_backward, 1)
 
 TLA_INLINE void entry_lu_solve_backward(tla_team team, const tla_task *task) {
     tla_preload_factor(team, task, GRADIENT_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
-    TLA(lu_solve_backward)(team, lu_of(task), tla_argument(task, GRADIENT_SOLUTION),
-                           tla_argument(task, GRADIENT_OF_RESULT), tla_argument(task, GRADIENT_OF_MATRIX),
-                           tla_argument(task, GRADIENT_OF_SIDES), work_of(task));
+    TLA(lu_solve_backward)(team, lu_of(task), tla_is_column_major(task, GRADIENT_FACTOR),
+                           tla_argument(task, GRADIENT_SOLUTION), tla_argument(task, GRADIENT_OF_RESULT),
+                           tla_as_stored(task, GRADIENT_OF_MATRIX), tla_argument(task, GRADIENT_OF_SIDES),
+                           work_of(task));
 }
 TLA_KERNEL(lu_solve_backward, 1)
 
@@ -45,15 +46,16 @@ TLA_KERNEL(lu_logdet_backward, 1)
 
 TLA_INLINE void entry_cho_solve_backward(tla_team team, const tla_task *task) {
     tla_preload_factor(team, task, GRADIENT_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
-    TLA(cho_solve_backward)(team, cholesky_of(task), tla_argument(task, GRADIENT_SOLUTION),
-                            tla_argument(task, GRADIENT_OF_RESULT), tla_argument(task, GRADIENT_OF_MATRIX),
-                            tla_argument(task, GRADIENT_OF_SIDES), work_of(task));
+    TLA(cho_solve_backward)(team, cholesky_of(task), tla_stored_form(task, GRADIENT_FACTOR, TLA_LOWER),
+                            tla_argument(task, GRADIENT_SOLUTION), tla_argument(task, GRADIENT_OF_RESULT),
+                            tla_as_stored(task, GRADIENT_OF_MATRIX), tla_argument(task, GRADIENT_OF_SIDES),
+                            work_of(task));
 }
 TLA_KERNEL(cho_solve_backward, 1)
 
 TLA_INLINE void entry_cho_logdet_backward(tla_team team, const tla_task *task) {
     TLA(cho_logdet_backward)(team, cholesky_of(task), *tla_argument(task, GRADIENT_OF_RESULT).data,
-                             tla_argument(task, GRADIENT_OF_MATRIX));
+                             tla_as_stored(task, GRADIENT_OF_MATRIX));
 }
 TLA_KERNEL(cho_logdet_backward, 1)
 

@@ -18,7 +18,7 @@ TLA_INLINE void TLA(team_upper_solve_backward)(tla_team team, tla_matrix u, tla_
 TLA_INLINE void TLA(team_lu_solve_backward)(tla_team team, TLA(lu) f, tla_matrix x, tla_matrix dx, tla_matrix da,
                                             tla_matrix db, TLA_SPACE tla_real *work) {
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &x, &dx, &da, &db, &work}}))
-        TLA(lu_solve_backward)(team, f, x, dx, da, db, work);
+        TLA(lu_solve_backward)(team, f, false, x, dx, da, db, work);
     tla_barrier();
 }
 
@@ -32,7 +32,7 @@ TLA_INLINE void TLA(team_lu_logdet_backward)(tla_team team, TLA(lu) f, tla_real 
 TLA_INLINE void TLA(team_cho_solve_backward)(tla_team team, TLA(cholesky) f, tla_matrix x, tla_matrix dx, tla_matrix dl,
                                              tla_matrix db, TLA_SPACE tla_real *work) {
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &x, &dx, &dl, &db, &work}}))
-        TLA(cho_solve_backward)(team, f, x, dx, dl, db, work);
+        TLA(cho_solve_backward)(team, f, TLA_LOWER, x, dx, dl, db, work);
     tla_barrier();
 }
 

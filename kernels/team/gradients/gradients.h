@@ -4,6 +4,9 @@
 // For a factor L of A, let M be the symmetric matrix whose lower triangle is that of L' tril(dL). Then
 // dA += L^-T M L^-1 / 2. For the logarithm of |det A|, dA += dlog A^-T.
 //
+// A solve's matrix and its gradient may both be stored as their transposes. Their form, from tla_mirrored, then has
+// TLA_TRANSPOSED.
+//
 // The steps take a range of rows or columns, so that several teams can share one.
 
 TLA_INLINE tla_range TLA(all_rows)(tla_matrix m) {
@@ -30,6 +33,12 @@ TLA_FUNCTION void TLA(subtract_rank_one)(tla_team team, tla_matrix w, tla_matrix
 TLA_FUNCTION void TLA(subtract_outer)(tla_team team, tla_matrix w, tla_matrix x, int form, tla_matrix c,
                                       tla_range own) {
     if (!c.data || own.from >= own.to) return;
+    if (form & TLA_TRANSPOSED) {  // C' -= XW'
+        const tla_matrix kept = w;
+        w = x;
+        x = kept;
+        form ^= TLA_TRANSPOSED;
+    }
     const tla_range onwards = {own.from, c.rows};
     const tla_range rows = form == TLA_UPPER ? own : form == TLA_LOWER ? onwards : TLA(all_rows)(c);
     const tla_range cols = form == TLA_UPPER ? onwards : own;
@@ -55,9 +64,8 @@ TLA_INLINE bool TLA(is_all_finite)(tla_team team, tla_operand x) {
 
 // Y = L'X, or at least Y's lower triangle if X is one. If X is finite, the terms with the zeros of L' change no bit. So
 // each stair of terms starts its own rows of Y, and continues those above.
-TLA_FUNCTION void TLA(times_factor)(tla_team team, tla_matrix l, tla_operand x, tla_matrix y) {
+TLA_FUNCTION void TLA(times_factor)(tla_team team, tla_operand l_t, tla_operand x, tla_matrix y) {
     const int n = y.rows, stair = TLA(is_all_finite)(team, x) ? TLA(stair_for)(team, n) : n;
-    const tla_operand l_t = tla_formed(l, TLA_LOWER | TLA_TRANSPOSED);
     for (int turn = 0; turn / 2 * stair < n; turn++) {
         const bool starts = turn % 2 != 0;
         const int first = turn / 2 * stair, terms = tla_min(stair, n - first), top = starts ? first : 0;
@@ -83,17 +91,18 @@ TLA_FUNCTION void TLA(triangle_backward)(tla_team team, tla_matrix t, int form, 
 }
 
 // W = A' \ dX, and dB += W.
-TLA_FUNCTION void TLA(lu_pull_back)(tla_team team, TLA(lu) f, tla_matrix dx, tla_matrix w, tla_matrix db) {
-    TLA(lu_solve)(team, f, true, dx, w);
+TLA_FUNCTION void TLA(lu_pull_back)(tla_team team, TLA(lu) f, bool mirrored, tla_matrix dx, tla_matrix w,
+                                    tla_matrix db) {
+    TLA(lu_solve_stored)(team, f, mirrored, true, dx, w);
     if (db.data) TLA(accumulate)(team, w, db);
 }
 
-TLA_FUNCTION void TLA(lu_solve_backward)(tla_team team, TLA(lu) f, tla_matrix x, tla_matrix dx, tla_matrix da,
-                                         tla_matrix db, TLA_SPACE tla_real *work) {
+TLA_FUNCTION void TLA(lu_solve_backward)(tla_team team, TLA(lu) f, bool mirrored, tla_matrix x, tla_matrix dx,
+                                         tla_matrix da, tla_matrix db, TLA_SPACE tla_real *work) {
     if (TLA(lu_failed)(team, f)) return;
     const tla_matrix w = TLA(view)(work, x.rows, x.cols);
-    TLA(lu_pull_back)(team, f, dx, w, db);
-    TLA(subtract_outer)(team, w, x, 0, da, TLA(all_rows)(f.a));
+    TLA(lu_pull_back)(team, f, mirrored, dx, w, db);
+    TLA(subtract_outer)(team, w, x, mirrored ? TLA_TRANSPOSED : 0, da, TLA(all_rows)(f.a));
 }
 
 // These rows of dA += dlog A^-T. `work` is n x n.
@@ -107,24 +116,25 @@ TLA_FUNCTION void TLA(lu_logdet_backward)(tla_team team, TLA(lu) f, tla_real dlo
 }
 
 // Cholesky's solve was Y = L \ B and then X = L' \ Y. This recovers Y, if it is wanted, and puts dX in W.
-TLA_FUNCTION void TLA(start_two_solves)(tla_team team, tla_matrix l, tla_matrix x, tla_matrix dx, bool wants_y,
-                                        tla_matrix y, tla_matrix w) {
-    TLA(times_factor)(team, l, tla_plain(TLA(only_if)(wants_y, x)), TLA(only_if)(wants_y, y));
+TLA_FUNCTION void TLA(start_two_solves)(tla_team team, tla_matrix l, int form, tla_matrix x, tla_matrix dx,
+                                        bool wants_y, tla_matrix y, tla_matrix w) {
+    TLA(times_factor)(team, tla_formed(l, form ^ TLA_TRANSPOSED), tla_plain(TLA(only_if)(wants_y, x)),
+                      TLA(only_if)(wants_y, y));
     TLA(copy)(team, dx, w);
 }
 
-TLA_FUNCTION void TLA(cho_solve_backward)(tla_team team, TLA(cholesky) f, tla_matrix x, tla_matrix dx, tla_matrix dl,
-                                          tla_matrix db, TLA_SPACE tla_real *work) {
+TLA_FUNCTION void TLA(cho_solve_backward)(tla_team team, TLA(cholesky) f, int form, tla_matrix x, tla_matrix dx,
+                                          tla_matrix dl, tla_matrix db, TLA_SPACE tla_real *work) {
     if (*f.info) return;
     const tla_matrix w = TLA(view)(work, x.rows, x.cols), y = tla_block(w, x.rows, 0, x.rows, x.cols);
-    TLA(start_two_solves)(team, f.l, x, dx, dl.data != 0, y, w);
+    TLA(start_two_solves)(team, f.l, form, x, dx, dl.data != 0, y, w);
     // The later solve is undone first, and its WX' is the gradient of L'. Written out, this takes PoCL many times as
     // long to compile. The forms stand apart, since NVIDIA's compiler misaligns its stores around a struct's padding.
-    const int forms[] = {TLA_LOWER | TLA_TRANSPOSED, TLA_LOWER};
+    const int forms[] = {form ^ TLA_TRANSPOSED, form};
     const struct { tla_matrix db, left, right; } solves[] = {{TLA(none)(), x, w}, {db, w, y}};
     for (int i = 0; i < 2; i++) {
         TLA(pull_back)(team, f.l, forms[i], w, solves[i].db);
-        TLA(subtract_outer)(team, solves[i].left, solves[i].right, TLA_LOWER, dl, TLA(all_rows)(f.l));
+        TLA(subtract_outer)(team, solves[i].left, solves[i].right, form, dl, TLA(all_rows)(f.l));
     }
 }
 
@@ -147,7 +157,8 @@ TLA_INLINE tla_matrix TLA(corner_from)(tla_matrix m, int first) {
 // The three steps of the factor's gradient. First, these columns of M's lower triangle, and their mirror image.
 TLA_FUNCTION void TLA(start_factor_gradient)(tla_team team, tla_matrix l, tla_matrix dl, tla_matrix m, tla_range cols) {
     const tla_matrix own = TLA(trapezoid)(m, cols);
-    TLA(times_factor)(team, TLA(corner_from)(l, cols.from), tla_formed(TLA(trapezoid)(dl, cols), TLA_LOWER), own);
+    TLA(times_factor)(team, tla_formed(TLA(corner_from)(l, cols.from), TLA_LOWER | TLA_TRANSPOSED),
+                      tla_formed(TLA(trapezoid)(dl, cols), TLA_LOWER), own);
     TLA(deposit)(team, tla_formed(own, TLA_TRANSPOSED), 1, TLA(mirrored_trapezoid)(m, cols),
                  TLA_SET | TLA_UPPER | TLA_UNIT);
     tla_sync();
