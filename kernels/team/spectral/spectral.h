@@ -15,6 +15,7 @@ typedef struct {
     TLA_SPACE tla_real *work;
 } TLA(triplets);
 
+// NOLINTBEGIN(readability-non-const-parameter): the struct keeps `work`, to write to it
 TLA_INLINE TLA(triplets) TLA(eigh_triplets)(tla_matrix w, tla_matrix v, tla_matrix dw, tla_matrix dv, tla_matrix da,
                                             TLA_SPACE tla_real *work) {
     const TLA(triplets) g = {TLA_OF_EIGH, false, w, v, v, dw, dv, TLA(none)(), da, work};
@@ -27,6 +28,7 @@ TLA_INLINE TLA(triplets) TLA(svd_triplets)(tla_matrix s, tla_matrix u, tla_matri
     const TLA(triplets) wide = {TLA_OF_SVD, true, s, v, u, ds, dv, du, da, work};
     return u.rows < v.rows ? wide : tall;
 }
+// NOLINTEND(readability-non-const-parameter)
 
 // The scratch. eigh has no Q, and its last product goes where P was.
 typedef struct {
