@@ -24,8 +24,8 @@ static const teamla_routine norm_of_matrix = {
 
 tla_status tla_norm(tla_context *ctx, const tla_array *a, const tla_array *norm, tla_norm_kind kind) {
     if ((unsigned)kind > TLA_NORM_MAX) return REFUSE("%s: kind is %d, which is no tla_norm_kind", __func__, (int)kind);
-    return teamla_run(ctx,
-                      (teamla_call){__func__, &norm_of_matrix, {[CONDITION_A] = a, [CONDITION_NORM] = norm}, kind});
+    return teamla_run(
+        ctx, (teamla_call){__func__, &norm_of_matrix, {[CONDITION_A] = a, [CONDITION_NORM] = norm}, (int)kind});
 }
 
 static int64_t rcond_work(const teamla_sizes *s) { return tla_rcond_work_size(s->n); }

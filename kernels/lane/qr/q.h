@@ -14,6 +14,7 @@ TLA_INLINE tla_mask TLA_V(lacks_q_lanes)(int m, int n, const tla_vector *a, cons
 
 // X = QX or Q'X, for k columns whose rows are `step` apart. Where X starts as the identity, a block of reflectors skips
 // the columns on its left.
+// NOLINTNEXTLINE(readability-non-const-parameter): a changes during the call
 TLA_INLINE void TLA_V(times_q_lanes)(int m, int n, tla_vector *a, const tla_vector *tau, bool transposed,
                                      bool of_identity, tla_vector *x, int step, int k) {
     const int r = tla_min(m, n), panels = tla_ceil_div(r, TLA_QR_PANEL);
