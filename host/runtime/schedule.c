@@ -48,11 +48,18 @@ static bool needs_room(const teamla_launch *launch, unsigned role, int arg, cons
     return role & PACKED && a->row_stride != 1;
 }
 
+// A CPU's lanes take larger matrices a vector at a time, so that their copies stay in the cache.
+static int64_t step_for(const draft *d, const teamla_operands *problem) {
+    const int64_t at_once = d->shipment->plan->launch.at_once,
+                  in_a_vector = LINE / element_bytes((int32_t)problem->type);
+    return is_cooperative(d->ctx) || problem->sizes.n <= TLA_LANE_UNROLLED_N ? at_once : least(at_once, in_a_vector);
+}
+
 static tla_shift place(draft *d, const teamla_group *group) {
     const teamla_plan *plan = d->shipment->plan;
     teamla_operands problem;
     const teamla_routine *routine = teamla_problem_of(d->shipment->routine, d->shipment->operands, group, &problem);
-    tla_shift whole = {d->used, 0, group->count, plan->launch.at_once, TLA_TURNING_ROOM};
+    tla_shift whole = {d->used, 0, group->count, step_for(d, &problem), TLA_TURNING_ROOM};
     while (!routine->parameters[whole.operands - 1].role) whole.operands--;
     tla_placement *placements = (tla_placement *)(d->text + d->used);
     d->used += whole.operands * (int64_t)sizeof *placements;
@@ -62,6 +69,7 @@ static tla_shift place(draft *d, const teamla_group *group) {
         const unsigned role = routine->parameters[arg].role;
         tla_placement *p = &placements[arg];
         *p = a->type ? locate(d, a, group) : (tla_placement){0};
+        if (role & INTEGERS) p->way = TLA_OF_INTEGERS;
         if (role & TEMPORARY && !plan->method->needs_no_temporaries) {
             const tla_array temporary = teamla_tidy(teamla_matrix_for(&routine->parameters[arg], &problem));
             *p = (tla_placement){.seen = layout_of(&temporary), .way = TLA_OF_SLOT};
@@ -71,7 +79,7 @@ static tla_shift place(draft *d, const teamla_group *group) {
             p->seen = layout_of(&copy);
             p->seen.offset = room / element_bytes(a->type);
             p->seen.batch_stride = a->rows * a->cols;
-            p->way = TLA_IN_ROOM | (role & INTEGERS ? TLA_OF_INTEGERS : 0);
+            p->way |= TLA_IN_ROOM;
             if (!is_empty(a)) p->way |= (role & READS ? TLA_MOVES_IN : 0) | (role & WRITES ? TLA_MOVES_OUT : 0);
             room += most(ceil_div(least(whole.step, group->count) * matrix_bytes(a), LINE), 1) * LINE;
         }
@@ -91,14 +99,14 @@ static double nanoseconds_of(const teamla_shipment *s) {
 // only as many as can have equal work.
 static int64_t count_slots(const draft *d) {
     const teamla_shipment *s = d->shipment;
-    const int64_t step = s->plan->launch.at_once, cores = d->ctx->device.info.compute_units;
+    const int64_t cores = d->ctx->device.info.compute_units;
     int64_t slot_bytes = 0, steps = 0;
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) slot_bytes += d->slot_bytes[arg];
-    for (int64_t i = 0; i < s->count; i++) steps += ceil_div(s->cargoes[i].group.count, step);
+    for (int64_t i = 0; i < s->count; i++) steps += ceil_div(d->wholes[i].end, d->wholes[i].step);
     const int64_t slots = least(teamla_most_slots(d->ctx, slot_bytes), steps);
     if (is_twin(d->ctx)) return 1;
     if (!is_cpu(&d->ctx->device)) return slots;
-    const double longest = s->cargoes->nanoseconds * (double)least(step, s->cargoes->group.count);
+    const double longest = s->cargoes->nanoseconds * (double)least(d->wholes->step, d->wholes->end);
     return least(slots, most((int64_t)(nanoseconds_of(s) / longest) / cores, 1) * cores);
 }
 

@@ -4,7 +4,10 @@
 //   for (tla_course course = tla_start_course(&task); tla_go_on(team, &task, &course);)
 //       kernel(team, tla_task_at(&task, &course, &job));
 //
-// Each profile's moves.h supplies tla_move_matrices(team, move), which copies them to the room or back.
+// Each profile's moves.h supplies two functions:
+//
+//   tla_move_matrices(team, move)          copies a step's matrices to the room, or back
+//   tla_expect(memory, placement, offset)  may start to fetch a matrix that the next step uses where it lies
 
 typedef struct {
     const TLA_GLOBAL tla_shift *shift;
@@ -63,6 +66,8 @@ TLA_INLINE void tla_move_element(const tla_move *move, bool integer, tla_long gi
 TLA_FUNCTION void tla_move_operands(tla_team team, const tla_task *task, tla_course course, bool back) {
     for (int arg = 0; arg < course.shift->operands && course.count > 0; arg++) {
         const TLA_GLOBAL tla_placement *p = tla_placement_of(task, &course, arg);
+        if (!back && p->list && !(p->way & TLA_IN_ROOM) && course.first + 1 < course.shift->end)
+            tla_expect((TLA_GLOBAL char *)task->buffers[arg], p, tla_list_of(task, p)[course.first + 1]);
         if (!(p->way & (back ? TLA_MOVES_OUT : TLA_MOVES_IN))) continue;
         const tla_move move = {task->buffers[arg],
                                task->buffers[TLA_TURNING_ROOM],

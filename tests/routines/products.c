@@ -86,6 +86,42 @@ static void check_block_sum(tla_context *ctx, tla_array u, tla_array v, tla_bloc
     assert_contract(ctx, "G", g, chain_product(start, 1, left, terms_of(v, NULL, options.rows)), u.rows);
 }
 
+// Each entry is one product, or one fma after a product.
+static void check_combine(tla_context *ctx, const tla_array *a, double beta, tla_array b) {
+    const double alpha = 0.1;
+    const tla_array expected = new_like(b);
+    FOR_ENTRIES (b, m, i, j) {
+        const double x = a ? get(*a, m % a->batch, i, j) : 1, y = get(b, m, i, j);
+        const float narrow = beta == 0 ? (float)alpha * (float)x : fmaf((float)alpha, (float)x, (float)beta * (float)y);
+        put(expected, m, i, j, b.type == TLA_F32 ? narrow : beta == 0 ? alpha * x : fma(alpha, x, beta * y));
+    }
+    assert_ok(tla_combine(ctx, alpha, a, beta, &b));
+    assert_same_bits("B", b, expected);
+}
+
+static void combine_blocks(tla_context *ctx, tla_type type) {
+    const shape blocks[] = {{1, 300, 1}, {6, 300, 3}, {13, 37, 11}, {67, 3, 45}};  // the depth is the batch
+    FOR_EACH (s, blocks) {
+        start_size(ctx, s->rows);
+        const tla_array whole = random_array(type, s->depth, s->rows + 3, s->cols + 2), before = copy_of(whole);
+        const tla_array dense = random_array(type, s->depth, s->rows, s->cols),
+                        shared = matrices_of(copy_of(dense), 0, 1);
+        const tla_array turned = tla_transposed(random_array(type, s->depth, s->cols, s->rows));
+        const tla_array targets[] = {tla_submatrix(whole, 2, 1, s->rows, s->cols), copy_of(dense),
+                                     tla_transposed(copy_of(tla_transposed(dense)))};
+        FOR_EACH (b, targets) {
+            const tla_array *const sources[] = {&dense, &shared, &turned, b, NULL};
+            for (size_t i = 0; i < COUNT(sources); i++) {
+                check_combine(ctx, sources[i], -0.7, *b);
+                if (sources[i] != b) fill(*b, NAN);
+                check_combine(ctx, sources[i], 0, *b);
+            }
+        }
+        assign(block_of(before, 2, 1, s->rows, s->cols), targets[0]);
+        assert_same_bits("the matrix around the block", whole, before);
+    }
+}
+
 static void block_sum_options(tla_context *ctx, tla_type type) {
     FOR_EACH (s, shapes) {
         start_size(ctx, s->rows);
@@ -151,9 +187,13 @@ static void block_sum_keeps_its_bound(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {
-        TEST(matmul_is_one_chain),      TEST(no_term_is_added_or_skipped), TEST(diag_add),
-        TEST(block_sum_options),        TEST(unlisted_rows_are_not_read),  TEST(pieces_give_the_bits_of_one_call),
-        TEST(block_sum_keeps_its_bound)};
+    const test_case cases[] = {TEST(matmul_is_one_chain),
+                               TEST(no_term_is_added_or_skipped),
+                               TEST(diag_add),
+                               TEST(block_sum_options),
+                               TEST(unlisted_rows_are_not_read),
+                               TEST(pieces_give_the_bits_of_one_call),
+                               TEST(block_sum_keeps_its_bound),
+                               TEST(combine_blocks)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

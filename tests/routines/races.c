@@ -2,6 +2,7 @@
 // The cases named small_* also go through its much slower check for uninitialised values.
 #include <string.h>
 
+#include "mixtures.h"
 #include "programs.h"
 
 static const launch odd_team = {"a team of 3", TLA_LAUNCH_TEAM, 3}, full_team = {"a team of 32", TLA_LAUNCH_TEAM, 32};
@@ -66,6 +67,21 @@ static void small_lanes(tla_context *ctx, tla_type type) {
             compare_apart(r, type, (problem_size){5, 3, 2, 2}, lanes);
 }
 
+// Matrices that move to the room and back, step after step.
+static void ragged_batches(tla_context *ctx, tla_type type) {
+    const problem_size sizes[] = {{35, 3, 2, 2, 0}, {2, 4, 3, 1, 0}, {3, 10, 9, 2, 0}};
+    const launch launches[] = {odd_team, {"lanes in teams of 3", TLA_LAUNCH_LANE, 3}};
+    (void)ctx;
+    FOR_EACH (how, launches) {
+        tla_context *own = open_device(NULL);
+        assert_true(use_launch(own, *how, 2));
+        const mixture *x = new_mixture(SOLVE, type, sizes, COUNT(sizes), BY_COLUMNS, true);
+        assert_ok(run(own, &x->call));
+        assert_mixture_solved(x);
+        tla_close(own);
+    }
+}
+
 static void teams(tla_context *ctx, tla_type type) {
     compare_routines(ctx, NULL, type, (problem_size){4, 10, 9, 1}, &odd_team, 1);
     compare_routines(ctx,
@@ -110,16 +126,11 @@ static void deliberate_race(tla_context *ctx, tla_type type) {
 int main(int argc, char **argv) {
     const test_case race = TEST_IN_DOUBLE(deliberate_race);
     if (argc > 1 && strcmp(argv[1], "--race") == 0) return run_cases(&race, 1, 1, argv);
-    const test_case cases[] = {TEST_IN_DOUBLE(small_global_forms),
-                               TEST_IN_DOUBLE(small_divide_and_conquer),
-                               TEST_IN_DOUBLE(small_shared),
-                               TEST_IN_DOUBLE(small_lanes),
-                               TEST_IN_DOUBLE(teams),
-                               TEST_IN_DOUBLE(shared_blocks),
-                               TEST_IN_DOUBLE(shared_eigensolvers),
-                               TEST_IN_DOUBLE(shared_gradients),
-                               TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
-                               TEST_IN_DOUBLE(cholesky_in_place),
-                               TEST_IN_DOUBLE(users_kernels)};
+    const test_case cases[] = {TEST_IN_DOUBLE(small_global_forms), TEST_IN_DOUBLE(small_divide_and_conquer),
+                               TEST_IN_DOUBLE(small_shared),       TEST_IN_DOUBLE(small_lanes),
+                               TEST_IN_DOUBLE(ragged_batches),     TEST_IN_DOUBLE(teams),
+                               TEST_IN_DOUBLE(shared_blocks),      TEST_IN_DOUBLE(shared_eigensolvers),
+                               TEST_IN_DOUBLE(shared_gradients),   TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
+                               TEST_IN_DOUBLE(cholesky_in_place),  TEST_IN_DOUBLE(users_kernels)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -68,3 +68,11 @@ TLA_INLINE void tla_move_matrices(tla_team team, const tla_move *move) {
     else
         tla_move_dense(move, &p, false);
 }
+
+// The processor cannot guess where the next matrix starts, but follows it from there.
+TLA_INLINE void tla_expect(const TLA_GLOBAL char *memory, const TLA_GLOBAL tla_placement *p, tla_long offset) {
+    enum { tla_head = 1024, tla_line = 64 };
+    const tla_long bytes = p->way & TLA_OF_INTEGERS ? sizeof(int) : sizeof(tla_real);
+    const tla_long end = (tla_long)p->seen.rows * p->seen.cols * bytes;
+    for (tla_long i = 0; i < end && i < tla_head; i += tla_line) TLA_PREFETCH_FAR(memory + offset * bytes + i);
+}

@@ -16,3 +16,7 @@ TLA_INLINE void tla_move_matrices(tla_team team, const tla_move *move) {
                              move->start + (tla_long)line * length + i);
     }
 }
+
+TLA_INLINE void tla_expect(const TLA_GLOBAL char *memory, const TLA_GLOBAL tla_placement *p, tla_long offset) {
+    (void)memory, (void)p, (void)offset;
+}

@@ -1,5 +1,6 @@
 // The library's kernels, as NVIDIA's compilers make them, give the host twin's bits and have no fault. The cases take
 // every routine in the registry. Compiling costs most, so they choose sizes that reach many paths with few kernels.
+#include "mixtures.h"
 #include "programs.h"
 
 // compare_launches would pass a device that only keeps within the bound.
@@ -48,9 +49,22 @@ static void other_teams(tla_context *ctx, tla_type type) {
     compare(ctx, "solve solve_spd lstsq", type, (problem_size){1, 290, 261, 2, 0}, team_launch);
 }
 
+// Lanes, crews and teams in one call.
+static void other_sizes_in_one_batch(tla_context *ctx, tla_type type) {
+    const problem_size sizes[] = {for_lanes,        {3, 0, 0, 1, 0},   for_crews,
+                                  {9, 12, 9, 1, 0}, {3, 70, 67, 2, 0}, {2, 99, 71, 9, 0}};
+    assert_true(use_launch(ctx, tuned_launch, 0));
+    for (arrangement how = 0; how <= BACKWARDS; how++) {
+        const mixture *x = new_mixture(SOLVE, type, sizes, COUNT(sizes), how, how == BACKWARDS);
+        assert_ok(run(ctx, &x->call));
+        assert_mixture_solved(x);
+    }
+}
+
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST_IN_DOUBLE(a_first_solve),          TEST(each_shape),
-                               TEST_IN_DOUBLE(other_classes_of_size),  TEST_IN_DOUBLE(other_sizes_in_registers),
-                               TEST_IN_DOUBLE(other_numbers_of_bands), TEST_IN_DOUBLE(other_teams)};
+    const test_case cases[] = {TEST_IN_DOUBLE(a_first_solve),           TEST(each_shape),
+                               TEST_IN_DOUBLE(other_classes_of_size),   TEST_IN_DOUBLE(other_sizes_in_registers),
+                               TEST_IN_DOUBLE(other_numbers_of_bands),  TEST_IN_DOUBLE(other_teams),
+                               TEST_IN_DOUBLE(other_sizes_in_one_batch)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
