@@ -104,6 +104,8 @@ const pinned_size pinned_sizes[] = {
     // Whole blocks of reflectors in Q, and several panels of pivoted QR; more columns than a norm holds at once.
     {{67, 1001, 3, 1}, "pivoted", "sound"},
     {{267, 267, 3, 1}, "condition", "sound"},
+    // Several panels, with pairs across their edges.
+    {{139, 139, 19, 1}, .family = "ldl"},
     // A step of more pairs than local memory holds.
     {{517, 517, 1, 1}, "jacobi", "sparse"},
     {.size = {0}},
@@ -126,6 +128,7 @@ check_problem pinned_problem(tla_context *twin, tla_type type, check_size size, 
     if (kind->change) {
         change_entries(problem_input(&p, "general"), kind);
         change_entries(problem_input(&p, "definite"), kind);
+        change_entries(problem_input(&p, "indefinite"), kind);
         change_entries(problem_input(&p, "tall"), kind);
     }
     return p;
