@@ -71,16 +71,16 @@ static void gather_members(const int64_t *numbers, int64_t batch, const teamla_g
 tla_status teamla_find_groups(const teamla_operands *operands, teamla_groups *groups) {
     const shapes s = shapes_of(operands);
     *groups = (teamla_groups){0};
-    if (s.batch == 0) return TLA_OK;
+    if (s.batch < 1) return TLA_OK;
     int bits = 1;
     while ((int64_t)1 << bits < s.batch + s.batch / 2) bits++;
-    int64_t *numbers = malloc((size_t)s.batch * sizeof *numbers);
+    int64_t *numbers = calloc((size_t)s.batch, sizeof *numbers);
     groups->members = calloc((size_t)1 << bits, sizeof *groups->members);  // they serve as the buckets first
     if (numbers && groups->members) {
         groups->count = number_groups(&s, groups->members, bits, numbers);
-        groups->groups = calloc((size_t)groups->count, sizeof *groups->groups);
+        groups->groups = calloc((size_t)most(groups->count, 1), sizeof *groups->groups);
+        if (groups->groups) gather_members(numbers, s.batch, groups);
     }
-    if (groups->groups) gather_members(numbers, s.batch, groups);
     free(numbers);
     return groups->groups ? TLA_OK : NO_MEMORY_FOR("the groups of a ragged batch");
 }

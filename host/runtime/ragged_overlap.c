@@ -125,6 +125,7 @@ static tla_status sweep_over(const territory *all, unsigned suspects) {
         const tla_array *a = all[arg].array;
         if (suspects >> arg & 1) count += (size_t)(a->batch * (has_odd_strides(a) ? a->rows : 1));
     }
+    if (count == 0) return TLA_OK;
     comb *combs = calloc(count, sizeof *combs);
     teamla_heap heap = {calloc(count, sizeof *heap.nodes)};
     tla_status status = combs && heap.nodes ? TLA_OK : NO_MEMORY_FOR("the search for overlaps");
@@ -159,5 +160,5 @@ tla_status teamla_check_ragged_overlaps(const teamla_routine *routine, const tea
     }
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)  // an output stands for the rows that it replaces
         if (suspects >> arg & 1 && all[arg].replaced_by >= 0) suspects |= 1U << all[arg].replaced_by;
-    return suspects ? sweep_over(all, suspects) : TLA_OK;
+    return sweep_over(all, suspects);
 }

@@ -161,7 +161,7 @@ static tla_status enqueue(const draft *d, int64_t slots, int64_t shifts) {
 static tla_status write_and_enqueue(draft *d) {
     for (int64_t i = 0; i < d->shipment->count; i++) d->wholes[i] = place(d, &d->shipment->cargoes[i].group);
     const int64_t most_slots = count_slots(d), shifts = d->used;
-    teamla_heap heap = {malloc((size_t)most_slots * sizeof *heap.nodes)};
+    teamla_heap heap = {calloc((size_t)most_slots, sizeof *heap.nodes)};
     if (!heap.nodes) return NO_MEMORY_FOR("the schedule of a ragged batch");
     const int64_t slots = deal(d, &heap, most_slots);
     free(heap.nodes);
