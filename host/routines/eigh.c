@@ -161,9 +161,10 @@ static const teamla_routine eigh = {.parameters = {A_TO_PAIRS}, .restate = choos
 tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_array *w, const tla_array *v, const tla_array *info,
                     tla_eigh_method method) {
     TRY(check_method(__func__, method));
-    return teamla_run(
-        ctx, (teamla_call){
-                 __func__, &eigh, {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_A] = a, [EIGH_VECTORS] = v}, method});
+    return teamla_run(ctx, (teamla_call){__func__,
+                                         &eigh,
+                                         {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_A] = a, [EIGH_VECTORS] = v},
+                                         (int)method});
 }
 
 // Cholesky's own steps factor B, under the numbers that they know their operands by.
@@ -245,5 +246,5 @@ tla_status tla_eigh_generalized(tla_context *ctx, const tla_array *a, const tla_
         ctx, (teamla_call){__func__,
                            &pencil,
                            {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_VECTORS] = v, [PENCIL_A] = a, [PENCIL_B] = b},
-                           method});
+                           (int)method});
 }
