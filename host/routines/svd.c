@@ -96,7 +96,7 @@ tla_status tla_svd(tla_context *ctx, const tla_array *a, const tla_array *s, con
     return teamla_run(ctx, (teamla_call){__func__,
                                          &either,
                                          {[SVD_INFO] = info, [SVD_A] = a, [SVD_VALUES] = s, [SVD_U] = u, [SVD_V] = v},
-                                         method});
+                                         (int)method});
 }
 
 static const teamla_routine polar = {
