@@ -15,6 +15,8 @@ foreach(name aerofoils align_points gaussian_process mixed_sizes own_queue solve
   add_example(${name} ${name}.c)
 endforeach()
 add_example(curve_fit curve_fit/main.c)
+add_example(kalman kalman/main.c)
+add_example(rosenbrock rosenbrock/main.c)
 
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_FOUND)

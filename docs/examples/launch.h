@@ -74,4 +74,14 @@ static inline void launch(tla_context *ctx, cl_kernel kernel, int teams, int n, 
     launch_items(ctx, kernel, group * (size_t)teams, &group, arguments, count);
 }
 
+// Runs a kernel of wide one-thread forms, with about a lane for each of `count` problems, and waits.
+static inline void launch_lanes(tla_context *ctx, cl_kernel kernel, int count, argument *arguments, cl_uint given) {
+    tla_device_info device = {.size = sizeof device};
+    check(tla_describe(ctx, &device));
+    cl_uint width;
+    check_cl(clGetDeviceInfo(device.id, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, sizeof width, &width, NULL));
+    const size_t group = device.kind == TLA_DEVICE_CPU ? 1 : 64, lanes = group * width;
+    launch_items(ctx, kernel, ((size_t)count + lanes - 1) / lanes * group, &group, arguments, given);
+}
+
 #endif

@@ -28,11 +28,12 @@
 #define TLA_HIDE(variable) (void)(variable)
 #endif
 
-// The library's kernels for the smallest matrices are built for one size, TLA_N, and keep them in registers.
+// The library's kernels for the smallest matrices are built for one size, TLA_N, and keep them in registers. A
+// user asks for the same with TLA_UNROLL_LANES.
 // With the plain pragma, PoCL unrolls a function's loops in part before it is inlined and their bounds are known.
-#if defined(TLA_N) && TLA_OPENCL && TLA_CPU_TARGET
+#if (defined(TLA_N) || defined(TLA_UNROLL_LANES)) && TLA_OPENCL && TLA_CPU_TARGET
 #define TLA_UNROLL_SMALL _Pragma("clang loop unroll(full)")
-#elif defined(TLA_N)
+#elif defined(TLA_N) || defined(TLA_UNROLL_LANES)
 #define TLA_UNROLL_SMALL TLA_UNROLL
 #else
 #define TLA_UNROLL_SMALL

@@ -23,6 +23,10 @@
 #include "profile/cpu.h"
 #endif
 
+// The lanes of the wide one-thread forms. These two are public.
+#define TLA_WIDTH_F32 (TLA_COOPERATIVE ? 1 : TLA_VECTOR_BYTES / 4)
+#define TLA_WIDTH_F64 (TLA_COOPERATIVE ? 1 : TLA_VECTOR_BYTES / 8)
+
 // What it costs to update a block and then factor it, in quarters of the update's cost.
 #ifndef TLA_LU_LOOKAHEAD
 #define TLA_LU_LOOKAHEAD 10

@@ -25,9 +25,14 @@ TLA_INLINE tla_team tla_team_over(TLA_LOCAL tla_team_memory *memory) {
     return tla_team_with(memory, TLA_TEAM_LOCAL_BYTES);
 }
 
+#ifndef TLA_DISMISS_OTHERS  // a platform may end all work-items but the first
+#define TLA_DISMISS_OTHERS
+#endif
+
 // Declares the team `name`. In OpenCL C it must stand at the outermost scope of a __kernel function.
 #define TLA_TEAM(name)                               \
     TLA_SHARED tla_team_memory tla_memory_of_##name; \
+    TLA_DISMISS_OTHERS                               \
     const tla_team name = tla_team_over(&tla_memory_of_##name)
 
 // The addresses of those arguments that could point into a __local array, which TLA_HIDE must see.

@@ -10,6 +10,12 @@
 #include "wide.h"
 #if TLA_WIDTH > 1
 #include "width.h"
+#elif !defined(TLA_ONLY)  // a user's kernel has the wide spellings on every device
+#undef TLA_V
+#define TLA_V TLA_WIDE
+#include "width.h"
+
+#include "wide.h"
 #endif
 
 #include "../core/reduce.h"
@@ -25,3 +31,8 @@
 #include "global.h"
 
 #include "space.h"
+
+#ifndef TLA_ONLY  // what only a user's kernel calls
+#include "../lane/wide.h"
+#include "mixed.h"
+#endif

@@ -10,6 +10,9 @@
 #endif
 
 #include "../engine/product.h"
+#ifdef TLA_MIXED
+#include "../team/products/mixed.h"
+#endif
 
 #undef TLA_ROUTE
 #undef TLA_B

@@ -10,6 +10,7 @@
 #include "../lane/update.h"
 
 #include "../lane/block_sum.h"
+#include "../lane/matmul.h"
 #include "../lane/triangular.h"
 
 #ifdef TLA_WITH_LU
@@ -27,6 +28,8 @@
 
 #include "../lane/qr/pivoted.h"
 #include "../lane/qr/q.h"
+
+#include "../lane/qr/solve.h"
 #endif
 
 #ifdef TLA_WITH_EIGH

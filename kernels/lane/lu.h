@@ -15,6 +15,7 @@ TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask o
         }
         return;
     }
+    if (TLA_WIDTH > 1 && !TLA_V(any)(other != j)) return;  // a vector is slow to read after a store to one lane
     for (int lane = 0; lane < TLA_WIDTH; lane++) {
         tla_real *p = (tla_real *)(x + j * k) + lane,
                  *q = (tla_real *)(x + TLA_V(int_lane_at)(&other, lane) * k) + lane;

@@ -14,6 +14,28 @@ TLA_FUNCTION void TLA(accumulate)(tla_team team, tla_matrix from, tla_matrix to)
     tla_sync();
 }
 
+// B = alpha A + beta B, where a beta of 0 does not read B. A's columns are `step` apart, and without data it is all
+// ones.
+TLA_INLINE void TLA(combine_entries)(tla_team team, tla_real alpha, tla_matrix a, tla_long step, tla_real beta,
+                                     tla_matrix b) {
+    const tla_spread s = tla_spread_over(team, b.cols, 1);
+    const int in_vectors = TLA_WIDTH > 1 && step == 1 && tla_size(team) == 1 ? b.cols - b.cols % TLA_WIDTH : 0;
+    for (int row = s.row; row < b.rows; row += s.row_step) {
+        TLA_SPACE tla_real *to = tla_at(b, row, 0);
+        for (int col = 0; col < in_vectors; col += TLA_WIDTH) {
+            const tla_vector x = a.data ? tla_load(tla_at(a, row, col)) : tla_splat(1), scale = tla_splat(alpha);
+            tla_store(to + col, beta == 0 ? tla_vmul(scale, x)
+                                          : tla_vfma(scale, x, tla_vmul(tla_splat(beta), tla_load(to + col))));
+        }
+        TLA_ROLLED
+        for (int col = in_vectors + s.col; col < b.cols; col += s.col_step) {
+            const tla_real x = a.data ? tla_at(a, row, 0)[col * step] : 1;
+            to[col] = beta == 0 ? tla_mul(alpha, x) : tla_fma(alpha, x, tla_mul(beta, to[col]));
+        }
+    }
+    tla_sync();
+}
+
 // A += scale * diag(d), where d is a column; without one, A += scale * I.
 TLA_FUNCTION void TLA(diag_add)(tla_team team, tla_matrix a, tla_real scale, tla_matrix d) {
     for (int i = tla_rank(team); i < tla_min(a.rows, a.cols); i += tla_size(team))

@@ -4,6 +4,8 @@ set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 foreach(name aerofoils align_points curve_fit gaussian_process mixed_sizes own_queue solve_batch)
   add_test(NAME examples.${name} COMMAND ${name})
 endforeach()
+add_test(NAME examples.kalman COMMAND kalman)
+add_test(NAME examples.rosenbrock COMMAND rosenbrock)
 set_tests_properties(examples.solve_batch PROPERTIES
   PASS_REGULAR_EXPRESSION "x = \\(1, 2\\)\nx = \\(0, 0\\), singular\nx = \\(3, 2\\)\n")
 

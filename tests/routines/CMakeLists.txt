@@ -12,7 +12,7 @@ add_custom_target(written-forms DEPENDS ${written})
 
 add_compile_options(-Wno-missing-field-initializers) # a problem's size leaves out what its routines do not have
 add_library(teamla-test-oracle STATIC
-  chains.c comparisons.c forms.c launches.c matrix_types.c programs.c ratios.c user_kernels.c work_size.c)
+  chains.c comparisons.c forms.c launches.c matrix_types.c programs.c ratios.c team_tools.c user_kernels.c work_size.c)
 add_dependencies(teamla-test-oracle written-forms)
 target_link_libraries(teamla-test-oracle PUBLIC teamla-test-support teamla::teamla)
 target_compile_definitions(teamla-test-oracle PRIVATE
@@ -53,7 +53,7 @@ set_tests_properties(routines.kernel_api PROPERTIES COST 110)
 set_tests_properties(routines.hard_cases routines.same_bits PROPERTIES COST 60)
 
 # The kernels of the kernel API's tests as plain C. Two get options under which a compiler contracts all that it can.
-add_library(teamla-test-forms-in-c STATIC forms_in_c.c)
+add_library(teamla-test-forms-in-c STATIC forms_in_c.c team_tools_in_c.c)
 target_link_libraries(teamla-test-forms-in-c PUBLIC teamla-test-oracle)
 target_link_libraries(test_kernel_api_from_c PRIVATE teamla-test-forms-in-c)
 target_link_libraries(test_range_cases PRIVATE teamla-test-forms-in-c)
@@ -61,7 +61,7 @@ function(add_plain_c form source bits)
   set(kernel ${form}_forms_${bits})
   add_library(teamla-test-${kernel} OBJECT plain_c.c)
   target_compile_definitions(teamla-test-${kernel} PRIVATE
-    KERNEL=${kernel} BITS=${bits} IN_LOCAL=$<STREQUAL:${form},local>
+    KERNEL=${kernel} BITS=${bits} IN_LOCAL=$<STREQUAL:${form},local> WIDE=$<STREQUAL:${form},wide>
     FORMS_FILE="${source}_forms.cl" CALLS_FILE="${source}_calls.h")
   add_dependencies(teamla-test-${kernel} written-forms)
   target_compile_options(teamla-test-${kernel} PRIVATE ${ARGN})
@@ -75,6 +75,7 @@ add_plain_c(global team 64 ${contracting})
 add_plain_c(local team 32)
 add_plain_c(lane lane 32)
 add_plain_c(lane lane 64 ${contracting})
+add_plain_c(wide lane 64 ${contracting})
 add_routine_test(fast_math_from_c
   COMMAND ${CMAKE_C_COMPILER} -ffast-math -fsyntax-only -x c ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h
   PROPERTIES PASS_REGULAR_EXPRESSION "teamla needs IEEE arithmetic")

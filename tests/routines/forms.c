@@ -17,11 +17,13 @@ typedef struct {
     tla_array work;
 } slabs;
 
+static bool is_one_thread(api_form form) { return form == LANE_FORM || form == WIDE_FORM; }
+
 forms_program build_forms(tla_context *ctx, api_form form, int family, tla_type type, group_shape shape) {
     char options[96];
-    snprintf(options, sizeof options, "-DKERNEL=forms -DBITS=%zu -DIN_LOCAL=%d -DFAMILY=%d", 8 * element_bytes(type),
-             form == LOCAL_FORM, family);
-    const bool lanes = form == LANE_FORM;
+    snprintf(options, sizeof options, "-DKERNEL=forms -DBITS=%zu -DIN_LOCAL=%d -DWIDE=%d -DFAMILY=%d",
+             8 * element_bytes(type), form == LOCAL_FORM, form == WIDE_FORM, family);
+    const bool lanes = is_one_thread(form);
     const char *source = source_of("slab.h", "forms_prelude.h", lanes ? "lane_forms.cl" : "team_forms.cl",
                                    lanes ? TEST_BINARY_DIR "/lane_calls.h" : TEST_BINARY_DIR "/team_calls.h", NULL);
     return (forms_program){form, NULL, build_kernel(ctx, source, options, "forms"), shape, family};
@@ -44,12 +46,13 @@ static slab_place reserve(int *used, int64_t rows, int64_t cols, bool padded) {
 
 // The team forms get rows that are longer than their entries, wherever they take a view.
 static slab_layout lay_out(const problem *p, api_form form, bool in_place) {
-    slab_layout layout = {p->routine,           (int)size_in(p, 'm'), (int)size_in(p, 'n'), (int)size_in(p, 'k'),
-                          (int)size_in(p, 'r'), .reals = GAP,         .integers = GAP};
+    slab_layout layout = {p->routine,           (int)size_in(p, 'm'), (int)size_in(p, 'n'),
+                          (int)size_in(p, 'k'), (int)size_in(p, 'r'), .batch = (int)p->at[0].batch,
+                          .reals = GAP,         .integers = GAP};
     FOR_OPERANDS (*p, i) {
         const tla_array a = as_stored(p, i, p->at[i]);
         layout.place[i] = reserve(a.type == TLA_I32 ? &layout.integers : &layout.reals, a.rows, a.cols,
-                                  form != LANE_FORM && is_view(parameter_of(p, i)));
+                                  !is_one_thread(form) && is_view(parameter_of(p, i)));
     }
     FOR_OPERANDS (*p, i)
         if (in_place && replaced_by(p, i) >= 0) layout.place[i].offset = layout.place[replaced_by(p, i)].offset;
@@ -76,12 +79,12 @@ static slabs loaded_slabs(const problem *p, tla_type type, slab_layout layout) {
 }
 
 static bool run_form(tla_context *ctx, forms_program program, const slabs *s) {
-    if (program.form == LANE_FORM)
+    if (is_one_thread(program.form))
         assert_true(s->layout.reals <= MOST_LANE_REALS && s->layout.integers <= MOST_LANE_INTEGERS);
     const tla_array local_reals = new_like(matrices_of(s->reals, 0, 1));
     const tla_array local_integers = new_like(matrices_of(s->integers, 0, 1));
     if (program.function) {
-        for (int64_t m = 0; m < s->reals.batch; m++)
+        for (int64_t m = 0; m < (program.form == WIDE_FORM ? 1 : s->reals.batch); m++)
             program.function(&s->layout, address_of(s->reals, m, 0, 0), address_of(s->integers, m, 0, 0),
                              local_reals.data, local_integers.data);
         return true;
@@ -95,7 +98,8 @@ static bool run_form(tla_context *ctx, forms_program program, const slabs *s) {
         {.array = &s->integers},
         {.local_bytes = element_bytes(type_of(s->reals)) * (local ? (size_t)s->layout.reals : 1)},
         {.local_bytes = sizeof(int) * (local ? (size_t)s->layout.integers : 1)}};
-    const int64_t groups = s->reals.batch / (program.form == LANE_FORM ? (int64_t)program.shape.x : 1);
+    const int64_t for_each_slab = s->reals.batch / (program.form == LANE_FORM ? (int64_t)program.shape.x : 1);
+    const int64_t groups = program.form == WIDE_FORM ? 2 : for_each_slab;  // that kernel has a loop
     return run_kernel(ctx, program.kernel, groups, program.shape, arguments, COUNT(arguments));
 }
 
@@ -153,9 +157,11 @@ problem solved_in_form(tla_context *ctx, forms_program program, tla_type type, c
 
 void check_forms(tla_context *ctx, forms_program program, tla_type type, problem_size size) {
     FOR_ROUTINES (r) {
-        if (!(program.form == LANE_FORM ? routine_at(r)->lane_form : routine_at(r)->team_form)) continue;
+        if (!(is_one_thread(program.form) ? routine_at(r)->lane_form : routine_at(r)->team_form)) continue;
         if (!is_chosen(r) || (program.family != ALL_FAMILIES && program.family != family_of(r))) continue;
         const problem p = mixed_problem(r, type, size);
+        FOR_OPERANDS (p, i)
+            if (program.form == WIDE_FORM && has_role(&p, i, PICKS)) assign(p.at[i], matrices_of(p.at[i], 0, 1));
         check_call(ctx, program, type, &p, false);
         FOR_OPERANDS (p, i) {
             if (replaced_by(&p, i) >= 0) check_call(ctx, program, type, &p, true);

@@ -55,6 +55,25 @@ static void lane_forms(tla_context *ctx, tla_type type) {
     check_form(ctx, type, LANE_FORM, ALL_FAMILIES, (group_shape){3, 1});
 }
 
+// In float, since plain C and the simulator have them in double.
+static void wide_forms_in_float(tla_context *ctx, tla_type type) {
+    (void)type;
+    need_compiler(ctx);
+    const problem_size sizes[] = {{3, 3, 3, 1}, {37, 15, 9, 5}};
+    const forms_program program = build_forms(ctx, WIDE_FORM, ALL_FAMILIES, TLA_F32, (group_shape){1, 1});
+    FOR_EACH (size, sizes) check_forms(ctx, program, TLA_F32, *size);
+    clReleaseKernel(program.kernel);
+}
+
+// One of the two builds also shows that a team of one sends the other work-items home.
+static void team_tools(tla_context *ctx, tla_type type) {
+    need_compiler(ctx);
+    tools_program program = build_tools(ctx, type, type == TLA_F32 ? "-DTLA_TEAM_OF_ONE" : "");
+    program.shape = (group_shape){5, 3};
+    check_tools(ctx, program, type, INT64_MAX);
+    clReleaseKernel(program.kernel);
+}
+
 static void long_local_forms(tla_context *ctx, tla_type type) {
     check_form(ctx, type, LOCAL_FORM, ALL_FAMILIES, (group_shape){5, 3});
 }
@@ -111,6 +130,8 @@ int main(int argc, char **argv) {
                                TEST(local_operands),
                                TEST(global_forms),
                                TEST(lane_forms),
+                               TEST_IN_DOUBLE(wide_forms_in_float),
+                               TEST(team_tools),
                                TEST(long_local_forms),
                                TEST_IN_DOUBLE(long_cooperative_forms),
                                TEST_IN_DOUBLE(fast_math_is_rejected),

@@ -1,5 +1,5 @@
-// One of the forms' kernels as plain C, for the slab at the start of its arrays. The build defines KERNEL, BITS,
-// IN_LOCAL, FORMS_FILE and CALLS_FILE.
+// One of the forms' kernels as plain C, for the slab at the start of its arrays, or if WIDE for all. The build defines
+// KERNEL, BITS, IN_LOCAL, WIDE, FORMS_FILE and CALLS_FILE.
 #include "slab.h"
 
 #define __kernel
@@ -7,6 +7,7 @@
 #define __local
 #define get_group_id(dimension) (size_t)0
 #define get_global_id(dimension) (size_t)0
+#define get_global_size(dimension) (size_t)1
 
 forms_kernel KERNEL;
 

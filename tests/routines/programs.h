@@ -4,6 +4,7 @@
 
 #include "comparisons.h"
 #include "slab.h"
+#include "team_tools.h"
 
 // Files one after another, by a path that is absolute or starts at this folder.
 // The list ends with NULL. The text lasts until the next call.
@@ -28,7 +29,7 @@ bool run_kernel(tla_context *ctx, cl_kernel kernel, int64_t groups, group_shape 
 
 // forms.c: the registry's routines through the kernel API.
 
-typedef enum { GLOBAL_FORM, LOCAL_FORM, LANE_FORM } api_form;
+typedef enum { GLOBAL_FORM, LOCAL_FORM, LANE_FORM, WIDE_FORM } api_form;
 
 typedef struct {
     api_form form;
@@ -50,6 +51,20 @@ problem solved_in_form(tla_context *ctx, forms_program program, tla_type type, c
 
 forms_program team_forms_in_c(tla_type type);
 forms_program lane_forms_in_c(tla_type type);
+forms_program wide_forms_in_c(void);  // in double
+
+// team_tools.c: the team routines without a host call.
+
+typedef struct {
+    tools_kernel *function;  // plain C; or else
+    cl_kernel kernel;
+    group_shape shape;
+} tools_program;
+
+tools_kernel tools_in_c;  // in float
+tools_program build_tools(tla_context *ctx, tla_type type, const char *options);
+// On each of its cases with at most so many entries in A. It releases all arrays.
+void check_tools(tla_context *ctx, tools_program program, tla_type type, int64_t most_entries);
 
 // user_kernels.c: whole kernels as users write them, on many distinct matrices and in each of the work-groups.
 

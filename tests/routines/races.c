@@ -98,6 +98,14 @@ static void users_kernels(tla_context *ctx, tla_type type) {
     check_form(ctx, type, LOCAL_FORM, (problem_size){1, 10, 9, 2});
 }
 
+static void small_team_tools(tla_context *ctx, tla_type type) {
+    assert_ok(tla_set_team_size(ctx, full_team.team));
+    tools_program program = build_tools(ctx, type, "");
+    program.shape = (group_shape){3, 1};
+    check_tools(ctx, program, type, 200);
+    clReleaseKernel(program.kernel);
+}
+
 // Shows that Oclgrind is looking, and that CTest knows its reports.
 static void deliberate_race(tla_context *ctx, tla_type type) {
     const tla_array x = new_array(type, 1, 1, 1);
@@ -110,16 +118,11 @@ static void deliberate_race(tla_context *ctx, tla_type type) {
 int main(int argc, char **argv) {
     const test_case race = TEST_IN_DOUBLE(deliberate_race);
     if (argc > 1 && strcmp(argv[1], "--race") == 0) return run_cases(&race, 1, 1, argv);
-    const test_case cases[] = {TEST_IN_DOUBLE(small_global_forms),
-                               TEST_IN_DOUBLE(small_divide_and_conquer),
-                               TEST_IN_DOUBLE(small_shared),
-                               TEST_IN_DOUBLE(small_lanes),
-                               TEST_IN_DOUBLE(teams),
-                               TEST_IN_DOUBLE(shared_blocks),
-                               TEST_IN_DOUBLE(shared_eigensolvers),
-                               TEST_IN_DOUBLE(shared_gradients),
-                               TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
-                               TEST_IN_DOUBLE(cholesky_in_place),
-                               TEST_IN_DOUBLE(users_kernels)};
+    const test_case cases[] = {TEST_IN_DOUBLE(small_global_forms), TEST_IN_DOUBLE(small_divide_and_conquer),
+                               TEST_IN_DOUBLE(small_shared),       TEST_IN_DOUBLE(small_lanes),
+                               TEST_IN_DOUBLE(small_team_tools),   TEST_IN_DOUBLE(teams),
+                               TEST_IN_DOUBLE(shared_blocks),      TEST_IN_DOUBLE(shared_eigensolvers),
+                               TEST_IN_DOUBLE(shared_gradients),   TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
+                               TEST_IN_DOUBLE(cholesky_in_place),  TEST_IN_DOUBLE(users_kernels)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     int routine, m, n, k, r;
-    int reals, integers;
+    int batch, reals, integers;
     slab_place place[PLACES];
 } slab_layout;
 

@@ -14,11 +14,14 @@ static void write_to(const char *file) {
 }
 
 static void declare(const parameter *p, int index, bool team) {
-    const bool view = team && is_view(p), integers = p->role & INTEGERS;
-    printf("        __attribute__((unused)) %s", view ? "matrix " : integers ? "SPACE int *" : "SPACE real *");
+    const char *source = team && is_view(p)         ? "view"
+                         : !team && p->role & PICKS ? "shared_picks"
+                         : p->role & INTEGERS       ? "integers"
+                                                    : "reals";
+    printf("        __attribute__((unused)) __typeof__(%s(own, 0)) ", source);
     for (const char *c = p->name; *c; c++)
         if (*c != '>') putchar(*c == '-' ? '_' : *c);
-    printf(" = %s(own, %d);\n", view ? "view" : integers ? "integers" : "reals", index);
+    printf(" = %s(own, %d);\n", source, index);
 }
 
 static void write_calls(const char *file, bool team) {
@@ -27,7 +30,7 @@ static void write_calls(const char *file, bool team) {
     if (team) puts("    const tla_team team = own->team;");
     puts("    __attribute__((unused)) const int m = own->layout->m, n = own->layout->n, k = own->layout->k;\n"
          "    __attribute__((unused)) const int picks = own->layout->r;\n"
-         "    __attribute__((unused)) SPACE real *work = reals(own, WORK);\n"
+         "    __attribute__((unused)) __typeof__(reals(own, 0)) work = reals(own, WORK);\n"
          "    switch (own->layout->routine) {");
     for (int index = 0; routine_at(index); index++) {
         const check_routine *r = routine_at(index);

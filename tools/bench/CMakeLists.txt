@@ -1,3 +1,5 @@
+add_subdirectory(jobs)
+
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
   pkg_check_modules(BENCH_OPENBLAS QUIET IMPORTED_TARGET openblas)

@@ -51,5 +51,15 @@ typedef long tla_long;
 TLA_INLINE int tla_own_rank(void) {
     return (int)(get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)));
 }
+
+// PoCL compiles all that follows a barrier under an `if` twice. A user who does without the other work-items on a CPU
+// needs no barrier there.
+#if defined(TLA_TEAM_OF_ONE) && TLA_CPU_TARGET
+#define TLA_DISMISS_OTHERS \
+    if (tla_own_rank() != 0) return;
+TLA_INLINE int tla_group_size(void) { return 1; }
+TLA_INLINE void tla_barrier(void) { __asm__ volatile("" : : : "memory"); }  // the scratch may change type here
+#else
 TLA_INLINE int tla_group_size(void) { return (int)(get_local_size(0) * get_local_size(1) * get_local_size(2)); }
 TLA_INLINE void tla_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+#endif

@@ -35,6 +35,18 @@ TLA_INLINE void TLA_V(form_q_lanes)(int m, int n, int k, tla_vector *a, const tl
     TLA_V(times_q_lanes)(m, n, a, tau, false, true, q, k, k);
 }
 
+// As times_q_lanes, after balancing the columns. `up` gets the factors that scale them back.
+TLA_INLINE void TLA_V(balanced_times_q)(int m, int n, tla_vector *a, const tla_vector *tau, bool transposed,
+                                        tla_vector *x, int step, int k, tla_vector *up) {
+    for (int col = 0; col < k; col++) {
+        const TLA_V(run) column = {x + col, step};
+        const TLA_V(scaling) scaling = TLA_V(balancing)(TLA_V(largest_of_run)(column, m));
+        TLA_V(scale_entries)(x + col, step, m, scaling.down);
+        up[col] = scaling.up;
+    }
+    TLA_V(times_q_lanes)(m, n, a, tau, transposed, false, x, step, k);
+}
+
 // X = QB or Q'B, with B and X m x k; x may be b. qr changes during the call, and ends as it was.
 TLA_INLINE void TLA_V(lane_qr_apply)(int m, int n, int k, tla_vector *qr, const tla_vector *tau, tla_mask info,
                                      const tla_vector *b, tla_vector *x, int transposed) {
@@ -42,13 +54,7 @@ TLA_INLINE void TLA_V(lane_qr_apply)(int m, int n, int k, tla_vector *qr, const 
     for (int first = 0; first < k; first += TLA_QR_BLOCK) {
         const int count = tla_min(TLA_QR_BLOCK, k - first);
         tla_vector *strip = x + first, up[TLA_QR_BLOCK];
-        for (int col = 0; col < count; col++) {
-            const TLA_V(run) column = {strip + col, k};
-            const TLA_V(scaling) scaling = TLA_V(balancing)(TLA_V(largest_of_run)(column, m));
-            TLA_V(scale_entries)(strip + col, k, m, scaling.down);
-            up[col] = scaling.up;
-        }
-        TLA_V(times_q_lanes)(m, n, qr, tau, transposed != 0, false, strip, k, count);
+        TLA_V(balanced_times_q)(m, n, qr, tau, transposed != 0, strip, k, count, up);
         for (int col = 0; col < count; col++) TLA_V(scale_entries)(strip + col, k, m, up[col]);
     }
     TLA_V(zero_where)(TLA_V(lacks_q_lanes)(m, n, qr, tau, info), m * k, x);

@@ -1,4 +1,4 @@
-// The public norms and condition estimates. `work` holds tla_rcond_work_size(n) elements.
+// The public norms, sums and condition estimates. `work` holds tla_rcond_work_size(n) elements.
 
 TLA_INLINE void TLA(report_real)(tla_team team, TLA_SPACE tla_real *result, tla_real value) {
     if (tla_rank(team) == 0 && result) *result = value;
@@ -9,6 +9,16 @@ TLA_INLINE void TLA(team_norm)(tla_team team, tla_matrix a, TLA_SPACE tla_real *
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &norm}}))
         TLA(report_real)(team, norm, TLA(norm)(team, tla_plain(a), kind));
     tla_barrier();
+}
+
+TLA_INLINE void TLA(team_dot)(tla_team team, tla_matrix a, tla_matrix b, TLA_SPACE tla_real *result) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &b, &result}}))
+        TLA(report_real)(team, result, TLA(inner_product)(team, a, b));
+    tla_barrier();
+}
+
+TLA_INLINE void TLA(team_sum)(tla_team team, tla_matrix a, TLA_SPACE tla_real *sum) {
+    TLA(team_dot)(team, a, TLA(none)(), sum);
 }
 
 TLA_INLINE void TLA(team_lu_rcond)(tla_team team, TLA(lu) f, const TLA_SPACE tla_real *norm, TLA_SPACE tla_real *rcond,

@@ -1,4 +1,5 @@
-// A matrix's norms, in the order that lane/condition/norm.h describes. A work-item keeps the totals of its columns.
+// A matrix's norms, sum and inner products, in the order that lane/condition/norm.h describes. A work-item keeps the
+// totals of its columns.
 
 #define TLA_NORM_COLS 256  // whose totals local memory holds at once
 
@@ -15,7 +16,16 @@ TLA_INLINE tla_vector TLA(tile_total)(const tla_operand *a, int top, int col, co
     return total;
 }
 
-TLA_INLINE tla_real TLA(norm_pass)(tla_team team, const tla_operand *a, int kind, tla_real unit) {
+// The same for the products of a's entries with b's, or with ones if b has no data. Neither is transposed.
+TLA_INLINE tla_vector TLA(tile_dot)(const tla_operand *a, const tla_operand *b, int top, int col) {
+    tla_vector total = tla_splat(0);
+    for (int row = top; row < tla_min(top + TLA_SUM_TILE, a->rows); row++)
+        total = tla_vfma(TLA(fetch)(a, row, col), b->data ? TLA(fetch)(b, row, col) : tla_splat(1), total);
+    return total;
+}
+
+// Given b, it totals tile_dot in place of the kind's entries.
+TLA_INLINE tla_real TLA(norm_pass)(tla_team team, const tla_operand *a, const tla_operand *b, int kind, tla_real unit) {
     const int start = tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
     TLA_LOCAL tla_real *totals = TLA_P(take)(&team, TLA_NORM_COLS);
     tla_real norm = 0;
@@ -24,10 +34,11 @@ TLA_INLINE tla_real TLA(norm_pass)(tla_team team, const tla_operand *a, int kind
         for (int col = start; col < cols; col += step) TLA_L(store)(totals + col, tla_splat(0));
         for (int top = 0; top < TLA(height)(a); top += TLA_SUM_TILE)
             for (int col = start; col < cols; col += step) {
-                const tla_vector tile = kind == TLA_NORM_MAX ? TLA(tile_total)(a, top, first + col, TLA_NORM_MAX, unit)
-                                        : kind == TLA_NORM_FROBENIUS
-                                            ? TLA(tile_total)(a, top, first + col, TLA_NORM_FROBENIUS, unit)
-                                            : TLA(tile_total)(a, top, first + col, TLA_NORM_ONE, unit);
+                const tla_vector tile =
+                    b                            ? TLA(tile_dot)(a, b, top, first + col)
+                    : kind == TLA_NORM_MAX       ? TLA(tile_total)(a, top, first + col, TLA_NORM_MAX, unit)
+                    : kind == TLA_NORM_FROBENIUS ? TLA(tile_total)(a, top, first + col, TLA_NORM_FROBENIUS, unit)
+                                                 : TLA(tile_total)(a, top, first + col, TLA_NORM_ONE, unit);
                 TLA_L(store)(totals + col, TLA_V(add_tile_total)(kind, TLA_L(load)(totals + col), tile));
             }
         tla_sync();
@@ -46,7 +57,13 @@ TLA_FUNCTION tla_real TLA(norm)(tla_team team, tla_operand a, int kind) {
     TLA_ROLLED
     for (int pass = 1; pass <= passes; pass++) {
         scaling = TLA_P(scaling_for)(TLA_P(as_bits)(norm));
-        norm = TLA(norm_pass)(team, &a, pass < passes ? TLA_NORM_MAX : kind, scaling.down);
+        norm = TLA(norm_pass)(team, &a, 0, pass < passes ? TLA_NORM_MAX : kind, scaling.down);
     }
     return kind == TLA_NORM_FROBENIUS ? tla_mul(tla_sqrt(norm), scaling.up) : norm;
+}
+
+// The sum of a's entries, each times b's unless that is none. It adds them as Frobenius's norm adds its squares.
+TLA_FUNCTION tla_real TLA(inner_product)(tla_team team, tla_matrix a, tla_matrix b) {
+    const tla_operand left = tla_plain(a), right = tla_plain(b);
+    return TLA(norm_pass)(team, &left, &right, TLA_NORM_FROBENIUS, 1);
 }

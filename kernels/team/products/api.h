@@ -25,6 +25,24 @@ TLA_INLINE void TLA(team_copy)(tla_team team, tla_matrix from, tla_matrix to) {
     tla_barrier();
 }
 
+// One copy serves all of a kernel's calls.
+TLA_FUNCTION void TLA(combine_views)(tla_team team, tla_real alpha, tla_matrix a, tla_real beta, tla_matrix b) {
+    TLA(combine_entries)(team, alpha, a, 1, beta, b);
+}
+
+// B = alpha A + beta B. a may be b, or tla_none_f64() for ones.
+TLA_INLINE void TLA(team_combine)(tla_team team, tla_real alpha, tla_matrix a, tla_real beta, tla_matrix b) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &b}})) TLA(combine_views)(team, alpha, a, beta, b);
+    tla_barrier();
+}
+
+// `to` has the shape of from's transpose, and does not overlap it.
+TLA_INLINE void TLA(team_transpose)(tla_team team, tla_matrix from, tla_matrix to) {
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&from, &to}}))
+        TLA(spell_out)(team, tla_formed(from, TLA_TRANSPOSED), to);
+    tla_barrier();
+}
+
 #if TLA_IN_GLOBAL
 
 TLA_INLINE void TLA(team_copy_to_local)(tla_team team, tla_matrix from, TLA_L(matrix) to) {

@@ -17,6 +17,7 @@
 #include "cpu/leaf.h"
 #endif
 
+#include "right.h"
 #include "substitute.h"
 
 #include "api.h"

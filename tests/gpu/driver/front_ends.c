@@ -55,6 +55,7 @@ static const char opencl_words[] = "#define __kernel extern \"C\" __global__\n"
                                    "#define __local\n"
                                    "#define reqd_work_group_size(x, y, z) launch_bounds(x * y * z)\n"
                                    "#define get_group_id(axis) (size_t)blockIdx.x\n"
+                                   "#define get_global_size(axis) ((size_t)gridDim.x * blockDim.x)\n"
                                    "#define get_global_id(axis) ((size_t)blockIdx.x * blockDim.x + threadIdx.x)\n";
 
 // NVRTC gets the options that are not OpenCL's own.

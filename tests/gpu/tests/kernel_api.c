@@ -36,11 +36,24 @@ static void local_forms(tla_context *ctx, tla_type type) {
     check_form(ctx, type, LOCAL_FORM, (group_shape){15, 3}, (problem_size){2, 23, 19, 5, 0});
 }
 
-static void lane_forms(tla_context *ctx, tla_type type) {
-    check_form(ctx, type, LANE_FORM, (group_shape){4, 1}, (problem_size){4, 13, 11, 2, 0});
+// With one lane, these are the scalar forms under another name.
+static void wide_forms(tla_context *ctx, tla_type type) {
+    check_form(ctx, type, WIDE_FORM, (group_shape){2, 1}, (problem_size){5, 13, 11, 2, 0});
+}
+
+static void team_tools(tla_context *ctx, tla_type type) {
+    const group_shape shapes[] = {{7, 1}, {64, 1}, {15, 7}};
+    tools_program program = build_tools(ctx, type, "");
+    assert_products_are_rounded(program.kernel);
+    FOR_EACH (shape, shapes) {
+        program.shape = *shape;
+        check_tools(ctx, program, type, shape->x == 64 ? INT64_MAX : 200);
+    }
+    clReleaseKernel(program.kernel);
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(global_forms), TEST(local_forms), TEST_IN_DOUBLE(lane_forms)};
+    const test_case cases[] = {TEST(global_forms), TEST(local_forms), TEST_IN_DOUBLE(wide_forms),
+                               TEST_IN_DOUBLE(team_tools)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -1,0 +1,26 @@
+include(CheckLanguage)
+check_language(CXX)
+find_package(Eigen3 3.4 QUIET NO_MODULE)
+if(NOT CMAKE_CXX_COMPILER OR NOT TARGET Eigen3::Eigen OR TEAMLA_SANITIZE)
+  message(STATUS "teamla-jobs is left out: it needs Eigen 3.4 and a C++ compiler, and no sanitizer")
+  return()
+endif()
+enable_language(CXX)
+
+set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
+
+# The rivals get this machine's whole instruction set, as teamla's kernels do.
+add_library(teamla-jobs-rivals OBJECT kalman_rivals.cpp rosenbrock_rivals.cpp)
+set_target_properties(teamla-jobs-rivals PROPERTIES COMPILE_OPTIONS "-Wall;-O2;-march=native;-DNDEBUG")
+target_compile_features(teamla-jobs-rivals PRIVATE cxx_std_17)
+target_include_directories(teamla-jobs-rivals PUBLIC ${examples})
+target_link_libraries(teamla-jobs-rivals PRIVATE Eigen3::Eigen)
+
+add_executable(teamla-jobs main.c race.c ../system.c kalman.c rosenbrock.c wide_solve.c)
+target_compile_definitions(teamla-jobs PRIVATE EXAMPLES="${examples}")
+target_link_libraries(teamla-jobs PRIVATE teamla-jobs-rivals teamla::teamla Threads::Threads m)
+
+if(TEAMLA_TESTS) # it checks every result, and a missed target fails nothing
+  add_test(NAME bench_jobs COMMAND teamla-jobs --repeats 1)
+  set_tests_properties(bench_jobs PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" LABELS long SKIP_RETURN_CODE 77)
+endif()
