@@ -5,7 +5,7 @@
 //
 //   Macro               In double, it is                       Use it for what depends on
 //   TLA_P(x)            tla_x_f64                              the precision alone; also the scalar form of a TLA_V
-//   TLA_WIDE(x)         tla_x_wide_f64                         the device's vectors; sources say TLA_V instead
+//   TLA_WIDE(x)         tla_x_wide_f64                         the device's vectors; most sources say TLA_V
 //   TLA_V(x)            TLA_WIDE(x), or TLA_P(x) for one lane  the TLA_WIDTH lanes that are being compiled
 //   TLA_L(x)            tla_x_local_f64                        operands in local memory
 //   TLA(x)              TLA_P(x) if global, else TLA_L(x)      the operands' address space, TLA_SPACE

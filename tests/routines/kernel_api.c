@@ -55,12 +55,12 @@ static void lane_forms(tla_context *ctx, tla_type type) {
     check_form(ctx, type, LANE_FORM, ALL_FAMILIES, (group_shape){3, 1});
 }
 
-// In float, since plain C and the simulator have them in double.
+// PoCL takes half a minute to compile them all, so plain C and the simulator have the other families, and double.
 static void wide_forms_in_float(tla_context *ctx, tla_type type) {
     (void)type;
     need_compiler(ctx);
     const problem_size sizes[] = {{3, 3, 3, 1}, {37, 15, 9, 5}};
-    const forms_program program = build_forms(ctx, WIDE_FORM, ALL_FAMILIES, TLA_F32, (group_shape){1, 1});
+    const forms_program program = build_forms(ctx, WIDE_FORM, family_of(LU), TLA_F32, (group_shape){1, 1});
     FOR_EACH (size, sizes) check_forms(ctx, program, TLA_F32, *size);
     clReleaseKernel(program.kernel);
 }

@@ -15,7 +15,7 @@ typedef struct {
     slab_place place[PLACES];
 } slab_layout;
 
-enum { MOST_LANE_REALS = 9472, MOST_LANE_INTEGERS = 256 };
+enum { MOST_LANE_REALS = 12288, MOST_LANE_INTEGERS = 256 };
 
 #ifndef __OPENCL_C_VERSION__
 typedef void forms_kernel(const slab_layout *layout, void *all_reals, int *all_integers, void *local_reals,

@@ -1,4 +1,3 @@
-#define TLA_UNROLL_LANES
 #include <teamla/kernel.h>
 
 enum { STATES = 6, SENSORS = 3, BOTH = SENSORS + STATES };
