@@ -5,26 +5,27 @@
 #include "slab.h"
 #endif
 
+#define SPACE
 #if WIDE
 #define LANE(name) PRECISE(lane_##name##_wide)
-typedef PRECISE(real_wide) lane_real;
-typedef PRECISE(int_wide) lane_int;
+typedef PRECISE(real_wide) form_real;
+typedef PRECISE(int_wide) form_int;
 #else
 #define LANE(name) PRECISE(lane_##name)
-typedef real lane_real;
-typedef int lane_int;
+typedef real form_real;
+typedef int form_int;
 #endif
 
 typedef struct {
     const __global slab_layout *layout;
-    lane_real *reals;
-    lane_int *integers;
+    form_real *reals;
+    form_int *integers;
     int *picks;  // the integers again, as all lanes share them
 } slab;
 
 HELPER int offset(const slab *s, int i) { return s->layout->place[i].offset; }
-HELPER lane_real *reals(const slab *s, int i) { return offset(s, i) ? s->reals + offset(s, i) : 0; }
-HELPER lane_int *integers(const slab *s, int i) { return offset(s, i) ? s->integers + offset(s, i) : 0; }
+HELPER form_real *reals(const slab *s, int i) { return offset(s, i) ? s->reals + offset(s, i) : 0; }
+HELPER form_int *integers(const slab *s, int i) { return offset(s, i) ? s->integers + offset(s, i) : 0; }
 HELPER int *shared_picks(const slab *s, int i) { return offset(s, i) ? s->picks + offset(s, i) : 0; }
 
 HELPER void run(const slab *s);  // NOLINT(clang-diagnostic-undefined-internal): write_forms.c writes it
@@ -32,8 +33,8 @@ HELPER void run(const slab *s);  // NOLINT(clang-diagnostic-undefined-internal):
 __kernel void KERNEL(const __global slab_layout *layout, __global void *all_reals, __global int *all_integers,
                      __local void *local_reals, __local void *local_integers) {
     (void)local_reals, (void)local_integers;
-    lane_real private_reals[MOST_LANE_REALS];
-    lane_int private_integers[MOST_LANE_INTEGERS];
+    form_real private_reals[MOST_LANE_REALS];
+    form_int private_integers[MOST_LANE_INTEGERS];
 #if WIDE
     int picks[MOST_LANE_INTEGERS];
     const slab s = {layout, private_reals, private_integers, picks};

@@ -15,6 +15,8 @@
 #define TEAM(name) FORM(team_##name)
 
 typedef FORM(matrix) matrix;
+typedef real form_real;
+typedef int form_int;
 
 typedef struct {
     tla_team team;

@@ -14,11 +14,10 @@ static void write_to(const char *file) {
 }
 
 static void declare(const parameter *p, int index, bool team) {
-    const char *source = team && is_view(p)         ? "view"
-                         : !team && p->role & PICKS ? "shared_picks"
-                         : p->role & INTEGERS       ? "integers"
-                                                    : "reals";
-    printf("        __attribute__((unused)) __typeof__(%s(own, 0)) ", source);
+    const bool view = team && is_view(p), integers = p->role & INTEGERS, shared = !team && p->role & PICKS;
+    const char *type = view ? "matrix " : shared ? "int *" : integers ? "SPACE form_int *" : "SPACE form_real *";
+    const char *source = view ? "view" : shared ? "shared_picks" : integers ? "integers" : "reals";
+    printf("        __attribute__((unused)) %s", type);
     for (const char *c = p->name; *c; c++)
         if (*c != '>') putchar(*c == '-' ? '_' : *c);
     printf(" = %s(own, %d);\n", source, index);
@@ -30,7 +29,7 @@ static void write_calls(const char *file, bool team) {
     if (team) puts("    const tla_team team = own->team;");
     puts("    __attribute__((unused)) const int m = own->layout->m, n = own->layout->n, k = own->layout->k;\n"
          "    __attribute__((unused)) const int picks = own->layout->r;\n"
-         "    __attribute__((unused)) __typeof__(reals(own, 0)) work = reals(own, WORK);\n"
+         "    __attribute__((unused)) SPACE form_real *work = reals(own, WORK);\n"
          "    switch (own->layout->routine) {");
     for (int index = 0; routine_at(index); index++) {
         const check_routine *r = routine_at(index);

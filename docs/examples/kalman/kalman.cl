@@ -33,7 +33,8 @@ static tla_int_wide_f64 advance(const real *model, real *stack, const real *z, r
 __kernel void filter(int filters, int steps, const __global double *models, const __global double *noises,
                      const __global double *readings, __global double *states, __global double *roots,
                      __global int *failures) {
-    for (int first = get_global_id(0) * TLA_WIDTH_F64; first < filters; first += get_global_size(0) * TLA_WIDTH_F64) {
+    const int lanes = (int)get_global_size(0) * TLA_WIDTH_F64;
+    for (int first = (int)get_global_id(0) * TLA_WIDTH_F64; first < filters; first += lanes) {
         real model[BOTH * STATES], stack[(BOTH + STATES) * BOTH], z[SENSORS], x[STATES] = {0}, u[STATES * STATES] = {0};
         tla_int_wide_f64 failed = 0;
         for (int i = 0; i < STATES; i++) u[i * STATES + i] = 1;

@@ -6,8 +6,10 @@ typedef tla_real_wide_f64 real;
 typedef tla_int_wide_f64 integer;
 
 // The model, which follows this file. add_jacobian adds `scale` times the Jacobian to a.
+// NOLINTBEGIN(clang-diagnostic-undefined-internal)
 static void find_slope(real rate, const real *y, real *slope);
 static void add_jacobian(real rate, const real *y, real scale, real *a);
+// NOLINTEND(clang-diagnostic-undefined-internal)
 
 // One step of Verwer's ROS2, which is L-stable and of order 2. Returns the error's estimate over the tolerance.
 static real try_step(real rate, const real *y, real h, double tolerance, real *next) {
@@ -34,7 +36,8 @@ static real try_step(real rate, const real *y, real h, double tolerance, real *n
 // Each lane takes one cell through `duration`, with steps of its own size. A lane that has arrived takes steps of 0.
 __kernel void integrate(int cells, double duration, double tolerance, const __global double *rates,
                         const __global double *starts, __global double *ends, __global int *steps) {
-    for (int first = get_global_id(0) * TLA_WIDTH_F64; first < cells; first += get_global_size(0) * TLA_WIDTH_F64) {
+    const int lanes = (int)get_global_size(0) * TLA_WIDTH_F64;
+    for (int first = (int)get_global_id(0) * TLA_WIDTH_F64; first < cells; first += lanes) {
         real rate, y[SPECIES], next[SPECIES], left = duration, h = 1e-6 * duration;
         integer tried = 0;
         tla_load_wide_f64(tla_view_f64(rates, cells, 1), first, &rate);

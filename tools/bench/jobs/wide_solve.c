@@ -15,11 +15,13 @@ typedef struct {
     cl_mem on_a, on_b, on_x, on_info;
 } solve_job;
 
+static argument by_handle(cl_mem *buffer) { return (argument){VALUE, buffer, sizeof(cl_mem), NULL}; }
+
 static void in_own_kernel(void *job) {
     solve_job *j = job;
     int batch = BATCH;
-    argument arguments[] = {BY_VALUE(batch), BY_VALUE(j->on_a), BY_VALUE(j->on_b), BY_VALUE(j->on_x),
-                            BY_VALUE(j->on_info)};
+    argument arguments[] = {BY_VALUE(batch), by_handle(&j->on_a), by_handle(&j->on_b), by_handle(&j->on_x),
+                            by_handle(&j->on_info)};
     launch_lanes(j->ctx, j->kernel, BATCH, arguments, 5);
     check_cl(clFinish(tla_queue(j->ctx)));
 }
