@@ -48,12 +48,6 @@ TLA_INLINE bool tla_enter(tla_team team, tla_arguments arguments) {
     return TLA_COOPERATIVE || team.rank == 0;
 }
 
-// NVIDIA's OpenCL compiler copies an argument whose address is taken, and can lose a field of a view that it copies out
-// of an array. Nothing needs hiding there, so the arguments are never evaluated.
-#if defined(__NV_CL_C_VERSION) && TLA_COOPERATIVE
-#define tla_enter (tla_barrier(), true) || tla_enter
-#endif
-
 // The team as an algorithm sees it; in the CPU profile these fold away. An algorithm may assume that its inputs are
 // visible to the whole team, and ends with tla_sync.
 TLA_INLINE int tla_rank(tla_team team) { return TLA_COOPERATIVE ? team.rank : 0; }
