@@ -6,8 +6,9 @@ TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask o
     if (n <= 8) {  // constant indices keep a small matrix in registers
         TLA_UNROLL_SMALL
         for (int i = least; i < n; i++) {
+            const int cols = i == j ? 0 : k;
             TLA_UNROLL_SMALL
-            for (int col = 0; col < (i == j ? 0 : k); col++) {
+            for (int col = 0; col < cols; col++) {
                 const tla_vector kept = x[j * k + col];
                 x[j * k + col] = tla_select(other == i, x[i * k + col], kept);
                 x[i * k + col] = tla_select(other == i, kept, x[i * k + col]);
