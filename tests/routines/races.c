@@ -131,6 +131,14 @@ static void users_kernels(tla_context *ctx, tla_type type) {
     check_form(ctx, type, LOCAL_FORM, (problem_size){1, 10, 9, 2});
 }
 
+static void small_team_tools(tla_context *ctx, tla_type type) {
+    assert_ok(tla_set_team_size(ctx, full_team.team));
+    tools_program program = build_tools(ctx, type, "");
+    program.shape = (group_shape){3, 1};
+    check_tools(ctx, program, type, 200);
+    clReleaseKernel(program.kernel);
+}
+
 // Shows that Oclgrind is looking, and that CTest knows its reports.
 static void deliberate_race(tla_context *ctx, tla_type type) {
     const tla_array x = new_array(type, 1, 1, 1);
@@ -149,6 +157,7 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(small_lanes),
                                TEST_IN_DOUBLE(small_gradient_lanes),
                                TEST_IN_DOUBLE(ragged_batches),
+                               TEST_IN_DOUBLE(small_team_tools),
                                TEST_IN_DOUBLE(teams),
                                TEST_IN_DOUBLE(shared_blocks),
                                TEST_IN_DOUBLE(shared_eigensolvers),
