@@ -1,0 +1,111 @@
+"""Which device runs a call on host arrays, and the contexts that threads and processes keep for it."""
+
+import os
+import sys
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from ctypes import byref, c_int64, c_void_p, sizeof
+from dataclasses import dataclass
+
+from ._library import DeviceInfo, check, library
+
+SMALL_CALL = 1e-3  # seconds on one core. Less does not repay starting a driver and building a kernel
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    platform: str
+    driver: str
+    kind: str  # "host", "cpu", "gpu" or "other"
+    has_float64: bool
+    compute_units: int
+
+
+def _describe(function: Callable[..., int], which: object) -> Device:
+    info = DeviceInfo(size=sizeof(DeviceInfo))
+    check(function(which, byref(info)))
+    name, platform, driver = (text.decode(errors="replace") for text in (info.name, info.platform, info.driver))
+    kind = ("host", "cpu", "gpu", "other")[info.kind]
+    return Device(name, platform, driver, kind, bool(info.has_f64), info.compute_units)
+
+
+def devices() -> list[Device]:
+    """All OpenCL devices and, last, the host twin. This starts the drivers."""
+    count = c_int64()
+    check(library.tla_device_count(byref(count)))
+    return [_describe(library.tla_describe_device, c_int64(index)) for index in range(count.value)]
+
+
+class Context:
+    """A tla_context from tla_open or tla_adopt, which lasts until nothing refers to it."""
+
+    def __init__(self, create: Callable[..., int], origin: object) -> None:
+        self.handle = c_void_p()
+        check(create(byref(self.handle), origin))
+        weakref.finalize(self, library.tla_close, self.handle).atexit = False  # a daemon thread may be using it
+        self.device = _describe(library.tla_describe, self.handle)
+
+
+class _Contexts:
+    """Threads share an OpenCL device, which works on all its cores anyway. A twin has one core, so each has its own."""
+
+    def __init__(self) -> None:
+        self._opening = threading.Lock()
+        self._shared: dict[str | None, Context] = {}
+        self._threads = threading.local()
+
+    def twin(self) -> Context:
+        try:
+            twin: Context = self._threads.twin
+        except AttributeError:
+            twin = self._threads.twin = Context(library.tla_open, b"host")
+        return twin
+
+    def named(self, name: str | None) -> Context:
+        with self._opening:
+            if name not in self._shared:
+                self._shared[name] = Context(library.tla_open, name and name.encode())
+        context = self._shared[name]
+        return self.twin() if context.device.kind == "host" else context
+
+    def after_fork(self) -> None:
+        self._opening = threading.Lock()
+        self._shared = {}
+        # No driver survives a fork. The library knows whether it started one, but not whether PyOpenCL did.
+        if "pyopencl" in sys.modules:
+            self._shared[None] = self.twin()
+
+
+_contexts = _Contexts()
+os.register_at_fork(after_in_child=_contexts.after_fork)
+_chosen = ContextVar("teamla's device", default=os.environ.get("TEAMLA_DEVICE") or None)
+
+
+@contextmanager
+def use_device(device: str | int) -> Iterator[Device]:
+    """Within the block, this thread's calls on host arrays run on that device, however small they are.
+
+    It is "host", "cpu", "gpu", an index into devices(), or part of a device's or platform's name.
+    """
+    if not isinstance(device, str | int):
+        raise TypeError(f"A device is given by a name or an index, not by a {type(device).__name__}")
+    context = _contexts.named(str(device))
+    previous = _chosen.set(str(device))
+    try:
+        yield context.device
+    finally:
+        _chosen.reset(previous)
+
+
+def context_for(seconds: float, is_double: bool) -> Context:
+    name = _chosen.get()
+    if name is not None:
+        return _contexts.named(name)
+    if seconds < SMALL_CALL:
+        return _contexts.twin()
+    best = _contexts.named(None)
+    return best if best.device.has_float64 or not is_double else _contexts.twin()

@@ -1,0 +1,99 @@
+"""Cuts a call on broadcast stacks of any dimensions into the library's batches, with no copy."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import ceil, prod
+from operator import mul
+from typing import NamedTuple
+
+import numpy as np
+
+from ._library import DOUBLE, TYPES
+from ._places import DType, Layout, Shape
+
+# Python sees Ctrl-C only between two calls, so each gets about this many seconds of work for a compute unit.
+PIECE = 0.05
+SECONDS_AN_ENTRY, SECONDS_AN_OPERATION = 0.5e-9, 0.04e-9
+
+Geometry = tuple[Shape, Shape, DType]  # an array's shape, strides and type
+
+
+class Axis(NamedTuple):
+    length: int
+    strides: list[int]  # of each operand, in elements
+
+
+class Operand(NamedTuple):
+    stack: Shape
+    stack_strides: Shape
+    size: Shape  # rows and columns
+    strides: Shape
+    type: int
+
+
+def _split(geometry: Geometry | None, dimensions: int) -> Operand:
+    """`dimensions` are those of one matrix's part: 2, or 1 for a column, or 0 for a number."""
+    if geometry is None:
+        return Operand((), (), (0, 0), (0, 0), 0)
+    shape, byte_strides, dtype = geometry
+    shape, byte_strides = shape + (1,) * (2 - dimensions), byte_strides + (0,) * (2 - dimensions)
+    # A stride that is never taken may have any value.
+    strides = tuple(s // dtype.itemsize if n > 1 and all(shape) else 0 for n, s in zip(shape, byte_strides, strict=True))
+    return Operand(shape[:-2], strides[:-2], shape[-2:], strides[-2:], TYPES[dtype])
+
+
+def _axes(operands: Sequence[Operand]) -> list[Axis]:
+    """The stack's axes from the shortest to the longest, with those merged that all operands cross in even steps."""
+    stack = np.broadcast_shapes(*(operand.stack for operand in operands))
+    if prod(stack) <= 1:
+        return [Axis(prod(stack), [0] * len(operands))]
+    axes: list[Axis] = []
+    for at in range(-len(stack), 0):
+        if stack[at] == 1:
+            continue
+        axis = Axis(stack[at], [o.stack_strides[at] if -at <= len(o.stack) else 0 for o in operands])
+        if axes and axes[-1].strides == [stride * axis.length for stride in axis.strides]:
+            axis = Axis(axes.pop().length * axis.length, axis.strides)
+        axes.append(axis)
+    return sorted(axes, key=lambda axis: axis.length)
+
+
+class Plan:
+    """The longest axis is the batch, and the others are loops around the call."""
+
+    def __init__(
+        self, geometries: Sequence[Geometry | None], dimensions: Sequence[int], cubic_cost: int, factors_once: bool
+    ) -> None:
+        self._operands = [_split(*pair) for pair in zip(geometries, dimensions, strict=True)]
+        *self._loops, self._batch = _axes(self._operands)
+        self.is_double = any(operand.type == TYPES[DOUBLE] for operand in self._operands)
+
+        matrices = [o.size for o, count in zip(self._operands, dimensions, strict=True) if count == 2 and o.type]
+        (m, n), k = matrices[0], matrices[-1][1]
+        factoring = cubic_cost * m * n * min(m, n) * SECONDS_AN_OPERATION
+        self._once = factoring if factors_once and self._batch.strides[0] == 0 else 0
+        entries = sum(prod(operand.size) for operand in self._operands)
+        self._each = factoring - self._once + m * n * k * SECONDS_AN_OPERATION + (entries + 1) * SECONDS_AN_ENTRY
+        self.seconds = (self._once + self._each * self._batch.length) * prod(loop.length for loop in self._loops)
+        is_one_piece = not self._loops and self.seconds <= PIECE
+        self._whole = [self._layouts([], 0, self._batch.length)] if is_one_piece else None
+
+    def pieces(self, compute_units: int) -> Iterator[list[Layout]] | list[list[Layout]]:
+        """For each call of the library, the operands' layouts."""
+        return self._whole or self._cut(compute_units)
+
+    def _cut(self, compute_units: int) -> Iterator[list[Layout]]:
+        length = self._batch.length
+        count = max(ceil(length * self._each / (compute_units * max(PIECE, self._once))), 1)
+        size = max(ceil(length / count / compute_units), 1) * compute_units
+        for index in product(*(range(loop.length) for loop in self._loops)):
+            for first in range(0, length, size):
+                yield self._layouts(index, first, min(size, length - first))
+
+    def _layouts(self, index: Sequence[int], first: int, count: int) -> list[Layout]:
+        layouts: list[Layout] = []
+        for at, operand in enumerate(self._operands):
+            stride = self._batch.strides[at]
+            offset = first * stride + sum(map(mul, index, (loop.strides[at] for loop in self._loops)))
+            layouts.append((offset, count, *operand.size, stride, *operand.strides, operand.type))
+        return layouts

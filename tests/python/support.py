@@ -1,0 +1,110 @@
+"""Seeded problems in every layout, and comparisons that hold shapes and types too."""
+
+import unittest
+import warnings
+
+import numpy as np
+
+STACKS = [(), (), (1,), (5,), (19,), (2, 3), (3, 1, 2), (0,), (2, 0)]
+SIZES = [0, 1, 2, 3, 4, 5, 7, 8, 9, 13, 17, 33]
+DTYPES = ["float64", "float64", "float32", "float32", ">f8", "int64", "int16"]
+
+
+def misaligned(a):
+    memory = np.empty(a.nbytes + 1, np.uint8)[1:].view(a.dtype).reshape(a.shape)
+    memory[...] = a
+    return memory
+
+
+def field_of_records(a):
+    records = np.zeros(a.shape, [("value", a.dtype), ("tag", "u4")])
+    records["value"] = a
+    return records["value"]
+
+
+def with_gaps(a):
+    gaps = np.full([2 * n + 1 for n in a.shape], 99, a.dtype)[(slice(1, None, 2),) * a.ndim]
+    gaps[...] = a
+    return gaps
+
+
+def block_of_larger(a):
+    return np.pad(a, 1, constant_values=99)[(slice(1, -1),) * a.ndim]
+
+
+def read_only(a):
+    a = a.copy()
+    a.flags.writeable = False
+    return a
+
+
+def by_columns(a):
+    return a.mT.copy().mT if a.ndim > 1 else a
+
+
+def backwards(a):
+    return np.flip(np.flip(a).copy())
+
+
+TAKEN_AS_THEY_LIE = [np.ascontiguousarray, np.asfortranarray, by_columns, with_gaps, block_of_larger, read_only]
+LAYOUTS = [*TAKEN_AS_THEY_LIE, backwards, misaligned, field_of_records]
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.random = np.random.default_rng(19)
+        warnings.simplefilter("error")
+
+    def pick(self, choices):
+        return choices[self.random.integers(len(choices))]
+
+    def general(self, *shape):
+        """Small integers, which every type holds. A heavy entry in each row or column keeps it well conditioned."""
+        m, n = shape[-2:]
+        heavy = np.eye(m, n)[self.random.permutation(m)] * 6 * max(m, n)
+        return self.random.integers(-3, 4, shape) + heavy * self.random.choice([-1, 1], (*shape[:-2], m, 1))
+
+    def definite(self, *shape):
+        a = self.random.integers(-3, 4, shape)
+        return a + a.mT + 12.0 * shape[-1] * np.eye(shape[-1])
+
+    def sides(self, *shape):
+        return self.random.integers(-9, 10, shape).astype(float)
+
+    def stored(self, a):
+        return self.pick(LAYOUTS)(a.astype(self.pick(DTYPES)))
+
+    def draws(self, make, square=True, count=150):
+        for _ in range(count):
+            m = self.pick(SIZES)
+            yield self.stored(make(*self.pick(STACKS), m, m if square else self.pick(SIZES)))
+
+    def assert_close(self, ours, theirs, roundings=200):
+        """Within that many roundings of each matrix's largest entry."""
+        self.assertEqual((type(ours), np.shape(ours)), (type(theirs), np.shape(theirs)))
+        if isinstance(theirs, int):
+            return self.assertEqual(ours, theirs)
+        self.assertEqual(ours.dtype, theirs.dtype)
+        if theirs.dtype.kind != "f":
+            return np.testing.assert_array_equal(ours, theirs)
+        finite = np.isfinite(theirs)
+        np.testing.assert_array_equal(ours[~finite], theirs[~finite])
+        ours, theirs = (np.where(finite, values, 0) for values in (np.asarray(ours), np.asarray(theirs)))
+        scale = np.abs(theirs).max(axis=tuple(range(theirs.ndim))[-2:], keepdims=True, initial=0)
+        excess = np.abs(ours - theirs) - roundings * np.finfo(theirs.dtype).eps * scale
+        self.assertTrue((excess <= 0).all(), f"{theirs.dtype} {theirs.shape} is off by {excess.max(initial=0)}")
+
+    def assert_product(self, product, a):
+        self.assert_close(product, np.broadcast_to(a, product.shape).astype(product.dtype))
+
+    def assert_orthonormal(self, q):
+        self.assert_product(q.mT @ q, np.eye(q.shape[-1]))
+
+    def assert_same_bits(self, ours, expected):
+        if isinstance(expected, tuple | list):
+            self.assertEqual(len(ours), len(expected))
+            for pair in zip(ours, expected):
+                self.assert_same_bits(*pair)
+        else:
+            self.assertEqual((ours.shape, ours.dtype), (expected.shape, expected.dtype))
+            self.assertTrue(ours.tobytes() == expected.tobytes(), f"{ours}\nis not\n{expected}")

@@ -1,0 +1,212 @@
+"""teamla.linalg beside numpy.linalg, over drawn shapes, strides and types."""
+
+import inspect
+import tracemalloc
+import unittest
+from unittest import mock
+
+import numpy as np
+from support import SIZES, STACKS, TAKEN_AS_THEY_LIE, Case
+
+from teamla import _plans, _routines, linalg
+
+BROADCASTS = [((), (4,)), ((4,), ()), ((1,), (4,)), ((3, 1), (1, 5)), ((2, 1, 3), (4, 1)), ((5, 1), (0,)), ((1, 1), ())]
+FUNCTIONS = [name for name in linalg.__all__ if name.islower()]
+
+
+class SideBySide(Case):
+    def both(self, name, *arguments, **options):
+        before = [np.array(argument) for argument in arguments]
+        ours, theirs = (getattr(module, name)(*arguments, **options) for module in (linalg, np.linalg))
+        self.assert_same_bits([np.array(argument) for argument in arguments], before)
+        self.assertEqual(getattr(ours, "_fields", None), getattr(theirs, "_fields", None))
+        return ours, theirs
+
+    def compare(self, name, *arguments, **options):
+        ours, theirs = self.both(name, *arguments, **options)
+        for pair in zip(ours, theirs, strict=True) if isinstance(theirs, tuple) else [(ours, theirs)]:
+            self.assert_close(*pair)
+
+    def low_rank(self, *shape):
+        """Its singular values are either exactly zero or far from it."""
+        *stack, m, n = shape
+        rank = self.random.integers(min(m, n) + 1)
+        return self.general(*stack, m, rank) @ np.eye(rank, n)[:, self.random.permutation(n)]
+
+    def test_signatures(self):
+        self.assertEqual(len(FUNCTIONS), 14)
+        for name in FUNCTIONS:
+            ours, theirs = (inspect.signature(getattr(m, name)).parameters.values() for m in (linalg, np.linalg))
+            ours = [parameter for parameter in ours if parameter.name != "info"]
+            self.assertEqual([(p.name, p.kind) for p in ours], [(p.name, p.kind) for p in theirs])
+            for mine, other in zip(ours, theirs):
+                if (name, mine.name) != ("pinv", "rtol"):
+                    self.assertEqual(mine.default, other.default)
+
+    def test_solve(self):
+        for a in self.draws(self.general):
+            n = a.shape[-1]
+            self.compare("solve", a, self.stored(self.sides(n)))
+            self.compare("solve", a, self.stored(self.sides(*a.shape[:-1], self.pick([0, 1, 2, 9, 20]))))
+
+    def test_solve_broadcasts(self):
+        for left, right in BROADCASTS * 10:
+            n = self.pick(SIZES)
+            a, b = self.stored(self.general(*left, n, n)), self.stored(self.sides(*right, n, 2))
+            self.compare("solve", a, b)
+            self.compare("solve", np.broadcast_to(a, (2, 1, 1, 1, *a.shape)), b)
+
+    def test_a_square_b_is_a_matrix_and_never_a_stack_of_vectors(self):
+        self.compare("solve", self.general(3, 3, 3), self.sides(3, 3))
+
+    def test_inv_det_and_slogdet(self):
+        for a in self.draws(self.general):
+            self.compare("inv", a)
+            self.compare("slogdet", a)
+            if a.shape[-1] < 17:
+                self.compare("det", a)
+
+    def test_determinants_out_of_range(self):
+        for scale, det in [(1e200, np.inf), (1e-200, 0)]:
+            self.assertEqual(linalg.det(np.eye(3) * scale), det)
+            self.compare("slogdet", np.eye(3) * -scale)
+
+    def test_cholesky_reads_one_triangle(self):
+        for a in self.draws(lambda *shape: self.definite(*shape) + np.triu(np.ones(shape), 1)):
+            self.compare("cholesky", a)
+            self.compare("cholesky", a, upper=True)
+
+    def test_qr(self):
+        for a in self.draws(lambda *shape: self.general(*shape) * 2 + 1, square=False):
+            for mode in ("reduced", "complete", "r", "raw"):
+                self.compare("qr", a, mode=mode)
+
+    def test_qr_of_low_rank(self):
+        for a in self.draws(self.low_rank, square=False, count=50):
+            q, r = linalg.qr(a)
+            self.assert_orthonormal(q)
+            self.assert_product(q @ r, a)
+
+    def test_eigh_reads_one_triangle(self):
+        for a in self.draws(self.sides):
+            triangle = self.pick("LUlu")
+            self.compare("eigvalsh", a, UPLO=triangle)
+            (w, v), theirs = self.both("eigh", a, UPLO=triangle)
+            self.assert_close(w, theirs.eigenvalues)
+            self.assertEqual((v.shape, v.dtype), (theirs.eigenvectors.shape, theirs.eigenvectors.dtype))
+            read = a if triangle in "Ll" else a.mT
+            self.assert_orthonormal(v)
+            self.assert_product(v * w[..., None, :] @ v.mT, np.tril(read) + np.tril(read, -1).mT)
+
+    def test_svd(self):
+        for a in [*self.draws(self.sides, square=False), *self.draws(self.low_rank, square=False, count=50)]:
+            self.compare("svdvals", a)
+            self.compare("svd", a, compute_uv=False)
+            for options in ({}, {"full_matrices": False}):
+                (u, s, vh), theirs = self.both("svd", a, **options)
+                self.assertEqual([(x.shape, x.dtype) for x in (u, s, vh)], [(x.shape, x.dtype) for x in theirs])
+                self.assertTrue(u.flags.c_contiguous and vh.flags.c_contiguous)
+                self.assert_close(s, theirs.S)
+                self.assert_orthonormal(u)
+                self.assert_orthonormal(vh.mT)
+                self.assert_product(u[..., : s.shape[-1]] * s[..., None, :] @ vh[..., : s.shape[-1], :], a)
+
+    def test_svd_of_more_columns_than_the_library_takes(self):
+        a = self.sides(3, 5000)
+        self.compare("svdvals", a)
+        self.compare("pinv", a)
+
+    def test_hermitian_reads_the_lower_triangle(self):
+        for a in self.draws(lambda *shape: -self.definite(*shape) + np.triu(np.ones(shape), 1), count=30):
+            self.compare("svd", a, compute_uv=False, hermitian=True)
+            self.compare("matrix_rank", a, hermitian=True)
+            if a.size:
+                self.compare("pinv", a, hermitian=True)
+
+    def test_pinv_and_rank(self):
+        for a in self.draws(self.low_rank, square=False):
+            self.compare("matrix_rank", a)
+            if a.size:  # NumPy gives an empty pinv its input's type, even an integer one
+                self.compare("pinv", a, rcond=1e-10)
+        self.assert_close(linalg.pinv(np.empty((2, 0, 3))), np.empty((2, 3, 0)))
+        for a in (0, 2.5, [0, 0], [0, np.nan], []):
+            self.compare("matrix_rank", a)
+
+    def test_cutoffs(self):
+        a = np.diag([8, 1, 1e-3, 1e-7, 1e-16]) * np.ones((2, 1, 1))
+        for dtype in (np.float32, np.float64):
+            for options in ({}, {"rcond": 0.01}, {"rcond": [0.5, 1e-5]}, {"rtol": None}, {"rtol": 0.125}):
+                self.compare("pinv", a.astype(dtype), **options)
+            for options in ({}, {"tol": 1}, {"tol": [0.5, 1e-5]}, {"rtol": 0.125}, {"rtol": [0.5, 1e-5]}):
+                self.compare("matrix_rank", a.astype(dtype), **options)
+            for rcond in (None, 0.01, -1, 0, 1e-20, 2):
+                self.compare("lstsq", a[0].astype(dtype), np.ones(5, dtype), rcond=rcond)
+
+    def test_float32_gets_numpys_rank(self):
+        a = np.float32([[1, 2, 3], [4, 5, 6], [7, 8, 9], [10, 11, 12]])
+        self.compare("pinv", a)
+        self.compare("lstsq", a, a[:, 0] ** 2)
+
+    def test_cond(self):
+        for a in self.draws(self.general, count=60):
+            for p in (None, 2, -2, 1, -1, np.inf, -np.inf, "fro", "nuc") if a.size else ():
+                self.compare("cond", a, p=p)
+        self.compare("cond", self.general(4, 7, 3))
+        for p in (None, -2, 1, "fro"):
+            self.compare("cond", [np.zeros((2, 2)), np.diag([1, 0]), np.eye(2)], p=p)
+        self.compare("cond", [np.eye(2), np.diag([1, np.nan])], p=1)
+
+    def test_lstsq(self):
+        for _ in range(150):
+            m, n = self.pick(SIZES), self.pick(SIZES)
+            a = self.stored(self.pick([self.general, self.low_rank])(m, n))
+            self.compare("lstsq", a, self.stored(self.sides(m, *self.pick([(), (0,), (1,), (3,)])) + 10))
+
+    def test_lstsq_takes_stacks(self):
+        for left, right in [*BROADCASTS, *zip(STACKS[2:], STACKS[2:])]:
+            m, n = self.pick([(7, 3), (4, 4), (2, 5)])
+            a, b = self.general(*left, m, n), self.sides(*right, m, 2)
+            a[..., 0] *= self.random.integers(2, size=(*left, 1))
+            x, residuals, rank, s = linalg.lstsq(a, b)
+            stack = np.broadcast_shapes(left, right)
+            self.assertEqual([r.shape for r in (x, residuals, rank, s)], [stack + t for t in [(n, 2), (2,), (), (min(m, n),)]])
+            np.testing.assert_allclose(residuals, ((a @ x - b) ** 2).sum(-2), atol=1e-20)
+            a, b = np.broadcast_to(a, (*stack, m, n)), np.broadcast_to(b, (*stack, m, 2))
+            for at in np.ndindex(stack):
+                theirs = np.linalg.lstsq(a[at], b[at])
+                for ours, which in [(x, 0), (rank, 2), (s, 3)]:
+                    self.assert_close(ours[at], theirs[which])
+
+    def test_lists_booleans_and_matrix_objects(self):
+        self.compare("solve", [[2, 1], [1, 1]], (4, 3))
+        self.compare("inv", np.eye(3, dtype=bool))
+        a = self.definite(3, 3).view(np.matrix)
+        for name in ("inv", "cholesky", "qr", "pinv", "det", "eigvalsh", "cond"):
+            self.compare(name, a)
+        self.compare("solve", a, a)
+        for name in ("eigh", "svd"):
+            self.assertEqual(*([type(x) for x in results] for results in self.both(name, a)))
+
+
+class Memory(Case):
+    def test_arrays_are_taken_as_they_lie(self):
+        for layout in TAKEN_AS_THEY_LIE:
+            a, b = layout(self.general(6, 5, 40, 40)), self.sides(7, 1, 5, 40, 1)
+            tracemalloc.start()
+            x = linalg.solve(a, b)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            self.assertLess(peak - x.nbytes, a.nbytes / 4, layout.__name__)
+
+    def test_pieces_change_no_bit(self):
+        a, b = self.general(3, 1, 37, 5, 5), self.sides(2, 37, 5, 2)
+        calls = [lambda: linalg.solve(a, b), lambda: linalg.svd(a[..., :3]), lambda: linalg.slogdet(a)]
+        whole = [call() for call in calls]
+        self.addCleanup(_routines._plan.cache_clear)
+        _routines._plan.cache_clear()
+        with mock.patch.object(_plans, "PIECE", 2e-7):
+            self.assert_same_bits([call() for call in calls], whole)
+
+
+if __name__ == "__main__":
+    unittest.main()

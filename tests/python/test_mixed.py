@@ -1,0 +1,80 @@
+"""Each matrix of a list must get the bits of a call of its own."""
+
+import unittest
+from unittest import mock
+
+import numpy as np
+from numpy.linalg import LinAlgError
+from support import LAYOUTS, SIZES, Case
+
+from teamla import _ragged, linalg, mixed
+
+
+class Mixed(Case):
+    def matrices(self, make, dtype=np.float64, square=True):
+        sizes = [self.pick(SIZES) for _ in range(40)]
+        return [self.pick(LAYOUTS)(make(m, m if square else self.pick(SIZES)).astype(dtype)) for m in sizes]
+
+    def sides_for(self, matrices):
+        return [self.sides(len(a), *self.pick([(), (1,), (3,)])).astype(a.dtype) for a in matrices]
+
+    def test_bits(self):
+        for dtype in (np.float32, np.float64):
+            a, definite = self.matrices(self.general, dtype), self.matrices(self.definite, dtype)
+            b, oblong = self.sides_for(a), self.matrices(self.general, dtype, square=False)
+            self.assert_same_bits(mixed.solve(a, b), list(map(linalg.solve, a, b)))
+            self.assert_same_bits(mixed.inv(a), list(map(linalg.inv, a)))
+            self.assert_same_bits(list(zip(*mixed.slogdet(a))), list(map(linalg.slogdet, a)))
+            self.assert_same_bits(mixed.cholesky(definite), list(map(linalg.cholesky, definite)))
+            self.assert_same_bits(mixed.eigh(a), list(map(linalg.eigh, a)))
+            for ours, matrix in zip(mixed.svd(oblong), oblong, strict=True):
+                self.assert_same_bits(ours, linalg.svd(matrix, full_matrices=False))
+
+    def test_lstsq(self):
+        a = self.matrices(self.general, square=False)
+        b = self.sides_for(a)
+        for rcond in (None, 0.95, 0):
+            expected = [linalg.lstsq(*problem, rcond) for problem in zip(a, b)]
+            x, ranks = mixed.lstsq(a, b, rcond)
+            self.assert_same_bits(x, [result[0] for result in expected])
+            self.assertEqual(list(ranks), [result[2] for result in expected])
+
+    def test_pieces_change_no_bit(self):
+        a = self.matrices(self.general)
+        whole = mixed.inv(a), mixed.slogdet(a)
+        with mock.patch.object(_ragged, "PIECE", 1e-6):
+            self.assert_same_bits((mixed.inv(a), mixed.slogdet(a)), whole)
+
+    def test_any_iterable_of_any_real_type(self):
+        x = mixed.solve(iter([[[2]], np.eye(2, dtype=np.float32)]), ([4], [True, False]))
+        self.assert_same_bits(x, [np.array([2.0]), np.array([1.0, 0.0])])
+        self.assertEqual([mixed.solve([], []), mixed.inv([]), mixed.eigh([]), mixed.svd([])], [[]] * 4)
+
+    def test_failures(self):
+        a = [np.eye(3), np.diag([1.0, 0.0]), np.array([[np.nan]])]
+        for function in (mixed.inv, mixed.cholesky, lambda a, **info: mixed.solve(a, a, **info)):
+            with self.assertRaisesRegex(LinAlgError, r"matrix \[1\], and 1 more$"):
+                function(a)
+            info = np.empty(3, np.int32)
+            np.testing.assert_array_equal(function(a, info=info)[0], np.eye(3))
+            np.testing.assert_array_equal(info, [0, 2, 1])
+        for function in (mixed.eigh, mixed.svd, lambda a: mixed.lstsq(a, a)):
+            with self.assertRaisesRegex(LinAlgError, r"converge: matrix \[2\]$"):
+                function(a)
+        np.testing.assert_array_equal(mixed.slogdet(a), [[1, 0, np.nan], [0, -np.inf, np.nan]])
+
+    def test_refusals(self):
+        eye = np.eye(2)
+        for error, words, call in [
+            (LinAlgError, r"\[1\] has shape \(2, 3\)", lambda: mixed.inv([eye, np.ones((2, 3))])),
+            (LinAlgError, r"\[0\] has shape \(2,\)", lambda: mixed.svd(eye)),
+            (ValueError, "2 matrices, but 1", lambda: mixed.solve([eye, eye], [eye])),
+            (ValueError, r"\[1\].*\(3,\)", lambda: mixed.solve([eye, eye], [eye, np.ones(3)])),
+            (TypeError, "complex", lambda: mixed.eigh([eye, eye * 1j])),
+        ]:
+            with self.assertRaisesRegex(error, words):
+                call()
+
+
+if __name__ == "__main__":
+    unittest.main()
