@@ -6,8 +6,8 @@ from ctypes import CDLL, byref, c_char_p, c_int64, c_void_p
 from pathlib import Path
 
 import numpy as np
-import pyopencl as cl  # type: ignore[import]
-from pyopencl.array import empty, to_device  # type: ignore[import]
+import pyopencl as cl
+from pyopencl.array import empty, to_device
 
 BATCH, N = 200, 50
 

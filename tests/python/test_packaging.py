@@ -14,7 +14,7 @@ from pathlib import Path
 import teamla
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = ["-Cbuild-dir=build", "-Ccmake.define.TEAMLA_TWIN_OPTIONS=-O0"]
+BUILD = ["--config-settings=build-dir=build", "--config-settings=cmake.define.TEAMLA_TWIN_OPTIONS=-O0"]
 REPORT = """
 import importlib.metadata, pathlib, numpy, teamla
 assert teamla.linalg.solve([[2, 1], [1, 1]], [4, 3]).tolist() == [1, 2]
@@ -46,7 +46,7 @@ class Packaging(unittest.TestCase):
             if (ROOT / name).exists():
                 (cls.checkout / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(ROOT / name, cls.checkout / name, follow_symlinks=False)
-        for command in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test", "commit", "-m", "Test"]):
+        for command in (["init", "--quiet"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test", "commit", "-m", "Test"]):
             cls.output_of("git", "-C", cls.checkout, *command)
 
     @classmethod

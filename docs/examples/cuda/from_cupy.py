@@ -5,7 +5,7 @@ import sys
 from ctypes import CDLL, c_char_p
 from pathlib import Path
 
-import cupy as cp  # type: ignore[import]
+import cupy as cp  # type: ignore[import-not-found]
 import numpy as np
 
 BATCH, N, BLOCK = 200, 50, 64

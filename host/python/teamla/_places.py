@@ -47,7 +47,7 @@ class Place:
     def context(self, seconds: float, is_double: bool) -> Context:
         return context_for(seconds, is_double)
 
-    def describe(self, array: Array | None, layout: Layout) -> bytes | None:
+    def describe(self, array: Any, layout: Layout) -> bytes | None:
         if array is None:
             return None
         is_plain = array.flags.carray and array.size  # and so has a quicker way to its address

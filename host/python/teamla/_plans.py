@@ -36,9 +36,12 @@ def _split(geometry: Geometry | None, dimensions: int) -> Operand:
     if geometry is None:
         return Operand((), (), (0, 0), (0, 0), 0)
     shape, byte_strides, dtype = geometry
-    shape, byte_strides = shape + (1,) * (2 - dimensions), byte_strides + (0,) * (2 - dimensions)
+    shape += (1,) * (2 - dimensions)
     # A stride that is never taken may have any value.
-    strides = tuple(s // dtype.itemsize if n > 1 and all(shape) else 0 for n, s in zip(shape, byte_strides, strict=True))
+    taken = [byte_strides[axis] if length > 1 and all(shape) else 0 for axis, length in enumerate(shape)]
+    if any(stride % dtype.itemsize for stride in taken):
+        raise ValueError(f"An array of {dtype} has the strides {byte_strides}, which are not whole elements")
+    strides = tuple(stride // dtype.itemsize for stride in taken)
     return Operand(shape[:-2], strides[:-2], shape[-2:], strides[-2:], TYPES[dtype])
 
 

@@ -54,7 +54,8 @@ class Ragged:
 
 def run(routine: Routine, *operands: Ragged | Array, option: object = None) -> None:
     """The first operand is ragged. Those that are not have one number for each matrix."""
-    matrices = [o for o, count in zip(operands, routine.dimensions, strict=True) if count == 2 and isinstance(o, Ragged)]
+    kinds = zip(operands, routine.dimensions, strict=True)
+    matrices = [operand for operand, dimensions in kinds if dimensions == 2 and isinstance(operand, Ragged)]
     m, n, k = matrices[0].rows, matrices[0].cols, matrices[-1].cols
     each = m * n * (SECONDS_AN_ENTRY + SECONDS_AN_OPERATION * (routine.cubic_cost * np.minimum(m, n) + k))
     context = HOST.context(each.sum(), matrices[0].memory.dtype == DOUBLE)

@@ -50,7 +50,7 @@ __all__ = [
     "svdvals",
 ]
 
-_ONE_PASS_INVERSE = 16  # up to this size, a solve with the identity stays in the library's vector lanes
+_ONE_PASS_INVERSE = 128  # up to this size, a solve with the identity beats storing the factor
 _NO_VALUE: Any = object()
 
 

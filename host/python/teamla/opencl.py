@@ -54,7 +54,9 @@ __kernel void copy_triangle(__global const ENTRY *source, long at, __global cons
 
 @lru_cache(maxsize=16)
 def _triangles(context: cl.Context, is_double: bool) -> cl.Program:
-    return cl.Program(context, _TRIANGLES).build(["-DENTRY=" + ("ulong" if is_double else "uint")])
+    program = cl.Program(context, _TRIANGLES)
+    program.build(["-DENTRY=" + ("ulong" if is_double else "uint")])
+    return program
 
 
 class _Queue(Place):
