@@ -112,7 +112,8 @@ class Kernels(Case):
 
         program = teamla.opencl.build(queue, source)
         team = teamla.opencl.team_size(queue, n, batch)
-        program.newton_step(queue, (batch * team,), (team,), jacobians.data, pivots.data, info.data, steps.data, np.int32(n))
+        buffers = jacobians.data, pivots.data, info.data, steps.data
+        program.newton_step(queue, (batch * team,), (team,), *buffers, np.int32(n))
 
         self.assert_same_bits(steps.get(), linalg.solve(a, b))
 

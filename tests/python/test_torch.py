@@ -9,9 +9,9 @@ from torch._subclasses import FakeTensorMode
 from torch.autograd import gradcheck
 from torch.testing import assert_close
 
-import teamla.torch as ours
+import teamla.torch
 
-theirs = torch.linalg
+ours, theirs = teamla.torch, torch.linalg
 STACKS = [(), (3,), (2, 2)]
 BROADCASTS = [((), ()), ((3,), (3,)), ((), (2,)), ((2,), ()), ((2, 1), (3,))]
 SHAPES = [(1, 1), (4, 4), (5, 3), (2, 5)]
@@ -143,6 +143,18 @@ class Gradients(unittest.TestCase):
         eye = torch.eye(3, dtype=torch.float64, requires_grad=True)
         for function in (lambda a: ours.eigh(a)[0].sum(), lambda a: ours.svd(a).S.sum(), lambda a: ours.polar(a).H.trace()):
             assert_close(torch.autograd.grad(function(eye), eye)[0], eye.detach())
+
+    def test_a_rotation_is_learnt_from_the_identity(self):
+        points, truth = normal(20, 3), torch.tensor([[0, -1, 0], [1, 0, 0], [0, 0, 1.0]]).double()
+        targets, m = points @ truth.mT, torch.eye(3).double().requires_grad_()
+        optimizer = torch.optim.SGD([m], lr=0.01)
+        for _ in range(200):
+            optimizer.zero_grad()
+            rotation = teamla.torch.polar(m, proper=True).R
+            loss = (points @ rotation.mT - targets).square().sum()
+            loss.backward()
+            optimizer.step()
+        assert_close(rotation, truth)
 
 
 class Refusals(unittest.TestCase):

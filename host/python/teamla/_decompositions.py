@@ -4,7 +4,7 @@ import numpy as np
 
 from . import _routines as routines
 from ._failures import not_finite
-from ._library import AUTO, EIGH_NOT_CONVERGED, INDEX
+from ._library import AUTO, EIGH_NOT_CONVERGED, INDEX, MAX_N
 from ._operands import codes_for, matrix_shape, square_size
 from ._places import Array, Place, transposed
 
@@ -55,7 +55,7 @@ def eigh(place: Place, a: Array, vectors: Array | None, codes: Array) -> Array:
 def singular_values(place: Place, a: Array, codes: Array, u: Array | None = None, v: Array | None = None) -> Array:
     m, n = matrix_shape(a)
     s = place.empty((*a.shape[:-2], min(m, n)), a.dtype)
-    if m < n:  # only the number of columns has a limit
+    if n > MAX_N >= m:  # only the number of columns has a limit
         a, u, v = transposed(a), v, u
     routines.svd(place, a, s, u, v, codes, option=AUTO)
     return s

@@ -15,6 +15,7 @@ INVALID_ARGUMENT, OUT_OF_MEMORY = 1, 4  # tla_status
 AUTO = 0  # tla_eigh_method and tla_svd_method
 SET, SUBTRACT = 0, 2  # tla_mode
 EIGH_NOT_CONVERGED = 1
+MAX_N = 4096
 
 # A tla_array from data, buffer, offset, batch, rows, cols, the three strides and type. Bytes are made several times
 # faster than a Structure, and pass as a pointer too.

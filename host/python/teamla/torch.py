@@ -62,7 +62,7 @@ def solve_triangular(A: Tensor, B: Tensor, *, upper: bool, left: bool = True, un
     _check(A, B, square=True)
     B = _as_matrices(B)
     if unitriangular:
-        A = torch.where(torch.eye(A.shape[-1], dtype=torch.bool), 1, A)
+        A = torch.where(torch.eye(A.shape[-1], dtype=torch.bool, device=A.device), 1, A)
     return _SolveTriangular.apply(A, B, upper) if left else _SolveTriangular.apply(A.mT, B.mT, not upper).mT
 
 
