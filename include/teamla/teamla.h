@@ -44,7 +44,7 @@ typedef struct {
     void *data;                                                               // host memory, or NULL
     cl_mem buffer;                                                            // device memory, or NULL
     int64_t offset, batch, rows, cols, batch_stride, row_stride, col_stride;  // all in elements
-    int32_t type, reserved[5];                                                // reserved must be zero
+    int32_t type, reserved[5];                                                // reserved: zero, or the library's
 } tla_array;
 
 // These two are dense and row-major.
@@ -53,6 +53,24 @@ TLA_API tla_array tla_device_array(cl_mem buffer, int64_t offset, tla_type type,
                                    int64_t cols);
 // The same memory with rows and columns swapped, as for column-major data.
 TLA_API tla_array tla_transposed(tla_array array);
+// The block of each matrix that starts at (row, col). A call refuses one that does not lie within the matrix.
+TLA_API tla_array tla_submatrix(tla_array array, int64_t row, int64_t col, int64_t rows, int64_t cols);
+
+// One row-major matrix of a ragged array, in elements.
+typedef struct {
+    int64_t offset, rows, cols, row_stride;
+} tla_extent;
+
+// Matrices of different shapes, in the memory and type of `memory` and from its offset on. Every routine takes them.
+// The `batch` extents are in host memory. Each call reads them, and is done with them when it returns.
+TLA_API tla_array tla_ragged(tla_array memory, int64_t batch, const tla_extent *extents);
+
+// The address of an array that a function returns, for one call: tla_matmul(ctx, &a, TLA_REF(tla_transposed(b)), ...).
+#ifdef __cplusplus
+#define TLA_REF(array) (&static_cast<const tla_array &>(tla_array(array)))
+#else
+#define TLA_REF(array) (&(const tla_array[]){array}[0])
+#endif
 
 // Devices and contexts
 
@@ -138,6 +156,9 @@ typedef struct {
 TLA_API tla_status tla_cholesky(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a);
 TLA_API tla_status tla_cholesky_lower(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a);
 TLA_API tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *l);
+// The factor of LL' + VV' (TLA_ADD) or LL' - VV' (TLA_SUBTRACT), in place. v: n x k.
+TLA_API tla_status tla_cholesky_update(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *v,
+                                       tla_mode mode);
 // LL'X = B, LX = B and L'X = B.
 TLA_API tla_status tla_cho_solve(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *b,
                                  const tla_array *x);
@@ -152,6 +173,17 @@ TLA_API tla_status tla_lower_solve(tla_context *ctx, const tla_array *l, const t
 TLA_API tla_status tla_upper_solve(tla_context *ctx, const tla_array *u, const tla_array *y, const tla_array *z,
                                    const tla_array *info);
 
+// PAP' = LDL' for a symmetric A that need not be definite, from its lower triangle alone. D has 1 x 1 and 2 x 2 blocks.
+
+typedef struct {
+    tla_array a, piv, info;  // a: L below the diagonal, and D's upper triangle; piv: as LU's, for rows and columns
+} tla_ldl_factor;
+
+TLA_API tla_status tla_ldl(tla_context *ctx, const tla_ldl_factor *f, const tla_array *a);
+TLA_API tla_status tla_ldl_solve(tla_context *ctx, const tla_ldl_factor *f, const tla_array *b, const tla_array *x);
+// counts: TLA_I32, 3 x 1, A's positive, negative and zero eigenvalues. A may be singular.
+TLA_API tla_status tla_ldl_inertia(tla_context *ctx, const tla_ldl_factor *f, const tla_array *counts);
+
 // Gradients. Each takes the forward call's matrix or factor, its result, and the result's gradient. It adds into the
 // gradients that follow, of which any may be NULL.
 
@@ -161,6 +193,8 @@ TLA_API tla_status tla_upper_solve_backward(tla_context *ctx, const tla_array *u
                                             const tla_array *dz, const tla_array *du, const tla_array *dy);
 TLA_API tla_status tla_lu_solve_backward(tla_context *ctx, const tla_lu_factor *f, const tla_array *x,
                                          const tla_array *dx, const tla_array *da, const tla_array *db);
+TLA_API tla_status tla_ldl_solve_backward(tla_context *ctx, const tla_ldl_factor *f, const tla_array *x,
+                                          const tla_array *dx, const tla_array *da, const tla_array *db);
 TLA_API tla_status tla_cho_solve_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *x,
                                           const tla_array *dx, const tla_array *dl, const tla_array *db);
 TLA_API tla_status tla_cho_logdet_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dlogdet,
@@ -169,6 +203,20 @@ TLA_API tla_status tla_cholesky_backward(tla_context *ctx, const tla_cholesky_fa
                                          const tla_array *da);
 TLA_API tla_status tla_cholesky_lower_backward(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *dl,
                                                const tla_array *da);
+// dlog (1 x 1) is the gradient of the logarithm.
+TLA_API tla_status tla_lu_logdet_backward(tla_context *ctx, const tla_lu_factor *f, const tla_array *dlog,
+                                          const tla_array *da);
+// A is m x n with m >= n, and is factored again.
+TLA_API tla_status tla_lstsq_backward(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                                      const tla_array *dx, const tla_array *da, const tla_array *db);
+// These three need all of the forward call's results. Any result's gradient may be NULL, which stands for zeros.
+TLA_API tla_status tla_eigh_backward(tla_context *ctx, const tla_array *w, const tla_array *v, const tla_array *dw,
+                                     const tla_array *dv, const tla_array *da);
+TLA_API tla_status tla_svd_backward(tla_context *ctx, const tla_array *s, const tla_array *u, const tla_array *v,
+                                    const tla_array *ds, const tla_array *du, const tla_array *dv, const tla_array *da);
+// It serves a proper R too.
+TLA_API tla_status tla_polar_backward(tla_context *ctx, const tla_array *r, const tla_array *h, const tla_array *dr,
+                                      const tla_array *dh, const tla_array *da);
 
 // QR. A and the factor are m x n, and r is min(m, n). The solves need m >= n.
 
@@ -194,6 +242,8 @@ TLA_API tla_status tla_solve(tla_context *ctx, const tla_array *a, const tla_arr
                              const tla_array *info);
 TLA_API tla_status tla_solve_spd(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                                  const tla_array *info);  // by tla_cholesky
+TLA_API tla_status tla_solve_symmetric(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
+                                       const tla_array *info);  // by tla_ldl
 TLA_API tla_status tla_lstsq(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                              const tla_array *info);
 
@@ -203,6 +253,9 @@ typedef enum { TLA_EIGH_AUTO = 0, TLA_EIGH_JACOBI = 1, TLA_EIGH_TRIDIAGONAL = 2 
 
 TLA_API tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_array *w, const tla_array *v,
                             const tla_array *info, tla_eigh_method method);
+// AV = BV diag(w) and V'BV = I, for the symmetric parts of A and of a positive definite B.
+TLA_API tla_status tla_eigh_generalized(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *w,
+                                        const tla_array *v, const tla_array *info, tla_eigh_method method);
 
 // Singular values and rank. A is m x n, and r is min(m, n).
 
@@ -247,6 +300,8 @@ TLA_API tla_status tla_matmul(tla_context *ctx, const tla_array *a, const tla_ar
                               tla_mode mode);
 // A += scale * diag(d); d is n x 1, or NULL for ones.
 TLA_API tla_status tla_diag_add(tla_context *ctx, const tla_array *a, double scale, const tla_array *d);
+// B = alpha A + beta B. A beta of 0 does not read B, and a NULL a means ones.
+TLA_API tla_status tla_combine(tla_context *ctx, double alpha, const tla_array *a, double beta, const tla_array *b);
 
 #ifdef __cplusplus
 }

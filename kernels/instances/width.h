@@ -18,6 +18,15 @@
 
 #ifdef TLA_WITH_CHOLESKY
 #include "../lane/cholesky.h"
+#include "../lane/cholesky_update.h"
+#endif
+
+#ifdef TLA_WITH_LDL
+#include "../lane/ldl/pivot.h"
+
+#include "../lane/ldl/factor.h"
+
+#include "../lane/ldl/solve.h"
 #endif
 
 #ifdef TLA_WITH_QR
@@ -27,6 +36,8 @@
 
 #include "../lane/qr/pivoted.h"
 #include "../lane/qr/q.h"
+
+#include "../lane/qr/gradient.h"
 #endif
 
 #ifdef TLA_WITH_EIGH
@@ -34,6 +45,20 @@
 #include "../lane/eigh/rotation.h"
 
 #include "../lane/eigh/jacobi.h"
+#endif
+
+#ifdef TLA_WITH_GENERALIZED
+#include "../lane/eigh/generalized.h"
+#endif
+
+#ifdef TLA_WITH_GRADIENTS
+#include "../lane/gradients/solves.h"
+#endif
+
+#ifdef TLA_WITH_SPECTRAL
+#include "../lane/gradients/coupling.h"
+
+#include "../lane/gradients/spectral.h"
 #endif
 
 #ifdef TLA_WITH_CONDITION

@@ -14,6 +14,28 @@ TLA_FUNCTION void TLA(accumulate)(tla_team team, tla_matrix from, tla_matrix to)
     tla_sync();
 }
 
+// B = alpha A + beta B, where a beta of 0 does not read B. A's columns are `step` apart, and without data it is all
+// ones.
+TLA_INLINE void TLA(combine_entries)(tla_team team, tla_real alpha, tla_matrix a, tla_long step, tla_real beta,
+                                     tla_matrix b) {
+    const tla_spread s = tla_spread_over(team, b.cols, 1);
+    const int in_vectors = TLA_WIDTH > 1 && step == 1 && tla_size(team) == 1 ? b.cols - b.cols % TLA_WIDTH : 0;
+    for (int row = s.row; row < b.rows; row += s.row_step) {
+        TLA_SPACE tla_real *to = tla_at(b, row, 0);
+        for (int col = 0; col < in_vectors; col += TLA_WIDTH) {
+            const tla_vector x = a.data ? tla_load(tla_at(a, row, col)) : tla_splat(1), scale = tla_splat(alpha);
+            tla_store(to + col, beta == 0 ? tla_vmul(scale, x)
+                                          : tla_vfma(scale, x, tla_vmul(tla_splat(beta), tla_load(to + col))));
+        }
+        TLA_ROLLED
+        for (int col = in_vectors + s.col; col < b.cols; col += s.col_step) {
+            const tla_real x = a.data ? tla_at(a, row, 0)[col * step] : 1;
+            to[col] = beta == 0 ? tla_mul(alpha, x) : tla_fma(alpha, x, tla_mul(beta, to[col]));
+        }
+    }
+    tla_sync();
+}
+
 // A += scale * diag(d), where d is a column; without one, A += scale * I.
 TLA_FUNCTION void TLA(diag_add)(tla_team team, tla_matrix a, tla_real scale, tla_matrix d) {
     for (int i = tla_rank(team); i < tla_min(a.rows, a.cols); i += tla_size(team))
@@ -58,6 +80,48 @@ TLA_FUNCTION void TLA(spell_out)(tla_team team, tla_operand from, tla_matrix to)
                 if (row + i < to.rows) tla_store_lanes(tla_at(to, row + i, col), 0, to.cols - col, square[i]);
         }
     tla_sync();
+}
+
+// With TLA_SET, copies an operand as a product would read it, and with TLA_ADD adds that times `factor`. `how` may
+// confine `to` to a triangle, whose diagonal TLA_UNIT spares. No sync.
+TLA_FUNCTION void TLA(deposit)(tla_team team, tla_operand from, tla_real factor, tla_matrix to, int how) {
+    const bool transposed = (from.form & TLA_TRANSPOSED) != 0, adds = (how & TLA_MODE_BITS) == TLA_ADD;
+    const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
+    for (int row = s.row * TLA_WIDTH; row < to.rows; row += s.row_step * TLA_WIDTH) {
+        const int first = tla_range_of(how, row, to.cols).from,
+                  end = tla_range_of(how, row + TLA_WIDTH - 1, to.cols).to;
+        for (int col = first / TLA_WIDTH * TLA_WIDTH + s.col; col < end; col += s.col_step) {
+            tla_vector square[TLA_WIDTH];
+            TLA(fetch_square)(&from, transposed ? col : row, transposed ? row : col, square);
+            if (transposed) TLA_V(transpose)(square);
+            TLA_UNROLL
+            for (int i = 0; i < TLA_WIDTH; i++) {
+                if (row + i >= to.rows) continue;
+                const tla_range own = tla_range_of(how, row + i, to.cols);
+                TLA_SPACE tla_real *entries = tla_at(to, row + i, col);
+                if (adds)
+                    square[i] =
+                        tla_vfma(tla_splat(factor), square[i], tla_load_lanes(entries, own.from - col, own.to - col));
+                tla_store_lanes(entries, own.from - col, own.to - col, square[i]);
+            }
+        }
+    }
+}
+
+// Some columns of a square matrix from the diagonal down, and where their mirror image lies.
+TLA_INLINE tla_matrix TLA(trapezoid)(tla_matrix m, tla_range cols) {
+    return tla_block(m, cols.from, cols.from, m.rows - cols.from, cols.to - cols.from);
+}
+TLA_INLINE tla_matrix TLA(mirrored_trapezoid)(tla_matrix m, tla_range cols) {
+    return tla_block(m, cols.from, cols.from, cols.to - cols.from, m.cols - cols.from);
+}
+
+// Adds a symmetric matrix's trapezoid of these columns, times `factor`, to both of its places in `to`. No sync.
+TLA_INLINE void TLA(add_symmetric)(tla_team team, tla_matrix trapezoid, tla_real factor, tla_matrix to,
+                                   tla_range cols) {
+    TLA(deposit)(team, tla_plain(trapezoid), factor, TLA(trapezoid)(to, cols), TLA_ADD | TLA_LOWER);
+    TLA(deposit)(team, tla_formed(trapezoid, TLA_TRANSPOSED), factor, TLA(mirrored_trapezoid)(to, cols),
+                 TLA_ADD | TLA_UPPER | TLA_UNIT);
 }
 
 // Multiplies each column by its factor.

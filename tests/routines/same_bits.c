@@ -1,5 +1,6 @@
 // Every way to run a routine gives the bits of the host twin's team form.
 #include <inttypes.h>
+#include <string.h>
 
 #include "comparisons.h"
 
@@ -9,6 +10,7 @@ static const launch teams[] = {{"a team of 3", TLA_LAUNCH_TEAM, 3},
 
 // The routines that go block by block, or slice by slice.
 static const char blocked[] = "lu lu_solve lu_solve_t lu_inverse solve cholesky cholesky_lower cho_solve solve_spd "
+                              "ldl ldl_solve ldl_solve_backward "
                               "qr qr_solve lstsq eigh_tridiagonal block_sum block_sum_weighted";
 
 // A kernel may be built for a class of sizes: every n up to 9, and both sides of each power of two.
@@ -67,6 +69,7 @@ static void bundles_of_tiles(tla_context *ctx, tla_type type) {
     }
 }
 
+// These are slow to compile, so float is left to the simulator.
 static void cooperative_teams(tla_context *ctx, tla_type type) {
     if (is_twin(ctx)) skip();
     const problem_size sizes[] = {{5, 1, 1, 1}, {5, 9, 9, 1}, {4, 65, 17, 18}, {2, 40, 35, 3}};
@@ -78,7 +81,7 @@ static void long_cooperative_teams_of_each_class(tla_context *ctx, tla_type type
     FOR_EACH (n, class_edges)
         compare_routines(ctx, NULL, type, (problem_size){*n < 64 ? 5 : 1, *n + *n % 3, *n, 1 + *n % 2}, &teams[1], 1);
     compare_routines(ctx, NULL, type, (problem_size){1, 130, 71, 35}, &teams[0], 1);
-    compare_routines(ctx, NULL, type, (problem_size){1, 140, 131, 1}, &teams[type == TLA_F32 ? 1 : 2], 1);
+    compare_routines(ctx, NULL, type, (problem_size){1, 140, 131, 1}, &teams[2], 1);
 }
 
 static void long_cooperative_teams_on_many_blocks(tla_context *ctx, tla_type type) {
@@ -98,7 +101,7 @@ static void panels_too_tall_for_local_memory(tla_context *ctx, tla_type type) {
 
 // Some of a problem's matrices and right-hand sides, with the outputs that they alone decide.
 static problem part_of(problem p, int64_t first, int64_t batch, int64_t k) {
-    const bool all_columns = k >= size_in(&p, 'k');
+    const bool all_columns = k >= size_in(&p, 'k') || strcmp(name_of(p.routine), "tla_cholesky_update") == 0;
     FOR_OPERANDS (p, i) {
         p.at[i] = matrices_of(p.at[i], first, batch);
         if (all_columns) continue;
@@ -139,9 +142,9 @@ int main(int argc, char **argv) {
                                TEST(lanes_beyond_a_tile),
                                TEST(bundles_of_tiles),
                                TEST(batch_and_right_hand_sides),
-                               TEST(cooperative_teams),
-                               TEST(long_cooperative_teams_of_each_class),
-                               TEST(long_cooperative_teams_on_many_blocks),
+                               TEST_IN_DOUBLE(cooperative_teams),
+                               TEST_IN_DOUBLE(long_cooperative_teams_of_each_class),
+                               TEST_IN_DOUBLE(long_cooperative_teams_on_many_blocks),
                                TEST(panels_too_tall_for_local_memory)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backward.h"
 #include "precompile.h"
+#include "ragged.h"
 #include "sweep.h"
 #include "system.h"
 
@@ -89,6 +91,7 @@ int main(int argc, char **argv) {
         const measurement m = measure(&b, &list.rows[i].problem);
         report_row(&r, &list.rows[i], &m);
     }
+    if (o.selected[RAGGED]) measure_ragged(&b, &r);
     if (o.selected[LATENCY]) {
         const measurement m = measure_latency(&b, &small);
         report_wait(&r, "latency", &small, &m, latency_limit);
@@ -97,6 +100,7 @@ int main(int argc, char **argv) {
         report_wait(&r, "cold_start", &typical, &cold, cold_start_limit);
         report_wait(&r, "warm_start", &typical, &warm, warm_start_limit);
     }
+    if (o.selected[BACKWARD]) compare_passes(&b, &r);
     report_summary(&r);
 
     free(r.standings.results);
