@@ -22,6 +22,9 @@ class _Array(Structure):
     )
 
 
+library.tla_ragged.restype = _Array
+
+
 class Ragged:
     """Dense matrices, one after another."""
 
@@ -48,7 +51,6 @@ class Ragged:
 
     def describe(self, first: int, end: int) -> bytes:
         memory = _Array(data=self.memory.ctypes.data, type=TYPES[self.memory.dtype])
-        library.tla_ragged.restype = _Array
         return bytes(library.tla_ragged(memory, c_int64(end - first), c_void_p(self._extents[first:].ctypes.data)))
 
 

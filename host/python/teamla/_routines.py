@@ -74,7 +74,6 @@ qr_solve = Routine("qr_solve", "mvs:mm")
 eigh = Routine("eigh", "mvms", 30)
 svd = Routine("svd", "mvmms", 50)
 polar = Routine("polar", "mmms", 50)
-lstsq = Routine("lstsq", "mmms", 2, factors_once=True)
 lstsq_min_norm = Routine("lstsq_min_norm", "mmmss", 20, option_at=2)
 matmul = Routine("matmul", "mmm")
 
