@@ -88,7 +88,8 @@ class Plan:
     def _cut(self, compute_units: int) -> Iterator[list[Layout]]:
         length = self._batch.length
         count = max(ceil(length * self._each / (compute_units * max(PIECE, self._once))), 1)
-        size = max(ceil(length / count / compute_units), 1) * compute_units
+        groups = 2 * compute_units  # the library deals large matrices out to that many
+        size = max(ceil(length / count / groups), 1) * groups
         for index in product(*(range(loop.length) for loop in self._loops)):
             for first in range(0, length, size):
                 yield self._layouts(index, first, min(size, length - first))
