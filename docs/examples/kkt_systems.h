@@ -2,6 +2,8 @@
 #ifndef EXAMPLES_KKT_SYSTEMS_H
 #define EXAMPLES_KKT_SYSTEMS_H
 
+#include <math.h>
+
 #include "check.h"
 
 enum { SYSTEMS = 4000, SMALLEST = 5, LARGEST = 60 };
@@ -68,6 +70,12 @@ static inline void solve_kkt_systems(tla_context *ctx, kkt_systems *s) {
     check(tla_ldl(ctx, &f, &f.a));
     check(tla_ldl_inertia(ctx, &f, TLA_REF(tla_host_array(s->inertia, TLA_I32, SYSTEMS, 3, 1))));
     check(tla_ldl_solve(ctx, &f, &x, &x));
+}
+
+static inline void check_kkt_solutions(const kkt_systems *s) {
+    for (const tla_extent *x = s->columns; x < s->columns + SYSTEMS; x++)
+        for (int64_t i = 0; i < x->rows; i++)
+            require(fabs(s->vectors[x->offset + i] - unknown(i)) < 1e-12, "a solution is wrong");
 }
 
 static inline void free_kkt_systems(kkt_systems *s) {

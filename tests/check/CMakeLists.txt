@@ -31,7 +31,7 @@ endfunction()
 # An empty name means the default device, which $TEAMLA_DEVICE chooses when the test runs.
 set(check sh -c [["$0" check --device "$TEAMLA_DEVICE" "$@"]] $<TARGET_FILE:teamla-command>)
 # These compile most kernels. By their costs, tests that need the same ones start later and find them cached.
-add_device_check(quick 400 COMMAND ${check} --quick --double)
+add_device_check(quick 400 LABELS long COMMAND ${check} --quick --double)
 add_device_check(quick.float 400 LABELS long COMMAND ${check} --quick --float)
 # Without AVX-512, the two above have these vectors already. The cooperative code has none, and a limit of one work-item
 # leaves it out.

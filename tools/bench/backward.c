@@ -20,6 +20,7 @@ typedef enum {
     OF_UPPER_SOLVE,
     OF_LU_SOLVE,
     OF_LU_LOGDET,
+    OF_LDL_SOLVE,
     OF_CHO_SOLVE,
     OF_CHO_LOGDET,
     OF_CHOLESKY,
@@ -40,6 +41,7 @@ static const struct {
     {"upper_solve", LOWER_SOLVE, "nk"},
     {"lu_solve", LU_SOLVE, "nk"},
     {"lu_logdet", LU, "11"},
+    {"ldl_solve", CHO_SOLVE, "nk"},
     {"cho_solve", CHO_SOLVE, "nk"},
     {"cho_logdet", CHOLESKY, "11"},
     {"cholesky", CHOLESKY, "nn"},
@@ -52,6 +54,7 @@ static const struct {
 
 static tla_status factor(tla_context *ctx, gradient g, const tla_array *x) {
     if (g == OF_LU_SOLVE) return tla_lu(ctx, &(tla_lu_factor){x[FACTOR], x[ROWS], x[STATUS]}, &x[IN_A]);
+    if (g == OF_LDL_SOLVE) return tla_ldl(ctx, &(tla_ldl_factor){x[FACTOR], x[ROWS], x[STATUS]}, &x[IN_A]);
     if (g != OF_CHO_SOLVE && g != OF_CHO_LOGDET) return TLA_OK;
     return tla_cholesky(ctx, &(tla_cholesky_factor){x[FACTOR], x[STATUS]}, &x[IN_A]);
 }
@@ -69,6 +72,7 @@ static tla_status forward(tla_context *ctx, gradient g, const tla_array *x) {
         const tla_status status = tla_lu(ctx, &lu, a);
         return status ? status : tla_lu_logdet(ctx, &lu, &x[SIGN], y);
     }
+    case OF_LDL_SOLVE: return tla_ldl_solve(ctx, &(tla_ldl_factor){lu.a, lu.piv, lu.info}, b, y);
     case OF_CHO_SOLVE: return tla_cho_solve(ctx, &given, b, y);
     case OF_CHO_LOGDET: return tla_cho_logdet(ctx, &given, y);
     case OF_CHOLESKY: return tla_cholesky(ctx, &made, a);
@@ -89,6 +93,7 @@ static tla_status backward(tla_context *ctx, gradient g, const tla_array *x) {
     case OF_UPPER_SOLVE: return tla_upper_solve_backward(ctx, a, y, dy, da, db);
     case OF_LU_SOLVE: return tla_lu_solve_backward(ctx, &lu, y, dy, da, db);
     case OF_LU_LOGDET: return tla_lu_logdet_backward(ctx, &lu, dy, da);
+    case OF_LDL_SOLVE: return tla_ldl_solve_backward(ctx, &(tla_ldl_factor){lu.a, lu.piv, lu.info}, y, dy, da, db);
     case OF_CHO_SOLVE: return tla_cho_solve_backward(ctx, &given, y, dy, da, db);
     case OF_CHO_LOGDET: return tla_cho_logdet_backward(ctx, &given, dy, da);
     case OF_CHOLESKY: return tla_cholesky_backward(ctx, &made, dy, da);

@@ -134,8 +134,10 @@ const check_routine product_routines[] = {
      {{"a", "nn", IN | OUT}, {"d", "n1", IN | OPTIONAL, "diagonal"}},
      "TEAM(diag_add)(team, a, -1.75f, d)", .any_size = true},
     {"combine", "tla_combine", combine, combine_residual,
-     {{"a", "mn", IN | OPTIONAL, "general'"}, {"b", "mn", IN | OUT, "general", "a"}}, .any_size = true},
+     {{"a", "mn", IN | OPTIONAL, "general'"}, {"b", "mn", IN | OUT, "general", "a"}},
+     "TEAM(combine)(team, -1.75f, a, 0.375f, b)", .any_size = true},
     {"combine_set", "tla_combine", combine_set, combine_set_residual,
-     {{"a", "mn", IN | OPTIONAL, "tall"}, {"b", "mn", OUT, .replaces = "a"}}, .any_size = true},
+     {{"a", "mn", IN | OPTIONAL, "tall"}, {"b", "mn", OUT, .replaces = "a"}},
+     "TEAM(combine)(team, -1.75f, a, 0, b)", .any_size = true},
     {0}};
 // clang-format on

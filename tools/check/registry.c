@@ -3,9 +3,8 @@
 #include <string.h>
 
 extern const check_routine lu_routines[], cholesky_routines[], qr_routines[], jacobi_routines[], eigh_routines[],
-    product_routines[], gradient_routines[], pivoted_routines[], svd_routines[], condition_routines[];
-extern const check_routine ldl_routines[], update_routines[], generalized_routines[];
-extern const check_routine spectral_routines[];
+    product_routines[], gradient_routines[], pivoted_routines[], svd_routines[], condition_routines[], ldl_routines[],
+    update_routines[], generalized_routines[], spectral_routines[];
 
 const check_family families[] = {{"lu", lu_routines},
                                  {"cholesky", cholesky_routines},

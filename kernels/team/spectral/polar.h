@@ -16,6 +16,10 @@ TLA_INLINE void TLA(diagonalize_stretch)(tla_team team, tla_matrix h, tla_matrix
         for (; is_due; is_due = false) TLA(eigh_divide)(team, h, s, v, work, info);
 }
 
+TLA_INLINE void TLA(change_basis)(tla_team team, tla_matrix given, tla_matrix v, tla_matrix turned) {
+    TLA(product)(team, turned, tla_plain(given), tla_plain(TLA(only_if)(given.data != 0, v)), TLA_SET);
+}
+
 TLA_FUNCTION void TLA(polar_backward)(tla_team team, tla_matrix r, tla_matrix h, tla_matrix dr, tla_matrix dh,
                                       tla_matrix da, TLA_SPACE tla_real *work) {
     const int n = da.data ? r.rows : 0;
@@ -25,9 +29,8 @@ TLA_FUNCTION void TLA(polar_backward)(tla_team team, tla_matrix r, tla_matrix h,
     const tla_matrix dv = dh.data ? TLA(carve)(&rest, n, n) : dh;
     const TLA(triplets) g = {TLA_OF_POLAR, false, s, u, v, TLA(none)(), du, dv, da, rest};
     TLA(diagonalize_stretch)(team, TLA(only_if)(n > 0, h), s, v, work);
-    const tla_matrix given[] = {r, dr, dh}, turned[] = {u, du, dv};
-    for (int i = 0; i < 3; i++)
-        TLA(product)(team, turned[i], tla_plain(TLA(only_if)(n > 0, given[i])),
-                     tla_plain(TLA(only_if)(given[i].data != 0, v)), TLA_SET);
+    TLA(change_basis)(team, TLA(only_if)(n > 0, r), v, u);
+    TLA(change_basis)(team, TLA(only_if)(n > 0, dr), v, du);
+    TLA(change_basis)(team, TLA(only_if)(n > 0, dh), v, dv);
     TLA(whole_backward)(team, &g);
 }

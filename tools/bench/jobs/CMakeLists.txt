@@ -9,18 +9,23 @@ enable_language(CXX)
 
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 
+# Eigen is slow to compile, so these are built only by name.
+set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+
 # The rivals get this machine's whole instruction set, as teamla's kernels do.
-add_library(teamla-jobs-rivals OBJECT kalman_rivals.cpp rosenbrock_rivals.cpp)
+add_library(teamla-jobs-rivals OBJECT kalman_rivals.cpp kkt_rivals.cpp rosenbrock_rivals.cpp)
 set_target_properties(teamla-jobs-rivals PROPERTIES COMPILE_OPTIONS "-Wall;-O2;-march=native;-DNDEBUG")
 target_compile_features(teamla-jobs-rivals PRIVATE cxx_std_17)
 target_include_directories(teamla-jobs-rivals PUBLIC ${examples})
-target_link_libraries(teamla-jobs-rivals PRIVATE Eigen3::Eigen)
+target_link_libraries(teamla-jobs-rivals PRIVATE Eigen3::Eigen teamla::teamla)
 
-add_executable(teamla-jobs main.c race.c ../system.c kalman.c rosenbrock.c wide_solve.c)
+add_executable(teamla-jobs main.c race.c ../system.c kalman.c kkt.c rosenbrock.c wide_solve.c)
 target_compile_definitions(teamla-jobs PRIVATE EXAMPLES="${examples}")
 target_link_libraries(teamla-jobs PRIVATE teamla-jobs-rivals teamla::teamla Threads::Threads m)
 
 if(TEAMLA_TESTS) # it checks every result, and a missed target fails nothing
-  add_test(NAME bench_jobs COMMAND teamla-jobs --repeats 1)
-  set_tests_properties(bench_jobs PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" LABELS long SKIP_RETURN_CODE 77)
+  add_test(NAME bench_jobs COMMAND sh -c [["$0" --build "$1" --parallel 1 --target teamla-jobs && "$2" --repeats 1]]
+           ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} $<TARGET_FILE:teamla-jobs>)
+  set_tests_properties(bench_jobs PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" LABELS long COST 90
+                       SKIP_RETURN_CODE 77)
 endif()

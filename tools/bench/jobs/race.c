@@ -5,9 +5,10 @@
 
 #include "../system.h"
 
-static double seconds_for(const runner *one, void *job) {
+static double seconds_for(const race *r, const runner *one) {
+    r->reset(r->job);
     const double start = seconds_on(CLOCK_MONOTONIC);
-    one->run(job);
+    one->run(r->job);
     return seconds_on(CLOCK_MONOTONIC) - start;
 }
 
@@ -17,13 +18,12 @@ void run_race(const race *r, int repeats) {
     double best[MOST_RUNNERS] = {0};
     int count = 0;
     for (; count < MOST_RUNNERS && r->runners[count].name; count++) {  // this run also compiles the kernels
-        r->spoil(r->job);
-        r->runners[count].run(r->job);
+        seconds_for(r, &r->runners[count]);
         r->check(r->job);
         best[count] = INFINITY;
     }
     for (int repeat = 0; repeat < repeats; repeat++)
-        for (int i = 0; i < count; i++) best[i] = fmin(best[i], seconds_for(&r->runners[i], r->job));
+        for (int i = 0; i < count; i++) best[i] = fmin(best[i], seconds_for(r, &r->runners[i]));
     for (int i = 0; i < count; i++) {
         const double ratio = best[i] / best[0], target = r->runners[i].target;
         printf("  %-34s %9.1f ns a %s", r->runners[i].name, 1e9 * best[i] / r->units, r->unit);

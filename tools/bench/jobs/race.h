@@ -6,7 +6,6 @@
 
 enum { MOST_RUNNERS = 4 };
 
-// A run leaves the job's inputs as they were.
 typedef struct {
     const char *name;
     void (*run)(void *job);
@@ -18,7 +17,7 @@ typedef struct {
     const char *unit;  // times are printed for one of these
     double units;
     void *job;
-    void (*spoil)(void *job);      // overwrites the results, so that no runner inherits another's
+    void (*reset)(void *job);      // restores the inputs and spoils the results, so that no runner inherits another's
     void (*check)(void *job);      // ends the process if they are wrong
     runner runners[MOST_RUNNERS];  // teamla's first
 } race;
@@ -28,6 +27,6 @@ void run_race(const race *r, int repeats);
 
 // The jobs, each in a file of its name.
 typedef void job_function(tla_context *ctx, int repeats);
-job_function race_kalman, race_rosenbrock, race_wide_solve;
+job_function race_kalman, race_kkt, race_rosenbrock, race_wide_solve;
 
 #endif

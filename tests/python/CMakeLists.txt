@@ -1,0 +1,21 @@
+# All but the test of packaging import the package from the build folder, with this build's library.
+function(add_python_test script environment)
+  cmake_path(GET script STEM name)
+  string(REPLACE test_ "" name ${name})
+  add_test(NAME python.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${environment} ${script}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(python.${name} PROPERTIES SKIP_RETURN_CODE 77)
+  set_property(TEST python.${name} PROPERTY ENVIRONMENT ${TEAMLA_TEST_ENVIRONMENT} ${ARGN})
+endfunction()
+
+if(BUILD_SHARED_LIBS)
+  foreach(name linalg failures factors mixed)
+    add_python_test(test_${name}.py tools TEAMLA_DEVICE=host)
+  endforeach()
+  add_python_test(../../docs/examples/stacks.py tools TEAMLA_DEVICE=host)
+  add_python_test(test_process.py tools)
+  add_python_test(test_opencl.py tools PYOPENCL_NO_CACHE=1)
+  add_python_test(test_torch.py torch TEAMLA_DEVICE=host OMP_NUM_THREADS=1)
+  add_python_test(test_packaging.py tools)
+  set_tests_properties(python.torch python.packaging PROPERTIES LABELS long COST 45)
+endif()
