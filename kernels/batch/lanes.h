@@ -30,7 +30,7 @@
 #if TLA_COOPERATIVE && defined(TLA_ENTRY)
 #define TLA_ROOM(name) tla_vector name##_entries[TLA_PRIVATE_LANE_ROOM], *name = name##_entries
 #elif TLA_COOPERATIVE  // a twin that tries the GPU's code gets a CPU's problems
-#define TLA_ROOM(name) tla_vector name##_entries[TLA_LANE_ROOM], *name = name##_entries
+#define TLA_ROOM(name) tla_vector name##_entries[TLA_LANE_ROOM], *(name) = name##_entries
 #else
 #define TLA_ROOM(name) tla_vector *name = (tla_vector *)(size_t)TLA_P(take)(&team, 0)
 #endif

@@ -1,9 +1,11 @@
 # Runs the examples, each of which checks its own results, and checks the manual against the code.
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 
-foreach(name aerofoils align_points curve_fit gaussian_process mixed_sizes own_queue solve_batch)
+foreach(name aerofoils align_points curve_fit gaussian_process kkt_systems mixed_sizes own_queue solve_batch)
   add_test(NAME examples.${name} COMMAND ${name})
 endforeach()
+add_test(NAME examples.kalman COMMAND kalman)
+add_test(NAME examples.rosenbrock COMMAND rosenbrock)
 set_tests_properties(examples.solve_batch PROPERTIES
   PASS_REGULAR_EXPRESSION "x = \\(1, 2\\)\nx = \\(0, 0\\), singular\nx = \\(3, 2\\)\n")
 

@@ -71,6 +71,7 @@ TLA_INLINE void TLA_V(deliver_columns_lanes)(TLA_V(lane_columns) c, int first, t
 
 // T diag(scales) = U diag(s) V', where T is t or its upper triangle, of a matrix that had so many rows. u and v may be
 // null. Returns the lanes that did not converge.
+// NOLINTNEXTLINE(readability-non-const-parameter): the scales change through c
 TLA_INLINE tla_mask TLA_V(jacobi_svd_lanes)(int n, int rows, const tla_vector *t, tla_vector *scales, tla_vector *s,
                                             tla_vector *u, tla_vector *v, tla_vector *work) {
     const TLA_V(lane_columns) c = {n, v ? 2 * n : n, TLA_V(carve_lanes)(&work, 2 * n * n), scales};
