@@ -67,7 +67,7 @@ static tla_array view_of(tla_array slab, slab_place place) {
 }
 
 static slabs loaded_slabs(const problem *p, tla_type type, slab_layout layout) {
-    const int64_t batch = p->at[0].batch;
+    const int64_t batch = p->at[p->at[0].type ? 0 : 1].batch;  // the first operand may be left out
     slabs s = {layout, new_array(type, batch, 1, layout.reals), new_array(TLA_I32, batch, 1, layout.integers),
                .p = {.routine = p->routine}};
     FOR_OPERANDS (*p, i) {
