@@ -3,7 +3,7 @@
 #define TEAMLA_CONSTANTS_H
 
 #define TLA_VERSION_MAJOR 1
-#define TLA_VERSION_MINOR 0
+#define TLA_VERSION_MINOR 1
 #define TLA_VERSION_PATCH 0
 
 #define TLA_MAX_N 4096     // the most columns that a factored matrix may have

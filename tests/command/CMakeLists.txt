@@ -18,6 +18,7 @@ if(NOT TEAMLA_SANITIZE)
 endif()
 add_command_test(signals)
 add_command_test(data_sets TEAMLA_DATA_DIR=${TEAMLA_DATA_DIR})
+set_tests_properties(command.data_sets PROPERTIES LABELS long)
 
 # docs/command.md tells how to run these.
 option(TEAMLA_FUZZ "Build a libFuzzer target for the file readers (needs Clang)" OFF)
