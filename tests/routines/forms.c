@@ -132,6 +132,13 @@ static void check_rotated_b(const problem *given, const problem *solved) {
                  (double)b.rows * roundoff_of(type_of(b)), LINEAR_THRESHOLD);
 }
 
+// An output that is also read brings its own values to the place that it shares with an input.
+static problem as_shared(problem p) {
+    FOR_OPERANDS (p, i)
+        if (replaced_by(&p, i) >= 0 && has_role(&p, i, IN)) p.at[replaced_by(&p, i)] = p.at[i];
+    return p;
+}
+
 static void check_call(tla_context *ctx, forms_program program, tla_type type, const problem *p, bool in_place) {
     const slab_layout layout = lay_out(p, program.form, in_place);
     const char *name = routine_at(p->routine)->name;
@@ -142,7 +149,7 @@ static void check_call(tla_context *ctx, forms_program program, tla_type type, c
         print_message("Skipped: %s with n = %d does not fit this device\n", name, layout.n);
         return;
     }
-    const problem expected = solved_on_twin(*p);
+    const problem expected = solved_on_twin(in_place ? as_shared(*p) : *p);
     assert_same_results(ctx, &after.p, &expected);
     assert_nothing_else_changed(&before, &after);
     if (p->routine == QR_SOLVE && !in_place) check_rotated_b(p, &after.p);
