@@ -33,11 +33,12 @@ set(check sh -c [["$0" check --device "$TEAMLA_DEVICE" "$@"]] $<TARGET_FILE:team
 # These compile most kernels. By their costs, tests that need the same ones start later and find them cached.
 add_device_check(quick 400 LABELS long COMMAND ${check} --quick --double)
 add_device_check(quick.float 400 LABELS long COMMAND ${check} --quick --float)
-# Without AVX-512, the two above have these vectors already. The cooperative code has none, and a limit of one work-item
-# leaves it out.
-add_device_check(vectors_256 200 LABELS long
+# Without AVX-512, the two above have these vectors already.
+add_device_check(vectors_256 200 LABELS longest
                  COMMAND sh -c [[grep -q avx512f /proc/cpuinfo || exit 77 && "$@"]] sh ${check} --quick
-                 ENVIRONMENT TEAMLA_BUILD_OPTIONS=-DTLA_VECTOR_BYTES=32 POCL_MAX_WORK_GROUP_SIZE=1)
+                 ENVIRONMENT TEAMLA_BUILD_OPTIONS=-DTLA_VECTOR_BYTES=32)
+add_device_check(cooperative 100 LABELS long COMMAND ${check} --quick --double --team 32
+                 solve lu_inverse solve_spd lstsq eigh_jacobi block_sum_weighted ldl qr_pivoted)
 add_device_check(without_double 300 LABELS long
                  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without-double $<TARGET_FILE:teamla-command>)
 add_device_check(tuning_sweep 500 LABELS long COMMAND ${tuning} Sweep)

@@ -109,8 +109,8 @@ static void check_precision(listener *l, tla_context *ctx, const tla_device_info
     }
     fflush(stdout);
     show_progress(l->activity, 0, 0);
-    // On a CPU, forced teams take most of the compiling, and both precisions share their source.
-    const bool forced_teams = !o->quick || type == (info->has_f64 ? o->type : TLA_F32);
+    // A forced team makes a CPU build the GPU's code, which takes PoCL minutes for some routines.
+    const bool forced_teams = !o->quick || info->kind != TLA_DEVICE_CPU;
     const check_plan plan = {type, o->quick, forced_teams, o->team, o->operands, l, on_case, on_routine_end};
     require(check_device(ctx, &plan));
     hide_progress();
