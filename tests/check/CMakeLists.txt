@@ -42,3 +42,4 @@ add_device_check(cooperative 100 LABELS long COMMAND ${check} --quick --double -
 add_device_check(without_double 300 LABELS long
                  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without-double $<TARGET_FILE:teamla-command>)
 add_device_check(tuning_sweep 500 LABELS long COMMAND ${tuning} Sweep)
+add_device_check(tuning_sweep.extremes 500 LABELS longest COMMAND ${tuning} SweepOfExtremes)

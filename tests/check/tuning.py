@@ -1,6 +1,6 @@
 """Tuning values change no bit where they are allowed, and fail the build where they are not.
 
-Usage: tuning.py BUILD_FOLDER C_COMPILER [Constraints | Sweep]
+Usage: tuning.py BUILD_FOLDER C_COMPILER [Constraints | Sweep | SweepOfExtremes]
 """
 
 import os
@@ -42,10 +42,10 @@ REFUSED = {
 }
 
 
-def builds(cooperative):
+def builds(cooperative, columns=(0, 1, 2)):
     profile = GPU if cooperative else CPU
-    for values in zip(*profile.values(), strict=True):
-        settings = {"COOPERATIVE": cooperative, **dict(zip(profile, values, strict=True))}
+    for column in columns:
+        settings = {"COOPERATIVE": cooperative, **{name: values[column] for name, values in profile.items()}}
         yield [f"-DTLA_{name}={value}" for name, value in settings.items()]
 
 
@@ -77,15 +77,17 @@ class Constraints(unittest.TestCase):
 
 
 class Sweep(unittest.TestCase):
+    columns = (1,)
+
     def succeed(self, *command, **variables):
         result = run(*command, **variables)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
     def test_the_twin_keeps_its_hashes(self):
         """Its assertions are on, so each build also keeps within its local memory."""
-        folder = BUILD / "tuning"
+        folder = BUILD / "tuning" / type(self).__name__
         fma = ["-mavx2", "-mfma"] if {"avx2", "fma"} <= set(Path("/proc/cpuinfo").read_text().split()) else []
-        for options in [*builds(0), *builds(1)]:
+        for options in [*builds(0, self.columns), *builds(1, self.columns)]:
             with self.subTest(" ".join(options)):
                 twin = ";".join(["-Og", "-w", "-UNDEBUG", *fma, *options])
                 self.succeed("cmake", "-S", ROOT, "-B", folder, "-DTEAMLA_TESTS=ON", f"-DTEAMLA_TWIN_OPTIONS={twin}",
@@ -95,11 +97,15 @@ class Sweep(unittest.TestCase):
 
     def test_a_whole_team_keeps_the_twins_bits(self):
         """The twin is a team of one, so these routines take the GPU's values to a device."""
-        for options in builds(1):
+        for options in builds(1, self.columns):
             with self.subTest(" ".join(options)):
                 self.succeed(BUILD / "bin/teamla", "check", "--float", "--team", "32", "--device",
                              os.environ.get("TEAMLA_DEVICE", ""), "solve", "solve_spd", "lstsq", "block_sum_weighted",
                              TEAMLA_BUILD_OPTIONS=" ".join(options))
+
+
+class SweepOfExtremes(Sweep):
+    columns = (0, 2)
 
 
 unittest.main()
