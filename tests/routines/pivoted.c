@@ -102,6 +102,22 @@ static void ties_grading_and_cancellation(tla_context *ctx, tla_type type) {
     FOR_EACH (c, cases) assert_values("the order", check_pivoted(ctx, array_of(type, 1, 3, 3, *c)), *c + 9);
 }
 
+static void the_least_subnormals(tla_context *ctx, tla_type type) {
+    if (!keeps_same_bits(ctx, type)) skip();
+    const double normal = smallest_normal_of(type), t = type == TLA_F32 ? 0x1p-149 : 0x1p-1074;
+    const tla_array a = array_of(type, 1, 3, 3, (const double[]){3 * t, 0, 0, 4 * t, 7 * t, 0, 0, 0, normal / 4});
+    const tla_array order = new_array(TLA_I32, 1, 3, 1);
+    const double diagonal[] = {normal / 4, 7 * t, 3 * t};
+    const launch launches[] = {team_launch, lane_launch};
+    FOR_EACH (how, launches) {
+        if (!use_launch(ctx, *how, 3)) continue;
+        const tla_qr_factor f = factor_for(a);
+        assert_ok(tla_qr_pivoted(ctx, &f, &order, &a));
+        assert_values("the order", order, (const double[]){2, 1, 0});
+        for (int j = 0; j < 3; j++) assert_true(fabs(get(f.a, 0, j, j)) == diagonal[j]);
+    }
+}
+
 static void a_factor_that_is_not_finite_has_no_q(tla_context *ctx, tla_type type) {
     const tla_array a = random_array(type, 3, 9, 12), q = new_array(type, 3, 9, 9), x = random_array(type, 3, 9, 2);
     const tla_qr_factor f = factor_for(a);
@@ -118,7 +134,8 @@ static void a_factor_that_is_not_finite_has_no_q(tla_context *ctx, tla_type type
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(lapack_types), TEST(whole_blocks_of_reflectors), TEST(the_order_is_lapacks),
-                               TEST(ties_grading_and_cancellation), TEST(a_factor_that_is_not_finite_has_no_q)};
+    const test_case cases[] = {TEST(lapack_types),         TEST(whole_blocks_of_reflectors),
+                               TEST(the_order_is_lapacks), TEST(ties_grading_and_cancellation),
+                               TEST(the_least_subnormals), TEST(a_factor_that_is_not_finite_has_no_q)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -1,17 +1,21 @@
 // QR with column pivoting: the arithmetic that both forms share, and the one for one thread. team/qr/pivoted.h has the
 // steps.
 
-// The exponent to which each balanced column's largest entry is lifted: as high as sums of squares allow, so that
-// little of the column is lost when they underflow.
+#define TLA_HEADROOM 18  // bits above a lifted entry for the number of rows
+
+// The exponent by which each balanced column is lifted: as high as sums of squares allow, so that little of the column
+// is lost when they underflow. One power of two takes the least subnormals only part of the way.
 TLA_INLINE tla_bits TLA_V(lift_of)(tla_vector largest) {
     const tla_vector balanced = tla_vmul(largest, TLA_V(balancing)(largest).down);
-    return TLA_BIAS / 2 - 18 - TLA_V(exponent)(tla_select(largest == tla_splat(0), tla_splat(1), balanced));
+    const tla_bits exponent = TLA_V(exponent)(tla_select(largest == tla_splat(0), tla_splat(1), balanced));
+    return TLA_V(clamp)(TLA_BIAS / 2 - TLA_HEADROOM - exponent, TLA_BIAS - 1);
 }
 
 // An integer that orders as a column's norm does, given the sum of its lifted squares.
 TLA_INLINE tla_bits TLA_V(pivot_key)(tla_vector squares, tla_vector largest) {
+    const tla_bits least_fully_lifted = TLA_V(splat_bits)(-TLA_BIAS - TLA_HEADROOM);
     const tla_bits scale =
-        TLA_V(larger)(TLA_V(true_exponent)(largest) + (TLA_BIAS + TLA_FRACTION_BITS), TLA_V(splat_bits)(0));
+        TLA_V(larger)(TLA_V(true_exponent)(largest), least_fully_lifted) + (TLA_BIAS + TLA_FRACTION_BITS);
     const tla_bits key = (TLA_V(magnitude)(squares) >> 2) + (scale << (TLA_FRACTION_BITS - 1));
     return TLA_V(select_bits)(squares == tla_splat(0), TLA_V(splat_bits)(0), key);
 }
