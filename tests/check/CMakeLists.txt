@@ -19,7 +19,7 @@ set(tuning ${TEAMLA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tuning.py ${PROJECT_BINA
 add_test(NAME check.tuning_constraints COMMAND ${tuning} Constraints)
 
 add_test(NAME check.twin COMMAND teamla-command check --quick --device host)
-set_tests_properties(check.hashes check.twin PROPERTIES LABELS twin)
+set_tests_properties(check.hashes PROPERTIES LABELS twin)
 
 function(add_device_check name cost)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "LABELS" "COMMAND;ENVIRONMENT")
@@ -31,15 +31,15 @@ endfunction()
 # An empty name means the default device, which $TEAMLA_DEVICE chooses when the test runs.
 set(check sh -c [["$0" check --device "$TEAMLA_DEVICE" "$@"]] $<TARGET_FILE:teamla-command>)
 # These compile most kernels. By their costs, tests that need the same ones start later and find them cached.
-add_device_check(quick 400 LABELS long COMMAND ${check} --quick --double)
-add_device_check(quick.float 400 LABELS long COMMAND ${check} --quick --float)
+add_device_check(quick 600 LABELS long COMMAND ${check} --quick --double)
+add_device_check(quick.float 400 LABELS longest COMMAND ${check} --quick --float)
 # Without AVX-512, the two above have these vectors already.
 add_device_check(vectors_256 200 LABELS longest
                  COMMAND sh -c [[grep -q avx512f /proc/cpuinfo || exit 77 && "$@"]] sh ${check} --quick
                  ENVIRONMENT TEAMLA_BUILD_OPTIONS=-DTLA_VECTOR_BYTES=32)
 add_device_check(cooperative 100 LABELS long COMMAND ${check} --quick --double --team 32
                  solve lu_inverse solve_spd lstsq eigh_jacobi block_sum_weighted ldl qr_pivoted)
-add_device_check(without_double 300 LABELS long
+add_device_check(without_double 300 LABELS longest
                  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without-double $<TARGET_FILE:teamla-command>)
 add_device_check(tuning_sweep 500 LABELS long COMMAND ${tuning} Sweep)
 add_device_check(tuning_sweep.extremes 500 LABELS longest COMMAND ${tuning} SweepOfExtremes)

@@ -54,7 +54,11 @@ if(NOT TEAMLA_SANITIZE) # a sanitizer needs vast address space and larger stacks
   add_robustness_test(process IN_DOUBLE)
   add_robustness_test(stack TWIN_ONLY)
   add_test(NAME robustness.layouts.long COMMAND test_layouts long_*)
-  set_tests_properties(robustness.layouts.long PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" LABELS long COST 160)
-  set_tests_properties(robustness.ragged robustness.resources robustness.watchdog PROPERTIES LABELS long)
+  add_test(NAME robustness.ragged.long COMMAND test_ragged long_*)
+  set_tests_properties(robustness.layouts.long robustness.ragged.long PROPERTIES
+    ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" LABELS longest COST 160)
+  foreach(name faults ragged refusals resources threads watchdog)
+    set_property(TEST robustness.${name} PROPERTY LABELS long)
+  endforeach()
 endif()
 set_tests_properties(robustness.threads.twin PROPERTIES LABELS "twin;threads")

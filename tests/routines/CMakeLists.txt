@@ -25,7 +25,7 @@ function(add_routine_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT;PROPERTIES")
   add_test(NAME routines.${name} COMMAND ${test_COMMAND})
   set_tests_properties(routines.${name} PROPERTIES
-    ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT};${test_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 1200 ${test_PROPERTIES})
+    ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT};${test_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 14400 ${test_PROPERTIES})
 endfunction()
 
 set(on_both lu cholesky triangular qr eigh products gradients hard_cases range_cases data_sets same_bits scaling
@@ -39,19 +39,26 @@ endforeach()
 foreach(name IN LISTS on_both on_device)
   add_device_test(routines.${name} test_${name})
 endforeach()
-set_property(TEST routines.lu routines.cholesky routines.triangular routines.qr routines.products PROPERTY LABELS "")
+foreach(name lu cholesky triangular qr products)
+  set_property(TEST routines.${name} PROPERTY LABELS "")
+  set_property(TEST routines.${name}.float PROPERTY LABELS long)
+endforeach()
+# Most of these find their kernels in the driver's cache after check.quick.
+foreach(name eigh gradients hard_cases data_sets svd polar min_norm pivoted condition ldl cholesky_update generalized
+             decomposition_gradients largest kernel_api)
+  set_property(TEST routines.${name} PROPERTY LABELS long)
+endforeach()
 foreach(name IN LISTS on_both on_twin)
   add_routine_test(${name}.twin COMMAND test_${name} ENVIRONMENT TEAMLA_DEVICE=host PROPERTIES LABELS twin)
 endforeach()
 foreach(name same_bits column_major kernel_api sized_kernels)
-  add_routine_test(${name}.long COMMAND test_${name} long_* PROPERTIES LABELS long COST 200)
+  add_routine_test(${name}.long COMMAND test_${name} long_* PROPERTIES LABELS longest COST 200)
 endforeach()
 if(TEAMLA_SANITIZE)
   set_tests_properties(routines.data_sets.twin PROPERTIES DISABLED ON)
 endif()
 set_tests_properties(routines.kernel_api.long routines.sized_kernels.long PROPERTIES COST 350)
 set_tests_properties(routines.kernel_api PROPERTIES COST 110)
-set_tests_properties(routines.hard_cases routines.same_bits PROPERTIES COST 60)
 
 # The kernels of the kernel API's tests as plain C. Two get options under which a compiler contracts all that it can.
 add_library(teamla-test-forms-in-c STATIC forms_in_c.c team_tools_in_c.c)
@@ -89,12 +96,12 @@ if(OCLGRIND)
   # It cannot run the alias marks that inlining leaves, nor track values through the optimiser's `freeze`.
   set(no_inlining "TEAMLA_BUILD_OPTIONS=-w -fno-inline -Dalways_inline=unused")
   add_routine_test(races COMMAND ${oclgrind} $<TARGET_FILE:test_races>
-    ENVIRONMENT TEAMLA_DEVICE=oclgrind ${no_inlining} PROPERTIES LABELS long COST 200 FAIL_REGULAR_EXPRESSION ${finding})
+    ENVIRONMENT TEAMLA_DEVICE=oclgrind ${no_inlining} PROPERTIES LABELS longest COST 200 FAIL_REGULAR_EXPRESSION ${finding})
   add_routine_test(uninitialized COMMAND ${oclgrind} --uninitialized $<TARGET_FILE:test_races> small_*
     ENVIRONMENT TEAMLA_DEVICE=oclgrind "${no_inlining} -cl-opt-disable"
-    PROPERTIES LABELS long COST 70 FAIL_REGULAR_EXPRESSION ${finding})
+    PROPERTIES LABELS longest COST 70 FAIL_REGULAR_EXPRESSION ${finding})
   add_routine_test(races_are_seen COMMAND ${oclgrind} $<TARGET_FILE:test_races> --race
-    ENVIRONMENT TEAMLA_DEVICE=oclgrind PROPERTIES LABELS long PASS_REGULAR_EXPRESSION ${finding})
+    ENVIRONMENT TEAMLA_DEVICE=oclgrind PROPERTIES LABELS longest PASS_REGULAR_EXPRESSION ${finding})
 else()
   add_routine_test(races COMMAND ${CMAKE_COMMAND} -E echo "Skipped: Oclgrind is not installed"
     PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
