@@ -101,9 +101,9 @@ TLA_FUNCTION void TLA(orient)(tla_team team, tla_matrix from, tla_matrix to) {
 }
 
 // Writes w = up * sorted, and the info. `unit` brings the sorted eigenvalues near 1, and `left_over` is the sum of
-// the squares off the diagonal in that scale.
-TLA_FUNCTION void TLA(report_spectrum)(tla_team team, const TLA_SPACE tla_real *sorted, tla_real up, tla_real unit,
-                                       tla_real left_over, tla_matrix w, TLA_SPACE int *info) {
+// the squares off the diagonal in that scale. If this is a call, Intel's runtime garbles `info` under AVX-512.
+TLA_INLINE void TLA(report_spectrum)(tla_team team, const TLA_SPACE tla_real *sorted, tla_real up, tla_real unit,
+                                     tla_real left_over, tla_matrix w, TLA_SPACE int *info) {
     TLA_P(survey) survey = TLA_P(new_survey)(unit);
     for (int i = tla_rank(team); i < w.rows; i += tla_size(team)) *tla_at(w, i, 0) = tla_mul(sorted[i], up);
     for (int i = 0; i < w.rows; i++) TLA_P(survey_next)(&survey, sorted[i]);
