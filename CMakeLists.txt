@@ -6,9 +6,11 @@ list(JOIN version . version)
 project(teamla VERSION ${version} DESCRIPTION "Dense linear algebra for OpenCL work-groups" LANGUAGES C)
 
 option(TEAMLA_TOOLS "Build the teamla command, teamla-bench and the examples" ${PROJECT_IS_TOP_LEVEL})
-option(TEAMLA_TESTS "Build the tests too, with warnings as errors" OFF)
+option(TEAMLA_TESTS "Build the tests too" OFF)
+option(TEAMLA_WERROR "Treat warnings as errors" OFF)
+set(TEAMLA_INSTRUCTIONS native CACHE STRING "The CPU back end's instruction sets: native, all, or a list of them")
 set(TEAMLA_SANITIZE "" CACHE STRING "Sanitizers for everything, such as address,undefined or thread")
-set(TEAMLA_TWIN_OPTIONS "" CACHE STRING "For tests: build a single host twin, with this list of compiler options")
+set(TEAMLA_KERNEL_OPTIONS "" CACHE STRING "A list of further compiler options for the CPU back end's kernels")
 
 # A project that embeds teamla decides these for itself.
 if(PROJECT_IS_TOP_LEVEL)
@@ -27,7 +29,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
-                    $<$<BOOL:${TEAMLA_TESTS}>:-Werror>)
+                    $<$<BOOL:${TEAMLA_WERROR}>:-Werror>)
 if(TEAMLA_SANITIZE)
   add_compile_options(-fsanitize=${TEAMLA_SANITIZE} -fno-sanitize-recover=all -g1 -O1 -UNDEBUG)
   add_compile_options(-fno-sanitize-address-use-after-scope) # it would keep every vector in memory

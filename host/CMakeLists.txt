@@ -1,20 +1,19 @@
-# The library: the host layer, the kernels' source as text, and the same kernels compiled as the host twin.
+# The library: the host layer, the kernels' source as text, and the same kernels compiled for the CPU back end.
 
 add_library(teamla-interface INTERFACE)
 target_include_directories(teamla-interface INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(teamla-interface INTERFACE OpenCL::OpenCL Threads::Threads m)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-# These override the flags of a project that embeds teamla. With no build type, the twin would not be optimised.
+# These override the flags of a project that embeds teamla. With no build type, the kernels would not be optimised.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno $<$<CONFIG:>:-O2>)
 
 # A description names only the fields that it needs.
 add_compile_options(-Wno-missing-field-initializers)
 
-file(GLOB sources CONFIGURE_DEPENDS runtime/*.c routines/*.c)
-list(FILTER sources EXCLUDE REGEX "/twin[.]c$")
-add_library(teamla-objects OBJECT ${sources})
-target_link_libraries(teamla-objects PUBLIC teamla-interface)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c os/*.c routines/*.c backends/opencl/*.c backends/cpu/backend.c)
+add_library(teamla-common OBJECT ${sources})
+target_link_libraries(teamla-common PUBLIC teamla-interface)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.h)
 function(embed name input)
@@ -25,22 +24,9 @@ function(embed name input)
     DEPENDS embed.cmake ${input} ${PROJECT_SOURCE_DIR}/include/teamla/constants.h ${kernel_files}
     VERBATIM)
   set_source_files_properties(${name}.c PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
-  target_sources(teamla-objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+  target_sources(teamla-common PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
 endfunction()
 embed(teamla_kernel_header ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h)
-
-function(add_twin name family)
-  foreach(bits 32 64)
-    set(twin ${name}_${bits}_${family})
-    math(EXPR other_bits "96 - ${bits}")
-    add_library(${twin} OBJECT runtime/twin.c)
-    target_compile_definitions(${twin} PRIVATE
-      TWIN=${name}_${bits} TWIN_PROGRAM=<teamla/kernels/batch/${family}/program.h> TLA_NO_F${other_bits})
-    target_compile_options(${twin} PRIVATE ${ARGN})
-    target_link_libraries(${twin} PRIVATE teamla-interface)
-    target_sources(teamla-objects INTERFACE $<TARGET_OBJECTS:${twin}>)
-  endforeach()
-endfunction()
 
 # A family is a folder of kernels/batch with a program.h.
 file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/batch/*/program.h)
@@ -48,21 +34,33 @@ foreach(program IN LISTS programs)
   cmake_path(GET program PARENT_PATH folder)
   cmake_path(GET folder FILENAME family)
   embed(teamla_${family}_program ${program})
-  # On x86-64 two more twins use AVX2 and AVX-512, and the first is left to old processors. A sanitizer cannot see into
-  # their masked accesses, so it gets only the first.
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT TEAMLA_SANITIZE AND NOT TEAMLA_TWIN_OPTIONS)
-    add_twin(teamla_twin ${family} $<$<NOT:$<CONFIG:Debug>>:-O1>)
-    add_twin(teamla_twin_avx2 ${family} -mavx2 -mfma)
-    add_twin(teamla_twin_avx512 ${family} -mavx512vl -mavx512dq -mfma -DTLA_VECTOR_BYTES=64 -DTLA_NO_LANES)
-    target_compile_definitions(teamla-objects PRIVATE TEAMLA_X86_TWINS)
-  else()
-    add_twin(teamla_twin ${family} ${TEAMLA_TWIN_OPTIONS})
-  endif()
 endforeach()
 
-add_library(teamla)
+include(backends/cpu/builds.cmake)
+
+# Usage: add_teamla(TARGET SHARED|STATIC|"" SET...)
+# A whole library with these instruction sets. Only the lists of those and of the back ends are its own objects.
+function(add_teamla target kind)
+  set(host ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  add_library(${target} ${kind} EXCLUDE_FROM_ALL $<TARGET_OBJECTS:teamla-common> ${host}/backends/backends.c)
+  link_cpu_builds(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE Threads::Threads PUBLIC OpenCL::OpenCL m)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endfunction()
+
+add_teamla(teamla "" ${chosen_sets})
 add_library(teamla::teamla ALIAS teamla)
-target_link_libraries(teamla PRIVATE $<BUILD_INTERFACE:teamla-objects> Threads::Threads PUBLIC OpenCL::OpenCL m)
-target_include_directories(teamla PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-set_target_properties(teamla PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE C)
+set_target_properties(teamla PROPERTIES EXCLUDE_FROM_ALL OFF)
+
+# A package must be fast on any processor, so it gets this library in place of that one.
+get_target_property(kind teamla TYPE)
+string(REPLACE _LIBRARY "" kind ${kind})
+add_teamla(teamla-complete ${kind} ${all_sets})
+set_target_properties(teamla-complete PROPERTIES OUTPUT_NAME teamla
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/complete ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/complete)
+
+if(TEAMLA_TESTS) # for those that reach inside
+  add_teamla(teamla-static STATIC ${chosen_sets})
+endif()

@@ -1,8 +1,8 @@
 // Cholesky and what is built on it.
 #include <teamla/kernels/batch/cholesky/job.h>
 
-#include "../runtime/array.h"
-#include "../runtime/run.h"
+#include "../core/array.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(cholesky, cholesky);
 TEAMLA_ENTRY(cholesky, cholesky_from);
@@ -10,15 +10,15 @@ TEAMLA_ENTRY(cholesky, cholesky_update);
 TEAMLA_ENTRY(cholesky, cho_solve);
 TEAMLA_ENTRY(cholesky, solve_spd);
 TEAMLA_ENTRY(cholesky, cho_logdet);
-TEAMLA_LANE_ENTRY(cholesky, lane_cholesky);
-TEAMLA_LANE_ENTRY(cholesky, lane_cholesky_update);
-TEAMLA_LANE_ENTRY(cholesky, lane_cho_solve);
-TEAMLA_LANE_ENTRY(cholesky, lane_solve_spd);
-TEAMLA_LANE_ENTRY(cholesky, lane_cho_logdet);
+TEAMLA_LANE_ENTRY(cholesky, lane_cholesky, 8);
+TEAMLA_LANE_ENTRY(cholesky, lane_cholesky_update, 4);
+TEAMLA_LANE_ENTRY(cholesky, lane_cho_solve, 8);
+TEAMLA_LANE_ENTRY(cholesky, lane_solve_spd, 8);
+TEAMLA_LANE_ENTRY(cholesky, lane_cho_logdet, 4);
 TEAMLA_ENTRY(cholesky, cholesky_step);
-TEAMLA_DEVICE_ENTRY(cholesky, crew_cholesky);
-TEAMLA_DEVICE_ENTRY(cholesky, crew_cho_solve);
-TEAMLA_DEVICE_ENTRY(cholesky, crew_solve_spd);
+TEAMLA_GPU_ENTRY(cholesky, crew_cholesky);
+TEAMLA_GPU_ENTRY(cholesky, crew_cho_solve);
+TEAMLA_GPU_ENTRY(cholesky, crew_solve_spd);
 
 #define FACTOR(role)                                                                                       \
     [CHOLESKY_FACTOR] = {"f->l", "nn", role, IN_PLACE_OF(CHOLESKY_A)}, [CHOLESKY_INFO] = {"f->info", "11", \
@@ -77,15 +77,15 @@ tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, con
 static int64_t update_work(const teamla_sizes *s) { return tla_cholesky_update_work_size(s->n); }
 
 static teamla_fitness fit_update_lanes(const teamla_problem *problem, teamla_launch *launch) {
-    launch->kernel.defines[3] = (teamla_define){"CHOLESKY_UPDATE_MODE", launch->mode};
-    return teamla_fit_lane_solves(problem, launch);
+    if (problem->cooperative) launch->kernel.defines[3] = (teamla_define){"CHOLESKY_UPDATE_MODE", launch->mode};
+    return teamla_fit_lane_sides(problem, launch);
 }
 
-// The block is the columns of V for each launch: all, or what a watchdog allows a team.
+// The block is the columns of V for each launch: all, or what the limits allow a team.
 static teamla_fitness fit_update(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
-    const int64_t allowed = (int64_t)WATCHED_TEAM / most(2 * s->n * s->n, 1);
-    launch->block = (int)most(problem->device->has_watchdog ? least(s->k, allowed) : s->k, 1);
+    const double allowed = problem->limits.team / (double)most(2 * s->n * s->n, 1);
+    launch->block = (int)most(allowed < (double)s->k ? (int64_t)allowed : s->k, 1);
     return PREFERRED;
 }
 

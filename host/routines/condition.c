@@ -1,14 +1,14 @@
 // Norms, condition estimates and refined solves.
 #include <teamla/kernels/batch/condition/job.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(condition, norm);
 TEAMLA_ENTRY(condition, rcond);
 TEAMLA_ENTRY(condition, refined);
-TEAMLA_LANE_ENTRY(condition, lane_norm);
-TEAMLA_LANE_ENTRY(condition, lane_rcond);
-TEAMLA_LANE_ENTRY(condition, lane_refined);
+TEAMLA_LANE_ENTRY(condition, lane_norm, 0);
+TEAMLA_LANE_ENTRY(condition, lane_rcond, 0);
+TEAMLA_LANE_ENTRY(condition, lane_refined, 0);
 
 // A team reads larger matrices as fast, where they lie.
 static teamla_fitness fit_norm_lanes(const teamla_problem *problem, teamla_launch *launch) {

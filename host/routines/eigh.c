@@ -2,15 +2,15 @@
 #include <teamla/kernels/batch/cholesky/job.h>
 #include <teamla/kernels/batch/generalized/job.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(eigh, jacobi);
 TEAMLA_ENTRY(eigh, jacobi_step);
-TEAMLA_DEVICE_ENTRY(eigh, jacobi_squads);
-TEAMLA_LANE_ENTRY(eigh, lane_eigh);
+TEAMLA_GPU_ENTRY(eigh, jacobi_squads);
+TEAMLA_LANE_ENTRY(eigh, lane_eigh, 2);
 TEAMLA_ENTRY(eigh, divide);
 TEAMLA_ENTRY(eigh, divide_step);
-TEAMLA_LANE_ENTRY(generalized, lane_generalized);
+TEAMLA_LANE_ENTRY(generalized, lane_generalized, 0);
 TEAMLA_ENTRY(generalized, generalized_jacobi);
 TEAMLA_ENTRY(generalized, generalized_divide);
 TEAMLA_ENTRY(generalized, generalized_step);
@@ -178,7 +178,8 @@ static tla_status factor_b(const teamla_work *work, teamla_launch launch) {
     launch.kernel.entry = &cholesky_step_entry;
     launch.mode = CHOLESKY_SYMMETRIC;
     launch.block = PENCIL_CHOLESKY_BLOCK;
-    return teamla_enqueue_steps(&(teamla_work){work->ctx, &renumbered, work->chunk}, launch);
+    const teamla_work on_b = teamla_work_on(work, &renumbered);
+    return teamla_enqueue_steps(&on_b, launch);
 }
 
 // The launch was fitted for the eigensolver's steps, which `solve` enqueues.

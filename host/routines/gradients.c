@@ -1,7 +1,7 @@
 // The reverse-mode gradients.
 #include <teamla/kernels/batch/gradients/job.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(gradients, triangle_backward);
 TEAMLA_ENTRY(gradients, lu_solve_backward);
@@ -13,12 +13,12 @@ TEAMLA_ENTRY(gradients, triangle_backward_step);
 TEAMLA_ENTRY(gradients, lu_solve_backward_step);
 TEAMLA_ENTRY(gradients, cho_solve_backward_step);
 TEAMLA_ENTRY(gradients, cholesky_backward_step);
-TEAMLA_LANE_ENTRY(gradients, lane_triangle_backward);
-TEAMLA_LANE_ENTRY(gradients, lane_lu_solve_backward);
-TEAMLA_LANE_ENTRY(gradients, lane_lu_logdet_backward);
-TEAMLA_LANE_ENTRY(gradients, lane_cho_solve_backward);
+TEAMLA_LANE_ENTRY(gradients, lane_triangle_backward, 4);
+TEAMLA_LANE_ENTRY(gradients, lane_lu_solve_backward, 4);
+TEAMLA_LANE_ENTRY(gradients, lane_lu_logdet_backward, 4);
+TEAMLA_LANE_ENTRY(gradients, lane_cho_solve_backward, 4);
 TEAMLA_ENTRY(gradients, lane_cho_logdet_backward);
-TEAMLA_LANE_ENTRY(gradients, lane_cholesky_backward);
+TEAMLA_LANE_ENTRY(gradients, lane_cholesky_backward, 4);
 
 #define FACTOR(matrix) [GRADIENT_FACTOR] = {matrix, "nn", READS}, [GRADIENT_INFO] = {"f->info", "11", READS | INTEGERS}
 #define LU_ARRAYS(f) \
@@ -42,7 +42,7 @@ static int64_t cholesky_work(const teamla_sizes *s) { return tla_cholesky_backwa
 
 // A CPU runs a large cooperative team of lanes out of stack.
 static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
-    return problem->set_team_size > 256 ? UNFIT : teamla_fit_lane_solves(problem, launch);
+    return problem->set_team_size > 256 ? UNFIT : teamla_fit_lane_sides(problem, launch);
 }
 
 // A team takes a column-major matrix as it is, if its gradient has that order too.

@@ -1,17 +1,17 @@
 // The symmetric indefinite factorisation and what is built on it.
 #include <teamla/kernels/batch/ldl/job.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(ldl, ldl);
 TEAMLA_ENTRY(ldl, ldl_solve);
 TEAMLA_ENTRY(ldl, solve_symmetric);
 TEAMLA_ENTRY(ldl, ldl_inertia);
 TEAMLA_ENTRY(ldl, ldl_solve_backward);
-TEAMLA_LANE_ENTRY(ldl, lane_ldl);
-TEAMLA_LANE_ENTRY(ldl, lane_ldl_solve);
-TEAMLA_LANE_ENTRY(ldl, lane_solve_symmetric);
-TEAMLA_LANE_ENTRY(ldl, lane_ldl_solve_backward);
+TEAMLA_LANE_ENTRY(ldl, lane_ldl, 8);
+TEAMLA_LANE_ENTRY(ldl, lane_ldl_solve, 8);
+TEAMLA_LANE_ENTRY(ldl, lane_solve_symmetric, 8);
+TEAMLA_LANE_ENTRY(ldl, lane_ldl_solve_backward, 4);
 TEAMLA_ENTRY(ldl, ldl_step);
 TEAMLA_ENTRY(ldl, ldl_solve_backward_step);
 
@@ -108,7 +108,7 @@ static const teamla_routine ldl_solve_backward = {
     .parameters = {FACTOR(READS), [LDL_X] = {"x", "nk", READS}, [LDL_DX] = {"dx", "nk", READS},
                    [LDL_DA] = {"da", "nn", UPDATES | OPTIONAL},
                    [LDL_DB] = {"db", "nk", UPDATES | OPTIONAL, IN_PLACE_OF(LDL_DX)}, [LDL_WORK] = WORK(gradient_work)},
-    .methods = {BY_LANES(&lane_ldl_solve_backward_entry, teamla_fit_lane_solves),
+    .methods = {BY_LANES(&lane_ldl_solve_backward_entry, teamla_fit_lane_sides),
                 BY_STEPS(&ldl_solve_backward_step_entry, fit_gradient_steps, undo_in_steps),
                 BY_TEAM(&ldl_solve_backward_entry)},
 };

@@ -1,21 +1,21 @@
 // LU and what is built on it.
 #include <teamla/kernels/batch/lu/job.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(lu, lu);
 TEAMLA_ENTRY(lu, lu_solve);
 TEAMLA_ENTRY(lu, solve);
 TEAMLA_ENTRY(lu, determinant);
-TEAMLA_LANE_ENTRY(lu, lane_lu);
-TEAMLA_LANE_ENTRY(lu, lane_lu_solve);
-TEAMLA_LANE_ENTRY(lu, lane_lu_inverse);
-TEAMLA_LANE_ENTRY(lu, lane_solve);
-TEAMLA_LANE_ENTRY(lu, lane_determinant);
+TEAMLA_LANE_ENTRY(lu, lane_lu, 8);
+TEAMLA_LANE_ENTRY(lu, lane_lu_solve, 8);
+TEAMLA_LANE_ENTRY(lu, lane_lu_inverse, 5);
+TEAMLA_LANE_ENTRY(lu, lane_solve, 8);
+TEAMLA_LANE_ENTRY(lu, lane_determinant, 4);
 TEAMLA_ENTRY(lu, lu_step);
-TEAMLA_DEVICE_ENTRY(lu, crew_lu);
-TEAMLA_DEVICE_ENTRY(lu, crew_lu_solve);
-TEAMLA_DEVICE_ENTRY(lu, crew_solve);
+TEAMLA_GPU_ENTRY(lu, crew_lu);
+TEAMLA_GPU_ENTRY(lu, crew_lu_solve);
+TEAMLA_GPU_ENTRY(lu, crew_solve);
 
 #define FACTOR(role)                                                                                         \
     [LU_FACTOR] = {"f->a", "nn", role, IN_PLACE_OF(LU_A)}, [LU_PIVOTS] = {"f->piv", "n1", (role) | INDICES}, \

@@ -1,15 +1,15 @@
 // Products and sums.
 #include <teamla/kernels/batch/products/job.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(products, matmul);
 TEAMLA_ENTRY(products, block_sum);
 TEAMLA_ENTRY(products, diag_add);
 TEAMLA_ENTRY(products, combine);
-TEAMLA_LANE_ENTRY(products, lane_matmul);
-TEAMLA_LANE_ENTRY(products, lane_block_sum);
-TEAMLA_DEVICE_ENTRY(products, small_matmul);
+TEAMLA_LANE_ENTRY(products, lane_matmul, 4);
+TEAMLA_LANE_ENTRY(products, lane_block_sum, 0);
+TEAMLA_GPU_ENTRY(products, small_matmul);
 
 // A work-item for each four entries of C, and as many matrices as keep a team busy.
 static teamla_fitness fit_small(const teamla_problem *problem, teamla_launch *launch) {
@@ -66,7 +66,8 @@ static tla_status enqueue_runs(const teamla_work *work, teamla_launch launch, na
     for (int64_t first = 0, terms = 1; first < terms; first += launch.block) {
         teamla_operands run = *work->operands;
         terms = narrow(run.arrays, first, launch.block);
-        TRY(teamla_enqueue(&(teamla_work){work->ctx, &run, work->chunk}, &launch));
+        const teamla_work narrowed = teamla_work_on(work, &run);
+        TRY(teamla_enqueue(&narrowed, &launch));
         if (launch.mode == TLA_SET) launch.mode = TLA_ADD;
     }
     return TLA_OK;
@@ -85,7 +86,10 @@ static teamla_fitness fit_lanes_of_products(const teamla_problem *problem, teaml
     enum { MOST_TERMS = 256 };
     const teamla_sizes *s = &problem->sizes;
     if (problem->cooperative || s->m > TLA_LANE_MAX_N || s->m * s->n * s->k > MOST_TERMS) return UNFIT;
-    return teamla_fit_lanes(problem, launch);
+    const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
+    const bool is_sized = s->m == s->n && s->k == s->n && s->n >= 2 && s->n <= lane_matmul_entry.sized_up_to;
+    launch->kernel.defines[0] = (teamla_define){"TLA_N", is_sized ? s->n : 0};
+    return fitness;
 }
 
 // A column-major C is the row-major C' = B'A', whose entries have the same terms in the same order.

@@ -1,28 +1,28 @@
 // QR and least squares.
 #include <teamla/kernels/batch/qr/job.h>
 
-#include "../runtime/array.h"
-#include "../runtime/run.h"
+#include "../core/array.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(qr, qr);
 TEAMLA_ENTRY(qr, qr_solve);
 TEAMLA_ENTRY(qr, qr_gram_solve);
 TEAMLA_ENTRY(qr, lstsq);
-TEAMLA_LANE_ENTRY(qr, lane_qr);
-TEAMLA_LANE_ENTRY(qr, lane_lstsq);
+TEAMLA_LANE_ENTRY(qr, lane_qr, 8);
+TEAMLA_LANE_ENTRY(qr, lane_lstsq, 8);
 TEAMLA_ENTRY(qr, qr_step);
 TEAMLA_ENTRY(qr, qr_pivoted);
 TEAMLA_ENTRY(qr, qr_apply);
 TEAMLA_ENTRY(qr, qr_q);
-TEAMLA_LANE_ENTRY(qr, lane_qr_pivoted);
-TEAMLA_LANE_ENTRY(qr, lane_q);
+TEAMLA_LANE_ENTRY(qr, lane_qr_pivoted, 0);
+TEAMLA_LANE_ENTRY(qr, lane_q, 0);
 TEAMLA_ENTRY(qr, lstsq_backward);
 TEAMLA_ENTRY(qr, fit_backward);
-TEAMLA_LANE_ENTRY(qr, lane_lstsq_backward);
-TEAMLA_DEVICE_ENTRY(qr, crew_qr);
-TEAMLA_DEVICE_ENTRY(qr, crew_qr_solve);
-TEAMLA_DEVICE_ENTRY(qr, crew_qr_gram_solve);
-TEAMLA_DEVICE_ENTRY(qr, crew_lstsq);
+TEAMLA_LANE_ENTRY(qr, lane_lstsq_backward, 0);
+TEAMLA_GPU_ENTRY(qr, crew_qr);
+TEAMLA_GPU_ENTRY(qr, crew_qr_solve);
+TEAMLA_GPU_ENTRY(qr, crew_qr_gram_solve);
+TEAMLA_GPU_ENTRY(qr, crew_lstsq);
 
 #define FACTOR(role, limit)                                                                                          \
     [QR_FACTOR] = {"f->a", "mn", (role) | (limit), IN_PLACE_OF(QR_A)}, [QR_TAU] = {"f->tau", "d1", (role) | PACKED}, \
@@ -59,13 +59,16 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
         return s->m > TLA_SUM_TILE || problem->set_team_size > 256 ? UNFIT : teamla_fit_lanes(problem, launch);
     if (s->m * (s->n + s->k) > QR_LANE_ENTRIES) return UNFIT;
     launch->kernel.local_bytes = QR_LANE_BYTES;
-    return teamla_fit_lanes(problem, launch);
+    const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
+    if (!launch->kernel.defines[3].value) launch->kernel.defines[0].value = 0;  // n alone repays no build
+    return fitness;
 }
 
 // Lanes that are built for a problem so small that registers hold it. On a GPU, only these are quicker than crews.
 static teamla_fitness fit_registers(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
     if (problem->set_team_size || s->m > TLA_LANE_UNROLLED_N || s->k > 1) return UNFIT;
+    if (!problem->cooperative && (s->m != s->n || !teamla_has_sized_lanes(problem, launch))) return UNFIT;
     launch->kernel.defines[3] = (teamla_define){"TLA_M", s->m};
     return fit_lanes(problem, launch);
 }

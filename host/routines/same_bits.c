@@ -1,16 +1,17 @@
-// Whether a device keeps the same-bits promise: it must claim IEEE arithmetic, and then show it against the host twin.
+// Whether a device keeps the same-bits promise: it must claim IEEE arithmetic, and then show it against the CPU back
+// end.
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <teamla/kernels/batch/service/job.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(service, self_test);
 
 enum { SAMPLES = 4096, INPUTS = 3 * SAMPLES, OUTPUTS = SELF_TEST_RESULT_ROWS * SAMPLES };
 
-// The inputs, the device's outputs and the twin's.
+// The inputs, the device's outputs and the host's.
 typedef union {
     float f32[INPUTS + 2 * OUTPUTS];
     double f64[INPUTS + 2 * OUTPUTS];
@@ -39,55 +40,50 @@ static void draw(samples *s, tla_type type) {
     for (int i = 0; i < SAMPLES; i += 2) put(s, type, 2 * SAMPLES + i, -get(s, type, i) * get(s, type, SAMPLES + i));
 }
 
-static tla_status evaluate(tla_context *ctx, samples *s, tla_type type, int first_output) {
+static tla_status evaluate(teamla_runner *runner, samples *s, tla_type type, int first_output) {
     static const teamla_routine routine = {
         .parameters = {[SELF_TEST_INPUTS] = {"inputs", "mk", READS}, [SELF_TEST_RESULTS] = {"results", "nk", WRITES}},
         .methods = {BY_TEAM(&self_test_entry)},
-        .tests_the_device = true,
         .cols_if_loops_are_cut = LOOPS_ARE_SHORT};
     const tla_array inputs = tla_host_array(s, type, 1, 3, SAMPLES);
     tla_array outputs = tla_host_array(s, type, 1, SELF_TEST_RESULT_ROWS, SAMPLES);
     outputs.offset = first_output;
-    return teamla_run(ctx, (teamla_call){"the self-test", &routine,
-                                         .arrays = {[SELF_TEST_INPUTS] = &inputs, [SELF_TEST_RESULTS] = &outputs}});
+    return teamla_run_on(
+        runner,
+        &(teamla_call){.routine = &routine, .arrays = {[SELF_TEST_INPUTS] = &inputs, [SELF_TEST_RESULTS] = &outputs}});
 }
 
-static tla_status self_test(tla_context *ctx, tla_type type, teamla_finding *finding) {
+static bool agree(const samples *s, tla_type type) {
+    for (int i = INPUTS; i < INPUTS + OUTPUTS; i++) {
+        const double own = get(s, type, i), hosts = get(s, type, i + OUTPUTS);
+        if (isnan(own) ? !isnan(hosts) : own != hosts || !signbit(own) != !signbit(hosts)) return false;
+    }
+    return true;
+}
+
+static tla_status self_test(teamla_runner *device, tla_type type, teamla_finding *finding) {
     samples *s = malloc(sizeof *s);
     if (!s) return OUT_OF_MEMORY(sizeof *s);
     draw(s, type);
-    tla_context *twin = NULL;
-    tla_status status = tla_open(&twin, "host");
-    if (status == TLA_OK) status = evaluate(ctx, s, type, INPUTS);
-    if (status == TLA_OK) status = evaluate(twin, s, type, INPUTS + OUTPUTS);
-    *finding = YES;
-    for (int i = INPUTS; i < INPUTS + OUTPUTS && status == TLA_OK; i++) {
-        const double own = get(s, type, i), twins = get(s, type, i + OUTPUTS);
-        if (isnan(own) ? !isnan(twins) : own != twins || !signbit(own) != !signbit(twins)) *finding = NO;
-    }
-    tla_close(twin);
+    tla_status status = evaluate(device, s, type, INPUTS);
+    if (status == TLA_OK) status = evaluate(device->host, s, type, INPUTS + OUTPUTS);
+    if (status == TLA_OK) *finding = agree(s, type) ? YES : NO;
     free(s);
-    return status;
+    return teamla_blame("the self-test", status);
 }
 
 static tla_status find_out(tla_context *ctx, tla_type type, int *same) {
-    if (!ctx || !same) return REFUSE("%s is NULL", ctx ? "same" : "ctx");
+    if (!same) return REFUSE("same is NULL");
     if (type != TLA_F32 && type != TLA_F64) return REFUSE("type is %d, but must be TLA_F32 or TLA_F64", type);
+    teamla_runner *device = NULL;
+    TRY(teamla_lock_device(ctx, &device));
+    teamla_finding *known = &device->same_bits[type == TLA_F64];
     // Some exact devices claim neither fma nor correctly rounded division, so the test alone decides on those.
-    const cl_device_fp_config needed = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
-    const cl_device_fp_config claimed = type == TLA_F64 ? ctx->device.f64 : ctx->device.f32;
-    teamla_finding *known = &ctx->same_bits[type == TLA_F64];
-    TRY(teamla_lock(ctx));
-    teamla_finding finding = *known;
+    if (!device->device.claims_ieee[type == TLA_F64]) *known = NO;
+    const tla_status status = *known == UNKNOWN ? self_test(device, type, known) : TLA_OK;
+    if (status == TLA_OK) *same = *known == YES;
     teamla_unlock(ctx);
-    if (is_twin(ctx)) finding = YES;
-    if (finding == UNKNOWN && (claimed & needed) != needed) finding = NO;
-    if (finding == UNKNOWN) TRY(self_test(ctx, type, &finding));
-    TRY(teamla_lock(ctx));
-    *known = finding;
-    teamla_unlock(ctx);
-    *same = finding == YES;
-    return TLA_OK;
+    return status;
 }
 
 tla_status tla_same_bits(tla_context *ctx, tla_type type, int *same) {

@@ -3,11 +3,11 @@
 #include <teamla/kernels/batch/spectral/job.h>
 #include <teamla/kernels/team/spectral/sizes.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(spectral, triplets_backward);
 TEAMLA_ENTRY(spectral, polar_backward);
-TEAMLA_LANE_ENTRY(spectral, lane_triplets_backward);
+TEAMLA_LANE_ENTRY(spectral, lane_triplets_backward, 0);
 
 #define DA(shape) [SPECTRAL_DA] = {"da", shape, UPDATES | OPTIONAL}
 // A result of the forward call, and its gradient.

@@ -4,14 +4,14 @@
 #include <teamla/kernels/batch/svd/job.h>
 #include <teamla/kernels/team/svd/sizes.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(svd, svd);
 TEAMLA_ENTRY(svd, polar);
 TEAMLA_ENTRY(svd, min_norm);
-TEAMLA_LANE_ENTRY(svd, lane_svd);
-TEAMLA_LANE_ENTRY(svd, lane_polar);
-TEAMLA_LANE_ENTRY(svd, lane_min_norm);
+TEAMLA_LANE_ENTRY(svd, lane_svd, 0);
+TEAMLA_LANE_ENTRY(svd, lane_polar, 0);
+TEAMLA_LANE_ENTRY(svd, lane_min_norm, 0);
 
 #define INFO_AND_A(shape) [SVD_INFO] = {"info", "11", WRITES | INTEGERS}, [SVD_A] = {"a", shape, READS}
 #define TRIPLETS                                                                  \

@@ -1,11 +1,11 @@
 // Solves with any triangle.
 #include <teamla/kernels/batch/triangular/job.h>
 
-#include "../runtime/run.h"
+#include "../core/run.h"
 
 TEAMLA_ENTRY(triangular, triangular);
-TEAMLA_LANE_ENTRY(triangular, lane_triangular);
-TEAMLA_DEVICE_ENTRY(triangular, crew_triangular);
+TEAMLA_LANE_ENTRY(triangular, lane_triangular, 8);
+TEAMLA_GPU_ENTRY(triangular, crew_triangular);
 
 #define SOLVE_WITH(triangle)                                                             \
     {                                                                                    \

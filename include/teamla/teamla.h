@@ -28,7 +28,8 @@ typedef enum {
     TLA_NO_DEVICE = 3,
     TLA_OUT_OF_MEMORY = 4,
     TLA_BUILD_FAILED = 5,  // the message holds the compiler's log
-    TLA_DEVICE_ERROR = 6   // an OpenCL call failed, and outputs may be partly written
+    TLA_DEVICE_ERROR = 6,  // an OpenCL call failed, and outputs may be partly written
+    TLA_INTERRUPTED = 7    // the progress callback ended the call, and outputs may be partly written
 } tla_status;
 
 // This thread's last failure, in words. It stays valid until the thread's next failure.
@@ -78,7 +79,7 @@ typedef enum { TLA_DEVICE_HOST = 0, TLA_DEVICE_CPU = 1, TLA_DEVICE_GPU = 2, TLA_
 
 typedef struct {
     size_t size;      // set it to sizeof(tla_device_info) first
-    cl_device_id id;  // NULL for the host twin
+    cl_device_id id;  // NULL for the CPU back end
     char name[128], platform[128], driver[64];
     int32_t kind;  // a tla_device_kind
     int32_t has_f64;
@@ -86,15 +87,15 @@ typedef struct {
     int64_t local_bytes, global_bytes, max_buffer_bytes;
 } tla_device_info;
 
-// The devices are those of all OpenCL platforms and then the host twin, so there is always one.
+// The devices are those of all OpenCL platforms and then the CPU back end, so there is always one.
 TLA_API tla_status tla_device_count(int64_t *count);
 TLA_API tla_status tla_describe_device(int64_t index, tla_device_info *info);
 
 typedef struct tla_context tla_context;
 
 // `device` is "host", "cpu", "gpu", an index, or part of a device's or platform's name in any letter case.
-// NULL means $TEAMLA_DEVICE, else a GPU, else a CPU, else the host twin. Where no device is named, the twin
-// takes the smallest calls on host arrays, until a launch shape or a team size is set.
+// NULL means $TEAMLA_DEVICE. Where neither names one, host arrays run on "host", the CPU back end. The context's device
+// is then the best OpenCL device, and its driver starts only for a buffer or a question about that device.
 TLA_API tla_status tla_open(tla_context **out, const char *device);
 // Works on the caller's queue, which it retains. The queue must be in order.
 TLA_API tla_status tla_adopt(tla_context **out, cl_command_queue queue);
@@ -102,12 +103,21 @@ TLA_API tla_status tla_finish(tla_context *ctx);
 TLA_API void tla_close(tla_context *ctx);
 
 TLA_API tla_status tla_describe(tla_context *ctx, tla_device_info *info);
-// The device that ran the context's last routine: its own, or the host twin.
+// The device that ran the context's last routine: its own, or the CPU back end.
 TLA_API tla_status tla_describe_last_call(tla_context *ctx, tla_device_info *info);
-// The context's queue, not retained; NULL for the host twin.
+// The context's queue, not retained; NULL for the CPU back end.
 TLA_API cl_command_queue tla_queue(tla_context *ctx);
 // Whether results of this type have the same bits as on other devices. The first call runs a short self-test.
 TLA_API tla_status tla_same_bits(tla_context *ctx, tla_type type, int *same);
+
+// The most threads that a call on the CPU back end takes, the caller's included. 0 restores the default:
+// $TEAMLA_NUM_THREADS, else $OMP_NUM_THREADS, else the cores that affinity and the control group's quota allow.
+TLA_API tla_status tla_set_threads(tla_context *ctx, int64_t count);
+
+// A long call calls this on its own thread, about ten times a second, with the part of its work that is done. Any
+// answer but 0 ends the call with TLA_INTERRUPTED. It must not use the context. A NULL callback removes it.
+typedef int tla_progress_callback(void *user, double done);
+TLA_API tla_status tla_set_progress(tla_context *ctx, tla_progress_callback *callback, void *user);
 
 // Launch shapes. None of them changes a result.
 

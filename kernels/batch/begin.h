@@ -1,12 +1,16 @@
 // Opens a family's program: the algorithms that its job.h asks for, and what all entries use. A program has one
 // precision, which TLA_NO_F32 or TLA_NO_F64 chooses, and its operands are in global memory.
+//
+// A device's compiler makes the one kernel that TLA_ENTRY names, for one kind of batch. Without that, as for the CPU
+// back end, all families' programs follow each other, and each kernel takes any batch.
+#ifndef TEAMLA_BATCH_BEGIN_H
+#define TEAMLA_BATCH_BEGIN_H
 
 #ifdef TLA_OWN_LOCAL_BYTES  // a kernel's own choice overrides the profile's
 #undef TLA_TEAM_LOCAL_BYTES
 #define TLA_TEAM_LOCAL_BYTES TLA_OWN_LOCAL_BYTES
 #endif
 
-#define TLA_ONLY
 #include <teamla/kernel.h>
 
 #ifdef TLA_NO_F64
@@ -22,15 +26,10 @@
 #if TLA_COOPERATIVE
 #include "gpu/lanes.h"
 #include "gpu/preload.h"
+#include "gpu/turn.h"
 #else
 #include "cpu/lanes.h"
 #include "cpu/preload.h"
-#endif
-
-// The host plans for the twin as for a CPU, even where a test builds it with the GPU's code.
-#if TLA_COOPERATIVE && defined(TLA_ENTRY)
-#include "gpu/turn.h"
-#else
 #include "cpu/turn.h"
 #endif
 
@@ -38,7 +37,6 @@
 #include "gpu/crews.h"
 #endif
 
-// The twin has one build for all batches.
 #if defined(TLA_RAGGED) || !defined(TLA_ENTRY)
 #include "schedule.h"
 
@@ -48,28 +46,28 @@
 #include "lanes.h"
 #include "steps.h"
 
-#ifndef TLA_EXPORT  // the host twin's way in
-#define TLA_EXPORT(name)
-#endif
-
-// The twin with the widest vectors has no lanes, which would outgrow its stack.
-#ifdef TLA_NO_LANES
-#define TLA_LANE_KERNEL(name)
+// PoCL compiles whatever is inlined in a kernel three times.
+#if TLA_COOPERATIVE
+#define TLA_GROUP_FUNCTION TLA_INLINE
 #else
-#define TLA_LANE_KERNEL(name) TLA_KERNEL(name, tla_lane_count(team))
+#define TLA_GROUP_FUNCTION TLA_FUNCTION
 #endif
 
 // Makes a kernel of the function entry_<name>(team, task), which gets up to `at_once` matrices in each call.
-#define TLA_KERNEL(name, at_once)                                      \
-    TLA_INLINE void TLA(group_##name)(tla_team team, tla_task given) { \
-        tla_preloader preloader;                                       \
-        tla_turner turner;                                             \
-        tla_start_preloading(&team, &preloader);                       \
-        tla_task task = tla_start_turning(&given, at_once, &turner);   \
-        while (tla_advance(&task, at_once)) {                          \
-            tla_turn_operands(team, &given, &task, false);             \
-            entry_##name(team, &task);                                 \
-            tla_turn_operands(team, &given, &task, true);              \
-        }                                                              \
-    }                                                                  \
-    TLA_EXPORT(name)
+#define TLA_KERNEL(name, at_once)                                              \
+    TLA_GROUP_FUNCTION void TLA(group_##name)(tla_team team, tla_task given) { \
+        tla_preloader preloader;                                               \
+        tla_turner turner;                                                     \
+        tla_start_preloading(&team, &preloader);                               \
+        tla_task task = tla_start_turning(&given, at_once, &turner);           \
+        tla_find_slot(&task);                                                  \
+        while (tla_advance(&task, at_once)) {                                  \
+            tla_turn_operands(team, &given, at_once, &task, false);            \
+            entry_##name(team, &task);                                         \
+            tla_turn_operands(team, &given, at_once, &task, true);             \
+        }                                                                      \
+    }
+
+#define TLA_LANE_KERNEL(name) TLA_KERNEL(name, tla_lane_count(team))
+
+#endif

@@ -1,4 +1,4 @@
-// Closes a family's program. An OpenCL program holds the one kernel that TLA_ENTRY names; the host twin holds them all.
+// Closes a family's program. An OpenCL program holds the one kernel that TLA_ENTRY names.
 
 #ifdef TLA_ENTRY
 

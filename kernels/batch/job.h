@@ -4,6 +4,8 @@
 #ifndef TEAMLA_BATCH_JOB_H
 #define TEAMLA_BATCH_JOB_H
 
+#define TLA_ONLY  // the library's own kernels, and not all that a user may call
+
 #include "../team/sizes.h"
 
 enum { TLA_MAX_OPERANDS = 13 };  // of one launch; end.h has a parameter for each

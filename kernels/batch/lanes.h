@@ -7,7 +7,14 @@
 //                                            repeat the last row
 //   tla_write_lanes(team, from, step, flat)  the reverse
 
-// The host defines TLA_N for the smallest matrices, and TLA_K with it for a single right-hand side.
+// The host defines TLA_N for the smallest matrices. On a GPU, TLA_K comes with it. A CPU's kernel for one size has the
+// code for one right-hand side, which a solve repeats for each.
+#if defined(TLA_N) && !TLA_COOPERATIVE
+#define TLA_BY_SIDE 1
+#else
+#define TLA_BY_SIDE 0
+#endif
+
 #ifdef TLA_N
 #define TLA_MOST_N TLA_N
 #else
@@ -16,23 +23,32 @@
 #ifdef TLA_K
 #define TLA_MOST_K TLA_K
 #else
-#define TLA_MOST_K TLA_LANE_MAX_K
+#define TLA_MOST_K (TLA_BY_SIDE ? 1 : TLA_LANE_MAX_K)
 #endif
 
 #define TLA_SQUARE (TLA_MOST_N * TLA_MOST_N)
-#if defined(TLA_K) || TLA_COOPERATIVE
-#define TLA_SIDES (TLA_MOST_N * TLA_MOST_K)
-#else
-#define TLA_SIDES TLA_LANE_SIDES
-#endif
+#define TLA_SIDES (TLA_COOPERATIVE || TLA_BY_SIDE ? TLA_MOST_N * TLA_MOST_K : TLA_LANE_SIDES)
+#define TLA_SOLVED_SIDES (TLA_BY_SIDE ? TLA_LANE_SIDES : TLA_SIDES)
 
 // Declares the room of a kernel that is built for no size.
-#if TLA_COOPERATIVE && defined(TLA_ENTRY)
-#define TLA_ROOM(name) tla_vector name##_entries[TLA_PRIVATE_LANE_ROOM], *name = name##_entries
-#elif TLA_COOPERATIVE  // a twin that tries the GPU's code gets a CPU's problems
-#define TLA_ROOM(name) tla_vector name##_entries[TLA_LANE_ROOM], *(name) = name##_entries
+#if TLA_COOPERATIVE
+#define TLA_ROOM(name) tla_vector name##_entries[TLA_PRIVATE_LANE_ROOM], *(name) = name##_entries
 #else
 #define TLA_ROOM(name) tla_vector *name = (tla_vector *)(size_t)TLA_P(take)(&team, 0)
+#endif
+
+// A factorisation that several kernels call. Where those are compiled together, they share it even for one size.
+#if TLA_ONE_SPACE && !defined(TLA_ENTRY)
+#define TLA_LANE_FACTOR TLA_FUNCTION
+#else
+#define TLA_LANE_FACTOR TLA_LANE_FUNCTION
+#endif
+
+// Declares an array of a lane's entries. The CPU back end keeps large ones off its caller's stack.
+#if TLA_COOPERATIVE || defined(TLA_ENTRY) || defined(TLA_N)
+#define TLA_ENTRIES(name, count) tla_vector name[count]
+#else
+#define TLA_ENTRIES(name, count) tla_vector *const name = (tla_vector *)TLA_P(take)(&team, (count)*TLA_WIDTH)
 #endif
 
 // An operand's columns, as a constant where the kernel is built for its size.
@@ -51,12 +67,12 @@ TLA_INLINE tla_matrix tla_lane_entries(const tla_task *task, int arg, tla_long f
                              task->job->layouts[arg].batch_stride);
 }
 
-// A device's kernel is built for its layout, with a bit of TLA_BY_COLUMNS for each such operand. The twin has to look.
+// A GPU's kernel is built for its layout, with a bit of TLA_BY_COLUMNS for each such operand. A CPU's looks.
 #ifndef TLA_BY_COLUMNS
 #define TLA_BY_COLUMNS 0
 #endif
 TLA_INLINE bool tla_lane_is_column_major(const tla_task *task, int arg) {
-#ifdef TLA_ENTRY
+#if TLA_COOPERATIVE && defined(TLA_ENTRY)
     return (void)task, (TLA_BY_COLUMNS >> arg & 1) != 0;
 #else
     return tla_is_column_major(task, arg);
@@ -84,9 +100,30 @@ TLA_INLINE void tla_write_reals(tla_team team, const tla_task *task, int arg, in
                         tla_lane_entries(task, arg, 0, rows * cols));
 }
 
+// A solve's n x k right-hand sides, in runs of `together` columns. Each run is a row-major matrix.
+typedef struct {
+    int n, k, runs, together;
+} tla_sides;
+
+TLA_INLINE int tla_step_of_sides(const tla_task *task, int arg, tla_sides sides) {
+    if (TLA_BY_SIDE) return tla_lane_is_column_major(task, arg) ? 1 : sides.n;
+    return tla_lane_is_column_major(task, arg) ? sides.k : 1;
+}
+
+TLA_INLINE tla_sides tla_read_sides(tla_team team, const tla_task *task, int arg, int n, tla_vector *to) {
+    const int together = tla_lane_k(task, arg), runs = TLA_BY_SIDE ? tla_cols_in(task, arg) : 1;
+    const tla_sides sides = {n, runs * together, runs, together};
+    tla_read_lanes(team, tla_lane_entries(task, arg, 0, n * sides.k), tla_step_of_sides(task, arg, sides), to);
+    return sides;
+}
+
+TLA_INLINE void tla_write_sides(tla_team team, const tla_task *task, int arg, tla_sides sides, const tla_vector *from) {
+    tla_write_lanes(team, from, tla_step_of_sides(task, arg, sides), tla_lane_entries(task, arg, 0, sides.n * sides.k));
+}
+
 // Adds to an operand, if it is given, in the lanes that have not failed. It passes through `room`.
-TLA_INLINE void tla_add_reals(tla_team team, const tla_task *task, int arg, int rows, int cols, tla_mask failed,
-                              const tla_vector *terms, tla_vector *room) {
+TLA_LANE_FUNCTION void tla_add_reals(tla_team team, const tla_task *task, int arg, int rows, int cols, tla_mask failed,
+                                     const tla_vector *terms, tla_vector *room) {
     if (!tla_is_given(task, arg)) return;
     tla_read_reals(team, task, arg, rows, cols, room);
     TLA_UNROLL_SMALL
@@ -101,8 +138,18 @@ TLA_INLINE tla_range tla_lane_row(int form, int i, int n) {
     return form & TLA_UPPER ? TLA_MAKE(tla_range){n - length, n} : TLA_MAKE(tla_range){0, length};
 }
 
-// Reads a matrix as it is stored, of which only a triangle is needed.
-TLA_INLINE void tla_read_triangle(tla_team team, const tla_task *task, int arg, int n, int form, tla_vector *to) {
+// Whether tla_read_triangle gives the transpose. It does not where the indices must be constants, whatever the layout.
+TLA_INLINE bool tla_lane_is_mirrored(const tla_task *task, int arg) {
+    return !TLA_BY_SIDE && tla_lane_is_column_major(task, arg);
+}
+
+// Reads a matrix of which only a triangle is needed.
+TLA_LANE_FUNCTION void tla_read_triangle(tla_team team, const tla_task *task, int arg, int n, int form,
+                                         tla_vector *to) {
+    if (TLA_BY_SIDE) {
+        tla_read_reals(team, task, arg, n, n, to);
+        return;
+    }
     const int stored = tla_mirrored(form, tla_lane_is_column_major(task, arg));
     const bool whole = n <= 3 * TLA_WIDTH || TLA_MOST_N < TLA_LANE_MAX_N;  // short rows would save nothing
     for (int i = 0; i < (whole ? 1 : n); i++) {
@@ -121,23 +168,30 @@ TLA_INLINE void tla_write_lower(tla_team team, const tla_task *task, int arg, in
     }
 }
 
-TLA_INLINE void tla_read_integers(tla_team team, const tla_task *task, int arg, int count, tla_mask *to) {
-    TLA_UNROLL_SMALL
-    for (int i = 0; i < count; i++) {
-        TLA_V(pun) x;
-        for (int lane = 0; lane < TLA_WIDTH; lane++) {
-            const int own = tla_min(tla_rank(team) * TLA_WIDTH + lane, task->lanes - 1);
-            x.integers[lane] = tla_integers_at(task, arg, task->item + own)[i];
-        }
-        to[i] = (tla_mask)x.bits;
+TLA_LANE_FUNCTION void tla_read_integers(tla_team team, const tla_task *task, int arg, int count, tla_mask *to) {
+    const int first = tla_min(tla_rank(team) * TLA_WIDTH, task->lanes - 1);
+    const tla_long stride = task->job->layouts[arg].batch_stride;
+    const TLA_GLOBAL int *from = tla_integers_at(task, arg, task->item + first);
+    TLA_ROLLED
+    for (int lane = 0; lane < TLA_WIDTH; lane++, from += lane < task->lanes ? stride : 0) {
+        TLA_UNROLL_SMALL
+        for (int i = 0; i < count; i++) TLA_V(set_int_lane_at)(to + i, lane, from[i]);
     }
 }
 
-TLA_INLINE void tla_write_integers(tla_team team, const tla_task *task, int arg, int count, const tla_mask *from) {
-    const int first = tla_rank(team) * TLA_WIDTH;
+TLA_LANE_FUNCTION void tla_write_integers(tla_team team, const tla_task *task, int arg, int count,
+                                          const tla_mask *from) {
+    const int first = tla_rank(team) * TLA_WIDTH, lanes = tla_min(TLA_WIDTH, task->lanes - first);
     const tla_long stride = task->job->layouts[arg].batch_stride;
     TLA_GLOBAL int *to = tla_integers(task, arg) + first * stride;
-    for (int lane = 0; lane < tla_min(TLA_WIDTH, task->lanes - first); lane++, to += stride) {
+#if TLA_WIDTH > 1 && TLA_CPU_TARGET
+    typedef int tla_infos __attribute__((vector_size(4 * TLA_WIDTH), aligned(4), may_alias));
+    if (count == 1 && stride == 1 && lanes == TLA_WIDTH) {
+        *(TLA_GLOBAL tla_infos *)to = __builtin_convertvector(*from, tla_infos);
+        return;
+    }
+#endif
+    for (int lane = 0; lane < lanes; lane++, to += stride) {
         TLA_UNROLL_SMALL
         for (int i = 0; i < count; i++) to[i] = TLA_V(int_lane_at)(from + i, lane);
     }

@@ -137,25 +137,3 @@ TLA_INLINE tla_task tla_task_at(const tla_task *task, const tla_course *course, 
     }
     return step;
 }
-
-#ifndef TLA_ENTRY
-// The twin's one loop over both kinds of batch. A uniform one is a single step.
-typedef struct {
-    tla_long steps;
-    tla_course course;
-    tla_job job;
-    tla_task task;
-} tla_walk;
-
-static __attribute__((noinline, unused)) bool tla_walk_on(tla_team team, const tla_task *task, tla_walk *walk) {
-    const bool starts = walk->steps++ == 0;
-    if (!tla_is_given(task, TLA_SCHEDULE)) {
-        walk->task = *task;
-        return starts;
-    }
-    if (starts) walk->course = tla_start_course(task);
-    if (!tla_go_on(team, task, &walk->course)) return false;
-    walk->task = tla_task_at(task, &walk->course, &walk->job);
-    return true;
-}
-#endif

@@ -9,11 +9,14 @@ typedef struct {
     int lanes, part;
 } tla_task;
 
+TLA_INLINE void tla_find_slot(tla_task *task) {
+    task->slot = task->group / task->job->parts;
+    task->part = (int)(task->group % task->job->parts);
+}
+
 // Moves a task on to its slot's first matrices, or to its next `at_once`. Returns whether there are any.
 TLA_INLINE bool tla_advance(tla_task *task, int at_once) {
     const tla_job *job = task->job;
-    task->slot = task->group / job->parts;
-    task->part = (int)(task->group % job->parts);
     const tla_long first = task->slot * job->chunk;
     const tla_long end = first + job->chunk < job->batch ? first + job->chunk : job->batch;
     task->item = task->lanes ? task->item + task->lanes : first;

@@ -124,6 +124,10 @@ TLA_INLINE void TLA(scatter)(TLA_SPACE tla_real *p, tla_long step, int count, tl
         tla_store(p, x);
     } else if (step == -1 && count >= TLA_WIDTH) {
         tla_store(p - (TLA_WIDTH - 1), TLA_V(reverse)(x));
+    } else if (TLA_VECTOR_BYTES == 64 && step == 1) {  // with narrower ones, a store of some lanes may be slow
+        tla_store_lanes(p, 0, count, x);
+    } else if (TLA_VECTOR_BYTES == 64 && step == -1) {
+        TLA(store_backwards)(p, 0, count, x);
     } else {
         const TLA_V(pun) lanes = {x};
         for (int i = 0; i < tla_min(count, TLA_WIDTH); i++) p[i * step] = lanes.reals[i];

@@ -1,12 +1,29 @@
 // Magnitudes and powers of two, read from a number's bits so that every device agrees.
 
+#if TLA_WIDTH > 1 && TLA_GCC_X86 == 64 && TLA_BITS == 32
+TLA_INLINE tla_bits TLA_V(larger)(tla_bits a, tla_bits b) { return __builtin_ia32_pmaxsd512_mask(a, b, a, 0xffff); }
+TLA_INLINE tla_bits TLA_V(smaller)(tla_bits a, tla_bits b) { return __builtin_ia32_pminsd512_mask(a, b, a, 0xffff); }
+#elif TLA_WIDTH > 1 && TLA_GCC_X86 == 64
+typedef long long TLA_V(quads) __attribute__((vector_size(64)));
+TLA_INLINE tla_bits TLA_V(larger)(tla_bits a, tla_bits b) {
+    return (tla_bits)__builtin_ia32_pmaxsq512_mask((TLA_V(quads))a, (TLA_V(quads))b, (TLA_V(quads))a, 0xff);
+}
+TLA_INLINE tla_bits TLA_V(smaller)(tla_bits a, tla_bits b) {
+    return (tla_bits)__builtin_ia32_pminsq512_mask((TLA_V(quads))a, (TLA_V(quads))b, (TLA_V(quads))a, 0xff);
+}
+#else
 TLA_INLINE tla_bits TLA_V(larger)(tla_bits a, tla_bits b) { return TLA_V(select_bits)(a > b, a, b); }
 TLA_INLINE tla_bits TLA_V(smaller)(tla_bits a, tla_bits b) { return TLA_V(select_bits)(a < b, a, b); }
+#endif
 
 // The largest of x's lanes, in every lane.
 TLA_INLINE tla_bits TLA_V(largest_lane)(tla_bits x) {
 #if TLA_WIDTH > 1 && __clang_major__ >= 14
     return TLA_V(splat_bits)(__builtin_reduce_max(x));
+#elif TLA_WIDTH > 1 && TLA_GCC_X86
+    TLA_UNROLL
+    for (int pass = 1; pass < TLA_WIDTH; pass *= 2) x = TLA_V(larger)(x, __builtin_shuffle(x, tla_lanes() ^ pass));
+    return x;
 #else
     TLA_UNROLL
     for (int pass = 1; pass < TLA_WIDTH; pass *= 2) {
@@ -17,7 +34,16 @@ TLA_INLINE tla_bits TLA_V(largest_lane)(tla_bits x) {
 #endif
 }
 
-TLA_INLINE bool TLA_V(any)(tla_mask where) { return TLA_V(int_lane)((tla_mask)TLA_V(largest_lane)(where & 1), 0) != 0; }
+TLA_INLINE bool TLA_V(any)(tla_mask where) {
+#if TLA_WIDTH > 1 && TLA_GCC_X86 == 64
+    typedef int words __attribute__((vector_size(64)));
+    return __builtin_ia32_ptestmd512((words)where, (words)where, 0xffff) != 0;
+#elif TLA_WIDTH > 1 && TLA_GCC_X86 == 32
+    return TLA_X86(movmsk, 256)((tla_vector)where) != 0;
+#else
+    return TLA_V(int_lane)((tla_mask)TLA_V(largest_lane)(where & 1), 0) != 0;
+#endif
+}
 
 TLA_INLINE tla_vector TLA_V(infinity)(void) { return tla_splat((tla_real)INFINITY); }
 TLA_INLINE tla_vector TLA_V(nan)(void) { return tla_splat((tla_real)NAN); }

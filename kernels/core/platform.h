@@ -20,6 +20,15 @@
 #include "platform/c.h"
 #endif
 
+// A CPU has one address space, so the library's own kernels need only one copy of each function there.
+#if defined(TLA_ONLY) && TLA_CPU_TARGET && !(defined(TLA_COOPERATIVE) && TLA_COOPERATIVE)
+#define TLA_ONE_SPACE 1
+#undef TLA_LOCAL
+#define TLA_LOCAL TLA_GLOBAL
+#else
+#define TLA_ONE_SPACE 0
+#endif
+
 #if TLA_CPU_TARGET
 // Makes a variable's value unknown to the optimiser. PoCL shares one __local array among all work-groups once the
 // array's address has been propagated into a static function, so every such address passes through here.
@@ -37,6 +46,14 @@
 #define TLA_UNROLL_SMALL TLA_UNROLL
 #else
 #define TLA_UNROLL_SMALL
+#endif
+
+// A large one-thread function. Inlined, it can keep a small matrix in registers. Where a CPU's lanes take any size,
+// that gains nothing, and each call would be compiled again.
+#if TLA_ONE_SPACE && !defined(TLA_N)
+#define TLA_LANE_FUNCTION TLA_FUNCTION
+#else
+#define TLA_LANE_FUNCTION TLA_INLINE
 #endif
 
 #define TLA_PASTE(a, b) a##b

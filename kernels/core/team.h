@@ -21,9 +21,16 @@ TLA_INLINE tla_team tla_team_with(TLA_LOCAL void *memory, int bytes) {
     return team;
 }
 
+#if TLA_ONE_SPACE
+TLA_INLINE tla_team tla_team_over(TLA_SHARED tla_team_memory *memory) {
+    TLA_HIDE(memory);
+    return tla_team_with((TLA_LOCAL void *)(size_t)memory, TLA_TEAM_LOCAL_BYTES);
+}
+#else
 TLA_INLINE tla_team tla_team_over(TLA_LOCAL tla_team_memory *memory) {
     return tla_team_with(memory, TLA_TEAM_LOCAL_BYTES);
 }
+#endif
 
 #ifndef TLA_DISMISS_OTHERS  // a platform may end all work-items but the first
 #define TLA_DISMISS_OTHERS

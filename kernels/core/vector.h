@@ -57,14 +57,10 @@ typedef tla_real tla_vector __attribute__((vector_size(TLA_VECTOR_BYTES)));
 typedef TLA_P(bits) tla_bits __attribute__((vector_size(TLA_VECTOR_BYTES)));
 typedef tla_bits tla_mask;
 
-TLA_INLINE tla_vector tla_splat(tla_real x) {
-    tla_vector all = x - (tla_vector){0};
-#if TLA_NATIVE_FMA && !defined(__clang__)
-    // GCC would move a later negation onto x, which turns one load and an fnmadd into four instructions.
-    if (!__builtin_constant_p(x)) __asm__("" : "+v"(all));
-#endif
-    return all;
-}
+// Arguments of AVX-512's arithmetic. GCC declares the mask of sixteen lanes as signed.
+enum { TLA_V(all_lanes) = TLA_GCC_X86 && TLA_BITS == 32 ? -1 : (1 << TLA_WIDTH) - 1, TLA_V(current_rounding) = 4 };
+
+TLA_INLINE tla_vector tla_splat(tla_real x) { return x - (tla_vector){0}; }
 TLA_INLINE tla_mask tla_lanes(void) {
     tla_mask lanes = {0};
     TLA_UNROLL
@@ -129,11 +125,19 @@ TLA_INLINE int TLA_V(int_lane_at)(const tla_mask *x, int lane) {
 #endif
 }
 
+TLA_INLINE void TLA_V(set_int_lane_at)(tla_mask *x, int lane, int value) {
+#if TLA_WIDTH == 1
+    x[lane] = value;
+#else
+    ((TLA_P(bits) *)x)[lane] = value;
+#endif
+}
+
 TLA_INLINE tla_bits TLA_V(select_bits)(tla_mask where, tla_bits yes, tla_bits no) {
 #if TLA_OPENCL || TLA_WIDTH == 1
     return where ? yes : no;
 #else
-    return (where & yes) | (~where & no);
+    return (where & yes) + (~where & no);  // of a sum GCC makes a blend, but of an `or` two more instructions
 #endif
 }
 
@@ -161,21 +165,31 @@ TLA_INLINE tla_vector tla_vfma(tla_vector a, tla_vector b, tla_vector c) {
 #elif TLA_NATIVE_FMA && TLA_VECTOR_BYTES == 32
     return TLA_X86(vfmadd, 256)(a, b, c);
 #elif TLA_NATIVE_FMA
-#if TLA_BITS == 32 && !defined(__clang__)
-    enum { all_lanes = -1, current_rounding = 4 };  // GCC declares this one mask as signed
-#else
-    enum { all_lanes = (1 << TLA_WIDTH) - 1, current_rounding = 4 };
-#endif
-    return TLA_X86(vfmadd, 512_mask)(a, b, c, all_lanes, current_rounding);
+    return TLA_X86(vfmadd, 512_mask)(a, b, c, TLA_V(all_lanes), TLA_V(current_rounding));
 #else
     for (int i = 0; i < TLA_WIDTH; i++) c[i] = tla_fma(a[i], b[i], c[i]);
     return c;
 #endif
 }
 
+// c - ab. GCC would spend an instruction on a negation that several of these share.
+TLA_INLINE tla_vector tla_vfnma(tla_vector a, tla_vector b, tla_vector c) {
+#if TLA_WIDTH > 1 && TLA_GCC_X86 == 64
+    return TLA_X86(vfnmadd, 512_mask)(a, b, c, TLA_V(all_lanes), TLA_V(current_rounding));
+#elif TLA_WIDTH > 1 && TLA_GCC_X86 == 32
+    return TLA_X86(vfnmadd, 256)(a, b, c);
+#else
+    return tla_vfma(-a, b, c);
+#endif
+}
+
 TLA_INLINE tla_vector tla_vsqrt(tla_vector x) {
 #if TLA_OPENCL || TLA_WIDTH == 1
     return TLA_SQRT(x);
+#elif TLA_GCC_X86 == 64
+    return TLA_X86(sqrt, 512_mask)(x, x, -1, TLA_V(current_rounding));
+#elif TLA_GCC_X86 == 32
+    return TLA_X86(sqrt, 256)(x);
 #else
     for (int i = 0; i < TLA_WIDTH; i++) x[i] = tla_sqrt(x[i]);
     return x;

@@ -16,9 +16,10 @@
 
 // Adds neighbours, then neighbouring sums, and so on: each TLA_DOT_LANES reals of x become one, from x[0] on.
 TLA_INLINE void TLA(fold)(tla_vector *x, const int vectors) {
+    enum { tla_passes = 4 };  // log2(TLA_DOT_LANES). GCC keeps x in registers only if it sees the count
     TLA_UNROLL
-    for (int pass = 1; pass < TLA_DOT_LANES; pass *= 2) {
-        const int live = tla_ceil_div(vectors, pass);
+    for (int pass = 0; pass < tla_passes; pass++) {
+        const int live = tla_ceil_div(vectors, 1 << pass);
         TLA_UNROLL
         for (int i = 0; i < TLA_DOT_LANES; i += 2) {
             if (i >= live) continue;

@@ -4,6 +4,12 @@
 
 #define TLA_SPACE TLA_GLOBAL
 #define TLA_IN_GLOBAL 1
+#define TLA_IN_LOCAL TLA_ONE_SPACE
 #define TLA TLA_P
+#if TLA_ONE_SPACE
+#define TLA_TO_LOCAL TLA_P
+#define TLA_FROM_LOCAL TLA_P
+#else
 #define TLA_TO_LOCAL(name) TLA_P(name##_to_local)
 #define TLA_FROM_LOCAL(name) TLA_P(name##_from_local)
+#endif

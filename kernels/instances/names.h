@@ -10,6 +10,8 @@
 //   TLA_L(x)            tla_x_local_f64                        operands in local memory
 //   TLA(x)              TLA_P(x) if global, else TLA_L(x)      the operands' address space, TLA_SPACE
 //
+// With TLA_ONE_SPACE there is one instance for both spaces, in which TLA_L is TLA_P.
+//
 // A product or a copy can join two address spaces. Its left operand is in TLA_SPACE, and for the rest:
 //
 //   TLA_TO_LOCAL(x)     tla_x_to_local_f64, or TLA_L(x)        calls one whose output is in local memory
@@ -30,6 +32,7 @@
 #define tla_bits TLA_V(bits)
 #define tla_mask TLA_V(mask)
 #define tla_vfma TLA_V(fma)
+#define tla_vfnma TLA_V(fnma)
 #define tla_vmul TLA_V(mul)
 #define tla_vabs TLA_V(abs)
 #define tla_vsqrt TLA_V(sqrt)

@@ -24,9 +24,11 @@
 #endif
 
 // Local memory comes first, because routines on global operands stage their work there.
+#if !TLA_ONE_SPACE
 #include "local.h"
 
 #include "space.h"
+#endif
 
 #include "global.h"
 

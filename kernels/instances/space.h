@@ -21,7 +21,7 @@
 #include "../engine/cpu/stage.h"
 
 #include "../engine/cpu/pack.h"
-#if !TLA_IN_GLOBAL
+#if TLA_IN_LOCAL
 #include "../engine/cpu/tile.h"
 #endif
 #endif
@@ -31,7 +31,7 @@
 #define TLA_C TLA
 #include "route.h"
 
-#if TLA_IN_GLOBAL
+#if !TLA_IN_LOCAL
 #define TLA_ROUTE TLA_TO_LOCAL
 #define TLA_B TLA
 #define TLA_C TLA_L

@@ -4,7 +4,7 @@
 //   2. Below it:  l_ij = (a_ij - sum of l_ik l_jk) / l_jj.
 
 // l becomes the lower triangle of a, or of its symmetric part.
-TLA_INLINE void TLA_V(lower_triangle)(int n, const tla_vector *a, bool symmetrize, tla_vector *l) {
+TLA_LANE_FUNCTION void TLA_V(lower_triangle)(int n, const tla_vector *a, bool symmetrize, tla_vector *l) {
     TLA_UNROLL_SMALL
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_SMALL
@@ -17,7 +17,7 @@ TLA_INLINE void TLA_V(lower_triangle)(int n, const tla_vector *a, bool symmetriz
 }
 
 // Checks a lower triangle's diagonal, zeroes the columns from a failed one on, and returns the info.
-TLA_INLINE tla_mask TLA_V(check_lanes)(int n, tla_vector *l) {
+TLA_LANE_FUNCTION tla_mask TLA_V(check_lanes)(int n, tla_vector *l) {
     tla_mask info = tla_splat_int(0);
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) info = TLA_V(first_failure)(info, TLA_V(is_positive)(l[j * n + j]), j);

@@ -23,8 +23,8 @@ TLA_INLINE TLA_V(update_rotation) TLA_V(rotation_onto)(tla_vector *diagonal, tla
 
 TLA_INLINE void TLA_V(rotate_into)(TLA_V(update_rotation) r, bool subtract, tla_vector *l, tla_vector *v) {
     const tla_vector old = *l;
-    *l = subtract ? tla_vmul(tla_vfma(-r.sine, *v, old), r.secant) : tla_vfma(r.sine, *v, tla_vmul(r.cosine, old));
-    *v = tla_vfma(-r.sine, subtract ? *l : old, tla_vmul(r.cosine, *v));
+    *l = subtract ? tla_vmul(tla_vfnma(r.sine, *v, old), r.secant) : tla_vfma(r.sine, *v, tla_vmul(r.cosine, old));
+    *v = tla_vfnma(r.sine, subtract ? *l : old, tla_vmul(r.cosine, *v));
 }
 
 // A rotation waits for a root and a division of the one before, so those that don't depend on each other go together.

@@ -64,7 +64,7 @@ TLA_INLINE void TLA_V(lu_update_row)(int n, tla_vector *lu, int j) {
 }
 
 // Factors in place, and returns the info.
-TLA_INLINE tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv) {
+TLA_LANE_FUNCTION tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
         TLA_V(lu_update_column)(n, lu, j);
@@ -88,7 +88,8 @@ TLA_INLINE tla_mask TLA_V(failed_lanes)(int n, const tla_mask *piv, tla_mask inf
 }
 
 // Applies the factor's swaps to x, or undoes them.
-TLA_INLINE void TLA_V(permute_lanes)(int n, int k, const tla_mask *piv, tla_mask failed, bool undo, tla_vector *x) {
+TLA_LANE_FUNCTION void TLA_V(permute_lanes)(int n, int k, const tla_mask *piv, tla_mask failed, bool undo,
+                                            tla_vector *x) {
     TLA_UNROLL_SMALL
     for (int i = 0; i < n; i++) {
         const int j = undo ? n - 1 - i : i;
@@ -128,8 +129,8 @@ TLA_INLINE void TLA_V(permutation_lanes)(int n, const tla_mask *piv, tla_mask fa
 }
 
 // `inverse` must not overlap the factor.
-TLA_INLINE void TLA_V(lane_lu_inverse)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info,
-                                       tla_vector *inverse) {
+TLA_LANE_FUNCTION void TLA_V(lane_lu_inverse)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info,
+                                              tla_vector *inverse) {
     const tla_mask failed = TLA_V(failed_lanes)(n, piv, info);
     TLA_V(permutation_lanes)(n, piv, failed, inverse);
     TLA_V(solve_lanes)(n, n, lu, TLA_LOWER | TLA_UNIT, TLA_UPPER, failed, inverse, inverse);

@@ -2,7 +2,7 @@
 // top of a lower triangle or the bottom of an upper one: x_i = (b_i - sum of t_ij x_j over the solved rows j) / t_ii.
 
 // Solves TX = B in place, where T is a triangle of t in the given form.
-TLA_INLINE void TLA_V(substitute_lanes)(int n, int k, const tla_vector *t, int form, tla_vector *x) {
+TLA_LANE_FUNCTION void TLA_V(substitute_lanes)(int n, int k, const tla_vector *t, int form, tla_vector *x) {
     const bool transposed = (form & TLA_TRANSPOSED) != 0, backwards = tla_is_upper(form);
     const int down = transposed ? 1 : n, across = transposed ? n : 1;
     const int start = backwards ? n - 1 : 0, direction = backwards ? -1 : 1;

@@ -22,7 +22,7 @@ TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, T
         for (int k = 0; k < depth; k++) {
             TLA_UNROLL
             for (int j = 0; j < tla_together; j++)
-                sums[j] = tla_vfma(-own.first[(i + j) * pitch + k * own.step], shared.first[k * shared.step], sums[j]);
+                sums[j] = tla_vfnma(own.first[(i + j) * pitch + k * own.step], shared.first[k * shared.step], sums[j]);
         }
         TLA_UNROLL
         for (int j = 0; j < tla_together; j++) entries[(i + j) * step] = divisor ? sums[j] / *divisor : sums[j];
@@ -32,7 +32,7 @@ TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, T
         tla_vector sum = entries[i * step];
         TLA_UNROLL_SMALL
         for (int k = 0; k < depth; k++)
-            sum = tla_vfma(-own.first[i * pitch + k * own.step], shared.first[k * shared.step], sum);
+            sum = tla_vfnma(own.first[i * pitch + k * own.step], shared.first[k * shared.step], sum);
         entries[i * step] = divisor ? sum / *divisor : sum;
     }
 }

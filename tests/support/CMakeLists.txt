@@ -1,7 +1,7 @@
 add_library(teamla-test-support STATIC arrays.c compare.c data.c generators.c mixtures.c problems.c random.c runner.c)
 target_include_directories(teamla-test-support PUBLIC .)
 target_compile_definitions(teamla-test-support PRIVATE TEAMLA_DATA_DIR="${TEAMLA_DATA_DIR}")
-# Only the library's headers are named here, so that a test can link either teamla::teamla or teamla-objects.
+# Only the library's headers are named here, so that a test can link either teamla::teamla or teamla-static.
 target_link_libraries(teamla-test-support PUBLIC teamla-registry PkgConfig::CMOCKA PkgConfig::LAPACKE PkgConfig::OPENBLAS m)
 
 # Runs a program of such cases on the default device. That mostly compiles kernels, so both tests start with the

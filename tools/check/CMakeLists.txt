@@ -1,4 +1,4 @@
-# The registry names only the library's headers, so that a test can link either teamla::teamla or teamla-objects.
+# The registry names only the library's headers, so that a test can link either teamla::teamla or teamla-static.
 add_library(teamla-registry STATIC
     cholesky.c condition.c dense.c eigh.c gradients.c lu.c problem.c products.c qr.c registry.c spectral.c svd.c
     symmetric.c trial.c)

@@ -1,7 +1,6 @@
 """Which device runs a call on host arrays, and the contexts that threads and processes keep for it."""
 
 import os
-import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterator
@@ -11,8 +10,6 @@ from ctypes import byref, c_int64, c_void_p, sizeof
 from dataclasses import dataclass
 
 from ._library import DeviceInfo, check, library
-
-SMALL_CALL = 1e-3  # seconds on one core. Less does not repay starting a driver and building a kernel
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ def _describe(function: Callable[..., int], which: object) -> Device:
 
 
 def devices() -> list[Device]:
-    """All OpenCL devices and, last, the host twin. This starts the drivers."""
+    """All OpenCL devices and, last, the CPU back end. This starts the drivers."""
     count = c_int64()
     check(library.tla_device_count(byref(count)))
     return [_describe(library.tla_describe_device, c_int64(index)) for index in range(count.value)]
@@ -51,33 +48,30 @@ class Context:
 
 
 class _Contexts:
-    """Threads share an OpenCL device, which works on all its cores anyway. A twin has one core, so each has its own."""
+    """Threads share an OpenCL device, where calls take turns anyway. On the CPU back end they need not."""
 
     def __init__(self) -> None:
         self._opening = threading.Lock()
-        self._shared: dict[str | None, Context] = {}
+        self._shared: dict[str, Context] = {}
         self._threads = threading.local()
 
-    def twin(self) -> Context:
+    def host(self) -> Context:
         try:
-            twin: Context = self._threads.twin
+            host: Context = self._threads.host
         except AttributeError:
-            twin = self._threads.twin = Context(library.tla_open, b"host")
-        return twin
+            host = self._threads.host = Context(library.tla_open, b"host")
+        return host
 
-    def named(self, name: str | None) -> Context:
+    def named(self, name: str) -> Context:
         with self._opening:
             if name not in self._shared:
-                self._shared[name] = Context(library.tla_open, name and name.encode())
+                self._shared[name] = Context(library.tla_open, name.encode())
         context = self._shared[name]
-        return self.twin() if context.device.kind == "host" else context
+        return self.host() if context.device.kind == "host" else context
 
     def after_fork(self) -> None:
         self._opening = threading.Lock()
         self._shared = {}
-        # No driver survives a fork. The library knows whether it started one, but not whether PyOpenCL did.
-        if "pyopencl" in sys.modules:
-            self._shared[None] = self.twin()
 
 
 _contexts = _Contexts()
@@ -87,7 +81,7 @@ _chosen = ContextVar("teamla's device", default=os.environ.get("TEAMLA_DEVICE") 
 
 @contextmanager
 def use_device(device: str | int) -> Iterator[Device]:
-    """Within the block, this thread's calls on host arrays run on that device, however small they are.
+    """Within the block, this thread's calls on host arrays run on that device.
 
     It is "host", "cpu", "gpu", an index into devices(), or part of a device's or platform's name.
     """
@@ -101,11 +95,6 @@ def use_device(device: str | int) -> Iterator[Device]:
         _chosen.reset(previous)
 
 
-def context_for(seconds: float, is_double: bool) -> Context:
+def context_for_host_arrays() -> Context:
     name = _chosen.get()
-    if name is not None:
-        return _contexts.named(name)
-    if seconds < SMALL_CALL:
-        return _contexts.twin()
-    best = _contexts.named(None)
-    return best if best.device.has_float64 or not is_double else _contexts.twin()
+    return _contexts.named(name) if name else _contexts.host()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._devices import Context, context_for
+from ._devices import Context, context_for_host_arrays
 from ._library import ARRAY
 
 Array = NDArray[Any]
@@ -44,8 +44,8 @@ class Place:
     def mirror_lower_triangle(self, a: Array) -> Array:
         return np.ascontiguousarray(np.where(np.tri(a.shape[-1], dtype=bool), a, transposed(a)))
 
-    def context(self, seconds: float, is_double: bool) -> Context:
-        return context_for(seconds, is_double)
+    def context(self) -> Context:
+        return context_for_host_arrays()
 
     def describe(self, array: Any, layout: Layout) -> bytes | None:
         if array is None:

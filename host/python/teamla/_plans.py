@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._library import DOUBLE, TYPES
+from ._library import TYPES
 from ._places import DType, Layout, Shape
 
 # Python sees Ctrl-C only between two calls, so each gets about this many seconds of work for a compute unit.
@@ -69,7 +69,6 @@ class Plan:
     ) -> None:
         self._operands = [_split(*pair) for pair in zip(geometries, dimensions, strict=True)]
         *self._loops, self._batch = _axes(self._operands)
-        self.is_double = any(operand.type == TYPES[DOUBLE] for operand in self._operands)
 
         matrices = [o.size for o, count in zip(self._operands, dimensions, strict=True) if count == 2 and o.type]
         (m, n), k = matrices[0], matrices[-1][1]
@@ -77,8 +76,8 @@ class Plan:
         self._once = factoring if factors_once and self._batch.strides[0] == 0 else 0
         entries = sum(prod(operand.size) for operand in self._operands)
         self._each = factoring - self._once + m * n * k * SECONDS_AN_OPERATION + (entries + 1) * SECONDS_AN_ENTRY
-        self.seconds = (self._once + self._each * self._batch.length) * prod(loop.length for loop in self._loops)
-        is_one_piece = not self._loops and self.seconds <= PIECE
+        seconds = (self._once + self._each * self._batch.length) * prod(loop.length for loop in self._loops)
+        is_one_piece = not self._loops and seconds <= PIECE
         self._whole = [self._layouts([], 0, self._batch.length)] if is_one_piece else None
 
     def pieces(self, compute_units: int) -> Iterator[list[Layout]] | list[list[Layout]]:

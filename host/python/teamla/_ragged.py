@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ._library import DOUBLE, TYPES, library
+from ._library import TYPES, library
 from ._places import HOST, Array, DType
 from ._plans import PIECE, SECONDS_AN_ENTRY, SECONDS_AN_OPERATION
 from ._routines import Routine
@@ -60,7 +60,7 @@ def run(routine: Routine, *operands: Ragged | Array, option: object = None) -> N
     matrices = [operand for operand, dimensions in kinds if dimensions == 2 and isinstance(operand, Ragged)]
     m, n, k = matrices[0].rows, matrices[0].cols, matrices[-1].cols
     each = m * n * (SECONDS_AN_ENTRY + SECONDS_AN_OPERATION * (routine.cubic_cost * np.minimum(m, n) + k))
-    context = HOST.context(each.sum(), matrices[0].memory.dtype == DOUBLE)
+    context = HOST.context()
     pieces = (each.cumsum() - each) // (PIECE * context.device.compute_units)
     firsts = np.flatnonzero(np.diff(pieces, prepend=-1)).tolist()
     for first, end in pairwise([*firsts, len(each)]):

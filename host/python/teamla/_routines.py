@@ -28,7 +28,7 @@ class Routine:
     def __call__(self, place: Place, *arrays: Array | None, option: object = None) -> None:
         """Inputs broadcast against the outputs. `option` is the one argument that is no array."""
         plan = _plan(self, *[None if a is None else (a.shape, a.strides, a.dtype) for a in arrays])
-        context = place.context(plan.seconds, plan.is_double)
+        context = place.context()
         for layouts in plan.pieces(context.device.compute_units):
             self.run(context, map(place.describe, arrays, layouts), option)
         place.note_use(arrays)

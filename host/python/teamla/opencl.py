@@ -122,7 +122,7 @@ class _Queue(Place):
         self.note_use([a, copy])
         return copy
 
-    def context(self, seconds: float, is_double: bool) -> Context:
+    def context(self) -> Context:
         return _adopt(self._queue)
 
     def describe(self, array: Any, layout: Layout) -> bytes | None:

@@ -1,7 +1,7 @@
 // Cholesky with a lane for each small matrix.
 
 // The next matrices arrive between the steps, which are short enough for that.
-TLA_INLINE void factor_while_preloading(tla_team team, int n, tla_vector *l) {
+TLA_LANE_FUNCTION void factor_while_preloading(tla_team team, int n, tla_vector *l) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
         TLA_V(cholesky_root)(n, l, j);
@@ -17,7 +17,7 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
         !tla_lane_is_column_major(task, CHOLESKY_A) && !tla_lane_is_column_major(task, CHOLESKY_FACTOR);
     const bool by_rows =
         n > 16 && mode != CHOLESKY_SYMMETRIC && row_major;  // it pays to leave the upper triangle behind
-    tla_vector a[TLA_SQUARE];
+    TLA_ENTRIES(a, TLA_SQUARE);
     tla_preload_lanes(team, task, CHOLESKY_A);
     if (by_rows) {
         tla_read_triangle(team, task, CHOLESKY_A, n, TLA_LOWER, a);
@@ -37,14 +37,15 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
 }
 TLA_LANE_KERNEL(lane_cholesky)
 
-// A device's kernel is built for its mode.
+// A GPU's kernel is built for its mode.
 #ifndef CHOLESKY_UPDATE_MODE
 #define CHOLESKY_UPDATE_MODE (task->job->mode)
 #endif
 
 TLA_INLINE void entry_lane_cholesky_update(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR), k = tla_lane_k(task, CHOLESKY_V);
-    tla_vector l[TLA_SQUARE], v[TLA_SIDES];
+    TLA_ENTRIES(l, TLA_SQUARE);
+    TLA_ENTRIES(v, TLA_SIDES);
     tla_mask info;
     tla_read_reals(team, task, CHOLESKY_FACTOR, n, n, l);
     tla_read_reals(team, task, CHOLESKY_V, n, k, v);
@@ -56,41 +57,48 @@ TLA_INLINE void entry_lane_cholesky_update(tla_team team, const tla_task *task) 
 TLA_LANE_KERNEL(lane_cholesky_update)
 
 TLA_INLINE void entry_lane_cho_solve(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, CHOLESKY_FACTOR), k = tla_lane_k(task, CHOLESKY_X);
-    tla_vector l[TLA_SQUARE], x[TLA_SIDES];
+    const int n = tla_lane_n(task, CHOLESKY_FACTOR);
+    TLA_ENTRIES(l, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask info;
-    const bool mirrored = tla_lane_is_column_major(task, CHOLESKY_FACTOR);
+    const bool mirrored = tla_lane_is_mirrored(task, CHOLESKY_FACTOR);
     tla_read_triangle(team, task, CHOLESKY_FACTOR, n, TLA_LOWER, l);
-    tla_read_reals(team, task, CHOLESKY_B, n, k, x);
+    const tla_sides sides = tla_read_sides(team, task, CHOLESKY_B, n, x);
     tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);
-    TLA_UNROLL
-    for (int mode = 0; mode <= CHOLESKY_SOLVE_LT; mode++)  // constant forms keep the indices constant
-        if (mode == task->job->mode)
-            TLA_V(solve_lanes)(n, k, l, tla_mirrored(first_form(mode), mirrored),
-                               tla_mirrored(second_form(mode), mirrored), info != 0, x, x);
-    tla_write_reals(team, task, CHOLESKY_X, n, k, x);
+    for (int run = 0; run < sides.runs; run++) {
+        tla_vector *const side = x + run * n;
+        TLA_UNROLL
+        for (int mode = 0; mode <= CHOLESKY_SOLVE_LT; mode++)  // constant forms keep the indices constant
+            if (mode == task->job->mode)
+                TLA_V(solve_lanes)(n, sides.together, l, tla_mirrored(first_form(mode), mirrored),
+                                   tla_mirrored(second_form(mode), mirrored), info != 0, side, side);
+    }
+    tla_write_sides(team, task, CHOLESKY_X, sides, x);
 }
 TLA_LANE_KERNEL(lane_cho_solve)
 
 TLA_INLINE void entry_lane_solve_spd(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, CHOLESKY_A), k = tla_lane_k(task, CHOLESKY_X);
-    tla_vector a[TLA_SQUARE], x[TLA_SIDES];
+    const int n = tla_lane_n(task, CHOLESKY_A);
+    TLA_ENTRIES(a, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask info;
     tla_preload_lanes(team, task, CHOLESKY_A);
     tla_read_reals(team, task, CHOLESKY_A, n, n, a);
-    tla_read_reals(team, task, CHOLESKY_B, n, k, x);
+    const tla_sides sides = tla_read_sides(team, task, CHOLESKY_B, n, x);
     TLA_V(lower_triangle)(n, a, true, a);
     factor_while_preloading(team, n, a);
     info = TLA_V(check_lanes)(n, a);
-    TLA_V(lane_cho_solve)(n, k, a, info, x, x);
-    tla_write_reals(team, task, CHOLESKY_X, n, k, x);
+    for (int run = 0; run < sides.runs; run++)
+        TLA_V(lane_cho_solve)(n, sides.together, a, info, x + run * n, x + run * n);
+    tla_write_sides(team, task, CHOLESKY_X, sides, x);
     tla_write_integers(team, task, CHOLESKY_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_solve_spd)
 
 TLA_INLINE void entry_lane_cho_logdet(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR);
-    tla_vector l[TLA_SQUARE], logdet;
+    TLA_ENTRIES(l, TLA_SQUARE);
+    tla_vector logdet;
     tla_mask info;
     tla_read_reals(team, task, CHOLESKY_FACTOR, n, n, l);
     tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);

@@ -11,6 +11,7 @@ TLA_INLINE int tla_move_square(tla_matrix flat, int first, int count, int place,
                                tla_vector *lanes) {
     tla_vector square[TLA_WIDTH];
     TLA_GLOBAL tla_real *entries = flat.data + first;
+    const size_t next_lanes = TLA_WIDTH * sizeof(tla_real) * (size_t)flat.stride;
     if (write) {
         TLA_UNROLL
         for (int i = 0; i < TLA_WIDTH; i++) {
@@ -22,9 +23,7 @@ TLA_INLINE int tla_move_square(tla_matrix flat, int first, int count, int place,
     TLA_UNROLL
     for (int i = 0; i < TLA_WIDTH; i++) {
         if (write) tla_store_lanes(entries, 0, count, square[i]);
-        if (!write)
-            TLA_PREFETCH_FAR((size_t)entries +
-                             TLA_WIDTH * sizeof(tla_real) * (size_t)flat.stride);  // for the next lanes
+        if (!write) TLA_PREFETCH_FAR((size_t)entries + next_lanes);
         if (!write) square[i] = count == TLA_WIDTH ? tla_load(entries) : tla_load_lanes(entries, 0, count);
         entries += i + 1 < flat.rows ? flat.stride : 0;
     }
@@ -39,22 +38,78 @@ TLA_INLINE int tla_move_square(tla_matrix flat, int first, int count, int place,
     return place;
 }
 
-// The last square overlaps the one before if it can, because a store of part of a vector is slow on some cores.
-TLA_INLINE void tla_move_lanes(tla_matrix flat, int step, const bool write, tla_vector *lanes) {
-    const int rest = flat.cols % TLA_WIDTH, last = tla_max(flat.cols - TLA_WIDTH, 0);
-    int place = 0;
-    TLA_UNROLL_SMALL
-    for (int first = 0; first < flat.cols - rest; first += TLA_WIDTH)
-        place = tla_move_square(flat, first, TLA_WIDTH, place, step, write, lanes);
-    if (rest) tla_move_square(flat, last, flat.cols - last, tla_place_of(last, step, flat.cols), step, write, lanes);
+// Each square has `count` entries of each matrix. The last overlaps the one before, because a store of part of a vector
+// is slow on some cores.
+TLA_INLINE void tla_move_squares(tla_matrix flat, int count, int step, const bool write, tla_vector *lanes) {
+    const int last = flat.cols - count;
+    for (int next = 0, place = 0; next < flat.cols; next += count) {
+        if (next > last) place = tla_place_of(last, step, flat.cols);
+        place = tla_move_square(flat, tla_min(next, last), count, place, step, write, lanes);
+    }
 }
+
+// A constant count spares the tests, and the shuffles of entries that there are not.
+TLA_INLINE void tla_move_lanes(tla_matrix flat, int step, const bool write, tla_vector *lanes) {
+    enum { tla_few = 4 };
+#ifndef TLA_N
+    if (flat.cols <= tla_few && tla_few < TLA_WIDTH) {
+        tla_move_square(flat, 0, tla_min(flat.cols, tla_few), 0, step, write, lanes);
+        return;
+    }
+    if (flat.cols >= TLA_WIDTH && step == 1) {
+        tla_move_squares(flat, TLA_WIDTH, 1, write, lanes);
+        return;
+    }
+#endif
+    tla_move_squares(flat, tla_min(flat.cols, TLA_WIDTH), step, write, lanes);
+}
+
+// These are slow to compile, so all calls share them. Their arguments are those that registers can pass.
+#define TLA_FLAT TLA_GLOBAL tla_real *data, int rows, tla_long stride
+
+TLA_FUNCTION void tla_read_any(TLA_FLAT, int cols, int step, tla_vector *to) {
+    tla_move_lanes(TLA(strided_view)(data, rows, cols, stride), step, false, to);
+}
+TLA_FUNCTION void tla_write_any(TLA_FLAT, int cols, int step, tla_vector *from) {
+    tla_move_lanes(TLA(strided_view)(data, rows, cols, stride), step, true, from);
+}
+
+#ifdef TLA_N
+TLA_INLINE void tla_move_sized(TLA_FLAT, const int cols, const bool write, tla_vector *lanes) {
+    tla_move_squares(TLA(strided_view)(data, rows, cols, stride), tla_min(cols, TLA_WIDTH), 1, write, lanes);
+}
+TLA_FUNCTION void tla_read_column(TLA_FLAT, tla_vector *to) { tla_move_sized(data, rows, stride, TLA_N, false, to); }
+TLA_FUNCTION void tla_write_column(TLA_FLAT, tla_vector *x) { tla_move_sized(data, rows, stride, TLA_N, true, x); }
+TLA_FUNCTION void tla_read_matrix(TLA_FLAT, tla_vector *to) {
+    tla_move_sized(data, rows, stride, TLA_N * TLA_N, false, to);
+}
+TLA_FUNCTION void tla_write_matrix(TLA_FLAT, tla_vector *from) {
+    tla_move_sized(data, rows, stride, TLA_N * TLA_N, true, from);
+}
+#endif
 
 TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vector *to) {
     (void)team;
-    tla_move_lanes(flat, step, false, to);
+    if (flat.cols == 1 && flat.stride == 1 && flat.rows == TLA_WIDTH) *to = tla_load(flat.data);
+#ifdef TLA_N
+    else if (flat.cols == TLA_N)
+        tla_read_column(flat.data, flat.rows, flat.stride, to);
+    else if (flat.cols == TLA_N * TLA_N && step == 1)
+        tla_read_matrix(flat.data, flat.rows, flat.stride, to);
+#endif
+    else
+        tla_read_any(flat.data, flat.rows, flat.stride, flat.cols, step, to);
 }
 
 TLA_INLINE void tla_write_lanes(tla_team team, const tla_vector *from, int step, tla_matrix flat) {
     (void)team;
-    tla_move_lanes(flat, step, true, (tla_vector *)from);
+    if (flat.cols == 1 && flat.stride == 1 && flat.rows == TLA_WIDTH) tla_store(flat.data, *from);
+#ifdef TLA_N
+    else if (flat.cols == TLA_N)
+        tla_write_column(flat.data, flat.rows, flat.stride, (tla_vector *)from);
+    else if (flat.cols == TLA_N * TLA_N && step == 1)
+        tla_write_matrix(flat.data, flat.rows, flat.stride, (tla_vector *)from);
+#endif
+    else
+        tla_write_any(flat.data, flat.rows, flat.stride, flat.cols, step, (tla_vector *)from);
 }

@@ -51,7 +51,7 @@ TLA_INLINE bool tla_copy_turning(const tla_task *task, int from, int to, tla_ran
     return true;
 }
 
-// Only the builds that need it pay for compiling all this. The twin has just one.
+// Only the builds that need it pay for compiling all this.
 #ifndef TLA_ENTRY
 #define TLA_TURNS 1
 #elif !defined(TLA_TURNS)
@@ -61,15 +61,14 @@ TLA_INLINE bool tla_copy_turning(const tla_task *task, int from, int to, tla_ran
 // The job as the entries see it.
 typedef tla_job tla_turner;
 
-// The task with its turned operands in place of the caller's. `turner` must last as long as that.
-TLA_INLINE tla_task tla_start_turning(const tla_task *task, int at_once, tla_turner *turner) {
-    tla_task turned = *task;
-    const unsigned operands = task->job->turned;
-    if (!TLA_TURNS || at_once > 1 || !operands) return turned;  // lanes take either order
+// Lanes take either order.
+TLA_INLINE bool tla_turns(const tla_task *task, int at_once) { return TLA_TURNS && at_once == 1 && task->job->turned; }
+
+// Puts the turned operands in place of the caller's.
+TLA_FUNCTION void tla_turn_job(tla_task *task, tla_turner *turner) {
     *turner = *task->job;
-    turned.job = turner;
-    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
-        if (!(operands >> arg & 1)) continue;
+    for (int arg = 0; turner->turned >> arg; arg++) {
+        if (!(turner->turned >> arg & 1)) continue;
         tla_layout *layout = &turner->layouts[arg];
         const bool in_place = turner->places[arg] == TLA_WHERE_IT_LIES;
         layout->row_stride = in_place ? layout->col_stride : layout->cols;
@@ -77,14 +76,19 @@ TLA_INLINE tla_task tla_start_turning(const tla_task *task, int at_once, tla_tur
         if (in_place) continue;
         layout->offset = tla_offset_of(task, TLA_TURNING_ROOM, task->group) + turner->places[arg];
         layout->batch_stride = 0;
-        turned.buffers[arg] = task->buffers[TLA_TURNING_ROOM];
+        task->buffers[arg] = task->buffers[TLA_TURNING_ROOM];
     }
+    task->job = turner;
+}
+
+// The task as the entries see it. `turner` must last as long as that.
+TLA_INLINE tla_task tla_start_turning(const tla_task *task, int at_once, tla_turner *turner) {
+    tla_task turned = *task;
+    if (tla_turns(task, at_once)) tla_turn_job(&turned, turner);
     return turned;
 }
 
-// Turns the inputs of the matrix that `turned` has reached or, going back, its outputs.
-TLA_INLINE void tla_turn_operands(tla_team team, const tla_task *task, const tla_task *turned, bool back) {
-    if (!TLA_TURNS || turned->job == task->job) return;
+TLA_FUNCTION void tla_turn_matrices(tla_team team, const tla_task *task, const tla_task *turned, bool back) {
     const unsigned operands = back ? task->job->turned_back : task->job->turned_in;
     for (int arg = 0; operands >> arg; arg++) {
         if (!(operands >> arg & 1)) continue;
@@ -93,4 +97,9 @@ TLA_INLINE void tla_turn_operands(tla_team team, const tla_task *task, const tla
             tla_preload_matrix(team, given, task->job->layouts[arg].batch_stride);
         tla_transpose(back ? used : given, back ? given : used);
     }
+}
+
+// Turns the inputs of the matrix that `turned` has reached or, going back, its outputs.
+TLA_INLINE void tla_turn_operands(tla_team team, const tla_task *task, int at_once, const tla_task *turned, bool back) {
+    if (tla_turns(task, at_once)) tla_turn_matrices(team, task, turned, back);
 }

@@ -2,7 +2,9 @@
 
 TLA_INLINE void entry_lane_eigh(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, EIGH_A);
-    tla_vector a[TLA_SQUARE], w[TLA_MOST_N], work[TLA_EIGH_WORK_SIZE(TLA_MOST_N)];
+    TLA_ENTRIES(a, TLA_SQUARE);
+    TLA_ENTRIES(work, TLA_EIGH_WORK_SIZE(TLA_MOST_N));
+    tla_vector w[TLA_MOST_N];
     tla_mask info;
     tla_read_reals(team, task, EIGH_A, n, n, a);
     TLA_V(lane_eigh)(n, a, w, a, work, &info);

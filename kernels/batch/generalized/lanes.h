@@ -2,7 +2,10 @@
 
 TLA_INLINE void entry_lane_generalized(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, PENCIL_A);
-    tla_vector a[TLA_SQUARE], b[TLA_SQUARE], w[TLA_MOST_N], work[TLA_EIGH_WORK_SIZE(TLA_MOST_N)];
+    TLA_ENTRIES(a, TLA_SQUARE);
+    TLA_ENTRIES(b, TLA_SQUARE);
+    TLA_ENTRIES(work, TLA_EIGH_WORK_SIZE(TLA_MOST_N));
+    tla_vector w[TLA_MOST_N];
     tla_read_reals(team, task, PENCIL_A, n, n, a);
     tla_read_reals(team, task, PENCIL_B, n, n, b);
     const tla_mask info = TLA_V(eigh_generalized_lanes)(n, a, b, w, work);

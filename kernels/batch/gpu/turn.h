@@ -10,6 +10,6 @@ TLA_INLINE tla_task tla_start_turning(const tla_task *task, int at_once, const t
     return (void)at_once, (void)turner, *task;
 }
 
-TLA_INLINE void tla_turn_operands(tla_team team, const tla_task *task, const tla_task *turned, bool back) {
-    (void)team, (void)task, (void)turned, (void)back;
+TLA_INLINE void tla_turn_operands(tla_team team, const tla_task *task, int at_once, const tla_task *turned, bool back) {
+    (void)team, (void)task, (void)at_once, (void)turned, (void)back;
 }

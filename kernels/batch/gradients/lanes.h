@@ -1,8 +1,8 @@
 // The gradients with a lane for each small matrix. A gradient's entries come in, take their terms, and go back.
 
 // Reads or writes a square operand, of which only the triangle `form`, if any, matters.
-TLA_INLINE void move_part(tla_team team, const tla_task *task, int arg, int n, int form, const bool write,
-                          tla_vector *entries) {
+TLA_LANE_FUNCTION void move_part(tla_team team, const tla_task *task, int arg, int n, int form, const bool write,
+                                 tla_vector *entries) {
     const int step = tla_lane_is_column_major(task, arg) ? n : 1;
     const bool whole = !form || step > 1 || n <= 3 * TLA_WIDTH || TLA_MOST_N < TLA_LANE_MAX_N;
     for (int i = 0; i < (whole ? 1 : n); i++) {
@@ -30,9 +30,9 @@ TLA_INLINE tla_mask has_failed(tla_team team, const tla_task *task) {
 }
 
 // dB += W and dA -= WX'. `da` is room for that gradient. Terms that are both zeros leave a failed lane's as it is.
-TLA_INLINE void add_solve(tla_team team, const tla_task *task, int n, int k, int form, tla_mask failed, tla_vector *w,
-                          tla_vector *da) {
-    tla_vector x[TLA_SIDES];
+TLA_LANE_FUNCTION void add_solve(tla_team team, const tla_task *task, int n, int k, int form, tla_mask failed,
+                                 tla_vector *w, tla_vector *da) {
+    TLA_ENTRIES(x, TLA_SIDES);
     tla_add_reals(team, task, GRADIENT_OF_SIDES, n, k, failed, w, x);
     if (!tla_is_given(task, GRADIENT_OF_MATRIX)) return;
     tla_read_reals(team, task, GRADIENT_SOLUTION, n, k, x);
@@ -48,7 +48,8 @@ TLA_INLINE void add_solve(tla_team team, const tla_task *task, int n, int k, int
 
 TLA_INLINE void entry_lane_triangle_backward(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, GRADIENT_FACTOR), k = tla_lane_k(task, GRADIENT_SOLUTION), form = form_of(task);
-    tla_vector t[TLA_SQUARE], w[TLA_SIDES];
+    TLA_ENTRIES(t, TLA_SQUARE);
+    TLA_ENTRIES(w, TLA_SIDES);
     read_part(team, task, GRADIENT_FACTOR, n, form, t);
     tla_read_reals(team, task, GRADIENT_OF_RESULT, n, k, w);
     if (form == TLA_UPPER)
@@ -60,7 +61,7 @@ TLA_INLINE void entry_lane_triangle_backward(tla_team team, const tla_task *task
 TLA_LANE_KERNEL(lane_triangle_backward)
 
 // Returns the lanes that have failed.
-TLA_INLINE tla_mask read_lu(tla_team team, const tla_task *task, int n, tla_vector *lu, tla_mask *piv) {
+TLA_LANE_FUNCTION tla_mask read_lu(tla_team team, const tla_task *task, int n, tla_vector *lu, tla_mask *piv) {
     tla_read_reals(team, task, GRADIENT_FACTOR, n, n, lu);
     tla_read_integers(team, task, GRADIENT_PIVOTS, n, piv);
     return TLA_V(failed_lanes)(n, piv, has_failed(team, task));
@@ -68,7 +69,8 @@ TLA_INLINE tla_mask read_lu(tla_team team, const tla_task *task, int n, tla_vect
 
 TLA_INLINE void entry_lane_lu_solve_backward(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, GRADIENT_FACTOR), k = tla_lane_k(task, GRADIENT_SOLUTION);
-    tla_vector lu[TLA_SQUARE], w[TLA_SIDES];
+    TLA_ENTRIES(lu, TLA_SQUARE);
+    TLA_ENTRIES(w, TLA_SIDES);
     tla_mask piv[TLA_MOST_N];
     const tla_mask failed = read_lu(team, task, n, lu, piv);
     tla_read_reals(team, task, GRADIENT_OF_RESULT, n, k, w);
@@ -79,7 +81,9 @@ TLA_LANE_KERNEL(lane_lu_solve_backward)
 
 TLA_INLINE void entry_lane_lu_logdet_backward(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, GRADIENT_FACTOR);
-    tla_vector lu[TLA_SQUARE], inverse[TLA_SQUARE], dlog, *da = lu;
+    TLA_ENTRIES(lu, TLA_SQUARE);
+    TLA_ENTRIES(inverse, TLA_SQUARE);
+    tla_vector dlog, *da = lu;
     tla_mask piv[TLA_MOST_N];
     const tla_mask failed = read_lu(team, task, n, lu, piv);
     TLA_V(lane_lu_inverse)(n, lu, piv, failed, inverse);
@@ -97,7 +101,12 @@ TLA_LANE_KERNEL(lane_lu_logdet_backward)
 // The forward call's solves were Y = L \ B and X = L' \ Y. `dy` is the gradient of Y, and `w` that of B.
 TLA_INLINE void entry_lane_cho_solve_backward(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, GRADIENT_FACTOR), k = tla_lane_k(task, GRADIENT_SOLUTION);
-    tla_vector l[TLA_SQUARE], x[TLA_SIDES], y[TLA_SIDES], dy[TLA_SIDES], w[TLA_SIDES], *dl = l;
+    TLA_ENTRIES(l, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_SIDES);
+    TLA_ENTRIES(y, TLA_SIDES);
+    TLA_ENTRIES(dy, TLA_SIDES);
+    TLA_ENTRIES(w, TLA_SIDES);
+    tla_vector *dl = l;
     const tla_mask failed = has_failed(team, task);
     read_part(team, task, GRADIENT_FACTOR, n, TLA_LOWER, l);
     tla_read_reals(team, task, GRADIENT_OF_RESULT, n, k, dy);
@@ -127,7 +136,10 @@ TLA_KERNEL(lane_cho_logdet_backward, tla_max(GRADIENT_DIAGONALS, tla_size(team))
 
 TLA_INLINE void entry_lane_cholesky_backward(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, GRADIENT_FACTOR), form = task->job->mode == GRADIENT_SYMMETRIC ? 0 : TLA_LOWER;
-    tla_vector l[TLA_SQUARE], dl[TLA_SQUARE], s[TLA_SQUARE], *da = dl;
+    TLA_ENTRIES(l, TLA_SQUARE);
+    TLA_ENTRIES(dl, TLA_SQUARE);
+    TLA_ENTRIES(s, TLA_SQUARE);
+    tla_vector *da = dl;
     read_part(team, task, GRADIENT_FACTOR, n, TLA_LOWER, l);
     read_part(team, task, GRADIENT_OF_RESULT, n, TLA_LOWER, dl);
     TLA_V(factor_gradient_lanes)(n, l, dl, s);

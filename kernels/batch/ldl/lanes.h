@@ -34,7 +34,7 @@ TLA_INLINE void write_factor(tla_team team, const tla_task *task, int n, tla_vec
 }
 
 // Reads A and factors it, while the next matrices arrive. Returns the info.
-TLA_INLINE tla_mask read_and_factor(tla_team team, const tla_task *task, int n, tla_vector *a, tla_mask *piv) {
+TLA_LANE_FACTOR tla_mask read_and_factor(tla_team team, const tla_task *task, int n, tla_vector *a, tla_mask *piv) {
     tla_vector columns[3 * TLA_MOST_N];
     tla_preload_lanes(team, task, LDL_A);
     read_square(team, task, LDL_A, n, a);
@@ -49,7 +49,7 @@ TLA_INLINE tla_mask read_and_factor(tla_team team, const tla_task *task, int n, 
 }
 
 // Returns the lanes whose factor has failed.
-TLA_INLINE tla_mask read_factor(tla_team team, const tla_task *task, int n, tla_vector *f, tla_mask *piv) {
+TLA_LANE_FUNCTION tla_mask read_factor(tla_team team, const tla_task *task, int n, tla_vector *f, tla_mask *piv) {
     tla_mask info;
     read_square(team, task, LDL_FACTOR, n, f);
     tla_read_integers(team, task, LDL_PIVOTS, n, piv);
@@ -59,7 +59,7 @@ TLA_INLINE tla_mask read_factor(tla_team team, const tla_task *task, int n, tla_
 
 TLA_INLINE void entry_lane_ldl(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LDL_A);
-    tla_vector a[TLA_SQUARE];
+    TLA_ENTRIES(a, TLA_SQUARE);
     tla_mask piv[TLA_MOST_N];
     const tla_mask info = read_and_factor(team, task, n, a, piv);
     write_factor(team, task, n, a);
@@ -69,24 +69,27 @@ TLA_INLINE void entry_lane_ldl(tla_team team, const tla_task *task) {
 TLA_LANE_KERNEL(lane_ldl)
 
 TLA_INLINE void entry_lane_ldl_solve(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, LDL_FACTOR), k = tla_lane_k(task, LDL_X);
-    tla_vector f[TLA_SQUARE], x[TLA_SIDES];
+    const int n = tla_lane_n(task, LDL_FACTOR);
+    TLA_ENTRIES(f, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask piv[TLA_MOST_N];
     const tla_mask failed = read_factor(team, task, n, f, piv);
-    tla_read_reals(team, task, LDL_B, n, k, x);
-    TLA_V(ldl_solve_lanes)(n, k, f, piv, failed, x);
-    tla_write_reals(team, task, LDL_X, n, k, x);
+    const tla_sides sides = tla_read_sides(team, task, LDL_B, n, x);
+    for (int run = 0; run < sides.runs; run++) TLA_V(ldl_solve_lanes)(n, sides.together, f, piv, failed, x + run * n);
+    tla_write_sides(team, task, LDL_X, sides, x);
 }
 TLA_LANE_KERNEL(lane_ldl_solve)
 
 TLA_INLINE void entry_lane_solve_symmetric(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, LDL_A), k = tla_lane_k(task, LDL_X);
-    tla_vector a[TLA_SQUARE], x[TLA_SIDES];
+    const int n = tla_lane_n(task, LDL_A);
+    TLA_ENTRIES(a, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask piv[TLA_MOST_N];
     const tla_mask info = read_and_factor(team, task, n, a, piv);
-    tla_read_reals(team, task, LDL_B, n, k, x);
-    TLA_V(ldl_solve_lanes)(n, k, a, piv, info != 0, x);
-    tla_write_reals(team, task, LDL_X, n, k, x);
+    const tla_sides sides = tla_read_sides(team, task, LDL_B, n, x);
+    for (int run = 0; run < sides.runs; run++)
+        TLA_V(ldl_solve_lanes)(n, sides.together, a, piv, info != 0, x + run * n);
+    tla_write_sides(team, task, LDL_X, sides, x);
     tla_write_integers(team, task, LDL_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_solve_symmetric)
@@ -94,7 +97,9 @@ TLA_LANE_KERNEL(lane_solve_symmetric)
 // The gradients take the places of the factor and of X in turn. One that is left out is neither read nor written.
 TLA_INLINE void entry_lane_ldl_solve_backward(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LDL_FACTOR), k = tla_lane_k(task, LDL_X);
-    tla_vector square[TLA_SQUARE], sides[TLA_SIDES], w[TLA_SIDES];
+    TLA_ENTRIES(square, TLA_SQUARE);
+    TLA_ENTRIES(sides, TLA_SIDES);
+    TLA_ENTRIES(w, TLA_SIDES);
     tla_mask piv[TLA_MOST_N];
     const tla_mask failed = read_factor(team, task, n, square, piv);
     tla_read_reals(team, task, LDL_DX, n, k, w);

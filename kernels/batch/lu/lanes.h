@@ -1,7 +1,7 @@
 // LU with a lane for each small matrix.
 
 // The steps of lu_lanes, while the next matrices arrive.
-TLA_INLINE tla_mask factor_lanes(tla_team team, int n, tla_vector *lu, tla_mask *piv) {
+TLA_LANE_FACTOR tla_mask factor_lanes(tla_team team, int n, tla_vector *lu, tla_mask *piv) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
         TLA_V(lu_update_column)(n, lu, j);
@@ -15,7 +15,7 @@ TLA_INLINE tla_mask factor_lanes(tla_team team, int n, tla_vector *lu, tla_mask 
 
 TLA_INLINE void entry_lane_lu(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_A);
-    tla_vector a[TLA_SQUARE];
+    TLA_ENTRIES(a, TLA_SQUARE);
     tla_mask piv[TLA_MOST_N], info;
     tla_preload_lanes(team, task, LU_A);
     tla_read_reals(team, task, LU_A, n, n, a);
@@ -27,24 +27,29 @@ TLA_INLINE void entry_lane_lu(tla_team team, const tla_task *task) {
 TLA_LANE_KERNEL(lane_lu)
 
 TLA_INLINE void entry_lane_lu_solve(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, LU_FACTOR), k = tla_lane_k(task, LU_X), mode = task->job->mode;
-    tla_vector lu[TLA_SQUARE], x[TLA_SIDES];
+    const int n = tla_lane_n(task, LU_FACTOR), mode = task->job->mode;
+    TLA_ENTRIES(lu, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask piv[TLA_MOST_N], info;
     tla_read_reals(team, task, LU_FACTOR, n, n, lu);
     tla_read_integers(team, task, LU_PIVOTS, n, piv);
     tla_read_integers(team, task, LU_INFO, 1, &info);
-    tla_read_reals(team, task, LU_B, n, k, x);
-    if (mode == LU_SOLVE_TRANSPOSED)
-        TLA_V(lane_lu_solve_t)(n, k, lu, piv, info, x, x);
-    else
-        TLA_V(lane_lu_solve)(n, k, lu, piv, info, x, x);
-    tla_write_reals(team, task, LU_X, n, k, x);
+    const tla_sides sides = tla_read_sides(team, task, LU_B, n, x);
+    for (int run = 0; run < sides.runs; run++) {
+        tla_vector *const side = x + run * n;
+        if (mode == LU_SOLVE_TRANSPOSED)
+            TLA_V(lane_lu_solve_t)(n, sides.together, lu, piv, info, side, side);
+        else
+            TLA_V(lane_lu_solve)(n, sides.together, lu, piv, info, side, side);
+    }
+    tla_write_sides(team, task, LU_X, sides, x);
 }
 TLA_LANE_KERNEL(lane_lu_solve)
 
 TLA_INLINE void entry_lane_lu_inverse(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR);
-    tla_vector lu[TLA_SQUARE], x[TLA_SIDES];
+    TLA_ENTRIES(lu, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_BY_SIDE ? TLA_SQUARE : TLA_SIDES);
     tla_mask piv[TLA_MOST_N], info;
     tla_read_reals(team, task, LU_FACTOR, n, n, lu);
     tla_read_integers(team, task, LU_PIVOTS, n, piv);
@@ -55,22 +60,24 @@ TLA_INLINE void entry_lane_lu_inverse(tla_team team, const tla_task *task) {
 TLA_LANE_KERNEL(lane_lu_inverse)
 
 TLA_INLINE void entry_lane_solve(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, LU_A), k = tla_lane_k(task, LU_X);
-    tla_vector a[TLA_SQUARE], x[TLA_SIDES];
+    const int n = tla_lane_n(task, LU_A);
+    TLA_ENTRIES(a, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask piv[TLA_MOST_N], info;
     tla_preload_lanes(team, task, LU_A);
     tla_read_reals(team, task, LU_A, n, n, a);
-    tla_read_reals(team, task, LU_B, n, k, x);
+    const tla_sides sides = tla_read_sides(team, task, LU_B, n, x);
     info = factor_lanes(team, n, a, piv);
-    TLA_V(lane_lu_solve)(n, k, a, piv, info, x, x);
-    tla_write_reals(team, task, LU_X, n, k, x);
+    for (int run = 0; run < sides.runs; run++)
+        TLA_V(lane_lu_solve)(n, sides.together, a, piv, info, x + run * n, x + run * n);
+    tla_write_sides(team, task, LU_X, sides, x);
     tla_write_integers(team, task, LU_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_solve)
 
 TLA_INLINE void entry_lane_determinant(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR);
-    tla_vector factor[TLA_SQUARE];
+    TLA_ENTRIES(factor, TLA_SQUARE);
     tla_mask piv[TLA_MOST_N], info;
     tla_read_reals(team, task, LU_FACTOR, n, n, factor);
     tla_read_integers(team, task, LU_PIVOTS, n, piv);

@@ -1,9 +1,13 @@
 // Products and sums with a lane for each small result.
 
+// A CPU's build for one size takes only squares.
 TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
-    const int m = tla_rows_in(task, MATMUL_A), n = tla_lane_n(task, MATMUL_A), k = tla_lane_k(task, MATMUL_C);
+    const int n = tla_lane_n(task, MATMUL_A);
+    const int m = TLA_BY_SIDE ? n : tla_rows_in(task, MATMUL_A), k = TLA_BY_SIDE ? n : tla_lane_k(task, MATMUL_C);
     const int mode = task->job->mode;
-    tla_vector a[TLA_LANE_MAX_N * TLA_MOST_N], b[TLA_SIDES], c[TLA_LANE_MAX_N * TLA_MOST_K];
+    TLA_ENTRIES(a, TLA_BY_SIDE ? TLA_SQUARE : TLA_LANE_MAX_N * TLA_MOST_N);
+    TLA_ENTRIES(b, TLA_BY_SIDE ? TLA_SQUARE : TLA_SIDES);
+    TLA_ENTRIES(c, TLA_BY_SIDE ? TLA_SQUARE : TLA_LANE_MAX_N * TLA_MOST_K);
     tla_read_reals(team, task, MATMUL_A, m, n, a);
     tla_read_reals(team, task, MATMUL_B, n, k, b);
     if (mode != TLA_SET) tla_read_reals(team, task, MATMUL_C, m, k, c);
@@ -22,7 +26,10 @@ TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
     enum { run = 8 };
     const int p = tla_lane_n(task, BLOCK_SUM_U), q = tla_lane_k(task, BLOCK_SUM_G),
               rows = tla_rows_in(task, BLOCK_SUM_U);
-    tla_vector u[run * TLA_MOST_N], v[run * TLA_MOST_K], weights[run], g[TLA_SIDES];
+    TLA_ENTRIES(u, run * TLA_MOST_N);
+    TLA_ENTRIES(v, run * TLA_MOST_K);
+    TLA_ENTRIES(g, TLA_SIDES);
+    tla_vector weights[run];
     TLA_V(lane_block_sum_options)
     options = {tla_is_given(task, BLOCK_SUM_WEIGHTS) ? weights : 0, 0, 0, task->job->mode == TLA_ADD};
     if (options.accumulate) tla_read_reals(team, task, BLOCK_SUM_G, p, q, g);

@@ -26,7 +26,9 @@ TLA_INLINE void entry_lane_lstsq_backward(tla_team team, const tla_task *task) {
     TLA_TALL(residual, k, TLA_MOST_K);
     TLA_TALL(w, k, TLA_MOST_K);
     TLA_TALL(db, k, TLA_MOST_K);
-    tla_vector x[TLA_MOST_N * TLA_MOST_K], z[TLA_MOST_N * TLA_MOST_K], *da = a;
+    TLA_ENTRIES(x, TLA_MOST_N * TLA_MOST_K);
+    TLA_ENTRIES(z, TLA_MOST_N * TLA_MOST_K);
+    tla_vector *da = a;
     tla_read_reals(team, task, QR_A, m, n, a);
     tla_read_reals(team, task, QR_B, m, k, residual);
     tla_read_reals(team, task, QR_X, n, k, x);

@@ -10,10 +10,8 @@
 
 // Declares a matrix of m rows. A CPU's vectors go in local memory, unless they can be in registers. A GPU's work-item
 // has room for one tile.
-#if defined(TLA_M) || (TLA_COOPERATIVE && defined(TLA_ENTRY))
+#if defined(TLA_M) || TLA_COOPERATIVE
 #define TLA_TALL(name, cols, most_cols) tla_vector name[TLA_MOST_M * (most_cols)]
-#elif TLA_COOPERATIVE  // a twin that tries the GPU's code gets a CPU's problems
-#define TLA_TALL(name, cols, most_cols) tla_vector name[QR_LANE_ENTRIES]
 #else
 #define TLA_TALL(name, cols, most_cols) \
     tla_vector *name = (tla_vector *)(size_t)TLA_P(take)(&team, m * (cols)*TLA_WIDTH)

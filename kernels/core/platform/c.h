@@ -21,18 +21,23 @@
 #else
 #define TLA_FUNCTION static __attribute__((unused))
 #endif
-#if !defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define TLA_INLINE static __attribute__((unused))  // a build for debugging would only take longer
+
+// Where speed is not the point, as in a build for debugging, inlining and unrolling would only take longer.
+#if defined(TLA_COMPACT) || !defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define TLA_INLINE static inline __attribute__((unused))
+#define TLA_UNROLL
+#elif defined(__clang__)
+#define TLA_INLINE TLA_ANYWHERE
+#define TLA_UNROLL _Pragma("unroll")
 #else
 #define TLA_INLINE TLA_ANYWHERE
+#define TLA_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 #ifdef __clang__
 #define TLA_NO_CONTRACTION _Pragma("STDC FP_CONTRACT OFF")
-#define TLA_UNROLL _Pragma("unroll")
 #else
 #define TLA_NO_CONTRACTION  // GCC has no such pragma, and needs none: no product here is ever an operand of + or -
-#define TLA_UNROLL _Pragma("GCC unroll 16")
 #endif
 #define TLA_MUL(a, b) ((a) * (b))
 #define TLA_FMA TLA_LIBM(fma)

@@ -21,6 +21,13 @@
 #define TLA_NATIVE_FMA 0
 #endif
 
+// The bytes of such a vector under GCC, which finds some of its instructions only by name; or 0.
+#if TLA_NATIVE_FMA && !TLA_OPENCL && !defined(__clang__)
+#define TLA_GCC_X86 TLA_VECTOR_BYTES
+#else
+#define TLA_GCC_X86 0
+#endif
+
 #ifndef TLA_TEAM_LOCAL_BYTES
 #define TLA_TEAM_LOCAL_BYTES 131072
 #endif

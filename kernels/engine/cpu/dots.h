@@ -10,7 +10,9 @@
 // One pass over a constant number of rows. If `symmetric`, it also adds the rows, times their entries of x, to y.
 TLA_INLINE void TLA(dot_group)(TLA_SPACE tla_real *dots, tla_matrix m, int row, const int rows, int first,
                                const TLA_SPACE tla_real *x, const bool symmetric, TLA_SPACE tla_real *y) {
-    tla_vector sums[TLA_DOT_LANES] = {0}, factors[TLA_DOT_ROWS];
+    tla_vector sums[TLA_DOT_LANES], factors[TLA_DOT_ROWS];
+    TLA_UNROLL
+    for (int i = 0; i < TLA_DOT_LANES; i++) sums[i] = tla_splat(0);
     TLA_UNROLL
     for (int i = 0; i < TLA_DOT_ROWS; i++) factors[i] = tla_splat(symmetric ? x[row + i] : 0);
     for (tla_long start = first; start < m.cols; start += TLA_DOT_LANES) {
@@ -35,7 +37,9 @@ TLA_INLINE void TLA(dot_group)(TLA_SPACE tla_real *dots, tla_matrix m, int row, 
 
 TLA_INLINE tla_real TLA(dot)(tla_team team, const TLA_SPACE tla_real *x, const TLA_SPACE tla_real *y, int first,
                              int end) {
-    tla_vector sums[TLA_DOT_LANES] = {0};
+    tla_vector sums[TLA_DOT_LANES];
+    TLA_UNROLL
+    for (int i = 0; i < TLA_DOT_LANES; i++) sums[i] = tla_splat(0);
     for (int start = first; start < end; start += TLA_DOT_LANES) {
         TLA_UNROLL
         for (int g = 0; g < TLA_DOT_VECTORS; g++) {

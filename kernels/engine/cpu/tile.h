@@ -35,7 +35,7 @@ TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, const int rows, const i
             TLA_UNROLL
             for (int j = 0; j < TLA_TILE_VECTORS; j++)
                 if (i < rows && j < vectors)
-                    sums[i][j] = tla_vfma(-tla_splat(a[tla_min(i, t->rows - 1) * t->down]), b[j], sums[i][j]);
+                    sums[i][j] = tla_vfnma(tla_splat(a[tla_min(i, t->rows - 1) * t->down]), b[j], sums[i][j]);
         }
     }
     if (t->how & TLA_SUMMED_APART) {

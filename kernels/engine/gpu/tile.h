@@ -31,7 +31,7 @@ TLA_INLINE void TLA(tile_store)(const TLA_LOCAL tla_matrix *c, int row, int col,
     }
 }
 
-#if !TLA_IN_GLOBAL
+#if TLA_IN_LOCAL
 
 // Adds `terms` staged terms to the first `vectors` columns of the sums. a and b are the work-item's first lines.
 TLA_INLINE void TLA_P(tile_add)(const TLA_LOCAL tla_real *a, const TLA_LOCAL tla_real *b, const int terms,

@@ -29,8 +29,8 @@ TLA_INLINE int TLA_V(form_in_turn)(int first, int second, bool transposed, int t
 }
 
 // x holds 2n entries.
-TLA_INLINE tla_vector TLA_V(rcond_lanes)(int n, const tla_vector *t, int first, int second, tla_mask failed,
-                                         tla_vector norm, tla_vector *x) {
+TLA_LANE_FUNCTION tla_vector TLA_V(rcond_lanes)(int n, const tla_vector *t, int first, int second, tla_mask failed,
+                                                tla_vector norm, tla_vector *x) {
     const tla_vector zero = tla_splat(0), size = TLA_V(probe_size)(norm);
     tla_vector growth = zero;
     for (int i = 0; i < 2 * n; i++) x[i] = tla_vmul(TLA_V(first_probe)(n, i / 2, i % 2), size);

@@ -17,7 +17,7 @@ TLA_INLINE tla_vector TLA_V(add_total)(int kind, tla_vector norm, tla_vector tot
 }
 
 // Of a dense m x n matrix.
-TLA_INLINE tla_vector TLA_V(norm_lanes)(int m, int n, const tla_vector *a, int kind) {
+TLA_LANE_FUNCTION tla_vector TLA_V(norm_lanes)(int m, int n, const tla_vector *a, int kind) {
     const bool transposed = kind == TLA_NORM_INF;
     const int rows = transposed ? n : m, cols = transposed ? m : n, down = transposed ? 1 : n,
               across = transposed ? n : 1;

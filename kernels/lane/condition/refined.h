@@ -7,10 +7,10 @@ typedef struct {
 } TLA_V(long_sum);
 
 TLA_INLINE TLA_V(long_sum) TLA_V(deduct_exactly)(TLA_V(long_sum) sum, tla_vector a, tla_vector x) {
-    const tla_vector term = tla_vfma(-a, x, tla_splat(0));  // no plain product, which a compiler could contract
+    const tla_vector term = tla_vfnma(a, x, tla_splat(0));  // no plain product, which a compiler could contract
     const tla_vector high = sum.high + term, share = high - sum.high;
     const tla_vector lost = (sum.high - (high - share)) + (term - share);
-    const TLA_V(long_sum) result = {high, sum.low + (lost + tla_vfma(-a, x, -term))};
+    const TLA_V(long_sum) result = {high, sum.low + (lost + tla_vfnma(a, x, -term))};
     return result;
 }
 
@@ -38,7 +38,8 @@ TLA_INLINE tla_vector TLA_V(backward_error)(tla_mask failed, tla_vector r, tla_v
 }
 
 // Scales a column by the exponents of its rows, and then by the one that it returns, to about 2^lift.
-TLA_INLINE tla_bits TLA_V(equilibrate_lanes)(int n, const tla_bits *of_rows, int lift, tla_vector *column, int step) {
+TLA_LANE_FUNCTION tla_bits TLA_V(equilibrate_lanes)(int n, const tla_bits *of_rows, int lift, tla_vector *column,
+                                                    int step) {
     tla_bits largest = TLA_V(true_exponent)(tla_splat(0));
     for (int i = 0; i < n; i++) largest = TLA_V(larger)(largest, TLA_V(true_exponent)(column[i * step]) - of_rows[i]);
     largest = TLA_V(usable_exponent)(largest) - lift;

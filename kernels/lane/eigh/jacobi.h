@@ -81,8 +81,8 @@ TLA_INLINE void TLA_V(sort_lanes)(int n, tla_vector *w, tla_vector *v) {
 
 // Eigenvalues w, ascending, and eigenvectors in the columns of v, of a's symmetric part. v may be a; work holds
 // tla_eigh_work_size(n) elements.
-TLA_INLINE void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_vector *w, tla_vector *v, tla_vector *work,
-                                 tla_mask *info) {
+TLA_LANE_FUNCTION void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_vector *w, tla_vector *v, tla_vector *work,
+                                        tla_mask *info) {
     const tla_vector zero = tla_splat(0);
     tla_bits largest = TLA_V(splat_bits)(0);
     TLA_UNROLL_JACOBI

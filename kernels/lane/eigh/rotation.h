@@ -7,8 +7,8 @@ typedef struct {
 
 TLA_INLINE void TLA_V(turn)(TLA_V(rotation) r, tla_vector *x, tla_vector *y) {
     const tla_vector p = *x, q = *y;
-    *x = tla_vfma(-r.sine, tla_vfma(r.half_tangent, p, q), p);
-    *y = tla_vfma(r.sine, tla_vfma(-r.half_tangent, q, p), q);
+    *x = tla_vfnma(r.sine, tla_vfma(r.half_tangent, p, q), p);
+    *y = tla_vfma(r.sine, tla_vfnma(r.half_tangent, q, p), q);
 }
 
 // The same, but a sine of zero changes nothing, not even the sign of a zero.
@@ -39,7 +39,7 @@ TLA_INLINE TLA_V(jacobi_block) TLA_V(diagonalize)(tla_vector pp, tla_vector pq, 
     const tla_vector root = tla_select(size > tla_splat(1 / TLA_EPSILON), size, tla_vsqrt(tla_vfma(size, size, one)));
     const tla_vector tangent = tla_select(theta < zero, -one, one) / (size + root);
     const tla_vector secant = tla_vsqrt(tla_vfma(tangent, tangent, one));
-    const TLA_V(jacobi_block) block = {tla_select(rotated, tla_vfma(-tangent, pq, pp), pp),
+    const TLA_V(jacobi_block) block = {tla_select(rotated, tla_vfnma(tangent, pq, pp), pp),
                                        tla_select(rotated, zero, pq),
                                        tla_select(rotated, tla_vfma(tangent, pq, qq), qq),
                                        {tla_select(rotated, tangent / secant, zero), tangent / (one + secant)},

@@ -1,8 +1,8 @@
 // The gradients of solves and of Cholesky's factor for one thread, in the order of team/gradients/gradients.h.
 
 // C -= WX' within the triangle `form`, if any. W and X are n x k.
-TLA_INLINE void TLA_V(subtract_outer_lanes)(int n, int k, const tla_vector *w, const tla_vector *x, int form,
-                                            tla_vector *c) {
+TLA_LANE_FUNCTION void TLA_V(subtract_outer_lanes)(int n, int k, const tla_vector *w, const tla_vector *x, int form,
+                                                   tla_vector *c) {
     TLA_UNROLL_SMALL
     for (int i = 0; i < n; i++) {
         const tla_range own = tla_range_of(form, i, n);

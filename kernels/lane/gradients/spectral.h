@@ -8,7 +8,8 @@ typedef struct {
 } TLA_V(lane_triplets);
 
 // The r x r matrix X'dX, for m x r operands.
-TLA_INLINE void TLA_V(project_lanes)(int m, int r, const tla_vector *x, const tla_vector *dx, tla_vector *product) {
+TLA_LANE_FUNCTION void TLA_V(project_lanes)(int m, int r, const tla_vector *x, const tla_vector *dx,
+                                            tla_vector *product) {
     for (int i = 0; i < r; i++)
         for (int j = 0; j < r; j++) {
             const TLA_V(run) left = {x + i, r}, right = {(dx ? dx : x) + j, r};
@@ -63,7 +64,7 @@ TLA_INLINE void TLA_V(triplets_backward_lanes)(TLA_V(lane_triplets) g, tla_vecto
 }
 
 // X = XV in place, unless x is null. `row` holds n entries.
-TLA_INLINE void TLA_V(turn_lanes)(int n, tla_vector *x, const tla_vector *v, tla_vector *row) {
+TLA_LANE_FUNCTION void TLA_V(turn_lanes)(int n, tla_vector *x, const tla_vector *v, tla_vector *row) {
     for (int i = 0; i < n && x; i++) {
         TLA_V(copy_entries)(n, x + i * n, row);
         for (int j = 0; j < n; j++)

@@ -59,7 +59,7 @@ TLA_INLINE void TLA_V(form_rows)(int n, const tla_vector *a, int j, const tla_ve
     for (int k = 0; k < j; k++) {
         TLA_UNROLL
         for (int i = 0; i < 8; i++)
-            if (i < count) sums[i] = tla_vfma(-l[k], a[k * n + first + i], sums[i]);
+            if (i < count) sums[i] = tla_vfnma(l[k], a[k * n + first + i], sums[i]);
     }
     TLA_UNROLL
     for (int i = 0; i < 8; i++)

@@ -24,8 +24,8 @@ TLA_INLINE void TLA_V(solve_blocks_lanes)(int n, int k, const tla_vector *f, tla
 }
 
 // Solves in place.
-TLA_INLINE void TLA_V(ldl_solve_lanes)(int n, int k, const tla_vector *f, const tla_mask *piv, tla_mask failed,
-                                       tla_vector *x) {
+TLA_LANE_FUNCTION void TLA_V(ldl_solve_lanes)(int n, int k, const tla_vector *f, const tla_mask *piv, tla_mask failed,
+                                              tla_vector *x) {
     TLA_V(permute_lanes)(n, k, piv, failed, false, x);
     TLA_V(substitute_lanes)(n, k, f, TLA_LOWER | TLA_UNIT, x);
     TLA_V(solve_blocks_lanes)(n, k, f, x);
@@ -43,9 +43,10 @@ TLA_INLINE void TLA_V(subtract_outers_lanes)(int n, int k, const tla_vector *w, 
         for (int j = 0; j <= i; j++) {
             tla_vector sum = da[i * n + j];
             TLA_UNROLL_SMALL
-            for (int col = 0; col < k; col++) sum = tla_vfma(-w[i * k + col], x[j * k + col], sum);
+            for (int col = 0; col < k; col++) sum = tla_vfnma(w[i * k + col], x[j * k + col], sum);
+            const int mirrored = j < i ? k : 0;
             TLA_UNROLL_SMALL
-            for (int col = 0; col < (j < i ? k : 0); col++) sum = tla_vfma(-x[i * k + col], w[j * k + col], sum);
+            for (int col = 0; col < mirrored; col++) sum = tla_vfnma(x[i * k + col], w[j * k + col], sum);
             da[i * n + j] = tla_select(failed, da[i * n + j], sum);
         }
     }

@@ -15,7 +15,7 @@
 #endif
 
 // Balances the columns of a dense matrix, and keeps their largest magnitudes. Returns whether any has changed.
-TLA_INLINE bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, tla_vector *largest) {
+TLA_LANE_FUNCTION bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, tla_vector *largest) {
     tla_mask changed = tla_splat_int(0);
     TLA_UNROLL_SHAPED
     for (int col = 0; col < cols; col++) {
@@ -82,7 +82,7 @@ TLA_INLINE tla_vector TLA_V(reflect_lanes)(int m, int n, tla_vector *a, int j, i
         const tla_vector weight = tla_vmul(h.tau, tla_vfma(h.ratio, sums[col], head[col]));
         head[col] -= weight;
         TLA_UNROLL_SHAPED
-        for (int i = 1; i < m - j; i++) head[i * n + col] = tla_vfma(-head[i * n], weight, head[i * n + col]);
+        for (int i = 1; i < m - j; i++) head[i * n + col] = tla_vfnma(head[i * n], weight, head[i * n + col]);
     }
     return h.tau;
 }
@@ -123,7 +123,7 @@ TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool ascending, bool wit
         TLA_UNROLL_SHAPED
         for (int before = 0; before < done; before++) {
             const int j = ascending ? before : h.count - 1 - before;
-            y[i] = tla_vfma(-h.gram[ascending ? i * h.count + j : j * h.count + i], y[j], y[i]);
+            y[i] = tla_vfnma(h.gram[ascending ? i * h.count + j : j * h.count + i], y[j], y[i]);
         }
         y[i] = tla_vmul(h.tau[i], y[i]);
     }
@@ -132,7 +132,7 @@ TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool ascending, bool wit
 }
 
 // Steps 2 and 3, for the m x n matrix a and the m x k matrix b. Of Q'B it finishes only the top n rows.
-TLA_INLINE void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, tla_vector *tau, tla_vector *b) {
+TLA_LANE_FUNCTION void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, tla_vector *tau, tla_vector *b) {
     tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
     TLA_UNROLL_SHAPED
     for (int first = 0; first < tla_min(m, n); first += TLA_QR_PANEL) {
@@ -151,7 +151,7 @@ TLA_INLINE void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, tla_vect
 }
 
 // Scales R back, and returns the info.
-TLA_INLINE tla_mask TLA_V(restore_lanes)(int m, int n, tla_vector *a, const tla_vector *largest) {
+TLA_LANE_FUNCTION tla_mask TLA_V(restore_lanes)(int m, int n, tla_vector *a, const tla_vector *largest) {
     tla_mask info = tla_splat_int(0);
     TLA_UNROLL_SHAPED
     for (int j = 0; j < n; j++) {

@@ -43,7 +43,7 @@ TLA_INLINE void TLA_V(add_fit_lanes)(int m, int n, int k, const tla_vector *resi
         for (int j = 0; j < n; j++) {
             tla_vector sum = da[i * n + j];
             for (int col = 0; col < k; col++) sum = tla_vfma(residual[i * k + col], z[j * k + col], sum);
-            for (int col = 0; col < k; col++) sum = tla_vfma(-w[i * k + col], x[j * k + col], sum);
+            for (int col = 0; col < k; col++) sum = tla_vfnma(w[i * k + col], x[j * k + col], sum);
             da[i * n + j] = tla_select(failed, da[i * n + j], sum);
         }
     }

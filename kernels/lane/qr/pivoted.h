@@ -73,12 +73,12 @@ TLA_INLINE tla_vector TLA_V(reflect_all_lanes)(int m, int n, tla_vector *a, int 
     for (int col = 1; col < n - j; col++) {
         sums[col] = tla_vmul(h.tau, tla_vfma(h.ratio, sums[col], head[col]));
         head[col] = tla_vfma(tla_splat(-1), sums[col], head[col]);
-        squares[j + col] = tla_vfma(-head[col], head[col], squares[j + col]);
+        squares[j + col] = tla_vfnma(head[col], head[col], squares[j + col]);
     }
     for (int i = 1; i < m - j; i++) {
         tla_vector *row = head + i * n;
         const tla_vector v = row[0] = tla_vmul(row[0], h.ratio);
-        for (int col = 1; col < n - j; col++) row[col] = tla_vfma(-v, sums[col], row[col]);
+        for (int col = 1; col < n - j; col++) row[col] = tla_vfnma(v, sums[col], row[col]);
     }
     return h.tau;
 }

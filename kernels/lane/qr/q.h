@@ -15,8 +15,8 @@ TLA_INLINE tla_mask TLA_V(lacks_q_lanes)(int m, int n, const tla_vector *a, cons
 // X = QX or Q'X, for k columns whose rows are `step` apart. Where X starts as the identity, a block of reflectors skips
 // the columns on its left.
 // NOLINTNEXTLINE(readability-non-const-parameter): a changes during the call
-TLA_INLINE void TLA_V(times_q_lanes)(int m, int n, tla_vector *a, const tla_vector *tau, bool transposed,
-                                     bool of_identity, tla_vector *x, int step, int k) {
+TLA_LANE_FUNCTION void TLA_V(times_q_lanes)(int m, int n, tla_vector *a, const tla_vector *tau, bool transposed,
+                                            bool of_identity, tla_vector *x, int step, int k) {
     const int r = tla_min(m, n), panels = tla_ceil_div(r, TLA_QR_PANEL);
     tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
     TLA_UNROLL_SHAPED
@@ -31,7 +31,7 @@ TLA_INLINE void TLA_V(times_q_lanes)(int m, int n, tla_vector *a, const tla_vect
 }
 
 // Q's first k columns.
-TLA_INLINE void TLA_V(form_q_lanes)(int m, int n, int k, tla_vector *a, const tla_vector *tau, tla_vector *q) {
+TLA_LANE_FUNCTION void TLA_V(form_q_lanes)(int m, int n, int k, tla_vector *a, const tla_vector *tau, tla_vector *q) {
     TLA_V(identity_lanes)(m, k, q);
     TLA_V(times_q_lanes)(m, n, a, tau, false, true, q, k, k);
 }

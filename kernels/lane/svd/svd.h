@@ -8,7 +8,7 @@ TLA_INLINE TLA_V(scaling) TLA_V(normalizing)(tla_vector largest) {
 }
 
 // Brings each column's largest entry near 1, and keeps the scales that undo that. Returns the largest entry of all.
-TLA_INLINE tla_vector TLA_V(normalize_lanes)(int rows, int cols, tla_vector *a, tla_vector *scales) {
+TLA_LANE_FUNCTION tla_vector TLA_V(normalize_lanes)(int rows, int cols, tla_vector *a, tla_vector *scales) {
     tla_vector of_all = tla_splat(0);
     TLA_UNROLL_SHAPED
     for (int j = 0; j < cols; j++) {
@@ -34,8 +34,8 @@ TLA_INLINE tla_vector TLA_V(load_tall_lanes)(int m, int n, const tla_vector *a, 
 }
 
 // If `relative`, s is in units of the scale that this returns. It cannot overflow then.
-TLA_INLINE tla_vector TLA_V(svd_lanes)(int m, int n, const tla_vector *a, bool relative, tla_vector *s, tla_vector *u,
-                                       tla_vector *v, tla_vector *work, tla_mask *info) {
+TLA_LANE_FUNCTION tla_vector TLA_V(svd_lanes)(int m, int n, const tla_vector *a, bool relative, tla_vector *s,
+                                              tla_vector *u, tla_vector *v, tla_vector *work, tla_mask *info) {
     const int rows = tla_max(m, n), r = tla_min(m, n);
     tla_vector *tall = TLA_V(carve_lanes)(&work, rows * r), *unwanted = TLA_V(carve_lanes)(&work, n * r);
     tla_vector *tau = TLA_V(carve_lanes)(&work, r), *scales = TLA_V(carve_lanes)(&work, r);

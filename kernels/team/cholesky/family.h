@@ -9,7 +9,7 @@
 //   cholesky_leaf(team, l)                           factors a leaf, from its diagonal down, and returns its info
 
 #if TLA_COOPERATIVE
-#if !TLA_IN_GLOBAL
+#if TLA_IN_LOCAL
 #include "gpu/rows.h"
 #endif
 

@@ -49,17 +49,20 @@ TLA_INLINE tla_real TLA(largest_in_column)(tla_matrix m, int col) {
 // Scales by the rows' exponents, and by those that it finds to bring each column to about 2^lift.
 TLA_FUNCTION void TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPACE int *of_rows, int lift,
                                    TLA_SPACE int *of_columns, tla_matrix to) {
-    const int start = tla_rank(team), step = tla_size(team);
-    for (int col = start; col < to.cols; col += step) of_columns[col] = (int)TLA_P(true_exponent)(0);
-    for (int row = 0; row < to.rows; row++)
-        for (int col = start; col < to.cols; col += step)
-            of_columns[col] =
-                tla_max(of_columns[col], (int)TLA_P(true_exponent)(*tla_at(from, row, col)) - of_rows[row]);
-    for (int col = start; col < to.cols; col += step)
-        of_columns[col] = (int)TLA_P(usable_exponent)(of_columns[col]) - lift;
-    for (int row = 0; row < to.rows; row++)
-        for (int col = start; col < to.cols; col += step)
-            *tla_at(to, row, col) = TLA_P(shifted)(*tla_at(from, row, col), -of_rows[row] - of_columns[col]);
+    for (int col = tla_rank(team) * TLA_WIDTH; col < to.cols; col += tla_size(team) * TLA_WIDTH) {
+        const int count = tla_min(to.cols - col, TLA_WIDTH);
+        tla_bits exponent = TLA_V(true_exponent)(tla_splat(0));
+        for (int row = 0; row < to.rows; row++) {
+            const tla_vector x = tla_load_lanes(tla_at(from, row, col), 0, count);
+            exponent = TLA_V(larger)(exponent, TLA_V(true_exponent)(x) - of_rows[row]);
+        }
+        exponent = TLA_V(usable_exponent)(exponent) - lift;
+        for (int i = 0; i < count; i++) of_columns[col + i] = TLA_V(int_lane)((tla_mask)exponent, i);
+        for (int row = 0; row < to.rows; row++) {
+            const tla_vector x = tla_load_lanes(tla_at(from, row, col), 0, count);
+            tla_store_lanes(tla_at(to, row, col), 0, count, TLA_V(shifted)(x, -exponent - of_rows[row]));
+        }
+    }
     tla_sync();
 }
 
@@ -68,7 +71,10 @@ TLA_FUNCTION void TLA(begin_refinement)(tla_team team, const TLA(refinement) *r,
                                         TLA_SPACE tla_real *rcond) {
     const int n = a.rows;
     for (int row = tla_rank(team); row < n; row += tla_size(team)) {
-        const tla_real largest = TLA(largest_in_column)(TLA(view)(tla_at(a, row, 0), n, 1), 0);
+        tla_vector lanes = tla_splat(0);
+        for (int col = 0; col < n; col += TLA_WIDTH)
+            lanes = TLA_V(outweigh)(lanes, tla_load_lanes(tla_at(a, row, col), 0, n - col));
+        const tla_real largest = TLA_V(lane)(TLA_V(as_vector)(TLA_V(largest_lane)(TLA_V(as_bits)(lanes))), 0);
         r->of_rows[row] = (int)TLA_P(usable_exponent)(TLA_P(true_exponent)(largest));
     }
     tla_sync();

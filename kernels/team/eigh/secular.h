@@ -73,13 +73,13 @@ TLA_INLINE tla_vector TLA(model_root)(const TLA(root_search) *r, tla_vector f, t
     const tla_vector near_slope = tla_select(r->from_right, right_slope, left_slope);
     const tla_vector far_slope = tla_select(r->from_right, left_slope, right_slope);
     const tla_vector x = r->offset, distance = r->far - x;
-    const tla_vector level = tla_vfma(-distance, far_slope, tla_vfma(x, near_slope, f));
+    const tla_vector level = tla_vfnma(distance, far_slope, tla_vfma(x, near_slope, f));
     const tla_vector moment = tla_vmul(near_slope, x), twice_near_weight = tla_vmul(moment, x + x);
     const tla_vector far_weight = tla_vmul(tla_vmul(far_slope, distance), distance);
 
     // level x^2 - b x + near_weight far = 0, by whichever form of the formula does not cancel.
     const tla_vector rest = tla_vfma(level, r->far, far_weight);
-    const tla_vector b = tla_vfma(moment, x, rest), skew = tla_vfma(-moment, x, rest);
+    const tla_vector b = tla_vfma(moment, x, rest), skew = tla_vfnma(moment, x, rest);
     const tla_vector cross = tla_vmul(twice_near_weight, tla_vmul(tla_splat(2), far_weight));
     const tla_vector size = tla_vsqrt(tla_vfma(skew, skew, cross)), root = tla_select(r->outside, -size, size);
     const tla_mask adds = (b > tla_splat(0)) ^ r->outside;

@@ -41,7 +41,7 @@ TLA_INLINE void TLA(form_vectors)(const TLA(ldl_panel) *p, int j, int r, int fir
         const tla_vector factor = tla_splat(*l);
         TLA_UNROLL
         for (int c = 0; c < TLA_CHAINS; c++)
-            if (c < count) sums[c] = tla_vfma(-factor, tla_load(u + c * TLA_WIDTH), sums[c]);
+            if (c < count) sums[c] = tla_vfnma(factor, tla_load(u + c * TLA_WIDTH), sums[c]);
     }
     tla_mask index = tla_lanes() + first;
     TLA_UNROLL

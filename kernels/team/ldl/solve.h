@@ -66,8 +66,8 @@ TLA_INLINE void TLA(subtract_outers_of_columns)(tla_team team, tla_matrix w, tla
             // Past the diagonal, a vector stores what it loaded.
             const int count = cols.to - col;
             const tla_vector old = tla_load_lanes(tla_at(da, row, col), 0, count);
-            const tla_vector once = tla_vfma(-own_w, TLA(gather)(tla_at(x, col, 0), x.stride, count), old);
-            const tla_vector twice = tla_vfma(-own_x, TLA(gather)(tla_at(w, col, 0), w.stride, count), once);
+            const tla_vector once = tla_vfnma(own_w, TLA(gather)(tla_at(x, col, 0), x.stride, count), old);
+            const tla_vector twice = tla_vfnma(own_x, TLA(gather)(tla_at(w, col, 0), w.stride, count), once);
             const tla_mask index = tla_lanes() + col;
             tla_store_lanes(tla_at(da, row, col), 0, count,
                             tla_select(index < row, twice, tla_select(index == row, once, old)));

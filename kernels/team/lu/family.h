@@ -8,7 +8,7 @@
 #include "panel.h"
 
 #if TLA_COOPERATIVE
-#if !TLA_IN_GLOBAL
+#if TLA_IN_LOCAL
 #include "gpu/rows.h"
 #endif
 

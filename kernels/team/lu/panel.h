@@ -70,7 +70,7 @@ TLA_INLINE TLA_P(candidate)
         for (int col = 1; col < TLA_PANEL; col++) {
             if (col <= j || col >= p->a.cols) continue;
             const tla_vector x = TLA_L(load)(entries + col * p->pitch);
-            const tla_vector updated = tla_select(below, tla_vfma(-l, pivot_row[col], x), x);
+            const tla_vector updated = tla_select(below, tla_vfnma(l, pivot_row[col], x), x);
             TLA_L(store)(entries + col * p->pitch, updated);
             if (col == j + 1) TLA_P(consider)(&search, below, updated, index);
         }

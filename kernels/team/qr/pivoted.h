@@ -142,14 +142,14 @@ TLA_INLINE bool TLA(reflect_heads)(tla_team team, const TLA(pivoting) *p, int j,
         tla_vector head = tla_load_lanes(tla_at(p->a, j, col), 0, count), sum = tla_load_lanes(p->sums + col, 0, count);
         for (int l = 0; l < pending; l++) {
             const tla_vector earlier = tla_load_lanes(tla_at(p->weights, l, col), 0, count);
-            head = tla_vfma(-tla_splat(*tla_at(p->a, j, j - pending + l)), earlier, head);
-            sum = tla_vfma(-tla_splat(p->sums[j - pending + l]), earlier, sum);
+            head = tla_vfnma(tla_splat(*tla_at(p->a, j, j - pending + l)), earlier, head);
+            sum = tla_vfnma(tla_splat(p->sums[j - pending + l]), earlier, sum);
         }
         const tla_vector w = tla_vmul(tla_splat(h.tau), tla_vfma(tla_splat(h.ratio), sum, head));
         const tla_vector r = tla_vfma(tla_splat(-1), w, head);
         tla_store_lanes(tla_at(p->weights, pending, col), 0, count, w);
         tla_store_lanes(tla_at(p->a, j, col), 0, count, r);
-        const tla_vector squares = tla_vfma(-r, r, tla_load_lanes(p->squares + col, 0, count));
+        const tla_vector squares = tla_vfnma(r, r, tla_load_lanes(p->squares + col, 0, count));
         tla_store_lanes(p->squares + col, 0, count, squares);
         spoilt |= (tla_lanes() < count) & TLA_V(is_spoilt)(squares, tla_load_lanes(p->summed + col, 0, count));
     }
@@ -175,7 +175,7 @@ TLA_INLINE void TLA(deduct_one)(tla_team team, const TLA(pivoting) *p, int j, in
                 const tla_vector x =
                     count >= TLA_WIDTH ? tla_load(entries + col) : tla_load_lanes(entries + col, 0, count);
                 tla_store_lanes(entries + col, 0, count,
-                                tla_select(is_later, tla_vfma(-tla_splat(entries[j]), w, x), x));
+                                tla_select(is_later, tla_vfnma(tla_splat(entries[j]), w, x), x));
             }
         }
     tla_sync();

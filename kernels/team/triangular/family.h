@@ -6,7 +6,7 @@
 //   reach_in_column(leaf, n, form)  for one right-hand side, substitute's reach after the leaf of those rows
 
 #if TLA_COOPERATIVE
-#if !TLA_IN_GLOBAL
+#if TLA_IN_LOCAL
 #include "gpu/rows.h"
 #endif
 

@@ -1,6 +1,6 @@
 // The CPU's leaf. It is factored transposed, as U'U in local memory, so that the substitution's vectors lie along rows.
 
-#if !TLA_IN_GLOBAL
+#if TLA_IN_LOCAL
 
 // Factors an upper triangle of at most TLA_BAND_ROWS columns as U'U, in registers. A pivot that is not
 // positive and finite leaves a diagonal entry that is not either.

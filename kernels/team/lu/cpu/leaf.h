@@ -1,4 +1,4 @@
-// The CPU's leaf is a panel, unrolled.
+// The CPU's leaf is a panel.
 
 TLA_INLINE int TLA(lu_leaf_width)(tla_team team, int rows, int done) {
     (void)team, (void)rows, (void)done;
@@ -8,9 +8,7 @@ TLA_INLINE int TLA(lu_leaf_width)(tla_team team, int rows, int done) {
 TLA_FUNCTION void TLA(lu_leaf)(tla_team team, tla_matrix a, int first, TLA_SPACE int *piv) {
     const TLA(panel) p = TLA(hold_panel)(&team, a);
     TLA_P(candidate) own = TLA(first_candidate)(team, &p);
-    TLA_UNROLL
-    for (int j = 0; j < TLA_PANEL; j++) {
-        if (j >= a.cols) continue;
+    for (int j = 0; j < a.cols; j++) {
         tla_read_ahead(team);
         piv[first + j] = first + TLA(panel_step)(team, &p, j, &own);
     }

@@ -1,7 +1,7 @@
 // The GPU's row swaps. One after another they would each wait for memory, so TLA_SWAPS of them are combined into the
 // moves that they amount to. A work-item keeps to its own columns: it loads all that moves, and then stores it.
 
-#if !TLA_IN_GLOBAL
+#if TLA_IN_LOCAL
 typedef struct __attribute__((aligned(16))) {
     tla_long from, to;  // the offsets of two rows
 } TLA_P(move);

@@ -110,7 +110,7 @@ TLA_INLINE void TLA(deduct_patch)(const TLA(patch) *p, const int vectors) {
         for (int j = 0; j < TLA_QR_PANEL; j++) {
             TLA_UNROLL
             for (int g = 0; g < TLA_PATCH_VECTORS; g++)
-                if (g < vectors) x[g] = tla_vfma(-tla_splat(TLA_L(at)(p->v, row, p->i)[j]), y[j][g], x[g]);
+                if (g < vectors) x[g] = tla_vfnma(tla_splat(TLA_L(at)(p->v, row, p->i)[j]), y[j][g], x[g]);
         }
         TLA_UNROLL
         for (int g = 0; g < TLA_PATCH_VECTORS; g++) {
@@ -211,7 +211,7 @@ TLA_FUNCTION void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) 
                 const tla_vector overlap = tla_splat(*(ascending ? TLA_L(at)(gram, i, j) : TLA_L(at)(gram, j, i)));
                 TLA_UNROLL
                 for (int g = 0; g < TLA_CHAINS; g++)
-                    sums[g] = tla_vfma(-overlap, TLA_L(load)(TLA_L(at)(y, j, col + g * TLA_WIDTH)), sums[g]);
+                    sums[g] = tla_vfnma(overlap, TLA_L(load)(TLA_L(at)(y, j, col + g * TLA_WIDTH)), sums[g]);
             }
             TLA_UNROLL
             for (int g = 0; g < TLA_CHAINS; g++)

@@ -59,12 +59,12 @@ TLA_INLINE void TLA(sweep_vectors)(TLA(panel_sweep) *s, int j, tla_range rows, c
     for (int row = rows.from; row < rows.to; row++, entries += stride) {
         // Entry j is worked out again in all lanes, which is quicker than moving it there.
         const tla_vector v = reflects ? tla_vmul(tla_splat(entries[j - 1]), ratio) : ratio;
-        const tla_vector entry = reflects ? tla_vfma(-v, own_weight, tla_splat(entries[j])) : tla_splat(entries[j]);
+        const tla_vector entry = reflects ? tla_vfnma(v, own_weight, tla_splat(entries[j])) : tla_splat(entries[j]);
         TLA_UNROLL
         for (int g = 0; g < TLA_ROW_VECTORS; g++) {
             if (g < from) continue;
             const tla_vector old = TLA(load_of_panel)(entries + g * TLA_WIDTH),
-                             x = reflects ? tla_vfma(-v, weights[g], old) : old;
+                             x = reflects ? tla_vfnma(v, weights[g], old) : old;
             if (reflects)
                 tla_store_lanes(entries + g * TLA_WIDTH, 0, TLA_QR_PANEL,
                                 g > from ? x : tla_select(is_later, x, tla_select(is_pending, v, old)));
@@ -115,7 +115,7 @@ TLA_INLINE void TLA(sweep_columns_of_bundle)(TLA(panel_sweep) *s, int j, int top
         for (int i = 0; i < TLA_QR_PANEL; i++) {
             if (i >= count) continue;
             tla_vector x = tla_load(entries + i * TLA_WIDTH);
-            if (reflects) tla_store(entries + i * TLA_WIDTH, x = tla_vfma(-v, tla_splat(weights.at[j + i]), x));
+            if (reflects) tla_store(entries + i * TLA_WIDTH, x = tla_vfnma(v, tla_splat(weights.at[j + i]), x));
             if (i == 0) entry = x;
             sums[i] = tla_vfma(entry, x, sums[i]);
         }

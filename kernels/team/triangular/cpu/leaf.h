@@ -34,7 +34,7 @@ TLA_INLINE void TLA(subtract_above)(const TLA(band) *band, tla_matrix x, const i
             for (int j = 0; j < TLA_BAND_VECTORS; j++)
                 if (j < vectors)
                     sums[i][j] =
-                        tla_vfma(-tla_splat(t[offsets[i]]), TLA(load_of_row)(solved, j, vectors, x.cols), sums[i][j]);
+                        tla_vfnma(tla_splat(t[offsets[i]]), TLA(load_of_row)(solved, j, vectors, x.cols), sums[i][j]);
         }
     }
 }
@@ -51,7 +51,7 @@ TLA_INLINE void TLA(solve_strip)(const TLA(band) *band, tla_matrix x, const int 
             if (j >= vectors) continue;
             TLA_UNROLL
             for (int k = 0; k < TLA_BAND_ROWS; k++)
-                if (k < i) sums[i][j] = tla_vfma(-tla_splat(row[k * band->across]), sums[k][j], sums[i][j]);
+                if (k < i) sums[i][j] = tla_vfnma(tla_splat(row[k * band->across]), sums[k][j], sums[i][j]);
             if (!band->unit) sums[i][j] /= tla_splat(row[i * band->across]);
             TLA(store_of_row)(tla_at(x, band->first + i, 0), j, vectors, x.cols, sums[i][j]);
         }

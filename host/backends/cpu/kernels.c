@@ -1,0 +1,58 @@
+// One list of kernels as C, with a team of one. All families are compiled together, so what they share is compiled once.
+//
+// The build defines two names, LIST and RUN_GROUP; TLA_NO_F32 or TLA_NO_F64; WITH_TEAMS and WITH_LANES, as 0 or 1; and
+// for the lanes of one size, TLA_N.
+#include <string.h>
+
+#ifdef TLA_N
+#define TLA_M TLA_N  // the shapes that a CPU builds are square
+#endif
+
+#include "builds.h"
+
+#ifndef TLA_TEAM_LOCAL_BYTES  // a test may give it less
+#define TLA_TEAM_LOCAL_BYTES 524288
+#endif
+_Static_assert(TLA_TEAM_LOCAL_BYTES <= THREAD_SCRATCH_BYTES, "a team's local memory is its thread's scratch");
+
+#include "programs.h"
+
+typedef void group_function(tla_team team, tla_task task);
+
+// The lists of a build share this one. A ragged batch comes in steps, each of which is a small uniform one.
+void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, void *local, group_function *kernel);
+#if WITH_TEAMS
+void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, void *local, group_function *kernel) {
+    const tla_team team = tla_team_over(local);
+    tla_task task = {.job = job, .group = group};
+    memcpy(task.buffers, buffers, sizeof task.buffers);
+    if (!tla_is_given(&task, TLA_SCHEDULE)) {
+        kernel(team, task);
+        return;
+    }
+    for (tla_course course = tla_start_course(&task); tla_go_on(team, &task, &course);) {
+        tla_job step;
+        kernel(team, tla_task_at(&task, &course, &step));
+    }
+}
+#endif
+
+// With a constant condition, the compiler drops the kernels that are not wanted.
+#define TEAMLA_ENTRY(family, name) KERNEL(name, WITH_TEAMS)
+#ifdef TLA_N
+#define TEAMLA_LANE_ENTRY(family, name, sized_up_to) KERNEL(name, TLA_N <= (sized_up_to))
+#else
+#define TEAMLA_LANE_ENTRY(family, name, sized_up_to) KERNEL(name, WITH_LANES)
+#endif
+
+#define KERNEL(name, wanted)                                                                              \
+    static inline void run_##name(const tla_job *job, void *const *buffers, int64_t group, void *local) { \
+        RUN_GROUP(job, buffers, group, local, TLA(group_##name));                                         \
+    }
+#include "entries.h"
+#undef KERNEL
+
+#define KERNEL(name, wanted) {#name, (wanted) ? run_##name : NULL},
+const teamla_cpu_kernel LIST[] = {
+#include "entries.h"
+    {NULL}};

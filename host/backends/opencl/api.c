@@ -1,0 +1,73 @@
+// The public functions that speak of OpenCL's own objects.
+#include <string.h>
+
+#include "../../core/choice.h"
+#include "../../core/context.h"
+#include "opencl.h"
+
+static bool is_opencl(const teamla_runner *runner) { return backend_of(runner) == &teamla_opencl_backend; }
+
+static tla_status adopt_queue(tla_context **out, cl_command_queue queue) {
+    if (!out) return REFUSE("out is NULL");
+    *out = NULL;
+    if (!queue) return REFUSE("queue is NULL");
+    TRY(teamla_claim_drivers());
+    cl_command_queue_properties properties = 0;
+    TRY(OPENCL(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL));
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return REFUSE("queue is out of order, but a call's launches must run in order");
+    cl_device_id id = NULL;
+    TRY(OPENCL(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &id, NULL));
+    teamla_device device;
+    TRY(teamla_examine_device(id, &device, &(teamla_driver){0}));
+    return teamla_create_context(&device, queue, out);
+}
+
+tla_status tla_adopt(tla_context **out, cl_command_queue queue) {
+    const teamla_visit visit = teamla_enter(__func__);
+    return teamla_leave(&visit, adopt_queue(out, queue));
+}
+
+cl_command_queue tla_queue(tla_context *ctx) {
+    teamla_runner *device = NULL;
+    if (teamla_blame(__func__, teamla_device_of(ctx, &device)) != TLA_OK) return NULL;
+    return is_opencl(device) ? opencl_of(device)->queue : NULL;
+}
+
+// The options are those for the present team size.
+static tla_status find_compiler(tla_context *ctx, teamla_runner **device, const char **options) {
+    TRY(teamla_lock_device(ctx, device));
+    *options = is_opencl(*device) ? opencl_of(*device)->options[is_cooperative(*device)] : "-DTLA_COOPERATIVE=0";
+    teamla_unlock(ctx);
+    return TLA_OK;
+}
+
+const char *tla_build_options(tla_context *ctx) {
+    teamla_runner *device = NULL;
+    const char *options = "";
+    teamla_blame(__func__, find_compiler(ctx, &device, &options));
+    return options;
+}
+
+static tla_status build_users(tla_context *ctx, const char *source, const char *options, cl_program *out) {
+    if (!out) return REFUSE("out is NULL");
+    *out = NULL;
+    if (!source) return REFUSE("source is NULL");
+    teamla_runner *device = NULL;
+    const char *profile = NULL;
+    TRY(find_compiler(ctx, &device, &profile));
+    if (!is_opencl(device))
+        return FAIL(TLA_UNSUPPORTED,
+                    "the device \"%s\" has no OpenCL compiler; include <teamla/kernel.h> from C instead",
+                    device->device.info.name);
+    TRY(teamla_refuse_fast_math(options, "options", TLA_BUILD_FAILED));
+    TRY(teamla_check_room_to_build(&opencl_of(device)->driver, true));
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    if (strncmp(source, byte_order_mark, 3) == 0) source += 3;
+    return teamla_build_source(device, source, profile, options ? options : "", out);
+}
+
+tla_status tla_build_program(tla_context *ctx, const char *source, const char *options, cl_program *out) {
+    const teamla_visit visit = teamla_enter(__func__);
+    return teamla_leave(&visit, build_users(ctx, source, options, out));
+}

@@ -1,0 +1,115 @@
+#include "copies.h"
+
+#include <stdlib.h>
+#include <teamla/kernels/batch/service/job.h>
+
+#include "array.h"
+#include "error.h"
+#include "methods.h"
+#include "plan.h"
+
+enum { STAGE_BYTES = 16 << 20 };  // of a strided host array that cross to or from a device at once
+
+TEAMLA_ENTRY(service, repack);
+
+static teamla_fitness fit_rows(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_slices_of(problem, problem->sizes.m, launch);
+}
+
+// Copies between two arrays of one shape and any strides, which the runner can reach.
+static tla_status repack(teamla_runner *runner, const tla_array *from, const tla_array *to) {
+    static const teamla_routine routine = {.methods = {BY_SLICES(&repack_entry, fit_rows), BY_TEAM(&repack_entry)}};
+    const teamla_operands operands = {.type = to->type == TLA_F64 ? TLA_F64 : TLA_F32,
+                                      .sizes = {to->batch, to->rows, to->cols},
+                                      .arrays = {[REPACK_FROM] = *from, [REPACK_TO] = *to}};
+    teamla_plan plan = teamla_plan_for(runner, &routine, &operands, 0);
+    plan.is_overhead = true;
+    return teamla_follow(runner, &plan, &operands);
+}
+
+// Both arrays are dense; one is on the host, and the other is in a spare.
+static tla_status transfer(const teamla_runner *runner, const tla_array *from, const tla_array *to) {
+    const tla_array *there = to->buffer ? to : from, *here = to->buffer ? from : to;
+    TRY(backend_of(runner)->transfer(runner, there->buffer, there->offset * element_bytes(to->type), first_byte(here),
+                                     to->batch * matrix_bytes(to), here == to));
+    return teamla_wait(runner);
+}
+
+// The same for a host array with any strides, by way of a dense copy in `stage`.
+static tla_status transfer_through(const teamla_runner *runner, void *stage, tla_array from, tla_array to) {
+    const tla_array dense = teamla_tidy(tla_host_array(stage, (tla_type)to.type, to.batch, to.rows, to.cols));
+    if (to.buffer) {
+        TRY(repack(runner->host, &from, &dense));
+        return transfer(runner, &dense, &to);
+    }
+    TRY(transfer(runner, &from, &dense));
+    return repack(runner->host, &dense, &to);
+}
+
+tla_status teamla_copy(teamla_runner *runner, const tla_array *from, const tla_array *to) {
+    if (is_empty(to)) return TLA_OK;
+    if (!from->buffer == !to->buffer) return repack(runner, from, to);
+    if (is_dense(from) && is_dense(to)) return transfer(runner, from, to);
+
+    const int64_t step = least(most(STAGE_BYTES / matrix_bytes(to), 1), to->batch);
+    void *stage = malloc((size_t)(step * matrix_bytes(to)));
+    tla_status status = stage ? TLA_OK : OUT_OF_MEMORY(step * matrix_bytes(to));
+    for (int64_t first = 0; first < to->batch && status == TLA_OK; first += step) {
+        const int64_t count = least(step, to->batch - first);
+        status = transfer_through(runner, stage, teamla_piece(*from, first, count), teamla_piece(*to, first, count));
+    }
+    free(stage);
+    return status;
+}
+
+// Matrices [first, end) of `ragged` and their dense copies in `stage`.
+static void pack(const tla_array *ragged, int64_t first, int64_t end, char *stage, bool back) {
+    const int64_t bytes = element_bytes(ragged->type);
+    for (const tla_extent *e = extents_of(ragged) + first; e < extents_of(ragged) + end; e++) {
+        const bool dense = e->row_stride == e->cols;
+        const size_t run = (size_t)((dense ? e->rows : 1) * e->cols * bytes);
+        for (int64_t row = 0; row < (dense ? 1 : e->rows) && run; row++, stage += run) {
+            char *own = first_byte(ragged) + (e->offset + row * e->row_stride) * bytes;
+            memcpy(back ? own : stage, back ? stage : own, run);
+        }
+    }
+}
+
+static tla_status transfer_packed(const teamla_runner *runner, const tla_array *ragged, const tla_array *packed,
+                                  int64_t first, int64_t end, bool back) {
+    const tla_extent *extents = extents_of(packed);
+    const int64_t start = extents[first].offset,
+                  count = extents[end - 1].offset + extent_span(&extents[end - 1]) - start;
+    if (count == 0) return TLA_OK;
+    const tla_array there = tla_device_array(packed->buffer, start, (tla_type)packed->type, 1, 1, count);
+    const tla_array stage = tla_host_array(malloc((size_t)matrix_bytes(&there)), (tla_type)packed->type, 1, 1, count);
+    if (!stage.data) return OUT_OF_MEMORY(matrix_bytes(&there));
+    if (!back) pack(ragged, first, end, stage.data, false);
+    const tla_status status = back ? transfer(runner, &there, &stage) : transfer(runner, &stage, &there);
+    if (back && status == TLA_OK) pack(ragged, first, end, stage.data, true);
+    free(stage.data);
+    return status;
+}
+
+tla_status teamla_copy_ragged(const teamla_runner *runner, const tla_array *ragged, const tla_array *packed,
+                              bool back) {
+    const tla_extent *extents = extents_of(packed);
+    const int64_t most_entries = STAGE_BYTES / element_bytes(packed->type);
+    for (int64_t first = 0, end = 1; first < packed->batch; first = end++) {
+        while (end < packed->batch &&
+               extents[end].offset + extent_span(&extents[end]) - extents[first].offset <= most_entries)
+            end++;
+        TRY(transfer_packed(runner, ragged, packed, first, end, back));
+    }
+    return TLA_OK;
+}
+
+tla_status teamla_broadcast(teamla_runner *runner, const tla_array *one, const tla_array *to) {
+    if (!one->buffer == !to->buffer) return repack(runner, one, to);
+    const tla_array stage =
+        teamla_tidy(tla_host_array(malloc((size_t)matrix_bytes(to)), (tla_type)to->type, 1, to->rows, to->cols));
+    tla_status status = stage.data ? transfer(runner, one, &stage) : OUT_OF_MEMORY(matrix_bytes(to));
+    if (status == TLA_OK) status = repack(runner->host, &stage, to);
+    free(stage.data);
+    return status;
+}

@@ -1,0 +1,63 @@
+#include "launch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "array.h"
+#include "progress.h"
+
+static int64_t bits_of(double x, tla_type type) {
+    const union {
+        double value;
+        int64_t bits;
+    } wide = {x};
+    const union {
+        float value;
+        int32_t bits;
+    } narrow = {(float)x};
+    return type == TLA_F64 ? wide.bits : narrow.bits;
+}
+
+static tla_job job_for(const teamla_operands *operands, int64_t chunk, const teamla_launch *launch) {
+    tla_job job = {.batch = operands->sizes.batch,
+                   .chunk = chunk,
+                   .scale_bits = bits_of(operands->scale, operands->type),
+                   .second_bits = bits_of(operands->second_scale, operands->type),
+                   .mode = launch->mode,
+                   .parts = (int)launch->parts,
+                   .step = launch->step,
+                   .block = launch->block};
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) job.layouts[arg] = layout_of(&operands->arrays[arg]);
+    if (launch->turns) {
+        job.turned = launch->turns->all;
+        job.turned_in = launch->turns->in;
+        job.turned_back = launch->turns->back;
+        memcpy(job.places, launch->turns->places, sizeof job.places);
+    }
+    return job;
+}
+
+tla_status teamla_enqueue(const teamla_work *work, const teamla_launch *launch) {
+    if (work->count) {
+        ++*work->count;
+        return TLA_OK;
+    }
+    teamla_runner *runner = work->runner;
+    tla_job job = job_for(work->operands, work->chunk, launch);
+    teamla_grid grid = {.job = &job, .arrays = work->operands->arrays, .nanoseconds = work->nanoseconds};
+    TRY(teamla_kernel_for(runner, &launch->kernel, work->operands->type, &grid.kernel));
+    const int64_t required = launch->kernel.fixed_team ? launch->kernel.fixed_team : runner->team_size;
+    if (required > grid.kernel.max_team_size)
+        return FAIL(TLA_UNSUPPORTED, "the team size is %" PRId64 ", but %s runs this kernel with at most %" PRId64,
+                    required, runner->device.info.name, grid.kernel.max_team_size);
+    grid.team_size = required ? required : least(launch->team_size, grid.kernel.max_team_size);
+    const int64_t groups = ceil_div(job.batch, job.chunk) * job.parts, wave = launch->wave ? launch->wave : groups;
+    for (; job.first_group < groups; job.first_group += wave) {
+        grid.groups = least(wave, groups - job.first_group);
+        TRY(teamla_advance(runner, work->share * (double)grid.groups / (double)groups));
+        TRY(backend_of(runner)->launch(runner, &grid));
+        // A driver may time all that it was given together.
+        if (runner->device.has_watchdog) TRY(teamla_flush(runner));
+    }
+    return TLA_OK;
+}

@@ -1,0 +1,49 @@
+#include "memory.h"
+
+#include <inttypes.h>
+
+#include "array.h"
+#include "error.h"
+
+int64_t teamla_memory_budget(const teamla_runner *runner) {
+    const tla_device_info *info = &runner->device.info;
+    return least(is_cpu(&runner->device) ? 16 << 20 : info->global_bytes / 4, info->max_buffer_bytes);
+}
+
+static void release(const teamla_runner *runner, teamla_spare *spare) {
+    if (spare->bytes) backend_of(runner)->release(spare->memory);
+    *spare = (teamla_spare){0};
+}
+
+void teamla_release_spares(teamla_runner *runner) {
+    for (int arg = 0; arg < SPARES; arg++) release(runner, &runner->spares[arg]);
+}
+
+void teamla_trim_spares(teamla_runner *runner) {
+    int64_t held = 0;
+    for (int arg = 0; arg < SPARES; arg++) held += runner->spares[arg].bytes;
+    for (teamla_spare *spare = runner->spares; spare < runner->spares + SPARES; spare++) {
+        if (held > teamla_memory_budget(runner) && spare->bytes > 2 * spare->wanted) release(runner, spare);
+        spare->wanted = 0;
+    }
+}
+
+tla_status teamla_spare_array(teamla_runner *runner, int arg, tla_array shape, tla_array *array) {
+    teamla_spare *spare = &runner->spares[arg];
+    const tla_device_info *device = &runner->device.info;
+    if ((double)shape.batch * (double)matrix_bytes(&shape) > (double)device->max_buffer_bytes)
+        return FAIL(TLA_OUT_OF_MEMORY,
+                    "%" PRId64 " x %" PRId64 " x %" PRId64 " elements exceed the largest buffer of %s, %" PRId64
+                    " bytes",
+                    shape.batch, shape.rows, shape.cols, device->name, device->max_buffer_bytes);
+    const int64_t bytes = most(shape.batch * matrix_bytes(&shape), 64);
+    if (bytes > spare->bytes) {
+        release(runner, spare);
+        TRY(backend_of(runner)->allocate(runner, SCRATCH, NULL, bytes, &spare->memory));
+        spare->bytes = bytes;
+    }
+    spare->wanted = most(spare->wanted, bytes);
+    *array = teamla_tidy(tla_host_array(spare->memory.data, (tla_type)shape.type, shape.batch, shape.rows, shape.cols));
+    array->buffer = spare->memory.buffer;
+    return TLA_OK;
+}

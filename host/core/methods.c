@@ -1,0 +1,187 @@
+#include "methods.h"
+
+#include "array.h"
+#include "error.h"
+
+enum {
+    BUILT_LANES_FROM_BATCH = 3,
+    LANE_TEAM = 64,   // work-items, and so matrices, in a cooperative team of lanes
+    CREWS_TEAM = 64,  // work-items in a team of crews, and so in the largest crew
+    SMALLEST_CREW = 8,
+    BAND = 8,  // TLA_BAND
+    WIDEST_STRIP = 16,
+    WIDEST_VECTOR = 16,  // lanes
+    VECTOR_BYTES = 64,
+    FORCED_PARTS = 3,
+    NARROWEST_SLICE = 32
+};
+
+// The operations that repay a launch for each step, or one launch.
+static const double steps_from = 2e7, slices_from = 4e6;
+
+static bool is_too_long_for_a_team(const teamla_problem *problem, double operations) {
+    return operations > problem->limits.team;
+}
+
+// Lanes move a matrix as one run of entries. An operand whose columns are apart is one already, or will be repacked.
+static bool will_be_dense(const teamla_operands *operands) {
+    for (const tla_array *a = operands->arrays; a < operands->arrays + TLA_MAX_OPERANDS; a++)
+        if (a->type && (is_empty(a) || (a->col_stride == 1 && !has_dense_matrices(a)))) return false;
+    return true;
+}
+
+static unsigned dense_by_columns(const teamla_operands *operands) {
+    unsigned found = 0;
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const tla_array *a = &operands->arrays[arg];
+        if (is_column_major(a) && a->col_stride == a->rows) found |= 1U << arg;
+    }
+    return found;
+}
+
+bool teamla_has_sized_lanes(const teamla_problem *problem, const teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    return s->n >= 2 && s->n <= launch->kernel.entry->sized_up_to && s->k <= 1;
+}
+
+teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    // A work-item's registers hold only the smallest matrices.
+    const int64_t most_n = problem->cooperative ? TLA_LANE_UNROLLED_N : TLA_LANE_MAX_N;
+    if (s->n > most_n || s->k > TLA_LANE_MAX_K || !will_be_dense(problem->operands)) return UNFIT;
+
+    launch->either_order = dense_by_columns(problem->operands);
+    if (problem->cooperative) {
+        launch->kernel.defines[0] = (teamla_define){"TLA_N", s->n};
+        launch->kernel.defines[1] = (teamla_define){"TLA_K", s->k};
+        launch->kernel.defines[2] = (teamla_define){"TLA_BY_COLUMNS", launch->either_order};
+    } else if (teamla_has_sized_lanes(problem, launch)) {
+        launch->kernel.defines[0] = (teamla_define){"TLA_N", s->n};
+    }
+    if (problem->cooperative && !problem->set_team_size)
+        launch->team_size = least(LANE_TEAM, problem->device->info.max_team_size);
+    launch->at_once = most(launch->team_size, WIDEST_VECTOR);
+    const bool too_long = is_too_long_for_a_team(problem, problem->operations * (double)launch->at_once);
+    const bool repaid = !problem->device->compiles || most(s->batch, problem->operands->company) >= LANES_FROM_BATCH;
+    return s->batch >= BUILT_LANES_FROM_BATCH && repaid && !too_long ? PREFERRED : POSSIBLE;
+}
+
+// A CPU's lanes take more right-hand sides than a GPU's. They are judged as those of a problem with `k`.
+static teamla_fitness fit_as_if(const teamla_problem *problem, int64_t k, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    if (problem->cooperative) return teamla_fit_lanes(problem, launch);
+    if (s->k > TLA_LANE_MAX_K && (s->n * s->k > TLA_LANE_SIDES || s->n == 0)) return UNFIT;
+    teamla_problem fewer = *problem;
+    fewer.sizes.k = k;
+    return teamla_fit_lanes(&fewer, launch);
+}
+
+teamla_fitness teamla_fit_lane_sides(const teamla_problem *problem, teamla_launch *launch) {
+    return fit_as_if(problem, least(problem->sizes.k, TLA_LANE_MAX_K), launch);
+}
+
+teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_launch *launch) {
+    return fit_as_if(problem, 1, launch);
+}
+
+teamla_fitness teamla_fit_lane_room(const teamla_problem *problem, int64_t side, int64_t entries,
+                                    teamla_launch *launch) {
+    // A CPU runs a large cooperative team out of stack.
+    if (problem->cooperative && (entries > TLA_PRIVATE_LANE_ROOM || problem->set_team_size > 256)) return UNFIT;
+    if (entries > TLA_LANE_ROOM ||
+        (!problem->cooperative && entries * VECTOR_BYTES > problem->device->info.local_bytes))
+        return UNFIT;
+    if (!problem->cooperative)
+        launch->kernel.local_bytes = least(TLA_LANE_ROOM * VECTOR_BYTES, problem->device->info.local_bytes / 64 * 64);
+    teamla_problem any_shape = *problem;
+    any_shape.sizes = (teamla_sizes){problem->sizes.batch, .n = side};
+    const teamla_fitness fitness = teamla_fit_lanes(&any_shape, launch);
+    launch->kernel.defines[0].value = 0;
+    return fitness;
+}
+
+teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch) {
+    if (!problem->cooperative || problem->set_team_size || problem->device->lacks_crews || side > CREWS_TEAM)
+        return UNFIT;
+    int64_t size = SMALLEST_CREW;
+    while (size < side) size *= 2;
+    const int64_t strip = least(size, WIDEST_STRIP);
+    launch->kernel.defines[0] = (teamla_define){"TLA_CREW", size};
+    launch->kernel.fixed_team = launch->team_size = CREWS_TEAM;
+    launch->kernel.local_bytes = CREWS_TEAM * (strip + 1) * real_bytes(problem);
+    launch->at_once = CREWS_TEAM / size;
+    return PREFERRED;
+}
+
+teamla_fitness teamla_fit_crews(const teamla_problem *problem, teamla_launch *launch) {
+    return problem->sizes.k > TLA_LANE_MAX_K ? UNFIT : teamla_fit_crews_of(problem, problem->sizes.n, launch);
+}
+
+teamla_fitness teamla_fit_bands(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    if (s->k > BAND || teamla_fit_crews_of(problem, BAND, launch) == UNFIT) return UNFIT;
+    launch->kernel.local_bytes = CREWS_TEAM * (BAND + 4) * real_bytes(problem);
+    // A crew waits for memory once for each block, so the larger its matrix, the more of them must hide that.
+    return s->batch * BAND >= (s->n - 2 * BAND) * 2 * problem->device->info.compute_units ? PREFERRED : POSSIBLE;
+}
+
+// `operations` are those of the heaviest launch for one matrix.
+static void choose_parts(const teamla_problem *problem, int64_t columns, double operations, teamla_launch *launch) {
+    const int64_t units = problem->device->info.compute_units;
+    int64_t wanted = (is_cpu(problem->device) ? units : 2 * units) / least(problem->sizes.batch, problem->most_items);
+    if (is_too_long_for_a_team(problem, operations))
+        wanted = most(wanted, (int64_t)(operations / problem->limits.team) + 1);
+    launch->parts = most(least(wanted, ceil_div(columns, NARROWEST_SLICE)), 1);
+    if (problem->shape_is_set && wanted < 2) launch->parts = FORCED_PARTS;
+}
+
+static void choose_wave(const teamla_problem *problem, double operations, teamla_launch *launch) {
+    if (operations > problem->limits.launch)
+        launch->wave = most((int64_t)(problem->limits.launch / operations * (double)launch->parts),
+                            problem->device->info.compute_units);
+}
+
+static teamla_fitness judge_sharing(const teamla_problem *problem, int64_t columns, double repaid_from) {
+    const bool idle_units = 2 * problem->sizes.batch <= problem->device->info.compute_units;
+    const bool pays = idle_units && columns >= 2 * NARROWEST_SLICE && problem->operations >= repaid_from;
+    return pays || is_too_long_for_a_team(problem, problem->operations) ? PREFERRED : POSSIBLE;
+}
+
+teamla_fitness teamla_fit_slices_of(const teamla_problem *problem, int64_t columns, teamla_launch *launch) {
+    choose_parts(problem, columns, problem->operations, launch);
+    choose_wave(problem, problem->operations, launch);
+    return judge_sharing(problem, columns, slices_from);
+}
+
+teamla_fitness teamla_fit_product(const teamla_problem *problem, int64_t columns, int64_t terms,
+                                  teamla_launch *launch) {
+    choose_parts(problem, columns, problem->operations, launch);
+    const double of_a_part = problem->operations / (double)launch->parts;
+    const int64_t runs =
+        is_too_long_for_a_team(problem, of_a_part) ? (int64_t)(of_a_part / problem->limits.team) + 1 : 1;
+    launch->block = (int)most(ceil_div(terms, runs), 1);
+    choose_wave(problem, problem->operations / (double)runs, launch);
+    return judge_sharing(problem, columns, slices_from);
+}
+
+teamla_fitness teamla_fit_slices(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_slices_of(problem, problem->sizes.k, launch);
+}
+
+teamla_fitness teamla_fit_steps(const teamla_problem *problem, teamla_launch *launch) {
+    const int64_t n = problem->sizes.n, k = problem->sizes.k;
+    launch->block = is_cpu(problem->device) ? 64 : 32;
+    if (n >= 1536) launch->block *= 2;
+    if (n >= 3072) launch->block *= 2;
+    // The first update, or the work on k right-hand sides that follows the last.
+    const double heaviest = problem->operations * (double)(least(launch->block, n) + k) / (double)most(n + k, 1);
+    choose_parts(problem, most(n, k), heaviest, launch);
+    choose_wave(problem, heaviest, launch);
+    return judge_sharing(problem, most(n, k), steps_from);
+}
+
+tla_status teamla_enqueue_steps(const teamla_work *work, teamla_launch launch) {
+    const int steps = tla_step_count((int)work->operands->sizes.n, launch.block);
+    for (launch.step = 0; launch.step < steps; launch.step++) TRY(teamla_enqueue(work, &launch));
+    return TLA_OK;
+}

@@ -1,0 +1,60 @@
+// The kinds of method that most families have. A family's own `fit` or `sequence` may build on these.
+#ifndef TEAMLA_CORE_METHODS_H
+#define TEAMLA_CORE_METHODS_H
+
+#include "array.h"
+#include "routine.h"
+
+#define BY_TEAM(kernel) \
+    { TLA_LAUNCH_TEAM, .entry = (kernel) }
+#define BY_LANES(kernel, judge) \
+    { TLA_LAUNCH_LANE, (kernel), (judge), .needs_no_temporaries = true }
+#define BY_SLICES(kernel, judge) \
+    { TLA_LAUNCH_SHARED, (kernel), .fit = (judge) }
+// Both of those for a kernel that reads the operands of this mask in either order.
+#define BY_TEAM_IN_EITHER_ORDER(kernel, mask) \
+    { TLA_LAUNCH_TEAM, (kernel), .either_order = (mask) }
+#define BY_SLICES_OR_TEAM(kernel, mask) \
+    {TLA_LAUNCH_SHARED, (kernel), teamla_fit_slices, .either_order = (mask)}, BY_TEAM_IN_EITHER_ORDER(kernel, mask)
+#define BY_STEPS(kernel, judge, launches) \
+    { TLA_LAUNCH_SHARED, (kernel), (judge), .sequence = (launches) }
+
+enum { LANES_FROM_BATCH = 128 };  // below this, they do not repay their build
+
+static inline int64_t real_bytes(const teamla_problem *problem) {
+    return element_bytes((int32_t)problem->operands->type);
+}
+
+// A lane for each matrix, as kernels/batch/lanes.h moves them.
+teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *launch);
+
+// In the CPU profile, whether those are built for the problem's size.
+bool teamla_has_sized_lanes(const teamla_problem *problem, const teamla_launch *launch);
+
+// The same as teamla_fit_lanes where k may be more; and for a solve, whose lanes for one size take any such k.
+teamla_fitness teamla_fit_lane_sides(const teamla_problem *problem, teamla_launch *launch);
+teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_launch *launch);
+
+// Lanes in a kernel that is built for no size. They factor matrices of this side, and need so many entries of TLA_ROOM.
+teamla_fitness teamla_fit_lane_room(const teamla_problem *problem, int64_t side, int64_t entries,
+                                    teamla_launch *launch);
+
+// In the GPU profile, a crew of at least `side` work-items for each matrix, as kernels/batch/gpu/crews.h describes.
+teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch);
+// A work-item for each of n rows, and few right-hand sides.
+teamla_fitness teamla_fit_crews(const teamla_problem *problem, teamla_launch *launch);
+// A small crew for each triangular solve of a large batch, as kernels/batch/triangular/bands.h describes.
+teamla_fitness teamla_fit_bands(const teamla_problem *problem, teamla_launch *launch);
+
+// Several work-groups for each matrix, which divide this many columns or rows among them in one launch.
+teamla_fitness teamla_fit_slices_of(const teamla_problem *problem, int64_t columns, teamla_launch *launch);
+// The same for a product whose sums have this many terms. launch->block becomes how many one launch may add.
+teamla_fitness teamla_fit_product(const teamla_problem *problem, int64_t columns, int64_t terms, teamla_launch *launch);
+// The k columns of the right-hand sides.
+teamla_fitness teamla_fit_slices(const teamla_problem *problem, teamla_launch *launch);
+
+// A factorisation with a launch for each step, as kernels/batch/steps.h describes.
+teamla_fitness teamla_fit_steps(const teamla_problem *problem, teamla_launch *launch);
+tla_status teamla_enqueue_steps(const teamla_work *work, teamla_launch launch);
+
+#endif

@@ -1,0 +1,28 @@
+// One launch for several groups of a ragged batch, with a schedule as kernels/batch/schedule.h describes it.
+#ifndef TEAMLA_CORE_SCHEDULE_H
+#define TEAMLA_CORE_SCHEDULE_H
+
+#include "groups.h"
+#include "plan.h"
+
+// Some or all of a group.
+typedef struct {
+    teamla_group group;
+    double nanoseconds, operations;  // for one matrix
+    int convoy;
+} teamla_cargo;
+
+typedef struct {
+    const teamla_routine *routine;  // the call's, as are the operands
+    const teamla_operands *operands;
+    const teamla_plan *plan;
+    const teamla_cargo *cargoes;  // the largest matrices first
+    int64_t count, matrices;
+} teamla_shipment;
+
+// The most that a schedule takes.
+int64_t teamla_schedule_bytes(int64_t groups, int64_t matrices);
+
+tla_status teamla_ship(teamla_runner *runner, const teamla_shipment *shipment);
+
+#endif

@@ -1,0 +1,11 @@
+# CPack runs this on the files that it has gathered. It builds the library with all instruction sets, and puts that in.
+set(build ${CPACK_TEAMLA_BUILD})
+execute_process(COMMAND ${CMAKE_COMMAND} --build ${build} --target teamla-complete COMMAND_ERROR_IS_FATAL ANY)
+file(GLOB_RECURSE gathered ${CPACK_TEMPORARY_DIRECTORY}/libteamla.*)
+foreach(library IN LISTS gathered)
+  cmake_path(GET library FILENAME name)
+  if(NOT IS_SYMLINK ${library})
+    file(COPY_FILE ${build}/complete/${name} ${library})
+    execute_process(COMMAND ${CPACK_TEAMLA_STRIP} --strip-unneeded ${library} COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+endforeach()
