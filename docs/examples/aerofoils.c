@@ -1,6 +1,8 @@
 // The lift of a thousand cambered aerofoils by the discrete vortex method, which gives a dense system for each.
-// A circular arc's lift is known in closed form, so the answers can be checked.
+// A circular arc's lift is known in closed form, so the answers can be checked. The CPU back end solves the systems,
+// and then the OpenCL device does, with the same bits.
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 #include "check.h"
@@ -46,20 +48,13 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-int main(void) {
-    static double a[BATCH][N][N], b[BATCH][N], x[BATCH][N];
+static double matrices[BATCH][N][N], sides[BATCH][N];
+
+// Solves twice, to show what the first call costs, and closes the context.
+static void solve_on(tla_context *ctx, double x[BATCH][N]) {
     static int32_t info[BATCH];
-    for (int foil = 0; foil < BATCH; foil++) build_system(foil, a[foil], b[foil]);
-
-    tla_context *ctx;
-    tla_device_info device = {.size = sizeof device};
-    check(tla_open(&ctx, NULL));
-    check(tla_describe(ctx, &device));
-    printf("Problem   the lift of %d aerofoils, a dense %d x %d system each, in double\n", BATCH, N, N);
-    printf("Device    %s (%s), compute units: %d\n", device.name, device.platform, (int)device.compute_units);
-    fflush(stdout);
-
-    const tla_array as = tla_host_array(a, TLA_F64, BATCH, N, N), bs = tla_host_array(b, TLA_F64, BATCH, N, 1);
+    const tla_array as = tla_host_array(matrices, TLA_F64, BATCH, N, N);
+    const tla_array bs = tla_host_array(sides, TLA_F64, BATCH, N, 1);
     const tla_array xs = tla_host_array(x, TLA_F64, BATCH, N, 1), infos = tla_host_array(info, TLA_I32, BATCH, 1, 1);
     double seconds[2];
     for (int call = 0; call < 2; call++) {
@@ -67,17 +62,54 @@ int main(void) {
         check(tla_solve(ctx, &as, &bs, &xs, &infos));
         seconds[call] = now() - start;
     }
+    for (int foil = 0; foil < BATCH; foil++) require(info[foil] == 0, "a system is singular");
+
+    tla_device_info device = {.size = sizeof device};
+    check(tla_describe_last_call(ctx, &device));
+    printf("%-9s %s (%s), compute units: %d\n", device.id ? "OpenCL" : "CPU", device.name, device.driver,
+           (int)device.compute_units);
+    printf("          %.1f ms, %.1f GFLOP/s; the first call took %.0f ms\n", 1e3 * seconds[1],
+           1e-9 * BATCH * N * N * (2.0 * N / 3 + 2) / seconds[1], 1e3 * seconds[0]);
+    fflush(stdout);
     tla_close(ctx);
+}
+
+// A context that adopts a queue runs all its calls there.
+static void compare_with_opencl(double expected[BATCH][N]) {
+    static double x[BATCH][N];
+    tla_context *best, *ctx;
+    tla_device_info device = {.size = sizeof device};
+    check(tla_open(&best, NULL));
+    check(tla_describe(best, &device));
+    if (device.id && device.has_f64) {
+        check(tla_adopt(&ctx, tla_queue(best)));
+        solve_on(ctx, x);
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are the point
+        require(memcmp(x, expected, sizeof x) == 0, "the two devices' bits differ");
+        printf("Bits      all %d numbers are the same on both\n", BATCH * N);
+    } else {
+        puts("OpenCL    there is no device with double precision to compare with");
+    }
+    tla_close(best);
+}
+
+int main(void) {
+    static double x[BATCH][N];
+    for (int foil = 0; foil < BATCH; foil++) build_system(foil, matrices[foil], sides[foil]);
+    printf("Problem   the lift of %d aerofoils, a dense %d x %d system each, in double\n", BATCH, N, N);
+
+    tla_context *ctx;
+    check(tla_open(&ctx, "host"));
+    solve_on(ctx, x);
+    compare_with_opencl(x);
 
     double worst_residual = 0, worst_lift = 0;
     for (int foil = 0; foil < BATCH; foil++) {
         const double error = lift_error(foil, x[foil]);
-        require(info[foil] == 0 && error < 1e-3, "an aerofoil's lift is wrong");
+        require(error < 1e-3, "an aerofoil's lift is wrong");
         worst_lift = fmax(worst_lift, error);
-        worst_residual = fmax(worst_residual, residual(a[foil], x[foil], b[foil]));
+        worst_residual = fmax(worst_residual, residual(matrices[foil], x[foil], sides[foil]));
     }
-    printf("Speed     %.1f ms, %.1f GFLOP/s (the first call, which builds the kernel, took %.1f s)\n", 1e3 * seconds[1],
-           1e-9 * BATCH * N * N * (2.0 * N / 3 + 2) / seconds[1], seconds[0]);
     printf("Residual  |Ax - b| / (|A| |x|) is at most %.1e\n", worst_residual);
     printf("Lift      within %.1e of the closed form\n", worst_lift);
     require(worst_residual < 1e-14, "the residual is too large");

@@ -33,7 +33,7 @@ class Faults(unittest.TestCase):
 
     def test_one_bit_fails_where_the_same_bits_are_promised(self):
         for case in self.struck_cases(SPOILED, 1, FAULT="bit"):
-            self.assertEqual(case["failure"], "not the host twin's bits")
+            self.assertEqual(case["failure"], "not the CPU back end's bits")
             self.assertTrue(0 < case["share_of_bound"] < 0.1, case)
 
     def test_one_bit_is_reported_but_passes_elsewhere(self):

@@ -1,5 +1,5 @@
 // Makes a teamla command whose device has the fault that $FAULT names. It strikes the last entry of the last matrix,
-// and only in the shared launch shape, so the twin's own results stay right.
+// and only in the shared launch shape, so the host's own results stay right.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -123,8 +123,8 @@ static void change_entries(const tla_array *a, const input_kind *kind) {
             for (int j = 0; j < a->cols; j++) dense_set(a, m, i, j, kind->change(a, m, i, j, dense_get(a, m, i, j)));
 }
 
-check_problem pinned_problem(tla_context *twin, tla_type type, check_size size, const input_kind *kind) {
-    const check_problem p = pose_problem(twin, type, size, kind->ill_conditioned);
+check_problem pinned_problem(tla_context *host, tla_type type, check_size size, const input_kind *kind) {
+    const check_problem p = pose_problem(host, type, size, kind->ill_conditioned);
     if (kind->change) {
         change_entries(problem_input(&p, "general"), kind);
         change_entries(problem_input(&p, "definite"), kind);

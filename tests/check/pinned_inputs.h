@@ -23,6 +23,6 @@ extern const input_kind input_kinds[];
 extern const pinned_size pinned_sizes[];
 
 bool size_serves(const pinned_size *size, const char *family_name, const input_kind *kind);
-check_problem pinned_problem(tla_context *twin, tla_type type, check_size size, const input_kind *kind);
+check_problem pinned_problem(tla_context *host, tla_type type, check_size size, const input_kind *kind);
 
 #endif

@@ -1,6 +1,6 @@
 """Tuning values change no bit where they are allowed, and fail the build where they are not.
 
-Usage: tuning.py BUILD_FOLDER C_COMPILER [Constraints | Sweep | SweepOfExtremes]
+Usage: tuning.py BUILD_FOLDER C_COMPILER [Constraints | Sweep]
 """
 
 import os
@@ -77,35 +77,37 @@ class Constraints(unittest.TestCase):
 
 
 class Sweep(unittest.TestCase):
-    columns = (1,)
+    """Each column costs builds, so the seed draws one."""
+
+    seed = os.environ.get("TEAMLA_TEST_SEED", "0")
+    columns = (0, 1, 2) if seed == "all" else (int(seed) % 3,)
 
     def succeed(self, *command, **variables):
         result = run(*command, **variables)
+        if result.returncode == 77:
+            self.skipTest(result.stderr)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
-    def test_the_twin_keeps_its_hashes(self):
+    def test_the_host_keeps_its_hashes(self):
         """Its assertions are on, so each build also keeps within its local memory."""
-        folder = BUILD / "tuning" / type(self).__name__
+        folder = BUILD / "tuning"
         fma = ["-mavx2", "-mfma"] if {"avx2", "fma"} <= set(Path("/proc/cpuinfo").read_text().split()) else []
-        for options in [*builds(0, self.columns), *builds(1, self.columns)]:
+        for options in builds(0, self.columns):
             with self.subTest(" ".join(options)):
-                twin = ";".join(["-Og", "-w", "-UNDEBUG", *fma, *options])
-                self.succeed("cmake", "-S", ROOT, "-B", folder, "-DTEAMLA_TESTS=ON", f"-DTEAMLA_TWIN_OPTIONS={twin}",
-                             CC=COMPILER, CMAKE_GENERATOR="Ninja")
-                self.succeed("cmake", "--build", folder, "--parallel", "1", "--target", "twin_hashes")
-                self.succeed(folder / "bin/twin_hashes")
+                kernels = ";".join(["-Og", "-w", "-UNDEBUG", "-UTLA_COMPACT", *fma, *options])
+                self.succeed("cmake", "-S", ROOT, "-B", folder, "-DTEAMLA_TESTS=ON", "-DTEAMLA_INSTRUCTIONS=portable",
+                             f"-DTEAMLA_KERNEL_OPTIONS={kernels}", "-DCMAKE_BUILD_TYPE=None", CC=COMPILER,
+                             CMAKE_GENERATOR="Ninja")
+                self.succeed("cmake", "--build", folder, "--parallel", "1", "--target", "host_hashes")
+                self.succeed(folder / "bin/host_hashes")
 
-    def test_a_whole_team_keeps_the_twins_bits(self):
-        """The twin is a team of one, so these routines take the GPU's values to a device."""
+    def test_a_whole_team_keeps_the_hosts_bits(self):
+        """The simulator also sees a team leave its local memory."""
         for options in builds(1, self.columns):
             with self.subTest(" ".join(options)):
-                self.succeed(BUILD / "bin/teamla", "check", "--float", "--team", "32", "--device",
-                             os.environ.get("TEAMLA_DEVICE", ""), "solve", "solve_spd", "lstsq", "block_sum_weighted",
-                             TEAMLA_BUILD_OPTIONS=" ".join(options))
-
-
-class SweepOfExtremes(Sweep):
-    columns = (0, 2)
+                self.succeed(BUILD / "bin/simulate", Path(__file__).with_name("check-device"), BUILD / "bin/teamla", "16",
+                             "--float", "--team", "32", "solve", "solve_spd", "lstsq", "block_sum_weighted",
+                             TEAMLA_BUILD_OPTIONS=" ".join(options), TEAMLA_SIM_PTXAS="0")
 
 
 unittest.main()

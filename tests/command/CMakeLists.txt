@@ -3,22 +3,19 @@ find_program(TEAMLA_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 function(add_command_test name)
   add_test(NAME command.${name} COMMAND ${TEAMLA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
-  set_tests_properties(command.${name} PROPERTIES SKIP_RETURN_CODE 77)
-  set_property(TEST command.${name} PROPERTY ENVIRONMENT ${TEAMLA_TEST_ENVIRONMENT}
-               TEAMLA=$<TARGET_FILE:teamla-command> ${ARGN})
+  set_property(TEST command.${name} PROPERTY ENVIRONMENT TEAMLA=$<TARGET_FILE:teamla-command> ${ARGN})
 endfunction()
 
 # A folder that lists no driver keeps the drivers' own leaks out of the sanitizers' reports.
 foreach(name accuracy formats near_singular output rank subcommands)
   add_command_test(${name} TEAMLA_DEVICE=host OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR})
-  set_tests_properties(command.${name} PROPERTIES LABELS twin)
+  set_tests_properties(command.${name} PROPERTIES LABELS host)
 endforeach()
 if(NOT TEAMLA_SANITIZE)
   add_command_test(memory TEAMLA_DEVICE=host OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR})
 endif()
 add_command_test(signals)
 add_command_test(data_sets TEAMLA_DATA_DIR=${TEAMLA_DATA_DIR})
-set_tests_properties(command.data_sets PROPERTIES LABELS long)
 
 # docs/command.md tells how to run these.
 option(TEAMLA_FUZZ "Build a libFuzzer target for the file readers (needs Clang)" OFF)

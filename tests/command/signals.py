@@ -1,5 +1,6 @@
-"""Signals, on the default device: a driver may have put handlers of its own on them."""
+"""Signals, on an OpenCL device if there is one: a driver may have put handlers of its own on them."""
 
+import os
 import resource
 import signal
 import subprocess
@@ -10,6 +11,9 @@ from pathlib import Path
 from harness import TEAMLA, CommandTest, np
 
 COLUMNS = 1_000_000  # enough to be caught writing
+
+if subprocess.run([TEAMLA, "devices", "--device", "cpu"], capture_output=True, check=False).returncode == 0:
+    os.environ.setdefault("TEAMLA_DEVICE", "cpu")
 
 
 class Signals(CommandTest):

@@ -24,6 +24,3 @@ add_test(NAME examples.nist_fit COMMAND test_nist_fit)
 
 find_program(TEAMLA_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME docs.manual COMMAND ${TEAMLA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check_manual.py ${CMAKE_C_COMPILER})
-
-get_directory_property(tests TESTS)
-set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" SKIP_RETURN_CODE 77)

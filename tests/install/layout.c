@@ -44,7 +44,7 @@ PIN(offsetof(tla_block_sum_options, weights) == 8 && offsetof(tla_block_sum_opti
 PIN_FIELD(tla_block_sum_options, accumulate, 24, 8);
 
 PIN(TLA_OK == 0 && TLA_INVALID_ARGUMENT == 1 && TLA_UNSUPPORTED == 2 && TLA_NO_DEVICE == 3);
-PIN(TLA_OUT_OF_MEMORY == 4 && TLA_BUILD_FAILED == 5 && TLA_DEVICE_ERROR == 6);
+PIN(TLA_OUT_OF_MEMORY == 4 && TLA_BUILD_FAILED == 5 && TLA_DEVICE_ERROR == 6 && TLA_INTERRUPTED == 7);
 PIN(TLA_F32 == 1 && TLA_F64 == 2 && TLA_I32 == 3);
 PIN(TLA_DEVICE_HOST == 0 && TLA_DEVICE_CPU == 1 && TLA_DEVICE_GPU == 2 && TLA_DEVICE_OTHER == 3);
 PIN(TLA_LAUNCH_AUTO == 0 && TLA_LAUNCH_TEAM == 1 && TLA_LAUNCH_LANE == 2 && TLA_LAUNCH_SHARED == 3);

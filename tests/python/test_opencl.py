@@ -1,4 +1,4 @@
-"""PyOpenCL arrays must get the twin's bits, on their own queue. Few routines run here, since each costs a build."""
+"""PyOpenCL arrays must get the host's bits, on their own queue. Few routines run here, since each costs a build."""
 
 import sys
 import unittest

@@ -1,6 +1,6 @@
 """Installs the package in three ways, each into a clean virtual environment, and runs it with no OpenCL driver.
 
-The library is compiled once, with one cheap twin: ccache serves the second build.
+The library is compiled once, in its cheapest build: ccache serves the second build.
 """
 
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 import teamla
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = ["--config-settings=build-dir=build", "--config-settings=cmake.define.TEAMLA_TWIN_OPTIONS=-O0"]
+BUILD = ["--config-settings=build-dir=build", "--config-settings=cmake.define.TEAMLA_INSTRUCTIONS=portable"]
 REPORT = """
 import importlib.metadata, pathlib, numpy, teamla
 assert teamla.linalg.solve([[2, 1], [1, 1]], [4, 3]).tolist() == [1, 2]

@@ -21,12 +21,12 @@ os.environ.pop("TEAMLA_DEVICE", None)  # for the new processes
 
 
 def large_solve(seed):
-    """More than a small call. All tests here use this size, so a driver builds one kernel."""
+    """Enough for several threads. All tests here use this size, so a driver builds one kernel."""
     random = np.random.default_rng(seed)
     return linalg.solve(random.normal(size=(300, 40, 40)), random.normal(size=40))
 
 
-def on_the_twin(seed):
+def on_the_host(seed):
     with teamla.use_device("host"):
         return large_solve(seed)
 
@@ -40,16 +40,15 @@ def in_a_new_process(scenario, **environment):
     subprocess.run(command, cwd=Path(__file__).parent, env=os.environ | environment, check=True, timeout=600)
 
 
-def only_a_large_call_starts_a_driver():
+def no_call_on_arrays_starts_a_driver():
     np.random.default_rng()
     before = libraries()
     a = np.eye(8) + np.ones((10, 1, 1))
     for function in (linalg.inv, linalg.cholesky, linalg.eigh, linalg.svd, linalg.qr, teamla.mixed.inv):
         function(a)
-    assert libraries() == before and not {"torch", "pyopencl"} & set(sys.modules)
     large_solve(0)
-    after = libraries()
-    assert (after != before) == (len(teamla.devices()) > 1) and libraries() == after
+    assert libraries() == before and not {"torch", "pyopencl"} & set(sys.modules)
+    assert (len(teamla.devices()) > 1) == (libraries() != before)
 
 
 def a_named_device_is_used_for_all():
@@ -70,7 +69,7 @@ def pools_get_the_parents_bits():
             call(0)
 
     with ThreadPoolExecutor() as threads:  # so that the forks catch calls under way
-        busy = [threads.submit(keep_calling, call) for call in (large_solve, on_the_twin)]
+        busy = [threads.submit(keep_calling, call) for call in (large_solve, on_the_host)]
         try:
             for method in ("fork", "spawn"):
                 with multiprocessing.get_context(method).Pool(2) as pool:
@@ -96,7 +95,7 @@ def a_fork_avoids_pyopencls_driver():
 
     pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False)).finish()
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        np.testing.assert_array_equal(pool.apply_async(large_solve, [0]).get(300), on_the_twin(0))
+        np.testing.assert_array_equal(pool.apply_async(large_solve, [0]).get(300), on_the_host(0))
 
 
 def ctrl_c_ends_a_batch():
@@ -125,17 +124,17 @@ class Process(Case):
             self.skipTest("there is no OpenCL CPU")
 
     def test_drivers(self):
-        in_a_new_process(only_a_large_call_starts_a_driver)
+        in_a_new_process(no_call_on_arrays_starts_a_driver)
         with tempfile.TemporaryDirectory() as no_drivers:
-            in_a_new_process(only_a_large_call_starts_a_driver, OCL_ICD_VENDORS=no_drivers)
+            in_a_new_process(no_call_on_arrays_starts_a_driver, OCL_ICD_VENDORS=no_drivers)
 
     def test_each_device_gives_the_same_bits(self):
         self.need_a_cpu()
-        self.assert_same_bits(solve_on_a_cpu(), on_the_twin(0))
+        self.assert_same_bits(solve_on_a_cpu(), on_the_host(0))
 
     def test_choosing(self):
         devices = teamla.devices()
-        self.assertEqual((devices[-1].kind, devices[-1].compute_units, devices[-1].has_float64), ("host", 1, True))
+        self.assertEqual((devices[-1].kind, devices[-1].has_float64), ("host", True))
         for name in ("host", len(devices) - 1):
             with teamla.use_device(name) as device:
                 self.assertEqual(device, devices[-1])
@@ -146,9 +145,9 @@ class Process(Case):
         in_a_new_process(a_named_device_is_used_for_all, TEAMLA_DEVICE="no such thing")
 
     def test_threads(self):
-        expected = [on_the_twin(seed) for seed in range(4)]
+        expected = [on_the_host(seed) for seed in range(4)]
         with ThreadPoolExecutor(4) as threads:
-            for call in (large_solve, on_the_twin):
+            for call in (large_solve, on_the_host):
                 self.assert_same_bits(list(threads.map(call, [*range(4)] * 3)), expected * 3)
 
     def test_a_call_releases_the_gil(self):
@@ -178,7 +177,8 @@ class Process(Case):
 
     def test_ctrl_c(self):
         in_a_new_process(ctrl_c_ends_a_batch)
-        in_a_new_process(ctrl_c_ends_a_batch, TEAMLA_DEVICE="host")
+        self.need_a_cpu()
+        in_a_new_process(ctrl_c_ends_a_batch, TEAMLA_DEVICE="cpu")
 
 
 if __name__ == "__main__":

@@ -19,17 +19,18 @@ static void *start(void *argument) {
     outcome *result = argument;
     float entries[] = {1, 2, 3, 4};
     const tla_array a = tla_host_array(entries, TLA_F32, 1, 2, 2);
-    tla_context *ctx = NULL;
+    tla_context *best = NULL, *ctx = NULL;
     result->device.size = sizeof result->device;
-    if (tla_open(&ctx, NULL) || tla_set_team_size(ctx, 0) || tla_describe(ctx, &result->device) ||
+    if (tla_open(&best, NULL) || tla_describe(best, &result->device) || tla_open(&ctx, result->device.name) ||
         tla_diag_add(ctx, &a, 0.5, NULL))
         fprintf(stderr, "%s\n", tla_last_error());
     tla_close(ctx);
+    tla_close(best);
     result->right = entries[0] == 1.5F && entries[1] == 2 && entries[2] == 3 && entries[3] == 4.5F;
     return NULL;
 }
 
-// A thread that finds a driver half started must not fall back to the twin.
+// A thread that finds a driver half started must not fall back to the host.
 static bool threads_succeed(void) {
     pthread_t threads[THREADS];
     outcome results[THREADS] = {0};

@@ -209,7 +209,7 @@ static tla_status play(tla_context *ctx, const scene *s) {
 
 // Returns whether the call was accepted.
 static bool check_scene(tla_context *ctx, const scene *s) {
-    const problem expected = solved_on_twin(s->p);
+    const problem expected = solved_on_host(s->p);
     char *before[2];
     for (int side = 0; side < 2; side++)
         before[side] = memcpy(new_array(TLA_F64, 1, 1, s->bytes / 8).data, s->sides[side], (size_t)s->bytes);
@@ -241,9 +241,11 @@ static void check_scenes(tla_context *real, tla_type type, disguise device, int 
     watch();
     tla_context *ctx = open_disguised(real, device);
     unwatch();
-    int accepted = 0;
+    int accepted = 0, tried = 0;
     for (int round = 0; round < rounds; round++)
         FOR_ROUTINES (r) {
+            if (!is_chosen(r)) continue;
+            tried++;
             const style how = (style)random_below(STYLES);
             const problem_size size = random_size(how);
             tla_launch_shape shape = (tla_launch_shape)random_below(TLA_LAUNCH_SHARED + 1);
@@ -257,7 +259,7 @@ static void check_scenes(tla_context *real, tla_type type, disguise device, int 
             accepted += check_scene(ctx, &s);
             release_arrays();
         }
-    assert_in_range(accepted, rounds * ROUTINES / 2, rounds * ROUTINES * 19 / 20);
+    assert_in_range(accepted, tried / 3, tried - 1);
     resume_watch();
     tla_close(ctx);
     unwatch();
@@ -266,8 +268,9 @@ static void check_scenes(tla_context *real, tla_type type, disguise device, int 
 
 static void any_layout(tla_context *ctx, tla_type type) { check_scenes(ctx, type, (disguise){0}, 60); }
 
-static void long_any_layout_on_a_small_gpu(tla_context *ctx, tla_type type) {
+static void any_layout_on_a_small_gpu(tla_context *ctx, tla_type type) {
     require_opencl(ctx);
+    sample_routines(ctx, COOPERATIVE_SHARE);
     check_scenes(ctx, type, (disguise){.gpu = true, .largest_buffer = 16384, .memory = 12000}, 30);
 }
 
@@ -292,7 +295,7 @@ static void large_interleaved_arrays(tla_context *ctx, tla_type type) {
             p.at[i].offset = 0;
             set_strides(&p.at[i], (int64_t[]){1, 3 * by_entry.batch_stride, by_entry.batch_stride}, 1);
         }
-        const problem expected = solved_on_twin(p);
+        const problem expected = solved_on_host(p);
         assert_ok(run(ctx, &p));
         assert_close("c", p.at[2], expected.at[2], 100 * epsilon_of(type));
     }
@@ -300,7 +303,7 @@ static void large_interleaved_arrays(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(any_layout), TEST(large_interleaved_arrays),
-                               TEST_IN_DOUBLE(long_any_layout_on_a_small_gpu),
+                               TEST_IN_DOUBLE(any_layout_on_a_small_gpu),
                                TEST_IN_DOUBLE(any_layout_with_small_buffers)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -10,6 +10,7 @@
 #define WRAP(function) __typeof__(function) __real_##function, __wrap_##function
 
 mock_record mock;
+int64_t platform_listings;
 static bool watching;
 static disguise device;
 
@@ -182,6 +183,7 @@ RELEASES(clReleaseMemObject, cl_mem)
 
 WRAP(clGetPlatformIDs);
 cl_int __wrap_clGetPlatformIDs(cl_uint room, cl_platform_id *ids, cl_uint *count) {
+    platform_listings++;
     if (strikes("clGetPlatformIDs")) return mock.code;
     if (!machine) return __real_clGetPlatformIDs(room, ids, count);
     for (*count = 0; *count < machine_size; ++*count) ids[*count] = (cl_platform_id)&machine[*count];

@@ -49,6 +49,8 @@ void watch(void);  // starts a new record
 void unwatch(void);
 void resume_watch(void);
 
+extern int64_t platform_listings;  // watched or not; the first would start the drivers
+
 // Fresh contexts on one queue then share their programs, which saves a test that opens hundreds of them.
 void keep_programs(bool keep);
 

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,7 +34,7 @@ static void in_child(void (*body)(void), unsigned seconds) {
     assert_int_equal(status, 0);
 }
 
-static void assert_solves(tla_context *ctx) { assert_matches_twin(ctx, new_problem(SOLVE, TLA_F64, small)); }
+static void assert_solves(tla_context *ctx) { assert_matches_host(ctx, new_problem(SOLVE, TLA_F64, small)); }
 
 // Traps
 
@@ -42,7 +43,7 @@ static const int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW;
 static void work_with_traps(tla_status (*first_call)(void)) {
     const problem p = new_problem(JACOBI, TLA_F64, small);
     fill(matrices_of(p.at[0], 1, 1), INFINITY);
-    const problem expected = solved_on_twin(p);
+    const problem expected = solved_on_host(p);
     feenableexcept(traps);
     const int enabled = fegetexcept();
     assert_ok(first_call());
@@ -110,7 +111,7 @@ static void no_room_for_a_driver(void) {
 
 // Forks
 
-static tla_context *inherited, *idle_twin;
+static tla_context *inherited, *idle_host, *unnamed;
 static problem pending;
 
 static void use_what_a_fork_left(void) {
@@ -136,13 +137,16 @@ static void use_what_a_fork_left(void) {
     assert_int_equal(device_of(fresh).kind, TLA_DEVICE_HOST);
     assert_solves(fresh);
     tla_close(fresh);
-    assert_solves(idle_twin);
+    assert_solves(idle_host);
+    assert_solves(unnamed);
     _exit(EXIT_SUCCESS);  // as Python's children do: Intel's runtime would wait in `exit` for its parent's kernel
 }
 
 static void prepare_to_fork(void) {
     inherited = open_device(NULL);
-    idle_twin = open_device("host");
+    idle_host = open_device("host");
+    unnamed = open_device("");
+    if (tla_queue(inherited)) assert_non_null(tla_queue(unnamed));
     pending = new_problem(SOLVE, TLA_F64, small);
     assert_solves(inherited);
 }
@@ -194,6 +198,22 @@ static void a_fork_before_any_driver(void) {
     in_child(open_and_solve, 200);
 }
 
+// The parent's helpers are gone, and the child starts its own.
+static void solve_on_many_threads(void) {
+    assert_matches_host(idle_host, new_problem(SOLVE, TLA_F64, (problem_size){200, 40, 40, 1, 0}));
+    struct stat threads;
+    assert_int_equal(stat("/proc/self/task", &threads), 0);
+    assert_true(threads.st_nlink >= 2 + 3);  // a folder for each, beside . and ..
+}
+
+static void a_fork_after_threads_have_started(void) {
+    idle_host = open_device("host");
+    assert_ok(tla_set_threads(idle_host, 3));
+    solve_on_many_threads();
+    in_child(solve_on_many_threads, 20);
+    solve_on_many_threads();
+}
+
 // PoCL's cache
 
 static void stop_unless_pocl(void) {
@@ -218,24 +238,25 @@ typedef struct {
     void (*body)(void);
 } isolated;
 
-static void run_isolated(void **state) { in_child(((const isolated *)*state)->body, 200); }
+static int started;
+
+static void run_isolated(void **state) {
+    started++;
+    in_child(((const isolated *)*state)->body, 200);
+}
 #define ISOLATED(body)                                                                  \
     {                                                                                   \
         .name = #body, .test_func = run_isolated, .initial_state = &(isolated) { body } \
     }
 
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {ISOLATED(traps_before_opening),
-                                       ISOLATED(traps_before_counting),
-                                       ISOLATED(traps_before_describing),
-                                       ISOLATED(no_room_for_scratch),
-                                       ISOLATED(no_room_to_compile),
-                                       ISOLATED(no_room_for_a_driver),
-                                       ISOLATED(a_fork_between_calls),
-                                       ISOLATED(a_fork_during_a_call),
-                                       ISOLATED(a_fork_before_any_driver),
-                                       ISOLATED(a_cache_that_cannot_be_made),
-                                       ISOLATED(a_cache_that_cannot_be_written)};
+    const struct CMUnitTest tests[] = {
+        ISOLATED(traps_before_opening),        ISOLATED(traps_before_counting),
+        ISOLATED(traps_before_describing),     ISOLATED(no_room_for_scratch),
+        ISOLATED(no_room_to_compile),          ISOLATED(no_room_for_a_driver),
+        ISOLATED(a_fork_between_calls),        ISOLATED(a_fork_during_a_call),
+        ISOLATED(a_fork_before_any_driver),    ISOLATED(a_fork_after_threads_have_started),
+        ISOLATED(a_cache_that_cannot_be_made), ISOLATED(a_cache_that_cannot_be_written)};
     if (argc > 1) cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL) || !started;
 }

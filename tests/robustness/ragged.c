@@ -29,15 +29,16 @@ static void check_arrangements(tla_context *ctx, routine r, tla_type type, const
         }
 }
 
-static void long_every_routine(tla_context *ctx, tla_type type) {
+// A driver builds each kernel again for a ragged batch, within the same loop over the schedule.
+static void every_routine(tla_context *ctx, tla_type type) {
     require_same_bits(ctx, type);
+    sample_routines(ctx, type == TLA_F64 ? 8 : 24);
     FOR_ROUTINES (r)
         if (is_chosen(r)) check_arrangements(ctx, r, type, sizes, COUNT(sizes));
 }
 
-static void every_routine_on_the_twin(tla_context *ctx, tla_type type) {
+static void every_launch_shape_on_the_host(tla_context *ctx, tla_type type) {
     if (tla_queue(ctx)) skip();
-    long_every_routine(ctx, type);
     const tla_launch_shape shapes[] = {TLA_LAUNCH_TEAM, TLA_LAUNCH_LANE, TLA_LAUNCH_SHARED};
     FOR_EACH (shape, shapes)
         FOR_ROUTINES (r) {
@@ -213,8 +214,8 @@ static void failing_calls_and_allocations(tla_context *real, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(every_routine_on_the_twin),
-                               TEST(long_every_routine),
+    const test_case cases[] = {TEST(every_launch_shape_on_the_host),
+                               TEST(every_routine),
                                TEST_IN_DOUBLE(lanes_and_teams),
                                TEST_IN_DOUBLE(cooperative_teams),
                                TEST_IN_DOUBLE(other_devices),

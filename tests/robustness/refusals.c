@@ -89,7 +89,7 @@ static void assert_buffer_refused(tla_context *ctx, problem p, int index, cl_mem
 
 static void mistakes_in_buffers(tla_context *ctx, tla_type type) {
     require_opencl(ctx);
-    tla_context *other = open_device(NULL), *twin = open_device("host");
+    tla_context *other = open_device(NULL), *host = open_device("host");
     const size_t plenty = 4096;
     cl_mem foreign = clCreateBuffer(opencl_of(other), 0, plenty, NULL, NULL);
     cl_mem whole = clCreateBuffer(opencl_of(ctx), 0, plenty, NULL, NULL);
@@ -106,7 +106,7 @@ static void mistakes_in_buffers(tla_context *ctx, tla_type type) {
             clReleaseMemObject(part);
             assert_buffer_refused(ctx, p, i, foreign, "another OpenCL context");
             assert_buffer_refused(ctx, p, i, write_only, "write-only");
-            assert_buffer_refused(twin, p, i, whole, "host twin");
+            assert_buffer_refused(host, p, i, whole, "only host arrays");
             if (has_role(&p, i, OUT)) assert_buffer_refused(ctx, p, i, read_only, "read-only");
         }
         assert_same_operands(p, before);
@@ -114,7 +114,7 @@ static void mistakes_in_buffers(tla_context *ctx, tla_type type) {
     const cl_mem buffers[] = {foreign, whole, read_only, write_only};
     FOR_EACH (buffer, buffers) clReleaseMemObject(*buffer);
     tla_close(other);
-    tla_close(twin);
+    tla_close(host);
 }
 
 static void sizes_out_of_range(tla_context *ctx, tla_type type) {
@@ -164,6 +164,9 @@ static void mistakes_in_other_arguments(tla_context *ctx, tla_type type) {
     assert_fails(tla_same_bits(ctx, TLA_I32, &(int){0}), invalid, "type");
     assert_fails(tla_set_launch_shape(ctx, (tla_launch_shape)4), invalid, "shape");
     assert_fails(tla_set_team_size(ctx, -1), invalid, "size");
+    assert_fails(tla_set_threads(ctx, -1), invalid, "count");
+    assert_fails(tla_set_threads(NULL, 1), invalid, "ctx");
+    assert_fails(tla_set_progress(NULL, NULL, NULL), invalid, "ctx");
     assert_fails(tla_set_team_size(ctx, device_of(ctx).max_team_size + 1), TLA_UNSUPPORTED, "size");
     assert_fails(tla_team_size(ctx, -1, 1, &(int64_t){0}), invalid, "n");
     assert_fails(tla_build_program(ctx, NULL, NULL, &(cl_program){0}), invalid, "source");

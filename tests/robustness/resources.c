@@ -57,7 +57,7 @@ static void inputs_are_read_in_place_and_their_gaps_never(tla_context *real, tla
     assign(a, p.at[0]);
     p.at[0] = a;
     for (size_t i = 0; i < 2 * BATCH; i++) mprotect(pages + i * page, page, i % 2 ? PROT_NONE : PROT_READ);
-    const problem expected = solved_on_twin(p);
+    const problem expected = solved_on_host(p);
     tla_context *ctx = open_watched(real, (disguise){0});
     run_watched(ctx, &p);
     tla_close(ctx);
@@ -78,7 +78,7 @@ static void batches_beyond_the_largest_buffer(tla_context *real, tla_type type) 
             trying("%s on device %td", name_of(*r), device - devices);
             problem p = new_problem(*r, type, size);
             if (!has_role(&p, 1, OUT)) p.at[1].batch = 1;
-            const problem expected = solved_on_twin(p);
+            const problem expected = solved_on_host(p);
             mock.most_matrices = 0;
             run_watched(ctx, &p);
             assert_same_operands(p, expected);
@@ -94,7 +94,7 @@ static void a_large_strided_batch_crosses_to_a_gpu(tla_context *real, tla_type t
     tla_context *ctx = open_watched(real, (disguise){.gpu = true});
     problem p = new_problem(DIAG_ADD, type, (problem_size){5, 700, 700, 0, 0});
     p.at[0] = tla_transposed(p.at[0]);
-    const problem expected = solved_on_twin(p);
+    const problem expected = solved_on_host(p);
     run_watched(ctx, &p);
     assert_same_operands(p, expected);
     tla_close(ctx);

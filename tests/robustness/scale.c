@@ -17,7 +17,7 @@ static void check_far_operands(tla_context *ctx, tla_type type, tla_launch_shape
     madvise(sparse, bytes, MADV_NOHUGEPAGE);
     use_shape(ctx, shape, size);
     FOR_ROUTINES (r) {
-        const problem given = new_problem(r, type, size), expected = solved_on_twin(given);
+        const problem given = new_problem(r, type, size), expected = solved_on_host(given);
         FOR_OPERANDS (given, i)
             for (int axis = 0; axis < 4; axis++) {
                 trying("axis %d of %s in %s, shape %d", axis, parameter_of(&given, i)->name, name_of(r), shape);

@@ -34,7 +34,7 @@ static void check_variation(tla_context *ctx, const char *name, tla_type type, i
         for (int i = 0; i < 2; i++)
             FOR_ENTRIES (p.at[i], m, row, col)
                 put(p.at[i], m, row, col, get(p.at[i], m, row, col) * smallest_normal_of(type));
-    const problem expected = solved_on_twin(unshared(p));
+    const problem expected = solved_on_host(unshared(p));
     if (variation == BROADCAST) p.at[0].batch = size.batch, p.at[0].batch_stride = 0;
     if (variation == IN_PLACE) p.at[2] = block_of(p.at[1], 0, 0, size.n, size.k);
     const problem placed = variation == IN_BUFFERS ? on_device(ctx, p) : p;

@@ -38,7 +38,7 @@ static double stack_taken(tla_context *ctx, problem p) {
     return (double)(e.top - deepest);
 }
 
-static void the_twin_stays_within_it(tla_context *ctx, tla_type type) {
+static void the_host_stays_within_it(tla_context *ctx, tla_type type) {
     const struct {
         tla_launch_shape shape;
         problem_size size;
@@ -58,6 +58,6 @@ static void the_twin_stays_within_it(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(the_twin_stays_within_it)};
+    const test_case cases[] = {TEST(the_host_stays_within_it)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -52,7 +52,7 @@ static void check_special_values(tla_context *ctx, routine r, tla_type type, pro
     const tla_array shape = new_problem(r, type, size).at[index];
     const int64_t entries = shape.rows * shape.cols, placed = entries * (size.n > 3 ? 2 : SPECIALS);
     size.batch = 2 * (placed + SCALES) + 1;
-    const problem p = new_problem(r, type, size), clean = solved_on_twin(p);
+    const problem p = new_problem(r, type, size), clean = solved_on_host(p);
     const tla_array odd = every_other(p, 1).at[index];
     for (int64_t m = 0; m < placed; m++) {
         const int64_t entry = m / (placed / entries);
@@ -62,8 +62,8 @@ static void check_special_values(tla_context *ctx, routine r, tla_type type, pro
     FOR_ENTRIES (scaled, m, i, j) put(scaled, m, i, j, get(scaled, m, i, j) * scale(type, m));
 
     const char *name = parameter_of(&p, index)->name;
-    trying("%s of %s (%d), n = %" PRId64 ", on the twin", name, name_of(r), r, size.n);
-    const problem expected = solved_on_twin(p);
+    trying("%s of %s (%d), n = %" PRId64 ", on the host", name, name_of(r), r, size.n);
+    const problem expected = solved_on_host(p);
     assert_same_operands(every_other(expected, 0), every_other(clean, 0));
     FOR_OPERANDS (p, i) {
         if (!has_role(&p, i, INFO) || !has_role(&p, index, FACTORISED)) continue;
@@ -95,7 +95,7 @@ static void corrupt(tla_array indices, int64_t limit) {
 }
 
 static void assert_corrupt_like(tla_context *ctx, problem p, problem_size size, problem equivalent) {
-    problem expected = solved_on_twin(equivalent);
+    problem expected = solved_on_host(equivalent);
     FOR_OPERANDS (p, i)
         if (!has_role(&p, i, OUT)) expected.at[i] = p.at[i];
     check_each_launch(ctx, p, size, expected, "corrupt indices");
@@ -184,7 +184,7 @@ static void the_largest_team(tla_context *ctx, tla_type type) {
     const routine some[] = {LU, SOLVE, LSTSQ, TRIDIAGONAL, MATMUL};
     FOR_EACH (r, some) {
         trying("%s in a team of %" PRId64, name_of(*r), team);
-        const problem p = new_problem(*r, type, (problem_size){1, 3, 3, 2, 0}), expected = solved_on_twin(p);
+        const problem p = new_problem(*r, type, (problem_size){1, 3, 3, 2, 0}), expected = solved_on_host(p);
         const tla_status status = run(ctx, &p);
         if (status == TLA_UNSUPPORTED) continue;  // a driver may allow a kernel less than the device
         assert_ok(status);

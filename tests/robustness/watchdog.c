@@ -107,7 +107,7 @@ static void the_cuts_change_no_bit(tla_context *real, tla_type type) {
         problem p = new_problem(c->routine, type, c->size);
         const int list = index_named(&p, "options->rows");
         if (list >= 0 && c->size.r == 0) p.at[list] = (tla_array){0};
-        const problem expected = solved_on_twin(p);
+        const problem expected = solved_on_host(p);
         watch();
         tla_context *ctx = open_disguised(real, (disguise){.nvidia = true, .watchdog = true, .units = 2});
         assert_ok(run(ctx, &p));

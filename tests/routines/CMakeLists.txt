@@ -1,4 +1,4 @@
-# The numerical tests. Each runs on the default device, which TEAMLA_DEVICE can change, and most again on the host twin.
+# The numerical tests. Each runs on the OpenCL device, which TEAMLA_DEVICE can change, and most on the CPU back end too.
 
 set(CMAKE_INCLUDE_CURRENT_DIR ON)
 add_executable(write_forms write_forms.c)
@@ -17,52 +17,34 @@ add_dependencies(teamla-test-oracle written-forms)
 target_link_libraries(teamla-test-oracle PUBLIC teamla-test-support teamla::teamla)
 target_compile_definitions(teamla-test-oracle PRIVATE
   TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}" TEST_BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
-# Sanitizers slow the twin tenfold, so their builds leave the largest sizes to the plain one.
-string(COMPARE NOTEQUAL "${TEAMLA_SANITIZE}" "" sanitized)
-target_compile_definitions(teamla-test-oracle PUBLIC SANITIZED=${sanitized})
 
-function(add_routine_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT;PROPERTIES")
-  add_test(NAME routines.${name} COMMAND ${test_COMMAND})
-  set_tests_properties(routines.${name} PROPERTIES
-    ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT};${test_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 14400 ${test_PROPERTIES})
-endfunction()
-
-set(on_both lu cholesky triangular qr eigh products gradients hard_cases range_cases data_sets same_bits scaling
-  column_major svd polar min_norm pivoted condition ldl cholesky_update generalized decomposition_gradients)
-set(on_device largest kernel_api sized_kernels)
-set(on_twin kernel_api_from_c)
-foreach(name IN LISTS on_both on_device on_twin ITEMS races)
+set(quick lu cholesky triangular qr products)
+set(on_both ${quick} eigh gradients hard_cases range_cases data_sets same_bits scaling column_major svd polar min_norm
+  pivoted condition ldl cholesky_update generalized decomposition_gradients sized_kernels)
+foreach(name IN LISTS on_both ITEMS largest kernel_api kernel_api_from_c races)
   add_executable(test_${name} ${name}.c)
   target_link_libraries(test_${name} PRIVATE teamla-test-oracle)
 endforeach()
-foreach(name IN LISTS on_both on_device)
-  add_device_test(routines.${name} test_${name})
+foreach(name IN LISTS on_both ITEMS largest kernel_api)
+  if(name IN_LIST quick)
+    add_device_test(routines.${name} test_${name} QUICK)
+  else()
+    add_device_test(routines.${name} test_${name})
+  endif()
 endforeach()
-foreach(name lu cholesky triangular qr products)
-  set_property(TEST routines.${name} PROPERTY LABELS "")
-  set_property(TEST routines.${name}.float PROPERTY LABELS long)
-endforeach()
-# Most of these find their kernels in the driver's cache after check.quick.
-foreach(name eigh gradients hard_cases data_sets svd polar min_norm pivoted condition ldl cholesky_update generalized
-             decomposition_gradients largest kernel_api)
-  set_property(TEST routines.${name} PROPERTY LABELS long)
-endforeach()
-foreach(name IN LISTS on_both on_twin)
-  add_routine_test(${name}.twin COMMAND test_${name} ENVIRONMENT TEAMLA_DEVICE=host PROPERTIES LABELS twin)
-endforeach()
-foreach(name same_bits column_major kernel_api sized_kernels)
-  add_routine_test(${name}.long COMMAND test_${name} long_* PROPERTIES LABELS longest COST 200)
+foreach(name IN LISTS on_both ITEMS kernel_api_from_c)
+  add_host_test(routines.${name} test_${name})
 endforeach()
 if(TEAMLA_SANITIZE)
-  set_tests_properties(routines.data_sets.twin PROPERTIES DISABLED ON)
+  set_tests_properties(routines.data_sets.host PROPERTIES DISABLED ON)
 endif()
-set_tests_properties(routines.kernel_api.long routines.sized_kernels.long PROPERTIES COST 350)
-set_tests_properties(routines.kernel_api PROPERTIES COST 110)
+set_tests_properties(routines.kernel_api routines.same_bits routines.sized_kernels PROPERTIES COST 150)
 
-# The kernels of the kernel API's tests as plain C. Two get options under which a compiler contracts all that it can.
+# The kernels of the kernel API's tests as plain C. Those in double get options under which a compiler contracts all
+# that it can, and the others are quick to compile.
 add_library(teamla-test-forms-in-c STATIC forms_in_c.c team_tools_in_c.c)
 target_link_libraries(teamla-test-forms-in-c PUBLIC teamla-test-oracle)
+set_source_files_properties(team_tools_in_c.c PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(test_kernel_api_from_c PRIVATE teamla-test-forms-in-c)
 target_link_libraries(test_range_cases PRIVATE teamla-test-forms-in-c)
 function(add_plain_c form source bits)
@@ -78,31 +60,24 @@ function(add_plain_c form source bits)
 endfunction()
 if(NOT TEAMLA_SANITIZE) # a sanitizer cannot see into masked vector accesses
   set(contracting -march=native -ffp-contract=fast)
+else()
+  set(contracting -DTLA_COMPACT)
 endif()
 add_plain_c(global team 64 ${contracting})
-add_plain_c(local team 32)
-add_plain_c(lane lane 32)
+add_plain_c(local team 32 -O1 -DTLA_COMPACT)
+add_plain_c(lane lane 32 -O1 -DTLA_COMPACT)
 add_plain_c(lane lane 64 ${contracting})
 add_plain_c(wide lane 64 ${contracting})
-add_routine_test(fast_math_from_c
-  COMMAND ${CMAKE_C_COMPILER} -ffast-math -fsyntax-only -x c ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h
-  PROPERTIES PASS_REGULAR_EXPRESSION "teamla needs IEEE arithmetic")
+add_test(NAME routines.fast_math_from_c
+  COMMAND ${CMAKE_C_COMPILER} -ffast-math -fsyntax-only -x c ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h)
+set_tests_properties(routines.fast_math_from_c PROPERTIES PASS_REGULAR_EXPRESSION "teamla needs IEEE arithmetic")
 
 # Oclgrind exits with 0 whatever it finds, so its output decides.
-find_program(OCLGRIND oclgrind)
-if(OCLGRIND)
-  set(oclgrind ${OCLGRIND} --data-races --max-errors 5 --local-mem-size 131072)
-  set(finding "Kernel: |OCLGRIND|Oclgrind:|Oclgrind -")
-  # It cannot run the alias marks that inlining leaves, nor track values through the optimiser's `freeze`.
-  set(no_inlining "TEAMLA_BUILD_OPTIONS=-w -fno-inline -Dalways_inline=unused")
-  add_routine_test(races COMMAND ${oclgrind} $<TARGET_FILE:test_races>
-    ENVIRONMENT TEAMLA_DEVICE=oclgrind ${no_inlining} PROPERTIES LABELS longest COST 200 FAIL_REGULAR_EXPRESSION ${finding})
-  add_routine_test(uninitialized COMMAND ${oclgrind} --uninitialized $<TARGET_FILE:test_races> small_*
-    ENVIRONMENT TEAMLA_DEVICE=oclgrind "${no_inlining} -cl-opt-disable"
-    PROPERTIES LABELS longest COST 70 FAIL_REGULAR_EXPRESSION ${finding})
-  add_routine_test(races_are_seen COMMAND ${oclgrind} $<TARGET_FILE:test_races> --race
-    ENVIRONMENT TEAMLA_DEVICE=oclgrind PROPERTIES LABELS longest PASS_REGULAR_EXPRESSION ${finding})
-else()
-  add_routine_test(races COMMAND ${CMAKE_COMMAND} -E echo "Skipped: Oclgrind is not installed"
-    PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
-endif()
+set(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind)
+set(finding "Kernel: |OCLGRIND|Oclgrind:|Oclgrind -")
+add_test(NAME routines.races COMMAND ${oclgrind} $<TARGET_FILE:test_races>)
+add_test(NAME routines.uninitialized COMMAND ${oclgrind} --uninitialized $<TARGET_FILE:test_races> small_*)
+set_tests_properties(routines.races routines.uninitialized PROPERTIES
+  LABELS long COST 200 FAIL_REGULAR_EXPRESSION ${finding})
+add_test(NAME routines.races_are_seen COMMAND ${oclgrind} $<TARGET_FILE:test_races> --race)
+set_tests_properties(routines.races_are_seen PROPERTIES PASS_REGULAR_EXPRESSION ${finding})

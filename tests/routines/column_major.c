@@ -26,15 +26,15 @@ static problem arranged(problem given, arrangement how) {
     return p;
 }
 
-// On a device, each arrangement of the lane shape costs a build.
+// In the GPU profile, each arrangement of the lane shape costs a build.
 static void compare(tla_context *ctx, tla_type type, launch how, problem_size size) {
     static const arrangement all[] = {{true, true, true}, {true, true, false, 3}, {true, false}, {false, true}};
-    const size_t count = how.shape == TLA_LAUNCH_LANE && !is_twin(ctx) ? 1 : COUNT(all);
+    const size_t count = how.shape == TLA_LAUNCH_LANE && how.team ? 1 : COUNT(all);
     FOR_ROUTINES (r) {
         if (!is_chosen(r) || !is_swept_at(routine_at(r), size.n) || (r == JACOBI && size.n > 40) ||
             !use_launch(ctx, how, size.n))
             continue;
-        const problem given = mixed_problem(r, type, size), expected = solved_on_twin(given);
+        const problem given = mixed_problem(r, type, size), expected = solved_on_host(given);
         for (size_t i = 0; i < count; i++) {
             trying("%s, n = %" PRId64 ", with %s in arrangement %zu", routine_at(r)->name, size.n, how.name, i);
             const problem p = arranged(given, all[i]);
@@ -56,24 +56,21 @@ static void shared(tla_context *ctx, tla_type type) {
     compare(ctx, type, shared_launch, SANITIZED ? (problem_size){2, 70, 67, 35} : (problem_size){2, 150, 141, 70});
 }
 
-static void lanes_of_the_twin(tla_context *ctx, tla_type type) {
-    if (!is_twin(ctx)) skip();
-    const problem_size sizes[] = {{9, 2, 2, 2}, {9, 7, 5, 3}, {9, 8, 8, 11}, {9, 15, 13, 1}, {5, 70, 29, 5}};
+static void lanes(tla_context *ctx, tla_type type) {
+    const problem_size sizes[] = {{9, 2, 2, 1}, {9, 2, 2, 2},  {9, 5, 5, 1},   {9, 7, 5, 3},
+                                  {9, 8, 8, 1}, {9, 8, 8, 11}, {9, 15, 13, 1}, {5, 70, 29, 5}};
     FOR_EACH (size, sizes) compare(ctx, type, lane_launch, *size);
 }
 
-static void long_lanes(tla_context *ctx, tla_type type) {
-    compare(ctx, type, lane_launch, type == TLA_F64 ? (problem_size){37, 3, 2, 3} : (problem_size){37, 31, 29, 2});
-}
-
 // The GPU profile's lanes read columns as they lie, and so do its teams' solves.
-static void long_cooperative(tla_context *ctx, tla_type type) {
+static void cooperative(tla_context *ctx, tla_type type) {
+    require_opencl(ctx);
+    sample_routines(ctx, COOPERATIVE_SHARE);
     compare(ctx, type, (launch){"cooperative lanes", TLA_LAUNCH_LANE, 32}, (problem_size){37, 9, 2, 3});
     compare(ctx, type, (launch){"a team of 32", TLA_LAUNCH_TEAM, 32}, (problem_size){2, 21, 19, 3});
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(teams), TEST(shared), TEST(lanes_of_the_twin), TEST(long_lanes),
-                               TEST_IN_DOUBLE(long_cooperative)};
+    const test_case cases[] = {TEST(teams), TEST(shared), TEST(lanes), TEST_IN_DOUBLE(cooperative)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -11,7 +11,7 @@ void assert_same_results(tla_context *ctx, const problem *actual, const problem 
 }
 
 void compare_launches(tla_context *ctx, problem p, const launch *launches, size_t count) {
-    const problem expected = solved_on_twin(p);
+    const problem expected = solved_on_host(p);
     for (const launch *how = launches; how < launches + count; how++) {
         if (!use_launch(ctx, *how, size_in(&p, 'n'))) continue;
         trying("%s on a batch of %" PRId64 ", m = %" PRId64 ", n = %" PRId64 ", k = %" PRId64 ", with %s",

@@ -1,4 +1,4 @@
-// Runs the registry's routines in other ways than the host twin's team form, and compares with that.
+// Runs the registry's routines in other ways than the CPU back end's team form, and compares with that.
 #ifndef TEAMLA_TEST_COMPARISONS_H
 #define TEAMLA_TEST_COMPARISONS_H
 

@@ -149,7 +149,7 @@ static void check_call(tla_context *ctx, forms_program program, tla_type type, c
         print_message("Skipped: %s with n = %d does not fit this device\n", name, layout.n);
         return;
     }
-    const problem expected = solved_on_twin(in_place ? as_shared(*p) : *p);
+    const problem expected = solved_on_host(in_place ? as_shared(*p) : *p);
     assert_same_results(ctx, &after.p, &expected);
     assert_nothing_else_changed(&before, &after);
     if (p->routine == QR_SOLVE && !in_place) check_rotated_b(p, &after.p);

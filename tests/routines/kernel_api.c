@@ -9,7 +9,7 @@ static const group_shape group_shapes[] = {{1, 1}, {7, 1}, {5, 3}, {32, 1}, {16,
 static const int64_t profiles[] = {0, 32};
 
 static void need_compiler(tla_context *ctx) {
-    if (is_twin(ctx)) skip();
+    if (is_host(ctx)) skip();
 }
 
 static void newton_step(tla_context *ctx, tla_type type) {
@@ -74,15 +74,16 @@ static void team_tools(tla_context *ctx, tla_type type) {
     clReleaseKernel(program.kernel);
 }
 
-static void long_local_forms(tla_context *ctx, tla_type type) {
-    check_form(ctx, type, LOCAL_FORM, ALL_FAMILIES, (group_shape){5, 3});
+static void local_forms(tla_context *ctx, tla_type type) {
+    for (int family = 0; families[family].name; family++)
+        if (is_drawn(ctx, family + 7 * (type == TLA_F32), 14))
+            check_form(ctx, type, LOCAL_FORM, family, (group_shape){5, 3});
 }
 
 // PoCL takes up to a minute to compile a family of these. So the simulator has the others, float and the local forms.
-static void long_cooperative_forms(tla_context *ctx, tla_type type) {
+static void cooperative_forms(tla_context *ctx, tla_type type) {
     assert_ok(tla_set_team_size(ctx, profiles[1]));
-    const routine some[] = {CHOLESKY, MATMUL};
-    FOR_EACH (r, some) check_form(ctx, type, GLOBAL_FORM, family_of(*r), (group_shape){11, 3});
+    check_form(ctx, type, GLOBAL_FORM, family_of(is_drawn(ctx, 0, 2) ? CHOLESKY : MATMUL), (group_shape){11, 3});
 }
 
 static void fast_math_is_rejected(tla_context *ctx, tla_type type) {
@@ -130,8 +131,8 @@ int main(int argc, char **argv) {
                                TEST(lane_forms),
                                TEST_IN_DOUBLE(wide_forms_in_float),
                                TEST(team_tools),
-                               TEST(long_local_forms),
-                               TEST_IN_DOUBLE(long_cooperative_forms),
+                               TEST(local_forms),
+                               TEST_IN_DOUBLE(cooperative_forms),
                                TEST_IN_DOUBLE(fast_math_is_rejected),
                                TEST_IN_DOUBLE(contraction_is_left_as_it_was)};
     return run_cases(cases, COUNT(cases), argc, argv);

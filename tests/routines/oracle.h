@@ -76,6 +76,6 @@ extern const launch tuned_launch, team_launch, lane_launch, shared_launch;
 bool use_launch(tla_context *ctx, launch how, int64_t n);
 // Checks the guards of the last attempt, frees its arrays, and selects the tuned launch.
 void start_size(tla_context *ctx, int64_t n);
-bool is_twin(tla_context *ctx);
+bool is_host(tla_context *ctx);
 
 #endif

@@ -62,7 +62,7 @@ static void lapack_types(tla_context *ctx, tla_type type) {
                                  {70, 13}, {32, 32}, {33, 33}, {20, 75}, {SANITIZED ? 40 : 131, 67}};
     FOR_EACH (shape, shapes) {
         start_size(ctx, (*shape)[1]);
-        use_launch(ctx, (*shape)[1] > 8 || is_twin(ctx) ? tuned_launch : team_launch, (*shape)[1]);
+        use_launch(ctx, (*shape)[1] > 8 || is_host(ctx) ? tuned_launch : team_launch, (*shape)[1]);
         const tla_array a = gesdd_types(type, (*shape)[0], (*shape)[1]);
         const tla_qr_factor f = factor_for(a);
         assert_ok(tla_qr(ctx, &f, &a));

@@ -43,7 +43,7 @@ enum { ALL_FAMILIES = -1 };
 
 forms_program build_forms(tla_context *ctx, api_form form, int family, tla_type type, group_shape shape);
 // Runs each routine that the program holds on a mixed problem, also in place and without each optional operand, and
-// compares with the host twin. It releases all arrays.
+// compares with the CPU back end. It releases all arrays.
 void check_forms(tla_context *ctx, forms_program program, tla_type type, problem_size size);
 problem solved_in_form(tla_context *ctx, forms_program program, tla_type type, const problem *p);  // a copy
 

@@ -79,7 +79,7 @@ static void infinity_in_a_sound_factor(way how, tla_type type) {
     FOR_ENTRIES (f.piv, m, i, j) put(f.piv, m, i, j, (double)i);
     fill(f.info, 0);
     put(f.a, 0, 1, 0, INFINITY);
-    const problem solve = solved_on_twin((problem){LU_SOLVE, {f.a, f.piv, f.info, identity(type, n), new_like(f.a)}});
+    const problem solve = solved_on_host((problem){LU_SOLVE, {f.a, f.piv, f.info, identity(type, n), new_like(f.a)}});
     const problem inverse = solved(how, type, (problem){LU_INVERSE, {f.a, f.piv, f.info, new_like(f.a)}});
     assert_same_bits("the inverse", inverse.at[3], solve.at[4]);
 }
@@ -91,7 +91,7 @@ static void check_case_everywhere(tla_context *ctx, tla_type type, void (*check)
     FOR_EACH (how, launches)
         if (use_launch(ctx, *how, n)) check((way){ctx, NULL}, type);
     const forms_program form = team_forms_in_c(type);
-    if (is_twin(ctx)) check((way){ctx, &form}, type);
+    if (is_host(ctx)) check((way){ctx, &form}, type);
 }
 
 static void deep_subnormals(tla_context *ctx, tla_type type) {

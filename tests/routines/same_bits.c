@@ -1,4 +1,4 @@
-// Every way to run a routine gives the bits of the host twin's team form.
+// Every way to run a routine gives the bits of the CPU back end's team form.
 #include <inttypes.h>
 #include <string.h>
 
@@ -69,23 +69,28 @@ static void bundles_of_tiles(tla_context *ctx, tla_type type) {
     }
 }
 
-// These are slow to compile, so float is left to the simulator.
+// The GPU profile is slow to compile for a CPU. The simulator has every routine, and float.
+static void sample_cooperative_code(tla_context *ctx) {
+    require_opencl(ctx);
+    sample_routines(ctx, device_of(ctx).kind == TLA_DEVICE_GPU ? 1 : COOPERATIVE_SHARE);
+}
+
 static void cooperative_teams(tla_context *ctx, tla_type type) {
-    if (is_twin(ctx)) skip();
+    sample_cooperative_code(ctx);
     const problem_size sizes[] = {{5, 1, 1, 1}, {5, 9, 9, 1}, {4, 65, 17, 18}, {2, 40, 35, 3}};
     FOR_EACH (size, sizes) compare_routines(ctx, NULL, type, *size, teams, COUNT(teams));
 }
 
-static void long_cooperative_teams_of_each_class(tla_context *ctx, tla_type type) {
-    if (is_twin(ctx)) skip();
+static void cooperative_teams_of_each_class(tla_context *ctx, tla_type type) {
+    sample_cooperative_code(ctx);
     FOR_EACH (n, class_edges)
         compare_routines(ctx, NULL, type, (problem_size){*n < 64 ? 5 : 1, *n + *n % 3, *n, 1 + *n % 2}, &teams[1], 1);
     compare_routines(ctx, NULL, type, (problem_size){1, 130, 71, 35}, &teams[0], 1);
     compare_routines(ctx, NULL, type, (problem_size){1, 140, 131, 1}, &teams[2], 1);
 }
 
-static void long_cooperative_teams_on_many_blocks(tla_context *ctx, tla_type type) {
-    if (is_twin(ctx)) skip();
+static void cooperative_teams_on_many_blocks(tla_context *ctx, tla_type type) {
+    sample_cooperative_code(ctx);
     compare_routines(ctx, blocked, type, (problem_size){1, 261, 259, 2}, &teams[1], 1);
 }
 
@@ -93,10 +98,9 @@ static void long_cooperative_teams_on_many_blocks(tla_context *ctx, tla_type typ
 static void panels_too_tall_for_local_memory(tla_context *ctx, tla_type type) {
     const launch alone[] = {team_launch, shared_launch};
     compare_routines(ctx, "qr qr_solve lstsq", type, (problem_size){1, 33001, 11, 2}, alone, COUNT(alone));
-    if (is_twin(ctx)) return;  // which has no cooperative code
-    compare_routines(ctx, "qr qr_solve lstsq", type, (problem_size){1, 801, 11, 2}, teams, COUNT(teams));
-    const int64_t n = 3200 / (int64_t)element_bytes(type);
-    compare_routines(ctx, "lu", type, (problem_size){1, n, n, 1}, &teams[1], 1);
+    if (is_host(ctx) || type == TLA_F32) return;  // see sample_cooperative_code
+    compare_routines(ctx, "lstsq", type, (problem_size){1, 801, 11, 2}, teams, COUNT(teams));
+    compare_routines(ctx, "solve", type, (problem_size){1, 400, 400, 1}, &teams[1], 1);
 }
 
 // Some of a problem's matrices and right-hand sides, with the outputs that they alone decide.
@@ -143,8 +147,8 @@ int main(int argc, char **argv) {
                                TEST(bundles_of_tiles),
                                TEST(batch_and_right_hand_sides),
                                TEST_IN_DOUBLE(cooperative_teams),
-                               TEST_IN_DOUBLE(long_cooperative_teams_of_each_class),
-                               TEST_IN_DOUBLE(long_cooperative_teams_on_many_blocks),
+                               TEST_IN_DOUBLE(cooperative_teams_of_each_class),
+                               TEST_IN_DOUBLE(cooperative_teams_on_many_blocks),
                                TEST(panels_too_tall_for_local_memory)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -30,7 +30,7 @@ typedef struct {
     tla_type type;
     check_size size;
     const char *const *group;
-    tla_context *twin;
+    tla_context *host;
 } experiment;
 
 static int top_of(tla_type type) { return ilogb(largest_of(type)); }
@@ -44,7 +44,7 @@ static double largest_entry(tla_array a) {
 
 // All of the check's entries are below 2, so 2^top keeps them finite. Results that add start from zero.
 static problem scaled_problem(const experiment *e, int power) {
-    const check_problem posed = pose_problem(e->twin, e->type, e->size, false);
+    const check_problem posed = pose_problem(e->host, e->type, e->size, false);
     for (int i = 0; i < 3 && e->group[i]; i++) {
         const tla_array a = *problem_input(&posed, e->group[i]);
         FOR_ENTRIES (a, m, row, col) put(a, m, row, col, ldexp(get(a, m, row, col), power));
@@ -151,7 +151,7 @@ static void check_power(tla_context *ctx, const experiment *e, problem plain, pr
 
 static void check_range(tla_context *ctx, const experiment *e) {
     trying("%s, n = %d, with %s scaled a little", routine_at(e->routine)->name, e->size.n, e->group[0]);
-    const problem plain = solved(e->twin, scaled_problem(e, 0)), stepped = solved(e->twin, scaled_problem(e, STEP));
+    const problem plain = solved(e->host, scaled_problem(e, 0)), stepped = solved(e->host, scaled_problem(e, STEP));
     problem degrees = plain;
     bool depends = false;
     FOR_OPERANDS (plain, i) {
@@ -172,14 +172,14 @@ static void check_range(tla_context *ctx, const experiment *e) {
 static void any_power_of_two(tla_context *ctx, tla_type type) {
     require_same_bits(ctx, type);
     const check_size sizes[] = {{1, 1, 1, 3}, {2, 16, 1, 3}, {9, 9, 2, 2}, {19, 70, 3, 1}};
-    experiment e = {.type = type, .twin = open_device("host")};
+    experiment e = {.type = type, .host = open_device("host")};
     FOR_EACH (size, sizes)
         FOR_ROUTINES (r)
             for (size_t group = 0; group < COUNT(groups) && is_chosen(r) && !routine_at(r)->mixes_degrees; group++) {
-                e = (experiment){r, type, *size, groups[group], e.twin};
+                e = (experiment){r, type, *size, groups[group], e.host};
                 check_range(ctx, &e);
             }
-    tla_close(e.twin);
+    tla_close(e.host);
 }
 
 int main(int argc, char **argv) {

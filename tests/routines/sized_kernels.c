@@ -1,40 +1,50 @@
-// The lane shape has a kernel for each n up to 8, and each number of right-hand sides. Each costs a build, so every
-// routine runs each n once: in one of the two profiles and precisions.
+// The lane shape has kernels for each n up to 8: on a CPU for square problems with one right-hand side, and in the GPU
+// profile for each number of those. A driver builds each one, so it gets a sample.
 #include "comparisons.h"
 
-enum { LARGEST_UNROLLED = 8 };
+enum { LARGEST_UNROLLED = 8, BATCH = 37 };  // more than a team takes
 
 // use_launch would refuse these sizes.
-static void compare_lanes(tla_context *ctx, routine r, tla_type type, int64_t team, int64_t n, int64_t k) {
+static void compare_lanes(tla_context *ctx, routine r, tla_type type, int64_t team, problem_size size) {
     if (!is_chosen(r) || team > device_of(ctx).max_team_size) return;
     assert_ok(tla_set_team_size(ctx, team));
     assert_ok(tla_set_launch_shape(ctx, TLA_LAUNCH_LANE));
-    trying("%s in lanes, n = %d, k = %d, team %d", routine_at(r)->name, (int)n, (int)k, (int)team);
-    const problem p = mixed_problem(r, type, (problem_size){37, n + n % 3 * 20, n, k});  // more than a team takes
-    const problem expected = solved_on_twin(p);
+    trying("%s in lanes, %d x %d, k = %d, team %d", routine_at(r)->name, (int)size.m, (int)size.n, (int)size.k,
+           (int)team);
+    const problem p = mixed_problem(r, type, size), expected = solved_on_host(p);
     assert_ok(run(ctx, &p));
     assert_same_results(ctx, &p, &expected);
     release_arrays();
 }
 
-// The four take turns, and each routine starts with another. k takes each of its values once.
-static void compare_every_size(tla_context *ctx, tla_type type, int64_t team) {
-    const int turn = (type == TLA_F32) + 2 * (team > 0);
+// Some kernels are built only up to 4, so each routine gets one of those sizes and one of the others. A product is
+// square when k is n.
+static void every_size_in_vectors(tla_context *ctx, tla_type type) {
     FOR_ROUTINES (r)
-        for (int64_t n = 1 + (turn + r) % 4; n <= LARGEST_UNROLLED; n += 4)
-            compare_lanes(ctx, r, type, team, n, 1 + (5 * n + 4) % 8);
+        for (int64_t n = 1; n <= LARGEST_UNROLLED; n++) {
+            if (!is_drawn(ctx, family_of(r) + n + (n > 4) * 4 * (type == TLA_F32), n > 4 ? 8 : 4)) continue;
+            const problem_size sizes[] = {{BATCH, n, n, 1}, {BATCH, n, n, n}, {BATCH, n + n % 3 * 20, n, 1 + n % 3}};
+            FOR_EACH (size, sizes) compare_lanes(ctx, r, type, 0, *size);
+        }
 }
 
-static void long_every_size_in_vectors(tla_context *ctx, tla_type type) { compare_every_size(ctx, type, 0); }
-static void long_every_size_in_teams(tla_context *ctx, tla_type type) { compare_every_size(ctx, type, 32); }
+// k takes each of its values once.
+static void every_size_in_teams(tla_context *ctx, tla_type type) {
+    require_opencl(ctx);
+    FOR_ROUTINES (r)
+        for (int64_t n = 1; n <= LARGEST_UNROLLED; n++)
+            if (is_drawn(ctx, r + 9 * n + 36 * (type == TLA_F32), 72))
+                compare_lanes(ctx, r, type, 32, (problem_size){BATCH, n + n % 3 * 20, n, 1 + (5 * n + 4) % 8});
+}
 
 // Matrices that pass through local memory in several strips, with and without a remainder.
 static void several_strips(tla_context *ctx, tla_type type) {
-    compare_lanes(ctx, LU, type, 32, 8, 1);
-    compare_lanes(ctx, SOLVE, type, 32, 7, 3);
+    require_opencl(ctx);
+    compare_lanes(ctx, LU, type, 32, (problem_size){BATCH, 8, 8, 1});
+    compare_lanes(ctx, SOLVE, type, 32, (problem_size){BATCH, 7, 7, 3});
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(several_strips), TEST(long_every_size_in_vectors), TEST(long_every_size_in_teams)};
+    const test_case cases[] = {TEST(every_size_in_vectors), TEST(every_size_in_teams), TEST_IN_DOUBLE(several_strips)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -3,9 +3,9 @@
 static tla_array operand(const problem *p, const char *name) { return p->at[index_named(p, name)]; }
 
 void check_newton_step(tla_context *ctx, int64_t batch, int64_t n, const group_shape *shapes, size_t count) {
-    const problem solve = solved_on_twin(mixed_problem(SOLVE, TLA_F64, (problem_size){batch, n, n, 1, 0}));
+    const problem solve = solved_on_host(mixed_problem(SOLVE, TLA_F64, (problem_size){batch, n, n, 1, 0}));
     const tla_lu_factor f = new_lu_factor(TLA_F64, batch, n);
-    const problem lu = solved_on_twin((problem){LU, {f.a, f.piv, f.info, operand(&solve, "a")}});
+    const problem lu = solved_on_host((problem){LU, {f.a, f.piv, f.info, operand(&solve, "a")}});
     cl_kernel kernel = build_kernel(ctx, source_of("newton_step.cl", NULL), NULL, "newton_step");
     for (const group_shape *shape = shapes; shape < shapes + count; shape++) {
         trying("work-groups of %zu x %zu", shape->x, shape->y);
@@ -26,7 +26,7 @@ void check_newton_step(tla_context *ctx, int64_t batch, int64_t n, const group_s
 
 void check_local_operands(tla_context *ctx, tla_type type, int64_t batch, const group_shape *shapes, size_t count) {
     const int64_t n = 21;  // as in the kernel
-    const problem expected = solved_on_twin(mixed_problem(LOWER_SOLVE, type, (problem_size){batch, n, n, 1, 0}));
+    const problem expected = solved_on_host(mixed_problem(LOWER_SOLVE, type, (problem_size){batch, n, n, 1, 0}));
     const tla_array a = operand(&expected, "l"),
                     gram = chain_product(zeros(type, batch, n, n), 1, tla_transposed(a), a);
     cl_kernel kernel = build_kernel(ctx, source_of("forms_prelude.h", "local_operands.cl", NULL),

@@ -99,7 +99,7 @@ static void copy_matrices(const mixture *x, int operand, tla_array memory) {
 
 void assert_mixture_solved(const mixture *x) {
     problem *solved = new_memory(x->kind_count * sizeof *solved);
-    for (size_t kind = 0; kind < x->kind_count; kind++) solved[kind] = solved_on_twin(x->kinds[kind]);
+    for (size_t kind = 0; kind < x->kind_count; kind++) solved[kind] = solved_on_host(x->kinds[kind]);
     FOR_OPERANDS (x->call, i) {
         const tla_array memory = x->memories[i], untouched = new_like(memory);
         bool is_replaced = false;

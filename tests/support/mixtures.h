@@ -30,7 +30,7 @@ mixture *new_mixture(routine r, tla_type type, const problem_size *sizes, size_t
 
 tla_array matrix_in(const mixture *x, int operand, int64_t index);
 
-// After the call, each matrix has the bits that the twin gives it in its uniform batch, and the gaps are untouched.
+// After the call, each matrix has the bits that the host gives it in its uniform batch, and the gaps are untouched.
 void assert_mixture_solved(const mixture *x);
 
 #endif

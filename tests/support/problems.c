@@ -1,15 +1,9 @@
 #include "problems.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 tla_status run(tla_context *ctx, const problem *p) { return call_routine(ctx, routine_at(p->routine), p->at); }
-
-bool is_chosen(routine r) {
-    const char *chosen = getenv("TEAMLA_TEST_FAMILIES");
-    return !chosen || strstr(chosen, families[family_of(r)].name);
-}
 
 const char *name_of(routine r) { return routine_at(r)->function; }
 
@@ -89,7 +83,7 @@ problem mixed_problem(routine r, tla_type type, problem_size size) {
     mix_inputs(&posed);
     const problem p = posed_problem(r, &posed);
     free_problem(&posed);
-    tla_close(posed.twin);
+    tla_close(posed.host);
     return p;
 }
 
@@ -107,12 +101,12 @@ void fetch(tla_context *ctx, problem p) {
     FOR_OPERANDS (p, i) from_device(ctx, p.at[i]);
 }
 
-problem solved_on_twin(problem p) {
-    tla_context *twin = open_device("host");
+problem solved_on_host(problem p) {
+    tla_context *host = open_device("host");
     const problem copy = copy_of_problem(p);
-    assert_ok(tla_set_launch_shape(twin, TLA_LAUNCH_TEAM));
-    assert_ok(run(twin, &copy));
-    tla_close(twin);
+    assert_ok(tla_set_launch_shape(host, TLA_LAUNCH_TEAM));
+    assert_ok(run(host, &copy));
+    tla_close(host);
     return copy;
 }
 
@@ -120,10 +114,10 @@ void assert_same_operands(problem actual, problem expected) {
     FOR_OPERANDS (actual, i) assert_same_bits(parameter_of(&actual, i)->name, actual.at[i], expected.at[i]);
 }
 
-void assert_matches_twin(tla_context *ctx, problem p) {
+void assert_matches_host(tla_context *ctx, problem p) {
     const problem copy = copy_of_problem(p);
     assert_ok(run(ctx, &copy));
-    assert_same_operands(copy, solved_on_twin(p));
+    assert_same_operands(copy, solved_on_host(p));
 }
 
 static bool is_part_of_name(char c) { return isalnum((unsigned char)c) || c == '_' || c == '>'; }
@@ -141,7 +135,7 @@ void assert_fails(tla_status status, tla_status expected, const char *words) {
 }
 
 void use_shape(tla_context *ctx, tla_launch_shape shape, problem_size size) {
-    const bool built = !tla_queue(ctx) || (size.n > 8 && size.k > 1) || (size.n == 2 && size.k == 3);
+    const bool built = !tla_queue(ctx) || size.n > 8 || size.n == 2 || size.n == 5;
     const bool lanes = shape == TLA_LAUNCH_LANE || shape == TLA_LAUNCH_AUTO;
     assert_ok(tla_set_launch_shape(ctx, lanes && !built ? TLA_LAUNCH_TEAM : shape));
 }

@@ -47,7 +47,6 @@ typedef struct {
     for (int(i) = 0; (i) < MOST_PARAMETERS; (i)++) \
         if ((p).at[i].type)
 
-bool is_chosen(routine r);       // $TEAMLA_TEST_FAMILIES, as in "lu qr", keeps the slower loops to those families
 const char *name_of(routine r);  // its function's
 const parameter *parameter_of(const problem *p, int index);
 bool has_role(const problem *p, int index, unsigned role);
@@ -66,10 +65,10 @@ problem on_device(tla_context *ctx, problem p);
 void fetch(tla_context *ctx, problem p);  // takes the problem that on_device was given
 
 tla_status run(tla_context *ctx, const problem *p);  // any thread may call this one
-// A dense copy, after the host twin has run it with one team a matrix.
-problem solved_on_twin(problem p);
+// A dense copy, after the CPU back end has run it with one team a matrix.
+problem solved_on_host(problem p);
 void assert_same_operands(problem actual, problem expected);
-void assert_matches_twin(tla_context *ctx, problem p);  // runs a copy
+void assert_matches_host(tla_context *ctx, problem p);  // runs a copy
 
 // Checks the status, and that the message has these words in it.
 void assert_fails(tla_status status, tla_status expected, const char *words);

@@ -1,4 +1,5 @@
 // Runs test cases under cmocka, once for each precision.
+#include <err.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@ typedef struct {
 
 static tla_context *context;
 static char attempt[256];
+static int started, passed;  // cases
 
 void trying(const char *format, ...) {
     va_list arguments;
@@ -39,8 +41,11 @@ void check_status(tla_status status, const char *call) {
 tla_context *open_device(const char *device) {
     tla_context *ctx = NULL;
     assert_ok(tla_open(&ctx, device));
-    assert_ok(tla_set_launch_shape(ctx, TLA_LAUNCH_AUTO));  // so that the twin never stands in
-    return ctx;
+    if (device || getenv("TEAMLA_DEVICE") || !tla_queue(ctx)) return ctx;
+    tla_context *best = NULL;
+    assert_ok(tla_adopt(&best, tla_queue(ctx)));
+    tla_close(ctx);
+    return best;
 }
 
 tla_device_info device_of(tla_context *ctx) {
@@ -77,15 +82,18 @@ static bool is_wanted(tla_type type) {
 
 static void run_instance(void **state) {
     const instance *self = *state;
-    if (!is_wanted(self->type)) skip();
+    started++;
+    if (!is_wanted(self->type) || (!tla_queue(context) && !getenv("TEAMLA_DEVICE"))) skip();
     signal(SIGSEGV, SIG_DFL);  // cmocka would go on to the next case, which would wait for the context's lock
     discard_arrays();          // those of a case that failed
     attempt[0] = '\0';
     seed_random(1);
+    sample_routines(context, 1);
     assert_ok(tla_set_team_size(context, 0));
     assert_ok(tla_set_launch_shape(context, TLA_LAUNCH_AUTO));
     self->test->run(context, self->type);
     release_arrays();
+    passed++;
 }
 
 int run_cases(const test_case *cases, size_t count, int argc, char **argv) {
@@ -99,9 +107,9 @@ int run_cases(const test_case *cases, size_t count, int argc, char **argv) {
             snprintf(self->name, sizeof self->name, "%s_%s", test->name, type == TLA_F64 ? "f64" : "f32");
             tests[total++] = (struct CMUnitTest){.name = self->name, .test_func = run_instance, .initial_state = self};
         }
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
-    else
-        cmocka_set_skip_filter("long_*");
-    return _cmocka_run_group_tests(argv[0], tests, total, open_context, close_context) ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
+    if (_cmocka_run_group_tests(argv[0], tests, total, open_context, close_context)) return EXIT_FAILURE;
+    if (!started) errx(EXIT_FAILURE, "no case matches %s", argv[1]);
+    if (!passed) errx(EXIT_SKIPPED, "all cases were skipped");
+    return EXIT_SUCCESS;
 }

@@ -30,12 +30,12 @@ typedef struct {
 #define TEST_IN_DOUBLE(function) \
     { #function, function, true }
 
-// Runs each case in float and in double on the device that $TEAMLA_DEVICE names, and returns main's exit status.
-// A case starts from a fixed seed and the tuned launch, and ends with release_arrays. An argument filters by name;
-// without one, the cases named long_* are left out. $TEAMLA_TEST_PRECISION, "float" or "highest", keeps to that one.
+// Runs each case in float and in double on the device that $TEAMLA_DEVICE names, or else on the best OpenCL device, and
+// returns main's exit status. A case starts from a fixed seed and the tuned launch, and ends with release_arrays. An
+// argument filters by name. $TEAMLA_TEST_PRECISION, "float" or "highest", keeps to that one.
 int run_cases(const test_case *cases, size_t count, int argc, char **argv);
 
-tla_context *open_device(const char *device);
+tla_context *open_device(const char *device);  // with NULL, the cases' device, for host arrays too
 tla_device_info device_of(tla_context *ctx);
 bool keeps_same_bits(tla_context *ctx, tla_type type);
 
@@ -45,6 +45,17 @@ __attribute__((format(printf, 1, 2))) _Noreturn void fail_with(const char *forma
 
 #define assert_ok(call) check_status(call, #call)
 void check_status(tla_status status, const char *call);
+
+// sample.c: a driver cannot compile every kernel in every way in one run, so $TEAMLA_TEST_SEED draws some. With the
+// seed "all", and on the CPU back end, everything is drawn.
+
+enum { COOPERATIVE_SHARE = 16 };  // for the GPU profile on a CPU; tests that agree on it share their builds
+
+// True for one of every `share` indices in a row. Which one moves on with the seed.
+bool is_drawn(tla_context *ctx, int64_t index, int64_t share);
+// For the rest of the case, is_chosen admits one routine in `share`.
+void sample_routines(tla_context *ctx, int64_t share);
+bool is_chosen(int routine);  // $TEAMLA_TEST_FAMILIES, as in "lu qr", also keeps it to those families
 
 // random.c
 
@@ -82,7 +93,7 @@ void assign(tla_array to, tla_array from);  // `from` may have a batch of 1
             for (int64_t(j) = 0; (j) < (a).cols; (j)++)
 
 // to_device copies the array that `a` views, guards and all, into a buffer, and returns that view of the buffer.
-// from_device copies the buffer back. On the host twin the first returns `a` and the second does nothing.
+// from_device copies the buffer back. On the CPU back end the first returns `a` and the second does nothing.
 tla_array to_device(tla_context *ctx, tla_array a);
 void from_device(tla_context *ctx, tla_array a);
 

@@ -161,9 +161,9 @@ static double time_pass(const bench *b, pass *run, gradient g, const tla_array *
     return seconds_on(b->clock) - start;
 }
 
-// Whether the last matrix's gradients, after one backward pass, have the bits of a team on the host twin. The tests
+// Whether the last matrix's gradients, after one backward pass, have the bits of a team on the CPU back end. The tests
 // hold that to finite differences.
-static bool agrees_with_twin(gradient g, const problem *p, const tla_array *x) {
+static bool agrees_with_host(gradient g, const problem *p, const tla_array *x) {
     problem one = *p;
     one.batch = 1;
     tla_array last[ARRAYS];
@@ -175,9 +175,9 @@ static bool agrees_with_twin(gradient g, const problem *p, const tla_array *x) {
     const tla_array found[] = {last[DA], last[DB]};
     last[DA] = new_zeros(&one, "mn", false);
     last[DB] = new_zeros(&one, "mk", false);
-    tla_context *twin = open_device(&(options){.device = "host", .launch_shape = TLA_LAUNCH_TEAM});
-    if (backward(twin, g, last)) errx(1, "%s", tla_last_error());
-    tla_close(twin);
+    tla_context *reference = open_device(&(options){.device = "host", .launch_shape = TLA_LAUNCH_TEAM});
+    if (backward(reference, g, last)) errx(1, "%s", tla_last_error());
+    tla_close(reference);
     bool same = true;
     for (int i = 0; i < 2; i++) {
         same &= memcmp(found[i].data, last[DA + i].data, bytes_of(&found[i])) == 0;
@@ -200,8 +200,8 @@ static measurement measure_passes(const bench *b, gradient g, const problem *p) 
     measurement m = {.seconds = INFINITY, .peer_seconds = INFINITY};
     int has_same_bits = 0;
     if (tla_same_bits(b->context, p->f64 ? TLA_F64 : TLA_F32, &has_same_bits)) errx(1, "%s", tla_last_error());
-    m.failed = has_same_bits && !agrees_with_twin(g, p, host);
-    if (m.failed) warnx("the gradient of %s, %d x %d, is not the host twin's", gradients[g].name, p->m, p->n);
+    m.failed = has_same_bits && !agrees_with_host(g, p, host);
+    if (m.failed) warnx("the gradient of %s, %d x %d, is not the CPU back end's", gradients[g].name, p->m, p->n);
 
     for (int round = 0; round < (b->options->repeats ? b->options->repeats : USUAL_REPEATS); round++) {
         m.peer_seconds = fmin(m.peer_seconds, time_pass(b, forward, g, x));

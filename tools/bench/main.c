@@ -27,7 +27,7 @@ static bench open_bench(const options *o, tla_device_info *device) {
     const bool gpu = device->kind == TLA_DEVICE_GPU;
     if (o->one_core && gpu) errx(2, "--one-core times a CPU, and %s is a GPU", device->name);
     if (!device->id && (o->resident || o->sweep))
-        errx(2, "--%s needs an OpenCL device, not the host twin", o->sweep ? "sweep" : "resident");
+        errx(2, "--%s needs an OpenCL device, not the CPU back end", o->sweep ? "sweep" : "resident");
     b.clock = o->one_core ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC;
     b.resident = o->resident || gpu;
     if (!gpu && device->compute_units < b.cores) b.cores = (int)device->compute_units;
@@ -37,6 +37,10 @@ static bench open_bench(const options *o, tla_device_info *device) {
 // Without --peer, a GPU races NVIDIA's libraries, and a CPU OpenBLAS and any MKL.
 static void open_peers(bench *b, const tla_device_info *device, char *description, size_t size) {
     const bool gpu = device->kind == TLA_DEVICE_GPU;
+    if (b->options->peer == HOST) {
+        b->host = open_device(&(options){.device = "host", .one_core = b->options->one_core});
+        snprintf(description, size, "the CPU back end");
+    }
     for (peer_kind kind = 0; kind < NO_PEER; kind++) {
         const bool natural = (kind == NVIDIA) == gpu && (kind != MKL || peer_is_built(MKL));
         if (b->options->peer == PEER_KIND_COUNT ? !natural : kind != b->options->peer) continue;
@@ -106,6 +110,7 @@ int main(int argc, char **argv) {
     free(r.standings.results);
     free(list.rows);
     for (int i = 0; i < b.peer_count; i++) close_peer(b.peers[i]);
+    tla_close(b.host);
     tla_close(b.context);
     if (o.save && (ferror(csv) || fclose(csv))) errx(1, "cannot write %s", o.save);
     if (fflush(stdout) || ferror(stdout)) err(1, "standard output");

@@ -14,10 +14,21 @@ static const double seconds_a_row = 0.3;
 static const double contention_margin = 1.25;  // a peer's variant that is this much slower than another drops out
 enum { MIN_ROUNDS = 2, MAX_ROUNDS = 50, MEMORY_PASSES = 5, LARGEST_JACOBI = 256, LATENCY_CALLS = 1001 };
 
+static tla_context *open_named(const options *o) {
+    const char *name = o->device ? o->device : getenv("TEAMLA_DEVICE");
+    const bool needs_driver = o->resident || o->sweep || o->team > 1 || o->peer == NVIDIA || o->peer == HOST;
+    tla_context *context = NULL, *best = NULL;
+    if (tla_open(&context, (name && *name) || needs_driver ? name : "host")) errx(2, "%s", tla_last_error());
+    if ((name && *name) || !tla_queue(context)) return context;
+    if (tla_adopt(&best, tla_queue(context))) errx(2, "%s", tla_last_error());  // so that it runs host arrays too
+    tla_close(context);
+    return best;
+}
+
 tla_context *open_device(const options *o) {
-    tla_context *context = NULL;
-    if (tla_open(&context, o->device) || (o->launch_shape && tla_set_launch_shape(context, o->launch_shape)) ||
-        (o->team && tla_set_team_size(context, o->team)))
+    tla_context *context = open_named(o);
+    if (tla_set_launch_shape(context, o->launch_shape) || tla_set_team_size(context, o->team) ||
+        tla_set_threads(context, o->one_core))
         errx(2, "%s", tla_last_error());
     return context;
 }
@@ -94,17 +105,25 @@ measurement measure(const bench *b, const problem *p) {
     ours o = prepare_ours(b->context, p, b->resident);
     o.methods = b->options->methods;
     contest c = prepare_contest(b, p);
+    ours host = b->host ? prepare_ours(b->host, p, false) : (ours){0};
+    host.methods = o.methods;
+    if (b->host) m.peer_seconds = INFINITY;
 
     // Round 0 is the warm-up, which compiles our kernels. After round 1 the slow variants drop out.
     double start = 0;
     for (int round = 0; o.status == TLA_OK && wants_round(b, round, start); round++) {
         m.seconds = fmin(m.seconds, time_ours(&o, b->clock));
         run_peer_round(b, &c, round);
+        if (b->host) m.peer_seconds = fmin(m.peer_seconds, time_ours(&host, b->clock));
         if (round <= 1) start = seconds_on(CLOCK_MONOTONIC);
     }
     m.failed = ours_failed(&o);
     if (!m.failed && c.count && isfinite(c.all[c.fastest].best.value)) add_winner(b, &c.all[c.fastest], p, &m);
     for (int i = 0; i < b->peer_count; i++) peer_release(b->peers[i]);
+    if (b->host) {
+        m.failed |= ours_failed(&host);
+        release_ours(&host);
+    }
 
     if (p->m <= TLA_LANE_MAX_N) {
         m.memory_seconds = INFINITY;

@@ -11,6 +11,7 @@ typedef struct {
     tla_context *context;
     peer *peers[MAX_PEERS];  // the fastest counts
     int peer_count;
+    tla_context *host;  // in their place, or NULL
     clockid_t clock;
     int cores;
     bool resident;
@@ -32,10 +33,11 @@ measurement measure_latency(const bench *b, const problem *p);
 // The calling process must not have used OpenCL yet.
 void measure_start(const options *o, const problem *p, measurement *cold, measurement *warm);
 
-// Flops a second of nothing but independent fma chains. The host twin runs no OpenCL, so it gets 0.
+// Flops a second of nothing but independent fma chains. The CPU back end runs no OpenCL, so it gets 0.
 double measure_peak(const bench *b, bool f64);
 
-// Opens the device with the options' launch shape and team size, or ends the process.
+// Opens the device with the options' settings, or ends the process. Without a name it is the CPU back end, unless an
+// option needs OpenCL.
 tla_context *open_device(const options *o);
 tla_device_info describe_device(tla_context *context);
 

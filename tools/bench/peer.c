@@ -14,7 +14,7 @@
 
 #include "system.h"
 
-const char *const peer_names[PEER_KIND_COUNT] = {"openblas", "mkl", "nvidia", "none"};
+const char *const peer_names[PEER_KIND_COUNT] = {"openblas", "mkl", "nvidia", "none", "host"};
 
 typedef struct {
     pid_t pid;

@@ -6,7 +6,7 @@
 
 #include "peers/protocol.h"
 
-typedef enum { OPENBLAS, MKL, NVIDIA, NO_PEER, PEER_KIND_COUNT } peer_kind;
+typedef enum { OPENBLAS, MKL, NVIDIA, NO_PEER, HOST, PEER_KIND_COUNT } peer_kind;  // HOST is teamla's CPU back end
 extern const char *const peer_names[PEER_KIND_COUNT];
 
 typedef struct peer peer;

@@ -130,12 +130,11 @@ static double ldl_target(const problem *p) {
     return p->n <= 100 ? 1.25 : 1;
 }
 
-static double cpu_target(const problem *p, bool twin) {
+static double cpu_target(const problem *p) {
     const bool on_factor = p->work == LU_SOLVE || p->work == LOWER_SOLVE || p->work == CHO_SOLVE;
     const bool product = p->work == MATMUL || p->work == BLOCK_SUM;
     if (works[p->work].no_target) return 0;
     if (p->n <= 32 && p->batch < 20) return p->n < 8 ? 0 : 0.5;  // the call's own cost counts
-    if (twin) return 0.9;
     if (p->work == LDL) return ldl_target(p);
     if (p->f64 && p->work == SVD) return svd_target(p);
     if (p->f64 && is_min_norm(p->work)) return min_norm_target(p);
@@ -168,9 +167,15 @@ static void require_memory(const problem *p) {
              works[p->work].name, p->m, p->n, needed / 1e9, present / 1e9);
 }
 
-static void add_problem(row_list *list, const tla_device_info *device, problem p) {
+// A driver's launch costs more than a few small matrices do.
+static double target_against_host(const problem *p) { return p->batch > 20 || p->n > 32 ? 0.75 : 0; }
+
+static void add_problem(row_list *list, const tla_device_info *device, const options *o, problem p) {
     require_memory(&p);
-    add_once(list, (row){p, device->kind == TLA_DEVICE_GPU ? gpu_target(&p) : cpu_target(&p, !device->id)});
+    if (device->kind == TLA_DEVICE_GPU)
+        add_once(list, (row){p, gpu_target(&p)});
+    else
+        add_once(list, (row){p, o->peer == HOST ? target_against_host(&p) : cpu_target(&p)});
 }
 
 static void add_entry(row_list *list, const tla_device_info *device, entry e, const options *o, problem kind,
@@ -180,7 +185,7 @@ static void add_entry(row_list *list, const tla_device_info *device, entry e, co
         if (size.rows == size.cols || (size.rows > size.cols ? works[e.work].tall : works[e.work].wide)) {
             problem p = entry_problem(&e, size, kind.f64, cores);
             p.column_major = kind.column_major;
-            add_problem(list, device, p);
+            add_problem(list, device, o, p);
         } else if (o->named) {
             errx(2, "%s takes no %s matrices, such as %dx%d", works[e.work].name,
                  size.rows > size.cols ? "tall" : "wide", size.rows, size.cols);
@@ -208,7 +213,7 @@ row_list select_rows(const options *o, const tla_device_info *device, int cores)
     row_list list = {0};
     if (o->selected[BACKWARD]) return list;
     uint64_t state = (uint64_t)o->scan;
-    for (int i = 0; o->scan && i < o->draws; i++) add_problem(&list, device, draw_problem(o, cores, &state));
+    for (int i = 0; o->scan && i < o->draws; i++) add_problem(&list, device, o, draw_problem(o, cores, &state));
     for (int f64 = o->f64; !o->scan && f64 >= !o->f32; f64--)
         for (int columns = !o->row_major; columns <= o->column_major; columns++)
             add_table(&list, device, o, (problem){.f64 = f64, .column_major = columns}, cores);

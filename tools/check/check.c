@@ -33,7 +33,7 @@ static const launch launches[] = {
 
 typedef struct {
     const check_plan *plan;
-    tla_context *device, *twin;
+    tla_context *device, *host;
     tla_device_info info;
     int same_bits;
     check_problem problems[2 * SIZES];
@@ -43,9 +43,9 @@ typedef struct {
 // Only the same bits can keep the bound for ill-conditioned input.
 static const char *verdict(const checker *k, const check_case *c, const trial *t) {
     if (reports_failure(t)) return "a sound matrix was reported as failed";
-    if (!(c->share <= 1) && (k->same_bits || !c->ill_conditioned)) return "beyond the bound from the host twin";
+    if (!(c->share <= 1) && (k->same_bits || !c->ill_conditioned)) return "beyond the bound from the CPU back end";
     if (!(c->ratio < RATIO_LIMIT)) return "the residual is too large";
-    return k->same_bits && !c->identical ? "not the host twin's bits" : NULL;
+    return k->same_bits && !c->identical ? "not the CPU back end's bits" : NULL;
 }
 
 static void run_case(const checker *k, const launch *l, const trial *reference, double reference_ratio) {
@@ -73,7 +73,7 @@ static void run_case(const checker *k, const launch *l, const trial *reference, 
 
 static tla_status try_routine(const checker *k, const check_routine *r, const check_problem *p) {
     const trial reference = new_trial(r, p);
-    const tla_status status = call_routine(k->twin, r, reference.at);
+    const tla_status status = call_routine(k->host, r, reference.at);
     if (!status) {
         const double ratio = residual_ratio(&reference);
         if (k->plan->team) run_case(k, &(launch){"team", k->plan->team, TLA_LAUNCH_TEAM, 40, 150}, &reference, ratio);
@@ -116,12 +116,12 @@ tla_status check_device(tla_context *device, const check_plan *plan) {
     tla_status status = tla_describe(device, &k.info);
     if (!status) status = tla_set_team_size(device, plan->team);
     if (!status) status = tla_same_bits(device, plan->type, &k.same_bits);
-    if (!status) status = tla_open(&k.twin, "host");
-    if (!status) status = tla_set_launch_shape(k.twin, TLA_LAUNCH_TEAM);
+    if (!status) status = tla_open(&k.host, "host");
+    if (!status) status = tla_set_launch_shape(k.host, TLA_LAUNCH_TEAM);
     for (int i = 0; !status && i < 2 * (plan->quick ? QUICK_SIZES : SIZES); i++)
-        k.problems[k.problem_count++] = pose_problem(k.twin, plan->type, sizes[i / 2], i % 2);
+        k.problems[k.problem_count++] = pose_problem(k.host, plan->type, sizes[i / 2], i % 2);
     if (!status) status = check_routines(&k);
     for (int i = 0; i < k.problem_count; i++) free_problem(&k.problems[i]);
-    if (k.twin) tla_close(k.twin);
+    if (k.host) tla_close(k.host);
     return status;
 }

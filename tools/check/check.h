@@ -1,5 +1,5 @@
 // The logic of `teamla check`: runs every routine on a device, and judges each result by its residual and against
-// the host twin's.
+// the CPU back end's.
 #ifndef TEAMLA_TOOLS_CHECK_H
 #define TEAMLA_TOOLS_CHECK_H
 
@@ -18,8 +18,8 @@ typedef struct {
     bool ill_conditioned;
 
     double ratio;    // the residual, scaled as in LAPACK's tests
-    double share;    // the difference from the twin's result, over the bound
-    bool identical;  // to the twin's result, bit for bit
+    double share;    // the difference from the host's result, over the bound
+    bool identical;  // to the host's result, bit for bit
     uint64_t hash;   // of the result's bits
     // Why it failed, or why the device cannot run it, which is no failure. NULL, or valid while the listener runs.
     const char *failure, *refusal;

@@ -127,8 +127,8 @@ static tla_array row_indices(generator *g, int rows) {
 static const char *const input_names[PROBLEM_INPUTS] = {"scalar", "general", "definite", "tall",  "b",         "dx",
                                                         "tall_b", "weights", "diagonal", "picks", "indefinite"};
 
-check_problem pose_problem(tla_context *twin, tla_type type, check_size size, bool ill_conditioned) {
-    check_problem p = {.size = size, .type = type, .ill_conditioned = ill_conditioned, .twin = twin};
+check_problem pose_problem(tla_context *host, tla_type type, check_size size, bool ill_conditioned) {
+    check_problem p = {.size = size, .type = type, .ill_conditioned = ill_conditioned, .host = host};
     const int n = size.n, rows = size.rows, k = size.k;
     generator g = {(uint64_t)n, type, size.batch, (type == TLA_F64 ? DBL_MANT_DIG : FLT_MANT_DIG) - 2, 0};
     tla_array *input = p.inputs;  // in the order of their names

@@ -21,11 +21,11 @@ typedef struct {
     check_size size;
     tla_type type;
     bool ill_conditioned;
-    tla_context *twin;  // makes the factors that routines start from, so that each is judged apart from those before
+    tla_context *host;  // makes the factors that routines start from, so that each is judged apart from those before
     tla_array inputs[PROBLEM_INPUTS];
 } check_problem;
 
-check_problem pose_problem(tla_context *twin, tla_type type, check_size size, bool ill_conditioned);
+check_problem pose_problem(tla_context *host, tla_type type, check_size size, bool ill_conditioned);
 const tla_array *problem_input(const check_problem *p, const char *name);
 void free_problem(const check_problem *p);
 

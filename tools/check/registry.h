@@ -61,7 +61,7 @@ typedef struct {
     const char *team_form, *lane_form;
     const char *work;  // the elements that those need at `work`, from the sizes
 
-    // The bound on the difference from the twin, over eps. NULL: 50 n times each output's largest entry.
+    // The bound on the difference from the host, over eps. NULL: 50 n times each output's largest entry.
     long double (*bound)(const struct answer *r);
     int most_n;     // beyond which the sweeps over sizes leave it out, since it is slow and takes no new path; or 0
     int notes;      // bits of `info` that are no failure

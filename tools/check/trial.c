@@ -32,7 +32,7 @@ static tla_array with_columns(tla_array from, int cols) {
 // NOLINTBEGIN(misc-no-recursion): a routine's input may be another's output
 static tla_array copy_of_output(const check_problem *p, const char *routine, const char *output) {
     const trial earlier = new_trial(routine_at(routine_named(routine)), p);
-    if (call_routine(p->twin, earlier.routine, earlier.at)) errx(EXIT_FAILURE, "%s", tla_last_error());
+    if (call_routine(p->host, earlier.routine, earlier.at)) errx(EXIT_FAILURE, "%s", tla_last_error());
     const tla_array *made = &earlier.at[parameter_named(earlier.routine, output)];
     const tla_array copy = dense_copy(made, type_of(made));
     free_trial(&earlier);

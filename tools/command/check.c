@@ -103,7 +103,7 @@ static void check_precision(listener *l, tla_context *ctx, const tla_device_info
         json_open("cases", '[');
     } else {
         printf("%s, %s: %s\n", info->name, precision_name(type),
-               same_bits ? "must give the host twin's bits" : "its arithmetic is not IEEE's, so bits may differ");
+               same_bits ? "must give the CPU back end's bits" : "its arithmetic is not IEEE's, so bits may differ");
         printf("  %-24s %17s  %17s\n", "", "residual ratio", "share of bound");
         printf("  %-24s %8s %8s  %8s %8s  %s\n", "routine", "well", "ill", "well", "ill", "identical");
     }
@@ -125,8 +125,7 @@ static void check_precision(listener *l, tla_context *ctx, const tla_device_info
 static void check_named_device(listener *l, const char *name) {
     const options *o = l->options;
     tla_device_info info;
-    tla_context *ctx = open_device(name, &info);
-    require(tla_set_team_size(ctx, o->team));
+    tla_context *ctx = open_device(name, o->team, &info);
     if (l->devices++ == 0 && o->json) {  // only now, so that a refused request prints nothing
         json_open(NULL, '{');
         json_open("devices", '[');
@@ -186,7 +185,7 @@ int run_check(const options *o) {
     const double start = seconds_now();
     for (char *const *name = o->operands; *name; name++)
         if (!is_routine(*name)) quit(STATUS_BAD_INPUT, "unknown routine '%s': use a name that check prints", *name);
-    if (o->device)
+    if (o->device && *o->device)
         check_named_device(&l, o->device);
     else
         check_every_device(&l);

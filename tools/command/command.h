@@ -24,7 +24,7 @@ int run_svd(const options *o);
 int run_check(const options *o);
 
 // Opens a device by name (NULL for the default), or quits.
-tla_context *open_device(const char *name, tla_device_info *info);
+tla_context *open_device(const char *name, int64_t team, tla_device_info *info);
 // Adds a device's description to the JSON object that is open.
 void json_device(const tla_device_info *info);
 

@@ -9,11 +9,13 @@
 
 static const char *const kinds[] = {"host", "cpu", "gpu", "other"};
 
-tla_context *open_device(const char *name, tla_device_info *info) {
+// With no name, the command's arrays stay on the CPU back end, unless their teams need a driver.
+tla_context *open_device(const char *name, int64_t team, tla_device_info *info) {
     tla_context *ctx;
     require(tla_open(&ctx, name));
+    require(tla_set_team_size(ctx, team));
     *info = (tla_device_info){.size = sizeof *info};
-    require(tla_describe(ctx, info));
+    require(team > 1 ? tla_describe(ctx, info) : tla_describe_last_call(ctx, info));
     return ctx;
 }
 
@@ -47,7 +49,7 @@ static void print_device(const options *o, int64_t index, const tla_device_info 
 int run_devices(const options *o) {
     tla_device_info chosen;
     int64_t count;
-    tla_close(open_device(o->device, &chosen));
+    tla_close(open_device(o->device, o->team, &chosen));
     require(tla_device_count(&count));
     if (o->json) {
         json_open(NULL, '{');

@@ -47,10 +47,9 @@ static void check_outputs(const options *o) {
 void start_job(job *j, const options *o, shape_rule rule) {
     *j = (job){.options = o};
     check_outputs(o);
-    j->ctx = open_device(o->device, &j->device);
+    j->ctx = open_device(o->device, o->team, &j->device);
     if (o->type == TLA_F64 && !j->device.has_f64)
         quit(STATUS_BAD_INPUT, "%s has no double precision: use --float, or another --device", j->device.name);
-    require(tla_set_team_size(j->ctx, o->team));
 
     show_progress("reading", 0, 0);
     j->a = load_matrix(o->a, TLA_MAX_N);

@@ -1,4 +1,5 @@
-// One list of kernels as C, with a team of one. All families are compiled together, so what they share is compiled once.
+// One list of kernels as C, with a team of one. All families are compiled together, so what they share is compiled
+// once.
 //
 // The build defines two names, LIST and RUN_GROUP; TLA_NO_F32 or TLA_NO_F64; WITH_TEAMS and WITH_LANES, as 0 or 1; and
 // for the lanes of one size, TLA_N.

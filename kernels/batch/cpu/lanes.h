@@ -86,6 +86,25 @@ TLA_FUNCTION void tla_read_matrix(TLA_FLAT, tla_vector *to) {
 TLA_FUNCTION void tla_write_matrix(TLA_FLAT, tla_vector *from) {
     tla_move_sized(data, rows, stride, TLA_N * TLA_N, true, from);
 }
+
+// A square by columns passes through its transpose.
+TLA_INLINE void tla_transpose_entries(const tla_vector *from, tla_vector *to) {
+    TLA_ROLLED
+    for (int i = 0; i < TLA_N; i++) {
+        TLA_UNROLL
+        for (int j = 0; j < TLA_N; j++) to[j * TLA_N + i] = from[i * TLA_N + j];
+    }
+}
+TLA_FUNCTION void tla_read_columns(TLA_FLAT, tla_vector *to) {
+    tla_vector turned[TLA_N * TLA_N];
+    tla_read_matrix(data, rows, stride, turned);
+    tla_transpose_entries(turned, to);
+}
+TLA_FUNCTION void tla_write_columns(TLA_FLAT, const tla_vector *from) {
+    tla_vector turned[TLA_N * TLA_N];
+    tla_transpose_entries(from, turned);
+    tla_write_matrix(data, rows, stride, turned);
+}
 #endif
 
 TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vector *to) {
@@ -96,6 +115,8 @@ TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vec
         tla_read_column(flat.data, flat.rows, flat.stride, to);
     else if (flat.cols == TLA_N * TLA_N && step == 1)
         tla_read_matrix(flat.data, flat.rows, flat.stride, to);
+    else if (flat.cols == TLA_N * TLA_N && step == TLA_N)
+        tla_read_columns(flat.data, flat.rows, flat.stride, to);
 #endif
     else
         tla_read_any(flat.data, flat.rows, flat.stride, flat.cols, step, to);
@@ -109,6 +130,8 @@ TLA_INLINE void tla_write_lanes(tla_team team, const tla_vector *from, int step,
         tla_write_column(flat.data, flat.rows, flat.stride, (tla_vector *)from);
     else if (flat.cols == TLA_N * TLA_N && step == 1)
         tla_write_matrix(flat.data, flat.rows, flat.stride, (tla_vector *)from);
+    else if (flat.cols == TLA_N * TLA_N && step == TLA_N)
+        tla_write_columns(flat.data, flat.rows, flat.stride, from);
 #endif
     else
         tla_write_any(flat.data, flat.rows, flat.stride, flat.cols, step, (tla_vector *)from);

@@ -27,7 +27,7 @@ TLA_INLINE void tla_preload(tla_team team, const tla_task *task, int arg) {
         tla_preload_matrix(team, tla_as_stored(task, arg), task->job->layouts[arg].batch_stride);
 }
 
-// The same for the factor of a solve with k right-hand sides. With one, each entry that is read calls up its twin in
+// The same for the factor of a solve with k right-hand sides. With one, each entry that is read calls up its like in
 // the next factor, if the cache holds both. Local memory is half of that.
 TLA_INLINE void tla_preload_factor(tla_team team, const tla_task *task, int arg, int k) {
     const tla_layout *layout = &task->job->layouts[arg];

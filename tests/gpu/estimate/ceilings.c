@@ -45,7 +45,7 @@ static void write_row(FILE *to, const row *r) {
 static row measured(row r) {
     r.request.routine = r.routine;
     const measurement m = measure(r.request);
-    if (!m.same_bits) give_up("%s with n = %" PRId64 " differs from the twin", r.routine, r.request.n);
+    if (!m.same_bits) give_up("%s with n = %" PRId64 " differs from the host", r.routine, r.request.n);
     r.request.batch = m.batch;
     r.figures[NS] = m.ns;
     r.figures[INSTRUCTIONS] = (double)m.counts.instructions / (double)m.batch;

@@ -19,7 +19,7 @@ static const char usage[] =
     "  -r, --races        look for races too\n"
     "  -l, --launches     print a line for each launch\n"
     "  -p, --profile R    print each launch's R costliest functions and source lines; best with --batch\n"
-    "The exit status is 1 if any result differs from the host twin's. The team_ routines run in a user's kernel.\n"
+    "The exit status is 1 if any result differs from the CPU back end's. The team_ routines run in a user's kernel.\n"
     "Routines:";
 
 static _Noreturn void explain(FILE *to, int status) {
@@ -88,7 +88,7 @@ static void print_row(request r, const measurement *m) {
            (double)c->dram_bytes / batch, (double)c->bank_conflicts / batch, (double)c->stack_accesses / batch);
     printf("%4" PRId64 " %6" PRId64 " %6" PRId64 " %5" PRId64 " %4" PRId64 " %6.1fs %8" PRId64 " %6" PRId64 "%s\n",
            c->kernel.registers, c->kernel.spilled_bytes, c->kernel.local_bytes, c->resident_warps, c->group_size,
-           c->kernel.compile_seconds, c->launches, m->batch, m->same_bits ? "" : "  DIFFERS FROM THE TWIN");
+           c->kernel.compile_seconds, c->launches, m->batch, m->same_bits ? "" : "  DIFFERS FROM THE HOST");
     fflush(stdout);
 }
 

@@ -164,15 +164,15 @@ static take_counts_function *find_take_counts(const tla_device_info *device) {
     return __extension__(take_counts_function *) found;
 }
 
-static measurement measure_batch(tla_context *ctx, tla_context *twin, const routine *what, request r) {
+static measurement measure_batch(tla_context *ctx, tla_context *host, const routine *what, request r) {
     tla_device_info device = {.size = sizeof device};
     must(tla_describe(ctx, &device));
     take_counts_function *take_counts = find_take_counts(&device);
 
     const operands p = new_operands(what, r);
-    if (what->prepare) must(what->prepare(twin, &p));
+    if (what->prepare) must(what->prepare(host, &p));
     const operands placed = on_device(ctx, p);
-    must(what->run(twin, &p));
+    must(what->run(host, &p));
 
     measurement result = {.batch = r.batch};
     take_counts(&result.counts);
@@ -194,19 +194,19 @@ static measurement measure_batch(tla_context *ctx, tla_context *twin, const rout
 }
 
 // A first batch shows how many matrices the device holds at once. The second is a whole number of such waves.
-static measurement measure_full(tla_context *ctx, tla_context *twin, const routine *what, request r) {
+static measurement measure_full(tla_context *ctx, tla_context *host, const routine *what, request r) {
     tla_device_info device = {.size = sizeof device};
     must(tla_describe(ctx, &device));
     const int64_t entries = r.m * r.n;
     r.batch = device.compute_units * (entries <= 256 ? 1024 : entries <= 1024 ? 256 : entries <= 4096 ? 32 : 4);
-    const measurement first = measure_batch(ctx, twin, what, r);
+    const measurement first = measure_batch(ctx, host, what, r);
     const counts *c = &first.counts;
     const int64_t resident = c->resident_warps / ((c->group_size + 31) / 32) * device.compute_units;
     const int64_t each = (r.batch + c->longest_groups - 1) / c->longest_groups, wave = resident * each;
     const int64_t wanted = wave * (entries >= LARGE_ENTRIES ? 1 : WAVES);
     if (!first.same_bits || (r.batch >= wanted && r.batch % wave == 0)) return first;
     r.batch = (r.batch > wanted ? r.batch + wave - 1 : wanted) / wave * wave;
-    return measure_batch(ctx, twin, what, r);
+    return measure_batch(ctx, host, what, r);
 }
 
 measurement measure(request r) {
@@ -214,14 +214,14 @@ measurement measure(request r) {
     while (what->name && strcmp(what->name, r.routine) != 0) what++;
     if (!what->name) give_up("there is no routine called %s", r.routine);
 
-    tla_context *ctx = NULL, *twin = NULL;
+    tla_context *ctx = NULL, *host = NULL;
     if (tla_open(&ctx, "simulated") != TLA_OK) give_up("the simulator is not there: start this with `simulate`");
-    must(tla_open(&twin, "host"));
+    must(tla_open(&host, "host"));
     must(tla_set_launch_shape(ctx, r.shape));
     if (!what->statement) must(tla_set_team_size(ctx, r.team));
-    const measurement result = r.batch ? measure_batch(ctx, twin, what, r) : measure_full(ctx, twin, what, r);
+    const measurement result = r.batch ? measure_batch(ctx, host, what, r) : measure_full(ctx, host, what, r);
     tla_close(ctx);
-    tla_close(twin);
+    tla_close(host);
     return result;
 }
 

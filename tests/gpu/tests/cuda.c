@@ -39,7 +39,7 @@ static tla_array operand(const problem *p, const char *name) { return p->at[inde
 static void check_example(tla_context *ctx, cl_kernel kernel) {
     const group_shape blocks[] = {{1, 1}, {33, 1}, {64, 1}, {16, 16}, {1000, 1}, {1024, 1}};
     const cl_int n = 45;
-    const problem solve = solved_on_twin(mixed_problem(SOLVE, TLA_F64, (problem_size){2, n, n, 1, 0}));
+    const problem solve = solved_on_host(mixed_problem(SOLVE, TLA_F64, (problem_size){2, n, n, 1, 0}));
     FOR_EACH (block, blocks) {
         trying("blocks of %zu x %zu", block->x, block->y);
         const tla_array a = copy_of(operand(&solve, "a")), x = copy_of(operand(&solve, "b"));
@@ -87,7 +87,7 @@ static void operands_in_shared_memory(tla_context *ctx, tla_type type) {
                          "    tla_team_copy_from_local_f64(team, f.l, own);\n"
                          "    if (team.rank == 0) info[blockIdx.x] = failure;\n"
                          "}\n";
-    const problem expected = solved_on_twin(mixed_problem(CHOLESKY_LOWER, type, (problem_size){4, N, N, 1, 0}));
+    const problem expected = solved_on_host(mixed_problem(CHOLESKY_LOWER, type, (problem_size){4, N, N, 1, 0}));
     const tla_array a = copy_of(operand(&expected, "a")), info = new_info(a.batch);
     const argument arguments[] = {{.array = &a}, {.array = &info}, {.value = N}};
     cl_kernel kernel = from_nvrtc(ctx, source, "", "factor");

@@ -17,13 +17,25 @@ static void assert_products_are_rounded(cl_kernel kernel) {
     free(ptx);
 }
 
-static void check_form(tla_context *ctx, tla_type type, api_form form, group_shape shape, problem_size size) {
-    assert_true(keeps_same_bits(ctx, type));
-    const forms_program program = build_forms(ctx, form, ALL_FAMILIES, type, shape);
+static void check_family_of(tla_context *ctx, tla_type type, api_form form, int family, group_shape shape,
+                            problem_size size) {
+    const forms_program program = build_forms(ctx, form, family, type, shape);
     assert_products_are_rounded(program.kernel);
     check_forms(ctx, program, type, (problem_size){4, 3, 3, 1, 0});
     check_forms(ctx, program, type, size);
     clReleaseKernel(program.kernel);
+}
+
+// The driver's compiler gets all families in double. Float, and CUDA's compiler, get a sample.
+static void check_form(tla_context *ctx, tla_type type, api_form form, group_shape shape, problem_size size) {
+    assert_true(keeps_same_bits(ctx, type));
+    if (type == TLA_F64 && strcmp(device_of(ctx).driver, "nvrtc") != 0) {
+        check_family_of(ctx, type, form, ALL_FAMILIES, shape, size);
+        return;
+    }
+    for (int family = 0; families[family].name; family++)
+        if (is_drawn(ctx, family + (int)form + 7 * (type == TLA_F32), 14))
+            check_family_of(ctx, type, form, family, shape, size);
 }
 
 static void global_forms(tla_context *ctx, tla_type type) {

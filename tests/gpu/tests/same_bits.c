@@ -1,5 +1,6 @@
-// The library's kernels, as NVIDIA's compilers make them, give the host twin's bits and have no fault. The cases take
-// every routine in the registry. Compiling costs most, so they choose sizes that reach many paths with few kernels.
+// The library's kernels, as NVIDIA's compilers make them, give the CPU back end's bits and have no fault. The cases
+// take every routine in the registry. Compiling costs most, so they choose sizes that reach many paths with few
+// kernels.
 #include "mixtures.h"
 #include "programs.h"
 
@@ -21,24 +22,24 @@ static void each_shape(tla_context *ctx, tla_type type) {
     compare(ctx, NULL, type, (problem_size){2, 70, 35, 9, 0}, shared_launch);
 }
 
-// For a second compiler: it reads every family's source, and compiles the larger kernels of the parts that all share.
-static void each_family(tla_context *ctx, tla_type type) {
-    const char *shared = "solve lu_inverse solve_spd lstsq qr eigh_jacobi eigh_tridiagonal block_sum_weighted ldl";
-    compare(ctx, NULL, type, for_lanes, tuned_launch);
-    compare(ctx, shared, type, for_crews, tuned_launch);
-    compare(ctx, shared, type, for_teams, team_launch);
-    compare(ctx, shared, type, (problem_size){2, 70, 35, 9, 0}, shared_launch);
+// For float, and for the other compilers.
+static void a_sample(tla_context *ctx, tla_type type) {
+    sample_routines(ctx, type == TLA_F32 ? 8 : 24);
+    each_shape(ctx, type);
 }
 
 static void other_classes_of_size(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {{11, 8, 7, 1, 0}, {5, 31, 29, 3, 0}, {4, 63, 50, 1, 0}};
+    sample_routines(ctx, 8);
     FOR_EACH (size, sizes) compare(ctx, NULL, type, *size, tuned_launch);
 }
 
 // Least squares in one work-item's registers has a kernel for each m and n.
 static void other_sizes_in_registers(tla_context *ctx, tla_type type) {
     for (int64_t m = 1; m <= 8; m++)
-        for (int64_t n = 1; n <= m; n++) compare(ctx, "lstsq", type, (problem_size){131, m, n, 1, 0}, tuned_launch);
+        for (int64_t n = 1; n <= m; n++)
+            if (is_drawn(ctx, m * (m - 1) / 2 + n, 9))
+                compare(ctx, "lstsq", type, (problem_size){131, m, n, 1, 0}, tuned_launch);
 }
 
 // Only a large batch is solved in bands.
@@ -50,12 +51,13 @@ static void other_numbers_of_bands(tla_context *ctx, tla_type type) {
 
 static void other_teams(tla_context *ctx, tla_type type) {
     const problem_size several_blocks = {1, 133, 67, 34, 0};
+    compare(ctx, "eigh_tridiagonal", type, (problem_size){1, 131, 131, 1, 0}, team_launch);
+    compare(ctx, "solve solve_spd lstsq", type, (problem_size){1, 290, 261, 2, 0}, team_launch);
+    sample_routines(ctx, 8);
     compare(ctx, NULL, type, (problem_size){5, 12, 9, 11, 0}, team_launch);
     compare(ctx, NULL, type, (problem_size){2, 41, 35, 3, 0}, (launch){"a team of 45", TLA_LAUNCH_TEAM, 45});
     compare(ctx, NULL, type, several_blocks, team_launch);
     compare(ctx, NULL, type, several_blocks, shared_launch);
-    compare(ctx, "eigh_tridiagonal", type, (problem_size){1, 131, 131, 1, 0}, team_launch);
-    compare(ctx, "solve solve_spd lstsq", type, (problem_size){1, 290, 261, 2, 0}, team_launch);
 }
 
 // Lanes, crews and teams in one call.
@@ -72,8 +74,8 @@ static void other_sizes_in_one_batch(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_DOUBLE(a_first_solve),
-                               TEST(each_shape),
-                               TEST_IN_DOUBLE(each_family),
+                               TEST_IN_DOUBLE(each_shape),
+                               TEST(a_sample),
                                TEST_IN_DOUBLE(other_classes_of_size),
                                TEST_IN_DOUBLE(other_sizes_in_registers),
                                TEST_IN_DOUBLE(other_numbers_of_bands),

@@ -1,4 +1,4 @@
-// Prints the default device and the solution of a small system.
+// Solves a small system, and prints the device that did and the solution.
 #include <stdio.h>
 #include <teamla/teamla.h>
 
@@ -9,7 +9,7 @@ int main(void) {
     const tla_array infos = tla_host_array(&info, TLA_I32, 1, 1, 1);
     tla_device_info device = {.size = sizeof device};
     tla_context *ctx = NULL;
-    if (tla_open(&ctx, NULL) || tla_describe(ctx, &device) || tla_solve(ctx, &as, &xs, &xs, &infos))
+    if (tla_open(&ctx, NULL) || tla_solve(ctx, &as, &xs, &xs, &infos) || tla_describe_last_call(ctx, &device))
         puts(tla_last_error());
     else
         printf("%s: %g %g %g\n", device.name, x[0], x[1], x[2]);

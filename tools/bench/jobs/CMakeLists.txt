@@ -3,6 +3,9 @@ check_language(CXX)
 find_package(Eigen3 3.4 QUIET NO_MODULE)
 if(NOT CMAKE_CXX_COMPILER OR NOT TARGET Eigen3::Eigen OR TEAMLA_SANITIZE)
   message(STATUS "teamla-jobs is left out: it needs Eigen 3.4 and a C++ compiler, and no sanitizer")
+  if(TEAMLA_TESTS AND NOT TEAMLA_SANITIZE)
+    add_test(NAME bench_jobs COMMAND sh -c "echo Skipped: this needs Eigen; exit 77")
+  endif()
   return()
 endif()
 enable_language(CXX)
@@ -26,6 +29,5 @@ target_link_libraries(teamla-jobs PRIVATE teamla-jobs-rivals teamla::teamla Thre
 if(TEAMLA_TESTS) # it checks every result, and a missed target fails nothing
   add_test(NAME bench_jobs COMMAND sh -c [["$0" --build "$1" --parallel 1 --target teamla-jobs && "$2" --repeats 1]]
            ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} $<TARGET_FILE:teamla-jobs>)
-  set_tests_properties(bench_jobs PROPERTIES ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}" LABELS long COST 90
-                       SKIP_RETURN_CODE 77)
+  set_tests_properties(bench_jobs PROPERTIES LABELS long COST 90 RESOURCE_LOCK build)
 endif()

@@ -2,6 +2,7 @@
 add_executable(test_bench_verify test_verify.c ../ours.c)
 target_link_libraries(test_bench_verify PRIVATE teamla-bench-common teamla::teamla PkgConfig::CMOCKA)
 add_test(NAME bench_verify COMMAND test_bench_verify)
+set_tests_properties(bench_verify PROPERTIES LABELS host)
 
 add_test(NAME bench_every_work COMMAND teamla-bench --device host --size 3,37,45x7,7x20 --batch 5 --repeats 1
          --layout both --csv)
@@ -9,13 +10,10 @@ add_test(NAME bench_scan COMMAND teamla-bench lu qr svd matmul --device host --s
 add_test(NAME bench_ragged COMMAND teamla-bench ragged --device host --batch 1 --repeats 1 --precision float
          --layout columns)
 add_test(NAME bench_on_device
-         COMMAND teamla-bench lu --size 37 --batch 1 --precision double --repeats 1 --peer openblas --jobs 2)
-set_tests_properties(bench_verify bench_every_work bench_scan bench_ragged bench_on_device PROPERTIES
-                     ENVIRONMENT "${TEAMLA_TEST_ENVIRONMENT}")
-set_tests_properties(bench_verify PROPERTIES LABELS twin)
+         COMMAND teamla-bench lu --size 37 --batch 1 --precision double --repeats 1 --peer host --jobs 2)
 
 if(NOT TEAMLA_SANITIZE)
   add_test(NAME bench_gpu_report COMMAND ${PROJECT_BINARY_DIR}/bin/simulate
            ${CMAKE_CURRENT_SOURCE_DIR}/report-on-simulator ${PROJECT_BINARY_DIR} $<TARGET_FILE:teamla-simulator>)
-  set_tests_properties(bench_gpu_report PROPERTIES LABELS long SKIP_RETURN_CODE 77)
+  set_tests_properties(bench_gpu_report PROPERTIES LABELS long)
 endif()

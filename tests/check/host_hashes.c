@@ -1,5 +1,5 @@
-// Usage: twin_hashes [--renew] [FAMILY...]
-// Compares the twin's results with the hashes in hashes/FAMILY.txt, or writes those files anew. A line holds a routine,
+// Usage: host_hashes [--renew] [FAMILY...]
+// Compares the host's results with the hashes in hashes/FAMILY.txt, or writes those files anew. A line holds a routine,
 // a kind of input, and its hashes in float and in double. Every launch shape must give the same.
 #include <err.h>
 #include <inttypes.h>
@@ -13,7 +13,7 @@
 
 enum { MOST_ROUTINES = 32, LINE = 128 };
 
-static tla_context *twin;
+static tla_context *host;
 static int failures;
 
 static void require(tla_status status) {
@@ -22,8 +22,8 @@ static void require(tla_status status) {
 
 static uint64_t hash_in_shape(const check_routine *r, const check_problem *p, tla_launch_shape shape) {
     const trial t = new_trial(r, p);
-    require(tla_set_launch_shape(twin, shape));
-    require(call_routine(twin, r, t.at));
+    require(tla_set_launch_shape(host, shape));
+    require(call_routine(host, r, t.at));
     const uint64_t hash = hash_of_bits(&t);
     free_trial(&t);
     return hash;
@@ -44,7 +44,7 @@ static uint64_t hash_of_routine(const check_routine *r, const check_problem *p, 
 static void hash_family(const check_family *f, const input_kind *kind, tla_type type, uint64_t *hashes) {
     for (const pinned_size *size = pinned_sizes; size->size.n; size++) {
         if (!size_serves(size, f->name, kind)) continue;
-        const check_problem p = pinned_problem(twin, type, size->size, kind);
+        const check_problem p = pinned_problem(host, type, size->size, kind);
         for (int i = 0; f->routines[i].name; i++)
             hashes[i] = hashes[i] * 31 + hash_of_routine(&f->routines[i], &p, kind);
         free_problem(&p);
@@ -90,9 +90,9 @@ static const check_family *family_named(const char *name) {
 int main(int argc, char **argv) {
     const bool renew = argc > 1 && strcmp(argv[1], "--renew") == 0;
     char **names = argv + 1 + renew;
-    require(tla_open(&twin, "host"));
+    require(tla_open(&host, "host"));
     for (const check_family *f = families; f->name && !*names; f++) pin_family(f, renew);
     for (; *names; names++) pin_family(family_named(*names), renew);
-    tla_close(twin);
+    tla_close(host);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
