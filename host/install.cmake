@@ -18,7 +18,7 @@ configure_file(host/teamla.pc.in teamla.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/teamla.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(PROJECT_IS_TOP_LEVEL)
-  install(FILES README.md TYPE DOC)
+  install(FILES README.md CHANGELOG.md TYPE DOC)
   install(DIRECTORY docs TYPE DOC PATTERN __pycache__ EXCLUDE)
 
   set(CPACK_GENERATOR DEB)

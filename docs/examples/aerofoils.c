@@ -84,7 +84,7 @@ static void compare_with_opencl(double expected[BATCH][N]) {
     if (device.id && device.has_f64) {
         check(tla_adopt(&ctx, tla_queue(best)));
         solve_on(ctx, x);
-        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are the point
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): the bits are the point
         require(memcmp(x, expected, sizeof x) == 0, "the two devices' bits differ");
         printf("Bits      all %d numbers are the same on both\n", BATCH * N);
     } else {

@@ -54,9 +54,8 @@ static void opening(tla_context *real, tla_type type) {
             if (way == 0) status = tla_adopt(&ctx, tla_queue(real));
             if (way == 1) status = tla_open(&ctx, tla_queue(real) ? device.name : "host");
             if (way == 2) status = tla_device_count(&(int64_t){0});
-            if (way > 0 && is_listing(mock.failed)) {
-                assert_true(status == TLA_OK || (way == 1 && status == TLA_NO_DEVICE));
-            } else {
+            const bool was_left_out = way > 0 && is_listing(mock.failed) && (!status || status == TLA_NO_DEVICE);
+            if (!was_left_out) {
                 struck = check_report(status, functions[way]);
                 if (struck) assert_null(ctx);
             }

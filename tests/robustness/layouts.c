@@ -215,6 +215,8 @@ static bool check_scene(tla_context *ctx, const scene *s) {
         before[side] = memcpy(new_array(TLA_F64, 1, 1, s->bytes / 8).data, s->sides[side], (size_t)s->bytes);
     const tla_status status = play(ctx, s);
 
+    const bool has_scratch = routine_at(s->p.routine)->work != NULL;
+    if (has_scratch && status == TLA_OUT_OF_MEMORY && message_has("largest buffer")) return false;  // one matrix's
     bool legal = true, named = false;
     FOR_OPERANDS (s->p, i)
         if (has_role(&s->p, i, OUT) && overlaps(s, i)) {

@@ -135,13 +135,14 @@ static void a_context_gives_back_what_it_no_longer_needs(tla_context *real, tla_
     require_opencl(real);
     const int64_t memory = 1 << 20;
     tla_context *ctx = open_watched(real, (disguise){.idle = true, .gpu = true, .memory = memory});
+    const int64_t idle_bytes = mock.bytes;
     const problem calls[] = {new_problem(LU_DET, type, (problem_size){400, 10, 10, 0, 0}),
                              new_problem(DIAG_ADD, type, (problem_size){400, 10, 10, 0, 0}),
                              new_problem(MATMUL, type, (problem_size){400, 1, 20, 20, 0}),
                              new_problem(MATMUL, type, (problem_size){400, 20, 1, 20, 0})};
     FOR_EACH (call, calls) {
         run_watched(ctx, call);
-        assert_in_range(mock.bytes, memory / 8, memory / 2);
+        assert_in_range(mock.bytes - idle_bytes, memory / 8, memory / 2);
     }
     tla_close(ctx);
 }

@@ -37,6 +37,7 @@ static void check_each_launch(tla_context *ctx, problem p, problem_size size, pr
     } launches[] = {{TLA_LAUNCH_TEAM, 0}, {TLA_LAUNCH_LANE, 0}, {TLA_LAUNCH_SHARED, 0}, {TLA_LAUNCH_TEAM, 3}};
     FOR_EACH (launch, launches) {
         if (launch->team && (size.n > 3 || launch->team > device_of(ctx).max_team_size)) continue;
+        if (launch->team && !is_drawn_for_teams(ctx, type_of(p.at[0]), p.routine)) continue;
         trying("%s of %s (%d), n = %" PRId64 ", shape %d, team %" PRId64, operand, name_of(p.routine), p.routine,
                size.n, launch->shape, launch->team);
         use_shape(ctx, launch->shape, size);

@@ -238,9 +238,7 @@ static void order_of_a_gram_sum(tla_context *ctx, tla_type type) {
     assert_all("G", g, large * large);
 }
 
-static void in_every_launch(tla_context *ctx, tla_type type) {
-    const launch launches[] = {
-        tuned_launch, team_launch, lane_launch, shared_launch, {"a team of 32", TLA_LAUNCH_TEAM, 32}};
+static void check_launches(tla_context *ctx, tla_type type, const launch *launches, size_t count) {
     const struct {
         test_case test;
         int64_t n;
@@ -263,13 +261,24 @@ static void in_every_launch(tla_context *ctx, tla_type type) {
                 {TEST(reflector_at_extreme_scales), 1},
                 {TEST(dependent_column_shows_in_r), 3},
                 {TEST(order_of_a_gram_sum), 1}};
-    FOR_EACH (how, launches)
+    for (const launch *how = launches; how < launches + count; how++)
         FOR_EACH (row, rows) {
             if (!use_launch(ctx, *how, row->n)) continue;
             trying("%s with %s", row->test.name, how->name);
             row->test.run(ctx, type);
             release_arrays();
         }
+}
+
+static void in_every_shape(tla_context *ctx, tla_type type) {
+    const launch launches[] = {tuned_launch, team_launch, lane_launch, shared_launch};
+    check_launches(ctx, type, launches, COUNT(launches));
+}
+
+// PoCL would compile these for minutes, so the simulator runs them.
+static void in_a_cooperative_team(tla_context *ctx, tla_type type) {
+    if (device_of(ctx).kind != TLA_DEVICE_GPU) skip();
+    check_launches(ctx, type, &(launch){"a team of 32", TLA_LAUNCH_TEAM, 32}, 1);
 }
 
 static void batch_above_65535(tla_context *ctx, tla_type type) {
@@ -292,6 +301,7 @@ static void cholesky_in_place(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(in_every_launch), TEST(batch_above_65535), TEST(cholesky_in_place)};
+    const test_case cases[] = {TEST(in_every_shape), TEST(in_a_cooperative_team), TEST(batch_above_65535),
+                               TEST(cholesky_in_place)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

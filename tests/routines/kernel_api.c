@@ -47,12 +47,26 @@ static void check_form(tla_context *ctx, tla_type type, api_form form, int famil
     clReleaseKernel(program.kernel);
 }
 
+// Each form draws a family of its own.
+static void check_sample(tla_context *ctx, tla_type type, api_form form, group_shape shape) {
+    const int count = family_of(ROUTINES - 1) + 1;
+    for (int family = 0; family < count; family++)
+        if (is_drawn(ctx, family + (int)form + 4 * (int)type, count)) check_form(ctx, type, form, family, shape);
+}
+
+static void check_all_in_double(tla_context *ctx, tla_type type, api_form form, group_shape shape) {
+    if (type == TLA_F64)
+        check_form(ctx, type, form, ALL_FAMILIES, shape);
+    else
+        check_sample(ctx, type, form, shape);
+}
+
 static void global_forms(tla_context *ctx, tla_type type) {
-    check_form(ctx, type, GLOBAL_FORM, ALL_FAMILIES, (group_shape){5, 3});
+    check_all_in_double(ctx, type, GLOBAL_FORM, (group_shape){5, 3});
 }
 
 static void lane_forms(tla_context *ctx, tla_type type) {
-    check_form(ctx, type, LANE_FORM, ALL_FAMILIES, (group_shape){3, 1});
+    check_all_in_double(ctx, type, LANE_FORM, (group_shape){3, 1});
 }
 
 // PoCL takes half a minute to compile them all, so plain C and the simulator have the other families, and double.
@@ -74,11 +88,7 @@ static void team_tools(tla_context *ctx, tla_type type) {
     clReleaseKernel(program.kernel);
 }
 
-static void local_forms(tla_context *ctx, tla_type type) {
-    for (int family = 0; families[family].name; family++)
-        if (is_drawn(ctx, family + 7 * (type == TLA_F32), 14))
-            check_form(ctx, type, LOCAL_FORM, family, (group_shape){5, 3});
-}
+static void local_forms(tla_context *ctx, tla_type type) { check_sample(ctx, type, LOCAL_FORM, (group_shape){5, 3}); }
 
 // PoCL takes up to a minute to compile a family of these. So the simulator has the others, float and the local forms.
 static void cooperative_forms(tla_context *ctx, tla_type type) {

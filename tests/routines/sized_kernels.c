@@ -33,7 +33,7 @@ static void every_size_in_teams(tla_context *ctx, tla_type type) {
     require_opencl(ctx);
     FOR_ROUTINES (r)
         for (int64_t n = 1; n <= LARGEST_UNROLLED; n++)
-            if (is_drawn(ctx, r + 9 * n + 36 * (type == TLA_F32), 72))
+            if (is_drawn(ctx, r + 9 * n, 72))
                 compare_lanes(ctx, r, type, 32, (problem_size){BATCH, n + n % 3 * 20, n, 1 + (5 * n + 4) % 8});
 }
 
@@ -45,6 +45,7 @@ static void several_strips(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(every_size_in_vectors), TEST(every_size_in_teams), TEST_IN_DOUBLE(several_strips)};
+    const test_case cases[] = {TEST(every_size_in_vectors), TEST_IN_DOUBLE(every_size_in_teams),
+                               TEST_IN_DOUBLE(several_strips)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

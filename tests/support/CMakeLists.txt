@@ -3,7 +3,11 @@ add_library(teamla-test-support STATIC
 target_include_directories(teamla-test-support PUBLIC .)
 target_compile_definitions(teamla-test-support PRIVATE TEAMLA_DATA_DIR="${TEAMLA_DATA_DIR}")
 # Sanitizers slow the kernels tenfold, so their builds leave the largest sizes to the plain one.
-target_compile_definitions(teamla-test-support PUBLIC SANITIZED=$<BOOL:${TEAMLA_SANITIZE}>)
+if(TEAMLA_SANITIZE)
+  target_compile_definitions(teamla-test-support PUBLIC SANITIZED=1)
+else()
+  target_compile_definitions(teamla-test-support PUBLIC SANITIZED=0)
+endif()
 # Only the library's headers are named here, so that a test can link either teamla::teamla or teamla-static.
 target_link_libraries(teamla-test-support PUBLIC teamla-registry PkgConfig::CMOCKA PkgConfig::LAPACKE PkgConfig::OPENBLAS m)
 

@@ -19,6 +19,10 @@ void sample_routines(tla_context *ctx, int64_t share) {
     routine_share = share;
 }
 
+bool is_drawn_for_teams(tla_context *ctx, tla_type type, int routine) {
+    return device_of(ctx).kind != TLA_DEVICE_CPU || (type == TLA_F64 && is_drawn(ctx, routine, COOPERATIVE_SHARE));
+}
+
 static bool names_a_family(const char *names) {
     for (const check_family *f = families; f->name; f++)
         if (strstr(names, f->name)) return true;

@@ -55,6 +55,8 @@ enum { COOPERATIVE_SHARE = 16 };  // for the GPU profile on a CPU; tests that ag
 bool is_drawn(tla_context *ctx, int64_t index, int64_t share);
 // For the rest of the case, is_chosen admits one routine in `share`.
 void sample_routines(tla_context *ctx, int64_t share);
+// Whether a team above 1 should run this routine. On a CPU they are slow to compile, so they get a sample, in double.
+bool is_drawn_for_teams(tla_context *ctx, tla_type type, int routine);
 bool is_chosen(int routine);  // $TEAMLA_TEST_FAMILIES, as in "lu qr", also keeps it to those families
 
 // random.c

@@ -98,9 +98,9 @@ static int64_t size_of(const teamla_variant *variant) {
 static tla_status find_kernel(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
                               teamla_kernel *kernel) {
     const teamla_cpu_kernel *const *lists = ((const cpu_state *)runner->state)->build->lists[type == TLA_F64];
-    const teamla_cpu_kernel *const searched[] = {lists[size_of(variant)], lists[ANY_LANES], lists[TEAMS]};
+    const int64_t searched[] = {size_of(variant), ANY_LANES, TEAMS};
     for (size_t i = 0; i < sizeof searched / sizeof *searched; i++)
-        for (const teamla_cpu_kernel *k = searched[i]; k && k->name; k++)
+        for (const teamla_cpu_kernel *k = lists[searched[i]]; k && k->name; k++)
             if (k->run && strcmp(k->name, variant->entry->name) == 0) {
                 *kernel = (teamla_kernel){k, 1};
                 return TLA_OK;
