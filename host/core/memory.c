@@ -28,22 +28,38 @@ void teamla_trim_spares(teamla_runner *runner) {
     }
 }
 
-tla_status teamla_spare_array(teamla_runner *runner, int arg, tla_array shape, tla_array *array) {
+static tla_status spare_array(teamla_runner *runner, int arg, tla_array shape, int64_t stride, tla_array *array) {
     teamla_spare *spare = &runner->spares[arg];
     const tla_device_info *device = &runner->device.info;
-    if ((double)shape.batch * (double)matrix_bytes(&shape) > (double)device->max_buffer_bytes)
+    if ((double)shape.batch * (double)stride > (double)device->max_buffer_bytes)
         return FAIL(TLA_OUT_OF_MEMORY,
                     "%" PRId64 " x %" PRId64 " x %" PRId64 " elements exceed the largest buffer of %s, %" PRId64
                     " bytes",
                     shape.batch, shape.rows, shape.cols, device->name, device->max_buffer_bytes);
-    const int64_t bytes = most(shape.batch * matrix_bytes(&shape), 64);
+    const int64_t bytes = most(shape.batch * stride, CACHE_LINE);
     if (bytes > spare->bytes) {
         release(runner, spare);
         TRY(backend_of(runner)->allocate(runner, SCRATCH, NULL, bytes, &spare->memory));
         spare->bytes = bytes;
     }
     spare->wanted = most(spare->wanted, bytes);
-    *array = teamla_tidy(tla_host_array(spare->memory.data, (tla_type)shape.type, shape.batch, shape.rows, shape.cols));
-    array->buffer = spare->memory.buffer;
+    tla_array dense = tla_host_array(spare->memory.data, (tla_type)shape.type, shape.batch, shape.rows, shape.cols);
+    dense.buffer = spare->memory.buffer;
+    dense.batch_stride = stride / element_bytes(shape.type);
+    *array = teamla_tidy(dense);
     return TLA_OK;
+}
+
+tla_status teamla_spare_array(teamla_runner *runner, int arg, tla_array shape, tla_array *array) {
+    return spare_array(runner, arg, shape, matrix_bytes(&shape), array);
+}
+
+// A core reads ahead to the end of a page, and would take its neighbour's lines away. So a page lies between two slots.
+int64_t teamla_slot_stride(const teamla_runner *runner, int64_t bytes) {
+    return is_cpu(&runner->device) ? ceil_div(bytes, CACHE_LINE) * CACHE_LINE + PAGE : bytes;
+}
+
+tla_status teamla_slot_array(teamla_runner *runner, int arg, tla_array shape, tla_array *array) {
+    const int64_t bytes = matrix_bytes(&shape);
+    return spare_array(runner, arg, shape, shape.batch > 1 ? teamla_slot_stride(runner, bytes) : bytes, array);
 }

@@ -90,7 +90,7 @@ int64_t teamla_most_slots(const teamla_runner *runner, double nanoseconds, int64
     if (!slot_bytes) return useful;
     // Every compute unit gets scratch, even beyond the budget.
     const int64_t fitting = most(teamla_memory_budget(runner) / slot_bytes, device->compute_units);
-    return most(least(least(useful, fitting), device->max_buffer_bytes / slot_bytes), 1);
+    return most(least(least(useful, fitting), device->max_buffer_bytes / teamla_slot_stride(runner, slot_bytes)), 1);
 }
 
 teamla_plan teamla_plan_for(const teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands,

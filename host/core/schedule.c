@@ -8,7 +8,7 @@
 #include "memory.h"
 #include "pieces.h"
 
-enum { SHIFTS_PER_SLOT = 8, LINE = 64 };
+enum { SHIFTS_PER_SLOT = 8 };
 
 typedef struct {
     teamla_runner *runner;
@@ -51,7 +51,7 @@ static bool needs_room(const teamla_launch *launch, unsigned role, int arg, cons
 // A CPU's lanes take larger matrices a vector at a time, so that their copies stay in the cache.
 static int64_t step_for(const draft *d, const teamla_operands *problem) {
     const int64_t at_once = d->shipment->plan->launch.at_once,
-                  in_a_vector = LINE / element_bytes((int32_t)problem->type);
+                  in_a_vector = CACHE_LINE / element_bytes((int32_t)problem->type);
     return is_cooperative(d->runner) || problem->sizes.n <= TLA_LANE_UNROLLED_N ? at_once : least(at_once, in_a_vector);
 }
 
@@ -81,7 +81,7 @@ static tla_shift place(draft *d, const teamla_group *group) {
             p->seen.batch_stride = a->rows * a->cols;
             p->way |= TLA_IN_ROOM;
             if (!is_empty(a)) p->way |= (role & READS ? TLA_MOVES_IN : 0) | (role & WRITES ? TLA_MOVES_OUT : 0);
-            room += most(ceil_div(least(whole.step, group->count) * matrix_bytes(a), LINE), 1) * LINE;
+            room += most(ceil_div(least(whole.step, group->count) * matrix_bytes(a), CACHE_LINE), 1) * CACHE_LINE;
         }
     }
     d->slot_bytes[TLA_TURNING_ROOM] = most(d->slot_bytes[TLA_TURNING_ROOM], room);
@@ -143,9 +143,9 @@ static tla_status enqueue(const draft *d, int64_t slots, int64_t shifts) {
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         if (!d->slot_bytes[arg]) continue;
         const tla_type type = routine->parameters[arg].role & INTEGERS ? TLA_I32 : all.type;
-        const tla_array shape =
-            tla_host_array(NULL, type, slots, ceil_div(d->slot_bytes[arg], LINE), LINE / element_bytes((int32_t)type));
-        TRY(teamla_spare_array(d->runner, arg, shape, &all.arrays[arg]));
+        const tla_array shape = tla_host_array(NULL, type, slots, ceil_div(d->slot_bytes[arg], CACHE_LINE),
+                                               CACHE_LINE / element_bytes((int32_t)type));
+        TRY(teamla_slot_array(d->runner, arg, shape, &all.arrays[arg]));
     }
     const teamla_backend *backend = backend_of(d->runner);
     teamla_memory schedule = {d->text};

@@ -19,7 +19,7 @@ set(tuning ${TEAMLA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tuning.py ${PROJECT_BINA
 add_test(NAME check.tuning_constraints COMMAND ${tuning} Constraints)
 
 add_test(NAME check.host COMMAND teamla-command check --quick --device host)
-set_tests_properties(check.hashes PROPERTIES LABELS host)
+set_tests_properties(check.hashes PROPERTIES COST 20 LABELS host)
 
 function(add_long_check name cost)
   add_test(NAME check.${name} COMMAND ${ARGN})

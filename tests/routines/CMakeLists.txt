@@ -35,9 +35,10 @@ endforeach()
 foreach(name IN LISTS on_both ITEMS kernel_api_from_c)
   add_host_test(routines.${name} test_${name})
 endforeach()
-if(TEAMLA_SANITIZE)
+if(TEAMLA_SANITIZE) # its large matrices would take minutes, on paths that the other tests take too
   set_tests_properties(routines.data_sets.host PROPERTIES DISABLED ON)
 endif()
+set_tests_properties(routines.same_bits.host PROPERTIES COST 20)
 set_tests_properties(routines.kernel_api routines.same_bits routines.sized_kernels PROPERTIES COST 150)
 
 # The kernels of the kernel API's tests as plain C. Those in double get options under which a compiler contracts all

@@ -82,6 +82,7 @@ int main(int argc, char **argv) {
     report r = {.csv = csv,
                 .table = !o.csv,
                 .timed = timed,
+                .races_libraries = !gpu && o.peer != HOST,
                 .device = device.name,
                 .peer = peers,
                 .setting = "",

@@ -143,7 +143,7 @@ void report_backward(report *r, const char *name, const problem *p, const measur
 
 void report_summary(const report *r) {
     if (!r->table) return;
-    if (r->cores) print_means(&r->standings, r->cores);
+    if (r->races_libraries) print_means(&r->standings, r->cores);
     print_worst(&r->standings);
     if (r->targets) printf("\n%d of %d targets met.\n", r->met, r->targets);
     if (r->failures) printf("%d of the rows failed.\n", r->failures);
