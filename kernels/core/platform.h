@@ -48,6 +48,13 @@
 #define TLA_UNROLL_SMALL
 #endif
 
+// A loop down one lane. With AVX-512, Clang would make gathers and scatters of it, which are slower.
+#if defined(__clang__) && TLA_CPU_TARGET
+#define TLA_SCALAR_LOOP _Pragma("clang loop vectorize(disable)")
+#else
+#define TLA_SCALAR_LOOP
+#endif
+
 // A large one-thread function. Inlined, it can keep a small matrix in registers. Where a CPU's lanes take any size,
 // that gains nothing, and each call would be compiled again.
 #if TLA_ONE_SPACE && !defined(TLA_N)

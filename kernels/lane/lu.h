@@ -20,6 +20,7 @@ TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask o
     for (int lane = 0; lane < TLA_WIDTH; lane++) {
         tla_real *p = (tla_real *)(x + j * k) + lane,
                  *q = (tla_real *)(x + TLA_V(int_lane_at)(&other, lane) * k) + lane;
+        TLA_SCALAR_LOOP
         for (int col = 0; col < k * TLA_WIDTH; col += TLA_WIDTH) {
             const tla_real kept = p[col];
             p[col] = q[col];
