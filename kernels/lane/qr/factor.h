@@ -6,9 +6,7 @@
 //   4. Scale R back; or solve RX = B, and scale X back.
 
 // The kernels for the smallest problems are built for one shape, with TLA_M rows, and keep them in registers.
-#ifdef TLA_M
-#define TLA_UNROLL_SHAPED TLA_UNROLL
-#elif defined(TLA_UNROLL_LANES)
+#if defined(TLA_M) || defined(TLA_UNROLL_LANES)
 #define TLA_UNROLL_SHAPED TLA_UNROLL_SMALL
 #else
 #define TLA_UNROLL_SHAPED
