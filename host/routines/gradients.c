@@ -13,12 +13,12 @@ TEAMLA_ENTRY(gradients, triangle_backward_step);
 TEAMLA_ENTRY(gradients, lu_solve_backward_step);
 TEAMLA_ENTRY(gradients, cho_solve_backward_step);
 TEAMLA_ENTRY(gradients, cholesky_backward_step);
-TEAMLA_LANE_ENTRY(gradients, lane_triangle_backward, 4);
-TEAMLA_LANE_ENTRY(gradients, lane_lu_solve_backward, 4);
-TEAMLA_LANE_ENTRY(gradients, lane_lu_logdet_backward, 4);
-TEAMLA_LANE_ENTRY(gradients, lane_cho_solve_backward, 4);
+TEAMLA_LANE_ENTRY(gradients, lane_triangle_backward, 8);
+TEAMLA_LANE_ENTRY(gradients, lane_lu_solve_backward, 8);
+TEAMLA_LANE_ENTRY(gradients, lane_lu_logdet_backward, 6);
+TEAMLA_LANE_ENTRY(gradients, lane_cho_solve_backward, 8);
 TEAMLA_ENTRY(gradients, lane_cho_logdet_backward);
-TEAMLA_LANE_ENTRY(gradients, lane_cholesky_backward, 4);
+TEAMLA_LANE_ENTRY(gradients, lane_cholesky_backward, 6);
 
 #define FACTOR(matrix) [GRADIENT_FACTOR] = {matrix, "nn", READS}, [GRADIENT_INFO] = {"f->info", "11", READS | INTEGERS}
 #define LU_ARRAYS(f) \

@@ -11,7 +11,7 @@ TEAMLA_ENTRY(ldl, ldl_solve_backward);
 TEAMLA_LANE_ENTRY(ldl, lane_ldl, 8);
 TEAMLA_LANE_ENTRY(ldl, lane_ldl_solve, 8);
 TEAMLA_LANE_ENTRY(ldl, lane_solve_symmetric, 8);
-TEAMLA_LANE_ENTRY(ldl, lane_ldl_solve_backward, 4);
+TEAMLA_LANE_ENTRY(ldl, lane_ldl_solve_backward, 8);
 TEAMLA_ENTRY(ldl, ldl_step);
 TEAMLA_ENTRY(ldl, ldl_solve_backward_step);
 

@@ -18,7 +18,7 @@ TEAMLA_LANE_ENTRY(qr, lane_qr_pivoted, 0);
 TEAMLA_LANE_ENTRY(qr, lane_q, 0);
 TEAMLA_ENTRY(qr, lstsq_backward);
 TEAMLA_ENTRY(qr, fit_backward);
-TEAMLA_LANE_ENTRY(qr, lane_lstsq_backward, 0);
+TEAMLA_LANE_ENTRY(qr, lane_lstsq_backward, 6);
 TEAMLA_GPU_ENTRY(qr, crew_qr);
 TEAMLA_GPU_ENTRY(qr, crew_qr_solve);
 TEAMLA_GPU_ENTRY(qr, crew_qr_gram_solve);
