@@ -11,7 +11,9 @@
 
 #include "builds.h"
 
-#ifndef TLA_TEAM_LOCAL_BYTES  // a test may give it less
+// A test may give teams less. As on a device, lanes keep the room that their methods count on.
+#if !WITH_TEAMS || !defined(TLA_TEAM_LOCAL_BYTES)
+#undef TLA_TEAM_LOCAL_BYTES
 #define TLA_TEAM_LOCAL_BYTES 524288
 #endif
 _Static_assert(TLA_TEAM_LOCAL_BYTES <= THREAD_SCRATCH_BYTES, "a team's local memory is its thread's scratch");
@@ -21,10 +23,9 @@ _Static_assert(TLA_TEAM_LOCAL_BYTES <= THREAD_SCRATCH_BYTES, "a team's local mem
 typedef void group_function(tla_team team, tla_task task);
 
 // The lists of a build share this one. A ragged batch comes in steps, each of which is a small uniform one.
-void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, void *local, group_function *kernel);
+void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, tla_team team, group_function *kernel);
 #if WITH_TEAMS
-void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, void *local, group_function *kernel) {
-    const tla_team team = tla_team_over(local);
+void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, tla_team team, group_function *kernel) {
     tla_task task = {.job = job, .group = group};
     memcpy(task.buffers, buffers, sizeof task.buffers);
     if (!tla_is_given(&task, TLA_SCHEDULE)) {
@@ -48,7 +49,7 @@ void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, void *lo
 
 #define KERNEL(name, wanted)                                                                              \
     static inline void run_##name(const tla_job *job, void *const *buffers, int64_t group, void *local) { \
-        RUN_GROUP(job, buffers, group, local, TLA(group_##name));                                         \
+        RUN_GROUP(job, buffers, group, tla_team_over(local), TLA(group_##name));                          \
     }
 #include "entries.h"
 #undef KERNEL
