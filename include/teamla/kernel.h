@@ -15,6 +15,7 @@
 #include "kernels/core/profile.h"
 
 #include "kernels/core/forms.h"
+#include "kernels/core/shapes.h"
 #include "kernels/core/team.h"
 #include "kernels/instances/families.h"
 #include "kernels/instances/names.h"

@@ -52,6 +52,9 @@ typedef struct {
 TLA_INLINE bool tla_enter(tla_team team, tla_arguments arguments) {
     tla_barrier();
     TLA_HIDE(arguments);
+#ifdef TLA_CHECK_SHAPES
+    if (team.size == 0) return false;  // TLA_SHAPES found a misfit
+#endif
     return TLA_COOPERATIVE || team.rank == 0;
 }
 

@@ -11,6 +11,9 @@ set_tests_properties(examples.solve_batch PROPERTIES
 
 add_test(NAME examples.pyopencl
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-pyopencl ${examples}/newton_step.py $<TARGET_FILE:teamla>)
+# A routine that is given a wrong shape then does nothing, which the example notices.
+set_tests_properties(examples.curve_fit examples.mixed_sizes examples.pyopencl PROPERTIES
+  ENVIRONMENT TEAMLA_BUILD_OPTIONS=-DTLA_CHECK_SHAPES)
 
 if(TARGET mpi_batch)
   set(mpi_example $<TARGET_FILE:mpi_batch>)

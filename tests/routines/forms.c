@@ -162,10 +162,14 @@ problem solved_in_form(tla_context *ctx, forms_program program, tla_type type, c
     return s.p;
 }
 
+static bool holds(forms_program program, routine r) {
+    if (!(is_one_thread(program.form) ? routine_at(r)->lane_form : routine_at(r)->team_form)) return false;
+    return is_chosen(r) && (program.family == ALL_FAMILIES || program.family == family_of(r));
+}
+
 void check_forms(tla_context *ctx, forms_program program, tla_type type, problem_size size) {
     FOR_ROUTINES (r) {
-        if (!(is_one_thread(program.form) ? routine_at(r)->lane_form : routine_at(r)->team_form)) continue;
-        if (!is_chosen(r) || (program.family != ALL_FAMILIES && program.family != family_of(r))) continue;
+        if (!holds(program, r)) continue;
         const problem p = mixed_problem(r, type, size);
         FOR_OPERANDS (p, i)
             if (program.form == WIDE_FORM && has_role(&p, i, PICKS)) assign(p.at[i], matrices_of(p.at[i], 0, 1));
@@ -177,6 +181,50 @@ void check_forms(tla_context *ctx, forms_program program, tla_type type, problem
             if (has_role(&p, i, OPTIONAL) && !has_role(&p, i, FORM_REQUIRED))
                 check_call(ctx, program, type, &without, false);
         }
+        release_arrays();
+    }
+}
+
+// The letter for the rows (side 0) or the columns of a view that a form takes; or 0 if any number will do.
+static int letter_of(const problem *p, int index, int side) {
+    if (!is_view(parameter_of(p, index)) || (side == 1 && has_role(p, index, ANY_COLS))) return 0;
+    return parameter_of(p, index)->shape[side != has_role(p, index, FORM_TRANSPOSES)];
+}
+
+static bool is_bound(const problem *p, int letter) {
+    int uses = 0;
+    FOR_OPERANDS (*p, i) uses += (letter_of(p, i, 0) == letter) + (letter_of(p, i, 1) == letter);
+    return letter == '1' || (letter && uses > 1);
+}
+
+static void check_misfit(tla_context *ctx, forms_program program, tla_type type, const problem *p, int index,
+                         int side) {
+    const check_routine *r = routine_at(p->routine);
+    trying("%s with the wrong number of %s in %s", r->name, side ? "columns" : "rows", parameter_of(p, index)->name);
+    const slabs before = loaded_slabs(p, type, lay_out(p, program.form, false));
+    slabs after = loaded_slabs(p, type, before.layout);
+    *(side ? &after.layout.place[index].cols : &after.layout.place[index].rows) += 1000;
+    start_capture();
+    const bool ran = run_form(ctx, program, &after);
+    const char *printed = end_capture();
+    assert_true(ran);
+    char name[64], expected[96];
+    assert_int_equal(sscanf(r->team_form, "TEAM(%63[a-z_]", name), 1);
+    snprintf(expected, sizeof expected, "tla_team_%s%s_f%zu: ", name, program.form == LOCAL_FORM ? "_local" : "",
+             8 * element_bytes(type));
+    if (strncmp(printed, expected, strlen(expected)) != 0 || strchr(printed, '\n') != strchr(printed, 0) - 1)
+        fail_with("it printed \"%s\"", printed);
+    assert_same_bits("the reals", after.reals, before.reals);
+    assert_same_bits("the integers", after.integers, before.integers);
+}
+
+void check_misfits(tla_context *ctx, forms_program program, tla_type type) {
+    FOR_ROUTINES (r) {
+        if (!holds(program, r) || strchr(routine_at(r)->team_form, ';')) continue;  // which joins two calls
+        const problem p = mixed_problem(r, type, (problem_size){1, 7, 5, 3});
+        FOR_OPERANDS (p, i)
+            for (int side = 0; side < 2; side++)
+                if (is_bound(&p, letter_of(&p, i, side))) check_misfit(ctx, program, type, &p, i, side);
         release_arrays();
     }
 }

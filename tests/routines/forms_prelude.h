@@ -1,9 +1,13 @@
 // What the tests' kernels start with. BITS is 32 or 64.
-#include <teamla/kernel.h>
-
 #ifndef BITS
 #define BITS 64
 #endif
+
+// The check changes what a driver's compiler sees, so in double the routines stay as users ship them.
+#if BITS == 32 || !(defined(__OPENCL_C_VERSION__) || defined(__CUDACC__))
+#define TLA_CHECK_SHAPES
+#endif
+#include <teamla/kernel.h>
 
 #if BITS == 32
 typedef float real;

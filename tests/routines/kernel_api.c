@@ -44,6 +44,7 @@ static void check_form(tla_context *ctx, tla_type type, api_form form, int famil
     const problem_size sizes[] = {{6, 3, 3, 1}, {6, 67, 19, 21}, {3, 40, form == LANE_FORM ? 32 : 35, 2}};
     const forms_program program = build_forms(ctx, form, family, type, shape);
     FOR_EACH (size, sizes) check_forms(ctx, program, type, *size);
+    if (type == TLA_F32 && form != LANE_FORM) check_misfits(ctx, program, type);
     clReleaseKernel(program.kernel);
 }
 

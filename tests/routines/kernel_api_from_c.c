@@ -25,6 +25,28 @@ static void team_tools_in_float(tla_context *ctx, tla_type type) {
     check_tools(ctx, (tools_program){tools_in_c}, TLA_F32, INT64_MAX);
 }
 
+static void wrong_shapes_are_named(tla_context *ctx, tla_type type) { check_misfits(ctx, team_forms_in_c(type), type); }
+
+static void wrong_shapes_are_described(tla_context *ctx, tla_type type) {
+    (void)ctx, (void)type;
+    start_capture();
+    misfit_tools_in_c();
+    assert_string_equal(end_capture(),
+                        "tla_team_dot_f32: b is 2 x 3, but must be m x n, which is 3 x 2\n"
+                        "tla_team_transpose_f32: to is 3 x 2, but must be n x m, which is 2 x 3\n"
+                        "tla_team_copy_f32: to is 2 x 3, but must be m x n, which is 3 x 2\n"
+                        "tla_team_copy_to_local_f32: to is 3 x 2, but must be m x n, which is 2 x 3\n"
+                        "tla_team_copy_from_local_f32: to is 3 x 3, but must be m x n, which is 3 x 2\n"
+                        "tla_team_block_sum_to_local_f32: g is 3 x 2, but must be n x k, which is 2 x 3\n"
+                        "tla_team_matmul_glg_f32: b is 3 x 2, but must be n x k, which is 2 x 2\n"
+                        "tla_team_matmul_lgl_f32: b is 2 x 3, but must be k x n, which is 2 x 2\n"
+                        "tla_team_lower_solve_right_f32: y is 3 x 2, but must be k x n, which is 3 x 3\n"
+                        "tla_team_upper_solve_right_f32: z is 3 x 2, but must be k x n, which is 2 x 3\n"
+                        "tla_team_tri_lower_f32: b is 2 x 3, but must be n x k, which is 3 x 3\n"
+                        "tla_team_qr_gram_solve_f32: f.a is 2 x 3, but 3 columns need at least 3 rows\n"
+                        "tla_team_qr_q_f32: q is 2 x 3, but 3 columns need at least 3 rows\n");
+}
+
 static void scratch_sizes(tla_context *ctx, tla_type type) {
     (void)ctx, (void)type;
     assert_int_equal(tla_qr_work_size(64, 10), 11);
@@ -34,7 +56,12 @@ static void scratch_sizes(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(team_forms), TEST(lane_forms), TEST_IN_DOUBLE(wide_forms),
-                               TEST_IN_DOUBLE(team_tools_in_float), TEST_IN_DOUBLE(scratch_sizes)};
+    const test_case cases[] = {TEST(team_forms),
+                               TEST(lane_forms),
+                               TEST_IN_DOUBLE(wide_forms),
+                               TEST_IN_DOUBLE(team_tools_in_float),
+                               TEST(wrong_shapes_are_named),
+                               TEST_IN_DOUBLE(wrong_shapes_are_described),
+                               TEST_IN_DOUBLE(scratch_sizes)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -1,6 +1,7 @@
 #include "programs.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 const char *source_of(const char *file, ...) {
     static char text[1 << 16];
@@ -70,4 +71,27 @@ bool run_kernel(tla_context *ctx, cl_kernel kernel, int64_t groups, group_shape 
         clReleaseMemObject(buffers[i]);
     }
     return possible;
+}
+
+static FILE *capture;
+static int real_output;
+
+void start_capture(void) {
+    capture = tmpfile();
+    assert_non_null(capture);
+    fflush(stdout);
+    real_output = dup(STDOUT_FILENO);
+    dup2(fileno(capture), STDOUT_FILENO);
+}
+
+const char *end_capture(void) {
+    static char text[4096];
+    fflush(stdout);
+    dup2(real_output, STDOUT_FILENO);
+    close(real_output);
+    const ssize_t length = pread(fileno(capture), text, sizeof text - 1, 0);
+    fclose(capture);
+    assert_true(length >= 0);
+    text[length] = '\0';
+    return text;
 }

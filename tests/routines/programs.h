@@ -27,6 +27,10 @@ typedef struct {
 bool run_kernel(tla_context *ctx, cl_kernel kernel, int64_t groups, group_shape shape, const argument *arguments,
                 size_t count);
 
+// What kernels print between these two calls. The text lasts until the next.
+void start_capture(void);
+const char *end_capture(void);
+
 // forms.c: the registry's routines through the kernel API.
 
 typedef enum { GLOBAL_FORM, LOCAL_FORM, LANE_FORM, WIDE_FORM } api_form;
@@ -45,6 +49,8 @@ forms_program build_forms(tla_context *ctx, api_form form, int family, tla_type 
 // Runs each routine that the program holds on a mixed problem, also in place and without each optional operand, and
 // compares with the CPU back end. It releases all arrays.
 void check_forms(tla_context *ctx, forms_program program, tla_type type, problem_size size);
+// For a program with TLA_CHECK_SHAPES: a team routine must name each wrong shape once, and write nothing.
+void check_misfits(tla_context *ctx, forms_program program, tla_type type);
 problem solved_in_form(tla_context *ctx, forms_program program, tla_type type, const problem *p);  // a copy
 
 // forms_in_c.c

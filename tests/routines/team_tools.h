@@ -26,6 +26,7 @@ typedef struct {
 #ifndef __OPENCL_C_VERSION__
 typedef void tools_kernel(const tools_job *job, const void *all_a, const void *all_b, const void *all_t,
                           void *all_totals, void *all_results, int *all_infos, int first);
+void misfit_tools_in_c(void);  // calls that check_misfits has no place for
 #endif
 
 #endif
