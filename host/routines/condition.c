@@ -95,17 +95,24 @@ static int64_t refinement_work(const teamla_sizes *s) { return tla_refinement_wo
 
 static teamla_fitness fit_refined_lanes(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
-    return teamla_fit_lane_room(problem, s->n, (s->n + 1) * (2 * s->n + s->k), launch);
+    return teamla_fit_lane_room(problem, s->n, s->n * (3 * s->n + 4) + 2 * (s->n + 1) * s->k, launch);
 }
 
 // With many columns, the residuals cost far more than the factorisation.
-static tla_status factor_and_share(const teamla_work *work, teamla_launch launch) {
-    teamla_launch alone = launch;
-    alone.parts = 1;
-    alone.mode = REFINED_FACTOR_ONLY;
-    TRY(teamla_enqueue(work, &alone));
-    launch.mode = REFINED_SOLVE_ONLY;
-    return teamla_enqueue(work, &launch);
+static tla_status share_the_solves(const teamla_work *work, teamla_launch launch) {
+    const int64_t parts = launch.parts;
+    launch.block = 1;
+    for (launch.step = 0; launch.step < REFINED_STEPS; launch.step++) {
+        launch.parts = launch.step == REFINED_SOLVE || launch.step == REFINED_SOLVE_PLAIN ? parts : 1;
+        TRY(teamla_enqueue(work, &launch));
+    }
+    return TLA_OK;
+}
+
+static teamla_fitness fit_refined_team(const teamla_problem *problem, teamla_launch *launch) {
+    (void)problem;
+    launch->block = REFINED_STEPS;
+    return PREFERRED;
 }
 
 static const teamla_routine refined = {
@@ -117,7 +124,8 @@ static const teamla_routine refined = {
                    [CONDITION_ERROR] = {"error", "k1", WRITES | OPTIONAL},
                    [CONDITION_WORK] = WORK(refinement_work)},
     .methods = {BY_LANES(&lane_refined_entry, fit_refined_lanes),
-                BY_STEPS(&refined_entry, teamla_fit_slices, factor_and_share), BY_TEAM(&refined_entry)},
+                BY_STEPS(&refined_entry, teamla_fit_slices, share_the_solves),
+                {TLA_LAUNCH_TEAM, &refined_entry, fit_refined_team}},
     .cubic_cost = 2,
     .cols_if_loops_are_cut = 16,
 };
@@ -131,6 +139,5 @@ tla_status tla_solve_refined(tla_context *ctx, const tla_array *a, const tla_arr
                                           [CONDITION_RCOND] = rcond,
                                           [CONDITION_B] = b,
                                           [CONDITION_X] = x,
-                                          [CONDITION_ERROR] = error},
-                                         REFINED_WHOLE});
+                                          [CONDITION_ERROR] = error}});
 }

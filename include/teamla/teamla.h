@@ -290,7 +290,7 @@ TLA_API tla_status tla_cho_rcond(tla_context *ctx, const tla_cholesky_factor *f,
                                  const tla_array *rcond);
 TLA_API tla_status tla_qr_rcond(tla_context *ctx, const tla_qr_factor *f, const tla_array *rcond);
 // AX = B, with rows and columns scaled and X refined. rcond and error (k x 1, each column's backward error) are those
-// of the scaled system, and either may be NULL.
+// of the scaled system, and either may be NULL. An info of n + 1 says that refinement failed; X is then kept.
 TLA_API tla_status tla_solve_refined(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                                      const tla_array *rcond, const tla_array *error, const tla_array *info);
 

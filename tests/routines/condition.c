@@ -68,6 +68,51 @@ static void estimates_on_lapack_types(tla_context *ctx, tla_type type) {
     }
 }
 
+static tla_array estimate_of_qr(tla_context *ctx, tla_array r) {
+    const tla_qr_factor f = {r, zeros(type_of(r), r.batch, r.cols, 1), zeros(TLA_I32, r.batch, 1, 1)};
+    const tla_array rcond = new_array(type_of(r), r.batch, 1, 1);
+    assert_ok(tla_qr_rcond(ctx, &f, &rcond));
+    return rcond;
+}
+
+static tla_array estimate_of_lu(tla_context *ctx, tla_array a) {
+    const tla_lu_factor f = new_lu_factor(type_of(a), a.batch, a.rows);
+    const tla_array norm = norm_of(ctx, a, TLA_NORM_ONE), rcond = new_like(norm);
+    assert_ok(tla_lu(ctx, &f, &a));
+    assert_ok(tla_lu_rcond(ctx, &f, &norm, &rcond));
+    return rcond;
+}
+
+static tla_array estimate_of_cholesky(tla_context *ctx, tla_array a) {
+    const tla_cholesky_factor f = new_cholesky_factor(type_of(a), a.batch, a.rows);
+    const tla_array norm = norm_of(ctx, a, TLA_NORM_ONE), rcond = new_like(norm);
+    assert_ok(tla_cholesky(ctx, &f, &a));
+    assert_ok(tla_cho_rcond(ctx, &f, &norm, &rcond));
+    return rcond;
+}
+
+static void estimates_at_the_ends_of_the_range(tla_context *ctx, tla_type type) {
+    const double eps = epsilon_of(type), top = largest_of(type) / 3.4, tiny = smallest_normal_of(type);
+    const double entries[] = {top, 1, tiny, tiny * eps}, rcond = tiny / eps, firsts[] = {top, 1 / rcond, 1, eps};
+    const tla_array triangles = zeros(type, COUNT(entries), 4, 4), diagonals = zeros(type, COUNT(firsts), 5, 5);
+    FOR_ENTRIES (triangles, m, i, j) put(triangles, m, i, j, i <= j ? entries[m] : 0);
+    FOR_ENTRIES (diagonals, m, i, j) put(diagonals, m, i, j, i != j ? 0 : i == 3 ? firsts[m] * rcond : firsts[m]);
+    const launch launches[] = {team_launch, lane_launch};
+    FOR_EACH (how, launches) {
+        if (!use_launch(ctx, *how, 5)) continue;
+        const tla_array of_qr = estimate_of_qr(ctx, triangles), of_lu = estimate_of_lu(ctx, triangles);
+        FOR_ENTRIES (of_qr, m, i, j) {
+            assert_below("the error of QR's estimate", fabs(8 * get(of_qr, m, 0, 0) - 1), 4 * eps);
+            assert_below("the error of LU's", fabs(8 * get(of_lu, m, 0, 0) - 1), m == 0 ? 0.2 : 4 * eps);
+        }
+        const tla_array smallest[] = {estimate_of_qr(ctx, diagonals), estimate_of_lu(ctx, diagonals),
+                                      estimate_of_cholesky(ctx, diagonals)};
+        FOR_EACH (estimate, smallest)
+            FOR_ENTRIES (*estimate, m, i, j)
+                assert_below("a tiny estimate's error", fabs(get(*estimate, m, 0, 0) / rcond - 1), 8 * eps);
+    }
+}
+
 typedef struct {
     tla_array x, rcond, error, info;
 } refined;
@@ -76,6 +121,21 @@ static refined solve_refined(tla_context *ctx, tla_array a, tla_array b) {
     const refined r = {new_like(b), new_array(type_of(a), a.batch, 1, 1), new_array(type_of(a), a.batch, b.cols, 1),
                        new_info(a.batch)};
     assert_ok(tla_solve_refined(ctx, &a, &b, &r.x, &r.rcond, &r.error, &r.info));
+    return r;
+}
+
+// Every launch must agree, with X in place of B.
+static refined solve_in_each_launch(tla_context *ctx, tla_array a, tla_array b) {
+    use_launch(ctx, team_launch, a.rows);
+    const refined r = solve_refined(ctx, a, b);
+    const launch launches[] = {lane_launch, shared_launch};
+    FOR_EACH (how, launches) {
+        if (!use_launch(ctx, *how, a.rows)) continue;
+        const tla_array x = copy_of(b), info = new_info(a.batch);
+        assert_ok(tla_solve_refined(ctx, &a, &x, &x, NULL, NULL, &info));
+        assert_contract(ctx, "x", x, r.x, a.rows);
+        assert_same_bits("info", info, r.info);
+    }
     return r;
 }
 
@@ -111,11 +171,64 @@ static void refinement_reaches_full_accuracy(tla_context *ctx, tla_type type) {
     }
 }
 
+static tla_array matrix_of_most_growth(tla_type type, int64_t n) {
+    const tla_array a = new_array(type, 1, n, n);
+    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, i == j || j == n - 1 ? 1 : -(i > j));
+    return a;
+}
+
 static void pivot_growth(tla_context *ctx, tla_type type) {
-    const tla_array a = new_array(type, 1, 60, 60), ones = new_array(type, 1, 60, 1);
-    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, i == j || j == 59 ? 1 : -(i > j));
+    const tla_array a = matrix_of_most_growth(type, 60), ones = new_array(type, 1, 60, 1);
     fill(ones, 1);
-    assert_all("x", solve_refined(ctx, a, converted(times(a, ones), type)).x, 1);
+    const refined r = solve_refined(ctx, a, converted(times(a, ones), type));
+    assert_all("x", r.x, 1);
+    assert_all("info", r.info, 0);
+}
+
+// One column in the last slice is enough. A NaN in B is no failure.
+static void a_failed_refinement_shows(tla_context *ctx, tla_type type) {
+    const tla_array a = matrix_of_most_growth(type, 120), x = random_array(type, 1, 120, 1);
+    const tla_array b = zeros(type, 1, 120, 70);
+    put(b, 0, 5, 3, NAN);
+    assert_all("info with a NaN", solve_in_each_launch(ctx, a, b).info, 0);
+    const tla_array product = times(a, x);
+    FOR_ENTRIES (product, m, i, j) put(b, 0, i, 69, get(product, 0, i, 0));
+    assert_all("info after pivot growth", solve_in_each_launch(ctx, a, b).info, 121);
+
+    const tla_array hilbert = new_array(type, 1, 19, 19);
+    FOR_ENTRIES (hilbert, m, i, j) put(hilbert, m, i, j, 1 / (double)(i + j + 1));
+    const tla_array sides = random_array(type, 1, 19, 2);
+    const refined r = solve_in_each_launch(ctx, hilbert, sides);
+    assert_all("info of Hilbert's matrix", r.info, 20);
+    assert_solves("its X", hilbert, r.x, sides);
+}
+
+static void a_solution_far_larger_than_its_side(tla_context *ctx, tla_type type) {
+    const double t = type == TLA_F32 ? 1e-20 : 1e-160;
+    const tla_array a = array_of(type, 1, 3, 3, (const double[]){t, 1, 0, 0, 1, 0, 1, 0, 1});
+    const refined r = solve_in_each_launch(ctx, a, array_of(type, 1, 3, 1, (const double[]){1, 0, 0}));
+    assert_all("info", r.info, 0);
+    assert_close("x", r.x, array_of(type, 1, 3, 1, (const double[]){1 / t, 0, -1 / t}), 2 * epsilon_of(type));
+}
+
+// These mislead a solve that scales the rows first, and no other. The entries are integers, so that B = AX is exact.
+static void sparse_matrices_with_columns_in_any_units(tla_context *ctx, tla_type type) {
+    enum { BATCH = 101, N = 9 };
+    const int span = ilogb(largest_of(type)) - 12;
+    const tla_array a = random_array(type, BATCH, N, N), x = random_array(type, BATCH, N, 1);
+    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, (i + 4) % N == j ? 31 : random_below(4) ? 0 : round(7 * get(a, m, i, j)));
+    FOR_ENTRIES (x, m, i, j) put(x, m, i, j, copysign(3, get(x, m, i, j)));
+    const tla_array b = converted(times(a, x), type);
+    FOR_ENTRIES (x, m, unknown, j) {
+        const int unit = (int)random_below(2 * span) - span;
+        put(x, m, unknown, 0, ldexp(get(x, m, unknown, 0), -unit));
+        for (int i = 0; i < N; i++) put(a, m, i, unknown, ldexp(get(a, m, i, unknown), unit));
+    }
+    const refined r = solve_in_each_launch(ctx, a, b);
+    assert_all("info", r.info, 0);
+    FOR_ENTRIES (x, m, i, j)
+        assert_below("an unknown's relative error", fabs(get(r.x, m, i, 0) / get(x, m, i, 0) - 1),
+                     50 * epsilon_of(type));
 }
 
 static void overflow_on_the_way_to_an_inverse(tla_context *ctx, tla_type type) {
@@ -125,8 +238,9 @@ static void overflow_on_the_way_to_an_inverse(tla_context *ctx, tla_type type) {
 }
 
 static void small_sides_beside_a_large_one(tla_context *ctx, tla_type type) {
-    const tla_array b = array_of(type, 1, 2, 1, (const double[]){largest_of(type), 1e-12});
-    assert_same_bits("x", solve_refined(ctx, identity(type, 2), b).x, b);
+    const double large = largest_of(type);
+    const tla_array b = array_of(type, 1, 2, 2, (const double[]){large, large, 1e-12, smallest_normal_of(type)});
+    assert_same_bits("x", solve_in_each_launch(ctx, identity(type, 2), b).x, b);
 }
 
 static void a_singular_system(tla_context *ctx, tla_type type) {
@@ -139,9 +253,16 @@ static void a_singular_system(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {
-        TEST(norms_are_lapacks), TEST(estimates_on_lapack_types),         TEST(refinement_reaches_full_accuracy),
-        TEST(pivot_growth),      TEST(overflow_on_the_way_to_an_inverse), TEST(small_sides_beside_a_large_one),
-        TEST(a_singular_system)};
+    const test_case cases[] = {TEST(norms_are_lapacks),
+                               TEST(estimates_on_lapack_types),
+                               TEST(estimates_at_the_ends_of_the_range),
+                               TEST(refinement_reaches_full_accuracy),
+                               TEST(pivot_growth),
+                               TEST(a_failed_refinement_shows),
+                               TEST(a_solution_far_larger_than_its_side),
+                               TEST(sparse_matrices_with_columns_in_any_units),
+                               TEST(overflow_on_the_way_to_an_inverse),
+                               TEST(small_sides_beside_a_large_one),
+                               TEST(a_singular_system)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -23,12 +23,12 @@ enum {
 // An estimate's mode is its kind of factor, and a norm's is its tla_norm_kind.
 enum { RCOND_OF_LU, RCOND_OF_CHOLESKY, RCOND_OF_QR };
 
-// What a launch of a refined solve leaves out.
-enum { REFINED_WHOLE, REFINED_FACTOR_ONLY, REFINED_SOLVE_ONLY };
+// The steps of a refined solve. A launch takes `block` of them, from `step` on.
+enum { REFINED_FACTOR, REFINED_SOLVE, REFINED_FACTOR_PLAIN, REFINED_SOLVE_PLAIN, REFINED_END, REFINED_STEPS };
 
 // As team/condition/refined.h lays it out.
 static inline __attribute__((unused)) tla_count tla_refinement_work_size(tla_count n, tla_count k) {
-    return n * (2 * n + 20) + 1 + (3 * n + 2) * k;
+    return n * (2 * n + 20) + 4 + (5 * n + 4) * k;
 }
 
 #endif

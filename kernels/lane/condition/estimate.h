@@ -5,8 +5,46 @@
 // alternating one, for TLA_ESTIMATE_SOLVES solves. A is one triangle, or the product of two; a permutation changes
 // nothing.
 
-// The norm of each x: about the root of A's, so that neither x nor y nor any product on the way leaves the range.
-TLA_INLINE tla_vector TLA_V(probe_size)(tla_vector norm) { return TLA_V(power_of_two)(TLA_V(exponent)(norm) >> 1); }
+// A norm that may be beyond the range: `value` times 2^shift.
+typedef struct {
+    tla_vector value;
+    tla_bits shift;
+} TLA_V(long_norm);
+
+// A norm that has overflowed counts as the least that does. The true one is at most n times that.
+TLA_INLINE TLA_V(long_norm) TLA_V(given_norm)(tla_vector norm) {
+    const tla_mask overflowed = norm == TLA_V(infinity)();
+    const TLA_V(long_norm) given = {
+        tla_select(overflowed, tla_splat(1), norm),
+        TLA_V(select_bits)(overflowed, TLA_V(splat_bits)(TLA_BIAS + 1), TLA_V(splat_bits)(0))};
+    return given;
+}
+
+// A triangle's norm is summed in units of its first entry. Then it overflows only if the condition number does.
+TLA_INLINE tla_bits TLA_V(unit_of_triangle)(tla_vector first) {
+    return TLA_V(clamp)(TLA_V(exponent)(first), TLA_BIAS - 1);
+}
+
+TLA_INLINE TLA_V(long_norm) TLA_V(triangle_norm_lanes)(int n, const tla_vector *upper) {
+    TLA_V(long_norm) norm = {tla_splat(0), TLA_V(unit_of_triangle)(n > 0 ? upper[0] : tla_splat(1))};
+    const tla_vector down = TLA_V(power_of_two)(-norm.shift);
+    for (int col = 0; col < n; col++) {
+        tla_vector sum = tla_splat(0);
+        for (int row = 0; row <= col; row++) sum = tla_vfma(tla_vabs(upper[row * n + col]), down, sum);
+        norm.value = TLA_V(outweigh)(norm.value, sum);
+    }
+    return norm;
+}
+
+// The exponent of each x's norm. That is far enough below both 1 and A's norm that neither y nor a product on the way
+// overflows before the condition number does; but near the ends of the range, not so far that x or y underflows.
+TLA_INLINE tla_bits TLA_V(probe_exponent)(TLA_V(long_norm) norm) {
+    enum { tla_margin = 14 };  // bits, for sums and means of TLA_MAX_N entries
+    const tla_bits zero = TLA_V(splat_bits)(0), exponent = TLA_V(true_exponent)(norm.value) + norm.shift;
+    const tla_bits wanted = TLA_V(smaller)(exponent, zero) - tla_margin;
+    const tla_bits least = TLA_V(larger)(exponent, zero) - (TLA_BIAS - tla_margin);
+    return TLA_V(clamp)(TLA_V(larger)(wanted, least), TLA_BIAS - 1);
+}
 
 // Entry i of the first x of search 0 or 1, over the probe's size.
 TLA_INLINE tla_vector TLA_V(first_probe)(int n, int i, int search) {
@@ -15,9 +53,9 @@ TLA_INLINE tla_vector TLA_V(first_probe)(int n, int i, int search) {
 }
 
 // `growth` is the largest norm of a y. Whatever is not finite makes the result 0.
-TLA_INLINE tla_vector TLA_V(rcond_of)(int n, tla_mask failed, tla_vector norm, tla_vector growth) {
-    const tla_vector zero = tla_splat(0), one = tla_splat(1),
-                     condition = tla_vmul(growth, norm / TLA_V(probe_size)(norm));
+TLA_INLINE tla_vector TLA_V(rcond_of)(int n, tla_mask failed, TLA_V(long_norm) norm, tla_vector growth) {
+    const tla_vector zero = tla_splat(0), one = tla_splat(1);
+    const tla_vector condition = tla_vmul(growth, TLA_V(shifted)(norm.value, norm.shift - TLA_V(probe_exponent)(norm)));
     const tla_vector rcond = tla_select(condition > one, one / condition, tla_select(condition > zero, one, zero));
     return tla_select(failed, zero, n == 0 ? one : rcond);
 }
@@ -30,8 +68,8 @@ TLA_INLINE int TLA_V(form_in_turn)(int first, int second, bool transposed, int t
 
 // x holds 2n entries.
 TLA_LANE_FUNCTION tla_vector TLA_V(rcond_lanes)(int n, const tla_vector *t, int first, int second, tla_mask failed,
-                                                tla_vector norm, tla_vector *x) {
-    const tla_vector zero = tla_splat(0), size = TLA_V(probe_size)(norm);
+                                                TLA_V(long_norm) norm, tla_vector *x) {
+    const tla_vector zero = tla_splat(0), size = TLA_V(power_of_two)(TLA_V(probe_exponent)(norm));
     tla_vector growth = zero;
     for (int i = 0; i < 2 * n; i++) x[i] = tla_vmul(TLA_V(first_probe)(n, i / 2, i % 2), size);
     for (int solve = 0; solve < TLA_ESTIMATE_SOLVES; solve++) {

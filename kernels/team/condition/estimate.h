@@ -16,10 +16,10 @@ TLA_INLINE tla_real TLA(next_probe)(tla_matrix x, bool was_transposed, tla_real 
 
 // For all of the team. A is t's triangle in the form `first`, times that in the form `second` unless that is 0.
 TLA_FUNCTION tla_real TLA(estimate_rcond)(tla_team team, tla_matrix t, int first, int second, bool failed,
-                                          tla_real norm, TLA_SPACE tla_real *work) {
+                                          TLA_P(long_norm) norm, TLA_SPACE tla_real *work) {
     const int n = t.rows;
     const tla_matrix x = TLA(view)(work, n, 2);
-    const tla_real size = TLA_P(probe_size)(norm);
+    const tla_real size = TLA_P(power_of_two)(TLA_P(probe_exponent)(norm));
     tla_real growth = 0;
     for (int i = tla_rank(team); i < 2 * n; i += tla_size(team))
         work[i] = tla_mul(TLA_P(first_probe)(n, i / 2, i % 2), size);
@@ -40,15 +40,31 @@ TLA_FUNCTION tla_real TLA(estimate_rcond)(tla_team team, tla_matrix t, int first
 }
 
 TLA_INLINE tla_real TLA(lu_rcond)(tla_team team, TLA(lu) f, tla_real norm, TLA_SPACE tla_real *work) {
-    return TLA(estimate_rcond)(team, f.a, TLA_LOWER | TLA_UNIT, TLA_UPPER, TLA(lu_failed)(team, f), norm, work);
+    return TLA(estimate_rcond)(team, f.a, TLA_LOWER | TLA_UNIT, TLA_UPPER, TLA(lu_failed)(team, f),
+                               TLA_P(given_norm)(norm), work);
 }
 
 TLA_INLINE tla_real TLA(cho_rcond)(tla_team team, TLA(cholesky) f, tla_real norm, TLA_SPACE tla_real *work) {
-    return TLA(estimate_rcond)(team, f.l, TLA_LOWER, TLA_LOWER | TLA_TRANSPOSED, *f.info != 0, norm, work);
+    return TLA(estimate_rcond)(team, f.l, TLA_LOWER, TLA_LOWER | TLA_TRANSPOSED, *f.info != 0, TLA_P(given_norm)(norm),
+                               work);
+}
+
+TLA_INLINE TLA_P(long_norm) TLA(triangle_norm)(tla_team team, tla_matrix upper) {
+    const int n = upper.cols;
+    const TLA_P(bits) shift = TLA_P(unit_of_triangle)(n > 0 ? *upper.data : 1);
+    const tla_vector down = tla_splat(TLA_P(power_of_two)(-shift));
+    tla_vector largest = tla_splat(0);
+    for (int col = tla_rank(team) * TLA_WIDTH; col < n; col += tla_size(team) * TLA_WIDTH) {
+        tla_vector sum = tla_splat(0);
+        for (int row = 0; row < tla_min(col + TLA_WIDTH, n); row++)
+            sum = tla_vfma(tla_vabs(tla_load_lanes(tla_at(upper, row, col), row - col, n - col)), down, sum);
+        largest = TLA_V(outweigh)(largest, sum);
+    }
+    const TLA_P(long_norm) norm = {TLA_P(as_vector)(TLA_P(team_largest)(team, TLA_V(as_bits)(largest))), shift};
+    return norm;
 }
 
 TLA_INLINE tla_real TLA(qr_rcond)(tla_team team, TLA(qr) f, TLA_SPACE tla_real *work) {
     const tla_matrix r = TLA(rows_of)(f.a, 0, f.a.cols);
-    const tla_real norm = TLA(norm)(team, tla_formed(r, TLA_UPPER), TLA_NORM_ONE);
-    return TLA(estimate_rcond)(team, r, TLA_UPPER, 0, *f.info != 0, norm, work);
+    return TLA(estimate_rcond)(team, r, TLA_UPPER, 0, *f.info != 0, TLA(triangle_norm)(team, r), work);
 }

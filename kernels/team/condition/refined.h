@@ -1,12 +1,13 @@
-// AX = B to full working accuracy, as far as A's condition allows.
+// AX = B to full working accuracy, as far as A's condition allows. An attempt is:
 //
 //   1. Scale A's rows by powers of two, and then its columns, to largest entries near 1. Factor that.
 //   2. Scale B's rows alike, and its columns by themselves. Start from X = 0.
 //   3. Solve for the residual, add that to X, and find the next residual in twice the working precision. A column stops
 //      when its correction has grown, or is down to a rounding error.
-//   4. Scale X back.
+//   4. Judge each column, and scale it back.
 //
-// Steps 2 to 4 take any share of the columns.
+// Scaling can mislead pivoting, or take an entry out of the range. So where it leaves doubt, a second attempt goes
+// without, and each column gets the better of the two. Steps 2 to 4 take any share of the columns.
 
 #define TLA_SLAB 16  // rows of the scaled A that are stored side by side, column after column
 
@@ -14,29 +15,35 @@ typedef struct {
     TLA(lu) f;
     tla_matrix slabs;
     TLA_SPACE int *of_rows, *of_columns;  // exponents
+    TLA_SPACE int *scaled_info, *underflowed;
     TLA_SPACE tla_real *norm, *probes;
-    tla_matrix sides, solution, residual;  // from here on, each has some of the k columns
-    TLA_SPACE int *of_sides;
-    TLA_SPACE tla_real *last;  // the size of a column's last correction, or -1 once it has stopped
+    tla_matrix sides, solution, residual, terms, best;  // from here on, each has some of the k columns
+    TLA_SPACE int *of_sides, *open;
+    TLA_SPACE tla_real *last, *doubt;  // the size of a column's last correction, and the doubt about the best
 } TLA(refinement);
 
 // `work` holds tla_refinement_work_size(n, k) elements.
-TLA_INLINE TLA(refinement)
-    TLA(refinement_of)(int n, int k, tla_range cols, TLA_SPACE tla_real *work, TLA_SPACE int *info) {
+TLA_INLINE TLA(refinement) TLA(refinement_of)(int n, int k, tla_range cols, TLA_SPACE tla_real *work) {
     TLA(refinement) r;
     r.slabs = TLA(carve)(&work, tla_ceil_div(n, TLA_SLAB) * n, TLA_SLAB);
     r.f.a = TLA(carve)(&work, n, n);
     r.f.piv = (TLA_SPACE int *)TLA(carve)(&work, 1, n).data;
-    r.f.info = info;
+    r.f.info = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
     r.of_rows = (TLA_SPACE int *)TLA(carve)(&work, 1, n).data;
     r.of_columns = (TLA_SPACE int *)TLA(carve)(&work, 1, n).data;
+    r.scaled_info = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
+    r.underflowed = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
     r.norm = TLA(carve)(&work, 1, 1).data;
     r.probes = TLA(carve)(&work, n, 2).data;
     r.sides = TLA(columns_of)(TLA(carve)(&work, n, k), cols.from, cols.to);
     r.solution = TLA(columns_of)(TLA(carve)(&work, n, k), cols.from, cols.to);
     r.residual = TLA(columns_of)(TLA(carve)(&work, n, k), cols.from, cols.to);
+    r.terms = TLA(columns_of)(TLA(carve)(&work, n, k), cols.from, cols.to);
+    r.best = TLA(columns_of)(TLA(carve)(&work, n, k), cols.from, cols.to);
     r.of_sides = (TLA_SPACE int *)TLA(carve)(&work, 1, k).data + cols.from;
-    r.last = work + cols.from;
+    r.open = (TLA_SPACE int *)TLA(carve)(&work, 1, k).data + cols.from;
+    r.last = TLA(carve)(&work, 1, k).data + cols.from;
+    r.doubt = work + cols.from;
     return r;
 }
 
@@ -46,9 +53,11 @@ TLA_INLINE tla_real TLA(largest_in_column)(tla_matrix m, int col) {
     return largest;
 }
 
-// Scales by the rows' exponents, and by those that it finds to bring each column to about 2^lift.
-TLA_FUNCTION void TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPACE int *of_rows, int lift,
+// Scales by the rows' exponents, and by those that it finds to bring each column to about 2^lift. Returns whether an
+// entry has underflowed.
+TLA_FUNCTION bool TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPACE int *of_rows, bool scaled, int lift,
                                    TLA_SPACE int *of_columns, tla_matrix to) {
+    tla_mask underflowed = tla_splat_int(0);
     for (int col = tla_rank(team) * TLA_WIDTH; col < to.cols; col += tla_size(team) * TLA_WIDTH) {
         const int count = tla_min(to.cols - col, TLA_WIDTH);
         tla_bits exponent = TLA_V(true_exponent)(tla_splat(0));
@@ -56,18 +65,20 @@ TLA_FUNCTION void TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPA
             const tla_vector x = tla_load_lanes(tla_at(from, row, col), 0, count);
             exponent = TLA_V(larger)(exponent, TLA_V(true_exponent)(x) - of_rows[row]);
         }
-        exponent = TLA_V(usable_exponent)(exponent) - lift;
+        exponent = scaled ? TLA_V(usable_exponent)(exponent) - lift : TLA_V(splat_bits)(0);
         for (int i = 0; i < count; i++) of_columns[col + i] = TLA_V(int_lane)((tla_mask)exponent, i);
         for (int row = 0; row < to.rows; row++) {
             const tla_vector x = tla_load_lanes(tla_at(from, row, col), 0, count);
-            tla_store_lanes(tla_at(to, row, col), 0, count, TLA_V(shifted)(x, -exponent - of_rows[row]));
+            const tla_vector y = TLA_V(shifted)(x, -exponent - of_rows[row]);
+            underflowed |= TLA_V(has_underflowed)(y, x);
+            tla_store_lanes(tla_at(to, row, col), 0, count, y);
         }
     }
-    tla_sync();
+    return TLA_P(team_any)(team, TLA_V(any)(underflowed));
 }
 
 // Step 1. rcond may be null.
-TLA_FUNCTION void TLA(begin_refinement)(tla_team team, const TLA(refinement) *r, tla_matrix a,
+TLA_FUNCTION void TLA(begin_refinement)(tla_team team, const TLA(refinement) *r, bool scaled, tla_matrix a,
                                         TLA_SPACE tla_real *rcond) {
     const int n = a.rows;
     for (int row = tla_rank(team); row < n; row += tla_size(team)) {
@@ -75,16 +86,17 @@ TLA_FUNCTION void TLA(begin_refinement)(tla_team team, const TLA(refinement) *r,
         for (int col = 0; col < n; col += TLA_WIDTH)
             lanes = TLA_V(outweigh)(lanes, tla_load_lanes(tla_at(a, row, col), 0, n - col));
         const tla_real largest = TLA_V(lane)(TLA_V(as_vector)(TLA_V(largest_lane)(TLA_V(as_bits)(lanes))), 0);
-        r->of_rows[row] = (int)TLA_P(usable_exponent)(TLA_P(true_exponent)(largest));
+        r->of_rows[row] = scaled ? (int)TLA_P(usable_exponent)(TLA_P(true_exponent)(largest)) : 0;
     }
     tla_sync();
-    TLA(equilibrate)(team, a, r->of_rows, 0, r->of_columns, r->f.a);
+    TLA(report)(team, r->underflowed, TLA(equilibrate)(team, a, r->of_rows, scaled, 0, r->of_columns, r->f.a));
     for (int top = 0; top < n; top += TLA_SLAB)
         TLA(spell_out)(team, tla_formed(TLA(rows_of)(r->f.a, top, tla_min(top + TLA_SLAB, n)), TLA_TRANSPOSED),
                        tla_block(r->slabs, top / TLA_SLAB * n, 0, n, TLA_SLAB));
     TLA(report_real)(team, r->norm, TLA(norm)(team, tla_plain(r->f.a), TLA_NORM_INF));
     const tla_real norm = TLA(norm)(team, tla_plain(TLA(only_if)(rcond != 0, r->f.a)), TLA_NORM_ONE);
     TLA(lu_factor)(team, r->f, r->f.a);
+    if (scaled && tla_rank(team) == 0) *r->scaled_info = *r->f.info;
     TLA(lu) wanted = r->f;
     wanted.a = TLA(only_if)(rcond != 0, wanted.a);
     TLA(report_real)(team, rcond, TLA(lu_rcond)(team, wanted, norm, r->probes));
@@ -97,10 +109,12 @@ TLA_INLINE void TLA(find_residual)(tla_team team, const TLA(refinement) *r) {
     for (int row = tla_rank(team) * TLA_WIDTH; row < n; row += tla_size(team) * TLA_WIDTH)
         for (int col = 0; col < x.cols; col++) {
             const TLA_SPACE tla_real *entries = tla_at(r->slabs, row / TLA_SLAB * n, row % TLA_SLAB);
-            TLA_V(long_sum) sum = {TLA(gather)(tla_at(r->sides, row, col), r->sides.stride, n - row), tla_splat(0)};
+            TLA_V(long_sum) sum =
+                TLA_V(long_sum_from)(TLA(gather)(tla_at(r->sides, row, col), r->sides.stride, n - row));
             for (int j = 0; j < n; j++)
                 sum = TLA_V(deduct_exactly)(sum, tla_load(entries + j * TLA_SLAB), tla_splat(*tla_at(x, j, col)));
             TLA(scatter)(tla_at(r->residual, row, col), r->residual.stride, n - row, sum.high + sum.low);
+            TLA(scatter)(tla_at(r->terms, row, col), r->terms.stride, n - row, sum.terms);
         }
     tla_sync();
 }
@@ -109,20 +123,49 @@ TLA_INLINE void TLA(find_residual)(tla_team team, const TLA(refinement) *r) {
 TLA_INLINE bool TLA(correct)(tla_team team, const TLA(refinement) *r, int step) {
     bool any_open = false;
     for (int col = tla_rank(team); col < r->solution.cols; col += tla_size(team)) {
+        if (step > 0 && !r->open[col]) continue;
         const tla_real size = TLA(largest_in_column)(r->residual, col);
-        bool open = step == 0 || (r->last[col] >= 0 && TLA_P(improves)(step, size, r->last[col]));
-        for (int row = 0; row < r->solution.rows && open; row++)
+        const bool improves = step == 0 || TLA_P(improves)(step, size, r->last[col]);
+        for (int row = 0; row < r->solution.rows && improves; row++)
             *tla_at(r->solution, row, col) += *tla_at(r->residual, row, col);
-        open = open && TLA_P(may_improve)(size, TLA(largest_in_column)(r->solution, col));
-        r->last[col] = open ? size : -1;
-        any_open |= open;
+        r->open[col] = improves && TLA_P(may_improve)(size, TLA(largest_in_column)(r->solution, col));
+        r->last[col] = size;
+        any_open |= r->open[col];
     }
     return TLA_P(team_any)(team, any_open);
 }
 
-// Steps 2 to 4. x may be b, and `error`, a column, may be none.
-TLA_FUNCTION void TLA(refine)(tla_team team, const TLA(refinement) *r, tla_matrix b, tla_matrix x, tla_matrix error) {
-    TLA(equilibrate)(team, b, r->of_rows, TLA_SIDES_LIFT, r->of_sides, r->sides);
+// Step 4, for one work-item.
+TLA_INLINE void TLA(keep_if_better)(const TLA(refinement) *r, bool scaled, int col, tla_matrix error) {
+    const int n = r->solution.rows;
+    TLA_P(refined_column) c = {*r->norm, 0, 0, 0, r->last[col], *r->f.info != 0, *r->underflowed, 0};
+    for (int row = 0; row < n; row++) {
+        c.x = TLA_P(outweigh)(c.x, *tla_at(r->solution, row, col));
+        c.b = TLA_P(outweigh)(c.b, *tla_at(r->sides, row, col));
+        c.residual = TLA_P(outweigh)(c.residual, *tla_at(r->residual, row, col));
+        c.magnified |= r->of_sides[col] > r->of_columns[row];
+    }
+    tla_real misfit = 0;
+    for (int row = 0; row < n; row++)
+        misfit =
+            TLA_P(outweigh)(misfit, TLA_P(misfit_of)(&c, *tla_at(r->residual, row, col), *tla_at(r->terms, row, col)));
+    const tla_real doubt = TLA_P(doubt_about)(&c, scaled, misfit);
+    if (!scaled) {
+        tla_real gap = 0;
+        for (int row = 0; row < n; row++)
+            gap = TLA_P(outweigh)(gap, *tla_at(r->solution, row, col) - *tla_at(r->best, row, col));
+        if (!TLA_P(replaces)(&c, doubt, r->doubt[col], gap)) return;
+    }
+    r->doubt[col] = doubt;
+    if (error.data) *tla_at(error, col, 0) = TLA_P(backward_error)(&c);
+    for (int row = 0; row < n; row++)
+        *tla_at(r->best, row, col) =
+            TLA_P(shifted)(*tla_at(r->solution, row, col), r->of_sides[col] - r->of_columns[row]);
+}
+
+// Steps 2 to 4. `error`, a column, may be none.
+TLA_FUNCTION void TLA(refine)(tla_team team, const TLA(refinement) *r, bool scaled, tla_matrix b, tla_matrix error) {
+    TLA(equilibrate)(team, b, r->of_rows, scaled, TLA_SIDES_LIFT, r->of_sides, r->sides);
     TLA(copy)(team, r->sides, r->residual);
     TLA(fill)(team, r->solution, 0, 0);
     bool open;
@@ -132,14 +175,23 @@ TLA_FUNCTION void TLA(refine)(tla_team team, const TLA(refinement) *r, tla_matri
         open = TLA(correct)(team, r, step);
         TLA(find_residual)(team, r);
     } while (open && ++step < TLA_REFINEMENT_STEPS);
-    for (int col = tla_rank(team); col < error.rows; col += tla_size(team))
-        *tla_at(error, col, 0) =
-            TLA_P(backward_error)(*r->f.info != 0, TLA(largest_in_column)(r->residual, col), *r->norm,
-                                  TLA(largest_in_column)(r->solution, col), TLA(largest_in_column)(r->sides, col));
-    const tla_spread s = tla_spread_over(team, x.cols, 1);
-    for (int row = s.row; row < x.rows; row += s.row_step)
-        for (int col = s.col; col < x.cols; col += s.col_step)
-            *tla_at(x, row, col) =
-                TLA_P(shifted)(*tla_at(r->solution, row, col), r->of_sides[col] - r->of_columns[row]);
+    for (int col = tla_rank(team); col < b.cols; col += tla_size(team)) TLA(keep_if_better)(r, scaled, col, error);
     tla_sync();
+}
+
+TLA_FUNCTION tla_real TLA(largest_doubt)(tla_team team, const TLA(refinement) *r) {
+    tla_real doubt = 0;
+    for (int col = tla_rank(team); col < r->best.cols; col += tla_size(team))
+        doubt = TLA_P(outweigh)(doubt, r->doubt[col]);
+    return TLA_P(as_vector)(TLA_P(team_largest)(team, TLA_V(as_bits)(tla_splat(doubt))));
+}
+
+TLA_INLINE bool TLA(needs_second_attempt)(tla_team team, const TLA(refinement) *r) {
+    return TLA(largest_doubt)(team, r) > TLA_NO_DOUBT || *r->scaled_info != 0;
+}
+
+// For all of the columns. Only now may x take b's place.
+TLA_INLINE void TLA(end_refinement)(tla_team team, const TLA(refinement) *r, tla_matrix x, TLA_SPACE int *info) {
+    TLA(copy)(team, r->best, x);
+    TLA(report)(team, info, TLA_P(refined_info)(x.rows, *r->scaled_info, *r->f.info, TLA(largest_doubt)(team, r)));
 }
