@@ -9,7 +9,7 @@ import tarfile
 import unittest
 from pathlib import Path
 
-from harness import CommandTest, np, parse_array
+from harness import FormatTest, np, parse_array
 
 COORDINATE = "%%MatrixMarket matrix coordinate real general\n"
 ARRAY = "%%MatrixMarket matrix array real general\n"
@@ -29,20 +29,6 @@ def npy_with_header(header, data=b""):
 
 def npy_claiming(shape):
     return npy_with_header(f"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}}}", bytes(64))
-
-
-class FormatTest(CommandTest):
-    def assert_reads(self, content, expected):
-        """Solving with the identity returns B as it was read."""
-        expected = np.asarray(expected, np.float64)
-        rows = expected.shape[max(expected.ndim - 2, 0)]
-        self.teamla("solve", self.save("i.npy", np.eye(rows)), self.save("b", content), "-o", "x.npy")
-        self.assert_same(np.load("x.npy"), expected)
-
-    def assert_all_refused(self, name, cases):
-        for content, *phrases in cases:
-            with self.subTest(content=content[:120]):
-                self.assert_refused(["det", self.save(name, content)], name, *phrases)
 
 
 class MatrixMarket(FormatTest):
@@ -125,7 +111,6 @@ class MatrixMarket(FormatTest):
         symmetric = COORDINATE.replace("general", "symmetric")
         self.assert_all_refused("a.mtx", [
             ("", "empty"),
-            ("1,2\n3,4\n", ":1:", "unknown format"),
             (CLEAN.encode("utf-16"), "UTF-16"),
             (CLEAN.replace("\n", "\r"), ":1:", "CR alone"),
             (CLEAN.replace("\n", "\r").replace("\r", "\n%\r", 1), ":2:", "CR alone"),

@@ -7,6 +7,7 @@
 #include "formats/matrix_market.h"
 #include "formats/npy.h"
 #include "formats/read.h"
+#include "formats/table.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -15,7 +16,7 @@ static bool read_memory(const void *data, size_t size, matrix *out) {
     if (write(descriptor, data, size) != (ssize_t)size) abort();
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
-    source from = {.max_cols = 100, .max_entries = 1000};
+    source from = {.max_cols = 100, .max_entries = 10000};
     const bool accepted = read_matrix(&from, path, out);
     close(descriptor);
     if (!accepted && !from.error[0]) abort();
@@ -44,6 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (read_memory(data, size, &m)) {
         check_round_trip(write_npy, &m);
         if (m.array.batch == 1) check_round_trip(write_matrix_market, &m);
+        if (m.array.batch == 1 && m.array.rows > 0 && m.array.cols > 0) check_round_trip(write_csv, &m);
     }
     free(m.array.data);
     return 0;

@@ -77,3 +77,17 @@ class CommandTest(unittest.TestCase):
         expected = np.asarray(expected, actual.dtype)
         self.assertEqual(actual.shape, expected.shape)
         np.testing.assert_array_equal(actual, expected)
+
+
+class FormatTest(CommandTest):
+    def assert_reads(self, content, expected):
+        """Solving with the identity returns B as it was read."""
+        expected = np.asarray(expected, np.float64)
+        rows = expected.shape[max(expected.ndim - 2, 0)]
+        self.teamla("solve", self.save("i.npy", np.eye(rows)), self.save("b", content), "-o", "x.npy")
+        self.assert_same(np.load("x.npy"), expected)
+
+    def assert_all_refused(self, name, cases):
+        for content, *phrases in cases:
+            with self.subTest(content=content[:120]):
+                self.assert_refused(["det", self.save(name, content)], name, *phrases)

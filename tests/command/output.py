@@ -31,12 +31,13 @@ class Output(CommandTest):
         os.symlink("loop.npy", "loop.npy")
         os.symlink("missing/x.npy", "astray.npy")
         for line, *phrases in [
-            ("inv a.npy -o x.csv", "x.csv", ".mtx or .npy"),
+            ("inv a.npy -o x.xls", "x.xls", ".csv, .mtx or .npy"),
             ("inv a.npy -o missing/x.mtx", "missing/x.mtx", "No such file"),
             ("inv a.npy -o folder.npy", "not a regular file"),
             ("inv a.npy -o loop.npy", "symbolic links"),
             ("inv a.npy -o astray.npy", "astray.npy", "No such file"),
             ("inv batch.npy -o x.mtx", "use .npy"),
+            ("inv batch.npy -o x.csv", "use .npy"),
             ("eigh a.npy -o x.mtx --vectors ./x.mtx", "both"),
             ("eigh a.npy -o x.mtx --vectors missing/v.mtx", "missing/v.mtx"),
         ]:

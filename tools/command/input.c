@@ -10,9 +10,10 @@
 #include "console.h"
 #include "formats/read.h"
 
-matrix load_matrix(const char *path, int64_t max_cols) {
+matrix load_matrix(const char *path, int64_t max_cols, int64_t expected_rows) {
     const int64_t memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    source from = {.max_cols = max_cols, .max_entries = memory / (int64_t)sizeof(double)};
+    source from = {
+        .max_cols = max_cols, .max_entries = memory / (int64_t)sizeof(double), .expected_rows = expected_rows};
     matrix m = {0};
     if (read_matrix(&from, path, &m)) return m;
     free(m.array.data);

@@ -4,7 +4,7 @@
 
 #include "formats/matrix.h"
 
-matrix load_matrix(const char *path, int64_t max_cols);
+matrix load_matrix(const char *path, int64_t max_cols, int64_t expected_rows);
 
 // Entries below float's range that were let through, as they are negligible in their rows and columns.
 typedef struct {

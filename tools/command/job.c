@@ -46,14 +46,16 @@ static void check_outputs(const options *o) {
 
 void start_job(job *j, const options *o, shape_rule rule) {
     *j = (job){.options = o};
+    if (o->b && strcmp(o->a, "-") == 0 && strcmp(o->b, "-") == 0)
+        quit(STATUS_BAD_INPUT, "standard input can hold A or B, not both");
     check_outputs(o);
     j->ctx = open_device(o->device, o->team, &j->device);
     if (o->type == TLA_F64 && !j->device.has_f64)
         quit(STATUS_BAD_INPUT, "%s has no double precision: use --float, or another --device", j->device.name);
 
     show_progress("reading", 0, 0);
-    j->a = load_matrix(o->a, TLA_MAX_N);
-    if (o->b) j->b = load_matrix(o->b, INT64_MAX);
+    j->a = load_matrix(o->a, TLA_MAX_N, 0);
+    if (o->b) j->b = load_matrix(o->b, INT64_MAX, j->a.array.rows);
     check_shapes(j, rule);
     j->leading = o->b ? common_batch(o->a, &j->a, o->b, &j->b) : j->a.leading;
     if (o->type == TLA_F32) convert_to_float(j, "A", o->a, &j->a);

@@ -37,7 +37,8 @@ static const char usage[] =
     "  --json             print one JSON object\n"
     "  --help, --version\n"
     "\n"
-    "Files are Matrix Market (.mtx) or NumPy (.npy), perhaps gzipped. Dimensions before the last two make a batch.\n"
+    "An input is a table (CSV, TSV or spaced text), Matrix Market or NumPy, perhaps gzipped; - is standard input.\n"
+    "An output's name ends in .csv, .mtx or .npy. In .npy, dimensions before the last two make a batch.\n"
     "The exit status is 1 if a matrix or a check failed, and 2 for bad usage or input.\n";
 
 static const struct option flags[] = {{"output", required_argument, NULL, 'o'},

@@ -15,6 +15,7 @@
 #include "console.h"
 #include "formats/matrix_market.h"
 #include "formats/npy.h"
+#include "formats/table.h"
 
 enum { MAX_STAGED = 3 };
 static char temporaries[MAX_STAGED][PATH_MAX], destinations[MAX_STAGED][PATH_MAX];
@@ -26,9 +27,19 @@ static void check(bool succeeded, const char *path) {
     if (!succeeded) quit(STATUS_BAD_INPUT, "%s: %s", path, strerror(errno));
 }
 
-static bool has_extension(const char *path, const char *extension) {
+typedef struct {
+    const char *extension;
+    void (*write)(FILE *, const matrix *);
+    bool holds_batch;
+} format;
+
+static const format *format_of(const char *path) {
+    static const format formats[] = {
+        {".csv", write_csv, false}, {".mtx", write_matrix_market, false}, {".npy", write_npy, true}};
     const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    for (size_t i = 0; dot && i < sizeof formats / sizeof *formats; i++)
+        if (strcasecmp(dot, formats[i].extension) == 0) return &formats[i];
+    quit(STATUS_BAD_INPUT, "%s: unknown format: an output's name ends in .csv, .mtx or .npy", path);
 }
 
 // Sets `out` to `name` in the folder that holds `path`, which must exist. `out` may be `path`.
@@ -58,10 +69,8 @@ static void resolve(const char *path, char resolved[static PATH_MAX]) {
 }
 
 void check_destination(const char *path, int64_t batch) {
-    if (!has_extension(path, ".npy") && !has_extension(path, ".mtx"))
-        quit(STATUS_BAD_INPUT, "%s: unknown format: an output's name ends in .mtx or .npy", path);
-    if (batch != 1 && has_extension(path, ".mtx"))
-        quit(STATUS_BAD_INPUT, "%s: Matrix Market holds one matrix, not %" PRId64 ": use .npy", path, batch);
+    if (!format_of(path)->holds_batch && batch != 1)
+        quit(STATUS_BAD_INPUT, "%s: this format holds one matrix, not %" PRId64 ": use .npy", path, batch);
     char resolved[PATH_MAX];
     struct stat file;
     resolve(path, resolved);
@@ -144,7 +153,7 @@ void stage_matrix(const char *path, const matrix *m) {
     FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     check(stream, path);
     fchmod(descriptor, permissions_for(destination));  // not every file system has any
-    (has_extension(path, ".npy") ? write_npy : write_matrix_market)(stream, m);
+    format_of(path)->write(stream, m);
     check(fflush(stream) == 0 && !ferror(stream) && fsync(descriptor) == 0 && fclose(stream) == 0, path);
 }
 

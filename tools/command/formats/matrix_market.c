@@ -1,4 +1,3 @@
-// The command never calls setlocale, so numbers read the same everywhere.
 #include "matrix_market.h"
 
 #include <errno.h>
@@ -7,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#include "number.h"
 
 enum { MAX_WORDS = 6 };  // one more than any valid line has
 
@@ -40,8 +41,7 @@ static bool next_line(reader *r, bool skip_comments) {
         char *text = r->text, *rest = NULL;
         if (++r->from->line == 1 && strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
         if (skip_comments && memchr(r->text, 0, (size_t)length)) return refuse(r->from, "the line holds a NUL byte");
-        if (has_inner_return(text) && (skip_comments || strcasestr(text, "%MatrixMarket")))
-            return refuse(r->from, "lines end with CR alone: save the file with LF or CRLF");
+        if (has_inner_return(text)) return refuse(r->from, "lines end with CR alone: save the file with LF or CRLF");
         if (skip_comments) text[strcspn(text, "%")] = 0;
         for (char *pasted = text; (pasted = strstr(pasted, "\xC2\xA0"));)
             pasted[0] = pasted[1] = ' ';  // a no-break space
@@ -54,8 +54,6 @@ static bool next_line(reader *r, bool skip_comments) {
 
 static bool read_banner(reader *r) {
     if (!next_line(r, false)) return false;
-    if (r->word_count == 0 || !(same(r->words[0], "%%MatrixMarket") || same(r->words[0], "%MatrixMarket")))
-        return refuse(r->from, "unknown format: neither Matrix Market (which starts with %%%%MatrixMarket) nor NumPy");
     r->vector = r->word_count == 5 && same(r->words[1], "vector");
     if (r->word_count != 5 || !(r->vector || same(r->words[1], "matrix")))
         return refuse(r->from, "expected the line '%%%%MatrixMarket matrix|vector LAYOUT FIELD SYMMETRY'");
@@ -97,32 +95,8 @@ static bool parse_index(reader *r, const char *word, const char *what, int64_t l
     return refuse(r->from, "%s %.40s is out of range: indices go from 1 to %" PRId64, what, word, limit);
 }
 
-// Fortran writes 0.1D-99, and leaves the letter out of 0.1-100. Returns where such an exponent's sign is, or NULL.
-static const char *fortran_exponent(const char *rest) {
-    if (*rest == 'D' || *rest == 'd') return rest + 1;
-    return (*rest == '+' || *rest == '-') && strlen(rest) == 4 ? rest : NULL;
-}
-
-// As strtod, for the whole word. Its errno tells of a range error.
-static bool convert(const char *word, double *value) {
-    char *end, *respelled;
-    errno = 0;
-    *value = strtod(word, &end);
-    const char *exponent = fortran_exponent(end);
-    // Without a letter only a point tells the number from a date or a range, such as 2020-100.
-    if (!exponent || (exponent == end && !strchr(word, '.'))) return *end == 0;
-    if (asprintf(&respelled, "%.*se%s", (int)(end - word), word, exponent) < 0) return false;
-    errno = 0;
-    *value = strtod(respelled, &end);
-    const bool whole = *end == 0;
-    free(respelled);
-    return whole;
-}
-
 static bool parse_value(reader *r, const char *word, double *value) {
-    if (strpbrk(word, "xX") || !convert(word, value)) return refuse(r->from, "'%.40s' is not a decimal number", word);
-    if (errno == ERANGE && (isinf(*value) || *value == 0))
-        return refuse(r->from, "%.40s is too %s for a double", word, *value == 0 ? "small" : "large");
+    if (!parse_number(r->from, word, value)) return false;
     if (r->integer && *value != trunc(*value))
         return refuse(r->from, "%.40s is not an integer, as the first line says", word);
     return true;
@@ -199,6 +173,12 @@ static bool read_entries(reader *r, const tla_array *a, int64_t entries) {
     }
     if (!next_line(r, true)) return false;
     return r->word_count == 0 || refuse(r->from, "more follows the %" PRId64 " entries that the header gives", entries);
+}
+
+bool is_matrix_market(const source *from) {
+    static const char banner[] = "MatrixMarket";
+    const char *start = from->head + strspn(from->head, "\xEF\xBB\xBF \t\r\n");
+    return *start == '%' && strncasecmp(start + strspn(start, "%"), banner, strlen(banner)) == 0;
 }
 
 bool read_matrix_market(source *from, matrix *out) {

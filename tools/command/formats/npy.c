@@ -122,7 +122,7 @@ static bool read_bytes(source *from, void *to, size_t count) {
 static bool read_header(source *from, layout *l) {
     unsigned char start[MAGIC_BYTES + 2], length_field[4];
     if (!read_bytes(from, start, sizeof start)) return false;
-    if (memcmp(start, magic, MAGIC_BYTES) != 0) return refuse(from, "unknown format: neither Matrix Market nor NumPy");
+    if (memcmp(start, magic, MAGIC_BYTES) != 0) return refuse(from, "unknown format: neither text nor NumPy");
     const int version = start[MAGIC_BYTES], length_bytes = version == 1 ? 2 : 4;
     if (version < 1 || version > 3) return refuse(from, "NumPy format version %d is not supported", version);
     if (!read_bytes(from, length_field, (size_t)length_bytes)) return false;

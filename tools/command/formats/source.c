@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { BEST_COMPRESSION = 1032 };  // of deflate
 
@@ -45,11 +47,12 @@ static ssize_t read_stream(void *cookie, char *to, size_t count) {
 }
 
 bool open_source(source *from, const char *path) {
-    struct stat file;
-    if (stat(path, &file) == 0) from->file = gzopen(path, "rb");
+    struct stat file = {0};
+    const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    if (descriptor >= 0 && fstat(descriptor, &file) == 0) from->file = gzdopen(descriptor, "rb");
     if (from->file) from->stream = fopencookie(from, "rb", (cookie_io_functions_t){.read = read_stream});
     if (!from->stream) return refuse(from, "%s", strerror(errno));
-    from->head_bytes = read_file(from, from->head, sizeof from->head);
+    from->head_bytes = read_file(from, from->head, sizeof from->head - 1);
     from->most_bytes = S_ISREG(file.st_mode) ? (double)file.st_size : INFINITY;
     if (!gzdirect(from->file)) from->most_bytes *= BEST_COMPRESSION;
     return !from->error[0];

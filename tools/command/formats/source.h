@@ -9,18 +9,19 @@
 
 typedef struct {
     int64_t max_cols, max_entries;  // a header that claims more is refused
+    int64_t expected_rows;          // A's, if this is B; 0 for A itself. It settles some tables that read in two ways
 
     FILE *stream;
     double most_bytes;  // that the stream can hold
-    int64_t line;       // the last one read; 0 in a binary file
+    int64_t line;       // the one at fault; 0 in a binary file
     char error[256];
 
     gzFile file;
-    char head[512];  // the first bytes, which tell the format; the stream still starts with them
+    char head[512];  // the first bytes and a NUL, which tell the format; the stream still starts with them
     size_t head_bytes, head_served;
 } source;
 
-// Set the limits and zero the rest first. The source must be closed even if it did not open.
+// Set the limits and zero the rest first. The path - is standard input. Close the source even if it did not open.
 bool open_source(source *from, const char *path);
 void close_source(source *from);
 
