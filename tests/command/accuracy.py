@@ -25,6 +25,9 @@ class Refinement(CommandTest):
         report = self.report("solve", self.save("a.npy", wilkinson(60)))
         self.assertEqual((report["x"], report["warnings"]), ([1] * 60, []))
 
+    def test_pivot_growth_costs_no_determinant(self):
+        self.assertAlmostEqual(self.report("det", self.save("a.npy", wilkinson(70)))["det"] / 2**69, 1, 13)
+
     def test_an_ill_conditioned_matrix_gets_every_digit(self):
         pascal = np.array([[math.comb(i + j, i) for j in range(12)] for i in range(12)])
         root = np.array([[(-1) ** (i + j) * math.comb(i, j) for j in range(12)] for i in range(12)])

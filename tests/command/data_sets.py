@@ -44,7 +44,7 @@ class DataSets(CommandTest):
         self.assertGreaterEqual(solved, 14)
 
     def test_the_singular_matrix_is_named_as_such(self):
-        self.assertIn("singular to working precision", self.teamla("solve", FOLDER / f"{SINGULAR}.mtx", status=None).stderr)
+        self.assertIn("singular to working precision", self.teamla("solve", FOLDER / f"{SINGULAR}.mtx", status=1).stderr)
 
     def test_the_rank_of_the_singular_matrix(self):
         path = FOLDER / f"{SINGULAR}.mtx"

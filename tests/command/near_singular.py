@@ -1,4 +1,4 @@
-"""Warnings come for matrices that only rounding saves, and never for sound ones, however they are scaled."""
+"""Matrices that only rounding saves fail, and sound ones get all their digits, however they are scaled."""
 
 import unittest
 
@@ -11,12 +11,13 @@ def hilbert(n):
     return 1 / (np.arange(n)[:, None] + np.arange(n) + 1)
 
 
-class Warnings(CommandTest):
+class Verdicts(CommandTest):
     def findings(self, command, *arrays, flags=()):
-        """The messages for a batch. A singular matrix may also reach an exact zero, which is a failure."""
+        """The messages of a batch's failures."""
         names = [self.save(f"{i}.npy", np.asarray(array)) for i, array in enumerate(arrays)]
         report = self.report(command, *names, *flags, status=None)
-        return [finding["message"] for finding in report["warnings"] + report["failures"]]
+        self.assertEqual(report["warnings"], [])
+        return [finding["message"] for finding in report["failures"]]
 
     def assert_found(self, messages, count, phrase):
         self.assertEqual([phrase in message for message in messages], [True] * count, messages)
@@ -74,13 +75,32 @@ class Warnings(CommandTest):
         np.testing.assert_allclose(self.result("solve", units * a, units * (a @ x)), x, 1e-12)
         np.testing.assert_allclose(self.result("solve", a / units.swapaxes(1, 2), a @ x), units * x, 1e-12)
 
-    def test_rows_that_mislead_pivoting_are_not_called_singular(self):
-        a, units = self.units((BATCH, 60, 1), 100) * self.tridiagonal(60), self.units((BATCH, 1, 60), 100)
-        report = self.report("solve", self.save("a.npy", a * units), self.save("b.npy", a.sum(2, keepdims=True)))
-        errors = abs(np.array(report["x"]) * units.swapaxes(1, 2) - 1).max((1, 2))
-        warned = {w["matrix"] for w in report["warnings"] if "rows differ too much in scale" in w["message"]}
-        self.assertEqual(len(warned), report["warning_count"])
-        self.assertTrue(set() < set(np.flatnonzero(errors > 0.1)) <= warned <= set(np.flatnonzero(errors > 1e-4)))
+    def test_the_units_of_both_rows_and_columns_cost_no_digits(self):
+        n = 90
+        dense = self.random.normal(size=(BATCH, n, n)) + 30 * np.eye(n)
+        sparse = dense * (np.eye(n) + (self.random.random((BATCH, n, n)) < 3 / n))
+        for a in self.tridiagonal(n), sparse[:, self.random.permutation(n)]:
+            for bits in 30, 300:
+                rows, cols = np.ldexp(1.0, self.random.integers(-bits, bits, (2, BATCH, n, 1)))
+                given, x = rows * a * cols.swapaxes(1, 2), self.random.uniform(1, 2, (BATCH, n, 1))
+                np.testing.assert_allclose(cols * self.result("solve", given, rows * (a @ x)), x, 1e-12)
+                np.testing.assert_allclose(cols * self.result("inv", given) * rows.swapaxes(1, 2), np.linalg.inv(a), atol=1e-15)
+                report, (sign, log) = self.report("det", "in0.npy", status=None), np.linalg.slogdet(a)
+                np.testing.assert_allclose(report["log"], log + np.log(rows * cols).sum((1, 2)), rtol=0, atol=1e-10)
+                self.assertEqual(report["sign"], list(sign))
+
+    def test_an_inverse_beyond_any_scaling_is_right_or_fails(self):
+        a, units = self.tridiagonal(200)[0], np.ldexp(1.0, self.random.integers(-400, 400, (2, 200)))
+        report = self.report("inv", self.save("a.npy", a * np.outer(*units)), status=None)
+        expected = np.linalg.inv(a) if report["passed"] else 0
+        np.testing.assert_allclose(report["inverse"] * np.outer(*units).T, expected, atol=1e-15)
+
+    def test_an_inverse_that_fades_to_zero_is_sound(self):
+        a = np.eye(300) + 1e-3 * (np.eye(300, k=1) + np.eye(300, k=-1))
+        units = np.where(np.arange(300) == 7, 2.0**80, 1)
+        np.testing.assert_allclose(units[:, None] * self.result("inv", a * units), np.linalg.inv(a), atol=1e-15)
+
+    def test_rows_that_mislead_plain_pivoting_are_not_called_singular(self):
         a = self.units((BATCH, 150, 1), 60) * self.tridiagonal(150)
         (message,) = set(self.findings("solve", a, flags=["--no-refine"]))
         self.assertIn("rows differ too much in scale", message)
@@ -120,9 +140,11 @@ class Warnings(CommandTest):
 
     def test_asymmetry(self):
         for command, *flags in ["eigh"], ["solve", "--spd"], ["solve", "--symmetric"]:
-            self.assert_found(self.findings(command, [[4, 0], [2, 4]], flags=flags), 1, "not symmetric")
+            for a in [[4, 0], [2, 4]], [[1e20, 0, 0], [0, 4, 1], [0, 2, 4]]:
+                self.assert_refused([command, self.save("a.npy", [np.eye(len(a)), a]), *flags], "matrix 1 is not symmetric")
+            self.assertIn("not quite symmetric", self.teamla(command, self.save("a.npy", [[4, 1], [1.00001, 4]]), *flags).stderr)
             self.assertEqual(self.findings(command, [[4, 1], [1 + 2**-52, 4]], flags=flags), [])
-        np.testing.assert_allclose(self.result("eigh", [[4, 0], [2, 4]]), [3, 5])
+        np.testing.assert_allclose(self.result("eigh", [[4, 1 - 1e-5], [1 + 1e-5, 4]]), [3, 5], 1e-14)
 
     def test_close_eigenvalues_matter_only_for_vectors(self):
         self.assertEqual(self.findings("eigh", np.eye(3)), [])

@@ -61,8 +61,8 @@ class Results(CommandTest):
             self.assertEqual(self.result("solve", left, right).shape, expected.shape)
             np.testing.assert_allclose(self.report("solve", "in0.npy", "in1.npy")["x"], expected, 1e-9)
         np.testing.assert_allclose(self.result("inv", a), np.linalg.inv(a), 1e-9)
-        np.testing.assert_allclose(self.result("eigh", a), np.linalg.eigvalsh(a + a.swapaxes(2, 3)) / 2, 1e-9)
-        report = self.report("det", "in0.npy")
+        np.testing.assert_allclose(self.result("eigh", a + a.swapaxes(2, 3)), np.linalg.eigvalsh(a + a.swapaxes(2, 3)), 1e-9)
+        report = self.report("det", self.save("in0.npy", a))
         np.testing.assert_allclose(report["det"], np.linalg.det(a), 1e-9)
         self.assertEqual(report["info"], [[0] * 3] * 2)
         for shape in (3, 2), (3,), (2, 1):
@@ -107,10 +107,10 @@ class Results(CommandTest):
         self.assertEqual(self.result("solve", np.eye(3), np.ones((3, 0))).shape, (3, 0))
 
     def test_determinants_out_of_range(self):
-        report = self.report("det", self.save("a.npy", 2.0**-20 * np.eye(64)))
+        report = self.report("det", self.save("a.npy", 2.0**-20 * np.eye(64)), status=1)
         self.assertEqual((report["det"], report["sign"]), (0, 1))
         self.assertAlmostEqual(report["log"], -887.22839111673, places=9)
-        self.assertIn("underflowed", report["warnings"][0]["message"])
+        self.assertIn("underflowed", report["failures"][0]["message"])
         run = self.teamla("det", self.save("a.npy", -(2.0**20) * np.eye(63)), status=1)
         self.assertEqual(run.stdout, "-inf\n")
         self.assertIn("overflowed: it is -exp(873.365447", run.stderr)
@@ -140,6 +140,7 @@ class Failures(CommandTest):
 
     def test_a_determinant_is_zero_only_for_a_singular_matrix(self):
         self.assertEqual(self.assert_fails("det", [np.full((3, 3), 0.75)], "singular", "info 2"), "0\n")
+        self.assertEqual(self.assert_fails("det", [np.arange(1, 10).reshape(3, 3) / 10], "singular"), "0\n")
         self.assertEqual(self.assert_fails("det", [[[0, 1], [0, np.nan]]], "not finite"), "nan\n")
 
     def test_one_bad_matrix_spares_its_neighbours(self):

@@ -33,12 +33,10 @@ void free_factors(const factors *f) {
 
 static tla_array one_for_each(const tla_array *a, tla_type type) { return dense_zeros(type, a->batch, 1, 1); }
 
-scaled_attempt factor_scaled(job *j, const piece *p) {
-    const tla_array a = system_of(j, p), info = one_for_each(&a, TLA_I32), rcond = one_for_each(&a, type_of(&a));
-    const scaling scaled = j->options->symmetric ? equilibrate_indefinite(&a) : equilibrate(&a, j->options->spd);
-    const solver s = factor(j, &scaled.a, &info, false);
-    if (s.method == BY_LDL)
-        return (scaled_attempt){scaled, {s, diagnose(&s, NULL, NULL)}, rcond};  // it has no estimate
+scaled_attempt factor_scaled(job *j, scaling scaled) {
+    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, type_of(a));
+    const solver s = factor(j, a, &info, false);
+    if (s.method == BY_LDL) return (scaled_attempt){scaled, {s, diagnose(&s, NULL, NULL)}, rcond};  // no estimate
     start_clock(j);
     estimate_rcond(&s, &rcond);
     stop_clock(j);
@@ -51,19 +49,34 @@ static tla_array identity(tla_type type, int64_t n) {
     return a;
 }
 
-scaled_attempt solve_refined(job *j, const piece *p, const tla_array *b, const tla_array *x) {
-    const tla_array a = system_of(j, p), info = one_for_each(&a, TLA_I32), rcond = one_for_each(&a, type_of(&a));
-    const tla_array unit = identity(type_of(&a), b ? 0 : a.rows);
-    const sides joined = join_sides(&a, b ? b : &unit, x);
-    const tla_array error = dense_zeros(type_of(&a), a.batch, joined.x.cols, 1);
+// Turns X from the scaled right-hand sides into their solutions.
+static scaled_attempt refine(job *j, scaling scaled, const tla_array *x) {
+    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, type_of(a));
+    const sides joined = join_sides(a, x, x);
+    const tla_array error = dense_zeros(type_of(a), a->batch, joined.x.cols, 1);
     start_clock(j);
-    require(tla_solve_refined(j->ctx, &a, &joined.b, &joined.x, &rcond, &error, &info));
+    require(tla_solve_refined(j->ctx, a, &joined.b, &joined.x, &rcond, &error, &info));
     stop_clock(j);
     split_sides(&joined, x);
-    const solver s = {j->ctx, BY_REFINEMENT, a, {.info = info}};
-    const scaled_attempt attempt = {.factors = {s, diagnose(&s, &rcond, &error)}, .rcond = rcond};
-    free(unit.data);
+    const solver s = {j->ctx, BY_REFINEMENT, *a, {.info = info}};
+    const scaled_attempt attempt = {scaled, {s, diagnose(&s, &rcond, &error)}, rcond};
     free(error.data);
+    return attempt;
+}
+
+static scaled_attempt substitute(job *j, scaling scaled, const tla_array *x) {
+    const scaled_attempt attempt = factor_scaled(j, scaled);
+    start_clock(j);
+    solve_with(&attempt.factors.solver, x, x);
+    stop_clock(j);
+    return attempt;
+}
+
+scaled_attempt solve_scaled(job *j, scaling scaled, const tla_array *b, const tla_array *x) {
+    const tla_array unit = identity(type_of(x), b ? 0 : x->rows), exponents = scale_sides(&scaled, b ? b : &unit, x);
+    free(unit.data);
+    const scaled_attempt attempt = (is_symmetric(j) ? substitute : refine)(j, scaled, x);
+    unscale_solutions(&scaled, &exponents, x);
     return attempt;
 }
 
@@ -88,19 +101,20 @@ bool prefer_scaled(const factors *plain, const scaled_attempt *scaled, int64_t m
     return true;
 }
 
-void warn_of_diagnoses(job *j, const piece *p, const factors *f) {
-    static const char *const causes[] = {[SINGULAR] = "the matrix is singular to working precision",
-                                         [MISPIVOTED] = "the rows differ too much in scale for partial pivoting",
-                                         [GROWN] = "the entries grew too much under partial pivoting"};
-    for (int64_t m = 0; m < p->a.batch; m++)
-        if (f->diagnoses[m] != SOUND)
-            add_finding(&j->warnings, p, m, "%s, so the result may have no correct digit", causes[f->diagnoses[m]]);
-}
-
-bool explain_failure(job *j, const piece *p, const factors *f, int64_t m) {
+static bool explain_info(job *j, const piece *p, const factors *f, int64_t m) {
     const int column = info_of(p, m);
     const bool zero = dense_get(&f->solver.lu.a, m, column - 1, column - 1) == 0;
     const char *words = zero ? "has a zero pivot: the matrix is singular to working precision" : "overflowed";
     if (f->solver.method == BY_CHOLESKY) words = "has no positive pivot: the matrix is not positive definite";
     return fail_matrix(j, p, m, words, (int)column_at(&f->solver, m, column - 1) + 1) && zero;
+}
+
+bool explain_failure(job *j, const piece *p, const factors *f, int64_t m) {
+    static const char *const causes[] = {
+        [SINGULAR] = "the matrix is singular to working precision",
+        [MISPIVOTED] = "the rows differ too much in scale for partial pivoting",
+        [GROWN] = "the entries grew too much under partial pivoting: teamla lstsq and svd avoid that"};
+    if (info_of(p, m)) return explain_info(j, p, f, m);
+    add_finding(&j->failures, p, m, "%s", causes[*diagnosis_of(f, m)]);
+    return *diagnosis_of(f, m) == SINGULAR;
 }

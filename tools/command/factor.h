@@ -11,6 +11,7 @@ typedef struct {
     diagnosis *diagnoses;
 } factors;
 
+static inline bool is_symmetric(const job *j) { return j->options->spd || j->options->symmetric; }
 // The piece's A, or its transpose if the options say so.
 tla_array system_of(const job *j, const piece *p);
 
@@ -20,25 +21,24 @@ void free_factors(const factors *f);
 
 // An attempt with the system's rows and columns scaled. It has an info of its own.
 typedef struct {
-    scaling scaling;  // empty where the library scales
+    scaling scaling;
     factors factors;
     tla_array rcond;
 } scaled_attempt;
 
-scaled_attempt factor_scaled(job *j, const piece *p);
-// This one also solves. Without B, X is the inverse.
-scaled_attempt solve_refined(job *j, const piece *p, const tla_array *b, const tla_array *x);
+// Both take the scaling over.
+scaled_attempt factor_scaled(job *j, scaling scaled);
+// This one also solves, and refines unless the system is symmetric. Without B, X is the inverse.
+scaled_attempt solve_scaled(job *j, scaling scaled, const tla_array *b, const tla_array *x);
 void free_scaled_attempt(const scaled_attempt *scaled);
 
 diagnosis *diagnosis_of(const factors *f, int64_t m);
-// Whether matrix `m` was factored, and gave no cause for a warning.
+// Whether matrix `m` was factored, and the factor can be trusted.
 bool is_sound(const factors *f, int64_t m);
 // If matrix `m` proved sound when scaled, withdraws the plain attempt's info and diagnosis, and returns true.
 bool prefer_scaled(const factors *plain, const scaled_attempt *scaled, int64_t m);
 
-void warn_of_diagnoses(job *j, const piece *p, const factors *f);
-// For a matrix with an info. Returns whether it is singular, as opposed to holding or reaching a value that is not
-// finite.
+// Fails a matrix that is not sound. Returns whether that is because it is singular.
 bool explain_failure(job *j, const piece *p, const factors *f, int64_t m);
 
 #endif

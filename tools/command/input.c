@@ -23,8 +23,7 @@ matrix load_matrix(const char *path, int64_t max_cols, int64_t expected_rows) {
 
 static bool rounds_within(double value, double scale) { return fabs(value - (float)value) <= FLT_EPSILON * scale; }
 
-// The largest magnitude in each row.
-static double *row_scales(tla_array a, int64_t m) {
+double *row_scales(tla_array a, int64_t m) {
     double *scales = allocate(a.rows, sizeof *scales);
     for (int64_t row = 0; row < a.rows; row++)
         for (int64_t col = 0; col < a.cols; col++) scales[row] = fmax(scales[row], fabs(dense_get(&a, m, row, col)));

@@ -6,6 +6,9 @@
 
 matrix load_matrix(const char *path, int64_t max_cols, int64_t expected_rows);
 
+// The largest magnitude in each row of matrix `m`. The caller frees them.
+double *row_scales(tla_array a, int64_t m);
+
 // Entries below float's range that were let through, as they are negligible in their rows and columns.
 typedef struct {
     int64_t count, first_matrix;

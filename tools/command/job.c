@@ -145,24 +145,6 @@ double cutoff_of(const job *j) {
     return j->options->cutoff < 0 ? (double)longer_side(a) * epsilon_of(type_of(a)) : j->options->cutoff;
 }
 
-void symmetrize(job *j, const piece *p) {
-    const tla_array *a = &p->a;
-    for (int64_t m = 0; m < a->batch; m++) {
-        double largest = 0, asymmetry = 0;
-        for (int64_t row = 0; row < a->rows; row++)
-            for (int64_t col = 0; col <= row; col++) {
-                const double below = dense_get(a, m, row, col), above = dense_get(a, m, col, row);
-                largest = fmax(largest, fabs(below));
-                if (below == above || !isfinite(below) || !isfinite(above)) continue;
-                asymmetry = fmax(asymmetry, fabs(below - above));
-                dense_set(a, m, row, col, below / 2 + above / 2);
-                dense_set(a, m, col, row, below / 2 + above / 2);
-            }
-        if (asymmetry > 4 * (double)a->rows * epsilon_of(type_of(a)) * largest)
-            add_finding(&j->warnings, p, m, "the matrix is not symmetric, so its symmetric part (A + A')/2 is used");
-    }
-}
-
 // Pieces bound the memory for factors and let progress move, yet each fills the device.
 static int64_t piece_size(const job *j) {
     enum { PIECE_BYTES = 16 << 20, BYTES_A_COLUMN = 160 };  // the latter for pivots and the test for singularity

@@ -73,8 +73,6 @@ bool fail_matrix(job *j, const piece *p, int64_t m, const char *words, int colum
 bool check_finite(job *j, const piece *p, int64_t m);
 // Singular values up to this share of the largest count as zero.
 double cutoff_of(const job *j);
-// Replaces each matrix of A by its symmetric part, with a warning where that differs by more than rounding.
-void symmetrize(job *j, const piece *p);
 
 void add_measure(job *j, const char *name, long double value);
 // Adds the measure, and fails the matrix at the limit. `cause` is NULL if the caller knows none.

@@ -9,7 +9,7 @@
 
 enum { X, RANK };
 
-static const char dependent_words[] = "depends on earlier ones to working precision";
+static const char dependent_words[] = "depends on earlier ones to working precision: try --min-norm";
 
 // R can leave the range though X is within it. tla_lstsq stores no R, and to find dependent columns, that of A with its
 // columns scaled serves as well.
@@ -43,12 +43,11 @@ static void least_squares_piece(job *j, const piece *p) {
         if (info_of(p, m)) fit_again(j, p, &f, m);
     stop_clock(j);
     for (int64_t m = 0; m < p->count; m++) {
-        const int failed = info_of(p, m), dependent = failed || m >= a->batch ? 0 : first_dependent_column(&f.a, m);
-        if (dependent)
-            add_finding(&j->warnings, p, m, "column %d %s, so the result may have no correct digit: try --min-norm",
-                        dependent, dependent_words);
-        if (failed)
-            fail_matrix(j, p, m, dependent_words, failed);
+        const int dependent = info_of(p, m) ? 0 : first_dependent_column(&f.a, m);
+        if (dependent) dense_set(&p->info, m, 0, 0, dependent);
+        if (info_of(p, m)) clear_matrix(x, m);
+        if (info_of(p, m))
+            fail_matrix(j, p, m, dependent_words, info_of(p, m));
         else
             judge_fit(j, p, m, RATIO_LIMIT);
     }

@@ -5,7 +5,7 @@
 
 enum { BLENDS = 8 };
 
-typedef enum { SYSTEM, ROW_BY_ROW, LEAST_SQUARES, VECTORS } equation_kind;
+typedef enum { SYSTEM, ROW_BY_ROW, SIGNIFICANT_ROWS, LEAST_SQUARES, VECTORS } equation_kind;
 
 // AX = B for one matrix. For eigenvectors and singular vectors, B is `b` times the diagonal of `values`.
 typedef struct {
@@ -91,15 +91,18 @@ static long double residual_size(const equation *e, const blend *c) {
 }
 
 static long double worst_row(const equation *e, const blend *c) {
+    const long double negligible = epsilon_of(type_of(e->a)) / e->a_norm;  // a blended column's norm is about 1/|A|
     long double worst = 0;
     for (int64_t row = 0; row < e->a->rows; row++) {
         long double residual = c->b[row], terms = c->b_size[row];
+        bool counts = e->kind == ROW_BY_ROW || terms > 0;
         for (int64_t k = 0; k < e->a->cols; k++) {
             const double entry = dense_get(e->a, e->m, row, k);
             residual -= entry * c->x[k];
             terms += fabs(entry) * c->x_size[k];
+            counts |= entry != 0 && c->x_size[k] > negligible;
         }
-        worst = worse(worst, relative(fabsl(residual), terms));
+        if (counts) worst = worse(worst, relative(fabsl(residual), terms));
     }
     return worst;
 }
@@ -111,7 +114,8 @@ static long double worst_residual(equation_kind kind, const tla_array *a, const 
     long double worst = 0;
     for (int64_t first = 0, step = column_step(x); first < x->cols; first += step) {
         const blend c = blend_columns(&e, first, first + step < x->cols ? first + step : x->cols);
-        worst = worse(worst, kind == ROW_BY_ROW ? worst_row(&e, &c) : residual_size(&e, &c));
+        worst =
+            worse(worst, kind == ROW_BY_ROW || kind == SIGNIFICANT_ROWS ? worst_row(&e, &c) : residual_size(&e, &c));
         free(c.x);
     }
     return worst / epsilon_of(type_of(a));
@@ -119,6 +123,10 @@ static long double worst_residual(equation_kind kind, const tla_array *a, const 
 
 long double rowwise_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {
     return worst_residual(ROW_BY_ROW, a, b, x, NULL, m);
+}
+
+long double significant_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {
+    return worst_residual(SIGNIFICANT_ROWS, a, b, x, NULL, m);
 }
 
 long double solve_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {

@@ -12,6 +12,8 @@ enum { RATIO_LIMIT = 30 };  // as in LAPACK's tests
 long double solve_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
 // The largest of |b - Ax| / ((|A| |x| + |b|) eps), taken entry by entry, which no units of rows or columns can hide.
 long double rowwise_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
+// The same, without the equations in which b is zero and every unknown is below eps |x|.
+long double significant_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
 // |A'(b - Ax)| / (max(m, n) |A'| (|A| |x| + |b|) eps) in the 1-norm.
 long double least_squares_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m);
 // |Av - wv| / (n |A| eps) in the 1-norm.

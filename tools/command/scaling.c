@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "matching.h"
+
 static int exponent_at(const tla_array *exponents, int64_t m, int64_t i) { return (int)dense_get(exponents, m, i, 0); }
 
 // The exponent that brings a column's largest entry into [1, 2), once its rows are scaled. A scaled entry is never
@@ -48,15 +50,19 @@ static scaling new_scaling(const tla_array *a) {
                      dense_zeros(TLA_I32, a->batch, a->cols, 1)};
 }
 
-scaling equilibrate(const tla_array *a, bool symmetric) {
+scaling equilibrate(const tla_array *a, bool dominant) {
     const scaling s = new_scaling(a);
-    if (symmetric) {
-        normalise_diagonal(a, &s.rows);
-        normalise_diagonal(a, &s.cols);
-    } else {
-        normalise_columns(tla_transposed(*a), &s.cols, &s.rows);
-        normalise_columns(*a, &s.rows, &s.cols);
-    }
+    normalise_columns(tla_transposed(*a), &s.cols, &s.rows);
+    normalise_columns(*a, &s.rows, &s.cols);
+    for (int64_t m = 0; m < a->batch; m++) match_exponents(a, m, dominant, &s.rows, &s.cols);
+    scale(a, &s.rows, 1, &s.cols, &s.a);
+    return s;
+}
+
+scaling equilibrate_definite(const tla_array *a) {
+    const scaling s = new_scaling(a);
+    normalise_diagonal(a, &s.rows);
+    normalise_diagonal(a, &s.cols);
     scale(a, &s.rows, 1, &s.cols, &s.a);
     return s;
 }
@@ -92,14 +98,25 @@ void free_scaling(const scaling *s) {
     free(s->cols.data);
 }
 
-// (RAC)Y = RBD, where D normalises each right-hand side, and then X = CY/D.
-void solve_scaled(const scaling *s, const solver *factor, const tla_array *b, const tla_array *x) {
-    const tla_array sides = dense_zeros(TLA_I32, x->batch, x->cols, 1);
-    normalise_columns(*b, &s->rows, &sides);
-    scale(b, &s->rows, 1, &sides, x);
-    solve_with(factor, x, x);
-    scale(x, &s->cols, -1, &sides, x);
-    free(sides.data);
+tla_array scale_sides(const scaling *s, const tla_array *b, const tla_array *to) {
+    const tla_array exponents = dense_zeros(TLA_I32, to->batch, to->cols, 1);
+    normalise_columns(*b, &s->rows, &exponents);
+    scale(b, &s->rows, 1, &exponents, to);
+    return exponents;
+}
+
+void unscale_solutions(const scaling *s, const tla_array *exponents, const tla_array *x) {
+    scale(x, &s->cols, -1, exponents, x);
+    free(exponents->data);
+}
+
+double column_spread(const scaling *s, int64_t m) {
+    double least = INFINITY, most = -INFINITY;
+    for (int64_t col = 0; col < s->a.cols; col++) {
+        least = fmin(least, exponent_at(&s->cols, m, col));
+        most = fmax(most, exponent_at(&s->cols, m, col));
+    }
+    return exp2(most - least);
 }
 
 int determinant_exponent(const scaling *s, int64_t m) {

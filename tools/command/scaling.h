@@ -2,23 +2,29 @@
 #ifndef TEAMLA_COMMAND_SCALING_H
 #define TEAMLA_COMMAND_SCALING_H
 
-#include "solver.h"
+#include "dense.h"
 
 // Entry (i, j) of `a` is that of the original times 2^(rows[i] + cols[j]).
 typedef struct {
     tla_array a, rows, cols;
 } scaling;
 
-// Brings the largest entry of each row, and then of each column, near 1. Or, to keep symmetry, the diagonal.
-scaling equilibrate(const tla_array *a, bool symmetric);
+// Brings the largest entry of each row and column near 1. For `dominant`, see match_exponents.
+scaling equilibrate(const tla_array *a, bool dominant);
+// Keeps symmetry: the diagonal comes near 1.
+scaling equilibrate_definite(const tla_array *a);
 // Keeps symmetry where the diagonal may be zero: the largest entry of each row comes near 1.
 scaling equilibrate_indefinite(const tla_array *a);
 // Scales the columns alone, which keeps a least squares problem what it is.
 scaling equilibrate_columns(const tla_array *a);
 void free_scaling(const scaling *s);
 
-// Solves the original AX = B with the factor of the scaled A.
-void solve_scaled(const scaling *s, const solver *factor, const tla_array *b, const tla_array *x);
+// AX = B becomes (RAC)Y = RBD, where D normalises each right-hand side. The first forms RBD and returns D's exponents.
+// The second turns Y into X = CY/D, and frees them.
+tla_array scale_sides(const scaling *s, const tla_array *b, const tla_array *to);
+void unscale_solutions(const scaling *s, const tla_array *exponents, const tla_array *x);
+// The largest factor of a column over the smallest.
+double column_spread(const scaling *s, int64_t m);
 // The power of two by which the scaled matrix's determinant exceeds the original's.
 int determinant_exponent(const scaling *s, int64_t m);
 

@@ -30,3 +30,8 @@ void copy_matrix(const tla_array *from, const tla_array *to, int64_t m) {
     for (int64_t row = 0; row < to->rows; row++)
         for (int64_t col = 0; col < to->cols; col++) dense_set(to, m, row, col, dense_get(from, m, row, col));
 }
+
+void clear_matrix(const tla_array *a, int64_t m) {
+    for (int64_t row = 0; row < a->rows; row++)
+        for (int64_t col = 0; col < a->cols; col++) dense_set(a, m, row, col, 0);
+}

@@ -16,5 +16,6 @@ void split_sides(const sides *joined, const tla_array *x);
 
 // Copies matrix `m` of one batch to its place in another.
 void copy_matrix(const tla_array *from, const tla_array *to, int64_t m);
+void clear_matrix(const tla_array *a, int64_t m);
 
 #endif

@@ -5,6 +5,7 @@
 #include "factor.h"
 #include "residual.h"
 #include "sides.h"
+#include "symmetry.h"
 
 static long double distance_from_ones(const tla_array *x, int64_t m) {
     long double error = 0;
@@ -14,8 +15,6 @@ static long double distance_from_ones(const tla_array *x, int64_t m) {
 
 // A solve's ratio is not divided by n, and even without pivot growth it can come near 3n if the roundings go one way.
 static double ratio_limit(const job *j) { return fmax(RATIO_LIMIT, 10 * (double)j->a.array.rows); }
-
-static bool is_symmetric(const job *j) { return j->options->spd || j->options->symmetric; }
 
 // NULL when the job is to invert.
 static const tla_array *right_sides(const piece *p) { return p->b.data ? &p->b : NULL; }
@@ -46,13 +45,32 @@ static factors solve_plain(job *j, const piece *p, const tla_array *x) {
     return plain;
 }
 
-static scaled_attempt solve_with_scaling(job *j, const piece *p) {
-    if (!is_symmetric(j)) return solve_refined(j, p, right_sides(p), &p->results[0]);
-    const scaled_attempt scaled = factor_scaled(j, p);
-    start_clock(j);
-    solve_scaled(&scaled.scaling, &scaled.factors.solver, right_sides(p), &p->results[0]);
-    stop_clock(j);
-    return scaled;
+static scaling scale_system(const job *j, const piece *p, bool dominant) {
+    const tla_array a = system_of(j, p);
+    if (j->options->spd) return equilibrate_definite(&a);
+    return j->options->symmetric ? equilibrate_indefinite(&a) : equilibrate(&a, dominant);
+}
+
+// Refinement leaves errors of about eps^2 times the largest scaled unknown, and swapping rows spreads them to the
+// smallest. They are harmless, unless the unknowns' scales differ by more than 1/eps.
+static bool may_be_swamped(const job *j, const scaled_attempt *scaled, int64_t m, misfit of) {
+    return !is_symmetric(j) && is_sound(&scaled->factors, m) && of.rowwise >= ratio_limit(j) &&
+           column_spread(&scaled->scaling, m) * epsilon_of(j->options->type) > 1;
+}
+
+// Solves with a scaling under which fewer rows are swapped. The results replace the others where they are better.
+static void retry_dominant(job *j, const piece *p, const scaled_attempt *first, misfit *misfits) {
+    const tla_array *x = &p->results[0], again = dense_zeros(type_of(x), p->count, x->rows, x->cols);
+    const scaled_attempt attempt = solve_scaled(j, scale_system(j, p, true), right_sides(p), &again);
+    for (int64_t m = 0; m < p->count; m++) {
+        if (!may_be_swamped(j, first, m, misfits[m])) continue;
+        const misfit own = misfit_of(j, p, &attempt.factors, &again, m);
+        if (!is_sound(&attempt.factors, m) || !is_better(j, own, misfits[m])) continue;
+        copy_matrix(&again, x, m);
+        misfits[m] = own;
+    }
+    free_scaled_attempt(&attempt);
+    free(again.data);
 }
 
 // Scaling can mislead pivoting, or flush the small entries of a column of B. So the plain factor's results replace the
@@ -72,17 +90,16 @@ static factors retry_plain(job *j, const piece *p, const scaled_attempt *scaled,
     return plain;
 }
 
-// Neither the condition estimate nor the equations one by one vouch for such a solution. An inverse is spared, as it
-// so often has zeros.
-static void blame_pivoting(const job *j, const factors *f, int64_t m, misfit of, double rcond) {
-    const double eps = epsilon_of(j->options->type);
-    if (is_symmetric(j) || !j->b.array.data || !is_sound(f, m)) return;
-    if (rcond < eps && isfinite(of.rowwise) && of.rowwise * eps > 1e-3) *diagnosis_of(f, m) = MISPIVOTED;
+static bool is_swamped(const job *j, const piece *p, const scaled_attempt *scaled, int64_t m, misfit of) {
+    const tla_array a = system_of(j, p);
+    return may_be_swamped(j, scaled, m, of) && of.ratio < ratio_limit(j) &&
+           significant_ratio(&a, right_sides(p), &p->results[0], m) > 1 / sqrt(epsilon_of(j->options->type));
 }
 
 static void judge_solution(job *j, const piece *p, const factors *f, int64_t m, long double ratio) {
-    if (info_of(p, m)) {
+    if (!is_sound(f, m)) {
         explain_failure(j, p, f, m);
+        clear_matrix(&p->results[0], m);
     } else if (check_finite(j, p, m)) {
         const bool grown = !(ratio < ratio_limit(j)) && has_grown(&f->solver, m);
         judge_ratio(j, p, m, ratio, ratio_limit(j),
@@ -93,28 +110,32 @@ static void judge_solution(job *j, const piece *p, const factors *f, int64_t m, 
 
 static void solve_unscaled(job *j, const piece *p) {
     const factors plain = solve_plain(j, p, &p->results[0]);
-    warn_of_diagnoses(j, p, &plain);
     for (int64_t m = 0; m < p->count; m++)
         judge_solution(j, p, &plain, m, solve_ratio(&plain.solver.a, right_sides(p), &p->results[0], m));
     free_factors(&plain);
 }
 
 static void solve_with_care(job *j, const piece *p) {
-    const scaled_attempt scaled = solve_with_scaling(j, p);
+    const scaled_attempt scaled = solve_scaled(j, scale_system(j, p, false), right_sides(p), &p->results[0]);
     misfit *misfits = allocate(p->count, sizeof *misfits);
-    bool all_solved = true;
+    bool any_swamped = false, all_solved = true;
     for (int64_t m = 0; m < p->count; m++) {
         misfits[m] = misfit_of(j, p, &scaled.factors, &p->results[0], m);
-        all_solved &= fits(j, misfits[m]) && is_sound(&scaled.factors, m);
+        any_swamped |= may_be_swamped(j, &scaled, m, misfits[m]);
     }
+    if (any_swamped) retry_dominant(j, p, &scaled, misfits);
+    for (int64_t m = 0; m < p->count; m++) all_solved &= fits(j, misfits[m]) && is_sound(&scaled.factors, m);
     const factors last = all_solved ? scaled.factors : retry_plain(j, p, &scaled, misfits);
     for (int64_t m = 0; m < p->count; m++) {
-        const double rcond = dense_get(&scaled.rcond, m, 0, 0);
-        blame_pivoting(j, &last, m, misfits[m], rcond);
-        judge_solution(j, p, &last, m, misfits[m].ratio);
-        if (!info_of(p, m) && !j->options->symmetric) add_measure(j, "condition_estimate", 1 / rcond);
+        if (is_swamped(j, p, &scaled, m, misfits[m])) {
+            add_finding(&j->failures, p, m, "the unknowns differ too much in scale for the result to be trusted");
+            clear_matrix(&p->results[0], m);
+        } else {
+            judge_solution(j, p, &last, m, misfits[m].ratio);
+        }
+        if (is_sound(&last, m) && !j->options->symmetric)
+            add_measure(j, "condition_estimate", 1 / dense_get(&scaled.rcond, m, 0, 0));
     }
-    warn_of_diagnoses(j, p, &last);
     if (!all_solved) free_factors(&last);
     free_scaled_attempt(&scaled);
     free(misfits);

@@ -9,7 +9,7 @@ typedef enum {
     BY_TRANSPOSED_LU,  // the factor is that of the transpose
     BY_CHOLESKY,
     BY_LDL,
-    BY_REFINEMENT  // the library scales and factors anew for each solve
+    BY_REFINEMENT  // the library factors anew for each solve
 } solver_method;
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     tla_lu_factor lu;  // LDL' uses all three, Cholesky `a` and `info`, and refinement `info` alone
 } solver;
 
-// Without B, X is the inverse, which takes BY_LU. X may be B, except in refinement.
+// Without B, X is the inverse, which takes BY_LU. X may be B.
 void solve_with(const solver *s, const tla_array *b, const tla_array *x);
 // The library's estimate, from a factor of BY_LU or BY_CHOLESKY.
 void estimate_rcond(const solver *s, const tla_array *rcond);
