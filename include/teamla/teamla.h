@@ -304,6 +304,7 @@ typedef struct {
 } tla_block_sum_options;
 
 // G = U'V, each entry summed row by row in order. u: count x P, v: count x Q, g: P x Q; options may be NULL.
+// A negative index in options->rows is padding, and one past the end makes G NaN.
 TLA_API tla_status tla_block_sum(tla_context *ctx, const tla_array *u, const tla_array *v, const tla_array *g,
                                  const tla_block_sum_options *options);
 TLA_API tla_status tla_matmul(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *c,

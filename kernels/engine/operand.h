@@ -8,7 +8,7 @@ typedef struct {
     int direction;   // from one column to the next: 1 or -1
     int form;        // TLA_TRANSPOSED and the triangle bits
     int diagonal;    // the column where the diagonal crosses row 0
-    int pickable;    // a pick outside [0, pickable) reads as a row of zeros
+    int pickable;    // a pick from here on reads as a row of NaNs, and a negative one as zeros
     const TLA_SPACE int *picks;
     const TLA_SPACE tla_real *weights;
 } tla_operand;
@@ -73,7 +73,7 @@ TLA_INLINE tla_vector TLA(fetch)(const tla_operand *a, int row, int col) {
     const tla_range lanes = tla_range_of(a->form, diagonal, a->cols - col);
     if (a->picks) {
         row = a->picks[row];
-        if (row < 0 || row >= a->pickable) return tla_splat(0);
+        if (row < 0 || row >= a->pickable) return row < 0 ? tla_splat(0) : TLA_V(nan)();
     }
     const TLA_SPACE tla_real *start = a->data + row * a->stride;
     tla_vector x = a->direction > 0 ? tla_load_lanes(start + col, lanes.from, lanes.to)

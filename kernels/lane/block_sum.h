@@ -1,4 +1,5 @@
-// One-thread G = U'V. u is count x p, v is count x q, and g is p x q.
+// One-thread G = U'V. u is count x p, v is count x q, and g is p x q. A negative index in the list of rows is padding,
+// and adds zeros. One past the end makes G NaN.
 
 // All zero means every row once, unweighted, into a fresh G.
 typedef struct {
@@ -14,8 +15,9 @@ TLA_INLINE void TLA_V(lane_block_sum)(int count, int p, int q, const tla_vector 
     for (int term = 0; term < (options.rows ? options.count : count); term++) {
         const int row = options.rows ? options.rows[term] : term;
         const bool inside = row >= 0 && row < count;
+        const tla_vector missing = row < 0 ? tla_splat(0) : TLA_V(nan)();
         for (int i = 0; i < p; i++) {
-            tla_vector left = inside ? u[row * p + i] : tla_splat(0);
+            tla_vector left = inside ? u[row * p + i] : missing;
             if (inside && options.weights) left = tla_vmul(options.weights[row], left);
             for (int j = 0; j < q; j++)
                 g[i * q + j] = tla_vfma(left, inside ? v[row * q + j] : tla_splat(0), g[i * q + j]);

@@ -118,30 +118,31 @@ static void a_corrupt_pivot_fails_its_factor(tla_context *ctx, tla_type type) {
         }
 }
 
-static void a_corrupt_row_index_reads_zeros(tla_context *ctx, tla_type type) {
+static void a_corrupt_row_index_reads_zeros_or_nans(tla_context *ctx, tla_type type) {
     require_same_bits(ctx, type);
     FOR_EACH (base, index_sizes) {
         problem_size size = *base;
         size.batch = 2 * BAD_INDICES * size.r + 1;
-        size.m++;
-        const problem with_zeros = new_problem(BLOCK_SUM_ONTO, type, size);
-        const int64_t last = --size.m;
-        problem p = with_zeros;
+        const int64_t end = size.m;
+        const problem longer =
+            new_problem(BLOCK_SUM_ONTO, type, (problem_size){size.batch, end + 2, size.n, size.k, size.r});
+        const int index = index_named(&longer, "options->rows");
+        problem p = longer;
         FOR_OPERANDS (p, i)
             if (parameter_of(&p, i)->shape[0] == 'm') {
-                fill(block_of(p.at[i], last, 0, 1, p.at[i].cols), 0);
-                p.at[i].rows = last;
+                fill(block_of(p.at[i], end, 0, 1, p.at[i].cols), NAN);
+                fill(block_of(p.at[i], end + 1, 0, 1, p.at[i].cols), 0);
+                p.at[i].rows = end;
             }
         p = copy_of_problem(p);
-        const int index = index_named(&p, "options->rows");
         const tla_array rows = p.at[index];
-        corrupt(rows, last);
-        FOR_ENTRIES (rows, m, i, j)
-            if (get(rows, m, i, j) < 0 || get(rows, m, i, j) > (double)last)
-                put(with_zeros.at[index], m, i, j, (double)last);
-            else
-                put(with_zeros.at[index], m, i, j, get(rows, m, i, j));
-        assert_corrupt_like(ctx, p, size, with_zeros);
+        FOR_ENTRIES (rows, m, i, j) put(rows, m, i, j, (double)random_below(end));
+        corrupt(rows, end);
+        FOR_ENTRIES (rows, m, i, j) {
+            const double row = get(rows, m, i, j);
+            put(longer.at[index], m, i, j, row < 0 ? (double)end + 1 : fmin(row, (double)end));
+        }
+        assert_corrupt_like(ctx, p, size, longer);
     }
 }
 
@@ -216,7 +217,7 @@ static void a_long_float_sum_is_better_in_two_rounds(tla_context *real, tla_type
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(special_values),
                                TEST(a_corrupt_pivot_fails_its_factor),
-                               TEST(a_corrupt_row_index_reads_zeros),
+                               TEST(a_corrupt_row_index_reads_zeros_or_nans),
                                TEST(the_callers_floating_point_modes),
                                TEST_IN_DOUBLE(the_largest_team),
                                TEST_IN_DOUBLE(a_long_float_sum_is_better_in_two_rounds)};

@@ -162,6 +162,19 @@ problem solved_in_form(tla_context *ctx, forms_program program, tla_type type, c
     return s.p;
 }
 
+// Padding, and a row past the end.
+static void check_missing_rows(tla_context *ctx, forms_program program, tla_type type, const problem *p) {
+    const double missing[] = {-1, (double)size_in(p, 'm')};
+    FOR_OPERANDS (*p, i) {
+        if (!has_role(p, i, PICKS) || p->at[i].rows == 0) continue;
+        FOR_EACH (row, missing) {
+            const problem changed = copy_of_problem(*p);
+            fill(block_of(changed.at[i], 0, 0, 1, 1), *row);
+            check_call(ctx, program, type, &changed, false);
+        }
+    }
+}
+
 static bool holds(forms_program program, routine r) {
     if (!(is_one_thread(program.form) ? routine_at(r)->lane_form : routine_at(r)->team_form)) return false;
     return is_chosen(r) && (program.family == ALL_FAMILIES || program.family == family_of(r));
@@ -174,6 +187,7 @@ void check_forms(tla_context *ctx, forms_program program, tla_type type, problem
         FOR_OPERANDS (p, i)
             if (program.form == WIDE_FORM && has_role(&p, i, PICKS)) assign(p.at[i], matrices_of(p.at[i], 0, 1));
         check_call(ctx, program, type, &p, false);
+        check_missing_rows(ctx, program, type, &p);
         FOR_OPERANDS (p, i) {
             if (replaced_by(&p, i) >= 0) check_call(ctx, program, type, &p, true);
             problem without = p;

@@ -62,12 +62,12 @@ static void diag_add(tla_context *ctx, tla_type type) {
     }
 }
 
-// The listed rows of u, each times its weight; a row that u lacks is zero.
+// The listed rows of u, each times its weight; a negative row is zero.
 static tla_array terms_of(tla_array u, const tla_array *weights, const tla_array *rows) {
     const tla_array terms = zeros(type_of(u), u.batch, rows ? rows->rows : u.rows, u.cols);
     FOR_ENTRIES (terms, m, i, j) {
         const int64_t row = rows ? (int64_t)get(*rows, m, i, 0) : i;
-        if (row >= 0 && row < u.rows) put(terms, m, i, j, (weights ? get(*weights, m, row, 0) : 1) * get(u, m, row, j));
+        if (row >= 0) put(terms, m, i, j, (weights ? get(*weights, m, row, 0) : 1) * get(u, m, row, j));
     }
     return terms;
 }
@@ -128,7 +128,7 @@ static void block_sum_options(tla_context *ctx, tla_type type) {
         const tla_array u = padded(random_array(type, 2, s->depth, s->rows));
         const tla_array v = padded(random_array(type, 2, s->depth, s->cols));
         const tla_array weights = random_array(type, 2, s->depth, 1), rows = new_array(TLA_I32, 2, s->depth + 3, 1);
-        FOR_ENTRIES (rows, m, i, j) put(rows, m, i, j, (double)random_below(s->depth + 2) - 1);
+        FOR_ENTRIES (rows, m, i, j) put(rows, m, i, j, (double)random_below(s->depth + 1) - 1);
         for (int set = 0; set < 8; set++)
             check_block_sum(ctx, u, v,
                             (tla_block_sum_options){sizeof(tla_block_sum_options), set & 1 ? &weights : NULL,
@@ -141,10 +141,25 @@ static void unlisted_rows_are_not_read(tla_context *ctx, tla_type type) {
         start_size(ctx, s->rows);
         const tla_array u = random_array(type, 1, 9, s->rows), v = random_array(type, 1, 9, s->cols);
         const tla_array weights = random_array(type, 1, 9, 1), operands[] = {u, v, weights};
-        const tla_array rows = array_of(TLA_I32, 1, 5, 1, (const double[]){7, 1, -1, 9, 7});
+        const tla_array rows = array_of(TLA_I32, 1, 5, 1, (const double[]){7, 1, -1, -9, 7});
         FOR_EACH (a, operands)
             for (int64_t row = 0; row < 9; row += 2) fill(block_of(*a, row, 0, 1, a->cols), NAN);
         check_block_sum(ctx, u, v, (tla_block_sum_options){sizeof(tla_block_sum_options), &weights, &rows, 0});
+    }
+}
+
+static void a_row_past_the_end_gives_nan(tla_context *ctx, tla_type type) {
+    FOR_EACH (s, shapes) {
+        start_size(ctx, s->rows);
+        const int64_t count = s->depth - 1;
+        const tla_array u = zeros(type, 3, count, s->rows), v = zeros(type, 3, count, s->cols);
+        const tla_array rows = array_of(TLA_I32, 3, 2, 1, (const double[]){(double)count, -1, -1, -1, -1, INT32_MAX});
+        const tla_array g = new_array(type, 3, s->rows, s->cols), expected = new_like(g);
+        fill(expected, NAN);
+        fill(matrices_of(expected, 1, 1), 0);
+        assert_ok(
+            tla_block_sum(ctx, &u, &v, &g, &(tla_block_sum_options){sizeof(tla_block_sum_options), .rows = &rows}));
+        assert_same_bits("G", g, expected);
     }
 }
 
@@ -192,6 +207,7 @@ int main(int argc, char **argv) {
                                TEST(diag_add),
                                TEST(block_sum_options),
                                TEST(unlisted_rows_are_not_read),
+                               TEST(a_row_past_the_end_gives_nan),
                                TEST(pieces_give_the_bits_of_one_call),
                                TEST(block_sum_keeps_its_bound),
                                TEST(combine_blocks)};

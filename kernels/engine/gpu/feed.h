@@ -74,7 +74,7 @@ TLA_FUNCTION TLA(share) TLA(fetch_share)(const tla_operand *a, int row, int col,
         const tla_range range = tla_range_of(a->form, a->diagonal + row + (i << row_shift), a->cols);
         const bool stored = sources[i] >= 0 && sources[i] < stored_rows;
         share.entries[i] = stored && col >= range.from && col < range.to ? column[sources[i] * a->stride] : 0;
-        factors[i] = stored && weights ? weights[sources[i]] : 1;
+        factors[i] = sources[i] >= stored_rows ? TLA_P(nan)() : stored && weights ? weights[sources[i]] : 1;
     }
     TLA_UNROLL
     for (int i = 0; i < TLA_SHARE; i++) {

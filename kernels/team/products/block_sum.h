@@ -1,4 +1,5 @@
-// G = U'V as an ordered sum over rows.
+// G = U'V as an ordered sum over rows. A negative index in the list of rows is padding, and adds zeros. One past the
+// end makes G NaN.
 
 // All zero means every row once, unweighted, into a fresh G.
 typedef struct {
