@@ -26,9 +26,14 @@ static teamla_fitness fit_small(const teamla_problem *problem, teamla_launch *la
 }
 
 // A result is cut across its longer side. Under a watchdog its terms come in runs too, each of which continues the
-// sums of the one before, with the same bits.
+// sums of the one before, with the same bits. A deep product's runs are whole spans.
 static teamla_fitness fit_slices_of_c(const teamla_problem *problem, teamla_launch *launch) {
-    return teamla_fit_product(problem, most(problem->sizes.m, problem->sizes.k), problem->sizes.n, launch);
+    const teamla_sizes *s = &problem->sizes;
+    const teamla_fitness fitness = teamla_fit_product(problem, most(s->m, s->k), s->n, launch);
+    const int span = tla_span_terms((int)s->n);
+    if (span && launch->block < s->n) launch->block = (int)most(launch->block / span, 1) * span;
+    launch->step = (int)s->n;
+    return fitness;
 }
 
 static teamla_fitness fit_slices_of_g(const teamla_problem *problem, teamla_launch *launch) {
@@ -68,7 +73,7 @@ static tla_status enqueue_runs(const teamla_work *work, teamla_launch launch, na
         terms = narrow(run.arrays, first, launch.block);
         const teamla_work narrowed = teamla_work_on(work, &run);
         TRY(teamla_enqueue(&narrowed, &launch));
-        if (launch.mode == TLA_SET) launch.mode = TLA_ADD;
+        if ((launch.mode & ~MATMUL_ONE_CHAIN) == TLA_SET) launch.mode |= TLA_ADD;
     }
     return TLA_OK;
 }
@@ -143,11 +148,12 @@ static const teamla_routine *restate_block_sum(const teamla_routine *routine, te
     const tla_array u = arrays[BLOCK_SUM_U], v = arrays[BLOCK_SUM_V], g = arrays[BLOCK_SUM_G];
     if (arrays[BLOCK_SUM_ROWS].type || arrays[BLOCK_SUM_WEIGHTS].type) return routine;
     if (!is_column_major(&u) && !is_column_major(&v)) return routine;
+    const teamla_routine *matmul = operands->mode == TLA_SET ? &setting_matmul : &adding_matmul;
     *operands = (teamla_operands){operands->type,
                                   {operands->sizes.batch, u.cols, u.rows, v.cols},
                                   {[MATMUL_A] = teamla_tidy(tla_transposed(u)), [MATMUL_B] = v, [MATMUL_C] = g},
-                                  .mode = operands->mode};
-    return restate_matmul(operands->mode == TLA_SET ? &setting_matmul : &adding_matmul, operands);
+                                  .mode = operands->mode | (u.rows > TLA_LONGEST_CHAIN ? MATMUL_ONE_CHAIN : 0)};
+    return restate_matmul(matmul, operands);
 }
 
 #define BLOCK_SUM(role)                                                                                   \

@@ -17,6 +17,7 @@
 #include "kernels/core/forms.h"
 #include "kernels/core/shapes.h"
 #include "kernels/core/team.h"
+#include "kernels/engine/spans.h"
 #include "kernels/instances/families.h"
 #include "kernels/instances/names.h"
 #include "kernels/team/sizes.h"

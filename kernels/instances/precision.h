@@ -21,6 +21,9 @@
 #include "../core/reduce.h"
 #if TLA_COOPERATIVE
 #include "../engine/gpu/exchange.h"
+#include "../engine/gpu/tallies.h"
+#else
+#include "../engine/cpu/tallies.h"
 #endif
 
 // Local memory comes first, because routines on global operands stage their work there.

@@ -10,6 +10,8 @@
 #endif
 
 #include "../engine/product.h"
+
+#include "../engine/deep_product.h"
 #ifdef TLA_MIXED
 #include "../team/products/mixed.h"
 #endif

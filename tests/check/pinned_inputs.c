@@ -89,6 +89,9 @@ const pinned_size pinned_sizes[] = {
     {{267, 267, 70, 1}, "cholesky", "sound"},
     {{139, 139, 19, 1}, "gradients", "sound"},
     {{139, 301, 70, 1}, "products", "sound"},
+    // A product in spans, and a norm's tree of tiles.
+    {{3, 4201, 2, 1}, "products", "sound"},
+    {{3, 4201, 1, 1}, "condition", "sound"},
     // Both sides of TLA_QR_SMALL and of TLA_QR_BLOCK columns; wide blocks that turn narrow; a panel too tall to hold.
     {{64, 1024, 1, 1}, "qr", "sound"},
     {{64, 1025, 3, 1}, "qr", "sound"},

@@ -73,6 +73,26 @@ tla_array chain_product(tla_array c, double sign, tla_array a, tla_array b) {
     return sum;
 }
 
+static void add_times(tla_array sum, double sign, tla_array x) {
+    FOR_ENTRIES (sum, m, i, j) add_term(sum, m, i, j, sign, get(x, m, i, j));
+}
+
+tla_array spanned_product(tla_array c, double sign, tla_array a, tla_array b) {
+    if (a.cols <= 4096) return chain_product(c, sign, a, b);
+    const int64_t chain = 1024, span = chain * ((a.cols - 1) / (1024 * chain) + 1);
+    const tla_array total = copy_of(c), nothing = zeros(type_of(c), c.batch, c.rows, c.cols), sum = copy_of(nothing);
+    for (int64_t first = 0; first < a.cols; first += chain) {
+        const int64_t terms = a.cols - first < chain ? a.cols - first : chain;
+        add_times(
+            sum, 1,
+            chain_product(nothing, 1, block_of(a, 0, first, a.rows, terms), block_of(b, first, 0, terms, b.cols)));
+        if ((first + terms) % span != 0 && first + terms < a.cols) continue;
+        add_times(total, sign, sum);
+        fill(sum, 0);
+    }
+    return total;
+}
+
 void assert_contract(tla_context *ctx, const char *what, tla_array actual, tla_array expected, int64_t n) {
     if (same_bits(actual, expected)) return;  // which spares the device its self-test
     if (actual.type == TLA_I32 || keeps_same_bits(ctx, type_of(actual)))

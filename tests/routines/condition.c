@@ -32,6 +32,22 @@ static void norms_are_lapacks(tla_context *ctx, tla_type type) {
     }
 }
 
+// Added in order, the columns of these lose 1% in float, and their tiles of rows 0.01%.
+static void long_norms_stay_accurate(tla_context *ctx, tla_type type) {
+    const tla_array row = new_array(type, 1, 1, 1100003);
+    fill(row, 0.1);
+    const double entry = get(row, 0, 0, 0), count = (double)row.cols;
+    const tla_array layouts[] = {row, tla_transposed(row)};
+    FOR_EACH (a, layouts) {
+        const double norms[] = {entry * (double)a->rows, entry * (double)a->cols, entry * sqrt(count), entry};
+        for (tla_norm_kind kind = TLA_NORM_ONE; kind <= TLA_NORM_MAX; kind++) {
+            trying("%d x %d, kind %d", (int)a->rows, (int)a->cols, (int)kind);
+            assert_below("the error", fabs(get(norm_of(ctx, *a, kind), 0, 0, 0) / norms[kind] - 1),
+                         50 * epsilon_of(type));
+        }
+    }
+}
+
 // Beyond 1 / eps the factor says little about the matrix, and the estimate need only be tiny.
 static void assert_estimates(const char *what, tla_array rcond, tla_array a, tla_array info) {
     const double floor = 30 * epsilon_of(type_of(a));
@@ -254,6 +270,7 @@ static void a_singular_system(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(norms_are_lapacks),
+                               TEST(long_norms_stay_accurate),
                                TEST(estimates_on_lapack_types),
                                TEST(estimates_at_the_ends_of_the_range),
                                TEST(refinement_reaches_full_accuracy),

@@ -57,7 +57,8 @@ tla_array gesdd_types(tla_type type, int64_t m, int64_t n);
 tla_lu_factor chain_lu(tla_array a);
 tla_array chain_cholesky(tla_array a);  // of a positive definite lower triangle
 tla_array chain_substitute(tla_array t, triangle part, tla_array b);
-tla_array chain_product(tla_array c, double sign, tla_array a, tla_array b);  // C + sign AB
+tla_array chain_product(tla_array c, double sign, tla_array a, tla_array b);    // C + sign AB
+tla_array spanned_product(tla_array c, double sign, tla_array a, tla_array b);  // the same for any depth, as matmul
 // The same bits where the device promises them, and elsewhere the bound for matrices of n columns.
 void assert_contract(tla_context *ctx, const char *what, tla_array actual, tla_array expected, int64_t n);
 

@@ -14,7 +14,7 @@ static tla_array stored(tla_array a, bool transposed) {
 
 static void check_matmul(tla_context *ctx, tla_array a, tla_array b, tla_mode mode) {
     const tla_array start = (mode == TLA_SET ? zeros : random_array)(type_of(a), a.batch, a.rows, b.cols);
-    const tla_array expected = chain_product(start, mode == TLA_SUBTRACT ? -1 : 1, a, b);
+    const tla_array expected = spanned_product(start, mode == TLA_SUBTRACT ? -1 : 1, a, b);
     for (int transposed = 0; transposed < 8; transposed++) {
         const tla_array left = stored(a, transposed & 1), right = stored(b, transposed & 2);
         const tla_array c = stored(mode == TLA_SET ? new_like(start) : copy_of(start), transposed & 4);
@@ -28,6 +28,59 @@ static void matmul_is_one_chain(tla_context *ctx, tla_type type) {
         start_size(ctx, s->rows);
         const tla_array a = random_array(type, 2, s->rows, s->depth), b = random_array(type, 2, s->depth, s->cols);
         for (tla_mode mode = TLA_SET; mode <= TLA_SUBTRACT; mode++) check_matmul(ctx, a, b, mode);
+    }
+}
+
+static void a_deep_matmul_goes_by_spans(tla_context *ctx, tla_type type) {
+    const shape deep[] = {{3, 4096, 2}, {3, 4097, 2}, {19, 5121, 1}, {1, 4099, 19}, {13, 4201, 11}};
+    FOR_EACH (s, deep) {
+        start_size(ctx, s->rows);
+        const tla_array a = random_array(type, 2, s->rows, s->depth), b = random_array(type, 2, s->depth, s->cols);
+        for (tla_mode mode = TLA_SET; mode <= TLA_SUBTRACT; mode++) check_matmul(ctx, a, b, mode);
+    }
+    const int64_t two_chains_a_span = (1 << 20) + 1027;
+    check_matmul(ctx, random_array(type, 1, 1, two_chains_a_span), random_array(type, 1, two_chains_a_span, 1),
+                 TLA_SUBTRACT);
+}
+
+// C is several blocks of tallies. Small integers make its entries exact.
+static void a_deep_matmul_covers_a_large_result(tla_context *ctx, tla_type type) {
+    const tla_array a = new_array(type, 1, 277, 4099), b = new_array(type, 1, 4099, 139);
+    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, (double)(i % 31));
+    FOR_ENTRIES (b, m, i, j) put(b, m, i, j, (double)(j % 29));
+    const launch launches[] = {team_launch, shared_launch};
+    FOR_EACH (how, launches) {
+        assert_true(use_launch(ctx, *how, a.cols));
+        const tla_array c = new_array(type, 1, a.rows, b.cols), expected = new_like(c);
+        FOR_ENTRIES (c, m, i, j) {
+            put(c, m, i, j, (double)(i - j));
+            put(expected, m, i, j, (double)(i - j + i % 31 * (j % 29) * a.cols));
+        }
+        assert_ok(tla_matmul(ctx, &a, &b, &c, TLA_ADD));
+        assert_same_bits("C", c, expected);
+    }
+}
+
+// One chain of these is 1% too large in float.
+static void a_million_terms_stay_accurate(tla_context *ctx, tla_type type) {
+    const tla_array a = new_array(type, 1, 2, 1000000), b = new_array(type, 1, a.cols, 2);
+    fill(a, 0.1);
+    fill(b, 1);
+    for (int64_t cols = 1; cols <= 2; cols++) {
+        const tla_array c = new_array(type, 1, 2, cols), right = block_of(b, 0, 0, b.rows, cols);
+        assert_ok(tla_matmul(ctx, &a, &right, &c, TLA_SET));
+        FOR_ENTRIES (c, m, i, j) assert_below("the error", fabs(get(c, m, i, j) / 1e5 - 1), 300 * epsilon_of(type));
+    }
+}
+
+static void a_deep_block_sum_is_one_chain(tla_context *ctx, tla_type type) {
+    const tla_array u = random_array(type, 2, 5003, 3), v = random_array(type, 2, 5003, 2);
+    for (int set = 0; set < 4; set++) {
+        const tla_array g = random_array(type, 2, 3, 2), left = stored(u, set & 1);
+        const tla_array expected = chain_product(set & 2 ? g : zeros(type, 2, 3, 2), 1, tla_transposed(u), v);
+        assert_ok(tla_block_sum(ctx, &left, &v, &g,
+                                &(tla_block_sum_options){sizeof(tla_block_sum_options), .accumulate = set & 2}));
+        assert_contract(ctx, "G", g, expected, u.rows);
     }
 }
 
@@ -203,6 +256,10 @@ static void block_sum_keeps_its_bound(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(matmul_is_one_chain),
+                               TEST(a_deep_matmul_goes_by_spans),
+                               TEST(a_deep_matmul_covers_a_large_result),
+                               TEST(a_million_terms_stay_accurate),
+                               TEST(a_deep_block_sum_is_one_chain),
                                TEST(no_term_is_added_or_skipped),
                                TEST(diag_add),
                                TEST(block_sum_options),

@@ -42,7 +42,7 @@ static double fused(tla_type type, double x, double y, double z) {
 
 static double ordered_dot(tla_array a, const tla_array *b, int64_t item) {
     const tla_type type = type_of(a);
-    double sum = 0;
+    double sum = 0, group = 0;
     for (int64_t j = 0; j < a.cols; j++) {
         double column = 0;
         for (int64_t top = 0; top < a.rows; top += 64) {
@@ -51,7 +51,10 @@ static double ordered_dot(tla_array a, const tla_array *b, int64_t item) {
                 tile = fused(type, get(a, item, i, j), b ? get(*b, item, i, j) : 1, tile);
             column = rounded(type, column + tile);
         }
-        sum = rounded(type, sum + column);
+        group = rounded(type, group + column);
+        if (j % 256 < 255 && j + 1 < a.cols) continue;
+        sum = rounded(type, sum + group);
+        group = 0;
     }
     return sum;
 }

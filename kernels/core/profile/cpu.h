@@ -54,6 +54,7 @@
 #define TLA_DEPTH 128
 #endif
 #define TLA_PACKED_ROWS 48
+#define TLA_PACKED_PITCH (TLA_DEPTH + TLA_WIDTH)  // no power of two, to spread A's rows over the cache
 #if !TLA_IS_MULTIPLE(TLA_DEPTH, 16, 16, 1024) || \
     (TLA_DEPTH + 16) * (TLA_PACKED_ROWS * 8 + 2 * TLA_TILE_ROW_BYTES) > TLA_TEAM_LOCAL_BYTES
 #error "TLA_DEPTH must be a multiple of 16, and local memory must hold that many terms of A's rows and of B's strip"
@@ -66,6 +67,7 @@
 #if TLA_PACKED_BYTES < TLA_DEPTH * TLA_TILE_ROW_BYTES || TLA_PACKED_BYTES > 1 << 24
 #error "TLA_PACKED_BYTES must hold TLA_DEPTH rows of a tile, and be at most 16 MiB"
 #endif
+#define TLA_SPACIOUS (TLA_TEAM_LOCAL_BYTES >= 2 * TLA_PACKED_BYTES)  // it may then be twice as deep
 
 // Up to this many columns of C, a transposed A is read in place. Any value is safe.
 #ifndef TLA_UNPACKED_COLS

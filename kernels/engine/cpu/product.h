@@ -1,14 +1,11 @@
 // The CPU's product: as much of B as local memory holds is packed into strips, then A a few rows at a time.
 
-#define TLA_PACKED_PITCH (TLA_DEPTH + TLA_WIDTH)  // no power of two, to spread A's rows over the cache
-
 TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c, const tla_operand *a,
                                            const TLA_B(operand) *b, int how) {
     TLA_LOCAL tla_real *packed_a = TLA_P(take)(&team, TLA_PACKED_ROWS * TLA_PACKED_PITCH);
     const int depth = TLA(breadth)(a);
     // Rows that are read in place can be twice as long, which halves the passes over a large C.
-    const bool spacious = TLA_TEAM_LOCAL_BYTES >= 2 * TLA_PACKED_BYTES;
-    const int scale = spacious && TLA(is_dense)(a) && !(a->form & TLA_TRANSPOSED) ? 2 : 1;
+    const int scale = TLA_SPACIOUS && TLA(is_dense)(a) && !(a->form & TLA_TRANSPOSED) ? 2 : 1;
     const int deepest = scale * TLA_DEPTH,
               room = tla_min(TLA_P(room)(team), scale * TLA_PACKED_BYTES / (int)sizeof(tla_real));
     const int chunk = depth <= deepest ? depth : tla_round_up(tla_ceil_div(depth, tla_ceil_div(depth, deepest)), 16);

@@ -1,7 +1,21 @@
 // A matrix's norms, sum and inner products, in the order that lane/condition/norm.h describes. A work-item keeps the
-// totals of its columns.
+// totals of its columns. Beyond the sizes that a lane takes, those sums go by trees, so that they stay accurate.
 
-#define TLA_NORM_COLS 256  // whose totals local memory holds at once
+// Changing one of these changes results' bits.
+#define TLA_NORM_COLS 256   // whose totals local memory holds at once
+#define TLA_NORM_FAN_IN 64  // of the trees that add a column's tiles, and the groups of TLA_NORM_COLS columns
+#define TLA_NORM_LEVELS 4   // of the latter tree, for any number of columns
+
+// A tree keeps a running sum at each level, from 0. Returns the highest that term `index` of [0, last] reaches: it
+// completes the sums below that, and each of those passes into the next.
+TLA_INLINE int TLA(level_reached)(int index, int last) {
+    int level = 0;
+    for (; last >= TLA_NORM_FAN_IN && (index == last || (index + 1) % TLA_NORM_FAN_IN == 0); level++) {
+        index /= TLA_NORM_FAN_IN;
+        last /= TLA_NORM_FAN_IN;
+    }
+    return level;
+}
 
 // The total of the tile from row `top` on, in the TLA_WIDTH columns from `col` on. The kind is a constant.
 TLA_INLINE tla_vector TLA(tile_total)(const tla_operand *a, int top, int col, const int kind, tla_real unit) {
@@ -24,28 +38,50 @@ TLA_INLINE tla_vector TLA(tile_dot)(const tla_operand *a, const tla_operand *b, 
     return total;
 }
 
-// Given b, it totals tile_dot in place of the kind's entries.
-TLA_INLINE tla_real TLA(norm_pass)(tla_team team, const tla_operand *a, const tla_operand *b, int kind, tla_real unit) {
+// The total of the columns from `first` on, at most TLA_NORM_COLS. Given b, it totals tile_dot in place of the kind's
+// entries.
+TLA_INLINE tla_real TLA(group_total)(tla_team team, const tla_operand *a, const tla_operand *b, int first, int kind,
+                                     tla_real unit) {
     const int start = tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
-    TLA_LOCAL tla_real *totals = TLA_P(take)(&team, TLA_NORM_COLS);
-    tla_real norm = 0;
-    for (int first = 0; first < TLA(breadth)(a); first += TLA_NORM_COLS) {
-        const int cols = tla_min(TLA_NORM_COLS, TLA(breadth)(a) - first);
-        for (int col = start; col < cols; col += step) TLA_L(store)(totals + col, tla_splat(0));
-        for (int top = 0; top < TLA(height)(a); top += TLA_SUM_TILE)
-            for (int col = start; col < cols; col += step) {
-                const tla_vector tile =
-                    b                            ? TLA(tile_dot)(a, b, top, first + col)
-                    : kind == TLA_NORM_MAX       ? TLA(tile_total)(a, top, first + col, TLA_NORM_MAX, unit)
-                    : kind == TLA_NORM_FROBENIUS ? TLA(tile_total)(a, top, first + col, TLA_NORM_FROBENIUS, unit)
-                                                 : TLA(tile_total)(a, top, first + col, TLA_NORM_ONE, unit);
-                TLA_L(store)(totals + col, TLA_V(add_tile_total)(kind, TLA_L(load)(totals + col), tile));
+    const int cols = tla_min(TLA_NORM_COLS, TLA(breadth)(a) - first), height = TLA(height)(a);
+    const int last = (height - 1) / TLA_SUM_TILE, root = TLA(level_reached)(last, last);
+    TLA_LOCAL tla_real *sums = TLA_P(take)(&team, (root + 1) * TLA_NORM_COLS);
+    for (int level = 0; level <= root; level++)
+        for (int col = start; col < cols; col += step) TLA_L(store)(sums + (level * TLA_NORM_COLS + col), tla_splat(0));
+    for (int tile = 0; tile <= last && height > 0; tile++) {
+        const int top = tile * TLA_SUM_TILE, reached = TLA(level_reached)(tile, last);
+        for (int col = start; col < cols; col += step) {
+            tla_vector total = b                      ? TLA(tile_dot)(a, b, top, first + col)
+                               : kind == TLA_NORM_MAX ? TLA(tile_total)(a, top, first + col, TLA_NORM_MAX, unit)
+                               : kind == TLA_NORM_FROBENIUS
+                                   ? TLA(tile_total)(a, top, first + col, TLA_NORM_FROBENIUS, unit)
+                                   : TLA(tile_total)(a, top, first + col, TLA_NORM_ONE, unit);
+            for (int level = 0; level <= reached; level++) {
+                TLA_LOCAL tla_real *sum = sums + (level * TLA_NORM_COLS + col);
+                total = TLA_V(add_tile_total)(kind, TLA_L(load)(sum), total);
+                TLA_L(store)(sum, level < reached ? tla_splat(0) : total);
             }
-        tla_sync();
-        for (int col = 0; col < cols; col++) norm = TLA_P(add_total)(kind, norm, totals[col]);
-        tla_sync();
+        }
     }
-    return norm;
+    tla_sync();
+    tla_real total = 0;
+    for (int col = 0; col < cols; col++) total = TLA_P(add_total)(kind, total, sums[root * TLA_NORM_COLS + col]);
+    tla_sync();
+    return total;
+}
+
+TLA_INLINE tla_real TLA(norm_pass)(tla_team team, const tla_operand *a, const tla_operand *b, int kind, tla_real unit) {
+    const int last = (TLA(breadth)(a) - 1) / TLA_NORM_COLS;
+    tla_real sums[TLA_NORM_LEVELS] = {0}, total = 0;
+    for (int group = 0; group <= last; group++) {
+        const int reached = TLA(level_reached)(group, last);
+        total = TLA(group_total)(team, a, b, group * TLA_NORM_COLS, kind, unit);
+        for (int level = 0; level <= reached; level++) {
+            total = TLA_P(add_total)(kind, sums[level], total);
+            sums[level] = level < reached ? 0 : total;
+        }
+    }
+    return total;
 }
 
 // For all of the team.

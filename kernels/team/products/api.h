@@ -13,7 +13,7 @@ TLA_INLINE void TLA(team_matmul)(tla_team team, tla_matrix a, tla_matrix b, tla_
                (how & TLA_TRANSPOSE_B ? TLA_IS(b, k, n) : TLA_IS(b, n, k)) && TLA_IS(c, m, k));
     const int a_form = how & TLA_TRANSPOSE_A ? TLA_TRANSPOSED : 0, b_form = how & TLA_TRANSPOSE_B ? TLA_TRANSPOSED : 0;
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &b, &c}}))
-        TLA(product)(team, c, tla_formed(a, a_form), tla_formed(b, b_form), how & TLA_MODE_BITS);
+        TLA(deep_product)(team, c, tla_formed(a, a_form), tla_formed(b, b_form), how & TLA_MODE_BITS);
     tla_barrier();
 }
 

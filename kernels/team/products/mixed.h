@@ -5,6 +5,6 @@ TLA_INLINE void TLA_ROUTE(team_matmul)(tla_team team, tla_matrix a, TLA_B(matrix
                (how & TLA_TRANSPOSE_B ? TLA_IS(b, k, n) : TLA_IS(b, n, k)) && TLA_IS(c, m, k));
     const int a_form = how & TLA_TRANSPOSE_A ? TLA_TRANSPOSED : 0, b_form = how & TLA_TRANSPOSE_B ? TLA_TRANSPOSED : 0;
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &b, &c}}))
-        TLA_ROUTE(product)(team, c, tla_formed(a, a_form), TLA_B(formed)(b, b_form), how & TLA_MODE_BITS);
+        TLA_ROUTE(deep_product)(team, c, tla_formed(a, a_form), TLA_B(formed)(b, b_form), how & TLA_MODE_BITS);
     tla_barrier();
 }

@@ -53,6 +53,19 @@ static void wide_forms(tla_context *ctx, tla_type type) {
     check_form(ctx, type, WIDE_FORM, (group_shape){2, 1}, (problem_size){5, 13, 11, 2, 0});
 }
 
+// For the smaller team, the deep product's result is several blocks.
+static void deep_products(tla_context *ctx, tla_type type) {
+    const group_shape shapes[] = {{3, 1}, {15, 3}};
+    forms_program program = build_forms(ctx, GLOBAL_FORM, family_of(MATMUL), type, shapes[0]);
+    FOR_EACH (shape, shapes) {
+        program.shape = *shape;
+        const problem p = mixed_problem(routine_named("matmul_subtract"), type, (problem_size){1, 4201, 9, 5, 0});
+        const problem actual = solved_in_form(ctx, program, type, &p), expected = solved_on_host(p);
+        assert_same_results(ctx, &actual, &expected);
+    }
+    clReleaseKernel(program.kernel);
+}
+
 static void team_tools(tla_context *ctx, tla_type type) {
     const group_shape shapes[] = {{7, 1}, {64, 1}, {15, 7}};
     tools_program program = build_tools(ctx, type, "");
@@ -66,6 +79,6 @@ static void team_tools(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(global_forms), TEST(local_forms), TEST_IN_DOUBLE(wide_forms),
-                               TEST_IN_DOUBLE(team_tools)};
+                               TEST_IN_DOUBLE(deep_products), TEST_IN_DOUBLE(team_tools)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
