@@ -73,6 +73,30 @@ static void a_million_terms_stay_accurate(tla_context *ctx, tla_type type) {
     }
 }
 
+// With T = I, the triangle of dT loses dZ Z'. It is several blocks of tallies, and the other triangle is not touched.
+static void a_deep_gradient_covers_its_triangle(tla_context *ctx, tla_type type) {
+    const tla_array t = zeros(type, 1, 139, 139), z = new_array(type, 1, t.rows, 4099), dz = new_like(z);
+    FOR_ENTRIES (z, m, i, j) put(z, m, i, j, (double)(i % 29)), put(dz, m, i, j, (double)(i % 31));
+    FOR_ENTRIES (t, m, i, j) put(t, m, i, j, i == j);
+    for (int upper = 0; upper < 2; upper++) {
+        const tla_array dt = new_like(t), expected = new_like(t);
+        fill(dt, 5);
+        FOR_ENTRIES (t, m, i, j)
+            put(expected, m, i, j, (upper ? i > j : i < j) ? 5 : (double)(5 - i % 31 * (j % 29) * z.cols));
+        assert_ok((upper ? tla_upper_solve_backward : tla_lower_solve_backward)(ctx, &t, &z, &dz, &dt, NULL));
+        assert_same_bits("dT", dt, expected);
+    }
+}
+
+static void a_deep_gradient_stays_accurate(tla_context *ctx, tla_type type) {
+    const tla_array l = array_of(type, 1, 1, 1, (const double[]){1}), dl = zeros(type, 1, 1, 1);
+    const tla_array z = new_array(type, 1, 1, 1000000), dz = new_like(z);
+    fill(z, 0.1);
+    fill(dz, -1);
+    assert_ok(tla_lower_solve_backward(ctx, &l, &z, &dz, &dl, NULL));
+    assert_below("the error", fabs(get(dl, 0, 0, 0) / 1e5 - 1), 300 * epsilon_of(type));
+}
+
 static void a_deep_block_sum_is_one_chain(tla_context *ctx, tla_type type) {
     const tla_array u = random_array(type, 2, 5003, 3), v = random_array(type, 2, 5003, 2);
     for (int set = 0; set < 4; set++) {
@@ -259,6 +283,8 @@ int main(int argc, char **argv) {
                                TEST(a_deep_matmul_goes_by_spans),
                                TEST(a_deep_matmul_covers_a_large_result),
                                TEST(a_million_terms_stay_accurate),
+                               TEST(a_deep_gradient_covers_its_triangle),
+                               TEST(a_deep_gradient_stays_accurate),
                                TEST(a_deep_block_sum_is_one_chain),
                                TEST(no_term_is_added_or_skipped),
                                TEST(diag_add),

@@ -47,7 +47,8 @@ TLA_FUNCTION void TLA(subtract_outer)(tla_team team, tla_matrix w, tla_matrix x,
     w = TLA(rows_of)(w, rows.from, rows.to);
     x = TLA(rows_of)(x, cols.from, cols.to);
     if (is_rank_one) TLA(subtract_rank_one)(team, w, x, form, c);
-    TLA(product)(team, TLA(only_if)(!is_rank_one, c), tla_plain(w), tla_formed(x, TLA_TRANSPOSED), TLA_SUBTRACT | form);
+    TLA(deep_product)(team, TLA(only_if)(!is_rank_one, c), tla_plain(w), tla_formed(x, TLA_TRANSPOSED),
+                      TLA_SUBTRACT | form);
 }
 
 // Work on a triangle goes in stairs of this many rows or columns, each of which leaves out the zeros beside it.

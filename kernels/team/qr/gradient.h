@@ -48,8 +48,8 @@ TLA_FUNCTION void TLA(fit_backward)(tla_team team, TLA(qr) f, const TLA(fit) *g,
                  TLA_SUBTRACT);
     TLA(scaled_copy)(team, residual, -size.down, residual);
     TLA(copy)(team, g->x, TLA(columns_of)(right, k, 2 * k));
-    TLA(product)(team, g->da, tla_plain(TLA(only_if)(wanted, left)),
-                 tla_formed(TLA(only_if)(wanted, right), TLA_TRANSPOSED), TLA_SUBTRACT);
+    TLA(deep_product)(team, g->da, tla_plain(TLA(only_if)(wanted, left)),
+                      tla_formed(TLA(only_if)(wanted, right), TLA_TRANSPOSED), TLA_SUBTRACT);
 }
 
 // `work` holds tla_lstsq_backward_work_size(m, n, k) elements.
