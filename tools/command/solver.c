@@ -7,6 +7,13 @@
 
 static tla_cholesky_factor cholesky_of(const solver *s) { return (tla_cholesky_factor){s->lu.a, s->lu.info}; }
 
+// Whether refinement fails depends on B, so this info must not replace that of the user's B.
+static void refine_again(const solver *s, const tla_array *b, const tla_array *x) {
+    const tla_array info = dense_zeros(TLA_I32, s->a.batch, 1, 1);
+    require(tla_solve_refined(s->ctx, &s->a, b, x, NULL, NULL, &info));
+    free(info.data);
+}
+
 void solve_with(const solver *s, const tla_array *b, const tla_array *x) {
     const tla_cholesky_factor cholesky = cholesky_of(s);
     switch (s->method) {
@@ -14,7 +21,7 @@ void solve_with(const solver *s, const tla_array *b, const tla_array *x) {
     case BY_TRANSPOSED_LU: require(tla_lu_solve_t(s->ctx, &s->lu, b, x)); break;
     case BY_CHOLESKY: require(tla_cho_solve(s->ctx, &cholesky, b, x)); break;
     case BY_LDL: require(tla_ldl_solve(s->ctx, &(tla_ldl_factor){s->lu.a, s->lu.piv, s->lu.info}, b, x)); break;
-    case BY_REFINEMENT: require(tla_solve_refined(s->ctx, &s->a, b, x, NULL, NULL, &s->lu.info)); break;
+    case BY_REFINEMENT: refine_again(s, b, x); break;
     }
 }
 
