@@ -24,7 +24,9 @@ enum {
     COLS_IF_LOOPS_ARE_CUT = 16,      // a team of 32 gets through Jacobi's method at n = 24
     REDUCTION_ROOM = 512,            // reals of local memory
     JACOBI_LAUNCH_PAIRS = 50000000,  // of entries that one launch rotates; a sum's step has at most n^2
-    PENCIL_CHOLESKY_BLOCK = 64,      // columns of B for each launch
+    ITERATION_LAUNCH_ROTATIONS = 200000,
+    USUAL_SWEEPS_A_ROW = 3,
+    PENCIL_CHOLESKY_BLOCK = 64,  // columns of B for each launch
     GPU_SHARES_ROWS_FROM = 256,
     CPU_SHARES_ROWS_FROM = 2048,
     FORCED_SHARES_ROWS_FROM = 24  // so that tests reach both ways
@@ -86,6 +88,7 @@ static teamla_fitness fit_divide_steps(const teamla_problem *problem, teamla_lau
 
 static tla_status enqueue_reduction(const teamla_work *work, teamla_launch launch, int n) {
     TRY(enqueue(work, launch, DIVIDE_LOAD, launch.parts, 0, 0));
+    TRY(enqueue(work, launch, DIVIDE_ACCEPT, 1, (int)launch.parts, 0));
     TRY(enqueue(work, launch, DIVIDE_SCALE, launch.parts, 0, 0));
     for (int panel = 0; panel < tla_tridiagonal_panels(n); panel++) {
         const int first = panel * TLA_TRIDIAGONAL_PANEL, end = tla_min(first + TLA_TRIDIAGONAL_PANEL, n - 1);
@@ -103,6 +106,15 @@ static tla_status enqueue_reduction(const teamla_work *work, teamla_launch launc
     return TLA_OK;
 }
 
+// The host does not wait to learn whether the matrix is graded, or how many rounds that takes. Under a watchdog, the
+// launches are short for as many as it usually does, and the last has all that it may.
+static tla_status enqueue_iteration(const teamla_work *work, teamla_launch launch, int n) {
+    const int rounds = ITERATION_LAUNCH_ROTATIONS / (TLA_LOGGED_SWEEPS * n);
+    const int usual = work->runner->device.has_watchdog ? USUAL_SWEEPS_A_ROW * n / TLA_LOGGED_SWEEPS : 0;
+    for (int done = rounds; done < usual; done += rounds) TRY(enqueue(work, launch, DIVIDE_ITERATE, 1, rounds, 0));
+    return enqueue(work, launch, DIVIDE_ITERATE, 1, tla_iteration_rounds(n), 0);
+}
+
 static tla_status enqueue_divide_steps(const teamla_work *work, teamla_launch launch) {
     const int n = (int)work->operands->sizes.n, levels = tla_merge_levels(n);
     TRY(enqueue_reduction(work, launch, n));
@@ -113,6 +125,7 @@ static tla_status enqueue_divide_steps(const teamla_work *work, teamla_launch la
         for (int stage = DIVIDE_SOLVE; stage <= DIVIDE_COMBINE; stage++)
             TRY(enqueue(work, launch, stage, merges * each, level, (int)each));
     }
+    TRY(enqueue_iteration(work, launch, n));
     TRY(enqueue(work, launch, DIVIDE_SORT, 1, 0, 0));
     if (!work->operands->arrays[EIGH_VECTORS].type) return TLA_OK;
 

@@ -16,9 +16,12 @@ enum {
     TLA_SECULAR_MODEL_STEPS = 64,
     TLA_SECULAR_STEPS = 320,  // the rest bisect, down to the last bit of an offset of eps^3
     TLA_JACOBI_SWEEPS = 60,
+    TLA_SWEEPS_A_ROW = 30,    // that the QR iteration may take
+    TLA_STALLED_SWEEPS = 16,  // of one tridiagonal block, where three usually split it
     TLA_BIDIAGONAL_PANEL = 8,
-    TLA_PIVOTED_PANEL = 16,  // reflectors that pivoted QR puts off, above TLA_LANE_MAX_N columns
-    TLA_LDL_PANEL = 32,      // columns of LDL' between two updates; the lanes' matrices are one panel
+    TLA_UNBLOCKED_GRADED = 128,  // up to this n a graded matrix has no panels, whose late updates cost it digits
+    TLA_PIVOTED_PANEL = 16,      // reflectors that pivoted QR puts off, above TLA_LANE_MAX_N columns
+    TLA_LDL_PANEL = 32,          // columns of LDL' between two updates; the lanes' matrices are one panel
     TLA_ESTIMATE_SOLVES = 5,
     TLA_REFINEMENT_STEPS = 32
 };

@@ -20,7 +20,7 @@ target_compile_definitions(teamla-test-oracle PRIVATE
 
 set(quick lu cholesky triangular qr products)
 set(on_both ${quick} eigh gradients hard_cases range_cases data_sets same_bits scaling column_major svd polar min_norm
-  pivoted condition ldl cholesky_update generalized decomposition_gradients sized_kernels)
+  pivoted condition ldl cholesky_update generalized decomposition_gradients graded sized_kernels)
 foreach(name IN LISTS on_both ITEMS largest kernel_api kernel_api_from_c races)
   add_executable(test_${name} ${name}.c)
   target_link_libraries(test_${name} PRIVATE teamla-test-oracle)

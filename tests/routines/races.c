@@ -10,10 +10,14 @@ static const launch shared_teams = {"several teams of 3", TLA_LAUNCH_SHARED, 3};
 
 // Oclgrind keeps a released buffer's record of written bytes for the next buffer, and then reports reads that are
 // sound. A new context has no such records.
-static void compare_apart(routine r, tla_type type, problem_size size, launch how) {
+static void compare_problem_apart(problem p, launch how) {
     tla_context *own = open_device(NULL);
-    compare_launches(own, mixed_problem(r, type, size), &how, 1);
+    compare_launches(own, p, &how, 1);
     tla_close(own);
+}
+
+static void compare_apart(routine r, tla_type type, problem_size size, launch how) {
+    compare_problem_apart(mixed_problem(r, type, size), how);
 }
 
 static void check_shared(tla_type type, int64_t n) {
@@ -37,6 +41,12 @@ static void small_divide_and_conquer(tla_context *ctx, tla_type type) {
     (void)ctx;
     compare_apart(TRIDIAGONAL, type, (problem_size){1, 18, 18, 1}, odd_team);
     compare_apart(routine_named("eigh_values"), type, (problem_size){1, 18, 18, 1}, odd_team);
+}
+
+static void small_graded_matrices(tla_context *ctx, tla_type type) {
+    (void)ctx;
+    compare_problem_apart(graded_problem(TRIDIAGONAL, type, (problem_size){1, 9, 9, 1}), shared_teams);
+    compare_problem_apart(graded_problem(routine_named("svd_bidiagonal"), type, (problem_size){1, 9, 9, 1}), odd_team);
 }
 
 // Two slices, rows that the teams share and rows that one reduces, and merges of which they share only the last.
@@ -153,6 +163,7 @@ int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "--race") == 0) return run_cases(&race, 1, 1, argv);
     const test_case cases[] = {TEST_IN_DOUBLE(small_global_forms),
                                TEST_IN_DOUBLE(small_divide_and_conquer),
+                               TEST_IN_DOUBLE(small_graded_matrices),
                                TEST_IN_DOUBLE(small_shared),
                                TEST_IN_DOUBLE(small_lanes),
                                TEST_IN_DOUBLE(small_gradient_lanes),

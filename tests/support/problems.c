@@ -87,6 +87,13 @@ problem mixed_problem(routine r, tla_type type, problem_size size) {
     return p;
 }
 
+problem graded_problem(routine r, tla_type type, problem_size size) {
+    const problem p = mixed_problem(r, type, size);
+    const tla_array a = p.at[index_named(&p, "a")];
+    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, ldexp(get(a, m, i, j), -(int)(i * 7 % 11 + j * 7 % 11) * 5));
+    return p;
+}
+
 problem copy_of_problem(problem p) {
     FOR_OPERANDS (p, i) p.at[i] = has_role(&p, i, IN) ? copy_of(p.at[i]) : new_like(p.at[i]);
     return p;

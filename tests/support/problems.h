@@ -59,6 +59,8 @@ problem posed_problem(routine r, const check_problem *posed);
 // Likewise, from random matrices with m >= n > 0. Matrix 1 of every 5 fails halfway, and matrix 3 has a NaN. There are
 // m + 3 picks, and some lie outside the matrix.
 problem mixed_problem(routine r, tla_type type, problem_size size);
+// The same with the rows and columns of `a` in units that differ, in no order.
+problem graded_problem(routine r, tla_type type, problem_size size);
 int64_t size_in(const problem *p, char letter);  // 0 if no operand has that size
 problem copy_of_problem(problem p);
 problem on_device(tla_context *ctx, problem p);

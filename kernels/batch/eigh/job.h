@@ -19,6 +19,7 @@ enum {
 };
 enum {
     DIVIDE_LOAD,
+    DIVIDE_ACCEPT,  // the parts that loaded
     DIVIDE_SCALE,
     DIVIDE_PANEL,     // the panel, which one part reduces; or else the next two for each of its rows
     DIVIDE_ROW,       // the row to begin after finishing the one before, as far as they are in the panel; the panel
@@ -29,6 +30,7 @@ enum {
     DIVIDE_SOLVE,
     DIVIDE_REFIT,
     DIVIDE_COMBINE,
+    DIVIDE_ITERATE,  // the most rounds. A graded matrix takes this in place of those four
     DIVIDE_SORT,
     DIVIDE_GATHER,
     DIVIDE_REFLECT,  // the blocks of reflectors that are done

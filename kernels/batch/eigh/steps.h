@@ -29,12 +29,12 @@ TLA_INLINE void load_stage(tla_team team, const tla_task *task, const TLA(reduct
     if (team.rank == 0) r->dots[task->part] = TLA_P(as_vector)(largest);
 }
 
-TLA_INLINE void scale_stage(tla_team team, const tla_task *task, TLA(division) d, const TLA(reduction) *r) {
+TLA_INLINE void accept_stage(tla_team team, const tla_task *task, TLA(division) d, const TLA(reduction) *r) {
     TLA_P(bits) largest = 0;
-    for (int part = 0; part < task->job->parts; part++)
+    for (int part = 0; part < task->job->step; part++)
         largest = TLA_P(larger)(largest, TLA_P(magnitude)(r->dots[part]));
-    TLA(begin_reduction)(team, r, tla_slice_after(task, 0, r->a.rows, 0, true), TLA_P(scaling_for)(largest).down);
-    if (task->part == 0) TLA(accept)(team, d, largest, tla_argument(task, EIGH_VALUES), tla_integers(task, EIGH_INFO));
+    TLA(accept)(team, d, tla_argument(task, EIGH_A), TLA_P(as_vector)(largest), tla_argument(task, EIGH_VALUES),
+                tla_integers(task, EIGH_INFO));
 }
 
 TLA_INLINE void row_stage(tla_team team, const tla_task *task, const TLA(reduction) *r) {
@@ -82,18 +82,23 @@ TLA_INLINE void entry_divide_step(tla_team team, const tla_task *task) {
         TLA(division_of)(tla_cols_in(task, EIGH_A), tla_argument(task, EIGH_VECTORS), eigh_work(task));
     const TLA(reduction) r = TLA(reduction_of)(d);
     const tla_range cols = share_of(task->part, task->job->parts, d.n);
-    if (stage > DIVIDE_SCALE && !TLA(is_accepted)(d)) return;
+    const bool merges = stage >= DIVIDE_DEFLATE && stage <= DIVIDE_COMBINE;
+    if (stage > DIVIDE_ACCEPT && (!TLA(is_accepted)(d) || (merges && r.graded))) return;
     switch (stage) {
     case DIVIDE_LOAD: load_stage(team, task, &r); break;
-    case DIVIDE_SCALE: scale_stage(team, task, d, &r); break;
+    case DIVIDE_ACCEPT: accept_stage(team, task, d, &r); break;
+    case DIVIDE_SCALE:
+        TLA(begin_reduction)(team, &r, tla_slice_after(task, 0, r.a.rows, 0, true), TLA(scaling_of_a)(d).down);
+        break;
     case DIVIDE_PANEL: TLA(reduce_rows)(team, &r, TLA(panel_rows)(&r, step)); break;
     case DIVIDE_ROW: row_stage(team, task, &r); break;
     case DIVIDE_MULTIPLY: multiply_stage(team, task, &r); break;
     case DIVIDE_UPDATE:
         TLA(update_rest)(team, &r, step, tla_slice_after(task, 0, TLA(rows_after)(&r, step), 0, true));
         break;
-    case DIVIDE_LEAVES: TLA(solve_all_leaves)(team, d); break;
+    case DIVIDE_LEAVES: TLA(begin_spectrum)(team, d); break;
     case DIVIDE_DEFLATE: TLA(deflate_merge)(team, d, step, task->part); break;
+    case DIVIDE_ITERATE: TLA(iterate_tridiagonal)(team, d, r.graded ? step : 0); break;
     case DIVIDE_SORT:
         TLA(sort_spectrum)(team, d, tla_argument(task, EIGH_VALUES), tla_integers(task, EIGH_INFO));
         break;

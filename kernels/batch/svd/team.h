@@ -5,8 +5,9 @@ TLA_INLINE TLA_GLOBAL tla_real *svd_work(const tla_task *task) {
 }
 
 TLA_INLINE void entry_svd(tla_team team, const tla_task *task) {
-    TLA(svd)(team, tla_argument(task, SVD_A), false, tla_argument(task, SVD_VALUES), tla_argument(task, SVD_U),
-             tla_argument(task, SVD_V), svd_work(task), tla_integers(task, SVD_INFO), task->job->mode);
+    TLA(svd)(team, tla_argument(task, SVD_A), TLA_SMALL_VALUES, tla_argument(task, SVD_VALUES),
+             tla_argument(task, SVD_U), tla_argument(task, SVD_V), svd_work(task), tla_integers(task, SVD_INFO),
+             task->job->mode);
 }
 TLA_KERNEL(svd, 1)
 

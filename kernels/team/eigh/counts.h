@@ -12,6 +12,11 @@ TLA_INLINE int tla_merge_levels(int n) {
     return levels;
 }
 
+enum { TLA_LOGGED_SWEEPS = 8 };  // in a round of the QR iteration. It changes no bits
+
+// The most that the iteration may take. A round ends early only if it is the last.
+TLA_INLINE int tla_iteration_rounds(int n) { return tla_ceil_div(TLA_SWEEPS_A_ROW * (n + 2), TLA_LOGGED_SWEEPS) + 1; }
+
 // The last two rows need no reflector.
 TLA_INLINE int tla_reflector_blocks(int n) { return tla_ceil_div(n - 2, TLA_QR_BLOCK); }
 

@@ -7,16 +7,41 @@
 //   5. Apply Q to Z, and sign the columns.
 //
 // The merges need only the first and last components of Z. Without eigenvectors only those are kept, so the
-// eigenvalues get the same bits.
+// eigenvalues get the same bits. For a graded matrix, the QR iteration stands in for steps 2 and 3.
 
-// Notes A's largest magnitude. If that is not finite, it writes the results, and nothing is left to do.
-TLA_INLINE void TLA(accept)(tla_team team, TLA(division) d, TLA_P(bits) largest, tla_matrix w, TLA_SPACE int *info) {
-    if (tla_rank(team) == 0) TLA(reals_in)(d, TLA_ROW_SCALES)[TLA_LARGEST_OF_A] = TLA_P(as_vector)(largest);
-    TLA(reject_unless_finite)(team, TLA_P(as_vector)(largest), w, d.v, info);
+// Where A's symmetric part is loaded, as an upper triangle.
+TLA_INLINE tla_matrix TLA(loaded)(TLA(division) d) { return TLA(work_rows)(d, TLA_ROW_MATRIX, d.n, d.n); }
+
+// Notes A's largest magnitude, and sorts a graded A. If A is not finite, it writes the results, and nothing is left to
+// do.
+TLA_FUNCTION void TLA(accept)(tla_team team, TLA(division) d, tla_matrix a, tla_real largest, tla_matrix w,
+                              TLA_SPACE int *info) {
+    const bool graded = TLA(has_small_row)(team, TLA(loaded)(d), largest) && TLA_P(is_finite)(largest);
+    if (tla_rank(team) == 0) {
+        TLA(reals_in)(d, TLA_ROW_SCALES)[TLA_LARGEST_OF_A] = largest;
+        TLA(reals_in)(d, TLA_ROW_SCALES)[TLA_A_IS_GRADED] = graded;
+    }
+    const tla_matrix whole = TLA(only_if)(graded, TLA(square)(d, 0));
+    const TLA(arrangement) p = TLA(arrangement_of)(d, TLA(integers_in)(d, TLA_ROW_ORDER));
+    TLA(load_symmetric)(team, a, 0, TLA_MAKE(tla_range){0, whole.rows}, whole);
+    tla_sync();
+    TLA(arrange)(team, &p, whole, true, TLA(loaded)(d));
+    TLA(reject_unless_finite)(team, largest, w, d.v, info);
+}
+
+TLA_INLINE TLA_P(scaling) TLA(scaling_of_a)(TLA(division) d) {
+    return TLA(reduction_scaling)(TLA(reals_in)(d, TLA_ROW_SCALES)[TLA_LARGEST_OF_A], TLA(is_graded)(d));
 }
 
 TLA_INLINE bool TLA(is_accepted)(TLA(division) d) {
     return TLA_P(is_finite)(TLA(reals_in)(d, TLA_ROW_SCALES)[TLA_LARGEST_OF_A]);
+}
+
+// Step 2. The loops stand for an `if`, after which PoCL would compile the rest of the kernel twice.
+TLA_INLINE void TLA(begin_spectrum)(tla_team team, TLA(division) d) {
+    bool is_due = true;
+    for (; is_due && TLA(is_graded)(d); is_due = false) TLA(begin_tridiagonal)(team, d);
+    for (; is_due; is_due = false) TLA(solve_all_leaves)(team, d);
 }
 
 // Step 4.
@@ -32,8 +57,9 @@ TLA_INLINE void TLA(sort_spectrum)(tla_team team, TLA(division) d, tla_matrix w,
     }
     tla_sync();
     const tla_real left_over = TLA_P(team_any)(team, unconverged) ? TLA_P(infinity)() : 0;
-    const tla_real up = TLA_P(scaling_for)(TLA_P(as_bits)(scales[TLA_LARGEST_OF_A])).up;
-    TLA(report_spectrum)(team, sorted, up, 1, left_over, w, info);
+    const TLA_P(scaling) scaling = TLA(scaling_of_a)(d);
+    const tla_real unit = TLA_P(scaling_for)(TLA_P(as_bits)(tla_mul(scales[TLA_LARGEST_OF_A], scaling.down))).down;
+    TLA(report_spectrum)(team, sorted, scaling.up, unit, left_over, w, info);
 }
 
 // Step 5 works on any share of the columns, in the place that U had.
@@ -65,7 +91,10 @@ TLA_INLINE void TLA(reflect_vectors)(tla_team team, TLA(division) d, int done, t
 }
 
 TLA_INLINE void TLA(deliver_vectors)(tla_team team, TLA(division) d, tla_range cols) {
-    TLA(orient)(team, TLA(growing_vectors)(d, cols), TLA(columns_of)(d.v, cols.from, cols.to));
+    const tla_matrix x = TLA(growing_vectors)(d, cols), v = TLA(columns_of)(d.v, cols.from, cols.to);
+    const bool graded = TLA(is_graded)(d);
+    TLA(undo_arrangement)(team, x, TLA(integers_in)(d, TLA_ROW_ARRANGEMENT), TLA(only_if)(graded, v));
+    TLA(orient)(team, graded ? v : x, v);
 }
 
 // Only a full panel has anything left to update.
@@ -80,16 +109,17 @@ TLA_FUNCTION void TLA(tridiagonalize)(tla_team team, TLA(division) d) {
 TLA_FUNCTION void TLA(eigh_divide)(tla_team team, tla_matrix a, tla_matrix w, tla_matrix v, TLA_SPACE tla_real *work,
                                    TLA_SPACE int *info) {
     const TLA(division) d = TLA(division_of)(a.rows, v, work);
-    const TLA(reduction) r = TLA(reduction_of)(d);
     const tla_range all = {0, d.n};
-    const TLA_P(bits) largest = TLA_P(team_largest)(team, TLA(load_symmetric)(team, a, TLA_UPPER, all, r.a));
-    TLA(accept)(team, d, largest, w, info);
+    const TLA_P(bits) largest = TLA_P(team_largest)(team, TLA(load_symmetric)(team, a, TLA_UPPER, all, TLA(loaded)(d)));
+    TLA(accept)(team, d, a, TLA_P(as_vector)(largest), w, info);
     if (!TLA(is_accepted)(d)) return;
 
-    TLA(begin_reduction)(team, &r, TLA_MAKE(tla_range){0, r.a.rows}, TLA_P(scaling_for)(largest).down);
+    const TLA(reduction) r = TLA(reduction_of)(d);
+    TLA(begin_reduction)(team, &r, TLA_MAKE(tla_range){0, r.a.rows}, TLA(scaling_of_a)(d).down);
     TLA(tridiagonalize)(team, d);
-    TLA(solve_all_leaves)(team, d);
-    for (int level = 0; level < tla_merge_levels(d.n); level++) TLA(merge_level)(team, d, level);
+    TLA(begin_spectrum)(team, d);
+    for (int level = 0; level < (r.graded ? 0 : tla_merge_levels(d.n)); level++) TLA(merge_level)(team, d, level);
+    TLA(iterate_tridiagonal)(team, d, r.graded ? tla_iteration_rounds(d.n) : 0);
     TLA(sort_spectrum)(team, d, w, info);
     if (!v.data) return;
 

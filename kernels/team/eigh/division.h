@@ -5,7 +5,7 @@
 #define TEAMLA_TEAM_EIGH_DIVISION_H
 
 // The work array's rows. The matrix follows these, padded, and then two more of n rows. With the padding and the
-// alignment that is 3n + 61 rows at most, within TLA_EIGH_TRIDIAGONAL_WORK_SIZE.
+// alignment that is 3n + 62 rows at most, within TLA_EIGH_TRIDIAGONAL_WORK_SIZE.
 enum {
     TLA_ROW_PAIRS,  // the reduction's, and after it those of the merges:
     TLA_ROW_Z = TLA_ROW_PAIRS,
@@ -18,6 +18,7 @@ enum {
     TLA_ROW_WEIGHTS,
     TLA_ROW_ORIGINS,
     TLA_ROW_OFFSETS,
+    TLA_ROW_LOG = TLA_ROW_PAIRS,  // or else four for each of the QR iteration's logged sweeps
     TLA_ROW_DIAGONAL = TLA_ROW_PAIRS + 2 * TLA_TRIDIAGONAL_PANEL,
     TLA_ROW_OFF_DIAGONAL,
     TLA_ROW_TAU,
@@ -28,13 +29,17 @@ enum {
     TLA_ROW_ORDER,  // from here on they hold integers
     TLA_ROW_ABSORBED,
     TLA_ROW_ABSORBERS,
+    TLA_ROW_SWEEP_STARTS = TLA_ROW_ABSORBED,
+    TLA_ROW_SWEEP_ENDS,
     TLA_ROW_COUNTS,
+    TLA_ROW_ARRANGEMENT,
     TLA_ROW_UNCONVERGED,
     TLA_ROW_MATRIX
 };
 
-// The entries of TLA_ROW_SCALES: A's largest magnitude, and the factor that undoes the tridiagonal matrix's scaling.
-enum { TLA_LARGEST_OF_A, TLA_TRIDIAGONAL_UP };
+// The entries of TLA_ROW_SCALES: A's largest magnitude, 1 if A is graded, and the factor that undoes the tridiagonal
+// matrix's scaling.
+enum { TLA_LARGEST_OF_A, TLA_A_IS_GRADED, TLA_TRIDIAGONAL_UP };
 
 #endif
 
@@ -57,10 +62,21 @@ TLA_INLINE tla_matrix TLA(work_rows)(TLA(division) d, int first, int rows, int c
     return TLA(strided_view)(TLA(reals_in)(d, first), rows, cols, TLA_EIGH_PITCH(d.n));
 }
 
+TLA_INLINE bool TLA(is_graded)(TLA(division) d) { return TLA(reals_in)(d, TLA_ROW_SCALES)[TLA_A_IS_GRADED] != 0; }
+
+// Its scratch is free before the reduction.
+TLA_INLINE TLA(arrangement) TLA(arrangement_of)(TLA(division) d, TLA_SPACE int *cols) {
+    const TLA(arrangement) p = {TLA(integers_in)(d, TLA_ROW_ARRANGEMENT), cols,
+                                TLA(reals_in)(d, TLA_ROW_POLES),          TLA(reals_in)(d, TLA_ROW_WEIGHTS),
+                                TLA(integers_in)(d, TLA_ROW_ABSORBED),    TLA(integers_in)(d, TLA_ROW_ABSORBERS)};
+    return p;
+}
+
 TLA_INLINE TLA(reduction) TLA(reduction_of)(TLA(division) d) {
     const int padded = tla_round_up(d.n, TLA_DOT_LANES);
     TLA(reduction) r;
     r.n = d.n;
+    r.graded = TLA(is_graded)(d);
     r.a = TLA(work_rows)(d, TLA_ROW_MATRIX, padded, padded);
     r.pairs = TLA(work_rows)(d, TLA_ROW_PAIRS, 2 * TLA_TRIDIAGONAL_PANEL, padded);
     r.diagonal = TLA(reals_in)(d, TLA_ROW_DIAGONAL);

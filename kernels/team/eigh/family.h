@@ -4,6 +4,11 @@
 #include "spectrum.h"
 #include "squad.h"
 
+// How to tell and prepare a graded matrix.
+#include "grading.h"
+
+#include "arrange.h"
+
 // Jacobi's sweeps and Householder's panels, and where they work.
 #include "rotations.h"
 #if TLA_COOPERATIVE
@@ -38,6 +43,12 @@
 
 #include "leaves.h"
 #include "merge.h"
+
+// What a graded matrix gets instead.
+#include "iteration.h"
+
+#include "bidiagonal_qr.h"
+#include "tridiagonal_qr.h"
 
 #include "divide.h"
 

@@ -15,6 +15,7 @@
 // in use are adjacent, and in reverse order they are their partners.
 typedef struct {
     int n;
+    bool graded;
     tla_matrix a, pairs;
     TLA_SPACE tla_real *diagonal, *off_diagonal, *tau;
     TLA_SPACE tla_real *old_diagonal;     // as the panel found it, like the triangle
@@ -64,10 +65,7 @@ TLA_INLINE void TLA(make_reflector)(tla_team team, const TLA(reduction) *r, TLA(
         tla_store(row.v + col, tla_select(tla_lanes() + col > j + 1, tla_load(entries + col), zero));
     tla_sync();
 
-    // The matrix is scaled near 1, so squares that could underflow are negligible, and so is their row.
-    const tla_real tiny = tla_mul(TLA_EPSILON, TLA_EPSILON), head = entries[j + 1];
-    const tla_real squares = TLA(dot)(team, row.v, row.v, row.first, r->a.cols);
-    const TLA_P(reflector) h = TLA_P(unscaled_reflector)(head, squares, tla_mul(tiny, tiny));
+    const TLA_P(reflector) h = TLA(reflector_beside)(team, entries[j + 1], row.v, row.first, r->a.cols, r->graded);
     TLA_ROLLED
     for (int col = start; col < r->a.cols; col += step) {
         const tla_vector x = tla_vmul(tla_load(row.v + col), tla_splat(h.ratio));

@@ -5,7 +5,7 @@ TLA_INLINE void TLA(team_svd)(tla_team team, tla_matrix a, tla_matrix s, tla_mat
                               TLA_SPACE tla_real *work, TLA_SPACE int *info, int method) {
     TLA_SHAPES(TLA_IS(a, m, n) && TLA_IS(s, r, 1) && TLA_MAY_BE(u, m, r) && TLA_MAY_BE(v, n, r));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &s, &u, &v, &work, &info}}))
-        TLA(svd)(team, a, false, s, u, v, work, info, method);
+        TLA(svd)(team, a, TLA_SMALL_VALUES, s, u, v, work, info, method);
     tla_barrier();
 }
 

@@ -13,6 +13,7 @@
 
 typedef struct {
     int n;
+    bool graded;
     tla_matrix a;
     tla_matrix left, right;  // each pair of the panel has a row in both
     TLA_SPACE tla_real *diagonal, *off_diagonal, *left_tau, *right_tau;
@@ -20,21 +21,39 @@ typedef struct {
     TLA_SPACE tla_real *row, *overlaps;         // scratch
 } TLA(bidiagonal);
 
-// Makes v, from column `first` on, for the entries from `head` on. The matrix is scaled near 1.
+// Makes v, from column `first` on, for the entries from `head` on.
 TLA_FUNCTION TLA_P(reflector) TLA(reflect_entries)(tla_team team, const TLA_SPACE tla_real *entries, int first,
-                                                   int head, int end, TLA_SPACE tla_real *v) {
+                                                   int head, int end, bool graded, TLA_SPACE tla_real *v) {
     const int start = first + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
     for (int col = start; col < end; col += step)
         tla_store(v + col, tla_select(tla_lanes() + col > head, tla_load(entries + col), tla_splat(0)));
     tla_sync();
-    const tla_real tiny = tla_mul(TLA_EPSILON, TLA_EPSILON);
-    const TLA_P(reflector) h =
-        TLA_P(unscaled_reflector)(entries[head], TLA(dot)(team, v, v, first, end), tla_mul(tiny, tiny));
+    const TLA_P(reflector) h = TLA(reflector_beside)(team, entries[head], v, first, end, graded);
     for (int col = start; col < end; col += step)
         tla_store(v + col,
                   tla_select(tla_lanes() + col == head, tla_splat(1), tla_vmul(tla_load(v + col), tla_splat(h.ratio))));
     tla_sync();
     return h;
+}
+
+// Corrects `sums` for so many pairs.
+TLA_INLINE void TLA(correct_sums)(tla_team team, const TLA(bidiagonal) *b, int first, int pairs) {
+    TLA(row_dots)(team, b->overlaps, TLA(rows_of)(b->left, 0, pairs), first, false, b->below);
+    TLA(subtract_rows)(team, b->sums, TLA(rows_of)(b->right, 0, pairs), first, b->overlaps, 1);
+    tla_sync();
+}
+
+// A graded matrix's products of two entries may underflow, so its `sums` are taken again, with u for column j.
+TLA_FUNCTION void TLA(sum_again)(tla_team team, const TLA(bidiagonal) *b, int j, int pairs) {
+    const int first = j - j % TLA_DOT_LANES;
+    for (int i = first + tla_rank(team); i < b->a.cols; i += tla_size(team)) {
+        b->below[i] = i > j ? *tla_at(b->left, pairs, i) : 0;
+        b->row[i] = -b->below[i];
+        b->sums[i] = 0;
+    }
+    tla_sync();
+    TLA(subtract_rows)(team, b->sums, TLA(rows_of)(b->a, j + 1, b->n), first, b->row + j + 1, 1);
+    TLA(correct_sums)(team, b, first, pairs);
 }
 
 // Steps 1 and 2, after so many pairs. Returns v's tau.
@@ -43,18 +62,19 @@ TLA_INLINE tla_real TLA(reflect_both_ways)(tla_team team, const TLA(bidiagonal) 
     const int start = first + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
     TLA_SPACE tla_real *u = tla_at(b->left, pairs, 0), *y = tla_at(b->right, pairs, 0),
                        *v = tla_at(b->right, pairs + 1, 0);
-    const TLA_P(reflector) h = TLA(reflect_entries)(team, b->column, first, j, end, u);
+    const TLA_P(reflector) h = TLA(reflect_entries)(team, b->column, first, j, end, b->graded, u);
+    for (bool is_due = b->graded; is_due; is_due = false) TLA(sum_again)(team, b, j, pairs);
     for (int col = start; col < end; col += step) tla_store(b->row + col, tla_load(tla_at(b->a, j, col)));
     TLA(subtract_rows)(team, b->row, TLA(rows_of)(b->right, 0, pairs), first, tla_at(b->left, 0, j), b->left.stride);
     for (int col = start; col < end; col += step) {
         const tla_vector head = tla_load(b->row + col),
-                         product = tla_vfma(tla_splat(h.ratio), tla_load(b->sums + col), head);
+                         product = tla_vfma(tla_splat(b->graded ? 1 : h.ratio), tla_load(b->sums + col), head);
         const tla_vector change = tla_select(tla_lanes() + col > j, tla_vmul(tla_splat(h.tau), product), tla_splat(0));
         tla_store(y + col, change);
         tla_store(b->row + col, tla_vfma(tla_splat(-1), change, head));
     }
     tla_sync();
-    const TLA_P(reflector) g = TLA(reflect_entries)(team, b->row, first, j + 1, end, v);
+    const TLA_P(reflector) g = TLA(reflect_entries)(team, b->row, first, j + 1, end, b->graded, v);
     for (int i = j + 1 + tla_rank(team); i < b->n; i += tla_size(team)) {
         *tla_at(b->a, i, j) = u[i];
         *tla_at(b->a, j, i) = v[i];
@@ -93,21 +113,20 @@ TLA_FUNCTION void TLA(advance_column)(tla_team team, const TLA(bidiagonal) *b, i
         tla_sync();
         TLA(subtract_rows)(team, b->sums, some, first, dots + top, 1);
     }
-    TLA(row_dots)(team, b->overlaps, TLA(rows_of)(left, 0, pairs + 1), first, false, b->below);
-    TLA(subtract_rows)(team, b->sums, TLA(rows_of)(right, 0, pairs + 1), first, b->overlaps, 1);
-    tla_sync();
+    TLA(correct_sums)(team, b, first, pairs + 1);
 }
 
 // All but `a` must be zero at first, so that the first column is reached like any other.
 TLA_FUNCTION void TLA(bidiagonalize)(tla_team team, const TLA(bidiagonal) *b) {
+    const int panel = b->graded && b->n <= TLA_UNBLOCKED_GRADED ? 1 : TLA_BIDIAGONAL_PANEL;
     TLA(advance_column)(team, b, 0, 0, 0);
     for (int j = 0; j + 1 < b->n; j++) {
-        const int pairs = 2 * (j % TLA_BIDIAGONAL_PANEL), next = j + 1;
+        const int pairs = 2 * (j % panel), next = j + 1;
         TLA(advance_column)(team, b, next, pairs + 1, TLA(reflect_both_ways)(team, b, j, pairs));
-        const int rest = next % TLA_BIDIAGONAL_PANEL ? 0 : b->n - next;
+        const int rest = next % panel ? 0 : b->n - next;
         TLA(product)(team, tla_block(b->a, next, next, rest, rest),
-                     tla_formed(TLA(columns_of)(b->left, next, next + rest), TLA_TRANSPOSED),
-                     tla_plain(TLA(columns_of)(b->right, next, next + rest)), TLA_SUBTRACT);
+                     tla_formed(tla_block(b->left, 0, next, 2 * panel, rest), TLA_TRANSPOSED),
+                     tla_plain(tla_block(b->right, 0, next, 2 * panel, rest)), TLA_SUBTRACT);
     }
     if (tla_rank(team) == 0 && b->n > 0) b->diagonal[b->n - 1] = b->column[b->n - 1];
     tla_sync();

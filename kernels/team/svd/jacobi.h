@@ -9,6 +9,7 @@
 typedef struct {
     tla_operand t;  // its columns' largest entries were near 1 when it had `rows` rows
     int rows;
+    bool graded;                 // which only the bidiagonal method needs to know
     TLA_SPACE tla_real *scales;  // powers of two, which the method may overwrite
     TLA_SPACE tla_real *s;
     tla_matrix u, v;  // or none

@@ -28,8 +28,8 @@ TLA_FUNCTION tla_real TLA(normalize_columns)(tla_team team, tla_matrix a, TLA_SP
 typedef struct {
     TLA(qr) f;
     TLA_SPACE tla_real *scales;
-    tla_real unit;  // the largest of those
-    bool finite;    // if not, the copy is zero
+    tla_real largest, unit;  // of A's magnitudes, and of those scales
+    bool finite;             // if not, the copy is zero
 } TLA(tall_copy);
 
 // Step 1, with the next of the scratch.
@@ -40,9 +40,19 @@ TLA_INLINE TLA(tall_copy) TLA(load_tall)(tla_team team, tla_matrix a, TLA_SPACE 
     TLA(spell_out)(team, tla_formed(a, a.rows < a.cols ? TLA_TRANSPOSED : 0), copy);
     const tla_real largest = TLA(normalize_columns)(team, copy, scales);
     const TLA(tall_copy) tall = {
-        {copy, tau, 0, 0}, scales, TLA_P(normalizing)(largest).up, TLA_P(is_finite)(largest) != 0};
+        {copy, tau, 0, 0}, scales, largest, TLA_P(normalizing)(largest).up, TLA_P(is_finite)(largest) != 0};
     TLA(fill)(team, TLA(only_if)(!tall.finite, copy), 0, 0);
     return tall;
+}
+
+// After step 2. Small rows of a tall matrix matter only if the others are too few to fill R's diagonal.
+TLA_INLINE bool TLA(is_graded_source)(tla_team team, tla_matrix a, const TLA(tall_copy) *tall) {
+    const bool wide = a.rows < a.cols;
+    bool rows_matter = a.rows == a.cols;
+    for (int j = 0; j < tla_min(a.rows, a.cols) && !rows_matter; j++)
+        rows_matter = tla_mul(tla_abs(*tla_at(tall->f.a, j, j)), TLA_GRADING) < 1;
+    const bool by_columns = TLA(has_small_line)(team, a, wide, tall->largest);
+    return TLA(has_small_line)(team, TLA(only_if)(rows_matter, a), !wide, tall->largest) || by_columns;
 }
 
 // Signs the columns of V as the eigensolvers do, and those of U alike. `signs` is scratch.
@@ -58,6 +68,9 @@ TLA_INLINE void TLA(sign_columns)(tla_team team, bool finite, tla_matrix u, tla_
     TLA(scale_columns)(team, u, signs);
 }
 
+#define TLA_RELATIVE_VALUES 1  // s is in units of A's scale, so it cannot overflow
+#define TLA_SMALL_VALUES 2     // those of a graded matrix matter, and not just their errors beside the largest
+
 // The library's own kernels are built for one method. The two loops stand for an `if`, after which PoCL would compile
 // the rest of the kernel twice.
 #ifndef TLA_ONLY_METHOD
@@ -72,8 +85,8 @@ TLA_INLINE bool TLA(decompose_square)(tla_team team, TLA(square_svd) p, bool by_
     return converged;
 }
 
-// If `relative`, s is in units of the scale that this returns. It cannot overflow then.
-TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, bool relative, tla_matrix s, tla_matrix u, tla_matrix v,
+// `wanted` has any of the bits above. Returns A's scale.
+TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, int wanted, tla_matrix s, tla_matrix u, tla_matrix v,
                                TLA_SPACE tla_real *work, TLA_SPACE int *info, int method) {
     const bool wide = a.rows < a.cols, square = a.rows == a.cols;
     const int r = tla_min(a.rows, a.cols);
@@ -81,20 +94,22 @@ TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, bool relative, tla_m
     const tla_matrix unwanted = TLA(carve)(&work, a.cols, r);
     TLA_SPACE tla_real *values = TLA(carve)(&work, 1, r).data;
     if (u.data && !v.data) v = unwanted;  // for its signs
-    for (int j = tla_rank(team); j < r && relative; j += tla_size(team))
+    for (int j = tla_rank(team); j < r && (wanted & TLA_RELATIVE_VALUES); j += tla_size(team))
         tall.scales[j] = TLA_P(relative_scale)(tall.scales[j], tall.unit);
     tla_sync();
     TLA(qr_columns)(team, tall.f, 0, square ? 0 : r);
 
+    const bool by_jacobi = TLA_IS_JACOBI(r, method), cares = (wanted & TLA_SMALL_VALUES) && !by_jacobi && tall.finite;
     const tla_matrix left = wide ? v : u, top = TLA(strided_view)(left.data, left.cols, left.cols, left.stride);
     const TLA(square_svd) p = {tla_formed(TLA(rows_of)(tall.f.a, 0, r), square ? 0 : TLA_UPPER),
                                tall.f.a.rows,
+                               TLA(is_graded_source)(team, TLA(only_if)(cares, a), &tall),
                                tall.scales,
                                values,
                                top,
                                wide ? u : v,
                                work};
-    const bool converged = TLA(decompose_square)(team, p, TLA_IS_JACOBI(r, method));
+    const bool converged = TLA(decompose_square)(team, p, by_jacobi);
 
     TLA(fill)(team, TLA(rows_of)(left, top.rows, left.rows), 0, 0);
     TLA(times_q)(team, tall.f, false, false, TLA(only_if)(!square, left));

@@ -60,6 +60,13 @@ static void other_teams(tla_context *ctx, tla_type type) {
     compare(ctx, NULL, type, several_blocks, shared_launch);
 }
 
+static void other_methods_for_graded_matrices(tla_context *ctx, tla_type type) {
+    const launch launches[] = {team_launch, shared_launch};
+    const problem_size size = {1, 35, 35, 1, 0};
+    compare_launches(ctx, graded_problem(TRIDIAGONAL, type, size), launches, COUNT(launches));
+    compare_launches(ctx, graded_problem(routine_named("svd_bidiagonal"), type, size), launches, 1);
+}
+
 // Lanes, crews and teams in one call.
 static void other_sizes_in_one_batch(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {for_lanes,        {3, 0, 0, 1, 0},   for_crews,
@@ -80,6 +87,7 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(other_sizes_in_registers),
                                TEST_IN_DOUBLE(other_numbers_of_bands),
                                TEST_IN_DOUBLE(other_teams),
+                               TEST_IN_DOUBLE(other_methods_for_graded_matrices),
                                TEST_IN_DOUBLE(other_sizes_in_one_batch)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

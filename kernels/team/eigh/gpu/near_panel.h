@@ -8,9 +8,10 @@ TLA_INLINE bool TLA(panel_fits)(tla_team team, int side) {
 }
 
 // The reduction of an n x n matrix, padded to `side`.
-TLA_INLINE TLA_L(reduction) TLA(take_reduction)(tla_team *team, int n, int side) {
+TLA_INLINE TLA_L(reduction) TLA(take_reduction)(tla_team *team, int n, int side, bool graded) {
     TLA_L(reduction) r;
     r.n = n;
+    r.graded = graded;
     r.a = TLA_L(view)(TLA_P(take)(team, side * side), side, side);
     r.pairs = TLA_L(view)(TLA_P(take)(team, 2 * TLA_TRIDIAGONAL_PANEL * side), 2 * TLA_TRIDIAGONAL_PANEL, side);
     r.diagonal = TLA_P(take)(team, side);
@@ -49,7 +50,7 @@ TLA_INLINE void TLA(return_panel)(tla_team team, const TLA_L(reduction) *held, i
 
 // The panel at `top`, unless `side` is 0.
 TLA_FUNCTION void TLA(reduce_near)(tla_team team, const TLA(reduction) *r, int top, int side) {
-    const TLA_L(reduction) held = TLA(take_reduction)(&team, side ? r->n - top : 1, side);
+    const TLA_L(reduction) held = TLA(take_reduction)(&team, side ? r->n - top : 1, side, r->graded);
     const tla_range rows = TLA_L(panel_rows)(&held, 0);
     TLA(fetch_reduction)(team, r, top, &held);
     TLA_L(reduce_rows)(team, &held, rows);
