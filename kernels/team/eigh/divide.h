@@ -22,7 +22,7 @@ TLA_FUNCTION void TLA(accept)(tla_team team, TLA(division) d, tla_matrix a, tla_
         TLA(reals_in)(d, TLA_ROW_SCALES)[TLA_A_IS_GRADED] = graded;
     }
     const tla_matrix whole = TLA(only_if)(graded, TLA(square)(d, 0));
-    const TLA(arrangement) p = TLA(arrangement_of)(d, TLA(integers_in)(d, TLA_ROW_ORDER));
+    const TLA(arrangement) p = TLA(arrangement_of)(d, TLA_ROW_ORDER);
     TLA(load_symmetric)(team, a, 0, TLA_MAKE(tla_range){0, whole.rows}, whole);
     tla_sync();
     TLA(arrange)(team, &p, whole, true, TLA(loaded)(d));

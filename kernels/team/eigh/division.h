@@ -65,8 +65,8 @@ TLA_INLINE tla_matrix TLA(work_rows)(TLA(division) d, int first, int rows, int c
 TLA_INLINE bool TLA(is_graded)(TLA(division) d) { return TLA(reals_in)(d, TLA_ROW_SCALES)[TLA_A_IS_GRADED] != 0; }
 
 // Its scratch is free before the reduction.
-TLA_INLINE TLA(arrangement) TLA(arrangement_of)(TLA(division) d, TLA_SPACE int *cols) {
-    const TLA(arrangement) p = {TLA(integers_in)(d, TLA_ROW_ARRANGEMENT), cols,
+TLA_INLINE TLA(arrangement) TLA(arrangement_of)(TLA(division) d, int row_for_cols) {
+    const TLA(arrangement) p = {TLA(integers_in)(d, TLA_ROW_ARRANGEMENT), TLA(integers_in)(d, row_for_cols),
                                 TLA(reals_in)(d, TLA_ROW_POLES),          TLA(reals_in)(d, TLA_ROW_WEIGHTS),
                                 TLA(integers_in)(d, TLA_ROW_ABSORBED),    TLA(integers_in)(d, TLA_ROW_ABSORBERS)};
     return p;

@@ -62,7 +62,7 @@ TLA_INLINE TLA(bidiagonal) TLA(bidiagonal_of)(TLA(division) d, bool graded) {
 }
 
 TLA_INLINE TLA(arrangement) TLA(both_orders)(TLA(division) d) {
-    return TLA(arrangement_of)(d, TLA(integers_in)(d, TLA(first_own_row)(d) + TLA_OWN_ARRANGEMENT));
+    return TLA(arrangement_of)(d, TLA(first_own_row)(d) + TLA_OWN_ARRANGEMENT);
 }
 
 // Where a graded matrix waits to be sorted, and its vectors for A's order. It has no rows for any other.
