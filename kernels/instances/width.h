@@ -32,6 +32,7 @@
 
 #ifdef TLA_WITH_QR
 #include "../lane/qr/reflector.h"
+#include "../lane/qr/sums.h"
 
 #include "../lane/qr/factor.h"
 

@@ -7,6 +7,7 @@
 // Changing one of these changes results' bits.
 enum {
     TLA_SUM_TILE = 64,     // rows that QR sums from +0
+    TLA_QR_SPAN = 1024,    // rows whose tiles it adds up between two carries
     TLA_QR_PANEL = 8,      // reflectors that are applied one by one
     TLA_QR_BLOCK = 32,     // reflectors that are applied as one block
     TLA_QR_SMALL = 65536,  // entries left to factor, up to which blocks are only a panel wide

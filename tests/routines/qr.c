@@ -108,6 +108,43 @@ static void tall_matrices(tla_context *ctx, tla_type type) {
     }
 }
 
+// Equal terms all round the same way, so their error would grow with the rows.
+static tla_array repetitive(tla_type type, int64_t m, int64_t n) {
+    const tla_array a = new_array(type, 1, m, n);
+    FOR_ENTRIES (a, one, i, j) put(a, one, i, j, j == 0 ? 0.1 : j == 1 ? (double)i / (double)m : i % j ? 0 : 0.7);
+    return a;
+}
+
+static void assert_unit_gram(const char *what, tla_array q) {
+    const tla_array wide = converted(q, TLA_F64);
+    const double *entries = wide.data;
+    for (int64_t j = 0; j < q.cols; j++)
+        for (int64_t other = 0; other <= j; other++) {
+            long double error = j == other ? -1 : 0;
+            for (int64_t i = 0; i < q.rows; i++)
+                error += (long double)entries[i * q.cols + j] * entries[i * q.cols + other];
+            assert_below(what, (double)fabsl(error), 40 * epsilon_of(type_of(q)));
+        }
+}
+
+static void errors_do_not_grow_with_the_rows(tla_context *ctx, tla_type type) {
+    const shape tall[] = {{200003, 3}, {40001, 11}, {20011, 35}};
+    FOR_EACH (s, tall) {
+        start_size(ctx, s->n);
+        const tla_array a = repetitive(type, s->m, s->n), q = new_like(a), order = new_array(TLA_I32, 1, s->n, 1);
+        const tla_qr_factor f = new_qr_factor(type, 1, s->m, s->n);
+        assert_ok(tla_qr(ctx, &f, &a));
+        assert_ok(tla_qr_q(ctx, &f, &q));
+        assert_unit_gram("Q'Q - I", q);
+        if (!is_host(ctx)) continue;  // the rest would cost a device further builds
+        assert_ok(tla_qr_pivoted(ctx, &f, &order, &a));
+        assert_ok(tla_qr_q(ctx, &f, &q));
+        assert_unit_gram("Q'Q - I with pivoting", q);
+        assert_ok(tla_svd(ctx, &a, &f.tau, &q, NULL, &f.info, TLA_SVD_AUTO));
+        assert_unit_gram("U'U - I", q);
+    }
+}
+
 static void zero_column_fails_alone(tla_context *ctx, tla_type type) {
     FOR_EACH (s, shapes) {
         start_size(ctx, s->n);
@@ -135,7 +172,11 @@ static void wide_matrix_is_refused(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(lapack_types), TEST(agrees_with_lapack), TEST(tall_matrices),
-                               TEST(zero_column_fails_alone), TEST(wide_matrix_is_refused)};
+    const test_case cases[] = {TEST(lapack_types),
+                               TEST(agrees_with_lapack),
+                               TEST(tall_matrices),
+                               TEST(errors_do_not_grow_with_the_rows),
+                               TEST(zero_column_fails_alone),
+                               TEST(wide_matrix_is_refused)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -5,13 +5,6 @@
 //   3. Apply its reflectors as one block to the columns on its right, and to B.
 //   4. Scale R back; or solve RX = B, and scale X back.
 
-// The kernels for the smallest problems are built for one shape, with TLA_M rows, and keep them in registers.
-#if defined(TLA_M) || defined(TLA_UNROLL_LANES)
-#define TLA_UNROLL_SHAPED TLA_UNROLL_SMALL
-#else
-#define TLA_UNROLL_SHAPED
-#endif
-
 // Balances the columns of a dense matrix, and keeps their largest magnitudes. Returns whether any has changed.
 TLA_LANE_FUNCTION bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, tla_vector *largest) {
     tla_mask changed = tla_splat_int(0);
@@ -31,24 +24,6 @@ TLA_LANE_FUNCTION bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, t
         for (int i = 0; i < rows; i++) a[i * cols + col] = tla_vmul(a[i * cols + col], factor);
     }
     return true;
-}
-
-// The products of one column with at most TLA_QR_PANEL neighbouring columns of a, over some rows, tile by tile.
-TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, tla_range rows, int count, tla_vector *sums) {
-    TLA_UNROLL_SHAPED
-    for (int i = 0; i < count; i++) sums[i] = tla_splat(0);
-    TLA_UNROLL_SHAPED
-    for (int tile = 0; tile < rows.to; tile += TLA_SUM_TILE) {
-        const int top = tla_max(tile, rows.from), depth = tla_min(tile + TLA_SUM_TILE, rows.to) - top;
-        const TLA_V(run) own = {a.first + top * a.step, a.step},
-                         shared = {column.first + top * column.step, column.step};
-        tla_vector negated[TLA_QR_PANEL];
-        TLA_UNROLL_SHAPED
-        for (int i = 0; i < count; i++) negated[i] = tla_splat(0);
-        TLA_V(subtract_dots)(negated, 1, count, own, 1, shared, depth, 0);
-        TLA_UNROLL_SHAPED
-        for (int i = 0; i < count; i++) sums[i] -= negated[i];
-    }
 }
 
 // Reflects the columns [j, end) of the m x n matrix a, to clear column j below its diagonal. Returns tau.

@@ -32,16 +32,17 @@ TLA_INLINE TLA(pivoting) TLA(pivoting_of)(TLA(qr) f) {
 }
 
 TLA_INLINE tla_vector TLA(remaining_squares)(const TLA(pivoting) *p, int j, int col) {
-    tla_vector total = tla_splat(0);
+    tla_vector running = tla_splat(0), total = running;
     for (int row = j; row < p->a.rows;) {
+        if (TLA_P(ends_span)(0, row)) running = TLA_V(carry)(running, &total);
         tla_vector sum = tla_splat(0);
         for (const int end = TLA(tile_end)(0, row, p->a.rows); row < end; row++) {
             const tla_vector x = tla_load_lanes(tla_at(p->a, row, col), 0, p->a.cols - col);
             sum = tla_vfma(x, x, sum);
         }
-        total += sum;
+        running += sum;
     }
-    return total;
+    return total + running;
 }
 
 TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) {
@@ -120,8 +121,16 @@ TLA_INLINE void TLA(continue_sums)(tla_team team, const TLA(pivoting) *p, int j,
 // x's products with the panel's reflectors, with itself, and with the later columns as they are stored.
 TLA_INLINE void TLA(sum_products)(tla_team team, const TLA(pivoting) *p, int j) {
     const int n = p->a.cols, start = TLA(first_summed)(p, j) + tla_rank(team), step = tla_size(team);
+    const int carried = TLA_P(has_span)(0, p->a.rows) ? n : 0;
+    TLA_SPACE tla_real *totals = tla_at(p->weights, p->weights.rows, 0);  // this step's w is yet to come
     for (int col = start; col < n; col += step) p->sums[col] = p->tile_sums[col] = 0;
+    for (int col = start; col < carried; col += step) totals[col] = 0;
     for (int row = j + 1; row < p->a.rows;) {
+        for (int col = start; col < carried && TLA_P(ends_span)(0, row); col += step) {
+            tla_real total = totals[col];
+            p->sums[col] = TLA_P(carry)(p->sums[col], &total);
+            totals[col] = total;
+        }
         const int end = TLA(tile_end)(0, row, p->a.rows);
         for (; (end - row) % TLA_BAND; row++) TLA(continue_sums)(team, p, j, row, 1);
         for (; row < end; row += TLA_BAND) TLA(continue_sums)(team, p, j, row, TLA_BAND);
@@ -130,6 +139,7 @@ TLA_INLINE void TLA(sum_products)(tla_team team, const TLA(pivoting) *p, int j) 
             p->tile_sums[col] = 0;
         }
     }
+    for (int col = start; col < carried; col += step) p->sums[col] += totals[col];
     tla_sync();
 }
 

@@ -3,8 +3,8 @@
 #define TLA_ROW_VECTORS ((TLA_QR_PANEL + TLA_WIDTH - 1) / TLA_WIDTH)  // in a row of a panel
 #define TLA_BALANCED_COLS 256                                         // that local memory keeps the scalings of
 
-// A sum over rows goes by tiles. This is where the one that holds `row` ends, among `rows` rows that start at row
-// `first` of their matrix.
+// A sum over rows goes by tiles, as lane/qr/sums.h describes. This is where the one that holds `row` ends, among `rows`
+// rows that start at row `first` of their matrix.
 TLA_INLINE int TLA(tile_end)(int first, int row, int rows) {
     return row + tla_min(rows - row, TLA_SUM_TILE - (first + row) % TLA_SUM_TILE);
 }

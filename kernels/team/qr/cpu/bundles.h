@@ -4,7 +4,8 @@
 #define TLA_BUNDLE_ROWS (TLA_SUM_TILE * TLA_WIDTH)
 #define TLA_BUNDLE_ROOM (TLA_BUNDLE_ROWS * TLA_QR_PANEL)  // reals of local memory
 
-// The whole bundles of a dense matrix that starts at row `first` of its own. They leave out its first `spared` rows.
+// The whole bundles of a dense matrix that starts at row `first` of its own. They leave out its first `spared` rows,
+// and with those its first tile, so none lies across the end of a span.
 TLA_INLINE tla_range TLA(bundles_in)(int first, int spared, int rows) {
     const int from = tla_round_up(first + spared, TLA_SUM_TILE) - first;
     const tla_range bundled = {from, from + tla_max(rows - from, 0) / TLA_BUNDLE_ROWS * TLA_BUNDLE_ROWS};

@@ -9,6 +9,7 @@ typedef struct {
     TLA(reflector_block) block;
     TLA_L(matrix) held;  // V with its ones and zeros written out: all of it if there is room, or else one tile
     TLA_L(matrix) gram, y;
+    TLA_L(matrix) totals;        // y's columns and then gram's; no rows unless V has a span
     TLA_LOCAL tla_real *packed;  // for a tile of C, or for Y; null if patches do the work
     tla_range bundled;           // rows of V that can go as bundles
 } TLA(reflectors);
@@ -27,12 +28,16 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
 
     const bool packs = count > 2 * TLA_QR_PANEL && cols >= TLA_QR_BLOCK;
     const int group = TLA_CHAINS * TLA_WIDTH, packed_rows = packs ? TLA_SUM_TILE : 0;
-    const int widest = (TLA_P(room)(*team) / (padded + packed_rows) - TLA_WIDTH) / group * group;
+    const int carried = TLA_P(has_span)(block->first, height) ? padded : 0;
+    const int room = TLA_P(room)(*team) - carried * padded;
+    const int widest = (room / (padded + carried + packed_rows) - TLA_WIDTH) / group * group;
     const int breadth = tla_round_up(tla_ceil_div(cols, tla_ceil_div(cols, widest)), group);
     const int pitch = breadth + TLA_WIDTH;  // no power of two, to spread Y's rows over the cache
     const TLA_L(matrix) y = TLA_L(strided_view)(TLA_P(take)(team, padded * pitch), count, breadth, pitch);
-    return TLA_MAKE(TLA(reflectors)){*block, held, gram, y, packs ? TLA_P(take)(team, packed_rows * breadth) : 0,
-                                     bundled};
+    const TLA_L(matrix) totals =
+        TLA_L(view)(TLA_P(take)(team, carried * (breadth + padded)), tla_min(carried, count), breadth + padded);
+    TLA_LOCAL tla_real *packed = packs ? TLA_P(take)(team, packed_rows * breadth) : 0;
+    return TLA_MAKE(TLA(reflectors)){*block, held, gram, y, totals, packed, bundled};
 }
 
 // Rows [row, end) of V. They are staged unless they were `seen` before and are still there.
@@ -161,10 +166,27 @@ TLA_INLINE void TLA(tile_reflectors)(tla_team team, TLA_L(matrix) c, TLA_L(matri
     TLA_P(tile_block)(team, &block, 0);
 }
 
+// Carries the running sums of Y's first columns and of V'V, or `finishes` them.
+TLA_FUNCTION void TLA(carry_projections)(const TLA(reflectors) *h, int cols, bool with_gram, bool finishes) {
+    for (int i = 0; i < h->totals.rows; i++)
+        for (int part = 0; part < 1 + with_gram; part++) {
+            TLA_LOCAL tla_real *sums = TLA_L(at)(part ? h->gram : h->y, i, 0);
+            TLA_LOCAL tla_real *totals = TLA_L(at)(h->totals, i, part ? h->y.cols : 0);
+            for (int col = 0; col < (part ? i : cols); col += TLA_WIDTH) {
+                tla_vector total = TLA_L(load)(totals + col);
+                const tla_vector left = TLA_V(carry)(TLA_L(load)(sums + col), &total);
+                TLA_L(store)(sums + col, finishes ? total : left);
+                TLA_L(store)(totals + col, total);
+            }
+        }
+}
+
 TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix c, bool with_gram) {
     const TLA_L(matrix) y = h->y, gram = with_gram ? h->gram : TLA_L(none)();
     if (h->packed) TLA_L(fill)(team, y, 0, 0);
+    if (h->totals.rows) TLA_L(fill)(team, h->totals, 0, 0);
     for (int row = 0, end = 0; row < c.rows; row = end) {
+        if (TLA_P(ends_span)(h->block.first, row)) TLA(carry_projections)(h, c.cols, with_gram, false);
         if (row >= h->bundled.from && row < h->bundled.to && c.stride == c.cols) {
             end = row + TLA_BUNDLE_ROWS;
             const tla_matrix v = TLA(view)(h->block.v.data + row * h->block.v.stride, TLA_BUNDLE_ROWS, y.rows);
@@ -192,6 +214,7 @@ TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix
                     TLA(project_patch)(&p, row == 0, 1);
             }
     }
+    if (h->totals.rows) TLA(carry_projections)(h, c.cols, with_gram, true);
 }
 
 // Y's rows are padded to whole groups of TLA_CHAINS vectors.

@@ -145,8 +145,11 @@ TLA_INLINE void TLA(sweep_tile)(TLA(panel_sweep) *s, int j, tla_range rows) {
 
 TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, TLA(panel_sweep) *s, int j) {
     if (s->pending >= 0) TLA(reflect_row)(s, tla_at(s->a, j, 0));
-    for (int col = 0; col < TLA_QR_PANEL; col++) s->sums.at[col] = 0;
+    TLA(panel_row) totals = {{0}};
+    s->sums = totals;
     for (tla_range rows = {j + 1, 0}; rows.from < s->a.rows; rows.from = rows.to) {
+        if (TLA_P(ends_span)(s->first, rows.from))
+            for (int col = j; col < s->a.cols; col++) s->sums.at[col] = TLA_P(carry)(s->sums.at[col], totals.at + col);
         const bool bundled = rows.from >= s->bundled.from && rows.from < s->bundled.to;
         rows.to = bundled ? rows.from + TLA_BUNDLE_ROWS : TLA(tile_end)(s->first, rows.from, s->a.rows);
         if (bundled)
@@ -154,6 +157,8 @@ TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, TLA(panel_sweep) *
         else
             TLA(sweep_tile)(s, j, rows);
     }
+    if (TLA_P(has_span)(s->first, s->a.rows))
+        for (int col = j; col < s->a.cols; col++) s->sums.at[col] += totals.at[col];
     s->pending = -1;
     if (TLA_P(needs_scaling)(*tla_at(s->a, j, j), s->sums.at[j])) TLA(undo_bundles)(team, s);  // that goes by rows
     return TLA_MAKE(TLA(column_summary)){*tla_at(s->a, j, j), s->sums.at[j]};

@@ -10,7 +10,7 @@
 typedef struct {
     TLA(reflector_block) block;
     int padded;                // the reflectors, to a power of two
-    int tiles;                 // in a round: a power of two
+    int tiles;                 // in a round: a power of two, and at most a span
     bool whole;                // all of V is held
     TLA_LOCAL tla_real *gram;  // as gram_row lays it out, and then a layer for each further tile of a round
     TLA_L(matrix) held;
@@ -29,7 +29,7 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
     const int room = TLA_P(room)(*team), workers = team->size >> tla_log2(padded / TLA_QR_PANEL);  // for each group
     const int widest = tla_min(tla_min(2 * cols - 1, workers), (room - places) >> tla_log2(padded));
     int breadth = 1 << tla_log2(tla_max(widest, 1)), tiles = 1;
-    for (; tiles * TLA_SUM_TILE < block->first % TLA_SUM_TILE + height; tiles *= 2) {
+    for (; tiles * TLA_SUM_TILE < tla_min(block->first % TLA_SUM_TILE + height, TLA_QR_SPAN); tiles *= 2) {
         const int narrower = 2 * tiles * breadth <= workers ? breadth : breadth / 2;
         const int rows = tla_min(2 * tiles * TLA_SUM_TILE, height);
         if (narrower < tla_min(breadth, TLA_WARP) || TLA(reflectors_room)(padded, rows, 2 * tiles, narrower) > room)
@@ -118,13 +118,14 @@ TLA_INLINE TLA_L(matrix) TLA(held_tile)(const TLA(reflectors) *h, TLA(round) rou
     return TLA_L(rows_of)(h->held, rows.from - top, rows.to - top);
 }
 
-// Adds the round's first tile to the Gram matrix, and leaves the others in their layers. The last work-items go first:
-// they are the likeliest to lack a column.
-TLA_INLINE void TLA(sum_overlaps)(tla_team team, const TLA(reflectors) *h, TLA(round) round) {
+// Adds the round's first tile to `some` places of the Gram matrix, and leaves the others in their layers. The last
+// work-items go first: they are the likeliest to lack a column.
+TLA_INLINE void TLA(sum_overlaps)(tla_team team, const TLA(reflectors) *h, TLA(round) round, tla_range some) {
     const int padded = h->padded, places = padded * padded / 2;
     for (int place = team.size - 1 - team.rank; place < round.tiles * places; place += team.size) {
-        const int tile = place >> tla_log2(places), fold = (place & (places - 1)) >> tla_log2(padded);
-        const int along = place & (padded - 1);
+        const int tile = place >> tla_log2(places), in_layer = place & (places - 1);
+        if (in_layer < some.from || in_layer >= some.to) continue;
+        const int fold = in_layer >> tla_log2(padded), along = place & (padded - 1);
         const int turn = along < fold ? fold : padded - 1 - fold, earlier = along < fold ? along : along - fold;
         tla_real sum = 0;
         if (earlier != turn && turn < h->y.rows)
@@ -133,11 +134,27 @@ TLA_INLINE void TLA(sum_overlaps)(tla_team team, const TLA(reflectors) *h, TLA(r
     }
 }
 
-TLA_INLINE void TLA(add_layers)(tla_team team, const TLA(reflectors) *h, TLA(round) round) {
+TLA_INLINE void TLA(add_layers)(tla_team team, const TLA(reflectors) *h, TLA(round) round, tla_range some) {
     const int places = h->padded * h->padded / 2;
-    for (int place = team.size - 1 - team.rank; place < places; place += team.size) {
+    for (int place = some.from + team.size - 1 - team.rank; place < some.to; place += team.size) {
         TLA_ROLLED
         for (int tile = 1; tile < round.tiles; tile++) h->gram[place] += h->gram[tile * places + place];
+    }
+}
+
+// Local memory has no room for the totals of long sums. So a work-item keeps those of its group, and of as many places
+// of the Gram matrix.
+typedef struct {
+    tla_real of_y[TLA_QR_PANEL], of_gram[TLA_QR_PANEL];
+} TLA(own_totals);
+
+// Carries this work-item's running sums of the Gram matrix, or `finishes` them.
+TLA_INLINE void TLA(carry_overlaps)(tla_team team, const TLA(reflectors) *h, tla_range some, bool finishes,
+                                    tla_real *totals) {
+    TLA_ROLLED
+    for (int place = some.from + team.size - 1 - team.rank; place < some.to; place += team.size, totals++) {
+        const tla_real left = TLA_P(carry)(h->gram[place], totals);
+        h->gram[place] = finishes ? *totals : left;
     }
 }
 
@@ -171,46 +188,77 @@ TLA_INLINE void TLA(project_column)(TLA_L(matrix) group, tla_matrix column, tla_
     }
 }
 
-// Adds a tile's sums to a group's totals. Where several work-items share a column, they pass those on through y.
-TLA_INLINE void TLA(add_tile)(const TLA(reflectors) *h, const tla_real *sums, bool first, bool last, tla_real *totals,
-                              TLA_LOCAL tla_real *y) {
+// Adds a tile's sums to a group's running ones, and then perhaps carries those. Where several work-items share a
+// column, they pass them on through y.
+TLA_INLINE void TLA(add_tile)(const TLA(reflectors) *h, const tla_real *sums, bool first, bool last, tla_real *running,
+                              bool carries, tla_real *totals, TLA_LOCAL tla_real *y) {
     const bool passed = h->tiles > 1;
     TLA_UNROLL
-    for (int j = 0; j < TLA_QR_PANEL; j++) totals[j] = (passed && !first ? y[j * h->y.cols] : totals[j]) + sums[j];
+    for (int j = 0; j < TLA_QR_PANEL; j++) running[j] = (passed && !first ? y[j * h->y.cols] : running[j]) + sums[j];
+    if (carries) {
+        TLA_UNROLL
+        for (int j = 0; j < TLA_QR_PANEL; j++) running[j] = TLA_P(carry)(running[j], totals + j);
+    }
     if (!passed && !last) return;
     TLA_UNROLL
-    for (int j = 0; j < TLA_QR_PANEL; j++) y[j * h->y.cols] = totals[j];
+    for (int j = 0; j < TLA_QR_PANEL; j++) y[j * h->y.cols] = running[j];
+}
+
+// One pass down the rows, for the group from reflector `first` on, if there is one, and `some` of the Gram matrix. A
+// span ends with the first tile of a round.
+TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_matrix c, int first, tla_range some) {
+    const int col = h->own.col, own_tile = h->own.row & (h->tiles - 1);
+    const bool active = col < c.cols && first < h->y.rows, unseen = some.from < some.to;
+    const bool is_long = TLA_P(has_span)(h->block.first, c.rows);
+    TLA_LOCAL tla_real *y = TLA_L(at)(h->y, first, col);
+    tla_real running[TLA_QR_PANEL] = {0};
+    TLA(own_totals) totals;
+    TLA_ROLLED
+    for (int j = 0; j < TLA_QR_PANEL && is_long; j++) totals.of_y[j] = totals.of_gram[j] = 0;
+    int top = 0;
+    do {
+        const TLA(round) round = TLA(round_from)(h, top, c.rows);
+        const int next_tile = round.origin + TLA_SUM_TILE;
+        const bool carries = next_tile < c.rows && TLA_P(ends_span)(h->block.first, next_tile);
+        TLA(hold_rows)(h, top, !h->whole ? round.end - top : unseen && top == 0 ? c.rows : 0);
+        if (unseen) TLA(sum_overlaps)(team, h, round, some);
+        if (carries) TLA(carry_overlaps)(team, h, some, false, totals.of_gram);
+        const tla_range rows = TLA(tile_of)(round, own_tile);
+        tla_real sums[TLA_QR_PANEL] = {0};
+        if (active && own_tile < round.tiles)
+            TLA(project_column)(TLA_L(columns_of)(TLA(held_tile)(h, round, own_tile), first, first + TLA_QR_PANEL),
+                                tla_block(c, rows.from, col, rows.to - rows.from, 1), sums);
+        int tile = 0;
+        TLA_ROLLED
+        do {
+            tla_sync();
+            if (active && tile == own_tile)
+                TLA(add_tile)(h, sums, rows.from == 0, rows.to == c.rows, running, carries && tile == 0, totals.of_y,
+                              y);
+        } while (++tile < round.tiles);
+        TLA(add_layers)(team, h, round, some);
+        top = round.end;
+    } while (top < c.rows);
+    tla_sync();
+    if (!is_long) return;
+    TLA(carry_overlaps)(team, h, some, true, totals.of_gram);
+    TLA_ROLLED
+    for (int j = 0; j < TLA_QR_PANEL && active && own_tile == 0; j++) y[j * h->y.cols] += totals.of_y[j];
 }
 
 // A work-item has one group, one column, and one tile of each round. A team of one or two takes the groups in turns.
+// One that cannot keep the totals of all the Gram matrix makes some passes for that alone, first.
 TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix c, bool with_gram) {
-    const int count = h->y.rows, col = h->own.col, own_tile = h->own.row & (h->tiles - 1);
+    const int count = h->y.rows, places = with_gram ? h->padded * h->padded / 2 : 0;
+    const int at_once = TLA_P(has_span)(h->block.first, c.rows) ? TLA_QR_PANEL * team.size : places;
+    tla_range some = {0, 0};
     int done = 0;
     do {
+        some = TLA_MAKE(tla_range){some.to, tla_min(some.to + at_once, places)};
+        const bool with_groups = some.to == places;
         const int first = done + (h->own.row >> tla_log2(h->tiles)) * TLA_QR_PANEL;
-        const bool active = col < c.cols && first < count, unseen = with_gram && done == 0;
-        tla_real totals[TLA_QR_PANEL] = {0};
-        int top = 0;
-        do {
-            const TLA(round) round = TLA(round_from)(h, top, c.rows);
-            TLA(hold_rows)(h, top, !h->whole ? round.end - top : unseen && top == 0 ? c.rows : 0);
-            if (unseen) TLA(sum_overlaps)(team, h, round);
-            const tla_range rows = TLA(tile_of)(round, own_tile);
-            tla_real sums[TLA_QR_PANEL] = {0};
-            if (active && own_tile < round.tiles)
-                TLA(project_column)(TLA_L(columns_of)(TLA(held_tile)(h, round, own_tile), first, first + TLA_QR_PANEL),
-                                    tla_block(c, rows.from, col, rows.to - rows.from, 1), sums);
-            int tile = 0;
-            TLA_ROLLED
-            do {
-                tla_sync();
-                if (active && tile == own_tile)
-                    TLA(add_tile)(h, sums, rows.from == 0, rows.to == c.rows, totals, TLA_L(at)(h->y, first, col));
-            } while (++tile < round.tiles);
-            if (unseen) TLA(add_layers)(team, h, round);
-            top = round.end;
-        } while (top < c.rows);
-        done += (h->own.row_step >> tla_log2(h->tiles)) * TLA_QR_PANEL;
+        TLA(project_pass)(team, h, c, with_groups ? first : count, some);
+        if (with_groups) done += (h->own.row_step >> tla_log2(h->tiles)) * TLA_QR_PANEL;
     } while (done < count);
     tla_sync();
 }

@@ -26,7 +26,7 @@ TLA_INLINE tla_real TLA(tile_sum)(tla_matrix tile, int i, int j) {
 }
 
 typedef struct {
-    tla_real heads[TLA_QR_PANEL], totals[TLA_QR_PANEL], ratios[TLA_QR_PANEL];
+    tla_real heads[TLA_QR_PANEL], sums[TLA_QR_PANEL], totals[TLA_QR_PANEL], ratios[TLA_QR_PANEL];
     tla_real partials[TLA_SWEEP_TILES][TLA_QR_PANEL];
 } TLA(sweep_board);
 
@@ -60,15 +60,20 @@ TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, const TLA(panel_sw
         }
         tla_sync();
         for (int col = j + team.rank; col < a.cols; col += team.size) {
-            tla_real total = done ? board->totals[col] : 0;
-            for (int tile = 0; tile < count; tile++) total += board->partials[tile][col];
+            tla_real sum = done ? board->sums[col] : 0, total = done ? board->totals[col] : 0;
+            TLA_ROLLED
+            for (int tile = 0; tile < count; tile++) {
+                if (TLA_P(ends_span)(0, (done + tile) * TLA_SUM_TILE)) sum = TLA_P(carry)(sum, &total);
+                sum += board->partials[tile][col];
+            }
             board->heads[col] = *tla_at(a, j, col);
+            board->sums[col] = done + count < tiles ? sum : total + sum;
             board->totals[col] = total;
         }
         tla_sync();
         done += count;
     } while (done < tiles);
-    return TLA_MAKE(TLA(column_summary)){board->heads[j], board->totals[j]};
+    return TLA_MAKE(TLA(column_summary)){board->heads[j], board->sums[j]};
 }
 
 // Multiplies the rows first, first + step, ... of a column.
@@ -104,7 +109,7 @@ TLA_INLINE void TLA(reflect_rows)(tla_matrix a, int col, int first, int step, in
 TLA_INLINE void TLA(reflect_panel)(tla_team team, const TLA(panel_sweep) *s, int j, TLA_P(reflector) h) {
     TLA_LOCAL TLA(sweep_board) *board = s->board;
     for (int col = j + 1 + s->own.col; col < s->a.cols; col += s->own.col_step) {
-        const tla_real head = board->heads[col], weight = tla_mul(h.tau, tla_fma(h.ratio, board->totals[col], head));
+        const tla_real head = board->heads[col], weight = tla_mul(h.tau, tla_fma(h.ratio, board->sums[col], head));
         if (s->own.row == 0) *tla_at(s->a, j, col) = tla_fma(-1, weight, head);
         TLA(reflect_rows)(s->a, col, j + 1 + s->own.row, s->own.row_step, j, h.ratio, weight);
     }
