@@ -276,7 +276,7 @@ TLA_API tla_status tla_svd(tla_context *ctx, const tla_array *a, const tla_array
 TLA_API tla_status tla_polar(tla_context *ctx, const tla_array *a, const tla_array *r, const tla_array *h,
                              const tla_array *info, int proper);
 // The shortest X that minimises |AX - B|. Singular values up to `cutoff` times the largest count as zero, and a
-// negative cutoff means max(m, n) eps. rank: TLA_I32, 1 x 1.
+// negative cutoff means min(max(m, n), min(m, n) + 64) eps. rank: TLA_I32, 1 x 1.
 TLA_API tla_status tla_lstsq_min_norm(tla_context *ctx, const tla_array *a, const tla_array *b, double cutoff,
                                       const tla_array *x, const tla_array *rank, const tla_array *info);
 

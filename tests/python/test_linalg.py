@@ -142,6 +142,17 @@ class SideBySide(Case):
             for rcond in (None, 0.01, -1, 0, 1e-20, 2):
                 self.compare("lstsq", a[0].astype(dtype), np.ones(5, dtype), rcond=rcond)
 
+    def test_default_cutoffs_are_above_our_rounding(self):
+        for m, n in [(26, 11), (11, 26), (64, 16), (63, 64), (300, 250), (20001, 17)]:
+            ones = np.ones((m, n))
+            np.testing.assert_allclose(linalg.pinv(ones), 1 / (m * n), 1e-12)
+            self.assertEqual((linalg.matrix_rank(ones), linalg.lstsq(ones, ones[:, 0])[2]), (1, 1))
+
+    def test_default_cutoffs_do_not_grow_with_the_rows(self):
+        line = np.vander(np.linspace(10, 30, 200_000, dtype=np.float32), 2).astype(np.float32)
+        self.assertEqual(linalg.matrix_rank(line), 2)
+        np.testing.assert_allclose(linalg.pinv(line, rtol=None).astype(float) @ line, np.eye(2), atol=1e-5)
+
     def test_float32_gets_numpys_rank(self):
         a = np.float32([[1, 2, 3], [4, 5, 6], [7, 8, 9], [10, 11, 12]])
         self.compare("pinv", a)

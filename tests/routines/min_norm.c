@@ -71,6 +71,37 @@ static void collinear_regressions(tla_context *ctx, tla_type type) {
     FOR_ENTRIES (s.x, m, i, j) assert_below("a coefficient", fabs(get(s.x, m, i, j)), 2);
 }
 
+// The pseudo-inverse of ones is 1 / mn throughout, so x is 1 / n.
+static void check_ones(tla_context *ctx, tla_type type, int64_t m, int64_t n) {
+    start_size(ctx, n);
+    const tla_array a = new_array(type, 1, m, n), expected = new_array(TLA_F64, 1, n, 1);
+    fill(a, 1);
+    fill(expected, 1 / (double)n);
+    const solution s = solve(ctx, a, block_of(a, 0, 0, m, 1), -1);
+    assert_all("the rank", s.rank, 1);
+    assert_close("x", s.x, expected, 1000 * epsilon_of(type));
+}
+
+// Equal entries have the worst rounding errors.
+static void the_default_cutoff_is_above_rounding(tla_context *ctx, tla_type type) {
+    const int64_t step = is_host(ctx) && !SANITIZED ? 3 : 25, large[][2] = {{257, 255}, {1001, 65}, {20001, 17}};
+    for (int64_t m = 1; m <= 64; m += step)
+        for (int64_t n = 11 - 10 / step * step; n <= 64; n += step) check_ones(ctx, type, m, n);
+    FOR_EACH (shape, large) check_ones(ctx, type, (*shape)[0], (*shape)[1]);
+}
+
+static void the_default_cutoff_does_not_grow_with_the_rows(tla_context *ctx, tla_type type) {
+    const tla_array a = new_array(type, 1, 200001, 2), b = new_array(type, 1, a.rows, 1);
+    FOR_ENTRIES (b, m, i, j) {
+        put(a, m, i, 0, 1);
+        put(a, m, i, 1, 10 + 20 * (double)i / (double)a.rows);
+        put(b, m, i, j, 5 + 2 * get(a, m, i, 1));
+    }
+    const solution s = solve(ctx, a, b, -1);
+    assert_all("the rank", s.rank, 2);
+    assert_close("the line", s.x, array_of(TLA_F64, 1, 2, 1, (const double[]){5, 2}), 300 * epsilon_of(type));
+}
+
 static void known_cases_across_the_range(tla_context *ctx, tla_type type) {
     const struct {
         int64_t m, rank;
@@ -100,7 +131,12 @@ static void a_matrix_that_is_not_finite(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(every_rank_and_shape), TEST(the_cutoff_is_relative), TEST(collinear_regressions),
-                               TEST(known_cases_across_the_range), TEST(a_matrix_that_is_not_finite)};
+    const test_case cases[] = {TEST(every_rank_and_shape),
+                               TEST(the_cutoff_is_relative),
+                               TEST(collinear_regressions),
+                               TEST(the_default_cutoff_is_above_rounding),
+                               TEST(the_default_cutoff_does_not_grow_with_the_rows),
+                               TEST(known_cases_across_the_range),
+                               TEST(a_matrix_that_is_not_finite)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

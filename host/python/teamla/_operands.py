@@ -87,6 +87,12 @@ def columns(b: Array, x: Array) -> tuple[Array, Array]:
     return (b[:, None], x[..., None]) if b.ndim == 1 else (b, x)
 
 
+def default_cutoff(a: Array, dtype: DType) -> float:
+    """The library's own, which follows its rounding errors. It is NumPy's unless the sides differ by more than 64."""
+    shorter, longer = sorted(matrix_shape(a))
+    return min(longer, shorter + 64) * float(np.finfo(dtype).eps)
+
+
 def cutoff_for(rcond: float | None) -> c_double:
     """For the library's least squares. As in LAPACK, an rcond outside (0, 1) stands for the rounding unit."""
     return c_double(-1 if rcond is None else rcond if 0 < rcond < 1 else sys.float_info.epsilon / 2)

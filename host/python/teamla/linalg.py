@@ -18,6 +18,7 @@ from ._operands import (
     codes_for,
     columns,
     cutoff_for,
+    default_cutoff,
     host_operands,
     like,
     matrix_shape,
@@ -252,7 +253,9 @@ def pinv(
     (matrices,) = host_operands(a)
     m, n = matrix_shape(matrices)
     if rcond is None:
-        rcond = 1e-15 if rtol is _NO_VALUE else max(m, n) * np.finfo(matrices.dtype).eps if rtol is None else rtol
+        rcond = default_cutoff(matrices, matrices.dtype) if rtol is None else rtol
+    if rcond is _NO_VALUE:  # NumPy's 1e-15 would keep our rounding errors
+        rcond = max(1e-15, default_cutoff(matrices, DOUBLE))
     u, s, vh = svd(HOST.take(matrices, DOUBLE), full_matrices=False, hermitian=hermitian, info=info)
     kept = s > np.asarray(rcond)[..., None] * s[..., :1]
     u *= np.divide(1, s, out=np.zeros_like(s), where=kept)[..., None, :]
@@ -306,7 +309,10 @@ def matrix_rank(
     rtol: ArrayLike | None = None,
     info: Array | None = None,
 ) -> Any:
-    """How many singular values exceed `tol`, or `rtol` times the largest. By default rtol is max(m, n) eps."""
+    """How many singular values exceed `tol`, or `rtol` times the largest.
+
+    By default rtol is max(m, n) eps, but at most (min(m, n) + 64) eps.
+    """
     if rtol is not None and tol is not None:
         raise ValueError("`tol` and `rtol` can't be both set.")
     (matrices,) = host_operands(A)
@@ -317,7 +323,7 @@ def matrix_rank(
     if tol is not None:
         return np.count_nonzero(s > np.asarray(tol)[..., None], axis=-1)
     if rtol is None:
-        rtol = max(matrices.shape[-2:]) * np.finfo(s.dtype).eps
+        rtol = default_cutoff(matrices, s.dtype)
     return np.count_nonzero(s > s[..., :1] * np.asarray(rtol)[..., None], axis=-1)
 
 
