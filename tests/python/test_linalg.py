@@ -87,6 +87,12 @@ class SideBySide(Case):
             self.assert_orthonormal(q)
             self.assert_product(q @ r, a)
 
+    def test_qr_with_a_subnormal_column(self):
+        a = np.exp(-((np.linspace(0, 1, 50)[:, None] - [0, 0.5, 1, 2.4]) ** 2) / 0.02).astype(np.float32)
+        q, r = linalg.qr(a)
+        self.assert_orthonormal(q)
+        self.assert_product(q @ r, a)
+
     def test_eigh_reads_one_triangle(self):
         for a in self.draws(self.sides):
             triangle = self.pick("LUlu")

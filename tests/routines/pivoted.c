@@ -118,6 +118,45 @@ static void the_least_subnormals(tla_context *ctx, tla_type type) {
     }
 }
 
+// The squares of what is left of the last columns underflow, even beside a first row that is lifted.
+static void faint_remainders(tla_context *ctx, tla_type type) {
+    if (!keeps_same_bits(ctx, type)) skip();
+    const double t = type == TLA_F32 ? 1e-37 : 1e-307;
+    const tla_array wide = array_of(type, 1, 2, 3, (const double[]){1, 1, 1, 0, 0, t});
+    const tla_array tall = array_of(type, 1, 4, 3, (const double[]){1, 1, 1, 0, 4.5 * t, 0, 0, 0, 3 * t, 0, 0, 4 * t});
+    const launch launches[] = {team_launch, lane_launch};
+    FOR_EACH (how, launches) {
+        if (!use_launch(ctx, *how, 3)) continue;
+        assert_values("the order", check_pivoted(ctx, wide), (const double[]){0, 2, 1});
+        const tla_qr_factor f = factor_for(tall);
+        const tla_array order = new_array(TLA_I32, 1, 3, 1);
+        assert_ok(tla_qr_pivoted(ctx, &f, &order, &tall));
+        assert_values("the order", order, (const double[]){0, 2, 1});
+        assert_all("info", f.info, 0);
+        const double diagonal[] = {1, 5 * t, 4.5 * t};
+        for (int j = 0; j < 3; j++)
+            assert_below("the diagonal's error", fabs(fabs(get(f.a, 0, j, j)) / diagonal[j] - 1), 4 * epsilon_of(type));
+    }
+}
+
+// The info says that R cannot hold its last column, which is subnormal in the first matrix and too large in the second.
+static void an_r_out_of_range_keeps_its_q(tla_context *ctx, tla_type type) {
+    if (!keeps_same_bits(ctx, type)) skip();
+    const double centres[] = {0, 0.5, 1, type == TLA_F32 ? 2.4 : 4.83};
+    const tla_array a = new_array(type, 2, 50, 4), q = new_like(a), order = new_array(TLA_I32, 2, 4, 1);
+    FOR_ENTRIES (a, m, i, j)
+        put(a, m, i, j, m == 1 && j == 3 ? largest_of(type) : exp(-pow((double)i / 49 - centres[j], 2) / 0.02));
+    const launch launches[] = {team_launch, lane_launch};
+    FOR_EACH (how, launches)
+        for (int pivots = 0; pivots < 2 && use_launch(ctx, *how, 4); pivots++) {
+            const tla_qr_factor f = factor_for(a);
+            assert_ok(pivots ? tla_qr_pivoted(ctx, &f, &order, &a) : tla_qr(ctx, &f, &a));
+            assert_values("info", f.info, (const double[]){4, pivots ? 1 : 4});
+            assert_ok(tla_qr_q(ctx, &f, &q));
+            assert_orthonormal("Q'Q - I", q);
+        }
+}
+
 static void a_factor_that_is_not_finite_has_no_q(tla_context *ctx, tla_type type) {
     const tla_array a = random_array(type, 3, 9, 12), q = new_array(type, 3, 9, 9), x = random_array(type, 3, 9, 2);
     const tla_qr_factor f = factor_for(a);
@@ -134,8 +173,13 @@ static void a_factor_that_is_not_finite_has_no_q(tla_context *ctx, tla_type type
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(lapack_types),         TEST(whole_blocks_of_reflectors),
-                               TEST(the_order_is_lapacks), TEST(ties_grading_and_cancellation),
-                               TEST(the_least_subnormals), TEST(a_factor_that_is_not_finite_has_no_q)};
+    const test_case cases[] = {TEST(lapack_types),
+                               TEST(whole_blocks_of_reflectors),
+                               TEST(the_order_is_lapacks),
+                               TEST(ties_grading_and_cancellation),
+                               TEST(the_least_subnormals),
+                               TEST(faint_remainders),
+                               TEST(an_r_out_of_range_keeps_its_q),
+                               TEST(a_factor_that_is_not_finite_has_no_q)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -151,8 +151,8 @@ def qr(a: ArrayLike, mode: str = "reduced") -> QRResult | Array | tuple[Array, A
     if mode == "r":
         return like(a, r)
     q = decompose.q_of(place, factor, rows)
-    if np.count_nonzero(place.fetch(codes)):  # a singular R is no failure here, so look for the zeros of one
-        settle(place, np.asarray(~place.fetch(q).any(axis=(-2, -1))), "QR is out of range", matrices, q, r)
+    if np.count_nonzero(place.fetch(codes)):  # an R that is singular or subnormal is no failure here
+        settle(place, not_finite(place.fetch(r)), "QR is out of range", matrices, q, r)
     return QRResult(like(a, q), like(a, r))
 
 

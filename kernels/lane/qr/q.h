@@ -1,14 +1,15 @@
 // One-thread products with the Q of a factor, in the team's order. They borrow the factor's upper triangle meanwhile.
 
-// Whether a factor still has its Q: it did not fail, or only because R is singular. `blamed` is the diagonal entry of
-// the column that its info names, or not 0 if there is none.
+// Whether a factor still has its Q: it did not fail, or only because R is singular or out of range. A column that is
+// not finite has turned into NaNs. `blamed` is R's last entry in the column that the info names, or NaN if it names
+// none.
 TLA_INLINE tla_mask TLA_V(has_q)(tla_mask info, tla_vector blamed, tla_vector largest_tau) {
-    return (info == 0) | ((blamed == tla_splat(0)) & TLA_V(is_finite)(largest_tau));
+    return (info == 0) | ((tla_vabs(blamed) <= TLA_V(infinity)()) & TLA_V(is_finite)(largest_tau));
 }
 
 TLA_INLINE tla_mask TLA_V(lacks_q_lanes)(int m, int n, const tla_vector *a, const tla_vector *tau, tla_mask info) {
-    tla_vector blamed = tla_splat(1);
-    for (int j = 0; j < tla_min(m, n); j++) blamed = tla_select(info == j + 1, a[j * n + j], blamed);
+    tla_vector blamed = TLA_V(nan)();
+    for (int j = 0; j < n && m > 0; j++) blamed = tla_select(info == j + 1, a[tla_min(j, m - 1) * n + j], blamed);
     return TLA_V(has_q)(info, blamed, TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){tau, 1}, tla_min(m, n))) == 0;
 }
 

@@ -31,18 +31,26 @@ TLA_INLINE TLA(pivoting) TLA(pivoting_of)(TLA(qr) f) {
     return p;
 }
 
-TLA_INLINE tla_vector TLA(remaining_squares)(const TLA(pivoting) *p, int j, int col) {
+TLA_INLINE tla_vector TLA(boosted_squares)(const TLA(pivoting) *p, int j, int col, tla_real boost) {
     tla_vector running = tla_splat(0), total = running;
     for (int row = j; row < p->a.rows;) {
         if (TLA_P(ends_span)(0, row)) running = TLA_V(carry)(running, &total);
         tla_vector sum = tla_splat(0);
         for (const int end = TLA(tile_end)(0, row, p->a.rows); row < end; row++) {
-            const tla_vector x = tla_load_lanes(tla_at(p->a, row, col), 0, p->a.cols - col);
+            const tla_vector x = tla_vmul(tla_load_lanes(tla_at(p->a, row, col), 0, p->a.cols - col), tla_splat(boost));
             sum = tla_vfma(x, x, sum);
         }
         running += sum;
     }
     return total + running;
+}
+
+// The sums of squares to keep for the `wanted` ones of some columns, from row j on.
+TLA_INLINE tla_vector TLA(remaining_squares)(const TLA(pivoting) *p, int j, int col, tla_mask wanted) {
+    const tla_vector squares = TLA(boosted_squares)(p, j, col, 1);
+    const tla_mask faint = wanted & TLA_V(is_faint)(squares);
+    if (!TLA_V(any)(faint)) return squares;
+    return tla_select(faint, -TLA(boosted_squares)(p, j, col, TLA_P(power_of_two)(TLA_BOOST)), squares);
 }
 
 TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) {
@@ -53,7 +61,7 @@ TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) 
         tla_vector squares = tla_load_lanes(p->squares + col, 0, count);
         const tla_mask spoilt = TLA_V(is_spoilt)(squares, summed);
         if (TLA_V(any)(spoilt)) {
-            squares = tla_select(spoilt, TLA(remaining_squares)(p, j, col), squares);
+            squares = tla_select(spoilt, TLA(remaining_squares)(p, j, col, spoilt), squares);
             tla_store_lanes(p->squares + col, 0, count, squares);
             tla_store_lanes(p->summed + col, 0, count, tla_select(spoilt, squares, summed));
         }
@@ -63,8 +71,9 @@ TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) 
     return TLA_P(team_best)(team, TLA_P(best_lane)(search)).index;
 }
 
-// Swaps the pivot's column into place j, and brings it up to date.
-TLA_INLINE void TLA(take_column)(tla_team team, const TLA(pivoting) *p, int j, int pivot, TLA_SPACE int *order) {
+// Swaps the pivot's column into place j, brings it up to date, and boosts it.
+TLA_INLINE void TLA(take_column)(tla_team team, const TLA(pivoting) *p, int j, int pivot, tla_real boost,
+                                 TLA_SPACE int *order) {
     const int pending = p->weights.rows;
     const tla_matrix a = p->a;
     for (int row = tla_rank(team); row < a.rows; row += tla_size(team)) {
@@ -73,7 +82,7 @@ TLA_INLINE void TLA(take_column)(tla_team team, const TLA(pivoting) *p, int j, i
         if (pending > 0 && row >= j)
             for (int l = 0; l < pending; l++) x = tla_fma(-entries[j - pending + l], *tla_at(p->weights, l, pivot), x);
         entries[pivot] = entries[j];
-        entries[j] = x;
+        entries[j] = row >= j && boost != 1 ? tla_mul(x, boost) : x;
     }
     tla_sync();
     for (int row = tla_rank(team); row < 3 + pending; row += tla_size(team)) {
@@ -231,10 +240,12 @@ TLA_FUNCTION void TLA(qr_pivoted)(tla_team team, TLA(qr) f, TLA_SPACE int *order
     TLA(find_lifts)(team, &p, false);
     TLA(scale_columns)(team, f.a, p.sums);
     for (int j = 0; j < tla_min(m, n); j++) {
-        TLA(take_column)(team, &p, j, TLA(choose_column)(team, &p, j), order);
+        const int pivot = TLA(choose_column)(team, &p, j);
+        const TLA_P(scaling) boost = TLA_P(boosting)(p.squares[pivot]);
+        TLA(take_column)(team, &p, j, pivot, boost.down, order);
         const tla_real head = *tla_at(f.a, j, j);
         TLA(sum_products)(team, &p, j);
-        const TLA_P(reflector) h = TLA_P(lifted_reflector)(head, p.sums[j]);
+        const TLA_P(reflector) h = TLA_P(lifted_reflector)(head, p.sums[j], boost);
         if (tla_rank(team) == 0) f.tau[j] = h.tau;
         const bool spoilt = TLA(reflect_heads)(team, &p, j, h);
         const int steps = p.weights.rows + 1;

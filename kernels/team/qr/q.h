@@ -25,7 +25,8 @@ TLA_INLINE bool TLA(lacks_q)(TLA(qr) f) {
     const int r = tla_min(f.a.rows, f.a.cols), info = *f.info;
     tla_real largest = 0;
     for (int j = 0; j < r && info != 0; j++) largest = TLA_P(outweigh)(largest, f.tau[j]);
-    return !TLA_P(has_q)(info, info > 0 && info <= r ? *tla_at(f.a, info - 1, info - 1) : 1, largest);
+    const bool names_column = info > 0 && info <= f.a.cols && r > 0;
+    return !TLA_P(has_q)(info, names_column ? *tla_at(f.a, tla_min(info, r) - 1, info - 1) : TLA_P(nan)(), largest);
 }
 
 TLA_FUNCTION void TLA(qr_q)(tla_team team, TLA(qr) f, tla_matrix q) {
