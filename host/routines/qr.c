@@ -31,7 +31,10 @@ TEAMLA_GPU_ENTRY(qr, crew_lstsq);
 #define B_TO_X                                                                    \
     [QR_B] = {"b", "mk", READS}, [QR_X] = {"x", "nk", WRITES, IN_PLACE_OF(QR_B)}, \
     [QR_B_COPY] = {"the copy of b", "mk", TEMPORARY}
-#define LARGEST(role) [QR_LARGEST] = {"the scales of the columns", "n1", role}
+#define LARGEST(role) [QR_LARGEST] = {"the scales of the columns", "n3", role}
+#define PROBES [QR_LARGEST] = WORK(probes_work)
+
+static int64_t probes_work(const teamla_sizes *s) { return QR_PROBES_WORK(s->n) * s->k + 1; }
 
 static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
     if (problem->sizes.m < problem->sizes.n) return UNFIT;
@@ -155,7 +158,7 @@ tla_status tla_qr_q(tla_context *ctx, const tla_qr_factor *f, const tla_array *q
 }
 
 static const teamla_routine qr_solve = {
-    .parameters = {FACTOR(READS, TALL), B_TO_X},
+    .parameters = {FACTOR(READS, TALL), B_TO_X, PROBES},
     .methods = {BY_LANES(&crew_qr_solve_entry, fit_crews), BY_SLICES(&qr_solve_entry, teamla_fit_slices),
                 BY_TEAM(&qr_solve_entry)},
 };
@@ -165,7 +168,8 @@ tla_status tla_qr_solve(tla_context *ctx, const tla_qr_factor *f, const tla_arra
 }
 
 static const teamla_routine qr_gram_solve = {
-    .parameters = {FACTOR(READS, TALL), [QR_B] = {"b", "nk", READS}, [QR_X] = {"x", "nk", WRITES, IN_PLACE_OF(QR_B)}},
+    .parameters = {FACTOR(READS, TALL), [QR_B] = {"b", "nk", READS}, [QR_X] = {"x", "nk", WRITES, IN_PLACE_OF(QR_B)},
+                   PROBES},
     .methods = {BY_LANES(&crew_qr_gram_solve_entry, fit_crews_of_r), BY_SLICES(&qr_gram_solve_entry, teamla_fit_slices),
                 BY_TEAM(&qr_gram_solve_entry)},
 };

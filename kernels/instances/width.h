@@ -31,6 +31,7 @@
 #endif
 
 #ifdef TLA_WITH_QR
+#include "../lane/qr/dependence.h"
 #include "../lane/qr/reflector.h"
 #include "../lane/qr/sums.h"
 

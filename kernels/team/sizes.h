@@ -6,12 +6,13 @@
 
 // Changing one of these changes results' bits.
 enum {
-    TLA_SUM_TILE = 64,     // rows that QR sums from +0
-    TLA_QR_SPAN = 1024,    // rows whose tiles it adds up between two carries
-    TLA_QR_PANEL = 8,      // reflectors that are applied one by one
-    TLA_QR_BLOCK = 32,     // reflectors that are applied as one block
-    TLA_QR_SMALL = 65536,  // entries left to factor, up to which blocks are only a panel wide
-    TLA_DOT_LANES = 16,    // interleaved partial sums of the eigensolver's dot products
+    TLA_SUM_TILE = 64,      // rows that QR sums from +0
+    TLA_QR_SPAN = 1024,     // rows whose tiles it adds up between two carries
+    TLA_QR_PANEL = 8,       // reflectors that are applied one by one
+    TLA_QR_BLOCK = 32,      // reflectors that are applied as one block
+    TLA_QR_SMALL = 65536,   // entries left to factor, up to which blocks are only a panel wide
+    TLA_PROBED_COLS = 512,  // that the search for a dependent column holds at once
+    TLA_DOT_LANES = 16,     // interleaved partial sums of the eigensolver's dot products
     TLA_TRIDIAGONAL_PANEL = 16,
     TLA_DIVIDE_LEAF = 4,
     TLA_SECULAR_MODEL_STEPS = 64,

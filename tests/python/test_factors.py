@@ -81,6 +81,20 @@ class Factors(Case):
                 kind(np.eye(2, dtype=np.float32)).solve(np.ones(2))
         np.testing.assert_array_equal(teamla.LDL(a, check=False).inertia(), [[2, 0, 0], [1, 0, 1]])
 
+    def test_a_dependent_column(self):
+        for dtype in (np.float32, np.float64):
+            a = np.array([[[1, 0], [0, 1], [0, 0]], [[1, 0.1], [2, 0.2], [3, 0.3]]], dtype)
+            b = np.array([1, 0, 2], dtype)
+            factor = teamla.QR(a)
+            self.assert_orthonormal(factor.q())
+            for _ in range(2):
+                with self.assertRaisesRegex(np.linalg.LinAlgError, r"Column 2 depends .* matrix \[1\]$"):
+                    factor.solve(b)
+            with self.assertRaisesRegex(np.linalg.LinAlgError, "Column 2"):
+                teamla.QR(a[1]).solve(b)
+            np.testing.assert_array_equal(teamla.QR(a, check=False).solve(b), [[1, 0], [np.nan, np.nan]])
+            self.assertTrue(np.isnan(teamla.QR(a[0]).solve(b * np.nan)).all())
+
     def test_solve_triangular(self):
         for a in self.draws(self.definite, count=60):
             for shape in [(a.shape[-1],), (2, *a.shape[:-1], 3)]:

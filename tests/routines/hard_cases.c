@@ -222,11 +222,30 @@ static void reflector_at_extreme_scales(tla_context *ctx, tla_type type) {
     }
 }
 
-// What lets a caller see that a column depends on earlier ones.
-static void dependent_column_shows_in_r(tla_context *ctx, tla_type type) {
-    const tla_qr_factor f = {MATRIX(3, 2, 1, 3, 2, 6, 2, 6), new_array(type, 1, 2, 1), new_info(1)};
-    assert_ok(tla_qr(ctx, &f, &f.a));
-    assert_below("R(2, 2) over its column's norm", fabs(get(f.a, 0, 1, 1)) / 9, 3 * epsilon_of(type));
+static void dependent_column(tla_context *ctx, tla_type type) {
+    const tla_array a = array_of(type, 2, 3, 2, VALUES(1, 3, 2, 6, 2, 6, 1, 0.1, 2, 0.2, 3, 0.3));
+    const tla_array b = array_of(type, 2, 3, 1, VALUES(10, 20, 20, 1, 0, 2)), x = new_array(type, 2, 2, 1);
+    const tla_array info = new_info(2);
+    assert_ok(tla_lstsq(ctx, &a, &b, &x, &info));
+    assert_all("info", info, 2);
+    assert_all("x", x, 0);
+}
+
+// Three spans of QR's sums, and a part of one.
+static void line_through_many_points(tla_context *ctx, tla_type type) {
+    const tla_array a = new_array(type, 1, 3201, 2), b = new_array(type, 1, a.rows, 1);
+    FOR_ENTRIES (b, m, i, j) {
+        put(a, m, i, 0, 1);
+        put(a, m, i, 1, (double)i / 1024);
+        put(b, m, i, j, 5 + (double)i / 512);
+    }
+    const tla_array x = new_array(type, 1, 2, 1), on_host = new_like(x), info = new_info(1);
+    assert_ok(tla_lstsq(ctx, &a, &b, &x, &info));
+    assert_close("x", x, MATRIX(2, 1, 5, 2), 16 * epsilon_of(type));
+    tla_context *host = open_device("host");
+    assert_ok(tla_lstsq(host, &a, &b, &on_host, &info));
+    tla_close(host);
+    assert_contract(ctx, "x", x, on_host, 2);
 }
 
 // The small squares are lost only if they come after the large one, one at a time.
@@ -259,7 +278,8 @@ static void check_launches(tla_context *ctx, tla_type type, const launch *launch
                 {TEST(eigensolver_on_bad_input), 3},
                 {TEST(eigensolver_at_extreme_scales), 2},
                 {TEST(reflector_at_extreme_scales), 1},
-                {TEST(dependent_column_shows_in_r), 3},
+                {TEST(dependent_column), 2},
+                {TEST(line_through_many_points), 2},
                 {TEST(order_of_a_gram_sum), 1}};
     for (const launch *how = launches; how < launches + count; how++)
         FOR_EACH (row, rows) {

@@ -56,15 +56,21 @@ static tla_array solve(tla_context *ctx, tla_qr_factor f, tla_array a, tla_array
 }
 
 static void lapack_types(tla_context *ctx, tla_type type) {
+    enum { NEARLY_SINGULAR_TYPE = 5 };  // its condition is 0.2 / eps, so its columns are dependent to within rounding
     FOR_EACH (s, shapes) {
         start_size(ctx, s->n);
         const tla_array a = geqrf_types(type, s->m, s->n);
         const tla_qr_factor f = factor(ctx, a);
         assert_all("info", f.info, 0);
         check_factor(f, a);
-        FOR_EACH (k, right_hand_sides) {
-            const tla_array b = converted(times(a, random_array(type, a.batch, s->n, *k)), type);
-            assert_solves("AX - B", a, solve(ctx, f, a, b), b);
+        for (int64_t m = 0; m < a.batch; m++) {
+            const tla_array one = matrices_of(a, m, 1);
+            const tla_qr_factor own = {matrices_of(f.a, m, 1), matrices_of(f.tau, m, 1), matrices_of(f.info, m, 1)};
+            if (m == NEARLY_SINGULAR_TYPE) continue;
+            FOR_EACH (k, right_hand_sides) {
+                const tla_array b = converted(times(one, random_array(type, 1, s->n, *k)), type);
+                assert_solves("AX - B", one, solve(ctx, own, one, b), b);
+            }
         }
     }
 }
@@ -164,6 +170,88 @@ static void zero_column_fails_alone(tla_context *ctx, tla_type type) {
     }
 }
 
+static void assert_nan(const char *what, tla_array x) {
+    FOR_ENTRIES (x, m, i, j)
+        if (!isnan(get(x, m, i, j))) fail_with("%s has %g in matrix %d", what, get(x, m, i, j), (int)m);
+}
+
+// Each column has a unit of its own. In the odd matrices the last but one is a combination of the first four, whose
+// terms nearly cancel if `closeness` is small.
+static tla_array with_dependent_columns(tla_type type, int64_t batch, shape s, double closeness) {
+    const tla_array a = random_array(TLA_F64, batch, s.m, s.n);
+    for (int64_t m = 0; m < batch; m++) {
+        for (int64_t j = 0; j < s.n; j++) put(a, m, j, j, sqrt((double)s.m) * 2);
+        for (int64_t i = 0; i < s.m; i++) {
+            if (m % 2) put(a, m, i, s.n - 2, get(a, m, i, 1) + (m % 4 == 1 ? 1 : -1) * get(a, m, i, 3));
+            for (int64_t j = 1; j < 4; j += 2) put(a, m, i, j, get(a, m, i, j - 1) + closeness * get(a, m, i, j));
+        }
+    }
+    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, get(a, m, i, j) * pow(1000, (double)((j + m) % 7 - 3)));
+    return converted(a, type);
+}
+
+static void check_dependence(tla_context *ctx, tla_array a, bool with_gradient) {
+    const tla_type type = type_of(a);
+    const tla_array b = random_array(type, a.batch, a.rows, 2), x = new_array(type, a.batch, a.cols, 2);
+    const tla_array fused = new_like(x), y = random_array(type, a.batch, a.cols, 2), info = new_info(a.batch);
+    const tla_array da = zeros(type, a.batch, a.rows, a.cols), db = zeros(type, a.batch, a.rows, 2);
+    const tla_qr_factor f = new_qr_factor(type, a.batch, a.rows, a.cols);
+    assert_ok(tla_qr(ctx, &f, &a));
+    assert_ok(tla_qr_solve(ctx, &f, &b, &x));
+    assert_ok(tla_lstsq(ctx, &a, &b, &fused, &info));
+    if (with_gradient) assert_ok(tla_lstsq_backward(ctx, &a, &b, &fused, &y, &da, &db));
+    assert_ok(tla_qr_gram_solve(ctx, &f, &y, &y));
+    assert_all("the factor's info", f.info, 0);
+    for (int64_t m = 0; m < a.batch; m++) {
+        assert_all("info", matrices_of(info, m, 1), m % 2 ? (double)a.cols - 1 : 0);
+        if (m % 2 == 0) {
+            assert_same_bits("X in one call", matrices_of(fused, m, 1), matrices_of(x, m, 1));
+            assert_true(isfinite(get(x, m, 0, 0) + get(y, m, 0, 0) + get(da, m, 0, 0) + get(db, m, 0, 0)));
+            continue;
+        }
+        assert_all("X in one call", matrices_of(fused, m, 1), 0);
+        assert_nan("X", matrices_of(x, m, 1));
+        assert_nan("Y", matrices_of(y, m, 1));
+        if (!with_gradient) continue;
+        assert_nan("dA", matrices_of(da, m, 1));
+        assert_nan("dB", matrices_of(db, m, 1));
+    }
+    const tla_array shared = matrices_of(a, 1, 1);
+    assert_ok(tla_lstsq(ctx, &shared, &b, &fused, &info));
+    assert_all("the info of a shared A", info, (double)a.cols - 1);
+}
+
+// Elsewhere than on the host, other launches and the gradient would cost further builds.
+static void dependent_columns_are_reported(tla_context *ctx, tla_type type) {
+    const launch launches[] = {tuned_launch, team_launch, lane_launch, shared_launch};
+    const shape some[] = {{10, 10}, {9, 6}, {70, 8}, {67, 35}, {531, 523}};
+    FOR_EACH (s, some) {
+        if (s->n > 100 ? SANITIZED : s->n <= 8 && !is_host(ctx)) continue;
+        start_size(ctx, s->n);
+        const double closenesses[] = {1, sqrt(epsilon_of(type))};
+        FOR_EACH (closeness, closenesses) {
+            const tla_array a = with_dependent_columns(type, s->n > 100 ? 2 : 21, *s, *closeness);
+            FOR_EACH (how, launches)
+                if ((how == launches || is_host(ctx)) && use_launch(ctx, *how, s->n))
+                    check_dependence(ctx, a, is_host(ctx));
+        }
+    }
+}
+
+// Constant columns have the worst rounding errors.
+static void constant_columns_are_dependent(tla_context *ctx, tla_type type) {
+    const int64_t heights[] = {9, 16, 33, 64, 1001};
+    FOR_EACH (rows, heights) {
+        start_size(ctx, 9);
+        const tla_array a = random_array(type, 50, *rows, 9), b = random_array(type, 1, *rows, 1);
+        const tla_array x = new_array(type, a.batch, 9, 1), info = new_info(a.batch);
+        for (int64_t m = 0; m < a.batch; m++)
+            for (int64_t j = 0; j < 9; j += 8) fill(block_of(matrices_of(a, m, 1), 0, j, *rows, 1), random_uniform());
+        assert_ok(tla_lstsq(ctx, &a, &b, &x, &info));
+        assert_all("info", info, 9);
+    }
+}
+
 static void wide_matrix_is_refused(tla_context *ctx, tla_type type) {
     const tla_array a = random_array(type, 1, 17, 29);
     const tla_qr_factor f = new_qr_factor(type, 1, 17, 29);
@@ -177,6 +265,8 @@ int main(int argc, char **argv) {
                                TEST(tall_matrices),
                                TEST(errors_do_not_grow_with_the_rows),
                                TEST(zero_column_fails_alone),
+                               TEST(dependent_columns_are_reported),
+                               TEST(constant_columns_are_dependent),
                                TEST(wide_matrix_is_refused)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

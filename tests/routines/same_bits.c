@@ -42,7 +42,7 @@ static void lanes(tla_context *ctx, tla_type type) {
 
 // A CPU's lanes also take several tiles and panels of QR, and more right-hand sides than a GPU's.
 static void lanes_beyond_a_tile(tla_context *ctx, tla_type type) {
-    const problem_size tall[] = {{19, 64, 9, 2}, {19, 65, 17, 2}, {7, 130, 27, 2}, {7, 330, 10, 2}};
+    const problem_size tall[] = {{19, 64, 9, 2}, {19, 65, 17, 2}, {7, 130, 27, 2}, {7, 330, 10, 2}, {7, 1301, 2, 1}};
     FOR_EACH (size, tall) compare_routines(ctx, "qr lstsq", type, *size, &lane_launch, 1);
     const problem_size wide[] = {{19, 9, 9, 28}, {19, 16, 16, 16}};
     FOR_EACH (size, wide) compare_routines(ctx, "solve lu_inverse cho_solve upper_solve", type, *size, &lane_launch, 1);

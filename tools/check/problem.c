@@ -91,6 +91,15 @@ static tla_array conditioned_matrices(generator *g, int rows, int cols, bool def
     return a;
 }
 
+// With all of the condition's bits, some square matrices have a column that least squares reports as dependent.
+static tla_array independent_columns(generator *g, int rows, int cols) {
+    const int bits = g->condition_bits;
+    g->condition_bits = bits * 2 / 3;
+    const tla_array a = conditioned_matrices(g, rows, cols, false);
+    g->condition_bits = bits;
+    return a;
+}
+
 // Of every three large entries on the diagonal, two move off it as a symmetric pair, and the third takes either sign.
 static void make_indefinite(generator *g, int64_t *entries, int n) {
     int *order = random_permutation(g, n);
@@ -136,7 +145,7 @@ check_problem pose_problem(tla_context *host, tla_type type, check_size size, bo
     if (ill_conditioned) g.condition_bits = type == TLA_F64 ? 40 : 15;
     *input++ = conditioned_matrices(&g, n, n, false);
     *input++ = conditioned_matrices(&g, n, n, true);
-    *input++ = conditioned_matrices(&g, rows, n, false);
+    *input++ = independent_columns(&g, rows, n);
     *input++ = uniform_matrices(&g, n, k);
     *input++ = uniform_matrices(&g, n, k);
     *input++ = uniform_matrices(&g, rows, k);

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike
 
@@ -10,7 +11,7 @@ from . import _routines as routines
 from ._failures import NOT_DEFINITE, SINGULAR, refuse
 from ._library import INDEX
 from ._operands import codes_for, columns, operands, solution_for, square_size, unboxed
-from ._places import Array, Place
+from ._places import HOST, Array, Place
 from .linalg import SlogdetResult
 
 
@@ -115,9 +116,12 @@ class LDL(_Factor):
 class QR(_Factor):
     """A = Q R by Householder reflectors, with `packed` and `tau` as in LAPACK. A zero on R's diagonal is a failure."""
 
+    _checks_rank = True  # until a solve has shown it to be full
+
     def __init__(self, a: ArrayLike, *, check: bool = True) -> None:
         place, (matrices,) = operands(a)
         self.packed, self.tau, self.info = decompose.qr(place, matrices)
+        self._checks_rank = check
         if check:
             refuse(place.fetch(self.info), SINGULAR)
 
@@ -125,11 +129,28 @@ class QR(_Factor):
         return self.packed, self.tau, self.info
 
     def solve(self, b: ArrayLike) -> Array:
-        """The x that minimises |A @ x - b|."""
+        """The x that minimises |A @ x - b|.
+
+        A column that depends on earlier ones to within rounding raises LinAlgError, or gives NaN if `check` was false.
+        """
         m, n = self.packed.shape[-2:]
         if m < n:
             raise LinAlgError(f"A is {m} x {n}, but QR solves only with at least as many rows as columns: use lstsq")
-        return self._apply(routines.qr_solve, b, n)
+        x = self._apply(routines.qr_solve, b, n)
+        if self._checks_rank and x.size:
+            if np.isnan(self._place.fetch(x)).any():
+                self._refuse_dependent_columns()
+            self._checks_rank = False
+        return x
+
+    def _refuse_dependent_columns(self) -> None:
+        """A NaN may be b's. R is its own factor, so least squares with that tells, and names the column."""
+        r = np.triu(self._place.fetch(self.packed))
+        *stack, m, n = r.shape
+        codes = np.empty(stack, INDEX)
+        routines.lstsq(HOST, r, np.zeros((m, 1), r.dtype), np.empty((*stack, n, 1), r.dtype), codes)
+        first = codes.flat[np.argmax(codes != 0)]
+        refuse(codes, f"Column {first} depends on earlier ones to within rounding")
 
     def apply(self, b: ArrayLike, *, transposed: bool = False) -> Array:
         """Q @ b or Q.T @ b, for the square Q, which is never formed."""

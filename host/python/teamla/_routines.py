@@ -70,6 +70,7 @@ qr = Routine("qr", "mvs:m", 2)
 qr_q = Routine("qr_q", "mvs:m", 2)
 qr_apply = Routine("qr_apply", "mvs:mm")
 qr_solve = Routine("qr_solve", "mvs:mm")
+lstsq = Routine("lstsq", "mmms", 2, factors_once=True)
 
 eigh = Routine("eigh", "mvms", 30)
 svd = Routine("svd", "mvmms", 50)

@@ -14,6 +14,30 @@ TLA_INLINE TLA_LOCAL tla_real *own_column(tla_crew crew, TLA_P(posted_qr) f) {
     return f.columns + crew.rank * TLA_QR_PITCH(QR_HEIGHT);
 }
 
+// As first_dependent_lanes, where each work-item has posted its column of R. f.spare must be free on entry, and is
+// free on return.
+TLA_INLINE int first_dependent_by_crew(tla_crew crew, TLA_P(posted_qr) f) {
+    const TLA_LOCAL tla_real *column = own_column(crew, f);
+    const bool member = crew.rank < f.cols;
+    const tla_real diagonal = member ? column[crew.rank] : 1;
+    TLA_P(probes) y = {0, 0};
+    TLA_P(probed_column) c = TLA_P(start_probing)(diagonal), squared = c;
+    TLA_UNROLL
+    for (int i = 0; i + 1 < TLA_CREW; i++)
+        if (member && i < crew.rank) TLA_P(probe_entry)(&squared, column[i], y);
+    const TLA_P(probed_diagonal) d = TLA_P(probe_diagonal)(squared, diagonal, crew.rank);
+    TLA_UNROLL
+    for (int i = 0; i + 1 < TLA_CREW; i++) {
+        TLA_LOCAL TLA_P(probes) *slot = (TLA_LOCAL TLA_P(probes) *)f.spare + i % 2;
+        if (crew.rank == i) *slot = TLA_P(solve_probes)(d, c.sums);
+        tla_crew_sync(crew);
+        if (member && i < crew.rank) TLA_P(probe_entry)(&c, column[i], *slot);
+    }
+    tla_crew_sync(crew);
+    y = TLA_P(solve_probes)(d, c.sums);
+    return tla_first_failure(crew, member && !TLA_P(is_independent)(f.rows, d, y), crew.rank, f.spare);
+}
+
 // Balances and factors A into f, and sets the info. Returns the largest magnitude in this work-item's column of A.
 TLA_INLINE tla_real factor_by_crew(const tla_task *task, tla_crew crew, TLA_P(posted_qr) f, bool balanced, int *info) {
     tla_real column[QR_HEIGHT], largest = 0;
@@ -26,10 +50,10 @@ TLA_INLINE tla_real factor_by_crew(const tla_task *task, tla_crew crew, TLA_P(po
     TLA_P(qr_in_registers)(crew, column, QR_HEIGHT, f);
 
     const TLA_L(matrix) r = TLA_L(view)(own_column(crew, f), crew.rank + 1, 1);
-    const bool failed = crew.rank < f.cols &&
-                        !(TLA_L(restore_column)(r, balanced ? 1 : largest) && TLA_P(is_divisor)(r.data[crew.rank]));
+    const bool failed =
+        !balanced && crew.rank < f.cols && !(TLA_L(restore_column)(r, largest) && TLA_P(is_divisor)(r.data[crew.rank]));
     tla_crew_sync(crew);
-    *info = tla_first_failure(crew, failed, crew.rank, f.spare);
+    *info = balanced ? first_dependent_by_crew(crew, f) : tla_first_failure(crew, failed, crew.rank, f.spare);
     if (crew.rank == 0 && tla_has_matrix(task, crew)) *tla_crew_integers(task, crew, QR_INFO) = *info;
     return largest;
 }
@@ -117,7 +141,9 @@ TLA_INLINE void entry_crew_qr_solve(tla_team team, const tla_task *task) {
     tla_crew_sync(crew);
     const bool balanced = stays_balanced(task) && crew.rank < tau.rows;
     const tla_real largest = balanced ? tla_crew_argument(task, crew, QR_LARGEST).data[crew.rank] : 1;
-    solve_by_crew(task, crew, f, failed, TLA_P(balancing)(largest).down);
+    bool dependent = false;  // The loop stands for an `if`, after which PoCL would compile the rest twice.
+    for (bool is_due = !stays_balanced(task); is_due; is_due = false) dependent = first_dependent_by_crew(crew, f) != 0;
+    solve_by_crew(task, crew, f, failed, dependent ? TLA_P(nan)() : TLA_P(balancing)(largest).down);
 }
 TLA_KERNEL(crew_qr_solve, TLA_CREWS)
 
@@ -138,6 +164,7 @@ TLA_INLINE void entry_crew_qr_gram_solve(tla_team team, const tla_task *task) {
     tla_real r[TLA_CREW];
     TLA(load_columns)(crew, TLA(rows_of)(tla_crew_argument(task, crew, QR_FACTOR), 0, x.rows), TLA_UPPER, TLA_CREW, r);
     TLA_P(post_row)(own_column(crew, f), r, 0, TLA_CREW);
+    const bool dependent = first_dependent_by_crew(crew, f) != 0;
     TLA_ROLLED
     for (int col = 0; col < x.cols; col++) {
         const tla_real given = member ? *tla_at(b, crew.rank, col) : 0;
@@ -150,7 +177,7 @@ TLA_INLINE void entry_crew_qr_gram_solve(tla_team team, const tla_task *task) {
     for (int col = 0; col < x.cols; col++) {
         const tla_real z = member ? *tla_at(x, crew.rank, col) : 0;
         const tla_real solved = substitute_balanced(crew, r, f.cols, TLA_UPPER, z, f.spare);
-        if (member) *tla_at(x, crew.rank, col) = failed ? 0 : solved;
+        if (member) *tla_at(x, crew.rank, col) = failed ? 0 : dependent ? TLA_P(nan)() : solved;
     }
 }
 TLA_KERNEL(crew_qr_gram_solve, TLA_CREWS)

@@ -34,7 +34,7 @@ TLA_INLINE void entry_lane_lstsq_backward(tla_team team, const tla_task *task) {
     tla_read_reals(team, task, QR_X, n, k, x);
     tla_read_reals(team, task, QR_DX, n, k, z);
     TLA_V(residual_of_fit_lanes)(m, n, k, a, x, residual);
-    const tla_mask failed = TLA_V(pull_back_fit_lanes)(m, n, k, a, residual, z, w) != 0;
+    const tla_mask failed = TLA_V(pull_back_fit_lanes)(m, n, k, a, residual, z, w);
     tla_add_reals(team, task, QR_DB, m, k, failed, w, db);
     if (!tla_is_given(task, QR_DA)) return;
     tla_read_reals(team, task, QR_DA, m, n, da);

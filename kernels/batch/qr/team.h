@@ -24,14 +24,24 @@ TLA_INLINE void entry_qr(tla_team team, const tla_task *task) {
 }
 TLA_KERNEL(qr, 1)
 
+// Each part has work of its own, if the factor is large enough to need any.
+TLA_INLINE void spoil_if_dependent(tla_team team, const tla_task *task) {
+    const TLA(qr) f = qr_at(task, task->item);
+    const tla_matrix x = TLA(only_if)(!stays_balanced(task), tla_sliced(task, QR_X));
+    const tla_long before = x.cols ? tla_slice(task, tla_cols_in(task, QR_X)).from : 0;
+    TLA(spoil_if_dependent)(team, f, f.work + before * QR_PROBES_WORK(f.a.cols), x);
+}
+
 TLA_INLINE void entry_qr_solve(tla_team team, const tla_task *task) {
     least_squares(team, task, qr_at(task, task->item));
+    spoil_if_dependent(team, task);
 }
 TLA_KERNEL(qr_solve, 1)
 
 TLA_INLINE void entry_qr_gram_solve(tla_team team, const tla_task *task) {
     tla_preload_factor(team, task, QR_FACTOR, tla_cols_in(task, QR_X));
     TLA(qr_gram_solve)(team, qr_at(task, task->item), tla_sliced(task, QR_B), tla_sliced(task, QR_X));
+    spoil_if_dependent(team, task);
 }
 TLA_KERNEL(qr_gram_solve, 1)
 

@@ -159,7 +159,7 @@ TLA_INLINE tla_mask TLA_V(least_squares_lanes)(int m, int n, int k, tla_vector *
     tla_vector tau[TLA_QR_BLOCK], of_a[TLA_QR_BLOCK], of_b[TLA_QR_PANEL];
     const bool a_changed = TLA_V(balance_lanes)(m, n, a, of_a), b_changed = TLA_V(balance_lanes)(m, k, b, of_b);
     TLA_V(factor_lanes)(m, n, k, a, tau, b);
-    const tla_mask info = TLA_V(first_bad_divisor)(n, a);
+    const tla_mask info = TLA_V(first_dependent_lanes)(m, n, a);
     TLA_V(solve_lanes)(n, k, a, TLA_UPPER, 0, info != 0, b, b);
     if (!a_changed && !b_changed) return info;
     TLA_UNROLL_SHAPED

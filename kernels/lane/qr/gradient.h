@@ -14,7 +14,8 @@ TLA_INLINE void TLA_V(balance_rows_lanes)(int n, int k, const tla_vector *larges
     for (int i = 0; i < n; i++) TLA_V(scale_entries)(x + i * k, 1, k, TLA_V(balancing)(largest[i]).down);
 }
 
-// Factors a in place, and turns z from dX into Z. w is m x k. The residual is divided by A's size. Returns the info.
+// Factors a in place, and turns z from dX into Z. w is m x k. The residual is divided by A's size. Returns the lanes
+// that have failed.
 TLA_INLINE tla_mask TLA_V(pull_back_fit_lanes)(int m, int n, int k, tla_vector *a, tla_vector *residual, tla_vector *z,
                                                tla_vector *w) {
     tla_vector tau[TLA_QR_BLOCK], largest[TLA_QR_BLOCK];
@@ -23,6 +24,8 @@ TLA_INLINE tla_mask TLA_V(pull_back_fit_lanes)(int m, int n, int k, tla_vector *
     const tla_vector of_a = TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){largest, 1}, n);
     const TLA_V(scaling) size = TLA_V(scaling_for)(TLA_V(magnitude)(of_a));
     if (balanced) TLA_V(balance_rows_lanes)(n, k, largest, z);
+    TLA_V(scale_entries)(z, 1, n * k,
+                         tla_select(TLA_V(first_dependent_lanes)(m, n, a) != 0, TLA_V(nan)(), tla_splat(1)));
     TLA_V(substitute_lanes)(n, k, a, TLA_UPPER | TLA_TRANSPOSED, z);
     TLA_UNROLL_SHAPED
     for (int i = 0; i < m * k; i++) w[i] = i < n * k ? z[i] : tla_splat(0);
@@ -31,7 +34,7 @@ TLA_INLINE tla_mask TLA_V(pull_back_fit_lanes)(int m, int n, int k, tla_vector *
     if (balanced) TLA_V(balance_rows_lanes)(n, k, largest, z);
     TLA_V(times_q_lanes)(m, n, a, tau, false, false, w, k, k);
     TLA_V(scale_entries)(residual, 1, m * k, size.down);
-    return TLA_V(first_bad_divisor)(n, a);
+    return TLA_V(first_bad_divisor)(n, a) != 0;
 }
 
 // dA += residual Z' - WX'.

@@ -9,13 +9,20 @@ TLA_INLINE void TLA(team_qr)(tla_team team, TLA(qr) f, tla_matrix a) {
 // Leaves Q'B in b. x may be b's first n rows.
 TLA_INLINE void TLA(team_qr_solve)(tla_team team, TLA(qr) f, tla_matrix b, tla_matrix x) {
     TLA_SHAPES(TLA_IS_TALL(f.a, m, n) && TLA_IS(b, m, k) && TLA_IS(x, n, k));
-    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) TLA(qr_solve)(team, f, false, false, b, x);
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) {
+        TLA(qr_solve)(team, f, false, false, b, x);
+        TLA(spoil_if_dependent)(team, f, f.work, x);
+    }
     tla_barrier();
 }
 
+// This needs no work.
 TLA_INLINE void TLA(team_qr_gram_solve)(tla_team team, TLA(qr) f, tla_matrix b, tla_matrix x) {
     TLA_SHAPES(TLA_IS_TALL(f.a, m, n) && TLA_IS(b, n, k) && TLA_IS(x, n, k));
-    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) TLA(qr_gram_solve)(team, f, b, x);
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) {
+        TLA(qr_gram_solve)(team, f, b, x);
+        TLA(spoil_if_dependent)(team, f, 0, x);
+    }
     tla_barrier();
 }
 

@@ -83,9 +83,12 @@ TLA_FUNCTION void TLA(qr_columns)(tla_team team, TLA(qr) f, int first, int last)
     }
 }
 
-// Sets the info. A factor that serves only one solve may stay `balanced`, and then loses nothing to the range.
+// Sets the info. A factor that serves only one solve may stay `balanced`, and then loses nothing to the range. Its info
+// names a dependent column too, and its work holds 3n elements.
 TLA_INLINE void TLA(qr_finish)(tla_team team, TLA(qr) f, bool balanced) {
-    TLA(report)(team, f.info, TLA(check_columns)(team, f.a, f.work, !balanced));
+    TLA(report)(team, f.info,
+                balanced ? TLA(first_dependent)(team, f.a, f.work + f.a.cols)
+                         : TLA(restore_columns)(team, f.a, f.work));
 }
 
 TLA_INLINE void TLA(qr_factor)(tla_team team, TLA(qr) f, tla_matrix a, bool balanced) {

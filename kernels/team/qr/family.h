@@ -19,6 +19,7 @@
 #include "cpu/sweep.h"
 #endif
 
+#include "dependence.h"
 #include "panel.h"
 #include "range.h"
 #include "reflectors.h"

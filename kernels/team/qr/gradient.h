@@ -19,10 +19,12 @@ TLA_INLINE void TLA(scaled_copy)(tla_team team, tla_matrix from, tla_real factor
     tla_sync();
 }
 
-// `work` holds 2 (m + n) k elements. After a failure nothing is added.
+// `work` holds 2 (m + n) k elements. After a failure nothing is added, but a column that depends on others only to
+// within rounding adds NaN: the solve may not have said so.
 TLA_FUNCTION void TLA(fit_backward)(tla_team team, TLA(qr) f, const TLA(fit) *g, TLA_SPACE tla_real *work) {
-    if (*f.info) return;
-    const int m = f.a.rows, n = f.a.cols, k = g->x.cols;
+    const int m = f.a.rows, n = f.a.cols, k = g->x.cols, info = *f.info;
+    for (int j = 0; j < n && info != 0; j++)
+        if (!TLA_P(is_divisor)(*tla_at(f.a, j, j))) return;
     tla_real largest = 0;
     for (int j = 0; j < n; j++) largest = TLA_P(outweigh)(largest, f.work[j]);
     const TLA_P(scaling) size = TLA_P(scaling_for)(TLA_P(magnitude)(largest));
@@ -33,7 +35,7 @@ TLA_FUNCTION void TLA(fit_backward)(tla_team team, TLA(qr) f, const TLA(fit) *g,
     TLA_ROLLED
     for (int pass = 0; pass < 2; pass++) {  // with D for the balancing: Y = R^-T D dX, and then Z = D R^-1 Y
         const tla_matrix unknown = pass == 0 ? y : z;
-        TLA(scaled_copy)(team, pass == 0 ? g->dx : y, pass == 0 ? 1 : size.up, unknown);
+        TLA(scaled_copy)(team, pass == 0 ? g->dx : y, pass == 1 ? size.up : info ? TLA_P(nan)() : 1, unknown);
         TLA(rescale_rows)(team, TLA(only_if)(pass == 0, unknown), f.work);
         TLA(substitute)(team, TLA(rows_of)(f.a, 0, n), pass == 0 ? TLA_UPPER | TLA_TRANSPOSED : TLA_UPPER, unknown);
     }
@@ -54,9 +56,11 @@ TLA_FUNCTION void TLA(fit_backward)(tla_team team, TLA(qr) f, const TLA(fit) *g,
 
 // `work` holds tla_lstsq_backward_work_size(m, n, k) elements.
 TLA_FUNCTION void TLA(lstsq_backward)(tla_team team, const TLA(fit) *g, TLA_SPACE tla_real *work) {
+    if (g->x.cols == 0) return;
     const int m = g->a.rows, n = g->a.cols;
     const tla_matrix factor = TLA(carve)(&work, m, n), rest = TLA(carve)(&work, 1, 2 * n + 1);
-    const TLA(qr) f = {factor, rest.data, rest.data + n, (TLA_SPACE int *)tla_at(rest, 0, 2 * n)};
+    // While A is factored, the factor's work runs on into the gradient's.
+    const TLA(qr) f = {factor, rest.data, rest.data + n + 1, (TLA_SPACE int *)tla_at(rest, 0, n)};
     TLA(qr_factor)(team, f, g->a, true);
     TLA(fit_backward)(team, f, g, work);
 }

@@ -255,5 +255,5 @@ TLA_FUNCTION void TLA(qr_pivoted)(tla_team team, TLA(qr) f, TLA_SPACE int *order
         p.weights.rows = ends_panel ? 0 : steps;
     }
     TLA(unlift_r)(team, &p);
-    TLA(report)(team, f.info, TLA(check_columns)(team, f.a, p.largest, true));
+    TLA(report)(team, f.info, TLA(restore_columns)(team, f.a, p.largest));
 }

@@ -53,12 +53,11 @@ TLA_INLINE bool TLA(restore_column)(tla_matrix column, tla_real largest) {
     return kept;
 }
 
-// The first column of R, from 1, that does not survive or whose diagonal entry is no divisor; or 0. If asked, it scales
-// R back too.
-TLA_FUNCTION int TLA(check_columns)(tla_team team, tla_matrix r, const TLA_SPACE tla_real *largest, bool restore) {
+// Scales R back. Returns its first column, from 1, that does not survive or whose diagonal entry is no divisor; or 0.
+TLA_FUNCTION int TLA(restore_columns)(tla_team team, tla_matrix r, const TLA_SPACE tla_real *largest) {
     TLA_P(candidate) failure = {0, 0};
     for (int j = tla_rank(team); j < r.cols; j += tla_size(team)) {
-        const bool kept = TLA(restore_column)(tla_block(r, 0, j, tla_min(j + 1, r.rows), 1), restore ? largest[j] : 1);
+        const bool kept = TLA(restore_column)(tla_block(r, 0, j, tla_min(j + 1, r.rows), 1), largest[j]);
         const bool sound = kept && (j >= r.rows || TLA_P(is_divisor)(*tla_at(r, j, j)));
         if (!sound && !failure.key) failure = TLA_MAKE(TLA_P(candidate)){1, j + 1};
     }

@@ -1,4 +1,11 @@
-// Solves with a QR factor, a strip of right-hand sides at a time. A failed factor gives zeros.
+// Solves with a QR factor, a strip of right-hand sides at a time. A failed factor gives zeros. One with a dependent
+// column gives NaN, since a solve has no info of its own.
+
+// Follows a solve with a factor that is not balanced. `work` is as for first_dependent.
+TLA_INLINE void TLA(spoil_if_dependent)(tla_team team, TLA(qr) f, TLA_SPACE tla_real *work, tla_matrix x) {
+    const int dependent = TLA(first_dependent)(team, TLA(only_if)(*f.info == 0 && x.cols > 0, f.a), work);
+    TLA(fill)(team, TLA(only_if)(dependent != 0, x), 0, TLA_P(nan)());
+}
 
 // The X that minimises |AX - B| solves RX = the top of Q'B.
 //
