@@ -84,9 +84,10 @@ TLA_FUNCTION void TLA(subtract_outers)(tla_team team, tla_matrix w, tla_matrix x
     TLA_ROLLED
     for (int below = 0; below < 2 && wanted && cols.from + below < da.rows; below++) {
         const int top = cols.from + below, end = tla_min(cols.to, da.cols - below);
-        TLA(product)(team, tla_block(da, top, cols.from, da.rows - top, end - cols.from),
-                     tla_plain(TLA(rows_of)(below ? x : w, top, da.rows)),
-                     tla_formed(TLA(rows_of)(below ? w : x, cols.from, end), TLA_TRANSPOSED), TLA_SUBTRACT | TLA_LOWER);
+        TLA(deep_product)(team, tla_block(da, top, cols.from, da.rows - top, end - cols.from),
+                          tla_plain(TLA(rows_of)(below ? x : w, top, da.rows)),
+                          tla_formed(TLA(rows_of)(below ? w : x, cols.from, end), TLA_TRANSPOSED),
+                          TLA_SUBTRACT | TLA_LOWER);
     }
 }
 
