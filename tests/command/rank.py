@@ -100,6 +100,12 @@ class MinimumNorm(Ranked):
                         self.assertLess(abs(report["x"] - np.linalg.pinv(left, 1e-10) @ right).max(), 100 * np.finfo(dtype).eps)
                         self.assertEqual(report["rank"], ranks)
 
+    def test_many_rows_cost_no_rank(self):
+        t = np.linspace(10, 30, 300_001)
+        report = self.fit(np.c_[np.ones_like(t), t], 5 + 2 * t, "--float")
+        np.testing.assert_allclose(report["x"], [5, 2], 1e-4)
+        self.assertEqual((report["rank"], self.report("svd", "a.npy", "--float")["rank"]), (2, 2))
+
     def test_what_a_cutoff_drops_is_no_failure(self):
         for flags, x, rank in ([], [1, 1024], 2), (["--cutoff", "0.01"], [1, 0], 1):
             report = self.fit(np.diag([1, 2.0**-10]), [1, 1], *flags)

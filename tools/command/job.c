@@ -142,7 +142,8 @@ void judge_ratio(job *j, const piece *p, int64_t m, long double ratio, double li
 
 double cutoff_of(const job *j) {
     const tla_array *a = &j->a.array;
-    return j->options->cutoff < 0 ? (double)longer_side(a) * epsilon_of(type_of(a)) : j->options->cutoff;
+    if (j->options->cutoff >= 0) return j->options->cutoff;
+    return fmin((double)longer_side(a), (double)shorter_side(a) + 64) * epsilon_of(type_of(a));  // the library's
 }
 
 // Pieces bound the memory for factors and let progress move, yet each fills the device.

@@ -85,13 +85,6 @@ scaling equilibrate_indefinite(const tla_array *a) {
     return s;
 }
 
-scaling equilibrate_columns(const tla_array *a) {
-    const scaling s = new_scaling(a);
-    normalise_columns(*a, &s.rows, &s.cols);
-    scale(a, &s.rows, 1, &s.cols, &s.a);
-    return s;
-}
-
 void free_scaling(const scaling *s) {
     free(s->a.data);
     free(s->rows.data);

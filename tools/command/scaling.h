@@ -15,8 +15,6 @@ scaling equilibrate(const tla_array *a, bool dominant);
 scaling equilibrate_definite(const tla_array *a);
 // Keeps symmetry where the diagonal may be zero: the largest entry of each row comes near 1.
 scaling equilibrate_indefinite(const tla_array *a);
-// Scales the columns alone, which keeps a least squares problem what it is.
-scaling equilibrate_columns(const tla_array *a);
 void free_scaling(const scaling *s);
 
 // AX = B becomes (RAC)Y = RBD, where D normalises each right-hand side. The first forms RBD and returns D's exponents.

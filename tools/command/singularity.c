@@ -140,29 +140,3 @@ diagnosis *diagnose(const solver *s, const tla_array *rcond, const tla_array *er
     if (in_doubt) probe(s, found);
     return found;
 }
-
-// With R's columns scaled to length 1, column j of its inverse is the combination of the first j columns that comes
-// nearest to zero, over its distance from zero. Solving R'y = z for a random z gives its length in y[j], near enough.
-int first_dependent_column(const tla_array *factor, int64_t m) {
-    // QR adds up tiles of 64 rows, and then the tiles. In a column of equal entries the roundings all go one way.
-    const double rows = (double)factor->rows,
-                 noise = epsilon_of(type_of(factor)) * (8 + fmin(rows, 64) / 2 + rows / 64);
-    long double(*y)[PROBES] = allocate(factor->cols, sizeof *y);
-    uint64_t state = 0;
-    int dependent = 0;
-    for (int col = 0; col < factor->cols && !dependent; col++) {
-        const long double diagonal = dense_get(factor, m, col, col);
-        long double squares = diagonal * diagonal, sum[PROBES] = {0};
-        for (int row = 0; row < col; row++) {
-            const long double r = dense_get(factor, m, row, col);
-            squares += r * r;
-            for (int k = 0; k < PROBES; k++) sum[k] += r * y[row][k];
-        }
-        for (int k = 0; k < PROBES; k++) {
-            y[col][k] = (sqrtl(squares) * random_weight(&state) - sum[k]) / diagonal;
-            if (!(fabsl(y[col][k]) * noise < 1)) dependent = col + 1;
-        }
-    }
-    free(y);
-    return dependent;
-}

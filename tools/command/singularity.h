@@ -15,8 +15,4 @@ typedef enum {
 // backward `error` of each column that it refined, settles most at once; either may be NULL.
 diagnosis *diagnose(const solver *s, const tla_array *rcond, const tla_array *error);
 
-// The first column, from 1, of the matrix with this QR factor that depends on earlier ones to working precision,
-// however the columns are scaled; 0 if none does.
-int first_dependent_column(const tla_array *factor, int64_t m);
-
 #endif
