@@ -19,19 +19,19 @@ TLA_INLINE TLA_LOCAL tla_real *own_column(tla_crew crew, TLA_P(posted_qr) f) {
 TLA_INLINE int first_dependent_by_crew(tla_crew crew, TLA_P(posted_qr) f) {
     const TLA_LOCAL tla_real *column = own_column(crew, f);
     const bool member = crew.rank < f.cols;
+    const int above = member ? crew.rank : 0;
     const tla_real diagonal = member ? column[crew.rank] : 1;
     TLA_P(probes) y = {0, 0};
     TLA_P(probed_column) c = TLA_P(start_probing)(diagonal), squared = c;
     TLA_UNROLL
-    for (int i = 0; i + 1 < TLA_CREW; i++)
-        if (member && i < crew.rank) TLA_P(probe_entry)(&squared, column[i], y);
+    for (int i = 0; i + 1 < TLA_CREW; i++) TLA_P(probe_entry)(&squared, i < above ? column[i] : 0, y);
     const TLA_P(probed_diagonal) d = TLA_P(probe_diagonal)(squared, diagonal, crew.rank);
     TLA_UNROLL
     for (int i = 0; i + 1 < TLA_CREW; i++) {
         TLA_LOCAL TLA_P(probes) *slot = (TLA_LOCAL TLA_P(probes) *)f.spare + i % 2;
         if (crew.rank == i) *slot = TLA_P(solve_probes)(d, c.sums);
         tla_crew_sync(crew);
-        if (member && i < crew.rank) TLA_P(probe_entry)(&c, column[i], *slot);
+        if (i < above) TLA_P(probe_entry)(&c, column[i], *slot);
     }
     tla_crew_sync(crew);
     y = TLA_P(solve_probes)(d, c.sums);

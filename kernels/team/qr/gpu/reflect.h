@@ -142,12 +142,6 @@ TLA_INLINE void TLA(add_layers)(tla_team team, const TLA(reflectors) *h, TLA(rou
     }
 }
 
-// Local memory has no room for the totals of long sums. So a work-item keeps those of its group, and of as many places
-// of the Gram matrix.
-typedef struct {
-    tla_real of_y[TLA_QR_PANEL], of_gram[TLA_QR_PANEL];
-} TLA(own_totals);
-
 // Carries this work-item's running sums of the Gram matrix, or `finishes` them.
 TLA_INLINE void TLA(carry_overlaps)(tla_team team, const TLA(reflectors) *h, tla_range some, bool finishes,
                                     tla_real *totals) {
@@ -195,9 +189,13 @@ TLA_INLINE void TLA(add_tile)(const TLA(reflectors) *h, const tla_real *sums, bo
     const bool passed = h->tiles > 1;
     TLA_UNROLL
     for (int j = 0; j < TLA_QR_PANEL; j++) running[j] = (passed && !first ? y[j * h->y.cols] : running[j]) + sums[j];
-    if (carries) {
+    // The running sums take turns at the front. Given constant indices, NVIDIA's compiler would load the totals always.
+    TLA_ROLLED
+    for (int turn = 0; turn < TLA_QR_PANEL && carries; turn++) {
+        const tla_real left = TLA_P(carry)(running[0], totals + turn);
         TLA_UNROLL
-        for (int j = 0; j < TLA_QR_PANEL; j++) running[j] = TLA_P(carry)(running[j], totals + j);
+        for (int j = 1; j < TLA_QR_PANEL; j++) running[j - 1] = running[j];
+        running[TLA_QR_PANEL - 1] = left;
     }
     if (!passed && !last) return;
     TLA_UNROLL
@@ -212,17 +210,19 @@ TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_m
     const bool is_long = TLA_P(has_span)(h->block.first, c.rows);
     TLA_LOCAL tla_real *y = TLA_L(at)(h->y, first, col);
     tla_real running[TLA_QR_PANEL] = {0};
-    TLA(own_totals) totals;
+    // Local memory has no room for the totals of long sums, so a work-item keeps those of its group and of as many
+    // places of the Gram matrix.
+    tla_real of_y[TLA_QR_PANEL], of_gram[TLA_QR_PANEL];
     TLA_ROLLED
-    for (int j = 0; j < TLA_QR_PANEL && is_long; j++) totals.of_y[j] = totals.of_gram[j] = 0;
+    for (int j = 0; j < TLA_QR_PANEL && is_long; j++) of_y[j] = of_gram[j] = 0;
     int top = 0;
     do {
         const TLA(round) round = TLA(round_from)(h, top, c.rows);
         const int next_tile = round.origin + TLA_SUM_TILE;
-        const bool carries = next_tile < c.rows && TLA_P(ends_span)(h->block.first, next_tile);
+        const bool carries = is_long && next_tile < c.rows && TLA_P(ends_span)(h->block.first, next_tile);
         TLA(hold_rows)(h, top, !h->whole ? round.end - top : unseen && top == 0 ? c.rows : 0);
         if (unseen) TLA(sum_overlaps)(team, h, round, some);
-        if (carries) TLA(carry_overlaps)(team, h, some, false, totals.of_gram);
+        if (carries) TLA(carry_overlaps)(team, h, some, false, of_gram);
         const tla_range rows = TLA(tile_of)(round, own_tile);
         tla_real sums[TLA_QR_PANEL] = {0};
         if (active && own_tile < round.tiles)
@@ -233,17 +233,17 @@ TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_m
         do {
             tla_sync();
             if (active && tile == own_tile)
-                TLA(add_tile)(h, sums, rows.from == 0, rows.to == c.rows, running, carries && tile == 0, totals.of_y,
-                              y);
+                TLA(add_tile)(h, sums, rows.from == 0, rows.to == c.rows, running, carries && tile == 0, of_y, y);
         } while (++tile < round.tiles);
-        TLA(add_layers)(team, h, round, some);
+        if (unseen && round.tiles > 1) TLA(add_layers)(team, h, round, some);
         top = round.end;
     } while (top < c.rows);
-    tla_sync();
-    if (!is_long) return;
-    TLA(carry_overlaps)(team, h, some, true, totals.of_gram);
-    TLA_ROLLED
-    for (int j = 0; j < TLA_QR_PANEL && active && own_tile == 0; j++) y[j * h->y.cols] += totals.of_y[j];
+    for (bool is_due = is_long; is_due; is_due = false) {  // after an `if`, PoCL would compile the rest twice
+        tla_sync();
+        TLA(carry_overlaps)(team, h, some, true, of_gram);
+        TLA_ROLLED
+        for (int j = 0; j < TLA_QR_PANEL && active && own_tile == 0; j++) y[j * h->y.cols] += of_y[j];
+    }
 }
 
 // A work-item has one group, one column, and one tile of each round. A team of one or two takes the groups in turns.
