@@ -81,12 +81,14 @@ static teamla_fitness fit_update_lanes(const teamla_problem *problem, teamla_lau
     return teamla_fit_lane_sides(problem, launch);
 }
 
-// The block is the columns of V for each launch: all, or what the limits allow a team.
-static teamla_fitness fit_update(const teamla_problem *problem, teamla_launch *launch) {
+// The block is the columns of V for each launch, as many as the limits allow a team. A matrix keeps its scratch from
+// one launch to the next only in the shared shape.
+static teamla_fitness fit_update_turns(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
     const double allowed = problem->limits.team / (double)most(2 * s->n * s->n, 1);
-    launch->block = (int)most(allowed < (double)s->k ? (int64_t)allowed : s->k, 1);
-    return PREFERRED;
+    const bool too_long = allowed < (double)s->k;
+    launch->block = (int)most(too_long ? (int64_t)allowed : ceil_div(s->k, 2), 1);
+    return too_long ? PREFERRED : POSSIBLE;
 }
 
 static tla_status update_in_turns(const teamla_work *work, teamla_launch launch) {
@@ -102,7 +104,7 @@ static tla_status update_in_turns(const teamla_work *work, teamla_launch launch)
 static const teamla_routine cholesky_update = {
     .parameters = {FACTOR(UPDATES), [CHOLESKY_V] = {"v", "nk", READS}, [CHOLESKY_WORK] = WORK(update_work)},
     .methods = {BY_LANES(&lane_cholesky_update_entry, fit_update_lanes),
-                {TLA_LAUNCH_TEAM, &cholesky_update_entry, fit_update, update_in_turns}},
+                BY_STEPS(&cholesky_update_entry, fit_update_turns, update_in_turns), BY_TEAM(&cholesky_update_entry)},
 };
 
 tla_status tla_cholesky_update(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *v, tla_mode mode) {

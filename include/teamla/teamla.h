@@ -166,7 +166,9 @@ typedef struct {
 TLA_API tla_status tla_cholesky(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a);
 TLA_API tla_status tla_cholesky_lower(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *a);
 TLA_API tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *l);
-// The factor of LL' + VV' (TLA_ADD) or LL' - VV' (TLA_SUBTRACT), in place. v: n x k.
+// The factor of LL' + VV' (TLA_ADD) or LL' - VV' (TLA_SUBTRACT), in place. v: n x k. A failure leaves L as it was.
+// An info of n + j, from this or tla_cholesky_from, marks a triangle whose diagonal entry j is not positive: no solve
+// takes it, but an update does.
 TLA_API tla_status tla_cholesky_update(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *v,
                                        tla_mode mode);
 // LL'X = B, LX = B and L'X = B.

@@ -31,6 +31,22 @@ TLA_LANE_FUNCTION tla_mask TLA_V(check_lanes)(int n, tla_vector *l) {
     return info;
 }
 
+// A triangle that no factorisation has made is *whole* if its diagonal is finite. If entry j, from 1, is the first
+// there that is not positive, its info is n + j: no solve takes it, but an update does.
+TLA_INLINE tla_mask TLA_V(is_whole_triangle)(int n, tla_mask info) {
+    return (info == 0) | ((info > n) & (info <= 2 * n));
+}
+
+TLA_INLINE tla_mask TLA_V(triangle_info_lanes)(int n, const tla_vector *l) {
+    tla_mask not_finite = tla_splat_int(0), not_positive = not_finite;
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) {
+        not_finite = TLA_V(first_failure)(not_finite, TLA_V(is_finite)(l[j * n + j]), j);
+        not_positive = TLA_V(first_failure)(not_positive, l[j * n + j] > tla_splat(0), j);
+    }
+    return tla_select_int((not_finite != 0) | (not_positive == 0), not_finite, not_positive + n);
+}
+
 // A pivot that is not positive and finite leaves a root that is not either.
 TLA_INLINE void TLA_V(cholesky_root)(int n, tla_vector *l, int j) {
     tla_vector *diagonal = l + j * n + j;
@@ -67,7 +83,7 @@ TLA_INLINE void TLA_V(lane_cholesky_lower)(int n, const tla_vector *a, tla_vecto
 
 TLA_INLINE void TLA_V(lane_cholesky_from)(int n, const tla_vector *given, tla_vector *l, tla_mask *info) {
     TLA_V(lower_triangle)(n, given, false, l);
-    *info = TLA_V(check_lanes)(n, l);
+    *info = TLA_V(triangle_info_lanes)(n, l);
 }
 
 TLA_INLINE void TLA_V(lane_cho_solve)(int n, int k, const tla_vector *l, tla_mask info, const tla_vector *b,

@@ -3,7 +3,9 @@
 // j and V's columns ascending.
 //
 // Adding takes Givens' rotations. Subtracting takes hyperbolic ones in their mixed form, which is the stable one: it
-// rotates back from the new entry of L.
+// rotates back from the new entry of L. Both take a diagonal of either sign, and adding takes a zero there.
+//
+// An update that may fail first keeps a copy of L: the diagonal apart, and the rest in place of the zeros above it.
 
 typedef struct {
     tla_vector cosine, sine, secant;  // the last only to subtract
@@ -11,6 +13,7 @@ typedef struct {
 
 // Replaces the diagonal entry. Where LL' - VV' is not definite, that is then not positive.
 TLA_INLINE TLA_V(update_rotation) TLA_V(rotation_onto)(tla_vector *diagonal, tla_vector v, bool subtract) {
+    const tla_vector zero = tla_splat(0), one = tla_splat(1);
     const TLA_V(scaling) scaling = TLA_V(scaling_for)(TLA_V(as_bits)(TLA_V(outweigh)(tla_vabs(*diagonal), v)));
     const tla_vector x = tla_vmul(*diagonal, scaling.down), y = tla_vmul(v, scaling.down);
     const tla_vector root =
@@ -18,7 +21,8 @@ TLA_INLINE TLA_V(update_rotation) TLA_V(rotation_onto)(tla_vector *diagonal, tla
                            : tla_vfma(x, x, tla_vmul(y, y)));
     *diagonal = tla_vmul(root, scaling.up);
     if (subtract) return TLA_MAKE(TLA_V(update_rotation)){root / x, y / x, x / root};
-    return TLA_MAKE(TLA_V(update_rotation)){x / root, y / root, tla_splat(0)};
+    const tla_mask idle = root == zero;
+    return TLA_MAKE(TLA_V(update_rotation)){tla_select(idle, one, x / root), tla_select(idle, zero, y / root), zero};
 }
 
 TLA_INLINE void TLA_V(rotate_into)(TLA_V(update_rotation) r, bool subtract, tla_vector *l, tla_vector *v) {
@@ -27,7 +31,32 @@ TLA_INLINE void TLA_V(rotate_into)(TLA_V(update_rotation) r, bool subtract, tla_
     *v = tla_vfnma(r.sine, subtract ? *l : old, tla_vmul(r.cosine, *v));
 }
 
+// The share of a square that rounding alone can leave of it, when all is subtracted.
+#define TLA_DOWNDATE_NOISE (64 * TLA_EPSILON)
+
+// The product of one column's squared cosines is what it has `left` of the leading determinant. Errors grow by its
+// reciprocal, so once it is down to rounding the pivot is that too, and becomes NaN. Returns what is left now.
+TLA_INLINE tla_vector TLA_V(deplete)(tla_vector left, tla_vector cosine, tla_vector *diagonal) {
+    left = tla_vmul(left, tla_vmul(cosine, cosine));
+    *diagonal = tla_select(left > tla_splat(TLA_DOWNDATE_NOISE), *diagonal, TLA_V(nan)());
+    return left;
+}
+
+// Whether a downdate's pivot is more than the rounding of its `old` value, and of V's `largest` entry in that row.
+TLA_INLINE tla_mask TLA_V(is_left_standing)(tla_vector pivot, tla_vector old, tla_vector largest) {
+    const tla_vector share = pivot / old, left = tla_vmul(share, share);
+    const tla_vector taken = tla_vsqrt(tla_vabs(tla_vfnma(share, share, tla_splat(1))));
+    const tla_vector noise = tla_vmul(tla_splat(TLA_DOWNDATE_NOISE), taken);
+    return TLA_V(is_positive)(pivot) & (left > tla_vmul(noise, TLA_V(outweigh)(tla_splat(1), largest / old)));
+}
+
+// Adding can only overflow, or meet a NaN.
+TLA_INLINE tla_mask TLA_V(may_fail_to_add)(tla_vector largest) {
+    return (largest < TLA_V(power_of_two)(TLA_V(splat_bits)(TLA_BIAS - TLA_FRACTION_BITS))) == 0;
+}
+
 // A rotation waits for a root and a division of the one before, so those that don't depend on each other go together.
+// What a column has left takes the place of the entry that it has just lost.
 TLA_INLINE void TLA_V(rotate_in_waves)(int n, int k, tla_vector *l, tla_vector *v, const bool subtract) {
     TLA_UNROLL_SMALL
     for (int wave = 0; wave < n + k - 1; wave++) {
@@ -36,22 +65,59 @@ TLA_INLINE void TLA_V(rotate_in_waves)(int n, int k, tla_vector *l, tla_vector *
             const int col = wave - j;
             if (col < 0 || col >= k) continue;
             const TLA_V(update_rotation) r = TLA_V(rotation_onto)(l + (j * n + j), v[j * k + col], subtract);
+            if (subtract)
+                v[j * k + col] = TLA_V(deplete)(j > 0 ? v[(j - 1) * k + col] : tla_splat(1), r.cosine, l + (j * n + j));
             TLA_UNROLL_SMALL
             for (int i = j + 1; i < n; i++) TLA_V(rotate_into)(r, subtract, l + (i * n + j), v + (i * k + col));
         }
     }
 }
 
-// v is n x k, and is overwritten. `mode` is TLA_ADD or TLA_SUBTRACT. A factor that has failed stays so.
+TLA_INLINE void TLA_V(keep_above)(int n, tla_vector *l, tla_mask where) {
+    TLA_UNROLL_SMALL
+    for (int i = 1; i < n; i++) {
+        TLA_UNROLL_SMALL
+        for (int j = 0; j < i; j++) l[j * n + i] = tla_select(where, l[i * n + j], l[j * n + i]);
+    }
+}
+
+// Drops the copy where there is one, and first brings it back where the update has failed.
+TLA_INLINE void TLA_V(drop_kept)(int n, tla_vector *l, const tla_vector *diagonal, tla_mask kept, tla_mask failed) {
+    const tla_mask back = kept & failed;
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) {
+        l[i * n + i] = tla_select(back, diagonal[i], l[i * n + i]);
+        TLA_UNROLL_SMALL
+        for (int j = 0; j < i; j++) {
+            l[i * n + j] = tla_select(back, l[j * n + i], l[i * n + j]);
+            l[j * n + i] = tla_select(kept, tla_splat(0), l[j * n + i]);
+        }
+    }
+}
+
+// v is n x k, and is overwritten. `mode` is TLA_ADD or TLA_SUBTRACT. A factor that has failed stays as it is.
 TLA_INLINE void TLA_V(lane_cholesky_update)(int n, int k, tla_vector *l, tla_mask *info, tla_vector *v, int mode) {
-    if (mode == TLA_SUBTRACT)
-        TLA_V(rotate_in_waves)(n, k, l, v, true);
-    else
-        TLA_V(rotate_in_waves)(n, k, l, v, false);
+    const bool subtract = mode == TLA_SUBTRACT;
+    const tla_mask had_failed = TLA_V(is_whole_triangle)(n, *info) == 0;
+    tla_vector old[TLA_LANE_MAX_N], largest[TLA_LANE_MAX_N];
+    tla_mask kept = had_failed | (tla_splat_int(subtract) != 0), failure = tla_splat_int(0);
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
-        const tla_mask had_failed = (*info != 0) & ((*info <= j + 1) | (tla_splat_int(j + 1) == n));
-        l[j * n + j] = tla_select(had_failed, tla_splat(0), l[j * n + j]);
+        old[j] = l[j * n + j];
+        largest[j] = TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){v + j * k, 1}, k);
+        kept |= TLA_V(may_fail_to_add)(largest[j]);
     }
-    *info = TLA_V(check_lanes)(n, l);
+    if (TLA_V(any)(kept)) TLA_V(keep_above)(n, l, kept);
+    if (subtract) {
+        TLA_V(rotate_in_waves)(n, k, l, v, true);
+        TLA_UNROLL_SMALL
+        for (int j = 0; j < n; j++)
+            failure =
+                TLA_V(first_failure)(failure, TLA_V(is_left_standing)(tla_vabs(l[j * n + j]), old[j], largest[j]), j);
+    } else {
+        TLA_V(rotate_in_waves)(n, k, l, v, false);
+    }
+    const tla_mask found = tla_select_int(failure != 0, failure, TLA_V(triangle_info_lanes)(n, l));
+    *info = tla_select_int(had_failed, *info, found);
+    if (TLA_V(any)(kept)) TLA_V(drop_kept)(n, l, old, kept, TLA_V(is_whole_triangle)(n, *info) == 0);
 }

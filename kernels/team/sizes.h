@@ -35,7 +35,8 @@ enum {
 #define TLA_LDL_ROWS(n) ((n) < 33 ? (n) : 33)
 #define TLA_LDL_PITCH TLA_EIGH_PITCH
 
-enum { TLA_UPDATE_COLS = 8 };  // of V, that cross a Cholesky factor together. It changes no bits
+// Of V, that cross a Cholesky factor together. It changes no bits. The scratch holds these and L's diagonal.
+enum { TLA_UPDATE_COLS = 7 };
 
 // All sizes are in elements. The macros serve where a constant is needed, as for a __local array.
 #define TLA_QR_WORK_SIZE(m, cols) ((cols) * (((m) + 63) / 64) + 1)

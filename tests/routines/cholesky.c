@@ -134,18 +134,17 @@ static void given_factor_is_checked(tla_context *ctx, tla_type type) {
     FOR_EACH (n, sizes) {
         start_size(ctx, *n);
         const tla_array l = triangle_of(random_spd(type, 1 + COUNT(bad), *n), LOWER, NAN);
-        const tla_array expected = triangle_of(l, LOWER, 0), info = new_info(l.batch);
+        const tla_array info = new_info(l.batch);
         fill(info, 0);
         for (int64_t m = 1; m < l.batch; m++) {
             const int64_t column = random_below(*n);
             put(l, m, *n - 1, *n - 1, 0);
             put(l, m, column, column, bad[m - 1]);
-            put(info, m, 0, 0, (double)column + 1);
-            fill(block_of(matrices_of(expected, m, 1), 0, column, *n, *n - column), 0);
+            put(info, m, 0, 0, (double)(column + 1 + (isfinite(bad[m - 1]) ? *n : 0)));
         }
         const tla_cholesky_factor f = factor(ctx, tla_cholesky_from, l);
         assert_same_bits("info", f.info, info);
-        assert_same_bits("L", f.l, expected);
+        assert_same_bits("L", f.l, triangle_of(l, LOWER, 0));
         check_solve(ctx, tla_tri_lower, f, f.l, 2);
     }
 }

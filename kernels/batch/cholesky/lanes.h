@@ -28,7 +28,7 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
         TLA_V(lower_triangle)(n, a, mode == CHOLESKY_SYMMETRIC, a);
     }
     if (mode != CHOLESKY_FROM) factor_while_preloading(team, n, a);
-    const tla_mask info = TLA_V(check_lanes)(n, a);
+    const tla_mask info = mode == CHOLESKY_FROM ? TLA_V(triangle_info_lanes)(n, a) : TLA_V(check_lanes)(n, a);
     if (by_rows)
         tla_write_lower(team, task, CHOLESKY_FACTOR, n, a);
     else

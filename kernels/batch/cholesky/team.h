@@ -35,13 +35,14 @@ TLA_INLINE void entry_cholesky(tla_team team, const tla_task *task) {
 }
 TLA_KERNEL(cholesky, 1)
 
-// A launch takes `block` of V's columns, from `step` on.
+// A launch takes `block` of V's columns, from `step` on; or all, without a block.
 TLA_INLINE void entry_cholesky_update(tla_team team, const tla_task *task) {
     const tla_job *job = task->job;
+    const tla_matrix v = tla_argument(task, CHOLESKY_V);
+    const tla_range cols = {job->step, job->block ? job->step + job->block : v.cols};
     tla_preload(team, task, CHOLESKY_FACTOR);
-    TLA(cholesky_rotate)(team, cholesky_at(task, task->item),
-                         TLA(columns_of)(tla_argument(task, CHOLESKY_V), job->step, job->step + job->block),
-                         job->mode == TLA_SUBTRACT, tla_argument_at(task, CHOLESKY_WORK, task->slot).data);
+    TLA(cholesky_rotate)(team, cholesky_at(task, task->item), v, cols, job->mode == TLA_SUBTRACT,
+                         tla_argument_at(task, CHOLESKY_WORK, task->slot).data);
 }
 TLA_KERNEL(cholesky_update, 1)
 

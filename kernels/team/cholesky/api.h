@@ -23,7 +23,7 @@ TLA_INLINE void TLA(team_cholesky_update)(tla_team team, TLA(cholesky) f, tla_ma
                                           TLA_SPACE tla_real *work) {
     TLA_SHAPES(TLA_IS(f.l, n, n) && TLA_IS(v, n, k));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &v, &work}}))
-        TLA(cholesky_rotate)(team, f, v, mode == TLA_SUBTRACT, work);
+        TLA(cholesky_rotate)(team, f, v, TLA_MAKE(tla_range){0, v.cols}, mode == TLA_SUBTRACT, work);
     tla_barrier();
 }
 

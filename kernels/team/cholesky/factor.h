@@ -59,11 +59,21 @@ TLA_FUNCTION void TLA(cholesky_factor)(tla_team team, TLA(cholesky) f, tla_matri
     TLA(report)(team, f.info, info);
 }
 
+// The info of a triangle that no factorisation has made. A column that is not finite outranks one that is not positive.
+TLA_FUNCTION int TLA(info_of_triangle)(tla_team team, tla_matrix l) {
+    TLA_P(candidate) worst = {0, 0};
+    for (int j = tla_rank(team); j < l.cols; j += tla_size(team)) {
+        const tla_real x = *tla_at(l, j, j);
+        if (!TLA_P(is_positive)(x))
+            worst = TLA_P(better)(worst, TLA_MAKE(TLA_P(candidate)){1, j + 1 + (TLA_P(is_finite)(x) ? l.cols : 0)});
+    }
+    return TLA_P(team_best)(team, worst).index;
+}
+
 TLA_FUNCTION void TLA(cholesky_adopt)(tla_team team, TLA(cholesky) f, tla_matrix l) {
     TLA(cholesky_load)(team, l, false, f.l, 0, l.rows);
-    const int info = TLA(first_bad_diagonal)(team, f.l, true);
-    TLA(cholesky_clear)(team, f.l, info, 0, l.rows);
-    TLA(report)(team, f.info, info);
+    TLA(cholesky_clear)(team, f.l, 0, 0, l.rows);
+    TLA(report)(team, f.info, TLA(info_of_triangle)(team, f.l));
 }
 
 TLA_FUNCTION void TLA(cho_logdet)(tla_team team, TLA(cholesky) f, TLA_SPACE tla_real *logdet) {
