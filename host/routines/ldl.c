@@ -63,7 +63,7 @@ tla_status tla_ldl_solve(tla_context *ctx, const tla_ldl_factor *f, const tla_ar
 
 static const teamla_routine ldl_inertia = {
     .parameters = {FACTOR(READS), [LDL_COUNTS] = {"counts", "31", WRITES | INDICES}},
-    .methods = {BY_TEAM_IN_EITHER_ORDER(&ldl_inertia_entry, 1U << LDL_FACTOR)},
+    .methods = {BY_TEAM(&ldl_inertia_entry)},
 };
 
 tla_status tla_ldl_inertia(tla_context *ctx, const tla_ldl_factor *f, const tla_array *counts) {

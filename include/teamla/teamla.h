@@ -193,7 +193,7 @@ typedef struct {
 
 TLA_API tla_status tla_ldl(tla_context *ctx, const tla_ldl_factor *f, const tla_array *a);
 TLA_API tla_status tla_ldl_solve(tla_context *ctx, const tla_ldl_factor *f, const tla_array *b, const tla_array *x);
-// counts: TLA_I32, 3 x 1, A's positive, negative and zero eigenvalues. A may be singular.
+// counts: TLA_I32, 3 x 1, A's positive, negative and zero eigenvalues. A pivot that is only rounding is zero.
 TLA_API tla_status tla_ldl_inertia(tla_context *ctx, const tla_ldl_factor *f, const tla_array *counts);
 
 // Gradients. Each takes the forward call's matrix or factor, its result, and the result's gradient. It adds into the

@@ -74,6 +74,8 @@ TLA_INLINE tla_vector TLA_V(power_of_two)(tla_bits exponent) {
     return TLA_V(as_vector)((exponent + TLA_BIAS) << TLA_FRACTION_BITS);
 }
 
+TLA_INLINE tla_vector TLA_V(least_normal)(void) { return TLA_V(power_of_two)(TLA_V(splat_bits)(1 - TLA_BIAS)); }
+
 TLA_INLINE tla_bits TLA_V(clamp)(tla_bits x, int bound) {
     return TLA_V(larger)(TLA_V(smaller)(x, TLA_V(splat_bits)(bound)), TLA_V(splat_bits)(-bound));
 }

@@ -25,6 +25,7 @@ enum {
     TLA_PIVOTED_PANEL = 16,      // reflectors that pivoted QR puts off, above TLA_LANE_MAX_N columns
     TLA_LDL_PANEL = 32,          // columns of LDL' between two updates; the lanes' matrices are one panel
     TLA_ESTIMATE_SOLVES = 5,
+    TLA_INERTIA_ROWS = 1024,  // before a pivot, through which the growth of its rounding is followed
     TLA_REFINEMENT_STEPS = 32
 };
 

@@ -94,7 +94,7 @@ static void check_inertia(tla_context *ctx, tla_ldl_factor f, tla_array a) {
         }
         assert_true(get(counts, m, 0, 0) >= positive && get(counts, m, 1, 0) >= negative);
         assert_true(get(counts, m, 2, 0) >= zero && one_norm(matrices_of(counts, m, 1)) == n);
-        assert_int_equal(get(counts, m, 2, 0) > 0, get(f.info, m, 0, 0) > 0);
+        assert_true(get(counts, m, 2, 0) > 0 || get(f.info, m, 0, 0) == 0);
     }
 }
 
@@ -180,6 +180,80 @@ static void entries_far_apart(tla_context *ctx, tla_type type) {
     const tla_ldl_factor f = factor(ctx, MATRIX(3, 3, 0, small, 0, small, 0, 1, 0, 1, 1));
     assert_all("info", f.info, 0);
     assert_values("the inertia", inertia_of(ctx, f), VALUES(2, 1, 0));
+}
+
+static void assert_inertia(tla_context *ctx, tla_array a, int64_t positive, int64_t negative) {
+    const tla_array counts = inertia_of(ctx, factor(ctx, a));
+    assert_all("the positive eigenvalues", block_of(counts, 0, 0, 1, 1), (double)positive);
+    assert_all("the negative ones", block_of(counts, 1, 0, 1, 1), (double)negative);
+    assert_all("the zeros", block_of(counts, 2, 0, 1, 1), (double)(a.rows - positive - negative));
+}
+
+// n x rank, with its columns far from dependent, and its rows in units of up to 2^span either way.
+static tla_array spanning(int64_t batch, int64_t n, int64_t rank, int span) {
+    const tla_array x = random_array(TLA_F64, batch, n, rank);
+    for (int64_t m = 0; m < batch; m++)
+        for (int64_t i = 0; i < n; i++) {
+            const int unit = (int)random_below(2 * span + 1) - span;
+            for (int64_t j = 0; j < rank; j++)
+                put(x, m, i, j, ldexp(get(x, m, i, j) + (i == j ? 2 * sqrt((double)rank) : 0), unit));
+            swap_rows(x, m, i, random_below(i + 1));
+        }
+    return x;
+}
+
+// XSX', where S has -1 in its first places and 1 in the others.
+static tla_array congruent(tla_array x, int64_t negative) {
+    const tla_array signed_x = copy_of(x);
+    FOR_ENTRIES (x, m, i, j) put(signed_x, m, i, j, j < negative ? -get(x, m, i, j) : get(x, m, i, j));
+    return times(signed_x, tla_transposed(x));
+}
+
+static void the_inertia_of_singular_matrices(tla_context *ctx, tla_type type) {
+    assert_inertia(ctx, MATRIX(3, 3, 10, 3, -7, 3, 13, -12, -7, -12, 13), 2, 0);
+    assert_inertia(ctx, MATRIX(3, 3, 1, 0, 0, 0, smallest_normal_of(type) / 1000, 0, 0, 0, -1), 2, 1);
+    assert_inertia(ctx, MATRIX(2, 2, 1, 1, 1, 1 + 32 * epsilon_of(type)), 2, 0);
+    const struct { int64_t n, rank; } shapes[] = {{3, 2}, {5, 1}, {13, 12}, {13, 6}, {37, 35}, {141, 3}};
+    const double scales[] = {1, smallest_normal_of(type) * 16, largest_of(type) / 0x1p16};
+    FOR_EACH (shape, shapes) {
+        const int64_t n = shape->n, rank = shape->rank, batch = n < 20 ? 15 : 2;
+        start_size(ctx, n);
+        for (int64_t negative = 0; negative < rank; negative += (rank + 1) / 2) {
+            const tla_array a = congruent(spanning(batch, n, rank, 0), negative);
+            FOR_EACH (scale, scales) assert_inertia(ctx, converted(scaled(a, *scale), type), rank - negative, negative);
+            assert_inertia(ctx, converted(congruent(spanning(batch, n, rank, 20), negative), type), rank - negative,
+                           negative);
+        }
+    }
+}
+
+// [0 B'; B 0] has no pivots but pairs.
+static void the_inertia_of_singular_pairs(tla_context *ctx, tla_type type) {
+    const tla_array b = times(spanning(15, 7, 4, 0), tla_transposed(spanning(15, 6, 4, 0))),
+                    a = zeros(type, 15, 13, 13);
+    FOR_ENTRIES (b, m, i, j) put(a, m, 6 + i, j, get(b, m, i, j));
+    assert_inertia(ctx, a, 4, 4);
+}
+
+// [H C'; C 0] is regular in any units, even if H is singular and C is smaller than H's rounding.
+static void the_inertia_in_mixed_units(tla_context *ctx, tla_type type) {
+    enum { BATCH = 15, UNKNOWNS = 9, CONSTRAINTS = 4, N = UNKNOWNS + CONSTRAINTS };
+    const double eps = epsilon_of(type);
+    for (int singular = 0; singular < 2; singular++) {
+        const tla_array h = congruent(spanning(BATCH, UNKNOWNS, UNKNOWNS - singular, 0), 0);
+        const tla_array c = spanning(BATCH, UNKNOWNS, CONSTRAINTS - 3 * singular, 0);
+        const tla_array a = zeros(type, BATCH, UNKNOWNS + c.cols, UNKNOWNS + c.cols);
+        for (int64_t m = 0; m < BATCH; m++) {
+            double units[N];
+            for (int i = 0; i < N; i++)
+                units[i] = singular ? (i < UNKNOWNS ? 1 : eps / 1000) : pow(eps, (double)(random_below(9) - 4) / 8);
+            FOR_ENTRIES (matrices_of(a, m, 1), one, i, j) {
+                if (j > i || j >= UNKNOWNS) continue;
+                put(a, m, i, j, units[i] * units[j] * (i < UNKNOWNS ? get(h, m, i, j) : get(c, m, j, i - UNKNOWNS)));
+            }
+        }
+        assert_inertia(ctx, a, UNKNOWNS, c.cols);
+    }
 }
 
 static void nothing_infinite_hides(tla_context *ctx, tla_type type) {
@@ -276,6 +350,9 @@ int main(int argc, char **argv) {
                                TEST(pairs_across_panels),
                                TEST(exact_cases),
                                TEST(entries_far_apart),
+                               TEST(the_inertia_of_singular_matrices),
+                               TEST(the_inertia_of_singular_pairs),
+                               TEST(the_inertia_in_mixed_units),
                                TEST(nothing_infinite_hides),
                                TEST(overlapping_pairs_fail_a_factor),
                                TEST(the_gradient_is_that_of_finite_differences)};

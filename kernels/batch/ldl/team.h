@@ -34,8 +34,7 @@ TLA_INLINE void entry_solve_symmetric(tla_team team, const tla_task *task) {
 TLA_KERNEL(solve_symmetric, 1)
 
 TLA_INLINE void entry_ldl_inertia(tla_team team, const tla_task *task) {
-    TLA(ldl_inertia)(team, tla_as_stored(task, LDL_FACTOR), tla_is_column_major(task, LDL_FACTOR),
-                     tla_integers(task, LDL_COUNTS));
+    TLA(ldl_inertia)(team, tla_argument(task, LDL_FACTOR), tla_integers(task, LDL_COUNTS));
 }
 TLA_KERNEL(ldl_inertia, 1)
 

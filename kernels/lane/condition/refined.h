@@ -27,8 +27,6 @@ TLA_INLINE tla_bits TLA_V(usable_exponent)(tla_bits exponent) {
 // The exponent to which B's columns are scaled. Their small entries have most of the range, and X has room to grow.
 #define TLA_SIDES_LIFT (TLA_BIAS / 2)
 
-TLA_INLINE tla_vector TLA_V(least_normal)(void) { return TLA_V(power_of_two)(TLA_V(splat_bits)(1 - TLA_BIAS)); }
-
 TLA_INLINE tla_mask TLA_V(has_underflowed)(tla_vector scaled, tla_vector given) {
     return (tla_vabs(scaled) < TLA_V(least_normal)()) & (tla_vabs(scaled) < tla_vabs(given));
 }

@@ -6,4 +6,6 @@
 
 #include "solve.h"
 
+#include "inertia.h"
+
 #include "api.h"

@@ -1,4 +1,4 @@
-// What is built on PAP' = LDL': X = P' L^-T D^-1 L^-1 PB, its gradient, and A's inertia, which is D's.
+// What is built on PAP' = LDL': X = P' L^-T D^-1 L^-1 PB, and its gradient.
 // With `mirrored`, f.a holds the factor's transpose.
 
 // A factor with a pivot outside the matrix, or with pairs that overlap, counts as failed.
@@ -97,23 +97,4 @@ TLA_FUNCTION void TLA(ldl_solve_backward)(tla_team team, TLA(ldl) f, tla_matrix 
     const tla_matrix w = TLA(view)(work, x.rows, x.cols);
     TLA(ldl_pull_back)(team, f, dx, w, db);
     TLA(subtract_outers)(team, w, x, da, TLA_MAKE(tla_range){0, x.rows});
-}
-
-// Counts the positive, negative and zero eigenvalues. A D that is not finite, or whose pairs overlap, has none.
-TLA_FUNCTION void TLA(ldl_inertia)(tla_team team, tla_matrix a, bool mirrored, TLA_SPACE int *counts) {
-    if (tla_rank(team) == 0) {
-        int positive = 0, negative = 0, sound = 1;
-        TLA_OVERLAPPED
-        for (int j = 0; j < a.cols; j++) {
-            const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, mirrored, j);
-            const int single = (d.before == 0) & (d.after == 0);
-            positive += (d.after != 0) | (single & (d.diagonal > 0));
-            negative += (d.before != 0) | (single & (d.diagonal < 0));
-            sound &= TLA_P(is_finite_row)(d) & !TLA_P(is_malformed_row)(d);
-        }
-        counts[0] = sound ? positive : 0;
-        counts[1] = sound ? negative : 0;
-        counts[2] = sound ? a.cols - positive - negative : 0;
-    }
-    tla_sync();
 }
