@@ -25,16 +25,19 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
     const int64_t m = most(problem->sizes.m, problem->sizes.n), r = least(problem->sizes.m, problem->sizes.n);
     const teamla_fitness fitness = teamla_fit_lane_room(problem, r, SPECTRAL_ROOM(m, r), launch);
     if (fitness == UNFIT || problem->cooperative) return fitness;
-    return r <= LANES_UP_TO || launch->mode == TLA_OF_POLAR ? PREFERRED : POSSIBLE;
+    return r <= LANES_UP_TO || (launch->mode & SPECTRAL_OF) == TLA_OF_POLAR ? PREFERRED : POSSIBLE;
 }
 
 static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
-    launch->block = 1;
     return teamla_fit_slices_of(problem, least(problem->sizes.m, problem->sizes.n), launch);
 }
 
+// Neither projection needs the other, so they share a launch.
 static tla_status enqueue_steps(const teamla_work *work, teamla_launch launch) {
-    for (launch.step = 0; launch.step < TLA_TRIPLET_STEPS; launch.step++) TRY(teamla_enqueue(work, &launch));
+    for (launch.step = 0; launch.step < TLA_TRIPLET_STEPS; launch.step += launch.block) {
+        launch.block = launch.step == TLA_PROJECT_U ? 2 : 1;
+        TRY(teamla_enqueue(work, &launch));
+    }
     return TLA_OK;
 }
 
@@ -56,14 +59,24 @@ static const teamla_routine eigh_backward = {
     .cubic_cost = 5,
 };
 
-tla_status tla_eigh_backward(tla_context *ctx, const tla_array *w, const tla_array *v, const tla_array *dw,
-                             const tla_array *dv, const tla_array *da) {
+static tla_status run_eigh(tla_context *ctx, const char *function, int options, const tla_array *w, const tla_array *v,
+                           const tla_array *dw, const tla_array *dv, const tla_array *da) {
     return teamla_run(
         ctx,
-        (teamla_call){__func__,
+        (teamla_call){function,
                       &eigh_backward,
                       {[SPECTRAL_DA] = da, [SPECTRAL_U] = v, [SPECTRAL_S] = w, [SPECTRAL_DU] = dv, [SPECTRAL_DS] = dw},
-                      TLA_OF_EIGH});
+                      TLA_OF_EIGH | options});
+}
+
+tla_status tla_eigh_backward(tla_context *ctx, const tla_array *w, const tla_array *v, const tla_array *dw,
+                             const tla_array *dv, const tla_array *da) {
+    return run_eigh(ctx, __func__, 0, w, v, dw, dv, da);
+}
+
+tla_status tla_eigh_backward_invariant(tla_context *ctx, const tla_array *w, const tla_array *v, const tla_array *dw,
+                                       const tla_array *dv, const tla_array *da) {
+    return run_eigh(ctx, __func__, SPECTRAL_INVARIANT, w, v, dw, dv, da);
 }
 
 static const teamla_routine svd_backward = {
@@ -73,9 +86,10 @@ static const teamla_routine svd_backward = {
     .cubic_cost = 8,
 };
 
-tla_status tla_svd_backward(tla_context *ctx, const tla_array *s, const tla_array *u, const tla_array *v,
-                            const tla_array *ds, const tla_array *du, const tla_array *dv, const tla_array *da) {
-    return teamla_run(ctx, (teamla_call){__func__,
+static tla_status run_svd(tla_context *ctx, const char *function, int options, const tla_array *s, const tla_array *u,
+                          const tla_array *v, const tla_array *ds, const tla_array *du, const tla_array *dv,
+                          const tla_array *da) {
+    return teamla_run(ctx, (teamla_call){function,
                                          &svd_backward,
                                          {[SPECTRAL_DA] = da,
                                           [SPECTRAL_U] = u,
@@ -84,7 +98,18 @@ tla_status tla_svd_backward(tla_context *ctx, const tla_array *s, const tla_arra
                                           [SPECTRAL_DU] = du,
                                           [SPECTRAL_DV] = dv,
                                           [SPECTRAL_DS] = ds},
-                                         TLA_OF_SVD});
+                                         TLA_OF_SVD | options});
+}
+
+tla_status tla_svd_backward(tla_context *ctx, const tla_array *s, const tla_array *u, const tla_array *v,
+                            const tla_array *ds, const tla_array *du, const tla_array *dv, const tla_array *da) {
+    return run_svd(ctx, __func__, 0, s, u, v, ds, du, dv, da);
+}
+
+tla_status tla_svd_backward_invariant(tla_context *ctx, const tla_array *s, const tla_array *u, const tla_array *v,
+                                      const tla_array *ds, const tla_array *du, const tla_array *dv,
+                                      const tla_array *da) {
+    return run_svd(ctx, __func__, SPECTRAL_INVARIANT, s, u, v, ds, du, dv, da);
 }
 
 static teamla_fitness fit_polar_team(const teamla_problem *problem, teamla_launch *launch) {
@@ -101,12 +126,22 @@ static const teamla_routine polar_backward = {
     .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
 };
 
-tla_status tla_polar_backward(tla_context *ctx, const tla_array *r, const tla_array *h, const tla_array *dr,
-                              const tla_array *dh, const tla_array *da) {
+static tla_status run_polar(tla_context *ctx, const char *function, int options, const tla_array *r, const tla_array *h,
+                            const tla_array *dr, const tla_array *dh, const tla_array *da) {
     return teamla_run(
         ctx,
-        (teamla_call){__func__,
+        (teamla_call){function,
                       &polar_backward,
                       {[SPECTRAL_DA] = da, [SPECTRAL_U] = r, [SPECTRAL_V] = h, [SPECTRAL_DU] = dr, [SPECTRAL_DV] = dh},
-                      TLA_OF_POLAR});
+                      TLA_OF_POLAR | options});
+}
+
+tla_status tla_polar_backward(tla_context *ctx, const tla_array *r, const tla_array *h, const tla_array *dr,
+                              const tla_array *dh, const tla_array *da) {
+    return run_polar(ctx, __func__, 0, r, h, dr, dh, da);
+}
+
+tla_status tla_polar_backward_invariant(tla_context *ctx, const tla_array *r, const tla_array *h, const tla_array *dr,
+                                        const tla_array *dh, const tla_array *da) {
+    return run_polar(ctx, __func__, SPECTRAL_INVARIANT, r, h, dr, dh, da);
 }

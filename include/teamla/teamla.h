@@ -221,7 +221,8 @@ TLA_API tla_status tla_lu_logdet_backward(tla_context *ctx, const tla_lu_factor 
 // A is m x n with m >= n, and is factored again.
 TLA_API tla_status tla_lstsq_backward(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                                       const tla_array *dx, const tla_array *da, const tla_array *db);
-// These three need all of the forward call's results. Any result's gradient may be NULL, which stands for zeros.
+// These three need all of the forward call's results. The gradient of one that the loss does not use is NULL.
+// If the vectors have one, even of zeros, a matrix whose values are equal to within rounding gets NaN.
 TLA_API tla_status tla_eigh_backward(tla_context *ctx, const tla_array *w, const tla_array *v, const tla_array *dw,
                                      const tla_array *dv, const tla_array *da);
 TLA_API tla_status tla_svd_backward(tla_context *ctx, const tla_array *s, const tla_array *u, const tla_array *v,
@@ -229,6 +230,14 @@ TLA_API tla_status tla_svd_backward(tla_context *ctx, const tla_array *s, const 
 // It serves a proper R too.
 TLA_API tla_status tla_polar_backward(tla_context *ctx, const tla_array *r, const tla_array *h, const tla_array *dr,
                                       const tla_array *dh, const tla_array *da);
+// For a loss that treats equal values' vectors alike, as a projector does. Undetermined terms are zero, not NaN.
+TLA_API tla_status tla_eigh_backward_invariant(tla_context *ctx, const tla_array *w, const tla_array *v,
+                                               const tla_array *dw, const tla_array *dv, const tla_array *da);
+TLA_API tla_status tla_svd_backward_invariant(tla_context *ctx, const tla_array *s, const tla_array *u,
+                                              const tla_array *v, const tla_array *ds, const tla_array *du,
+                                              const tla_array *dv, const tla_array *da);
+TLA_API tla_status tla_polar_backward_invariant(tla_context *ctx, const tla_array *r, const tla_array *h,
+                                                const tla_array *dr, const tla_array *dh, const tla_array *da);
 
 // QR. A and the factor are m x n, and r is min(m, n). The solves need m >= n.
 

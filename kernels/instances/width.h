@@ -62,6 +62,7 @@
 
 #ifdef TLA_WITH_SPECTRAL
 #include "../lane/gradients/coupling.h"
+#include "../lane/gradients/judging.h"
 
 #include "../lane/gradients/spectral.h"
 #endif

@@ -1,5 +1,6 @@
 """teamla.torch against finite differences, and against PyTorch's own values and gradients."""
 
+import math
 import unittest
 from functools import partial
 from itertools import product
@@ -139,10 +140,47 @@ class Gradients(unittest.TestCase):
             self.compare(ours.solve, theirs.solve, normal(*shape), normal(*shape))
             self.compare(ours.cholesky, theirs.cholesky, normal(*shape))
 
-    def test_equal_values_give_finite_gradients(self):
+    def test_functions_of_equal_values_alone(self):
         eye = torch.eye(3, dtype=torch.float64, requires_grad=True)
         for function in (lambda a: ours.eigh(a)[0].sum(), lambda a: ours.svd(a).S.sum(), lambda a: ours.polar(a).H.trace()):
             assert_close(torch.autograd.grad(function(eye), eye)[0], eye.detach())
+
+    def test_small_values_keep_their_terms(self):
+        a = torch.tensor([1, 2, 2.0**21]).diag().requires_grad_()
+        for invariant in (False, True):
+            w, v = ours.eigh(a, invariant=invariant)
+            u, s, vh = ours.svd(a, invariant=invariant)
+            results = [v * w.log() @ v.mT, u * s @ vh, ours.polar(a, invariant=invariant).R]
+            slopes = [torch.autograd.grad(result[0, 1], a)[0][0, 1] for result in results]
+            assert_close(torch.stack(slopes), torch.tensor([math.log(2) / 2, 1, 1 / 3]))
+
+    def test_log_of_a_covariance(self):
+        samples = normal(1024, 256) * torch.logspace(0, -2, 256) @ theirs.qr(normal(256, 256)).Q
+        a, weights = (samples.mT @ samples / 1024).float(), normal(256, 256)
+
+        def slope(eigh, a):
+            w, v = eigh(a.requires_grad_())
+            return torch.autograd.grad((v * w.log() @ v.mT * weights).sum(), a)[0]
+
+        exact = slope(theirs.eigh, a.double())
+        self.assertLess((slope(ours.eigh, a) - exact).norm(), 0.01 * exact.norm())
+
+    def test_equal_values_give_nan(self):
+        a = torch.stack([torch.eye(3), definite(3, 3).float()]).requires_grad_()
+        (w, v), (u, s, vh) = ours.eigh(a), ours.svd(a)
+        for result in (v * w.log()[:, None] @ v.mT, u * s[:, None] @ vh):
+            (slope,) = torch.autograd.grad(result[:, 0, 1].sum(), a)
+            self.assertTrue(slope[0].isnan().all() and slope[1].isfinite().all())
+
+    def test_invariant_losses(self):
+        a = torch.tensor([0, 0, 2.0]).diag().requires_grad_()
+        for loss, expected in [
+            (lambda **options: ours.eigh(a, **options).eigenvectors[0, 2], 0.25),
+            (lambda **options: ours.svd(a, **options).U[0, 0], 0.5),
+            (lambda **options: ours.polar(a, **options).R[0, 2], 0.5),
+        ]:
+            self.assertTrue(torch.autograd.grad(loss(), a)[0].isnan().all())
+            self.assertEqual(torch.autograd.grad(loss(invariant=True), a)[0][0, 2], expected)
 
     def test_a_rotation_is_learnt_from_the_identity(self):
         points, truth = normal(20, 3), torch.tensor([[0, -1, 0], [1, 0, 0], [0, 0, 1.0]]).double()

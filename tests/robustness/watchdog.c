@@ -48,7 +48,7 @@ static bool is_cubic(routine r) {
 
 // The manual warns that one team does all of such a matrix.
 static bool is_never_cut(routine r) {
-    const char *const names[] = {"qr_pivoted", "qr_q", "solve_refined", "polar_backward"};
+    const char *const names[] = {"qr_pivoted", "qr_q", "solve_refined", "polar_backward", "polar_backward_invariant"};
     FOR_EACH (name, names)
         if (r == routine_named(*name)) return true;
     return family_of(r) == family_of(routine_named("polar"));

@@ -1,4 +1,4 @@
-// The gradients of lstsq, eigh, the SVD and polar: against central differences in long double, and at equal values.
+// The gradients of lstsq, eigh, the SVD and polar: against central differences in long double, and at close values.
 #include <inttypes.h>
 
 #include "oracle.h"
@@ -161,6 +161,7 @@ typedef struct {
     const gradient *g;
     pair in;
     tla_array results[MOST_RESULTS], seeds[MOST_RESULTS];
+    bool invariant;
 } call;
 
 static call new_call(tla_context *ctx, const gradient *g, tla_array a) {
@@ -192,9 +193,15 @@ static void backward(tla_context *ctx, const call *c, pair sums) {
     const tla_array *da = if_given(&sums.a), *db = if_given(&sums.b);
     switch (c->g->routine) {
     case LSTSQ: assert_ok(tla_lstsq_backward(ctx, &c->in.a, &c->in.b, y, dy[0], da, db)); break;
-    case EIGH: assert_ok(tla_eigh_backward(ctx, y, y + 1, dy[0], dy[1], da)); break;
-    case SVD: assert_ok(tla_svd_backward(ctx, y, y + 1, y + 2, dy[0], dy[1], dy[2], da)); break;
-    default: assert_ok(tla_polar_backward(ctx, y, y + 1, dy[0], dy[1], da));
+    case EIGH:
+        assert_ok((c->invariant ? tla_eigh_backward_invariant : tla_eigh_backward)(ctx, y, y + 1, dy[0], dy[1], da));
+        break;
+    case SVD:
+        assert_ok((c->invariant ? tla_svd_backward_invariant : tla_svd_backward)(ctx, y, y + 1, y + 2, dy[0], dy[1],
+                                                                                 dy[2], da));
+        break;
+    default:
+        assert_ok((c->invariant ? tla_polar_backward_invariant : tla_polar_backward)(ctx, y, y + 1, dy[0], dy[1], da));
     }
 }
 
@@ -371,6 +378,7 @@ static void projector_at_equal_eigenvalues(tla_context *ctx, tla_type type) {
         c.seeds[0] = (tla_array){0};
         c.seeds[1] = converted(scaled(times(g, c.results[1]), 2), type);
         fill(block_of(c.seeds[1], 0, low, n, n - low), 0);
+        c.invariant = true;
         assert_close("dA", slopes_of(ctx, &c).a, scaled(symmetric_part_of(times(rest, times(g, p))), -1),
                      50 * (double)n * epsilon_of(type));
     }
@@ -389,6 +397,7 @@ static void nearest_isometry_at_equal_singular_values(tla_context *ctx, tla_type
         c.seeds[0] = (tla_array){0};
         c.seeds[1] = converted(times(g, c.results[2]), type);
         c.seeds[2] = converted(times(tla_transposed(g), c.results[1]), type);
+        c.invariant = true;
         assert_close("the SVD's dA", slopes_of(ctx, &c).a, expected, tolerance);
         if (s->m != s->n) continue;
         c = new_call(ctx, &gradients[POLAR], a);
@@ -398,17 +407,200 @@ static void nearest_isometry_at_equal_singular_values(tla_context *ctx, tla_type
     }
 }
 
+static void assert_undetermined(tla_array da) {
+    FOR_ENTRIES (da, m, i, j) assert_true(isnan(get(da, m, i, j)));
+}
+
 // Zero, and a matrix of ones: every divisor but those with the one large value is zero or rounding.
 static void check_low_rank(tla_context *ctx, call c) {
     if (c.g->routine == LSTSQ) return;
     fill(c.in.a, 1);
     fill(matrices_of(c.in.a, 0, 1), 0);
     c = new_call(ctx, c.g, c.in.a);
+    if (c.results[0].rows > 2) assert_undetermined(slopes_of(ctx, &c).a);
+    c.invariant = true;
     const tla_array da = slopes_of(ctx, &c).a;
-    FOR_ENTRIES (da, m, i, j) assert_below("an entry of dA", fabs(get(da, m, i, j)), 4 * (double)(da.rows + da.cols));
+    FOR_ENTRIES (da, m, i, j) assert_true(isfinite(get(da, m, i, j)));
 }
 
-static void low_rank_stays_bounded(tla_context *ctx, tla_type type) { for_each_call(ctx, type, check_low_rank); }
+static void low_rank(tla_context *ctx, tla_type type) { for_each_call(ctx, type, check_low_rank); }
+
+// Functions of a matrix.
+
+typedef struct {
+    double (*value)(double), (*slope)(double);
+} function;
+
+static double same(double x) { return x; }
+static double one(double x) { return (void)x, 1; }
+static double reciprocal(double x) { return 1 / x; }
+static double slope_of_root(double x) { return 0.5 / sqrt(x); }
+static const function itself = {same, one}, logarithm = {log, reciprocal}, root = {sqrt, slope_of_root};
+
+// U diag(s) V'.
+static tla_array rebuilt(tla_array u, tla_array s, tla_array v) {
+    const tla_array stretched = converted(u, TLA_F64);
+    FOR_ENTRIES (u, m, i, j) put(stretched, m, i, j, get(u, m, i, j) * get(s, m, j, 0));
+    return times(stretched, tla_transposed(v));
+}
+
+// The call for the loss <G, U f(S) V'>, with its seeds rounded as a user's would be.
+static call call_for(tla_context *ctx, routine through, tla_array a, function f, tla_array g) {
+    call c = new_call(ctx, &gradients[through], a);
+    const tla_array s = c.results[0], u = c.results[1], v = c.results[through == SVD ? 2 : 1];
+    const tla_array values = new_like(s), g_v = new_like(u), g_u = new_like(v);
+    for (int64_t m = 0; m < a.batch; m++) {
+        assign(matrices_of(g_v, m, 1), times(g, matrices_of(v, m, 1)));
+        assign(matrices_of(g_u, m, 1), times(tla_transposed(g), matrices_of(u, m, 1)));
+    }
+    FOR_ENTRIES (s, m, j, first) {
+        double diagonal = 0;
+        for (int64_t i = 0; i < u.rows; i++) diagonal += get(u, m, i, j) * get(g_v, m, i, j);
+        put(values, m, j, first, f.value(get(s, m, j, first)));
+        put(c.seeds[0], m, j, first, diagonal * f.slope(get(s, m, j, first)));
+    }
+    FOR_ENTRIES (u, m, i, j)
+        put(c.seeds[1], m, i, j,
+            (get(g_v, m, i, j) + (through == EIGH ? get(g_u, m, i, j) : 0)) * get(values, m, j, 0));
+    if (through == SVD)
+        FOR_ENTRIES (v, m, i, j) put(c.seeds[2], m, i, j, get(g_u, m, i, j) * get(values, m, j, 0));
+    return c;
+}
+
+// The gradient of <G, f(A)> at A = Q diag(w) Q', by divided differences.
+static tla_array exact_slope(tla_array q, tla_array w, function f, tla_array g) {
+    const tla_array c = times(tla_transposed(q), times(symmetric_part_of(g), q));
+    FOR_ENTRIES (c, m, i, j) {
+        const double x = get(w, m, i, 0), y = get(w, m, j, 0);
+        put(c, m, i, j, get(c, m, i, j) * (x == y ? f.slope(x) : (f.value(x) - f.value(y)) / (x - y)));
+    }
+    return times(q, times(c, tla_transposed(q)));
+}
+
+static tla_array one_entry(int64_t m, int64_t n, int64_t row, int64_t col) {
+    const tla_array g = zeros(TLA_F64, 1, m, n);
+    put(g, 0, row, col, 1);
+    return g;
+}
+
+// Each launch shape gives the bits of the first, which it returns.
+static tla_array slope_in_each_shape(tla_context *ctx, const call *c) {
+    const tla_array da = slopes_of(ctx, c).a;
+    const launch launches[] = {lane_launch, team_launch, shared_launch};
+    FOR_EACH (how, launches)
+        if (is_host(ctx) && c->in.a.cols < (how->shape == TLA_LAUNCH_LANE ? 20 : TLA_MAX_N) &&
+            use_launch(ctx, *how, c->in.a.cols))
+            assert_same_bits(how->name, slopes_of(ctx, c).a, da);
+    use_launch(ctx, tuned_launch, c->in.a.cols);
+    return da;
+}
+
+// diag(1, 2, ..., 1/4eps), and each entry among the first two rows and columns and the last.
+static void small_values_keep_their_terms(tla_context *ctx, tla_type type) {
+    const int64_t sizes[] = {3, 13};
+    const double eps = epsilon_of(type);
+    FOR_EACH (size, sizes)
+        for (int turn = 0; turn < 18; turn++) {
+            const int64_t n = *size, places[] = {0, 1, n - 1}, row = places[turn % 3], col = places[turn / 3 % 3];
+            start_size(ctx, n);
+            const tla_array w = new_array(TLA_F64, 1, n, 1), eye = identity(TLA_F64, n), g = one_entry(n, n, row, col);
+            FOR_ENTRIES (w, m, i, j) put(w, m, i, j, i < n - 1 ? (double)i + 1 : 0.25 / eps);
+            const tla_array a = converted(rebuilt(eye, w, eye), type);
+            call calls[] = {call_for(ctx, EIGH, a, logarithm, g), call_for(ctx, SVD, a, itself, g),
+                            new_call(ctx, &gradients[POLAR], a)};
+            calls[2].seeds[0] = converted(g, type);
+            calls[2].seeds[1] = (tla_array){0};
+            const tla_array turning = scaled(minus(g, tla_transposed(g)), 1 / (get(w, 0, row, 0) + get(w, 0, col, 0)));
+            const tla_array expected[] = {exact_slope(eye, w, logarithm, g), g, turning};
+            for (size_t i = 0; i < COUNT(calls); i++) {
+                trying("entry %" PRId64 ", %" PRId64 " of %" PRId64 " through %s", row, col, n, calls[i].g->name);
+                calls[i].invariant = turn >= 9;
+                assert_close("dA", slope_in_each_shape(ctx, &calls[i]), expected[i], 4 * eps);
+            }
+        }
+}
+
+// The condition number is 10^4 in float, and the like in double. Values drawn at random lie closer than their errors.
+static void logarithm_of_a_covariance(tla_context *ctx, tla_type type) {
+    const int64_t n = type == TLA_F32 ? 256 : 71;
+    const double smallest = 840 * epsilon_of(type);
+    const tla_array q = orthonormal(n, n), g = random_array(TLA_F64, 1, n, n), w = new_array(TLA_F64, 1, n, 1);
+    for (int at_random = 0; at_random < 2; at_random++) {
+        FOR_ENTRIES (w, m, i, j)
+            put(w, m, i, j, pow(smallest, at_random ? fabs(random_uniform()) : (double)i / (double)(n - 1)));
+        const call c = call_for(ctx, EIGH, converted(rebuilt(q, w, q), type), logarithm, g);
+        assert_close("dA", slope_in_each_shape(ctx, &c), exact_slope(q, w, logarithm, g), 0.01);
+    }
+}
+
+// The middle matrix has values that lie apart. Those beside it have one value throughout, which rounding parts in the
+// last.
+static tla_array around_equal_values(tla_type type, int64_t m, int64_t n, double value, bool symmetric) {
+    const tla_array a = zeros(type, 3, m, n), s = new_array(TLA_F64, 1, n, 1), v = orthonormal(n, n);
+    const tla_array u = symmetric ? v : orthonormal(m, n);
+    for (int64_t i = 0; i < n; i++) {
+        put(a, 0, i, i, value);
+        put(s, 0, i, 0, value * (1 + (double)i / (double)n));
+    }
+    assign(matrices_of(a, 1, 1), rebuilt(u, s, v));
+    assign(matrices_of(a, 2, 1), scaled(times(u, tla_transposed(v)), value));
+    return a;
+}
+
+static void equal_values_give_nan(tla_context *ctx, tla_type type) {
+    const struct {
+        routine through;
+        function f;
+        double value;
+        int64_t more_rows;
+    } losses[] = {{EIGH, root, 4}, {EIGH, logarithm, 1}, {SVD, itself, 2}, {SVD, itself, 2, 3}};
+    const int64_t sizes[] = {2, 5, 13, 67};
+    FOR_EACH (n, sizes)
+        FOR_EACH (loss, losses) {
+            start_size(ctx, *n);
+            const tla_array a = around_equal_values(type, *n + loss->more_rows, *n, loss->value, loss->through == EIGH);
+            const tla_array g = one_entry(a.rows, *n, 0, 1);
+            call c = call_for(ctx, loss->through, a, loss->f, g);
+            const call alone = call_for(ctx, loss->through, matrices_of(a, 1, 1), loss->f, g);
+            const tla_array da = slope_in_each_shape(ctx, &c);
+            assert_undetermined(matrices_of(da, 0, 1));
+            assert_undetermined(matrices_of(da, 2, 1));
+            assert_true(isfinite(one_norm(matrices_of(da, 1, 1))));
+            assert_same_bits("their neighbour's dA", matrices_of(da, 1, 1), slopes_of(ctx, &alone).a);
+
+            c.seeds[1] = c.seeds[2] = (tla_array){0};
+            fill(c.seeds[0], 1);
+            const tla_array of_values = slope_in_each_shape(ctx, &c);
+            for (int64_t m = 0; m < a.batch; m++) {
+                const tla_array u = matrices_of(c.results[1], m, 1), v = matrices_of(c.results[c.g->results - 1], m, 1);
+                assert_close("the dA of the values' sum", matrices_of(of_values, m, 1), times(u, tla_transposed(v)),
+                             50 * (double)*n * epsilon_of(type));
+            }
+        }
+}
+
+// Each matrix has values that only rounding parts, or keeps from zero, though it leaves them many last bits apart.
+static void blurred_values_give_nan(tla_context *ctx, tla_type type) {
+    const struct {
+        routine of;
+        double first, second;
+        int64_t more_rows;
+    } cases[] = {{EIGH, 1e-3, 1e-3}, {EIGH, 0, 0},  {SVD, 1e-3, 1e-3},       {SVD, 0, 0},
+                 {SVD, 0, 0.5, 4},   {POLAR, 0, 0}, {PROPER_POLAR, 0.1, 0.1}};
+    const int64_t sizes[] = {3, 13, 35};
+    FOR_EACH (n, sizes)
+        FOR_EACH (x, cases) {
+            start_size(ctx, *n);
+            const tla_array s = new_array(TLA_F64, 1, *n, 1), v = orthonormal(*n, *n);
+            FOR_ENTRIES (s, m, i, j) put(s, m, i, j, i > 1 ? 1 + (double)i / (double)*n : i ? x->second : x->first);
+            if (x->of == PROPER_POLAR) put(s, 0, 0, 0, -x->first);
+            const tla_array u = x->of == SVD ? orthonormal(*n + x->more_rows, *n) : v;
+            call c = new_call(ctx, &gradients[x->of], converted(rebuilt(u, s, v), type));
+            assert_undetermined(slope_in_each_shape(ctx, &c));
+            c.invariant = true;
+            assert_below("the invariant dA", one_norm(slope_in_each_shape(ctx, &c)), 1e4);
+        }
+}
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(central_differences),
@@ -419,6 +611,10 @@ int main(int argc, char **argv) {
                                TEST(ends_of_the_range),
                                TEST(projector_at_equal_eigenvalues),
                                TEST(nearest_isometry_at_equal_singular_values),
-                               TEST(low_rank_stays_bounded)};
+                               TEST(low_rank),
+                               TEST(small_values_keep_their_terms),
+                               TEST(logarithm_of_a_covariance),
+                               TEST(equal_values_give_nan),
+                               TEST(blurred_values_give_nan)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

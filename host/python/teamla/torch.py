@@ -79,22 +79,32 @@ def slogdet(A: Tensor) -> SlogdetResult:
     return SlogdetResult(*_Slogdet.apply(A))
 
 
-def eigh(A: Tensor) -> EighResult:
-    """The eigenvalues and eigenvectors of A's symmetric part."""
+def eigh(A: Tensor, *, invariant: bool = False) -> EighResult:
+    """The eigenvalues and eigenvectors of A's symmetric part.
+
+    Where values are equal to within rounding, a gradient through the vectors is NaN. `invariant` promises that the loss
+    treats such values' vectors alike, as a projector does, and keeps it finite.
+    """
     _check(A, square=True)
-    return EighResult(*_Eigh.apply(A))
+    return EighResult(*_Eigh.apply(A, bool(invariant)))
 
 
-def svd(A: Tensor, full_matrices: bool = True) -> SVDResult:
-    """U, S and Vh. As in PyTorch, no gradient flows through the vectors beyond the first min(m, n)."""
+def svd(A: Tensor, full_matrices: bool = True, *, invariant: bool = False) -> SVDResult:
+    """U, S and Vh. As in PyTorch, no gradient flows through the vectors beyond the first min(m, n).
+
+    `invariant` is as in `eigh`.
+    """
     _check(A, square=False)
-    return SVDResult(*_Svd.apply(A, full_matrices))
+    return SVDResult(*_Svd.apply(A, full_matrices, bool(invariant)))
 
 
-def polar(A: Tensor, *, proper: bool = False) -> PolarResult:
-    """R and H with R @ H = A, for square A. R is orthogonal, and a rotation if `proper`; H is symmetric."""
+def polar(A: Tensor, *, proper: bool = False, invariant: bool = False) -> PolarResult:
+    """R and H with R @ H = A, for square A. R is orthogonal, and a rotation if `proper`; H is symmetric.
+
+    Where R is free to turn, the gradient is NaN. `invariant` promises that the loss ignores that turn.
+    """
     _check(A, square=True)
-    return PolarResult(*_Polar.apply(A, bool(proper)))
+    return PolarResult(*_Polar.apply(A, bool(proper), bool(invariant)))
 
 
 def lstsq(A: Tensor, B: Tensor, rcond: float | None = None) -> LstsqResult:
@@ -242,60 +252,63 @@ class _Slogdet(Function):
 
 class _Eigh(Function):
     @staticmethod
-    def forward(ctx: Any, a: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(ctx: Any, a: Tensor, invariant: bool) -> tuple[Tensor, Tensor]:
         v, codes = a.new_empty(a.shape), _new_codes(a)
         w = torch.from_numpy(decompose.eigh(HOST, _array(a), _array(v), codes))
         _refuse(codes, EIGH_FAILED)
         ctx.set_materialize_grads(False)
+        ctx.routine = routines.eigh_backward_invariant if invariant else routines.eigh_backward
         ctx.save_for_backward(w, v)
         return w, v
 
     @staticmethod
-    def backward(ctx: Any, dw: Tensor | None, dv: Tensor | None) -> Tensor:
+    def backward(ctx: Any, dw: Tensor | None, dv: Tensor | None) -> tuple[Tensor, None]:
         w, v = _saved(ctx)
         da = torch.zeros_like(v)
-        routines.eigh_backward(HOST, *map(_optional, (w, v, dw, dv, da)))
-        return da
+        ctx.routine(HOST, *map(_optional, (w, v, dw, dv, da)))
+        return da, None
 
 
 class _Svd(Function):
     @staticmethod
-    def forward(ctx: Any, a: Tensor, full: bool) -> tuple[Any, ...]:
+    def forward(ctx: Any, a: Tensor, full: bool, invariant: bool) -> tuple[Any, ...]:
         codes = _new_codes(a)
         results = _tensors(*decompose.svd(HOST, _array(a), full, codes))
         _refuse(codes, SVD_FAILED)
         ctx.set_materialize_grads(False)
+        ctx.routine = routines.svd_backward_invariant if invariant else routines.svd_backward
         ctx.save_for_backward(*results)
         return results
 
     @staticmethod
-    def backward(ctx: Any, du: Tensor | None, ds: Tensor | None, dvh: Tensor | None) -> tuple[Tensor, None]:
+    def backward(ctx: Any, du: Tensor | None, ds: Tensor | None, dvh: Tensor | None) -> tuple[Tensor, None, None]:
         u, s, vh = _saved(ctx)
         da = u.new_zeros((*u.shape[:-1], vh.shape[-1]))
         v, dv, target = vh.mT, None if dvh is None else dvh.mT, da
         if da.shape[-2] < da.shape[-1]:  # only the number of columns has a limit
             u, v, du, dv, target = v, u, dv, du, da.mT
         u, v, du, dv = (None if vectors is None else vectors[..., : s.shape[-1]] for vectors in (u, v, du, dv))
-        routines.svd_backward(HOST, *map(_optional, (s, u, v, ds, du, dv, target)))
-        return da, None
+        ctx.routine(HOST, *map(_optional, (s, u, v, ds, du, dv, target)))
+        return da, None, None
 
 
 class _Polar(Function):
     @staticmethod
-    def forward(ctx: Any, a: Tensor, proper: bool) -> tuple[Tensor, Tensor]:
+    def forward(ctx: Any, a: Tensor, proper: bool, invariant: bool) -> tuple[Tensor, Tensor]:
         r, h, codes = a.new_empty(a.shape), a.new_empty(a.shape), _new_codes(a)
         routines.polar(HOST, _array(a), _array(r), _array(h), codes, option=proper)
         _refuse(codes, SVD_FAILED)
         ctx.set_materialize_grads(False)
+        ctx.routine = routines.polar_backward_invariant if invariant else routines.polar_backward
         ctx.save_for_backward(r, h)
         return r, h
 
     @staticmethod
-    def backward(ctx: Any, dr: Tensor | None, dh: Tensor | None) -> tuple[Tensor, None]:
+    def backward(ctx: Any, dr: Tensor | None, dh: Tensor | None) -> tuple[Tensor, None, None]:
         r, h = _saved(ctx)
         da = torch.zeros_like(r)
-        routines.polar_backward(HOST, *map(_optional, (r, h, dr, dh, da)))
-        return da, None
+        ctx.routine(HOST, *map(_optional, (r, h, dr, dh, da)))
+        return da, None, None
 
 
 def _min_norm(a: Array, b: Array, cutoff: float) -> tuple[Array, Array]:

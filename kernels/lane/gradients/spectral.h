@@ -2,7 +2,7 @@
 
 // U is m x r and V is r x r. A gradient that is left out is null.
 typedef struct {
-    int of, m, r;
+    int of, invariant, m, r;
     int transposed;  // dA is r x m
     const tla_vector *s, *u, *v, *ds, *du, *dv;
 } TLA_V(lane_triplets);
@@ -17,38 +17,109 @@ TLA_LANE_FUNCTION void TLA_V(project_lanes)(int m, int r, const tla_vector *x, c
         }
 }
 
-// T = UC, with the part of dU that lies beyond U's columns. `work` holds (2 r + 1) r entries.
+TLA_INLINE bool TLA_V(lanes_need_judging)(TLA_V(lane_triplets) g, TLA_V(resolution) resolution) {
+    tla_mask crowded = tla_splat_int(0);
+    for (int i = 1; i < g.r + (g.of == TLA_OF_SVD); i++)
+        crowded |= TLA_V(is_crowded)(resolution, g.s[i - 1], i < g.r ? g.s[i] : tla_splat(0));
+    return (g.du || g.dv) && TLA_V(any)(crowded);
+}
+
+// Of column j of an m x r matrix.
+TLA_LANE_FUNCTION TLA_V(outline) TLA_V(outline_lanes)(TLA_V(resolution) resolution, int m, int r, const tla_vector *s,
+                                                      const tla_vector *x, const tla_vector *dx, int j) {
+    const tla_vector zero = tla_splat(0);
+    TLA_V(outline) outline = {zero, zero, zero, tla_splat_int(0)};
+    TLA_ROLLED
+    for (int i = 0; i < m; i++) TLA_V(add_component)(&outline, i, x[i * r + j], dx ? dx[i * r + j] : zero);
+    TLA_ROLLED
+    for (int k = 0; k < r; k++) {
+        tla_vector in_row = zero;
+        TLA_ROLLED
+        for (int i = 0; i < m; i++) in_row = tla_select(outline.row == i, x[i * r + k], in_row);
+        TLA_V(add_reach)(&outline, resolution, s[k], in_row);
+    }
+    return outline;
+}
+
+TLA_INLINE TLA_V(value_pair)
+    TLA_V(lane_pair_at)(TLA_V(lane_triplets) g, const tla_vector *p, const tla_vector *q, int i, int j) {
+    const int ij = i * g.r + j, ji = j * g.r + i;
+    const tla_vector zero = tla_splat(0), ds = i == j && g.ds ? g.ds[i] : zero;
+    const TLA_V(value_pair) pair = {g.s[i], g.s[j], ds, p[ij], p[ji], g.dv ? q[ij] : zero, g.dv ? q[ji] : zero};
+    return pair;
+}
+
+// C takes the place of Q.
+TLA_INLINE void TLA_V(put_lane_pair)(int r, int i, int j, TLA_V(entry_pair) c, tla_vector *q) {
+    q[j * r + i] = c.ji;
+    q[i * r + j] = c.ij;
+}
+
+// Also gives the divisors of what overhangs. `noise` is scratch for r entries.
+TLA_LANE_FUNCTION void TLA_V(judge_lanes)(TLA_V(lane_triplets) g, TLA_V(resolution) resolution, const tla_vector *p,
+                                          tla_vector *q, tla_vector *divisors, tla_vector *noise) {
+    tla_vector *blur = divisors;
+    TLA_ROLLED
+    for (int j = 0; j < g.r; j++) {
+        const TLA_V(outline) u = TLA_V(outline_lanes)(resolution, g.m, g.r, g.s, g.u, g.du, j);
+        const TLA_V(outline) v = TLA_V(outline_lanes)(resolution, g.r, g.r, g.s, g.v, g.dv, j);
+        const TLA_V(errors) errors = TLA_V(errors_of)(resolution, g.s[j], g.ds ? g.ds[j] : tla_splat(0), u, v);
+        blur[j] = errors.blur;
+        noise[j] = errors.noise;
+        TLA_ROLLED
+        for (int i = 0; i <= j; i++)
+            resolution.trusted = TLA_V(trust)(resolution, TLA_V(lane_pair_at)(g, p, q, i, j), blur[i], blur[j]);
+    }
+    TLA_ROLLED
+    for (int i = 0; i < g.r; i++) {
+        const TLA_V(errors) of_i = {blur[i], noise[i]};
+        TLA_ROLLED
+        for (int j = i; j < g.r; j++) {
+            const TLA_V(errors) of_j = {blur[j], noise[j]};
+            const TLA_V(value_pair) pair = TLA_V(lane_pair_at)(g, p, q, i, j);
+            const TLA_V(entry_pair) c =
+                i == j ? TLA_V(coupling)(resolution, pair) : TLA_V(judged_coupling)(resolution, pair, of_i, of_j);
+            TLA_V(put_lane_pair)(g.r, i, j, c, q);
+        }
+        divisors[i] = TLA_V(judged_value)(resolution, g.s[i], of_i);
+    }
+}
+
+// T = UC, with the part of dU that lies beyond U's columns. `work` holds (2 r + 2) r entries.
 TLA_INLINE void TLA_V(couple_lanes)(TLA_V(lane_triplets) g, TLA_V(resolution) resolution, tla_vector *t,
                                     tla_vector *work) {
     const int r = g.r;
     const bool overhangs = g.m > r && g.du;
-    const tla_vector zero = tla_splat(0);
-    tla_vector *p = TLA_V(carve_lanes)(&work, r * r), *q = TLA_V(carve_lanes)(&work, r * r), *column = work;
+    tla_vector *p = TLA_V(carve_lanes)(&work, r * r), *q = TLA_V(carve_lanes)(&work, r * r);
+    tla_vector *divisors = TLA_V(carve_lanes)(&work, r);
     TLA_V(project_lanes)(g.m, r, g.u, g.du, p);
-    TLA_V(project_lanes)(r, r, g.v, g.dv, q);
-    for (int j = 0; j < r; j++) {
+    if (g.dv) TLA_V(project_lanes)(r, r, g.v, g.dv, q);
+    if (TLA_V(lanes_need_judging)(g, resolution))
+        TLA_V(judge_lanes)(g, resolution, p, q, divisors, work);
+    else
         for (int i = 0; i < r; i++) {
-            const int ij = i * r + j, ji = j * r + i;
-            const tla_vector ds = i == j && g.ds ? g.ds[i] : zero;
-            const TLA_V(value_pair) pair = {g.s[i], g.s[j], ds, p[ij], p[ji], q[ij], q[ji]};
-            column[i] = TLA_V(coupling)(g.of, resolution, pair);
-            if (overhangs) column[i] -= TLA_V(over_value)(resolution, pair.p_ij, pair.s_j);
+            for (int j = i; j < r; j++)
+                TLA_V(put_lane_pair)(r, i, j, TLA_V(coupling)(resolution, TLA_V(lane_pair_at)(g, p, q, i, j)), q);
+            divisors[i] = tla_vmul(g.s[i], resolution.unit);
         }
+    for (int j = 0; j < r; j++) {
+        const tla_vector divisor = divisors[j];
+        for (int i = 0; i < r && overhangs; i++) q[i * r + j] -= TLA_V(overhang)(resolution, p[i * r + j], divisor);
         for (int i = 0; i < g.m; i++) {
-            const tla_vector beyond = overhangs ? TLA_V(over_value)(resolution, g.du[i * r + j], g.s[j]) : zero;
-            const TLA_V(run) row = {g.u + i * r, 1};
-            t[i * r + j] = TLA_V(add_dot)(beyond, row, TLA_MAKE(TLA_V(run)){column, 1}, r);
+            const tla_vector beyond = overhangs ? TLA_V(overhang)(resolution, g.du[i * r + j], divisor) : tla_splat(0);
+            const TLA_V(run) row = {g.u + i * r, 1}, column = {q + j, r};
+            t[i * r + j] = TLA_V(add_dot)(beyond, row, column, r);
         }
     }
 }
 
-// `work` holds (m + 2 r + 1) r entries.
+// `work` holds (m + 2 r + 2) r entries.
 TLA_INLINE void TLA_V(triplets_backward_lanes)(TLA_V(lane_triplets) g, tla_vector *da, tla_vector *work) {
     const int m = g.m, r = g.r;
     const tla_vector largest = TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){g.s, 1}, r), one = tla_splat(1);
     const tla_mask failed = TLA_V(is_finite)(largest) == 0;
     tla_vector *t = TLA_V(carve_lanes)(&work, m * r);
-    TLA_V(couple_lanes)(g, TLA_V(resolution_of)(largest, r), t, work);
+    TLA_V(couple_lanes)(g, TLA_V(resolution_of)(g.of, g.invariant, largest), t, work);
     for (int i = 0; i < m; i++)
         for (int j = 0; j < (g.of == TLA_OF_EIGH ? i + 1 : r); j++) {
             const TLA_V(run) of_t = {t + i * r, 1}, of_v = {g.v + j * r, 1};

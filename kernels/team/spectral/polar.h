@@ -21,13 +21,13 @@ TLA_INLINE void TLA(change_basis)(tla_team team, tla_matrix given, tla_matrix v,
 }
 
 TLA_FUNCTION void TLA(polar_backward)(tla_team team, tla_matrix r, tla_matrix h, tla_matrix dr, tla_matrix dh,
-                                      tla_matrix da, TLA_SPACE tla_real *work) {
+                                      tla_matrix da, TLA_SPACE tla_real *work, bool invariant) {
     const int n = da.data ? r.rows : 0;
     const tla_matrix v = TLA(carve)(&work, n, n), s = TLA(carve)(&work, n, 1);
     TLA_SPACE tla_real *rest = work;  // which the eigensolver has first
     const tla_matrix u = TLA(carve)(&rest, n, n), du = dr.data ? TLA(carve)(&rest, n, n) : dr;
     const tla_matrix dv = dh.data ? TLA(carve)(&rest, n, n) : dh;
-    const TLA(triplets) g = {TLA_OF_POLAR, false, s, u, v, TLA(none)(), du, dv, da, rest};
+    const TLA(triplets) g = {TLA_OF_POLAR, invariant, false, s, u, v, TLA(none)(), du, dv, da, rest};
     TLA(diagonalize_stretch)(team, TLA(only_if)(n > 0, h), s, v, work);
     TLA(change_basis)(team, TLA(only_if)(n > 0, r), v, u);
     TLA(change_basis)(team, TLA(only_if)(n > 0, dr), v, du);

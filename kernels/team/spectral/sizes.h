@@ -14,7 +14,7 @@ TLA_ANYWHERE tla_count tla_polar_backward_work_size(tla_count n) { return TLA_PO
 
 // The rest is not public.
 enum { TLA_OF_EIGH, TLA_OF_SVD, TLA_OF_POLAR };
-enum { TLA_PROJECT_U, TLA_PROJECT_V, TLA_COUPLE, TLA_ASSEMBLE, TLA_TRIPLET_STEPS };
+enum { TLA_PROJECT_U, TLA_PROJECT_V, TLA_COUPLE, TLA_TURN_BACK, TLA_ASSEMBLE, TLA_TRIPLET_STEPS };
 enum { TLA_ONLY_JACOBI = 1, TLA_ONLY_TRIDIAGONAL = 2 };
 
 #endif
