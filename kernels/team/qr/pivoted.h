@@ -82,9 +82,11 @@ TLA_INLINE void TLA(take_column)(tla_team team, const TLA(pivoting) *p, int j, i
         if (pending > 0 && row >= j)
             for (int l = 0; l < pending; l++) x = tla_fma(-entries[j - pending + l], *tla_at(p->weights, l, pivot), x);
         entries[pivot] = entries[j];
-        entries[j] = row >= j && boost != 1 ? tla_mul(x, boost) : x;
+        entries[j] = x;
     }
     tla_sync();
+    for (int row = j + tla_rank(team); row < a.rows && boost != 1; row += tla_size(team))
+        *tla_at(a, row, j) = tla_mul(*tla_at(a, row, j), boost);
     for (int row = tla_rank(team); row < 3 + pending; row += tla_size(team)) {
         const tla_real kept = *tla_at(p->state, row, j);
         *tla_at(p->state, row, j) = *tla_at(p->state, row, pivot);
