@@ -212,7 +212,7 @@ TLA_FUNCTION void TLA(triplets_backward)(tla_team team, const TLA(triplets) *g, 
         const bool mirrors = step == TLA_ASSEMBLE && g->of == TLA_OF_EIGH;
         const TLA(planned_product) x = TLA(product_of_step)(g, step, own);
         const int how = mirrors ? TLA_SET | TLA_LOWER : overhangs || step == TLA_ASSEMBLE ? TLA_ADD : TLA_SET;
-        TLA(product)(team, x.c, tla_formed(x.a, x.a_form), tla_formed(x.b, x.b_form), how);
+        TLA(deep_product)(team, x.c, tla_formed(x.a, x.a_form), tla_formed(x.b, x.b_form), how);
         if (mirrors) TLA(add_symmetric)(team, x.c, 1, g->da, own);
         tla_sync();
     }
