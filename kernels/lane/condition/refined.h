@@ -28,7 +28,8 @@ TLA_INLINE tla_bits TLA_V(usable_exponent)(tla_bits exponent) {
 #define TLA_SIDES_LIFT (TLA_BIAS / 2)
 
 TLA_INLINE tla_mask TLA_V(has_underflowed)(tla_vector scaled, tla_vector given) {
-    return (tla_vabs(scaled) < TLA_V(least_normal)()) & (tla_vabs(scaled) < tla_vabs(given));
+    const tla_vector size = tla_vabs(scaled), before = tla_vabs(given);
+    return (size < TLA_V(least_normal)()) & (size < before);
 }
 
 // Whether to add a correction of this size to a column. The first is the plain solution, and says nothing of the
