@@ -50,7 +50,8 @@ TLA_INLINE tla_real TLA(bidiagonal_shift)(TLA(chain) c) {
 
 TLA_INLINE void TLA(sweep_shifted)(TLA(chain) c, tla_matrix right_log, tla_matrix left_log) {
     const tla_real shift = TLA(bidiagonal_shift)(c), first = *TLA(node)(c, 0);
-    tla_real x = tla_mul(first - shift, (first + shift) / first), bulge = *TLA(link)(c, 0);
+    // The shift is a product, which GCC would contract into a plain sum.
+    tla_real x = tla_mul(tla_fma(-1, shift, first), tla_fma(1, shift, first) / first), bulge = *TLA(link)(c, 0);
     for (int k = 0; k < c.links; k++) {
         const TLA(givens) right = TLA(givens_for)(x, bulge);
         if (k > 0) *TLA(link)(c, k - 1) = right.length;
