@@ -100,19 +100,15 @@ static teamla_fitness fit_refined_lanes(const teamla_problem *problem, teamla_la
 
 // With many columns, the residuals cost far more than the factorisation.
 static tla_status share_the_solves(const teamla_work *work, teamla_launch launch) {
+    const int modes[] = {REFINED_FACTOR, REFINED_SOLVE, REFINED_FACTOR | REFINED_SECOND, REFINED_SOLVE | REFINED_SECOND,
+                         REFINED_END};
     const int64_t parts = launch.parts;
-    launch.block = 1;
-    for (launch.step = 0; launch.step < REFINED_STEPS; launch.step++) {
-        launch.parts = launch.step == REFINED_SOLVE || launch.step == REFINED_SOLVE_PLAIN ? parts : 1;
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
+        launch.mode = modes[i];
+        launch.parts = launch.mode & REFINED_SOLVE ? parts : 1;
         TRY(teamla_enqueue(work, &launch));
     }
     return TLA_OK;
-}
-
-static teamla_fitness fit_refined_team(const teamla_problem *problem, teamla_launch *launch) {
-    (void)problem;
-    launch->block = REFINED_STEPS;
-    return PREFERRED;
 }
 
 static const teamla_routine refined = {
@@ -124,8 +120,7 @@ static const teamla_routine refined = {
                    [CONDITION_ERROR] = {"error", "k1", WRITES | OPTIONAL},
                    [CONDITION_WORK] = WORK(refinement_work)},
     .methods = {BY_LANES(&lane_refined_entry, fit_refined_lanes),
-                BY_STEPS(&refined_entry, teamla_fit_slices, share_the_solves),
-                {TLA_LAUNCH_TEAM, &refined_entry, fit_refined_team}},
+                BY_STEPS(&refined_entry, teamla_fit_slices, share_the_solves), BY_TEAM(&refined_entry)},
     .cubic_cost = 2,
     .cols_if_loops_are_cut = 16,
 };
@@ -139,5 +134,6 @@ tla_status tla_solve_refined(tla_context *ctx, const tla_array *a, const tla_arr
                                           [CONDITION_RCOND] = rcond,
                                           [CONDITION_B] = b,
                                           [CONDITION_X] = x,
-                                          [CONDITION_ERROR] = error}});
+                                          [CONDITION_ERROR] = error},
+                                         REFINED_WHOLE});
 }

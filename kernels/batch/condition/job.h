@@ -23,12 +23,12 @@ enum {
 // An estimate's mode is its kind of factor, and a norm's is its tla_norm_kind.
 enum { RCOND_OF_LU, RCOND_OF_CHOLESKY, RCOND_OF_QR };
 
-// The steps of a refined solve. A launch takes `block` of them, from `step` on.
-enum { REFINED_FACTOR, REFINED_SOLVE, REFINED_FACTOR_PLAIN, REFINED_SOLVE_PLAIN, REFINED_END, REFINED_STEPS };
+// What a launch of a refined solve does. With all of the first three it makes both attempts, and else only one.
+enum { REFINED_FACTOR = 1, REFINED_SOLVE = 2, REFINED_END = 4, REFINED_WHOLE = 7, REFINED_SECOND = 8 };
 
 // As team/condition/refined.h lays it out.
 static inline __attribute__((unused)) tla_count tla_refinement_work_size(tla_count n, tla_count k) {
-    return n * (2 * n + 20) + 4 + (5 * n + 4) * k;
+    return n * (2 * n + 21) + 3 + (5 * n + 4) * k;
 }
 
 #endif

@@ -28,23 +28,24 @@ TLA_INLINE void entry_rcond(tla_team team, const tla_task *task) {
 TLA_KERNEL(rcond, 1)
 
 TLA_INLINE void entry_refined(tla_team team, const tla_task *task) {
-    const int n = tla_cols_in(task, CONDITION_A), k = tla_cols_in(task, CONDITION_X);
-    const int end = task->job->step + task->job->block;
+    const int n = tla_cols_in(task, CONDITION_A), k = tla_cols_in(task, CONDITION_X), mode = task->job->mode;
     const tla_range cols = tla_slice(task, k);
     const TLA(refinement) r = TLA(refinement_of)(n, k, cols, condition_work(task));
     const tla_matrix error = tla_argument(task, CONDITION_ERROR);
-    TLA_ROLLED
-    for (int step = task->job->step; step < tla_min(end, REFINED_END); step++) {
-        const bool scaled = step < REFINED_FACTOR_PLAIN;
-        if (!scaled && !TLA(needs_second_attempt)(team, &r)) break;
-        if (step == REFINED_FACTOR || step == REFINED_FACTOR_PLAIN)
+    bool scaled = !(mode & REFINED_SECOND), again;
+    const int parts = scaled || TLA(needs_second_attempt)(&r) ? mode : 0;
+    do {
+        if (parts & REFINED_FACTOR)
             TLA(begin_refinement)(team, &r, scaled, tla_argument(task, CONDITION_A),
                                   scaled ? tla_argument(task, CONDITION_RCOND).data : 0);
-        else
+        if (parts & REFINED_SOLVE)
             TLA(refine)(team, &r, scaled, tla_sliced(task, CONDITION_B),
                         error.data ? TLA(rows_of)(error, cols.from, cols.to) : error);
-    }
-    if (end > REFINED_END)
-        TLA(end_refinement)(team, &r, tla_argument(task, CONDITION_X), tla_integers(task, CONDITION_INFO));
+        tla_sync();
+        again = scaled && mode == REFINED_WHOLE && TLA(needs_second_attempt)(&r);
+        scaled = false;
+    } while (again);
+    TLA(end_refinement)(team, &r, (mode & REFINED_END) != 0, tla_argument(task, CONDITION_X),
+                        tla_integers(task, CONDITION_INFO));
 }
 TLA_KERNEL(refined, 1)

@@ -32,7 +32,7 @@ TLA_INLINE TLA(refinement) TLA(refinement_of)(int n, int k, tla_range cols, TLA_
     r.of_rows = (TLA_SPACE int *)TLA(carve)(&work, 1, n).data;
     r.of_columns = (TLA_SPACE int *)TLA(carve)(&work, 1, n).data;
     r.scaled_info = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
-    r.underflowed = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
+    r.underflowed = (TLA_SPACE int *)TLA(carve)(&work, 1, n).data;
     r.norm = TLA(carve)(&work, 1, 1).data;
     r.probes = TLA(carve)(&work, n, 2).data;
     r.sides = TLA(columns_of)(TLA(carve)(&work, n, k), cols.from, cols.to);
@@ -53,11 +53,10 @@ TLA_INLINE tla_real TLA(largest_in_column)(tla_matrix m, int col) {
     return largest;
 }
 
-// Scales by the rows' exponents, and by those that it finds to bring each column to about 2^lift. Returns whether an
-// entry has underflowed.
-TLA_FUNCTION bool TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPACE int *of_rows, bool scaled, int lift,
-                                   TLA_SPACE int *of_columns, tla_matrix to) {
-    tla_mask underflowed = tla_splat_int(0);
+// Scales by the rows' exponents, and by those that it finds to bring each column to about 2^lift. Unless that is null,
+// `underflowed` notes each column where an entry has.
+TLA_FUNCTION void TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPACE int *of_rows, bool scaled, int lift,
+                                   TLA_SPACE int *of_columns, TLA_SPACE int *underflowed, tla_matrix to) {
     for (int col = tla_rank(team) * TLA_WIDTH; col < to.cols; col += tla_size(team) * TLA_WIDTH) {
         const int count = tla_min(to.cols - col, TLA_WIDTH);
         tla_bits exponent = TLA_V(true_exponent)(tla_splat(0));
@@ -66,15 +65,19 @@ TLA_FUNCTION bool TLA(equilibrate)(tla_team team, tla_matrix from, const TLA_SPA
             exponent = TLA_V(larger)(exponent, TLA_V(true_exponent)(x) - of_rows[row]);
         }
         exponent = scaled ? TLA_V(usable_exponent)(exponent) - lift : TLA_V(splat_bits)(0);
-        for (int i = 0; i < count; i++) of_columns[col + i] = TLA_V(int_lane)((tla_mask)exponent, i);
+        tla_mask lost = tla_splat_int(0);
         for (int row = 0; row < to.rows; row++) {
             const tla_vector x = tla_load_lanes(tla_at(from, row, col), 0, count);
             const tla_vector y = TLA_V(shifted)(x, -exponent - of_rows[row]);
-            underflowed |= TLA_V(has_underflowed)(y, x);
+            lost |= TLA_V(has_underflowed)(y, x);
             tla_store_lanes(tla_at(to, row, col), 0, count, y);
         }
+        for (int i = 0; i < count; i++) {
+            of_columns[col + i] = TLA_V(int_lane)((tla_mask)exponent, i);
+            if (underflowed) underflowed[col + i] = TLA_V(int_lane)(lost, i) != 0;
+        }
     }
-    return TLA_P(team_any)(team, TLA_V(any)(underflowed));
+    tla_sync();
 }
 
 // Step 1. rcond may be null.
@@ -89,7 +92,7 @@ TLA_FUNCTION void TLA(begin_refinement)(tla_team team, const TLA(refinement) *r,
         r->of_rows[row] = scaled ? (int)TLA_P(usable_exponent)(TLA_P(true_exponent)(largest)) : 0;
     }
     tla_sync();
-    TLA(report)(team, r->underflowed, TLA(equilibrate)(team, a, r->of_rows, scaled, 0, r->of_columns, r->f.a));
+    TLA(equilibrate)(team, a, r->of_rows, scaled, 0, r->of_columns, r->underflowed, r->f.a);
     for (int top = 0; top < n; top += TLA_SLAB)
         TLA(spell_out)(team, tla_formed(TLA(rows_of)(r->f.a, top, tla_min(top + TLA_SLAB, n)), TLA_TRANSPOSED),
                        tla_block(r->slabs, top / TLA_SLAB * n, 0, n, TLA_SLAB));
@@ -138,11 +141,12 @@ TLA_INLINE bool TLA(correct)(tla_team team, const TLA(refinement) *r, int step) 
 // Step 4, for one work-item.
 TLA_INLINE void TLA(keep_if_better)(const TLA(refinement) *r, bool scaled, int col, tla_matrix error) {
     const int n = r->solution.rows;
-    TLA_P(refined_column) c = {*r->norm, 0, 0, 0, r->last[col], *r->f.info != 0, *r->underflowed, 0};
+    TLA_P(refined_column) c = {*r->norm, 0, 0, 0, r->last[col], *r->f.info != 0, 0, 0};
     for (int row = 0; row < n; row++) {
         c.x = TLA_P(outweigh)(c.x, *tla_at(r->solution, row, col));
         c.b = TLA_P(outweigh)(c.b, *tla_at(r->sides, row, col));
         c.residual = TLA_P(outweigh)(c.residual, *tla_at(r->residual, row, col));
+        c.underflowed |= r->underflowed[row];
         c.magnified |= r->of_sides[col] > r->of_columns[row];
     }
     tla_real misfit = 0;
@@ -165,7 +169,7 @@ TLA_INLINE void TLA(keep_if_better)(const TLA(refinement) *r, bool scaled, int c
 
 // Steps 2 to 4. `error`, a column, may be none.
 TLA_FUNCTION void TLA(refine)(tla_team team, const TLA(refinement) *r, bool scaled, tla_matrix b, tla_matrix error) {
-    TLA(equilibrate)(team, b, r->of_rows, scaled, TLA_SIDES_LIFT, r->of_sides, r->sides);
+    TLA(equilibrate)(team, b, r->of_rows, scaled, TLA_SIDES_LIFT, r->of_sides, 0, r->sides);
     TLA(copy)(team, r->sides, r->residual);
     TLA(fill)(team, r->solution, 0, 0);
     bool open;
@@ -179,19 +183,18 @@ TLA_FUNCTION void TLA(refine)(tla_team team, const TLA(refinement) *r, bool scal
     tla_sync();
 }
 
-TLA_FUNCTION tla_real TLA(largest_doubt)(tla_team team, const TLA(refinement) *r) {
-    tla_real doubt = 0;
-    for (int col = tla_rank(team); col < r->best.cols; col += tla_size(team))
-        doubt = TLA_P(outweigh)(doubt, r->doubt[col]);
-    return TLA_P(as_vector)(TLA_P(team_largest)(team, TLA_V(as_bits)(tla_splat(doubt))));
+TLA_INLINE tla_real TLA(largest_doubt)(const TLA(refinement) *r) {
+    return TLA(largest_in_column)(TLA(view)(r->doubt, r->best.cols, 1), 0);
 }
 
-TLA_INLINE bool TLA(needs_second_attempt)(tla_team team, const TLA(refinement) *r) {
-    return TLA(largest_doubt)(team, r) > TLA_NO_DOUBT || *r->scaled_info != 0;
+TLA_INLINE bool TLA(needs_second_attempt)(const TLA(refinement) *r) {
+    return TLA(largest_doubt)(r) > TLA_NO_DOUBT || *r->scaled_info != 0;
 }
 
-// For all of the columns. Only now may x take b's place.
-TLA_INLINE void TLA(end_refinement)(tla_team team, const TLA(refinement) *r, tla_matrix x, TLA_SPACE int *info) {
-    TLA(copy)(team, r->best, x);
-    TLA(report)(team, info, TLA_P(refined_info)(x.rows, *r->scaled_info, *r->f.info, TLA(largest_doubt)(team, r)));
+// For all of the columns, if it is `due`. Only now may x take b's place.
+TLA_INLINE void TLA(end_refinement)(tla_team team, const TLA(refinement) *r, bool due, tla_matrix x,
+                                    TLA_SPACE int *info) {
+    if (due && tla_rank(team) == 0)
+        *info = TLA_P(refined_info)(x.rows, *r->scaled_info, *r->f.info, TLA(largest_doubt)(r));
+    TLA(copy)(team, r->best, TLA(only_if)(due, x));
 }
