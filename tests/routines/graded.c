@@ -208,6 +208,19 @@ static void converges_on_any_scales(tla_context *ctx, tla_type type) {
     }
 }
 
+// A = QD has the factors Q and D, also above the size up to which polar takes Jacobi's method.
+static void polar_of_graded_columns(tla_context *ctx, tla_type type) {
+    const int n = 41;
+    const tla_array q = latms(TLA_F64, n, n, (latms_recipe){'N', GEOMETRIC, 1, 1, n - 1, n - 1});
+    const tla_array d = units_for(SHUFFLED, n, 60), a = converted(times(q, d), type);
+    const tla_array r = new_like(a), h = new_like(a), info = new_info(1);
+    assert_ok(tla_polar(ctx, &a, &r, &h, &info, 0));
+    assert_all("info", info, 0);
+    assert_close("R", r, q, 1000 * epsilon_of(type));
+    for (int i = 0; i < n; i++)
+        assert_below("H's error", fabs(get(h, 0, i, i) / get(d, 0, i, i) - 1), 1000 * epsilon_of(type));
+}
+
 static void same_bits_in_each_shape(tla_context *ctx, tla_type type) {
     const launch launches[] = {team_launch, shared_launch};
     const char *const names[] = {"eigh_tridiagonal", "eigh_values", "generalized_tridiagonal", "svd_bidiagonal"};
@@ -217,9 +230,9 @@ static void same_bits_in_each_shape(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(one_penalty_anywhere),   TEST(one_variable_in_other_units),
-                               TEST(one_mass_near_zero),     TEST(a_diagonal_is_exact),
-                               TEST(as_accurate_as_lapack),  TEST(converges_on_any_scales),
-                               TEST(same_bits_in_each_shape)};
+    const test_case cases[] = {TEST(one_penalty_anywhere),    TEST(one_variable_in_other_units),
+                               TEST(one_mass_near_zero),      TEST(a_diagonal_is_exact),
+                               TEST(as_accurate_as_lapack),   TEST(converges_on_any_scales),
+                               TEST(polar_of_graded_columns), TEST(same_bits_in_each_shape)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -65,8 +65,8 @@ TLA_INLINE tla_vector TLA_V(trust)(TLA_V(resolution) r, TLA_V(value_pair) x, tla
 
 // Whether a divisor is lost in the last bits of values of this size, or those are all rounding and the loss uses them.
 TLA_INLINE tla_mask TLA_V(is_lost)(TLA_V(resolution) r, tla_vector divisor, tla_vector size, TLA_V(errors) e) {
-    return (divisor <= TLA_V(roundings)(2, TLA_V(outweigh)(size, r.finest))) |
-           ((size <= e.blur) & (e.noise > tla_splat(0)));
+    const tla_vector zero = tla_splat(0), last_bits = TLA_V(roundings)(2, TLA_V(outweigh)(size, r.finest));
+    return (divisor <= last_bits) | ((size <= e.blur) & (e.noise > zero));
 }
 
 // The divisor, or in the lanes where its term is undetermined, one that makes that NaN or zero.

@@ -27,7 +27,7 @@ TLA_INLINE int TLA(truncated_solve)(tla_team team, tla_matrix t, bool transposed
     const int r = t.rows;
     const tla_matrix u = TLA(carve)(&work, r, r), v = TLA(carve)(&work, r, r), s = TLA(carve)(&work, r, 1);
     const tla_matrix z = TLA(carve)(&work, r, y.cols);
-    TLA(svd)(team, t, false, s, u, v, work, info, TLA_INNER_SVD(r));
+    TLA(svd)(team, t, 0, s, u, v, work, info, TLA_INNER_SVD(r));
     int rank = 0;
     while (rank < r && s.data[rank] > tla_mul(s.data[0], cutoff)) rank++;
     TLA(product)(team, z, tla_formed(transposed ? v : u, TLA_TRANSPOSED), tla_plain(y), TLA_SET);

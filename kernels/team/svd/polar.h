@@ -15,7 +15,8 @@ TLA_FUNCTION void TLA(polar)(tla_team team, tla_matrix a, tla_matrix r, tla_matr
     const int n = a.rows, last = tla_max(n - 1, 0);
     const tla_matrix u = TLA(carve)(&work, n, n), v = TLA(carve)(&work, n, n), s = TLA(carve)(&work, n, 1);
     TLA_SPACE int *piv = (TLA_SPACE int *)TLA(carve)(&work, 1, n + 1).data;
-    const tla_real unit = TLA(svd)(team, a, TLA_RELATIVE_VALUES, s, u, v, work, info, TLA_INNER_SVD(n));
+    const tla_real unit =
+        TLA(svd)(team, a, TLA_RELATIVE_VALUES | TLA_SMALL_VALUES, s, u, v, work, info, TLA_INNER_SVD(n));
     TLA(product)(team, r, tla_plain(u), tla_formed(v, TLA_TRANSPOSED), TLA_SET);
 
     const tla_matrix spare = TLA(view)(work, n, n);
