@@ -71,10 +71,14 @@ TLA_FUNCTION void TLA_ROUTE(product_spans)(tla_team team, const TLA_C(matrix) *c
 // As `product`, in spans of this many terms, or with 0 as one chain.
 TLA_INLINE void TLA_ROUTE(product_in_spans)(tla_team team, TLA_C(matrix) c, tla_operand a, TLA_B(operand) b, int how,
                                             int span) {
-    if (span)
-        TLA_ROUTE(product_spans)(team, &c, &a, &b, how, span);
-    else
+    if (span) {
+        const TLA_C(matrix) own_c = c;  // apart from those of a short product, which can then stay in registers
+        const tla_operand own_a = a;
+        const TLA_B(operand) own_b = b;
+        TLA_ROUTE(product_spans)(team, &own_c, &own_a, &own_b, how, span);
+    } else {
         TLA_ROUTE(product)(team, c, a, b, how);
+    }
 }
 
 // As `product`, for terms whose number has no limit. The caller holds no local memory.
