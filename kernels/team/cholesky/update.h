@@ -117,6 +117,6 @@ TLA_FUNCTION void TLA(cholesky_rotate)(tla_team team, TLA(cholesky) f, tla_matri
     const int fallen = TLA(first_fallen)(team, TLA(only_if)(subtract, result), work, v);
     const int of_triangle = TLA(info_of_triangle)(team, result), info = fallen ? fallen : of_triangle;
     TLA(mirror_factor)(team, TLA(only_if)(kept && !TLA_P(is_whole_triangle)(n, info), result), work, true);
-    TLA(fill)(team, TLA(only_if)(kept, result), TLA_UPPER | TLA_UNIT, 0);
+    TLA(fill)(team, TLA(only_if)((kept && ends) || !whole, f.l), TLA_UPPER | TLA_UNIT, 0);  // as a lane does
     TLA(report)(team, f.info, ends ? info : given_info);
 }
