@@ -18,7 +18,7 @@ const work_traits works[WORK_COUNT] = {
     [QR_Q] = {.name = "qr_q", .kind = UNIFORM, .takes = QR_FACTOR, .tall = true, .no_target = true},
     [QR_APPLY] =
         {.name = "qr_apply", .kind = UNIFORM, .takes = QR_FACTOR, .tall = true, .solves = true, .no_target = true},
-    [LSTSQ] = {.name = "lstsq", .kind = UNIFORM, .tall = true, .solves = true},
+    [LSTSQ] = {.name = "lstsq", .kind = GENERAL, .tall = true, .solves = true},
     [LSTSQ_MIN_NORM] =
         {.name = "lstsq_min_norm", .kind = GENERAL, .tall = true, .wide = true, .solves = true, .costly = true},
     [LSTSQ_LOW_RANK] =
