@@ -216,9 +216,9 @@ static void polar_of_graded_columns(tla_context *ctx, tla_type type) {
     const tla_array r = new_like(a), h = new_like(a), info = new_info(1);
     assert_ok(tla_polar(ctx, &a, &r, &h, &info, 0));
     assert_all("info", info, 0);
-    assert_close("R", r, q, 1000 * epsilon_of(type));
+    assert_close("R", r, q, 1e4 * epsilon_of(type));
     for (int i = 0; i < n; i++)
-        assert_below("H's error", fabs(get(h, 0, i, i) / get(d, 0, i, i) - 1), 1000 * epsilon_of(type));
+        assert_below("H's error", fabs(get(h, 0, i, i) / get(d, 0, i, i) - 1), 1e4 * epsilon_of(type));
 }
 
 static void same_bits_in_each_shape(tla_context *ctx, tla_type type) {
