@@ -39,28 +39,29 @@ TLA_INLINE void TLA_ROUTE(tally_chain)(tla_team team, TLA_P(tallies) *tallies, T
     tla_sync();
 }
 
-TLA_FUNCTION void TLA_ROUTE(product_spans)(tla_team team, const TLA_C(matrix) *c, const tla_operand *a,
-                                           const TLA_B(operand) *b, int how, int span) {
-    if (c->rows == 0 || c->cols == 0) return;
+// It takes its operands by value, so that those of a short product can stay in registers.
+TLA_FUNCTION void TLA_ROUTE(product_spans)(tla_team team, TLA_C(matrix) c, tla_operand a, TLA_B(operand) b, int how,
+                                           int span) {
+    if (c.rows == 0 || c.cols == 0) return;
     TLA_P(tallies) tallies;
-    const int count = TLA_P(take_tallies)(&team, &tallies), depth = TLA(breadth)(a), mode = how & TLA_MODE_BITS;
+    const int count = TLA_P(take_tallies)(&team, &tallies), depth = TLA(breadth)(&a), mode = how & TLA_MODE_BITS;
     const int triangle = how & TLA_TRIANGLE_BITS;
-    const int breadth = TLA_ROUTE(tallied_cols)(count * tla_size(team), triangle ? TLA_MAX_N : c->rows, c->cols);
+    const int breadth = TLA_ROUTE(tallied_cols)(count * tla_size(team), triangle ? TLA_MAX_N : c.rows, c.cols);
     const tla_spread s = tla_spread_over(team, breadth, TLA_WIDTH);
     // A triangle's blocks are square, so that the diagonal crosses only their corners.
     const int height = triangle ? breadth : count / tla_ceil_div(breadth, s.col_step) * s.row_step;
-    for (int row = 0, rows = 0; row < c->rows; row += rows) {
-        rows = tla_min(height, c->rows - row);
-        for (int col = 0, cols = 0; col < c->cols; col += cols) {
-            cols = tla_min(breadth, c->cols - col);
+    for (int row = 0, rows = 0; row < c.rows; row += rows) {
+        rows = tla_min(height, c.rows - row);
+        for (int col = 0, cols = 0; col < c.cols; col += cols) {
+            cols = tla_min(breadth, c.cols - col);
             if ((triangle & TLA_LOWER && col > row) || (triangle & TLA_UPPER && col < row)) continue;
-            const TLA_C(matrix) block = TLA_C(strided_view)(c->data + (row * c->stride + col), rows, cols, c->stride);
+            const TLA_C(matrix) block = TLA_C(strided_view)(c.data + (row * c.stride + col), rows, cols, c.stride);
             const int form = row == col ? triangle : 0;
             TLA_ROUTE(open_tallies)(team, &tallies, block, form, mode);
             for (int done = 0; done < depth;) {
                 const int terms = tla_min(TLA_CHAIN_TERMS, depth - done);
-                TLA_ROUTE(product)(team, block, tla_part(*a, row, done, rows, terms),
-                                   TLA_B(part)(*b, done, col, terms, cols), TLA_SET | form);
+                TLA_ROUTE(product)(team, block, tla_part(a, row, done, rows, terms),
+                                   TLA_B(part)(b, done, col, terms, cols), TLA_SET | form);
                 done += terms;
                 TLA_ROUTE(tally_chain)(team, &tallies, block, form, mode, done == depth || done % span == 0);
             }
@@ -71,14 +72,10 @@ TLA_FUNCTION void TLA_ROUTE(product_spans)(tla_team team, const TLA_C(matrix) *c
 // As `product`, in spans of this many terms, or with 0 as one chain.
 TLA_INLINE void TLA_ROUTE(product_in_spans)(tla_team team, TLA_C(matrix) c, tla_operand a, TLA_B(operand) b, int how,
                                             int span) {
-    if (span) {
-        const TLA_C(matrix) own_c = c;  // apart from those of a short product, which can then stay in registers
-        const tla_operand own_a = a;
-        const TLA_B(operand) own_b = b;
-        TLA_ROUTE(product_spans)(team, &own_c, &own_a, &own_b, how, span);
-    } else {
+    if (span)
+        TLA_ROUTE(product_spans)(team, c, a, b, how, span);
+    else
         TLA_ROUTE(product)(team, c, a, b, how);
-    }
 }
 
 // As `product`, for terms whose number has no limit. The caller holds no local memory.
