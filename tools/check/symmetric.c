@@ -39,15 +39,18 @@ static tla_status ldl_inertia(tla_context *ctx, const tla_array *const *x) {
 }
 
 // By the sign changes of D's leading minors. The first row of a pair may have a zero one, which counts as positive.
+// A faint pivot may count as zero in place of its sign.
 static long double ldl_inertia_residual(const answer *r) {
     const wide f = input(r, "ldl:f->a");
-    long double ratio = 1, counts[3] = {0};
+    long double ratio = 1, signs[2] = {0}, faint = 0;
     for (int j = 0; j < f.rows; j++) {
         const long double off = j > 0 ? *at(f, j - 1, j) : 0;
         ratio = *at(f, j, j) - (off == 0 ? 0 : ratio == 0 ? INFINITY : off * off / ratio);
-        counts[ratio < 0]++;
+        signs[ratio < 0]++;
+        faint += r->p->ill_conditioned && fabsl(*at(f, j, j)) < norm(indefinite(r)) / 1024;
     }
-    return norm(minus(r->out[0], (wide){r->pool, 3, 1, counts}));
+    const long double positive = *at(r->out[0], 0, 0), negative = *at(r->out[0], 1, 0), zero = *at(r->out[0], 2, 0);
+    return positive > signs[0] || negative > signs[1] || zero > faint || positive + negative + zero != f.rows;
 }
 
 static tla_status ldl_solve_backward(tla_context *ctx, const tla_array *const *x) {
