@@ -1,5 +1,6 @@
 // The small eigenvalues and singular values of graded matrices, by the default methods.
 #include <lapacke.h>
+#include <stdlib.h>
 
 #include "comparisons.h"
 
@@ -56,6 +57,24 @@ static void one_penalty_anywhere(tla_context *ctx, tla_type type) {
                 const double least = 2 - 2 * cos(acos(-1) / (longer + 1));
                 assert_starts_with(values_of(ctx, kind, k, k), &least, 1);
             }
+}
+
+// A membrane whose edge is held by penalties, so that its lowest mode is that of the inner grid.
+static void penalties_all_round(tla_context *ctx, tla_type type) {
+    const int sides[] = {5, 9};
+    const double penalties[] = {1e16, 1e30};
+    FOR_EACH (side, sides)
+        FOR_EACH (penalty, penalties) {
+            const tla_array k = new_array(type, 1, (int64_t)*side * *side, (int64_t)*side * *side);
+            FOR_ENTRIES (k, m, i, j) {
+                const int64_t x = i % *side, y = i / *side, distance = llabs(x - j % *side) + llabs(y - j / *side);
+                const bool on_edge = x % (*side - 1) == 0 || y % (*side - 1) == 0;
+                put(k, m, i, j, i != j ? -(distance == 1) : on_edge ? *penalty : 4);
+            }
+            const double least = 4 - 4 * cos(acos(-1) / (*side - 1));
+            for (decomposition kind = EIGH; kind <= SVD; kind++)
+                assert_starts_with(values_of(ctx, kind, k, k), &least, 1);
+        }
 }
 
 static void one_variable_in_other_units(tla_context *ctx, tla_type type) {
@@ -230,9 +249,9 @@ static void same_bits_in_each_shape(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(one_penalty_anywhere),    TEST(one_variable_in_other_units),
-                               TEST(one_mass_near_zero),      TEST(a_diagonal_is_exact),
-                               TEST(as_accurate_as_lapack),   TEST(converges_on_any_scales),
-                               TEST(polar_of_graded_columns), TEST(same_bits_in_each_shape)};
+    const test_case cases[] = {
+        TEST(one_penalty_anywhere),    TEST(penalties_all_round),     TEST(one_variable_in_other_units),
+        TEST(one_mass_near_zero),      TEST(a_diagonal_is_exact),     TEST(as_accurate_as_lapack),
+        TEST(converges_on_any_scales), TEST(polar_of_graded_columns), TEST(same_bits_in_each_shape)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -59,9 +59,10 @@ TLA_INLINE void TLA(separate_blocks)(const TLA(arrangement) *p, int n) {
     }
 }
 
-// Writes the sorted a to `to`. If a is symmetric, the orders of rows and columns are the same.
+// Writes the sorted a to `to`, and changes a. If a is symmetric, the orders of rows and columns are the same.
 TLA_FUNCTION void TLA(arrange)(tla_team team, const TLA(arrangement) *p, tla_matrix a, bool symmetric, tla_matrix to) {
     const int n = a.rows;
+    TLA(detach_penalties)(team, a, p->unreduced);
     for (int i = tla_rank(team); i < n; i += tla_size(team)) TLA(survey_lines)(p, a, symmetric, i);
     tla_sync();
     if (tla_rank(team) == 0) TLA(separate_blocks)(p, n);

@@ -6,6 +6,7 @@
 
 // How to tell and prepare a graded matrix.
 #include "grading.h"
+#include "penalties.h"
 
 #include "arrange.h"
 
