@@ -122,13 +122,13 @@ TLA_INLINE tla_real TLA(largest_term)(tla_matrix a, int i, int j, int end) {
 TLA_FUNCTION bool TLA(is_coupled)(tla_matrix a, int j, const TLA_LOCAL char *suspect) {
     const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, false, j);
     const int last = j + (d.after != 0);
-    const tla_real pivot = TLA(size_of_pivot)(d);
-    if (tla_abs(*tla_at(a, last, last)) / TLA_SUSPECT_FROM > pivot) return false;  // half of this pair is no rounding
+    const tla_real pivot = TLA(size_of_pivot)(d), share = TLA_LITERAL(1.0) / TLA_SUSPECT_FROM;
+    if (tla_mul(tla_abs(*tla_at(a, last, last)), share) > pivot) return false;  // half of this pair is no rounding
     for (int i = last + 1; i < a.rows; i++) {
         if (suspect[i]) continue;
         const tla_real l = tla_abs(*tla_at(a, i, j)), entry = tla_mul(l, pivot);
-        if (tla_mul(entry, l) > TLA(size_of_pivot)(TLA(row_of_d_in)(a, false, i)) / TLA_SUSPECT_FROM &&
-            entry > TLA(largest_term)(a, i, last, j) / TLA_SUSPECT_FROM)
+        if (tla_mul(entry, l) > tla_mul(TLA(size_of_pivot)(TLA(row_of_d_in)(a, false, i)), share) &&
+            entry > tla_mul(TLA(largest_term)(a, i, last, j), share))
             return true;
     }
     return false;
