@@ -11,7 +11,8 @@ add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno $<$<CONFIG:
 # A description names only the fields that it needs.
 add_compile_options(-Wno-missing-field-initializers)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c os/*.c routines/*.c backends/opencl/*.c backends/cpu/backend.c)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c os/*.c backends/opencl/*.c backends/cpu/backend.c
+  ${PROJECT_SOURCE_DIR}/kernels/*/routines.c)
 add_library(teamla-common OBJECT ${sources})
 target_link_libraries(teamla-common PUBLIC teamla-interface)
 
@@ -28,8 +29,8 @@ function(embed name input)
 endfunction()
 embed(teamla_kernel_header ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h)
 
-# A family is a folder of kernels/batch with a program.h.
-file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/batch/*/program.h)
+# Each kernels.h is a program.
+file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/kernels.h)
 foreach(program IN LISTS programs)
   cmake_path(GET program PARENT_PATH folder)
   cmake_path(GET folder FILENAME family)

@@ -20,9 +20,9 @@ typedef struct {
     bool compiles;        // a kernel's first use costs a build
     bool claims_ieee[2];  // [is double]: subnormals, infinities and rounding to nearest
     bool is_integrated;
-    bool has_watchdog;  // or may have one
-    bool cuts_loops;    // llvmpipe silently ends a work-item's loops after 65535 turns in all
-    bool lacks_crews;   // a crew's kernel crashes the compiler of Mesa 22.3
+    bool has_watchdog;     // or may have one
+    bool cuts_loops;       // llvmpipe silently ends a work-item's loops after 65535 turns in all
+    bool lacks_subgroups;  // a subgroup's kernel crashes the compiler of Mesa 22.3
 } teamla_device;
 
 static inline bool is_cpu(const teamla_device *device) {
@@ -32,11 +32,11 @@ static inline bool is_cpu(const teamla_device *device) {
 // One of the library's kernels.
 typedef struct {
     const char *name;
-    const char *program;  // the text of its family's program.h
+    const char *program;  // the text of its family's kernels.h
     int sized_up_to;      // a CPU has a build of it for each n from 2 to this
 } teamla_entry;
 
-// These define <name>_entry, for the kernel of that name in kernels/batch/<family>. The CPU back end's build looks for
+// These define <name>_entry, for the kernel of that name in kernels/<family>. The CPU back end's build looks for
 // them at the start of a line. It leaves out those of the GPU profile alone.
 #define TEAMLA_LANE_ENTRY(family, name, sized_up_to) \
     extern const char teamla_##family##_program[];   \

@@ -1,7 +1,6 @@
 #include "copies.h"
 
 #include <stdlib.h>
-#include <teamla/kernels/batch/service/job.h>
 
 #include "array.h"
 #include "error.h"
@@ -10,7 +9,7 @@
 
 enum { STAGE_BYTES = 16 << 20 };  // of a strided host array that cross to or from a device at once
 
-TEAMLA_ENTRY(service, repack);
+TEAMLA_ENTRY(batch, repack);
 
 static teamla_fitness fit_rows(const teamla_problem *problem, teamla_launch *launch) {
     return teamla_fit_slices_of(problem, problem->sizes.m, launch);

@@ -5,9 +5,9 @@
 
 enum {
     BUILT_LANES_FROM_BATCH = 3,
-    LANE_TEAM = 64,   // work-items, and so matrices, in a cooperative team of lanes
-    CREWS_TEAM = 64,  // work-items in a team of crews, and so in the largest crew
-    SMALLEST_CREW = 8,
+    LANE_TEAM = 64,       // work-items, and so matrices, in a cooperative team of lanes
+    SUBGROUPS_TEAM = 64,  // work-items in a team of subgroups, and so in the largest subgroup
+    SMALLEST_SUBGROUP = 8,
     BAND = 8,  // TLA_BAND
     WIDEST_STRIP = 16,
     WIDEST_VECTOR = 16,  // lanes
@@ -100,28 +100,28 @@ teamla_fitness teamla_fit_lane_room(const teamla_problem *problem, int64_t side,
     return fitness;
 }
 
-teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch) {
-    if (!problem->cooperative || problem->set_team_size || problem->device->lacks_crews || side > CREWS_TEAM)
+teamla_fitness teamla_fit_subgroups_of(const teamla_problem *problem, int64_t side, teamla_launch *launch) {
+    if (!problem->cooperative || problem->set_team_size || problem->device->lacks_subgroups || side > SUBGROUPS_TEAM)
         return UNFIT;
-    int64_t size = SMALLEST_CREW;
+    int64_t size = SMALLEST_SUBGROUP;
     while (size < side) size *= 2;
     const int64_t strip = least(size, WIDEST_STRIP);
-    launch->kernel.defines[0] = (teamla_define){"TLA_CREW", size};
-    launch->kernel.fixed_team = launch->team_size = CREWS_TEAM;
-    launch->kernel.local_bytes = CREWS_TEAM * (strip + 1) * real_bytes(problem);
-    launch->at_once = CREWS_TEAM / size;
+    launch->kernel.defines[0] = (teamla_define){"TLA_SUBGROUP", size};
+    launch->kernel.fixed_team = launch->team_size = SUBGROUPS_TEAM;
+    launch->kernel.local_bytes = SUBGROUPS_TEAM * (strip + 1) * real_bytes(problem);
+    launch->at_once = SUBGROUPS_TEAM / size;
     return PREFERRED;
 }
 
-teamla_fitness teamla_fit_crews(const teamla_problem *problem, teamla_launch *launch) {
-    return problem->sizes.k > TLA_LANE_MAX_K ? UNFIT : teamla_fit_crews_of(problem, problem->sizes.n, launch);
+teamla_fitness teamla_fit_subgroups(const teamla_problem *problem, teamla_launch *launch) {
+    return problem->sizes.k > TLA_LANE_MAX_K ? UNFIT : teamla_fit_subgroups_of(problem, problem->sizes.n, launch);
 }
 
 teamla_fitness teamla_fit_bands(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
-    if (s->k > BAND || teamla_fit_crews_of(problem, BAND, launch) == UNFIT) return UNFIT;
-    launch->kernel.local_bytes = CREWS_TEAM * (BAND + 4) * real_bytes(problem);
-    // A crew waits for memory once for each block, so the larger its matrix, the more of them must hide that.
+    if (s->k > BAND || teamla_fit_subgroups_of(problem, BAND, launch) == UNFIT) return UNFIT;
+    launch->kernel.local_bytes = SUBGROUPS_TEAM * (BAND + 4) * real_bytes(problem);
+    // A subgroup waits for memory once for each block, so the larger its matrix, the more of them must hide that.
     return s->batch * BAND >= (s->n - 2 * BAND) * 2 * problem->device->info.compute_units ? PREFERRED : POSSIBLE;
 }
 
@@ -180,8 +180,11 @@ teamla_fitness teamla_fit_steps(const teamla_problem *problem, teamla_launch *la
     return judge_sharing(problem, most(n, k), steps_from);
 }
 
-tla_status teamla_enqueue_steps(const teamla_work *work, teamla_launch launch) {
-    const int steps = tla_step_count((int)work->operands->sizes.n, launch.block);
+tla_status teamla_enqueue_each_step(const teamla_work *work, teamla_launch launch, int steps) {
     for (launch.step = 0; launch.step < steps; launch.step++) TRY(teamla_enqueue(work, &launch));
     return TLA_OK;
+}
+
+tla_status teamla_enqueue_steps(const teamla_work *work, teamla_launch launch) {
+    return teamla_enqueue_each_step(work, launch, tla_step_count((int)work->operands->sizes.n, launch.block));
 }

@@ -39,11 +39,12 @@ teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_laun
 teamla_fitness teamla_fit_lane_room(const teamla_problem *problem, int64_t side, int64_t entries,
                                     teamla_launch *launch);
 
-// In the GPU profile, a crew of at least `side` work-items for each matrix, as kernels/batch/gpu/crews.h describes.
-teamla_fitness teamla_fit_crews_of(const teamla_problem *problem, int64_t side, teamla_launch *launch);
+// In the GPU profile, a subgroup of at least `side` work-items for each matrix, as kernels/batch/gpu/subgroups.h
+// describes.
+teamla_fitness teamla_fit_subgroups_of(const teamla_problem *problem, int64_t side, teamla_launch *launch);
 // A work-item for each of n rows, and few right-hand sides.
-teamla_fitness teamla_fit_crews(const teamla_problem *problem, teamla_launch *launch);
-// A small crew for each triangular solve of a large batch, as kernels/batch/triangular/bands.h describes.
+teamla_fitness teamla_fit_subgroups(const teamla_problem *problem, teamla_launch *launch);
+// A small subgroup for each triangular solve of a large batch, as kernels/triangular/subgroup_solve.h describes.
 teamla_fitness teamla_fit_bands(const teamla_problem *problem, teamla_launch *launch);
 
 // Several work-groups for each matrix, which divide this many columns or rows among them in one launch.
@@ -56,5 +57,6 @@ teamla_fitness teamla_fit_slices(const teamla_problem *problem, teamla_launch *l
 // A factorisation with a launch for each step, as kernels/batch/steps.h describes.
 teamla_fitness teamla_fit_steps(const teamla_problem *problem, teamla_launch *launch);
 tla_status teamla_enqueue_steps(const teamla_work *work, teamla_launch launch);
+tla_status teamla_enqueue_each_step(const teamla_work *work, teamla_launch launch, int steps);
 
 #endif

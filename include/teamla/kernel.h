@@ -1,6 +1,6 @@
 // teamla inside your own kernel. A team is the work-group in OpenCL C, the block in CUDA, and the calling thread in C.
 //
-// The routines are listed in kernels/team/*/api.h and kernels/lane/, and described in docs/kernel-api.md.
+// The routines are in the folders that kernels/families.h lists, and described in docs/kernel-api.md.
 #ifndef TEAMLA_KERNEL_H
 #define TEAMLA_KERNEL_H
 
@@ -16,19 +16,21 @@
 
 #include "kernels/core/forms.h"
 #include "kernels/core/shapes.h"
+#include "kernels/core/sizes.h"
 #include "kernels/core/team.h"
+
+#include "kernels/core/subteam.h"
 #include "kernels/engine/spans.h"
-#include "kernels/instances/families.h"
 #include "kernels/instances/names.h"
-#include "kernels/team/sizes.h"
-#include "kernels/team/spectral/sizes.h"
-#include "kernels/team/svd/sizes.h"
+
+#define TLA_PART(routines, lane, team) routines
+#include "kernels/families.h"
 
 #if TLA_COOPERATIVE
 #include "kernels/engine/gpu/warp.h"
 
 #include "kernels/engine/gpu/ahead.h"
-#include "kernels/engine/gpu/crew.h"
+#include "kernels/engine/gpu/subgroup.h"
 #include "kernels/engine/gpu/tiling.h"
 #else
 #include "kernels/engine/cpu/ahead.h"

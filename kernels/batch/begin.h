@@ -1,4 +1,4 @@
-// Opens a family's program: the algorithms that its job.h asks for, and what all entries use. A program has one
+// Opens a family's program: the algorithms that its routines.h asks for, and what all entries use. A program has one
 // precision, which TLA_NO_F32 or TLA_NO_F64 chooses, and its operands are in global memory.
 //
 // A device's compiler makes the one kernel that TLA_ENTRY names, for one kind of batch. Without that, as for the CPU
@@ -33,8 +33,8 @@
 #include "cpu/turn.h"
 #endif
 
-#ifdef TLA_CREW
-#include "gpu/crews.h"
+#ifdef TLA_SUBGROUP
+#include "gpu/subgroups.h"
 #endif
 
 #if defined(TLA_RAGGED) || !defined(TLA_ENTRY)

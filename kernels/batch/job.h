@@ -1,12 +1,13 @@
 // What the host tells one launch of a batch kernel. Both sides compile this file.
 //
-// Each family's own job.h numbers its operands and modes, and names the algorithms that its program needs.
+// Each family's routines.h numbers its operands and modes.
 #ifndef TEAMLA_BATCH_JOB_H
 #define TEAMLA_BATCH_JOB_H
 
 #define TLA_ONLY  // the library's own kernels, and not all that a user may call
 
-#include "../team/sizes.h"
+#include "../../include/teamla/constants.h"
+#include "../core/sizes.h"
 
 enum { TLA_MAX_OPERANDS = 13 };  // of one launch; end.h has a parameter for each
 
@@ -44,5 +45,10 @@ enum { TLA_LANE_SIDES = 256 };
 
 // The entries that a lane has for matrices of any shape and their scratch: in the CPU's profile, and in the GPU's.
 enum { TLA_LANE_ROOM = 8192, TLA_PRIVATE_LANE_ROOM = 768 };
+
+// The operands of kernels.h. The self-test's inputs are three rows, and each of its results is one.
+enum { REPACK_FROM, REPACK_TO };
+enum { SELF_TEST_INPUTS, SELF_TEST_RESULTS };
+enum { SELF_TEST_RESULT_ROWS = 5 };
 
 #endif

@@ -1,4 +1,4 @@
-// A work-group's part of a job, and its operands as views. `arg` is an operand's number in its family's job.h.
+// A work-group's part of a job, and its operands as views. `arg` is an operand's number in its family's routines.h.
 
 typedef struct {
     const tla_job *job;

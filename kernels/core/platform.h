@@ -63,6 +63,14 @@
 #define TLA_LANE_FUNCTION TLA_INLINE
 #endif
 
+// An `if` around something that holds barriers. PoCL compiles all that follows such an `if` twice, so a few in a row
+// multiply its time. It does not do so after a loop.
+#if TLA_OPENCL && TLA_CPU_TARGET && defined(TLA_COOPERATIVE) && TLA_COOPERATIVE
+#define TLA_WHEN(condition) for (bool tla_is_due = (condition); tla_is_due; tla_is_due = false)
+#else
+#define TLA_WHEN(condition) if (condition)
+#endif
+
 #define TLA_PASTE(a, b) a##b
 #define TLA_JOIN(a, b) TLA_PASTE(a, b)
 

@@ -38,6 +38,6 @@
 #include "space.h"
 
 #ifndef TLA_ONLY  // what only a user's kernel calls
-#include "../lane/wide.h"
+#include "../engine/wide.h"
 #include "mixed.h"
 #endif

@@ -13,7 +13,7 @@
 
 #include "../engine/deep_product.h"
 #ifdef TLA_MIXED
-#include "../team/products/mixed.h"
+#include "../products/mixed.h"
 #endif
 
 #undef TLA_ROUTE

@@ -43,38 +43,7 @@
 #include "route.h"
 #endif
 
-#include "../team/elementwise.h"
+#include "../engine/elementwise.h"
 
-#include "../team/products/family.h"
-#include "../team/triangular/family.h"
-
-#ifdef TLA_WITH_LU
-#include "../team/lu/family.h"
-#endif
-#ifdef TLA_WITH_CHOLESKY
-#include "../team/cholesky/family.h"
-#endif
-#ifdef TLA_WITH_LDL
-#include "../team/ldl/family.h"
-#endif
-#ifdef TLA_WITH_QR
-#include "../team/qr/family.h"
-#endif
-#ifdef TLA_WITH_EIGH
-#include "../team/eigh/family.h"
-#endif
-#ifdef TLA_WITH_GENERALIZED
-#include "../team/generalized/family.h"
-#endif
-#ifdef TLA_WITH_GRADIENTS
-#include "../team/gradients/family.h"
-#endif
-#ifdef TLA_WITH_SPECTRAL
-#include "../team/spectral/family.h"
-#endif
-#ifdef TLA_WITH_CONDITION
-#include "../team/condition/family.h"
-#endif
-#ifdef TLA_WITH_SVD
-#include "../team/svd/family.h"
-#endif
+#define TLA_PART(routines, lane, team) team
+#include "../families.h"

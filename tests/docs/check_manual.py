@@ -48,7 +48,7 @@ class Manual(unittest.TestCase):
                 self.assertEqual(set(name.findall(text)) - known, set())
 
     def test_each_team_routine_is_described(self):
-        routines = re.findall(r"void TLA\((team_\w+)\)", "".join(p.read_text() for p in ROOT.glob("kernels/team/*/api.h")))
+        routines = re.findall(r"void TLA\((team_\w+)\)", "".join(p.read_text() for p in ROOT.glob("kernels/*/*.h")))
         self.assertIn("team_lu", routines)
         self.assertEqual([r for r in routines if f"void tla_{r}_f64(" not in PAGES[ROOT / "docs/kernel-api.md"]], [])
 

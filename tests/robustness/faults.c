@@ -191,7 +191,7 @@ static void a_device_with_limits(tla_context *real, tla_type type) {
     assert_ok(tla_set_team_size(ctx, 16));
     assert_fails(run(ctx, &narrow), TLA_UNSUPPORTED, "at most 8");
     assert_ok(tla_set_team_size(ctx, 0));
-    assert_ok(run(ctx, &narrow));  // by a team, since crews need a larger work-group
+    assert_ok(run(ctx, &narrow));  // by a team, since subgroups need a larger work-group
     close_without_leaks(ctx);
     assert_same_operands(narrow, solved_on_host(narrow));
 }

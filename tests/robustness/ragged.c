@@ -173,7 +173,7 @@ static void few_launches_of_few_kernels(tla_context *real, tla_type type) {
     assert_int_equal(mock.launches, 2);
     assert_int_equal(mock.builds, 2);
     count_launches(real, (disguise){.gpu = true, .nvidia = true, .units = 8}, 20000, up_to_100);
-    assert_int_equal(mock.launches, 8 + 3 + 1);  // lanes, crews and teams
+    assert_int_equal(mock.launches, 8 + 3 + 1);  // lanes, subgroups and teams
     count_launches(real, (disguise){.units = 4}, 100, one_giant);
     assert_int_equal(mock.launches, tla_step_count(1000, 64) + 1);  // all cores share the giant
     count_launches(real, (disguise){.gpu = true, .units = 8}, 3000, near_200);

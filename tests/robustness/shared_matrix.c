@@ -63,7 +63,7 @@ static void each_system_gets_its_own_bits(tla_context *real, tla_type type) {
     check_disguise(real, type, (disguise){0});
 }
 
-// There the arrays are copied, and crews do the work.
+// There the arrays are copied, and subgroups do the work.
 static void on_a_gpu_too(tla_context *real, tla_type type) {
     require_opencl(real);
     check_disguise(real, type, (disguise){.gpu = true});

@@ -53,7 +53,7 @@ static void examine_texts(inquiry *q, teamla_device *device) {
         q->last = (outcome){clGetPlatformInfo(q->driver->platform, CL_PLATFORM_NAME, sizeof text, text, NULL),
                             "clGetPlatformInfo"};
     snprintf(info->platform, sizeof info->platform, "%.*s", (int)sizeof info->platform - 1, text);
-    device->lacks_crews = q->driver->is_mesa = strstr(text, "rusticl") != NULL;
+    device->lacks_subgroups = q->driver->is_mesa = strstr(text, "rusticl") != NULL;
     q->driver->is_pocl = strstr(text, POCL_PLATFORM) != NULL;
     if (q->driver->is_pocl) device->alias = "pocl";
 

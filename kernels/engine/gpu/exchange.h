@@ -1,8 +1,8 @@
-// How a crew's work-items tell each other values: through a warp's registers where they can, or else local memory.
+// How a subgroup's work-items tell each other values: through a warp's registers where they can, or else local memory.
 
-// Takes `count` reals for each of the team's crews, and returns this one's. An even count keeps pairs aligned.
-TLA_INLINE TLA_LOCAL tla_real *TLA_P(take_for_crew)(tla_team *team, tla_crew crew, int count) {
-    return TLA_P(take)(team, tla_max(team->size / crew.size, 1) * count) + crew.index * count;
+// Takes `count` reals for each of the team's subgroups, and returns this one's. An even count keeps pairs aligned.
+TLA_INLINE TLA_LOCAL tla_real *TLA_P(take_for_subgroup)(tla_team *team, tla_subgroup subgroup, int count) {
+    return TLA_P(take)(team, tla_max(team->size / subgroup.size, 1) * count) + subgroup.index * count;
 }
 
 // Two neighbours in local memory, at an even index, move with one instruction.
@@ -30,23 +30,24 @@ TLA_INLINE void TLA_P(subtract_posted)(tla_real *row, tla_real factor, const TLA
     }
 }
 
-// The x of the work-item of rank `from`, for all of the crew. Two calls in a row need different slots.
-TLA_INLINE tla_real TLA_P(crew_read)(tla_crew crew, tla_real x, int from, TLA_LOCAL tla_real *slot) {
+// The x of the work-item of rank `from`, for all of the subgroup. Two calls in a row need different slots.
+TLA_INLINE tla_real TLA_P(subgroup_read)(tla_subgroup subgroup, tla_real x, int from, TLA_LOCAL tla_real *slot) {
 #if TLA_WARPS
-    if (crew.in_warp) {
+    if (subgroup.in_warp) {
         const tla_long bits = TLA_P(as_bits)(x);
-        const tla_long low = tla_warp_read((unsigned)bits, from, crew.size);
-        const tla_long high = TLA_BITS == 64 ? (int)tla_warp_read((unsigned)(bits >> 32), from, crew.size) : 0;
+        const tla_long low = tla_warp_read((unsigned)bits, from, subgroup.size);
+        const tla_long high = TLA_BITS == 64 ? (int)tla_warp_read((unsigned)(bits >> 32), from, subgroup.size) : 0;
         return TLA_P(as_vector)((TLA_P(bits))(high << 32 | low));
     }
 #endif
-    if (crew.rank == from) *slot = x;
-    tla_crew_sync(crew);
+    if (subgroup.rank == from) *slot = x;
+    tla_subgroup_sync(subgroup);
     return *slot;
 }
 
-// crew_best: the lowest index among the crew's largest keys, for all of it. Keys and indices are not negative, and each
-// work-item has an index of its own. The crew must sync between two calls. `memory` holds TLA_BALLOT_ROOM reals.
+// subgroup_best: the lowest index among the subgroup's largest keys, for all of it. Keys and indices are not negative,
+// and each work-item has an index of its own. The subgroup must sync between two calls. `memory` holds TLA_BALLOT_ROOM
+// reals.
 #if TLA_WARPS
 
 #define TLA_BALLOT_ROOM(size) (((size) + TLA_WARP - 1) / TLA_WARP * 2)
@@ -58,17 +59,18 @@ TLA_INLINE int TLA_P(warp_best)(TLA_P(candidate) own, unsigned members) {
     return (int)~tla_warp_max(best ? ~(unsigned)own.index : 0, members);
 }
 
-TLA_INLINE int TLA_P(crew_best)(tla_crew crew, TLA_P(candidate) own, TLA_LOCAL tla_real *memory) {
-    if (crew.in_warp)
-        return TLA_P(warp_best)(own, ~0U >> (TLA_WARP - crew.size) << (crew.index * crew.size & (TLA_WARP - 1)));
-    const int warps = crew.size / TLA_WARP, warp = crew.rank / TLA_WARP;
+TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own, TLA_LOCAL tla_real *memory) {
+    if (subgroup.in_warp)
+        return TLA_P(warp_best)(own, ~0U >> (TLA_WARP - subgroup.size)
+                                                << (subgroup.index * subgroup.size & (TLA_WARP - 1)));
+    const int warps = subgroup.size / TLA_WARP, warp = subgroup.rank / TLA_WARP;
     TLA_LOCAL TLA_P(bits) *keys = (TLA_LOCAL TLA_P(bits) *)memory, *indices = keys + warps;
     if (warp < warps && own.index == TLA_P(warp_best)(own, ~0U)) {
         keys[warp] = own.key;
         indices[warp] = own.index;
     }
-    tla_crew_sync(crew);
-    const int slot = tla_min(crew.rank & (TLA_WARP - 1), warps - 1);
+    tla_subgroup_sync(subgroup);
+    const int slot = tla_min(subgroup.rank & (TLA_WARP - 1), warps - 1);
     return warp < warps ? TLA_P(warp_best)(TLA_MAKE(TLA_P(candidate)){keys[slot], (int)indices[slot]}, ~0U) : -1;
 }
 
@@ -85,23 +87,23 @@ TLA_INLINE TLA_P(candidate)
     return best;
 }
 
-// Two rounds: a few work-items scan a share of the crew's candidates each, and all scan theirs.
-TLA_INLINE int TLA_P(crew_best)(tla_crew crew, TLA_P(candidate) own, TLA_LOCAL tla_real *memory) {
-    const int heats = crew.size <= 32 ? 4 : crew.size <= 128 ? 8 : TLA_FAN_IN;
+// Two rounds: a few work-items scan a share of the subgroup's candidates each, and all scan theirs.
+TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own, TLA_LOCAL tla_real *memory) {
+    const int heats = subgroup.size <= 32 ? 4 : subgroup.size <= 128 ? 8 : TLA_FAN_IN;
     TLA_LOCAL TLA_P(bits) *keys = (TLA_LOCAL TLA_P(bits) *)memory;
-    TLA_LOCAL int *indices = (TLA_LOCAL int *)(keys + crew.size + heats);
-    if (crew.rank < crew.size) {
-        keys[crew.rank] = own.key;
-        indices[crew.rank] = own.index;
+    TLA_LOCAL int *indices = (TLA_LOCAL int *)(keys + subgroup.size + heats);
+    if (subgroup.rank < subgroup.size) {
+        keys[subgroup.rank] = own.key;
+        indices[subgroup.rank] = own.index;
     }
-    tla_crew_sync(crew);
-    if (crew.rank < heats) {
-        const TLA_P(candidate) winner = TLA_P(scan_ballot)(keys, indices, crew.rank, heats, crew.size);
-        keys[crew.size + crew.rank] = winner.key;
-        indices[crew.size + crew.rank] = winner.index;
+    tla_subgroup_sync(subgroup);
+    if (subgroup.rank < heats) {
+        const TLA_P(candidate) winner = TLA_P(scan_ballot)(keys, indices, subgroup.rank, heats, subgroup.size);
+        keys[subgroup.size + subgroup.rank] = winner.key;
+        indices[subgroup.size + subgroup.rank] = winner.index;
     }
-    tla_crew_sync(crew);
-    return TLA_P(scan_ballot)(keys, indices, crew.size, 1, heats).index;
+    tla_subgroup_sync(subgroup);
+    return TLA_P(scan_ballot)(keys, indices, subgroup.size, 1, heats).index;
 }
 
 #endif

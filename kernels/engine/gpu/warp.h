@@ -1,4 +1,4 @@
-// NVIDIA's instructions for the 32 work-items of a warp, from sm_80 on. crew.h and exchange.h put a portable form
+// NVIDIA's instructions for the 32 work-items of a warp, from sm_80 on. subgroup.h and exchange.h put a portable form
 // beside each. The host names the architecture in TLA_NVIDIA_SM, and -DTLA_WARPS=0 does without.
 
 #ifndef TLA_WARPS

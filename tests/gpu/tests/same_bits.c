@@ -11,13 +11,14 @@ static void compare(tla_context *ctx, const char *names, tla_type type, problem_
 }
 
 // A tuned launch takes the smallest matrices by lanes when there are many, and others by their class of size.
-static const problem_size for_lanes = {131, 5, 3, 1, 0}, for_crews = {7, 16, 13, 1, 0}, for_teams = {4, 70, 35, 9, 0};
+static const problem_size for_lanes = {131, 5, 3, 1, 0}, for_subgroups = {7, 16, 13, 1, 0},
+                          for_teams = {4, 70, 35, 9, 0};
 
-static void a_first_solve(tla_context *ctx, tla_type type) { compare(ctx, "solve", type, for_crews, tuned_launch); }
+static void a_first_solve(tla_context *ctx, tla_type type) { compare(ctx, "solve", type, for_subgroups, tuned_launch); }
 
 static void each_shape(tla_context *ctx, tla_type type) {
     compare(ctx, NULL, type, for_lanes, tuned_launch);
-    compare(ctx, NULL, type, for_crews, tuned_launch);
+    compare(ctx, NULL, type, for_subgroups, tuned_launch);
     compare(ctx, NULL, type, for_teams, team_launch);
     compare(ctx, NULL, type, (problem_size){2, 70, 35, 9, 0}, shared_launch);
 }
@@ -67,9 +68,9 @@ static void other_methods_for_graded_matrices(tla_context *ctx, tla_type type) {
     compare_launches(ctx, graded_problem(routine_named("svd_bidiagonal"), type, size), launches, 1);
 }
 
-// Lanes, crews and teams in one call.
+// Lanes, subgroups and teams in one call.
 static void other_sizes_in_one_batch(tla_context *ctx, tla_type type) {
-    const problem_size sizes[] = {for_lanes,        {3, 0, 0, 1, 0},   for_crews,
+    const problem_size sizes[] = {for_lanes,        {3, 0, 0, 1, 0},   for_subgroups,
                                   {9, 12, 9, 1, 0}, {3, 70, 67, 2, 0}, {2, 99, 71, 9, 0}};
     assert_true(use_launch(ctx, tuned_launch, 0));
     for (arrangement how = 0; how <= BACKWARDS; how++) {

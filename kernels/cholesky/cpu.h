@@ -1,0 +1,122 @@
+// The CPU's parts of Cholesky's factorisation.
+
+// The CPU's leaf. It is factored transposed, as U'U in local memory, so that the substitution's vectors lie along rows.
+
+#if TLA_IN_LOCAL
+
+// Factors an upper triangle of at most TLA_BAND_ROWS columns as U'U, in registers. A pivot that is not
+// positive and finite leaves a diagonal entry that is not either.
+TLA_INLINE void TLA(cholesky_corner)(tla_matrix a) {
+    tla_real u[TLA_BAND_ROWS][TLA_BAND_ROWS] = {{0}};
+    TLA_UNROLL
+    for (int i = 0; i < TLA_BAND_ROWS; i++) {
+        TLA_UNROLL
+        for (int j = 0; j < TLA_BAND_ROWS; j++) {
+            if (j < i || j >= a.cols) continue;
+            tla_real sum = *tla_at(a, i, j);
+            TLA_UNROLL
+            for (int k = 0; k < TLA_BAND_ROWS; k++)
+                if (k < i) sum = tla_fma(-u[k][i], u[k][j], sum);
+            *tla_at(a, i, j) = u[i][j] = j == i ? tla_sqrt(sum) : sum / u[i][i];
+        }
+    }
+}
+
+// Takes the terms of the rows above a band out of its corner, which is the last rows of `columns`.
+TLA_INLINE void TLA(update_corner)(const TLA(band) *band, tla_matrix columns) {
+    for (int col = 0; col < columns.cols; col += TLA_WIDTH) {
+        const tla_matrix strip = TLA(columns_of)(columns, col, tla_min(col + TLA_WIDTH, columns.cols));
+        tla_vector sums[TLA_BAND_ROWS][TLA_BAND_VECTORS];
+        TLA(subtract_above)(band, strip, 1, sums);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_BAND_ROWS; i++)
+            if (i < band->rows) tla_store_lanes(tla_at(strip, band->first + i, 0), 0, strip.cols, sums[i][0]);
+    }
+}
+
+// Factors u's upper triangle as U'U, band by band: the corner on the diagonal, and then the columns right of it.
+TLA_FUNCTION void TLA(cholesky_bands)(tla_team team, tla_matrix u) {
+    const tla_operand t = tla_formed(u, TLA_UPPER | TLA_TRANSPOSED);
+    for (int first = 0; first < u.rows; first += TLA_BAND_ROWS) {
+        const int last = tla_min(first + TLA_BAND_ROWS, u.rows);
+        const tla_matrix columns = tla_block(u, 0, first, last, last - first), rest = TLA(columns_of)(u, last, u.cols);
+        const TLA(band) band = TLA(band_of)(&t, first, last - first);
+        tla_read_ahead(team);
+        TLA(update_corner)(&band, columns);
+        tla_read_ahead(team);
+        TLA(cholesky_corner)(TLA(rows_of)(columns, first, last));
+        TLA(solve_band)(team, &band, &rest);
+    }
+}
+
+#endif
+
+TLA_INLINE int TLA(cholesky_leaf_width)(tla_team team) { return (void)team, TLA_CHOLESKY_LEAF; }
+
+// The triangle stays in local memory, and the rows below it pass by in runs.
+TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
+    const int n = l.cols, side = tla_round_up(n, TLA_WIDTH);
+    const int run = tla_min(2 * TLA_BAND_VECTORS * TLA_WIDTH, tla_round_up(l.rows - n, TLA_WIDTH));
+    const int pitch = ((side + run) / TLA_WIDTH | 1) * TLA_WIDTH;  // odd, against cache conflicts
+    const TLA_L(matrix) u = TLA_L(strided_view)(TLA_P(take)(&team, n * pitch), n, n, pitch);
+    const tla_matrix top = TLA(rows_of)(l, 0, n);
+    const tla_operand triangle = tla_formed(top, TLA_LOWER | TLA_TRANSPOSED);
+    TLA(stage)(team, u.data, pitch, &triangle, 1);
+    TLA_L(cholesky_bands)(team, u);
+    TLA(unstage)(team, u.data, pitch, top, TLA_LOWER);
+    for (int row = n; row < l.rows; row += run) {
+        const tla_matrix below = TLA(rows_of)(l, row, tla_min(row + run, l.rows));
+        const tla_operand source = tla_formed(below, TLA_TRANSPOSED);
+        const TLA_L(matrix) held = TLA_L(block)(u, 0, side, n, below.rows);
+        TLA(stage)(team, held.data, pitch, &source, 1);
+        TLA_L(solve_columns)(team, TLA_L(formed)(u, TLA_UPPER | TLA_TRANSPOSED), held);
+        TLA(unstage)(team, held.data, pitch, below, 0);
+    }
+    return TLA_L(first_bad_diagonal)(team, u, true);
+}
+
+// The CPU loads a triangle in squares of whole vectors, and transposes their mirror images in registers.
+
+// Its products are fastest when they are wide, so all of the matrix is one stretch.
+TLA_INLINE int TLA(cholesky_stretch)(int n) { return n; }
+
+// Loads l's square at (row, col), as far as it is in the triangle and above row `end`.
+TLA_INLINE void TLA(load_square_of_l)(tla_matrix a, bool by_columns, bool symmetrize, tla_matrix l, int row, int col,
+                                      int end, const bool whole) {
+    tla_vector mirror[TLA_WIDTH] = {0};
+    if (whole && (symmetrize || by_columns)) TLA(load_transposed)(tla_at(a, col, row), a.stride, mirror);
+    if (!whole && (symmetrize || by_columns)) {
+        const tla_operand upper = tla_formed(a, TLA_UPPER);
+        TLA(fetch_columns)(&upper, col, row, mirror);
+    }
+    TLA_UNROLL
+    for (int i = 0; i < TLA_WIDTH; i++) {
+        if (!whole && row + i >= end) continue;
+        const int lanes = whole ? TLA_WIDTH : row + i + 1 - col;
+        tla_vector x = mirror[i];
+        if (symmetrize || !by_columns)
+            x = whole ? tla_load(tla_at(a, row + i, col)) : tla_load_lanes(tla_at(a, row + i, col), 0, lanes);
+        if (symmetrize) x = by_columns ? TLA_V(symmetric_part)(mirror[i], x) : TLA_V(symmetric_part)(x, mirror[i]);
+        tla_store_lanes(tla_at(l, row + i, col), 0, lanes, x);
+    }
+}
+
+// As cholesky_load. With `by_columns`, a holds the transpose of A.
+TLA_FUNCTION void TLA(load_triangle)(tla_matrix a, bool by_columns, bool symmetrize, tla_matrix l, tla_range rows) {
+    for (int top = rows.from; top < rows.to; top += TLA_TURNED_BLOCK) {
+        const int end = tla_min(top + TLA_TURNED_BLOCK, rows.to);
+        for (int left = 0; left < end; left += TLA_TURNED_BLOCK)
+            for (int row = top; row < end; row += TLA_WIDTH)
+                for (int col = left; col < left + TLA_TURNED_BLOCK && col <= row; col += TLA_WIDTH) {
+                    if (col < row && row + TLA_WIDTH <= end)
+                        TLA(load_square_of_l)(a, by_columns, symmetrize, l, row, col, end, true);
+                    else
+                        TLA(load_square_of_l)(a, by_columns, symmetrize, l, row, col, end, false);
+                }
+    }
+}
+
+TLA_INLINE void TLA(cholesky_load)(tla_team team, tla_matrix a, bool symmetrize, tla_matrix l, int from, int to) {
+    if (symmetrize || a.data != l.data) TLA(load_triangle)(a, false, symmetrize, l, TLA_MAKE(tla_range){from, to});
+    (void)team;
+}

@@ -1,0 +1,168 @@
+// One-thread Cholesky, A = LL'. The factor is the pair (l, info), and l may be a. Column by column, summing over k < j:
+//
+//   1. The root:  l_jj = sqrt(a_jj - sum of l_jk l_jk).
+//   2. Below it:  l_ij = (a_ij - sum of l_ik l_jk) / l_jj.
+
+// l becomes the lower triangle of a, or of its symmetric part.
+TLA_LANE_FUNCTION void TLA_V(lower_triangle)(int n, const tla_vector *a, bool symmetrize, tla_vector *l) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) {
+        TLA_UNROLL_SMALL
+        for (int j = 0; j < i; j++) {
+            l[i * n + j] = symmetrize ? TLA_V(symmetric_part)(a[i * n + j], a[j * n + i]) : a[i * n + j];
+            l[j * n + i] = tla_splat(0);
+        }
+        l[i * n + i] = a[i * n + i];
+    }
+}
+
+// Checks a lower triangle's diagonal, zeroes the columns from a failed one on, and returns the info.
+TLA_LANE_FUNCTION tla_mask TLA_V(check_lanes)(int n, tla_vector *l) {
+    tla_mask info = tla_splat_int(0);
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) info = TLA_V(first_failure)(info, TLA_V(is_positive)(l[j * n + j]), j);
+    if (!TLA_V(any)(info != 0)) return info;
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) {
+        TLA_UNROLL_SMALL
+        for (int j = 0; j <= i; j++)
+            l[i * n + j] = tla_select((info != 0) & (info <= j + 1), tla_splat(0), l[i * n + j]);
+    }
+    return info;
+}
+
+// A triangle that no factorisation has made is *whole* if its diagonal is finite. If entry j, from 1, is the first
+// there that is not positive, its info is n + j: no solve takes it, but an update does.
+TLA_INLINE tla_mask TLA_V(is_whole_triangle)(int n, tla_mask info) {
+    return (info == 0) | ((info > n) & (info <= 2 * n));
+}
+
+TLA_INLINE tla_mask TLA_V(triangle_info_lanes)(int n, const tla_vector *l) {
+    tla_mask not_finite = tla_splat_int(0), not_positive = not_finite;
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) {
+        not_finite = TLA_V(first_failure)(not_finite, TLA_V(is_finite)(l[j * n + j]), j);
+        not_positive = TLA_V(first_failure)(not_positive, l[j * n + j] > tla_splat(0), j);
+    }
+    return tla_select_int((not_finite != 0) | (not_positive == 0), not_finite, not_positive + n);
+}
+
+// A pivot that is not positive and finite leaves a root that is not either.
+TLA_INLINE void TLA_V(cholesky_root)(int n, tla_vector *l, int j) {
+    tla_vector *diagonal = l + j * n + j;
+    const TLA_V(run) row = {l + j * n, 1};
+    TLA_V(subtract_dots)(diagonal, n, 1, row, n, row, j, 0);
+    *diagonal = tla_vsqrt(*diagonal);
+}
+
+TLA_INLINE void TLA_V(cholesky_below)(int n, tla_vector *l, int j) {
+    const TLA_V(run) row = {l + j * n, 1}, below = {l + (j + 1) * n, 1};
+    const tla_vector root = l[j * n + j];
+    TLA_V(subtract_dots)(l + (j + 1) * n + j, n, n - j - 1, below, n, row, j, &root);
+}
+
+// Factors a lower triangle in place, and returns the info.
+TLA_INLINE tla_mask TLA_V(cholesky_lanes)(int n, tla_vector *l) {
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) {
+        TLA_V(cholesky_root)(n, l, j);
+        TLA_V(cholesky_below)(n, l, j);
+    }
+    return TLA_V(check_lanes)(n, l);
+}
+
+TLA_INLINE void TLA_V(lane_cholesky)(int n, const tla_vector *a, tla_vector *l, tla_mask *info) {
+    TLA_V(lower_triangle)(n, a, true, l);
+    *info = TLA_V(cholesky_lanes)(n, l);
+}
+
+TLA_INLINE void TLA_V(lane_cholesky_lower)(int n, const tla_vector *a, tla_vector *l, tla_mask *info) {
+    TLA_V(lower_triangle)(n, a, false, l);
+    *info = TLA_V(cholesky_lanes)(n, l);
+}
+
+TLA_INLINE void TLA_V(lane_cholesky_from)(int n, const tla_vector *given, tla_vector *l, tla_mask *info) {
+    TLA_V(lower_triangle)(n, given, false, l);
+    *info = TLA_V(triangle_info_lanes)(n, l);
+}
+
+TLA_INLINE void TLA_V(lane_cho_solve)(int n, int k, const tla_vector *l, tla_mask info, const tla_vector *b,
+                                      tla_vector *x) {
+    TLA_V(solve_lanes)(n, k, l, TLA_LOWER, TLA_LOWER | TLA_TRANSPOSED, info != 0, b, x);
+}
+
+TLA_INLINE void TLA_V(lane_tri_lower)(int n, int k, const tla_vector *l, tla_mask info, const tla_vector *b,
+                                      tla_vector *x) {
+    TLA_V(solve_lanes)(n, k, l, TLA_LOWER, 0, info != 0, b, x);
+}
+
+TLA_INLINE void TLA_V(lane_tri_upper_t)(int n, int k, const tla_vector *l, tla_mask info, const tla_vector *b,
+                                        tla_vector *x) {
+    TLA_V(solve_lanes)(n, k, l, TLA_LOWER | TLA_TRANSPOSED, 0, info != 0, b, x);
+}
+
+TLA_INLINE void TLA_V(lane_cho_logdet)(int n, const tla_vector *l, tla_mask info, tla_vector *logdet) {
+    *logdet = TLA_V(log_of_square)(TLA_V(product_of_diagonal)(n, l), info != 0);
+}
+
+#include "lane_update.h"
+
+// The gradients, in the order of gradients.h.
+
+// Y = L'X, for X and Y of n x k. With TLA_LOWER for `form`, both are triangles.
+TLA_INLINE void TLA_V(times_factor_lanes)(int n, int k, const tla_vector *l, const tla_vector *x, int form,
+                                          tla_vector *y) {
+    // The terms with the zeros of L' leave +0, or a NaN. Those of each row continue those of the row above.
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) {
+        const int above = i > 0 ? tla_range_of(form, i - 1, k).to : 0;
+        TLA_UNROLL_SMALL
+        for (int j = 0; j < tla_range_of(form, i, k).to; j++)
+            y[i * k + j] = j < above ? tla_vfma(tla_splat(0), x[(i - 1) * k + j], y[(i - 1) * k + j]) : tla_splat(0);
+    }
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) {
+        tla_vector negated[TLA_LANE_MAX_N];
+        TLA_UNROLL_SMALL
+        for (int below = 0; below < n - i; below++) negated[below] = -l[(i + below) * n + i];
+        const TLA_V(run) columns_of_x = {x + i * k, k}, column = {negated, 1};
+        TLA_V(subtract_dots)(y + i * k, 1, tla_range_of(form, i, k).to, columns_of_x, 1, column, n - i, 0);
+    }
+}
+
+// The strict triangle `form` of m becomes the mirror image of the other.
+TLA_INLINE void TLA_V(mirror_lanes)(int n, int form, tla_vector *m) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) {
+        const tla_range own = tla_range_of(form | TLA_UNIT, i, n);
+        TLA_UNROLL_SMALL
+        for (int j = own.from; j < own.to; j++) m[i * n + j] = m[j * n + i];
+    }
+}
+
+// The lower triangle of s becomes that of L^-T M L^-1.
+TLA_INLINE void TLA_V(factor_gradient_lanes)(int n, const tla_vector *l, const tla_vector *dl, tla_vector *s) {
+    TLA_V(times_factor_lanes)(n, n, l, dl, TLA_LOWER, s);
+    TLA_V(mirror_lanes)(n, TLA_UPPER, s);
+    TLA_V(substitute_lanes)(n, n, l, TLA_LOWER | TLA_TRANSPOSED, s);
+    TLA_V(mirror_lanes)(n, TLA_LOWER, s);
+    TLA_UNROLL_SMALL
+    for (int done = 0; done < n; done++) {
+        const int i = n - 1 - done;
+        const TLA_V(run) solved = {s + (n - 1) * n, -n}, column = {l + ((n - 1) * n + i), -n};
+        TLA_V(subtract_dots)(s + i * n, 1, i + 1, solved, 1, column, done, l + (i * n + i));
+    }
+}
+
+// dA += S / 2, from S's lower triangle. If only A's lower triangle was read, it gets the upper one's share.
+TLA_INLINE void TLA_V(add_half_lanes)(int n, const tla_vector *s, bool symmetrized, tla_mask failed, tla_vector *da) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) {
+        TLA_UNROLL_SMALL
+        for (int j = 0; j <= i; j++) {
+            const tla_vector share = tla_splat(symmetrized || j == i ? TLA_LITERAL(0.5) : 1);
+            TLA_V(add_unless)(failed, share, s[i * n + j], da + (i * n + j));
+            if (symmetrized && j < i) TLA_V(add_unless)(failed, share, s[i * n + j], da + (j * n + i));
+        }
+    }
+}

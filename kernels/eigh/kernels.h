@@ -1,0 +1,241 @@
+// The kernels of the symmetric eigensolvers and of their gradient.
+
+#include "../batch/job.h"
+#include "routines.h"
+
+#include "../batch/begin.h"
+
+// The eigensolvers with a team for each matrix.
+
+TLA_INLINE TLA_GLOBAL tla_real *eigh_work(const tla_task *task) {
+    return tla_argument_at(task, EIGH_WORK, task->slot).data;
+}
+
+TLA_INLINE tla_matrix jacobi_vectors(const tla_task *task) {
+    return tla_is_given(task, EIGH_VECTORS) ? tla_argument(task, EIGH_VECTORS)
+                                            : tla_argument_at(task, EIGH_UNWANTED_VECTORS, task->slot);
+}
+
+TLA_INLINE void entry_jacobi(tla_team team, const tla_task *task) {
+    const tla_matrix a = tla_argument(task, EIGH_A);
+    TLA(eigh_jacobi)(tla_one_subteam(team), a, tla_argument(task, EIGH_VALUES), jacobi_vectors(task),
+                     TLA(view)(eigh_work(task), a.rows, a.rows), tla_integers(task, EIGH_INFO));
+}
+TLA_KERNEL(jacobi, 1)
+
+TLA_INLINE void entry_divide(tla_team team, const tla_task *task) {
+    TLA(eigh_divide)(team, tla_argument(task, EIGH_A), tla_argument(task, EIGH_VALUES),
+                     tla_argument(task, EIGH_VECTORS), eigh_work(task), tla_integers(task, EIGH_INFO));
+}
+TLA_KERNEL(divide, 1)
+
+// The eigensolvers with a launch for each stage. routines.c puts them in order.
+
+// Jacobi's method has one part, and is cut up only to keep its launches short.
+TLA_INLINE void entry_jacobi_step(tla_team team, const tla_task *task) {
+    const tla_job *job = task->job;
+    const int n = tla_cols_in(task, EIGH_A);
+    const tla_matrix w = tla_argument(task, EIGH_VALUES), v = jacobi_vectors(task);
+    const tla_matrix m = TLA(view)(eigh_work(task), n, n);
+    TLA_GLOBAL tla_real *largest = tla_at(m, n, 0), *rotating = largest + 1;
+    if (job->mode == JACOBI_BEGIN) {
+        const tla_real found = TLA(begin_jacobi)(team, tla_argument(task, EIGH_A), w, v, m);
+        if (team.rank == 0) *largest = found;
+    } else if (job->mode == JACOBI_CHECK) {
+        const bool needed = TLA(needs_sweep)(tla_one_subteam(team), m);
+        if (team.rank == 0) *rotating = needed;
+    } else if (job->mode == JACOBI_SWEEP) {
+        TLA(sweep)(team, m, v, TLA_MAKE(tla_range){job->step, job->step + (*rotating != 0 ? job->block : 0)});
+    } else {
+        TLA(finish_jacobi)(team, *largest, w, v, m, tla_integers(task, EIGH_INFO));
+    }
+}
+TLA_KERNEL(jacobi_step, 1)
+
+// Each part leaves the largest magnitude of its rows in `dots`.
+TLA_INLINE void load_stage(tla_team team, const tla_task *task, const TLA(reduction) *r) {
+    const tla_range rows = tla_slice_after(task, 0, r->n, 0, true);
+    const tla_bits own = TLA(load_symmetric)(team, tla_argument(task, EIGH_A), TLA_UPPER, rows, r->a);
+    const TLA_P(bits) largest = TLA_P(team_largest)(team, own);
+    if (team.rank == 0) r->dots[task->part] = TLA_P(as_vector)(largest);
+}
+
+TLA_INLINE void accept_stage(tla_team team, const tla_task *task, TLA(division) d, const TLA(reduction) *r) {
+    TLA_P(bits) largest = 0;
+    for (int part = 0; part < task->job->step; part++)
+        largest = TLA_P(larger)(largest, TLA_P(magnitude)(r->dots[part]));
+    TLA(accept)(team, d, tla_argument(task, EIGH_A), TLA_P(as_vector)(largest), tla_argument(task, EIGH_VALUES),
+                tla_integers(task, EIGH_INFO));
+}
+
+TLA_INLINE void row_stage(tla_team team, const tla_task *task, const TLA(reduction) *r) {
+    const int j = task->job->step;
+    const tla_range rows = TLA(panel_rows)(r, task->job->block);
+    if (j > rows.from) TLA(make_partner)(team, r, TLA(row_of)(r, j - 1));
+    if (j < rows.to) TLA(make_reflector)(team, r, TLA(row_of)(r, j));
+}
+
+// Where a part's even share of so many pieces starts.
+TLA_INLINE int share_start(int part, int parts, int pieces) { return (int)((tla_long)part * pieces / parts); }
+
+// A part's rows or columns. One matrix has work for all of a GPU only if they come in narrower pieces than slices.
+TLA_INLINE tla_range share_of(int part, int parts, int count) {
+    const int width = tla_min(DIVIDE_PIECE * TLA_WIDTH, TLA_SLICE), pieces = tla_ceil_div(count, width);
+    const tla_range share = {tla_min(share_start(part, parts, pieces) * width, count),
+                             tla_min(share_start(part + 1, parts, pieces) * width, count)};
+    return share;
+}
+
+// The pieces are a block of rows, the same block of columns, and so on. A row shortens as its column grows, so even
+// shares are even work.
+TLA_INLINE void multiply_stage(tla_team team, const tla_task *task, const TLA(reduction) *r) {
+    const TLA(reduction_row) row = TLA(row_of)(r, task->job->step);
+    const int parts = task->job->parts, block = TLA_DOT_LANES, pieces = 2 * (r->a.cols - row.first) / block;
+    const int from = share_start(task->part, parts, pieces), to = share_start(task->part + 1, parts, pieces);
+    const tla_range rows = {row.first + (from + 1) / 2 * block, row.first + (to + 1) / 2 * block};
+    const tla_range cols = {row.first + from / 2 * block, row.first + to / 2 * block};
+    TLA(multiply_reflector_at)(team, r, row, rows, cols);
+}
+
+TLA_INLINE void merge_stage(tla_team team, const tla_task *task, TLA(division) d) {
+    const int level = task->job->step, parts = task->job->block, index = task->part / parts;
+    const tla_range rows = share_of(task->part % parts, parts, TLA(deflated_merge)(d, level, index).from.rows);
+    switch (task->job->mode) {
+    case DIVIDE_SOLVE: TLA(solve_merge)(team, d, level, index, rows); break;
+    case DIVIDE_REFIT: TLA(refit_merge)(team, d, level, index, rows); break;
+    default: TLA(finish_merge)(team, d, level, index, rows);
+    }
+}
+
+TLA_INLINE void entry_divide_step(tla_team team, const tla_task *task) {
+    const int stage = task->job->mode, step = task->job->step;
+    const TLA(division) d =
+        TLA(division_of)(tla_cols_in(task, EIGH_A), tla_argument(task, EIGH_VECTORS), eigh_work(task));
+    const TLA(reduction) r = TLA(reduction_of)(d);
+    const tla_range cols = share_of(task->part, task->job->parts, d.n);
+    const bool merges = stage >= DIVIDE_DEFLATE && stage <= DIVIDE_COMBINE;
+    if (stage > DIVIDE_ACCEPT && (!TLA(is_accepted)(d) || (merges && r.graded))) return;
+    switch (stage) {
+    case DIVIDE_LOAD: load_stage(team, task, &r); break;
+    case DIVIDE_ACCEPT: accept_stage(team, task, d, &r); break;
+    case DIVIDE_SCALE:
+        TLA(begin_reduction)(team, &r, tla_slice_after(task, 0, r.a.rows, 0, true), TLA(scaling_of_a)(d).down);
+        break;
+    case DIVIDE_PANEL: TLA(reduce_rows)(team, &r, TLA(panel_rows)(&r, step)); break;
+    case DIVIDE_ROW: row_stage(team, task, &r); break;
+    case DIVIDE_MULTIPLY: multiply_stage(team, task, &r); break;
+    case DIVIDE_UPDATE:
+        TLA(update_rest)(team, &r, step, tla_slice_after(task, 0, TLA(rows_after)(&r, step), 0, true));
+        break;
+    case DIVIDE_LEAVES: TLA(begin_spectrum)(team, d); break;
+    case DIVIDE_DEFLATE: TLA(deflate_merge)(team, d, step, task->part); break;
+    case DIVIDE_ITERATE: TLA(iterate_tridiagonal)(team, d, r.graded ? step : 0); break;
+    case DIVIDE_SORT:
+        TLA(sort_spectrum)(team, d, tla_argument(task, EIGH_VALUES), tla_integers(task, EIGH_INFO));
+        break;
+    case DIVIDE_GATHER: TLA(gather_vectors)(team, d, cols); break;
+    case DIVIDE_REFLECT: TLA(reflect_vectors)(team, d, step, cols); break;
+    case DIVIDE_DELIVER: TLA(deliver_vectors)(team, d, cols); break;
+    default: merge_stage(team, task, d);
+    }
+}
+TLA_KERNEL(divide_step, 1)
+
+// Jacobi's method with a lane for each small matrix.
+
+TLA_INLINE void entry_lane_eigh(tla_team team, const tla_task *task) {
+    const int n = tla_lane_n(task, EIGH_A);
+    TLA_ENTRIES(a, TLA_SQUARE);
+    TLA_ENTRIES(work, TLA_EIGH_WORK_SIZE(TLA_MOST_N));
+    tla_vector w[TLA_MOST_N];
+    tla_mask info;
+    tla_read_reals(team, task, EIGH_A, n, n, a);
+    TLA_V(lane_eigh)(n, a, w, a, work, &info);
+    tla_write_reals(team, task, EIGH_VALUES, n, 1, w);
+    tla_write_reals(team, task, EIGH_VECTORS, n, n, a);
+    tla_write_integers(team, task, EIGH_INFO, 1, &info);
+}
+TLA_LANE_KERNEL(lane_eigh)
+
+#if TLA_COOPERATIVE
+
+// Jacobi's method on a GPU for small matrices, several in the local memory of each work-group. A step has few
+// rotations, and the square roots and divisions that plan them take a warp no longer for several matrices than for one.
+
+TLA_INLINE void entry_jacobi_subteams(tla_team team, const tla_task *task) {
+    const int n = tla_cols_in(task, EIGH_A), pitch = n | 1;
+    tla_subteam subteam = tla_subteam_of(team, task->lanes);
+    const tla_long item = task->item + subteam.index;
+    subteam.own.scratch_bytes = JACOBI_SUBTEAM_ROOM * (int)sizeof(tla_real);
+    subteam.own.scratch = team.scratch + subteam.index * subteam.own.scratch_bytes;
+    tla_take_bytes(&subteam.all, JACOBI_SUBTEAMS * subteam.own.scratch_bytes);
+
+    TLA_LOCAL tla_real *memory = TLA_P(take)(&subteam.own, (2 * n + 1) * pitch);
+    const TLA_L(matrix) all = TLA_L(strided_view)(memory, 2 * n, n, pitch);
+    const TLA_L(matrix) v = TLA_L(rows_of)(all, 0, n), m = TLA_L(rows_of)(all, n, 2 * n);
+    const TLA_L(matrix) w = TLA_L(view)(TLA_L(at)(all, 2 * n, 0), n, 1);
+    TLA_LOCAL int *info = (TLA_LOCAL int *)tla_take_bytes(&subteam.own, sizeof(int));
+
+    TLA_TO_LOCAL(copy)(subteam.own, tla_argument_at(task, EIGH_A, item), v);
+    TLA_L(eigh_jacobi)(subteam, v, w, v, m, info);
+    if (subteam.own.rank == 0) *tla_integers_at(task, EIGH_INFO, item) = *info;
+    TLA_FROM_LOCAL(copy)(subteam.own, w, tla_argument_at(task, EIGH_VALUES, item));
+    TLA_FROM_LOCAL(copy)(subteam.own, v, tla_argument_at(task, EIGH_VECTORS, item));
+}
+TLA_KERNEL(jacobi_subteams, tla_min(JACOBI_SUBTEAMS, team.size))
+
+#endif
+
+// The gradients of eigh, the SVD and polar with a team for each matrix, or with several and a launch for each step.
+
+TLA_INLINE TLA_GLOBAL tla_real *spectral_work(const tla_task *task) {
+    return tla_argument_at(task, SPECTRAL_WORK, task->slot).data;
+}
+
+TLA_INLINE bool is_invariant(const tla_task *task) { return (task->job->mode & SPECTRAL_INVARIANT) != 0; }
+
+// A launch takes `block` steps.
+TLA_INLINE void entry_triplets_backward(tla_team team, const tla_task *task) {
+    const tla_matrix s = tla_argument(task, SPECTRAL_S), u = tla_argument(task, SPECTRAL_U);
+    const tla_matrix ds = tla_argument(task, SPECTRAL_DS), du = tla_argument(task, SPECTRAL_DU);
+    const tla_matrix da = tla_argument(task, SPECTRAL_DA);
+    const bool of_eigh = (task->job->mode & SPECTRAL_OF) == TLA_OF_EIGH, invariant = is_invariant(task);
+    const TLA(triplets) g =
+        of_eigh ? TLA(eigh_triplets)(s, u, ds, du, da, spectral_work(task), invariant)
+                : TLA(svd_triplets)(s, u, tla_argument(task, SPECTRAL_V), ds, du, tla_argument(task, SPECTRAL_DV), da,
+                                    spectral_work(task), invariant);
+    const tla_range steps = {task->job->step, task->job->step + task->job->block};
+    TLA(triplets_backward)(team, &g, steps, tla_slice_after(task, 0, s.rows, 0, of_eigh && steps.from == TLA_ASSEMBLE));
+}
+TLA_KERNEL(triplets_backward, 1)
+
+// The gradients of eigh, the SVD and polar with a lane for each small matrix.
+
+// `at` has each operand's entries, or null.
+TLA_INLINE TLA_V(lane_triplets) triplets_of(int mode, int m, int n, tla_vector *const *at) {
+    const int of = mode & SPECTRAL_OF, invariant = mode & SPECTRAL_INVARIANT;
+    const tla_vector *s = at[SPECTRAL_S], *u = at[SPECTRAL_U], *v = of == TLA_OF_EIGH ? u : at[SPECTRAL_V];
+    const tla_vector *ds = at[SPECTRAL_DS], *du = at[SPECTRAL_DU], *dv = at[SPECTRAL_DV];
+    const TLA_V(lane_triplets) tall = {of, invariant, m, n, false, s, u, v, ds, du, dv};
+    const TLA_V(lane_triplets) wide = {of, invariant, n, m, true, s, v, u, ds, dv, du};
+    return m < n ? wide : tall;
+}
+
+TLA_INLINE void entry_lane_triplets_backward(tla_team team, const tla_task *task) {
+    const int mode = task->job->mode, m = tla_rows_in(task, SPECTRAL_DA), n = tla_cols_in(task, SPECTRAL_DA);
+    TLA_ROOM(room);
+    tla_vector *at[SPECTRAL_WORK];
+    TLA_ROLLED
+    for (int arg = 0; arg < SPECTRAL_WORK; arg++)
+        at[arg] = tla_is_given(task, arg) ? tla_read_into(team, task, arg, &room) : 0;
+    if ((mode & SPECTRAL_OF) == TLA_OF_POLAR) {
+        at[SPECTRAL_S] = TLA_V(carve_lanes)(&room, n);
+        TLA_V(polar_triplets_lanes)(n, at[SPECTRAL_U], at[SPECTRAL_V], at[SPECTRAL_DU], at[SPECTRAL_DV], at[SPECTRAL_S],
+                                    room);
+    }
+    TLA_V(triplets_backward_lanes)(triplets_of(mode, m, n, at), at[SPECTRAL_DA], room);
+    tla_write_reals(team, task, SPECTRAL_DA, m, n, at[SPECTRAL_DA]);
+}
+TLA_LANE_KERNEL(lane_triplets_backward)
+
+#include "../batch/end.h"

@@ -1,0 +1,23 @@
+// What the host and the kernels both know of LU.
+#ifndef TEAMLA_LU_ROUTINES_H
+#define TEAMLA_LU_ROUTINES_H
+
+#include "../triangular/routines.h"
+
+#define TLA_WITH_LU
+
+// The scratch that callers supply.
+#define TLA_LU_LOGDET_BACKWARD_WORK_SIZE(n) ((n) * (n))
+
+TLA_ANYWHERE tla_count tla_lu_logdet_backward_work_size(tla_count n) { return TLA_LU_LOGDET_BACKWARD_WORK_SIZE(n); }
+
+#ifdef TLA_ONLY
+
+enum { LU_FACTOR, LU_PIVOTS, LU_INFO, LU_A, LU_B, LU_X, LU_DET, LU_SIGN, LU_LOG };
+
+// What a solve puts in X.
+enum { LU_SOLVE_PLAIN, LU_SOLVE_TRANSPOSED, LU_SOLVE_INVERSE };
+
+#endif
+
+#endif

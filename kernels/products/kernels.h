@@ -1,0 +1,171 @@
+// The kernels of products and sums.
+
+#include "../batch/job.h"
+#include "routines.h"
+
+#include "../batch/begin.h"
+
+// Products with a team for each result, or for a slice of one.
+
+// This part's share of C = left * right, which is cut across its longer side.
+TLA_INLINE void sliced_product(tla_team team, const tla_task *task, tla_matrix c, tla_operand left, tla_operand right,
+                               int span) {
+    const tla_range all_rows = {0, c.rows}, all_cols = {0, c.cols};
+    const tla_range rows = c.rows > c.cols ? tla_slice(task, c.rows) : all_rows;
+    const tla_range cols = c.rows > c.cols ? all_cols : tla_slice(task, c.cols);
+    const int height = rows.to - rows.from, breadth = cols.to - cols.from, depth = TLA(breadth)(&left);
+    if (height > 0 && breadth > 0)
+        TLA(product_in_spans)(team, tla_block(c, rows.from, cols.from, height, breadth),
+                              tla_part(left, rows.from, 0, height, depth),
+                              tla_part(right, 0, cols.from, depth, breadth), task->job->mode & TLA_MODE_BITS, span);
+}
+
+TLA_INLINE tla_operand either_order(const tla_task *task, int arg) {
+    return tla_formed(tla_as_stored(task, arg), tla_is_column_major(task, arg) ? TLA_TRANSPOSED : 0);
+}
+
+// A launch that has only some of the terms gets the number of all in job->step.
+TLA_INLINE void entry_matmul(tla_team team, const tla_task *task) {
+    const int depth = tla_max(task->job->step, tla_cols_in(task, MATMUL_A));
+    sliced_product(team, task, tla_argument(task, MATMUL_C), either_order(task, MATMUL_A), either_order(task, MATMUL_B),
+                   task->job->mode & MATMUL_ONE_CHAIN ? 0 : tla_span_terms(depth));
+}
+TLA_KERNEL(matmul, 1)
+
+TLA_INLINE void entry_block_sum(tla_team team, const tla_task *task) {
+    const TLA(block_sum_options) options = {tla_argument(task, BLOCK_SUM_WEIGHTS).data,
+                                            tla_integers(task, BLOCK_SUM_ROWS), tla_rows_in(task, BLOCK_SUM_ROWS), 0};
+    sliced_product(team, task, tla_argument(task, BLOCK_SUM_G), TLA(sum_left)(tla_argument(task, BLOCK_SUM_U), options),
+                   TLA(sum_right)(tla_argument(task, BLOCK_SUM_V), options), 0);
+}
+TLA_KERNEL(block_sum, 1)
+
+TLA_INLINE void entry_diag_add(tla_team team, const tla_task *task) {
+    TLA(diag_add)(team, tla_as_stored(task, DIAG_ADD_A), tla_scale_of(task), tla_argument(task, DIAG_ADD_D));
+}
+TLA_KERNEL(diag_add, 1)
+
+// One row of each of the task's matrices.
+TLA_INLINE tla_matrix same_rows(const tla_task *task, int arg, int row) {
+    const tla_matrix first = tla_argument(task, arg);
+    return first.data
+               ? TLA(strided_view)(tla_at(first, row, 0), task->lanes, first.cols, task->job->layouts[arg].batch_stride)
+               : first;
+}
+
+TLA_INLINE tla_matrix own_rows(const tla_task *task, int arg) {
+    const tla_matrix whole = tla_argument(task, arg);
+    const tla_range rows = tla_slice(task, whole.rows);
+    return whole.data ? TLA(rows_of)(whole, rows.from, rows.to) : whole;
+}
+
+// A team takes job->block small matrices row by row, or else a slice of a large one.
+TLA_INLINE void entry_combine(tla_team team, const tla_task *task) {
+    const bool many = task->job->block > 0;
+    const tla_long step = tla_is_given(task, COMBINE_A) ? task->job->layouts[COMBINE_A].col_stride : 1;
+    for (int row = 0; row < (many ? tla_rows_in(task, COMBINE_B) : 1); row++) {
+        tla_matrix a = many ? same_rows(task, COMBINE_A, row) : own_rows(task, COMBINE_A);
+        tla_matrix b = many ? same_rows(task, COMBINE_B, row) : own_rows(task, COMBINE_B);
+        if (many && b.stride == b.cols && step == 1 && a.stride == a.cols) {  // dense ones go as one long row
+            b.cols *= b.rows;
+            b.rows = 1;
+        }
+        TLA(combine_entries)(team, tla_scale_of(task), a, step, tla_second_scale_of(task), b);
+    }
+}
+TLA_KERNEL(combine, tla_max(given.job->block, 1))
+
+// Products and sums with a lane for each small result.
+
+// A CPU's build for one size takes only squares.
+TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
+    const int n = tla_lane_n(task, MATMUL_A);
+    const int m = TLA_BY_SIDE ? n : tla_rows_in(task, MATMUL_A), k = TLA_BY_SIDE ? n : tla_lane_k(task, MATMUL_C);
+    const int mode = task->job->mode;
+    TLA_ENTRIES(a, TLA_BY_SIDE ? TLA_SQUARE : TLA_LANE_MAX_N * TLA_MOST_N);
+    TLA_ENTRIES(b, TLA_BY_SIDE ? TLA_SQUARE : TLA_SIDES);
+    TLA_ENTRIES(c, TLA_BY_SIDE ? TLA_SQUARE : TLA_LANE_MAX_N * TLA_MOST_K);
+    tla_read_reals(team, task, MATMUL_A, m, n, a);
+    tla_read_reals(team, task, MATMUL_B, n, k, b);
+    if (mode != TLA_SET) tla_read_reals(team, task, MATMUL_C, m, k, c);
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n * k; i++) b[i] = mode == TLA_SUBTRACT ? b[i] : -b[i];  // the dots are subtracted
+    for (int i = 0; i < m; i++) {
+        for (int j = 0; j < k && mode == TLA_SET; j++) c[i * k + j] = tla_splat(0);
+        TLA_V(subtract_dots)(c + i * k, 1, k, TLA_MAKE(TLA_V(run)){b, k}, 1, TLA_MAKE(TLA_V(run)){a + i * n, 1}, n, 0);
+    }
+    tla_write_reals(team, task, MATMUL_C, m, k, c);
+}
+TLA_LANE_KERNEL(lane_matmul)
+
+// The rows pass through in runs, each of which continues the sum. The host keeps a list of rows away from here.
+TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
+    enum { run = 8 };
+    const int p = tla_lane_n(task, BLOCK_SUM_U), q = tla_lane_k(task, BLOCK_SUM_G),
+              rows = tla_rows_in(task, BLOCK_SUM_U);
+    TLA_ENTRIES(u, run * TLA_MOST_N);
+    TLA_ENTRIES(v, run * TLA_MOST_K);
+    TLA_ENTRIES(g, TLA_SIDES);
+    tla_vector weights[run];
+    TLA_V(lane_block_sum_options)
+    options = {tla_is_given(task, BLOCK_SUM_WEIGHTS) ? weights : 0, 0, 0, task->job->mode == TLA_ADD};
+    if (options.accumulate) tla_read_reals(team, task, BLOCK_SUM_G, p, q, g);
+    for (int first = 0; first < rows; first += run, options.accumulate = 1) {
+        const int count = tla_min(run, rows - first);
+        tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_U, (tla_long)first * p, count * p), 1, u);
+        tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_V, (tla_long)first * q, count * q), 1, v);
+        if (options.weights) tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_WEIGHTS, first, count), 1, weights);
+        TLA_V(lane_block_sum)(count, p, q, u, v, g, options);
+    }
+    tla_write_reals(team, task, BLOCK_SUM_G, p, q, g);
+}
+TLA_LANE_KERNEL(lane_block_sum)
+
+// Products that are too small for the engine's tiles. A team takes job->block of them at once, and a work-item sums
+// four entries of one: in rows i and i + 1, and columns j and j + apart. It reads the operands through the cache.
+
+TLA_INLINE TLA_GLOBAL tla_real *entry_in(const tla_task *task, int arg, tla_long item, int row, int col) {
+    const tla_layout *layout = &task->job->layouts[arg];
+    return (TLA_GLOBAL tla_real *)task->buffers[arg] +
+           (tla_offset_of(task, arg, item) + row * layout->row_stride + col * layout->col_stride);
+}
+
+// Where C has no second row or column, the first stands for it.
+TLA_INLINE void sum_four(const tla_task *task, tla_long item, const int *rows, const int *cols) {
+    const tla_long a_step = task->job->layouts[MATMUL_A].col_stride, b_step = task->job->layouts[MATMUL_B].row_stride;
+    const int mode = task->job->mode, depth = tla_cols_in(task, MATMUL_A);
+    const tla_real sign = mode == TLA_SUBTRACT ? -1 : 1;
+    const TLA_GLOBAL tla_real *upper = entry_in(task, MATMUL_A, item, rows[0], 0),
+                              *lower = entry_in(task, MATMUL_A, item, rows[1], 0);
+    const TLA_GLOBAL tla_real *left = entry_in(task, MATMUL_B, item, 0, cols[0]),
+                              *right = entry_in(task, MATMUL_B, item, 0, cols[1]);
+    TLA_GLOBAL tla_real *entries[4];
+    tla_real sums[4];
+    TLA_UNROLL
+    for (int i = 0; i < 4; i++) {
+        entries[i] = entry_in(task, MATMUL_C, item, rows[i / 2], cols[i % 2]);
+        sums[i] = mode == TLA_SET ? 0 : *entries[i];
+    }
+    for (int k = 0; k < depth; k++, upper += a_step, lower += a_step, left += b_step, right += b_step) {
+        const tla_real a[2] = {*upper, *lower}, b[2] = {tla_mul(sign, *left), tla_mul(sign, *right)};
+        TLA_UNROLL
+        for (int i = 0; i < 4; i++) sums[i] = tla_fma(a[i / 2], b[i % 2], sums[i]);
+    }
+    TLA_UNROLL
+    for (int i = 0; i < 4; i++) *entries[i] = sums[i];
+}
+
+TLA_INLINE void entry_small_matmul(tla_team team, const tla_task *task) {
+    const int m = tla_rows_in(task, MATMUL_C), k = tla_cols_in(task, MATMUL_C);
+    const int apart = (k + 1) / 2, fours = (m + 1) / 2 * apart;
+    for (int four = tla_rank(team); four < task->lanes * fours; four += tla_size(team)) {
+        const int matrix = four / fours, pair = (four - matrix * fours) / apart,
+                  col = four - matrix * fours - pair * apart;
+        const int rows[2] = {2 * pair, tla_min(2 * pair + 1, m - 1)},
+                  cols[2] = {col, col + apart < k ? col + apart : col};
+        sum_four(task, task->item + matrix, rows, cols);
+    }
+}
+TLA_KERNEL(small_matmul, given.job->block)
+
+#include "../batch/end.h"

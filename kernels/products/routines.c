@@ -1,0 +1,253 @@
+// Products and sums.
+#include "../../host/core/run.h"
+
+#include "routines.h"
+
+TEAMLA_ENTRY(products, matmul);
+TEAMLA_ENTRY(products, block_sum);
+TEAMLA_ENTRY(products, diag_add);
+TEAMLA_ENTRY(products, combine);
+TEAMLA_LANE_ENTRY(products, lane_matmul, 4);
+TEAMLA_LANE_ENTRY(products, lane_block_sum, 0);
+TEAMLA_GPU_ENTRY(products, small_matmul);
+
+// A work-item for each four entries of C, and as many matrices as keep a team busy.
+static teamla_fitness fit_small(const teamla_problem *problem, teamla_launch *launch) {
+    enum { MOST_SIDE = 48, TEAM = 256, WARP = 32 };
+    const teamla_sizes *s = &problem->sizes;
+    if (!problem->cooperative || problem->set_team_size || most(s->m, most(s->n, s->k)) > MOST_SIDE) return UNFIT;
+    launch->kernel.local_bytes = 64;  // it uses none
+    launch->kernel.most_registers = 64;
+    const int64_t fours = most(ceil_div(s->m, 2) * ceil_div(s->k, 2), 1);
+    launch->at_once = launch->block = (int)most(TEAM / fours, 1);
+    const int64_t workers = ceil_div(launch->at_once * fours, ceil_div(fours, TEAM));
+    launch->team_size = least(ceil_div(workers, WARP) * WARP, problem->device->info.max_team_size);
+    return PREFERRED;
+}
+
+// A result is cut across its longer side. Under a watchdog its terms come in runs too, each of which continues the
+// sums of the one before, with the same bits. A deep product's runs are whole spans.
+static teamla_fitness fit_slices_of_c(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    const teamla_fitness fitness = teamla_fit_product(problem, most(s->m, s->k), s->n, launch);
+    const int span = tla_span_terms((int)s->n);
+    if (span && launch->block < s->n) launch->block = (int)most(launch->block / span, 1) * span;
+    launch->step = (int)s->n;
+    return fitness;
+}
+
+static teamla_fitness fit_slices_of_g(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_sizes *s = &problem->sizes;
+    return teamla_fit_product(problem, most(s->n, s->k), most(s->m, s->r), launch);
+}
+
+static void keep_rows(tla_array *a, int64_t first, int64_t most_rows) {
+    a->offset += first * a->row_stride;
+    a->rows = least(a->rows - first, most_rows);
+}
+
+// Narrows the operands to the terms from `first` on, and returns how many there were in all.
+typedef int64_t narrowing(tla_array *arrays, int64_t first, int64_t most_terms);
+
+static int64_t narrow_matmul(tla_array *arrays, int64_t first, int64_t most_terms) {
+    const int64_t terms = arrays[MATMUL_B].rows;
+    keep_rows(&arrays[MATMUL_B], first, most_terms);
+    arrays[MATMUL_A].offset += first * arrays[MATMUL_A].col_stride;
+    arrays[MATMUL_A].cols = arrays[MATMUL_B].rows;
+    return terms;
+}
+
+static int64_t narrow_block_sum(tla_array *arrays, int64_t first, int64_t most_terms) {
+    const bool listed = arrays[BLOCK_SUM_ROWS].type != 0;
+    tla_array *const counted = &arrays[listed ? BLOCK_SUM_ROWS : BLOCK_SUM_U];
+    const int64_t terms = counted->rows;
+    keep_rows(counted, first, most_terms);
+    if (!listed) keep_rows(&arrays[BLOCK_SUM_V], first, most_terms);
+    if (!listed && arrays[BLOCK_SUM_WEIGHTS].type) keep_rows(&arrays[BLOCK_SUM_WEIGHTS], first, most_terms);
+    return terms;
+}
+
+static tla_status enqueue_runs(const teamla_work *work, teamla_launch launch, narrowing *narrow) {
+    for (int64_t first = 0, terms = 1; first < terms; first += launch.block) {
+        teamla_operands run = *work->operands;
+        terms = narrow(run.arrays, first, launch.block);
+        const teamla_work narrowed = teamla_work_on(work, &run);
+        TRY(teamla_enqueue(&narrowed, &launch));
+        if ((launch.mode & ~MATMUL_ONE_CHAIN) == TLA_SET) launch.mode |= TLA_ADD;
+    }
+    return TLA_OK;
+}
+
+static tla_status multiply_in_runs(const teamla_work *work, teamla_launch launch) {
+    return enqueue_runs(work, launch, narrow_matmul);
+}
+
+static tla_status sum_in_runs(const teamla_work *work, teamla_launch launch) {
+    return enqueue_runs(work, launch, narrow_block_sum);
+}
+
+// A CPU's tiles are quicker as soon as C's rows fill a vector or two.
+static teamla_fitness fit_lanes_of_products(const teamla_problem *problem, teamla_launch *launch) {
+    enum { MOST_TERMS = 256 };
+    const teamla_sizes *s = &problem->sizes;
+    if (problem->cooperative || s->m > TLA_LANE_MAX_N || s->m * s->n * s->k > MOST_TERMS) return UNFIT;
+    const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
+    const bool is_sized = s->m == s->n && s->k == s->n && s->n >= 2 && s->n <= lane_matmul_entry.sized_up_to;
+    launch->kernel.defines[0] = (teamla_define){"TLA_N", is_sized ? s->n : 0};
+    return fitness;
+}
+
+// A column-major C is the row-major C' = B'A', whose entries have the same terms in the same order.
+static const teamla_routine *restate_matmul(const teamla_routine *routine, teamla_operands *operands) {
+    tla_array *arrays = operands->arrays;
+    if (!is_column_major(&arrays[MATMUL_C])) return routine;
+    const tla_array a = arrays[MATMUL_A];
+    arrays[MATMUL_A] = teamla_tidy(tla_transposed(arrays[MATMUL_B]));
+    arrays[MATMUL_B] = teamla_tidy(tla_transposed(a));
+    arrays[MATMUL_C] = teamla_tidy(tla_transposed(arrays[MATMUL_C]));
+    operands->sizes.m = arrays[MATMUL_C].rows;
+    operands->sizes.k = arrays[MATMUL_C].cols;
+    return routine;
+}
+
+enum { FACTORS = 1U << MATMUL_A | 1U << MATMUL_B };
+
+// An output that is only set need not be copied to the device first, so its role depends on the mode.
+#define MATMUL(role)                                                                                                \
+    {                                                                                                               \
+        .parameters =                                                                                               \
+            {[MATMUL_A] = {"a", "mn", READS}, [MATMUL_B] = {"b", "nk", READS}, [MATMUL_C] = {"c", "mk", role}},     \
+        .methods = {BY_LANES(&lane_matmul_entry, fit_lanes_of_products),                                            \
+                    {TLA_LAUNCH_LANE, &small_matmul_entry, fit_small, .either_order = FACTORS},                     \
+                    {TLA_LAUNCH_SHARED, &matmul_entry, fit_slices_of_c, multiply_in_runs, .either_order = FACTORS}, \
+                    BY_TEAM_IN_EITHER_ORDER(&matmul_entry, FACTORS)},                                               \
+        .restate = restate_matmul, .any_size = true,                                                                \
+    }
+
+static const teamla_routine setting_matmul = MATMUL(WRITES), adding_matmul = MATMUL(UPDATES);
+
+tla_status tla_matmul(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *c, tla_mode mode) {
+    if ((unsigned)mode > TLA_SUBTRACT) return REFUSE("%s: mode is %d, which is no tla_mode", __func__, (int)mode);
+    const teamla_routine *routine = mode == TLA_SET ? &setting_matmul : &adding_matmul;
+    return teamla_run(ctx,
+                      (teamla_call){__func__, routine, {[MATMUL_A] = a, [MATMUL_B] = b, [MATMUL_C] = c}, (int)mode});
+}
+
+// Lanes take all rows, in order, and a few at a time.
+static teamla_fitness fit_lanes_of_sums(const teamla_problem *problem, teamla_launch *launch) {
+    if (problem->operands->arrays[BLOCK_SUM_ROWS].type) return UNFIT;
+    const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
+    launch->either_order = 0;
+    launch->kernel.defines[2].value = 0;
+    return fitness;
+}
+
+// With no rows to pick or weigh, G = U'V is a product, which reads column-major operands as they lie.
+static const teamla_routine *restate_block_sum(const teamla_routine *routine, teamla_operands *operands) {
+    const tla_array *arrays = operands->arrays;
+    const tla_array u = arrays[BLOCK_SUM_U], v = arrays[BLOCK_SUM_V], g = arrays[BLOCK_SUM_G];
+    if (arrays[BLOCK_SUM_ROWS].type || arrays[BLOCK_SUM_WEIGHTS].type) return routine;
+    if (!is_column_major(&u) && !is_column_major(&v)) return routine;
+    const teamla_routine *matmul = operands->mode == TLA_SET ? &setting_matmul : &adding_matmul;
+    *operands = (teamla_operands){operands->type,
+                                  {operands->sizes.batch, u.cols, u.rows, v.cols},
+                                  {[MATMUL_A] = teamla_tidy(tla_transposed(u)), [MATMUL_B] = v, [MATMUL_C] = g},
+                                  .mode = operands->mode | (u.rows > TLA_LONGEST_CHAIN ? MATMUL_ONE_CHAIN : 0)};
+    return restate_matmul(matmul, operands);
+}
+
+#define BLOCK_SUM(role)                                                                                   \
+    {                                                                                                     \
+        .parameters = {[BLOCK_SUM_ROWS] = {"options->rows", "r1", READS | INDICES | OPTIONAL},            \
+                       [BLOCK_SUM_U] = {"u", "mn", READS},                                                \
+                       [BLOCK_SUM_V] = {"v", "mk", READS},                                                \
+                       [BLOCK_SUM_G] = {"g", "nk", role},                                                 \
+                       [BLOCK_SUM_WEIGHTS] = {"options->weights", "m1", READS | PACKED | OPTIONAL}},      \
+        .methods = {BY_LANES(&lane_block_sum_entry, fit_lanes_of_sums),                                   \
+                    BY_STEPS(&block_sum_entry, fit_slices_of_g, sum_in_runs), BY_TEAM(&block_sum_entry)}, \
+        .restate = restate_block_sum, .any_size = true,                                                   \
+    }
+
+tla_status tla_block_sum(tla_context *ctx, const tla_array *u, const tla_array *v, const tla_array *g,
+                         const tla_block_sum_options *options) {
+    static const teamla_routine setting = BLOCK_SUM(WRITES), adding = BLOCK_SUM(UPDATES);
+    static const tla_block_sum_options defaults = {.size = sizeof defaults};
+    if (!options) options = &defaults;
+    if (options->size != sizeof *options)
+        return REFUSE("%s: options->size is %zu, but this version knows only %zu", __func__, options->size,
+                      sizeof *options);
+    return teamla_run(ctx, (teamla_call){__func__,
+                                         options->accumulate ? &adding : &setting,
+                                         {[BLOCK_SUM_ROWS] = options->rows,
+                                          [BLOCK_SUM_U] = u,
+                                          [BLOCK_SUM_V] = v,
+                                          [BLOCK_SUM_G] = g,
+                                          [BLOCK_SUM_WEIGHTS] = options->weights},
+                                         options->accumulate ? TLA_ADD : TLA_SET});
+}
+
+static const teamla_routine diag_add = {
+    .parameters = {[DIAG_ADD_D] = {"d", "n1", READS | OPTIONAL}, [DIAG_ADD_A] = {"a", "nn", UPDATES}},
+    .methods = {BY_TEAM_IN_EITHER_ORDER(&diag_add_entry, 1U << DIAG_ADD_A)},
+    .any_size = true,
+};
+
+tla_status tla_diag_add(tla_context *ctx, const tla_array *a, double scale, const tla_array *d) {
+    return teamla_run(ctx, (teamla_call){__func__, &diag_add, {[DIAG_ADD_D] = d, [DIAG_ADD_A] = a}, .scale = scale});
+}
+
+enum { FEW_ENTRIES = 32, SMALL_ENTRIES = 256 };
+
+static teamla_fitness fit_many(const teamla_problem *problem, teamla_launch *launch) {
+    enum { TEAM = 128 };
+    const int64_t entries = problem->sizes.m * problem->sizes.n;
+    if (entries > SMALL_ENTRIES) return UNFIT;
+    launch->at_once = launch->block = entries <= FEW_ENTRIES ? 256 : 32;
+    if (!is_cpu(problem->device) && !problem->set_team_size)
+        launch->team_size = least(TEAM, problem->device->info.max_team_size);
+    return PREFERRED;
+}
+
+static teamla_fitness fit_slices_of_rows(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_slices_of(problem, problem->sizes.m, launch);
+}
+
+static void join_rows(tla_array *a) {
+    a->row_stride = a->cols *= a->rows;
+    a->rows = 1;
+}
+
+// The order of the entries makes no difference. So B becomes row-major, and small dense matrices become single rows.
+static const teamla_routine *restate_combine(const teamla_routine *routine, teamla_operands *operands) {
+    tla_array *a = &operands->arrays[COMBINE_A], *b = &operands->arrays[COMBINE_B];
+    if (is_column_major(b)) {
+        *a = teamla_tidy(tla_transposed(*a));
+        *b = teamla_tidy(tla_transposed(*b));
+    }
+    if (b->rows * b->cols <= SMALL_ENTRIES && has_dense_matrices(b) && (!a->type || has_dense_matrices(a))) {
+        join_rows(a);
+        join_rows(b);
+    }
+    operands->sizes.m = b->rows;
+    operands->sizes.n = b->cols;
+    return routine;
+}
+
+#define COMBINE(role)                                                                                               \
+    {                                                                                                               \
+        .parameters =                                                                                               \
+            {[COMBINE_A] = {"a", "mn", READS | OPTIONAL}, [COMBINE_B] = {"b", "mn", role, IN_PLACE_OF(COMBINE_A)}}, \
+        .methods = {{TLA_LAUNCH_LANE, &combine_entry, fit_many, .either_order = 1U << COMBINE_A},                   \
+                    BY_SLICES(&combine_entry, fit_slices_of_rows),                                                  \
+                    BY_TEAM(&combine_entry)},                                                                       \
+        .restate = restate_combine, .any_size = true,                                                               \
+    }
+
+tla_status tla_combine(tla_context *ctx, double alpha, const tla_array *a, double beta, const tla_array *b) {
+    static const teamla_routine setting = COMBINE(WRITES), adding = COMBINE(UPDATES);
+    return teamla_run(ctx, (teamla_call){__func__,
+                                         beta == 0 ? &setting : &adding,
+                                         {[COMBINE_A] = a, [COMBINE_B] = b},
+                                         .scale = alpha,
+                                         .second_scale = beta});
+}

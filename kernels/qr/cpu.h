@@ -1,0 +1,316 @@
+// The CPU's passes down the rows of a QR.
+
+// A tile's sums are chains that no vector can shorten, and a narrow row fills none. So where such rows lie side by
+// side, TLA_WIDTH tiles go together as a *bundle*, with one tile in each lane.
+
+#define TLA_BUNDLE_ROWS (TLA_SUM_TILE * TLA_WIDTH)
+#define TLA_BUNDLE_ROOM (TLA_BUNDLE_ROWS * TLA_QR_PANEL)  // reals of local memory
+
+// The whole bundles of a dense matrix that starts at row `first` of its own. They leave out its first `spared` rows,
+// and with those its first tile, so none lies across the end of a span.
+TLA_INLINE tla_range TLA(bundles_in)(int first, int spared, int rows) {
+    const int from = tla_round_up(first + spared, TLA_SUM_TILE) - first;
+    const tla_range bundled = {from, from + tla_max(rows - from, 0) / TLA_BUNDLE_ROWS * TLA_BUNDLE_ROWS};
+    return bundled;
+}
+
+// Entry e of each tile goes to the vector e of `lanes`, or comes back.
+TLA_FUNCTION void TLA(move_bundle)(TLA_SPACE tla_real *rows, int cols, bool back, TLA_LOCAL tla_real *lanes) {
+    const int entries = TLA_SUM_TILE * cols;
+    for (int e = 0; e < entries; e += TLA_WIDTH, rows += TLA_WIDTH, lanes += TLA_WIDTH * TLA_WIDTH) {
+        tla_vector square[TLA_WIDTH];
+        if (back) {
+            TLA_L(load_transposed)(lanes, TLA_WIDTH, square);
+            TLA_UNROLL
+            for (int i = 0; i < TLA_WIDTH; i++) tla_store(rows + i * entries, square[i]);
+        } else {
+            TLA(load_transposed)(rows, entries, square);
+            TLA_UNROLL
+            for (int i = 0; i < TLA_WIDTH; i++) TLA_L(store)(lanes + i * TLA_WIDTH, square[i]);
+        }
+    }
+}
+
+// Rearranges some rows of a dense matrix as bundles where they lie, or undoes that.
+TLA_FUNCTION void TLA(rearrange_bundles)(tla_team team, tla_matrix a, tla_range rows, bool back) {
+    const TLA_L(matrix) lanes = TLA_L(view)(TLA_P(take)(&team, TLA_BUNDLE_ROOM), TLA_BUNDLE_ROWS, a.cols);
+    for (int row = rows.from; row < rows.to; row += TLA_BUNDLE_ROWS) {
+        const tla_matrix bundle = TLA(rows_of)(a, row, row + TLA_BUNDLE_ROWS);
+        if (back) TLA_TO_LOCAL(copy)(team, bundle, lanes);
+        TLA(move_bundle)(bundle.data, a.cols, back, lanes.data);
+        if (!back) TLA_FROM_LOCAL(copy)(team, lanes, bundle);
+    }
+}
+
+// Adds a bundle's sums to the total, in the order of its tiles.
+TLA_INLINE tla_real TLA(add_tiles)(tla_real total, tla_vector sums) {
+    TLA_UNROLL
+    for (int lane = 0; lane < TLA_WIDTH; lane++) total += TLA_V(lane)(sums, lane);
+    return total;
+}
+
+// Adds the products of a bundle's column with `count` columns of v to as many totals, which are `step` apart.
+TLA_FUNCTION void TLA(add_bundle_sums)(TLA_L(matrix) column, TLA_L(matrix) v, int count, TLA_LOCAL tla_real *totals,
+                                       tla_long step) {
+    tla_vector sums[TLA_QR_PANEL] = {0};
+    for (int row = 0; row < TLA_SUM_TILE; row++) {
+        const tla_vector x = TLA_L(load)(TLA_L(at)(column, row, 0));
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_PANEL; i++) {
+            if (i >= count) continue;
+            sums[i] = tla_vfma(TLA_L(load)(TLA_L(at)(v, row, i * TLA_WIDTH)), x, sums[i]);
+        }
+    }
+    TLA_UNROLL
+    for (int i = 0; i < TLA_QR_PANEL; i++)
+        if (i < count) totals[i * step] = TLA(add_tiles)(totals[i * step], sums[i]);
+}
+
+// Adds one bundle's share of V'C to y, and of V'V's strict lower triangle to `gram`, if that has rows.
+TLA_FUNCTION void TLA(project_bundle)(tla_team team, tla_matrix v, tla_matrix c, TLA_L(matrix) y, TLA_L(matrix) gram) {
+    const TLA_L(matrix) v_lanes =
+        TLA_L(view)(TLA_P(take)(&team, TLA_BUNDLE_ROWS * v.cols), TLA_SUM_TILE, v.cols * TLA_WIDTH);
+    const TLA_L(matrix) c_lanes =
+        TLA_L(view)(TLA_P(take)(&team, TLA_BUNDLE_ROWS * c.cols), TLA_SUM_TILE, c.cols * TLA_WIDTH);
+    TLA(move_bundle)(v.data, v.cols, false, v_lanes.data);
+    TLA(move_bundle)(c.data, c.cols, false, c_lanes.data);
+    for (int i = 1; i < gram.rows; i++)
+        TLA(add_bundle_sums)(TLA_L(columns_of)(v_lanes, i * TLA_WIDTH, v_lanes.cols), v_lanes, i, TLA_L(at)(gram, i, 0),
+                             1);
+    for (int col = 0; col < c.cols; col++)
+        TLA(add_bundle_sums)(TLA_L(columns_of)(c_lanes, col * TLA_WIDTH, c_lanes.cols), v_lanes, v.cols,
+                             TLA_L(at)(y, 0, col), y.stride);
+}
+
+// The largest magnitude in each column. A few rows go at a time, so that memory is read nearly in order.
+
+TLA_FUNCTION void TLA(raise_largest)(tla_matrix a, TLA_LOCAL tla_real *largest) {
+    const int whole = a.cols - a.cols % TLA_WIDTH;
+    for (int top = 0; top < a.rows; top += TLA_BAND) {
+        const int end = tla_min(top + TLA_BAND, a.rows);
+        for (int col = 0; col < whole; col += TLA_WIDTH) {
+            tla_vector most = TLA_L(load)(largest + col);
+            for (int row = top; row < end; row++) most = TLA_V(outweigh)(most, tla_load(tla_at(a, row, col)));
+            TLA_L(store)(largest + col, most);
+        }
+        for (int col = whole; col < a.cols; col++) {
+            tla_real most = largest[col];
+            for (int row = top; row < end; row++) most = TLA_P(outweigh)(most, *tla_at(a, row, col));
+            largest[col] = most;
+        }
+    }
+}
+
+// Short rows that lie side by side are taken TLA_WIDTH at a time, as one row that fills its vectors.
+TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_real *largest) {
+    const bool joins = a.stride == a.cols && a.cols < 2 * TLA_WIDTH && a.rows >= 4 * TLA_WIDTH;
+    const tla_matrix joined = TLA(view)(a.data, joins ? a.rows / TLA_WIDTH : 0, joins ? a.cols * TLA_WIDTH : 0);
+    TLA_LOCAL tla_real *of_joined = TLA_P(take)(&team, joined.cols);
+    for (int col = 0; col < a.cols; col++) largest[col] = 0;
+    if (joins) {
+        for (int col = 0; col < joined.cols; col++) of_joined[col] = 0;
+        TLA(raise_largest)(joined, of_joined);
+        TLA_L(raise_largest)(TLA_L(view)(of_joined, TLA_WIDTH, a.cols), largest);
+    }
+    TLA(raise_largest)(TLA(rows_of)(a, joined.rows * TLA_WIDTH, a.rows), largest);
+}
+
+// The CPU's sweep down a panel. It puts each reflection off until the next sums are due, and then makes both in one
+// pass: a row changes while the sums, in the lanes of a few vectors, wait for the row before.
+
+#define TLA_SWEEP_ROOM TLA_BUNDLE_ROOM  // reals of local memory
+
+typedef union {
+    tla_real at[TLA_ROW_VECTORS * TLA_WIDTH];
+    tla_vector part[TLA_ROW_VECTORS];
+} TLA(panel_row);
+
+typedef struct {
+    tla_matrix a;
+    int first;          // the row of the matrix where the panel starts
+    int pending;        // the column whose reflection is still to be made below its diagonal, or -1
+    tla_range bundled;  // rows that are rearranged as bundles meanwhile
+    tla_real ratio;
+    TLA(panel_row) weights, sums;
+} TLA(panel_sweep);
+
+// A dense panel is as well off in the cache as it would be in local memory.
+TLA_INLINE bool TLA(gains_by_holding)(tla_matrix a) { return a.stride != a.cols; }
+
+TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(tla_team *team, tla_matrix a, int first) {
+    const TLA(panel_sweep) s = {a, first, -1,   TLA(bundles_in)(first, a.cols, a.stride == a.cols ? a.rows : 0),
+                                1, {{0}}, {{0}}};
+    TLA(rearrange_bundles)(*team, a, s.bundled, false);
+    return s;
+}
+
+TLA_INLINE void TLA(undo_bundles)(tla_team team, TLA(panel_sweep) *s) {
+    TLA(rearrange_bundles)(team, s->a, s->bundled, true);
+    s->bundled.to = s->bundled.from;
+}
+
+// A vector may be wider than a panel.
+TLA_INLINE tla_vector TLA(load_of_panel)(const TLA_SPACE tla_real *entries) {
+    return TLA_WIDTH > TLA_QR_PANEL ? tla_load_lanes(entries, 0, TLA_QR_PANEL) : tla_load(entries);
+}
+
+// In a row, the pending column's entry becomes v = ratio * entry, and the later ones lose v * weights.
+TLA_INLINE void TLA(reflect_row)(const TLA(panel_sweep) *s, TLA_SPACE tla_real *entries) {
+    const tla_real v = entries[s->pending] = tla_mul(entries[s->pending], s->ratio);
+    for (int col = s->pending + 1; col < s->a.cols; col++) entries[col] = tla_fma(-v, s->weights.at[col], entries[col]);
+}
+
+// Sums column j's products over some rows of a full panel, and `reflects` them first if the column before is pending.
+// The vectors before `from`, a constant, are finished.
+TLA_INLINE void TLA(sweep_vectors)(TLA(panel_sweep) *s, int j, tla_range rows, const int from, const bool reflects) {
+    const tla_mask col = tla_lanes() + from * TLA_WIDTH, is_later = col >= j, is_pending = col == j - 1;
+    const tla_vector ratio = tla_splat(s->ratio), own_weight = tla_splat(s->weights.at[j]);
+    tla_vector sums[TLA_ROW_VECTORS], weights[TLA_ROW_VECTORS];
+    TLA_UNROLL
+    for (int g = 0; g < TLA_ROW_VECTORS; g++) {
+        sums[g] = tla_splat(0);
+        weights[g] = s->weights.part[g];
+    }
+    const tla_long stride = s->a.stride;
+    TLA_SPACE tla_real *entries = tla_at(s->a, rows.from, 0);
+    for (int row = rows.from; row < rows.to; row++, entries += stride) {
+        // Entry j is worked out again in all lanes, which is quicker than moving it there.
+        const tla_vector v = reflects ? tla_vmul(tla_splat(entries[j - 1]), ratio) : ratio;
+        const tla_vector entry = reflects ? tla_vfnma(v, own_weight, tla_splat(entries[j])) : tla_splat(entries[j]);
+        TLA_UNROLL
+        for (int g = 0; g < TLA_ROW_VECTORS; g++) {
+            if (g < from) continue;
+            const tla_vector old = TLA(load_of_panel)(entries + g * TLA_WIDTH),
+                             x = reflects ? tla_vfnma(v, weights[g], old) : old;
+            if (reflects)
+                tla_store_lanes(entries + g * TLA_WIDTH, 0, TLA_QR_PANEL,
+                                g > from ? x : tla_select(is_later, x, tla_select(is_pending, v, old)));
+            sums[g] = tla_vfma(entry, x, sums[g]);
+        }
+    }
+    TLA_UNROLL
+    for (int g = 0; g < TLA_ROW_VECTORS; g++) s->sums.part[g] += sums[g];
+}
+
+// The same in scalars, for a narrower panel.
+TLA_INLINE void TLA(sweep_scalars)(TLA(panel_sweep) *s, int j, tla_range rows) {
+    const int count = s->a.cols - j;
+    const bool reflects = s->pending >= 0;
+    const tla_real ratio = s->ratio;
+    const tla_long stride = s->a.stride;
+    tla_real sums[TLA_QR_PANEL] = {0};
+    TLA_SPACE tla_real *entries = tla_at(s->a, rows.from, j);
+    for (int row = rows.from; row < rows.to; row++, entries += stride) {
+        tla_real v = 0, entry = 0;
+        if (reflects) v = entries[-1] = tla_mul(entries[-1], ratio);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_PANEL; i++) {
+            if (i >= count) break;
+            tla_real x = entries[i];
+            if (reflects) x = entries[i] = tla_fma(-v, s->weights.at[j + i], x);
+            if (i == 0) entry = x;
+            sums[i] = tla_fma(entry, x, sums[i]);
+        }
+    }
+    TLA_UNROLL
+    for (int i = 0; i < TLA_QR_PANEL; i++)
+        if (i < count) s->sums.at[j + i] += sums[i];
+}
+
+// And for a bundle, where a vector stands for each of those scalars. The `count` of columns from j on is a constant.
+TLA_INLINE void TLA(sweep_columns_of_bundle)(TLA(panel_sweep) *s, int j, int top, const int count) {
+    const int stride = s->a.cols * TLA_WIDTH;
+    const bool reflects = s->pending >= 0;
+    const tla_vector ratio = tla_splat(s->ratio);
+    const TLA(panel_row) weights = s->weights;
+    tla_vector sums[TLA_QR_PANEL] = {0};
+    TLA_SPACE tla_real *entries = tla_at(s->a, top, j * TLA_WIDTH);
+    for (int row = 0; row < TLA_SUM_TILE; row++, entries += stride) {
+        tla_vector v = ratio, entry = ratio;
+        if (reflects) tla_store(entries - TLA_WIDTH, v = tla_vmul(tla_load(entries - TLA_WIDTH), ratio));
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_PANEL; i++) {
+            if (i >= count) continue;
+            tla_vector x = tla_load(entries + i * TLA_WIDTH);
+            if (reflects) tla_store(entries + i * TLA_WIDTH, x = tla_vfnma(v, tla_splat(weights.at[j + i]), x));
+            if (i == 0) entry = x;
+            sums[i] = tla_vfma(entry, x, sums[i]);
+        }
+    }
+    TLA_UNROLL
+    for (int i = 0; i < TLA_QR_PANEL; i++)
+        if (i < count) s->sums.at[j + i] = TLA(add_tiles)(s->sums.at[j + i], sums[i]);
+}
+
+TLA_FUNCTION void TLA(sweep_bundle)(TLA(panel_sweep) *s, int j, int top) {
+    TLA_UNROLL
+    for (int count = 1; count <= TLA_QR_PANEL; count++)
+        if (count == s->a.cols - j) TLA(sweep_columns_of_bundle)(s, j, top, count);
+}
+
+TLA_INLINE void TLA(sweep_tile)(TLA(panel_sweep) *s, int j, tla_range rows) {
+    if (s->a.cols < TLA_QR_PANEL)
+        TLA(sweep_scalars)(s, j, rows);
+    else if (s->pending < 0)
+        TLA(sweep_vectors)(s, j, rows, 0, false);
+    else {
+        TLA_UNROLL
+        for (int g = 0; g < TLA_ROW_VECTORS; g++)
+            if (g == s->pending / TLA_WIDTH) TLA(sweep_vectors)(s, j, rows, g, true);
+    }
+}
+
+TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, TLA(panel_sweep) *s, int j) {
+    if (s->pending >= 0) TLA(reflect_row)(s, tla_at(s->a, j, 0));
+    TLA(panel_row) totals = {{0}};
+    s->sums = totals;
+    for (tla_range rows = {j + 1, 0}; rows.from < s->a.rows; rows.from = rows.to) {
+        if (TLA_P(ends_span)(s->first, rows.from))
+            for (int col = j; col < s->a.cols; col++) s->sums.at[col] = TLA_P(carry)(s->sums.at[col], totals.at + col);
+        const bool bundled = rows.from >= s->bundled.from && rows.from < s->bundled.to;
+        rows.to = bundled ? rows.from + TLA_BUNDLE_ROWS : TLA(tile_end)(s->first, rows.from, s->a.rows);
+        if (bundled)
+            TLA(sweep_bundle)(s, j, rows.from);
+        else
+            TLA(sweep_tile)(s, j, rows);
+    }
+    if (TLA_P(has_span)(s->first, s->a.rows))
+        for (int col = j; col < s->a.cols; col++) s->sums.at[col] += totals.at[col];
+    s->pending = -1;
+    if (TLA_P(needs_scaling)(*tla_at(s->a, j, j), s->sums.at[j])) TLA(undo_bundles)(team, s);  // that goes by rows
+    return TLA_MAKE(TLA(column_summary)){*tla_at(s->a, j, j), s->sums.at[j]};
+}
+
+TLA_INLINE void TLA(scale_column)(tla_team team, const TLA(panel_sweep) *s, int j, tla_real factor) {
+    for (int row = j + 1; row < s->a.rows; row++) *tla_at(s->a, row, j) = tla_mul(*tla_at(s->a, row, j), factor);
+    (void)team;
+}
+
+TLA_INLINE void TLA(reflect_panel)(tla_team team, TLA(panel_sweep) *s, int j, TLA_P(reflector) h) {
+    TLA_SPACE tla_real *head = tla_at(s->a, j, 0);
+    head[j] = h.beta;
+    for (int col = j + 1; col < s->a.cols; col++) {
+        s->weights.at[col] = tla_mul(h.tau, tla_fma(h.ratio, s->sums.at[col], head[col]));
+        head[col] = tla_fma(-1, s->weights.at[col], head[col]);
+    }
+    s->pending = j;
+    s->ratio = h.ratio;
+    (void)team;
+}
+
+// The last reflection has no later column.
+TLA_INLINE void TLA(finish_sweep)(tla_team team, TLA(panel_sweep) *s) {
+    const tla_matrix a = s->a;
+    const tla_real ratio = s->ratio;
+    for (int row = a.cols; row < a.rows;) {
+        if (row >= s->bundled.from && row < s->bundled.to) {
+            TLA_SPACE tla_real *entries = tla_at(a, row, (a.cols - 1) * TLA_WIDTH);
+            tla_store(entries, tla_vmul(tla_load(entries), tla_splat(ratio)));
+            row += TLA_WIDTH;
+        } else {
+            *tla_at(a, row, a.cols - 1) = tla_mul(*tla_at(a, row, a.cols - 1), ratio);
+            row++;
+        }
+    }
+    TLA(undo_bundles)(team, s);
+}

@@ -1,0 +1,316 @@
+// One-thread QR and least squares in the team's order, for n <= TLA_QR_BLOCK and k <= TLA_QR_PANEL.
+//
+//   1. Balance the columns of A and of B.
+//   2. Factor a panel, one reflector at a time.
+//   3. Apply its reflectors as one block to the columns on its right, and to B.
+//   4. Scale R back; or solve RX = B, and scale X back.
+
+#include "lane_dependence.h"
+#include "lane_reflector.h"
+
+// Balances the columns of a dense matrix, and keeps their largest magnitudes. Returns whether any has changed.
+TLA_LANE_FUNCTION bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, tla_vector *largest) {
+    tla_mask changed = tla_splat_int(0);
+    TLA_UNROLL_SHAPED
+    for (int col = 0; col < cols; col++) {
+        tla_vector most = tla_splat(0);
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < rows; i++) most = TLA_V(outweigh)(most, a[i * cols + col]);
+        largest[col] = most;
+        changed |= TLA_V(balancing)(most).down != tla_splat(1);
+    }
+    if (!TLA_V(any)(changed)) return false;
+    TLA_UNROLL_SHAPED
+    for (int col = 0; col < cols; col++) {
+        const tla_vector factor = TLA_V(balancing)(largest[col]).down;
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < rows; i++) a[i * cols + col] = tla_vmul(a[i * cols + col], factor);
+    }
+    return true;
+}
+
+// Reflects the columns [j, end) of the m x n matrix a, to clear column j below its diagonal. Returns tau.
+TLA_INLINE tla_vector TLA_V(reflect_lanes)(int m, int n, tla_vector *a, int j, int end) {
+    const TLA_V(run) column = {a + j, n};
+    const tla_range below = {j + 1, m};
+    tla_vector *head = a + (j * n + j), sums[TLA_QR_PANEL];
+    TLA_V(column_sums)(column, column, below, end - j, sums);
+    const tla_mask unsafe = TLA_V(needs_scaling)(*head, sums[0]);
+    TLA_V(scaling) scaling = {tla_splat(1), tla_splat(1)};
+    tla_bits largest = TLA_V(splat_bits)(j + 1 < m ? -1 : 0);
+    if (j + 1 < m && TLA_V(any)(unsafe)) {
+        largest = TLA_V(splat_bits)(0);
+        TLA_UNROLL_SHAPED
+        for (int i = j + 1; i < m; i++) largest = TLA_V(larger)(largest, TLA_V(magnitude)(a[i * n + j]));
+        const TLA_V(scaling) needed = TLA_V(column_scaling)(*head, largest, m - j);
+        scaling.down = tla_select(unsafe, needed.down, scaling.down);
+        scaling.up = tla_select(unsafe, needed.up, scaling.up);
+        TLA_UNROLL_SHAPED
+        for (int i = j + 1; i < m; i++) a[i * n + j] = tla_vmul(a[i * n + j], scaling.down);
+        TLA_V(column_sums)(column, column, below, end - j, sums);
+    }
+    const TLA_V(reflector) h = TLA_V(reflector_for)(*head, largest, scaling, sums[0]);
+    *head = h.beta;
+    TLA_UNROLL_SHAPED
+    for (int i = j + 1; i < m; i++) a[i * n + j] = tla_vmul(a[i * n + j], h.ratio);
+    TLA_UNROLL_SHAPED
+    for (int col = 1; col < end - j; col++) {
+        const tla_vector weight = tla_vmul(h.tau, tla_vfma(h.ratio, sums[col], head[col]));
+        head[col] -= weight;
+        TLA_UNROLL_SHAPED
+        for (int i = 1; i < m - j; i++) head[i * n + col] = tla_vfnma(head[i * n], weight, head[i * n + col]);
+    }
+    return h.tau;
+}
+
+// A panel's reflectors, in the columns [first, first + count) of the m x n matrix a.
+typedef struct {
+    int m, n, first, count;
+    tla_vector *a;
+    const tla_vector *tau;
+    tla_vector *gram;  // V'V, which the first column that they are applied to finds
+} TLA_V(lane_block);
+
+// Puts the unit triangle of V in place of the panel's part of R, which `kept` gets; or puts that back.
+TLA_INLINE void TLA_V(expose_lanes)(TLA_V(lane_block) h, bool back, tla_vector *kept) {
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < h.count; i++) {
+        TLA_UNROLL_SHAPED
+        for (int j = i; j < h.count; j++) {
+            tla_vector *entry = h.a + ((h.first + i) * h.n + h.first + j);
+            if (!back) kept[i * h.count + j] = *entry;
+            *entry = back ? kept[i * h.count + j] : tla_splat(i == j ? 1 : 0);
+        }
+    }
+}
+
+// Applies the block to a column whose entries are `step` apart, as far as its row `end`.
+TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool ascending, bool with_gram, tla_vector *column, int step,
+                                   int end) {
+    const TLA_V(run) v = {h.a + h.first, h.n}, rows_of_v = {v.first + h.first * h.n, 1};
+    const tla_range rows = {h.first, h.m};
+    tla_vector y[TLA_QR_PANEL];
+    TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){column, step}, v, rows, h.count, y);
+    TLA_UNROLL_SHAPED
+    for (int done = 0; done < h.count; done++) {
+        const int i = ascending ? done : h.count - 1 - done;
+        // Found this late, V'V takes no registers beyond one row if there is one column.
+        if (with_gram) TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){v.first + i, h.n}, v, rows, i, h.gram + i * h.count);
+        TLA_UNROLL_SHAPED
+        for (int before = 0; before < done; before++) {
+            const int j = ascending ? before : h.count - 1 - before;
+            y[i] = tla_vfnma(h.gram[ascending ? i * h.count + j : j * h.count + i], y[j], y[i]);
+        }
+        y[i] = tla_vmul(h.tau[i], y[i]);
+    }
+    TLA_V(subtract_dots)(column + h.first * step, step, end - h.first, rows_of_v, h.n, TLA_MAKE(TLA_V(run)){y, 1},
+                         h.count, 0);
+}
+
+// Steps 2 and 3, for the m x n matrix a and the m x k matrix b. Of Q'B it finishes only the top n rows.
+TLA_LANE_FUNCTION void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, tla_vector *tau, tla_vector *b) {
+    tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
+    TLA_UNROLL_SHAPED
+    for (int first = 0; first < tla_min(m, n); first += TLA_QR_PANEL) {
+        const int done = tla_min(first + TLA_QR_PANEL, tla_min(m, n)), right = n - done;
+        const TLA_V(lane_block) h = {m, n, first, done - first, a, tau + first, gram};
+        TLA_UNROLL_SHAPED
+        for (int j = first; j < done; j++) tau[j] = TLA_V(reflect_lanes)(m, n, a, j, done);
+        if (right + k == 0) continue;
+        TLA_V(expose_lanes)(h, false, kept);
+        TLA_UNROLL_SHAPED
+        for (int col = 0; col < right + k; col++)
+            TLA_V(apply_lanes)(h, true, col == 0, col < right ? a + (done + col) : b + (col - right),
+                               col < right ? n : k, right ? m : n);
+        TLA_V(expose_lanes)(h, true, kept);
+    }
+}
+
+// Scales R back, and returns the info.
+TLA_LANE_FUNCTION tla_mask TLA_V(restore_lanes)(int m, int n, tla_vector *a, const tla_vector *largest) {
+    tla_mask info = tla_splat_int(0);
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < n; j++) {
+        const TLA_V(scaling) scaling = TLA_V(balancing)(largest[j]);
+        tla_mask kept = tla_splat_int(0) == 0;
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < tla_min(j + 1, m); i++) {
+            kept &= (scaling.down == tla_splat(1)) | TLA_V(survives)(a[i * n + j], largest[j], scaling);
+            a[i * n + j] = tla_vmul(a[i * n + j], scaling.up);
+        }
+        info = TLA_V(first_failure)(info, j < m ? kept & TLA_V(is_divisor)(a[j * n + j]) : kept, j);
+    }
+    return info;
+}
+
+// Overwrites the m x n matrix a with its factor, and returns the info.
+TLA_INLINE tla_mask TLA_V(qr_lanes)(int m, int n, tla_vector *a, tla_vector *tau) {
+    tla_vector largest[TLA_QR_BLOCK];
+    const bool changed = TLA_V(balance_lanes)(m, n, a, largest);
+    TLA_V(factor_lanes)(m, n, 0, a, tau, 0);
+    return changed || m < n ? TLA_V(restore_lanes)(m, n, a, largest) : TLA_V(first_bad_divisor)(n, a);
+}
+
+// The factor is the triple (qr, tau, info), and qr may be a.
+TLA_INLINE void TLA_V(lane_qr)(int m, int n, const tla_vector *a, tla_vector *qr, tla_vector *tau, tla_mask *info) {
+    TLA_V(copy_entries)(m * n, a, qr);
+    *info = TLA_V(qr_lanes)(m, n, qr, tau);
+}
+
+// Overwrites the m x n matrix a and the m x k matrix b, and leaves X at the top of b. Returns the info.
+TLA_INLINE tla_mask TLA_V(least_squares_lanes)(int m, int n, int k, tla_vector *a, tla_vector *b) {
+    tla_vector tau[TLA_QR_BLOCK], of_a[TLA_QR_BLOCK], of_b[TLA_QR_PANEL];
+    const bool a_changed = TLA_V(balance_lanes)(m, n, a, of_a), b_changed = TLA_V(balance_lanes)(m, k, b, of_b);
+    TLA_V(factor_lanes)(m, n, k, a, tau, b);
+    const tla_mask info = TLA_V(first_dependent_lanes)(m, n, a);
+    TLA_V(solve_lanes)(n, k, a, TLA_UPPER, 0, info != 0, b, b);
+    if (!a_changed && !b_changed) return info;
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < n * k; i++) {
+        const tla_vector x = tla_vmul(b[i], TLA_V(balancing)(of_a[i / k]).down);
+        b[i] = tla_select(info != 0, b[i], tla_vmul(x, TLA_V(balancing)(of_b[i % k]).up));
+    }
+    return info;
+}
+
+#include "lane_pivoted.h"
+
+// One-thread products with the Q of a factor, in the team's order. They borrow the factor's upper triangle meanwhile.
+
+// Whether a factor still has its Q: it did not fail, or only because R is singular or out of range. A column that is
+// not finite has turned into NaNs. `blamed` is R's last entry in the column that the info names, or NaN if it names
+// none.
+TLA_INLINE tla_mask TLA_V(has_q)(tla_mask info, tla_vector blamed, tla_vector largest_tau) {
+    return (info == 0) | ((tla_vabs(blamed) <= TLA_V(infinity)()) & TLA_V(is_finite)(largest_tau));
+}
+
+TLA_INLINE tla_mask TLA_V(lacks_q_lanes)(int m, int n, const tla_vector *a, const tla_vector *tau, tla_mask info) {
+    tla_vector blamed = TLA_V(nan)();
+    for (int j = 0; j < n && m > 0; j++) blamed = tla_select(info == j + 1, a[tla_min(j, m - 1) * n + j], blamed);
+    return TLA_V(has_q)(info, blamed, TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){tau, 1}, tla_min(m, n))) == 0;
+}
+
+// X = QX or Q'X, for k columns whose rows are `step` apart. Where X starts as the identity, a block of reflectors skips
+// the columns on its left.
+// NOLINTNEXTLINE(readability-non-const-parameter): a changes during the call
+TLA_LANE_FUNCTION void TLA_V(times_q_lanes)(int m, int n, tla_vector *a, const tla_vector *tau, bool transposed,
+                                            bool of_identity, tla_vector *x, int step, int k) {
+    const int r = tla_min(m, n), panels = tla_ceil_div(r, TLA_QR_PANEL);
+    tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
+    TLA_UNROLL_SHAPED
+    for (int done = 0; done < panels; done++) {
+        const int first = (transposed ? done : panels - 1 - done) * TLA_QR_PANEL, left = of_identity ? first : 0;
+        const TLA_V(lane_block) h = {m, n, first, tla_min(TLA_QR_PANEL, r - first), a, tau + first, gram};
+        TLA_V(expose_lanes)(h, false, kept);
+        TLA_UNROLL_SHAPED
+        for (int col = left; col < k; col++) TLA_V(apply_lanes)(h, transposed, col == left, x + col, step, m);
+        TLA_V(expose_lanes)(h, true, kept);
+    }
+}
+
+// Q's first k columns.
+TLA_LANE_FUNCTION void TLA_V(form_q_lanes)(int m, int n, int k, tla_vector *a, const tla_vector *tau, tla_vector *q) {
+    TLA_V(identity_lanes)(m, k, q);
+    TLA_V(times_q_lanes)(m, n, a, tau, false, true, q, k, k);
+}
+
+// As times_q_lanes, after balancing the columns. `up` gets the factors that scale them back.
+TLA_INLINE void TLA_V(balanced_times_q)(int m, int n, tla_vector *a, const tla_vector *tau, bool transposed,
+                                        tla_vector *x, int step, int k, tla_vector *up) {
+    for (int col = 0; col < k; col++) {
+        const TLA_V(run) column = {x + col, step};
+        const TLA_V(scaling) scaling = TLA_V(balancing)(TLA_V(largest_of_run)(column, m));
+        TLA_V(scale_entries)(x + col, step, m, scaling.down);
+        up[col] = scaling.up;
+    }
+    TLA_V(times_q_lanes)(m, n, a, tau, transposed, false, x, step, k);
+}
+
+// X = QB or Q'B, with B and X m x k; x may be b. qr changes during the call, and ends as it was.
+TLA_INLINE void TLA_V(lane_qr_apply)(int m, int n, int k, tla_vector *qr, const tla_vector *tau, tla_mask info,
+                                     const tla_vector *b, tla_vector *x, int transposed) {
+    TLA_V(copy_entries)(m * k, b, x);
+    for (int first = 0; first < k; first += TLA_QR_BLOCK) {
+        const int count = tla_min(TLA_QR_BLOCK, k - first);
+        tla_vector *strip = x + first, up[TLA_QR_BLOCK];
+        TLA_V(balanced_times_q)(m, n, qr, tau, transposed != 0, strip, k, count, up);
+        for (int col = 0; col < count; col++) TLA_V(scale_entries)(strip + col, k, m, up[col]);
+    }
+    TLA_V(zero_where)(TLA_V(lacks_q_lanes)(m, n, qr, tau, info), m * k, x);
+}
+
+// One-thread least squares with a factor, in the steps of team.h.
+
+// B is m x k and becomes Q'B; x may be b. qr changes during the call, and ends as it was.
+TLA_INLINE void TLA_V(lane_qr_solve)(int m, int n, int k, tla_vector *qr, const tla_vector *tau, tla_mask info,
+                                     tla_vector *b, tla_vector *x) {
+    const tla_mask undetermined = (info == 0) & (TLA_V(first_dependent_lanes)(m, n, qr) != 0);
+    for (int first = 0; first < k; first += TLA_QR_BLOCK) {
+        const int count = tla_min(TLA_QR_BLOCK, k - first);
+        tla_vector up[TLA_QR_BLOCK], unknowns[TLA_LANE_MAX_N];
+        TLA_V(balanced_times_q)(m, n, qr, tau, true, b + first, k, count, up);
+        for (int col = first; col < first + count; col++) {
+            TLA_UNROLL_SMALL
+            for (int i = 0; i < n; i++) unknowns[i] = b[i * k + col];
+            TLA_V(solve_lanes)(n, 1, qr, TLA_UPPER, 0, info != 0, unknowns, unknowns);
+            TLA_V(scale_entries)(b + col, k, m, up[col - first]);
+            const tla_vector factor = tla_select(undetermined, TLA_V(nan)(), up[col - first]);
+            TLA_UNROLL_SMALL
+            for (int i = 0; i < n; i++) x[i * k + col] = tla_vmul(unknowns[i], factor);
+        }
+    }
+}
+
+// The gradient of least squares for one thread, in the order of gradients.h.
+
+// B -= AX.
+TLA_INLINE void TLA_V(residual_of_fit_lanes)(int m, int n, int k, const tla_vector *a, const tla_vector *x,
+                                             tla_vector *b) {
+    TLA_UNROLL_SHAPED
+    for (int col = 0; col < k; col++)
+        TLA_V(subtract_dots)(b + col, k, m, TLA_MAKE(TLA_V(run)){a, 1}, n, TLA_MAKE(TLA_V(run)){x + col, k}, n, 0);
+}
+
+// Multiplies each row by the balancing of A's column.
+TLA_INLINE void TLA_V(balance_rows_lanes)(int n, int k, const tla_vector *largest, tla_vector *x) {
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < n; i++) TLA_V(scale_entries)(x + i * k, 1, k, TLA_V(balancing)(largest[i]).down);
+}
+
+// Factors a in place, and turns z from dX into Z. w is m x k. The residual is divided by A's size. Returns the lanes
+// that have failed.
+TLA_INLINE tla_mask TLA_V(pull_back_fit_lanes)(int m, int n, int k, tla_vector *a, tla_vector *residual, tla_vector *z,
+                                               tla_vector *w) {
+    tla_vector tau[TLA_QR_BLOCK], largest[TLA_QR_BLOCK];
+    const bool balanced = TLA_V(balance_lanes)(m, n, a, largest);
+    TLA_V(factor_lanes)(m, n, 0, a, tau, 0);
+    const tla_vector of_a = TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){largest, 1}, n);
+    const TLA_V(scaling) size = TLA_V(scaling_for)(TLA_V(magnitude)(of_a));
+    if (balanced) TLA_V(balance_rows_lanes)(n, k, largest, z);
+    TLA_V(scale_entries)(z, 1, n * k,
+                         tla_select(TLA_V(first_dependent_lanes)(m, n, a) != 0, TLA_V(nan)(), tla_splat(1)));
+    TLA_V(substitute_lanes)(n, k, a, TLA_UPPER | TLA_TRANSPOSED, z);
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < m * k; i++) w[i] = i < n * k ? z[i] : tla_splat(0);
+    TLA_V(scale_entries)(z, 1, n * k, size.up);
+    TLA_V(substitute_lanes)(n, k, a, TLA_UPPER, z);
+    if (balanced) TLA_V(balance_rows_lanes)(n, k, largest, z);
+    TLA_V(times_q_lanes)(m, n, a, tau, false, false, w, k, k);
+    TLA_V(scale_entries)(residual, 1, m * k, size.down);
+    return TLA_V(first_bad_divisor)(n, a) != 0;
+}
+
+// dA += residual Z' - WX'.
+TLA_INLINE void TLA_V(add_fit_lanes)(int m, int n, int k, const tla_vector *residual, const tla_vector *z,
+                                     const tla_vector *w, const tla_vector *x, tla_mask failed, tla_vector *da) {
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < m; i++) {
+        TLA_UNROLL_SHAPED
+        for (int j = 0; j < n; j++) {
+            tla_vector sum = da[i * n + j];
+            for (int col = 0; col < k; col++) sum = tla_vfma(residual[i * k + col], z[j * k + col], sum);
+            for (int col = 0; col < k; col++) sum = tla_vfnma(w[i * k + col], x[j * k + col], sum);
+            da[i * n + j] = tla_select(failed, da[i * n + j], sum);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+// What the host and the kernels both know of QR.
+#ifndef TEAMLA_QR_ROUTINES_H
+#define TEAMLA_QR_ROUTINES_H
+
+#define TLA_WITH_QR
+
+// Changing one of these changes results' bits.
+enum {
+    TLA_SUM_TILE = 64,      // rows that QR sums from +0
+    TLA_QR_SPAN = 1024,     // rows whose tiles it adds up between two carries
+    TLA_QR_PANEL = 8,       // reflectors that are applied one by one
+    TLA_QR_BLOCK = 32,      // reflectors that are applied as one block
+    TLA_QR_SMALL = 65536,   // entries left to factor, up to which blocks are only a panel wide
+    TLA_PROBED_COLS = 512,  // that the search for a dependent column holds at once
+    TLA_PIVOTED_PANEL = 16  // reflectors that pivoted QR puts off, above TLA_LANE_MAX_N columns
+};
+
+// The scratch that callers supply.
+#define TLA_QR_WORK_SIZE(m, cols) ((cols) * (((m) + 63) / 64) + 1)
+#define TLA_QR_PIVOTED_WORK_SIZE(n) ((5 + 16) * (n))
+#define TLA_LSTSQ_BACKWARD_WORK_SIZE(m, n, k) (((m) + 2) * (n) + 2 * ((m) + (n)) * (k) + 1)
+
+TLA_ANYWHERE tla_count tla_qr_work_size(tla_count m, tla_count cols) { return TLA_QR_WORK_SIZE(m, cols); }
+TLA_ANYWHERE tla_count tla_qr_pivoted_work_size(tla_count n) { return TLA_QR_PIVOTED_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_lstsq_backward_work_size(tla_count m, tla_count n, tla_count k) {
+    return TLA_LSTSQ_BACKWARD_WORK_SIZE(m, n, k);
+}
+
+#ifdef TLA_ONLY
+
+// Q' is applied to QR_B_COPY, so that B is kept. QR_LARGEST is the factor's work, which starts with the largest
+// magnitudes of A's columns.
+enum { QR_FACTOR, QR_TAU, QR_INFO, QR_A, QR_B, QR_X, QR_B_COPY, QR_LARGEST, QR_ORDER };
+// The gradient of least squares has no copy of B and no order, so its operands take those places.
+enum { QR_GRADIENT_WORK = QR_B_COPY, QR_DX = QR_ORDER, QR_DA, QR_DB };
+
+// The factor is A's, or that of A with its columns balanced, which only a solve with QR_LARGEST can use.
+enum { QR_RESTORED, QR_BALANCED };
+
+// What is done with Q.
+enum { QR_TIMES_Q, QR_TIMES_TRANSPOSE, QR_FORM_Q };
+
+// A CPU's lanes take so many entries of A and B, and that much local memory with the widest vectors.
+enum { QR_LANE_ENTRIES = 4096, QR_LANE_BYTES = QR_LANE_ENTRIES * 64 };
+
+// The work of first_dependent for each column of X.
+#define QR_PROBES_WORK(n) ((n) > TLA_PROBED_COLS ? 2 * (n) : 0)
+
+// Reals of local memory for a subgroup of `size` whose columns have `height` rows: the factor, tau, and what they
+// exchange.
+#define QR_SUBGROUP_ROOM(height, size) ((size) * ((height) + 2) + (size) + ((height) + (size) + 66))
+
+#endif
+
+#endif

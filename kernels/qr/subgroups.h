@@ -1,0 +1,187 @@
+// QR and its solves with a subgroup for each small matrix: at most TLA_SUBGROUP columns, and QR_HEIGHT rows.
+
+#include "subgroup_columns.h"
+
+// The subgroup's local memory, for a factor with the shape of this operand.
+TLA_INLINE TLA_P(posted_qr) posted_qr(tla_team team, const tla_task *task, tla_subgroup subgroup, int arg) {
+    TLA_LOCAL tla_real *columns = TLA_P(take_for_subgroup)(&team, subgroup, QR_SUBGROUP_ROOM(QR_HEIGHT, TLA_SUBGROUP));
+    TLA_LOCAL tla_real *tau = columns + TLA_SUBGROUP * TLA_QR_PITCH(QR_HEIGHT);
+    return TLA_MAKE(TLA_P(posted_qr)){tla_rows_in(task, arg), tla_cols_in(task, arg), columns, tau, tau + TLA_SUBGROUP};
+}
+
+TLA_INLINE TLA_LOCAL tla_real *own_column(tla_subgroup subgroup, TLA_P(posted_qr) f) {
+    return f.columns + subgroup.rank * TLA_QR_PITCH(QR_HEIGHT);
+}
+
+// As first_dependent_lanes, where each work-item has posted its column of R. f.spare must be free on entry, and is
+// free on return.
+TLA_INLINE int first_dependent_by_subgroup(tla_subgroup subgroup, TLA_P(posted_qr) f) {
+    const TLA_LOCAL tla_real *column = own_column(subgroup, f);
+    const bool member = subgroup.rank < f.cols;
+    const int above = member ? subgroup.rank : 0;
+    const tla_real diagonal = member ? column[subgroup.rank] : 1;
+    TLA_P(probes) y = {0, 0};
+    TLA_P(probed_column) c = TLA_P(start_probing)(diagonal), squared = c;
+    TLA_UNROLL
+    for (int i = 0; i + 1 < TLA_SUBGROUP; i++) TLA_P(probe_entry)(&squared, i < above ? column[i] : 0, y);
+    const TLA_P(probed_diagonal) d = TLA_P(probe_diagonal)(squared, diagonal, subgroup.rank);
+    TLA_UNROLL
+    for (int i = 0; i + 1 < TLA_SUBGROUP; i++) {
+        TLA_LOCAL TLA_P(probes) *slot = (TLA_LOCAL TLA_P(probes) *)f.spare + i % 2;
+        if (subgroup.rank == i) *slot = TLA_P(solve_probes)(d, c.sums);
+        tla_subgroup_sync(subgroup);
+        if (i < above) TLA_P(probe_entry)(&c, column[i], *slot);
+    }
+    tla_subgroup_sync(subgroup);
+    y = TLA_P(solve_probes)(d, c.sums);
+    return tla_first_failure(subgroup, member && !TLA_P(is_independent)(f.rows, d, y), subgroup.rank, f.spare);
+}
+
+// Balances and factors A into f, and sets the info. Returns the largest magnitude in this work-item's column of A.
+TLA_INLINE tla_real factor_by_subgroup(const tla_task *task, tla_subgroup subgroup, TLA_P(posted_qr) f, bool balanced,
+                                       int *info) {
+    tla_real column[QR_HEIGHT], largest = 0;
+    TLA(load_columns)(subgroup, tla_subgroup_argument(task, subgroup, QR_A), 0, QR_HEIGHT, column);
+    TLA_UNROLL
+    for (int i = 0; i < QR_HEIGHT; i++) largest = TLA_P(outweigh)(largest, column[i]);
+    const tla_real factor = TLA_P(balancing)(largest).down;
+    TLA_UNROLL
+    for (int i = 0; i < QR_HEIGHT; i++) column[i] = tla_mul(column[i], factor);
+    TLA_P(qr_in_registers)(subgroup, column, QR_HEIGHT, f);
+
+    const TLA_L(matrix) r = TLA_L(view)(own_column(subgroup, f), subgroup.rank + 1, 1);
+    const bool failed = !balanced && subgroup.rank < f.cols &&
+                        !(TLA_L(restore_column)(r, largest) && TLA_P(is_divisor)(r.data[subgroup.rank]));
+    tla_subgroup_sync(subgroup);
+    *info = balanced ? first_dependent_by_subgroup(subgroup, f)
+                     : tla_first_failure(subgroup, failed, subgroup.rank, f.spare);
+    if (subgroup.rank == 0 && tla_has_matrix(task, subgroup)) *tla_subgroup_integers(task, subgroup, QR_INFO) = *info;
+    return largest;
+}
+
+TLA_INLINE void entry_subgroup_qr(tla_team team, const tla_task *task) {
+    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SUBGROUP);
+    const TLA_P(posted_qr) f = posted_qr(team, task, subgroup, QR_A);
+    int info;
+    factor_by_subgroup(task, subgroup, f, false, &info);
+    if (subgroup.rank >= f.cols || !tla_has_matrix(task, subgroup)) return;
+    const tla_matrix to = tla_subgroup_argument(task, subgroup, QR_FACTOR);
+    TLA_GLOBAL tla_real *entry = to.data + subgroup.rank;
+    TLA_ROLLED
+    for (int top = 0; top < f.rows; top += TLA_QR_BAND) {
+        tla_real band[TLA_QR_BAND];
+        TLA_P(read_band)(own_column(subgroup, f) + top, band);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_BAND; i++, entry += to.stride)
+            if (top + i < f.rows) *entry = band[i];
+    }
+    tla_subgroup_argument(task, subgroup, QR_TAU).data[subgroup.rank] = f.tau[subgroup.rank];
+}
+TLA_KERNEL(subgroup_qr, TLA_SUBGROUPS)
+
+// The balancing of a column whose entries the subgroup shares. `memory` must be free on entry, and is free on return.
+TLA_INLINE TLA_P(scaling) balancing_by_subgroup(tla_subgroup subgroup, tla_real own, TLA_LOCAL tla_real *memory) {
+    const TLA_P(candidate) candidate = {TLA_P(as_bits)(tla_abs(own)), subgroup.rank};
+    const int holder = TLA_P(subgroup_best)(subgroup, candidate, memory + 2);
+    const tla_real largest = TLA_P(subgroup_read)(subgroup, tla_abs(own), holder, memory);
+    tla_subgroup_sync(subgroup);
+    return TLA_P(balancing)(largest);
+}
+
+// As qr_solve, from a posted factor that all of the subgroup sees. `row_scale` is the balancing of this work-item's
+// column.
+TLA_INLINE void solve_by_subgroup(const tla_task *task, tla_subgroup subgroup, TLA_P(posted_qr) f, bool failed,
+                                  tla_real row_scale) {
+    enum { tla_own_rows = QR_HEIGHT / TLA_SUBGROUP };
+    tla_real r[TLA_SUBGROUP];
+    TLA_UNROLL
+    for (int j = 0; j < TLA_SUBGROUP; j++) r[j] = f.columns[j * TLA_QR_PITCH(QR_HEIGHT) + subgroup.rank];
+    tla_subgroup_sync(subgroup);
+    const TLA_P(own_reflector) h = TLA_P(uncover_reflectors)(subgroup, QR_HEIGHT, f);
+    const tla_matrix b = tla_subgroup_argument(task, subgroup, QR_B), x = tla_subgroup_argument(task, subgroup, QR_X);
+    TLA_ROLLED
+    for (int col = 0; col < x.cols; col++) {
+        tla_real side[tla_own_rows], largest = 0;
+        TLA_UNROLL
+        for (int i = 0, row = subgroup.rank; i < tla_own_rows; i++, row += TLA_SUBGROUP) {
+            side[i] = row < b.rows ? *tla_at(b, row, col) : 0;
+            largest = TLA_P(outweigh)(largest, side[i]);
+        }
+        const TLA_P(scaling) scaling = balancing_by_subgroup(subgroup, largest, f.spare);
+        TLA_UNROLL
+        for (int i = 0; i < tla_own_rows; i++) side[i] = tla_mul(side[i], scaling.down);
+        TLA_P(reflect_side)(subgroup, QR_HEIGHT, f, &h, side);
+        const tla_real solved =
+            TLA_P(substitute_rows)(subgroup, r, subgroup.rank, f.cols, TLA_SUBGROUP, TLA_UPPER, side[0], f.spare);
+        if (subgroup.rank < x.rows)
+            *tla_at(x, subgroup.rank, col) = failed ? 0 : tla_mul(tla_mul(solved, row_scale), scaling.up);
+    }
+}
+
+TLA_INLINE void entry_subgroup_lstsq(tla_team team, const tla_task *task) {
+    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SUBGROUP);
+    const TLA_P(posted_qr) f = posted_qr(team, task, subgroup, QR_A);
+    int info;
+    const tla_real largest = factor_by_subgroup(task, subgroup, f, true, &info);
+    solve_by_subgroup(task, subgroup, f, info != 0, TLA_P(balancing)(largest).down);
+}
+TLA_KERNEL(subgroup_lstsq, TLA_SUBGROUPS)
+
+TLA_INLINE bool has_failed(const tla_task *task, tla_subgroup subgroup) {
+    return tla_has_matrix(task, subgroup) && *tla_subgroup_integers(task, subgroup, QR_INFO) != 0;
+}
+
+TLA_INLINE void entry_subgroup_qr_solve(tla_team team, const tla_task *task) {
+    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SUBGROUP);
+    const TLA_P(posted_qr) f = posted_qr(team, task, subgroup, QR_FACTOR);
+    const tla_matrix tau = tla_subgroup_argument(task, subgroup, QR_TAU);
+    const bool failed = has_failed(task, subgroup);
+    tla_real column[QR_HEIGHT];
+    TLA(load_columns)(subgroup, tla_subgroup_argument(task, subgroup, QR_FACTOR), 0, QR_HEIGHT, column);
+    f.tau[subgroup.rank] = subgroup.rank < tau.rows ? tau.data[subgroup.rank] : 0;
+    TLA_P(post_row)(own_column(subgroup, f), column, 0, QR_HEIGHT);
+    tla_subgroup_sync(subgroup);
+    const bool balanced = stays_balanced(task) && subgroup.rank < tau.rows;
+    const tla_real largest = balanced ? tla_subgroup_argument(task, subgroup, QR_LARGEST).data[subgroup.rank] : 1;
+    bool dependent = false;  // The loop stands for an `if`, after which PoCL would compile the rest twice.
+    for (bool is_due = !stays_balanced(task); is_due; is_due = false)
+        dependent = first_dependent_by_subgroup(subgroup, f) != 0;
+    solve_by_subgroup(task, subgroup, f, failed, dependent ? TLA_P(nan)() : TLA_P(balancing)(largest).down);
+}
+TLA_KERNEL(subgroup_qr_solve, TLA_SUBGROUPS)
+
+// As substitute_rows, with b balanced meanwhile.
+TLA_INLINE tla_real substitute_balanced(tla_subgroup subgroup, const tla_real *row, int n, const int form, tla_real b,
+                                        TLA_LOCAL tla_real *memory) {
+    const TLA_P(scaling) scaling = balancing_by_subgroup(subgroup, b, memory);
+    b = TLA_P(substitute_rows)(subgroup, row, subgroup.rank, n, TLA_SUBGROUP, form, tla_mul(b, scaling.down), memory);
+    return tla_mul(b, scaling.up);
+}
+
+// Z waits in X, so that registers hold R only one way at a time.
+TLA_INLINE void entry_subgroup_qr_gram_solve(tla_team team, const tla_task *task) {
+    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SUBGROUP);
+    const TLA_P(posted_qr) f = posted_qr(team, task, subgroup, QR_FACTOR);
+    const tla_matrix b = tla_subgroup_argument(task, subgroup, QR_B), x = tla_subgroup_argument(task, subgroup, QR_X);
+    const bool failed = has_failed(task, subgroup), member = subgroup.rank < x.rows;
+    tla_real r[TLA_SUBGROUP];
+    TLA(load_columns)(subgroup, TLA(rows_of)(tla_subgroup_argument(task, subgroup, QR_FACTOR), 0, x.rows), TLA_UPPER,
+                      TLA_SUBGROUP, r);
+    TLA_P(post_row)(own_column(subgroup, f), r, 0, TLA_SUBGROUP);
+    const bool dependent = first_dependent_by_subgroup(subgroup, f) != 0;
+    TLA_ROLLED
+    for (int col = 0; col < x.cols; col++) {
+        const tla_real given = member ? *tla_at(b, subgroup.rank, col) : 0;
+        const tla_real z = substitute_balanced(subgroup, r, f.cols, TLA_UPPER | TLA_TRANSPOSED, given, f.spare);
+        if (member) *tla_at(x, subgroup.rank, col) = z;
+    }
+    TLA_UNROLL
+    for (int j = 0; j < TLA_SUBGROUP; j++) r[j] = f.columns[j * TLA_QR_PITCH(QR_HEIGHT) + subgroup.rank];
+    TLA_ROLLED
+    for (int col = 0; col < x.cols; col++) {
+        const tla_real z = member ? *tla_at(x, subgroup.rank, col) : 0;
+        const tla_real solved = substitute_balanced(subgroup, r, f.cols, TLA_UPPER, z, f.spare);
+        if (member) *tla_at(x, subgroup.rank, col) = failed ? 0 : dependent ? TLA_P(nan)() : solved;
+    }
+}
+TLA_KERNEL(subgroup_qr_gram_solve, TLA_SUBGROUPS)

@@ -1,0 +1,194 @@
+// The SVD of a square matrix by one-sided Jacobi, for one thread and in the order of jacobi.h.
+
+// The one-sided rotation, which makes two columns orthogonal.
+//
+// A column is kept as x times a scale of its own, a power of two. So its squares stay in range however the matrix is
+// graded, and a small column loses nothing beside a large one.
+
+// The power of two that takes a column with a largest entry near 1 to its x, where the matrix had so many rows.
+TLA_INLINE tla_real TLA_V(jacobi_lift)(int rows) {
+    return TLA_P(power_of_two)(12 - (32 - TLA_LEADING_ZEROS(rows | 1)) / 2);
+}
+
+// An x that has shrunk further than this is rounding noise many times over, and counts as zero.
+TLA_INLINE tla_mask TLA_V(is_alive)(tla_vector squares) {
+    return squares > tla_splat(TLA_P(power_of_two)(24 - 2 * tla_min(2 * TLA_FRACTION_BITS, TLA_BIAS / 4)));
+}
+
+// small / large, for powers of two; 0 below the normal numbers.
+TLA_INLINE tla_vector TLA_V(ratio_of_scales)(tla_vector small, tla_vector large) {
+    const tla_bits bits = TLA_V(as_bits)(small) - TLA_V(as_bits)(large) + TLA_V(as_bits)(tla_splat(1));
+    return TLA_V(as_vector)(TLA_V(larger)(bits, TLA_V(splat_bits)(0)));
+}
+
+// The same, but still a scale.
+TLA_INLINE tla_vector TLA_V(relative_scale)(tla_vector small, tla_vector large) {
+    return TLA_V(outweigh)(TLA_V(ratio_of_scales)(small, large), tla_splat(TLA_P(power_of_two)(1 - TLA_BIAS)));
+}
+
+// The products of two x's.
+typedef struct {
+    tla_vector pp, pq, qq;
+} TLA_V(gram);
+
+TLA_INLINE void TLA_V(add_to_gram)(TLA_V(gram) *g, tla_vector p, tla_vector q) {
+    g->pp = tla_vfma(p, p, g->pp);
+    g->pq = tla_vfma(p, q, g->pq);
+    g->qq = tla_vfma(q, q, g->qq);
+}
+
+// 1 over the cosine that rounding alone can leave between columns of n entries.
+TLA_INLINE tla_real TLA_V(strictness)(int n) { return 1 / tla_fma(tla_sqrt((tla_real)n), TLA_EPSILON, TLA_EPSILON); }
+
+TLA_INLINE tla_mask TLA_V(are_oblique)(TLA_V(gram) g, tla_real strictness) {
+    const tla_vector overlap = tla_vmul(g.pq, tla_splat(strictness));
+    return (tla_vmul(overlap, overlap) > tla_vmul(g.pp, g.qq)) & TLA_V(is_alive)(g.pp) & TLA_V(is_alive)(g.qq);
+}
+
+// A 2 x 2 matrix that takes (p, q) to their new values.
+typedef struct {
+    tla_vector pp, pq, qp, qq;
+} TLA_V(mixing);
+
+TLA_INLINE void TLA_V(mix)(TLA_V(mixing) m, tla_vector *p, tla_vector *q) {
+    const tla_vector x = *p, y = *q;
+    *p = tla_vfma(m.pp, x, tla_vmul(m.pq, y));
+    *q = tla_vfma(m.qq, y, tla_vmul(m.qp, x));
+}
+
+typedef struct {
+    TLA_V(mixing) of_x, of_v;
+} TLA_V(column_rotation);
+
+// Lanes that are not `oblique` get the identity, which changes at most the sign of a zero. The longer column takes the
+// larger scale, so that no x grows without bound.
+TLA_INLINE TLA_V(column_rotation)
+    TLA_V(orthogonalize)(TLA_V(gram) g, tla_mask oblique, tla_vector *p_scale, tla_vector *q_scale) {
+    const tla_vector zero = tla_splat(0), one = tla_splat(1), common = TLA_V(outweigh)(*p_scale, *q_scale);
+    const tla_vector p = TLA_V(ratio_of_scales)(*p_scale, common), q = TLA_V(ratio_of_scales)(*q_scale, common);
+    const tla_vector p_squared = tla_vmul(p, p), q_squared = tla_vmul(q, q), both = tla_vmul(p, q);
+    const tla_vector excess = tla_vfma(q_squared, g.qq, -tla_vmul(p_squared, g.pp)), twice = g.pq + g.pq;
+    const tla_vector opposite = tla_vmul(both, twice), opposite_squared = tla_vmul(opposite, opposite);
+    const tla_vector adjacent = tla_vabs(excess) + tla_vsqrt(tla_vfma(excess, excess, opposite_squared));
+    const tla_vector hypotenuse = tla_vsqrt(tla_vfma(adjacent, adjacent, opposite_squared));
+    const tla_mask p_is_longer = oblique & (excess < zero), q_is_longer = oblique & (excess >= zero);
+    const tla_vector cosine = tla_select(oblique, adjacent / hypotenuse, one);
+    const tla_vector sine =
+        tla_select(oblique, tla_select(p_is_longer, -twice, twice) / hypotenuse, zero);  // over `both`
+    const tla_vector p_shrinks = tla_select(p_is_longer, p, one), q_shrinks = tla_select(q_is_longer, q, one);
+    *p_scale = tla_select(p_is_longer, common, *p_scale);
+    *q_scale = tla_select(q_is_longer, common, *q_scale);
+    const TLA_V(column_rotation) r = {{tla_vmul(cosine, p_shrinks), tla_vmul(-sine, tla_vmul(q_squared, p_shrinks)),
+                                       tla_vmul(sine, tla_vmul(p_squared, q_shrinks)), tla_vmul(cosine, q_shrinks)},
+                                      {cosine, tla_vmul(-sine, both), tla_vmul(sine, both), cosine}};
+    return r;
+}
+
+// A column's length, which is a singular value once all are orthogonal.
+TLA_INLINE tla_vector TLA_V(length_of)(tla_vector squares, tla_real lift, tla_vector scale) {
+    const tla_vector length = tla_vmul(tla_vmul(tla_vsqrt(squares), tla_splat(1 / lift)), scale);
+    return tla_select(TLA_V(is_alive)(squares), length, tla_splat(0));
+}
+
+TLA_INLINE tla_vector TLA_V(sign_of)(tla_vector x) { return tla_select(x < tla_splat(0), tla_splat(-1), tla_splat(1)); }
+
+// Each of the n columns lies in a run of 2n entries: its x, and then its column of V if `height` reaches that far.
+typedef struct {
+    int n, height;
+    tla_vector *columns, *scales;
+} TLA_V(lane_columns);
+
+// Returns the lanes where anything was rotated.
+TLA_INLINE tla_mask TLA_V(rotate_columns_lanes)(TLA_V(lane_columns) c, int p, int q, tla_real strictness) {
+    tla_vector *x = c.columns + p * 2 * c.n, *y = c.columns + q * 2 * c.n;
+    TLA_V(gram) g = {tla_splat(0), tla_splat(0), tla_splat(0)};
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < c.n; i++) TLA_V(add_to_gram)(&g, x[i], y[i]);
+    const tla_mask oblique = TLA_V(are_oblique)(g, strictness);
+    if (!TLA_V(any)(oblique)) return oblique;
+    const TLA_V(column_rotation) r = TLA_V(orthogonalize)(g, oblique, c.scales + p, c.scales + q);
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < c.n; i++) TLA_V(mix)(r.of_x, x + i, y + i);
+    if (c.height == c.n) return oblique;
+    TLA_UNROLL_SHAPED
+    for (int i = c.n; i < 2 * c.n; i++) TLA_V(mix)(r.of_v, x + i, y + i);
+    return oblique;
+}
+
+TLA_INLINE tla_mask TLA_V(sweep_columns_lanes)(TLA_V(lane_columns) c) {
+    const tla_real strictness = TLA_V(strictness)(c.n);
+    tla_mask rotated = tla_splat_int(0);
+    TLA_UNROLL_SHAPED
+    for (int step = 1; step <= c.n; step++) {
+        TLA_UNROLL_SHAPED
+        for (int p = 0; p < c.n; p++) {
+            const int q = p <= step ? step - p : step + c.n - p;
+            if (p < q && q < c.n) rotated |= TLA_V(rotate_columns_lanes)(c, p, q, strictness);
+        }
+    }
+    return rotated;
+}
+
+// Puts the lengths in s, and sorts them and their columns: stably, the longest first.
+TLA_INLINE void TLA_V(rank_columns_lanes)(TLA_V(lane_columns) c, tla_real lift, tla_vector *s) {
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < c.n; j++) {
+        tla_vector *x = c.columns + j * 2 * c.n;
+        const TLA_V(run) column = {x, 1};
+        const tla_vector squares = TLA_V(add_dot)(tla_splat(0), column, column, c.n);
+        s[j] = TLA_V(length_of)(squares, lift, c.scales[j]);
+        TLA_V(zero_where)(TLA_V(is_alive)(squares) == 0, c.n, x);
+        TLA_UNROLL_SHAPED
+        for (int done = 0; done < j; done++) {
+            const int at = j - done;
+            const tla_mask ascending = s[at - 1] < s[at];
+            if (!TLA_V(any)(ascending)) continue;
+            TLA_V(swap_where)(ascending, s + at - 1, s + at);
+            TLA_UNROLL_SHAPED
+            for (int i = 0; i < 2 * c.n; i++)
+                if (i < c.height)
+                    TLA_V(swap_where)(ascending, c.columns + ((at - 1) * 2 * c.n + i), c.columns + (at * 2 * c.n + i));
+        }
+    }
+}
+
+// Writes a square of the columns' entries, from `first` on, in row-major order and with each zero positive.
+TLA_INLINE void TLA_V(deliver_columns_lanes)(TLA_V(lane_columns) c, int first, tla_vector *to) {
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < c.n; j++) {
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < c.n; i++) to[i * c.n + j] = c.columns[j * 2 * c.n + first + i] + tla_splat(0);
+    }
+}
+
+// T diag(scales) = U diag(s) V', where T is t or its upper triangle, of a matrix that had so many rows. u and v may be
+// null. Returns the lanes that did not converge.
+// NOLINTNEXTLINE(readability-non-const-parameter): the scales change through c
+TLA_INLINE tla_mask TLA_V(jacobi_svd_lanes)(int n, int rows, const tla_vector *t, tla_vector *scales, tla_vector *s,
+                                            tla_vector *u, tla_vector *v, tla_vector *work) {
+    const TLA_V(lane_columns) c = {n, v ? 2 * n : n, TLA_V(carve_lanes)(&work, 2 * n * n), scales};
+    const tla_real lift = TLA_V(jacobi_lift)(rows);
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < n; j++) {
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < n; i++) {
+            c.columns[j * 2 * n + i] = i > j && rows > n ? tla_splat(0) : tla_vmul(t[i * n + j], tla_splat(lift));
+            c.columns[j * 2 * n + n + i] = tla_splat(i == j ? 1 : 0);
+        }
+    }
+    tla_mask rotating;
+    int sweeps = 0;
+    do rotating = TLA_V(sweep_columns_lanes)(c);
+    while (TLA_V(any)(rotating) && ++sweeps < TLA_JACOBI_SWEEPS);
+    TLA_V(rank_columns_lanes)(c, lift, s);
+    if (v) TLA_V(deliver_columns_lanes)(c, n, v);
+    if (!u) return rotating;
+
+    tla_vector *w = TLA_V(carve_lanes)(&work, n * n), *tau = work;
+    TLA_V(deliver_columns_lanes)(c, 0, w);
+    TLA_V(factor_lanes)(n, n, 0, w, tau, 0);
+    TLA_V(form_q_lanes)(n, n, n, w, tau, u);
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < n; j++) TLA_V(scale_entries)(u + j, n, n, TLA_V(sign_of)(w[j * n + j]));
+    return rotating;
+}

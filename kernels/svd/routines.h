@@ -1,0 +1,52 @@
+// What the host and the kernels both know of the SVD and what rests on it.
+#ifndef TEAMLA_SVD_ROUTINES_H
+#define TEAMLA_SVD_ROUTINES_H
+
+#include "../condition/routines.h"
+#include "../eigh/routines.h"
+
+#define TLA_WITH_SVD
+
+// Changing one of these changes results' bits.
+enum { TLA_BIDIAGONAL_PANEL = 8 };
+
+// The scratch that callers supply.
+#define TLA_SVD_WORK_SIZE(m, n, method)                                                    \
+    (((m) + (n) + 3) * TLA_LESSER(m, n) + TLA_LESSER(m, n) * ((m) < (n) ? (n) - (m) : 0) + \
+     TLA_SQUARE_SVD_WORK_SIZE(TLA_LESSER(m, n), method))
+#define TLA_POLAR_WORK_SIZE(n) (2 * (n) * ((n) + 1) + 1 + TLA_SVD_WORK_SIZE(n, n, TLA_INNER_SVD(n)))
+#define TLA_LSTSQ_MIN_NORM_WORK_SIZE(m, n, k)                                                \
+    ((m) * (n) + ((m) + (n) + 2) * (k) + TLA_LESSER(m, n) * (3 * TLA_LESSER(m, n) + 4) + 1 + \
+     TLA_SVD_WORK_SIZE(TLA_LESSER(m, n), TLA_LESSER(m, n), TLA_INNER_SVD(TLA_LESSER(m, n))))
+#define TLA_SVD_BACKWARD_WORK_SIZE(m, n) (((m) + (n) + 2 * TLA_LESSER(m, n)) * TLA_LESSER(m, n))
+#define TLA_POLAR_BACKWARD_WORK_SIZE(n) (8 * (n) * ((n) + 1) + 1)  // either eigensolver's fits in it
+
+// Parts of those, which are not public. Routines that rest on an SVD use Jacobi's method as far as a lane can.
+#define TLA_INNER_SVD(r) ((r) <= TLA_LANE_MAX_N ? TLA_SVD_JACOBI : TLA_SVD_BIDIAGONAL)
+#define TLA_IS_JACOBI(r, method) ((method) == TLA_SVD_AUTO ? (r) <= TLA_SVD_JACOBI_MAX_N : (method) == TLA_SVD_JACOBI)
+#define TLA_SQUARE_SVD_WORK_SIZE(r, method) \
+    (TLA_IS_JACOBI(r, method) ? 3 * (r) * ((r) + 1) : (6 * (r) + 96) * TLA_ODD_PITCH((r) + 1))
+
+TLA_ANYWHERE tla_count tla_svd_work_size(tla_count m, tla_count n, int method) {
+    return TLA_SVD_WORK_SIZE(m, n, method);
+}
+TLA_ANYWHERE tla_count tla_polar_work_size(tla_count n) { return TLA_POLAR_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_lstsq_min_norm_work_size(tla_count m, tla_count n, tla_count k) {
+    return TLA_LSTSQ_MIN_NORM_WORK_SIZE(m, n, k);
+}
+TLA_ANYWHERE tla_count tla_svd_backward_work_size(tla_count m, tla_count n) { return TLA_SVD_BACKWARD_WORK_SIZE(m, n); }
+TLA_ANYWHERE tla_count tla_polar_backward_work_size(tla_count n) { return TLA_POLAR_BACKWARD_WORK_SIZE(n); }
+
+#ifdef TLA_ONLY
+
+// The mode is svd's method, or whether polar's R must be proper. The scale is the cutoff.
+enum { SVD_INFO, SVD_A, SVD_VALUES, SVD_U, SVD_V, SVD_R, SVD_H, SVD_B, SVD_X, SVD_RANK, SVD_WORK };
+
+// The entries of a lane's room.
+#define SVD_ROOM(m, n) ((m) * (n) + ((m) + (n) + 1) * TLA_LESSER(m, n) + TLA_SVD_WORK_SIZE(m, n, TLA_SVD_JACOBI))
+#define POLAR_ROOM(n) (2 * (n) * (n) + TLA_POLAR_WORK_SIZE(n))
+#define MIN_NORM_ROOM(m, n, k) ((m) * (n) + TLA_LSTSQ_MIN_NORM_WORK_SIZE(m, n, k))
+
+#endif
+
+#endif
