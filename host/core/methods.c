@@ -8,7 +8,7 @@ enum {
     LANE_TEAM = 64,       // work-items, and so matrices, in a cooperative team of lanes
     SUBGROUPS_TEAM = 64,  // work-items in a team of subgroups, and so in the largest subgroup
     SMALLEST_SUBGROUP = 8,
-    BAND = 8,  // TLA_BAND
+    BAND = 8,  // TLA_SOLVE_ROWS
     WIDEST_STRIP = 16,
     WIDEST_VECTOR = 16,  // lanes
     VECTOR_BYTES = 64,
@@ -84,15 +84,16 @@ teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_laun
     return fit_as_if(problem, 1, launch);
 }
 
-teamla_fitness teamla_fit_lane_room(const teamla_problem *problem, int64_t side, int64_t entries,
-                                    teamla_launch *launch) {
+teamla_fitness teamla_fit_lane_scratch(const teamla_problem *problem, int64_t side, int64_t entries,
+                                       teamla_launch *launch) {
     // A CPU runs a large cooperative team out of stack.
-    if (problem->cooperative && (entries > TLA_PRIVATE_LANE_ROOM || problem->set_team_size > 256)) return UNFIT;
-    if (entries > TLA_LANE_ROOM ||
+    if (problem->cooperative && (entries > TLA_PRIVATE_LANE_SCRATCH || problem->set_team_size > 256)) return UNFIT;
+    if (entries > TLA_LANE_SCRATCH ||
         (!problem->cooperative && entries * VECTOR_BYTES > problem->device->info.local_bytes))
         return UNFIT;
     if (!problem->cooperative)
-        launch->kernel.local_bytes = least(TLA_LANE_ROOM * VECTOR_BYTES, problem->device->info.local_bytes / 64 * 64);
+        launch->kernel.local_bytes =
+            least(TLA_LANE_SCRATCH * VECTOR_BYTES, problem->device->info.local_bytes / 64 * 64);
     teamla_problem any_shape = *problem;
     any_shape.sizes = (teamla_sizes){problem->sizes.batch, .n = side};
     const teamla_fitness fitness = teamla_fit_lanes(&any_shape, launch);
@@ -117,7 +118,7 @@ teamla_fitness teamla_fit_subgroups(const teamla_problem *problem, teamla_launch
     return problem->sizes.k > TLA_LANE_MAX_K ? UNFIT : teamla_fit_subgroups_of(problem, problem->sizes.n, launch);
 }
 
-teamla_fitness teamla_fit_bands(const teamla_problem *problem, teamla_launch *launch) {
+teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
     if (s->k > BAND || teamla_fit_subgroups_of(problem, BAND, launch) == UNFIT) return UNFIT;
     launch->kernel.local_bytes = SUBGROUPS_TEAM * (BAND + 4) * real_bytes(problem);

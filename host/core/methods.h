@@ -35,9 +35,10 @@ bool teamla_has_sized_lanes(const teamla_problem *problem, const teamla_launch *
 teamla_fitness teamla_fit_lane_sides(const teamla_problem *problem, teamla_launch *launch);
 teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_launch *launch);
 
-// Lanes in a kernel that is built for no size. They factor matrices of this side, and need so many entries of TLA_ROOM.
-teamla_fitness teamla_fit_lane_room(const teamla_problem *problem, int64_t side, int64_t entries,
-                                    teamla_launch *launch);
+// Lanes in a kernel that is built for no size. They factor matrices of this side, and need so many entries of
+// TLA_DECLARE_SCRATCH.
+teamla_fitness teamla_fit_lane_scratch(const teamla_problem *problem, int64_t side, int64_t entries,
+                                       teamla_launch *launch);
 
 // In the GPU profile, a subgroup of at least `side` work-items for each matrix, as kernels/batch/gpu/subgroups.h
 // describes.
@@ -45,7 +46,7 @@ teamla_fitness teamla_fit_subgroups_of(const teamla_problem *problem, int64_t si
 // A work-item for each of n rows, and few right-hand sides.
 teamla_fitness teamla_fit_subgroups(const teamla_problem *problem, teamla_launch *launch);
 // A small subgroup for each triangular solve of a large batch, as kernels/triangular/subgroup_solve.h describes.
-teamla_fitness teamla_fit_bands(const teamla_problem *problem, teamla_launch *launch);
+teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_launch *launch);
 
 // Several work-groups for each matrix, which divide this many columns or rows among them in one launch.
 teamla_fitness teamla_fit_slices_of(const teamla_problem *problem, int64_t columns, teamla_launch *launch);

@@ -75,7 +75,7 @@ static tla_status follow(const execution *e, teamla_operands *placed, int64_t sl
     const teamla_turns turns = teamla_plan_turns(e->routine, placed, e->plan.launch.either_order);
     if (turns.room) {
         const tla_array room = tla_host_array(NULL, placed->type, slots, turns.room / 16, 16);
-        TRY(teamla_slot_array(e->runner, TLA_TURNING_ROOM, room, &placed->arrays[TLA_TURNING_ROOM]));
+        TRY(teamla_slot_array(e->runner, TLA_STAGING, room, &placed->arrays[TLA_STAGING]));
     }
     teamla_plan plan = e->plan;
     plan.launch.turns = &turns;

@@ -20,8 +20,8 @@ typedef struct {
 } draft;
 
 int64_t teamla_schedule_bytes(int64_t groups, int64_t matrices) {
-    return groups * TLA_TURNING_ROOM * (int64_t)sizeof(tla_placement) +
-           matrices * (int64_t)(TLA_TURNING_ROOM * sizeof(tla_count) + sizeof(tla_shift));
+    return groups * TLA_STAGING * (int64_t)sizeof(tla_placement) +
+           matrices * (int64_t)(TLA_STAGING * sizeof(tla_count) + sizeof(tla_shift));
 }
 
 // Notes where the caller has the group's matrices.
@@ -59,7 +59,7 @@ static tla_shift place(draft *d, const teamla_group *group) {
     const teamla_plan *plan = d->shipment->plan;
     teamla_operands problem;
     const teamla_routine *routine = teamla_problem_of(d->shipment->routine, d->shipment->operands, group, &problem);
-    tla_shift whole = {d->used, 0, group->count, step_for(d, &problem), TLA_TURNING_ROOM};
+    tla_shift whole = {d->used, 0, group->count, step_for(d, &problem), TLA_STAGING};
     while (!routine->parameters[whole.operands - 1].role) whole.operands--;
     tla_placement *placements = (tla_placement *)(d->text + d->used);
     d->used += whole.operands * (int64_t)sizeof *placements;
@@ -79,12 +79,12 @@ static tla_shift place(draft *d, const teamla_group *group) {
             p->seen = layout_of(&copy);
             p->seen.offset = room / element_bytes(a->type);
             p->seen.batch_stride = a->rows * a->cols;
-            p->way |= TLA_IN_ROOM;
+            p->way |= TLA_STAGED;
             if (!is_empty(a)) p->way |= (role & READS ? TLA_MOVES_IN : 0) | (role & WRITES ? TLA_MOVES_OUT : 0);
             room += most(ceil_div(least(whole.step, group->count) * matrix_bytes(a), CACHE_LINE), 1) * CACHE_LINE;
         }
     }
-    d->slot_bytes[TLA_TURNING_ROOM] = most(d->slot_bytes[TLA_TURNING_ROOM], room);
+    d->slot_bytes[TLA_STAGING] = most(d->slot_bytes[TLA_STAGING], room);
     return whole;
 }
 

@@ -20,6 +20,7 @@
 #include "kernels/core/team.h"
 
 #include "kernels/core/subteam.h"
+#include "kernels/engine/ahead.h"
 #include "kernels/engine/spans.h"
 #include "kernels/instances/names.h"
 
@@ -29,11 +30,8 @@
 #if TLA_COOPERATIVE
 #include "kernels/engine/gpu/warp.h"
 
-#include "kernels/engine/gpu/ahead.h"
 #include "kernels/engine/gpu/subgroup.h"
 #include "kernels/engine/gpu/tiling.h"
-#else
-#include "kernels/engine/cpu/ahead.h"
 #endif
 
 #ifndef TLA_NO_F32

@@ -12,7 +12,7 @@
 enum { TLA_MAX_OPERANDS = 13 };  // of one launch; end.h has a parameter for each
 
 // The last two operands are the runtime's, for cpu/turn.h and ragged.h.
-enum { TLA_TURNING_ROOM = TLA_MAX_OPERANDS - 2, TLA_SCHEDULE = TLA_MAX_OPERANDS - 1, TLA_WHERE_IT_LIES = -1 };
+enum { TLA_STAGING = TLA_MAX_OPERANDS - 2, TLA_SCHEDULE = TLA_MAX_OPERANDS - 1, TLA_WHERE_IT_LIES = -1 };
 
 // In elements. Columns are neighbours, except in an operand that the kernel turns, or takes in either order.
 typedef struct {
@@ -44,7 +44,7 @@ enum { TLA_LANE_UNROLLED_N = 8, TLA_LANE_MAX_K = 8 };
 enum { TLA_LANE_SIDES = 256 };
 
 // The entries that a lane has for matrices of any shape and their scratch: in the CPU's profile, and in the GPU's.
-enum { TLA_LANE_ROOM = 8192, TLA_PRIVATE_LANE_ROOM = 768 };
+enum { TLA_LANE_SCRATCH = 8192, TLA_PRIVATE_LANE_SCRATCH = 768 };
 
 // The operands of kernels.h. The self-test's inputs are three rows, and each of its results is one.
 enum { REPACK_FROM, REPACK_TO };

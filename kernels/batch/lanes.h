@@ -32,9 +32,9 @@
 
 // Declares the room of a kernel that is built for no size.
 #if TLA_COOPERATIVE
-#define TLA_ROOM(name) tla_vector name##_entries[TLA_PRIVATE_LANE_ROOM], *(name) = name##_entries
+#define TLA_DECLARE_SCRATCH(name) tla_vector name##_entries[TLA_PRIVATE_LANE_SCRATCH], *(name) = name##_entries
 #else
-#define TLA_ROOM(name) tla_vector *name = (tla_vector *)(size_t)TLA_P(take)(&team, 0)
+#define TLA_DECLARE_SCRATCH(name) tla_vector *name = (tla_vector *)(size_t)TLA_P(take)(&team, 0)
 #endif
 
 // A factorisation that several kernels call. Where those are compiled together, they share it even for one size.
@@ -79,7 +79,7 @@ TLA_INLINE bool tla_lane_is_column_major(const tla_task *task, int arg) {
 #endif
 }
 
-TLA_INLINE void tla_read_reals(tla_team team, const tla_task *task, int arg, int rows, int cols, tla_vector *to) {
+TLA_INLINE void tla_read_entries(tla_team team, const tla_task *task, int arg, int rows, int cols, tla_vector *to) {
     tla_read_lanes(team, tla_lane_entries(task, arg, 0, rows * cols), tla_lane_is_column_major(task, arg) ? cols : 1,
                    to);
 }
@@ -88,17 +88,23 @@ TLA_INLINE void tla_read_reals(tla_team team, const tla_task *task, int arg, int
 TLA_INLINE tla_vector *tla_read_into(tla_team team, const tla_task *task, int arg, tla_vector **room) {
     const int rows = tla_rows_in(task, arg), cols = tla_cols_in(task, arg);
     tla_vector *entries = TLA_V(carve_lanes)(room, rows * cols);
-    tla_read_reals(team, task, arg, rows, cols, entries);
+    tla_read_entries(team, task, arg, rows, cols, entries);
     return entries;
 }
 
 // An operand that is left out is skipped.
-TLA_INLINE void tla_write_reals(tla_team team, const tla_task *task, int arg, int rows, int cols,
-                                const tla_vector *from) {
+TLA_INLINE void tla_write_entries(tla_team team, const tla_task *task, int arg, int rows, int cols,
+                                  const tla_vector *from) {
     if (tla_is_given(task, arg))
         tla_write_lanes(team, from, tla_lane_is_column_major(task, arg) ? cols : 1,
                         tla_lane_entries(task, arg, 0, rows * cols));
 }
+
+// The same two for an operand that is real whatever the entries are.
+#if TLA_IS_REAL
+#define tla_read_reals tla_read_entries
+#define tla_write_reals tla_write_entries
+#endif
 
 // A solve's n x k right-hand sides, in runs of `together` columns. Each run is a row-major matrix.
 typedef struct {
@@ -122,13 +128,13 @@ TLA_INLINE void tla_write_sides(tla_team team, const tla_task *task, int arg, tl
 }
 
 // Adds to an operand, if it is given, in the lanes that have not failed. It passes through `room`.
-TLA_LANE_FUNCTION void tla_add_reals(tla_team team, const tla_task *task, int arg, int rows, int cols, tla_mask failed,
-                                     const tla_vector *terms, tla_vector *room) {
+TLA_LANE_FUNCTION void tla_add_entries(tla_team team, const tla_task *task, int arg, int rows, int cols,
+                                       tla_mask failed, const tla_vector *terms, tla_vector *room) {
     if (!tla_is_given(task, arg)) return;
-    tla_read_reals(team, task, arg, rows, cols, room);
+    tla_read_entries(team, task, arg, rows, cols, room);
     TLA_UNROLL_SMALL
     for (int i = 0; i < rows * cols; i++) room[i] = tla_select(failed, room[i], room[i] + terms[i]);
-    tla_write_reals(team, task, arg, rows, cols, room);
+    tla_write_entries(team, task, arg, rows, cols, room);
 }
 
 // The entries of a stored triangle's row, in whole vectors as far as the row reaches.
@@ -147,7 +153,7 @@ TLA_INLINE bool tla_lane_is_mirrored(const tla_task *task, int arg) {
 TLA_LANE_FUNCTION void tla_read_triangle(tla_team team, const tla_task *task, int arg, int n, int form,
                                          tla_vector *to) {
     if (TLA_BY_SIDE) {
-        tla_read_reals(team, task, arg, n, n, to);
+        tla_read_entries(team, task, arg, n, n, to);
         return;
     }
     const int stored = tla_mirrored(form, tla_lane_is_column_major(task, arg));

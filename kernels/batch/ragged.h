@@ -43,7 +43,7 @@ TLA_INLINE tla_long tla_given_offset(const TLA_GLOBAL tla_placement *p, const TL
 
 TLA_INLINE tla_long tla_offset_in_room(const tla_task *task, const TLA_GLOBAL tla_placement *p) {
     const int per_real = p->way & TLA_OF_INTEGERS ? TLA_BITS / 32 : 1;
-    return tla_offset_of(task, TLA_TURNING_ROOM, task->group) * per_real + p->seen.offset;
+    return tla_offset_of(task, TLA_STAGING, task->group) * per_real + p->seen.offset;
 }
 
 // Moves the element at these offsets.
@@ -54,7 +54,7 @@ TLA_INLINE void tla_move_element(const tla_move *move, bool integer, tla_long gi
     if (integer)
         ((TLA_GLOBAL int *)to)[target] = ((const TLA_GLOBAL int *)from)[source];
     else
-        ((TLA_GLOBAL tla_real *)to)[target] = ((const TLA_GLOBAL tla_real *)from)[source];
+        ((TLA_GLOBAL tla_entry *)to)[target] = ((const TLA_GLOBAL tla_entry *)from)[source];
 }
 
 #if TLA_COOPERATIVE
@@ -66,11 +66,11 @@ TLA_INLINE void tla_move_element(const tla_move *move, bool integer, tla_long gi
 TLA_FUNCTION void tla_move_operands(tla_team team, const tla_task *task, tla_course course, bool back) {
     for (int arg = 0; arg < course.shift->operands && course.count > 0; arg++) {
         const TLA_GLOBAL tla_placement *p = tla_placement_of(task, &course, arg);
-        if (!back && p->list && !(p->way & TLA_IN_ROOM) && course.first + 1 < course.shift->end)
+        if (!back && p->list && !(p->way & TLA_STAGED) && course.first + 1 < course.shift->end)
             tla_expect((TLA_GLOBAL char *)task->buffers[arg], p, tla_list_of(task, p)[course.first + 1]);
         if (!(p->way & (back ? TLA_MOVES_OUT : TLA_MOVES_IN))) continue;
         const tla_move move = {task->buffers[arg],
-                               task->buffers[TLA_TURNING_ROOM],
+                               task->buffers[TLA_STAGING],
                                p,
                                tla_list_of(task, p),
                                tla_offset_in_room(task, p),
@@ -109,7 +109,7 @@ TLA_INLINE tla_layout tla_layout_at(const tla_task *task, const tla_course *cour
     const TLA_GLOBAL tla_placement *p = tla_placement_of(task, course, arg);
     const TLA_GLOBAL tla_count *list = tla_list_of(task, p);
     tla_layout layout = p->seen;
-    if (p->way & TLA_IN_ROOM) {
+    if (p->way & TLA_STAGED) {
         layout.offset = tla_offset_in_room(task, p);
     } else if (p->way & TLA_OF_SLOT) {
         layout.offset = tla_offset_of(task, arg, task->group);
@@ -130,10 +130,10 @@ TLA_INLINE tla_task tla_task_at(const tla_task *task, const tla_course *course, 
     step.job = job;
     step.group = 0;
     TLA_UNROLL
-    for (int arg = 0; arg < TLA_TURNING_ROOM; arg++) {
+    for (int arg = 0; arg < TLA_STAGING; arg++) {
         if (arg >= course->shift->operands) continue;
         job->layouts[arg] = tla_layout_at(task, course, arg);
-        if (tla_placement_of(task, course, arg)->way & TLA_IN_ROOM) step.buffers[arg] = task->buffers[TLA_TURNING_ROOM];
+        if (tla_placement_of(task, course, arg)->way & TLA_STAGED) step.buffers[arg] = task->buffers[TLA_STAGING];
     }
     return step;
 }

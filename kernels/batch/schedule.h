@@ -10,7 +10,7 @@
 // Where a kernel finds an operand, if not where the caller has it.
 enum {
     TLA_OF_SLOT = 1,  // a temporary
-    TLA_IN_ROOM = 2,  // a dense copy in the slot's part of TLA_TURNING_ROOM
+    TLA_STAGED = 2,   // a dense copy in the slot's part of TLA_STAGING
     TLA_MOVES_IN = 4,
     TLA_MOVES_OUT = 8,
     TLA_OF_INTEGERS = 16

@@ -30,9 +30,9 @@ TLA_INLINE int tla_rows_in(const tla_task *task, int arg) { return task->job->la
 TLA_INLINE int tla_cols_in(const tla_task *task, int arg) { return task->job->layouts[arg].cols; }
 
 // The real numbers that the call came with.
-TLA_INLINE tla_real tla_scale_of(const tla_task *task) { return TLA_P(as_vector)((TLA_P(bits))task->job->scale_bits); }
+TLA_INLINE tla_real tla_scale_of(const tla_task *task) { return TLA_P(from_bits)((TLA_RP(bits))task->job->scale_bits); }
 TLA_INLINE tla_real tla_second_scale_of(const tla_task *task) {
-    return TLA_P(as_vector)((TLA_P(bits))task->job->second_bits);
+    return TLA_P(from_bits)((TLA_RP(bits))task->job->second_bits);
 }
 
 // An operand's matrix at `index`. That is task->item in a caller's array, and task->slot in a TEMPORARY one.
@@ -44,7 +44,7 @@ TLA_INLINE tla_long tla_offset_of(const tla_task *task, int arg, tla_long index)
 TLA_INLINE tla_matrix tla_argument_at(const tla_task *task, int arg, tla_long index) {
     const tla_layout *layout = &task->job->layouts[arg];
     if (!tla_is_given(task, arg)) return TLA(none)();
-    return TLA(strided_view)((TLA_GLOBAL tla_real *)task->buffers[arg] + tla_offset_of(task, arg, index), layout->rows,
+    return TLA(strided_view)((TLA_GLOBAL tla_entry *)task->buffers[arg] + tla_offset_of(task, arg, index), layout->rows,
                              layout->cols, layout->row_stride);
 }
 
@@ -53,6 +53,14 @@ TLA_INLINE TLA_GLOBAL int *tla_integers_at(const tla_task *task, int arg, tla_lo
 }
 
 TLA_INLINE tla_matrix tla_argument(const tla_task *task, int arg) { return tla_argument_at(task, arg, task->item); }
+// An operand that is real whatever the entries are.
+TLA_INLINE tla_real_matrix tla_real_argument(const tla_task *task, int arg) {
+    const tla_layout *layout = &task->job->layouts[arg];
+    if (!tla_is_given(task, arg)) return TLA_R(none)();
+    return TLA_R(strided_view)((TLA_GLOBAL tla_real *)task->buffers[arg] + tla_offset_of(task, arg, task->item),
+                               layout->rows, layout->cols, layout->row_stride);
+}
+
 TLA_INLINE TLA_GLOBAL int *tla_integers(const tla_task *task, int arg) {
     return tla_integers_at(task, arg, task->item);
 }

@@ -33,9 +33,9 @@ TLA_FUNCTION bool deliver_by_columns(tla_team team, const tla_task *task, tla_ma
     const int failed = info ? info - 1 : l.rows, whole = rows.to - (rows.to - rows.from) % TLA_WIDTH;
     for (int row = tla_max(failed, rows.from); row < rows.to; row++)
         TLA(fill)(team, tla_block(l, row, failed, 1, row + 1 - failed), 0, 0);
-    for (int top = rows.from; top < whole; top += TLA_TURNED_BLOCK)
-        for (int left = 0; left < tla_min(top + TLA_TURNED_BLOCK, whole); left += TLA_LINE)
-            for (int row = tla_max(top, left); row < tla_min(top + TLA_TURNED_BLOCK, whole); row += TLA_WIDTH)
+    for (int top = rows.from; top < whole; top += TLA_TRANSPOSED_BLOCK)
+        for (int left = 0; left < tla_min(top + TLA_TRANSPOSED_BLOCK, whole); left += TLA_LINE)
+            for (int row = tla_max(top, left); row < tla_min(top + TLA_TRANSPOSED_BLOCK, whole); row += TLA_WIDTH)
                 for (int col = left; col < left + TLA_LINE && col <= row; col += TLA_WIDTH) mirror_square(l, row, col);
     for (int row = whole; row < rows.to; row++)
         for (int col = 0; col < row; col++) mirror_entry(l, row, col);

@@ -41,9 +41,9 @@ TLA_FUNCTION void TLA(cholesky_bands)(tla_team team, tla_matrix u) {
         const int last = tla_min(first + TLA_BAND_ROWS, u.rows);
         const tla_matrix columns = tla_block(u, 0, first, last, last - first), rest = TLA(columns_of)(u, last, u.cols);
         const TLA(band) band = TLA(band_of)(&t, first, last - first);
-        tla_read_ahead(team);
+        tla_read_ahead(team.engine);
         TLA(update_corner)(&band, columns);
-        tla_read_ahead(team);
+        tla_read_ahead(team.engine);
         TLA(cholesky_corner)(TLA(rows_of)(columns, first, last));
         TLA(solve_band)(team, &band, &rest);
     }
@@ -103,11 +103,11 @@ TLA_INLINE void TLA(load_square_of_l)(tla_matrix a, bool by_columns, bool symmet
 
 // As cholesky_load. With `by_columns`, a holds the transpose of A.
 TLA_FUNCTION void TLA(load_triangle)(tla_matrix a, bool by_columns, bool symmetrize, tla_matrix l, tla_range rows) {
-    for (int top = rows.from; top < rows.to; top += TLA_TURNED_BLOCK) {
-        const int end = tla_min(top + TLA_TURNED_BLOCK, rows.to);
-        for (int left = 0; left < end; left += TLA_TURNED_BLOCK)
+    for (int top = rows.from; top < rows.to; top += TLA_TRANSPOSED_BLOCK) {
+        const int end = tla_min(top + TLA_TRANSPOSED_BLOCK, rows.to);
+        for (int left = 0; left < end; left += TLA_TRANSPOSED_BLOCK)
             for (int row = top; row < end; row += TLA_WIDTH)
-                for (int col = left; col < left + TLA_TURNED_BLOCK && col <= row; col += TLA_WIDTH) {
+                for (int col = left; col < left + TLA_TRANSPOSED_BLOCK && col <= row; col += TLA_WIDTH) {
                     if (col < row && row + TLA_WIDTH <= end)
                         TLA(load_square_of_l)(a, by_columns, symmetrize, l, row, col, end, true);
                     else

@@ -55,10 +55,10 @@ TLA_INLINE int TLA(cholesky_leaf_width)(tla_team team) { return TLA(rows_for_tea
 TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
     enum { tla_width = TLA_SOLVE_LEAF, tla_strip = TLA_LEAF_STRIP, tla_pitch = TLA_POSTED_PITCH(tla_width) };
     TLA_LOCAL tla_real *posted = TLA_P(take)(&team, tla_width * tla_pitch), *strips = TLA_P(take)(&team, 0);
-    const int most = tla_min(team.size, TLA_P(room)(team) / TLA_STRIP_ROOM(1, tla_strip));
+    const int most = tla_min(team.size, TLA_P(capacity)(team) / TLA_STRIP_SCRATCH(1, tla_strip));
     const tla_subgroup subgroup = tla_first_subgroup(team, most < tla_strip ? most : most / tla_strip * tla_strip);
     // Columns that the leaf lacks are computed all the same, from these zeros, and dropped.
-    const int padding = l.cols < tla_width ? tla_width * tla_pitch + TLA_STRIP_ROOM(tla_strip, tla_strip) : 0;
+    const int padding = l.cols < tla_width ? tla_width * tla_pitch + TLA_STRIP_SCRATCH(tla_strip, tla_strip) : 0;
     for (int i = team.rank; i < padding; i += team.size) posted[i] = 0;
     tla_sync();
     for (int top = 0; top < l.rows; top += subgroup.size) {

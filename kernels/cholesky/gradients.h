@@ -10,7 +10,7 @@ TLA_INLINE bool TLA(is_all_finite)(tla_team team, tla_operand x) {
     for (int row = s.row; row < x.rows; row += s.row_step)
         for (int col = s.col; col < tla_range_of(x.form, row, x.cols).to; col += s.col_step)
             largest = TLA_V(larger)(largest, TLA_V(magnitude)(TLA(fetch)(&x, row, col)));
-    return TLA_P(is_finite)(TLA_P(as_vector)(TLA_P(team_largest)(team, largest)));
+    return TLA_P(is_finite)(TLA_P(from_bits)(TLA_P(team_largest)(team, largest)));
 }
 
 // Y = L'X, or at least Y's lower triangle if X is one. If X is finite, the terms with the zeros of L' change no bit. So

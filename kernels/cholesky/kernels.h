@@ -98,7 +98,7 @@ TLA_INLINE void entry_cholesky_step(tla_team team, const tla_task *task) {
         return;
     }
     for (int turn = 0; turn < 2; turn++) {
-        const tla_range cols = tla_turn(task, stage, turn);
+        const tla_range cols = tla_columns_of_pass(task, stage, turn);
         TLA(cholesky_update)(team, f.l, stage.first, stage.last, cols.from, cols.to);
         if (turn == 0 && task->part == 0 && *f.info == 0)
             TLA(report)(team, f.info, TLA(cholesky_columns)(team, f.l, cols.from, cols.to));
@@ -113,9 +113,9 @@ TLA_LANE_FUNCTION void factor_while_preloading(tla_team team, int n, tla_vector 
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
         TLA_V(cholesky_root)(n, l, j);
-        tla_read_ahead(team);
+        tla_read_ahead(team.engine);
         TLA_V(cholesky_below)(n, l, j);
-        if (n > 16) tla_read_ahead(team);
+        if (n > 16) tla_read_ahead(team.engine);
     }
 }
 
@@ -132,7 +132,7 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
         for (int i = 0; i < n; i++)
             for (int j = i + 1; j < tla_lane_row(TLA_LOWER, i, n).to; j++) a[i * n + j] = tla_splat(0);
     } else {
-        tla_read_reals(team, task, CHOLESKY_A, n, n, a);
+        tla_read_entries(team, task, CHOLESKY_A, n, n, a);
         TLA_V(lower_triangle)(n, a, mode == CHOLESKY_SYMMETRIC, a);
     }
     if (mode != CHOLESKY_FROM) factor_while_preloading(team, n, a);
@@ -140,7 +140,7 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
     if (by_rows)
         tla_write_lower(team, task, CHOLESKY_FACTOR, n, a);
     else
-        tla_write_reals(team, task, CHOLESKY_FACTOR, n, n, a);
+        tla_write_entries(team, task, CHOLESKY_FACTOR, n, n, a);
     tla_write_integers(team, task, CHOLESKY_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_cholesky)
@@ -155,11 +155,11 @@ TLA_INLINE void entry_lane_cholesky_update(tla_team team, const tla_task *task) 
     TLA_ENTRIES(l, TLA_SQUARE);
     TLA_ENTRIES(v, TLA_SIDES);
     tla_mask info;
-    tla_read_reals(team, task, CHOLESKY_FACTOR, n, n, l);
-    tla_read_reals(team, task, CHOLESKY_V, n, k, v);
+    tla_read_entries(team, task, CHOLESKY_FACTOR, n, n, l);
+    tla_read_entries(team, task, CHOLESKY_V, n, k, v);
     tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);
     TLA_V(lane_cholesky_update)(n, k, l, &info, v, CHOLESKY_UPDATE_MODE);
-    tla_write_reals(team, task, CHOLESKY_FACTOR, n, n, l);
+    tla_write_entries(team, task, CHOLESKY_FACTOR, n, n, l);
     tla_write_integers(team, task, CHOLESKY_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_cholesky_update)
@@ -191,7 +191,7 @@ TLA_INLINE void entry_lane_solve_spd(tla_team team, const tla_task *task) {
     TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask info;
     tla_preload_lanes(team, task, CHOLESKY_A);
-    tla_read_reals(team, task, CHOLESKY_A, n, n, a);
+    tla_read_entries(team, task, CHOLESKY_A, n, n, a);
     const tla_sides sides = tla_read_sides(team, task, CHOLESKY_B, n, x);
     TLA_V(lower_triangle)(n, a, true, a);
     factor_while_preloading(team, n, a);
@@ -208,10 +208,10 @@ TLA_INLINE void entry_lane_cho_logdet(tla_team team, const tla_task *task) {
     TLA_ENTRIES(l, TLA_SQUARE);
     tla_vector logdet;
     tla_mask info;
-    tla_read_reals(team, task, CHOLESKY_FACTOR, n, n, l);
+    tla_read_entries(team, task, CHOLESKY_FACTOR, n, n, l);
     tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);
     TLA_V(lane_cho_logdet)(n, l, info, &logdet);
-    tla_write_reals(team, task, CHOLESKY_LOGDET, 1, 1, &logdet);
+    tla_write_entries(team, task, CHOLESKY_LOGDET, 1, 1, &logdet);
 }
 TLA_LANE_KERNEL(lane_cho_logdet)
 
@@ -296,12 +296,12 @@ TLA_INLINE void entry_lane_cho_solve_backward(tla_team team, const tla_task *tas
     tla_vector *dl = l;
     const tla_mask failed = has_failed(team, task);
     read_part(team, task, GRADIENT_FACTOR, n, TLA_LOWER, l);
-    tla_read_reals(team, task, GRADIENT_OF_RESULT, n, k, dy);
+    tla_read_entries(team, task, GRADIENT_OF_RESULT, n, k, dy);
     TLA_V(solve_lanes)(n, k, l, TLA_LOWER, 0, failed, dy, dy);
     TLA_V(solve_lanes)(n, k, l, TLA_LOWER | TLA_TRANSPOSED, 0, failed, dy, w);
-    tla_add_reals(team, task, GRADIENT_OF_SIDES, n, k, failed, w, x);
+    tla_add_entries(team, task, GRADIENT_OF_SIDES, n, k, failed, w, x);
     if (!tla_is_given(task, GRADIENT_OF_MATRIX)) return;
-    tla_read_reals(team, task, GRADIENT_SOLUTION, n, k, x);
+    tla_read_entries(team, task, GRADIENT_SOLUTION, n, k, x);
     TLA_V(times_factor_lanes)(n, k, l, x, 0, y);
     TLA_V(zero_where)(failed, n * k, x);
     TLA_V(zero_where)(failed, n * k, y);

@@ -124,7 +124,7 @@ tla_status tla_cholesky_update(tla_context *ctx, const tla_cholesky_factor *f, c
 static const teamla_routine cho_solve = {
     .parameters = {FACTOR(READS), B_TO_X},
     .methods = {BY_LANES(&lane_cho_solve_entry, teamla_fit_lane_solves),
-                BY_LANES(&subgroup_cho_solve_entry, teamla_fit_bands),
+                BY_LANES(&subgroup_cho_solve_entry, teamla_fit_subgroup_solves),
                 BY_SLICES_OR_TEAM(&cho_solve_entry, 1U << CHOLESKY_FACTOR)},
 };
 

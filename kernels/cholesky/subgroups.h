@@ -65,16 +65,16 @@ TLA_INLINE void entry_subgroup_solve_spd(tla_team team, const tla_task *task) {
 TLA_KERNEL(subgroup_solve_spd, TLA_SUBGROUPS)
 
 TLA_INLINE void entry_subgroup_cho_solve(tla_team team, const tla_task *task) {
-    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_BAND);
-    TLA_LOCAL tla_real *memory = tla_band_memory(team, subgroup);
+    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SOLVE_ROWS);
+    TLA_LOCAL tla_real *memory = tla_solve_memory(team, subgroup);
     const tla_matrix l = tla_subgroup_argument(task, subgroup, CHOLESKY_FACTOR);
     const tla_matrix b = tla_subgroup_argument(task, subgroup, CHOLESKY_B),
                      x = tla_subgroup_argument(task, subgroup, CHOLESKY_X);
     const int info = tla_has_matrix(task, subgroup) ? *tla_subgroup_integers(task, subgroup, CHOLESKY_INFO) : 0;
     const int mode = task->job->mode;
-    if (mode != CHOLESKY_SOLVE_LT) tla_solve_by_bands(subgroup, l, TLA_LOWER, b, x, memory);
+    if (mode != CHOLESKY_SOLVE_LT) tla_solve_by_blocks(subgroup, l, TLA_LOWER, b, x, memory);
     if (mode != CHOLESKY_SOLVE_L)
-        tla_solve_by_bands(subgroup, l, TLA_LOWER | TLA_TRANSPOSED, mode == CHOLESKY_SOLVE_LT ? b : x, x, memory);
+        tla_solve_by_blocks(subgroup, l, TLA_LOWER | TLA_TRANSPOSED, mode == CHOLESKY_SOLVE_LT ? b : x, x, memory);
     tla_drop_solution(subgroup, info != 0, x);
 }
 TLA_KERNEL(subgroup_cho_solve, TLA_SUBGROUPS)

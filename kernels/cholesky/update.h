@@ -58,7 +58,7 @@ TLA_FUNCTION void TLA(rotate_strips)(tla_team team, tla_matrix l, tla_matrix v, 
     for (int first = 0; first < l.cols; first += TLA_PANEL) {
         const tla_matrix strip = tla_block(l, first, first, l.rows - first, tla_min(TLA_PANEL, l.cols - first));
         const tla_matrix rest = TLA(columns_of)(v, first, v.cols);
-        tla_read_ahead(team);
+        tla_read_ahead(team.engine);
         if (tla_rank(team) == 0) TLA(rotate_corner)(strip, rest, subtract, left, posted);
         tla_sync();
         if (subtract)

@@ -88,7 +88,7 @@ TLA_FUNCTION void TLA(begin_refinement)(tla_team team, const TLA(refinement) *r,
         tla_vector lanes = tla_splat(0);
         for (int col = 0; col < n; col += TLA_WIDTH)
             lanes = TLA_V(outweigh)(lanes, tla_load_lanes(tla_at(a, row, col), 0, n - col));
-        const tla_real largest = TLA_V(lane)(TLA_V(as_vector)(TLA_V(largest_lane)(TLA_V(as_bits)(lanes))), 0);
+        const tla_real largest = TLA_V(lane)(TLA_V(from_bits)(TLA_V(largest_lane)(TLA_V(as_bits)(lanes))), 0);
         r->of_rows[row] = scaled ? (int)TLA_P(usable_exponent)(TLA_P(true_exponent)(largest)) : 0;
     }
     tla_sync();

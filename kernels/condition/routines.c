@@ -13,7 +13,7 @@ TEAMLA_LANE_ENTRY(condition, lane_refined, 0);
 // A team reads larger matrices as fast, where they lie.
 static teamla_fitness fit_norm_lanes(const teamla_problem *problem, teamla_launch *launch) {
     const int64_t entries = problem->sizes.m * problem->sizes.n;
-    return entries > TLA_LANE_SIDES ? UNFIT : teamla_fit_lane_room(problem, 1, entries, launch);
+    return entries > TLA_LANE_SIDES ? UNFIT : teamla_fit_lane_scratch(problem, 1, entries, launch);
 }
 
 static const teamla_routine norm_of_matrix = {
@@ -31,7 +31,7 @@ tla_status tla_norm(tla_context *ctx, const tla_array *a, const tla_array *norm,
 static int64_t rcond_work(const teamla_sizes *s) { return tla_rcond_work_size(s->n); }
 
 static teamla_fitness fit_rcond_lanes(const teamla_problem *problem, teamla_launch *launch) {
-    return teamla_fit_lane_room(problem, problem->sizes.n, (problem->sizes.m + 2) * problem->sizes.n, launch);
+    return teamla_fit_lane_scratch(problem, problem->sizes.n, (problem->sizes.m + 2) * problem->sizes.n, launch);
 }
 
 #define ESTIMATE                                                                                         \
@@ -95,7 +95,7 @@ static int64_t refinement_work(const teamla_sizes *s) { return tla_refinement_wo
 
 static teamla_fitness fit_refined_lanes(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
-    return teamla_fit_lane_room(problem, s->n, s->n * (3 * s->n + 4) + 2 * (s->n + 1) * s->k, launch);
+    return teamla_fit_lane_scratch(problem, s->n, s->n * (3 * s->n + 4) + 2 * (s->n + 1) * s->k, launch);
 }
 
 // With many columns, the residuals cost far more than the factorisation.

@@ -38,7 +38,7 @@ TLA_FUNCTION tla_real TLA(estimate_rcond)(tla_team team, tla_matrix t, int first
         tla_sync();
     }
     const TLA_P(candidate) own = {TLA_P(magnitude)(growth), 0};
-    return TLA_P(rcond_of)(n, failed, norm, TLA_P(as_vector)(TLA_P(team_best)(team, own).key));
+    return TLA_P(rcond_of)(n, failed, norm, TLA_P(from_bits)(TLA_P(team_best)(team, own).key));
 }
 
 TLA_INLINE tla_real TLA(lu_rcond)(tla_team team, TLA(lu) f, tla_real norm, TLA_SPACE tla_real *work) {
@@ -53,7 +53,7 @@ TLA_INLINE tla_real TLA(cho_rcond)(tla_team team, TLA(cholesky) f, tla_real norm
 
 TLA_INLINE TLA_P(long_norm) TLA(triangle_norm)(tla_team team, tla_matrix upper) {
     const int n = upper.cols;
-    const TLA_P(bits) shift = TLA_P(unit_of_triangle)(n > 0 ? *upper.data : 1);
+    const TLA_RP(bits) shift = TLA_P(unit_of_triangle)(n > 0 ? *upper.data : 1);
     const tla_vector down = tla_splat(TLA_P(power_of_two)(-shift));
     tla_vector largest = tla_splat(0);
     for (int col = tla_rank(team) * TLA_WIDTH; col < n; col += tla_size(team) * TLA_WIDTH) {
@@ -62,7 +62,7 @@ TLA_INLINE TLA_P(long_norm) TLA(triangle_norm)(tla_team team, tla_matrix upper) 
             sum = tla_vfma(tla_vabs(tla_load_lanes(tla_at(upper, row, col), row - col, n - col)), down, sum);
         largest = TLA_V(outweigh)(largest, sum);
     }
-    const TLA_P(long_norm) norm = {TLA_P(as_vector)(TLA_P(team_largest)(team, TLA_V(as_bits)(largest))), shift};
+    const TLA_P(long_norm) norm = {TLA_P(from_bits)(TLA_P(team_largest)(team, TLA_V(as_bits)(largest))), shift};
     return norm;
 }
 

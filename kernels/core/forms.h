@@ -11,6 +11,11 @@ enum {
     TLA_TRIANGLE_BITS = TLA_LOWER | TLA_UPPER | TLA_UNIT
 };
 
+// TLA_TRANSPOSED only moves entries, as for a column-major operand. The A' of the formulas is the adjoint. Reals have
+// no bit for conjugating.
+#define TLA_CONJUGATED (TLA_IS_REAL ? 0 : 128)
+#define TLA_ADJOINT (TLA_TRANSPOSED | TLA_CONJUGATED)
+
 // Whether a form's triangle is an upper one as it is read, so that substitution runs backwards.
 TLA_INLINE bool tla_is_upper(int form) { return (form & (form & TLA_TRANSPOSED ? TLA_LOWER : TLA_UPPER)) != 0; }
 

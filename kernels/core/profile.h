@@ -45,10 +45,10 @@
 #endif
 
 // A CPU transposes a matrix in blocks that stay in the cache, a line at a time.
-#define TLA_TURNED_BLOCK 64
-#define TLA_LINE (64 / (int)sizeof(tla_real))
+#define TLA_TRANSPOSED_BLOCK 64
+#define TLA_LINE (64 / (int)sizeof(tla_entry))
 
-#define TLA_BAND 8  // rows of a triangle that are solved in registers
+#define TLA_SOLVE_ROWS 8  // rows of a triangle that are solved in registers
 
 // Columns that LU eliminates one by one: 8, or a whole vector if that is wider.
 #define TLA_PANEL ((TLA_WIDTH + 7) / 8 * 8)

@@ -1,17 +1,17 @@
-// The team's local memory as reals, and the one reduction that it needs: the largest key, ties to the lowest index.
+// The team's local memory as entries, and the one reduction that it needs: the largest key, ties to the lowest index.
 
-TLA_INLINE TLA_LOCAL tla_real *TLA_P(take)(tla_team *team, int count) {
-    return (TLA_LOCAL tla_real *)tla_take_bytes(team, count * (int)sizeof(tla_real));
+TLA_INLINE TLA_LOCAL tla_entry *TLA_P(take)(tla_team *team, int count) {
+    return (TLA_LOCAL tla_entry *)tla_take_bytes(team, count * (int)sizeof(tla_entry));
 }
 
-TLA_INLINE int TLA_P(room)(tla_team team) { return team.scratch_bytes / (int)sizeof(tla_real); }
+TLA_INLINE int TLA_P(capacity)(tla_team team) { return team.scratch_bytes / (int)sizeof(tla_entry); }
 
 #define TLA_SLOTS 256  // work-items that post a candidate at once
 #define TLA_FAN_IN 16
-#define TLA_REDUCE_ROOM (TLA_COOPERATIVE ? 2 * TLA_SLOTS : 0)  // reals of local memory that a reduction needs
+#define TLA_REDUCE_SCRATCH (TLA_COOPERATIVE ? 2 * TLA_SLOTS : 0)  // entries of local memory that a reduction needs
 
 typedef struct {
-    TLA_P(bits) key;
+    TLA_RP(bits) key;
     int index;
 } TLA_P(candidate);
 
@@ -35,7 +35,7 @@ TLA_INLINE void TLA_P(consider)(TLA_P(search) *search, tla_mask live, tla_vector
 TLA_INLINE TLA_P(candidate) TLA_P(best_lane)(TLA_P(search) search) {
     const tla_bits key = TLA_V(largest_lane)(search.key);
     const tla_mask rivals = tla_select_int(search.key == key, -search.index, tla_splat_int(-0x7fffffff));
-    const TLA_P(candidate) best = {TLA_P(as_bits)(TLA_V(lane)(TLA_V(as_vector)(key), 0)),
+    const TLA_P(candidate) best = {TLA_P(as_bits)(TLA_RV(lane)(TLA_V(from_bits)(key), 0)),
                                    -TLA_V(int_lane)((tla_mask)TLA_V(largest_lane)(rivals), 0)};
     return best;
 }
@@ -48,7 +48,7 @@ TLA_INLINE TLA_P(candidate) TLA_P(better)(TLA_P(candidate) a, TLA_P(candidate) b
 }
 
 // The best of `best` and TLA_FAN_IN posted candidates, `step` apart, as far as they lie before `end`.
-TLA_INLINE TLA_P(candidate) TLA_P(best_posted)(TLA_P(candidate) best, const TLA_LOCAL TLA_P(bits) *keys,
+TLA_INLINE TLA_P(candidate) TLA_P(best_posted)(TLA_P(candidate) best, const TLA_LOCAL TLA_RP(bits) * keys,
                                                const TLA_LOCAL int *indices, int first, int step, int end) {
     TLA_UNROLL
     for (int i = 0; i < TLA_FAN_IN; i++) {
@@ -61,7 +61,7 @@ TLA_INLINE TLA_P(candidate) TLA_P(best_posted)(TLA_P(candidate) best, const TLA_
 // The best of the team's candidates, for all of it. It also syncs the team.
 TLA_INLINE TLA_P(candidate) TLA_P(team_best)(tla_team team, TLA_P(candidate) best) {
 #if TLA_COOPERATIVE
-    TLA_LOCAL TLA_P(bits) *keys = (TLA_LOCAL TLA_P(bits) *)TLA_P(take)(&team, TLA_SLOTS);
+    TLA_LOCAL TLA_RP(bits) *keys = (TLA_LOCAL TLA_RP(bits) *)TLA_P(take)(&team, TLA_SLOTS);
     TLA_LOCAL int *indices = (TLA_LOCAL int *)TLA_P(take)(&team, TLA_SLOTS);
     const int rank = team.rank, slot = rank % TLA_SLOTS, slots = tla_min(team.size, TLA_SLOTS);
     int round = 0;
@@ -88,8 +88,8 @@ TLA_INLINE TLA_P(candidate) TLA_P(team_best)(tla_team team, TLA_P(candidate) bes
 }
 
 // The largest of all lanes of all work-items.
-TLA_INLINE TLA_P(bits) TLA_P(team_largest)(tla_team team, tla_bits keys) {
-    const TLA_P(candidate) own = {TLA_P(as_bits)(TLA_V(lane)(TLA_V(as_vector)(TLA_V(largest_lane)(keys)), 0)), 0};
+TLA_INLINE TLA_RP(bits) TLA_P(team_largest)(tla_team team, tla_bits keys) {
+    const TLA_P(candidate) own = {TLA_P(as_bits)(TLA_RV(lane)(TLA_V(from_bits)(TLA_V(largest_lane)(keys)), 0)), 0};
     return TLA_P(team_best)(team, own).key;
 }
 

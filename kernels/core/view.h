@@ -1,25 +1,25 @@
 // A view of a row-major matrix in TLA_SPACE.
 
 typedef struct {
-    TLA_SPACE tla_real *data;
+    TLA_SPACE tla_entry *data;
     int rows, cols;
     tla_long stride;  // elements from one row to the next
 } tla_matrix;
 
 // Views take const pointers so that inputs need no cast. No routine writes to an input.
-TLA_INLINE tla_matrix TLA(strided_view)(const TLA_SPACE tla_real *data, int rows, int cols, tla_long stride) {
-    const tla_matrix view = {(TLA_SPACE tla_real *)data, rows, cols, stride};
+TLA_INLINE tla_matrix TLA(strided_view)(const TLA_SPACE tla_entry *data, int rows, int cols, tla_long stride) {
+    const tla_matrix view = {(TLA_SPACE tla_entry *)data, rows, cols, stride};
     return view;
 }
 
-TLA_INLINE tla_matrix TLA(view)(const TLA_SPACE tla_real *data, int rows, int cols) {
+TLA_INLINE tla_matrix TLA(view)(const TLA_SPACE tla_entry *data, int rows, int cols) {
     return TLA(strided_view)(data, rows, cols, cols);
 }
 
 // Stands for an output that is not wanted.
 TLA_INLINE tla_matrix TLA(none)(void) { return TLA(view)(0, 0, 0); }
 
-TLA_INLINE TLA_SPACE tla_real *tla_at(tla_matrix m, int row, int col) { return m.data + (row * m.stride + col); }
+TLA_INLINE TLA_SPACE tla_entry *tla_at(tla_matrix m, int row, int col) { return m.data + (row * m.stride + col); }
 
 TLA_INLINE tla_matrix tla_block(tla_matrix m, int row, int col, int rows, int cols) {
     return TLA(strided_view)(tla_at(m, row, col), rows, cols, m.stride);

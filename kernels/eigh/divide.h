@@ -110,8 +110,9 @@ TLA_FUNCTION void TLA(eigh_divide)(tla_team team, tla_matrix a, tla_matrix w, tl
                                    TLA_SPACE int *info) {
     const TLA(division) d = TLA(division_of)(a.rows, v, work);
     const tla_range all = {0, d.n};
-    const TLA_P(bits) largest = TLA_P(team_largest)(team, TLA(load_symmetric)(team, a, TLA_UPPER, all, TLA(loaded)(d)));
-    TLA(accept)(team, d, a, TLA_P(as_vector)(largest), w, info);
+    const TLA_RP(bits) largest =
+        TLA_P(team_largest)(team, TLA(load_symmetric)(team, a, TLA_UPPER, all, TLA(loaded)(d)));
+    TLA(accept)(team, d, a, TLA_P(from_bits)(largest), w, info);
     if (!TLA(is_accepted)(d)) return;
 
     const TLA(reduction) r = TLA(reduction_of)(d);

@@ -106,7 +106,7 @@ TLA_INLINE tla_real TLA(largest_trusted)(tla_team team, const TLA(triplets) *g, 
             const TLA_P(errors) of_i = TLA(errors_at)(x.t, i), of_j = TLA(errors_at)(x.t, j);
             resolution.trusted = TLA_P(trust)(resolution, TLA(pair_at)(g, x, i, j), of_i.blur, of_j.blur);
         }
-    return TLA_P(as_vector)(TLA_P(team_largest)(team, TLA_V(splat_bits)(TLA_P(as_bits)(resolution.trusted))));
+    return TLA_P(from_bits)(TLA_P(team_largest)(team, TLA_V(splat_bits)(TLA_P(as_bits)(resolution.trusted))));
 }
 
 // These columns of C. No sync.

@@ -13,7 +13,7 @@
 // Brings a matrix's largest magnitude to where its reduction needs it.
 TLA_INLINE TLA_P(scaling) TLA(reduction_scaling)(tla_real largest, bool graded) {
     return TLA_P(scaling_for)(TLA_P(as_bits)(largest) -
-                              ((TLA_P(bits))(graded ? TLA_GRADED_LIFT : 0) << TLA_FRACTION_BITS));
+                              ((TLA_RP(bits))(graded ? TLA_GRADED_LIFT : 0) << TLA_FRACTION_BITS));
 }
 
 // The larger of `size` and the magnitudes of some entries, as far as they show that their line is not small.

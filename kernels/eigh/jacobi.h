@@ -13,12 +13,12 @@ TLA_INLINE tla_real TLA(largest_entry)(tla_team team, tla_matrix m, tla_matrix s
         tla_bits largest = TLA_V(splat_bits)(0);
         for (int row = 0; row < m.rows; row++)
             largest = TLA_V(larger)(largest, TLA_V(magnitude)(tla_load_lanes(tla_at(m, row, col), 0, m.cols - col)));
-        TLA(scatter)(tla_at(scratch, col, 0), scratch.stride, m.cols - col, TLA_V(as_vector)(largest));
+        TLA(scatter)(tla_at(scratch, col, 0), scratch.stride, m.cols - col, TLA_V(from_bits)(largest));
     }
     tla_sync();
-    TLA_P(bits) largest = 0;
+    TLA_RP(bits) largest = 0;
     for (int col = 0; col < m.cols; col++) largest = TLA_P(larger)(largest, TLA_P(magnitude)(*tla_at(scratch, col, 0)));
-    return TLA_P(as_vector)(largest);
+    return TLA_P(from_bits)(largest);
 }
 
 // Step 1, which overwrites w. Returns A's largest magnitude. If that is not finite, M is left with nothing to rotate.

@@ -56,15 +56,15 @@ TLA_KERNEL(jacobi_step, 1)
 TLA_INLINE void load_stage(tla_team team, const tla_task *task, const TLA(reduction) *r) {
     const tla_range rows = tla_slice_after(task, 0, r->n, 0, true);
     const tla_bits own = TLA(load_symmetric)(team, tla_argument(task, EIGH_A), TLA_UPPER, rows, r->a);
-    const TLA_P(bits) largest = TLA_P(team_largest)(team, own);
-    if (team.rank == 0) r->dots[task->part] = TLA_P(as_vector)(largest);
+    const TLA_RP(bits) largest = TLA_P(team_largest)(team, own);
+    if (team.rank == 0) r->dots[task->part] = TLA_P(from_bits)(largest);
 }
 
 TLA_INLINE void accept_stage(tla_team team, const tla_task *task, TLA(division) d, const TLA(reduction) *r) {
-    TLA_P(bits) largest = 0;
+    TLA_RP(bits) largest = 0;
     for (int part = 0; part < task->job->step; part++)
         largest = TLA_P(larger)(largest, TLA_P(magnitude)(r->dots[part]));
-    TLA(accept)(team, d, tla_argument(task, EIGH_A), TLA_P(as_vector)(largest), tla_argument(task, EIGH_VALUES),
+    TLA(accept)(team, d, tla_argument(task, EIGH_A), TLA_P(from_bits)(largest), tla_argument(task, EIGH_VALUES),
                 tla_integers(task, EIGH_INFO));
 }
 
@@ -149,10 +149,10 @@ TLA_INLINE void entry_lane_eigh(tla_team team, const tla_task *task) {
     TLA_ENTRIES(work, TLA_EIGH_WORK_SIZE(TLA_MOST_N));
     tla_vector w[TLA_MOST_N];
     tla_mask info;
-    tla_read_reals(team, task, EIGH_A, n, n, a);
+    tla_read_entries(team, task, EIGH_A, n, n, a);
     TLA_V(lane_eigh)(n, a, w, a, work, &info);
-    tla_write_reals(team, task, EIGH_VALUES, n, 1, w);
-    tla_write_reals(team, task, EIGH_VECTORS, n, n, a);
+    tla_write_entries(team, task, EIGH_VALUES, n, 1, w);
+    tla_write_entries(team, task, EIGH_VECTORS, n, n, a);
     tla_write_integers(team, task, EIGH_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_eigh)
@@ -166,7 +166,7 @@ TLA_INLINE void entry_jacobi_subteams(tla_team team, const tla_task *task) {
     const int n = tla_cols_in(task, EIGH_A), pitch = n | 1;
     tla_subteam subteam = tla_subteam_of(team, task->lanes);
     const tla_long item = task->item + subteam.index;
-    subteam.own.scratch_bytes = JACOBI_SUBTEAM_ROOM * (int)sizeof(tla_real);
+    subteam.own.scratch_bytes = JACOBI_SUBTEAM_SCRATCH * (int)sizeof(tla_real);
     subteam.own.scratch = team.scratch + subteam.index * subteam.own.scratch_bytes;
     tla_take_bytes(&subteam.all, JACOBI_SUBTEAMS * subteam.own.scratch_bytes);
 
@@ -223,7 +223,7 @@ TLA_INLINE TLA_V(lane_triplets) triplets_of(int mode, int m, int n, tla_vector *
 
 TLA_INLINE void entry_lane_triplets_backward(tla_team team, const tla_task *task) {
     const int mode = task->job->mode, m = tla_rows_in(task, SPECTRAL_DA), n = tla_cols_in(task, SPECTRAL_DA);
-    TLA_ROOM(room);
+    TLA_DECLARE_SCRATCH(room);
     tla_vector *at[SPECTRAL_WORK];
     TLA_ROLLED
     for (int arg = 0; arg < SPECTRAL_WORK; arg++)
@@ -234,7 +234,7 @@ TLA_INLINE void entry_lane_triplets_backward(tla_team team, const tla_task *task
                                     room);
     }
     TLA_V(triplets_backward_lanes)(triplets_of(mode, m, n, at), at[SPECTRAL_DA], room);
-    tla_write_reals(team, task, SPECTRAL_DA, m, n, at[SPECTRAL_DA]);
+    tla_write_entries(team, task, SPECTRAL_DA, m, n, at[SPECTRAL_DA]);
 }
 TLA_LANE_KERNEL(lane_triplets_backward)
 

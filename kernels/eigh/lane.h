@@ -6,12 +6,12 @@
 
 // Jacobi's method squares no entry, so it scales a matrix as high as it safely can. Small entries then stay normal.
 TLA_INLINE TLA_V(scaling) TLA_V(jacobi_scaling)(tla_bits largest) {
-    return TLA_V(scaling_for)(largest - ((TLA_P(bits))(TLA_BIAS - TLA_JACOBI_HEADROOM) << TLA_FRACTION_BITS));
+    return TLA_V(scaling_for)(largest - ((TLA_RP(bits))(TLA_BIAS - TLA_JACOBI_HEADROOM) << TLA_FRACTION_BITS));
 }
 
 // The power of two that brings the matrix from there to near 1.
 TLA_INLINE tla_vector TLA_V(jacobi_unit)(tla_bits largest) {
-    const tla_vector scaled = tla_vmul(TLA_V(as_vector)(largest), TLA_V(jacobi_scaling)(largest).down);
+    const tla_vector scaled = tla_vmul(TLA_V(from_bits)(largest), TLA_V(jacobi_scaling)(largest).down);
     return TLA_V(scaling_for)(TLA_V(magnitude)(scaled)).down;
 }
 
@@ -198,7 +198,7 @@ TLA_LANE_FUNCTION void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_vector *
             largest = TLA_V(larger)(largest, TLA_V(magnitude)(work[i * n + j]));
         }
     }
-    const tla_mask finite = TLA_V(is_finite)(TLA_V(as_vector)(largest));
+    const tla_mask finite = TLA_V(is_finite)(TLA_V(from_bits)(largest));
     const TLA_V(scaling) scaling = TLA_V(jacobi_scaling)(largest);
     const tla_vector unit = TLA_V(jacobi_unit)(largest);
     TLA_UNROLL_JACOBI

@@ -8,7 +8,7 @@
 #define TLA_PANEL_VECTORS (2 * TLA_TRIDIAGONAL_PANEL + 7)  // the pairs, five more rows, and two for the overlaps
 
 TLA_INLINE bool TLA(panel_fits)(tla_team team, int side) {
-    return side * (side + TLA_PANEL_VECTORS) + TLA_DOT_BATCH * TLA_DOT_PITCH <= TLA_P(room)(team);
+    return side * (side + TLA_PANEL_VECTORS) + TLA_DOT_BATCH * TLA_DOT_PITCH <= TLA_P(capacity)(team);
 }
 
 // The reduction of an n x n matrix, padded to `side`.
@@ -174,7 +174,7 @@ TLA_FUNCTION void TLA(sweep_near)(tla_team team, tla_matrix a, tla_matrix vector
 // Whichever way is not taken gets an empty matrix, so that no barrier stands under an `if`.
 TLA_INLINE void TLA(whole_sweep)(tla_team team, tla_matrix a, tla_matrix vectors) {
     const int n = a.rows, rounding = 48;  // of three arrays to whole cache lines
-    const int held = n * (n + 1) / 2 + 2 * TLA_RUN * TLA(run_cols)(n) + rounding <= TLA_P(room)(team) ? n : 0;
+    const int held = n * (n + 1) / 2 + 2 * TLA_RUN * TLA(run_cols)(n) + rounding <= TLA_P(capacity)(team) ? n : 0;
     TLA(sweep_near)(team, tla_block(a, 0, 0, held, held), vectors);
     TLA(sweep)(team, a, vectors, TLA(all_sums)(n - held));
 }

@@ -19,7 +19,7 @@ TEAMLA_LANE_ENTRY(eigh, lane_triplets_backward, 0);
 
 enum {
     COLS_IF_LOOPS_ARE_CUT = 16,      // a team of 32 gets through Jacobi's method at n = 24
-    REDUCTION_ROOM = 512,            // reals of local memory
+    REDUCTION_SCRATCH = 512,         // reals of local memory
     JACOBI_LAUNCH_PAIRS = 50000000,  // of entries that one launch rotates; a sum's step has at most n^2
     ITERATION_LAUNCH_ROTATIONS = 200000,
     USUAL_SWEEPS_A_ROW = 3,
@@ -46,7 +46,7 @@ static teamla_fitness fit_subteams(const teamla_problem *problem, teamla_launch 
     if (!problem->cooperative || n == 0 || n > JACOBI_SUBTEAM_N) return UNFIT;
     launch->at_once = JACOBI_SUBTEAMS;
     if (!problem->set_team_size) launch->team_size = (int64_t)JACOBI_SUBTEAMS * JACOBI_SUBTEAM_N;
-    launch->kernel.local_bytes = (JACOBI_SUBTEAMS * JACOBI_SUBTEAM_ROOM + REDUCTION_ROOM) * real_bytes(problem);
+    launch->kernel.local_bytes = (JACOBI_SUBTEAMS * JACOBI_SUBTEAM_SCRATCH + REDUCTION_SCRATCH) * real_bytes(problem);
     return PREFERRED;
 }
 
@@ -185,7 +185,7 @@ static int64_t eigh_work(const teamla_sizes *s) { return tla_eigh_backward_work_
 // On a CPU, lanes are quicker than a team to build and to run, even for one matrix.
 teamla_fitness teamla_fit_triplet_lanes(const teamla_problem *problem, teamla_launch *launch) {
     const int64_t m = most(problem->sizes.m, problem->sizes.n), r = least(problem->sizes.m, problem->sizes.n);
-    const teamla_fitness fitness = teamla_fit_lane_room(problem, r, SPECTRAL_ROOM(m, r), launch);
+    const teamla_fitness fitness = teamla_fit_lane_scratch(problem, r, SPECTRAL_SCRATCH(m, r), launch);
     if (fitness == UNFIT || problem->cooperative) return fitness;
     return r <= LANES_UP_TO || (launch->mode & SPECTRAL_OF) == TLA_OF_POLAR ? PREFERRED : POSSIBLE;
 }

@@ -89,7 +89,7 @@ enum { JACOBI_SUBTEAM_N = 16, JACOBI_SUBTEAMS = 4 };
 
 // The reals that a subteam needs: two matrices with an odd pitch, the eigenvalues, the info and a step's rotations.
 // The last few put neighbouring subteams in different banks.
-enum { JACOBI_SUBTEAM_ROOM = 2 * JACOBI_SUBTEAM_N * (JACOBI_SUBTEAM_N + 1) + 5 * JACOBI_SUBTEAM_N + 8 };
+enum { JACOBI_SUBTEAM_SCRATCH = 2 * JACOBI_SUBTEAM_N * (JACOBI_SUBTEAM_N + 1) + 5 * JACOBI_SUBTEAM_N + 8 };
 
 // The mode is TLA_OF_EIGH, TLA_OF_SVD or TLA_OF_POLAR, and may have one more bit.
 enum { SPECTRAL_OF = 3, SPECTRAL_INVARIANT = 4 };
@@ -98,7 +98,7 @@ enum { SPECTRAL_OF = 3, SPECTRAL_INVARIANT = 4 };
 enum { SPECTRAL_DA, SPECTRAL_U, SPECTRAL_V, SPECTRAL_S, SPECTRAL_DU, SPECTRAL_DV, SPECTRAL_DS, SPECTRAL_WORK };
 
 // The entries of a lane's room, for m >= r: the operands, and the scratch.
-#define SPECTRAL_ROOM(m, r) ((4 * (m) + 4 * (r) + 4) * (r) + 4)
+#define SPECTRAL_SCRATCH(m, r) ((4 * (m) + 4 * (r) + 4) * (r) + 4)
 
 #endif
 

@@ -10,7 +10,7 @@ TLA_FUNCTION void TLA_ROUTE(copy)(tla_team team, TLA_B(matrix) from, TLA_C(matri
         int col = s.col;
         for (; TLA_IN_FLIGHT > 1 && col + (TLA_IN_FLIGHT - 1) * s.col_step < to.cols;
              col += TLA_IN_FLIGHT * s.col_step) {
-            tla_real x[TLA_IN_FLIGHT];
+            tla_entry x[TLA_IN_FLIGHT];
             TLA_UNROLL
             for (int i = 0; i < TLA_IN_FLIGHT; i++) x[i] = *TLA_B(at)(from, row, col + i * s.col_step);
             TLA_UNROLL

@@ -2,7 +2,7 @@
 //
 //   fill(team, m, form, value)  sets the entries of a form's triangle, or all of them; TLA_UNIT spares the diagonal
 
-// Copies unless the work is in place. After a barrier under an `if`, PoCL would compile the rest of the routine twice.
+// Copies unless the work is in place, and syncs either way.
 TLA_INLINE void TLA(bring)(tla_team team, tla_matrix from, tla_matrix to) {
     TLA(copy)(team, from, TLA(rows_of)(to, 0, from.data == to.data ? 0 : to.rows));
 }
@@ -21,16 +21,18 @@ TLA_INLINE void TLA(combine_entries)(tla_team team, tla_real alpha, tla_matrix a
     const tla_spread s = tla_spread_over(team, b.cols, 1);
     const int in_vectors = TLA_WIDTH > 1 && step == 1 && tla_size(team) == 1 ? b.cols - b.cols % TLA_WIDTH : 0;
     for (int row = s.row; row < b.rows; row += s.row_step) {
-        TLA_SPACE tla_real *to = tla_at(b, row, 0);
+        TLA_SPACE tla_entry *to = tla_at(b, row, 0);
         for (int col = 0; col < in_vectors; col += TLA_WIDTH) {
-            const tla_vector x = a.data ? tla_load(tla_at(a, row, col)) : tla_splat(1), scale = tla_splat(alpha);
-            tla_store(to + col, beta == 0 ? tla_vmul(scale, x)
-                                          : tla_vfma(scale, x, tla_vmul(tla_splat(beta), tla_load(to + col))));
+            const tla_vector x = a.data ? tla_load(tla_at(a, row, col)) : TLA_V(one)();
+            const tla_reals scale = tla_rsplat(alpha);
+            tla_store(to + col, beta == 0
+                                    ? tla_vscaled(scale, x)
+                                    : TLA_V(add_scaled)(scale, x, tla_vscaled(tla_rsplat(beta), tla_load(to + col))));
         }
         TLA_ROLLED
         for (int col = in_vectors + s.col; col < b.cols; col += s.col_step) {
-            const tla_real x = a.data ? tla_at(a, row, 0)[col * step] : 1;
-            to[col] = beta == 0 ? tla_mul(alpha, x) : tla_fma(alpha, x, tla_mul(beta, to[col]));
+            const tla_entry x = a.data ? tla_at(a, row, 0)[col * step] : TLA_P(one)();
+            to[col] = beta == 0 ? tla_scaled(alpha, x) : TLA_P(add_scaled)(alpha, x, tla_scaled(beta, to[col]));
         }
     }
     tla_sync();
@@ -39,7 +41,7 @@ TLA_INLINE void TLA(combine_entries)(tla_team team, tla_real alpha, tla_matrix a
 // A += scale * diag(d), where d is a column; without one, A += scale * I.
 TLA_FUNCTION void TLA(diag_add)(tla_team team, tla_matrix a, tla_real scale, tla_matrix d) {
     for (int i = tla_rank(team); i < tla_min(a.rows, a.cols); i += tla_size(team))
-        *tla_at(a, i, i) = tla_fma(scale, d.data ? *tla_at(d, i, 0) : 1, *tla_at(a, i, i));
+        *tla_at(a, i, i) = TLA_P(add_scaled)(scale, d.data ? *tla_at(d, i, 0) : TLA_P(one)(), *tla_at(a, i, i));
     tla_sync();
 }
 
@@ -47,8 +49,8 @@ TLA_FUNCTION void TLA(diag_add)(tla_team team, tla_matrix a, tla_real scale, tla
 TLA_FUNCTION int TLA(first_bad_diagonal)(tla_team team, tla_matrix a, bool positive) {
     TLA_P(candidate) bad = {0, 0};
     for (int i = tla_rank(team); i < a.cols; i += tla_size(team)) {
-        const tla_real x = *tla_at(a, i, i);
-        if (!bad.key && !(positive ? TLA_P(is_positive)(x) : TLA_P(is_divisor)(x)))
+        const tla_entry x = *tla_at(a, i, i);
+        if (!bad.key && !(positive ? TLA_P(is_positive)(TLA_P(real_part)(x)) : TLA_P(is_divisor)(x)))
             bad = TLA_MAKE(TLA_P(candidate)){1, i + 1};
     }
     return TLA_P(team_best)(team, bad).index;
@@ -98,10 +100,10 @@ TLA_FUNCTION void TLA(deposit)(tla_team team, tla_operand from, tla_real factor,
             for (int i = 0; i < TLA_WIDTH; i++) {
                 if (row + i >= to.rows) continue;
                 const tla_range own = tla_range_of(how, row + i, to.cols);
-                TLA_SPACE tla_real *entries = tla_at(to, row + i, col);
+                TLA_SPACE tla_entry *entries = tla_at(to, row + i, col);
                 if (adds)
-                    square[i] =
-                        tla_vfma(tla_splat(factor), square[i], tla_load_lanes(entries, own.from - col, own.to - col));
+                    square[i] = TLA_V(add_scaled)(tla_rsplat(factor), square[i],
+                                                  tla_load_lanes(entries, own.from - col, own.to - col));
                 tla_store_lanes(entries, own.from - col, own.to - col, square[i]);
             }
         }
@@ -120,7 +122,7 @@ TLA_INLINE tla_matrix TLA(mirrored_trapezoid)(tla_matrix m, tla_range cols) {
 TLA_INLINE void TLA(add_symmetric)(tla_team team, tla_matrix trapezoid, tla_real factor, tla_matrix to,
                                    tla_range cols) {
     TLA(deposit)(team, tla_plain(trapezoid), factor, TLA(trapezoid)(to, cols), TLA_ADD | TLA_LOWER);
-    TLA(deposit)(team, tla_formed(trapezoid, TLA_TRANSPOSED), factor, TLA(mirrored_trapezoid)(to, cols),
+    TLA(deposit)(team, tla_formed(trapezoid, TLA_ADJOINT), factor, TLA(mirrored_trapezoid)(to, cols),
                  TLA_ADD | TLA_UPPER | TLA_UNIT);
 }
 
@@ -130,20 +132,52 @@ TLA_FUNCTION void TLA(scale_columns)(tla_team team, tla_matrix m, const TLA_SPAC
     for (int row = s.row; row < m.rows; row += s.row_step)
         for (int col = s.col; col < m.cols; col += s.col_step) {
             const tla_vector x = tla_load_lanes(tla_at(m, row, col), 0, m.cols - col);
-            const tla_vector factor = tla_load_lanes(factors + col, 0, m.cols - col);
-            tla_store_lanes(tla_at(m, row, col), 0, m.cols - col, tla_vmul(x, factor));
+            const tla_reals factor = TLA_R(load_lanes)(factors + col, 0, m.cols - col);
+            tla_store_lanes(tla_at(m, row, col), 0, m.cols - col, tla_vscaled(factor, x));
         }
     tla_sync();
 }
 
 // Takes the next rows x cols entries of some scratch.
-TLA_INLINE tla_matrix TLA(carve)(TLA_SPACE tla_real **work, int rows, int cols) {
+TLA_INLINE tla_matrix TLA(carve)(TLA_SPACE tla_entry **work, int rows, int cols) {
     const tla_matrix m = TLA(view)(*work, rows, cols);
     *work += (tla_long)rows * cols;
     return m;
 }
 
+// The same for reals, each of which takes an entry's place.
+TLA_INLINE tla_real_matrix TLA(carve_reals)(TLA_SPACE tla_entry **work, int rows, int cols) {
+    return TLA_R(view)((TLA_SPACE tla_real *)TLA(carve)(work, rows, cols).data, rows, cols);
+}
+
 // m, or else none of its rows and columns: work on that costs nothing, and keeps its barriers out of an `if`.
 TLA_INLINE tla_matrix TLA(only_if)(bool wanted, tla_matrix m) {
     return TLA(strided_view)(m.data, wanted ? m.rows : 0, wanted ? m.cols : 0, m.stride);
+}
+
+// The reverse of staging a transposed matrix, or its lower triangle (`form` is 0 or TLA_LOWER). It syncs.
+TLA_FUNCTION void TLA(unstage)(tla_team team, const TLA_LOCAL tla_entry *from, tla_long pitch, tla_matrix to,
+                               int form) {
+    const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
+    for (int row = s.row * TLA_WIDTH; row < to.rows; row += s.row_step * TLA_WIDTH) {
+        const int end = tla_range_of(form, row, to.cols).to;
+        for (int col = s.col; col < end; col += s.col_step) {
+            tla_vector square[TLA_WIDTH];
+            TLA_UNROLL
+            for (int j = 0; j < TLA_WIDTH; j++)
+                square[j] = TLA_L(load)(from + (tla_min(col + j, to.cols - 1) * pitch + row));
+            TLA_V(transpose)(square);
+            if (row + TLA_WIDTH <= to.rows && col + TLA_WIDTH <= end) {
+                TLA_UNROLL
+                for (int i = 0; i < TLA_WIDTH; i++) tla_store(tla_at(to, row + i, col), square[i]);
+            } else {
+                TLA_UNROLL
+                for (int i = 0; i < TLA_WIDTH; i++)
+                    if (row + i < to.rows)
+                        tla_store_lanes(tla_at(to, row + i, col), 0, tla_range_of(form, row + i, to.cols).to - col,
+                                        square[i]);
+            }
+        }
+    }
+    tla_sync();
 }

@@ -25,7 +25,8 @@ TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, T
                 sums[j] = tla_vfnma(own.first[(i + j) * pitch + k * own.step], shared.first[k * shared.step], sums[j]);
         }
         TLA_UNROLL
-        for (int j = 0; j < tla_together; j++) entries[(i + j) * step] = divisor ? sums[j] / *divisor : sums[j];
+        for (int j = 0; j < tla_together; j++)
+            entries[(i + j) * step] = divisor ? tla_vdivide(sums[j], *divisor) : sums[j];
     }
     TLA_UNROLL_SMALL
     for (i = count - count % tla_together; i < count; i++) {
@@ -33,7 +34,7 @@ TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, T
         TLA_UNROLL_SMALL
         for (int k = 0; k < depth; k++)
             sum = tla_vfnma(own.first[i * pitch + k * own.step], shared.first[k * shared.step], sum);
-        entries[i * step] = divisor ? sum / *divisor : sum;
+        entries[i * step] = divisor ? tla_vdivide(sum, *divisor) : sum;
     }
 }
 
@@ -54,8 +55,8 @@ TLA_INLINE void TLA_V(swap_where)(tla_mask where, tla_vector *x, tla_vector *y) 
     *y = tla_select(where, old, *y);
 }
 
-TLA_INLINE void TLA_V(add_unless)(tla_mask failed, tla_vector factor, tla_vector x, tla_vector *sum) {
-    *sum = tla_select(failed, *sum, tla_vfma(factor, x, *sum));
+TLA_INLINE void TLA_V(add_unless)(tla_mask failed, tla_reals factor, tla_vector x, tla_vector *sum) {
+    *sum = tla_select(failed, *sum, TLA_V(add_scaled)(factor, x, *sum));
 }
 
 // The info after column j, given whether that column is sound.
@@ -78,23 +79,23 @@ TLA_INLINE TLA_V(long_product) TLA_V(product_of_diagonal)(int n, const tla_vecto
 }
 
 // The largest magnitude of `count` entries.
-TLA_INLINE tla_vector TLA_V(largest_of_run)(TLA_V(run) x, int count) {
-    tla_vector largest = tla_splat(0);
+TLA_INLINE tla_reals TLA_V(largest_of_run)(TLA_V(run) x, int count) {
+    tla_reals largest = tla_rsplat(0);
     TLA_UNROLL_SMALL
     for (int i = 0; i < count; i++) largest = TLA_V(outweigh)(largest, x.first[i * x.step]);
     return largest;
 }
 
-TLA_INLINE void TLA_V(scale_entries)(tla_vector *entries, int step, int count, tla_vector factor) {
+TLA_INLINE void TLA_V(scale_entries)(tla_vector *entries, int step, int count, tla_reals factor) {
     TLA_UNROLL_SMALL
-    for (int i = 0; i < count; i++) entries[i * step] = tla_vmul(entries[i * step], factor);
+    for (int i = 0; i < count; i++) entries[i * step] = tla_vscaled(factor, entries[i * step]);
 }
 
 TLA_INLINE void TLA_V(identity_lanes)(int rows, int cols, tla_vector *x) {
     TLA_UNROLL_SMALL
     for (int i = 0; i < rows; i++) {
         TLA_UNROLL_SMALL
-        for (int j = 0; j < cols; j++) x[i * cols + j] = tla_splat(i == j ? 1 : 0);
+        for (int j = 0; j < cols; j++) x[i * cols + j] = TLA_V(from_real)(tla_rsplat(i == j ? 1 : 0));
     }
 }
 
@@ -109,4 +110,8 @@ TLA_INLINE tla_vector TLA_V(add_dot)(tla_vector sum, TLA_V(run) x, TLA_V(run) y,
 TLA_INLINE tla_vector *TLA_V(carve_lanes)(tla_vector **work, int count) {
     *work += count;
     return *work - count;
+}
+
+TLA_INLINE tla_reals *TLA_V(carve_real_lanes)(tla_vector **work, int count) {
+    return (tla_reals *)TLA_V(carve_lanes)(work, count);
 }

@@ -1,16 +1,16 @@
-// A matrix as a product reads it: perhaps transposed, reversed, cut to a triangle, or with picked and weighted rows.
-// All of that is resolved while it is staged into local memory, so the register tiles know none of it.
+// A matrix as a product reads it: perhaps transposed, conjugated, reversed, cut to a triangle, or with picked and
+// weighted rows. All of that is resolved while it is staged into local memory, so the register tiles know none of it.
 
 typedef struct {
-    const TLA_SPACE tla_real *data;
+    const TLA_SPACE tla_entry *data;
     tla_long stride;
     int rows, cols;  // as stored, like everything below
     int direction;   // from one column to the next: 1 or -1
-    int form;        // TLA_TRANSPOSED and the triangle bits
+    int form;        // TLA_TRANSPOSED, TLA_CONJUGATED and the triangle bits
     int diagonal;    // the column where the diagonal crosses row 0
     int pickable;    // a pick from here on reads as a row of NaNs, and a negative one as zeros
     const TLA_SPACE int *picks;
-    const TLA_SPACE tla_real *weights;
+    const TLA_SPACE tla_entry *weights;
 } tla_operand;
 
 TLA_INLINE tla_operand tla_formed(tla_matrix m, int form) {
@@ -23,6 +23,16 @@ TLA_INLINE tla_operand tla_plain(tla_matrix m) { return tla_formed(m, 0); }
 TLA_INLINE tla_operand TLA(transposed)(tla_operand a) {
     a.form ^= TLA_TRANSPOSED;
     return a;
+}
+
+TLA_INLINE tla_operand TLA(adjoint)(tla_operand a) {
+    a.form ^= TLA_ADJOINT;
+    return a;
+}
+
+// Stored entries as the operand has them.
+TLA_ANYWHERE tla_vector TLA(as_formed)(const tla_operand *a, tla_vector x) {
+    return a->form & TLA_CONJUGATED ? tla_vconj(x) : x;
 }
 
 // Stored row i becomes row picks[i]. Without a list, a stays as it is.
@@ -47,7 +57,7 @@ TLA_INLINE int TLA(breadth)(const tla_operand *a) { return a->form & TLA_TRANSPO
 TLA_INLINE tla_long TLA(row_step)(const tla_operand *a) { return a->form & TLA_TRANSPOSED ? a->direction : a->stride; }
 TLA_INLINE tla_long TLA(term_step)(const tla_operand *a) { return a->form & TLA_TRANSPOSED ? a->stride : a->direction; }
 TLA_INLINE bool TLA(is_dense)(const tla_operand *a) {
-    return !(a->form & TLA_TRIANGLE_BITS) && !a->picks && !a->weights;
+    return !(a->form & (TLA_TRIANGLE_BITS | TLA_CONJUGATED)) && !a->picks && !a->weights;
 }
 
 // A block of the operand, in the coordinates that a product sees.
@@ -75,15 +85,16 @@ TLA_INLINE tla_vector TLA(fetch)(const tla_operand *a, int row, int col) {
         row = a->picks[row];
         if (row < 0 || row >= a->pickable) return row < 0 ? tla_splat(0) : TLA_V(nan)();
     }
-    const TLA_SPACE tla_real *start = a->data + row * a->stride;
+    const TLA_SPACE tla_entry *start = a->data + row * a->stride;
     tla_vector x = a->direction > 0 ? tla_load_lanes(start + col, lanes.from, lanes.to)
                                     : TLA(load_backwards)(start - col, lanes.from, lanes.to);
     if (a->weights) x = tla_vmul(tla_splat(a->weights[row]), x);
-    return a->form & TLA_UNIT ? tla_select(tla_lanes() == diagonal, tla_splat(1), x) : x;
+    x = TLA(as_formed)(a, x);
+    return a->form & TLA_UNIT ? tla_select(tla_lanes() == diagonal, TLA_V(one)(), x) : x;
 }
 
 // One entry, in the coordinates that a product sees.
-TLA_INLINE tla_real TLA(entry)(const tla_operand *a, int i, int j) {
+TLA_INLINE tla_entry TLA(fetch_entry)(const tla_operand *a, int i, int j) {
     return TLA_V(lane)(a->form & TLA_TRANSPOSED ? TLA(fetch)(a, j, i) : TLA(fetch)(a, i, j), 0);
 }
 
@@ -93,7 +104,7 @@ TLA_FUNCTION void TLA(fetch_ragged_square)(const tla_operand *a, int row, int co
 
 // Whether all of a square of TLA_WIDTH rows and columns is read as it is stored.
 TLA_INLINE bool TLA(is_whole)(const tla_operand *a, int row, int col) {
-    return !a->picks && !a->weights && row + TLA_WIDTH <= a->rows &&
+    return !(a->form & TLA_CONJUGATED) && !a->picks && !a->weights && row + TLA_WIDTH <= a->rows &&
            tla_range_of(a->form, a->diagonal + row + TLA_WIDTH - 1, a->cols).from <= col &&
            tla_range_of(a->form, a->diagonal + row, a->cols).to >= col + TLA_WIDTH;
 }

@@ -15,9 +15,10 @@ TLA_INLINE void TLA_WIDE(load)(tla_matrix batch, int first, tla_vector *to) {
         tla_vector square[TLA_WIDTH];
         TLA_UNROLL
         for (int lane = 0; lane < TLA_WIDTH; lane++) {
-            const TLA_GLOBAL tla_real *entries = tla_at(batch, TLA_P(row_of_lane)(batch.rows, first, lane), col);
+            const TLA_GLOBAL tla_entry *entries = tla_at(batch, TLA_P(row_of_lane)(batch.rows, first, lane), col);
 #if !TLA_COOPERATIVE
-            TLA_PREFETCH_FAR((size_t)entries + TLA_WIDTH * sizeof(tla_real) * (size_t)batch.stride);  // the next lanes'
+            TLA_PREFETCH_FAR((size_t)entries +
+                             TLA_WIDTH * sizeof(tla_entry) * (size_t)batch.stride);  // the next lanes'
 #endif
             square[lane] =
                 col + TLA_WIDTH <= batch.cols ? tla_load(entries) : tla_load_lanes(entries, 0, batch.cols - col);

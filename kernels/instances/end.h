@@ -2,6 +2,7 @@
 
 #include "nowhere.h"
 
+#undef TLA_IS_REAL
 #undef TLA_BITS
 #undef TLA_P
 #undef TLA_WIDE

@@ -1,5 +1,6 @@
 // From here to end.h, names are those of float, the device's vectors and global operands.
 
+#define TLA_IS_REAL 1
 #define TLA_BITS 32
 #define TLA_P(name) tla_##name##_f32
 #define TLA_WIDE(name) tla_##name##_wide_f32

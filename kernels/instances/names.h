@@ -20,27 +20,55 @@
 //   TLA_B(x)            TLA(x) or TLA_L(x)                     that route's right operand, or source
 //   TLA_C(x)            TLA(x) or TLA_L(x)                     that route's output
 //
-// The commonest names are shorter still:
+// A matrix holds *entries*, which need not be real. Sizes, norms, scales and eigenvalues are *reals*, and those are the
+// entries of the real instance of the same precision. An R names that one. So far every instance is its own:
 
-#define tla_real TLA_P(vector)
+#define TLA_R TLA
+#define TLA_RP TLA_P
+#define TLA_RV TLA_V
+#define TLA_RL TLA_L
+
+// The commonest names are shorter still. There a v stands for a vector, and an r for reals.
+
+#define tla_entry TLA_P(vector)
 #define tla_fma TLA_P(fma)
 #define tla_mul TLA_P(mul)
 #define tla_abs TLA_P(abs)
-#define tla_sqrt TLA_P(sqrt)
+#define tla_divide TLA_P(divide)
+#define tla_conj TLA_P(conj)
+#define tla_scaled TLA_P(scaled)
 
 #define tla_vector TLA_V(vector)
-#define tla_bits TLA_V(bits)
-#define tla_mask TLA_V(mask)
 #define tla_vfma TLA_V(fma)
 #define tla_vfnma TLA_V(fnma)
 #define tla_vmul TLA_V(mul)
 #define tla_vabs TLA_V(abs)
-#define tla_vsqrt TLA_V(sqrt)
+#define tla_vdivide TLA_V(divide)
+#define tla_vconj TLA_V(conj)
+#define tla_vscaled TLA_V(scaled)
 #define tla_splat TLA_V(splat)
-#define tla_splat_int TLA_V(splat_int)
 #define tla_select TLA_V(select)
+
+#define tla_real TLA_RP(vector)
+#define tla_rfma TLA_RP(fma)
+#define tla_rmul TLA_RP(mul)
+#define tla_rabs TLA_RP(abs)
+#define tla_sqrt TLA_RP(sqrt)
+
+#define tla_reals TLA_RV(vector)
+#define tla_rvfma TLA_RV(fma)
+#define tla_rvfnma TLA_RV(fnma)
+#define tla_rvmul TLA_RV(mul)
+#define tla_rvabs TLA_RV(abs)
+#define tla_vsqrt TLA_RV(sqrt)
+#define tla_rsplat TLA_RV(splat)
+#define tla_rselect TLA_RV(select)
+
+#define tla_bits TLA_RV(bits)
+#define tla_mask TLA_RV(mask)
+#define tla_lanes TLA_RV(lanes)
+#define tla_splat_int TLA_V(splat_int)
 #define tla_select_int TLA_V(select_int)
-#define tla_lanes TLA_V(lanes)
 
 #define tla_load TLA(load)
 #define tla_store TLA(store)
@@ -48,6 +76,7 @@
 #define tla_store_lanes TLA(store_lanes)
 
 #define tla_matrix TLA(matrix)
+#define tla_real_matrix TLA_R(matrix)
 #define tla_at TLA(at)
 #define tla_block TLA(block)
 #define tla_operand TLA(operand)

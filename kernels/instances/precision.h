@@ -19,11 +19,9 @@
 #endif
 
 #include "../core/reduce.h"
+#include "../engine/tallies.h"
 #if TLA_COOPERATIVE
 #include "../engine/gpu/exchange.h"
-#include "../engine/gpu/tallies.h"
-#else
-#include "../engine/cpu/tallies.h"
 #endif
 
 // Local memory comes first, because routines on global operands stage their work there.

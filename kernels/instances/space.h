@@ -1,15 +1,15 @@
 // Instantiates the engine and the team routines for operands in TLA_SPACE. Each group needs those above it.
 
+#if TLA_IS_REAL
 #include "../core/memory.h"
+#endif
 
 #include "../core/view.h"
 
 #include "../engine/dots.h"
 #include "../engine/operand.h"
-#include "../engine/unstage.h"
 #if TLA_COOPERATIVE
 #include "../engine/gpu/feed.h"
-#include "../engine/gpu/fill.h"
 #include "../engine/gpu/rows.h"
 #include "../engine/gpu/stage.h"
 #include "../engine/gpu/tile.h"
@@ -17,10 +17,7 @@
 #include "../engine/gpu/dots.h"
 #else
 #include "../engine/cpu/dots.h"
-#include "../engine/cpu/fill.h"
 #include "../engine/cpu/stage.h"
-
-#include "../engine/cpu/pack.h"
 #if TLA_IN_LOCAL
 #include "../engine/cpu/tile.h"
 #endif

@@ -1,9 +1,16 @@
 // Instantiates what is written over a scalar-or-vector type, for TLA_WIDTH lanes. Each group needs those above it.
 
+#if TLA_IS_REAL
 #include "../core/vector.h"
+#endif
+
+#include "../core/bits.h"
+#if TLA_IS_REAL
+#include "../core/entry.h"
+#include "../core/transpose.h"
+#endif
 
 #include "../core/numbers.h"
-#include "../core/transpose.h"
 
 #include "../core/long_product.h"
 #include "../engine/lanes.h"

@@ -10,8 +10,8 @@
 
 // That of the pivot, which for a pair is its entry off the diagonal.
 TLA_INLINE tla_real TLA(size_of_pivot)(TLA_P(row_of_d) d) {
-    const TLA_P(bits) off = TLA_P(as_bits)(TLA_P(outweigh)(tla_abs(d.before), d.after));
-    return TLA_P(as_vector)(off | (TLA_P(as_bits)(tla_abs(d.diagonal)) & -(TLA_P(bits))(off == 0)));  // with no branch
+    const TLA_RP(bits) off = TLA_P(as_bits)(TLA_P(outweigh)(tla_abs(d.before), d.after));
+    return TLA_P(from_bits)(off | (TLA_P(as_bits)(tla_abs(d.diagonal)) & -(TLA_RP(bits))(off == 0)));  // with no branch
 }
 
 TLA_INLINE tla_real TLA(largest_in_row_of_d)(TLA_P(row_of_d) d) {

@@ -102,7 +102,7 @@ TLA_INLINE void read_square(tla_team team, const tla_task *task, int arg, int n,
         for (int i = 0; i < n; i++)
             tla_read_lanes(team, tla_lane_entries(task, arg, i * n, row_length(i, n)), 1, to + i * n);
     else
-        tla_read_reals(team, task, arg, n, n, to);
+        tla_read_entries(team, task, arg, n, n, to);
 }
 
 TLA_INLINE void write_factor(tla_team team, const tla_task *task, int n, tla_vector *f) {
@@ -118,7 +118,7 @@ TLA_INLINE void write_factor(tla_team team, const tla_task *task, int n, tla_vec
         TLA(fill)(team, tla_lane_entries(task, LDL_FACTOR, (i + 1) * n - zeros, zeros), 0, 0);
         tla_write_lanes(team, f + i * n, 1, tla_lane_entries(task, LDL_FACTOR, i * n, end));
     }
-    if (!by_rows) tla_write_reals(team, task, LDL_FACTOR, n, n, f);
+    if (!by_rows) tla_write_entries(team, task, LDL_FACTOR, n, n, f);
 }
 
 // Reads A and factors it, while the next matrices arrive. Returns the info.
@@ -131,7 +131,7 @@ TLA_LANE_FACTOR tla_mask read_and_factor(tla_team team, const tla_task *task, in
     for (int j = 0; j < n; j++) {
         piv[j] =
             n <= TLA_LANE_UNROLLED_N ? TLA_V(ldl_step)(true, n, a, j, &state) : TLA_V(ldl_step)(false, n, a, j, &state);
-        tla_read_ahead(team);
+        tla_read_ahead(team.engine);
     }
     return TLA_V(ldl_info_lanes)(n, a);
 }
@@ -190,19 +190,19 @@ TLA_INLINE void entry_lane_ldl_solve_backward(tla_team team, const tla_task *tas
     TLA_ENTRIES(w, TLA_SIDES);
     tla_mask piv[TLA_MOST_N];
     const tla_mask failed = read_factor(team, task, n, square, piv);
-    tla_read_reals(team, task, LDL_DX, n, k, w);
+    tla_read_entries(team, task, LDL_DX, n, k, w);
     TLA_V(ldl_solve_lanes)(n, k, square, piv, failed, w);
     if (tla_is_given(task, LDL_DA)) {
-        tla_read_reals(team, task, LDL_X, n, k, sides);
-        tla_read_reals(team, task, LDL_DA, n, n, square);
+        tla_read_entries(team, task, LDL_X, n, k, sides);
+        tla_read_entries(team, task, LDL_DA, n, n, square);
         TLA_V(subtract_outers_lanes)(n, k, w, sides, failed, square);
-        tla_write_reals(team, task, LDL_DA, n, n, square);
+        tla_write_entries(team, task, LDL_DA, n, n, square);
     }
     if (tla_is_given(task, LDL_DB)) {
-        tla_read_reals(team, task, LDL_DB, n, k, sides);
+        tla_read_entries(team, task, LDL_DB, n, k, sides);
         TLA_UNROLL_SMALL
         for (int i = 0; i < n * k; i++) sides[i] = tla_select(failed, sides[i], sides[i] + w[i]);
-        tla_write_reals(team, task, LDL_DB, n, k, sides);
+        tla_write_entries(team, task, LDL_DB, n, k, sides);
     }
 }
 TLA_LANE_KERNEL(lane_ldl_solve_backward)

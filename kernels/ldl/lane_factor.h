@@ -43,7 +43,7 @@ TLA_INLINE void TLA_V(swap_in_visit)(const bool small, TLA_V(visit) visit, tla_v
     if (small) {
         TLA_V(swap_where)(visit.lanes, x, y);
     } else {
-        const TLA_P(bits) kept = ((TLA_V(pun) *)x)->integers[visit.lane];
+        const TLA_RP(bits) kept = ((TLA_V(pun) *)x)->integers[visit.lane];
         TLA_V(move_in_visit)(small, visit, y, x);
         ((TLA_V(pun) *)y)->integers[visit.lane] = kept;
     }

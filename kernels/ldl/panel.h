@@ -80,7 +80,7 @@ TLA_INLINE TLA(ldl_pivot) TLA(choose_pivot)(tla_team team, const TLA(ldl_panel) 
     int r = j, formed = 0;
     do {
         const TLA_P(candidate) best = TLA(form_column)(team, p, j, r, tla_at(p->u, j + formed, 0));
-        rivals_largest = TLA_P(as_vector)(TLA_P(larger)(best.key, TLA_P(as_bits)(largest)));
+        rivals_largest = TLA_P(from_bits)(TLA_P(larger)(best.key, TLA_P(as_bits)(largest)));
         largest = formed ? largest : rivals_largest;
         r = formed ? r : best.index;
     } while (++formed == 1 && TLA_P(is_too_small)(own[j], largest));
@@ -156,7 +156,7 @@ TLA_INLINE void TLA(divide_by_pair)(tla_team team, const TLA(ldl_panel) *p, int 
 TLA_FUNCTION int TLA(ldl_columns)(tla_team team, TLA(ldl_panel) panel, int count, int first, TLA_SPACE int *piv) {
     int j = 0;
     while (j < count) {
-        tla_read_ahead(team);
+        tla_read_ahead(team.engine);
         const TLA(ldl_pivot) pivot = TLA(choose_pivot)(team, &panel, j);
         const int place = j + pivot.size - 1;
         if (pivot.size == 1)

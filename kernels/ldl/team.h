@@ -17,11 +17,11 @@ typedef struct {
 // Step 1 for some rows, from a multiple of TLA_WIDTH. `to` may be a.
 TLA_FUNCTION void TLA(ldl_load)(tla_team team, tla_matrix a, tla_matrix to, tla_range rows) {
     const tla_operand lower = tla_formed(a, TLA_LOWER);
-    const tla_spread s = tla_spread_over(team, tla_min(a.cols, TLA_TURNED_BLOCK), TLA_WIDTH);
-    for (int left = rows.from; left < a.cols; left += TLA_TURNED_BLOCK)
-        for (int row = rows.from + s.row * TLA_WIDTH; row < tla_min(rows.to, left + TLA_TURNED_BLOCK);
+    const tla_spread s = tla_spread_over(team, tla_min(a.cols, TLA_TRANSPOSED_BLOCK), TLA_WIDTH);
+    for (int left = rows.from; left < a.cols; left += TLA_TRANSPOSED_BLOCK)
+        for (int row = rows.from + s.row * TLA_WIDTH; row < tla_min(rows.to, left + TLA_TRANSPOSED_BLOCK);
              row += s.row_step * TLA_WIDTH)
-            for (int col = tla_max(left, row) + s.col; col < tla_min(left + TLA_TURNED_BLOCK, a.cols);
+            for (int col = tla_max(left, row) + s.col; col < tla_min(left + TLA_TRANSPOSED_BLOCK, a.cols);
                  col += s.col_step) {
                 tla_vector square[TLA_WIDTH];
                 TLA(fetch_square)(&lower, col, row, square);

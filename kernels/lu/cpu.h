@@ -11,7 +11,7 @@ TLA_FUNCTION void TLA(lu_leaf)(tla_team team, tla_matrix a, int first, TLA_SPACE
     const TLA(panel) p = TLA(hold_panel)(&team, a);
     TLA_P(candidate) own = TLA(first_candidate)(team, &p);
     for (int j = 0; j < a.cols; j++) {
-        tla_read_ahead(team);
+        tla_read_ahead(team.engine);
         piv[first + j] = first + TLA(panel_step)(team, &p, j, &own);
     }
     TLA(release_panel)(team, &p);
@@ -50,7 +50,7 @@ TLA_FUNCTION bool TLA(has_finite_lower)(tla_matrix a) {
     for (int row = 1; row < a.rows; row++)
         for (int col = 0; col < row; col += TLA_WIDTH)
             largest = TLA_V(larger)(largest, TLA_V(magnitude)(tla_load_lanes(tla_at(a, row, col), 0, row - col)));
-    return !TLA_V(any)(TLA_V(is_finite)(TLA_V(as_vector)(largest)) == 0);
+    return !TLA_V(any)(TLA_V(is_finite)(TLA_V(from_bits)(largest)) == 0);
 }
 
 TLA_FUNCTION void TLA(invert_by_triangles)(tla_team team, TLA(lu) f, tla_matrix x) {

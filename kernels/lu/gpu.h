@@ -20,7 +20,7 @@ TLA_INLINE TLA_P(candidate) TLA_P(row_candidate)(int place, int j, tla_real entr
 
 // Factors the first `cols` of `width` columns. A work-item holds `count` rows, one after the other in `entries`: those
 // from its rank on, subgroup.size apart. Both are constants. Rows from `rows` on are zeros, and are left alone.
-// `memory` holds 2 * width + TLA_BALLOT_ROOM(subgroup.size) reals.
+// `memory` holds 2 * width + TLA_BALLOT_SCRATCH(subgroup.size) reals.
 TLA_INLINE void TLA_P(lu_rows)(tla_subgroup subgroup, int rows, int cols, const int width, const int count,
                                TLA_LOCAL tla_real *memory, tla_real *entries, TLA_P(lu_row) *own) {
     TLA_UNROLL
@@ -123,7 +123,7 @@ TLA_FUNCTION void TLA(swap_rows)(tla_team team, tla_matrix x, const TLA_SPACE in
 // else of two or four narrower ones. A leaf that is taller still is a panel.
 
 TLA_INLINE int TLA(largest_subgroup)(tla_team team) {
-    return tla_min(team.size, TLA_P(room)(team) / TLA_STRIP_ROOM(1, TLA_LEAF_STRIP)) / TLA_WARP * TLA_WARP;
+    return tla_min(team.size, TLA_P(capacity)(team) / TLA_STRIP_SCRATCH(1, TLA_LEAF_STRIP)) / TLA_WARP * TLA_WARP;
 }
 
 TLA_INLINE int TLA(lu_leaf_width)(tla_team team, int rows, int done) {
@@ -138,7 +138,7 @@ TLA_INLINE int TLA(lu_leaf_width)(tla_team team, int rows, int done) {
 TLA_INLINE void TLA(lu_in_registers)(tla_team team, tla_matrix a, const int count, int first, TLA_SPACE int *piv) {
     const int width = TLA_LU_LEAF / count;
     const tla_subgroup subgroup = tla_first_subgroup(team, tla_round_up(tla_ceil_div(a.rows, count), TLA_WARP));
-    TLA_LOCAL tla_real *memory = TLA_P(take)(&team, TLA_STRIP_ROOM(subgroup.size, TLA_LEAF_STRIP));
+    TLA_LOCAL tla_real *memory = TLA_P(take)(&team, TLA_STRIP_SCRATCH(subgroup.size, TLA_LEAF_STRIP));
     tla_real entries[TLA_LU_LEAF];
     TLA_P(lu_row) own[TLA_LU_LEAF / TLA_PANEL];
     TLA_UNROLL

@@ -59,7 +59,7 @@ TLA_INLINE void entry_lu_step(tla_team team, const tla_task *task) {
     }
     const tla_stage stage = tla_stage_of(task, f.a.cols, TLA_LU_LOOKAHEAD, false);
     for (int turn = 0; turn < 2; turn++) {
-        const tla_range cols = tla_turn(task, stage, turn);
+        const tla_range cols = tla_columns_of_pass(task, stage, turn);
         TLA(swap_rows)(team, TLA(columns_of)(f.a, cols.from, cols.to), f.piv, stage.first, stage.last, false);
         if (stage.last > 0) TLA(lu_update)(team, f.a, stage.first, stage.last, cols.from, cols.to);
         if (turn == 0) TLA(lu_columns)(team, f, cols.from, cols.to);
@@ -77,9 +77,9 @@ TLA_LANE_FACTOR tla_mask factor_lanes(tla_team team, int n, tla_vector *lu, tla_
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
         TLA_V(lu_update_column)(n, lu, j);
-        tla_read_ahead(team);
+        tla_read_ahead(team.engine);
         piv[j] = TLA_V(lu_finish_column)(n, lu, j);
-        if (n > 16) tla_read_ahead(team);
+        if (n > 16) tla_read_ahead(team.engine);
         TLA_V(lu_update_row)(n, lu, j);
     }
     return TLA_V(first_bad_divisor)(n, lu);
@@ -90,9 +90,9 @@ TLA_INLINE void entry_lane_lu(tla_team team, const tla_task *task) {
     TLA_ENTRIES(a, TLA_SQUARE);
     tla_mask piv[TLA_MOST_N], info;
     tla_preload_lanes(team, task, LU_A);
-    tla_read_reals(team, task, LU_A, n, n, a);
+    tla_read_entries(team, task, LU_A, n, n, a);
     info = factor_lanes(team, n, a, piv);
-    tla_write_reals(team, task, LU_FACTOR, n, n, a);
+    tla_write_entries(team, task, LU_FACTOR, n, n, a);
     tla_write_integers(team, task, LU_PIVOTS, n, piv);
     tla_write_integers(team, task, LU_INFO, 1, &info);
 }
@@ -103,7 +103,7 @@ TLA_INLINE void entry_lane_lu_solve(tla_team team, const tla_task *task) {
     TLA_ENTRIES(lu, TLA_SQUARE);
     TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask piv[TLA_MOST_N], info;
-    tla_read_reals(team, task, LU_FACTOR, n, n, lu);
+    tla_read_entries(team, task, LU_FACTOR, n, n, lu);
     tla_read_integers(team, task, LU_PIVOTS, n, piv);
     tla_read_integers(team, task, LU_INFO, 1, &info);
     const tla_sides sides = tla_read_sides(team, task, LU_B, n, x);
@@ -123,11 +123,11 @@ TLA_INLINE void entry_lane_lu_inverse(tla_team team, const tla_task *task) {
     TLA_ENTRIES(lu, TLA_SQUARE);
     TLA_ENTRIES(x, TLA_BY_SIDE ? TLA_SQUARE : TLA_SIDES);
     tla_mask piv[TLA_MOST_N], info;
-    tla_read_reals(team, task, LU_FACTOR, n, n, lu);
+    tla_read_entries(team, task, LU_FACTOR, n, n, lu);
     tla_read_integers(team, task, LU_PIVOTS, n, piv);
     tla_read_integers(team, task, LU_INFO, 1, &info);
     TLA_V(lane_lu_inverse)(n, lu, piv, info, x);
-    tla_write_reals(team, task, LU_X, n, n, x);
+    tla_write_entries(team, task, LU_X, n, n, x);
 }
 TLA_LANE_KERNEL(lane_lu_inverse)
 
@@ -137,7 +137,7 @@ TLA_INLINE void entry_lane_solve(tla_team team, const tla_task *task) {
     TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask piv[TLA_MOST_N], info;
     tla_preload_lanes(team, task, LU_A);
-    tla_read_reals(team, task, LU_A, n, n, a);
+    tla_read_entries(team, task, LU_A, n, n, a);
     const tla_sides sides = tla_read_sides(team, task, LU_B, n, x);
     info = factor_lanes(team, n, a, piv);
     for (int run = 0; run < sides.runs; run++)
@@ -151,13 +151,13 @@ TLA_INLINE void entry_lane_determinant(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR);
     TLA_ENTRIES(factor, TLA_SQUARE);
     tla_mask piv[TLA_MOST_N], info;
-    tla_read_reals(team, task, LU_FACTOR, n, n, factor);
+    tla_read_entries(team, task, LU_FACTOR, n, n, factor);
     tla_read_integers(team, task, LU_PIVOTS, n, piv);
     tla_read_integers(team, task, LU_INFO, 1, &info);
     const TLA_V(determinant) d = TLA_V(determinant_lanes)(n, factor, piv, info);
-    tla_write_reals(team, task, LU_DET, 1, 1, &d.value);
-    tla_write_reals(team, task, LU_SIGN, 1, 1, &d.sign);
-    tla_write_reals(team, task, LU_LOG, 1, 1, &d.log);
+    tla_write_entries(team, task, LU_DET, 1, 1, &d.value);
+    tla_write_entries(team, task, LU_SIGN, 1, 1, &d.sign);
+    tla_write_entries(team, task, LU_LOG, 1, 1, &d.log);
 }
 TLA_LANE_KERNEL(lane_determinant)
 
@@ -204,7 +204,7 @@ TLA_KERNEL(lu_solve_backward_step, 1)
 
 // Returns the lanes that have failed.
 TLA_LANE_FUNCTION tla_mask read_lu(tla_team team, const tla_task *task, int n, tla_vector *lu, tla_mask *piv) {
-    tla_read_reals(team, task, GRADIENT_FACTOR, n, n, lu);
+    tla_read_entries(team, task, GRADIENT_FACTOR, n, n, lu);
     tla_read_integers(team, task, GRADIENT_PIVOTS, n, piv);
     return TLA_V(failed_lanes)(n, piv, has_failed(team, task));
 }
@@ -215,7 +215,7 @@ TLA_INLINE void entry_lane_lu_solve_backward(tla_team team, const tla_task *task
     TLA_ENTRIES(w, TLA_SIDES);
     tla_mask piv[TLA_MOST_N];
     const tla_mask failed = read_lu(team, task, n, lu, piv);
-    tla_read_reals(team, task, GRADIENT_OF_RESULT, n, k, w);
+    tla_read_entries(team, task, GRADIENT_OF_RESULT, n, k, w);
     TLA_V(lane_lu_solve_t)(n, k, lu, piv, failed, w, w);
     add_solve(team, task, n, k, 0, failed, w, lu);
 }
@@ -229,8 +229,8 @@ TLA_INLINE void entry_lane_lu_logdet_backward(tla_team team, const tla_task *tas
     tla_mask piv[TLA_MOST_N];
     const tla_mask failed = read_lu(team, task, n, lu, piv);
     TLA_V(lane_lu_inverse)(n, lu, piv, failed, inverse);
-    tla_read_reals(team, task, GRADIENT_OF_RESULT, 1, 1, &dlog);
-    tla_read_reals(team, task, GRADIENT_OF_MATRIX, n, n, da);
+    tla_read_entries(team, task, GRADIENT_OF_RESULT, 1, 1, &dlog);
+    tla_read_entries(team, task, GRADIENT_OF_MATRIX, n, n, da);
     TLA_UNROLL_SMALL
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_SMALL

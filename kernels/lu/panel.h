@@ -11,7 +11,7 @@ typedef struct {
 
 TLA_INLINE TLA(panel) TLA(hold_panel)(tla_team *team, tla_matrix a) {
     TLA(panel) p = {a, 0, TLA_P(take)(team, TLA_PANEL), 0, 0};
-    const int most = (TLA_P(room)(*team) - TLA_REDUCE_ROOM) / TLA_PANEL / TLA_WIDTH - 4;
+    const int most = (TLA_P(capacity)(*team) - TLA_REDUCE_SCRATCH) / TLA_PANEL / TLA_WIDTH - 4;
     p.held = tla_min(a.rows, most * TLA_WIDTH);
     const int pitch = (tla_ceil_div(p.held, TLA_WIDTH) | 1) * TLA_WIDTH;  // odd, against cache and bank conflicts
     p.pitch = pitch;

@@ -40,14 +40,15 @@ tla_status tla_lu(tla_context *ctx, const tla_lu_factor *f, const tla_array *a) 
     return teamla_run(ctx, (teamla_call){__func__, &lu, {ARRAYS_OF(f), [LU_A] = a}});
 }
 
-static teamla_fitness fit_bands(const teamla_problem *problem, teamla_launch *launch) {
+static teamla_fitness fit_subgroup_solves(const teamla_problem *problem, teamla_launch *launch) {
     launch->kernel.defines[1] = (teamla_define){"LU_TRANSPOSED", launch->mode == LU_SOLVE_TRANSPOSED};
-    return teamla_fit_bands(problem, launch);
+    return teamla_fit_subgroup_solves(problem, launch);
 }
 
 static const teamla_routine lu_solve = {
     .parameters = {FACTOR(READS), B_TO_X},
-    .methods = {BY_LANES(&lane_lu_solve_entry, teamla_fit_lane_solves), BY_LANES(&subgroup_lu_solve_entry, fit_bands),
+    .methods = {BY_LANES(&lane_lu_solve_entry, teamla_fit_lane_solves),
+                BY_LANES(&subgroup_lu_solve_entry, fit_subgroup_solves),
                 BY_SLICES_OR_TEAM(&lu_solve_entry, 1U << LU_FACTOR)},
 };
 

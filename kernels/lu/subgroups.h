@@ -68,23 +68,23 @@ TLA_INLINE void swap_column(const tla_task *task, tla_subgroup subgroup, tla_mat
 
 // AX = B as X = U^-1 L^-1 PB, and A'X = B as PX = L^-T U^-T B.
 TLA_INLINE void entry_subgroup_lu_solve(tla_team team, const tla_task *task) {
-    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_BAND);
-    TLA_LOCAL tla_real *memory = tla_band_memory(team, subgroup);
+    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SOLVE_ROWS);
+    TLA_LOCAL tla_real *memory = tla_solve_memory(team, subgroup);
     const tla_matrix lu = tla_subgroup_argument(task, subgroup, LU_FACTOR);
     const tla_matrix b = tla_subgroup_argument(task, subgroup, LU_B), x = tla_subgroup_argument(task, subgroup, LU_X);
     const bool failed = subgroup_has_failed(task, subgroup, lu.rows, memory);
     const tla_matrix swapped = TLA(rows_of)(x, 0, failed ? 0 : x.rows);
 #ifdef LU_TRANSPOSED
-    tla_solve_by_bands(subgroup, lu, TLA_UPPER | TLA_TRANSPOSED, b, x, memory);
-    tla_solve_by_bands(subgroup, lu, TLA_LOWER | TLA_UNIT | TLA_TRANSPOSED, x, x, memory);
+    tla_solve_by_blocks(subgroup, lu, TLA_UPPER | TLA_TRANSPOSED, b, x, memory);
+    tla_solve_by_blocks(subgroup, lu, TLA_LOWER | TLA_UNIT | TLA_TRANSPOSED, x, x, memory);
     swap_column(task, subgroup, swapped, true);
 #else
     TLA_OVERLAPPED
     for (int i = 0; i < x.rows && subgroup.rank < x.cols; i++)
         *tla_at(x, i, subgroup.rank) = *tla_at(b, i, subgroup.rank);
     swap_column(task, subgroup, swapped, false);
-    tla_solve_by_bands(subgroup, lu, TLA_LOWER | TLA_UNIT, x, x, memory);
-    tla_solve_by_bands(subgroup, lu, TLA_UPPER, x, x, memory);
+    tla_solve_by_blocks(subgroup, lu, TLA_LOWER | TLA_UNIT, x, x, memory);
+    tla_solve_by_blocks(subgroup, lu, TLA_UPPER, x, x, memory);
 #endif
     tla_drop_solution(subgroup, failed, x);
 }

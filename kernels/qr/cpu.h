@@ -4,7 +4,7 @@
 // side, TLA_WIDTH tiles go together as a *bundle*, with one tile in each lane.
 
 #define TLA_BUNDLE_ROWS (TLA_SUM_TILE * TLA_WIDTH)
-#define TLA_BUNDLE_ROOM (TLA_BUNDLE_ROWS * TLA_QR_PANEL)  // reals of local memory
+#define TLA_BUNDLE_SCRATCH (TLA_BUNDLE_ROWS * TLA_QR_PANEL)  // reals of local memory
 
 // The whole bundles of a dense matrix that starts at row `first` of its own. They leave out its first `spared` rows,
 // and with those its first tile, so none lies across the end of a span.
@@ -33,7 +33,7 @@ TLA_FUNCTION void TLA(move_bundle)(TLA_SPACE tla_real *rows, int cols, bool back
 
 // Rearranges some rows of a dense matrix as bundles where they lie, or undoes that.
 TLA_FUNCTION void TLA(rearrange_bundles)(tla_team team, tla_matrix a, tla_range rows, bool back) {
-    const TLA_L(matrix) lanes = TLA_L(view)(TLA_P(take)(&team, TLA_BUNDLE_ROOM), TLA_BUNDLE_ROWS, a.cols);
+    const TLA_L(matrix) lanes = TLA_L(view)(TLA_P(take)(&team, TLA_BUNDLE_SCRATCH), TLA_BUNDLE_ROWS, a.cols);
     for (int row = rows.from; row < rows.to; row += TLA_BUNDLE_ROWS) {
         const tla_matrix bundle = TLA(rows_of)(a, row, row + TLA_BUNDLE_ROWS);
         if (back) TLA_TO_LOCAL(copy)(team, bundle, lanes);
@@ -86,8 +86,8 @@ TLA_FUNCTION void TLA(project_bundle)(tla_team team, tla_matrix v, tla_matrix c,
 
 TLA_FUNCTION void TLA(raise_largest)(tla_matrix a, TLA_LOCAL tla_real *largest) {
     const int whole = a.cols - a.cols % TLA_WIDTH;
-    for (int top = 0; top < a.rows; top += TLA_BAND) {
-        const int end = tla_min(top + TLA_BAND, a.rows);
+    for (int top = 0; top < a.rows; top += TLA_SOLVE_ROWS) {
+        const int end = tla_min(top + TLA_SOLVE_ROWS, a.rows);
         for (int col = 0; col < whole; col += TLA_WIDTH) {
             tla_vector most = TLA_L(load)(largest + col);
             for (int row = top; row < end; row++) most = TLA_V(outweigh)(most, tla_load(tla_at(a, row, col)));
@@ -118,7 +118,7 @@ TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_r
 // The CPU's sweep down a panel. It puts each reflection off until the next sums are due, and then makes both in one
 // pass: a row changes while the sums, in the lanes of a few vectors, wait for the row before.
 
-#define TLA_SWEEP_ROOM TLA_BUNDLE_ROOM  // reals of local memory
+#define TLA_SWEEP_SCRATCH TLA_BUNDLE_SCRATCH  // reals of local memory
 
 typedef union {
     tla_real at[TLA_ROW_VECTORS * TLA_WIDTH];

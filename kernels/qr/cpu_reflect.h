@@ -22,14 +22,14 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
         block->v.stride == count && !(block->v.form & TLA_TRANSPOSED) && tla_max(count, cols) <= TLA_QR_PANEL;
     const tla_range bundled = TLA(bundles_in)(block->first, count, is_narrow ? height : 0);
     const int rows =
-        bundled.from == bundled.to && (tla_long)height * padded <= TLA_P(room)(*team) / 2 ? height : TLA_SUM_TILE;
+        bundled.from == bundled.to && (tla_long)height * padded <= TLA_P(capacity)(*team) / 2 ? height : TLA_SUM_TILE;
     const TLA_L(matrix) held = TLA_L(view)(TLA_P(take)(team, rows * padded), rows, padded);
     if (TLA_WIDTH < TLA_QR_PANEL && count < padded) TLA_L(fill)(*team, held, 0, 0);
 
     const bool packs = count > 2 * TLA_QR_PANEL && cols >= TLA_QR_BLOCK;
     const int group = TLA_CHAINS * TLA_WIDTH, packed_rows = packs ? TLA_SUM_TILE : 0;
     const int carried = TLA_P(has_span)(block->first, height) ? padded : 0;
-    const int room = TLA_P(room)(*team) - carried * padded;
+    const int room = TLA_P(capacity)(*team) - carried * padded;
     const int widest = (room / (padded + carried + packed_rows) - TLA_WIDTH) / group * group;
     const int breadth = tla_round_up(tla_ceil_div(cols, tla_ceil_div(cols, widest)), group);
     const int pitch = breadth + TLA_WIDTH;  // no power of two, to spread Y's rows over the cache

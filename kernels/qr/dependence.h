@@ -11,15 +11,15 @@ typedef struct {
 
 // Step 1, for the band of a square that starts at column `first` of R.
 TLA_INLINE int TLA(solve_band_of_probes)(TLA(probed_strip) s, int m, tla_matrix square, int first, int top) {
-    TLA_P(probes) y[TLA_BAND];
+    TLA_P(probes) y[TLA_SOLVE_ROWS];
     int found = 0;
     TLA_UNROLL
-    for (int j = 0; j < TLA_BAND; j++) {
+    for (int j = 0; j < TLA_SOLVE_ROWS; j++) {
         const int col = top + j;
         if (col >= square.cols) break;
         TLA_P(probed_column) c = {s.down[col], s.squares[col], {s.greedy[col], s.random[col]}};
         TLA_UNROLL
-        for (int i = 0; i < TLA_BAND; i++)
+        for (int i = 0; i < TLA_SOLVE_ROWS; i++)
             if (i < j) TLA_P(probe_entry)(&c, *tla_at(square, top + i, col), y[i]);
         const TLA_P(probed_diagonal) d = TLA_P(probe_diagonal)(c, *tla_at(square, col, col), first + col);
         y[j] = TLA_P(solve_probes)(d, c.sums);
@@ -38,7 +38,7 @@ TLA_INLINE void TLA(probe_band)(tla_team team, TLA(probed_strip) s, tla_matrix b
                                   TLA_L(load)(s.squares + col),
                                   {TLA_L(load)(s.greedy + col), TLA_L(load)(s.random + col)}};
         TLA_UNROLL
-        for (int i = 0; i < TLA_BAND; i++)
+        for (int i = 0; i < TLA_SOLVE_ROWS; i++)
             TLA_V(probe_entry)(&c, tla_load_lanes(tla_at(band, i, col), from - col, band.cols - col),
                                TLA_MAKE(TLA_V(probes)){tla_splat(y[i].greedy), tla_splat(y[i].random)});
         TLA_L(store)(s.squares + col, c.squares);
@@ -62,20 +62,21 @@ TLA_FUNCTION int TLA(first_dependent)(tla_team team, tla_matrix a, TLA_SPACE tla
             s.down[col] = col < strip.cols ? TLA_P(start_probing)(*tla_at(square, col, col)).down : 0;
             s.squares[col] = s.greedy[col] = s.random[col] = 0;
         }
-        for (int row = 0; row < first + strip.cols; row += TLA_BAND) {
+        for (int row = 0; row < first + strip.cols; row += TLA_SOLVE_ROWS) {
             const int top = row - first;
             tla_sync();
             if (top >= 0 && tla_rank(team) == 0 && !*found)
                 *found = TLA(solve_band_of_probes)(s, a.rows, square, first, top);
             tla_sync();
-            if (top + TLA_BAND >= strip.cols) continue;
-            TLA_P(probes) y[TLA_BAND];
+            if (top + TLA_SOLVE_ROWS >= strip.cols) continue;
+            TLA_P(probes) y[TLA_SOLVE_ROWS];
             TLA_UNROLL
-            for (int i = 0; i < TLA_BAND; i++) {
+            for (int i = 0; i < TLA_SOLVE_ROWS; i++) {
                 y[i].greedy = top >= 0 ? s.greedy[top + i] : work ? work[row + i] : 0;
                 y[i].random = top >= 0 ? s.random[top + i] : work ? work[a.cols + row + i] : 0;
             }
-            TLA(probe_band)(team, s, TLA(rows_of)(strip, row, row + TLA_BAND), tla_max(top + TLA_BAND, 0), y);
+            TLA(probe_band)(team, s, TLA(rows_of)(strip, row, row + TLA_SOLVE_ROWS), tla_max(top + TLA_SOLVE_ROWS, 0),
+                            y);
         }
         const int kept = work && first + strip.cols < a.cols ? strip.cols : 0;
         for (int col = tla_rank(team); col < kept; col += tla_size(team)) {

@@ -22,7 +22,7 @@
 //   reflect_panel(team, &s, j, h)     step 4, which also puts beta and v in column j
 //   finish_sweep(team, &s)            makes all changes that are left
 
-TLA_INLINE TLA_P(bits) TLA(largest_below)(tla_team team, tla_matrix a, int j) {
+TLA_INLINE TLA_RP(bits) TLA(largest_below)(tla_team team, tla_matrix a, int j) {
     TLA_P(candidate) largest = {0, 0};
     for (int row = j + 1 + tla_rank(team); row < a.rows; row += tla_size(team))
         largest.key = TLA_P(larger)(largest.key, TLA_P(magnitude)(*tla_at(a, row, j)));
@@ -32,8 +32,8 @@ TLA_INLINE TLA_P(bits) TLA(largest_below)(tla_team team, tla_matrix a, int j) {
 TLA_INLINE void TLA(factor_panel)(tla_team team, tla_matrix a, int first, TLA_SPACE tla_real *tau) {
     TLA(panel_sweep) sweep = TLA(start_sweep)(&team, a, first);
     for (int j = 0; j < a.cols; j++) {
-        const TLA_P(bits) unknown = -1;
-        TLA_P(bits) largest = j + 1 < a.rows ? unknown : 0;
+        const TLA_RP(bits) unknown = -1;
+        TLA_RP(bits) largest = j + 1 < a.rows ? unknown : 0;
         TLA_P(scaling) scaling = {1, 1};
         TLA(column_summary) column;
         for (;;) {  // at most twice
@@ -184,7 +184,7 @@ TLA_FUNCTION void TLA(qr_leaf)(tla_team team, const TLA(qr) *f, int first, int l
     const int pitch = TLA_PANEL_PITCH;
     TLA_LOCAL tla_real *tau = TLA_P(take)(&team, TLA_QR_PANEL);
     const bool fits = TLA_IN_GLOBAL && TLA(gains_by_holding)(panel) &&
-                      panel.rows < (TLA_P(room)(team) - TLA_SWEEP_ROOM - TLA_REDUCE_ROOM) / pitch;
+                      panel.rows < (TLA_P(capacity)(team) - TLA_SWEEP_SCRATCH - TLA_REDUCE_SCRATCH) / pitch;
     TLA(factor_in_place)(team, fits ? tla_block(panel, 0, 0, 0, 0) : panel, first, f->tau + first);
     if (!TLA_IN_GLOBAL) return;
 

@@ -56,7 +56,7 @@ typedef struct {
     tla_real partials[TLA_SWEEP_TILES][TLA_QR_PANEL];
 } TLA(sweep_board);
 
-#define TLA_SWEEP_ROOM ((TLA_SWEEP_TILES + 4) * TLA_QR_PANEL)  // reals of local memory
+#define TLA_SWEEP_SCRATCH ((TLA_SWEEP_TILES + 4) * TLA_QR_PANEL)  // reals of local memory
 
 typedef struct {
     tla_matrix a;
@@ -67,7 +67,7 @@ typedef struct {
 
 TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(tla_team *team, tla_matrix a, int first) {
     const TLA(panel_sweep) s = {a, first % TLA_SUM_TILE, tla_spread_over(*team, TLA_QR_PANEL, 1),
-                                (TLA_LOCAL TLA(sweep_board) *)TLA_P(take)(team, TLA_SWEEP_ROOM)};
+                                (TLA_LOCAL TLA(sweep_board) *)TLA_P(take)(team, TLA_SWEEP_SCRATCH)};
     return s;
 }
 

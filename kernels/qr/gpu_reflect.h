@@ -26,7 +26,7 @@ TLA_INLINE tla_long TLA(reflectors_room)(int padded, int rows, int tiles, int br
 TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflector_block) *block, int cols) {
     const int count = TLA(breadth)(&block->v), height = tla_round_up(TLA(height)(&block->v), TLA_QR_BAND);
     const int padded = tla_max(1 << tla_log2(2 * count - 1), TLA_QR_PANEL), places = padded * padded / 2;
-    const int room = TLA_P(room)(*team), workers = team->size >> tla_log2(padded / TLA_QR_PANEL);  // for each group
+    const int room = TLA_P(capacity)(*team), workers = team->size >> tla_log2(padded / TLA_QR_PANEL);  // for each group
     const int widest = tla_min(tla_min(2 * cols - 1, workers), (room - places) >> tla_log2(padded));
     int breadth = 1 << tla_log2(tla_max(widest, 1)), tiles = 1;
     for (; tiles * TLA_SUM_TILE < tla_min(block->first % TLA_SUM_TILE + height, TLA_QR_SPAN); tiles *= 2) {

@@ -89,7 +89,7 @@ TLA_INLINE void entry_qr_step(tla_team team, const tla_task *task) {
     }
     const tla_stage stage = tla_stage_of(task, f.a.cols, TLA_QR_LOOKAHEAD, false);
     for (int turn = 0; turn < 2; turn++) {
-        const tla_range cols = tla_turn(task, stage, turn);
+        const tla_range cols = tla_columns_of_pass(task, stage, turn);
         TLA(qr_apply)(team, f, stage.first, stage.last, TLA(columns_of)(f.a, cols.from, cols.to), f.a.rows);
         if (turn == 0) TLA(qr_columns)(team, f, cols.from, cols.to);
     }
@@ -120,10 +120,10 @@ TLA_INLINE void entry_lane_qr(tla_team team, const tla_task *task) {
     const int m = tla_lane_m(task, QR_A), n = tla_lane_n(task, QR_A);
     TLA_TALL(a, n, TLA_MOST_N);
     tla_vector tau[TLA_MOST_N];
-    tla_read_reals(team, task, QR_A, m, n, a);
+    tla_read_entries(team, task, QR_A, m, n, a);
     const tla_mask info = TLA_V(qr_lanes)(m, n, a, tau);
-    tla_write_reals(team, task, QR_FACTOR, m, n, a);
-    tla_write_reals(team, task, QR_TAU, tla_min(m, n), 1, tau);
+    tla_write_entries(team, task, QR_FACTOR, m, n, a);
+    tla_write_entries(team, task, QR_TAU, tla_min(m, n), 1, tau);
     tla_write_integers(team, task, QR_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_qr)
@@ -132,22 +132,22 @@ TLA_INLINE void entry_lane_lstsq(tla_team team, const tla_task *task) {
     const int m = tla_lane_m(task, QR_A), n = tla_lane_n(task, QR_A), k = tla_lane_k(task, QR_X);
     TLA_TALL(a, n, TLA_MOST_N < TLA_QR_PANEL ? TLA_MOST_N : TLA_QR_PANEL);
     TLA_TALL(x, k, TLA_MOST_K);
-    tla_read_reals(team, task, QR_A, m, n, a);
-    tla_read_reals(team, task, QR_B, m, k, x);
+    tla_read_entries(team, task, QR_A, m, n, a);
+    tla_read_entries(team, task, QR_B, m, k, x);
     const tla_mask info = TLA_V(least_squares_lanes)(m, n, k, a, x);
-    tla_write_reals(team, task, QR_X, n, k, x);
+    tla_write_entries(team, task, QR_X, n, k, x);
     tla_write_integers(team, task, QR_INFO, 1, &info);
 }
 TLA_LANE_KERNEL(lane_lstsq)
 
 TLA_INLINE void entry_lane_qr_pivoted(tla_team team, const tla_task *task) {
     const int m = tla_rows_in(task, QR_A), n = tla_cols_in(task, QR_A);
-    TLA_ROOM(room);
+    TLA_DECLARE_SCRATCH(room);
     tla_vector *a = tla_read_into(team, task, QR_A, &room), *tau = room;
     tla_mask order[TLA_LANE_MAX_N];
     const tla_mask info = TLA_V(qr_pivoted_lanes)(m, n, a, tau, order);
-    tla_write_reals(team, task, QR_FACTOR, m, n, a);
-    tla_write_reals(team, task, QR_TAU, tla_min(m, n), 1, tau);
+    tla_write_entries(team, task, QR_FACTOR, m, n, a);
+    tla_write_entries(team, task, QR_TAU, tla_min(m, n), 1, tau);
     tla_write_integers(team, task, QR_ORDER, n, order);
     tla_write_integers(team, task, QR_INFO, 1, &info);
 }
@@ -155,7 +155,7 @@ TLA_LANE_KERNEL(lane_qr_pivoted)
 
 TLA_INLINE void entry_lane_q(tla_team team, const tla_task *task) {
     const int m = tla_rows_in(task, QR_FACTOR), n = tla_cols_in(task, QR_FACTOR), k = tla_cols_in(task, QR_X);
-    TLA_ROOM(room);
+    TLA_DECLARE_SCRATCH(room);
     tla_vector *a = tla_read_into(team, task, QR_FACTOR, &room), *tau = tla_read_into(team, task, QR_TAU, &room),
                *x = room;
     tla_mask info;
@@ -164,10 +164,10 @@ TLA_INLINE void entry_lane_q(tla_team team, const tla_task *task) {
         TLA_V(form_q_lanes)(m, n, k, a, tau, x);
         TLA_V(zero_where)(TLA_V(lacks_q_lanes)(m, n, a, tau, info), m * k, x);
     } else {
-        tla_read_reals(team, task, QR_B, m, k, x);
+        tla_read_entries(team, task, QR_B, m, k, x);
         TLA_V(lane_qr_apply)(m, n, k, a, tau, info, x, x, task->job->mode == QR_TIMES_TRANSPOSE);
     }
-    tla_write_reals(team, task, QR_X, m, k, x);
+    tla_write_entries(team, task, QR_X, m, k, x);
 }
 TLA_LANE_KERNEL(lane_q)
 
@@ -206,17 +206,17 @@ TLA_INLINE void entry_lane_lstsq_backward(tla_team team, const tla_task *task) {
     TLA_ENTRIES(x, TLA_MOST_N * TLA_MOST_K);
     TLA_ENTRIES(z, TLA_MOST_N * TLA_MOST_K);
     tla_vector *da = a;
-    tla_read_reals(team, task, QR_A, m, n, a);
-    tla_read_reals(team, task, QR_B, m, k, residual);
-    tla_read_reals(team, task, QR_X, n, k, x);
-    tla_read_reals(team, task, QR_DX, n, k, z);
+    tla_read_entries(team, task, QR_A, m, n, a);
+    tla_read_entries(team, task, QR_B, m, k, residual);
+    tla_read_entries(team, task, QR_X, n, k, x);
+    tla_read_entries(team, task, QR_DX, n, k, z);
     TLA_V(residual_of_fit_lanes)(m, n, k, a, x, residual);
     const tla_mask failed = TLA_V(pull_back_fit_lanes)(m, n, k, a, residual, z, w);
-    tla_add_reals(team, task, QR_DB, m, k, failed, w, db);
+    tla_add_entries(team, task, QR_DB, m, k, failed, w, db);
     if (!tla_is_given(task, QR_DA)) return;
-    tla_read_reals(team, task, QR_DA, m, n, da);
+    tla_read_entries(team, task, QR_DA, m, n, da);
     TLA_V(add_fit_lanes)(m, n, k, residual, z, w, x, failed, da);
-    tla_write_reals(team, task, QR_DA, m, n, da);
+    tla_write_entries(team, task, QR_DA, m, n, da);
 }
 TLA_LANE_KERNEL(lane_lstsq_backward)
 

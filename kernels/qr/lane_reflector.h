@@ -34,7 +34,7 @@ TLA_INLINE tla_mask TLA_V(needs_scaling)(tla_vector head, tla_vector squares) {
 
 // Brings the norm of (head, x) to about 1 or less, so that x's product with a column is no larger than that column.
 TLA_INLINE TLA_V(scaling) TLA_V(column_scaling)(tla_vector head, tla_bits largest, int length) {
-    const tla_vector bound = tla_vmul(TLA_V(as_vector)(largest), tla_splat(tla_sqrt((tla_real)length)));
+    const tla_vector bound = tla_vmul(TLA_V(from_bits)(largest), tla_splat(tla_sqrt((tla_real)length)));
     return TLA_V(scaling_for)(TLA_V(larger)(TLA_V(magnitude)(head), TLA_V(magnitude)(bound)));
 }
 

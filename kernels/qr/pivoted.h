@@ -66,7 +66,7 @@ TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) 
             tla_store_lanes(p->summed + col, 0, count, tla_select(spoilt, squares, summed));
         }
         const tla_bits key = TLA_V(pivot_key)(squares, tla_load_lanes(p->largest + col, 0, count));
-        TLA_P(consider)(&search, tla_lanes() < count, TLA_V(as_vector)(key), tla_lanes() + col);
+        TLA_P(consider)(&search, tla_lanes() < count, TLA_V(from_bits)(key), tla_lanes() + col);
     }
     return TLA_P(team_best)(team, TLA_P(best_lane)(search)).index;
 }
@@ -110,21 +110,21 @@ TLA_INLINE void TLA(continue_sums)(tla_team team, const TLA(pivoting) *p, int j,
     const tla_matrix a = p->a;
     TLA_SPACE tla_real *sums = p->tile_sums;
     const int step = tla_size(team) * TLA_WIDTH;
-    tla_vector x[TLA_BAND];
+    tla_vector x[TLA_SOLVE_ROWS];
     TLA_UNROLL
-    for (int i = 0; i < TLA_BAND; i++) x[i] = tla_splat(i < rows ? *tla_at(a, top + i, j) : 0);
+    for (int i = 0; i < TLA_SOLVE_ROWS; i++) x[i] = tla_splat(i < rows ? *tla_at(a, top + i, j) : 0);
     int col = TLA(first_summed)(p, j) + tla_rank(team) * TLA_WIDTH;
     for (; col + TLA_WIDTH <= a.cols; col += step) {
         tla_vector sum = tla_load(sums + col);
         TLA_UNROLL
-        for (int i = 0; i < TLA_BAND; i++)
+        for (int i = 0; i < TLA_SOLVE_ROWS; i++)
             if (i < rows) sum = tla_vfma(x[i], tla_load(tla_at(a, top + i, 0) + col), sum);
         tla_store(sums + col, sum);
     }
     if (TLA_WIDTH == 1 || col >= a.cols) return;
     tla_vector sum = tla_load_lanes(sums + col, 0, a.cols - col);
     TLA_UNROLL
-    for (int i = 0; i < TLA_BAND; i++)
+    for (int i = 0; i < TLA_SOLVE_ROWS; i++)
         if (i < rows) sum = tla_vfma(x[i], tla_load_lanes(tla_at(a, top + i, col), 0, a.cols - col), sum);
     tla_store_lanes(sums + col, 0, a.cols - col, sum);
 }
@@ -143,8 +143,8 @@ TLA_INLINE void TLA(sum_products)(tla_team team, const TLA(pivoting) *p, int j) 
             totals[col] = total;
         }
         const int end = TLA(tile_end)(0, row, p->a.rows);
-        for (; (end - row) % TLA_BAND; row++) TLA(continue_sums)(team, p, j, row, 1);
-        for (; row < end; row += TLA_BAND) TLA(continue_sums)(team, p, j, row, TLA_BAND);
+        for (; (end - row) % TLA_SOLVE_ROWS; row++) TLA(continue_sums)(team, p, j, row, 1);
+        for (; row < end; row += TLA_SOLVE_ROWS) TLA(continue_sums)(team, p, j, row, TLA_SOLVE_ROWS);
         for (int col = start; col < n; col += step) {
             p->sums[col] += p->tile_sums[col];
             p->tile_sums[col] = 0;
@@ -213,7 +213,7 @@ TLA_INLINE void TLA(deduct_panel)(tla_team team, const TLA(pivoting) *p, int don
 // Leaves the factors in `sums` that lift the balanced columns, or take that back.
 TLA_INLINE void TLA(find_lifts)(tla_team team, const TLA(pivoting) *p, bool back) {
     for (int col = tla_rank(team); col < p->a.cols; col += tla_size(team)) {
-        const TLA_P(bits) lift = TLA_P(lift_of)(p->largest[col]);
+        const TLA_RP(bits) lift = TLA_P(lift_of)(p->largest[col]);
         p->sums[col] = TLA_P(power_of_two)(back ? -lift : lift);
     }
     tla_sync();

@@ -88,7 +88,7 @@ static teamla_fitness fit_subgroups_with(const teamla_problem *problem, int64_t 
     const int64_t size = launch->team_size / launch->at_once;
     int64_t height = size;
     while (height < rows) height *= 2;
-    const int64_t bytes = launch->at_once * QR_SUBGROUP_ROOM(height, size) * real_bytes(problem);
+    const int64_t bytes = launch->at_once * QR_SUBGROUP_SCRATCH(height, size) * real_bytes(problem);
     launch->kernel.defines[1] = (teamla_define){"QR_HEIGHT", height};
     launch->kernel.local_bytes = ceil_div(bytes, 64) * 64;
     return PREFERRED;
@@ -117,15 +117,15 @@ tla_status tla_qr(tla_context *ctx, const tla_qr_factor *f, const tla_array *a) 
 
 static int64_t pivoted_work(const teamla_sizes *s) { return tla_qr_pivoted_work_size(s->n); }
 
-static teamla_fitness fit_room(const teamla_problem *problem, teamla_launch *launch) {
+static teamla_fitness fit_scratch(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
-    return teamla_fit_lane_room(problem, s->n, s->m * (s->n + s->k) + s->n, launch);
+    return teamla_fit_lane_scratch(problem, s->n, s->m * (s->n + s->k) + s->n, launch);
 }
 
 static const teamla_routine qr_pivoted = {
     .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", "mn", READS}, [QR_ORDER] = {"order", "n1", WRITES | INDICES},
                    [QR_LARGEST] = WORK(pivoted_work)},
-    .methods = {BY_LANES(&lane_qr_pivoted_entry, fit_room), BY_TEAM(&qr_pivoted_entry)},
+    .methods = {BY_LANES(&lane_qr_pivoted_entry, fit_scratch), BY_TEAM(&qr_pivoted_entry)},
     .cubic_cost = 4,
 };
 
@@ -135,7 +135,7 @@ tla_status tla_qr_pivoted(tla_context *ctx, const tla_qr_factor *f, const tla_ar
 
 static const teamla_routine qr_apply = {
     .parameters = {FACTOR(READS, 0), [QR_B] = {"b", "mk", READS}, [QR_X] = {"x", "mk", WRITES, IN_PLACE_OF(QR_B)}},
-    .methods = {BY_LANES(&lane_q_entry, fit_room), BY_SLICES(&qr_apply_entry, teamla_fit_slices),
+    .methods = {BY_LANES(&lane_q_entry, fit_scratch), BY_SLICES(&qr_apply_entry, teamla_fit_slices),
                 BY_TEAM(&qr_apply_entry)},
 };
 
@@ -149,7 +149,7 @@ tla_status tla_qr_apply(tla_context *ctx, const tla_qr_factor *f, const tla_arra
 
 static const teamla_routine qr_q = {
     .parameters = {FACTOR(READS, 0), [QR_X] = {"q", "mk", WRITES | TALL}},
-    .methods = {BY_LANES(&lane_q_entry, fit_room), BY_TEAM(&qr_q_entry)},
+    .methods = {BY_LANES(&lane_q_entry, fit_scratch), BY_TEAM(&qr_q_entry)},
 };
 
 tla_status tla_qr_q(tla_context *ctx, const tla_qr_factor *f, const tla_array *q) {

@@ -48,7 +48,7 @@ enum { QR_LANE_ENTRIES = 4096, QR_LANE_BYTES = QR_LANE_ENTRIES * 64 };
 
 // Reals of local memory for a subgroup of `size` whose columns have `height` rows: the factor, tau, and what they
 // exchange.
-#define QR_SUBGROUP_ROOM(height, size) ((size) * ((height) + 2) + (size) + ((height) + (size) + 66))
+#define QR_SUBGROUP_SCRATCH(height, size) ((size) * ((height) + 2) + (size) + ((height) + (size) + 66))
 
 #endif
 

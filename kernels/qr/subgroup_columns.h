@@ -42,7 +42,7 @@ TLA_INLINE void TLA_P(read_band)(const TLA_LOCAL tla_real *posted, tla_real *ban
 
 // The reflector for a posted x of `count` entries, which is scaled in place if it has to be.
 TLA_INLINE TLA_P(reflector) TLA_P(posted_reflector)(tla_real head, tla_real squares, TLA_LOCAL tla_real *x, int count) {
-    TLA_P(bits) largest = count > 0 ? -1 : 0;
+    TLA_RP(bits) largest = count > 0 ? -1 : 0;
     TLA_P(scaling) scaling = {1, 1};
     if (count > 0 && TLA_P(needs_scaling)(head, squares)) {
         TLA_ROLLED

@@ -4,7 +4,8 @@
 
 // The subgroup's local memory, for a factor with the shape of this operand.
 TLA_INLINE TLA_P(posted_qr) posted_qr(tla_team team, const tla_task *task, tla_subgroup subgroup, int arg) {
-    TLA_LOCAL tla_real *columns = TLA_P(take_for_subgroup)(&team, subgroup, QR_SUBGROUP_ROOM(QR_HEIGHT, TLA_SUBGROUP));
+    TLA_LOCAL tla_real *columns =
+        TLA_P(take_for_subgroup)(&team, subgroup, QR_SUBGROUP_SCRATCH(QR_HEIGHT, TLA_SUBGROUP));
     TLA_LOCAL tla_real *tau = columns + TLA_SUBGROUP * TLA_QR_PITCH(QR_HEIGHT);
     return TLA_MAKE(TLA_P(posted_qr)){tla_rows_in(task, arg), tla_cols_in(task, arg), columns, tau, tau + TLA_SUBGROUP};
 }

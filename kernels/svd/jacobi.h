@@ -68,7 +68,7 @@ TLA_INLINE bool TLA(sweep_until_orthogonal)(tla_team team, tla_matrix x, TLA_SPA
 
 // A GPU makes the sweeps in local memory if the matrix fits there. The way not taken gets an empty matrix.
 TLA_INLINE bool TLA(make_orthogonal)(tla_team team, tla_matrix x, TLA_SPACE tla_real *scales) {
-    const bool fits = (x.rows + 1) * x.cols + TLA_REDUCE_ROOM + TLA_LINE <= TLA_P(room)(team);
+    const bool fits = (x.rows + 1) * x.cols + TLA_REDUCE_SCRATCH + TLA_LINE <= TLA_P(capacity)(team);
     const bool converged_far = TLA(sweep_until_orthogonal)(team, TLA(only_if)(!fits, x), scales);
     x = TLA(only_if)(fits, x);
     const TLA_L(matrix) near = TLA_L(view)(TLA_P(take)(&team, (x.rows + 1) * x.cols), x.rows, x.cols);

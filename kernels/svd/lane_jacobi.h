@@ -18,7 +18,7 @@ TLA_INLINE tla_mask TLA_V(is_alive)(tla_vector squares) {
 // small / large, for powers of two; 0 below the normal numbers.
 TLA_INLINE tla_vector TLA_V(ratio_of_scales)(tla_vector small, tla_vector large) {
     const tla_bits bits = TLA_V(as_bits)(small) - TLA_V(as_bits)(large) + TLA_V(as_bits)(tla_splat(1));
-    return TLA_V(as_vector)(TLA_V(larger)(bits, TLA_V(splat_bits)(0)));
+    return TLA_V(from_bits)(TLA_V(larger)(bits, TLA_V(splat_bits)(0)));
 }
 
 // The same, but still a scale.

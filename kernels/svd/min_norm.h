@@ -68,7 +68,7 @@ TLA_FUNCTION void TLA(lstsq_min_norm)(tla_team team, tla_matrix a, tla_matrix b,
     const tla_spread each = tla_spread_over(team, k, 1);
     for (int row = each.row; row < n; row += each.row_step)
         for (int col = each.col; col < k; col += each.col_step) {
-            const TLA_P(bits) shift = TLA_P(exponent)(of_sides[col]) - TLA_P(exponent)(tall.unit);
+            const TLA_RP(bits) shift = TLA_P(exponent)(of_sides[col]) - TLA_P(exponent)(tall.unit);
             *tla_at(x, row, col) = failed ? 0 : TLA_P(shifted)(*tla_at(y, row, col), shift);
         }
     TLA(report)(team, rank, full ? r : found);

@@ -29,16 +29,16 @@ static int64_t polar_work(const teamla_sizes *s) { return tla_polar_work_size(s-
 static int64_t min_norm_work(const teamla_sizes *s) { return tla_lstsq_min_norm_work_size(s->m, s->n, s->k); }
 
 // On a CPU, lanes are quicker than a team to build and to run, even for one matrix.
-static teamla_fitness fit_room(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
+static teamla_fitness fit_scratch(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
     const teamla_fitness fitness =
-        teamla_fit_lane_room(problem, least(problem->sizes.m, problem->sizes.n), entries, launch);
+        teamla_fit_lane_scratch(problem, least(problem->sizes.m, problem->sizes.n), entries, launch);
     return fitness == POSSIBLE && !problem->cooperative ? PREFERRED : fitness;
 }
 
 // A GPU builds the smallest shapes one by one, to keep them in registers.
-static teamla_fitness fit_shaped_room(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
+static teamla_fitness fit_shaped_scratch(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
-    const teamla_fitness fitness = fit_room(problem, entries, launch);
+    const teamla_fitness fitness = fit_scratch(problem, entries, launch);
     if (problem->cooperative && !is_cpu(problem->device) && most(s->m, s->n) <= TLA_LANE_UNROLLED_N) {
         launch->kernel.defines[0] = (teamla_define){"TLA_N", s->n};
         launch->kernel.defines[1] = (teamla_define){"TLA_M", s->m};
@@ -47,15 +47,15 @@ static teamla_fitness fit_shaped_room(const teamla_problem *problem, int64_t ent
 }
 
 static teamla_fitness fit_svd_lanes(const teamla_problem *problem, teamla_launch *launch) {
-    return fit_shaped_room(problem, SVD_ROOM(problem->sizes.m, problem->sizes.n), launch);
+    return fit_shaped_scratch(problem, SVD_SCRATCH(problem->sizes.m, problem->sizes.n), launch);
 }
 
 static teamla_fitness fit_polar_lanes(const teamla_problem *problem, teamla_launch *launch) {
-    return fit_shaped_room(problem, POLAR_ROOM(problem->sizes.n), launch);
+    return fit_shaped_scratch(problem, POLAR_SCRATCH(problem->sizes.n), launch);
 }
 
 static teamla_fitness fit_min_norm_lanes(const teamla_problem *problem, teamla_launch *launch) {
-    return fit_room(problem, MIN_NORM_ROOM(problem->sizes.m, problem->sizes.n, problem->sizes.k), launch);
+    return fit_scratch(problem, MIN_NORM_SCRATCH(problem->sizes.m, problem->sizes.n, problem->sizes.k), launch);
 }
 
 static teamla_fitness fit_method(bool is_jacobi, teamla_launch *launch) {

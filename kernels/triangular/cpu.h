@@ -64,7 +64,7 @@ TLA_FUNCTION void TLA(solve_band)(tla_team team, const TLA(band) *given, const t
     const int breadth = TLA_BAND_VECTORS * TLA_WIDTH;
     for (int col = 0; col < x.cols; col += breadth) {
         const tla_matrix strip = TLA(columns_of)(x, col, tla_min(col + breadth, x.cols));
-        tla_read_ahead(team);
+        tla_read_ahead(team.engine);
         if (strip.cols > 2 * TLA_WIDTH)
             TLA(solve_strip)(&band, strip, TLA_BAND_VECTORS);
         else if (strip.cols > TLA_WIDTH)
@@ -81,38 +81,38 @@ TLA_INLINE void TLA(solve_columns)(tla_team team, tla_operand t, tla_matrix x) {
     }
 }
 
-// One right-hand side goes in scalars, which need no transposition: a band's TLA_BAND chains hide each other's latency.
-// Rows past the band's end repeat its last one.
+// One right-hand side goes in scalars, which need no transposition: a band's TLA_SOLVE_ROWS chains hide each other's
+// latency. Rows past the band's end repeat its last one.
 TLA_INLINE void TLA(solve_band_of_column)(TLA(band) band, tla_matrix x, size_t ahead) {
-    tla_long offsets[TLA_BAND];
-    tla_real sums[TLA_BAND];
+    tla_long offsets[TLA_SOLVE_ROWS];
+    tla_real sums[TLA_SOLVE_ROWS];
     TLA_UNROLL
-    for (int i = 0; i < TLA_BAND; i++) {
+    for (int i = 0; i < TLA_SOLVE_ROWS; i++) {
         offsets[i] = tla_min(i, band.rows - 1) * band.down;
         sums[i] = *tla_at(x, band.first + tla_min(i, band.rows - 1), 0);
     }
     const TLA_SPACE tla_real *t = band.t, *solved = x.data;
     for (int k = 0; k < band.first; k++, t += band.across, solved += x.stride) {
-        TLA_PREFETCH_FAR((size_t)(t + k % TLA_BAND * band.down) + ahead);
+        TLA_PREFETCH_FAR((size_t)(t + k % TLA_SOLVE_ROWS * band.down) + ahead);
         TLA_UNROLL
-        for (int i = 0; i < TLA_BAND; i++) sums[i] = tla_fma(-t[offsets[i]], *solved, sums[i]);
+        for (int i = 0; i < TLA_SOLVE_ROWS; i++) sums[i] = tla_fma(-t[offsets[i]], *solved, sums[i]);
     }
     TLA_UNROLL
-    for (int k = 0; k < TLA_BAND; k++, t += band.across) {
+    for (int k = 0; k < TLA_SOLVE_ROWS; k++, t += band.across) {
         if (k >= band.rows) continue;
         TLA_PREFETCH_FAR((size_t)(t + offsets[k]) + ahead);
         if (!band.unit) sums[k] /= t[offsets[k]];
         *tla_at(x, band.first + k, 0) = sums[k];
         TLA_UNROLL
-        for (int i = 0; i < TLA_BAND; i++)
+        for (int i = 0; i < TLA_SOLVE_ROWS; i++)
             if (i > k) sums[i] = tla_fma(-t[offsets[i]], sums[k], sums[i]);
     }
 }
 
 TLA_FUNCTION void TLA(solve_column)(tla_team team, tla_operand t, tla_matrix x) {
-    const size_t ahead = tla_distance_ahead(team, TLA_BAND * TLA(row_step)(&t) * (int)sizeof(tla_real));
-    for (int first = 0; first < x.rows; first += TLA_BAND)
-        TLA(solve_band_of_column)(TLA(band_of)(&t, first, tla_min(TLA_BAND, x.rows - first)), x, ahead);
+    const size_t ahead = tla_distance_ahead(team, TLA_SOLVE_ROWS * TLA(row_step)(&t) * (int)sizeof(tla_real));
+    for (int first = 0; first < x.rows; first += TLA_SOLVE_ROWS)
+        TLA(solve_band_of_column)(TLA(band_of)(&t, first, tla_min(TLA_SOLVE_ROWS, x.rows - first)), x, ahead);
 }
 
 TLA_INLINE int TLA(solve_leaf_rows)(tla_team team, tla_matrix x) {

@@ -29,17 +29,17 @@ TLA_INLINE tla_real TLA_P(substitute_rows)(tla_subgroup subgroup, const tla_real
 #define TLA_POSTED_PITCH(width) ((width) + 2)
 
 // Tx = b for one work-item, which holds all of b and replaces it by x. T is posted and has n of `width` columns, a
-// constant multiple of TLA_BAND; the last band's entries beyond them must hold something.
+// constant multiple of TLA_SOLVE_ROWS; the last band's entries beyond them must hold something.
 TLA_INLINE void TLA_P(substitute_alone)(const TLA_LOCAL tla_real *t, int n, const int width, bool unit, tla_real *b) {
     TLA_UNROLL
-    for (int first = 0; first < width; first += TLA_BAND) {
+    for (int first = 0; first < width; first += TLA_SOLVE_ROWS) {
         if (first >= n) continue;
         TLA_UNROLL
         for (int j = 0; j < width; j++) {
-            if (j >= first + TLA_BAND) continue;
+            if (j >= first + TLA_SOLVE_ROWS) continue;
             const TLA_LOCAL tla_real *column = t + j * TLA_POSTED_PITCH(width);
             if (j >= first && j < n && !unit) b[j] /= column[j];
-            TLA_P(subtract_posted)(b, b[j], column, tla_max(first, j + 1), first + TLA_BAND);
+            TLA_P(subtract_posted)(b, b[j], column, tla_max(first, j + 1), first + TLA_SOLVE_ROWS);
         }
     }
 }

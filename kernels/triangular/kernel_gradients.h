@@ -60,9 +60,9 @@ TLA_INLINE tla_mask has_failed(tla_team team, const tla_task *task) {
 TLA_LANE_FUNCTION void add_solve(tla_team team, const tla_task *task, int n, int k, int form, tla_mask failed,
                                  tla_vector *w, tla_vector *da) {
     TLA_ENTRIES(x, TLA_SIDES);
-    tla_add_reals(team, task, GRADIENT_OF_SIDES, n, k, failed, w, x);
+    tla_add_entries(team, task, GRADIENT_OF_SIDES, n, k, failed, w, x);
     if (!tla_is_given(task, GRADIENT_OF_MATRIX)) return;
-    tla_read_reals(team, task, GRADIENT_SOLUTION, n, k, x);
+    tla_read_entries(team, task, GRADIENT_SOLUTION, n, k, x);
     read_part(team, task, GRADIENT_OF_MATRIX, n, form, da);
     TLA_V(zero_where)(failed, n * k, w);
     TLA_V(zero_where)(failed, n * k, x);

@@ -57,15 +57,15 @@ TLA_INLINE int first_bad_divisor(tla_subgroup subgroup, tla_matrix t, TLA_LOCAL 
 }
 
 TLA_INLINE void entry_subgroup_triangular(tla_team team, const tla_task *task) {
-    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_BAND);
-    TLA_LOCAL tla_real *memory = tla_band_memory(team, subgroup);
+    const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SOLVE_ROWS);
+    TLA_LOCAL tla_real *memory = tla_solve_memory(team, subgroup);
     const tla_matrix t = tla_subgroup_argument(task, subgroup, TRIANGULAR_T);
     const tla_matrix y = tla_subgroup_argument(task, subgroup, TRIANGULAR_Y),
                      z = tla_subgroup_argument(task, subgroup, TRIANGULAR_Z);
     if (task->job->mode == TRIANGULAR_UPPER)
-        tla_solve_by_bands(subgroup, t, TLA_UPPER, y, z, memory);
+        tla_solve_by_blocks(subgroup, t, TLA_UPPER, y, z, memory);
     else
-        tla_solve_by_bands(subgroup, t, TLA_LOWER, y, z, memory);
+        tla_solve_by_blocks(subgroup, t, TLA_LOWER, y, z, memory);
     const int info = first_bad_divisor(subgroup, t, memory);  // last, when the diagonal is in the cache
     tla_drop_solution(subgroup, info != 0, z);
     if (subgroup.rank == 0 && tla_has_matrix(task, subgroup))
@@ -105,7 +105,7 @@ TLA_INLINE void entry_lane_triangle_backward(tla_team team, const tla_task *task
     TLA_ENTRIES(t, TLA_SQUARE);
     TLA_ENTRIES(w, TLA_SIDES);
     read_part(team, task, GRADIENT_FACTOR, n, form, t);
-    tla_read_reals(team, task, GRADIENT_OF_RESULT, n, k, w);
+    tla_read_entries(team, task, GRADIENT_OF_RESULT, n, k, w);
     if (form == TLA_UPPER)
         TLA_V(substitute_lanes)(n, k, t, TLA_UPPER | TLA_TRANSPOSED, w);
     else

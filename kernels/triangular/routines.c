@@ -18,7 +18,7 @@ TEAMLA_LANE_ENTRY(triangular, lane_triangle_backward, 8);
                        [TRIANGULAR_Y] = {"y", "nk", READS},                              \
                        [TRIANGULAR_Z] = {"z", "nk", WRITES, IN_PLACE_OF(TRIANGULAR_Y)}}, \
         .methods = {BY_LANES(&lane_triangular_entry, teamla_fit_lane_solves),            \
-                    BY_LANES(&subgroup_triangular_entry, teamla_fit_bands),              \
+                    BY_LANES(&subgroup_triangular_entry, teamla_fit_subgroup_solves),    \
                     BY_SLICES_OR_TEAM(&triangular_entry, 1U << TRIANGULAR_T)},           \
     }
 

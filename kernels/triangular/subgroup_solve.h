@@ -1,17 +1,17 @@
 // Substitution for many small matrices, for every family that solves with a triangle. It is bound by memory and by the
-// chain of divisions, so it keeps many matrices in flight: each has a subgroup of only TLA_BAND work-items, whatever
-// its n. The triangle passes through local memory once, in square blocks, and each work-item has its own right-hand
-// side.
+// chain of divisions, so it keeps many matrices in flight: each has a subgroup of only TLA_SOLVE_ROWS work-items,
+// whatever its n. The triangle passes through local memory once, in square blocks, and each work-item has its own
+// right-hand side.
 
 // The blocks of a warp's subgroups start in different banks.
-TLA_INLINE TLA_LOCAL tla_real *tla_band_memory(tla_team team, tla_subgroup subgroup) {
-    return TLA_P(take_for_subgroup)(&team, subgroup, TLA_BAND * TLA_POSTED_PITCH(TLA_BAND) + 2);
+TLA_INLINE TLA_LOCAL tla_real *tla_solve_memory(tla_team team, tla_subgroup subgroup) {
+    return TLA_P(take_for_subgroup)(&team, subgroup, TLA_SOLVE_ROWS * TLA_POSTED_PITCH(TLA_SOLVE_ROWS) + 2);
 }
 
-// X = T^-1 B, where T is a triangle of `triangle` in the given form. B has at most TLA_BAND columns, and a work-item
-// touches only its own column of B and X.
-TLA_INLINE void tla_solve_by_bands(tla_subgroup subgroup, tla_matrix triangle, const int form, tla_matrix b,
-                                   tla_matrix x, TLA_LOCAL tla_real *posted) {
+// X = T^-1 B, where T is a triangle of `triangle` in the given form. B has at most TLA_SOLVE_ROWS columns, and a
+// work-item touches only its own column of B and X.
+TLA_INLINE void tla_solve_by_blocks(tla_subgroup subgroup, tla_matrix triangle, const int form, tla_matrix b,
+                                    tla_matrix x, TLA_LOCAL tla_real *posted) {
     const int n = triangle.cols;
     const bool has_matrix = triangle.rows > 0, has_column = has_matrix && subgroup.rank < x.cols;
     tla_operand t = tla_formed(TLA(rows_of)(triangle, 0, n), form);
@@ -20,29 +20,31 @@ TLA_INLINE void tla_solve_by_bands(tla_subgroup subgroup, tla_matrix triangle, c
         b = TLA(upside_down)(b);
         x = TLA(upside_down)(x);
     }
-    for (int first = 0; first < n; first += TLA_BAND) {
-        const int rows = has_matrix ? tla_min(TLA_BAND, n - first) : 0;
-        tla_real sums[TLA_BAND];
-        TLA(load_strided)(tla_at(b, first, subgroup.rank), b.stride, has_column ? rows : 0, TLA_BAND, sums);
-        for (int k = 0; k < first; k += TLA_BAND) {
-            tla_operand block = tla_part(t, first, k, rows, TLA_BAND);
+    for (int first = 0; first < n; first += TLA_SOLVE_ROWS) {
+        const int rows = has_matrix ? tla_min(TLA_SOLVE_ROWS, n - first) : 0;
+        tla_real sums[TLA_SOLVE_ROWS];
+        TLA(load_strided)(tla_at(b, first, subgroup.rank), b.stride, has_column ? rows : 0, TLA_SOLVE_ROWS, sums);
+        for (int k = 0; k < first; k += TLA_SOLVE_ROWS) {
+            tla_operand block = tla_part(t, first, k, rows, TLA_SOLVE_ROWS);
             block.form = form & TLA_TRANSPOSED;  // as a constant, which tla_part's is not
-            tla_real solved[TLA_BAND];
-            TLA(load_strided)(tla_at(x, k, subgroup.rank), x.stride, has_column ? TLA_BAND : 0, TLA_BAND, solved);
-            TLA(post_column)(&block, subgroup.rank, TLA_BAND, posted);
+            tla_real solved[TLA_SOLVE_ROWS];
+            TLA(load_strided)(tla_at(x, k, subgroup.rank), x.stride, has_column ? TLA_SOLVE_ROWS : 0, TLA_SOLVE_ROWS,
+                              solved);
+            TLA(post_column)(&block, subgroup.rank, TLA_SOLVE_ROWS, posted);
             tla_subgroup_sync(subgroup);
             TLA_UNROLL
-            for (int j = 0; j < TLA_BAND; j++)
-                TLA_P(subtract_posted)(sums, solved[j], posted + j * TLA_POSTED_PITCH(TLA_BAND), 0, TLA_BAND);
+            for (int j = 0; j < TLA_SOLVE_ROWS; j++)
+                TLA_P(subtract_posted)(sums, solved[j], posted + j * TLA_POSTED_PITCH(TLA_SOLVE_ROWS), 0,
+                                       TLA_SOLVE_ROWS);
             tla_subgroup_sync(subgroup);
         }
         tla_operand corner = tla_part(t, first, first, rows, rows);
         corner.form = t.form;
-        TLA(post_column)(&corner, subgroup.rank, TLA_BAND, posted);
+        TLA(post_column)(&corner, subgroup.rank, TLA_SOLVE_ROWS, posted);
         tla_subgroup_sync(subgroup);
         if (has_column) {
-            TLA_P(substitute_alone)(posted, rows, TLA_BAND, (form & TLA_UNIT) != 0, sums);
-            TLA(store_strided)(sums, rows, TLA_BAND, tla_at(x, first, subgroup.rank), x.stride);
+            TLA_P(substitute_alone)(posted, rows, TLA_SOLVE_ROWS, (form & TLA_UNIT) != 0, sums);
+            TLA(store_strided)(sums, rows, TLA_SOLVE_ROWS, tla_at(x, first, subgroup.rank), x.stride);
         }
         tla_subgroup_sync(subgroup);
     }

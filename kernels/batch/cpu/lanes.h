@@ -10,8 +10,8 @@ TLA_INLINE int tla_lane_count(tla_team team) {
 TLA_INLINE int tla_move_square(tla_matrix flat, int first, int count, int place, int step, const bool write,
                                tla_vector *lanes) {
     tla_vector square[TLA_WIDTH];
-    TLA_GLOBAL tla_real *entries = flat.data + first;
-    const size_t next_lanes = TLA_WIDTH * sizeof(tla_real) * (size_t)flat.stride;
+    TLA_GLOBAL tla_entry *entries = flat.data + first;
+    const size_t next_lanes = TLA_WIDTH * sizeof(tla_entry) * (size_t)flat.stride;
     if (write) {
         TLA_UNROLL
         for (int i = 0; i < TLA_WIDTH; i++) {
@@ -65,7 +65,7 @@ TLA_INLINE void tla_move_lanes(tla_matrix flat, int step, const bool write, tla_
 }
 
 // These are slow to compile, so all calls share them. Their arguments are those that registers can pass.
-#define TLA_FLAT TLA_GLOBAL tla_real *data, int rows, tla_long stride
+#define TLA_FLAT TLA_GLOBAL tla_entry *data, int rows, tla_long stride
 
 TLA_FUNCTION void tla_read_any(TLA_FLAT, int cols, int step, tla_vector *to) {
     tla_move_lanes(TLA(strided_view)(data, rows, cols, stride), step, false, to);

@@ -1,17 +1,17 @@
 // Moves matrices for ../ragged.h, one after another, while those of the next step arrive.
 
 TLA_INLINE tla_matrix tla_stored_in(TLA_GLOBAL void *memory, tla_long offset, tla_layout layout) {
-    TLA_GLOBAL tla_real *data = (TLA_GLOBAL tla_real *)memory + offset;
+    TLA_GLOBAL tla_entry *data = (TLA_GLOBAL tla_entry *)memory + offset;
     return layout.col_stride == 1 ? TLA(strided_view)(data, layout.rows, layout.cols, layout.row_stride)
                                   : TLA(strided_view)(data, layout.cols, layout.rows, layout.col_stride);
 }
 
 // The last vector overlaps the one before, because a store of part of one is slow on some cores.
-TLA_INLINE void tla_copy_entries(const TLA_GLOBAL tla_real *from, TLA_GLOBAL tla_real *to, tla_long count,
+TLA_INLINE void tla_copy_entries(const TLA_GLOBAL tla_entry *from, TLA_GLOBAL tla_entry *to, tla_long count,
                                  size_t coming) {
     TLA_ROLLED
     for (tla_long i = 0; i < count - TLA_WIDTH; i += TLA_WIDTH) {
-        TLA_PREFETCH_FAR(coming + (size_t)i * sizeof(tla_real));
+        TLA_PREFETCH_FAR(coming + (size_t)i * sizeof(tla_entry));
         tla_store(to + i, tla_load(from + i));
     }
     tla_store(to + count - TLA_WIDTH, tla_load(from + count - TLA_WIDTH));
@@ -20,7 +20,7 @@ TLA_INLINE void tla_copy_entries(const TLA_GLOBAL tla_real *from, TLA_GLOBAL tla
 // For matrices that are dense already, as small ones mostly are.
 TLA_INLINE void tla_move_dense(const tla_move *move, const tla_placement *p, const bool integers) {
     const tla_long entries = p->seen.batch_stride, end = move->course.shift->end, count = move->course.count;
-    const size_t bytes = integers ? sizeof(int) : sizeof(tla_real);
+    const size_t bytes = integers ? sizeof(int) : sizeof(tla_entry);
     for (tla_long i = move->course.first, room = move->start; i < move->course.first + count; i++, room += entries) {
         const tla_long given = tla_given_offset(move->placement, move->list, i);
         const tla_long next = tla_given_offset(move->placement, move->list, i + count < end ? i + count : i);
@@ -30,8 +30,8 @@ TLA_INLINE void tla_move_dense(const tla_move *move, const tla_placement *p, con
             TLA_ROLLED
             for (tla_long j = 0; j < entries; j++) tla_move_element(move, integers, given + j, room + j);
         } else {
-            TLA_GLOBAL tla_real *own = (TLA_GLOBAL tla_real *)move->given + given;
-            TLA_GLOBAL tla_real *copy = (TLA_GLOBAL tla_real *)move->room + room;
+            TLA_GLOBAL tla_entry *own = (TLA_GLOBAL tla_entry *)move->given + given;
+            TLA_GLOBAL tla_entry *copy = (TLA_GLOBAL tla_entry *)move->room + room;
             tla_copy_entries(move->back ? copy : own, move->back ? own : copy, entries, coming);
         }
     }
@@ -72,7 +72,7 @@ TLA_INLINE void tla_move_matrices(tla_team team, const tla_move *move) {
 // The processor cannot guess where the next matrix starts, but follows it from there.
 TLA_INLINE void tla_expect(const TLA_GLOBAL char *memory, const TLA_GLOBAL tla_placement *p, tla_long offset) {
     enum { tla_head = 1024, tla_line = 64 };
-    const tla_long bytes = p->way & TLA_OF_INTEGERS ? sizeof(int) : sizeof(tla_real);
+    const tla_long bytes = p->way & TLA_OF_INTEGERS ? sizeof(int) : sizeof(tla_entry);
     const tla_long end = (tla_long)p->seen.rows * p->seen.cols * bytes;
     for (tla_long i = 0; i < end && i < tla_head; i += tla_line) TLA_PREFETCH_FAR(memory + offset * bytes + i);
 }

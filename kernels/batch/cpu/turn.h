@@ -1,5 +1,5 @@
 // A CPU's team turns column-major operands as they enter its cache, so that the algorithms see only rows. A square
-// result is turned where it lies, and any other operand in the slot's part of TLA_TURNING_ROOM.
+// result is turned where it lies, and any other operand in the slot's part of TLA_STAGING.
 
 TLA_INLINE void tla_store_square(tla_matrix to, int row, int col, const tla_vector *square) {
     TLA_UNROLL
@@ -18,7 +18,7 @@ TLA_INLINE void tla_turn_square(tla_matrix from, tla_matrix to, int row, int col
 }
 
 TLA_INLINE void tla_turn_entry(tla_matrix from, tla_matrix to, int row, int col) {
-    const tla_real x = *tla_at(from, col, row);
+    const tla_entry x = *tla_at(from, col, row);
     if (from.data == to.data) *tla_at(to, col, row) = *tla_at(from, row, col);
     *tla_at(to, row, col) = x;
 }
@@ -27,9 +27,9 @@ TLA_INLINE void tla_turn_entry(tla_matrix from, tla_matrix to, int row, int col)
 TLA_FUNCTION void tla_transpose(tla_matrix from, tla_matrix to) {
     const bool in_place = from.data == to.data;
     const int rows = to.rows - to.rows % TLA_WIDTH, cols = to.cols - to.cols % TLA_WIDTH;
-    for (int left = 0; left < cols; left += TLA_TURNED_BLOCK)
+    for (int left = 0; left < cols; left += TLA_TRANSPOSED_BLOCK)
         for (int top = in_place ? left : 0; top < rows; top += TLA_LINE)
-            for (int col = left; col < tla_min(left + TLA_TURNED_BLOCK, cols); col += TLA_WIDTH)
+            for (int col = left; col < tla_min(left + TLA_TRANSPOSED_BLOCK, cols); col += TLA_WIDTH)
                 for (int row = top; row < tla_min(top + TLA_LINE, rows); row += TLA_WIDTH)
                     if (!in_place || col <= row) tla_turn_square(from, to, row, col);
     for (int row = rows; row < to.rows; row++)
@@ -39,7 +39,7 @@ TLA_FUNCTION void tla_transpose(tla_matrix from, tla_matrix to) {
 }
 
 // Copies some rows from one operand to another, if one is row-major and the other column-major.
-TLA_INLINE bool tla_copy_turning(const tla_task *task, int from, int to, tla_range rows) {
+TLA_INLINE bool tla_copy_transposing(const tla_task *task, int from, int to, tla_range rows) {
     const tla_layout *source = &task->job->layouts[from], *target = &task->job->layouts[to];
     const tla_matrix stored_from = tla_as_stored(task, from), stored_to = tla_as_stored(task, to);
     if (source->col_stride != 1 && source->row_stride == 1 && target->col_stride == 1)
@@ -74,9 +74,9 @@ TLA_FUNCTION void tla_turn_job(tla_task *task, tla_turner *turner) {
         layout->row_stride = in_place ? layout->col_stride : layout->cols;
         layout->col_stride = 1;
         if (in_place) continue;
-        layout->offset = tla_offset_of(task, TLA_TURNING_ROOM, task->group) + turner->places[arg];
+        layout->offset = tla_offset_of(task, TLA_STAGING, task->group) + turner->places[arg];
         layout->batch_stride = 0;
-        task->buffers[arg] = task->buffers[TLA_TURNING_ROOM];
+        task->buffers[arg] = task->buffers[TLA_STAGING];
     }
     task->job = turner;
 }

@@ -3,11 +3,11 @@
 // This many entries of each matrix pass through local memory at once, so that the accesses coalesce.
 enum { TLA_LANE_STRIP = 16, TLA_LANE_PITCH = TLA_LANE_STRIP + 1 };
 
-TLA_INLINE int tla_lane_count(tla_team team) { return tla_min(team.size, TLA_P(room)(team) / TLA_LANE_PITCH); }
+TLA_INLINE int tla_lane_count(tla_team team) { return tla_min(team.size, TLA_P(capacity)(team) / TLA_LANE_PITCH); }
 
 TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vector *to) {
-    TLA_LOCAL tla_real *strips = TLA_P(take)(&team, 0);
-    const TLA_LOCAL tla_real *own = strips + tla_min(team.rank, flat.rows - 1) * TLA_LANE_PITCH;
+    TLA_LOCAL tla_entry *strips = TLA_P(take)(&team, 0);
+    const TLA_LOCAL tla_entry *own = strips + tla_min(team.rank, flat.rows - 1) * TLA_LANE_PITCH;
     TLA_UNROLL_SMALL
     for (int first = 0; first < flat.cols; first += TLA_LANE_STRIP) {
         const int count = tla_min(TLA_LANE_STRIP, flat.cols - first);
@@ -21,7 +21,7 @@ TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vec
 }
 
 TLA_INLINE void tla_write_lanes(tla_team team, const tla_vector *from, int step, tla_matrix flat) {
-    TLA_LOCAL tla_real *strips = TLA_P(take)(&team, 0);
+    TLA_LOCAL tla_entry *strips = TLA_P(take)(&team, 0);
     TLA_UNROLL_SMALL
     for (int first = 0; first < flat.cols; first += TLA_LANE_STRIP) {
         const int count = tla_min(TLA_LANE_STRIP, flat.cols - first);

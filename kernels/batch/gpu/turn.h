@@ -2,7 +2,7 @@
 
 typedef int tla_turner;
 
-TLA_INLINE bool tla_copy_turning(const tla_task *task, int from, int to, tla_range rows) {
+TLA_INLINE bool tla_copy_transposing(const tla_task *task, int from, int to, tla_range rows) {
     return (void)task, (void)from, (void)to, (void)rows, false;
 }
 

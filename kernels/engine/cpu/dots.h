@@ -8,8 +8,8 @@
 #endif
 
 // One pass over a constant number of rows. If `symmetric`, it also adds the rows, times their entries of x, to y.
-TLA_INLINE void TLA(dot_group)(TLA_SPACE tla_real *dots, tla_matrix m, int row, const int rows, int first,
-                               const TLA_SPACE tla_real *x, const bool symmetric, TLA_SPACE tla_real *y) {
+TLA_INLINE void TLA(dot_group)(TLA_SPACE tla_entry *dots, tla_matrix m, int row, const int rows, int first,
+                               const TLA_SPACE tla_entry *x, const bool symmetric, TLA_SPACE tla_entry *y) {
     tla_vector sums[TLA_DOT_LANES], factors[TLA_DOT_ROWS];
     TLA_UNROLL
     for (int i = 0; i < TLA_DOT_LANES; i++) sums[i] = tla_splat(0);
@@ -35,8 +35,8 @@ TLA_INLINE void TLA(dot_group)(TLA_SPACE tla_real *dots, tla_matrix m, int row, 
     tla_store_lanes(dots + row, 0, rows, sums[0]);
 }
 
-TLA_INLINE tla_real TLA(dot)(tla_team team, const TLA_SPACE tla_real *x, const TLA_SPACE tla_real *y, int first,
-                             int end) {
+TLA_INLINE tla_entry TLA(dot)(tla_team team, const TLA_SPACE tla_entry *x, const TLA_SPACE tla_entry *y, int first,
+                              int end) {
     tla_vector sums[TLA_DOT_LANES];
     TLA_UNROLL
     for (int i = 0; i < TLA_DOT_LANES; i++) sums[i] = tla_splat(0);
@@ -52,8 +52,8 @@ TLA_INLINE tla_real TLA(dot)(tla_team team, const TLA_SPACE tla_real *x, const T
     return TLA_V(lane)(sums[0], 0);
 }
 
-TLA_FUNCTION void TLA(row_dots)(tla_team team, TLA_SPACE tla_real *dots, tla_matrix m, int first, bool triangle,
-                                const TLA_SPACE tla_real *x) {
+TLA_FUNCTION void TLA(row_dots)(tla_team team, TLA_SPACE tla_entry *dots, tla_matrix m, int first, bool triangle,
+                                const TLA_SPACE tla_entry *x) {
     const int grouped = m.rows - m.rows % TLA_DOT_ROWS;  // which is all of a triangle's
     for (int row = 0; row < grouped; row += TLA_DOT_ROWS)
         TLA(dot_group)(dots, m, row, TLA_DOT_ROWS, triangle ? first + row - row % TLA_DOT_LANES : first, x, false, 0);
@@ -62,13 +62,13 @@ TLA_FUNCTION void TLA(row_dots)(tla_team team, TLA_SPACE tla_real *dots, tla_mat
 }
 
 // y += sign m'x, in the TLA_DOT_LANES columns from `col` on.
-TLA_INLINE void TLA(add_rows_at)(TLA_SPACE tla_real *y, tla_matrix m, int col, const TLA_SPACE tla_real *x,
+TLA_INLINE void TLA(add_rows_at)(TLA_SPACE tla_entry *y, tla_matrix m, int col, const TLA_SPACE tla_entry *x,
                                  tla_long step, tla_real sign) {
     tla_vector sums[TLA_DOT_VECTORS];
     TLA_UNROLL
     for (int g = 0; g < TLA_DOT_VECTORS; g++) sums[g] = tla_load(y + (col + g * TLA_WIDTH));
     for (int row = 0; row < m.rows; row++) {
-        const tla_vector factor = tla_splat(tla_mul(sign, x[row * step]));
+        const tla_vector factor = tla_splat(tla_scaled(sign, x[row * step]));
         TLA_UNROLL
         for (int g = 0; g < TLA_DOT_VECTORS; g++)
             sums[g] = tla_vfma(tla_load(tla_at(m, row, col + g * TLA_WIDTH)), factor, sums[g]);
@@ -77,21 +77,21 @@ TLA_INLINE void TLA(add_rows_at)(TLA_SPACE tla_real *y, tla_matrix m, int col, c
     for (int g = 0; g < TLA_DOT_VECTORS; g++) tla_store(y + (col + g * TLA_WIDTH), sums[g]);
 }
 
-TLA_INLINE void TLA(subtract_rows)(tla_team team, TLA_SPACE tla_real *y, tla_matrix m, int first,
-                                   const TLA_SPACE tla_real *x, tla_long step) {
+TLA_INLINE void TLA(subtract_rows)(tla_team team, TLA_SPACE tla_entry *y, tla_matrix m, int first,
+                                   const TLA_SPACE tla_entry *x, tla_long step) {
     for (int col = first; col < m.cols; col += TLA_DOT_LANES) TLA(add_rows_at)(y, m, col, x, step, -1);
     (void)team;
 }
 
-TLA_INLINE void TLA(add_triangle_rows)(tla_team team, TLA_SPACE tla_real *y, tla_matrix m, int first, tla_range cols,
-                                       const TLA_SPACE tla_real *x) {
+TLA_INLINE void TLA(add_triangle_rows)(tla_team team, TLA_SPACE tla_entry *y, tla_matrix m, int first, tla_range cols,
+                                       const TLA_SPACE tla_entry *x) {
     for (int col = cols.from; col < cols.to; col += TLA_DOT_LANES)
         TLA(add_rows_at)(y, TLA(rows_of)(m, first, col + TLA_DOT_LANES), col, x + first, 1, 1);
     (void)team;
 }
 
-TLA_FUNCTION void TLA(symmetric_product)(tla_team team, TLA_SPACE tla_real *dots, TLA_SPACE tla_real *y, tla_matrix m,
-                                         int top, const TLA_SPACE tla_real *x) {
+TLA_FUNCTION void TLA(symmetric_product)(tla_team team, TLA_SPACE tla_entry *dots, TLA_SPACE tla_entry *y, tla_matrix m,
+                                         int top, const TLA_SPACE tla_entry *x) {
     for (int row = top - top % TLA_DOT_ROWS; row < m.rows; row += TLA_DOT_ROWS)
         TLA(dot_group)(dots, m, row, TLA_DOT_ROWS, row - row % TLA_DOT_LANES, x, true, y);
     (void)team;

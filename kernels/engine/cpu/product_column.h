@@ -2,7 +2,7 @@
 
 // Adds `count` terms, which fill whole squares of a dense A from `corner` on, to TLA_COLUMN_VECTORS of sums. The solves
 // pass constants for the two flags. `ahead` is how many bytes further A is read next.
-TLA_INLINE void TLA_ROUTE(column_squares)(const TLA_SPACE tla_real *corner, const tla_operand *a,
+TLA_INLINE void TLA_ROUTE(column_squares)(const TLA_SPACE tla_entry *corner, const tla_operand *a,
                                           const TLA_B(operand) *b, int from, int count, size_t ahead,
                                           const bool transposed, const bool subtract, tla_vector *sums) {
     const bool backwards = a->direction < 0;
@@ -54,7 +54,7 @@ TLA_FUNCTION void TLA_ROUTE(column_terms)(const TLA_C(matrix) *c, const tla_oper
         if (!transposed) TLA_V(transpose)(square);
         TLA_UNROLL
         for (int j = 0; j < TLA_WIDTH; j++)
-            if (k + j < to) sum = tla_vfma(square[j], tla_splat(tla_mul(sign, b->data[(k + j) * b_step])), sum);
+            if (k + j < to) sum = tla_vfma(square[j], tla_splat(tla_scaled(sign, b->data[(k + j) * b_step])), sum);
     }
     TLA_C(scatter)(TLA_C(at)(*c, row, 0), c->stride, c->rows - row, sum);
 }
@@ -82,7 +82,7 @@ TLA_FUNCTION void TLA_ROUTE(product_column)(tla_team team, const TLA_C(matrix) *
     const int grouped = TLA(is_dense)(a) ? c->rows - c->rows % group : 0;
     const bool transposed = (a->form & TLA_TRANSPOSED) != 0, subtract = (how & TLA_MODE_BITS) == TLA_SUBTRACT;
     const int chunk = transposed ? TLA_STREAMS : depth;
-    const size_t ahead = tla_distance_ahead(team, (transposed ? chunk : group) * a->stride * (int)sizeof(tla_real));
+    const size_t ahead = tla_distance_ahead(team, (transposed ? chunk : group) * a->stride * (int)sizeof(tla_entry));
     for (int row = 0; row < c->rows && (how & TLA_MODE_BITS) == TLA_SET; row++) *TLA_C(at)(*c, row, 0) = 0;
     for (int from = 0; from < depth; from += chunk) {
         const int to = tla_min(from + chunk, depth), count = (to - from) / TLA_WIDTH * TLA_WIDTH;

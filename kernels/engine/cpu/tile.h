@@ -2,17 +2,17 @@
 // none, and one copy of this code, which is slow to compile, serves them all.
 
 typedef struct {
-    tla_real *c;
+    tla_entry *c;
     tla_long stride;
     int rows, cols;
-    const tla_real *a, *b;
+    const tla_entry *a, *b;
     tla_long down, across;  // A's steps from row to row and from term to term
     int depth, how;
 } TLA_P(tile);
 
 // Rows past C's end repeat its last one, and only the last vector can be cut short.
-TLA_INLINE TLA_LOCAL tla_real *TLA_P(tile_entry)(const TLA_P(tile) *t, int i, int j) {
-    return (TLA_LOCAL tla_real *)(size_t)(t->c + (tla_min(i, t->rows - 1) * t->stride + (tla_long)j * TLA_WIDTH));
+TLA_INLINE TLA_LOCAL tla_entry *TLA_P(tile_entry)(const TLA_P(tile) *t, int i, int j) {
+    return (TLA_LOCAL tla_entry *)(size_t)(t->c + (tla_min(i, t->rows - 1) * t->stride + (tla_long)j * TLA_WIDTH));
 }
 
 // `rows` and `vectors` are constants at each call, so the sums stay in registers.
@@ -27,7 +27,7 @@ TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, const int rows, const i
                     sums[i][j] = TLA_L(load_of_row)(TLA_P(tile_entry)(t, i, 0), j, vectors, t->cols);
         }
     }
-    const tla_real *a = t->a;
+    const tla_entry *a = t->a;
     const tla_vector *b = (const tla_vector *)t->b, *end = b + (tla_long)t->depth * TLA_TILE_VECTORS;
     for (; b < end; a += t->across, b += TLA_TILE_VECTORS) {
         TLA_UNROLL
@@ -93,7 +93,7 @@ TLA_INLINE void TLA_P(tile_move)(const TLA_P(tile) *t, int diagonal, const bool 
 TLA_FUNCTION void TLA_P(tile_on_diagonal)(const TLA_P(tile) *t, int diagonal) {
     tla_vector copy[TLA_TILE_ROWS * TLA_TILE_VECTORS];
     TLA_P(tile) apart = *t;
-    apart.c = (tla_real *)copy;
+    apart.c = (tla_entry *)copy;
     apart.stride = TLA_TILE_COLS;
     TLA_P(tile_move)(t, diagonal, false, copy);
     TLA_P(tile_run)(&apart);
@@ -116,16 +116,16 @@ TLA_FUNCTION void TLA_P(tile_block)(tla_team team, const TLA_P(tile) *whole, int
             t.c = block.c + (row * t.stride + col);
             t.b = block.b + (tla_long)col * t.depth;
             if (t.depth >= 32) {
-                const tla_real *next = t.c + (col + t.cols < bottom.to ? t.cols : t.rows * t.stride + from - col);
+                const tla_entry *next = t.c + (col + t.cols < bottom.to ? t.cols : t.rows * t.stride + from - col);
                 TLA_UNROLL
                 for (int i = 0; i < TLA_TILE_ROWS * TLA_TILE_VECTORS; i++)
                     TLA_PREFETCH(next + i / TLA_TILE_VECTORS * t.stride + i % TLA_TILE_VECTORS * TLA_WIDTH);
             }
             // With each tile, one of the next rows of A.
             const int coming = row + t.rows + (col - from) / TLA_TILE_COLS;
-            for (int k = 0; k < t.depth && t.across == 1 && coming < row + 2 * t.rows; k += 64 / (int)sizeof(tla_real))
+            for (int k = 0; k < t.depth && t.across == 1 && coming < row + 2 * t.rows; k += 64 / (int)sizeof(tla_entry))
                 TLA_PREFETCH_FAR(block.a + (coming * block.down + k));
-            tla_read_ahead(team);
+            tla_read_ahead(team.engine);
             if (bottom.from <= col && top.to >= col + t.cols)
                 TLA_P(tile_run)(&t);
             else

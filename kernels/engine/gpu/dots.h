@@ -7,46 +7,46 @@
 // Whether a work-item for each of so many rows or columns would leave most of the team idle.
 TLA_INLINE bool TLA(are_few)(tla_team team, int lines) { return 8 * lines <= tla_size(team); }
 
-TLA_INLINE tla_real TLA(fold_chains)(const TLA_LOCAL tla_real *chains) {
-    tla_real sums[TLA_DOT_LANES];
+TLA_INLINE tla_entry TLA(fold_chains)(const TLA_LOCAL tla_entry *chains) {
+    tla_entry sums[TLA_DOT_LANES];
     TLA_UNROLL
     for (int lane = 0; lane < TLA_DOT_LANES; lane++) sums[lane] = chains[lane];
     TLA(fold)(sums, TLA_DOT_LANES);
     return sums[0];
 }
 
-TLA_INLINE tla_real TLA(dot)(tla_team team, const TLA_SPACE tla_real *x, const TLA_SPACE tla_real *y, int first,
-                             int end) {
-    TLA_LOCAL tla_real *chains = TLA_P(take)(&team, TLA_DOT_LANES);
+TLA_INLINE tla_entry TLA(dot)(tla_team team, const TLA_SPACE tla_entry *x, const TLA_SPACE tla_entry *y, int first,
+                              int end) {
+    TLA_LOCAL tla_entry *chains = TLA_P(take)(&team, TLA_DOT_LANES);
     TLA_ROLLED
     for (int lane = tla_rank(team); lane < TLA_DOT_LANES; lane += tla_size(team)) {
-        tla_real sum = 0;
+        tla_entry sum = 0;
         for (int col = first + lane; col < end; col += TLA_DOT_LANES) sum = tla_fma(x[col], y[col], sum);
         chains[lane] = sum;
     }
     tla_sync();
-    const tla_real total = TLA(fold_chains)(chains);
+    const tla_entry total = TLA(fold_chains)(chains);
     tla_sync();
     return total;
 }
 
 // The chain that starts at column `start`, of m's first `rows` rows: 1 or TLA_DOT_BATCH. Unless it is `whole`, m may
 // have fewer. A term past the last column is 0 times -0, which changes no sum.
-TLA_INLINE void TLA(run_chains)(TLA_LOCAL tla_real *chains, tla_matrix m, const int rows, const bool whole, int start,
-                                const TLA_SPACE tla_real *x) {
+TLA_INLINE void TLA(run_chains)(TLA_LOCAL tla_entry *chains, tla_matrix m, const int rows, const bool whole, int start,
+                                const TLA_SPACE tla_entry *x) {
     const int terms = TLA_DOT_BATCH / rows;
     const tla_long step = rows == 1 ? TLA_DOT_LANES : m.stride;
-    tla_real sums[TLA_DOT_BATCH] = {0};
+    tla_entry sums[TLA_DOT_BATCH] = {0};
     TLA_ROLLED
     for (int col = start; col < m.cols; col += terms * TLA_DOT_LANES) {
-        const TLA_SPACE tla_real *entry = m.data + col, *factor = x + col;
-        tla_real entries[TLA_DOT_BATCH], factors[TLA_DOT_BATCH];
+        const TLA_SPACE tla_entry *entry = m.data + col, *factor = x + col;
+        tla_entry entries[TLA_DOT_BATCH], factors[TLA_DOT_BATCH];
         TLA_UNROLL
         for (int i = 0; i < TLA_DOT_BATCH; i++, entry += step) {
             const int ahead = i / rows * TLA_DOT_LANES;
             const bool inside = rows > 1 ? whole || i < m.rows : ahead < m.cols - col;
             entries[i] = inside ? *entry : 0;
-            if (i % rows == 0) factors[i / rows] = ahead < m.cols - col ? factor[ahead] : -TLA_LITERAL(0.0);
+            if (i % rows == 0) factors[i / rows] = ahead < m.cols - col ? factor[ahead] : -tla_splat(0);
         }
         TLA_UNROLL
         for (int i = 0; i < TLA_DOT_BATCH; i++) sums[i % rows] = tla_fma(entries[i], factors[i / rows], sums[i % rows]);
@@ -55,12 +55,12 @@ TLA_INLINE void TLA(run_chains)(TLA_LOCAL tla_real *chains, tla_matrix m, const 
     for (int i = 0; i < rows; i++) chains[i * TLA_DOT_PITCH] = sums[i];
 }
 
-TLA_INLINE void TLA(row_dots)(tla_team team, TLA_SPACE tla_real *dots, tla_matrix m, int first, bool triangle,
-                              const TLA_SPACE tla_real *x) {
-    const int held = TLA_P(room)(team) / (TLA_DOT_PITCH * TLA_DOT_BATCH) * TLA_DOT_BATCH;
+TLA_INLINE void TLA(row_dots)(tla_team team, TLA_SPACE tla_entry *dots, tla_matrix m, int first, bool triangle,
+                              const TLA_SPACE tla_entry *x) {
+    const int held = TLA_P(capacity)(team) / (TLA_DOT_PITCH * TLA_DOT_BATCH) * TLA_DOT_BATCH;
     const bool singly = TLA_IN_GLOBAL && TLA(are_few)(team, m.rows);
     const int together = singly ? 1 : TLA_DOT_BATCH;
-    TLA_LOCAL tla_real *chains = TLA_P(take)(&team, 0);
+    TLA_LOCAL tla_entry *chains = TLA_P(take)(&team, 0);
     for (int top = 0; top < m.rows; top += held) {
         const int rows = tla_min(held, m.rows - top);
         TLA_ROLLED
@@ -82,15 +82,15 @@ TLA_INLINE void TLA(row_dots)(tla_team team, TLA_SPACE tla_real *dots, tla_matri
 }
 
 // Terms past the last row are 0 times -0 too.
-TLA_INLINE void TLA(subtract_rows)(tla_team team, TLA_SPACE tla_real *y, tla_matrix m, int first,
-                                   const TLA_SPACE tla_real *x, tla_long step) {
+TLA_INLINE void TLA(subtract_rows)(tla_team team, TLA_SPACE tla_entry *y, tla_matrix m, int first,
+                                   const TLA_SPACE tla_entry *x, tla_long step) {
     TLA_ROLLED
     for (int col = first + tla_rank(team); col < m.cols; col += tla_size(team)) {
-        const TLA_SPACE tla_real *entry = m.data + col, *factor = x;
-        tla_real sum = y[col];
+        const TLA_SPACE tla_entry *entry = m.data + col, *factor = x;
+        tla_entry sum = y[col];
         TLA_ROLLED
         for (int left = m.rows; left > 0; left -= TLA_IN_FLIGHT) {
-            tla_real entries[TLA_IN_FLIGHT], factors[TLA_IN_FLIGHT];
+            tla_entry entries[TLA_IN_FLIGHT], factors[TLA_IN_FLIGHT];
             TLA_UNROLL
             for (int i = 0; i < TLA_IN_FLIGHT; i++, entry += m.stride, factor += step) {
                 entries[i] = i < left ? *entry : 0;
@@ -104,8 +104,8 @@ TLA_INLINE void TLA(subtract_rows)(tla_team team, TLA_SPACE tla_real *y, tla_mat
 }
 
 // sum + x'(a column of m), whose rows are a multiple of TLA_DOT_LANES.
-TLA_INLINE tla_real TLA(add_column)(tla_real sum, tla_matrix m, int col, const TLA_SPACE tla_real *x) {
-    const TLA_SPACE tla_real *entry = m.data + col;
+TLA_INLINE tla_entry TLA(add_column)(tla_entry sum, tla_matrix m, int col, const TLA_SPACE tla_entry *x) {
+    const TLA_SPACE tla_entry *entry = m.data + col;
     TLA_ROLLED
     for (int left = m.rows; left > 0; left -= TLA_DOT_BATCH, x += TLA_DOT_BATCH) {
         TLA_UNROLL
@@ -115,18 +115,18 @@ TLA_INLINE tla_real TLA(add_column)(tla_real sum, tla_matrix m, int col, const T
 }
 
 // A work-item reads each column in place. No sync.
-TLA_INLINE void TLA(add_columns)(tla_team team, TLA_SPACE tla_real *y, tla_matrix m, int first, tla_range cols,
-                                 const TLA_SPACE tla_real *x) {
+TLA_INLINE void TLA(add_columns)(tla_team team, TLA_SPACE tla_entry *y, tla_matrix m, int first, tla_range cols,
+                                 const TLA_SPACE tla_entry *x) {
     TLA_ROLLED
     for (int col = cols.from + tla_rank(team); col < cols.to; col += tla_size(team))
         y[col] = TLA(add_column)(y[col], TLA(rows_of)(m, first, tla_round_up(col + 1, TLA_DOT_LANES)), col, x + first);
 }
 
 // y += m'x for one block of columns. All of the team brings it to local memory for the few who sum it.
-TLA_INLINE void TLA(add_staged_columns)(tla_team team, TLA_SPACE tla_real *y, tla_matrix m,
-                                        const TLA_SPACE tla_real *x) {
+TLA_INLINE void TLA(add_staged_columns)(tla_team team, TLA_SPACE tla_entry *y, tla_matrix m,
+                                        const TLA_SPACE tla_entry *x) {
     const int held = TLA_IN_FLIGHT * TLA_DOT_LANES;
-    TLA_LOCAL tla_real *entries = TLA_P(take)(&team, held * TLA_DOT_LANES), *factors = TLA_P(take)(&team, held);
+    TLA_LOCAL tla_entry *entries = TLA_P(take)(&team, held * TLA_DOT_LANES), *factors = TLA_P(take)(&team, held);
     for (int top = 0; top < m.rows; top += held) {
         const int rows = tla_min(held, m.rows - top);
         const tla_operand tile = tla_plain(TLA(rows_of)(m, top, top + rows));
@@ -139,8 +139,8 @@ TLA_INLINE void TLA(add_staged_columns)(tla_team team, TLA_SPACE tla_real *y, tl
     }
 }
 
-TLA_INLINE void TLA(add_triangle_rows)(tla_team team, TLA_SPACE tla_real *y, tla_matrix m, int first, tla_range cols,
-                                       const TLA_SPACE tla_real *x) {
+TLA_INLINE void TLA(add_triangle_rows)(tla_team team, TLA_SPACE tla_entry *y, tla_matrix m, int first, tla_range cols,
+                                       const TLA_SPACE tla_entry *x) {
     const int staged = TLA(are_few)(team, cols.to - cols.from) ? cols.to : cols.from;
     for (int col = cols.from; col < staged; col += TLA_DOT_LANES)
         TLA(add_staged_columns)(team, y + col, tla_block(m, first, col, col + TLA_DOT_LANES - first, TLA_DOT_LANES),
@@ -148,8 +148,8 @@ TLA_INLINE void TLA(add_triangle_rows)(tla_team team, TLA_SPACE tla_real *y, tla
     TLA(add_columns)(team, y, m, first, TLA_MAKE(tla_range){staged, cols.to}, x);
 }
 
-TLA_INLINE void TLA(symmetric_product)(tla_team team, TLA_SPACE tla_real *dots, TLA_SPACE tla_real *y, tla_matrix m,
-                                       int top, const TLA_SPACE tla_real *x) {
+TLA_INLINE void TLA(symmetric_product)(tla_team team, TLA_SPACE tla_entry *dots, TLA_SPACE tla_entry *y, tla_matrix m,
+                                       int top, const TLA_SPACE tla_entry *x) {
     const tla_range all = {top - top % TLA_DOT_LANES, m.cols};
     TLA(add_columns)(team, y, m, all.from, all, x);
     TLA(row_dots)(team, dots + all.from, TLA(rows_of)(m, all.from, m.rows), all.from, true, x);

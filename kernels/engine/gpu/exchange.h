@@ -1,25 +1,25 @@
 // How a subgroup's work-items tell each other values: through a warp's registers where they can, or else local memory.
 
 // Takes `count` reals for each of the team's subgroups, and returns this one's. An even count keeps pairs aligned.
-TLA_INLINE TLA_LOCAL tla_real *TLA_P(take_for_subgroup)(tla_team *team, tla_subgroup subgroup, int count) {
+TLA_INLINE TLA_LOCAL tla_entry *TLA_P(take_for_subgroup)(tla_team *team, tla_subgroup subgroup, int count) {
     return TLA_P(take)(team, tla_max(team->size / subgroup.size, 1) * count) + subgroup.index * count;
 }
 
 // Two neighbours in local memory, at an even index, move with one instruction.
-typedef struct __attribute__((aligned(2 * sizeof(tla_real)))) {
-    tla_real first, second;
+typedef struct __attribute__((aligned(2 * sizeof(tla_entry)))) {
+    tla_entry first, second;
 } TLA_P(pair);
 
 // Posts the entries [from, to) of a row in registers, and perhaps the one before. Both are constants, `to` an even one.
-TLA_INLINE void TLA_P(post_row)(TLA_LOCAL tla_real *board, const tla_real *row, const int from, const int to) {
+TLA_INLINE void TLA_P(post_row)(TLA_LOCAL tla_entry *board, const tla_entry *row, const int from, const int to) {
     TLA_UNROLL
     for (int col = 0; col < to; col += 2)
         if (col + 1 >= from) *(TLA_LOCAL TLA_P(pair) *)(board + col) = TLA_MAKE(TLA_P(pair)){row[col], row[col + 1]};
 }
 
 // row -= factor * board, in the entries [from, to).
-TLA_INLINE void TLA_P(subtract_posted)(tla_real *row, tla_real factor, const TLA_LOCAL tla_real *board, const int from,
-                                       const int to) {
+TLA_INLINE void TLA_P(subtract_posted)(tla_entry *row, tla_entry factor, const TLA_LOCAL tla_entry *board,
+                                       const int from, const int to) {
     TLA_UNROLL
     for (int col = 0; col < to; col += 2) {
         if (col + 1 == from) row[col + 1] = tla_fma(-factor, board[col + 1], row[col + 1]);
@@ -31,13 +31,13 @@ TLA_INLINE void TLA_P(subtract_posted)(tla_real *row, tla_real factor, const TLA
 }
 
 // The x of the work-item of rank `from`, for all of the subgroup. Two calls in a row need different slots.
-TLA_INLINE tla_real TLA_P(subgroup_read)(tla_subgroup subgroup, tla_real x, int from, TLA_LOCAL tla_real *slot) {
+TLA_INLINE tla_entry TLA_P(subgroup_read)(tla_subgroup subgroup, tla_entry x, int from, TLA_LOCAL tla_entry *slot) {
 #if TLA_WARPS
     if (subgroup.in_warp) {
         const tla_long bits = TLA_P(as_bits)(x);
         const tla_long low = tla_warp_read((unsigned)bits, from, subgroup.size);
         const tla_long high = TLA_BITS == 64 ? (int)tla_warp_read((unsigned)(bits >> 32), from, subgroup.size) : 0;
-        return TLA_P(as_vector)((TLA_P(bits))(high << 32 | low));
+        return TLA_P(from_bits)((TLA_RP(bits))(high << 32 | low));
     }
 #endif
     if (subgroup.rank == from) *slot = x;
@@ -46,11 +46,11 @@ TLA_INLINE tla_real TLA_P(subgroup_read)(tla_subgroup subgroup, tla_real x, int 
 }
 
 // subgroup_best: the lowest index among the subgroup's largest keys, for all of it. Keys and indices are not negative,
-// and each work-item has an index of its own. The subgroup must sync between two calls. `memory` holds TLA_BALLOT_ROOM
-// reals.
+// and each work-item has an index of its own. The subgroup must sync between two calls. `memory` holds
+// TLA_BALLOT_SCRATCH reals.
 #if TLA_WARPS
 
-#define TLA_BALLOT_ROOM(size) (((size) + TLA_WARP - 1) / TLA_WARP * 2)
+#define TLA_BALLOT_SCRATCH(size) (((size) + TLA_WARP - 1) / TLA_WARP * 2)
 
 TLA_INLINE int TLA_P(warp_best)(TLA_P(candidate) own, unsigned members) {
     const unsigned high = (unsigned)(own.key >> (TLA_BITS - 32)), low = (unsigned)own.key;
@@ -59,12 +59,12 @@ TLA_INLINE int TLA_P(warp_best)(TLA_P(candidate) own, unsigned members) {
     return (int)~tla_warp_max(best ? ~(unsigned)own.index : 0, members);
 }
 
-TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own, TLA_LOCAL tla_real *memory) {
+TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own, TLA_LOCAL tla_entry *memory) {
     if (subgroup.in_warp)
         return TLA_P(warp_best)(own, ~0U >> (TLA_WARP - subgroup.size)
                                                 << (subgroup.index * subgroup.size & (TLA_WARP - 1)));
     const int warps = subgroup.size / TLA_WARP, warp = subgroup.rank / TLA_WARP;
-    TLA_LOCAL TLA_P(bits) *keys = (TLA_LOCAL TLA_P(bits) *)memory, *indices = keys + warps;
+    TLA_LOCAL TLA_RP(bits) *keys = (TLA_LOCAL TLA_RP(bits) *)memory, *indices = keys + warps;
     if (warp < warps && own.index == TLA_P(warp_best)(own, ~0U)) {
         keys[warp] = own.key;
         indices[warp] = own.index;
@@ -76,11 +76,11 @@ TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own,
 
 #else
 
-#define TLA_BALLOT_ROOM(size) (2 * (size) + 2 * TLA_FAN_IN)
+#define TLA_BALLOT_SCRATCH(size) (2 * (size) + 2 * TLA_FAN_IN)
 
 // The best of the posted candidates first, first + step, ... before `end`.
-TLA_INLINE TLA_P(candidate)
-    TLA_P(scan_ballot)(const TLA_LOCAL TLA_P(bits) *keys, const TLA_LOCAL int *indices, int first, int step, int end) {
+TLA_INLINE TLA_P(candidate) TLA_P(scan_ballot)(const TLA_LOCAL TLA_RP(bits) * keys, const TLA_LOCAL int *indices,
+                                               int first, int step, int end) {
     TLA_P(candidate) best = {keys[first], indices[first]};
     for (int ahead = step; ahead < end; ahead += step)
         best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){keys[first + ahead], indices[first + ahead]});
@@ -88,9 +88,9 @@ TLA_INLINE TLA_P(candidate)
 }
 
 // Two rounds: a few work-items scan a share of the subgroup's candidates each, and all scan theirs.
-TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own, TLA_LOCAL tla_real *memory) {
+TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own, TLA_LOCAL tla_entry *memory) {
     const int heats = subgroup.size <= 32 ? 4 : subgroup.size <= 128 ? 8 : TLA_FAN_IN;
-    TLA_LOCAL TLA_P(bits) *keys = (TLA_LOCAL TLA_P(bits) *)memory;
+    TLA_LOCAL TLA_RP(bits) *keys = (TLA_LOCAL TLA_RP(bits) *)memory;
     TLA_LOCAL int *indices = (TLA_LOCAL int *)(keys + subgroup.size + heats);
     if (subgroup.rank < subgroup.size) {
         keys[subgroup.rank] = own.key;

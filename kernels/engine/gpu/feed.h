@@ -2,12 +2,12 @@
 // registers while the team multiplies this one, so that memory's latency passes meanwhile.
 
 typedef struct {
-    tla_real entries[TLA_SHARE];
+    tla_entry entries[TLA_SHARE];
 } TLA(share);
 
 // What each tile needs to know of an operand.
 typedef struct {
-    const TLA_SPACE tla_real *data;  // null if it is not dense
+    const TLA_SPACE tla_entry *data;  // null if it is not dense
     tla_long stride;
     int direction, lines;
     int lines_are_rows;  // as stored
@@ -24,11 +24,11 @@ TLA_INLINE void TLA(post_origin)(TLA_LOCAL TLA(origin) *origin, const tla_operan
 
 // Neighbouring work-items take neighbouring entries of a stored row, and each takes that column of several rows.
 typedef struct {
-    const TLA_SPACE tla_real *source;  // its first entry of the next slice, or null if the operand is not dense
-    tla_long row_step, slice_step;     // from there
-    int row, col, row_shift;           // that entry's place in the stored slice, and the log of the rows to its next
-    int first, lines;                  // the tile's, as far as the operand has them
-    bool lines_are_rows;               // as stored
+    const TLA_SPACE tla_entry *source;  // its first entry of the next slice, or null if the operand is not dense
+    tla_long row_step, slice_step;      // from there
+    int row, col, row_shift;            // that entry's place in the stored slice, and the log of the rows to its next
+    int first, lines;                   // the tile's, as far as the operand has them
+    bool lines_are_rows;                // as stored
 } TLA(feed);
 
 // For the tile's `extent` lines from `first` on.
@@ -59,7 +59,7 @@ TLA_INLINE int TLA(share_size)(const TLA(feed) *f, int terms) {
 // wait for memory together. As a call, it takes none of the product's registers.
 TLA_FUNCTION TLA(share) TLA(fetch_share)(const tla_operand *a, int row, int col, int row_shift, int count) {
     const TLA_SPACE int *picks = a->picks;
-    const TLA_SPACE tla_real *column = a->data + col * a->direction, *weights = a->weights;
+    const TLA_SPACE tla_entry *column = a->data + col * a->direction, *weights = a->weights;
     const int stored_rows = picks ? a->pickable : a->rows;
     int sources[TLA_SHARE];
     TLA_UNROLL
@@ -68,18 +68,18 @@ TLA_FUNCTION TLA(share) TLA(fetch_share)(const tla_operand *a, int row, int col,
         sources[i] = i >= count ? -1 : picks ? picks[own] : own;
     }
     TLA(share) share;
-    tla_real factors[TLA_SHARE];
+    tla_entry factors[TLA_SHARE];
     TLA_UNROLL
     for (int i = 0; i < TLA_SHARE; i++) {
         const tla_range range = tla_range_of(a->form, a->diagonal + row + (i << row_shift), a->cols);
         const bool stored = sources[i] >= 0 && sources[i] < stored_rows;
         share.entries[i] = stored && col >= range.from && col < range.to ? column[sources[i] * a->stride] : 0;
-        factors[i] = sources[i] >= stored_rows ? TLA_P(nan)() : stored && weights ? weights[sources[i]] : 1;
+        factors[i] = sources[i] >= stored_rows ? TLA_P(nan)() : stored && weights ? weights[sources[i]] : TLA_P(one)();
     }
     TLA_UNROLL
     for (int i = 0; i < TLA_SHARE; i++) {
         const bool one = a->form & TLA_UNIT && col == a->diagonal + row + (i << row_shift);
-        share.entries[i] = one ? 1 : tla_mul(factors[i], share.entries[i]);
+        share.entries[i] = one ? TLA_P(one)() : TLA(as_formed)(a, tla_mul(factors[i], share.entries[i]));
     }
     return share;
 }
@@ -91,7 +91,7 @@ TLA_INLINE TLA(share) TLA(load_share)(TLA(feed) *f, const tla_operand *a, int k,
         return TLA(fetch_share)(a, f->row + (f->lines_are_rows ? f->first : k),
                                 f->col + (f->lines_are_rows ? k : f->first), f->row_shift, count);
     TLA(share) share;
-    const TLA_SPACE tla_real *entry = f->source;
+    const TLA_SPACE tla_entry *entry = f->source;
     TLA_UNROLL
     for (int i = 0; i < TLA_SHARE; i++, entry += f->row_step) share.entries[i] = i < count ? *entry : 0;
     f->source += f->slice_step;
@@ -100,10 +100,11 @@ TLA_INLINE TLA(share) TLA(load_share)(TLA(feed) *f, const tla_operand *a, int k,
 
 // Writes sign * share to the staged lines.
 TLA_INLINE void TLA(stage_share)(const TLA(feed) *f, TLA(share) share, int terms, tla_real sign,
-                                 TLA_LOCAL tla_real *lines) {
+                                 TLA_LOCAL tla_entry *lines) {
     const int count = TLA(share_size)(f, terms);
     const int down = f->lines_are_rows ? TLA_LINE_PITCH : 1, across = f->lines_are_rows ? 1 : TLA_LINE_PITCH;
     TLA_UNROLL
     for (int i = 0; i < TLA_SHARE; i++)
-        if (i < count) lines[(f->row + (i << f->row_shift)) * down + f->col * across] = tla_mul(sign, share.entries[i]);
+        if (i < count)
+            lines[(f->row + (i << f->row_shift)) * down + f->col * across] = tla_scaled(sign, share.entries[i]);
 }

@@ -8,9 +8,9 @@ TLA_FUNCTION void TLA_ROUTE(product_entries)(tla_team team, const TLA_C(matrix) 
     for (int row = 0; row < c->rows; row++) {
         const tla_range range = tla_range_of(how, row, c->cols);
         for (int col = range.from + team.rank; col < range.to; col += team.size) {
-            tla_real sum = resume ? *TLA_C(at)(*c, row, col) : 0;
+            tla_entry sum = resume ? *TLA_C(at)(*c, row, col) : 0;
             for (int k = 0; k < TLA(breadth)(a); k++)
-                sum = tla_fma(TLA(entry)(a, row, k), tla_mul(sign, TLA_B(entry)(b, k, col)), sum);
+                sum = tla_fma(TLA(fetch_entry)(a, row, k), tla_scaled(sign, TLA_B(fetch_entry)(b, k, col)), sum);
             *TLA_C(at)(*c, row, col) = sum;
         }
     }
@@ -27,9 +27,9 @@ typedef struct {
 TLA_INLINE void TLA_ROUTE(product_tile)(tla_team team, const tla_tiling *t,
                                         const TLA_LOCAL TLA_ROUTE(posted_operands) *posted, const tla_operand *a,
                                         const TLA_B(operand) *b, int depth, int how, int row, int col,
-                                        TLA_LOCAL tla_real *staged) {
+                                        TLA_LOCAL tla_entry *staged) {
     const TLA_LOCAL TLA_C(matrix) *c = &posted->c;
-    TLA_LOCAL tla_real *staged_a = staged, *staged_b = staged + t->height * TLA_LINE_PITCH;
+    TLA_LOCAL tla_entry *staged_a = staged, *staged_b = staged + t->height * TLA_LINE_PITCH;
     const tla_real sign = (how & TLA_MODE_BITS) == TLA_SUBTRACT ? -1 : 1;
     const int own_row = team.rank < t->workers ? row + t->row : c->rows;
     // A patch that lies outside C, or its triangle, only helps to stage.
@@ -39,7 +39,7 @@ TLA_INLINE void TLA_ROUTE(product_tile)(tla_team team, const tla_tiling *t,
 
     TLA(feed) feed_a = TLA(feed_for)(team, t, &posted->a, row, t->height);
     TLA_B(feed) feed_b = TLA_B(feed_for)(team, t, &posted->b, col, t->breadth);
-    tla_real sums[TLA_TILE_ROWS][TLA_TILE_VECTORS];
+    tla_entry sums[TLA_TILE_ROWS][TLA_TILE_VECTORS];
     TLA_C(tile_load)(c, own_row, col + t->col, how, sums);
     // Each turn loads the slice from k on, multiplies the one before, and then stages the new one in its place.
     for (int k = 0, staged_terms = 0;; k += staged_terms) {
@@ -68,8 +68,8 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c
     TLA_LOCAL TLA_ROUTE(posted_operands) *posted =
         (TLA_LOCAL TLA_ROUTE(posted_operands) *)tla_take_bytes(&team, (int)sizeof *posted);
     const int rows = c->rows, cols = c->cols, depth = TLA(breadth)(a);
-    const tla_tiling t = tla_tiling_for(team, rows, cols, TLA_P(room)(team));
-    TLA_LOCAL tla_real *staged = TLA_P(take)(&team, tla_slice_size(&t));
+    const tla_tiling t = tla_tiling_for(team, rows, cols, TLA_P(capacity)(team));
+    TLA_LOCAL tla_entry *staged = TLA_P(take)(&team, tla_slice_size(&t));
     if (team.rank == 0) {
         TLA(post_origin)(&posted->a, a, false);
         TLA_B(post_origin)(&posted->b, b, true);

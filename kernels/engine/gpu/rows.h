@@ -4,14 +4,14 @@
 // together, and transpose those through local memory. `width` and `strip` are constant powers of two, `strip` at most
 // `width` and the subgroup's size. The matrix may be smaller than the subgroup and than `width`, or have no rows.
 
-#define TLA_STRIP_ROOM(size, strip) ((size) * ((strip) + 1))  // reals of local memory; the pitch is odd
+#define TLA_STRIP_SCRATCH(size, strip) ((size) * ((strip) + 1))  // reals of local memory; the pitch is odd
 
 // row becomes row subgroup.rank of m, with zeros beyond m and outside the triangle of `form`, which are not read.
 // `memory` must be free on entry, and is free on return.
 TLA_INLINE void TLA(load_rows)(tla_subgroup subgroup, tla_matrix m, const int form, const int width, const int strip,
-                               TLA_LOCAL tla_real *memory, tla_real *row) {
+                               TLA_LOCAL tla_entry *memory, tla_entry *row) {
     const int col = subgroup.rank & (strip - 1), top = subgroup.rank - col;
-    const TLA_SPACE tla_real *entries = tla_at(m, top, col);
+    const TLA_SPACE tla_entry *entries = tla_at(m, top, col);
     TLA_UNROLL
     for (int i = 0; i < strip; i++, entries += m.stride) {
         const tla_range range = tla_range_of(form, top + i, top + i < m.rows ? m.cols : 0);
@@ -20,7 +20,7 @@ TLA_INLINE void TLA(load_rows)(tla_subgroup subgroup, tla_matrix m, const int fo
             row[first + i] = first + col >= range.from && first + col < range.to ? entries[first] : 0;
     }
     const bool member = subgroup.rank < subgroup.size;
-    TLA_LOCAL tla_real *down = memory + (top * (strip + 1) + col), *across = memory + subgroup.rank * (strip + 1);
+    TLA_LOCAL tla_entry *down = memory + (top * (strip + 1) + col), *across = memory + subgroup.rank * (strip + 1);
     TLA_UNROLL
     for (int first = 0; first < width; first += strip) {
         if (member) {
@@ -38,10 +38,10 @@ TLA_INLINE void TLA(load_rows)(tla_subgroup subgroup, tla_matrix m, const int fo
 
 // Row `place` of m becomes `row`, as far as m and the triangle of `form` reach. The subgroup's places are a permutation
 // of its ranks. `memory` must be free on entry, and is free on return.
-TLA_INLINE void TLA(store_rows)(tla_subgroup subgroup, const tla_real *row, int place, const int width, const int strip,
-                                TLA_LOCAL tla_real *memory, tla_matrix m, const int form) {
+TLA_INLINE void TLA(store_rows)(tla_subgroup subgroup, const tla_entry *row, int place, const int width,
+                                const int strip, TLA_LOCAL tla_entry *memory, tla_matrix m, const int form) {
     const int col = subgroup.rank & (strip - 1), top = subgroup.rank - col;
-    TLA_LOCAL tla_real *down = memory + (top * (strip + 1) + col), *across = memory + place * (strip + 1);
+    TLA_LOCAL tla_entry *down = memory + (top * (strip + 1) + col), *across = memory + place * (strip + 1);
     TLA_UNROLL
     for (int first = 0; first < width; first += strip) {
         if (subgroup.rank < subgroup.size) {
@@ -50,7 +50,7 @@ TLA_INLINE void TLA(store_rows)(tla_subgroup subgroup, const tla_real *row, int 
         }
         tla_subgroup_sync(subgroup);
         const int rows = first + col < m.cols ? m.rows - top : 0;
-        TLA_SPACE tla_real *entry = tla_at(m, top, first + col);
+        TLA_SPACE tla_entry *entry = tla_at(m, top, first + col);
         TLA_UNROLL
         for (int i = 0; i < strip; i++, entry += m.stride) {
             const tla_range range = tla_range_of(form, top + i, m.cols);
@@ -64,8 +64,8 @@ TLA_INLINE void TLA(store_rows)(tla_subgroup subgroup, const tla_real *row, int 
 // The subgroup's rows of a lower triangle become its columns; what was right of a row's diagonal lands anywhere above a
 // column's. `width` is the subgroup's size. `memory` must be free on entry, and is free on return.
 TLA_INLINE void TLA(transpose_lower)(tla_subgroup subgroup, const int width, const int strip,
-                                     TLA_LOCAL tla_real *memory, tla_real *row) {
-    TLA_LOCAL tla_real *down = memory + (subgroup.rank & (strip - 1)), *across = memory + subgroup.rank * (strip + 1);
+                                     TLA_LOCAL tla_entry *memory, tla_entry *row) {
+    TLA_LOCAL tla_entry *down = memory + (subgroup.rank & (strip - 1)), *across = memory + subgroup.rank * (strip + 1);
     TLA_UNROLL
     for (int first = 0; first < width; first += strip) {
         TLA_UNROLL
@@ -82,8 +82,8 @@ TLA_INLINE void TLA(transpose_lower)(tla_subgroup subgroup, const int width, con
 
 // As load_rows, for m's transpose. Neighbours read neighbouring entries as it is.
 TLA_INLINE void TLA(load_columns)(tla_subgroup subgroup, tla_matrix m, const int form, const int width,
-                                  tla_real *column) {
-    const TLA_SPACE tla_real *entry = tla_at(m, 0, subgroup.rank);
+                                  tla_entry *column) {
+    const TLA_SPACE tla_entry *entry = tla_at(m, 0, subgroup.rank);
     const int rows = subgroup.rank < m.cols ? m.rows : 0;
     TLA_UNROLL
     for (int i = 0; i < width; i++, entry += m.stride) {

@@ -3,9 +3,9 @@
 
 // Loads the entries that start at (row, col), or zeros where the product does not start from them.
 TLA_INLINE void TLA(tile_load)(const TLA_LOCAL tla_matrix *c, int row, int col, int how,
-                               tla_real sums[][TLA_TILE_VECTORS]) {
+                               tla_entry sums[][TLA_TILE_VECTORS]) {
     const int rows = (how & TLA_MODE_BITS) == TLA_SET ? 0 : c->rows;
-    const TLA_SPACE tla_real *entries = c->data + (row * c->stride + col);
+    const TLA_SPACE tla_entry *entries = c->data + (row * c->stride + col);
     TLA_UNROLL
     for (int i = 0; i < TLA_TILE_ROWS; i++, entries += c->stride) {
         const tla_range range = tla_range_of(how, row + i - col, row + i < rows ? c->cols - col : 0);
@@ -18,8 +18,8 @@ TLA_INLINE void TLA(tile_load)(const TLA_LOCAL tla_matrix *c, int row, int col, 
 }
 
 TLA_INLINE void TLA(tile_store)(const TLA_LOCAL tla_matrix *c, int row, int col, int how,
-                                tla_real sums[][TLA_TILE_VECTORS]) {
-    TLA_SPACE tla_real *entries = c->data + (row * c->stride + col);
+                                tla_entry sums[][TLA_TILE_VECTORS]) {
+    TLA_SPACE tla_entry *entries = c->data + (row * c->stride + col);
     TLA_UNROLL
     for (int i = 0; i < TLA_TILE_ROWS; i++, entries += c->stride) {
         const tla_range range = tla_range_of(how, row + i - col, row + i < c->rows ? c->cols - col : 0);
@@ -34,8 +34,8 @@ TLA_INLINE void TLA(tile_store)(const TLA_LOCAL tla_matrix *c, int row, int col,
 #if TLA_IN_LOCAL
 
 // Adds `terms` staged terms to the first `vectors` columns of the sums. a and b are the work-item's first lines.
-TLA_INLINE void TLA_P(tile_add)(const TLA_LOCAL tla_real *a, const TLA_LOCAL tla_real *b, const int terms,
-                                const int vectors, tla_real sums[][TLA_TILE_VECTORS]) {
+TLA_INLINE void TLA_P(tile_add)(const TLA_LOCAL tla_entry *a, const TLA_LOCAL tla_entry *b, const int terms,
+                                const int vectors, tla_entry sums[][TLA_TILE_VECTORS]) {
     TLA_UNROLL
     for (int k = 0; k < terms; k++) {
         TLA_UNROLL
@@ -49,10 +49,10 @@ TLA_INLINE void TLA_P(tile_add)(const TLA_LOCAL tla_real *a, const TLA_LOCAL tla
 }
 
 // The same for any number of terms, in a patch of which C has `cols` columns.
-TLA_INLINE void TLA_P(tile_terms)(const TLA_LOCAL tla_real *a, const TLA_LOCAL tla_real *b, int terms, int cols,
-                                  tla_real sums[][TLA_TILE_VECTORS]) {
+TLA_INLINE void TLA_P(tile_terms)(const TLA_LOCAL tla_entry *a, const TLA_LOCAL tla_entry *b, int terms, int cols,
+                                  tla_entry sums[][TLA_TILE_VECTORS]) {
     enum { tla_run = 4 };
-    const TLA_LOCAL tla_real *runs_end = a + (terms - terms % tla_run), *end = a + terms;
+    const TLA_LOCAL tla_entry *runs_end = a + (terms - terms % tla_run), *end = a + terms;
     if (cols > 2 * TLA_PATCH_ACROSS) {
         TLA_ROLLED
         for (; a < runs_end; a += tla_run, b += tla_run) TLA_P(tile_add)(a, b, tla_run, TLA_TILE_VECTORS, sums);

@@ -1,4 +1,11 @@
-// A CPU fetches the next matrix of a batch while it computes on this one.
+// A CPU fetches the next matrix of a batch while it computes on this one. A GPU hides the wait for memory behind other
+// work-items, and needs none of this.
+
+#if TLA_COOPERATIVE
+
+TLA_INLINE void tla_read_ahead(void *stream) { (void)stream; }
+
+#else
 
 #define TLA_PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
 #define TLA_PREFETCH_FAR(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)  // not to the first level
@@ -14,10 +21,11 @@ TLA_INLINE void tla_aim(tla_team team, size_t next, size_t bytes) {
     if (team.engine) *(tla_stream *)team.engine = ahead;
 }
 
-// Asks for a few more lines of the stream; a processor drops requests that come faster. Call it between short steps.
-TLA_INLINE void tla_read_ahead(tla_team team) {
+// Asks for a few more lines of a stream, if there is one. A processor drops requests that come faster, so call it
+// between short steps.
+TLA_INLINE void tla_read_ahead(void *stream) {
     enum { tla_lines = 16, tla_line = 64 };
-    tla_stream *ahead = (tla_stream *)team.engine;
+    tla_stream *ahead = (tla_stream *)stream;
     if (!ahead || ahead->next >= ahead->end) return;
     TLA_UNROLL
     for (size_t i = 0; i < tla_lines; i++) TLA_PREFETCH_FAR(ahead->next + i * tla_line);
@@ -29,3 +37,5 @@ TLA_INLINE size_t tla_distance_ahead(tla_team team, tla_long usual) {
     const tla_stream *ahead = (const tla_stream *)team.engine;
     return ahead && ahead->distance ? ahead->distance : (size_t)usual;
 }
+
+#endif
