@@ -81,7 +81,7 @@ TLA_INLINE tla_vector TLA_V(fraction)(tla_vector normal) {
 // Only reals have this.
 TLA_INLINE tla_reals tla_vsqrt(tla_reals x) {
 #if TLA_OPENCL || TLA_WIDTH == 1
-    return TLA_SQRT(x);
+    return TLA_ROOT(x);
 #elif TLA_GCC_X86 == 64
     return TLA_X86(sqrt, 512_mask)(x, x, -1, TLA_V(current_rounding));
 #elif TLA_GCC_X86 == 32

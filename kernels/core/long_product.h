@@ -27,6 +27,10 @@ TLA_INLINE tla_vector TLA_V(value_of)(TLA_V(long_product) p) {
     return tla_vscaled(TLA_V(power_of_two)(exponent - first), tla_vscaled(TLA_V(power_of_two)(first), p.fraction));
 }
 
+// log 2 in two parts. The first is so short that its product with an exponent is exact.
+#define TLA_LN2_HIGH TLA_LITERAL(0.693359375)
+#define TLA_LN2_LOW TLA_LITERAL(-2.121944400546905827679e-4)
+
 // log |p|, from log f = 2 atanh((f - 1) / (f + 1)) with f between sqrt(1/2) and sqrt(2).
 TLA_INLINE tla_reals TLA_V(log_of)(TLA_V(long_product) p) {
     const tla_reals one = tla_rsplat(1), f = tla_vabs(p.fraction);
@@ -37,12 +41,9 @@ TLA_INLINE tla_reals TLA_V(log_of)(TLA_V(long_product) p) {
     TLA_UNROLL
     for (int odd = 23; odd > 0; odd -= 2) series = tla_rvfma(series, square, tla_rsplat((tla_real)2 / (tla_real)odd));
 
-    // Adding a small integer to the bits of this constant adds it to the value.
-    const tla_reals carrier = tla_rsplat((tla_real)((tla_long)3 << (TLA_FRACTION_BITS - 1)));
-    const tla_reals exponent = TLA_V(from_bits)(TLA_V(as_bits)(carrier) + p.exponent) - carrier + (centre - one);
-    const tla_reals log2_high = tla_rsplat(TLA_LITERAL(0.693359375));
-    const tla_reals log2_low = tla_rsplat(TLA_LITERAL(-2.121944400546905827679e-4));
-    return tla_rvfma(exponent, log2_high, tla_rvfma(exponent, log2_low, tla_rvmul(s, series)));
+    const tla_reals exponent = TLA_V(whole_real)(p.exponent) + (centre - one);
+    return tla_rvfma(exponent, tla_rsplat(TLA_LN2_HIGH),
+                     tla_rvfma(exponent, tla_rsplat(TLA_LN2_LOW), tla_rvmul(s, series)));
 }
 
 // What the determinant routines return, given the signed product of a factor's diagonal.

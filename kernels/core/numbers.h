@@ -32,6 +32,13 @@ TLA_INLINE tla_reals TLA_V(power_of_two)(tla_bits exponent) {
 
 TLA_INLINE tla_reals TLA_V(least_normal)(void) { return TLA_V(power_of_two)(TLA_V(splat_bits)(1 - TLA_BIAS)); }
 
+// Adding a small integer to the bits of this constant adds it to the value, and the reverse.
+TLA_INLINE tla_reals TLA_V(carrier)(void) { return tla_rsplat((tla_real)((tla_long)3 << (TLA_FRACTION_BITS - 1))); }
+
+TLA_INLINE tla_reals TLA_V(whole_real)(tla_bits small) {
+    return TLA_V(from_bits)(TLA_V(as_bits)(TLA_V(carrier)()) + small) - TLA_V(carrier)();
+}
+
 TLA_INLINE tla_bits TLA_V(clamp)(tla_bits x, int bound) {
     return TLA_V(larger)(TLA_V(smaller)(x, TLA_V(splat_bits)(bound)), TLA_V(splat_bits)(-bound));
 }

@@ -41,7 +41,7 @@
 #endif
 #define TLA_MUL(a, b) ((a) * (b))
 #define TLA_FMA TLA_LIBM(fma)
-#define TLA_SQRT TLA_LIBM(sqrt)
+#define TLA_ROOT TLA_LIBM(sqrt)
 #define TLA_LEADING_ZEROS(x) __builtin_clz((unsigned)(x))
 
 #define TLA_MAKE(type) (type)

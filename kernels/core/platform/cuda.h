@@ -46,7 +46,7 @@ or define TLA_NO_F32 to use only double, or TLA_INEXACT_F32 to accept that"
 #define TLA_NO_CONTRACTION
 #define TLA_MUL tla_rounded_mul
 #define TLA_FMA tla_rounded_fma
-#define TLA_SQRT tla_rounded_sqrt
+#define TLA_ROOT tla_rounded_sqrt
 #define TLA_LEADING_ZEROS __clz
 TLA_INLINE float tla_rounded_mul(float a, float b) { return __fmul_rn(a, b); }
 TLA_INLINE double tla_rounded_mul(double a, double b) { return __dmul_rn(a, b); }

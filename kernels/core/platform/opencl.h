@@ -35,7 +35,7 @@
 #define TLA_NO_CONTRACTION _Pragma("OPENCL FP_CONTRACT OFF")
 #define TLA_MUL(a, b) ((a) * (b))
 #define TLA_FMA fma
-#define TLA_SQRT sqrt
+#define TLA_ROOT sqrt
 #define TLA_LEADING_ZEROS clz
 
 #define TLA_MAKE(type) (type)
