@@ -1,6 +1,6 @@
 // teamla inside your own kernel. A team is the work-group in OpenCL C, the block in CUDA, and the calling thread in C.
 //
-// The routines are in the folders that kernels/families.h lists, and described in docs/kernel-api.md.
+// docs/kernel-api.md has the rules, and docs/routines.md the routines, whose folders kernels/families.h lists.
 #ifndef TEAMLA_KERNEL_H
 #define TEAMLA_KERNEL_H
 

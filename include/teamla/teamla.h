@@ -1,4 +1,4 @@
-// teamla's host API: dense linear algebra on batches of matrices, on any OpenCL device. See docs/host-api.md.
+// teamla's host API: dense linear algebra on batches of matrices. See docs/host-api.md and docs/routines.md.
 //
 // Every routine returns a status about the call; `info` (TLA_I32, batch x 1 x 1) is about each matrix. A refused call
 // has written nothing. With device arrays only, a call enqueues its work and returns; with any host array it returns

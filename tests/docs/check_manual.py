@@ -7,7 +7,9 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
+PATHS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = {page: page.read_text(encoding="utf-8") for page in PATHS}
+ROUTINES, HOST_API = PAGES[ROOT / "docs/routines.md"], PAGES[ROOT / "docs/host-api.md"]
 HEADERS = "#include <teamla/teamla.h>\n#include <teamla/kernel.h>\n#define __global\n#define __local\n"
 COMPILER = sys.argv[1:]
 
@@ -24,6 +26,22 @@ def text_of(*folders):
 
 def unindented(text):
     return "\n" + "".join(line.strip() + "\n" for line in text.splitlines())
+
+
+def without_blocks(text):
+    return re.sub(r"^```.*?^```", "", text, flags=re.M | re.S)
+
+
+def anchors(page):
+    """As GitHub makes them of the headings."""
+    headings = re.findall(r"^#+ (.*)", without_blocks(PAGES[page]), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = (page.parent / path).resolve() if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 class Manual(unittest.TestCase):
@@ -47,17 +65,22 @@ class Manual(unittest.TestCase):
             with self.subTest(page.name):
                 self.assertEqual(set(name.findall(text)) - known, set())
 
-    def test_each_team_routine_is_described(self):
-        routines = re.findall(r"void TLA\((team_\w+)\)", "".join(p.read_text() for p in ROOT.glob("kernels/*/*.h")))
-        self.assertIn("team_lu", routines)
-        self.assertEqual([r for r in routines if f"void tla_{r}_f64(" not in PAGES[ROOT / "docs/kernel-api.md"]], [])
+    def test_each_host_function_is_described(self):
+        header = (ROOT / "include/teamla/teamla.h").read_text(encoding="utf-8")
+        functions = set(re.findall(r"^TLA_API .*?\b(tla_\w+)\(", header, re.M))
+        self.assertIn("tla_lu", functions)
+        self.assertEqual(functions - set(re.findall(r"`(tla_\w+)[(`]", ROUTINES + HOST_API)), set())
+
+    def test_each_team_and_one_thread_form_is_described(self):
+        forms = set(re.findall(r"void TLA(?:_V)?\(((?:team|lane)_\w+)\)", text_of("kernels")))
+        self.assertLessEqual({"team_lu", "lane_lu"}, forms)
+        self.assertEqual(forms - set(re.findall(r"void tla_(\w+)_f64\(", ROUTINES)), set())
 
     def test_each_link_leads_somewhere(self):
         for page, text in PAGES.items():
             with self.subTest(page.name):
-                prose = re.sub(r"```.*?```|`[^`]*`", "", text, flags=re.S)
-                targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-                self.assertEqual([target for target in targets if not (page.parent / target).exists()], [])
+                links = re.findall(r"\]\((?!https?:)([^)]+)\)", re.sub(r"`[^`]*`", "", without_blocks(text)))
+                self.assertEqual([link for link in links if not leads_somewhere(page, link)], [])
 
 
 if __name__ == "__main__":
