@@ -4,9 +4,10 @@ target_link_options(teamla-faulty PRIVATE
     LINKER:--wrap=tla_set_launch_shape,--wrap=tla_same_bits,--wrap=tla_solve,--wrap=tla_block_sum)
 add_test(NAME check.faults COMMAND ${TEAMLA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/faults.py $<TARGET_FILE:teamla-faulty>)
 
-add_executable(host_hashes host_hashes.c pinned_inputs.c)
+add_executable(host_hashes host_hashes.c)
+target_compile_options(host_hashes PRIVATE -Wno-missing-field-initializers)
 target_link_libraries(host_hashes PRIVATE teamla-check)
-target_compile_definitions(host_hashes PRIVATE HASH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/hashes")
+target_compile_definitions(host_hashes PRIVATE KERNELS="${PROJECT_SOURCE_DIR}/kernels")
 add_test(NAME check.hashes COMMAND host_hashes)
 add_custom_target(renew-hashes COMMAND host_hashes --renew)
 
@@ -45,3 +46,4 @@ add_long_check(vectors_256 100 env TEAMLA_BUILD_OPTIONS=-DTLA_VECTOR_BYTES=32 ${
 add_long_check(cooperative 200 ${check} 16 --quick --double --team 32 solve lstsq)
 add_long_check(without_double 100 ${CMAKE_CURRENT_SOURCE_DIR}/without-double $<TARGET_FILE:teamla-command>)
 add_long_check(tuning_sweep 300 ${tuning} Sweep)
+add_long_check(entry_types 10 ${PROJECT_SOURCE_DIR}/tests/entries/check-types)

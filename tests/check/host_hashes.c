@@ -1,20 +1,115 @@
 // Usage: host_hashes [--renew] [FAMILY...]
-// Compares the host's results with the hashes in hashes/FAMILY.txt, or writes those files anew. A line holds a routine,
-// a kind of input, and its hashes in float and in double. Every launch shape must give the same.
+// Compares the host's results with the hashes in kernels/FAMILY/tests/hashes.txt, or writes those files anew. A line
+// holds a routine, a kind of input, and its hashes in float and in double. Every launch shape must give the same.
 #include <err.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "dense.h"
-#include "pinned_inputs.h"
 #include "trial.h"
 
 enum { MOST_ROUTINES = 32, LINE = 128 };
 
 static tla_context *host;
 static int failures;
+
+// The inputs. Between them they reach every branch that orders arithmetic.
+
+typedef struct {
+    const char *name;
+    bool ill_conditioned;
+    // What an entry of the matrices becomes; NULL leaves them.
+    double (*change)(const tla_array *a, int matrix, int row, int col, double entry);
+    int max_n;
+} input_kind;
+
+static int top_exponent(const tla_array *a) { return a->type == TLA_F32 ? FLT_MAX_EXP : DBL_MAX_EXP; }
+
+// Squares underflow, and the small entries are subnormal.
+static double tiny(const tla_array *a, int matrix, int row, int col, double entry) {
+    (void)matrix, (void)row, (void)col;
+    return ldexp(entry, 8 - top_exponent(a));
+}
+
+// Squares overflow.
+static double huge(const tla_array *a, int matrix, int row, int col, double entry) {
+    (void)matrix, (void)row, (void)col;
+    return ldexp(entry, top_exponent(a) - 12);
+}
+
+// Some columns need scaling, and others in the same panel do not.
+static double graded(const tla_array *a, int matrix, int row, int col, double entry) {
+    (void)matrix;
+    return ldexp(entry, (row % 5 + col % 5 - 4) * top_exponent(a) / 10);
+}
+
+// Pivots tie, and zeros have both signs.
+static double coarse(const tla_array *a, int matrix, int row, int col, double entry) {
+    (void)a, (void)matrix;
+    return row == col ? round(entry) : copysign(fmod(round(entry * 4096), 2), entry) / 2;
+}
+
+// Reflectors are identities, rotations are skipped, and merges deflate.
+static double sparse(const tla_array *a, int matrix, int row, int col, double entry) {
+    (void)matrix;
+    return row == col || row + col == a->cols - 1 ? entry : 0;
+}
+
+// Wilkinson's matrices, glued: their eigenvalues come in clusters, which merges rotate into each other.
+static double clustered(const tla_array *a, int matrix, int row, int col, double entry) {
+    (void)a, (void)matrix, (void)entry;
+    if (abs(row - col) != 1) return row == col ? 2 + abs(row % 21 - 10) : 0;
+    return (row + col) % 42 == 41 ? 0x1p-20 : 1;
+}
+
+// In rotation a column of zeros, a NaN and an infinity.
+static double failing(const tla_array *a, int matrix, int row, int col, double entry) {
+    const int fault = (matrix + (int)a->cols) % 3;
+    if (col != a->cols / 2) return entry;
+    return fault == 0 ? 0 : row != a->cols - 1 ? entry : fault == 1 ? NAN : INFINITY;
+}
+
+static const input_kind input_kinds[] = {{"sound", false, NULL, TLA_MAX_N},
+                                         {"ill", true, NULL, 140},
+                                         {"tiny", false, tiny, 33},  // processors are slow on subnormals
+                                         {"huge", false, huge, 65},
+                                         {"graded", false, graded, 33},
+                                         {"coarse", false, coarse, 65},
+                                         {"sparse", false, sparse, TLA_MAX_N},
+                                         {"clustered", false, clustered, 140},
+                                         {"failing", false, failing, 140},
+                                         {0}};
+
+// Each is {n, rows, k, batch}: every size that has kernels of its own, then both sides of each panel, leaf, tile and of
+// TLA_EIGH_AUTO's choice.
+// clang-format off
+static const pinned_size common_sizes[] = {
+    {{1, 1, 1, 3}}, {{2, 3, 2, 3}}, {{3, 64, 1, 3}}, {{4, 4, 4, 3}}, {{5, 11, 2, 19}}, {{6, 65, 3, 3}}, {{7, 9, 8, 3}},
+    {{8, 63, 1, 3}}, {{9, 129, 9, 3}}, {{15, 15, 1, 1}}, {{16, 128, 5, 2}}, {{17, 18, 17, 2}}, {{32, 32, 1, 1}},
+    {{33, 200, 35, 1}}, {{64, 64, 2, 1}, "sound"}, {{65, 70, 1, 1}}, {{0}}};
+// clang-format on
+
+static void change_entries(const tla_array *a, const input_kind *kind) {
+    for (int m = 0; m < a->batch; m++)
+        for (int i = 0; i < a->rows; i++)
+            for (int j = 0; j < a->cols; j++) dense_set(a, m, i, j, kind->change(a, m, i, j, dense_get(a, m, i, j)));
+}
+
+static check_problem pinned_problem(tla_type type, check_size size, const input_kind *kind) {
+    const check_problem p = pose_problem(host, type, size, kind->ill_conditioned);
+    if (kind->change) {
+        change_entries(problem_input(&p, "general"), kind);
+        change_entries(problem_input(&p, "definite"), kind);
+        change_entries(problem_input(&p, "indefinite"), kind);
+        change_entries(problem_input(&p, "tall"), kind);
+    }
+    return p;
+}
+
+// The hashes
 
 static void require(tla_status status) {
     if (status) errx(EXIT_FAILURE, "%s", tla_last_error());
@@ -40,13 +135,13 @@ static uint64_t hash_of_routine(const check_routine *r, const check_problem *p, 
     return hash;
 }
 
-// A hash for each routine, over all sizes.
-static void hash_family(const check_family *f, const input_kind *kind, tla_type type, uint64_t *hashes) {
-    for (const pinned_size *size = pinned_sizes; size->size.n; size++) {
-        if (!size_serves(size, f->name, kind)) continue;
-        const check_problem p = pinned_problem(host, type, size->size, kind);
-        for (int i = 0; f->routines[i].name; i++)
-            hashes[i] = hashes[i] * 31 + hash_of_routine(&f->routines[i], &p, kind);
+// Extends each routine's hash by these sizes.
+static void hash_sizes(const check_routine *routines, const pinned_size *sizes, const input_kind *kind, tla_type type,
+                       uint64_t *hashes) {
+    for (const pinned_size *s = sizes; s && s->size.n; s++) {
+        if (s->size.n > kind->max_n || (s->kind && strcmp(s->kind, kind->name) != 0)) continue;
+        const check_problem p = pinned_problem(type, s->size, kind);
+        for (int i = 0; routines[i].name; i++) hashes[i] = hashes[i] * 31 + hash_of_routine(&routines[i], &p, kind);
         free_problem(&p);
     }
 }
@@ -60,31 +155,37 @@ static void compare_line(FILE *file, const char *line) {
     failures++;
 }
 
+static void pin_suite(const check_suite *suite, const input_kind *kind, FILE *file, bool renew) {
+    uint64_t hashes[TLA_F64 + 1][MOST_ROUTINES] = {{0}};
+    for (tla_type type = TLA_F32; type <= TLA_F64; type++) {
+        hash_sizes(suite->routines, common_sizes, kind, type, hashes[type]);
+        hash_sizes(suite->routines, suite->sizes, kind, type, hashes[type]);
+    }
+    for (int i = 0; suite->routines[i].name; i++) {
+        char line[LINE];
+        snprintf(line, sizeof line, "%-24s %-10s %016" PRIx64 " %016" PRIx64 "\n", suite->routines[i].name, kind->name,
+                 hashes[TLA_F32][i], hashes[TLA_F64][i]);
+        if (renew)
+            fputs(line, file);
+        else
+            compare_line(file, line);
+    }
+}
+
 static void pin_family(const check_family *f, bool renew) {
-    char path[sizeof HASH_FOLDER + LINE], line[LINE];
-    snprintf(path, sizeof path, HASH_FOLDER "/%s.txt", f->name);
+    char path[sizeof KERNELS + LINE];
+    snprintf(path, sizeof path, KERNELS "/%s/tests/hashes.txt", f->name);
     FILE *file = fopen(path, renew ? "w" : "r");
     if (!file) err(EXIT_FAILURE, "%s", path);
-    for (const input_kind *kind = input_kinds; kind->name; kind++) {
-        uint64_t floats[MOST_ROUTINES] = {0}, doubles[MOST_ROUTINES] = {0};
-        hash_family(f, kind, TLA_F32, floats);
-        hash_family(f, kind, TLA_F64, doubles);
-        for (int i = 0; f->routines[i].name; i++) {
-            snprintf(line, sizeof line, "%-24s %-10s %016" PRIx64 " %016" PRIx64 "\n", f->routines[i].name, kind->name,
-                     floats[i], doubles[i]);
-            if (renew)
-                fputs(line, file);
-            else
-                compare_line(file, line);
-        }
-    }
+    for (const check_suite *suite = f->suites; suite->routines; suite++)
+        for (const input_kind *kind = input_kinds; kind->name; kind++) pin_suite(suite, kind, file, renew);
     if (fclose(file)) err(EXIT_FAILURE, "%s", path);
 }
 
 static const check_family *family_named(const char *name) {
     for (const check_family *f = families; f->name; f++)
         if (strcmp(f->name, name) == 0) return f;
-    errx(EXIT_FAILURE, "no family is named %s; the names are those of the files in " HASH_FOLDER, name);
+    errx(EXIT_FAILURE, "no family is named %s; the names are those of the folders in " KERNELS, name);
 }
 
 int main(int argc, char **argv) {

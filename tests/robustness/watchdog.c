@@ -51,7 +51,7 @@ static bool is_never_cut(routine r) {
     const char *const names[] = {"qr_pivoted", "qr_q", "solve_refined", "polar_backward", "polar_backward_invariant"};
     FOR_EACH (name, names)
         if (r == routine_named(*name)) return true;
-    return family_of(r) == family_of(routine_named("polar"));
+    return suite_of(r) == suite_of(routine_named("polar"));
 }
 
 static void one_large_matrix(tla_context *real, tla_type type) {

@@ -18,11 +18,15 @@ target_link_libraries(teamla-test-oracle PUBLIC teamla-test-support teamla::team
 target_compile_definitions(teamla-test-oracle PRIVATE
   TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}" TEST_BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
+# Each kernels/FAMILY/tests/NAME.c is a program like those here.
+file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/tests/*.c)
+list(APPEND programs gradients.c decomposition_gradients.c hard_cases.c range_cases.c data_sets.c same_bits.c scaling.c
+  column_major.c graded.c sized_kernels.c)
+list(TRANSFORM programs REPLACE "^.*/|[.]c$" "" OUTPUT_VARIABLE on_both)
 set(quick lu cholesky triangular qr products)
-set(on_both ${quick} eigh gradients hard_cases range_cases data_sets same_bits scaling column_major svd polar min_norm
-  pivoted condition ldl cholesky_update generalized decomposition_gradients graded sized_kernels)
-foreach(name IN LISTS on_both ITEMS largest kernel_api kernel_api_from_c races)
-  add_executable(test_${name} ${name}.c)
+foreach(program IN LISTS programs ITEMS largest.c kernel_api.c kernel_api_from_c.c races.c)
+  cmake_path(GET program STEM name)
+  add_executable(test_${name} ${program})
   target_link_libraries(test_${name} PRIVATE teamla-test-oracle)
 endforeach()
 target_sources(test_decomposition_gradients PRIVATE long_decompositions.c)

@@ -19,14 +19,14 @@ typedef struct {
 
 static bool is_one_thread(api_form form) { return form == LANE_FORM || form == WIDE_FORM; }
 
-forms_program build_forms(tla_context *ctx, api_form form, int family, tla_type type, group_shape shape) {
+forms_program build_forms(tla_context *ctx, api_form form, int suite, tla_type type, group_shape shape) {
     char options[96];
-    snprintf(options, sizeof options, "-DKERNEL=forms -DBITS=%zu -DIN_LOCAL=%d -DWIDE=%d -DFAMILY=%d",
-             8 * element_bytes(type), form == LOCAL_FORM, form == WIDE_FORM, family);
+    snprintf(options, sizeof options, "-DKERNEL=forms -DBITS=%zu -DIN_LOCAL=%d -DWIDE=%d -DSUITE=%d",
+             8 * element_bytes(type), form == LOCAL_FORM, form == WIDE_FORM, suite);
     const bool lanes = is_one_thread(form);
     const char *source = source_of("slab.h", "forms_prelude.h", lanes ? "lane_forms.cl" : "team_forms.cl",
                                    lanes ? TEST_BINARY_DIR "/lane_calls.h" : TEST_BINARY_DIR "/team_calls.h", NULL);
-    return (forms_program){form, NULL, build_kernel(ctx, source, options, "forms"), shape, family};
+    return (forms_program){form, NULL, build_kernel(ctx, source, options, "forms"), shape, suite};
 }
 
 // The input that this output may be in a kernel, or -1.
@@ -177,7 +177,7 @@ static void check_missing_rows(tla_context *ctx, forms_program program, tla_type
 
 static bool holds(forms_program program, routine r) {
     if (!(is_one_thread(program.form) ? routine_at(r)->lane_form : routine_at(r)->team_form)) return false;
-    return is_chosen(r) && (program.family == ALL_FAMILIES || program.family == family_of(r));
+    return is_chosen(r) && (program.suite == ALL_SUITES || program.suite == suite_of(r));
 }
 
 void check_forms(tla_context *ctx, forms_program program, tla_type type, problem_size size) {

@@ -39,25 +39,25 @@ static void local_operands(tla_context *ctx, tla_type type) {
     }
 }
 
-static void check_form(tla_context *ctx, tla_type type, api_form form, int family, group_shape shape) {
+static void check_form(tla_context *ctx, tla_type type, api_form form, int suite, group_shape shape) {
     need_compiler(ctx);
     const problem_size sizes[] = {{6, 3, 3, 1}, {6, 67, 19, 21}, {3, 40, form == LANE_FORM ? 32 : 35, 2}};
-    const forms_program program = build_forms(ctx, form, family, type, shape);
+    const forms_program program = build_forms(ctx, form, suite, type, shape);
     FOR_EACH (size, sizes) check_forms(ctx, program, type, *size);
     if (type == TLA_F32 && form != LANE_FORM) check_misfits(ctx, program, type);
     clReleaseKernel(program.kernel);
 }
 
-// Each form draws a family of its own.
+// Each form draws a suite of its own.
 static void check_sample(tla_context *ctx, tla_type type, api_form form, group_shape shape) {
-    const int count = family_of(ROUTINES - 1) + 1;
-    for (int family = 0; family < count; family++)
-        if (is_drawn(ctx, family + (int)form + 4 * (int)type, count)) check_form(ctx, type, form, family, shape);
+    const int count = suite_of(ROUTINES - 1) + 1;
+    for (int suite = 0; suite < count; suite++)
+        if (is_drawn(ctx, suite + (int)form + 4 * (int)type, count)) check_form(ctx, type, form, suite, shape);
 }
 
 static void check_all_in_double(tla_context *ctx, tla_type type, api_form form, group_shape shape) {
     if (type == TLA_F64)
-        check_form(ctx, type, form, ALL_FAMILIES, shape);
+        check_form(ctx, type, form, ALL_SUITES, shape);
     else
         check_sample(ctx, type, form, shape);
 }
@@ -70,12 +70,12 @@ static void lane_forms(tla_context *ctx, tla_type type) {
     check_all_in_double(ctx, type, LANE_FORM, (group_shape){3, 1});
 }
 
-// PoCL takes half a minute to compile them all, so plain C and the simulator have the other families, and double.
+// PoCL takes half a minute to compile them all, so plain C and the simulator have the other suites, and double.
 static void wide_forms_in_float(tla_context *ctx, tla_type type) {
     (void)type;
     need_compiler(ctx);
     const problem_size sizes[] = {{3, 3, 3, 1}, {37, 15, 9, 5}};
-    const forms_program program = build_forms(ctx, WIDE_FORM, family_of(LU), TLA_F32, (group_shape){1, 1});
+    const forms_program program = build_forms(ctx, WIDE_FORM, suite_of(LU), TLA_F32, (group_shape){1, 1});
     FOR_EACH (size, sizes) check_forms(ctx, program, TLA_F32, *size);
     clReleaseKernel(program.kernel);
 }
@@ -91,10 +91,10 @@ static void team_tools(tla_context *ctx, tla_type type) {
 
 static void local_forms(tla_context *ctx, tla_type type) { check_sample(ctx, type, LOCAL_FORM, (group_shape){5, 3}); }
 
-// PoCL takes up to a minute to compile a family of these. So the simulator has the others, float and the local forms.
+// PoCL takes up to a minute to compile a suite of these. So the simulator has the others, float and the local forms.
 static void cooperative_forms(tla_context *ctx, tla_type type) {
     assert_ok(tla_set_team_size(ctx, profiles[1]));
-    check_form(ctx, type, GLOBAL_FORM, family_of(is_drawn(ctx, 0, 2) ? CHOLESKY : MATMUL), (group_shape){11, 3});
+    check_form(ctx, type, GLOBAL_FORM, suite_of(is_drawn(ctx, 0, 2) ? CHOLESKY : MATMUL), (group_shape){11, 3});
 }
 
 static void fast_math_is_rejected(tla_context *ctx, tla_type type) {

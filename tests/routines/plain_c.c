@@ -11,7 +11,7 @@
 
 forms_kernel KERNEL;
 
-#define FAMILY (-1)
+#define SUITE (-1)
 #include FORMS_FILE
 #if __has_include(CALLS_FILE)  // the linters run before it is written
 #include CALLS_FILE

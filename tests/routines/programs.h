@@ -40,12 +40,12 @@ typedef struct {
     forms_kernel *function;  // plain C; or else
     cl_kernel kernel;
     group_shape shape;
-    int family;  // the one that it holds, or ALL_FAMILIES
+    int suite;  // the one that it holds, or ALL_SUITES
 } forms_program;
 
-enum { ALL_FAMILIES = -1 };
+enum { ALL_SUITES = -1 };
 
-forms_program build_forms(tla_context *ctx, api_form form, int family, tla_type type, group_shape shape);
+forms_program build_forms(tla_context *ctx, api_form form, int suite, tla_type type, group_shape shape);
 // Runs each routine that the program holds on a mixed problem, also in place and without each optional operand, and
 // compares with the CPU back end. It releases all arrays.
 void check_forms(tla_context *ctx, forms_program program, tla_type type, problem_size size);

@@ -27,7 +27,7 @@ static void check_shared(tla_type type, int64_t n) {
 
 static void check_form(tla_context *ctx, tla_type type, api_form form, problem_size size) {
     assert_ok(tla_set_team_size(ctx, full_team.team));
-    const forms_program program = build_forms(ctx, form, ALL_FAMILIES, type, (group_shape){3, 1});
+    const forms_program program = build_forms(ctx, form, ALL_SUITES, type, (group_shape){3, 1});
     check_forms(ctx, program, type, size);
     clReleaseKernel(program.kernel);
 }

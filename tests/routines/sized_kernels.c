@@ -22,7 +22,7 @@ static void compare_lanes(tla_context *ctx, routine r, tla_type type, int64_t te
 static void every_size_in_vectors(tla_context *ctx, tla_type type) {
     FOR_ROUTINES (r)
         for (int64_t n = 1; n <= LARGEST_UNROLLED; n++) {
-            if (!is_drawn(ctx, family_of(r) + n + (n > 4) * 4 * (type == TLA_F32), n > 4 ? 8 : 4)) continue;
+            if (!is_drawn(ctx, suite_of(r) + n + (n > 4) * 4 * (type == TLA_F32), n > 4 ? 8 : 4)) continue;
             const problem_size sizes[] = {{BATCH, n, n, 1}, {BATCH, n, n, n}, {BATCH, n + n % 3 * 20, n, 1 + n % 3}};
             FOR_EACH (size, sizes) compare_lanes(ctx, r, type, 0, *size);
         }

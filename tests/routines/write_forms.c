@@ -35,7 +35,7 @@ static void write_calls(const char *file, bool team) {
         const check_routine *r = routine_at(index);
         const char *call = team ? r->team_form : r->lane_form;
         if (!call) continue;
-        printf("#if FAMILY < 0 || FAMILY == %d\n    case %d: {\n", family_of(index), index);
+        printf("#if SUITE < 0 || SUITE == %d\n    case %d: {\n", suite_of(index), index);
         for (int i = 0; i < MOST_PARAMETERS && r->parameters[i].name; i++) declare(&r->parameters[i], i, team);
         printf("        %s;\n    } break;\n#endif\n", call);
     }

@@ -32,5 +32,5 @@ static bool names_a_family(const char *names) {
 bool is_chosen(int routine) {
     const char *names = getenv("TEAMLA_TEST_FAMILIES");
     if (names && !names_a_family(names)) errx(EXIT_FAILURE, "TEAMLA_TEST_FAMILIES names no family: %s", names);
-    return (!names || strstr(names, families[family_of(routine)].name)) && is_drawn(sampled, routine, routine_share);
+    return (!names || strstr(names, family_of(routine))) && is_drawn(sampled, routine, routine_share);
 }

@@ -1,7 +1,16 @@
+file(GLOB registrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/check.c)
+foreach(registration IN LISTS registrations)
+  cmake_path(GET registration PARENT_PATH folder)
+  cmake_path(GET folder FILENAME family)
+  string(APPEND declarations "extern const check_suite ${family}_checks[];\n")
+  string(APPEND entries "{\"${family}\", ${family}_checks}, ")
+endforeach()
+file(CONFIGURE OUTPUT families.c CONTENT
+  "#include \"registry.h\"\n${declarations}const check_family families[] = {${entries}{0}};\n")
+
 # The registry names only the library's headers, so that a test can link either teamla::teamla or teamla-static.
 add_library(teamla-registry STATIC
-    cholesky.c condition.c dense.c eigh.c gradients.c lu.c problem.c products.c qr.c registry.c spectral.c svd.c
-    symmetric.c trial.c)
+  dense.c problem.c registry.c trial.c ${registrations} ${CMAKE_CURRENT_BINARY_DIR}/families.c)
 target_include_directories(teamla-registry PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(teamla-registry PRIVATE -Wno-missing-field-initializers)
 target_link_libraries(teamla-registry PUBLIC OpenCL::OpenCL m)

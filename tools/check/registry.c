@@ -2,41 +2,24 @@
 
 #include <string.h>
 
-extern const check_routine lu_routines[], cholesky_routines[], qr_routines[], jacobi_routines[], eigh_routines[],
-    product_routines[], gradient_routines[], pivoted_routines[], svd_routines[], condition_routines[], ldl_routines[],
-    update_routines[], generalized_routines[], spectral_routines[];
+typedef struct {
+    const check_routine *routine;
+    int suite;
+    const char *family;
+} place;
 
-const check_family families[] = {{"lu", lu_routines},
-                                 {"cholesky", cholesky_routines},
-                                 {"qr", qr_routines},
-                                 {"jacobi", jacobi_routines},
-                                 {"eigh", eigh_routines},
-                                 {"products", product_routines},
-                                 {"gradients", gradient_routines},
-                                 {"spectral", spectral_routines},
-                                 {"pivoted", pivoted_routines},
-                                 {"svd", svd_routines},
-                                 {"condition", condition_routines},
-                                 {"ldl", ldl_routines},
-                                 {"update", update_routines},
-                                 {"generalized", generalized_routines},
-                                 {0}};
-
-// NULL after the last.
-static const check_routine *find(int index, int *family) {
-    for (*family = 0; families[*family].name; ++*family)
-        for (const check_routine *r = families[*family].routines; r->name; r++)
-            if (index-- == 0) return r;
-    return NULL;
+static place find(int index) {
+    int suite = 0;
+    for (const check_family *f = families; f->name; f++)
+        for (const check_suite *s = f->suites; s->routines; s++, suite++)
+            for (const check_routine *r = s->routines; r->name; r++)
+                if (index-- == 0) return (place){r, suite, f->name};
+    return (place){0};
 }
 
-const check_routine *routine_at(int index) { return find(index, &(int){0}); }
-
-int family_of(int index) {
-    int family;
-    find(index, &family);
-    return family;
-}
+const check_routine *routine_at(int index) { return find(index).routine; }
+int suite_of(int index) { return find(index).suite; }
+const char *family_of(int index) { return find(index).family; }
 
 int routine_count(void) {
     int count = 0;

@@ -1,10 +1,12 @@
-// Every routine is registered here once. `teamla check` and all the tests that loop over routines read this: the
-// hashes, the robustness tests, the comparisons of launch shapes, the scaling property and the kernel API's forms.
+// Every routine is registered once, in its family's check.c. `teamla check` and all the tests that loop over routines
+// read this: the hashes, the robustness tests, the launch shapes, the scaling property and the kernel API's forms.
 #ifndef TEAMLA_TOOLS_REGISTRY_H
 #define TEAMLA_TOOLS_REGISTRY_H
 
 #include <stdbool.h>
 #include <teamla/teamla.h>
+
+#include "check.h"
 
 enum { MOST_PARAMETERS = 12 };
 
@@ -72,19 +74,31 @@ typedef struct {
     bool mixes_degrees;  // its result is a sum of terms that scale differently, so only its own tests scale it
 } check_routine;
 
-// The routines whose bits are pinned together. Both lists end with an entry that has no name.
+typedef struct {
+    check_size size;
+    const char *kind;  // of input, as tests/check/host_hashes.c names them; NULL for all
+} pinned_size;
+
+// Routines whose bits are pinned at the same sizes. The kernel API's tests compile a suite at a time.
+typedef struct {
+    const check_routine *routines;
+    const pinned_size *sizes;  // beside those that all routines get; or NULL
+} check_suite;
+
+// kernels/NAME/check.c defines the suites as NAME_checks, and the build finds it. Every list ends with zeros.
 typedef struct {
     const char *name;
-    const check_routine *routines;
+    const check_suite *suites;
 } check_family;
 extern const check_family families[];
 
 static inline bool is_swept_at(const check_routine *r, int64_t n) { return !r->most_n || n <= r->most_n; }
 
-// Routines are numbered from 0, family by family.
+// Routines and suites are numbered from 0, family by family.
 int routine_count(void);
 const check_routine *routine_at(int index);  // NULL after the last
-int family_of(int index);
+int suite_of(int index);
+const char *family_of(int index);
 int routine_named(const char *name);                            // -1 if there is none
 int parameter_named(const check_routine *r, const char *name);  // likewise
 

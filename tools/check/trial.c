@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "routine.h"
+#include "registration.h"
 
 #define FOR_OUTPUTS(t, i)                          \
     for (int(i) = 0; (i) < MOST_PARAMETERS; (i)++) \

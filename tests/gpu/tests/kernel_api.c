@@ -17,25 +17,26 @@ static void assert_products_are_rounded(cl_kernel kernel) {
     free(ptx);
 }
 
-static void check_family_of(tla_context *ctx, tla_type type, api_form form, int family, group_shape shape,
-                            problem_size size) {
-    const forms_program program = build_forms(ctx, form, family, type, shape);
+static void check_suite_of(tla_context *ctx, tla_type type, api_form form, int suite, group_shape shape,
+                           problem_size size) {
+    const forms_program program = build_forms(ctx, form, suite, type, shape);
     assert_products_are_rounded(program.kernel);
     check_forms(ctx, program, type, (problem_size){4, 3, 3, 1, 0});
     check_forms(ctx, program, type, size);
     clReleaseKernel(program.kernel);
 }
 
-// The driver's compiler gets all families in double. Float, and CUDA's compiler, get a sample.
+// The driver's compiler gets all suites in double. Float, and CUDA's compiler, get a sample.
 static void check_form(tla_context *ctx, tla_type type, api_form form, group_shape shape, problem_size size) {
     assert_true(keeps_same_bits(ctx, type));
     if (type == TLA_F64 && strcmp(device_of(ctx).driver, "nvrtc") != 0) {
-        check_family_of(ctx, type, form, ALL_FAMILIES, shape, size);
+        check_suite_of(ctx, type, form, ALL_SUITES, shape, size);
         return;
     }
-    for (int family = 0; families[family].name; family++)
-        if (is_drawn(ctx, family + (int)form + 7 * (type == TLA_F32), 14))
-            check_family_of(ctx, type, form, family, shape, size);
+    const int count = suite_of(ROUTINES - 1) + 1;
+    for (int suite = 0; suite < count; suite++)
+        if (is_drawn(ctx, suite + (int)form + 7 * (type == TLA_F32), count))
+            check_suite_of(ctx, type, form, suite, shape, size);
 }
 
 static void global_forms(tla_context *ctx, tla_type type) {
@@ -56,7 +57,7 @@ static void wide_forms(tla_context *ctx, tla_type type) {
 // For the smaller team, the deep product's result is several blocks.
 static void deep_products(tla_context *ctx, tla_type type) {
     const group_shape shapes[] = {{3, 1}, {15, 3}};
-    forms_program program = build_forms(ctx, GLOBAL_FORM, family_of(MATMUL), type, shapes[0]);
+    forms_program program = build_forms(ctx, GLOBAL_FORM, suite_of(MATMUL), type, shapes[0]);
     FOR_EACH (shape, shapes) {
         program.shape = *shape;
         const problem p = mixed_problem(routine_named("matmul_subtract"), type, (problem_size){1, 4201, 9, 5, 0});

@@ -1,5 +1,5 @@
 // QR and least squares under check.
-#include "routine.h"
+#include "../../tools/check/registration.h"
 
 static tla_status qr(tla_context *ctx, const tla_array *const *x) { return tla_qr(ctx, QR_OF(x), x[3]); }
 
@@ -93,12 +93,25 @@ static long double qr_gram_solve_residual(const answer *r) {
     return solve_residual(times(transpose(a), a), r->out[0], input(r, "b"));
 }
 
+static tla_status lstsq_backward(tla_context *ctx, const tla_array *const *x) {
+    return tla_lstsq_backward(ctx, x[0], x[1], x[2], x[3], x[4], x[5]);
+}
+
+// A'dB = dX, and dA + dB X' = (B - AX)Z' for the Z with AZ = dB.
+static long double lstsq_backward_residual(const answer *r) {
+    const wide a = input(r, "tall"), a_t = transpose(a), b = input(r, "tall_b"), x = input(r, "lstsq:x");
+    const wide db = r->out[1], db_t = transpose(db), of_residual = plus(r->out[0], times(db, transpose(x)));
+    const wide error = minus(times(of_residual, a_t), times(minus(b, times(a, x)), db_t));
+    const long double size = norm(of_residual) * norm(a_t) + (norm(b) + norm(a) * norm(x)) * norm(db_t);
+    return worse(solve_residual(a_t, db, input(r, "dx")), norm(error) / size) / a.rows;
+}
+
 // clang-format off
 #define QR_OUT(shape) {"f->a", shape, OUT, .replaces = "a"}, {"f->tau", "n1", OUT | FORM_POINTER}, \
                       {"f->info", "11", OUT | INFO}
 #define QR_WORK "tla_qr_work_size(m, n > k ? n : k)"
 
-const check_routine qr_routines[] = {
+static const check_routine routines[] = {
     {"qr", "tla_qr", qr, qr_residual,
      {QR_OUT("mn"), {"a", "mn", IN | FACTORISED, "tall"}},
      "TEAM(qr)(team, " QR_FORM ", a)",
@@ -117,7 +130,7 @@ const check_routine qr_routines[] = {
 
 #define TIMES_Q QR_IN, {"b", "mk", IN, "tall_b"}, {"x", "mk", OUT, .replaces = "b"}
 
-const check_routine pivoted_routines[] = {
+static const check_routine any_shape[] = {
     {"qr_wide", "tla_qr", qr, qr_wide_residual,
      {QR_OUT("nm"), {"a", "nm", IN | FACTORISED, "tall'"}},
      "TEAM(qr)(team, " QR_FORM ", a)", .work = "tla_qr_work_size(n, m)", .rescales = true},
@@ -134,4 +147,22 @@ const check_routine pivoted_routines[] = {
      {QR_IN, {"q", "mn", OUT | ANY_COLS}},
      "TEAM(qr_q)(team, " QR_FORM ", q)", .rescales = true},
     {0}};
+
+static const check_routine gradients[] = {
+    {"lstsq_backward", "tla_lstsq_backward", lstsq_backward, lstsq_backward_residual,
+     {{"a", "mn", IN, "tall"}, {"b", "mk", IN, "tall_b"}, {"x", "nk", IN, "lstsq:x"}, {"dx", "nk", IN, "dx"},
+      {"da", "mn", GRADIENT}, {"db", "mk", GRADIENT}},
+     "TEAM(lstsq_backward)(team, a, b, x, dx, da, db, work)", .work = "tla_lstsq_backward_work_size(m, n, k)",
+     .most_n = 141, .tall = true},
+    {0}};
+
+// Both sides of TLA_QR_SMALL and of TLA_QR_BLOCK columns; wide blocks that become narrow; a panel too tall to hold.
+static const pinned_size sizes[] = {
+    {{64, 1024, 1, 1}, "sound"}, {{64, 1025, 3, 1}, "sound"}, {{32, 2100, 1, 1}, "sound"}, {{33, 2100, 2, 1}, "sound"},
+    {{131, 701, 37, 1}, "sound"}, {{131, 701, 1, 1}, "sparse"}, {{11, 17001, 2, 1}, "sound"}, {{0}}};
+// Whole blocks of reflectors in Q, and several panels of pivoted QR.
+static const pinned_size any_shape_sizes[] = {{{67, 1001, 3, 1}, "sound"}, {{0}}};
+static const pinned_size gradient_sizes[] = {{{139, 139, 19, 1}, "sound"}, {{0}}};
 // clang-format on
+
+const check_suite qr_checks[] = {{routines, sizes}, {any_shape, any_shape_sizes}, {gradients, gradient_sizes}, {0}};

@@ -1,5 +1,5 @@
-// LDL', the update of a Cholesky factor and the generalised eigenproblem under check.
-#include "routine.h"
+// LDL' and what is built on it, under check.
+#include "../../tools/check/registration.h"
 
 #define LDL_OF(x) ((x)[0] && (x)[1] && (x)[2] ? &(tla_ldl_factor){*(x)[0], *(x)[1], *(x)[2]} : NULL)
 
@@ -64,59 +64,12 @@ static long double ldl_backward_residual(const answer *r) {
     return worse(solve_residual(indefinite(r), db, input(r, "dx")), error / (db.cols * norm(db) * norm(x_t)));
 }
 
-// V is columns of L, so that it scales as L does, and can be taken out again however ill-conditioned that is.
-#define SOME_OF_L "cholesky:f->l*"
-
-static long double update_residual(wide smaller, wide v, wide larger) {
-    return factor_residual(times(larger, transpose(larger)),
-                           plus(times(smaller, transpose(smaller)), times(v, transpose(v)))) /
-           sqrtl(v.cols);
-}
-
-static tla_status cholesky_update(tla_context *ctx, const tla_array *const *x) {
-    return tla_cholesky_update(ctx, CHOLESKY_OF(x), x[2], TLA_ADD);
-}
-
-static long double cholesky_update_residual(const answer *r) {
-    return update_residual(input(r, "cholesky:f->l"), input(r, SOME_OF_L), r->out[0]);
-}
-
-static tla_status cholesky_downdate(tla_context *ctx, const tla_array *const *x) {
-    return tla_cholesky_update(ctx, CHOLESKY_OF(x), x[2], TLA_SUBTRACT);
-}
-
-static long double cholesky_downdate_residual(const answer *r) {
-    return update_residual(r->out[0], input(r, SOME_OF_L), input(r, "cholesky_update:f->l"));
-}
-
-static tla_status generalized_jacobi(tla_context *ctx, const tla_array *const *x) {
-    return tla_eigh_generalized(ctx, x[0], x[1], x[2], x[4], x[3], TLA_EIGH_JACOBI);
-}
-
-static tla_status generalized_tridiagonal(tla_context *ctx, const tla_array *const *x) {
-    return tla_eigh_generalized(ctx, x[0], x[1], x[2], x[4], x[3], TLA_EIGH_TRIDIAGONAL);
-}
-
-// Of V'MV = expected. V'V is as large as B's inverse, which the errors grow with.
-static long double congruence_residual(wide m, wide v, wide expected) {
-    const wide v_t = transpose(v);
-    return norm(minus(times(v_t, times(m, v)), expected)) / (m.rows * norm(m) * norm(times(v_t, v)));
-}
-
-static long double generalized_residual(const answer *r) {
-    const wide w = r->out[0], v = r->out[2];
-    for (int i = 1; i < w.rows; i++)
-        if (*at(w, i, 0) < *at(w, i - 1, 0)) return INFINITY;
-    return worse(congruence_residual(symmetric_part(input(r, "general")), v, diagonal_of(w)),
-                 congruence_residual(symmetric_part(input(r, "definite")), v, identity_like(v)));
-}
-
 // clang-format off
 #define LDL_IN {"f->a", "nn", IN | DOMINANT | PAIRED, "ldl:f->a"}, {"f->piv", "n1", IN | PIVOTS, "ldl:f->piv"}, \
                {"f->info", "11", IN | INFO, "ldl:f->info"}
 #define LDL_FORM "MAKE(FORM(ldl)){f_a, f_piv, f_info}"
 
-const check_routine ldl_routines[] = {
+static const check_routine routines[] = {
     {"ldl", "tla_ldl", ldl, ldl_residual,
      {{"f->a", "nn", OUT, .replaces = "a"}, {"f->piv", "n1", OUT | PIVOTS}, {"f->info", "11", OUT | INFO},
       {"a", "nn", IN, "indefinite"}},
@@ -135,29 +88,8 @@ const check_routine ldl_routines[] = {
      "TEAM(ldl_solve_backward)(team, " LDL_FORM ", x, dx, da, db, work)", .work = "tla_solve_backward_work_size(n, k)"},
     {0}};
 
-#define UPDATES(l, info) {"f->l", "nn", IN | OUT | DOMINANT, l}, {"f->info", "11", IN | OUT | INFO, info}, \
-                         {"v", "nk", IN | FORM_OVERWRITES, SOME_OF_L}
-#define UPDATE_FORMS(mode) "TEAM(cholesky_update)(team, " CHOLESKY_FORM ", v, " mode ", work)", \
-                           "LANE(cholesky_update)(n, k, f_l, f_info, v, " mode ")", "tla_cholesky_update_work_size(n)"
-
-const check_routine update_routines[] = {
-    {"cholesky_update", "tla_cholesky_update", cholesky_update, cholesky_update_residual,
-     {UPDATES("cholesky:f->l", "cholesky:f->info")}, UPDATE_FORMS("TLA_ADD")},
-    {"cholesky_downdate", "tla_cholesky_update", cholesky_downdate, cholesky_downdate_residual,
-     {UPDATES("cholesky_update:f->l", "cholesky_update:f->info")}, UPDATE_FORMS("TLA_SUBTRACT")},
-    {0}};
-
-#define PENCIL {"a", "nn", IN | FACTORISED, "general"}, {"b", "nn", IN | DOMINANT | FACTORISED, "definite"}, \
-               {"w", "n1", OUT}, INFO_OUT
-
-const check_routine generalized_routines[] = {
-    {"generalized_jacobi", "tla_eigh_generalized", generalized_jacobi, generalized_residual,
-     {PENCIL, {"v", "nn", OUT | OPTIONAL | SENSITIVE | FORM_REQUIRED, .replaces = "a"}},
-     "TEAM(eigh_generalized)(team, a, b, w, v, work, info)", .work = "tla_eigh_generalized_work_size(n)",
-     .most_n = 40, .notes = TLA_EIGH_CLOSE},
-    {"generalized_tridiagonal", "tla_eigh_generalized", generalized_tridiagonal, generalized_residual,
-     {PENCIL, {"v", "nn", OUT | OPTIONAL | SENSITIVE, .replaces = "a"}},
-     "TEAM(eigh_generalized_tridiagonal)(team, a, b, w, v, work, info)",
-     .work = "tla_eigh_generalized_tridiagonal_work_size(n)", .most_n = 80, .notes = TLA_EIGH_CLOSE},
-    {0}};
+// Several panels, with pairs across their edges.
+static const pinned_size sizes[] = {{{139, 139, 19, 1}}, {{0}}};
 // clang-format on
+
+const check_suite ldl_checks[] = {{routines, sizes}, {0}};

@@ -1,5 +1,5 @@
 // block_sum, matmul, diag_add and combine under check.
-#include "routine.h"
+#include "../../tools/check/registration.h"
 
 typedef struct {
     wide left, right;
@@ -107,7 +107,7 @@ static long double combine_set_residual(const answer *r) {
 #define SUM_OPTIONS(weights, rows) {"options->weights", "m1", IN | OPTIONAL | FORM_POINTER, weights}, \
                                    {"options->rows", "r1", IN | OPTIONAL | PICKS, rows}
 
-const check_routine product_routines[] = {
+static const check_routine routines[] = {
     {"block_sum", "tla_block_sum", block_sum, block_sum_residual,
      {{"u", "mn", IN, "tall"}, {"v", "mk", IN, "tall"}, {"g", "nk", OUT}, SUM_OPTIONS(NULL, NULL)},
      "TEAM(block_sum)(team, u, v, g, MAKE(FORM(block_sum_options)){0, 0, 0, 0})",
@@ -140,4 +140,9 @@ const check_routine product_routines[] = {
      {{"a", "mn", IN | OPTIONAL, "tall"}, {"b", "mn", OUT, .replaces = "a"}},
      "TEAM(combine)(team, -1.75f, a, 0, b)", .any_size = true},
     {0}};
+
+// More than one block, and a product in spans.
+static const pinned_size sizes[] = {{{139, 301, 70, 1}, "sound"}, {{3, 4201, 2, 1}, "sound"}, {{0}}};
 // clang-format on
+
+const check_suite products_checks[] = {{routines, sizes}, {0}};

@@ -1,6 +1,6 @@
-// What the families' registrations share: parameters that many routines have, and the means to write a residual.
-#ifndef TEAMLA_TOOLS_ROUTINE_H
-#define TEAMLA_TOOLS_ROUTINE_H
+// What each family's check.c includes: parameters that many routines have, and the means to write a residual.
+#ifndef TEAMLA_TOOLS_REGISTRATION_H
+#define TEAMLA_TOOLS_REGISTRATION_H
 
 #include <math.h>
 
@@ -27,6 +27,12 @@
               {"f->info", "11", IN | INFO, "qr:f->info"}
 #define QR_OF(x) ((x)[0] && (x)[1] && (x)[2] ? &(tla_qr_factor){*(x)[0], *(x)[1], *(x)[2]} : NULL)
 #define QR_FORM "MAKE(FORM(qr)){f_a, f_tau, work, f_info}"
+
+#define SEED (IN | OPTIONAL)
+#define GRADIENT (IN | OUT | OPTIONAL)
+#define OF_SOLVE(x, dx, da, db) {x, "nk", IN, "b"}, {dx, "nk", IN, "dx"}, {da, "nn", GRADIENT}, \
+                                {db, "nk", GRADIENT | FORM_APART, .replaces = (dx)}
+#define SOLVE_WORK "tla_solve_backward_work_size(n, k)"
 // clang-format on
 
 // Triangles with a diagonal of either sign, and junk in the other half.
@@ -67,5 +73,38 @@ static inline long double diagonal_product(wide a) {
     for (int i = 0; i < a.rows; i++) product *= *at(a, i, i);
     return product;
 }
+
+// Gradients are held to the equations that define them. Those hold for any forward result, so the problem's b stands
+// in for one.
+
+// For a solve with A: A'db = dx, and dA is the part of -db x' that the solve reads.
+static inline long double solve_gradient_residual(const answer *r, const char *matrix, wide (*part)(wide)) {
+    const wide da = r->out[0], db = r->out[1], x_t = transpose(input(r, "b"));
+    return worse(solve_residual(transpose(part(input(r, matrix))), db, input(r, "dx")),
+                 norm(plus(da, part(times(db, x_t)))) / (db.cols * norm(db) * norm(x_t)));
+}
+
+// Whether two values are so close that their term may be undetermined. The last singular value is also compared with 0.
+static inline bool is_crowded(const answer *r, wide s, bool singular) {
+    const long double close = 256 * epsilon_of(r->p->type) * largest(s);
+    bool crowded = singular && *at(s, s.rows - 1, 0) <= close;
+    for (int i = 1; i < s.rows; i++) crowded |= fabsl(*at(s, i, 0) - *at(s, i - 1, 0)) <= close;
+    return crowded;
+}
+
+// The matrix of 1 / 2(s_j + sign s_i), times the entries of X - X'.
+static inline wide divided_skew(wide s, int sign, wide x, long double *size) {
+    const wide skew = minus(x, transpose(x)), factors = scaled(0, skew);
+    for (int i = 0; i < s.rows; i++)
+        for (int j = 0; j < s.rows; j++) {
+            *at(factors, i, j) = i == j ? 0 : 0.5L / (*at(s, j, 0) + sign * *at(s, i, 0));
+            *at(skew, i, j) *= *at(factors, i, j);
+        }
+    *size += norm(factors);
+    return skew;
+}
+
+// The check's seeds are of no invariant loss, so at close values nothing is promised but a finite result.
+static inline long double unless_finite(wide da) { return isfinite(largest(da)) ? 0 : INFINITY; }
 
 #endif

@@ -1,5 +1,5 @@
 // Norms, condition estimates and refined solves under check.
-#include "routine.h"
+#include "../../tools/check/registration.h"
 
 static tla_status norm_one(tla_context *ctx, const tla_array *const *x) {
     return tla_norm(ctx, x[0], x[1], TLA_NORM_ONE);
@@ -90,7 +90,7 @@ static long double solve_refined_bound(const answer *r) {
 #define RCOND {"rcond", "11", OUT}
 #define RCOND_WORK .work = "tla_rcond_work_size(n)"
 
-const check_routine condition_routines[] = {
+static const check_routine routines[] = {
     {"norm_one", "tla_norm", norm_one, norm_one_residual, NORM_OF("mn", "general"), NORM_TRAITS},
     {"norm_inf", "tla_norm", norm_inf, norm_inf_residual, NORM_OF("mn", "definite"), NORM_TRAITS},
     {"norm_max", "tla_norm", norm_max, norm_max_residual, NORM_OF("mn", "tall"), NORM_TRAITS},
@@ -110,4 +110,9 @@ const check_routine condition_routines[] = {
       {"error", "k1", OUT | OPTIONAL | NOISE}, INFO_OUT},
      .bound = solve_refined_bound, .most_n = 71, .rescales = true},
     {0}};
+
+// A norm's tree of tiles, and more columns than it holds at once.
+static const pinned_size sizes[] = {{{3, 4201, 1, 1}, "sound"}, {{267, 267, 3, 1}, "sound"}, {{0}}};
 // clang-format on
+
+const check_suite condition_checks[] = {{routines, sizes}, {0}};

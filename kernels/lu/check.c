@@ -1,5 +1,5 @@
-// The LU family under check.
-#include "routine.h"
+// LU and what is built on it, under check.
+#include "../../tools/check/registration.h"
 
 static tla_status lu(tla_context *ctx, const tla_array *const *x) { return tla_lu(ctx, LU_OF(x), x[3]); }
 
@@ -69,8 +69,24 @@ static long double lu_logdet_residual(const answer *r) {
            logarithm_residual(*r->out[1].entries, exact, r->p->size.n);
 }
 
+static tla_status lu_backward(tla_context *ctx, const tla_array *const *x) {
+    return tla_lu_solve_backward(ctx, LU_OF(x), x[3], x[4], x[5], x[6]);
+}
+
+static wide whole(wide a) { return a; }
+static long double lu_backward_residual(const answer *r) { return solve_gradient_residual(r, "general", whole); }
+
+static tla_status lu_logdet_backward(tla_context *ctx, const tla_array *const *x) {
+    return tla_lu_logdet_backward(ctx, LU_OF(x), x[3], x[4]);
+}
+
+static long double lu_logdet_backward_residual(const answer *r) {
+    const wide a = input(r, "general");
+    return solve_residual(a, transpose(r->out[0]), scaled(*input(r, "scalar").entries, identity_like(a)));
+}
+
 // clang-format off
-const check_routine lu_routines[] = {
+static const check_routine routines[] = {
     {"lu", "tla_lu", lu, lu_residual,
      {{"f->a", "nn", OUT, .replaces = "a"}, {"f->piv", "n1", OUT | PIVOTS}, {"f->info", "11", OUT | INFO},
       {"a", "nn", IN | FACTORISED, "general"}},
@@ -99,4 +115,19 @@ const check_routine lu_routines[] = {
     {"solve", "tla_solve", solve, lu_solve_residual,
      {{"a", "nn", IN | FACTORISED, "general"}, SOLVES("b", "x"), INFO_OUT}},
     {0}};
+
+static const check_routine gradients[] = {
+    {"lu_solve_backward", "tla_lu_solve_backward", lu_backward, lu_backward_residual,
+     {LU_IN, OF_SOLVE("x", "dx", "da", "db")},
+     "TEAM(lu_solve_backward)(team, " LU_FORM ", x, dx, da, db, work)", .work = SOLVE_WORK},
+    {"lu_logdet_backward", "tla_lu_logdet_backward", lu_logdet_backward, lu_logdet_backward_residual,
+     {LU_IN, {"dlog", "11", IN, "scalar"}, {"da", "nn", GRADIENT}},
+     "TEAM(lu_logdet_backward)(team, " LU_FORM ", *dlog, da, work)", .work = "tla_lu_logdet_backward_work_size(n)"},
+    {0}};
+
+// More than one block, and the inverse's shortcut from n = 256 on.
+static const pinned_size sizes[] = {{{139, 139, 19, 1}}, {{267, 267, 70, 1}, "sound"}, {{0}}};
+static const pinned_size gradient_sizes[] = {{{139, 139, 19, 1}, "sound"}, {{0}}};
 // clang-format on
+
+const check_suite lu_checks[] = {{routines, sizes}, {gradients, gradient_sizes}, {0}};

@@ -1,0 +1,58 @@
+// Solves with a triangle, under check.
+#include "../../tools/check/registration.h"
+
+static tla_status lower_solve(tla_context *ctx, const tla_array *const *x) {
+    return tla_lower_solve(ctx, x[0], x[1], x[2], x[3]);
+}
+
+static long double lower_solve_residual(const answer *r) {
+    return solve_residual(lower(input(r, ANY_LOWER)), r->out[0], input(r, "b"));
+}
+
+static tla_status upper_solve(tla_context *ctx, const tla_array *const *x) {
+    return tla_upper_solve(ctx, x[0], x[1], x[2], x[3]);
+}
+
+static long double upper_solve_residual(const answer *r) {
+    return solve_residual(upper(input(r, ANY_UPPER)), r->out[0], input(r, "b"));
+}
+
+static tla_status lower_backward(tla_context *ctx, const tla_array *const *x) {
+    return tla_lower_solve_backward(ctx, x[0], x[1], x[2], x[3], x[4]);
+}
+
+static long double lower_backward_residual(const answer *r) { return solve_gradient_residual(r, ANY_LOWER, lower); }
+
+static tla_status upper_backward(tla_context *ctx, const tla_array *const *x) {
+    return tla_upper_solve_backward(ctx, x[0], x[1], x[2], x[3], x[4]);
+}
+
+static long double upper_backward_residual(const answer *r) { return solve_gradient_residual(r, ANY_UPPER, upper); }
+
+// clang-format off
+static const check_routine routines[] = {
+    {"lower_solve", "tla_lower_solve", lower_solve, lower_solve_residual,
+     {{"l", "nn", IN | DOMINANT, ANY_LOWER}, SOLVES("y", "z"), INFO_OUT},
+     "TEAM(lower_solve)(team, l, y, z, info)",
+     "LANE(lower_solve)(n, k, l, y, z, info)"},
+    {"upper_solve", "tla_upper_solve", upper_solve, upper_solve_residual,
+     {{"u", "nn", IN | DOMINANT, ANY_UPPER}, SOLVES("y", "z"), INFO_OUT},
+     "TEAM(upper_solve)(team, u, y, z, info)",
+     "LANE(upper_solve)(n, k, u, y, z, info)"},
+    {0}};
+
+static const check_routine gradients[] = {
+    {"lower_solve_backward", "tla_lower_solve_backward", lower_backward, lower_backward_residual,
+     {{"l", "nn", IN | DOMINANT, ANY_LOWER}, OF_SOLVE("z", "dz", "dl", "dy")},
+     "TEAM(lower_solve_backward)(team, l, z, dz, dl, dy, work)", .work = SOLVE_WORK},
+    {"upper_solve_backward", "tla_upper_solve_backward", upper_backward, upper_backward_residual,
+     {{"u", "nn", IN | DOMINANT, ANY_UPPER}, OF_SOLVE("z", "dz", "du", "dy")},
+     "TEAM(upper_solve_backward)(team, u, z, dz, du, dy, work)", .work = SOLVE_WORK},
+    {0}};
+
+// More than one block.
+static const pinned_size sizes[] = {{{139, 139, 19, 1}}, {{267, 267, 70, 1}, "sound"}, {{0}}};
+static const pinned_size gradient_sizes[] = {{{139, 139, 19, 1}, "sound"}, {{0}}};
+// clang-format on
+
+const check_suite triangular_checks[] = {{routines, sizes}, {gradients, gradient_sizes}, {0}};
