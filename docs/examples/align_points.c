@@ -7,7 +7,7 @@ enum { SETS = 30000, POINTS = 8 };
 typedef enum { SOLID, PLANAR, MIRRORED, KINDS } set_kind;
 
 typedef struct {
-    double rotation[3][3], shift[3];
+    double rotation[3][3], translation[3];
 } motion;
 
 // The rotation is that of the quaternion w + xi + yj + zk.
@@ -22,7 +22,7 @@ static motion random_motion(void) {
 
 static void move(const motion *m, const double from[3], double to[3]) {
     for (int i = 0; i < 3; i++) {
-        to[i] = m->shift[i];
+        to[i] = m->translation[i];
         for (int j = 0; j < 3; j++) to[i] += m->rotation[i][j] * from[j];
     }
 }
@@ -43,7 +43,7 @@ static void make_pair(set_kind kind, const motion *wanted, double source[POINTS]
 }
 
 int main(void) {
-    static double sources[SETS][POINTS][3], targets[SETS][POINTS][3], rotations[SETS][3][3], shifts[SETS][3];
+    static double sources[SETS][POINTS][3], targets[SETS][POINTS][3], rotations[SETS][3][3], translations[SETS][3];
     static motion wanted[SETS];
     static int info[SETS];
     for (int s = 0; s < SETS; s++) {
@@ -54,8 +54,8 @@ int main(void) {
     tla_context *ctx = open_for_kernels();
     cl_kernel kernel = load_kernel(ctx, "align", (const char *[]){EXAMPLES "/align_points.cl", NULL});
     int points = POINTS;
-    argument arguments[] = {BY_BUFFER(sources, SETS),   BY_BUFFER(targets, SETS), BY_VALUE(points),
-                            BY_BUFFER(rotations, SETS), BY_BUFFER(shifts, SETS),  BY_BUFFER(info, SETS)};
+    argument arguments[] = {BY_BUFFER(sources, SETS),   BY_BUFFER(targets, SETS),      BY_VALUE(points),
+                            BY_BUFFER(rotations, SETS), BY_BUFFER(translations, SETS), BY_BUFFER(info, SETS)};
     launch_items(ctx, kernel, SETS, NULL, arguments, 6);
     clReleaseKernel(kernel);
     tla_close(ctx);
@@ -63,7 +63,7 @@ int main(void) {
     for (int s = 0; s < SETS; s++) {
         require(info[s] == 0, "a polar decomposition failed");
         for (int i = 0; i < 3; i++) {
-            require(fabs(shifts[s][i] - wanted[s].shift[i]) < 1e-12, "a shift is wrong");
+            require(fabs(translations[s][i] - wanted[s].translation[i]) < 1e-12, "a translation is wrong");
             for (int j = 0; j < 3; j++)
                 require(fabs(rotations[s][i][j] - wanted[s].rotation[i][j]) < 1e-12, "a rotation is wrong");
         }

@@ -6,9 +6,9 @@ static double3 centre_of(__global const double *set, int points) {
     return sum / points;
 }
 
-// Kabsch's method. Each work-item finds the rotation and shift that bring one set of points closest to another.
+// Kabsch's method. Each work-item finds the rotation and translation that bring one set of points closest to another.
 __kernel void align(__global const double *sources, __global const double *targets, int points,
-                    __global double *rotations, __global double *shifts, __global int *infos) {
+                    __global double *rotations, __global double *translations, __global int *infos) {
     const size_t i = get_global_id(0);
     __global const double *source = sources + i * points * 3, *target = targets + i * points * 3;
     const double3 source_centre = centre_of(source, points), target_centre = centre_of(target, points);
@@ -27,9 +27,9 @@ __kernel void align(__global const double *sources, __global const double *targe
     int info;
     tla_lane_polar_f64(3, covariance, r, 0, work, &info, proper);
 
-    const double3 turned_centre = {dot(vload3(0, r), source_centre), dot(vload3(1, r), source_centre),
-                                   dot(vload3(2, r), source_centre)};
+    const double3 rotated_centre = {dot(vload3(0, r), source_centre), dot(vload3(1, r), source_centre),
+                                    dot(vload3(2, r), source_centre)};
     for (int e = 0; e < 3 * 3; e++) rotations[i * 3 * 3 + e] = r[e];
-    vstore3(target_centre - turned_centre, i, shifts);
+    vstore3(target_centre - rotated_centre, i, translations);
     infos[i] = info;
 }

@@ -8,7 +8,7 @@
 
 enum { BATCH = 1001, N = 48 };
 
-// The ranks on one machine take its GPUs in turn. Without a GPU, each takes the CPU back end.
+// The ranks on one machine share its GPUs round-robin. Without a GPU, each takes the CPU back end.
 static tla_context *open_own_device(void) {
     MPI_Comm machine;
     int local_rank;
