@@ -149,20 +149,25 @@ TLA_INLINE bool tla_lane_is_mirrored(const tla_task *task, int arg) {
     return !TLA_BY_SIDE && tla_lane_is_column_major(task, arg);
 }
 
-// Reads a matrix of which only a triangle is needed.
-TLA_LANE_FUNCTION void tla_read_triangle(tla_team team, const tla_task *task, int arg, int n, int form,
-                                         tla_vector *to) {
-    if (TLA_BY_SIDE) {
-        tla_read_entries(team, task, arg, n, n, to);
-        return;
-    }
-    const int stored = tla_mirrored(form, tla_lane_is_column_major(task, arg));
-    const bool whole = n <= 3 * TLA_WIDTH || TLA_MOST_N < TLA_LANE_MAX_N;  // short rows would save nothing
+// Reads or writes a square operand, of which only the triangle `form`, if any, matters. With `mirrored`, a column-major
+// one lies in the lanes as it is stored.
+TLA_LANE_FUNCTION void tla_move_triangle(tla_team team, const tla_task *task, int arg, int n, int form, bool mirrored,
+                                         const bool write, tla_vector *entries) {
+    const int step = tla_lane_is_column_major(task, arg) && !mirrored ? n : 1, stored = tla_mirrored(form, mirrored);
+    const bool is_short = n <= 3 * TLA_WIDTH || TLA_MOST_N < TLA_LANE_MAX_N;  // then moving rows would save nothing
+    const bool whole = !form || step > 1 || is_short;
     for (int i = 0; i < (whole ? 1 : n); i++) {
         const tla_range run = whole ? TLA_MAKE(tla_range){0, n * n} : tla_lane_row(stored, i, n);
-        tla_read_lanes(team, tla_lane_entries(task, arg, i * n + run.from, run.to - run.from), 1,
-                       to + (i * n + run.from));
+        const tla_matrix flat = tla_lane_entries(task, arg, i * n + run.from, run.to - run.from);
+        if (write)
+            tla_write_lanes(team, entries + (i * n + run.from), step, flat);
+        else
+            tla_read_lanes(team, flat, step, entries + (i * n + run.from));
     }
+}
+
+TLA_INLINE void tla_read_triangle(tla_team team, const tla_task *task, int arg, int n, int form, tla_vector *to) {
+    tla_move_triangle(team, task, arg, n, form, tla_lane_is_mirrored(task, arg), false, to);
 }
 
 // Writes a lower triangle to a row-major operand. In `from`, each tla_lane_row must be zero above the diagonal.

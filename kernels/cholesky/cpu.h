@@ -4,48 +4,48 @@
 
 #if TLA_IN_LOCAL
 
-// Factors an upper triangle of at most TLA_BAND_ROWS columns as U'U, in registers. A pivot that is not
+// Factors an upper triangle of at most TLA_SOLVE_TILE_ROWS columns as U'U, in registers. A pivot that is not
 // positive and finite leaves a diagonal entry that is not either.
 TLA_INLINE void TLA(cholesky_corner)(tla_matrix a) {
-    tla_real u[TLA_BAND_ROWS][TLA_BAND_ROWS] = {{0}};
+    tla_real u[TLA_SOLVE_TILE_ROWS][TLA_SOLVE_TILE_ROWS] = {{0}};
     TLA_UNROLL
-    for (int i = 0; i < TLA_BAND_ROWS; i++) {
+    for (int i = 0; i < TLA_SOLVE_TILE_ROWS; i++) {
         TLA_UNROLL
-        for (int j = 0; j < TLA_BAND_ROWS; j++) {
+        for (int j = 0; j < TLA_SOLVE_TILE_ROWS; j++) {
             if (j < i || j >= a.cols) continue;
             tla_real sum = *tla_at(a, i, j);
             TLA_UNROLL
-            for (int k = 0; k < TLA_BAND_ROWS; k++)
+            for (int k = 0; k < TLA_SOLVE_TILE_ROWS; k++)
                 if (k < i) sum = tla_fma(-u[k][i], u[k][j], sum);
             *tla_at(a, i, j) = u[i][j] = j == i ? tla_sqrt(sum) : sum / u[i][i];
         }
     }
 }
 
-// Takes the terms of the rows above a band out of its corner, which is the last rows of `columns`.
-TLA_INLINE void TLA(update_corner)(const TLA(band) *band, tla_matrix columns) {
+// Takes the terms of the rows above a block out of its corner, which is the last rows of `columns`.
+TLA_INLINE void TLA(update_corner)(const TLA(row_block) *block, tla_matrix columns) {
     for (int col = 0; col < columns.cols; col += TLA_WIDTH) {
         const tla_matrix strip = TLA(columns_of)(columns, col, tla_min(col + TLA_WIDTH, columns.cols));
-        tla_vector sums[TLA_BAND_ROWS][TLA_BAND_VECTORS];
-        TLA(subtract_above)(band, strip, 1, sums);
+        tla_vector sums[TLA_SOLVE_TILE_ROWS][TLA_SOLVE_TILE_VECTORS];
+        TLA(subtract_above)(block, strip, 1, sums);
         TLA_UNROLL
-        for (int i = 0; i < TLA_BAND_ROWS; i++)
-            if (i < band->rows) tla_store_lanes(tla_at(strip, band->first + i, 0), 0, strip.cols, sums[i][0]);
+        for (int i = 0; i < TLA_SOLVE_TILE_ROWS; i++)
+            if (i < block->rows) tla_store_lanes(tla_at(strip, block->first + i, 0), 0, strip.cols, sums[i][0]);
     }
 }
 
-// Factors u's upper triangle as U'U, band by band: the corner on the diagonal, and then the columns right of it.
-TLA_FUNCTION void TLA(cholesky_bands)(tla_team team, tla_matrix u) {
+// Factors u's upper triangle as U'U, block by block: the corner on the diagonal, and then the columns right of it.
+TLA_FUNCTION void TLA(cholesky_upper)(tla_team team, tla_matrix u) {
     const tla_operand t = tla_formed(u, TLA_UPPER | TLA_TRANSPOSED);
-    for (int first = 0; first < u.rows; first += TLA_BAND_ROWS) {
-        const int last = tla_min(first + TLA_BAND_ROWS, u.rows);
+    for (int first = 0; first < u.rows; first += TLA_SOLVE_TILE_ROWS) {
+        const int last = tla_min(first + TLA_SOLVE_TILE_ROWS, u.rows);
         const tla_matrix columns = tla_block(u, 0, first, last, last - first), rest = TLA(columns_of)(u, last, u.cols);
-        const TLA(band) band = TLA(band_of)(&t, first, last - first);
+        const TLA(row_block) block = TLA(row_block_of)(&t, first, last - first);
         tla_read_ahead(team.engine);
-        TLA(update_corner)(&band, columns);
+        TLA(update_corner)(&block, columns);
         tla_read_ahead(team.engine);
         TLA(cholesky_corner)(TLA(rows_of)(columns, first, last));
-        TLA(solve_band)(team, &band, &rest);
+        TLA(solve_row_block)(team, &block, &rest);
     }
 }
 
@@ -56,13 +56,13 @@ TLA_INLINE int TLA(cholesky_leaf_width)(tla_team team) { return (void)team, TLA_
 // The triangle stays in local memory, and the rows below it pass by in runs.
 TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
     const int n = l.cols, side = tla_round_up(n, TLA_WIDTH);
-    const int run = tla_min(2 * TLA_BAND_VECTORS * TLA_WIDTH, tla_round_up(l.rows - n, TLA_WIDTH));
+    const int run = tla_min(2 * TLA_SOLVE_TILE_VECTORS * TLA_WIDTH, tla_round_up(l.rows - n, TLA_WIDTH));
     const int pitch = ((side + run) / TLA_WIDTH | 1) * TLA_WIDTH;  // odd, against cache conflicts
     const TLA_L(matrix) u = TLA_L(strided_view)(TLA_P(take)(&team, n * pitch), n, n, pitch);
     const tla_matrix top = TLA(rows_of)(l, 0, n);
     const tla_operand triangle = tla_formed(top, TLA_LOWER | TLA_TRANSPOSED);
     TLA(stage)(team, u.data, pitch, &triangle, 1);
-    TLA_L(cholesky_bands)(team, u);
+    TLA_L(cholesky_upper)(team, u);
     TLA(unstage)(team, u.data, pitch, top, TLA_LOWER);
     for (int row = n; row < l.rows; row += run) {
         const tla_matrix below = TLA(rows_of)(l, row, tla_min(row + run, l.rows));

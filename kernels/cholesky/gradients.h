@@ -4,15 +4,6 @@
 // Work on a triangle goes in stairs of this many rows or columns, each of which leaves out the zeros beside it.
 TLA_INLINE int TLA(stair_for)(tla_team team, int n) { return tla_max(tla_size(team), tla_round_up(n / 8 + 1, 24)); }
 
-TLA_INLINE bool TLA(is_all_finite)(tla_team team, tla_operand x) {
-    const tla_spread s = tla_spread_over(team, x.cols, TLA_WIDTH);
-    tla_bits largest = TLA_V(splat_bits)(0);
-    for (int row = s.row; row < x.rows; row += s.row_step)
-        for (int col = s.col; col < tla_range_of(x.form, row, x.cols).to; col += s.col_step)
-            largest = TLA_V(larger)(largest, TLA_V(magnitude)(TLA(fetch)(&x, row, col)));
-    return TLA_P(is_finite)(TLA_P(from_bits)(TLA_P(team_largest)(team, largest)));
-}
-
 // Y = L'X, or at least Y's lower triangle if X is one. If X is finite, the terms with the zeros of L' change no bit. So
 // each stair of terms starts its own rows of Y, and continues those above.
 TLA_FUNCTION void TLA(times_factor)(tla_team team, tla_operand l_t, tla_operand x, tla_matrix y) {

@@ -1,6 +1,6 @@
 // Instantiates the public products that mix address spaces. The letters are those of A, B and C: global or local.
 
-#define TLA_MIXED
+#define TLA_PUBLIC_ROUTE
 
 #include "local.h"
 
@@ -36,4 +36,4 @@
 #define TLA_C TLA_L
 #include "route.h"
 
-#undef TLA_MIXED
+#undef TLA_PUBLIC_ROUTE

@@ -2,8 +2,8 @@
 
 #include "../engine/copy.h"
 #include "../engine/product.h"
-#ifdef TLA_MIXED
-#include "../products/mixed.h"
+#ifdef TLA_PUBLIC_ROUTE
+#include "../products/matmul.h"
 #endif
 
 #undef TLA_ROUTE

@@ -23,10 +23,12 @@
 #endif
 #endif
 
+#define TLA_PUBLIC_ROUTE
 #define TLA_ROUTE TLA
 #define TLA_B TLA
 #define TLA_C TLA
 #include "route.h"
+#undef TLA_PUBLIC_ROUTE
 
 #if !TLA_IN_LOCAL
 #define TLA_ROUTE TLA_TO_LOCAL

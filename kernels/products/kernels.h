@@ -53,6 +53,7 @@ TLA_INLINE tla_matrix same_rows(const tla_task *task, int arg, int row) {
                : first;
 }
 
+// This part's rows of an operand. One that is left out stays so.
 TLA_INLINE tla_matrix own_rows(const tla_task *task, int arg) {
     const tla_matrix whole = tla_argument(task, arg);
     const tla_range rows = tla_slice(task, whole.rows);
@@ -91,7 +92,8 @@ TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
     TLA_UNROLL_SMALL
     for (int i = 0; i < n * k; i++) b[i] = mode == TLA_SUBTRACT ? b[i] : -b[i];  // the dots are subtracted
     for (int i = 0; i < m; i++) {
-        for (int j = 0; j < k && mode == TLA_SET; j++) c[i * k + j] = tla_splat(0);
+        if (mode == TLA_SET)
+            for (int j = 0; j < k; j++) c[i * k + j] = tla_splat(0);
         TLA_V(subtract_dots)(c + i * k, 1, k, TLA_MAKE(TLA_V(run)){b, k}, 1, TLA_MAKE(TLA_V(run)){a + i * n, 1}, n, 0);
     }
     tla_write_entries(team, task, MATMUL_C, m, k, c);
@@ -107,15 +109,16 @@ TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
     TLA_ENTRIES(v, run * TLA_MOST_K);
     TLA_ENTRIES(g, TLA_SIDES);
     tla_vector weights[run];
-    TLA_V(lane_block_sum_options)
-    options = {tla_is_given(task, BLOCK_SUM_WEIGHTS) ? weights : 0, 0, 0, task->job->mode == TLA_ADD};
+    const bool weighted = tla_is_given(task, BLOCK_SUM_WEIGHTS);
+    TLA_V(lane_block_sum_options) options = {weighted ? weights : 0, 0, 0, task->job->mode == TLA_ADD};
     if (options.accumulate) tla_read_entries(team, task, BLOCK_SUM_G, p, q, g);
-    for (int first = 0; first < rows; first += run, options.accumulate = 1) {
+    for (int first = 0; first < rows; first += run) {
         const int count = tla_min(run, rows - first);
         tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_U, (tla_long)first * p, count * p), 1, u);
         tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_V, (tla_long)first * q, count * q), 1, v);
-        if (options.weights) tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_WEIGHTS, first, count), 1, weights);
+        if (weighted) tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_WEIGHTS, first, count), 1, weights);
         TLA_V(lane_block_sum)(count, p, q, u, v, g, options);
+        options.accumulate = 1;
     }
     tla_write_entries(team, task, BLOCK_SUM_G, p, q, g);
 }
@@ -124,9 +127,9 @@ TLA_LANE_KERNEL(lane_block_sum)
 // Products that are too small for the engine's tiles. A team takes job->block of them at once, and a work-item sums
 // four entries of one: in rows i and i + 1, and columns j and j + apart. It reads the operands through the cache.
 
-TLA_INLINE TLA_GLOBAL tla_real *entry_in(const tla_task *task, int arg, tla_long item, int row, int col) {
+TLA_INLINE TLA_GLOBAL tla_entry *entry_in(const tla_task *task, int arg, tla_long item, int row, int col) {
     const tla_layout *layout = &task->job->layouts[arg];
-    return (TLA_GLOBAL tla_real *)task->buffers[arg] +
+    return (TLA_GLOBAL tla_entry *)task->buffers[arg] +
            (tla_offset_of(task, arg, item) + row * layout->row_stride + col * layout->col_stride);
 }
 
@@ -135,19 +138,19 @@ TLA_INLINE void sum_four(const tla_task *task, tla_long item, const int *rows, c
     const tla_long a_step = task->job->layouts[MATMUL_A].col_stride, b_step = task->job->layouts[MATMUL_B].row_stride;
     const int mode = task->job->mode, depth = tla_cols_in(task, MATMUL_A);
     const tla_real sign = mode == TLA_SUBTRACT ? -1 : 1;
-    const TLA_GLOBAL tla_real *upper = entry_in(task, MATMUL_A, item, rows[0], 0),
-                              *lower = entry_in(task, MATMUL_A, item, rows[1], 0);
-    const TLA_GLOBAL tla_real *left = entry_in(task, MATMUL_B, item, 0, cols[0]),
-                              *right = entry_in(task, MATMUL_B, item, 0, cols[1]);
-    TLA_GLOBAL tla_real *entries[4];
-    tla_real sums[4];
+    const TLA_GLOBAL tla_entry *upper = entry_in(task, MATMUL_A, item, rows[0], 0),
+                               *lower = entry_in(task, MATMUL_A, item, rows[1], 0);
+    const TLA_GLOBAL tla_entry *left = entry_in(task, MATMUL_B, item, 0, cols[0]),
+                               *right = entry_in(task, MATMUL_B, item, 0, cols[1]);
+    TLA_GLOBAL tla_entry *entries[4];
+    tla_entry sums[4];
     TLA_UNROLL
     for (int i = 0; i < 4; i++) {
         entries[i] = entry_in(task, MATMUL_C, item, rows[i / 2], cols[i % 2]);
         sums[i] = mode == TLA_SET ? 0 : *entries[i];
     }
     for (int k = 0; k < depth; k++, upper += a_step, lower += a_step, left += b_step, right += b_step) {
-        const tla_real a[2] = {*upper, *lower}, b[2] = {tla_mul(sign, *left), tla_mul(sign, *right)};
+        const tla_entry a[2] = {*upper, *lower}, b[2] = {tla_scaled(sign, *left), tla_scaled(sign, *right)};
         TLA_UNROLL
         for (int i = 0; i < 4; i++) sums[i] = tla_fma(a[i / 2], b[i % 2], sums[i]);
     }
@@ -157,12 +160,10 @@ TLA_INLINE void sum_four(const tla_task *task, tla_long item, const int *rows, c
 
 TLA_INLINE void entry_small_matmul(tla_team team, const tla_task *task) {
     const int m = tla_rows_in(task, MATMUL_C), k = tla_cols_in(task, MATMUL_C);
-    const int apart = (k + 1) / 2, fours = (m + 1) / 2 * apart;
+    const int apart = (k + 1) / 2, fours = (m + 1) / 2 * apart;  // in each matrix
     for (int four = tla_rank(team); four < task->lanes * fours; four += tla_size(team)) {
-        const int matrix = four / fours, pair = (four - matrix * fours) / apart,
-                  col = four - matrix * fours - pair * apart;
-        const int rows[2] = {2 * pair, tla_min(2 * pair + 1, m - 1)},
-                  cols[2] = {col, col + apart < k ? col + apart : col};
+        const int matrix = four / fours, place = four % fours, row = 2 * (place / apart), col = place % apart;
+        const int rows[2] = {row, tla_min(row + 1, m - 1)}, cols[2] = {col, col + apart < k ? col + apart : col};
         sum_four(task, task->item + matrix, rows, cols);
     }
 }

@@ -1,5 +1,6 @@
-// One-thread C = AB, C += AB or C -= AB, with the team's `how`. After any transposing, A is m x n and B is n x k.
+// The one-thread products.
 
+// C = AB, C += AB or C -= AB, with the team's `how`. After any transposing, A is m x n and B is n x k.
 TLA_INLINE void TLA_V(lane_matmul)(int m, int n, int k, const tla_vector *a, const tla_vector *b, tla_vector *c,
                                    int how) {
     const int mode = how & TLA_MODE_BITS;
@@ -19,7 +20,7 @@ TLA_INLINE void TLA_V(lane_matmul)(int m, int n, int k, const tla_vector *a, con
     }
 }
 
-// One-thread G = U'V. u is count x p, v is count x q, and g is p x q. A negative index in the list of rows is padding,
+// G = U'V. u is count x p, v is count x q, and g is p x q. A negative index in the list of rows is padding,
 // and adds zeros. One past the end makes G NaN.
 
 // All zero means every row once, unweighted, into a fresh G.
@@ -32,7 +33,8 @@ typedef struct {
 
 TLA_INLINE void TLA_V(lane_block_sum)(int count, int p, int q, const tla_vector *u, const tla_vector *v, tla_vector *g,
                                       TLA_V(lane_block_sum_options) options) {
-    for (int i = 0; i < p * q && !options.accumulate; i++) g[i] = tla_splat(0);
+    if (!options.accumulate)
+        for (int i = 0; i < p * q; i++) g[i] = tla_splat(0);
     for (int term = 0; term < (options.rows ? options.count : count); term++) {
         const int row = options.rows ? options.rows[term] : term;
         const bool inside = row >= 0 && row < count;
@@ -41,7 +43,7 @@ TLA_INLINE void TLA_V(lane_block_sum)(int count, int p, int q, const tla_vector 
             tla_vector left = inside ? u[row * p + i] : missing;
             if (inside && options.weights) left = tla_vmul(options.weights[row], left);
             for (int j = 0; j < q; j++)
-                g[i * q + j] = tla_vfma(left, inside ? v[row * q + j] : tla_splat(0), g[i * q + j]);
+                g[i * q + j] = tla_vfma(tla_vconj(left), inside ? v[row * q + j] : tla_splat(0), g[i * q + j]);
         }
     }
 }

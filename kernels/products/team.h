@@ -1,18 +1,18 @@
-// The public products and copies. A product's output must not overlap its inputs.
+// The public sums and copies. matmul.h has the plain product. A product's output must not overlap its inputs.
 
 // G = U'V as an ordered sum over rows. A negative index in the list of rows is padding, and adds zeros. One past the
 // end makes G NaN.
 
 // All zero means every row once, unweighted, into a fresh G.
 typedef struct {
-    const TLA_SPACE tla_real *weights;  // one for each row of U, or null
-    const TLA_SPACE int *rows;          // the rows to add, in this order, or null for all
-    int count;                          // of `rows`
-    int accumulate;                     // not 0: continue from the G given
+    const TLA_SPACE tla_entry *weights;  // one for each row of U, or null
+    const TLA_SPACE int *rows;           // the rows to add, in this order, or null for all
+    int count;                           // of `rows`
+    int accumulate;                      // not 0: continue from the G given
 } TLA(block_sum_options);
 
 TLA_INLINE tla_operand TLA(sum_left)(tla_matrix u, TLA(block_sum_options) options) {
-    tla_operand left = TLA(picked)(tla_formed(u, TLA_TRANSPOSED), options.rows, options.count);
+    tla_operand left = TLA(picked)(tla_formed(u, TLA_ADJOINT), options.rows, options.count);
     left.weights = options.weights;
     return left;
 }
@@ -31,16 +31,6 @@ TLA_INLINE void TLA(team_block_sum)(tla_team team, tla_matrix u, tla_matrix v, t
                                     TLA(block_sum_options) options) {
     TLA_SHAPES(TLA_IS(u, m, n) && TLA_IS(v, m, k) && TLA_IS(g, n, k));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&u, &v, &g, &options}})) TLA(block_sum)(team, u, v, g, options);
-    tla_barrier();
-}
-
-// `how` is a tla_mode, plus TLA_TRANSPOSE_A and TLA_TRANSPOSE_B as wanted.
-TLA_INLINE void TLA(team_matmul)(tla_team team, tla_matrix a, tla_matrix b, tla_matrix c, int how) {
-    TLA_SHAPES((how & TLA_TRANSPOSE_A ? TLA_IS(a, n, m) : TLA_IS(a, m, n)) &&
-               (how & TLA_TRANSPOSE_B ? TLA_IS(b, k, n) : TLA_IS(b, n, k)) && TLA_IS(c, m, k));
-    const int a_form = how & TLA_TRANSPOSE_A ? TLA_TRANSPOSED : 0, b_form = how & TLA_TRANSPOSE_B ? TLA_TRANSPOSED : 0;
-    if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &b, &c}}))
-        TLA(deep_product)(team, c, tla_formed(a, a_form), tla_formed(b, b_form), how & TLA_MODE_BITS);
     tla_barrier();
 }
 

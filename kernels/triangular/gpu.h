@@ -6,20 +6,20 @@
 
 // Tx = b for a subgroup whose work-items hold a row of T and an entry of b each: those of index `place`. It returns
 // that entry of x. `form` is T's, a constant; with TLA_TRANSPOSED a row is a stored column. T has n of `width` columns,
-// a constant. `solved` holds `width` reals; it must be free on entry, and is free on return.
-TLA_INLINE tla_real TLA_P(substitute_rows)(tla_subgroup subgroup, const tla_real *row, int place, int n,
-                                           const int width, const int form, tla_real b, TLA_LOCAL tla_real *solved) {
+// a constant. `solved` holds `width` entries; it must be free on entry, and is free on return.
+TLA_INLINE tla_entry TLA_P(substitute_rows)(tla_subgroup subgroup, const tla_entry *row, int place, int n,
+                                            const int width, const int form, tla_entry b, TLA_LOCAL tla_entry *solved) {
     const bool backwards = tla_is_upper(form);
     TLA_UNROLL
     for (int step = 0; step < width; step++) {
         const int j = backwards ? width - 1 - step : step;
         if (j >= n) continue;
-        const tla_real entry = row[j];  // under the `if`, the compiler would index by `place`, and keep T in memory
-        if (place == j) solved[j] = form & TLA_UNIT ? b : b / entry;
+        const tla_entry entry = row[j];  // under the `if`, the compiler would index by `place`, and keep T in memory
+        if (place == j) solved[j] = form & TLA_UNIT ? b : tla_divide(b, entry);
         tla_subgroup_sync(subgroup);
         b = tla_fma(-entry, solved[j], b);  // where it is already solved, b is not needed again
     }
-    const tla_real x = place < n ? solved[place] : 0;
+    const tla_entry x = place < n ? solved[place] : 0;
     tla_subgroup_sync(subgroup);
     return x;
 }
@@ -29,16 +29,16 @@ TLA_INLINE tla_real TLA_P(substitute_rows)(tla_subgroup subgroup, const tla_real
 #define TLA_POSTED_PITCH(width) ((width) + 2)
 
 // Tx = b for one work-item, which holds all of b and replaces it by x. T is posted and has n of `width` columns, a
-// constant multiple of TLA_SOLVE_ROWS; the last band's entries beyond them must hold something.
-TLA_INLINE void TLA_P(substitute_alone)(const TLA_LOCAL tla_real *t, int n, const int width, bool unit, tla_real *b) {
+// constant multiple of TLA_SOLVE_ROWS; the last block's entries beyond them must hold something.
+TLA_INLINE void TLA_P(substitute_alone)(const TLA_LOCAL tla_entry *t, int n, const int width, bool unit, tla_entry *b) {
     TLA_UNROLL
     for (int first = 0; first < width; first += TLA_SOLVE_ROWS) {
         if (first >= n) continue;
         TLA_UNROLL
         for (int j = 0; j < width; j++) {
             if (j >= first + TLA_SOLVE_ROWS) continue;
-            const TLA_LOCAL tla_real *column = t + j * TLA_POSTED_PITCH(width);
-            if (j >= first && j < n && !unit) b[j] /= column[j];
+            const TLA_LOCAL tla_entry *column = t + j * TLA_POSTED_PITCH(width);
+            if (j >= first && j < n && !unit) b[j] = tla_divide(b[j], column[j]);
             TLA_P(subtract_posted)(b, b[j], column, tla_max(first, j + 1), first + TLA_SOLVE_ROWS);
         }
     }
@@ -46,20 +46,18 @@ TLA_INLINE void TLA_P(substitute_alone)(const TLA_LOCAL tla_real *t, int n, cons
 
 #endif
 
-// Brings a square block of a triangle into local memory, where it is *posted*: by columns, TLA_POSTED_PITCH apart.
-
-// For the work-item that takes the block's stored column `col`, so that the loads coalesce. It writes that column's
-// `width` entries, a constant, with zeros beyond the block and its triangle.
-TLA_INLINE void TLA(post_column)(const tla_operand *t, int col, const int width, TLA_LOCAL tla_real *posted) {
+// Posts a square block of a triangle. Each work-item takes a stored column, `col`, so that the loads coalesce. It
+// writes that column's `width` entries, a constant, with zeros beyond the block and its triangle.
+TLA_INLINE void TLA(post_column)(const tla_operand *t, int col, const int width, TLA_LOCAL tla_entry *posted) {
     const int unit = (t->form & TLA_UNIT) != 0, rows = col < t->cols ? t->rows : 0;
     const int from = t->form & TLA_LOWER ? col + unit : 0,
               to = t->form & TLA_UPPER ? tla_min(rows, col + 1 - unit) : rows;
-    const TLA_SPACE tla_real *entry = t->data + col * t->direction;
-    tla_real column[TLA_SOLVE_LEAF];
+    const TLA_SPACE tla_entry *entry = t->data + col * t->direction;
+    tla_entry column[TLA_SOLVE_LEAF];
     TLA_UNROLL
     for (int i = 0; i < width; i++, entry += t->stride) column[i] = i >= from && i < to ? *entry : 0;
     if (t->form & TLA_TRANSPOSED) {
-        TLA_LOCAL tla_real *row = posted + col;
+        TLA_LOCAL tla_entry *row = posted + col;
         TLA_UNROLL
         for (int i = 0; i < width; i++) row[i * TLA_POSTED_PITCH(width)] = column[i];
     } else {
@@ -68,13 +66,13 @@ TLA_INLINE void TLA(post_column)(const tla_operand *t, int col, const int width,
 }
 
 // Moves the first `count` of `width` entries, `step` apart, between memory and one work-item's registers.
-TLA_INLINE void TLA(load_strided)(const TLA_SPACE tla_real *entry, tla_long step, int count, const int width,
-                                  tla_real *to) {
+TLA_INLINE void TLA(load_strided)(const TLA_SPACE tla_entry *entry, tla_long step, int count, const int width,
+                                  tla_entry *to) {
     TLA_UNROLL
     for (int i = 0; i < width; i++, entry += step) to[i] = i < count ? *entry : 0;
 }
 
-TLA_INLINE void TLA(store_strided)(const tla_real *from, int count, const int width, TLA_SPACE tla_real *entry,
+TLA_INLINE void TLA(store_strided)(const tla_entry *from, int count, const int width, TLA_SPACE tla_entry *entry,
                                    tla_long step) {
     TLA_UNROLL
     for (int i = 0; i < width; i++, entry += step)
@@ -84,11 +82,11 @@ TLA_INLINE void TLA(store_strided)(const tla_real *from, int count, const int wi
 // For several right-hand sides, the triangle is posted, and each work-item solves for its own.
 TLA_FUNCTION void TLA(solve_columns)(tla_team team, tla_operand t, tla_matrix x) {
     enum { tla_width = TLA_SOLVE_LEAF };
-    TLA_LOCAL tla_real *posted = TLA_P(take)(&team, tla_width * TLA_POSTED_PITCH(tla_width));
+    TLA_LOCAL tla_entry *posted = TLA_P(take)(&team, tla_width * TLA_POSTED_PITCH(tla_width));
     for (int col = team.rank; col < tla_width; col += team.size) TLA(post_column)(&t, col, tla_width, posted);
     tla_sync();
     for (int col = team.rank; col < x.cols; col += team.size) {
-        tla_real b[tla_width];
+        tla_entry b[tla_width];
         TLA(load_strided)(tla_at(x, 0, col), x.stride, x.rows, tla_width, b);
         TLA_P(substitute_alone)(posted, x.rows, tla_width, (t.form & TLA_UNIT) != 0, b);
         const volatile int same_col = col;  // or the compiler keeps every entry's address in registers meanwhile
@@ -101,11 +99,12 @@ TLA_FUNCTION void TLA(solve_column)(tla_team team, tla_operand t, tla_matrix x) 
     enum { tla_width = TLA_SOLVE_LEAF };
     const int own = team.rank, unit = t.form & TLA_UNIT;
     const bool member = own < x.rows;
-    tla_real row[tla_width];
-    TLA(load_strided)(t.data + own * TLA(row_step)(&t), TLA(term_step)(&t), member ? own + !unit : 0, tla_width, row);
-    const tla_real given = member ? *tla_at(x, own, 0) : 0;
-    const tla_real solved = TLA_P(substitute_rows)(tla_first_subgroup(team, tla_width), row, own, x.rows, tla_width,
-                                                   TLA_LOWER | unit, given, TLA_P(take)(&team, tla_width));
+    const int stored = unit ? own : own + 1;  // of the row's entries
+    tla_entry row[tla_width];
+    TLA(load_strided)(t.data + own * TLA(row_step)(&t), TLA(term_step)(&t), member ? stored : 0, tla_width, row);
+    const tla_entry given = member ? *tla_at(x, own, 0) : 0;
+    const tla_entry solved = TLA_P(substitute_rows)(tla_first_subgroup(team, tla_width), row, own, x.rows, tla_width,
+                                                    TLA_LOWER | unit, given, TLA_P(take)(&team, tla_width));
     if (member) *tla_at(x, own, 0) = solved;
 }
 

@@ -19,11 +19,11 @@ TLA_FUNCTION void TLA(subtract_rank_one)(tla_team team, tla_matrix w, tla_matrix
     for (int row = s.row; row < c.rows; row += s.row_step) {
         const tla_range own = tla_range_of(form, row, c.cols);
         const tla_vector factor = tla_splat(-*tla_at(w, row, 0));
-        TLA_SPACE tla_real *entries = tla_at(c, row, 0);
+        TLA_SPACE tla_entry *entries = tla_at(c, row, 0);
         int col = own.from + s.col;
         for (; col + TLA_WIDTH <= own.to; col += s.col_step)
-            tla_store(entries + col, tla_vfma(factor, tla_load(x.data + col), tla_load(entries + col)));
-        for (; col < own.to; col++) entries[col] = tla_fma(-*tla_at(w, row, 0), x.data[col], entries[col]);
+            tla_store(entries + col, tla_vfma(factor, tla_vconj(tla_load(x.data + col)), tla_load(entries + col)));
+        for (; col < own.to; col++) entries[col] = tla_fma(-*tla_at(w, row, 0), tla_conj(x.data[col]), entries[col]);
     }
 }
 
@@ -45,18 +45,18 @@ TLA_FUNCTION void TLA(subtract_outer)(tla_team team, tla_matrix w, tla_matrix x,
     w = TLA(rows_of)(w, rows.from, rows.to);
     x = TLA(rows_of)(x, cols.from, cols.to);
     if (is_rank_one) TLA(subtract_rank_one)(team, w, x, form, c);
-    TLA(deep_product)(team, TLA(only_if)(!is_rank_one, c), tla_plain(w), tla_formed(x, TLA_TRANSPOSED),
-                      TLA_SUBTRACT | form);
+    TLA_WHEN (!is_rank_one) TLA(deep_product)(team, c, tla_plain(w), tla_formed(x, TLA_ADJOINT), TLA_SUBTRACT | form);
+    tla_sync();
 }
 
 // W = T' \ W in place, and dB += W. T is `t` in this form.
 TLA_FUNCTION void TLA(pull_back)(tla_team team, tla_matrix t, int form, tla_matrix w, tla_matrix db) {
-    TLA(substitute)(team, t, form ^ TLA_TRANSPOSED, w);
-    if (db.data) TLA(accumulate)(team, w, db);
+    TLA(substitute)(team, t, form ^ TLA_ADJOINT, w);
+    TLA_WHEN (db.data != 0) TLA(accumulate)(team, w, db);
 }
 
 TLA_FUNCTION void TLA(triangle_backward)(tla_team team, tla_matrix t, int form, tla_matrix z, tla_matrix dz,
-                                         tla_matrix dt, tla_matrix dy, TLA_SPACE tla_real *work) {
+                                         tla_matrix dt, tla_matrix dy, TLA_SPACE tla_entry *work) {
     if (TLA(first_bad_diagonal)(team, t, false)) return;
     const tla_matrix w = TLA(view)(work, z.rows, z.cols);
     TLA(copy)(team, dz, w);
@@ -67,7 +67,7 @@ TLA_FUNCTION void TLA(triangle_backward)(tla_team team, tla_matrix t, int form, 
 // The public forms. `work` holds tla_solve_backward_work_size(n, k) elements.
 
 TLA_INLINE void TLA(team_lower_solve_backward)(tla_team team, tla_matrix l, tla_matrix z, tla_matrix dz, tla_matrix dl,
-                                               tla_matrix dy, TLA_SPACE tla_real *work) {
+                                               tla_matrix dy, TLA_SPACE tla_entry *work) {
     TLA_SHAPES(TLA_IS(l, n, n) && TLA_IS(z, n, k) && TLA_IS(dz, n, k) && TLA_MAY_BE(dl, n, n) && TLA_MAY_BE(dy, n, k));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&l, &z, &dz, &dl, &dy, &work}}))
         TLA(triangle_backward)(team, l, TLA_LOWER, z, dz, dl, dy, work);
@@ -75,7 +75,7 @@ TLA_INLINE void TLA(team_lower_solve_backward)(tla_team team, tla_matrix l, tla_
 }
 
 TLA_INLINE void TLA(team_upper_solve_backward)(tla_team team, tla_matrix u, tla_matrix z, tla_matrix dz, tla_matrix du,
-                                               tla_matrix dy, TLA_SPACE tla_real *work) {
+                                               tla_matrix dy, TLA_SPACE tla_entry *work) {
     TLA_SHAPES(TLA_IS(u, n, n) && TLA_IS(z, n, k) && TLA_IS(dz, n, k) && TLA_MAY_BE(du, n, n) && TLA_MAY_BE(dy, n, k));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&u, &z, &dz, &du, &dy, &work}}))
         TLA(triangle_backward)(team, u, TLA_UPPER, z, dz, du, dy, work);

@@ -2,7 +2,7 @@
 #ifndef TEAMLA_TRIANGULAR_KERNEL_GRADIENTS_H
 #define TEAMLA_TRIANGULAR_KERNEL_GRADIENTS_H
 
-TLA_INLINE TLA_GLOBAL tla_real *work_of(const tla_task *task) {
+TLA_INLINE TLA_GLOBAL tla_entry *work_of(const tla_task *task) {
     return tla_argument_at(task, GRADIENT_WORK, task->slot).data;
 }
 
@@ -14,12 +14,13 @@ TLA_INLINE tla_matrix scratch_of(const tla_task *task, int which) {
     return TLA(view)(work_of(task) + (tla_long)which * x.rows * x.cols, x.rows, x.cols);
 }
 
-// A matrix that is left out stays so.
+// This part's columns of an n x k matrix. One that is left out stays so.
 TLA_INLINE tla_matrix own_sides(const tla_task *task, tla_matrix m) {
     const tla_range own = tla_slice(task, m.cols);
     return m.data ? TLA(columns_of)(m, own.from, own.to) : m;
 }
 
+// This part's share of dA -= WX'.
 TLA_INLINE void subtract_share(tla_team team, const tla_task *task, tla_matrix w, tla_matrix x, int form) {
     const tla_range own = tla_slice_after(task, 0, w.rows, 0, form != 0);
     TLA(subtract_outer)(team, w, x, form, tla_argument(task, GRADIENT_OF_MATRIX), own);
@@ -27,27 +28,13 @@ TLA_INLINE void subtract_share(tla_team team, const tla_task *task, tla_matrix w
 
 // In the lanes, a gradient's entries come in, take their terms, and go back.
 
-// Reads or writes a square operand, of which only the triangle `form`, if any, matters.
-TLA_LANE_FUNCTION void move_part(tla_team team, const tla_task *task, int arg, int n, int form, const bool write,
-                                 tla_vector *entries) {
-    const int step = tla_lane_is_column_major(task, arg) ? n : 1;
-    const bool whole = !form || step > 1 || n <= 3 * TLA_WIDTH || TLA_MOST_N < TLA_LANE_MAX_N;
-    for (int i = 0; i < (whole ? 1 : n); i++) {
-        const tla_range run = whole ? TLA_MAKE(tla_range){0, n * n} : tla_lane_row(form, i, n);
-        const tla_matrix flat = tla_lane_entries(task, arg, i * n + run.from, run.to - run.from);
-        if (write)
-            tla_write_lanes(team, entries + (i * n + run.from), step, flat);
-        else
-            tla_read_lanes(team, flat, step, entries + (i * n + run.from));
-    }
-}
-
+// As tla_read_triangle, but never mirrored. Without a `form` it reads all.
 TLA_INLINE void read_part(tla_team team, const tla_task *task, int arg, int n, int form, tla_vector *to) {
-    move_part(team, task, arg, n, form, false, to);
+    tla_move_triangle(team, task, arg, n, form, false, false, to);
 }
 
 TLA_INLINE void write_gradient(tla_team team, const tla_task *task, int n, int form, tla_vector *from) {
-    move_part(team, task, GRADIENT_OF_MATRIX, n, form, true, from);
+    tla_move_triangle(team, task, GRADIENT_OF_MATRIX, n, form, false, true, from);
 }
 
 TLA_INLINE tla_mask has_failed(tla_team team, const tla_task *task) {
@@ -56,7 +43,7 @@ TLA_INLINE tla_mask has_failed(tla_team team, const tla_task *task) {
     return info != 0;
 }
 
-// dB += W and dA -= WX'. `da` is room for that gradient. Terms that are both zeros leave a failed lane's as it is.
+// dB += W and dA -= WX'. `da` is a buffer for that gradient. Terms that are both zeros leave a failed lane's as it is.
 TLA_LANE_FUNCTION void add_solve(tla_team team, const tla_task *task, int n, int k, int form, tla_mask failed,
                                  tla_vector *w, tla_vector *da) {
     TLA_ENTRIES(x, TLA_SIDES);

@@ -47,8 +47,8 @@ TLA_LANE_KERNEL(lane_triangular)
 #include "subgroup_solve.h"
 
 // The first column, from 1, whose diagonal entry is no divisor, or 0.
-TLA_INLINE int first_bad_divisor(tla_subgroup subgroup, tla_matrix t, TLA_LOCAL tla_real *memory) {
-    int place = t.cols + subgroup.rank;
+TLA_INLINE int first_bad_divisor(tla_subgroup subgroup, tla_matrix t, TLA_LOCAL tla_entry *memory) {
+    int place = t.cols + subgroup.rank;  // beyond all columns, and this work-item's own
     for (int j = subgroup.rank; j < t.rows; j += subgroup.size)
         if (!TLA_P(is_divisor)(*tla_at(t, j, j))) place = tla_min(place, j);
     const int first = TLA_P(subgroup_best)(subgroup, TLA_MAKE(TLA_P(candidate)){0, place}, memory);
@@ -58,7 +58,7 @@ TLA_INLINE int first_bad_divisor(tla_subgroup subgroup, tla_matrix t, TLA_LOCAL 
 
 TLA_INLINE void entry_subgroup_triangular(tla_team team, const tla_task *task) {
     const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SOLVE_ROWS);
-    TLA_LOCAL tla_real *memory = tla_solve_memory(team, subgroup);
+    TLA_LOCAL tla_entry *memory = tla_solve_memory(team, subgroup);
     const tla_matrix t = tla_subgroup_argument(task, subgroup, TRIANGULAR_T);
     const tla_matrix y = tla_subgroup_argument(task, subgroup, TRIANGULAR_Y),
                      z = tla_subgroup_argument(task, subgroup, TRIANGULAR_Z);
@@ -107,9 +107,9 @@ TLA_INLINE void entry_lane_triangle_backward(tla_team team, const tla_task *task
     read_part(team, task, GRADIENT_FACTOR, n, form, t);
     tla_read_entries(team, task, GRADIENT_OF_RESULT, n, k, w);
     if (form == TLA_UPPER)
-        TLA_V(substitute_lanes)(n, k, t, TLA_UPPER | TLA_TRANSPOSED, w);
+        TLA_V(substitute_lanes)(n, k, t, TLA_UPPER | TLA_ADJOINT, w);
     else
-        TLA_V(substitute_lanes)(n, k, t, TLA_LOWER | TLA_TRANSPOSED, w);
+        TLA_V(substitute_lanes)(n, k, t, TLA_LOWER | TLA_ADJOINT, w);
     add_solve(team, task, n, k, form, TLA_V(first_bad_divisor)(n, t) != 0, w, t);
 }
 TLA_LANE_KERNEL(lane_triangle_backward)

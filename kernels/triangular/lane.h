@@ -36,7 +36,7 @@ TLA_INLINE void TLA_V(lane_upper_solve)(int n, int k, const tla_vector *u, const
     TLA_V(solve_lanes)(n, k, u, TLA_UPPER, 0, *info != 0, y, z);
 }
 
-// C -= WX' within the triangle `form`, if any. W and X are n x k.
+// The gradient of a solve's matrix: C -= WX' within the triangle `form`, if any. W and X are n x k.
 TLA_LANE_FUNCTION void TLA_V(subtract_outer_lanes)(int n, int k, const tla_vector *w, const tla_vector *x, int form,
                                                    tla_vector *c) {
     TLA_UNROLL_SMALL

@@ -67,8 +67,18 @@ TLA_FUNCTION void TLA(solve_triangles)(tla_team team, tla_matrix t, int first, i
 TLA_FUNCTION int TLA(checked_solve)(tla_team team, tla_matrix t, int form, tla_matrix y, tla_matrix z) {
     TLA(solve_triangles)(team, t, form, 0, false, y, z);
     const int bad = TLA(first_bad_diagonal)(team, t, false);
-    TLA(fill)(team, TLA(rows_of)(z, 0, bad ? z.rows : 0), 0, 0);
+    TLA_WHEN (bad != 0) TLA(fill)(team, z, 0, 0);
     return bad;
+}
+
+// Where an operand is finite, its terms with a triangle's zeros change no bit, and can be left out.
+TLA_INLINE bool TLA(is_all_finite)(tla_team team, tla_operand x) {
+    const tla_spread s = tla_spread_over(team, x.cols, TLA_WIDTH);
+    tla_bits largest = TLA_V(splat_bits)(0);
+    for (int row = s.row; row < x.rows; row += s.row_step)
+        for (int col = s.col; col < tla_range_of(x.form, row, x.cols).to; col += s.col_step)
+            largest = TLA_V(larger)(largest, TLA_V(magnitude)(TLA(fetch)(&x, row, col)));
+    return TLA_RP(is_finite)(TLA_P(from_bits)(TLA_P(team_largest)(team, largest)));
 }
 
 // The public triangular solves.
@@ -92,7 +102,7 @@ TLA_INLINE void TLA(team_lower_solve_right)(tla_team team, tla_matrix l, tla_mat
                                             TLA_SPACE int *info, int transposed) {
     TLA_SHAPES(TLA_IS(l, n, n) && TLA_IS(y, k, n) && TLA_IS(z, k, n));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&l, &y, &z, &info}}))
-        TLA(report)(team, info, TLA(checked_solve_right)(team, l, TLA_LOWER | (transposed ? TLA_TRANSPOSED : 0), y, z));
+        TLA(report)(team, info, TLA(checked_solve_right)(team, l, TLA_LOWER | (transposed ? TLA_ADJOINT : 0), y, z));
     tla_barrier();
 }
 
@@ -100,7 +110,7 @@ TLA_INLINE void TLA(team_upper_solve_right)(tla_team team, tla_matrix u, tla_mat
                                             TLA_SPACE int *info, int transposed) {
     TLA_SHAPES(TLA_IS(u, n, n) && TLA_IS(y, k, n) && TLA_IS(z, k, n));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&u, &y, &z, &info}}))
-        TLA(report)(team, info, TLA(checked_solve_right)(team, u, TLA_UPPER | (transposed ? TLA_TRANSPOSED : 0), y, z));
+        TLA(report)(team, info, TLA(checked_solve_right)(team, u, TLA_UPPER | (transposed ? TLA_ADJOINT : 0), y, z));
     tla_barrier();
 }
 

@@ -72,7 +72,7 @@ class Manual(unittest.TestCase):
         self.assertEqual(functions - set(re.findall(r"`(tla_\w+)[(`]", ROUTINES + HOST_API)), set())
 
     def test_each_team_and_one_thread_form_is_described(self):
-        forms = set(re.findall(r"void TLA(?:_V)?\(((?:team|lane)_\w+)\)", text_of("kernels")))
+        forms = set(re.findall(r"void TLA(?:_V|_ROUTE)?\(((?:team|lane)_\w+)\)", text_of("kernels")))
         self.assertLessEqual({"team_lu", "lane_lu"}, forms)
         self.assertEqual(forms - set(re.findall(r"void tla_(\w+)_f64\(", ROUTINES)), set())
 

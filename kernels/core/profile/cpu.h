@@ -93,8 +93,8 @@
 #endif
 
 // Unknowns, and vectors of right-hand sides, that are solved for at once: 24 of 32 registers, or 12 of 16.
-#define TLA_BAND_ROWS (2 * TLA_TILE_VECTORS)
-#define TLA_BAND_VECTORS 3
+#define TLA_SOLVE_TILE_ROWS (2 * TLA_TILE_VECTORS)
+#define TLA_SOLVE_TILE_VECTORS 3
 
 #define TLA_IN_FLIGHT 1
 #define TLA_CHAINS 4                                         // independent fma chains that are interleaved

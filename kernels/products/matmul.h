@@ -1,5 +1,6 @@
-// The public product for a route that mixes address spaces. It is team_matmul in all else.
+// The public product, which is instantiated for each choice of its operands' address spaces.
 
+// `how` is a tla_mode, plus TLA_TRANSPOSE_A and TLA_TRANSPOSE_B as wanted. C must not overlap A or B.
 TLA_INLINE void TLA_ROUTE(team_matmul)(tla_team team, tla_matrix a, TLA_B(matrix) b, TLA_C(matrix) c, int how) {
     TLA_SHAPES((how & TLA_TRANSPOSE_A ? TLA_IS(a, n, m) : TLA_IS(a, m, n)) &&
                (how & TLA_TRANSPOSE_B ? TLA_IS(b, k, n) : TLA_IS(b, n, k)) && TLA_IS(c, m, k));
