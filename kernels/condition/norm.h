@@ -1,5 +1,5 @@
-// A matrix's norms, sum and inner products, in the order that lane.h describes. A work-item keeps the
-// totals of its columns. Beyond the sizes that a lane takes, those sums go by trees, so that they stay accurate.
+// A matrix's norms, sum and inner products, in the order that lane.h describes. A work-item keeps the totals of its
+// columns. Beyond the sizes that a lane takes, those sums go by trees, so that they stay accurate.
 
 // Changing one of these changes results' bits.
 #define TLA_NORM_COLS 256   // whose totals local memory holds at once
@@ -18,48 +18,54 @@ TLA_INLINE int TLA(level_reached)(int index, int last) {
 }
 
 // The total of the tile from row `top` on, in the TLA_WIDTH columns from `col` on. The kind is a constant.
-TLA_INLINE tla_vector TLA(tile_total)(const tla_operand *a, int top, int col, const int kind, tla_real unit) {
+TLA_INLINE tla_reals TLA(tile_total)(const tla_operand *a, int top, int col, const int kind, tla_real unit) {
     const bool transposed = (a->form & TLA_TRANSPOSED) != 0;
-    tla_vector total = tla_splat(0), square[TLA_WIDTH];
+    tla_reals total = tla_rsplat(0);
+    tla_vector square[TLA_WIDTH];
     for (int row = top; row < tla_min(top + TLA_SUM_TILE, TLA(height)(a)); row += TLA_WIDTH) {
         TLA(fetch_square)(a, transposed ? col : row, transposed ? row : col, square);
         if (transposed) TLA_V(transpose)(square);
         TLA_UNROLL
-        for (int i = 0; i < TLA_WIDTH; i++) total = TLA_V(add_entry)(kind, total, square[i], tla_splat(unit));
+        for (int i = 0; i < TLA_WIDTH; i++) total = TLA_V(add_entry)(kind, total, square[i], tla_rsplat(unit));
     }
     return total;
 }
 
-// The same for the products of a's entries with b's, or with ones if b has no data. Neither is transposed.
-TLA_INLINE tla_vector TLA(tile_dot)(const tla_operand *a, const tla_operand *b, int top, int col) {
+// The same for the real part of a's inner product with b, or with ones if b has no data. Neither is transposed.
+TLA_INLINE tla_reals TLA(tile_dot)(const tla_operand *a, const tla_operand *b, int top, int col) {
     tla_vector total = tla_splat(0);
     for (int row = top; row < tla_min(top + TLA_SUM_TILE, a->rows); row++)
-        total = tla_vfma(TLA(fetch)(a, row, col), b->data ? TLA(fetch)(b, row, col) : tla_splat(1), total);
-    return total;
+        total = tla_vfma(tla_vconj(TLA(fetch)(a, row, col)), b->data ? TLA(fetch)(b, row, col) : TLA_V(one)(), total);
+    return TLA_V(real_part)(total);
 }
 
-// The total of the columns from `first` on, at most TLA_NORM_COLS. Given b, it totals tile_dot in place of the kind's
-// entries.
+// Either of those, with a copy of the loop for each kind.
+TLA_INLINE tla_reals TLA(any_tile_total)(const tla_operand *a, const tla_operand *b, int top, int col, int kind,
+                                         tla_real unit) {
+    if (b) return TLA(tile_dot)(a, b, top, col);
+    if (kind == TLA_NORM_MAX) return TLA(tile_total)(a, top, col, TLA_NORM_MAX, unit);
+    if (kind == TLA_NORM_FROBENIUS) return TLA(tile_total)(a, top, col, TLA_NORM_FROBENIUS, unit);
+    return TLA(tile_total)(a, top, col, TLA_NORM_ONE, unit);
+}
+
+// The total of the columns from `first` on, at most TLA_NORM_COLS. b is null for a norm.
 TLA_INLINE tla_real TLA(group_total)(tla_team team, const tla_operand *a, const tla_operand *b, int first, int kind,
                                      tla_real unit) {
     const int start = tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
     const int cols = tla_min(TLA_NORM_COLS, TLA(breadth)(a) - first), height = TLA(height)(a);
     const int last = (height - 1) / TLA_SUM_TILE, root = TLA(level_reached)(last, last);
-    TLA_LOCAL tla_real *sums = TLA_P(take)(&team, (root + 1) * TLA_NORM_COLS);
+    TLA_LOCAL tla_real *sums = TLA_RP(take)(&team, (root + 1) * TLA_NORM_COLS);
     for (int level = 0; level <= root; level++)
-        for (int col = start; col < cols; col += step) TLA_L(store)(sums + (level * TLA_NORM_COLS + col), tla_splat(0));
+        for (int col = start; col < cols; col += step)
+            TLA_RL(store)(sums + (level * TLA_NORM_COLS + col), tla_rsplat(0));
     for (int tile = 0; tile <= last && height > 0; tile++) {
         const int top = tile * TLA_SUM_TILE, reached = TLA(level_reached)(tile, last);
         for (int col = start; col < cols; col += step) {
-            tla_vector total = b                      ? TLA(tile_dot)(a, b, top, first + col)
-                               : kind == TLA_NORM_MAX ? TLA(tile_total)(a, top, first + col, TLA_NORM_MAX, unit)
-                               : kind == TLA_NORM_FROBENIUS
-                                   ? TLA(tile_total)(a, top, first + col, TLA_NORM_FROBENIUS, unit)
-                                   : TLA(tile_total)(a, top, first + col, TLA_NORM_ONE, unit);
+            tla_reals total = TLA(any_tile_total)(a, b, top, first + col, kind, unit);
             for (int level = 0; level <= reached; level++) {
                 TLA_LOCAL tla_real *sum = sums + (level * TLA_NORM_COLS + col);
-                total = TLA_V(add_tile_total)(kind, TLA_L(load)(sum), total);
-                TLA_L(store)(sum, level < reached ? tla_splat(0) : total);
+                total = TLA_V(add_tile_total)(kind, TLA_RL(load)(sum), total);
+                TLA_RL(store)(sum, level < reached ? tla_rsplat(0) : total);
             }
         }
     }
@@ -95,11 +101,13 @@ TLA_FUNCTION tla_real TLA(norm)(tla_team team, tla_operand a, int kind) {
         scaling = TLA_P(scaling_for)(TLA_P(as_bits)(norm));
         norm = TLA(norm_pass)(team, &a, 0, pass < passes ? TLA_NORM_MAX : kind, scaling.down);
     }
-    return kind == TLA_NORM_FROBENIUS ? tla_mul(tla_sqrt(norm), scaling.up) : norm;
+    return kind == TLA_NORM_FROBENIUS ? tla_rmul(tla_sqrt(norm), scaling.up) : norm;
 }
 
+#if TLA_IS_REAL
 // The sum of a's entries, each times b's unless that is none. It adds them as Frobenius's norm adds its squares.
 TLA_FUNCTION tla_real TLA(inner_product)(tla_team team, tla_matrix a, tla_matrix b) {
     const tla_operand left = tla_plain(a), right = tla_plain(b);
     return TLA(norm_pass)(team, &left, &right, TLA_NORM_FROBENIUS, 1);
 }
+#endif

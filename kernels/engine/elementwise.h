@@ -61,6 +61,13 @@ TLA_INLINE void TLA(report)(tla_team team, TLA_SPACE int *info, int value) {
     tla_sync();
 }
 
+// The size of a column's largest entry, for one work-item.
+TLA_INLINE tla_real TLA(largest_in_column)(tla_matrix m, int col) {
+    tla_real largest = 0;
+    for (int row = 0; row < m.rows; row++) largest = TLA_P(outweigh)(largest, *tla_at(m, row, col));
+    return largest;
+}
+
 // The product of the diagonal, for one work-item.
 TLA_INLINE TLA_P(long_product) TLA(diagonal_product)(tla_matrix a) {
     TLA_P(long_product) product = TLA_P(empty_product)();

@@ -1,10 +1,10 @@
-// The CPU's passes down the rows of a QR.
+// The CPU's passes down the rows of a QR, with the contracts of factor.h.
 
 // A tile's sums are chains that no vector can shorten, and a narrow row fills none. So where such rows lie side by
 // side, TLA_WIDTH tiles go together as a *bundle*, with one tile in each lane.
 
 #define TLA_BUNDLE_ROWS (TLA_SUM_TILE * TLA_WIDTH)
-#define TLA_BUNDLE_SCRATCH (TLA_BUNDLE_ROWS * TLA_QR_PANEL)  // reals of local memory
+#define TLA_BUNDLE_SCRATCH (TLA_BUNDLE_ROWS * TLA_QR_PANEL)  // entries of local memory
 
 // The whole bundles of a dense matrix that starts at row `first` of its own. They leave out its first `spared` rows,
 // and with those its first tile, so none lies across the end of a span.
@@ -15,7 +15,7 @@ TLA_INLINE tla_range TLA(bundles_in)(int first, int spared, int rows) {
 }
 
 // Entry e of each tile goes to the vector e of `lanes`, or comes back.
-TLA_FUNCTION void TLA(move_bundle)(TLA_SPACE tla_real *rows, int cols, bool back, TLA_LOCAL tla_real *lanes) {
+TLA_FUNCTION void TLA(move_bundle)(TLA_SPACE tla_entry *rows, int cols, bool back, TLA_LOCAL tla_entry *lanes) {
     const int entries = TLA_SUM_TILE * cols;
     for (int e = 0; e < entries; e += TLA_WIDTH, rows += TLA_WIDTH, lanes += TLA_WIDTH * TLA_WIDTH) {
         tla_vector square[TLA_WIDTH];
@@ -43,14 +43,14 @@ TLA_FUNCTION void TLA(rearrange_bundles)(tla_team team, tla_matrix a, tla_range 
 }
 
 // Adds a bundle's sums to the total, in the order of its tiles.
-TLA_INLINE tla_real TLA(add_tiles)(tla_real total, tla_vector sums) {
+TLA_INLINE tla_entry TLA(add_tiles)(tla_entry total, tla_vector sums) {
     TLA_UNROLL
     for (int lane = 0; lane < TLA_WIDTH; lane++) total += TLA_V(lane)(sums, lane);
     return total;
 }
 
 // Adds the products of a bundle's column with `count` columns of v to as many totals, which are `step` apart.
-TLA_FUNCTION void TLA(add_bundle_sums)(TLA_L(matrix) column, TLA_L(matrix) v, int count, TLA_LOCAL tla_real *totals,
+TLA_FUNCTION void TLA(add_bundle_sums)(TLA_L(matrix) column, TLA_L(matrix) v, int count, TLA_LOCAL tla_entry *totals,
                                        tla_long step) {
     tla_vector sums[TLA_QR_PANEL] = {0};
     for (int row = 0; row < TLA_SUM_TILE; row++) {
@@ -58,7 +58,7 @@ TLA_FUNCTION void TLA(add_bundle_sums)(TLA_L(matrix) column, TLA_L(matrix) v, in
         TLA_UNROLL
         for (int i = 0; i < TLA_QR_PANEL; i++) {
             if (i >= count) continue;
-            sums[i] = tla_vfma(TLA_L(load)(TLA_L(at)(v, row, i * TLA_WIDTH)), x, sums[i]);
+            sums[i] = tla_vfma(tla_vconj(TLA_L(load)(TLA_L(at)(v, row, i * TLA_WIDTH))), x, sums[i]);
         }
     }
     TLA_UNROLL
@@ -82,16 +82,16 @@ TLA_FUNCTION void TLA(project_bundle)(tla_team team, tla_matrix v, tla_matrix c,
                              TLA_L(at)(y, 0, col), y.stride);
 }
 
-// The largest magnitude in each column. A few rows go at a time, so that memory is read nearly in order.
-
+// Raises each column's `largest` to the size of its entries. A few rows go at a time, so that memory is read nearly in
+// order.
 TLA_FUNCTION void TLA(raise_largest)(tla_matrix a, TLA_LOCAL tla_real *largest) {
     const int whole = a.cols - a.cols % TLA_WIDTH;
     for (int top = 0; top < a.rows; top += TLA_SOLVE_ROWS) {
         const int end = tla_min(top + TLA_SOLVE_ROWS, a.rows);
         for (int col = 0; col < whole; col += TLA_WIDTH) {
-            tla_vector most = TLA_L(load)(largest + col);
+            tla_reals most = TLA_RL(load)(largest + col);
             for (int row = top; row < end; row++) most = TLA_V(outweigh)(most, tla_load(tla_at(a, row, col)));
-            TLA_L(store)(largest + col, most);
+            TLA_RL(store)(largest + col, most);
         }
         for (int col = whole; col < a.cols; col++) {
             tla_real most = largest[col];
@@ -105,12 +105,12 @@ TLA_FUNCTION void TLA(raise_largest)(tla_matrix a, TLA_LOCAL tla_real *largest) 
 TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_real *largest) {
     const bool joins = a.stride == a.cols && a.cols < 2 * TLA_WIDTH && a.rows >= 4 * TLA_WIDTH;
     const tla_matrix joined = TLA(view)(a.data, joins ? a.rows / TLA_WIDTH : 0, joins ? a.cols * TLA_WIDTH : 0);
-    TLA_LOCAL tla_real *of_joined = TLA_P(take)(&team, joined.cols);
+    TLA_LOCAL tla_real *of_joined = TLA_RP(take)(&team, joined.cols);
     for (int col = 0; col < a.cols; col++) largest[col] = 0;
     if (joins) {
         for (int col = 0; col < joined.cols; col++) of_joined[col] = 0;
         TLA(raise_largest)(joined, of_joined);
-        TLA_L(raise_largest)(TLA_L(view)(of_joined, TLA_WIDTH, a.cols), largest);
+        TLA_RL(raise_largest)(TLA_RL(view)(of_joined, TLA_WIDTH, a.cols), largest);
     }
     TLA(raise_largest)(TLA(rows_of)(a, joined.rows * TLA_WIDTH, a.rows), largest);
 }
@@ -118,10 +118,10 @@ TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_r
 // The CPU's sweep down a panel. It puts each reflection off until the next sums are due, and then makes both in one
 // pass: a row changes while the sums, in the lanes of a few vectors, wait for the row before.
 
-#define TLA_SWEEP_SCRATCH TLA_BUNDLE_SCRATCH  // reals of local memory
+#define TLA_SWEEP_SCRATCH TLA_BUNDLE_SCRATCH  // entries of local memory
 
 typedef union {
-    tla_real at[TLA_ROW_VECTORS * TLA_WIDTH];
+    tla_entry at[TLA_ROW_VECTORS * TLA_WIDTH];
     tla_vector part[TLA_ROW_VECTORS];
 } TLA(panel_row);
 
@@ -130,7 +130,7 @@ typedef struct {
     int first;          // the row of the matrix where the panel starts
     int pending;        // the column whose reflection is still to be made below its diagonal, or -1
     tla_range bundled;  // rows that are rearranged as bundles meanwhile
-    tla_real ratio;
+    tla_entry ratio;
     TLA(panel_row) weights, sums;
 } TLA(panel_sweep);
 
@@ -138,8 +138,8 @@ typedef struct {
 TLA_INLINE bool TLA(gains_by_holding)(tla_matrix a) { return a.stride != a.cols; }
 
 TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(tla_team *team, tla_matrix a, int first) {
-    const TLA(panel_sweep) s = {a, first, -1,   TLA(bundles_in)(first, a.cols, a.stride == a.cols ? a.rows : 0),
-                                1, {{0}}, {{0}}};
+    const tla_range bundled = TLA(bundles_in)(first, a.cols, a.stride == a.cols ? a.rows : 0);
+    const TLA(panel_sweep) s = {a, first, -1, bundled, TLA_P(one)(), {{0}}, {{0}}};
     TLA(rearrange_bundles)(*team, a, s.bundled, false);
     return s;
 }
@@ -150,13 +150,13 @@ TLA_INLINE void TLA(undo_bundles)(tla_team team, TLA(panel_sweep) *s) {
 }
 
 // A vector may be wider than a panel.
-TLA_INLINE tla_vector TLA(load_of_panel)(const TLA_SPACE tla_real *entries) {
+TLA_INLINE tla_vector TLA(load_of_panel)(const TLA_SPACE tla_entry *entries) {
     return TLA_WIDTH > TLA_QR_PANEL ? tla_load_lanes(entries, 0, TLA_QR_PANEL) : tla_load(entries);
 }
 
 // In a row, the pending column's entry becomes v = ratio * entry, and the later ones lose v * weights.
-TLA_INLINE void TLA(reflect_row)(const TLA(panel_sweep) *s, TLA_SPACE tla_real *entries) {
-    const tla_real v = entries[s->pending] = tla_mul(entries[s->pending], s->ratio);
+TLA_INLINE void TLA(reflect_row)(const TLA(panel_sweep) *s, TLA_SPACE tla_entry *entries) {
+    const tla_entry v = entries[s->pending] = tla_mul(entries[s->pending], s->ratio);
     for (int col = s->pending + 1; col < s->a.cols; col++) entries[col] = tla_fma(-v, s->weights.at[col], entries[col]);
 }
 
@@ -172,10 +172,10 @@ TLA_INLINE void TLA(sweep_vectors)(TLA(panel_sweep) *s, int j, tla_range rows, c
         weights[g] = s->weights.part[g];
     }
     const tla_long stride = s->a.stride;
-    TLA_SPACE tla_real *entries = tla_at(s->a, rows.from, 0);
+    TLA_SPACE tla_entry *entries = tla_at(s->a, rows.from, 0);
     for (int row = rows.from; row < rows.to; row++, entries += stride) {
         // Entry j is worked out again in all lanes, which is quicker than moving it there.
-        const tla_vector v = reflects ? tla_vmul(tla_splat(entries[j - 1]), ratio) : ratio;
+        const tla_vector v = reflects ? tla_vmul(tla_splat(entries[j - 1]), ratio) : tla_splat(0);
         const tla_vector entry = reflects ? tla_vfnma(v, own_weight, tla_splat(entries[j])) : tla_splat(entries[j]);
         TLA_UNROLL
         for (int g = 0; g < TLA_ROW_VECTORS; g++) {
@@ -185,7 +185,7 @@ TLA_INLINE void TLA(sweep_vectors)(TLA(panel_sweep) *s, int j, tla_range rows, c
             if (reflects)
                 tla_store_lanes(entries + g * TLA_WIDTH, 0, TLA_QR_PANEL,
                                 g > from ? x : tla_select(is_later, x, tla_select(is_pending, v, old)));
-            sums[g] = tla_vfma(entry, x, sums[g]);
+            sums[g] = tla_vfma(tla_vconj(entry), x, sums[g]);
         }
     }
     TLA_UNROLL
@@ -196,20 +196,20 @@ TLA_INLINE void TLA(sweep_vectors)(TLA(panel_sweep) *s, int j, tla_range rows, c
 TLA_INLINE void TLA(sweep_scalars)(TLA(panel_sweep) *s, int j, tla_range rows) {
     const int count = s->a.cols - j;
     const bool reflects = s->pending >= 0;
-    const tla_real ratio = s->ratio;
+    const tla_entry ratio = s->ratio;
     const tla_long stride = s->a.stride;
-    tla_real sums[TLA_QR_PANEL] = {0};
-    TLA_SPACE tla_real *entries = tla_at(s->a, rows.from, j);
+    tla_entry sums[TLA_QR_PANEL] = {0};
+    TLA_SPACE tla_entry *entries = tla_at(s->a, rows.from, j);
     for (int row = rows.from; row < rows.to; row++, entries += stride) {
-        tla_real v = 0, entry = 0;
+        tla_entry v = 0, entry = 0;
         if (reflects) v = entries[-1] = tla_mul(entries[-1], ratio);
         TLA_UNROLL
         for (int i = 0; i < TLA_QR_PANEL; i++) {
             if (i >= count) break;
-            tla_real x = entries[i];
+            tla_entry x = entries[i];
             if (reflects) x = entries[i] = tla_fma(-v, s->weights.at[j + i], x);
             if (i == 0) entry = x;
-            sums[i] = tla_fma(entry, x, sums[i]);
+            sums[i] = tla_fma(tla_conj(entry), x, sums[i]);
         }
     }
     TLA_UNROLL
@@ -224,9 +224,9 @@ TLA_INLINE void TLA(sweep_columns_of_bundle)(TLA(panel_sweep) *s, int j, int top
     const tla_vector ratio = tla_splat(s->ratio);
     const TLA(panel_row) weights = s->weights;
     tla_vector sums[TLA_QR_PANEL] = {0};
-    TLA_SPACE tla_real *entries = tla_at(s->a, top, j * TLA_WIDTH);
+    TLA_SPACE tla_entry *entries = tla_at(s->a, top, j * TLA_WIDTH);
     for (int row = 0; row < TLA_SUM_TILE; row++, entries += stride) {
-        tla_vector v = ratio, entry = ratio;
+        tla_vector v = tla_splat(0), entry = v;
         if (reflects) tla_store(entries - TLA_WIDTH, v = tla_vmul(tla_load(entries - TLA_WIDTH), ratio));
         TLA_UNROLL
         for (int i = 0; i < TLA_QR_PANEL; i++) {
@@ -234,7 +234,7 @@ TLA_INLINE void TLA(sweep_columns_of_bundle)(TLA(panel_sweep) *s, int j, int top
             tla_vector x = tla_load(entries + i * TLA_WIDTH);
             if (reflects) tla_store(entries + i * TLA_WIDTH, x = tla_vfnma(v, tla_splat(weights.at[j + i]), x));
             if (i == 0) entry = x;
-            sums[i] = tla_vfma(entry, x, sums[i]);
+            sums[i] = tla_vfma(tla_vconj(entry), x, sums[i]);
         }
     }
     TLA_UNROLL
@@ -242,6 +242,7 @@ TLA_INLINE void TLA(sweep_columns_of_bundle)(TLA(panel_sweep) *s, int j, int top
         if (i < count) s->sums.at[j + i] = TLA(add_tiles)(s->sums.at[j + i], sums[i]);
 }
 
+// The loop unrolls into a copy for each count.
 TLA_FUNCTION void TLA(sweep_bundle)(TLA(panel_sweep) *s, int j, int top) {
     TLA_UNROLL
     for (int count = 1; count <= TLA_QR_PANEL; count++)
@@ -277,21 +278,22 @@ TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, TLA(panel_sweep) *
     if (TLA_P(has_span)(s->first, s->a.rows))
         for (int col = j; col < s->a.cols; col++) s->sums.at[col] += totals.at[col];
     s->pending = -1;
-    if (TLA_P(needs_scaling)(*tla_at(s->a, j, j), s->sums.at[j])) TLA(undo_bundles)(team, s);  // that goes by rows
-    return TLA_MAKE(TLA(column_summary)){*tla_at(s->a, j, j), s->sums.at[j]};
+    const TLA(column_summary) column = {*tla_at(s->a, j, j), TLA_P(real_part)(s->sums.at[j])};
+    if (TLA_P(needs_scaling)(column.head, column.squares)) TLA(undo_bundles)(team, s);  // scaling goes by rows
+    return column;
 }
 
 TLA_INLINE void TLA(scale_column)(tla_team team, const TLA(panel_sweep) *s, int j, tla_real factor) {
-    for (int row = j + 1; row < s->a.rows; row++) *tla_at(s->a, row, j) = tla_mul(*tla_at(s->a, row, j), factor);
+    for (int row = j + 1; row < s->a.rows; row++) *tla_at(s->a, row, j) = tla_scaled(factor, *tla_at(s->a, row, j));
     (void)team;
 }
 
 TLA_INLINE void TLA(reflect_panel)(tla_team team, TLA(panel_sweep) *s, int j, TLA_P(reflector) h) {
-    TLA_SPACE tla_real *head = tla_at(s->a, j, 0);
-    head[j] = h.beta;
+    TLA_SPACE tla_entry *head = tla_at(s->a, j, 0);
+    head[j] = TLA_P(from_real)(h.beta);
     for (int col = j + 1; col < s->a.cols; col++) {
-        s->weights.at[col] = tla_mul(h.tau, tla_fma(h.ratio, s->sums.at[col], head[col]));
-        head[col] = tla_fma(-1, s->weights.at[col], head[col]);
+        s->weights.at[col] = TLA_P(column_weight)(h.tau, h.ratio, head[col], s->sums.at[col]);
+        head[col] = TLA_P(add_scaled)(-1, s->weights.at[col], head[col]);
     }
     s->pending = j;
     s->ratio = h.ratio;
@@ -301,10 +303,10 @@ TLA_INLINE void TLA(reflect_panel)(tla_team team, TLA(panel_sweep) *s, int j, TL
 // The last reflection has no later column.
 TLA_INLINE void TLA(finish_sweep)(tla_team team, TLA(panel_sweep) *s) {
     const tla_matrix a = s->a;
-    const tla_real ratio = s->ratio;
+    const tla_entry ratio = s->ratio;
     for (int row = a.cols; row < a.rows;) {
         if (row >= s->bundled.from && row < s->bundled.to) {
-            TLA_SPACE tla_real *entries = tla_at(a, row, (a.cols - 1) * TLA_WIDTH);
+            TLA_SPACE tla_entry *entries = tla_at(a, row, (a.cols - 1) * TLA_WIDTH);
             tla_store(entries, tla_vmul(tla_load(entries), tla_splat(ratio)));
             row += TLA_WIDTH;
         } else {

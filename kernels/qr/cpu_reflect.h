@@ -7,13 +7,14 @@
 
 typedef struct {
     TLA(reflector_block) block;
-    TLA_L(matrix) held;  // V with its ones and zeros written out: all of it if there is room, or else one tile
+    TLA_L(matrix) held;  // V with its ones and zeros written out: all of it if it fits, or else one tile
     TLA_L(matrix) gram, y;
-    TLA_L(matrix) totals;        // y's columns and then gram's; no rows unless V has a span
-    TLA_LOCAL tla_real *packed;  // for a tile of C, or for Y; null if patches do the work
-    tla_range bundled;           // rows of V that can go as bundles
+    TLA_L(matrix) totals;         // y's columns and then gram's; no rows unless V has a span
+    TLA_LOCAL tla_entry *packed;  // for a tile of C, or for Y; null if patches do the work
+    tla_range bundled;            // rows of V that can go as bundles
 } TLA(reflectors);
 
+// V takes at most half of the local memory. The strips of C are as wide as the rest allows, and evenly so.
 TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflector_block) *block, int cols) {
     const int count = TLA(breadth)(&block->v), padded = tla_round_up(count, TLA_PANEL), height = TLA(height)(&block->v);
     const TLA_L(matrix) gram = TLA_L(strided_view)(TLA_P(take)(team, padded * padded), count, count, padded);
@@ -29,14 +30,14 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
     const bool packs = count > 2 * TLA_QR_PANEL && cols >= TLA_QR_BLOCK;
     const int group = TLA_CHAINS * TLA_WIDTH, packed_rows = packs ? TLA_SUM_TILE : 0;
     const int carried = TLA_P(has_span)(block->first, height) ? padded : 0;
-    const int room = TLA_P(capacity)(*team) - carried * padded;
-    const int widest = (room / (padded + carried + packed_rows) - TLA_WIDTH) / group * group;
+    const int capacity = TLA_P(capacity)(*team) - carried * padded;
+    const int widest = (capacity / (padded + carried + packed_rows) - TLA_WIDTH) / group * group;
     const int breadth = tla_round_up(tla_ceil_div(cols, tla_ceil_div(cols, widest)), group);
     const int pitch = breadth + TLA_WIDTH;  // no power of two, to spread Y's rows over the cache
     const TLA_L(matrix) y = TLA_L(strided_view)(TLA_P(take)(team, padded * pitch), count, breadth, pitch);
     const TLA_L(matrix) totals =
         TLA_L(view)(TLA_P(take)(team, carried * (breadth + padded)), tla_min(carried, count), breadth + padded);
-    TLA_LOCAL tla_real *packed = packs ? TLA_P(take)(team, packed_rows * breadth) : 0;
+    TLA_LOCAL tla_entry *packed = packs ? TLA_P(take)(team, packed_rows * breadth) : 0;
     return TLA_MAKE(TLA(reflectors)){*block, held, gram, y, totals, packed, bundled};
 }
 
@@ -61,13 +62,13 @@ typedef struct {
     int i, col;
 } TLA(patch);
 
-TLA_INLINE TLA_LOCAL tla_real *TLA(patch_at)(const TLA(patch) *p, int j, int g) {
+TLA_INLINE TLA_LOCAL tla_entry *TLA(patch_at)(const TLA(patch) *p, int j, int g) {
     return TLA_L(at)(p->y, p->i + j, p->col + g * TLA_WIDTH);
 }
 
 // Loads a row of C in the patch's columns, and prefetches one for the next columns or the next tile.
 TLA_INLINE void TLA(patch_row)(const TLA(patch) *p, int row, const int vectors, tla_vector *x) {
-    const TLA_SPACE tla_real *entries = tla_at(p->c, row, p->col);
+    const TLA_SPACE tla_entry *entries = tla_at(p->c, row, p->col);
     const tla_long next = p->col + TLA_PATCH_COLS < p->c.cols ? TLA_PATCH_COLS : TLA_SUM_TILE * p->c.stride - p->col;
     TLA_UNROLL
     for (int g = 0; g < TLA_PATCH_VECTORS; g++, entries += TLA_WIDTH) {
@@ -86,7 +87,8 @@ TLA_INLINE void TLA(project_patch)(const TLA(patch) *p, bool top, const int vect
         for (int j = 0; j < TLA_QR_PANEL; j++) {
             TLA_UNROLL
             for (int g = 0; g < TLA_PATCH_VECTORS; g++)
-                if (g < vectors) sums[j][g] = tla_vfma(tla_splat(TLA_L(at)(p->v, row, p->i)[j]), x[g], sums[j][g]);
+                if (g < vectors)
+                    sums[j][g] = tla_vfma(tla_splat(tla_conj(TLA_L(at)(p->v, row, p->i)[j])), x[g], sums[j][g]);
         }
     }
     TLA_UNROLL
@@ -94,7 +96,7 @@ TLA_INLINE void TLA(project_patch)(const TLA(patch) *p, bool top, const int vect
         TLA_UNROLL
         for (int g = 0; g < TLA_PATCH_VECTORS; g++) {
             if (g >= vectors) continue;
-            TLA_LOCAL tla_real *total = TLA(patch_at)(p, j, g);
+            TLA_LOCAL tla_entry *total = TLA(patch_at)(p, j, g);
             TLA_L(store)(total, (top ? tla_splat(0) : TLA_L(load)(total)) + sums[j][g]);
         }
     }
@@ -130,11 +132,11 @@ TLA_INLINE void TLA(deduct_patch)(const TLA(patch) *p, const int vectors) {
 TLA_INLINE void TLA(deduct_narrow)(const TLA(patch) *p) {
     const int last = p->c.rows - 1;  // spare chains repeat this row
     for (int col = p->col; col < p->c.cols; col++) {
-        tla_real y[TLA_QR_PANEL];
+        tla_entry y[TLA_QR_PANEL];
         TLA_UNROLL
         for (int j = 0; j < TLA_QR_PANEL; j++) y[j] = *TLA_L(at)(p->y, p->i + j, col);
         for (int top = 0; top < p->c.rows; top += TLA_CHAINS) {
-            tla_real x[TLA_CHAINS];
+            tla_entry x[TLA_CHAINS];
             TLA_UNROLL
             for (int i = 0; i < TLA_CHAINS; i++) x[i] = *tla_at(p->c, tla_min(top + i, last), col);
             TLA_UNROLL
@@ -150,15 +152,15 @@ TLA_INLINE void TLA(deduct_narrow)(const TLA(patch) *p) {
 }
 
 // C -= AB in the engine's tiles, where B is packed. A is `v`, or with TLA_SUMMED_APART its transpose.
-TLA_INLINE void TLA(tile_reflectors)(tla_team team, TLA_L(matrix) c, TLA_L(matrix) v, const TLA_LOCAL tla_real *packed,
+TLA_INLINE void TLA(tile_reflectors)(tla_team team, TLA_L(matrix) c, TLA_L(matrix) v, const TLA_LOCAL tla_entry *packed,
                                      int depth, int how) {
     const bool transposed = (how & TLA_SUMMED_APART) != 0;
-    const TLA_P(tile) block = {.c = (tla_real *)(size_t)c.data,
+    const TLA_P(tile) block = {.c = (tla_entry *)(size_t)c.data,
                                .stride = c.stride,
                                .rows = c.rows,
                                .cols = c.cols,
-                               .a = (const tla_real *)(size_t)v.data,
-                               .b = (const tla_real *)(size_t)packed,
+                               .a = (const tla_entry *)(size_t)v.data,
+                               .b = (const tla_entry *)(size_t)packed,
                                .down = transposed ? 1 : v.stride,
                                .across = transposed ? v.stride : 1,
                                .depth = depth,
@@ -166,19 +168,23 @@ TLA_INLINE void TLA(tile_reflectors)(tla_team team, TLA_L(matrix) c, TLA_L(matri
     TLA_P(tile_block)(team, &block, 0);
 }
 
-// Carries the running sums of Y's first columns and of V'V, or `finishes` them.
+// Carries a row of running sums, or `finishes` them.
+TLA_INLINE void TLA(carry_row)(TLA_LOCAL tla_entry *sums, TLA_LOCAL tla_entry *totals, int count, bool finishes) {
+    for (int col = 0; col < count; col += TLA_WIDTH) {
+        tla_vector total = TLA_L(load)(totals + col);
+        const tla_vector left = TLA_V(carry)(TLA_L(load)(sums + col), &total);
+        TLA_L(store)(sums + col, finishes ? total : left);
+        TLA_L(store)(totals + col, total);
+    }
+}
+
+// The same for Y's first columns, and for V'V.
 TLA_FUNCTION void TLA(carry_projections)(const TLA(reflectors) *h, int cols, bool with_gram, bool finishes) {
-    for (int i = 0; i < h->totals.rows; i++)
-        for (int part = 0; part < 1 + with_gram; part++) {
-            TLA_LOCAL tla_real *sums = TLA_L(at)(part ? h->gram : h->y, i, 0);
-            TLA_LOCAL tla_real *totals = TLA_L(at)(h->totals, i, part ? h->y.cols : 0);
-            for (int col = 0; col < (part ? i : cols); col += TLA_WIDTH) {
-                tla_vector total = TLA_L(load)(totals + col);
-                const tla_vector left = TLA_V(carry)(TLA_L(load)(sums + col), &total);
-                TLA_L(store)(sums + col, finishes ? total : left);
-                TLA_L(store)(totals + col, total);
-            }
-        }
+    for (int i = 0; i < h->totals.rows; i++) {
+        TLA_LOCAL tla_entry *totals = TLA_L(at)(h->totals, i, 0);
+        TLA(carry_row)(TLA_L(at)(h->y, i, 0), totals, cols, finishes);
+        if (with_gram) TLA(carry_row)(TLA_L(at)(h->gram, i, 0), totals + h->y.cols, i, finishes);
+    }
 }
 
 TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix c, bool with_gram) {
@@ -220,9 +226,9 @@ TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix
 // Y's rows are padded to whole groups of TLA_CHAINS vectors.
 TLA_FUNCTION void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) {
     const TLA_L(matrix) y = TLA_L(columns_of)(h->y, 0, cols), gram = h->gram;
-    const TLA_SPACE tla_real *tau = h->block.tau;
-    const bool ascending = h->block.ascending;
-    const int group = TLA_CHAINS * TLA_WIDTH, start = ascending ? 0 : y.rows - 1, step = ascending ? 1 : -1;
+    const TLA_SPACE tla_entry *tau = h->block.tau;
+    const bool adjoint = h->block.adjoint;
+    const int group = TLA_CHAINS * TLA_WIDTH, start = adjoint ? 0 : y.rows - 1, step = adjoint ? 1 : -1;
     for (int col = 0; col < y.cols; col += group)
         for (int done = 0; done < y.rows; done++) {
             const int i = start + done * step;
@@ -231,14 +237,16 @@ TLA_FUNCTION void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) 
             for (int g = 0; g < TLA_CHAINS; g++) sums[g] = TLA_L(load)(TLA_L(at)(y, i, col + g * TLA_WIDTH));
             for (int before = 0; before < done; before++) {
                 const int j = start + before * step;
-                const tla_vector overlap = tla_splat(*(ascending ? TLA_L(at)(gram, i, j) : TLA_L(at)(gram, j, i)));
+                const tla_vector overlap =
+                    tla_splat(adjoint ? *TLA_L(at)(gram, i, j) : tla_conj(*TLA_L(at)(gram, j, i)));
                 TLA_UNROLL
                 for (int g = 0; g < TLA_CHAINS; g++)
                     sums[g] = tla_vfnma(overlap, TLA_L(load)(TLA_L(at)(y, j, col + g * TLA_WIDTH)), sums[g]);
             }
+            const tla_vector factor = tla_splat(adjoint ? tla_conj(tau[i]) : tau[i]);
             TLA_UNROLL
             for (int g = 0; g < TLA_CHAINS; g++)
-                TLA_L(store)(TLA_L(at)(y, i, col + g * TLA_WIDTH), tla_vmul(tla_splat(tau[i]), sums[g]));
+                TLA_L(store)(TLA_L(at)(y, i, col + g * TLA_WIDTH), tla_vmul(factor, sums[g]));
         }
     (void)team;
 }
@@ -254,7 +262,7 @@ TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix 
         const TLA_L(matrix) v = TLA(held_rows)(team, h, row, end, true);
         if (h->packed) {
             const TLA_L(matrix) tile =
-                TLA_L(strided_view)((TLA_LOCAL tla_real *)(size_t)tla_at(c, row, 0), end - row, c.cols, c.stride);
+                TLA_L(strided_view)((TLA_LOCAL tla_entry *)(size_t)tla_at(c, row, 0), end - row, c.cols, c.stride);
             TLA(tile_reflectors)(team, tile, v, h->packed, y.rows, TLA_SUBTRACT);
             continue;
         }

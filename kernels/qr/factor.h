@@ -6,14 +6,14 @@
 //      far as their block of TLA_QR_BLOCK columns, and each finished block is applied to the rest.
 //   4. Scale R back.
 
-// A = QR for at most TLA_QR_PANEL columns, one reflector at a time. For each column, with x below its head:
+// Step 2 goes one reflector at a time. For each column, with x below its head:
 //
 //   1. Sum x's products with itself and with each later column c.
 //   2. If x is far from 1, scale it and sum again.
 //   3. Find the reflector, whose v is (1, ratio x).
-//   4. Each later column loses wv, where w = tau (its head + ratio x'c).
+//   4. Each later column loses wv, where w is its column_weight.
 //
-// Each profile makes the passes down the rows, and may put a change off until the panel is next read:
+// The passes down the rows are in cpu.h and gpu.h. They may put a change off until the panel is next read:
 //
 //   gains_by_holding(a)               whether a panel is quicker in local memory
 //   start_sweep(&team, a, first)      for a panel that starts at row `first` of its matrix
@@ -29,31 +29,29 @@ TLA_INLINE TLA_RP(bits) TLA(largest_below)(tla_team team, tla_matrix a, int j) {
     return TLA_P(team_best)(team, largest).key;
 }
 
-TLA_INLINE void TLA(factor_panel)(tla_team team, tla_matrix a, int first, TLA_SPACE tla_real *tau) {
+TLA_INLINE void TLA(factor_panel)(tla_team team, tla_matrix a, int first, TLA_SPACE tla_entry *tau) {
     TLA(panel_sweep) sweep = TLA(start_sweep)(&team, a, first);
     for (int j = 0; j < a.cols; j++) {
-        const TLA_RP(bits) unknown = -1;
-        TLA_RP(bits) largest = j + 1 < a.rows ? unknown : 0;
+        bool matters = j + 1 < a.rows, may_scale = matters;
         TLA_P(scaling) scaling = {1, 1};
         TLA(column_summary) column;
         for (;;) {  // at most twice
             column = TLA(sum_column)(team, &sweep, j);
-            if (largest != unknown || !TLA_P(needs_scaling)(column.head, column.squares)) break;
-            largest = TLA(largest_below)(team, a, j);
+            if (!may_scale || !TLA_P(needs_scaling)(column.head, column.squares)) break;
+            const TLA_RP(bits) largest = TLA(largest_below)(team, a, j);
             scaling = TLA_P(column_scaling)(column.head, largest, a.rows - j);
             TLA(scale_column)(team, &sweep, j, scaling.down);
+            matters = largest != 0;
+            may_scale = false;
         }
-        const TLA_P(reflector) h = TLA_P(reflector_for)(column.head, largest, scaling, column.squares);
+        const TLA_P(reflector) h = TLA_P(reflector_for)(column.head, matters, scaling, column.squares);
         if (tla_rank(team) == 0) tau[j] = h.tau;
         TLA(reflect_panel)(team, &sweep, j, h);
     }
     TLA(finish_sweep)(team, &sweep);
 }
 
-// Keeps QR within the range of its reals. With a diagonal D of powers of two, AD = Q(RD) has the same reflectors as
-// A = QR. So each column near an end of the range is balanced first, and its part of the result is scaled back.
-//
-// A column's largest magnitude stands for its scaling. Each profile finds them:
+// Steps 1 and 4. The size of a column's largest entry stands for its `balancing`. cpu.h and gpu.h find those:
 //
 //   find_largest(team, a, largest)  for at most TLA_BALANCED_COLS columns, into local memory
 
@@ -65,7 +63,7 @@ TLA_FUNCTION void TLA(rescale_columns)(tla_team team, tla_matrix a, const TLA_LO
         const tla_real factor = back ? scaling.up : scaling.down;
         if (factor == 1) continue;
         for (int row = s.row; row < a.rows; row += s.row_step)
-            *tla_at(a, row, col) = tla_mul(*tla_at(a, row, col), factor);
+            *tla_at(a, row, col) = tla_scaled(factor, *tla_at(a, row, col));
     }
     tla_sync();
 }
@@ -82,7 +80,7 @@ TLA_INLINE void TLA(balance_strip)(tla_team team, tla_matrix a, TLA_LOCAL tla_re
 
 // Balances any number of columns, and keeps their largest magnitudes.
 TLA_FUNCTION void TLA(balance)(tla_team team, tla_matrix a, TLA_SPACE tla_real *largest) {
-    TLA_LOCAL tla_real *found = TLA_P(take)(&team, tla_min(a.cols, TLA_BALANCED_COLS));
+    TLA_LOCAL tla_real *found = TLA_RP(take)(&team, tla_min(a.cols, TLA_BALANCED_COLS));
     for (int first = 0; first < a.cols; first += TLA_BALANCED_COLS) {
         const tla_matrix strip = TLA(strip_from)(a, first);
         TLA(balance_strip)(team, strip, found);
@@ -99,7 +97,7 @@ TLA_INLINE bool TLA(restore_column)(tla_matrix column, tla_real largest) {
         TLA_ROLLED
         for (int row = 0; row < column.rows; row++) {
             kept &= TLA_P(survives)(*tla_at(column, row, 0), largest, scaling) != 0;
-            *tla_at(column, row, 0) = tla_mul(*tla_at(column, row, 0), scaling.up);
+            *tla_at(column, row, 0) = tla_scaled(scaling.up, *tla_at(column, row, 0));
         }
     }
     return kept;
@@ -116,17 +114,17 @@ TLA_FUNCTION int TLA(restore_columns)(tla_team team, tla_matrix r, const TLA_SPA
     return TLA_P(team_best)(team, failure).index;
 }
 
-// X = DX, which turns a solution for AD into one for A.
+// X = DX, which makes a solution for AD one for A.
 TLA_INLINE void TLA(rescale_rows)(tla_team team, tla_matrix x, const TLA_SPACE tla_real *largest) {
     for (int row = tla_rank(team); row < x.rows; row += tla_size(team)) {
         const tla_real factor = TLA_P(balancing)(largest[row]).down;
         if (factor == 1) continue;
-        for (int col = 0; col < x.cols; col++) *tla_at(x, row, col) = tla_mul(*tla_at(x, row, col), factor);
+        for (int col = 0; col < x.cols; col++) *tla_at(x, row, col) = tla_scaled(factor, *tla_at(x, row, col));
     }
     tla_sync();
 }
 
-// A block of Householder reflectors, applied at once as C -= VY.
+// Step 3 applies a block of reflectors at once, as C -= VY.
 //
 // Row i of Y is tau_i v_i'C as C stands after the reflectors before i. That is tau_i (v_i'C - sum_j v_i'v_j y_j), so
 // V'C and the Gram matrix V'V give all of Y without touching C, and a tau of zero needs no special care.
@@ -135,7 +133,7 @@ TLA_INLINE void TLA(rescale_rows)(tla_team team, tla_matrix x, const TLA_SPACE t
 //
 //   take_reflectors(&team, &block, cols)   h, with local memory for V, V'V and Y
 //   1. project(team, &h, strip, with_gram) Y = V'C, and V'V if asked
-//   2. weigh(team, &h, cols)               turns that into Y, by substitution
+//   2. weigh(team, &h, cols)               the true Y from that, by substitution
 //   3. deduct(team, &h, strip)             C -= VY
 
 // C starts at the same row of its matrix as V.
@@ -152,58 +150,62 @@ TLA_FUNCTION void TLA(reflect)(tla_team team, const TLA(reflector_block) *block,
 
 // target = Q target or Q' target, where Q is the product of at most TLA_QR_BLOCK reflectors, the first on the left.
 // v holds them in its columns, below an implied unit diagonal, or in its rows, right of it.
-TLA_INLINE void TLA(apply_reflectors)(tla_team team, tla_matrix v, bool in_rows, const TLA_SPACE tla_real *tau,
-                                      bool transposed, tla_matrix target) {
+TLA_INLINE void TLA(apply_reflectors)(tla_team team, tla_matrix v, bool in_rows, const TLA_SPACE tla_entry *tau,
+                                      bool adjoint, tla_matrix target) {
     const int form = TLA_UNIT | (in_rows ? TLA_UPPER | TLA_TRANSPOSED : TLA_LOWER);
-    const TLA(reflector_block) block = {tla_formed(v, form), tau, 0, transposed, target.rows};
+    const TLA(reflector_block) block = {tla_formed(v, form), tau, 0, adjoint, target.rows};
     TLA(reflect)(team, &block, target);
 }
 
+// The factorisation as a whole.
+
 typedef struct {
-    tla_matrix a;              // m x n: R, and the reflectors below its diagonal
-    TLA_SPACE tla_real *tau;   // min(m, n)
-    TLA_SPACE tla_real *work;  // qr_work_size(m, max(n, k)); the first n hold the largest magnitudes of A's columns
+    tla_matrix a;               // m x n: R, and the reflectors below its diagonal
+    TLA_SPACE tla_entry *tau;   // min(m, n)
+    TLA_SPACE tla_entry *work;  // qr_work_size(m, max(n, k))
     TLA_SPACE int *info;
 } TLA(qr);
 
+// The work starts with the size of the largest entry in each of A's columns.
+TLA_INLINE TLA_SPACE tla_real *TLA(column_sizes)(TLA(qr) f) { return (TLA_SPACE tla_real *)f.work; }
+
 #define TLA_PANEL_PITCH (TLA_ROW_VECTORS * TLA_WIDTH)  // of a panel that is held in local memory
 
-TLA_FUNCTION void TLA(factor_in_place)(tla_team team, tla_matrix a, int first, TLA_SPACE tla_real *tau) {
+TLA_FUNCTION void TLA(factor_in_place)(tla_team team, tla_matrix a, int first, TLA_SPACE tla_entry *tau) {
     TLA(factor_panel)(team, a, first, tau);
 }
 
 // The same for a held panel, whose constant stride saves most of the arithmetic on addresses.
-TLA_FUNCTION void TLA(factor_held)(tla_team team, tla_matrix a, int first, TLA_SPACE tla_real *tau) {
+TLA_FUNCTION void TLA(factor_held)(tla_team team, tla_matrix a, int first, TLA_SPACE tla_entry *tau) {
     TLA(factor_panel)(team, TLA(strided_view)(a.data, a.rows, a.cols, TLA_PANEL_PITCH), first, tau);
 }
 
-// Factors the panel of columns [first, last): in local memory if it fits, or else in place. The way not taken gets
-// an empty panel, because PoCL compiles all that follows a barrier under an `if` twice.
+// Factors the panel of columns [first, last): in local memory if it fits, or else in place.
 TLA_FUNCTION void TLA(qr_leaf)(tla_team team, const TLA(qr) *f, int first, int last) {
     const tla_matrix panel = tla_block(f->a, first, first, f->a.rows - first, last - first);
     const int pitch = TLA_PANEL_PITCH;
-    TLA_LOCAL tla_real *tau = TLA_P(take)(&team, TLA_QR_PANEL);
+    TLA_LOCAL tla_entry *tau = TLA_P(take)(&team, TLA_QR_PANEL);
     const bool fits = TLA_IN_GLOBAL && TLA(gains_by_holding)(panel) &&
                       panel.rows < (TLA_P(capacity)(team) - TLA_SWEEP_SCRATCH - TLA_REDUCE_SCRATCH) / pitch;
-    TLA(factor_in_place)(team, fits ? tla_block(panel, 0, 0, 0, 0) : panel, first, f->tau + first);
-    if (!TLA_IN_GLOBAL) return;
-
-    const tla_matrix moved = fits ? panel : tla_block(panel, 0, 0, 0, 0);
-    const TLA_L(matrix) held =
-        TLA_L(strided_view)(TLA_P(take)(&team, moved.rows * pitch), moved.rows, moved.cols, pitch);
-    const tla_operand source = tla_plain(moved);
-    TLA(stage)(team, held.data, pitch, &source, 1);
-    tla_sync();
-    TLA_L(factor_held)(team, held, first, tau);
-    for (int j = tla_rank(team); j < held.cols; j += tla_size(team)) f->tau[first + j] = tau[j];
-    TLA_FROM_LOCAL(copy)(team, held, moved);
+    TLA_WHEN (!fits) TLA(factor_in_place)(team, panel, first, f->tau + first);
+    TLA_WHEN (fits) {
+        const TLA_L(matrix) held =
+            TLA_L(strided_view)(TLA_P(take)(&team, panel.rows * pitch), panel.rows, panel.cols, pitch);
+        const tla_operand source = tla_plain(panel);
+        TLA(stage)(team, held.data, pitch, &source, 1);
+        tla_sync();
+        TLA_L(factor_held)(team, held, first, tau);
+        for (int j = tla_rank(team); j < held.cols; j += tla_size(team)) f->tau[first + j] = tau[j];
+        TLA_FROM_LOCAL(copy)(team, held, panel);
+    }
 }
 
-// Applies the reflectors [first, last) as one block, of whose result only so many rows are wanted.
-TLA_INLINE void TLA(qr_update)(tla_team team, TLA(qr) f, int first, int last, tla_matrix target, int wanted) {
+// Applies the reflectors [first, last) as one block, or its adjoint. Only the top `wanted` rows need be finished.
+TLA_INLINE void TLA(qr_update)(tla_team team, TLA(qr) f, int first, int last, bool adjoint, tla_matrix target,
+                               int wanted) {
     const int m = f.a.rows;
     const tla_operand v = tla_formed(tla_block(f.a, first, first, m - first, last - first), TLA_LOWER | TLA_UNIT);
-    const TLA(reflector_block) block = {v, f.tau + first, first, true, wanted - first};
+    const TLA(reflector_block) block = {v, f.tau + first, first, adjoint, wanted - first};
     TLA(reflect)(team, &block, TLA(rows_of)(target, first, m));
 }
 
@@ -219,7 +221,7 @@ TLA_INLINE int TLA(qr_width)(tla_matrix a, int j) {
 TLA_FUNCTION void TLA(qr_apply)(tla_team team, TLA(qr) f, int first, int last, tla_matrix target, int wanted) {
     for (int j = first, done = 0; j < last; j = done) {
         done = tla_min(j + TLA(qr_width)(f.a, j), last);
-        TLA(qr_update)(team, f, j, done, target, done == last ? wanted : target.rows);
+        TLA(qr_update)(team, f, j, done, true, target, done == last ? wanted : target.rows);
     }
 }
 
@@ -232,7 +234,7 @@ TLA_FUNCTION void TLA(qr_columns)(tla_team team, TLA(qr) f, int first, int last)
         // A panel updates the rest of its block, and a finished block all that follows.
         const bool finished = done % width == 0 || done == reflected;
         const int end = finished ? last : tla_min(tla_round_up(done, width), last);
-        TLA(qr_update)(team, f, finished ? j - j % width : j, done, TLA(columns_of)(f.a, done, end), f.a.rows);
+        TLA(qr_update)(team, f, finished ? j - j % width : j, done, true, TLA(columns_of)(f.a, done, end), f.a.rows);
     }
 }
 
@@ -241,12 +243,12 @@ TLA_FUNCTION void TLA(qr_columns)(tla_team team, TLA(qr) f, int first, int last)
 TLA_INLINE void TLA(qr_finish)(tla_team team, TLA(qr) f, bool balanced) {
     TLA(report)(team, f.info,
                 balanced ? TLA(first_dependent)(team, f.a, f.work + f.a.cols)
-                         : TLA(restore_columns)(team, f.a, f.work));
+                         : TLA(restore_columns)(team, f.a, TLA(column_sizes)(f)));
 }
 
 TLA_INLINE void TLA(qr_factor)(tla_team team, TLA(qr) f, tla_matrix a, bool balanced) {
     TLA(bring)(team, a, f.a);
-    TLA(balance)(team, f.a, f.work);
+    TLA(balance)(team, f.a, TLA(column_sizes)(f));
     TLA(qr_columns)(team, f, 0, f.a.cols);
     TLA(qr_finish)(team, f, balanced);
 }

@@ -1,11 +1,10 @@
-// The GPU's passes down the rows of a QR.
+// The GPU's passes down the rows of a QR, with the contracts of factor.h.
 
-// The largest magnitude in each column. Several work-items share the rows of a column if there are few columns.
-
+// Several work-items share the rows of a column if there are few columns.
 TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_real *largest) {
     const tla_spread s = tla_spread_over(team, a.cols, 1);
     const int shares = tla_min(s.row_step, TLA_FAN_IN);
-    TLA_LOCAL tla_real *found = TLA_P(take)(&team, shares * a.cols);
+    TLA_LOCAL tla_real *found = TLA_RP(take)(&team, shares * a.cols);
     for (int col = s.col; col < a.cols && s.row < shares; col += s.col_step) {
         tla_real most = 0;
         for (int row = s.row; row < a.rows; row += TLA_IN_FLIGHT * shares) {
@@ -18,7 +17,7 @@ TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_r
     tla_sync();
     for (int col = team.rank; col < a.cols; col += team.size) {
         tla_real most = 0;
-        for (int share = 0; share < shares; share++) most = TLA_P(outweigh)(most, found[share * a.cols + col]);
+        for (int share = 0; share < shares; share++) most = TLA_RP(outweigh)(most, found[share * a.cols + col]);
         largest[col] = most;
     }
     tla_sync();
@@ -27,21 +26,21 @@ TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_r
 // The GPU's sweep down a panel. A work-item keeps to one column: it sums one tile of it, and changes every few rows.
 // A column keeps its x until the panel is finished, so that the others can read it while they change.
 
-#define TLA_SWEEP_TILES 32  // that are summed at once
-
-#define TLA_QR_BAND TLA_QR_PANEL  // rows that a work-item takes together
+#define TLA_SWEEP_TILES 32       // that are summed at once
+#define TLA_QR_RUN TLA_QR_PANEL  // rows of a column that a work-item loads together
 
 // Adds the products of `count` entries of two columns, a constant, and moves on past them.
-TLA_INLINE tla_real TLA(add_products)(tla_real sum, tla_matrix *rest, int i, int j, const int count) {
+TLA_INLINE tla_entry TLA(add_products)(tla_entry sum, tla_matrix *rest, int i, int j, const int count) {
     TLA_UNROLL
-    for (int row = 0; row < count; row++, rest->data += rest->stride) sum = tla_fma(rest->data[i], rest->data[j], sum);
+    for (int row = 0; row < count; row++, rest->data += rest->stride)
+        sum = tla_fma(tla_conj(rest->data[i]), rest->data[j], sum);
     rest->rows -= count;
     return sum;
 }
 
-// The products of two columns, summed in order from +0. The rows go in runs, whose loads wait together.
-TLA_INLINE tla_real TLA(tile_sum)(tla_matrix tile, int i, int j) {
-    tla_real sum = 0;
+// The inner product of two columns, summed in order from +0. The rows go in runs, whose loads wait together.
+TLA_INLINE tla_entry TLA(tile_sum)(tla_matrix tile, int i, int j) {
+    tla_entry sum = 0;
     TLA_ROLLED
     while (tile.rows >= 16) sum = TLA(add_products)(sum, &tile, i, j, 16);
     if (tile.rows >= 8) sum = TLA(add_products)(sum, &tile, i, j, 8);
@@ -52,11 +51,11 @@ TLA_INLINE tla_real TLA(tile_sum)(tla_matrix tile, int i, int j) {
 }
 
 typedef struct {
-    tla_real heads[TLA_QR_PANEL], sums[TLA_QR_PANEL], totals[TLA_QR_PANEL], ratios[TLA_QR_PANEL];
-    tla_real partials[TLA_SWEEP_TILES][TLA_QR_PANEL];
+    tla_entry heads[TLA_QR_PANEL], sums[TLA_QR_PANEL], totals[TLA_QR_PANEL], ratios[TLA_QR_PANEL];
+    tla_entry partials[TLA_SWEEP_TILES][TLA_QR_PANEL];
 } TLA(sweep_board);
 
-#define TLA_SWEEP_SCRATCH ((TLA_SWEEP_TILES + 4) * TLA_QR_PANEL)  // reals of local memory
+#define TLA_SWEEP_SCRATCH ((TLA_SWEEP_TILES + 4) * TLA_QR_PANEL)  // entries of local memory
 
 typedef struct {
     tla_matrix a;
@@ -64,6 +63,8 @@ typedef struct {
     tla_spread own;
     TLA_LOCAL TLA(sweep_board) *board;
 } TLA(panel_sweep);
+
+TLA_INLINE bool TLA(gains_by_holding)(tla_matrix a) { return (void)a, true; }
 
 TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(tla_team *team, tla_matrix a, int first) {
     const TLA(panel_sweep) s = {a, first % TLA_SUM_TILE, tla_spread_over(*team, TLA_QR_PANEL, 1),
@@ -86,7 +87,7 @@ TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, const TLA(panel_sw
         }
         tla_sync();
         for (int col = j + team.rank; col < a.cols; col += team.size) {
-            tla_real sum = done ? board->sums[col] : 0, total = done ? board->totals[col] : 0;
+            tla_entry sum = done ? board->sums[col] : 0, total = done ? board->totals[col] : 0;
             TLA_ROLLED
             for (int tile = 0; tile < count; tile++) {
                 if (TLA_P(ends_span)(0, (done + tile) * TLA_SUM_TILE)) sum = TLA_P(carry)(sum, &total);
@@ -99,29 +100,30 @@ TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, const TLA(panel_sw
         tla_sync();
         done += count;
     } while (done < tiles);
-    return TLA_MAKE(TLA(column_summary)){board->heads[j], board->sums[j]};
+    return TLA_MAKE(TLA(column_summary)){board->heads[j], TLA_P(real_part)(board->sums[j])};
 }
 
 // Multiplies the rows first, first + step, ... of a column.
-TLA_INLINE void TLA(scale_rows)(tla_matrix a, int col, int first, int step, tla_real factor) {
+TLA_INLINE void TLA(scale_rows)(tla_matrix a, int col, int first, int step, tla_entry factor) {
     for (int row = first; row < a.rows; row += step) *tla_at(a, row, col) = tla_mul(*tla_at(a, row, col), factor);
 }
 
 TLA_INLINE void TLA(scale_column)(tla_team team, const TLA(panel_sweep) *s, int j, tla_real factor) {
-    TLA(scale_rows)(s->a, j, j + 1 + team.rank, team.size, factor);
+    TLA(scale_rows)(s->a, j, j + 1 + team.rank, team.size, TLA_P(from_real)(factor));
     tla_sync();
 }
 
 // The same rows of a column lose weight * v, where v is ratio * column j.
-TLA_INLINE void TLA(reflect_rows)(tla_matrix a, int col, int first, int step, int j, tla_real ratio, tla_real weight) {
+TLA_INLINE void TLA(reflect_rows)(tla_matrix a, int col, int first, int step, int j, tla_entry ratio,
+                                  tla_entry weight) {
     enum { tla_together = 4 };
     const tla_long down = step * a.stride;
-    const TLA_SPACE tla_real *x = tla_at(a, first, j);
-    TLA_SPACE tla_real *entry = tla_at(a, first, col);
+    const TLA_SPACE tla_entry *x = tla_at(a, first, j);
+    TLA_SPACE tla_entry *entry = tla_at(a, first, col);
     int row = first;
     TLA_ROLLED
     for (; row + (tla_together - 1) * step < a.rows; row += tla_together * step) {
-        tla_real changed[tla_together];
+        tla_entry changed[tla_together];
         TLA_UNROLL
         for (int i = 0; i < tla_together; i++, x += down)
             changed[i] = tla_fma(-tla_mul(*x, ratio), weight, entry[i * down]);
@@ -135,12 +137,12 @@ TLA_INLINE void TLA(reflect_rows)(tla_matrix a, int col, int first, int step, in
 TLA_INLINE void TLA(reflect_panel)(tla_team team, const TLA(panel_sweep) *s, int j, TLA_P(reflector) h) {
     TLA_LOCAL TLA(sweep_board) *board = s->board;
     for (int col = j + 1 + s->own.col; col < s->a.cols; col += s->own.col_step) {
-        const tla_real head = board->heads[col], weight = tla_mul(h.tau, tla_fma(h.ratio, board->sums[col], head));
-        if (s->own.row == 0) *tla_at(s->a, j, col) = tla_fma(-1, weight, head);
+        const tla_entry head = board->heads[col], weight = TLA_P(column_weight)(h.tau, h.ratio, head, board->sums[col]);
+        if (s->own.row == 0) *tla_at(s->a, j, col) = TLA_P(add_scaled)(-1, weight, head);
         TLA(reflect_rows)(s->a, col, j + 1 + s->own.row, s->own.row_step, j, h.ratio, weight);
     }
     if (team.rank == 0) {
-        *tla_at(s->a, j, j) = h.beta;
+        *tla_at(s->a, j, j) = TLA_P(from_real)(h.beta);
         board->ratios[j] = h.ratio;
     }
     tla_sync();
@@ -152,5 +154,3 @@ TLA_INLINE void TLA(finish_sweep)(tla_team team, const TLA(panel_sweep) *s) {
     tla_sync();
     (void)team;
 }
-
-TLA_INLINE bool TLA(gains_by_holding)(tla_matrix a) { return (void)a, true; }

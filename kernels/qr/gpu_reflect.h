@@ -1,7 +1,7 @@
 // The GPU's products with a block of reflectors. V is in local memory, whole or a few tiles at a time, and is read by
 // broadcast. A work-item keeps to one column of C, which it reads in place, with its part of Y in registers.
 //
-// The reflectors go in groups of TLA_QR_PANEL, and the rows in bands of TLA_QR_BAND. Zeros fill the last of each, and
+// The reflectors go in groups of TLA_QR_PANEL, and the rows in runs of TLA_QR_RUN. Zeros fill the last of each, and
 // change no sum. The team projects a *round* of several tiles at once where it can. That makes work for it in a narrow
 // C, and narrows the strips of a wide one, so that `deduct` finds them in the cache.
 
@@ -9,30 +9,31 @@
 
 typedef struct {
     TLA(reflector_block) block;
-    int padded;                // the reflectors, to a power of two
-    int tiles;                 // in a round: a power of two, and at most a span
-    bool whole;                // all of V is held
-    TLA_LOCAL tla_real *gram;  // as gram_row lays it out, and then a layer for each further tile of a round
+    int padded;                 // the reflectors, to a power of two
+    int tiles;                  // in a round: a power of two, and at most a span
+    bool whole;                 // all of V is held
+    TLA_LOCAL tla_entry *gram;  // as gram_row lays it out, and then a layer for each further tile of a round
     TLA_L(matrix) held;
     TLA_L(matrix) y;
     tla_spread own, stager;  // over y's columns, and over V's as it is stored
 } TLA(reflectors);
 
-// The reals of local memory for `rows` of V, the Gram matrix's layers, and Y, which may be rounded up.
-TLA_INLINE tla_long TLA(reflectors_room)(int padded, int rows, int tiles, int breadth) {
+// The entries of local memory for `rows` of V, the Gram matrix's layers, and Y, which may be rounded up.
+TLA_INLINE tla_long TLA(reflectors_size)(int padded, int rows, int tiles, int breadth) {
     return (tla_long)rows * TLA_HELD_PITCH(padded) + (tiles * padded / 2 + breadth + 1) * padded;
 }
 
 TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflector_block) *block, int cols) {
-    const int count = TLA(breadth)(&block->v), height = tla_round_up(TLA(height)(&block->v), TLA_QR_BAND);
+    const int count = TLA(breadth)(&block->v), height = tla_round_up(TLA(height)(&block->v), TLA_QR_RUN);
     const int padded = tla_max(1 << tla_log2(2 * count - 1), TLA_QR_PANEL), places = padded * padded / 2;
-    const int room = TLA_P(capacity)(*team), workers = team->size >> tla_log2(padded / TLA_QR_PANEL);  // for each group
-    const int widest = tla_min(tla_min(2 * cols - 1, workers), (room - places) >> tla_log2(padded));
+    const int capacity = TLA_P(capacity)(*team),
+              workers = team->size >> tla_log2(padded / TLA_QR_PANEL);  // for each group
+    const int widest = tla_min(tla_min(2 * cols - 1, workers), (capacity - places) >> tla_log2(padded));
     int breadth = 1 << tla_log2(tla_max(widest, 1)), tiles = 1;
     for (; tiles * TLA_SUM_TILE < tla_min(block->first % TLA_SUM_TILE + height, TLA_QR_SPAN); tiles *= 2) {
         const int narrower = 2 * tiles * breadth <= workers ? breadth : breadth / 2;
         const int rows = tla_min(2 * tiles * TLA_SUM_TILE, height);
-        if (narrower < tla_min(breadth, TLA_WARP) || TLA(reflectors_room)(padded, rows, 2 * tiles, narrower) > room)
+        if (narrower < tla_min(breadth, TLA_WARP) || TLA(reflectors_size)(padded, rows, 2 * tiles, narrower) > capacity)
             break;
         breadth = narrower;
     }
@@ -41,7 +42,7 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
     h.block = *block;
     h.padded = padded;
     h.tiles = tiles;
-    h.whole = TLA(reflectors_room)(padded, height, tiles, breadth) <= room;
+    h.whole = TLA(reflectors_size)(padded, height, tiles, breadth) <= capacity;
     h.gram = TLA_P(take)(team, tiles * places);
     // Y may lie over V if it is in registers whenever V is needed: with one tile in a round, and all groups at once.
     const bool apart = h.whole || tiles > 1 || workers == 0;
@@ -53,40 +54,46 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
     return h;
 }
 
-// The reflector that is applied in this turn.
-TLA_INLINE int TLA(in_turn)(const TLA(reflectors) *h, int turn) {
-    return h->block.ascending ? turn : h->y.rows - 1 - turn;
+// The reflector at a *position* of the order in which they are applied.
+TLA_INLINE int TLA(reflector_at)(const TLA(reflectors) *h, int position) {
+    return h->block.adjoint ? position : h->y.rows - 1 - position;
 }
 
-// The products of a turn's v with those of the earlier turns. The triangle is folded into a rectangle: a long row lies
-// behind the short one that makes it up to padded - 1.
-TLA_INLINE TLA_LOCAL tla_real *TLA(gram_row)(const TLA(reflectors) *h, int turn) {
-    const int partner = h->padded - 1 - turn;
-    return h->gram + (turn < partner ? turn * h->padded : partner * h->padded + partner);
+// The products of a position's v with those of the earlier ones. The triangle is folded into a rectangle: a long row
+// lies behind the short one that makes it up to padded - 1.
+TLA_INLINE TLA_LOCAL tla_entry *TLA(gram_row)(const TLA(reflectors) *h, int position) {
+    const int partner = h->padded - 1 - position;
+    return h->gram + (position < partner ? position * h->padded : partner * h->padded + partner);
 }
 
-// Stages rows [top, top + rows) of V, with its ones and zeros written out. Neighbours read neighbouring entries.
+// Stages rows [top, top + rows) of V, with its ones and zeros written out, and syncs. A *line* is a row as V is stored,
+// so neighbours read neighbouring entries.
 TLA_INLINE void TLA(hold_rows)(const TLA(reflectors) *h, int top, int rows) {
     enum { tla_together = 4 };
     const tla_operand v = h->block.v;
     const bool in_rows = (v.form & TLA_TRANSPOSED) != 0;
-    const int height = tla_round_up(rows, TLA_QR_BAND), pitch = (int)h->held.stride;
+    const int height = tla_round_up(rows, TLA_QR_RUN), pitch = (int)h->held.stride;
     const int lines = in_rows ? h->padded : height, length = in_rows ? height : h->padded;
     const tla_spread s = h->stager;
     const tla_long step = s.row_step * v.stride;
     for (int col = s.col; col < length; col += s.col_step) {
-        // In this stored column, the lines [from, to) are V's own entries, and the line `one` is its diagonal.
-        const bool inside = col < (in_rows ? rows : v.cols);
-        const int one = !inside || (in_rows && top + col >= v.rows) ? -1 : in_rows ? top + col : col - top;
-        const int from = in_rows ? 0 : one + 1, to = !inside ? 0 : in_rows ? tla_min(top + col, v.rows) : rows;
-        const TLA_SPACE tla_real *source = v.data + ((in_rows ? top : top * v.stride) + s.row * v.stride + col);
-        TLA_LOCAL tla_real *target = h->held.data + (in_rows ? col * pitch : col);
+        tla_range own = {0, 0};  // the lines of this stored column that hold V's entries
+        int one = -1;            // and the line of its diagonal
+        if (in_rows && col < rows) {
+            own.to = tla_min(top + col, v.rows);
+            if (top + col < v.rows) one = top + col;
+        } else if (!in_rows && col < v.cols) {
+            one = col - top;
+            own = TLA_MAKE(tla_range){one + 1, rows};
+        }
+        const TLA_SPACE tla_entry *source = v.data + ((in_rows ? top : top * v.stride) + s.row * v.stride + col);
+        TLA_LOCAL tla_entry *target = h->held.data + (in_rows ? col * pitch : col);
         TLA_ROLLED
         for (int first = s.row; first < lines; first += tla_together * s.row_step) {
-            tla_real x[tla_together];
+            tla_entry x[tla_together];
             TLA_UNROLL
             for (int i = 0, line = first; i < tla_together; i++, line += s.row_step, source += step)
-                x[i] = line >= from && line < to ? *source : line == one ? 1 : 0;
+                x[i] = line >= own.from && line < own.to ? *source : TLA_P(from_real)(line == one ? 1 : 0);
             TLA_UNROLL
             for (int i = 0, line = first; i < tla_together; i++, line += s.row_step)
                 if (line < lines) target[in_rows ? line : line * pitch] = x[i];
@@ -125,11 +132,13 @@ TLA_INLINE void TLA(sum_overlaps)(tla_team team, const TLA(reflectors) *h, TLA(r
     for (int place = team.size - 1 - team.rank; place < round.tiles * places; place += team.size) {
         const int tile = place >> tla_log2(places), in_layer = place & (places - 1);
         if (in_layer < some.from || in_layer >= some.to) continue;
+        // The reverse of gram_row.
         const int fold = in_layer >> tla_log2(padded), along = place & (padded - 1);
-        const int turn = along < fold ? fold : padded - 1 - fold, earlier = along < fold ? along : along - fold;
-        tla_real sum = 0;
-        if (earlier != turn && turn < h->y.rows)
-            sum = TLA_L(tile_sum)(TLA(held_tile)(h, round, tile), TLA(in_turn)(h, turn), TLA(in_turn)(h, earlier));
+        const int position = along < fold ? fold : padded - 1 - fold, earlier = along < fold ? along : along - fold;
+        tla_entry sum = 0;
+        if (earlier != position && position < h->y.rows)
+            sum = TLA_L(tile_sum)(TLA(held_tile)(h, round, tile), TLA(reflector_at)(h, position),
+                                  TLA(reflector_at)(h, earlier));
         h->gram[place] = tile > 0 ? sum : (round.top > 0 ? h->gram[place] : 0) + sum;
     }
 }
@@ -144,55 +153,54 @@ TLA_INLINE void TLA(add_layers)(tla_team team, const TLA(reflectors) *h, TLA(rou
 
 // Carries this work-item's running sums of the Gram matrix, or `finishes` them.
 TLA_INLINE void TLA(carry_overlaps)(tla_team team, const TLA(reflectors) *h, tla_range some, bool finishes,
-                                    tla_real *totals) {
+                                    tla_entry *totals) {
     TLA_ROLLED
     for (int place = some.from + team.size - 1 - team.rank; place < some.to; place += team.size, totals++) {
-        const tla_real left = TLA_P(carry)(h->gram[place], totals);
+        const tla_entry left = TLA_P(carry)(h->gram[place], totals);
         h->gram[place] = finishes ? *totals : left;
     }
 }
 
-// The next band of a column that has `rows` more, or zeros.
-TLA_INLINE void TLA(load_band)(const TLA_SPACE tla_real *entry, tla_long stride, int rows, tla_real *x) {
-    if (rows >= TLA_QR_BAND) {
+// The next run of a column that has `rows` more, or zeros.
+TLA_INLINE void TLA(load_run)(const TLA_SPACE tla_entry *entry, tla_long stride, int rows, tla_entry *x) {
+    if (rows >= TLA_QR_RUN) {
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_BAND; i++, entry += stride) x[i] = *entry;
+        for (int i = 0; i < TLA_QR_RUN; i++, entry += stride) x[i] = *entry;
     } else {
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_BAND; i++, entry += stride) x[i] = i < rows ? *entry : 0;
+        for (int i = 0; i < TLA_QR_RUN; i++, entry += stride) x[i] = i < rows ? *entry : 0;
     }
 }
 
-// Adds a group's products with a column to the sums. The next band loads while this one is multiplied.
-TLA_INLINE void TLA(project_column)(TLA_L(matrix) group, tla_matrix column, tla_real *sums) {
-    const TLA_LOCAL tla_real *v = group.data;
-    const TLA_SPACE tla_real *entry = column.data;
-    tla_real next[TLA_QR_BAND];
-    TLA(load_band)(entry, column.stride, column.rows, next);
+// Adds a group's products with a column to the sums. The next run loads while this one is multiplied.
+TLA_INLINE void TLA(project_column)(TLA_L(matrix) group, tla_matrix column, tla_entry *sums) {
+    const TLA_LOCAL tla_entry *v = group.data;
+    const TLA_SPACE tla_entry *entry = column.data;
+    tla_entry next[TLA_QR_RUN];
+    TLA(load_run)(entry, column.stride, column.rows, next);
     TLA_ROLLED
-    for (int rows = column.rows; rows > 0; rows -= TLA_QR_BAND) {
-        tla_real x[TLA_QR_BAND];
+    for (int rows = column.rows; rows > 0; rows -= TLA_QR_RUN) {
+        tla_entry x[TLA_QR_RUN];
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_BAND; i++) x[i] = next[i];
-        entry += TLA_QR_BAND * column.stride;
-        if (rows > TLA_QR_BAND) TLA(load_band)(entry, column.stride, rows - TLA_QR_BAND, next);
+        for (int i = 0; i < TLA_QR_RUN; i++) x[i] = next[i];
+        entry += TLA_QR_RUN * column.stride;
+        if (rows > TLA_QR_RUN) TLA(load_run)(entry, column.stride, rows - TLA_QR_RUN, next);
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_BAND; i++, v += group.stride)
-            TLA_P(subtract_posted)(sums, -x[i], v, 0, TLA_QR_PANEL);
+        for (int i = 0; i < TLA_QR_RUN; i++, v += group.stride) TLA_P(subtract_posted)(sums, -x[i], v, 0, TLA_QR_PANEL);
     }
 }
 
 // Adds a tile's sums to a group's running ones, and then perhaps carries those. Where several work-items share a
 // column, they pass them on through y.
-TLA_INLINE void TLA(add_tile)(const TLA(reflectors) *h, const tla_real *sums, bool first, bool last, tla_real *running,
-                              bool carries, tla_real *totals, TLA_LOCAL tla_real *y) {
+TLA_INLINE void TLA(add_tile)(const TLA(reflectors) *h, const tla_entry *sums, bool first, bool last,
+                              tla_entry *running, bool carries, tla_entry *totals, TLA_LOCAL tla_entry *y) {
     const bool passed = h->tiles > 1;
     TLA_UNROLL
     for (int j = 0; j < TLA_QR_PANEL; j++) running[j] = (passed && !first ? y[j * h->y.cols] : running[j]) + sums[j];
-    // The running sums take turns at the front. Given constant indices, NVIDIA's compiler would load the totals always.
+    // Each running sum is rotated to the front. Given constant indices, NVIDIA's compiler would always load the totals.
     TLA_ROLLED
-    for (int turn = 0; turn < TLA_QR_PANEL && carries; turn++) {
-        const tla_real left = TLA_P(carry)(running[0], totals + turn);
+    for (int i = 0; i < TLA_QR_PANEL && carries; i++) {
+        const tla_entry left = TLA_P(carry)(running[0], totals + i);
         TLA_UNROLL
         for (int j = 1; j < TLA_QR_PANEL; j++) running[j - 1] = running[j];
         running[TLA_QR_PANEL - 1] = left;
@@ -208,11 +216,11 @@ TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_m
     const int col = h->own.col, own_tile = h->own.row & (h->tiles - 1);
     const bool active = col < c.cols && first < h->y.rows, unseen = some.from < some.to;
     const bool is_long = TLA_P(has_span)(h->block.first, c.rows);
-    TLA_LOCAL tla_real *y = TLA_L(at)(h->y, first, col);
-    tla_real running[TLA_QR_PANEL] = {0};
-    // Local memory has no room for the totals of long sums, so a work-item keeps those of its group and of as many
+    TLA_LOCAL tla_entry *y = TLA_L(at)(h->y, first, col);
+    tla_entry running[TLA_QR_PANEL] = {0};
+    // Local memory has no space for the totals of long sums, so a work-item keeps those of its group and of as many
     // places of the Gram matrix.
-    tla_real of_y[TLA_QR_PANEL], of_gram[TLA_QR_PANEL];
+    tla_entry of_y[TLA_QR_PANEL], of_gram[TLA_QR_PANEL];
     TLA_ROLLED
     for (int j = 0; j < TLA_QR_PANEL && is_long; j++) of_y[j] = of_gram[j] = 0;
     int top = 0;
@@ -220,11 +228,12 @@ TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_m
         const TLA(round) round = TLA(round_from)(h, top, c.rows);
         const int next_tile = round.origin + TLA_SUM_TILE;
         const bool carries = is_long && next_tile < c.rows && TLA_P(ends_span)(h->block.first, next_tile);
-        TLA(hold_rows)(h, top, !h->whole ? round.end - top : unseen && top == 0 ? c.rows : 0);
+        const int of_whole = unseen && top == 0 ? c.rows : 0;  // a whole V is staged only once
+        TLA(hold_rows)(h, top, h->whole ? of_whole : round.end - top);
         if (unseen) TLA(sum_overlaps)(team, h, round, some);
         if (carries) TLA(carry_overlaps)(team, h, some, false, of_gram);
         const tla_range rows = TLA(tile_of)(round, own_tile);
-        tla_real sums[TLA_QR_PANEL] = {0};
+        tla_entry sums[TLA_QR_PANEL] = {0};
         if (active && own_tile < round.tiles)
             TLA(project_column)(TLA_L(columns_of)(TLA(held_tile)(h, round, own_tile), first, first + TLA_QR_PANEL),
                                 tla_block(c, rows.from, col, rows.to - rows.from, 1), sums);
@@ -238,7 +247,7 @@ TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_m
         if (unseen && round.tiles > 1) TLA(add_layers)(team, h, round, some);
         top = round.end;
     } while (top < c.rows);
-    for (bool is_due = is_long; is_due; is_due = false) {  // after an `if`, PoCL would compile the rest twice
+    TLA_WHEN (is_long) {
         tla_sync();
         TLA(carry_overlaps)(team, h, some, true, of_gram);
         TLA_ROLLED
@@ -246,7 +255,7 @@ TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_m
     }
 }
 
-// A work-item has one group, one column, and one tile of each round. A team of one or two takes the groups in turns.
+// A work-item has one group, one column, and one tile of each round. A team of one or two makes a pass for each group.
 // One that cannot keep the totals of all the Gram matrix makes some passes for that alone, first.
 TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix c, bool with_gram) {
     const int count = h->y.rows, places = with_gram ? h->padded * h->padded / 2 : 0;
@@ -263,24 +272,25 @@ TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix
     tla_sync();
 }
 
-// A group's turns go together, in registers. Those past the end repeat the last one.
+// A group's reflectors go together, in registers. Those past the end repeat the last one.
 TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) {
     const int count = h->y.rows, pitch = h->y.cols;
-    TLA_LOCAL tla_real *y = h->y.data + team.rank;
+    TLA_LOCAL tla_entry *y = h->y.data + team.rank;
     TLA_ROLLED
     for (int first = 0; first < count && team.rank < cols; first += TLA_QR_PANEL) {
-        const TLA_LOCAL tla_real *overlaps[TLA_QR_PANEL];
-        tla_real sums[TLA_QR_PANEL], tau[TLA_QR_PANEL];
+        const TLA_LOCAL tla_entry *overlaps[TLA_QR_PANEL];
+        tla_entry sums[TLA_QR_PANEL], tau[TLA_QR_PANEL];
         TLA_UNROLL
         for (int i = 0; i < TLA_QR_PANEL; i++) {
-            const int turn = tla_min(first + i, count - 1);
-            overlaps[i] = TLA(gram_row)(h, turn);
-            sums[i] = y[TLA(in_turn)(h, turn) * pitch];
-            tau[i] = h->block.tau[TLA(in_turn)(h, turn)];
+            const int position = tla_min(first + i, count - 1);
+            overlaps[i] = TLA(gram_row)(h, position);
+            sums[i] = y[TLA(reflector_at)(h, position) * pitch];
+            tau[i] = h->block.tau[TLA(reflector_at)(h, position)];
+            if (h->block.adjoint) tau[i] = tla_conj(tau[i]);
         }
         TLA_ROLLED
         for (int earlier = 0; earlier < first; earlier++) {
-            const tla_real weight = y[TLA(in_turn)(h, earlier) * pitch];
+            const tla_entry weight = y[TLA(reflector_at)(h, earlier) * pitch];
             TLA_UNROLL
             for (int i = 0; i < TLA_QR_PANEL; i++) sums[i] = tla_fma(-*overlaps[i]++, weight, sums[i]);
         }
@@ -291,38 +301,38 @@ TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) {
             for (int j = 0; j < TLA_QR_PANEL; j++)
                 if (j < i) sums[i] = tla_fma(-overlaps[i][j], sums[j], sums[i]);
             sums[i] = tla_mul(tau[i], sums[i]);
-            y[TLA(in_turn)(h, first + i) * pitch] = sums[i];
+            y[TLA(reflector_at)(h, first + i) * pitch] = sums[i];
         }
     }
     tla_sync();
 }
 
-// Every `step`th band of a column, from the one at `row` upwards, loses its rows of V times y, which has `width`
-// entries, a constant. The next band loads while this one is multiplied.
-TLA_INLINE void TLA(deduct_column)(TLA_L(matrix) v, const tla_real *y, const int width, tla_matrix column, int row,
+// Every `step`th run of a column, from the one at `row` upwards, loses its rows of V times y, which has `width`
+// entries, a constant. The next run loads while this one is multiplied.
+TLA_INLINE void TLA(deduct_column)(TLA_L(matrix) v, const tla_entry *y, const int width, tla_matrix column, int row,
                                    int step) {
-    tla_real next[TLA_QR_BAND];
-    TLA_SPACE tla_real *band = tla_at(column, row, 0);
-    const tla_long up = step * TLA_QR_BAND * column.stride;
-    TLA(load_band)(band, column.stride, column.rows - row, next);
+    tla_entry next[TLA_QR_RUN];
+    TLA_SPACE tla_entry *run = tla_at(column, row, 0);
+    const tla_long up = step * TLA_QR_RUN * column.stride;
+    TLA(load_run)(run, column.stride, column.rows - row, next);
     TLA_ROLLED
-    for (; row >= 0; row -= step * TLA_QR_BAND, band -= up) {
-        tla_real x[TLA_QR_BAND];
+    for (; row >= 0; row -= step * TLA_QR_RUN, run -= up) {
+        tla_entry x[TLA_QR_RUN];
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_BAND; i++) x[i] = next[i];
-        if (row >= step * TLA_QR_BAND) TLA(load_band)(band - up, column.stride, TLA_QR_BAND, next);
-        const TLA_LOCAL tla_real *held = v.data + row * TLA_HELD_PITCH(width);
+        for (int i = 0; i < TLA_QR_RUN; i++) x[i] = next[i];
+        if (row >= step * TLA_QR_RUN) TLA(load_run)(run - up, column.stride, TLA_QR_RUN, next);
+        const TLA_LOCAL tla_entry *held = v.data + row * TLA_HELD_PITCH(width);
         TLA_UNROLL
         for (int j = 0; j < width; j += 2) {
             TLA_UNROLL
-            for (int i = 0; i < TLA_QR_BAND; i++) {
+            for (int i = 0; i < TLA_QR_RUN; i++) {
                 const TLA_P(pair) pair = *(const TLA_LOCAL TLA_P(pair) *)(held + (i * TLA_HELD_PITCH(width) + j));
                 x[i] = tla_fma(-pair.second, y[j + 1], tla_fma(-pair.first, y[j], x[i]));
             }
         }
-        TLA_SPACE tla_real *entry = band;
+        TLA_SPACE tla_entry *entry = run;
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_BAND; i++, entry += column.stride)
+        for (int i = 0; i < TLA_QR_RUN; i++, entry += column.stride)
             if (i < column.rows - row) *entry = x[i];
     }
 }
@@ -331,7 +341,7 @@ TLA_INLINE void TLA(deduct_column)(TLA_L(matrix) v, const tla_real *y, const int
 TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix c) {
     const int count = h->y.rows, col = h->own.col;
     const bool active = col < c.cols;
-    tla_real y[TLA_QR_BLOCK] = {0};
+    tla_entry y[TLA_QR_BLOCK] = {0};
     TLA_UNROLL
     for (int first = 0; first < TLA_QR_BLOCK; first += TLA_QR_PANEL) {
         if (!active || first >= h->padded) continue;
@@ -344,7 +354,7 @@ TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix 
     do {
         const int rows = tla_min(end, h->held.rows), top = end - rows;
         TLA(hold_rows)(h, top, h->whole ? 0 : rows);
-        const int row = tla_round_up(rows, TLA_QR_BAND) - (h->own.row + 1) * TLA_QR_BAND;
+        const int row = tla_round_up(rows, TLA_QR_RUN) - (h->own.row + 1) * TLA_QR_RUN;
         const tla_matrix column = tla_block(c, top, col, rows, 1);
         if (active && row >= 0) {
             if (h->padded == TLA_QR_PANEL)

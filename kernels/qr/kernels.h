@@ -5,7 +5,7 @@
 
 #include "../batch/begin.h"
 
-// QR with a team for each matrix, or for some columns of a solution.
+// With a team for each matrix, or for some columns of a solution.
 
 // A factor that the caller keeps is at task->item; one that a fused solve drops is at task->slot.
 TLA_INLINE TLA(qr) qr_at(const tla_task *task, tla_long index) {
@@ -34,14 +34,13 @@ TLA_KERNEL(qr, 1)
 // Each part has work of its own, if the factor is large enough to need any.
 TLA_INLINE void spoil_if_dependent(tla_team team, const tla_task *task) {
     const TLA(qr) f = qr_at(task, task->item);
-    const tla_matrix x = TLA(only_if)(!stays_balanced(task), tla_sliced(task, QR_X));
-    const tla_long before = x.cols ? tla_slice(task, tla_cols_in(task, QR_X)).from : 0;
-    TLA(spoil_if_dependent)(team, f, f.work + before * QR_PROBES_WORK(f.a.cols), x);
+    const tla_long before = tla_slice(task, tla_cols_in(task, QR_X)).from;
+    TLA(spoil_if_dependent)(team, f, f.work + before * QR_PROBES_WORK(f.a.cols), tla_sliced(task, QR_X));
 }
 
 TLA_INLINE void entry_qr_solve(tla_team team, const tla_task *task) {
     least_squares(team, task, qr_at(task, task->item));
-    spoil_if_dependent(team, task);
+    TLA_WHEN (!stays_balanced(task)) spoil_if_dependent(team, task);
 }
 TLA_KERNEL(qr_solve, 1)
 
@@ -78,26 +77,25 @@ TLA_KERNEL(qr_q, 1)
 
 // One step of a QR that several work-groups share, as ../batch/steps.h describes. Step 0 goes by columns, to balance
 // them.
-
 TLA_INLINE void entry_qr_step(tla_team team, const tla_task *task) {
     const TLA(qr) f = qr_at(task, task->item);
     if (task->job->step == 0) {
         const tla_matrix own = tla_sliced(task, QR_FACTOR);
         TLA(bring)(team, tla_sliced(task, QR_A), own);
-        TLA(balance)(team, own, f.work + tla_slice(task, f.a.cols).from);
+        TLA(balance)(team, own, TLA(column_sizes)(f) + tla_slice(task, f.a.cols).from);
         return;
     }
     const tla_stage stage = tla_stage_of(task, f.a.cols, TLA_QR_LOOKAHEAD, false);
-    for (int turn = 0; turn < 2; turn++) {
-        const tla_range cols = tla_columns_of_pass(task, stage, turn);
+    for (int pass = 0; pass < 2; pass++) {
+        const tla_range cols = tla_columns_of_pass(task, stage, pass);
         TLA(qr_apply)(team, f, stage.first, stage.last, TLA(columns_of)(f.a, cols.from, cols.to), f.a.rows);
-        if (turn == 0) TLA(qr_columns)(team, f, cols.from, cols.to);
+        if (pass == 0) TLA(qr_columns)(team, f, cols.from, cols.to);
     }
     if (stage.finishing && task->part == 0) TLA(qr_finish)(team, f, stays_balanced(task));
 }
 TLA_KERNEL(qr_step, 1)
 
-// QR and least squares with a lane for each small matrix.
+// With a lane for each small matrix.
 
 #ifdef TLA_M
 #define TLA_MOST_M TLA_M
@@ -108,7 +106,7 @@ TLA_KERNEL(qr_step, 1)
 #endif
 
 // Declares a matrix of m rows. A CPU's vectors go in local memory, unless they can be in registers. A GPU's work-item
-// has room for one tile.
+// holds one tile.
 #if defined(TLA_M) || TLA_COOPERATIVE
 #define TLA_TALL(name, cols, most_cols) tla_vector name[TLA_MOST_M * (most_cols)]
 #else
@@ -142,8 +140,8 @@ TLA_LANE_KERNEL(lane_lstsq)
 
 TLA_INLINE void entry_lane_qr_pivoted(tla_team team, const tla_task *task) {
     const int m = tla_rows_in(task, QR_A), n = tla_cols_in(task, QR_A);
-    TLA_DECLARE_SCRATCH(room);
-    tla_vector *a = tla_read_into(team, task, QR_A, &room), *tau = room;
+    TLA_DECLARE_SCRATCH(scratch);
+    tla_vector *a = tla_read_into(team, task, QR_A, &scratch), *tau = scratch;
     tla_mask order[TLA_LANE_MAX_N];
     const tla_mask info = TLA_V(qr_pivoted_lanes)(m, n, a, tau, order);
     tla_write_entries(team, task, QR_FACTOR, m, n, a);
@@ -155,9 +153,9 @@ TLA_LANE_KERNEL(lane_qr_pivoted)
 
 TLA_INLINE void entry_lane_q(tla_team team, const tla_task *task) {
     const int m = tla_rows_in(task, QR_FACTOR), n = tla_cols_in(task, QR_FACTOR), k = tla_cols_in(task, QR_X);
-    TLA_DECLARE_SCRATCH(room);
-    tla_vector *a = tla_read_into(team, task, QR_FACTOR, &room), *tau = tla_read_into(team, task, QR_TAU, &room),
-               *x = room;
+    TLA_DECLARE_SCRATCH(scratch);
+    tla_vector *a = tla_read_into(team, task, QR_FACTOR, &scratch), *tau = tla_read_into(team, task, QR_TAU, &scratch),
+               *x = scratch;
     tla_mask info;
     tla_read_integers(team, task, QR_INFO, 1, &info);
     if (task->job->mode == QR_FORM_Q) {

@@ -6,25 +6,56 @@
 //   4. Scale R back; or solve RX = B, and scale X back.
 
 #include "lane_dependence.h"
-#include "lane_reflector.h"
+#include "reflector.h"
+
+// The kernels for the smallest problems are built for one shape, with TLA_M rows, and keep them in registers.
+#if defined(TLA_M) || defined(TLA_UNROLL_LANES)
+#define TLA_UNROLL_SHAPED TLA_UNROLL_SMALL
+#else
+#define TLA_UNROLL_SHAPED
+#endif
+
+// The products of one column with at most TLA_QR_PANEL neighbouring columns of a, over some rows.
+TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, tla_range rows, int count, tla_vector *sums) {
+    tla_vector totals[TLA_QR_PANEL];
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < count; i++) sums[i] = tla_splat(0);
+    const int carried = TLA_V(has_span)(0, rows.to) ? count : 0;
+    for (int i = 0; i < carried; i++) totals[i] = tla_splat(0);
+    TLA_UNROLL_SHAPED
+    for (int tile = 0; tile < rows.to; tile += TLA_SUM_TILE) {
+        if (TLA_V(ends_span)(0, tile))
+            for (int i = 0; i < carried; i++) sums[i] = TLA_V(carry)(sums[i], totals + i);
+        const int top = tla_max(tile, rows.from), depth = tla_min(tile + TLA_SUM_TILE, rows.to) - top;
+        const TLA_V(run) own = {a.first + top * a.step, a.step},
+                         shared = {column.first + top * column.step, column.step};
+        tla_vector negated[TLA_QR_PANEL];
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < count; i++) negated[i] = tla_splat(0);
+        TLA_V(subtract_dots)(negated, 1, count, own, 1, shared, depth, 0);
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < count; i++) sums[i] -= negated[i];
+    }
+    for (int i = 0; i < carried; i++) sums[i] += totals[i];
+}
 
 // Balances the columns of a dense matrix, and keeps their largest magnitudes. Returns whether any has changed.
-TLA_LANE_FUNCTION bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, tla_vector *largest) {
+TLA_LANE_FUNCTION bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, tla_reals *largest) {
     tla_mask changed = tla_splat_int(0);
     TLA_UNROLL_SHAPED
     for (int col = 0; col < cols; col++) {
-        tla_vector most = tla_splat(0);
+        tla_reals most = tla_rsplat(0);
         TLA_UNROLL_SHAPED
         for (int i = 0; i < rows; i++) most = TLA_V(outweigh)(most, a[i * cols + col]);
         largest[col] = most;
-        changed |= TLA_V(balancing)(most).down != tla_splat(1);
+        changed |= TLA_V(balancing)(most).down != tla_rsplat(1);
     }
     if (!TLA_V(any)(changed)) return false;
     TLA_UNROLL_SHAPED
     for (int col = 0; col < cols; col++) {
-        const tla_vector factor = TLA_V(balancing)(largest[col]).down;
+        const tla_reals factor = TLA_V(balancing)(largest[col]).down;
         TLA_UNROLL_SHAPED
-        for (int i = 0; i < rows; i++) a[i * cols + col] = tla_vmul(a[i * cols + col], factor);
+        for (int i = 0; i < rows; i++) a[i * cols + col] = tla_vscaled(factor, a[i * cols + col]);
     }
     return true;
 }
@@ -35,27 +66,28 @@ TLA_INLINE tla_vector TLA_V(reflect_lanes)(int m, int n, tla_vector *a, int j, i
     const tla_range below = {j + 1, m};
     tla_vector *head = a + (j * n + j), sums[TLA_QR_PANEL];
     TLA_V(column_sums)(column, column, below, end - j, sums);
-    const tla_mask unsafe = TLA_V(needs_scaling)(*head, sums[0]);
-    TLA_V(scaling) scaling = {tla_splat(1), tla_splat(1)};
-    tla_bits largest = TLA_V(splat_bits)(j + 1 < m ? -1 : 0);
+    const tla_mask unsafe = TLA_V(needs_scaling)(*head, TLA_V(real_part)(sums[0]));
+    TLA_V(scaling) scaling = {tla_rsplat(1), tla_rsplat(1)};
+    tla_mask matters = tla_splat_int(j + 1) < m;
     if (j + 1 < m && TLA_V(any)(unsafe)) {
-        largest = TLA_V(splat_bits)(0);
+        tla_bits largest = TLA_V(splat_bits)(0);
         TLA_UNROLL_SHAPED
         for (int i = j + 1; i < m; i++) largest = TLA_V(larger)(largest, TLA_V(magnitude)(a[i * n + j]));
+        matters = largest != 0;
         const TLA_V(scaling) needed = TLA_V(column_scaling)(*head, largest, m - j);
-        scaling.down = tla_select(unsafe, needed.down, scaling.down);
-        scaling.up = tla_select(unsafe, needed.up, scaling.up);
+        scaling.down = tla_rselect(unsafe, needed.down, scaling.down);
+        scaling.up = tla_rselect(unsafe, needed.up, scaling.up);
         TLA_UNROLL_SHAPED
-        for (int i = j + 1; i < m; i++) a[i * n + j] = tla_vmul(a[i * n + j], scaling.down);
+        for (int i = j + 1; i < m; i++) a[i * n + j] = tla_vscaled(scaling.down, a[i * n + j]);
         TLA_V(column_sums)(column, column, below, end - j, sums);
     }
-    const TLA_V(reflector) h = TLA_V(reflector_for)(*head, largest, scaling, sums[0]);
-    *head = h.beta;
+    const TLA_V(reflector) h = TLA_V(reflector_for)(*head, matters, scaling, TLA_V(real_part)(sums[0]));
+    *head = TLA_V(from_real)(h.beta);
     TLA_UNROLL_SHAPED
     for (int i = j + 1; i < m; i++) a[i * n + j] = tla_vmul(a[i * n + j], h.ratio);
     TLA_UNROLL_SHAPED
     for (int col = 1; col < end - j; col++) {
-        const tla_vector weight = tla_vmul(h.tau, tla_vfma(h.ratio, sums[col], head[col]));
+        const tla_vector weight = TLA_V(column_weight)(h.tau, h.ratio, head[col], sums[col]);
         head[col] -= weight;
         TLA_UNROLL_SHAPED
         for (int i = 1; i < m - j; i++) head[i * n + col] = tla_vfnma(head[i * n], weight, head[i * n + col]);
@@ -79,13 +111,14 @@ TLA_INLINE void TLA_V(expose_lanes)(TLA_V(lane_block) h, bool back, tla_vector *
         for (int j = i; j < h.count; j++) {
             tla_vector *entry = h.a + ((h.first + i) * h.n + h.first + j);
             if (!back) kept[i * h.count + j] = *entry;
-            *entry = back ? kept[i * h.count + j] : tla_splat(i == j ? 1 : 0);
+            *entry = back ? kept[i * h.count + j] : TLA_V(from_real)(tla_rsplat(i == j ? 1 : 0));
         }
     }
 }
 
-// Applies the block to a column whose entries are `step` apart, as far as its row `end`.
-TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool ascending, bool with_gram, tla_vector *column, int step,
+// Applies the block, or its adjoint, to a column whose entries are `step` apart, as far as its row `end`. factor.h
+// explains y.
+TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool adjoint, bool with_gram, tla_vector *column, int step,
                                    int end) {
     const TLA_V(run) v = {h.a + h.first, h.n}, rows_of_v = {v.first + h.first * h.n, 1};
     const tla_range rows = {h.first, h.m};
@@ -93,15 +126,16 @@ TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool ascending, bool wit
     TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){column, step}, v, rows, h.count, y);
     TLA_UNROLL_SHAPED
     for (int done = 0; done < h.count; done++) {
-        const int i = ascending ? done : h.count - 1 - done;
+        const int i = adjoint ? done : h.count - 1 - done;
         // Found this late, V'V takes no registers beyond one row if there is one column.
         if (with_gram) TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){v.first + i, h.n}, v, rows, i, h.gram + i * h.count);
         TLA_UNROLL_SHAPED
         for (int before = 0; before < done; before++) {
-            const int j = ascending ? before : h.count - 1 - before;
-            y[i] = tla_vfnma(h.gram[ascending ? i * h.count + j : j * h.count + i], y[j], y[i]);
+            const int j = adjoint ? before : h.count - 1 - before;
+            const tla_vector overlap = h.gram[adjoint ? i * h.count + j : j * h.count + i];
+            y[i] = tla_vfnma(adjoint ? overlap : tla_vconj(overlap), y[j], y[i]);
         }
-        y[i] = tla_vmul(h.tau[i], y[i]);
+        y[i] = tla_vmul(adjoint ? tla_vconj(h.tau[i]) : h.tau[i], y[i]);
     }
     TLA_V(subtract_dots)(column + h.first * step, step, end - h.first, rows_of_v, h.n, TLA_MAKE(TLA_V(run)){y, 1},
                          h.count, 0);
@@ -119,15 +153,17 @@ TLA_LANE_FUNCTION void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, t
         if (right + k == 0) continue;
         TLA_V(expose_lanes)(h, false, kept);
         TLA_UNROLL_SHAPED
-        for (int col = 0; col < right + k; col++)
-            TLA_V(apply_lanes)(h, true, col == 0, col < right ? a + (done + col) : b + (col - right),
-                               col < right ? n : k, right ? m : n);
+        for (int col = 0; col < right + k; col++) {  // a's columns on the right, and then b's
+            const bool in_a = col < right;
+            TLA_V(apply_lanes)(h, true, col == 0, in_a ? a + (done + col) : b + (col - right), in_a ? n : k,
+                               right ? m : n);
+        }
         TLA_V(expose_lanes)(h, true, kept);
     }
 }
 
 // Scales R back, and returns the info.
-TLA_LANE_FUNCTION tla_mask TLA_V(restore_lanes)(int m, int n, tla_vector *a, const tla_vector *largest) {
+TLA_LANE_FUNCTION tla_mask TLA_V(restore_lanes)(int m, int n, tla_vector *a, const tla_reals *largest) {
     tla_mask info = tla_splat_int(0);
     TLA_UNROLL_SHAPED
     for (int j = 0; j < n; j++) {
@@ -135,8 +171,8 @@ TLA_LANE_FUNCTION tla_mask TLA_V(restore_lanes)(int m, int n, tla_vector *a, con
         tla_mask kept = tla_splat_int(0) == 0;
         TLA_UNROLL_SHAPED
         for (int i = 0; i < tla_min(j + 1, m); i++) {
-            kept &= (scaling.down == tla_splat(1)) | TLA_V(survives)(a[i * n + j], largest[j], scaling);
-            a[i * n + j] = tla_vmul(a[i * n + j], scaling.up);
+            kept &= (scaling.down == tla_rsplat(1)) | TLA_V(survives)(a[i * n + j], largest[j], scaling);
+            a[i * n + j] = tla_vscaled(scaling.up, a[i * n + j]);
         }
         info = TLA_V(first_failure)(info, j < m ? kept & TLA_V(is_divisor)(a[j * n + j]) : kept, j);
     }
@@ -145,7 +181,7 @@ TLA_LANE_FUNCTION tla_mask TLA_V(restore_lanes)(int m, int n, tla_vector *a, con
 
 // Overwrites the m x n matrix a with its factor, and returns the info.
 TLA_INLINE tla_mask TLA_V(qr_lanes)(int m, int n, tla_vector *a, tla_vector *tau) {
-    tla_vector largest[TLA_QR_BLOCK];
+    tla_reals largest[TLA_QR_BLOCK];
     const bool changed = TLA_V(balance_lanes)(m, n, a, largest);
     TLA_V(factor_lanes)(m, n, 0, a, tau, 0);
     return changed || m < n ? TLA_V(restore_lanes)(m, n, a, largest) : TLA_V(first_bad_divisor)(n, a);
@@ -159,7 +195,8 @@ TLA_INLINE void TLA_V(lane_qr)(int m, int n, const tla_vector *a, tla_vector *qr
 
 // Overwrites the m x n matrix a and the m x k matrix b, and leaves X at the top of b. Returns the info.
 TLA_INLINE tla_mask TLA_V(least_squares_lanes)(int m, int n, int k, tla_vector *a, tla_vector *b) {
-    tla_vector tau[TLA_QR_BLOCK], of_a[TLA_QR_BLOCK], of_b[TLA_QR_PANEL];
+    tla_vector tau[TLA_QR_BLOCK];
+    tla_reals of_a[TLA_QR_BLOCK], of_b[TLA_QR_PANEL];
     const bool a_changed = TLA_V(balance_lanes)(m, n, a, of_a), b_changed = TLA_V(balance_lanes)(m, k, b, of_b);
     TLA_V(factor_lanes)(m, n, k, a, tau, b);
     const tla_mask info = TLA_V(first_dependent_lanes)(m, n, a);
@@ -167,22 +204,13 @@ TLA_INLINE tla_mask TLA_V(least_squares_lanes)(int m, int n, int k, tla_vector *
     if (!a_changed && !b_changed) return info;
     TLA_UNROLL_SHAPED
     for (int i = 0; i < n * k; i++) {
-        const tla_vector x = tla_vmul(b[i], TLA_V(balancing)(of_a[i / k]).down);
-        b[i] = tla_select(info != 0, b[i], tla_vmul(x, TLA_V(balancing)(of_b[i % k]).up));
+        const tla_vector x = tla_vscaled(TLA_V(balancing)(of_a[i / k]).down, b[i]);
+        b[i] = tla_select(info != 0, b[i], tla_vscaled(TLA_V(balancing)(of_b[i % k]).up, x));
     }
     return info;
 }
 
-#include "lane_pivoted.h"
-
-// One-thread products with the Q of a factor, in the team's order. They borrow the factor's upper triangle meanwhile.
-
-// Whether a factor still has its Q: it did not fail, or only because R is singular or out of range. A column that is
-// not finite has turned into NaNs. `blamed` is R's last entry in the column that the info names, or NaN if it names
-// none.
-TLA_INLINE tla_mask TLA_V(has_q)(tla_mask info, tla_vector blamed, tla_vector largest_tau) {
-    return (info == 0) | ((tla_vabs(blamed) <= TLA_V(infinity)()) & TLA_V(is_finite)(largest_tau));
-}
+// Products with the Q of a factor. They use the factor's upper triangle as scratch, and restore it.
 
 TLA_INLINE tla_mask TLA_V(lacks_q_lanes)(int m, int n, const tla_vector *a, const tla_vector *tau, tla_mask info) {
     tla_vector blamed = TLA_V(nan)();
@@ -193,17 +221,17 @@ TLA_INLINE tla_mask TLA_V(lacks_q_lanes)(int m, int n, const tla_vector *a, cons
 // X = QX or Q'X, for k columns whose rows are `step` apart. Where X starts as the identity, a block of reflectors skips
 // the columns on its left.
 // NOLINTNEXTLINE(readability-non-const-parameter): a changes during the call
-TLA_LANE_FUNCTION void TLA_V(times_q_lanes)(int m, int n, tla_vector *a, const tla_vector *tau, bool transposed,
+TLA_LANE_FUNCTION void TLA_V(times_q_lanes)(int m, int n, tla_vector *a, const tla_vector *tau, bool adjoint,
                                             bool of_identity, tla_vector *x, int step, int k) {
     const int r = tla_min(m, n), panels = tla_ceil_div(r, TLA_QR_PANEL);
     tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
     TLA_UNROLL_SHAPED
     for (int done = 0; done < panels; done++) {
-        const int first = (transposed ? done : panels - 1 - done) * TLA_QR_PANEL, left = of_identity ? first : 0;
+        const int first = (adjoint ? done : panels - 1 - done) * TLA_QR_PANEL, left = of_identity ? first : 0;
         const TLA_V(lane_block) h = {m, n, first, tla_min(TLA_QR_PANEL, r - first), a, tau + first, gram};
         TLA_V(expose_lanes)(h, false, kept);
         TLA_UNROLL_SHAPED
-        for (int col = left; col < k; col++) TLA_V(apply_lanes)(h, transposed, col == left, x + col, step, m);
+        for (int col = left; col < k; col++) TLA_V(apply_lanes)(h, adjoint, col == left, x + col, step, m);
         TLA_V(expose_lanes)(h, true, kept);
     }
 }
@@ -215,15 +243,15 @@ TLA_LANE_FUNCTION void TLA_V(form_q_lanes)(int m, int n, int k, tla_vector *a, c
 }
 
 // As times_q_lanes, after balancing the columns. `up` gets the factors that scale them back.
-TLA_INLINE void TLA_V(balanced_times_q)(int m, int n, tla_vector *a, const tla_vector *tau, bool transposed,
-                                        tla_vector *x, int step, int k, tla_vector *up) {
+TLA_INLINE void TLA_V(balanced_times_q)(int m, int n, tla_vector *a, const tla_vector *tau, bool adjoint, tla_vector *x,
+                                        int step, int k, tla_reals *up) {
     for (int col = 0; col < k; col++) {
         const TLA_V(run) column = {x + col, step};
         const TLA_V(scaling) scaling = TLA_V(balancing)(TLA_V(largest_of_run)(column, m));
         TLA_V(scale_entries)(x + col, step, m, scaling.down);
         up[col] = scaling.up;
     }
-    TLA_V(times_q_lanes)(m, n, a, tau, transposed, false, x, step, k);
+    TLA_V(times_q_lanes)(m, n, a, tau, adjoint, false, x, step, k);
 }
 
 // X = QB or Q'B, with B and X m x k; x may be b. qr changes during the call, and ends as it was.
@@ -232,36 +260,37 @@ TLA_INLINE void TLA_V(lane_qr_apply)(int m, int n, int k, tla_vector *qr, const 
     TLA_V(copy_entries)(m * k, b, x);
     for (int first = 0; first < k; first += TLA_QR_BLOCK) {
         const int count = tla_min(TLA_QR_BLOCK, k - first);
-        tla_vector *strip = x + first, up[TLA_QR_BLOCK];
+        tla_vector *strip = x + first;
+        tla_reals up[TLA_QR_BLOCK];
         TLA_V(balanced_times_q)(m, n, qr, tau, transposed != 0, strip, k, count, up);
         for (int col = 0; col < count; col++) TLA_V(scale_entries)(strip + col, k, m, up[col]);
     }
     TLA_V(zero_where)(TLA_V(lacks_q_lanes)(m, n, qr, tau, info), m * k, x);
 }
 
-// One-thread least squares with a factor, in the steps of team.h.
-
-// B is m x k and becomes Q'B; x may be b. qr changes during the call, and ends as it was.
+// Least squares with a factor, in the steps of team.h's qr_solve. B is m x k and becomes Q'B; x may be b. qr changes
+// during the call, and ends as it was.
 TLA_INLINE void TLA_V(lane_qr_solve)(int m, int n, int k, tla_vector *qr, const tla_vector *tau, tla_mask info,
                                      tla_vector *b, tla_vector *x) {
     const tla_mask undetermined = (info == 0) & (TLA_V(first_dependent_lanes)(m, n, qr) != 0);
     for (int first = 0; first < k; first += TLA_QR_BLOCK) {
         const int count = tla_min(TLA_QR_BLOCK, k - first);
-        tla_vector up[TLA_QR_BLOCK], unknowns[TLA_LANE_MAX_N];
+        tla_reals up[TLA_QR_BLOCK];
+        tla_vector unknowns[TLA_LANE_MAX_N];
         TLA_V(balanced_times_q)(m, n, qr, tau, true, b + first, k, count, up);
         for (int col = first; col < first + count; col++) {
             TLA_UNROLL_SMALL
             for (int i = 0; i < n; i++) unknowns[i] = b[i * k + col];
             TLA_V(solve_lanes)(n, 1, qr, TLA_UPPER, 0, info != 0, unknowns, unknowns);
             TLA_V(scale_entries)(b + col, k, m, up[col - first]);
-            const tla_vector factor = tla_select(undetermined, TLA_V(nan)(), up[col - first]);
+            const tla_reals factor = tla_rselect(undetermined, TLA_RV(nan)(), up[col - first]);
             TLA_UNROLL_SMALL
-            for (int i = 0; i < n; i++) x[i * k + col] = tla_vmul(unknowns[i], factor);
+            for (int i = 0; i < n; i++) x[i * k + col] = tla_vscaled(factor, unknowns[i]);
         }
     }
 }
 
-// The gradient of least squares for one thread, in the order of gradients.h.
+// The gradient of least squares, in the steps of gradients.h.
 
 // B -= AX.
 TLA_INLINE void TLA_V(residual_of_fit_lanes)(int m, int n, int k, const tla_vector *a, const tla_vector *x,
@@ -272,24 +301,25 @@ TLA_INLINE void TLA_V(residual_of_fit_lanes)(int m, int n, int k, const tla_vect
 }
 
 // Multiplies each row by the balancing of A's column.
-TLA_INLINE void TLA_V(balance_rows_lanes)(int n, int k, const tla_vector *largest, tla_vector *x) {
+TLA_INLINE void TLA_V(balance_rows_lanes)(int n, int k, const tla_reals *largest, tla_vector *x) {
     TLA_UNROLL_SHAPED
     for (int i = 0; i < n; i++) TLA_V(scale_entries)(x + i * k, 1, k, TLA_V(balancing)(largest[i]).down);
 }
 
-// Factors a in place, and turns z from dX into Z. w is m x k. The residual is divided by A's size. Returns the lanes
+// Factors a in place, and overwrites dX in z with Z. w is m x k. The residual is divided by A's size. Returns the lanes
 // that have failed.
 TLA_INLINE tla_mask TLA_V(pull_back_fit_lanes)(int m, int n, int k, tla_vector *a, tla_vector *residual, tla_vector *z,
                                                tla_vector *w) {
-    tla_vector tau[TLA_QR_BLOCK], largest[TLA_QR_BLOCK];
+    tla_vector tau[TLA_QR_BLOCK];
+    tla_reals largest[TLA_QR_BLOCK];
     const bool balanced = TLA_V(balance_lanes)(m, n, a, largest);
     TLA_V(factor_lanes)(m, n, 0, a, tau, 0);
-    const tla_vector of_a = TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){largest, 1}, n);
-    const TLA_V(scaling) size = TLA_V(scaling_for)(TLA_V(magnitude)(of_a));
+    const tla_reals of_a = TLA_RV(largest_of_run)(TLA_MAKE(TLA_RV(run)){largest, 1}, n);
+    const TLA_V(scaling) size = TLA_V(scaling_for)(TLA_RV(magnitude)(of_a));
     if (balanced) TLA_V(balance_rows_lanes)(n, k, largest, z);
-    TLA_V(scale_entries)(z, 1, n * k,
-                         tla_select(TLA_V(first_dependent_lanes)(m, n, a) != 0, TLA_V(nan)(), tla_splat(1)));
-    TLA_V(substitute_lanes)(n, k, a, TLA_UPPER | TLA_TRANSPOSED, z);
+    const tla_mask dependent = TLA_V(first_dependent_lanes)(m, n, a) != 0;
+    TLA_V(scale_entries)(z, 1, n * k, tla_rselect(dependent, TLA_RV(nan)(), tla_rsplat(1)));
+    TLA_V(substitute_lanes)(n, k, a, TLA_UPPER | TLA_ADJOINT, z);
     TLA_UNROLL_SHAPED
     for (int i = 0; i < m * k; i++) w[i] = i < n * k ? z[i] : tla_splat(0);
     TLA_V(scale_entries)(z, 1, n * k, size.up);
@@ -308,9 +338,11 @@ TLA_INLINE void TLA_V(add_fit_lanes)(int m, int n, int k, const tla_vector *resi
         TLA_UNROLL_SHAPED
         for (int j = 0; j < n; j++) {
             tla_vector sum = da[i * n + j];
-            for (int col = 0; col < k; col++) sum = tla_vfma(residual[i * k + col], z[j * k + col], sum);
-            for (int col = 0; col < k; col++) sum = tla_vfnma(w[i * k + col], x[j * k + col], sum);
+            for (int col = 0; col < k; col++) sum = tla_vfma(residual[i * k + col], tla_vconj(z[j * k + col]), sum);
+            for (int col = 0; col < k; col++) sum = tla_vfnma(w[i * k + col], tla_vconj(x[j * k + col]), sum);
             da[i * n + j] = tla_select(failed, da[i * n + j], sum);
         }
     }
 }
+
+#include "lane_pivoted.h"

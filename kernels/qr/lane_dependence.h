@@ -13,75 +13,77 @@ typedef struct {
 // What a column's entries above the diagonal add up to, times a power of two that brings its diagonal entry near 1.
 // Their squares then overflow only if it is dependent.
 typedef struct {
-    tla_vector down, squares;
+    tla_reals down, squares;
     TLA_V(probes) sums;  // the products with y
 } TLA_V(probed_column);
 
 TLA_INLINE TLA_V(probed_column) TLA_V(start_probing)(tla_vector diagonal) {
     const tla_vector zero = tla_splat(0);
-    const TLA_V(probed_column) c = {TLA_V(scaling_for)(TLA_V(as_bits)(tla_vabs(diagonal))).down, zero, {zero, zero}};
+    const tla_reals down = TLA_V(scaling_for)(TLA_V(as_bits)(TLA_V(size)(diagonal))).down;
+    const TLA_V(probed_column) c = {down, tla_rsplat(0), {zero, zero}};
     return c;
 }
 
 // The entries come from the top, each with its row's y.
 TLA_INLINE void TLA_V(probe_entry)(TLA_V(probed_column) *c, tla_vector entry, TLA_V(probes) y) {
-    const tla_vector x = tla_vmul(entry, c->down);
-    c->squares = tla_vfma(x, x, c->squares);
+    const tla_vector x = tla_vscaled(c->down, tla_vconj(entry));
+    c->squares = TLA_V(add_squared)(x, c->squares);
     c->sums.greedy = tla_vfma(x, y.greedy, c->sums.greedy);
     c->sums.random = tla_vfma(x, y.random, c->sums.random);
 }
 
 // What column j's entry of y needs apart from its sums.
 typedef struct {
-    tla_vector growth;  // as far as the diagonal shows it
     tla_vector inverse;
-    TLA_V(probes) z;  // times that growth
+    tla_reals growth;          // as far as the diagonal shows it
+    tla_reals greedy, random;  // the entries of z, times that growth
 } TLA_V(probed_diagonal);
 
+// The entries of z are multiples of 1/4096 from a hash of j. The greedy one is in [1/2, 1), and the other in (-1, 1).
 TLA_INLINE TLA_V(probed_diagonal) TLA_V(probe_diagonal)(TLA_V(probed_column) c, tla_vector diagonal, int j) {
     const unsigned mixed = (unsigned)(j + 1) * 2654435761U, hash = (mixed ^ mixed >> 15) * 2246822519U;
-    const tla_real unit = TLA_LITERAL(1.0) / 4096, greedy = tla_mul((tla_real)(2048 + (hash >> 9 & 2047)), unit);
-    const tla_real random = tla_mul((tla_real)((int)(hash >> 20) * 2 - 4095), unit);
-    const tla_vector x = tla_vmul(diagonal, c.down), inverse = tla_splat(1) / x;
-    const tla_vector growth = tla_vmul(tla_vsqrt(tla_vfma(x, x, c.squares)), tla_vabs(inverse));
-    const TLA_V(probed_diagonal) d = {
-        growth, inverse, {tla_vmul(growth, tla_splat(greedy)), tla_vmul(growth, tla_splat(random))}};
+    const tla_real unit = TLA_LITERAL(1.0) / 4096, greedy = tla_rmul((tla_real)(2048 + (hash >> 9 & 2047)), unit);
+    const tla_real random = tla_rmul((tla_real)((int)(hash >> 20) * 2 - 4095), unit);
+    const tla_vector x = tla_vscaled(c.down, tla_vconj(diagonal)), inverse = tla_vdivide(TLA_V(one)(), x);
+    const tla_reals growth = tla_rvmul(tla_vsqrt(TLA_V(add_squared)(x, c.squares)), tla_vabs(inverse));
+    const TLA_V(probed_diagonal) d = {inverse, growth, tla_rvmul(growth, tla_rsplat(greedy)),
+                                      tla_rvmul(growth, tla_rsplat(random))};
     return d;
 }
 
 TLA_INLINE TLA_V(probes) TLA_V(solve_probes)(TLA_V(probed_diagonal) d, TLA_V(probes) sums) {
-    const tla_vector taken = tla_vmul(sums.greedy, d.inverse);
-    const TLA_V(probes) y = {tla_select(taken > tla_splat(0), -d.z.greedy, d.z.greedy) - taken,
-                             tla_vfnma(sums.random, d.inverse, d.z.random)};
+    const tla_vector rest = -tla_vmul(sums.greedy, d.inverse);
+    const TLA_V(probes) y = {TLA_V(add_scaled)(d.greedy, TLA_V(sign)(rest), rest),
+                             tla_vfnma(sums.random, d.inverse, TLA_V(from_real)(d.random))};
     return y;
 }
 
 // The share of a column of m rows that rounding can change, with a margin of 2. In a tile of equal entries, all
 // roundings go one way.
 TLA_INLINE tla_real TLA_V(column_noise)(int m) {
-    return tla_mul((tla_real)(12 + tla_min(m, TLA_SUM_TILE)), TLA_EPSILON / 2);
+    return tla_rmul((tla_real)(12 + tla_min(m, TLA_SUM_TILE)), TLA_EPSILON / 2);
 }
 
 // A column that is not finite, or has a zero on the diagonal, is not independent either.
 TLA_INLINE tla_mask TLA_V(is_independent)(int m, TLA_V(probed_diagonal) d, TLA_V(probes) y) {
-    const tla_vector growth = TLA_V(outweigh)(TLA_V(outweigh)(tla_vabs(d.growth), y.greedy), y.random);
-    return tla_vmul(growth, tla_splat(TLA_V(column_noise)(m))) < tla_splat(1);
+    const tla_reals growth = TLA_V(outweigh)(TLA_V(outweigh)(tla_rvabs(d.growth), y.greedy), y.random);
+    return tla_rvmul(growth, tla_rsplat(TLA_V(column_noise)(m))) < tla_rsplat(1);
 }
 
 // Whether no probe could find a dependent column, which spares most small matrices the probes' roots and divisions.
 // With columns of length at most 1, no growth exceeds sqrt(e n) / |det R|. A product out of range clears nothing.
 TLA_INLINE tla_mask TLA_V(is_clearly_independent)(int m, int n, const tla_vector *r) {
-    tla_vector of_diagonal = tla_splat(1), of_columns = of_diagonal;  // products of squares
+    tla_reals of_diagonal = tla_rsplat(1), of_columns = of_diagonal;  // products of squares
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
-        const tla_vector square = tla_vmul(r[j * n + j], r[j * n + j]);
-        const TLA_V(run) column = {r + j, n};
-        of_diagonal = tla_vmul(of_diagonal, square);
-        of_columns = tla_vmul(of_columns, TLA_V(add_dot)(square, column, column, j));
+        tla_reals squares = TLA_V(add_squared)(r[j * n + j], tla_rsplat(0));
+        of_diagonal = tla_rvmul(of_diagonal, squares);
+        TLA_UNROLL_SMALL
+        for (int i = 0; i < j; i++) squares = TLA_V(add_squared)(r[i * n + j], squares);
+        of_columns = tla_rvmul(of_columns, squares);
     }
-    const tla_real noise = TLA_V(column_noise)(m), least = tla_mul((tla_real)(8 * n), tla_mul(noise, noise));
-    return of_diagonal >
-           TLA_V(outweigh)(tla_splat(TLA_P(power_of_two)(1 - TLA_BIAS)), tla_vmul(of_columns, tla_splat(least)));
+    const tla_real noise = TLA_V(column_noise)(m), least = tla_rmul((tla_real)(8 * n), tla_rmul(noise, noise));
+    return of_diagonal > TLA_RV(outweigh)(TLA_V(least_normal)(), tla_rvmul(of_columns, tla_rsplat(least)));
 }
 
 // The first column, from 1, that is not independent in the factor of an m x n matrix; or 0.

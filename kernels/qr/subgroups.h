@@ -4,23 +4,23 @@
 
 // The subgroup's local memory, for a factor with the shape of this operand.
 TLA_INLINE TLA_P(posted_qr) posted_qr(tla_team team, const tla_task *task, tla_subgroup subgroup, int arg) {
-    TLA_LOCAL tla_real *columns =
+    TLA_LOCAL tla_entry *columns =
         TLA_P(take_for_subgroup)(&team, subgroup, QR_SUBGROUP_SCRATCH(QR_HEIGHT, TLA_SUBGROUP));
-    TLA_LOCAL tla_real *tau = columns + TLA_SUBGROUP * TLA_QR_PITCH(QR_HEIGHT);
+    TLA_LOCAL tla_entry *tau = columns + TLA_SUBGROUP * TLA_QR_PITCH(QR_HEIGHT);
     return TLA_MAKE(TLA_P(posted_qr)){tla_rows_in(task, arg), tla_cols_in(task, arg), columns, tau, tau + TLA_SUBGROUP};
 }
 
-TLA_INLINE TLA_LOCAL tla_real *own_column(tla_subgroup subgroup, TLA_P(posted_qr) f) {
+TLA_INLINE TLA_LOCAL tla_entry *own_column(tla_subgroup subgroup, TLA_P(posted_qr) f) {
     return f.columns + subgroup.rank * TLA_QR_PITCH(QR_HEIGHT);
 }
 
 // As first_dependent_lanes, where each work-item has posted its column of R. f.spare must be free on entry, and is
 // free on return.
 TLA_INLINE int first_dependent_by_subgroup(tla_subgroup subgroup, TLA_P(posted_qr) f) {
-    const TLA_LOCAL tla_real *column = own_column(subgroup, f);
+    const TLA_LOCAL tla_entry *column = own_column(subgroup, f);
     const bool member = subgroup.rank < f.cols;
     const int above = member ? subgroup.rank : 0;
-    const tla_real diagonal = member ? column[subgroup.rank] : 1;
+    const tla_entry diagonal = member ? column[subgroup.rank] : TLA_P(one)();
     TLA_P(probes) y = {0, 0};
     TLA_P(probed_column) c = TLA_P(start_probing)(diagonal), squared = c;
     TLA_UNROLL
@@ -41,13 +41,14 @@ TLA_INLINE int first_dependent_by_subgroup(tla_subgroup subgroup, TLA_P(posted_q
 // Balances and factors A into f, and sets the info. Returns the largest magnitude in this work-item's column of A.
 TLA_INLINE tla_real factor_by_subgroup(const tla_task *task, tla_subgroup subgroup, TLA_P(posted_qr) f, bool balanced,
                                        int *info) {
-    tla_real column[QR_HEIGHT], largest = 0;
+    tla_entry column[QR_HEIGHT];
+    tla_real largest = 0;
     TLA(load_columns)(subgroup, tla_subgroup_argument(task, subgroup, QR_A), 0, QR_HEIGHT, column);
     TLA_UNROLL
     for (int i = 0; i < QR_HEIGHT; i++) largest = TLA_P(outweigh)(largest, column[i]);
     const tla_real factor = TLA_P(balancing)(largest).down;
     TLA_UNROLL
-    for (int i = 0; i < QR_HEIGHT; i++) column[i] = tla_mul(column[i], factor);
+    for (int i = 0; i < QR_HEIGHT; i++) column[i] = tla_scaled(factor, column[i]);
     TLA_P(qr_in_registers)(subgroup, column, QR_HEIGHT, f);
 
     const TLA_L(matrix) r = TLA_L(view)(own_column(subgroup, f), subgroup.rank + 1, 1);
@@ -67,24 +68,25 @@ TLA_INLINE void entry_subgroup_qr(tla_team team, const tla_task *task) {
     factor_by_subgroup(task, subgroup, f, false, &info);
     if (subgroup.rank >= f.cols || !tla_has_matrix(task, subgroup)) return;
     const tla_matrix to = tla_subgroup_argument(task, subgroup, QR_FACTOR);
-    TLA_GLOBAL tla_real *entry = to.data + subgroup.rank;
+    TLA_GLOBAL tla_entry *entry = to.data + subgroup.rank;
     TLA_ROLLED
-    for (int top = 0; top < f.rows; top += TLA_QR_BAND) {
-        tla_real band[TLA_QR_BAND];
-        TLA_P(read_band)(own_column(subgroup, f) + top, band);
+    for (int top = 0; top < f.rows; top += TLA_QR_RUN) {
+        tla_entry run[TLA_QR_RUN];
+        TLA_P(read_run)(own_column(subgroup, f) + top, run);
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_BAND; i++, entry += to.stride)
-            if (top + i < f.rows) *entry = band[i];
+        for (int i = 0; i < TLA_QR_RUN; i++, entry += to.stride)
+            if (top + i < f.rows) *entry = run[i];
     }
     tla_subgroup_argument(task, subgroup, QR_TAU).data[subgroup.rank] = f.tau[subgroup.rank];
 }
 TLA_KERNEL(subgroup_qr, TLA_SUBGROUPS)
 
-// The balancing of a column whose entries the subgroup shares. `memory` must be free on entry, and is free on return.
-TLA_INLINE TLA_P(scaling) balancing_by_subgroup(tla_subgroup subgroup, tla_real own, TLA_LOCAL tla_real *memory) {
-    const TLA_P(candidate) candidate = {TLA_P(as_bits)(tla_abs(own)), subgroup.rank};
+// The balancing of a column that the subgroup shares, from the size of each work-item's `own` largest entry. `memory`
+// must be free on entry, and is free on return.
+TLA_INLINE TLA_P(scaling) balancing_by_subgroup(tla_subgroup subgroup, tla_real own, TLA_LOCAL tla_entry *memory) {
+    const TLA_P(candidate) candidate = {TLA_P(as_bits)(own), subgroup.rank};
     const int holder = TLA_P(subgroup_best)(subgroup, candidate, memory + 2);
-    const tla_real largest = TLA_P(subgroup_read)(subgroup, tla_abs(own), holder, memory);
+    const tla_real largest = TLA_RP(subgroup_read)(subgroup, own, holder, (TLA_LOCAL tla_real *)memory);
     tla_subgroup_sync(subgroup);
     return TLA_P(balancing)(largest);
 }
@@ -94,7 +96,7 @@ TLA_INLINE TLA_P(scaling) balancing_by_subgroup(tla_subgroup subgroup, tla_real 
 TLA_INLINE void solve_by_subgroup(const tla_task *task, tla_subgroup subgroup, TLA_P(posted_qr) f, bool failed,
                                   tla_real row_scale) {
     enum { tla_own_rows = QR_HEIGHT / TLA_SUBGROUP };
-    tla_real r[TLA_SUBGROUP];
+    tla_entry r[TLA_SUBGROUP];
     TLA_UNROLL
     for (int j = 0; j < TLA_SUBGROUP; j++) r[j] = f.columns[j * TLA_QR_PITCH(QR_HEIGHT) + subgroup.rank];
     tla_subgroup_sync(subgroup);
@@ -102,7 +104,8 @@ TLA_INLINE void solve_by_subgroup(const tla_task *task, tla_subgroup subgroup, T
     const tla_matrix b = tla_subgroup_argument(task, subgroup, QR_B), x = tla_subgroup_argument(task, subgroup, QR_X);
     TLA_ROLLED
     for (int col = 0; col < x.cols; col++) {
-        tla_real side[tla_own_rows], largest = 0;
+        tla_entry side[tla_own_rows];
+        tla_real largest = 0;
         TLA_UNROLL
         for (int i = 0, row = subgroup.rank; i < tla_own_rows; i++, row += TLA_SUBGROUP) {
             side[i] = row < b.rows ? *tla_at(b, row, col) : 0;
@@ -110,12 +113,12 @@ TLA_INLINE void solve_by_subgroup(const tla_task *task, tla_subgroup subgroup, T
         }
         const TLA_P(scaling) scaling = balancing_by_subgroup(subgroup, largest, f.spare);
         TLA_UNROLL
-        for (int i = 0; i < tla_own_rows; i++) side[i] = tla_mul(side[i], scaling.down);
+        for (int i = 0; i < tla_own_rows; i++) side[i] = tla_scaled(scaling.down, side[i]);
         TLA_P(reflect_side)(subgroup, QR_HEIGHT, f, &h, side);
-        const tla_real solved =
+        const tla_entry solved =
             TLA_P(substitute_rows)(subgroup, r, subgroup.rank, f.cols, TLA_SUBGROUP, TLA_UPPER, side[0], f.spare);
         if (subgroup.rank < x.rows)
-            *tla_at(x, subgroup.rank, col) = failed ? 0 : tla_mul(tla_mul(solved, row_scale), scaling.up);
+            *tla_at(x, subgroup.rank, col) = failed ? 0 : tla_scaled(scaling.up, tla_scaled(row_scale, solved));
     }
 }
 
@@ -137,26 +140,27 @@ TLA_INLINE void entry_subgroup_qr_solve(tla_team team, const tla_task *task) {
     const TLA_P(posted_qr) f = posted_qr(team, task, subgroup, QR_FACTOR);
     const tla_matrix tau = tla_subgroup_argument(task, subgroup, QR_TAU);
     const bool failed = has_failed(task, subgroup);
-    tla_real column[QR_HEIGHT];
+    tla_entry column[QR_HEIGHT];
     TLA(load_columns)(subgroup, tla_subgroup_argument(task, subgroup, QR_FACTOR), 0, QR_HEIGHT, column);
     f.tau[subgroup.rank] = subgroup.rank < tau.rows ? tau.data[subgroup.rank] : 0;
     TLA_P(post_row)(own_column(subgroup, f), column, 0, QR_HEIGHT);
     tla_subgroup_sync(subgroup);
     const bool balanced = stays_balanced(task) && subgroup.rank < tau.rows;
-    const tla_real largest = balanced ? tla_subgroup_argument(task, subgroup, QR_LARGEST).data[subgroup.rank] : 1;
-    bool dependent = false;  // The loop stands for an `if`, after which PoCL would compile the rest twice.
-    for (bool is_due = !stays_balanced(task); is_due; is_due = false)
-        dependent = first_dependent_by_subgroup(subgroup, f) != 0;
-    solve_by_subgroup(task, subgroup, f, failed, dependent ? TLA_P(nan)() : TLA_P(balancing)(largest).down);
+    const TLA_GLOBAL tla_real *sizes = (TLA_GLOBAL tla_real *)tla_subgroup_argument(task, subgroup, QR_LARGEST).data;
+    const tla_real largest = balanced ? sizes[subgroup.rank] : 1;
+    bool dependent = false;
+    TLA_WHEN (!stays_balanced(task)) dependent = first_dependent_by_subgroup(subgroup, f) != 0;
+    solve_by_subgroup(task, subgroup, f, failed, dependent ? TLA_RP(nan)() : TLA_P(balancing)(largest).down);
 }
 TLA_KERNEL(subgroup_qr_solve, TLA_SUBGROUPS)
 
 // As substitute_rows, with b balanced meanwhile.
-TLA_INLINE tla_real substitute_balanced(tla_subgroup subgroup, const tla_real *row, int n, const int form, tla_real b,
-                                        TLA_LOCAL tla_real *memory) {
-    const TLA_P(scaling) scaling = balancing_by_subgroup(subgroup, b, memory);
-    b = TLA_P(substitute_rows)(subgroup, row, subgroup.rank, n, TLA_SUBGROUP, form, tla_mul(b, scaling.down), memory);
-    return tla_mul(b, scaling.up);
+TLA_INLINE tla_entry substitute_balanced(tla_subgroup subgroup, const tla_entry *row, int n, const int form,
+                                         tla_entry b, TLA_LOCAL tla_entry *memory) {
+    const TLA_P(scaling) scaling = balancing_by_subgroup(subgroup, TLA_P(size)(b), memory);
+    b = TLA_P(substitute_rows)(subgroup, row, subgroup.rank, n, TLA_SUBGROUP, form, tla_scaled(scaling.down, b),
+                               memory);
+    return tla_scaled(scaling.up, b);
 }
 
 // Z waits in X, so that registers hold R only one way at a time.
@@ -165,23 +169,23 @@ TLA_INLINE void entry_subgroup_qr_gram_solve(tla_team team, const tla_task *task
     const TLA_P(posted_qr) f = posted_qr(team, task, subgroup, QR_FACTOR);
     const tla_matrix b = tla_subgroup_argument(task, subgroup, QR_B), x = tla_subgroup_argument(task, subgroup, QR_X);
     const bool failed = has_failed(task, subgroup), member = subgroup.rank < x.rows;
-    tla_real r[TLA_SUBGROUP];
+    tla_entry r[TLA_SUBGROUP];
     TLA(load_columns)(subgroup, TLA(rows_of)(tla_subgroup_argument(task, subgroup, QR_FACTOR), 0, x.rows), TLA_UPPER,
                       TLA_SUBGROUP, r);
     TLA_P(post_row)(own_column(subgroup, f), r, 0, TLA_SUBGROUP);
     const bool dependent = first_dependent_by_subgroup(subgroup, f) != 0;
     TLA_ROLLED
     for (int col = 0; col < x.cols; col++) {
-        const tla_real given = member ? *tla_at(b, subgroup.rank, col) : 0;
-        const tla_real z = substitute_balanced(subgroup, r, f.cols, TLA_UPPER | TLA_TRANSPOSED, given, f.spare);
+        const tla_entry given = member ? *tla_at(b, subgroup.rank, col) : 0;
+        const tla_entry z = substitute_balanced(subgroup, r, f.cols, TLA_UPPER | TLA_ADJOINT, given, f.spare);
         if (member) *tla_at(x, subgroup.rank, col) = z;
     }
     TLA_UNROLL
     for (int j = 0; j < TLA_SUBGROUP; j++) r[j] = f.columns[j * TLA_QR_PITCH(QR_HEIGHT) + subgroup.rank];
     TLA_ROLLED
     for (int col = 0; col < x.cols; col++) {
-        const tla_real z = member ? *tla_at(x, subgroup.rank, col) : 0;
-        const tla_real solved = substitute_balanced(subgroup, r, f.cols, TLA_UPPER, z, f.spare);
+        const tla_entry z = member ? *tla_at(x, subgroup.rank, col) : 0;
+        const tla_entry solved = substitute_balanced(subgroup, r, f.cols, TLA_UPPER, z, f.spare);
         if (member) *tla_at(x, subgroup.rank, col) = failed ? 0 : dependent ? TLA_P(nan)() : solved;
     }
 }
