@@ -16,6 +16,12 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.c os/*.c backends/opencl/*.c backends
 add_library(teamla-common OBJECT ${sources})
 target_link_libraries(teamla-common PUBLIC teamla-interface)
 
+set(families ${sources})
+list(FILTER families INCLUDE REGEX "/routines[.]c$")
+list(TRANSFORM families REPLACE "^.*/([^/]+)/routines[.]c$" "FAMILY(\\1)")
+list(JOIN families "" families)
+set_source_files_properties(core/description.c PROPERTIES COMPILE_DEFINITIONS TEAMLA_FAMILIES=${families})
+
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.h)
 function(embed name input)
   add_custom_command(

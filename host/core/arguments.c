@@ -9,7 +9,7 @@
 #include "overlap.h"
 #include "ragged_overlap.h"
 
-#define MOST_ROWS ((int64_t)1 << 30)   // kernels count rows and columns in int, with room to round up
+#define MOST_ROWS ((int64_t)1 << 30)   // kernels count rows and columns in int, with a margin to round up
 #define MOST_BYTES ((int64_t)1 << 56)  // sums of a few spans cannot overflow
 
 static const char *type_name(int32_t type) {
@@ -27,7 +27,7 @@ static tla_status check_fields(const teamla_parameter *parameter, const tla_arra
         return REFUSE("%s is a tla_submatrix of a ragged array; give the blocks extents of their own", name);
     if (memcmp(a->reserved, zeros, sizeof zeros) != 0) return REFUSE("%s has reserved fields that are not zero", name);
     if (a->type < TLA_F32 || a->type > TLA_I32) return REFUSE("%s has type %d, which is no tla_type", name, a->type);
-    if ((a->type == TLA_I32) != ((parameter->role & INTEGERS) != 0))
+    if ((a->type == TLA_I32) != (parameter->element == INTEGERS))
         return REFUSE("%s has type %s, but must be %s", name, type_name(a->type),
                       a->type == TLA_I32 ? "TLA_F32 or TLA_F64" : "TLA_I32");
     if (a->batch < 0 || a->rows < 0 || a->cols < 0 || a->rows > MOST_ROWS || a->cols > MOST_ROWS)
@@ -132,43 +132,65 @@ static tla_status locate(const teamla_runner *runner, const teamla_parameter *pa
     return TLA_OK;
 }
 
-// The first operand that has a letter in its shape gives that size, and the others must agree.
+// The first operand that has one of the call's sizes in its shape gives that, and the others must agree.
 typedef struct {
     int64_t value;
     const char *giver, *axis;
 } size_source;
 
-static tla_status match_size(size_source *source, const char *name, const char *axis, int64_t value) {
+static tla_status match_size(size_source *sources, const teamla_dimension *dimension, const char *name,
+                             const char *axis, int64_t value) {
+    if (dimension->kind > SIZE_R) return TLA_OK;
+    size_source *source = &sources[dimension->kind];
     if (!source->giver) *source = (size_source){value, name, axis};
     if (value == source->value) return TLA_OK;
     if (source->giver == name)
         return REFUSE("%s is %" PRId64 " x %" PRId64 ", but must be square", name, source->value, value);
-    if (!source->axis) return REFUSE("%s has %" PRId64 " %s, but must have %" PRId64, name, value, axis, source->value);
     return REFUSE("%s has %" PRId64 " %s, but %s has %" PRId64 " %s", name, value, axis, source->giver, source->value,
                   source->axis);
 }
 
-static tla_status check_shapes(const teamla_routine *routine, teamla_operands *operands) {
-    static const char letters[] = "mnkr1d3";
-    size_source sources[sizeof letters] = {[4] = {1, "", NULL}, [6] = {3, "", NULL}};
-    const size_source *m = &sources[0], *n = &sources[1], *d = &sources[5];
+static tla_status find_sizes(const teamla_routine *routine, teamla_operands *operands, const char **giver_of_n) {
+    size_source sources[SIZE_R + 1] = {0};
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const teamla_parameter *parameter = &routine->parameters[arg];
         const tla_array *a = &operands->arrays[arg];
         if (!a->type) continue;
-        TRY(match_size(&sources[strchr(letters, parameter->shape[0]) - letters], parameter->name, "rows", a->rows));
-        TRY(match_size(&sources[strchr(letters, parameter->shape[1]) - letters], parameter->name, "columns", a->cols));
+        TRY(match_size(sources, parameter->rows, parameter->name, "rows", a->rows));
+        TRY(match_size(sources, parameter->cols, parameter->name, "columns", a->cols));
         if (parameter->role & TALL && a->rows < a->cols)
             return REFUSE("%s is %" PRId64 " x %" PRId64 ", but must have at least as many rows as columns",
                           parameter->name, a->rows, a->cols);
     }
+    const size_source *m = &sources[SIZE_M], *n = &sources[SIZE_N];
     if (n->value > TLA_MAX_N && !routine->any_size)
         return REFUSE("%s has %" PRId64 " %s, but the most is %d", n->giver, n->value, n->axis, TLA_MAX_N);
-    if (d->giver && d->value != least(m->value, n->value))
-        return REFUSE("%s has %" PRId64 " %s, but must have %" PRId64 ", since %s is %" PRId64 " x %" PRId64, d->giver,
-                      d->value, d->axis, least(m->value, n->value), n->giver, m->value, n->value);
-    operands->sizes = (teamla_sizes){0, m->giver ? m->value : n->value, n->value,
-                                     routine->k_is_n ? n->value : sources[2].value, sources[3].value};
+    operands->sizes =
+        (teamla_sizes){0, m->giver ? m->value : n->value, n->value, sources[SIZE_K].value, sources[SIZE_R].value};
+    *giver_of_n = n->giver;
+    return TLA_OK;
+}
+
+// For a dimension that is none of the sizes.
+static tla_status match_dimension(const teamla_sizes *s, const char *giver_of_n, const teamla_dimension *dimension,
+                                  const char *name, const char *axis, int64_t value) {
+    if (dimension->kind <= SIZE_R || value == dimension->of(s)) return TLA_OK;
+    if (dimension->kind == CONSTANT_SIZE)
+        return REFUSE("%s has %" PRId64 " %s, but must have %s", name, value, axis, dimension->name);
+    return REFUSE("%s has %" PRId64 " %s, but must have %" PRId64 ", since %s is %" PRId64 " x %" PRId64, name, value,
+                  axis, dimension->of(s), giver_of_n, s->m, s->n);
+}
+
+static tla_status check_shapes(const teamla_routine *routine, teamla_operands *operands) {
+    const char *giver_of_n = NULL;
+    TRY(find_sizes(routine, operands, &giver_of_n));
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const teamla_parameter *parameter = &routine->parameters[arg];
+        const tla_array *a = &operands->arrays[arg];
+        if (!a->type) continue;
+        TRY(match_dimension(&operands->sizes, giver_of_n, parameter->rows, parameter->name, "rows", a->rows));
+        TRY(match_dimension(&operands->sizes, giver_of_n, parameter->cols, parameter->name, "columns", a->cols));
+    }
     return TLA_OK;
 }
 
@@ -225,17 +247,18 @@ static tla_status check_batches(const teamla_routine *routine, teamla_operands *
     return TLA_OK;
 }
 
+// The first operand of entries gives their type, from which each other's follows.
 static tla_status check_types(const teamla_runner *runner, const teamla_routine *routine, teamla_operands *operands) {
-    const char *giver = NULL;
+    int first = 0;
+    while (!operands->arrays[first].type || routine->parameters[first].element != ENTRIES) first++;
+    const char *giver = routine->parameters[first].name;
+    operands->type = (tla_type)operands->arrays[first].type;
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
-        const char *name = routine->parameters[arg].name;
+        const teamla_parameter *parameter = &routine->parameters[arg];
         const int32_t type = operands->arrays[arg].type;
-        if (!type || type == TLA_I32) continue;
-        if (giver && type != (int32_t)operands->type)
-            return REFUSE("%s has type %s, but %s has %s", name, type_name(type), giver,
+        if (type && type != (int32_t)element_type(parameter->element, operands->type))
+            return REFUSE("%s has type %s, but %s has %s", parameter->name, type_name(type), giver,
                           type_name((int32_t)operands->type));
-        if (!giver) giver = name;
-        operands->type = (tla_type)type;
     }
     if (operands->type == TLA_F64 && !runner->device.info.has_f64)
         return FAIL(TLA_UNSUPPORTED, "%s has type TLA_F64, but %s has no double precision; use float", giver,
@@ -281,12 +304,15 @@ tla_status teamla_check_arguments(const teamla_runner *runner, const teamla_call
     const teamla_routine *routine = call->routine;
     teamla_location where[TLA_MAX_OPERANDS] = {0};
     *operands = (teamla_operands){.mode = call->mode, .scale = call->scale, .second_scale = call->second_scale};
+    const tla_array *given[TLA_MAX_OPERANDS] = {0};
+    for (int i = 0; i < MOST_ARGUMENTS; i++)
+        if (call->arrays[i]) given[routine->arguments[i]] = call->arrays[i];
     bool ragged = false;
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const teamla_parameter *parameter = &routine->parameters[arg];
-        if (!(parameter->role & UPDATES) || (!call->arrays[arg] && parameter->role & OPTIONAL)) continue;
-        if (!call->arrays[arg]) return REFUSE("%.*s is NULL", (int)strcspn(parameter->name, "-"), parameter->name);
-        TRY(check_array(parameter, call->arrays[arg], &operands->arrays[arg]));
+        if (!(parameter->role & UPDATES) || (!given[arg] && parameter->role & OPTIONAL)) continue;
+        if (!given[arg]) return REFUSE("%.*s is NULL", (int)strcspn(parameter->name, "-"), parameter->name);
+        TRY(check_array(parameter, given[arg], &operands->arrays[arg]));
         ragged |= is_ragged(&operands->arrays[arg]);
     }
     TRY(check_types(runner, routine, operands));

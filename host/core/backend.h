@@ -6,6 +6,8 @@
 #include <teamla/kernels/batch/job.h>
 #include <teamla/teamla.h>
 
+#include "description.h"
+
 typedef struct teamla_backend teamla_backend;
 typedef struct teamla_runner teamla_runner;
 typedef struct teamla_search teamla_search;
@@ -20,9 +22,10 @@ typedef struct {
     bool compiles;        // a kernel's first use costs a build
     bool claims_ieee[2];  // [is double]: subnormals, infinities and rounding to nearest
     bool is_integrated;
-    bool has_watchdog;     // or may have one
-    bool cuts_loops;       // llvmpipe silently ends a work-item's loops after 65535 turns in all
-    bool lacks_subgroups;  // a subgroup's kernel crashes the compiler of Mesa 22.3
+    bool has_watchdog;        // or may have one
+    bool only_by_name;        // it is too limited to be anyone's best device
+    bool prefers_few_groups;  // which take many matrices each, as a CPU's cores do
+    bool lacks_subgroups;     // a subgroup's kernel crashes the compiler of Mesa 22.3
 } teamla_device;
 
 static inline bool is_cpu(const teamla_device *device) {
@@ -31,34 +34,34 @@ static inline bool is_cpu(const teamla_device *device) {
 
 // One of the library's kernels.
 typedef struct {
-    const char *name;
+    const char *family, *name;
     const char *program;  // the text of its family's kernels.h
     int sized_up_to;      // a CPU has a build of it for each n from 2 to this
 } teamla_entry;
 
-// These define <name>_entry, for the kernel of that name in kernels/<family>. The CPU back end's build looks for
-// them at the start of a line. It leaves out those of the GPU profile alone.
+// These define ENTRY(name), for the kernel of that name in kernels/<family>. The CPU back end's build looks for them
+// at the start of a line. It leaves out those of the GPU profile alone.
 #define TEAMLA_LANE_ENTRY(family, name, sized_up_to) \
     extern const char teamla_##family##_program[];   \
-    static const teamla_entry name##_entry = {#name, teamla_##family##_program, sized_up_to}
+    const teamla_entry teamla_entry_##name = {#family, #name, teamla_##family##_program, sized_up_to}
 #define TEAMLA_ENTRY(family, name) TEAMLA_LANE_ENTRY(family, name, 0)
 #define TEAMLA_GPU_ENTRY TEAMLA_ENTRY
+#define ENTRY(name) (&teamla_entry_##name)
 
-typedef struct {
-    const char *name;
-    int64_t value;
-} teamla_define;
-
-enum { MOST_DEFINES = 4 };
-
-// A kernel, and what a build of it may assume. A back end may answer with a kernel that assumes less.
+// A kernel, and what a build of it may assume. An option of 0 assumes nothing, and a back end may answer with a kernel
+// that assumes less. Variants are compared as bytes, so the fields leave no padding.
 typedef struct {
     const teamla_entry *entry;
-    teamla_define defines[MOST_DEFINES];  // its size class; one with a value of 0 is left out
-    int64_t local_bytes;                  // of its team, a multiple of 64; 0 for the profile's
-    int64_t fixed_team;                   // the only team size that it runs with, as TLA_FIXED_TEAM; or 0
-    int64_t most_registers;               // for each work-item, where the compiler takes such a limit; or 0
-    int64_t is_ragged;                    // it follows a schedule
+    int64_t m, n, k;                  // the sizes of a lane's matrices
+    int64_t column_major;             // a bit for each operand that lanes get in that order
+    int64_t subgroup, subgroup_rows;  // the work-items that hold a matrix, and the most rows that it has
+    int64_t mode;                     // the job's
+    int64_t method;                   // the tla_svd_method, of a kernel that has a choice
+    int64_t transposes;               // it has column-major operands to transpose in the cache
+    int64_t local_bytes;              // of its team, a multiple of 64, in place of the profile's
+    int64_t fixed_team;               // the only team size that it runs with
+    int64_t most_registers;           // for each work-item, where the compiler takes such a limit
+    int64_t is_ragged;                // it follows a schedule
 } teamla_variant;
 
 typedef struct {
@@ -103,6 +106,9 @@ struct teamla_backend {
     // Refuses a buffer, the operand `name`, that kernels cannot read.
     tla_status (*inspect)(const teamla_runner *runner, const char *name, void *buffer, teamla_buffer_facts *facts);
 
+    // Fails if the device would get a launch wrong, whose work-groups each run the kernel up to `repeats` times.
+    tla_status (*admit)(const teamla_runner *runner, const teamla_variant *variant, const teamla_sizes *sizes,
+                        int64_t repeats);
     // For the profile that the runner is now set to.
     tla_status (*build)(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
                         teamla_kernel *kernel);

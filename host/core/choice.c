@@ -45,7 +45,7 @@ static bool names_a_kind(const char *name) { return !name || is_named(name, "cpu
 static bool matches(const teamla_device *device, int64_t index, const char *name) {
     const tla_device_info *info = &device->info;
     if (names_a_kind(name))
-        return !device->cuts_loops &&
+        return !device->only_by_name &&
                (!name || info->kind == (is_named(name, "cpu") ? TLA_DEVICE_CPU : TLA_DEVICE_GPU));
     char *end = NULL;
     const long number = strtol(name, &end, 10);

@@ -45,9 +45,9 @@ static void weigh(fleet *f) {
         teamla_operands problem;
         const teamla_routine *routine = teamla_problem_of(f->routine, f->operands, group, &problem);
         if (!has_entries_to_write(routine, &problem)) continue;
-        const double each = teamla_nanoseconds(routine, &problem);
-        f->cargoes[f->count++] = (teamla_cargo){*group, each, teamla_operations(routine, &problem.sizes)};
-        f->nanoseconds += each * (double)group->count;
+        const teamla_cost each = teamla_cost_of(routine, &problem);
+        f->cargoes[f->count++] = (teamla_cargo){*group, each.nanoseconds, each.operations};
+        f->nanoseconds += each.nanoseconds * (double)group->count;
     }
     qsort(f->cargoes, (size_t)f->count, sizeof *f->cargoes, by_falling_cost);
 }
@@ -69,7 +69,7 @@ static convoy plan_group(const fleet *f, const teamla_cargo *cargo, int64_t comp
     }
     const bool is_common = cargo->group.count >= LANES_FROM_BATCH && share >= share_for_own_lanes;
     if (c.plan.method->shape == TLA_LAUNCH_LANE && !is_cooperative(f->runner) && !is_common)
-        memset(c.plan.launch.kernel.defines, 0, sizeof c.plan.launch.kernel.defines);  // they tell only the size
+        c.plan.launch.kernel.m = c.plan.launch.kernel.n = 0;
     c.plan.launch.kernel.is_ragged = true;
     return c;
 }
@@ -84,8 +84,7 @@ static bool go_together(const convoy *one, const convoy *other) {
 static tla_status join(fleet *f, teamla_cargo *cargo, int64_t company) {
     const convoy own = plan_group(f, cargo, company);
     cargo->convoy = ALONE;
-    if (own.plan.method->shape == TLA_LAUNCH_SHARED || own.plan.method->sequence || f->runner->device.cuts_loops)
-        return TLA_OK;
+    if (own.plan.method->shape == TLA_LAUNCH_SHARED) return TLA_OK;
     cargo->convoy = 0;
     while (cargo->convoy < f->convoy_count && !go_together(&f->convoys[cargo->convoy], &own)) cargo->convoy++;
     if (cargo->convoy == f->convoy_count) {

@@ -11,13 +11,9 @@ enum { STAGE_BYTES = 16 << 20 };  // of a strided host array that cross to or fr
 
 TEAMLA_ENTRY(batch, repack);
 
-static teamla_fitness fit_rows(const teamla_problem *problem, teamla_launch *launch) {
-    return teamla_fit_slices_of(problem, problem->sizes.m, launch);
-}
-
 // Copies between two arrays of one shape and any strides, which the runner can reach.
 static tla_status repack(teamla_runner *runner, const tla_array *from, const tla_array *to) {
-    static const teamla_routine routine = {.methods = {BY_SLICES(&repack_entry, fit_rows), BY_TEAM(&repack_entry)}};
+    static const teamla_routine routine = {.methods = {BY_SLICES(repack, teamla_fit_slices_of_rows), BY_TEAM(repack)}};
     const teamla_operands operands = {.type = to->type == TLA_F64 ? TLA_F64 : TLA_F32,
                                       .sizes = {to->batch, to->rows, to->cols},
                                       .arrays = {[REPACK_FROM] = *from, [REPACK_TO] = *to}};

@@ -45,6 +45,7 @@ tla_status teamla_enqueue(const teamla_work *work, const teamla_launch *launch) 
     teamla_runner *runner = work->runner;
     tla_job job = job_for(work->operands, work->chunk, launch);
     teamla_grid grid = {.job = &job, .arrays = work->operands->arrays, .nanoseconds = work->nanoseconds};
+    TRY(backend_of(runner)->admit(runner, &launch->kernel, &work->operands->sizes, work->chunk / launch->at_once));
     TRY(teamla_kernel_for(runner, &launch->kernel, work->operands->type, &grid.kernel));
     const int64_t required = launch->kernel.fixed_team ? launch->kernel.fixed_team : runner->team_size;
     if (required > grid.kernel.max_team_size)
@@ -59,5 +60,10 @@ tla_status teamla_enqueue(const teamla_work *work, const teamla_launch *launch) 
         // A driver may time all that it was given together.
         if (runner->device.has_watchdog) TRY(teamla_flush(runner));
     }
+    return TLA_OK;
+}
+
+tla_status teamla_enqueue_each_step(const teamla_work *work, teamla_launch launch, int steps) {
+    for (launch.step = 0; launch.step < steps; launch.step++) TRY(teamla_enqueue(work, &launch));
     return TLA_OK;
 }

@@ -4,11 +4,6 @@
 
 #include "runner.h"
 
-// A call's sizes. Where no operand names them, m is n and k is 0.
-typedef struct {
-    int64_t batch, m, n, k, r;
-} teamla_sizes;
-
 // The column-major operands that a kernel turns, a bit for each.
 typedef struct {
     unsigned all, in, back;            // all; before the routine runs; after it
@@ -63,5 +58,6 @@ static inline tla_layout layout_of(const tla_array *a) {
 }
 
 tla_status teamla_enqueue(const teamla_work *work, const teamla_launch *launch);
+tla_status teamla_enqueue_each_step(const teamla_work *work, teamla_launch launch, int steps);
 
 #endif

@@ -8,7 +8,7 @@ enum {
     LANE_TEAM = 64,       // work-items, and so matrices, in a cooperative team of lanes
     SUBGROUPS_TEAM = 64,  // work-items in a team of subgroups, and so in the largest subgroup
     SMALLEST_SUBGROUP = 8,
-    BAND = 8,  // TLA_SOLVE_ROWS
+    SOLVE_ROWS = 8,  // TLA_SOLVE_ROWS, a block of the subgroups' triangular solves
     WIDEST_STRIP = 16,
     WIDEST_VECTOR = 16,  // lanes
     VECTOR_BYTES = 64,
@@ -17,7 +17,7 @@ enum {
 };
 
 // The operations that repay a launch for each step, or one launch.
-static const double steps_from = 2e7, slices_from = 4e6;
+static const double steps_from = 4e7, slices_from = 8e6;
 
 static bool is_too_long_for_a_team(const teamla_problem *problem, double operations) {
     return operations > problem->limits.team;
@@ -52,11 +52,11 @@ teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *la
 
     launch->either_order = dense_by_columns(problem->operands);
     if (problem->cooperative) {
-        launch->kernel.defines[0] = (teamla_define){"TLA_N", s->n};
-        launch->kernel.defines[1] = (teamla_define){"TLA_K", s->k};
-        launch->kernel.defines[2] = (teamla_define){"TLA_BY_COLUMNS", launch->either_order};
+        launch->kernel.n = s->n;
+        launch->kernel.k = s->k;
+        launch->kernel.column_major = launch->either_order;
     } else if (teamla_has_sized_lanes(problem, launch)) {
-        launch->kernel.defines[0] = (teamla_define){"TLA_N", s->n};
+        launch->kernel.n = s->n;
     }
     if (problem->cooperative && !problem->set_team_size)
         launch->team_size = least(LANE_TEAM, problem->device->info.max_team_size);
@@ -97,7 +97,7 @@ teamla_fitness teamla_fit_lane_scratch(const teamla_problem *problem, int64_t si
     teamla_problem any_shape = *problem;
     any_shape.sizes = (teamla_sizes){problem->sizes.batch, .n = side};
     const teamla_fitness fitness = teamla_fit_lanes(&any_shape, launch);
-    launch->kernel.defines[0].value = 0;
+    launch->kernel.n = 0;
     return fitness;
 }
 
@@ -107,7 +107,7 @@ teamla_fitness teamla_fit_subgroups_of(const teamla_problem *problem, int64_t si
     int64_t size = SMALLEST_SUBGROUP;
     while (size < side) size *= 2;
     const int64_t strip = least(size, WIDEST_STRIP);
-    launch->kernel.defines[0] = (teamla_define){"TLA_SUBGROUP", size};
+    launch->kernel.subgroup = size;
     launch->kernel.fixed_team = launch->team_size = SUBGROUPS_TEAM;
     launch->kernel.local_bytes = SUBGROUPS_TEAM * (strip + 1) * real_bytes(problem);
     launch->at_once = SUBGROUPS_TEAM / size;
@@ -120,10 +120,11 @@ teamla_fitness teamla_fit_subgroups(const teamla_problem *problem, teamla_launch
 
 teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
-    if (s->k > BAND || teamla_fit_subgroups_of(problem, BAND, launch) == UNFIT) return UNFIT;
-    launch->kernel.local_bytes = SUBGROUPS_TEAM * (BAND + 4) * real_bytes(problem);
+    if (s->k > SOLVE_ROWS || teamla_fit_subgroups_of(problem, SOLVE_ROWS, launch) == UNFIT) return UNFIT;
+    launch->kernel.local_bytes = SUBGROUPS_TEAM * (SOLVE_ROWS + 4) * real_bytes(problem);
     // A subgroup waits for memory once for each block, so the larger its matrix, the more of them must hide that.
-    return s->batch * BAND >= (s->n - 2 * BAND) * 2 * problem->device->info.compute_units ? PREFERRED : POSSIBLE;
+    return s->batch * SOLVE_ROWS >= (s->n - 2 * SOLVE_ROWS) * 2 * problem->device->info.compute_units ? PREFERRED
+                                                                                                      : POSSIBLE;
 }
 
 // `operations` are those of the heaviest launch for one matrix.
@@ -169,6 +170,10 @@ teamla_fitness teamla_fit_slices(const teamla_problem *problem, teamla_launch *l
     return teamla_fit_slices_of(problem, problem->sizes.k, launch);
 }
 
+teamla_fitness teamla_fit_slices_of_rows(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_slices_of(problem, problem->sizes.m, launch);
+}
+
 teamla_fitness teamla_fit_steps(const teamla_problem *problem, teamla_launch *launch) {
     const int64_t n = problem->sizes.n, k = problem->sizes.k;
     launch->block = is_cpu(problem->device) ? 64 : 32;
@@ -181,11 +186,15 @@ teamla_fitness teamla_fit_steps(const teamla_problem *problem, teamla_launch *la
     return judge_sharing(problem, most(n, k), steps_from);
 }
 
-tla_status teamla_enqueue_each_step(const teamla_work *work, teamla_launch launch, int steps) {
-    for (launch.step = 0; launch.step < steps; launch.step++) TRY(teamla_enqueue(work, &launch));
-    return TLA_OK;
-}
-
 tla_status teamla_enqueue_steps(const teamla_work *work, teamla_launch launch) {
     return teamla_enqueue_each_step(work, launch, tla_step_count((int)work->operands->sizes.n, launch.block));
+}
+
+tla_status teamla_enqueue_stage(const teamla_work *work, teamla_launch launch, int stage, int64_t parts, int step,
+                                int block) {
+    launch.mode = stage;
+    launch.parts = parts;
+    launch.step = step;
+    launch.block = block;
+    return teamla_enqueue(work, &launch);
 }

@@ -5,19 +5,18 @@
 #include "array.h"
 #include "routine.h"
 
-#define BY_TEAM(kernel) \
-    { TLA_LAUNCH_TEAM, .entry = (kernel) }
-#define BY_LANES(kernel, judge) \
-    { TLA_LAUNCH_LANE, (kernel), (judge), .needs_no_temporaries = true }
-#define BY_SLICES(kernel, judge) \
-    { TLA_LAUNCH_SHARED, (kernel), .fit = (judge) }
-// Both of those for a kernel that reads the operands of this mask in either order.
-#define BY_TEAM_IN_EITHER_ORDER(kernel, mask) \
-    { TLA_LAUNCH_TEAM, (kernel), .either_order = (mask) }
+// Each takes a kernel's name, and then any more of a teamla_method's fields, from `fit` on.
+#define BY_LANES(...) \
+    { TLA_LAUNCH_LANE, &teamla_entry_##__VA_ARGS__, .needs_no_temporaries = true }
+#define BY_TEAM(...) \
+    { TLA_LAUNCH_TEAM, &teamla_entry_##__VA_ARGS__ }
+#define BY_SLICES(...) \
+    { TLA_LAUNCH_SHARED, &teamla_entry_##__VA_ARGS__ }
+#define BY_STEPS BY_SLICES  // with a `sequence`, or `steps`
+
+// For a solve, whose kernel takes the operands of this mask in either order.
 #define BY_SLICES_OR_TEAM(kernel, mask) \
-    {TLA_LAUNCH_SHARED, (kernel), teamla_fit_slices, .either_order = (mask)}, BY_TEAM_IN_EITHER_ORDER(kernel, mask)
-#define BY_STEPS(kernel, judge, launches) \
-    { TLA_LAUNCH_SHARED, (kernel), (judge), .sequence = (launches) }
+    BY_SLICES(kernel, teamla_fit_slices, .either_order = (mask)), BY_TEAM(kernel, .either_order = (mask))
 
 enum { LANES_FROM_BATCH = 128 };  // below this, they do not repay their build
 
@@ -52,12 +51,16 @@ teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_
 teamla_fitness teamla_fit_slices_of(const teamla_problem *problem, int64_t columns, teamla_launch *launch);
 // The same for a product whose sums have this many terms. launch->block becomes how many one launch may add.
 teamla_fitness teamla_fit_product(const teamla_problem *problem, int64_t columns, int64_t terms, teamla_launch *launch);
-// The k columns of the right-hand sides.
+// The k columns of the right-hand sides, and the m rows.
 teamla_fitness teamla_fit_slices(const teamla_problem *problem, teamla_launch *launch);
+teamla_fitness teamla_fit_slices_of_rows(const teamla_problem *problem, teamla_launch *launch);
 
 // A factorisation with a launch for each step, as kernels/batch/steps.h describes.
 teamla_fitness teamla_fit_steps(const teamla_problem *problem, teamla_launch *launch);
 tla_status teamla_enqueue_steps(const teamla_work *work, teamla_launch launch);
-tla_status teamla_enqueue_each_step(const teamla_work *work, teamla_launch launch, int steps);
+
+// One launch of a sequence whose mode is its stage.
+tla_status teamla_enqueue_stage(const teamla_work *work, teamla_launch launch, int stage, int64_t parts, int step,
+                                int block);
 
 #endif

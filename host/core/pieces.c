@@ -16,26 +16,6 @@ typedef struct {
     bool borrows;  // the device works on host arrays in place
 } execution;
 
-static int64_t size_named(const teamla_sizes *sizes, char letter) {
-    switch (letter) {
-    case 'm': return sizes->m;
-    case 'n': return sizes->n;
-    case 'k': return sizes->k;
-    case 'd': return least(sizes->m, sizes->n);
-    case '3': return 3;
-    default: return 1;
-    }
-}
-
-tla_array teamla_matrix_for(const teamla_parameter *parameter, const teamla_operands *operands) {
-    const teamla_sizes *sizes = &operands->sizes;
-    const tla_type type = parameter->role & INTEGERS ? TLA_I32 : operands->type;
-    if (parameter->size)  // in whole cache lines, so that cores do not share one
-        return tla_host_array(NULL, type, 1, ceil_div(parameter->size(sizes), 16), 16);
-    return tla_host_array(NULL, type, 1, size_named(sizes, parameter->shape[0]),
-                          size_named(sizes, parameter->shape[1]));
-}
-
 static bool can_turn(const execution *e) {
     return !is_cooperative(e->runner) && e->plan.method->shape == TLA_LAUNCH_TEAM;
 }
@@ -55,7 +35,6 @@ static bool needs_repacking(const execution *e, int arg, const tla_array *a) {
 static int64_t piece_size(const execution *e) {
     const tla_device_info *device = &e->runner->device.info;
     int64_t piece = e->plan.most_items, copied = 1;
-    if (e->runner->device.cuts_loops) piece = least(piece, e->plan.most_slots);  // no loop over matrices
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const tla_array *a = &e->operands->arrays[arg];
         if (a->batch <= 1 || is_empty(a)) continue;
@@ -79,7 +58,7 @@ static tla_status follow(const execution *e, teamla_operands *placed, int64_t sl
     }
     teamla_plan plan = e->plan;
     plan.launch.turns = &turns;
-    if (turns.all) plan.launch.kernel.defines[MOST_DEFINES - 1] = (teamla_define){"TLA_TURNS", 1};
+    plan.launch.kernel.transposes = turns.all != 0;
     return teamla_follow(e->runner, &plan, placed);
 }
 
@@ -130,22 +109,8 @@ bool teamla_has_foreign_arrays(const teamla_runner *runner, const teamla_operand
     return false;
 }
 
-// The usual limit leaves a margin: a team of 32 gets through a factorisation at n = 64.
-tla_status teamla_check_loop_limit(const teamla_runner *runner, const teamla_routine *routine, const teamla_sizes *s) {
-    const int own_limit = routine->cols_if_loops_are_cut;
-    if (!runner->device.cuts_loops || own_limit == LOOPS_ARE_SHORT) return TLA_OK;
-    const int most_cols = own_limit ? own_limit : 40, most_rows = 80, least_team = 32;
-    const bool small_team = runner->team_size > 0 && runner->team_size < least_team;
-    if (most(s->n, s->k) <= most_cols && most(s->m, s->r) <= most_rows && !small_team) return TLA_OK;
-    return FAIL(TLA_UNSUPPORTED,
-                "%s cuts long loops short, so this routine runs there only on up to %d rows and %d columns, in teams "
-                "of at least %d; use another device",
-                runner->device.info.name, most_rows, most_cols, least_team);
-}
-
 tla_status teamla_run_in_pieces(teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands) {
     execution e = {runner, routine, operands};
-    TRY(teamla_check_loop_limit(runner, routine, &operands->sizes));
     if (teamla_has_foreign_arrays(runner, operands)) TRY(teamla_can_borrow(runner, &e.borrows));
     int64_t slot_bytes = is_cooperative(runner)
                              ? 0

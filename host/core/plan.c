@@ -10,7 +10,6 @@
 // Enough slots even out a CPU's cores. But each has its own temporaries, and large ones should stay in the cache.
 enum { SLOTS_PER_CORE = 16, SLOTS_WITH_LARGE_TEMPORARIES = 2, LARGE_TEMPORARIES = 32 << 10, MOST_SLOTS = 1 << 20 };
 
-static const double entries_a_nanosecond = 2, operations_a_nanosecond = 25;  // that one core moves, and does
 static const double least_slot = 5e3;  // nanoseconds of work that repay a slot on a CPU
 
 enum { TEAM_REGISTERS = 128 };  // for 16 warps on a compute unit; left alone, the compiler takes twice as many
@@ -25,33 +24,28 @@ int64_t teamla_tuned_team_size(const teamla_runner *runner, int64_t side) {
 }
 
 teamla_limits teamla_limits_of(const teamla_runner *runner) {
-    const double step = PROGRESS_STEP * operations_a_nanosecond;
-    if (runner->device.has_watchdog) return (teamla_limits){2e8, 1e10};
+    const double step = PROGRESS_STEP * OPERATIONS_A_NANOSECOND;
+    if (runner->device.has_watchdog) return (teamla_limits){4e8, 2e10};
     if (reports_progress(runner)) return (teamla_limits){4 * step, step * (double)runner->device.info.compute_units};
     return (teamla_limits){INFINITY, INFINITY};
 }
 
 // For reports of progress, each compute unit gets a step's worth of matrices, or else one.
-static int64_t most_items_of(const teamla_runner *runner, const teamla_routine *routine,
-                             const teamla_operands *operands) {
-    if (runner->device.has_watchdog)
-        return most((int64_t)(teamla_limits_of(runner).launch / teamla_operations(routine, &operands->sizes)), 1);
-    if (!reports_progress(runner)) return operands->sizes.batch;
-    return most((int64_t)(PROGRESS_STEP / teamla_nanoseconds(routine, operands)), 1) *
-           runner->device.info.compute_units;
+static int64_t most_items_of(const teamla_runner *runner, teamla_cost cost, int64_t batch) {
+    if (runner->device.has_watchdog) return most((int64_t)(teamla_limits_of(runner).launch / cost.operations), 1);
+    if (!reports_progress(runner)) return batch;
+    return most((int64_t)(PROGRESS_STEP / cost.nanoseconds), 1) * runner->device.info.compute_units;
 }
 
-static teamla_problem problem_of(const teamla_runner *runner, const teamla_routine *routine,
-                                 const teamla_operands *operands) {
-    const teamla_sizes *s = &operands->sizes;
+static teamla_problem problem_of(const teamla_runner *runner, const teamla_operands *operands, teamla_cost cost) {
     return (teamla_problem){.device = &runner->device,
                             .operands = operands,
-                            .sizes = *s,
+                            .sizes = operands->sizes,
                             .cooperative = is_cooperative(runner),
                             .shape_is_set = runner->shape != TLA_LAUNCH_AUTO,
                             .set_team_size = runner->team_size,
-                            .operations = teamla_operations(routine, s),
-                            .most_items = most_items_of(runner, routine, operands),
+                            .operations = cost.operations,
+                            .most_items = most_items_of(runner, cost, operands->sizes.batch),
                             .limits = teamla_limits_of(runner)};
 }
 
@@ -86,7 +80,7 @@ int64_t teamla_most_slots(const teamla_runner *runner, double nanoseconds, int64
     const tla_device_info *device = &runner->device.info;
     const int64_t per_core = slot_bytes > LARGE_TEMPORARIES ? SLOTS_WITH_LARGE_TEMPORARIES : SLOTS_PER_CORE;
     const double worthwhile = fmin(nanoseconds / least_slot + 1, (double)(per_core * device->compute_units));
-    const int64_t useful = is_cpu(&runner->device) ? (int64_t)worthwhile : MOST_SLOTS;
+    const int64_t useful = runner->device.prefers_few_groups ? (int64_t)worthwhile : MOST_SLOTS;
     if (!slot_bytes) return useful;
     // Every compute unit gets scratch, even beyond the budget.
     const int64_t fitting = most(teamla_memory_budget(runner) / slot_bytes, device->compute_units);
@@ -95,10 +89,9 @@ int64_t teamla_most_slots(const teamla_runner *runner, double nanoseconds, int64
 
 teamla_plan teamla_plan_for(const teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands,
                             int64_t slot_bytes) {
-    const teamla_problem problem = problem_of(runner, routine, operands);
-    teamla_plan plan = {.method = routine->methods,
-                        .most_items = problem.most_items,
-                        .nanoseconds = teamla_nanoseconds(routine, operands)};
+    const teamla_cost cost = teamla_cost_of(routine, operands);
+    const teamla_problem problem = problem_of(runner, operands, cost);
+    teamla_plan plan = {.method = routine->methods, .most_items = problem.most_items, .nanoseconds = cost.nanoseconds};
     if (!problem.shape_is_set || !choose(runner, routine, &problem, runner->shape, POSSIBLE, &plan)) {
         const bool is_free = !problem.shape_is_set && !runner->team_size;
         choose(runner, routine, &problem, is_free ? TLA_LAUNCH_AUTO : TLA_LAUNCH_TEAM, PREFERRED, &plan);
@@ -120,28 +113,30 @@ tla_status teamla_try_team(teamla_runner *runner, const teamla_variant *variant,
     return TLA_OK;
 }
 
-double teamla_nanoseconds(const teamla_routine *routine, const teamla_operands *operands) {
-    double entries = 0;
-    for (const tla_array *a = operands->arrays; a < operands->arrays + TLA_MAX_OPERANDS; a++)
-        entries += (double)(a->rows * a->cols);
-    return entries / entries_a_nanosecond + teamla_operations(routine, &operands->sizes) / operations_a_nanosecond;
-}
-
 int64_t teamla_chunk_for(const teamla_plan *plan, int64_t items) {
     return ceil_div(ceil_div(items, plan->most_slots), plan->launch.at_once) * plan->launch.at_once;
+}
+
+static tla_status enqueue_method(const teamla_work *work, const teamla_method *method, teamla_launch launch) {
+    TRY(method->sequence ? method->sequence(work, launch)
+                         : teamla_enqueue_each_step(work, launch, (int)most(method->steps, 1)));
+    if (!method->then.entry) return TLA_OK;
+    launch.kernel = (teamla_variant){method->then.entry};
+    launch.mode = method->then.mode;
+    return teamla_enqueue(work, &launch);
 }
 
 tla_status teamla_follow(teamla_runner *runner, const teamla_plan *plan, const teamla_operands *operands) {
     const int64_t batch = operands->sizes.batch;
     teamla_work work = {runner, operands, teamla_chunk_for(plan, batch), plan->nanoseconds * (double)batch};
     if (!plan->is_overhead) work.share = work.nanoseconds;
-    if (!plan->method->sequence) return teamla_enqueue(&work, &plan->launch);
+    if (plan->method->shape != TLA_LAUNCH_SHARED) return teamla_enqueue(&work, &plan->launch);
     if (reports_progress(runner)) {
         int64_t launches = 0;
         work.count = &launches;
-        TRY(plan->method->sequence(&work, plan->launch));
+        TRY(enqueue_method(&work, plan->method, plan->launch));
         work.count = NULL;
         work.share /= (double)most(launches, 1);
     }
-    return plan->method->sequence(&work, plan->launch);
+    return enqueue_method(&work, plan->method, plan->launch);
 }

@@ -29,9 +29,6 @@ int64_t teamla_tuned_team_size(const teamla_runner *runner, int64_t side);
 // Only a built kernel shows whether the driver allows it the team that it needs. If not, the next plan will differ.
 tla_status teamla_try_team(teamla_runner *runner, const teamla_variant *variant, tla_type type, bool *allowed);
 
-// Roughly what one matrix takes on one core.
-double teamla_nanoseconds(const teamla_routine *routine, const teamla_operands *operands);
-
 // Matrices for each slot in a launch of `items`.
 int64_t teamla_chunk_for(const teamla_plan *plan, int64_t items);
 

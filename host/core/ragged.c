@@ -109,14 +109,9 @@ static tla_status run_lent(teamla_runner *runner, const teamla_routine *routine,
 }
 
 tla_status teamla_run_ragged(teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands) {
-    teamla_operands problem;
-    for (int64_t i = 0; i < operands->groups->count && runner->device.cuts_loops; i++) {
-        const teamla_routine *restated = teamla_problem_of(routine, operands, &operands->groups->groups[i], &problem);
-        TRY(teamla_check_loop_limit(runner, restated, &problem.sizes));
-    }
     bool borrows = false;
     if (teamla_has_foreign_arrays(runner, operands)) TRY(teamla_can_borrow(runner, &borrows));
-    problem = *operands;
+    teamla_operands problem = *operands;
     teamla_loans loans = {0};
     tla_status status = borrows ? teamla_lend(runner, routine, problem.arrays, &loans) : TLA_OK;
     if (status == TLA_OK) status = run_lent(runner, routine, &problem);

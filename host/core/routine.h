@@ -4,29 +4,14 @@
 #define TEAMLA_CORE_ROUTINE_H
 
 #include "array.h"
+#include "description.h"
 #include "launch.h"
 
-// What a routine does with an operand.
-enum {
-    READS = 1,
-    WRITES = 2,
-    UPDATES = READS | WRITES,
-    OPTIONAL = 4,
-    INTEGERS = 8,
-    PACKED = 16,      // a column whose entries the kernel needs side by side
-    APART = 32,       // the kernel cannot write it over the input that it replaces
-    TALL = 64,        // it has at least as many rows as columns
-    TEMPORARY = 128,  // the runtime supplies one for each slot
-    INDICES = INTEGERS | PACKED
-};
-
-typedef struct {
-    const char *name;
-    const char *shape;  // rows and columns, each a letter of teamla_sizes, 'd' for min(m, n), '1' or '3'
-    unsigned role;
-    unsigned replaces;                           // IN_PLACE_OF the input that it may be
-    int64_t (*size)(const teamla_sizes *sizes);  // the elements of a temporary that has no shape
-} teamla_parameter;
+// An operand's rows and columns, as in SHAPE(n, k) or SHAPE(shorter, 1). A family may define more dimensions.
+#define SHAPE(rows, cols) &teamla_dimension_##rows, &teamla_dimension_##cols
+extern const teamla_dimension teamla_dimension_m, teamla_dimension_n, teamla_dimension_k, teamla_dimension_r;
+extern const teamla_dimension teamla_dimension_1, teamla_dimension_3;
+extern const teamla_dimension teamla_dimension_shorter;  // min(m, n)
 
 #define IN_PLACE_OF(arg) .replaces = 1U << (arg)
 #define WORK(elements) \
@@ -61,11 +46,16 @@ typedef struct {
     teamla_fitness (*fit)(const teamla_problem *problem, teamla_launch *launch);
     // Enqueues any variations on the fitted launch, in its place.
     tla_status (*sequence)(const teamla_work *work, teamla_launch launch);
+    int steps;  // or else it is repeated for so many steps, if more than one
+    struct {
+        const teamla_entry *entry;
+        int mode;
+    } then;  // a last launch of another kernel, such as the solve after a factorisation's steps
     bool needs_no_temporaries;
     unsigned either_order;  // a bit for each operand that the kernel takes column-major too
 } teamla_method;
 
-enum { MOST_METHODS = 6, LOOPS_ARE_SHORT = -1 };
+enum { MOST_METHODS = 6 };
 
 typedef struct teamla_routine teamla_routine;
 
@@ -79,22 +69,34 @@ typedef struct {
 } teamla_stages;
 
 struct teamla_routine {
-    teamla_parameter parameters[TLA_MAX_OPERANDS];
-    teamla_method methods[MOST_METHODS];  // the best first; the last is a team that suits every problem
+    teamla_parameter parameters[TLA_MAX_OPERANDS];  // by the numbers that its kernels know them by
+    int arguments[MOST_ARGUMENTS];                  // those numbers in the order of the public function's arguments
+    teamla_method methods[MOST_METHODS];            // the best first; the last is a team that suits every problem
     teamla_stages stages;
     // May restate checked operands as a problem that suits their layout or sizes. Returns its routine. Any choice by
     // shape belongs here, where each group of a ragged batch gets its own.
     const teamla_routine *(*restate)(const teamla_routine *routine, teamla_operands *operands);
-    int cubic_cost;             // the work is about m n (cubic_cost n + k + 1) operations
-    bool any_size;              // n may exceed TLA_MAX_N
-    bool k_is_n;                // it has n right-hand sides, which no operand names
-    int cols_if_loops_are_cut;  // the most on such a device; 0 for the usual, or LOOPS_ARE_SHORT for any
+    double (*flops)(const teamla_sizes *sizes);  // for one matrix; null for one that only moves entries
+    int slowness;   // how many times longer than a large product's its flops take, if they do. Stages have their own
+    bool any_size;  // n may exceed TLA_MAX_N
 };
 
-// For one matrix.
-static inline double teamla_operations(const teamla_routine *routine, const teamla_sizes *s) {
-    return (double)(s->m > s->r ? s->m : s->r) * (double)s->n * (double)(routine->cubic_cost * s->n + s->k + 1) + 1;
-}
+// For counts of flops, which may overflow an integer.
+static inline double volume(int64_t a, int64_t b, int64_t c) { return (double)a * (double)b * (double)c; }
+static inline double cube(int64_t n) { return volume(n, n, n); }
+
+// What one matrix costs, roughly.
+typedef struct {
+    double operations;   // as long as so many flops of a large product
+    double nanoseconds;  // on one core, with the time to move its entries
+} teamla_cost;
+
+enum { OPERATIONS_A_NANOSECOND = 50, ENTRIES_A_NANOSECOND = 2 };
+
+teamla_cost teamla_cost_of(const teamla_routine *routine, const teamla_operands *operands);
+
+// One matrix for this parameter, with no memory yet.
+tla_array teamla_matrix_for(const teamla_parameter *parameter, const teamla_operands *operands);
 
 static inline bool has_entries_to_write(const teamla_routine *routine, const teamla_operands *operands) {
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
@@ -102,10 +104,16 @@ static inline bool has_entries_to_write(const teamla_routine *routine, const tea
     return false;
 }
 
+// Each family's routines.c ends with a table of these, teamla_<family>_routines, whose last has no name.
+typedef struct {
+    const char *name;  // of a function in teamla.h
+    const teamla_routine *routine;
+} teamla_public_routine;
+
 typedef struct {
     const char *name;
     const teamla_routine *routine;
-    const tla_array *arrays[TLA_MAX_OPERANDS];
+    const tla_array *arrays[MOST_ARGUMENTS];  // in the order of routine->arguments
     int mode;
     double scale, second_scale;
 } teamla_call;

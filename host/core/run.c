@@ -12,11 +12,12 @@
 static void expect(const teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands) {
     if (!reports_progress(runner)) return;
     const teamla_groups *groups = operands->groups;
-    if (!groups) runner->progress->total += teamla_nanoseconds(routine, operands) * (double)operands->sizes.batch;
+    if (!groups)
+        runner->progress->total += teamla_cost_of(routine, operands).nanoseconds * (double)operands->sizes.batch;
     for (int64_t i = 0; groups && i < groups->count; i++) {
         teamla_operands own;
         const teamla_routine *restated = teamla_problem_of(routine, operands, &groups->groups[i], &own);
-        runner->progress->total += teamla_nanoseconds(restated, &own) * (double)own.sizes.batch;
+        runner->progress->total += teamla_cost_of(restated, &own).nanoseconds * (double)own.sizes.batch;
     }
 }
 
@@ -32,7 +33,6 @@ static bool gains_by_stages(const teamla_runner *runner, const teamla_routine *r
                             const teamla_operands *operands) {
     const teamla_routine *first = routine->stages.first;
     if (!first || operands->sizes.batch == 1 || operands->sizes.n == 0 || operands->sizes.k == 0) return false;
-    if (runner->device.cuts_loops) return false;  // the broadcast of a result loops over the batch
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         if (first->parameters[arg].role & READS && operands->arrays[arg].batch > 1) return false;
         if (first->parameters[arg].role & WRITES && is_ragged(&operands->arrays[arg])) return false;
@@ -90,7 +90,7 @@ static tla_status check_and_execute(teamla_runner *runner, const teamla_call *ca
     if (status == TLA_OK)
         teamla_trim_spares(runner);
     else
-        teamla_release_spares(runner);  // a driver may learn only at a launch that it has no room for one
+        teamla_release_spares(runner);  // a driver may learn only at a launch that it has no memory for one
     return status;
 }
 
@@ -102,8 +102,8 @@ tla_status teamla_run_on(teamla_runner *runner, const teamla_call *call) {
 }
 
 static bool has_buffers(const teamla_call *call) {
-    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
-        if (call->arrays[arg] && call->arrays[arg]->buffer) return true;
+    for (int i = 0; i < MOST_ARGUMENTS; i++)
+        if (call->arrays[i] && call->arrays[i]->buffer) return true;
     return false;
 }
 
@@ -117,11 +117,11 @@ static tla_status route(tla_context *ctx, const teamla_call *call, const teamla_
     return status;
 }
 
-tla_status teamla_run(tla_context *ctx, teamla_call call) {
-    const teamla_visit visit = teamla_enter(call.name);
+tla_status teamla_run(tla_context *ctx, const teamla_call *call) {
+    const teamla_visit visit = teamla_enter(call->name);
     tla_status status = teamla_lock(ctx);
     if (status == TLA_OK) {
-        status = route(ctx, &call, &visit);
+        status = route(ctx, call, &visit);
         teamla_unlock(ctx);
     }
     return teamla_leave(&visit, status);

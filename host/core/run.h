@@ -10,7 +10,10 @@
 // A factor's array, or NULL without a factor.
 #define MEMBER(f, member) ((f) ? &(f)->member : NULL)
 
-tla_status teamla_run(tla_context *ctx, teamla_call call);
+// The body of a public function. The other arguments are a teamla_call's, from its routine on.
+#define RUN(ctx, ...) teamla_run(ctx, &(teamla_call){__func__, __VA_ARGS__})
+
+tla_status teamla_run(tla_context *ctx, const teamla_call *call);
 // The same on one runner of a context that the caller has locked.
 tla_status teamla_run_on(teamla_runner *runner, const teamla_call *call);
 

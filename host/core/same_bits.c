@@ -40,16 +40,14 @@ static void draw(samples *s, tla_type type) {
 }
 
 static tla_status evaluate(teamla_runner *runner, samples *s, tla_type type, int first_output) {
-    static const teamla_routine routine = {
-        .parameters = {[SELF_TEST_INPUTS] = {"inputs", "mk", READS}, [SELF_TEST_RESULTS] = {"results", "nk", WRITES}},
-        .methods = {BY_TEAM(&self_test_entry)},
-        .cols_if_loops_are_cut = LOOPS_ARE_SHORT};
+    static const teamla_routine routine = {.parameters = {[SELF_TEST_INPUTS] = {"inputs", SHAPE(m, k), READS},
+                                                          [SELF_TEST_RESULTS] = {"results", SHAPE(n, k), WRITES}},
+                                           .arguments = {SELF_TEST_INPUTS, SELF_TEST_RESULTS},
+                                           .methods = {BY_TEAM(self_test)}};
     const tla_array inputs = tla_host_array(s, type, 1, 3, SAMPLES);
     tla_array outputs = tla_host_array(s, type, 1, SELF_TEST_RESULT_ROWS, SAMPLES);
     outputs.offset = first_output;
-    return teamla_run_on(
-        runner,
-        &(teamla_call){.routine = &routine, .arrays = {[SELF_TEST_INPUTS] = &inputs, [SELF_TEST_RESULTS] = &outputs}});
+    return teamla_run_on(runner, &(teamla_call){.routine = &routine, .arrays = {&inputs, &outputs}});
 }
 
 static bool agree(const samples *s, tla_type type) {

@@ -6,7 +6,6 @@
 #include "error.h"
 #include "heap.h"
 #include "memory.h"
-#include "pieces.h"
 
 enum { SHIFTS_PER_SLOT = 8 };
 
@@ -69,7 +68,7 @@ static tla_shift place(draft *d, const teamla_group *group) {
         const unsigned role = routine->parameters[arg].role;
         tla_placement *p = &placements[arg];
         *p = a->type ? locate(d, a, group) : (tla_placement){0};
-        if (role & INTEGERS) p->way = TLA_OF_INTEGERS;
+        if (routine->parameters[arg].element == INTEGERS) p->way = TLA_OF_INTEGERS;
         if (role & TEMPORARY && !plan->method->needs_no_temporaries) {
             const tla_array temporary = teamla_tidy(teamla_matrix_for(&routine->parameters[arg], &problem));
             *p = (tla_placement){.seen = layout_of(&temporary), .way = TLA_OF_SLOT};
@@ -142,7 +141,7 @@ static tla_status enqueue(const draft *d, int64_t slots, int64_t shifts) {
     all.sizes.batch = slots;
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         if (!d->slot_bytes[arg]) continue;
-        const tla_type type = routine->parameters[arg].role & INTEGERS ? TLA_I32 : all.type;
+        const tla_type type = element_type(routine->parameters[arg].element, all.type);
         const tla_array shape = tla_host_array(NULL, type, slots, ceil_div(d->slot_bytes[arg], CACHE_LINE),
                                                CACHE_LINE / element_bytes((int32_t)type));
         TRY(teamla_slot_array(d->runner, arg, shape, &all.arrays[arg]));

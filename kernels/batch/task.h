@@ -29,6 +29,15 @@ TLA_INLINE bool tla_is_given(const tla_task *task, int arg) { return task->buffe
 TLA_INLINE int tla_rows_in(const tla_task *task, int arg) { return task->job->layouts[arg].rows; }
 TLA_INLINE int tla_cols_in(const tla_task *task, int arg) { return task->job->layouts[arg].cols; }
 
+// A constant, in a kernel that is built for its mode.
+TLA_INLINE int tla_mode_of(const tla_task *task) {
+#ifdef TLA_FIXED_MODE
+    return (void)task, TLA_FIXED_MODE;
+#else
+    return task->job->mode;
+#endif
+}
+
 // The real numbers that the call came with.
 TLA_INLINE tla_real tla_scale_of(const tla_task *task) { return TLA_P(from_bits)((TLA_RP(bits))task->job->scale_bits); }
 TLA_INLINE tla_real tla_second_scale_of(const tla_task *task) {

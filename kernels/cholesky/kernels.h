@@ -145,11 +145,6 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
 }
 TLA_LANE_KERNEL(lane_cholesky)
 
-// A GPU's kernel is built for its mode.
-#ifndef CHOLESKY_UPDATE_MODE
-#define CHOLESKY_UPDATE_MODE (task->job->mode)
-#endif
-
 TLA_INLINE void entry_lane_cholesky_update(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR), k = tla_lane_k(task, CHOLESKY_V);
     TLA_ENTRIES(l, TLA_SQUARE);
@@ -158,7 +153,7 @@ TLA_INLINE void entry_lane_cholesky_update(tla_team team, const tla_task *task) 
     tla_read_entries(team, task, CHOLESKY_FACTOR, n, n, l);
     tla_read_entries(team, task, CHOLESKY_V, n, k, v);
     tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);
-    TLA_V(lane_cholesky_update)(n, k, l, &info, v, CHOLESKY_UPDATE_MODE);
+    TLA_V(lane_cholesky_update)(n, k, l, &info, v, tla_mode_of(task));
     tla_write_entries(team, task, CHOLESKY_FACTOR, n, n, l);
     tla_write_integers(team, task, CHOLESKY_INFO, 1, &info);
 }

@@ -5,13 +5,20 @@
 #include "../../host/core/run.h"
 #include "routines.h"
 
+extern const teamla_entry teamla_entry_jacobi_step, teamla_entry_divide_step;
+extern const teamla_entry teamla_entry_triplets_backward, teamla_entry_lane_triplets_backward;
+
+// To reduce, to divide and conquer without deflation, and to transform back.
+static inline double eigh_flops(const teamla_sizes *s) { return 14 * cube(s->n) / 3; }
+
+// Some eight sweeps of n^2 / 2 rotations, each on two rows of two matrices.
+static inline double jacobi_flops(const teamla_sizes *s) { return 50 * volume(s->m, s->n, least(s->m, s->n)); }
+
 tla_status teamla_check_eigh_method(const char *name, tla_eigh_method method);
 bool teamla_goes_by_jacobi(const teamla_operands *operands);
 int64_t teamla_jacobi_work(const teamla_sizes *s);
 int64_t teamla_tridiagonal_work(const teamla_sizes *s);
 
-tla_status teamla_enqueue_stage(const teamla_work *work, teamla_launch launch, int stage, int64_t parts, int step,
-                                int block);
 teamla_fitness teamla_fit_jacobi_steps(const teamla_problem *problem, teamla_launch *launch);
 tla_status teamla_enqueue_jacobi_steps(const teamla_work *work, teamla_launch launch);
 teamla_fitness teamla_fit_divide_steps(const teamla_problem *problem, teamla_launch *launch);
@@ -21,17 +28,18 @@ tla_status teamla_enqueue_divide_steps(const teamla_work *work, teamla_launch la
 
 #define DA(shape) [SPECTRAL_DA] = {"da", shape, UPDATES | OPTIONAL}
 // A result of the forward call, and its gradient.
-#define RESULT(which, name, shape) \
-    [SPECTRAL_##which] = {name, shape, READS}, [SPECTRAL_D##which] = {"d" name, shape, READS | OPTIONAL}
+#define RESULT(which, name, shape, element)             \
+    [SPECTRAL_##which] = {name, shape, READS, element}, \
+    [SPECTRAL_D##which] = {"d" name, shape, READS | OPTIONAL, element}
 
 teamla_fitness teamla_fit_triplet_lanes(const teamla_problem *problem, teamla_launch *launch);
 teamla_fitness teamla_fit_triplet_steps(const teamla_problem *problem, teamla_launch *launch);
 tla_status teamla_enqueue_triplet_steps(const teamla_work *work, teamla_launch launch);
 teamla_fitness teamla_fit_triplet_team(const teamla_problem *problem, teamla_launch *launch);
 
-#define BY_STEPS_OR_TEAM                                                                          \
-    BY_STEPS(&triplets_backward_entry, teamla_fit_triplet_steps, teamla_enqueue_triplet_steps), { \
-        TLA_LAUNCH_TEAM, &triplets_backward_entry, teamla_fit_triplet_team                        \
-    }
+#define TRIPLET_METHODS                                                                      \
+    BY_LANES(lane_triplets_backward, teamla_fit_triplet_lanes),                              \
+        BY_STEPS(triplets_backward, teamla_fit_triplet_steps, teamla_enqueue_triplet_steps), \
+        BY_TEAM(triplets_backward, teamla_fit_triplet_team)
 
 #endif

@@ -13,12 +13,11 @@ TEAMLA_ENTRY(eigh, divide_step);
 TEAMLA_ENTRY(eigh, triplets_backward);
 TEAMLA_LANE_ENTRY(eigh, lane_triplets_backward, 0);
 
-#define A_TO_PAIRS                                                                        \
-    [EIGH_VALUES] = {"w", "n1", WRITES}, [EIGH_INFO] = {"info", "11", WRITES | INTEGERS}, \
-    [EIGH_A] = {"a", "nn", READS}, [EIGH_VECTORS] = {"v", "nn", WRITES | OPTIONAL, IN_PLACE_OF(EIGH_A)}
+#define A_TO_PAIRS                                                                                            \
+    [EIGH_VALUES] = {"w", SHAPE(n, 1), WRITES, REALS}, [EIGH_INFO] = {"info", SHAPE(1, 1), WRITES, INTEGERS}, \
+    [EIGH_A] = {"a", SHAPE(n, n), READS}, [EIGH_VECTORS] = {"v", SHAPE(n, n), WRITES | OPTIONAL, IN_PLACE_OF(EIGH_A)}
 
 enum {
-    COLS_IF_LOOPS_ARE_CUT = 16,      // a team of 32 gets through Jacobi's method at n = 24
     REDUCTION_SCRATCH = 512,         // reals of local memory
     JACOBI_LAUNCH_PAIRS = 50000000,  // of entries that one launch rotates; a sum's step has at most n^2
     ITERATION_LAUNCH_ROTATIONS = 200000,
@@ -30,16 +29,6 @@ enum {
 
 int64_t teamla_jacobi_work(const teamla_sizes *s) { return tla_eigh_work_size(s->n); }
 int64_t teamla_tridiagonal_work(const teamla_sizes *s) { return tla_eigh_tridiagonal_work_size(s->n); }
-
-// Enqueues one stage, as routines.h describes them.
-tla_status teamla_enqueue_stage(const teamla_work *work, teamla_launch launch, int stage, int64_t parts, int step,
-                                int block) {
-    launch.mode = stage;
-    launch.parts = parts;
-    launch.step = step;
-    launch.block = block;
-    return teamla_enqueue(work, &launch);
-}
 
 static teamla_fitness fit_subteams(const teamla_problem *problem, teamla_launch *launch) {
     const int64_t n = problem->sizes.n;
@@ -133,22 +122,20 @@ tla_status teamla_enqueue_divide_steps(const teamla_work *work, teamla_launch la
 }
 
 static const teamla_routine jacobi = {
-    .parameters = {A_TO_PAIRS, [EIGH_UNWANTED_VECTORS] = {"the unwanted vectors", "nn", TEMPORARY},
-                   [EIGH_WORK] = {"the scratch", .role = TEMPORARY, .size = teamla_jacobi_work}},
-    .methods = {BY_LANES(&lane_eigh_entry, teamla_fit_lanes),
-                BY_STEPS(&jacobi_step_entry, teamla_fit_jacobi_steps, teamla_enqueue_jacobi_steps),
-                {TLA_LAUNCH_TEAM, &jacobi_subteams_entry, fit_subteams, .needs_no_temporaries = true},
-                BY_TEAM(&jacobi_entry)},
-    .cubic_cost = 100,
-    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+    .parameters = {A_TO_PAIRS, [EIGH_UNWANTED_VECTORS] = {"the unwanted vectors", SHAPE(n, n), TEMPORARY},
+                   [EIGH_WORK] = WORK(teamla_jacobi_work)},
+    .methods = {BY_LANES(lane_eigh, teamla_fit_lanes),
+                BY_STEPS(jacobi_step, teamla_fit_jacobi_steps, teamla_enqueue_jacobi_steps),
+                BY_TEAM(jacobi_subteams, fit_subteams, .needs_no_temporaries = true), BY_TEAM(jacobi)},
+    .flops = jacobi_flops,
+    .slowness = 4,
 };
 
 static const teamla_routine tridiagonal = {
-    .parameters = {A_TO_PAIRS, [EIGH_WORK] = {"the scratch", .role = TEMPORARY, .size = teamla_tridiagonal_work}},
-    .methods = {BY_STEPS(&divide_step_entry, teamla_fit_divide_steps, teamla_enqueue_divide_steps),
-                BY_TEAM(&divide_entry)},
-    .cubic_cost = 10,
-    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+    .parameters = {A_TO_PAIRS, [EIGH_WORK] = WORK(teamla_tridiagonal_work)},
+    .methods = {BY_STEPS(divide_step, teamla_fit_divide_steps, teamla_enqueue_divide_steps), BY_TEAM(divide)},
+    .flops = eigh_flops,
+    .slowness = 5,
 };
 
 tla_status teamla_check_eigh_method(const char *name, tla_eigh_method method) {
@@ -167,15 +154,17 @@ static const teamla_routine *choose_method(const teamla_routine *routine, teamla
     return teamla_goes_by_jacobi(operands) ? &jacobi : &tridiagonal;
 }
 
-static const teamla_routine eigh = {.parameters = {A_TO_PAIRS}, .restate = choose_method};
+static const teamla_routine eigh = {
+    .parameters = {A_TO_PAIRS},
+    .arguments = {EIGH_A, EIGH_VALUES, EIGH_VECTORS, EIGH_INFO},
+    .restate = choose_method,
+    .flops = eigh_flops,
+};
 
 tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_array *w, const tla_array *v, const tla_array *info,
                     tla_eigh_method method) {
     TRY(teamla_check_eigh_method(__func__, method));
-    return teamla_run(ctx, (teamla_call){__func__,
-                                         &eigh,
-                                         {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_A] = a, [EIGH_VECTORS] = v},
-                                         (int)method});
+    return RUN(ctx, &eigh, {a, w, v, info}, (int)method);
 }
 
 enum { LANES_UP_TO = 16 };  // beyond this, a team's products are quicker
@@ -209,28 +198,30 @@ teamla_fitness teamla_fit_triplet_team(const teamla_problem *problem, teamla_lau
     return PREFERRED;
 }
 
-static const teamla_routine eigh_backward = {
-    .parameters = {DA("nn"), RESULT(U, "v", "nn"), RESULT(S, "w", "n1"), [SPECTRAL_WORK] = WORK(eigh_work)},
-    .methods = {BY_LANES(&lane_triplets_backward_entry, teamla_fit_triplet_lanes), BY_STEPS_OR_TEAM},
-    .cubic_cost = 5,
-};
+static double gradient_flops(const teamla_sizes *s) { return 6 * cube(s->n); }  // three products
 
-static tla_status run_eigh(tla_context *ctx, const char *function, int options, const tla_array *w, const tla_array *v,
-                           const tla_array *dw, const tla_array *dv, const tla_array *da) {
-    return teamla_run(
-        ctx,
-        (teamla_call){function,
-                      &eigh_backward,
-                      {[SPECTRAL_DA] = da, [SPECTRAL_U] = v, [SPECTRAL_S] = w, [SPECTRAL_DU] = dv, [SPECTRAL_DS] = dw},
-                      TLA_OF_EIGH | options});
-}
+static const teamla_routine eigh_backward = {
+    .parameters = {DA(SHAPE(n, n)), RESULT(U, "v", SHAPE(n, n), ENTRIES),
+                   RESULT(S, "w", SHAPE(n, 1), REALS), [SPECTRAL_WORK] = WORK(eigh_work)},
+    .arguments = {SPECTRAL_S, SPECTRAL_U, SPECTRAL_DS, SPECTRAL_DU, SPECTRAL_DA},
+    .methods = {TRIPLET_METHODS},
+    .flops = gradient_flops,
+    .slowness = 2,
+};
 
 tla_status tla_eigh_backward(tla_context *ctx, const tla_array *w, const tla_array *v, const tla_array *dw,
                              const tla_array *dv, const tla_array *da) {
-    return run_eigh(ctx, __func__, 0, w, v, dw, dv, da);
+    return RUN(ctx, &eigh_backward, {w, v, dw, dv, da}, TLA_OF_EIGH);
 }
 
 tla_status tla_eigh_backward_invariant(tla_context *ctx, const tla_array *w, const tla_array *v, const tla_array *dw,
                                        const tla_array *dv, const tla_array *da) {
-    return run_eigh(ctx, __func__, SPECTRAL_INVARIANT, w, v, dw, dv, da);
+    return RUN(ctx, &eigh_backward, {w, v, dw, dv, da}, TLA_OF_EIGH | SPECTRAL_INVARIANT);
 }
+
+const teamla_public_routine teamla_eigh_routines[] = {
+    {"tla_eigh", &eigh},
+    {"tla_eigh_backward", &eigh_backward},
+    {"tla_eigh_backward_invariant", &eigh_backward},
+    {NULL},
+};

@@ -48,7 +48,6 @@ TLA_INLINE int tla_reflector_blocks(int n) { return tla_ceil_div(n - 2, TLA_QR_B
 // Whose gradient gradients.h computes, and its steps.
 enum { TLA_OF_EIGH, TLA_OF_SVD, TLA_OF_POLAR };
 enum { TLA_PROJECT_U, TLA_PROJECT_V, TLA_COUPLE, TLA_TURN_BACK, TLA_ASSEMBLE, TLA_TRIPLET_STEPS };
-enum { TLA_ONLY_JACOBI = 1, TLA_ONLY_TRIDIAGONAL = 2 };
 
 #ifdef TLA_ONLY
 

@@ -4,15 +4,13 @@
 #include "../eigh/methods.h"
 #include "routines.h"
 
-TEAMLA_ENTRY(eigh, jacobi_step);
-TEAMLA_ENTRY(eigh, divide_step);
 TEAMLA_LANE_ENTRY(generalized, lane_generalized, 0);
 TEAMLA_ENTRY(generalized, generalized_jacobi);
 TEAMLA_ENTRY(generalized, generalized_divide);
 TEAMLA_ENTRY(generalized, generalized_step);
-TEAMLA_ENTRY(cholesky, cholesky_step);
 
-enum { COLS_IF_LOOPS_ARE_CUT = 16 };
+extern const teamla_entry teamla_entry_cholesky_step;
+
 enum { PENCIL_CHOLESKY_BLOCK = 64 };  // columns of B for each launch
 
 // Cholesky's own steps factor B, under the numbers that they know their operands by.
@@ -23,7 +21,7 @@ static tla_status factor_b(const teamla_work *work, teamla_launch launch) {
                                         {[CHOLESKY_FACTOR] = own[PENCIL_FACTOR],
                                          [CHOLESKY_INFO] = own[PENCIL_FACTOR_INFO],
                                          [CHOLESKY_A] = own[PENCIL_B]}};
-    launch.kernel.entry = &cholesky_step_entry;
+    launch.kernel.entry = ENTRY(cholesky_step);
     launch.mode = CHOLESKY_SYMMETRIC;
     launch.block = PENCIL_CHOLESKY_BLOCK;
     const teamla_work on_b = teamla_work_on(work, &renumbered);
@@ -34,7 +32,7 @@ static tla_status factor_b(const teamla_work *work, teamla_launch launch) {
 static tla_status enqueue_pencil(const teamla_work *work, teamla_launch launch,
                                  tla_status (*solve)(const teamla_work *, teamla_launch)) {
     teamla_launch own = launch;
-    own.kernel.entry = &generalized_step_entry;
+    own.kernel.entry = ENTRY(generalized_step);
     TRY(factor_b(work, launch));
     for (int stage = PENCIL_LOAD; stage < PENCIL_RESTORE; stage++)
         TRY(teamla_enqueue_stage(work, own, stage, launch.parts, 0, 0));
@@ -57,29 +55,32 @@ static tla_status enqueue_pencil_by_division(const teamla_work *work, teamla_lau
     return enqueue_pencil(work, launch, teamla_enqueue_divide_steps);
 }
 
-#define PENCIL_TO_PAIRS                                                                                      \
-    [EIGH_VALUES] = {"w", "n1", WRITES}, [EIGH_INFO] = {"info", "11", WRITES | INTEGERS},                    \
-    [EIGH_VECTORS] = {"v", "nn", WRITES | OPTIONAL, IN_PLACE_OF(PENCIL_A)}, [PENCIL_A] = {"a", "nn", READS}, \
-    [PENCIL_B] = {"b", "nn", READS}, [EIGH_A] = {"the reduced matrix", "nn", TEMPORARY},                     \
-    [PENCIL_FACTOR] = {"the factor", "nn", TEMPORARY},                                                       \
-    [PENCIL_FACTOR_INFO] = {"the factor's info", "11", TEMPORARY | INTEGERS}
+#define PENCIL_TO_PAIRS                                                                                       \
+    [EIGH_VALUES] = {"w", SHAPE(n, 1), WRITES, REALS}, [EIGH_INFO] = {"info", SHAPE(1, 1), WRITES, INTEGERS}, \
+    [EIGH_VECTORS] = {"v", SHAPE(n, n), WRITES | OPTIONAL, IN_PLACE_OF(PENCIL_A)},                            \
+    [PENCIL_A] = {"a", SHAPE(n, n), READS}, [PENCIL_B] = {"b", SHAPE(n, n), READS},                           \
+    [EIGH_A] = {"the reduced matrix", SHAPE(n, n), TEMPORARY},                                                \
+    [PENCIL_FACTOR] = {"the factor", SHAPE(n, n), TEMPORARY},                                                 \
+    [PENCIL_FACTOR_INFO] = {"the factor's info", SHAPE(1, 1), TEMPORARY, INTEGERS}
+
+// Cholesky's factor, the reduction and a solve come with the eigensolver's.
+static double pencil_flops(const teamla_sizes *s) { return 7 * cube(s->n) / 3 + eigh_flops(s); }
 
 static const teamla_routine pencil_by_jacobi = {
-    .parameters = {PENCIL_TO_PAIRS, [EIGH_UNWANTED_VECTORS] = {"the unwanted vectors", "nn", TEMPORARY},
+    .parameters = {PENCIL_TO_PAIRS, [EIGH_UNWANTED_VECTORS] = {"the unwanted vectors", SHAPE(n, n), TEMPORARY},
                    [EIGH_WORK] = WORK(teamla_jacobi_work)},
-    .methods = {BY_LANES(&lane_generalized_entry, teamla_fit_lanes),
-                BY_STEPS(&jacobi_step_entry, fit_pencil_jacobi_steps, enqueue_pencil_by_jacobi),
-                BY_TEAM(&generalized_jacobi_entry)},
-    .cubic_cost = 100,
-    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+    .methods = {BY_LANES(lane_generalized, teamla_fit_lanes),
+                BY_STEPS(jacobi_step, fit_pencil_jacobi_steps, enqueue_pencil_by_jacobi), BY_TEAM(generalized_jacobi)},
+    .flops = jacobi_flops,
+    .slowness = 4,
 };
 
 static const teamla_routine pencil_by_division = {
     .parameters = {PENCIL_TO_PAIRS, [EIGH_WORK] = WORK(teamla_tridiagonal_work)},
-    .methods = {BY_STEPS(&divide_step_entry, teamla_fit_divide_steps, enqueue_pencil_by_division),
-                BY_TEAM(&generalized_divide_entry)},
-    .cubic_cost = 13,
-    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+    .methods = {BY_STEPS(divide_step, teamla_fit_divide_steps, enqueue_pencil_by_division),
+                BY_TEAM(generalized_divide)},
+    .flops = pencil_flops,
+    .slowness = 4,
 };
 
 static const teamla_routine *choose_pencils_method(const teamla_routine *routine, teamla_operands *operands) {
@@ -87,14 +88,20 @@ static const teamla_routine *choose_pencils_method(const teamla_routine *routine
     return teamla_goes_by_jacobi(operands) ? &pencil_by_jacobi : &pencil_by_division;
 }
 
-static const teamla_routine pencil = {.parameters = {PENCIL_TO_PAIRS}, .restate = choose_pencils_method};
+static const teamla_routine pencil = {
+    .parameters = {PENCIL_TO_PAIRS},
+    .arguments = {PENCIL_A, PENCIL_B, EIGH_VALUES, EIGH_VECTORS, EIGH_INFO},
+    .restate = choose_pencils_method,
+    .flops = pencil_flops,
+};
 
 tla_status tla_eigh_generalized(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *w,
                                 const tla_array *v, const tla_array *info, tla_eigh_method method) {
     TRY(teamla_check_eigh_method(__func__, method));
-    return teamla_run(
-        ctx, (teamla_call){__func__,
-                           &pencil,
-                           {[EIGH_VALUES] = w, [EIGH_INFO] = info, [EIGH_VECTORS] = v, [PENCIL_A] = a, [PENCIL_B] = b},
-                           (int)method});
+    return RUN(ctx, &pencil, {a, b, w, v, info}, (int)method);
 }
+
+const teamla_public_routine teamla_generalized_routines[] = {
+    {"tla_eigh_generalized", &pencil},
+    {NULL},
+};

@@ -11,6 +11,10 @@ TEAMLA_LANE_ENTRY(products, lane_matmul, 4);
 TEAMLA_LANE_ENTRY(products, lane_block_sum, 0);
 TEAMLA_GPU_ENTRY(products, small_matmul);
 
+static double product_flops(const teamla_sizes *s) { return 2 * volume(most(s->m, s->r), s->n, s->k); }
+static double diag_add_flops(const teamla_sizes *s) { return 2 * (double)s->n; }
+static double combine_flops(const teamla_sizes *s) { return 3 * volume(s->m, s->n, 1); }
+
 // A work-item for each four entries of C, and as many matrices as keep a team busy.
 static teamla_fitness fit_small(const teamla_problem *problem, teamla_launch *launch) {
     enum { MOST_SIDE = 48, TEAM = 256, WARP = 32 };
@@ -92,8 +96,8 @@ static teamla_fitness fit_lanes_of_products(const teamla_problem *problem, teaml
     const teamla_sizes *s = &problem->sizes;
     if (problem->cooperative || s->m > TLA_LANE_MAX_N || s->m * s->n * s->k > MOST_TERMS) return UNFIT;
     const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
-    const bool is_sized = s->m == s->n && s->k == s->n && s->n >= 2 && s->n <= lane_matmul_entry.sized_up_to;
-    launch->kernel.defines[0] = (teamla_define){"TLA_N", is_sized ? s->n : 0};
+    const bool is_sized = s->m == s->n && s->k == s->n && s->n >= 2 && s->n <= ENTRY(lane_matmul)->sized_up_to;
+    launch->kernel.n = is_sized ? s->n : 0;
     return fitness;
 }
 
@@ -113,24 +117,24 @@ static const teamla_routine *restate_matmul(const teamla_routine *routine, teaml
 enum { FACTORS = 1U << MATMUL_A | 1U << MATMUL_B };
 
 // An output that is only set need not be copied to the device first, so its role depends on the mode.
-#define MATMUL(role)                                                                                                \
-    {                                                                                                               \
-        .parameters =                                                                                               \
-            {[MATMUL_A] = {"a", "mn", READS}, [MATMUL_B] = {"b", "nk", READS}, [MATMUL_C] = {"c", "mk", role}},     \
-        .methods = {BY_LANES(&lane_matmul_entry, fit_lanes_of_products),                                            \
-                    {TLA_LAUNCH_LANE, &small_matmul_entry, fit_small, .either_order = FACTORS},                     \
-                    {TLA_LAUNCH_SHARED, &matmul_entry, fit_slices_of_c, multiply_in_runs, .either_order = FACTORS}, \
-                    BY_TEAM_IN_EITHER_ORDER(&matmul_entry, FACTORS)},                                               \
-        .restate = restate_matmul, .any_size = true,                                                                \
+#define MATMUL(role)                                                                              \
+    {                                                                                             \
+        .parameters = {[MATMUL_A] = {"a", SHAPE(m, n), READS},                                    \
+                       [MATMUL_B] = {"b", SHAPE(n, k), READS},                                    \
+                       [MATMUL_C] = {"c", SHAPE(m, k), role}},                                    \
+        .arguments = {MATMUL_A, MATMUL_B, MATMUL_C},                                              \
+        .methods = {BY_LANES(lane_matmul, fit_lanes_of_products),                                 \
+                    BY_LANES(small_matmul, fit_small, .either_order = FACTORS),                   \
+                    BY_STEPS(matmul, fit_slices_of_c, multiply_in_runs, .either_order = FACTORS), \
+                    BY_TEAM(matmul, .either_order = FACTORS)},                                    \
+        .restate = restate_matmul, .flops = product_flops, .any_size = true,                      \
     }
 
 static const teamla_routine setting_matmul = MATMUL(WRITES), adding_matmul = MATMUL(UPDATES);
 
 tla_status tla_matmul(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *c, tla_mode mode) {
     if ((unsigned)mode > TLA_SUBTRACT) return REFUSE("%s: mode is %d, which is no tla_mode", __func__, (int)mode);
-    const teamla_routine *routine = mode == TLA_SET ? &setting_matmul : &adding_matmul;
-    return teamla_run(ctx,
-                      (teamla_call){__func__, routine, {[MATMUL_A] = a, [MATMUL_B] = b, [MATMUL_C] = c}, (int)mode});
+    return RUN(ctx, mode == TLA_SET ? &setting_matmul : &adding_matmul, {a, b, c}, (int)mode);
 }
 
 // Lanes take all rows, in order, and a few at a time.
@@ -138,7 +142,7 @@ static teamla_fitness fit_lanes_of_sums(const teamla_problem *problem, teamla_la
     if (problem->operands->arrays[BLOCK_SUM_ROWS].type) return UNFIT;
     const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
     launch->either_order = 0;
-    launch->kernel.defines[2].value = 0;
+    launch->kernel.column_major = 0;
     return fitness;
 }
 
@@ -156,44 +160,42 @@ static const teamla_routine *restate_block_sum(const teamla_routine *routine, te
     return restate_matmul(matmul, operands);
 }
 
-#define BLOCK_SUM(role)                                                                                   \
-    {                                                                                                     \
-        .parameters = {[BLOCK_SUM_ROWS] = {"options->rows", "r1", READS | INDICES | OPTIONAL},            \
-                       [BLOCK_SUM_U] = {"u", "mn", READS},                                                \
-                       [BLOCK_SUM_V] = {"v", "mk", READS},                                                \
-                       [BLOCK_SUM_G] = {"g", "nk", role},                                                 \
-                       [BLOCK_SUM_WEIGHTS] = {"options->weights", "m1", READS | PACKED | OPTIONAL}},      \
-        .methods = {BY_LANES(&lane_block_sum_entry, fit_lanes_of_sums),                                   \
-                    BY_STEPS(&block_sum_entry, fit_slices_of_g, sum_in_runs), BY_TEAM(&block_sum_entry)}, \
-        .restate = restate_block_sum, .any_size = true,                                                   \
+#define BLOCK_SUM(role)                                                                                             \
+    {                                                                                                               \
+        .parameters = {[BLOCK_SUM_ROWS] = {"options->rows", SHAPE(r, 1), READS | OPTIONAL | PACKED, INTEGERS},      \
+                       [BLOCK_SUM_U] = {"u", SHAPE(m, n), READS},                                                   \
+                       [BLOCK_SUM_V] = {"v", SHAPE(m, k), READS},                                                   \
+                       [BLOCK_SUM_G] = {"g", SHAPE(n, k), role},                                                    \
+                       [BLOCK_SUM_WEIGHTS] = {"options->weights", SHAPE(m, 1), READS | PACKED | OPTIONAL}},         \
+        .arguments = {BLOCK_SUM_U, BLOCK_SUM_V, BLOCK_SUM_G, BLOCK_SUM_WEIGHTS, BLOCK_SUM_ROWS},                    \
+        .methods = {BY_LANES(lane_block_sum, fit_lanes_of_sums), BY_STEPS(block_sum, fit_slices_of_g, sum_in_runs), \
+                    BY_TEAM(block_sum)},                                                                            \
+        .restate = restate_block_sum, .flops = product_flops, .any_size = true,                                     \
     }
+
+static const teamla_routine setting_sum = BLOCK_SUM(WRITES), adding_sum = BLOCK_SUM(UPDATES);
 
 tla_status tla_block_sum(tla_context *ctx, const tla_array *u, const tla_array *v, const tla_array *g,
                          const tla_block_sum_options *options) {
-    static const teamla_routine setting = BLOCK_SUM(WRITES), adding = BLOCK_SUM(UPDATES);
     static const tla_block_sum_options defaults = {.size = sizeof defaults};
     if (!options) options = &defaults;
     if (options->size != sizeof *options)
         return REFUSE("%s: options->size is %zu, but this version knows only %zu", __func__, options->size,
                       sizeof *options);
-    return teamla_run(ctx, (teamla_call){__func__,
-                                         options->accumulate ? &adding : &setting,
-                                         {[BLOCK_SUM_ROWS] = options->rows,
-                                          [BLOCK_SUM_U] = u,
-                                          [BLOCK_SUM_V] = v,
-                                          [BLOCK_SUM_G] = g,
-                                          [BLOCK_SUM_WEIGHTS] = options->weights},
-                                         options->accumulate ? TLA_ADD : TLA_SET});
+    return RUN(ctx, options->accumulate ? &adding_sum : &setting_sum, {u, v, g, options->weights, options->rows},
+               options->accumulate ? TLA_ADD : TLA_SET);
 }
 
 static const teamla_routine diag_add = {
-    .parameters = {[DIAG_ADD_D] = {"d", "n1", READS | OPTIONAL}, [DIAG_ADD_A] = {"a", "nn", UPDATES}},
-    .methods = {BY_TEAM_IN_EITHER_ORDER(&diag_add_entry, 1U << DIAG_ADD_A)},
+    .parameters = {[DIAG_ADD_D] = {"d", SHAPE(n, 1), READS | OPTIONAL}, [DIAG_ADD_A] = {"a", SHAPE(n, n), UPDATES}},
+    .arguments = {DIAG_ADD_A, DIAG_ADD_D},
+    .methods = {BY_TEAM(diag_add, .either_order = 1U << DIAG_ADD_A)},
     .any_size = true,
+    .flops = diag_add_flops,
 };
 
 tla_status tla_diag_add(tla_context *ctx, const tla_array *a, double scale, const tla_array *d) {
-    return teamla_run(ctx, (teamla_call){__func__, &diag_add, {[DIAG_ADD_D] = d, [DIAG_ADD_A] = a}, .scale = scale});
+    return RUN(ctx, &diag_add, {a, d}, .scale = scale);
 }
 
 enum { FEW_ENTRIES = 32, SMALL_ENTRIES = 256 };
@@ -206,10 +208,6 @@ static teamla_fitness fit_many(const teamla_problem *problem, teamla_launch *lau
     if (!is_cpu(problem->device) && !problem->set_team_size)
         launch->team_size = least(TEAM, problem->device->info.max_team_size);
     return PREFERRED;
-}
-
-static teamla_fitness fit_slices_of_rows(const teamla_problem *problem, teamla_launch *launch) {
-    return teamla_fit_slices_of(problem, problem->sizes.m, launch);
 }
 
 static void join_rows(tla_array *a) {
@@ -233,21 +231,26 @@ static const teamla_routine *restate_combine(const teamla_routine *routine, team
     return routine;
 }
 
-#define COMBINE(role)                                                                                               \
-    {                                                                                                               \
-        .parameters =                                                                                               \
-            {[COMBINE_A] = {"a", "mn", READS | OPTIONAL}, [COMBINE_B] = {"b", "mn", role, IN_PLACE_OF(COMBINE_A)}}, \
-        .methods = {{TLA_LAUNCH_LANE, &combine_entry, fit_many, .either_order = 1U << COMBINE_A},                   \
-                    BY_SLICES(&combine_entry, fit_slices_of_rows),                                                  \
-                    BY_TEAM(&combine_entry)},                                                                       \
-        .restate = restate_combine, .any_size = true,                                                               \
+#define COMBINE(role)                                                                   \
+    {                                                                                   \
+        .parameters = {[COMBINE_A] = {"a", SHAPE(m, n), READS | OPTIONAL},              \
+                       [COMBINE_B] = {"b", SHAPE(m, n), role, IN_PLACE_OF(COMBINE_A)}}, \
+        .arguments = {COMBINE_A, COMBINE_B},                                            \
+        .methods = {BY_LANES(combine, fit_many, .either_order = 1U << COMBINE_A),       \
+                    BY_SLICES(combine, teamla_fit_slices_of_rows), BY_TEAM(combine)},   \
+        .restate = restate_combine, .flops = combine_flops, .any_size = true,           \
     }
 
+static const teamla_routine setting_combine = COMBINE(WRITES), adding_combine = COMBINE(UPDATES);
+
 tla_status tla_combine(tla_context *ctx, double alpha, const tla_array *a, double beta, const tla_array *b) {
-    static const teamla_routine setting = COMBINE(WRITES), adding = COMBINE(UPDATES);
-    return teamla_run(ctx, (teamla_call){__func__,
-                                         beta == 0 ? &setting : &adding,
-                                         {[COMBINE_A] = a, [COMBINE_B] = b},
-                                         .scale = alpha,
-                                         .second_scale = beta});
+    return RUN(ctx, beta == 0 ? &setting_combine : &adding_combine, {a, b}, .scale = alpha, .second_scale = beta);
 }
+
+const teamla_public_routine teamla_products_routines[] = {
+    {"tla_matmul", &setting_matmul},
+    {"tla_block_sum", &setting_sum},
+    {"tla_diag_add", &diag_add},
+    {"tla_combine", &setting_combine},
+    {NULL},
+};

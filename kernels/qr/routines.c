@@ -1,6 +1,7 @@
 // QR and least squares.
 #include "../../host/core/run.h"
 
+#include "../triangular/methods.h"
 #include "routines.h"
 
 TEAMLA_ENTRY(qr, qr);
@@ -23,17 +24,37 @@ TEAMLA_GPU_ENTRY(qr, subgroup_qr_solve);
 TEAMLA_GPU_ENTRY(qr, subgroup_qr_gram_solve);
 TEAMLA_GPU_ENTRY(qr, subgroup_lstsq);
 
-#define FACTOR(role, limit)                                                                                          \
-    [QR_FACTOR] = {"f->a", "mn", (role) | (limit), IN_PLACE_OF(QR_A)}, [QR_TAU] = {"f->tau", "d1", (role) | PACKED}, \
-    [QR_INFO] = {"f->info", "11", (role) | INTEGERS}
-#define ARRAYS_OF(f) [QR_FACTOR] = MEMBER(f, a), [QR_TAU] = MEMBER(f, tau), [QR_INFO] = MEMBER(f, info)
-#define B_TO_X                                                                    \
-    [QR_B] = {"b", "mk", READS}, [QR_X] = {"x", "nk", WRITES, IN_PLACE_OF(QR_B)}, \
-    [QR_B_COPY] = {"the copy of b", "mk", TEMPORARY}
-#define LARGEST(role) [QR_LARGEST] = {"the scales of the columns", "n3", role}
+#define FACTOR(role, limit)                                                   \
+    [QR_FACTOR] = {"f->a", SHAPE(m, n), (role) | (limit), IN_PLACE_OF(QR_A)}, \
+    [QR_TAU] = {"f->tau", SHAPE(shorter, 1), (role) | PACKED}, [QR_INFO] = {"f->info", SHAPE(1, 1), role, INTEGERS}
+#define FACTOR_ARGUMENTS QR_FACTOR, QR_TAU, QR_INFO
+#define MEMBERS(f) MEMBER(f, a), MEMBER(f, tau), MEMBER(f, info)
+#define B_TO_X                                                                                  \
+    [QR_B] = {"b", SHAPE(m, k), READS}, [QR_X] = {"x", SHAPE(n, k), WRITES, IN_PLACE_OF(QR_B)}, \
+    [QR_B_COPY] = {"the copy of b", SHAPE(m, k), TEMPORARY}
+#define LARGEST(role) [QR_LARGEST] = {"the scales of the columns", SHAPE(n, 3), role}
 #define PROBES [QR_LARGEST] = WORK(probes_work)
 
 static int64_t probes_work(const teamla_sizes *s) { return QR_PROBES_WORK(s->n) * s->k + 1; }
+
+static double qr_flops(const teamla_sizes *s) {
+    const int64_t r = least(s->m, s->n);
+    return 2 * volume(s->m, s->n, r) - 2 * cube(r) / 3;
+}
+
+static double apply_flops(const teamla_sizes *s) {
+    const int64_t r = least(s->m, s->n);
+    return volume(4 * s->m - 2 * r, r, s->k);
+}
+
+// Only the first r reflectors reach the k columns.
+static double q_flops(const teamla_sizes *s) {
+    const int64_t r = least(s->n, s->k);
+    return 4 * volume(s->m, s->k, r) - 2 * volume(s->m + s->k, r, r) + 4 * cube(r) / 3;
+}
+
+static double solve_flops(const teamla_sizes *s) { return apply_flops(s) + one_triangle_flops(s); }
+static double lstsq_flops(const teamla_sizes *s) { return qr_flops(s) + solve_flops(s); }
 
 static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
     if (problem->sizes.m < problem->sizes.n) return UNFIT;
@@ -62,7 +83,7 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
     if (s->m * (s->n + s->k) > QR_LANE_ENTRIES) return UNFIT;
     launch->kernel.local_bytes = QR_LANE_BYTES;
     const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
-    if (!launch->kernel.defines[3].value) launch->kernel.defines[0].value = 0;  // n alone repays no build
+    if (!launch->kernel.m) launch->kernel.n = 0;  // n alone repays no build
     return fitness;
 }
 
@@ -71,7 +92,7 @@ static teamla_fitness fit_registers(const teamla_problem *problem, teamla_launch
     const teamla_sizes *s = &problem->sizes;
     if (problem->set_team_size || s->m > TLA_LANE_UNROLLED_N || s->k > 1) return UNFIT;
     if (!problem->cooperative && (s->m != s->n || !teamla_has_sized_lanes(problem, launch))) return UNFIT;
-    launch->kernel.defines[3] = (teamla_define){"TLA_M", s->m};
+    launch->kernel.m = s->m;
     return fit_lanes(problem, launch);
 }
 
@@ -85,11 +106,11 @@ static teamla_fitness fit_lanes_of_qr(const teamla_problem *problem, teamla_laun
 // A work-item for each column, whose registers hold one tile of rows.
 static teamla_fitness fit_subgroups_with(const teamla_problem *problem, int64_t rows, teamla_launch *launch) {
     if (rows > TLA_SUM_TILE || rows < problem->sizes.n || teamla_fit_subgroups(problem, launch) == UNFIT) return UNFIT;
-    const int64_t size = launch->team_size / launch->at_once;
+    const int64_t size = launch->kernel.subgroup;
     int64_t height = size;
     while (height < rows) height *= 2;
     const int64_t bytes = launch->at_once * QR_SUBGROUP_SCRATCH(height, size) * real_bytes(problem);
-    launch->kernel.defines[1] = (teamla_define){"QR_HEIGHT", height};
+    launch->kernel.subgroup_rows = height;
     launch->kernel.local_bytes = ceil_div(bytes, 64) * 64;
     return PREFERRED;
 }
@@ -103,16 +124,16 @@ static teamla_fitness fit_subgroups_of_r(const teamla_problem *problem, teamla_l
 }
 
 static const teamla_routine qr = {
-    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", "mn", READS}, LARGEST(TEMPORARY)},
-    .methods = {BY_LANES(&lane_qr_entry, fit_lanes_of_qr),
-                BY_LANES(&subgroup_qr_entry, fit_subgroups),
-                BY_STEPS(&qr_step_entry, fit_steps, teamla_enqueue_steps),
-                {TLA_LAUNCH_TEAM, &qr_entry, fit_team}},
-    .cubic_cost = 2,
+    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", SHAPE(m, n), READS}, LARGEST(TEMPORARY)},
+    .arguments = {FACTOR_ARGUMENTS, QR_A},
+    .methods = {BY_LANES(lane_qr, fit_lanes_of_qr), BY_LANES(subgroup_qr, fit_subgroups),
+                BY_STEPS(qr_step, fit_steps, teamla_enqueue_steps), BY_TEAM(qr, fit_team)},
+    .flops = qr_flops,
+    .slowness = 3,
 };
 
 tla_status tla_qr(tla_context *ctx, const tla_qr_factor *f, const tla_array *a) {
-    return teamla_run(ctx, (teamla_call){__func__, &qr, {ARRAYS_OF(f), [QR_A] = a}});
+    return RUN(ctx, &qr, {MEMBERS(f), a});
 }
 
 static int64_t pivoted_work(const teamla_sizes *s) { return tla_qr_pivoted_work_size(s->n); }
@@ -123,105 +144,105 @@ static teamla_fitness fit_scratch(const teamla_problem *problem, teamla_launch *
 }
 
 static const teamla_routine qr_pivoted = {
-    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", "mn", READS}, [QR_ORDER] = {"order", "n1", WRITES | INDICES},
-                   [QR_LARGEST] = WORK(pivoted_work)},
-    .methods = {BY_LANES(&lane_qr_pivoted_entry, fit_scratch), BY_TEAM(&qr_pivoted_entry)},
-    .cubic_cost = 4,
+    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", SHAPE(m, n), READS},
+                   [QR_ORDER] = {"order", SHAPE(n, 1), WRITES | PACKED, INTEGERS}, [QR_LARGEST] = WORK(pivoted_work)},
+    .arguments = {FACTOR_ARGUMENTS, QR_ORDER, QR_A},
+    .methods = {BY_LANES(lane_qr_pivoted, fit_scratch), BY_TEAM(qr_pivoted)},
+    .flops = qr_flops,
+    .slowness = 6,
 };
 
 tla_status tla_qr_pivoted(tla_context *ctx, const tla_qr_factor *f, const tla_array *order, const tla_array *a) {
-    return teamla_run(ctx, (teamla_call){__func__, &qr_pivoted, {ARRAYS_OF(f), [QR_A] = a, [QR_ORDER] = order}});
+    return RUN(ctx, &qr_pivoted, {MEMBERS(f), order, a});
 }
 
 static const teamla_routine qr_apply = {
-    .parameters = {FACTOR(READS, 0), [QR_B] = {"b", "mk", READS}, [QR_X] = {"x", "mk", WRITES, IN_PLACE_OF(QR_B)}},
-    .methods = {BY_LANES(&lane_q_entry, fit_scratch), BY_SLICES(&qr_apply_entry, teamla_fit_slices),
-                BY_TEAM(&qr_apply_entry)},
+    .parameters =
+        {FACTOR(READS, 0), [QR_B] = {"b", SHAPE(m, k), READS}, [QR_X] = {"x", SHAPE(m, k), WRITES, IN_PLACE_OF(QR_B)}},
+    .arguments = {FACTOR_ARGUMENTS, QR_B, QR_X},
+    .methods = {BY_LANES(lane_q, fit_scratch), BY_SLICES_OR_TEAM(qr_apply, 0)},
+    .flops = apply_flops,
 };
 
 tla_status tla_qr_apply(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x,
                         int transposed) {
-    return teamla_run(ctx, (teamla_call){__func__,
-                                         &qr_apply,
-                                         {ARRAYS_OF(f), [QR_B] = b, [QR_X] = x},
-                                         transposed ? QR_TIMES_TRANSPOSE : QR_TIMES_Q});
+    return RUN(ctx, &qr_apply, {MEMBERS(f), b, x}, transposed ? QR_TIMES_TRANSPOSE : QR_TIMES_Q);
 }
 
 static const teamla_routine qr_q = {
-    .parameters = {FACTOR(READS, 0), [QR_X] = {"q", "mk", WRITES | TALL}},
-    .methods = {BY_LANES(&lane_q_entry, fit_scratch), BY_TEAM(&qr_q_entry)},
+    .parameters = {FACTOR(READS, 0), [QR_X] = {"q", SHAPE(m, k), WRITES | TALL}},
+    .arguments = {FACTOR_ARGUMENTS, QR_X},
+    .methods = {BY_LANES(lane_q, fit_scratch), BY_TEAM(qr_q)},
+    .flops = q_flops,
+    .slowness = 2,
 };
 
 tla_status tla_qr_q(tla_context *ctx, const tla_qr_factor *f, const tla_array *q) {
-    return teamla_run(ctx, (teamla_call){__func__, &qr_q, {ARRAYS_OF(f), [QR_X] = q}, QR_FORM_Q});
+    return RUN(ctx, &qr_q, {MEMBERS(f), q}, QR_FORM_Q);
 }
 
 static const teamla_routine qr_solve = {
     .parameters = {FACTOR(READS, TALL), B_TO_X, PROBES},
-    .methods = {BY_LANES(&subgroup_qr_solve_entry, fit_subgroups), BY_SLICES(&qr_solve_entry, teamla_fit_slices),
-                BY_TEAM(&qr_solve_entry)},
+    .arguments = {FACTOR_ARGUMENTS, QR_B, QR_X},
+    .methods = {BY_LANES(subgroup_qr_solve, fit_subgroups), BY_SLICES_OR_TEAM(qr_solve, 0)},
+    .flops = solve_flops,
 };
 
 tla_status tla_qr_solve(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x) {
-    return teamla_run(ctx, (teamla_call){__func__, &qr_solve, {ARRAYS_OF(f), [QR_B] = b, [QR_X] = x}});
+    return RUN(ctx, &qr_solve, {MEMBERS(f), b, x});
 }
 
 static const teamla_routine qr_gram_solve = {
-    .parameters = {FACTOR(READS, TALL), [QR_B] = {"b", "nk", READS}, [QR_X] = {"x", "nk", WRITES, IN_PLACE_OF(QR_B)},
-                   PROBES},
-    .methods = {BY_LANES(&subgroup_qr_gram_solve_entry, fit_subgroups_of_r),
-                BY_SLICES(&qr_gram_solve_entry, teamla_fit_slices), BY_TEAM(&qr_gram_solve_entry)},
+    .parameters = {FACTOR(READS, TALL), [QR_B] = {"b", SHAPE(n, k), READS},
+                   [QR_X] = {"x", SHAPE(n, k), WRITES, IN_PLACE_OF(QR_B)}, PROBES},
+    .arguments = {FACTOR_ARGUMENTS, QR_B, QR_X},
+    .methods = {BY_LANES(subgroup_qr_gram_solve, fit_subgroups_of_r), BY_SLICES_OR_TEAM(qr_gram_solve, 0)},
+    .flops = two_triangles_flops,
 };
 
 tla_status tla_qr_gram_solve(tla_context *ctx, const tla_qr_factor *f, const tla_array *b, const tla_array *x) {
-    return teamla_run(ctx, (teamla_call){__func__, &qr_gram_solve, {ARRAYS_OF(f), [QR_B] = b, [QR_X] = x}});
-}
-
-static tla_status factor_and_solve(const teamla_work *work, teamla_launch launch) {
-    TRY(teamla_enqueue_steps(work, launch));
-    launch.kernel = (teamla_variant){&qr_solve_entry};
-    return teamla_enqueue(work, &launch);
+    return RUN(ctx, &qr_gram_solve, {MEMBERS(f), b, x});
 }
 
 // The stages of least squares. They pass on the factor of A with its columns balanced, and the scales of those.
 static const teamla_routine balanced_qr = {
-    .parameters = {FACTOR(WRITES, TALL), [QR_A] = {"a", "mn", READS}, LARGEST(WRITES)},
-    .methods = {BY_STEPS(&qr_step_entry, fit_steps, teamla_enqueue_steps), BY_TEAM(&qr_entry)},
-    .cubic_cost = 2,
+    .parameters = {FACTOR(WRITES, TALL), [QR_A] = {"a", SHAPE(m, n), READS}, LARGEST(WRITES)},
+    .methods = {BY_STEPS(qr_step, fit_steps, teamla_enqueue_steps), BY_TEAM(qr)},
+    .flops = qr_flops,
+    .slowness = 3,
 };
 
 static const teamla_routine balanced_solve = {
     .parameters = {FACTOR(READS, TALL), B_TO_X, LARGEST(READS)},
-    .methods = {BY_LANES(&subgroup_qr_solve_entry, fit_subgroups), BY_SLICES(&qr_solve_entry, teamla_fit_slices),
-                BY_TEAM(&qr_solve_entry)},
+    .methods = {BY_LANES(subgroup_qr_solve, fit_subgroups), BY_SLICES_OR_TEAM(qr_solve, 0)},
+    .flops = solve_flops,
 };
 
 static const teamla_routine lstsq = {
-    .parameters = {[QR_FACTOR] = {"the factor", "mn", TEMPORARY},
-                   [QR_TAU] = {"tau", "n1", TEMPORARY},
-                   [QR_INFO] = {"info", "11", WRITES | INTEGERS},
-                   [QR_A] = {"a", "mn", READS | TALL},
+    .parameters = {[QR_FACTOR] = {"the factor", SHAPE(m, n), TEMPORARY},
+                   [QR_TAU] = {"tau", SHAPE(n, 1), TEMPORARY},
+                   [QR_INFO] = {"info", SHAPE(1, 1), WRITES, INTEGERS},
+                   [QR_A] = {"a", SHAPE(m, n), READS | TALL},
                    B_TO_X,
                    LARGEST(TEMPORARY)},
-    .methods = {BY_LANES(&lane_lstsq_entry, fit_registers),
-                BY_LANES(&subgroup_lstsq_entry, fit_subgroups),
-                BY_LANES(&lane_lstsq_entry, fit_lanes),
-                BY_STEPS(&qr_step_entry, fit_steps, factor_and_solve),
-                {TLA_LAUNCH_TEAM, &lstsq_entry, fit_team}},
+    .arguments = {QR_A, QR_B, QR_X, QR_INFO},
+    .methods = {BY_LANES(lane_lstsq, fit_registers), BY_LANES(subgroup_lstsq, fit_subgroups),
+                BY_LANES(lane_lstsq, fit_lanes),
+                BY_STEPS(qr_step, fit_steps, teamla_enqueue_steps, .then = {ENTRY(qr_solve), QR_BALANCED}),
+                BY_TEAM(lstsq, fit_team)},
     .stages = {&balanced_qr, QR_BALANCED, &balanced_solve, QR_BALANCED},
-    .cubic_cost = 2,
+    .flops = lstsq_flops,
 };
 
 tla_status tla_lstsq(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                      const tla_array *info) {
-    return teamla_run(
-        ctx, (teamla_call){__func__, &lstsq, {[QR_INFO] = info, [QR_A] = a, [QR_B] = b, [QR_X] = x}, QR_BALANCED});
+    return RUN(ctx, &lstsq, {a, b, x, info}, QR_BALANCED);
 }
 
-#define GRADIENTS_OF_FIT                                                                          \
-    [QR_A] = {"a", "mn", READS | TALL}, [QR_B] = {"b", "mk", READS}, [QR_X] = {"x", "nk", READS}, \
-    [QR_DX] = {"dx", "nk", READS}, [QR_DA] = {"da", "mn", UPDATES | OPTIONAL},                    \
-    [QR_DB] = {"db", "mk", UPDATES | OPTIONAL}, [QR_GRADIENT_WORK] = WORK(gradient_work)
+#define GRADIENTS_OF_FIT                                                                                               \
+    [QR_A] = {"a", SHAPE(m, n), READS | TALL}, [QR_B] = {"b", SHAPE(m, k), READS}, [QR_X] = {"x", SHAPE(n, k), READS}, \
+    [QR_DX] = {"dx", SHAPE(n, k), READS}, [QR_DA] = {"da", SHAPE(m, n), UPDATES | OPTIONAL},                           \
+    [QR_DB] = {"db", SHAPE(m, k), UPDATES | OPTIONAL}, [QR_GRADIENT_WORK] = WORK(gradient_work)
 
 static int64_t gradient_work(const teamla_sizes *s) { return 2 * (s->m + s->n) * s->k + 1; }
 
@@ -237,33 +258,47 @@ static teamla_fitness fit_gradient_lanes(const teamla_problem *problem, teamla_l
 
 static tla_status factor_and_pull_back(const teamla_work *work, teamla_launch launch) {
     TRY(teamla_enqueue_steps(work, launch));
-    launch.kernel = (teamla_variant){&fit_backward_entry};
+    launch.kernel = (teamla_variant){ENTRY(fit_backward)};
     launch.parts = 1;
     return teamla_enqueue(work, &launch);
 }
 
+// The residual, a solve, and two outer products.
+static double fit_gradient_flops(const teamla_sizes *s) { return 6 * volume(s->m, s->n, s->k) + solve_flops(s); }
+static double gradient_flops(const teamla_sizes *s) { return qr_flops(s) + fit_gradient_flops(s); }
+
 static const teamla_routine fit_backward = {
     .parameters = {FACTOR(READS, TALL), GRADIENTS_OF_FIT, LARGEST(READS)},
-    .methods = {BY_TEAM(&fit_backward_entry)},
+    .methods = {BY_TEAM(fit_backward)},
+    .flops = fit_gradient_flops,
 };
 
 static const teamla_routine lstsq_backward = {
-    .parameters = {[QR_FACTOR] = {"the factor", "mn", TEMPORARY},
-                   [QR_TAU] = {"tau", "n1", TEMPORARY},
-                   [QR_INFO] = {"the info", "11", TEMPORARY | INTEGERS},
+    .parameters = {[QR_FACTOR] = {"the factor", SHAPE(m, n), TEMPORARY},
+                   [QR_TAU] = {"tau", SHAPE(n, 1), TEMPORARY},
+                   [QR_INFO] = {"the info", SHAPE(1, 1), TEMPORARY, INTEGERS},
                    GRADIENTS_OF_FIT,
                    LARGEST(TEMPORARY)},
-    .methods = {BY_LANES(&lane_lstsq_backward_entry, fit_gradient_lanes),
-                BY_STEPS(&qr_step_entry, fit_steps, factor_and_pull_back),
-                {TLA_LAUNCH_TEAM, &lstsq_backward_entry, fit_team}},
+    .arguments = {QR_A, QR_B, QR_X, QR_DX, QR_DA, QR_DB},
+    .methods = {BY_LANES(lane_lstsq_backward, fit_gradient_lanes), BY_STEPS(qr_step, fit_steps, factor_and_pull_back),
+                BY_TEAM(lstsq_backward, fit_team)},
     .stages = {&balanced_qr, QR_BALANCED, &fit_backward, QR_BALANCED},
-    .cubic_cost = 2,
+    .flops = gradient_flops,
 };
 
 tla_status tla_lstsq_backward(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                               const tla_array *dx, const tla_array *da, const tla_array *db) {
-    return teamla_run(ctx, (teamla_call){__func__,
-                                         &lstsq_backward,
-                                         {[QR_A] = a, [QR_B] = b, [QR_X] = x, [QR_DX] = dx, [QR_DA] = da, [QR_DB] = db},
-                                         QR_BALANCED});
+    return RUN(ctx, &lstsq_backward, {a, b, x, dx, da, db}, QR_BALANCED);
 }
+
+const teamla_public_routine teamla_qr_routines[] = {
+    {"tla_qr", &qr},
+    {"tla_qr_pivoted", &qr_pivoted},
+    {"tla_qr_apply", &qr_apply},
+    {"tla_qr_q", &qr_q},
+    {"tla_qr_solve", &qr_solve},
+    {"tla_qr_gram_solve", &qr_gram_solve},
+    {"tla_lstsq", &lstsq},
+    {"tla_lstsq_backward", &lstsq_backward},
+    {NULL},
+};

@@ -28,11 +28,13 @@ TLA_ANYWHERE tla_count tla_lstsq_backward_work_size(tla_count m, tla_count n, tl
 
 #ifdef TLA_ONLY
 
-// Q' is applied to QR_B_COPY, so that B is kept. QR_LARGEST is the factor's work, which starts with the largest
-// magnitudes of A's columns.
-enum { QR_FACTOR, QR_TAU, QR_INFO, QR_A, QR_B, QR_X, QR_B_COPY, QR_LARGEST, QR_ORDER };
-// The gradient of least squares has no copy of B and no order, so its operands take those places.
-enum { QR_GRADIENT_WORK = QR_B_COPY, QR_DX = QR_ORDER, QR_DA, QR_DB };
+// QR_LARGEST is the factor's work, which starts with the largest magnitudes of A's columns.
+enum { QR_FACTOR, QR_TAU, QR_INFO, QR_A, QR_B, QR_X, QR_LARGEST, QR_COMMON_OPERANDS };
+
+// Those of the solves, of the pivoted factor and of the gradient follow. Q' is applied to QR_B_COPY, so that B is kept.
+enum { QR_B_COPY = QR_COMMON_OPERANDS };
+enum { QR_ORDER = QR_COMMON_OPERANDS };
+enum { QR_DX = QR_COMMON_OPERANDS, QR_DA, QR_DB, QR_GRADIENT_WORK };
 
 // The factor is A's, or that of A with its columns balanced, which only a solve with QR_LARGEST can use.
 enum { QR_RESTORED, QR_BALANCED };

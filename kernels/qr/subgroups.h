@@ -1,17 +1,17 @@
-// QR and its solves with a subgroup for each small matrix: at most TLA_SUBGROUP columns, and QR_HEIGHT rows.
+// QR and its solves with a subgroup for each small matrix: at most TLA_SUBGROUP columns, and TLA_SUBGROUP_ROWS rows.
 
 #include "subgroup_columns.h"
 
 // The subgroup's local memory, for a factor with the shape of this operand.
 TLA_INLINE TLA_P(posted_qr) posted_qr(tla_team team, const tla_task *task, tla_subgroup subgroup, int arg) {
     TLA_LOCAL tla_entry *columns =
-        TLA_P(take_for_subgroup)(&team, subgroup, QR_SUBGROUP_SCRATCH(QR_HEIGHT, TLA_SUBGROUP));
-    TLA_LOCAL tla_entry *tau = columns + TLA_SUBGROUP * TLA_QR_PITCH(QR_HEIGHT);
+        TLA_P(take_for_subgroup)(&team, subgroup, QR_SUBGROUP_SCRATCH(TLA_SUBGROUP_ROWS, TLA_SUBGROUP));
+    TLA_LOCAL tla_entry *tau = columns + TLA_SUBGROUP * TLA_QR_PITCH(TLA_SUBGROUP_ROWS);
     return TLA_MAKE(TLA_P(posted_qr)){tla_rows_in(task, arg), tla_cols_in(task, arg), columns, tau, tau + TLA_SUBGROUP};
 }
 
 TLA_INLINE TLA_LOCAL tla_entry *own_column(tla_subgroup subgroup, TLA_P(posted_qr) f) {
-    return f.columns + subgroup.rank * TLA_QR_PITCH(QR_HEIGHT);
+    return f.columns + subgroup.rank * TLA_QR_PITCH(TLA_SUBGROUP_ROWS);
 }
 
 // As first_dependent_lanes, where each work-item has posted its column of R. f.spare must be free on entry, and is
@@ -41,15 +41,15 @@ TLA_INLINE int first_dependent_by_subgroup(tla_subgroup subgroup, TLA_P(posted_q
 // Balances and factors A into f, and sets the info. Returns the largest magnitude in this work-item's column of A.
 TLA_INLINE tla_real factor_by_subgroup(const tla_task *task, tla_subgroup subgroup, TLA_P(posted_qr) f, bool balanced,
                                        int *info) {
-    tla_entry column[QR_HEIGHT];
+    tla_entry column[TLA_SUBGROUP_ROWS];
     tla_real largest = 0;
-    TLA(load_columns)(subgroup, tla_subgroup_argument(task, subgroup, QR_A), 0, QR_HEIGHT, column);
+    TLA(load_columns)(subgroup, tla_subgroup_argument(task, subgroup, QR_A), 0, TLA_SUBGROUP_ROWS, column);
     TLA_UNROLL
-    for (int i = 0; i < QR_HEIGHT; i++) largest = TLA_P(outweigh)(largest, column[i]);
+    for (int i = 0; i < TLA_SUBGROUP_ROWS; i++) largest = TLA_P(outweigh)(largest, column[i]);
     const tla_real factor = TLA_P(balancing)(largest).down;
     TLA_UNROLL
-    for (int i = 0; i < QR_HEIGHT; i++) column[i] = tla_scaled(factor, column[i]);
-    TLA_P(qr_in_registers)(subgroup, column, QR_HEIGHT, f);
+    for (int i = 0; i < TLA_SUBGROUP_ROWS; i++) column[i] = tla_scaled(factor, column[i]);
+    TLA_P(qr_in_registers)(subgroup, column, TLA_SUBGROUP_ROWS, f);
 
     const TLA_L(matrix) r = TLA_L(view)(own_column(subgroup, f), subgroup.rank + 1, 1);
     const bool failed = !balanced && subgroup.rank < f.cols &&
@@ -95,12 +95,12 @@ TLA_INLINE TLA_P(scaling) balancing_by_subgroup(tla_subgroup subgroup, tla_real 
 // column.
 TLA_INLINE void solve_by_subgroup(const tla_task *task, tla_subgroup subgroup, TLA_P(posted_qr) f, bool failed,
                                   tla_real row_scale) {
-    enum { tla_own_rows = QR_HEIGHT / TLA_SUBGROUP };
+    enum { tla_own_rows = TLA_SUBGROUP_ROWS / TLA_SUBGROUP };
     tla_entry r[TLA_SUBGROUP];
     TLA_UNROLL
-    for (int j = 0; j < TLA_SUBGROUP; j++) r[j] = f.columns[j * TLA_QR_PITCH(QR_HEIGHT) + subgroup.rank];
+    for (int j = 0; j < TLA_SUBGROUP; j++) r[j] = f.columns[j * TLA_QR_PITCH(TLA_SUBGROUP_ROWS) + subgroup.rank];
     tla_subgroup_sync(subgroup);
-    const TLA_P(own_reflector) h = TLA_P(uncover_reflectors)(subgroup, QR_HEIGHT, f);
+    const TLA_P(own_reflector) h = TLA_P(uncover_reflectors)(subgroup, TLA_SUBGROUP_ROWS, f);
     const tla_matrix b = tla_subgroup_argument(task, subgroup, QR_B), x = tla_subgroup_argument(task, subgroup, QR_X);
     TLA_ROLLED
     for (int col = 0; col < x.cols; col++) {
@@ -114,7 +114,7 @@ TLA_INLINE void solve_by_subgroup(const tla_task *task, tla_subgroup subgroup, T
         const TLA_P(scaling) scaling = balancing_by_subgroup(subgroup, largest, f.spare);
         TLA_UNROLL
         for (int i = 0; i < tla_own_rows; i++) side[i] = tla_scaled(scaling.down, side[i]);
-        TLA_P(reflect_side)(subgroup, QR_HEIGHT, f, &h, side);
+        TLA_P(reflect_side)(subgroup, TLA_SUBGROUP_ROWS, f, &h, side);
         const tla_entry solved =
             TLA_P(substitute_rows)(subgroup, r, subgroup.rank, f.cols, TLA_SUBGROUP, TLA_UPPER, side[0], f.spare);
         if (subgroup.rank < x.rows)
@@ -140,10 +140,10 @@ TLA_INLINE void entry_subgroup_qr_solve(tla_team team, const tla_task *task) {
     const TLA_P(posted_qr) f = posted_qr(team, task, subgroup, QR_FACTOR);
     const tla_matrix tau = tla_subgroup_argument(task, subgroup, QR_TAU);
     const bool failed = has_failed(task, subgroup);
-    tla_entry column[QR_HEIGHT];
-    TLA(load_columns)(subgroup, tla_subgroup_argument(task, subgroup, QR_FACTOR), 0, QR_HEIGHT, column);
+    tla_entry column[TLA_SUBGROUP_ROWS];
+    TLA(load_columns)(subgroup, tla_subgroup_argument(task, subgroup, QR_FACTOR), 0, TLA_SUBGROUP_ROWS, column);
     f.tau[subgroup.rank] = subgroup.rank < tau.rows ? tau.data[subgroup.rank] : 0;
-    TLA_P(post_row)(own_column(subgroup, f), column, 0, QR_HEIGHT);
+    TLA_P(post_row)(own_column(subgroup, f), column, 0, TLA_SUBGROUP_ROWS);
     tla_subgroup_sync(subgroup);
     const bool balanced = stays_balanced(task) && subgroup.rank < tau.rows;
     const TLA_GLOBAL tla_real *sizes = (TLA_GLOBAL tla_real *)tla_subgroup_argument(task, subgroup, QR_LARGEST).data;
@@ -181,7 +181,7 @@ TLA_INLINE void entry_subgroup_qr_gram_solve(tla_team team, const tla_task *task
         if (member) *tla_at(x, subgroup.rank, col) = z;
     }
     TLA_UNROLL
-    for (int j = 0; j < TLA_SUBGROUP; j++) r[j] = f.columns[j * TLA_QR_PITCH(QR_HEIGHT) + subgroup.rank];
+    for (int j = 0; j < TLA_SUBGROUP; j++) r[j] = f.columns[j * TLA_QR_PITCH(TLA_SUBGROUP_ROWS) + subgroup.rank];
     TLA_ROLLED
     for (int col = 0; col < x.cols; col++) {
         const tla_entry z = member ? *tla_at(x, subgroup.rank, col) : 0;

@@ -4,17 +4,14 @@
 // A proper R needs nothing else, since its H has the sign of the last one.
 
 // The library's own kernels are built for one eigensolver. The loops stand for an `if`, as the SVD's do.
-#ifndef TLA_ONLY_EIGENSOLVER
-#define TLA_ONLY_EIGENSOLVER 0
-#endif
 TLA_INLINE void TLA(diagonalize_stretch)(tla_team team, tla_matrix h, tla_matrix s, tla_matrix v,
                                          TLA_SPACE tla_real *work) {
     TLA_SPACE int *info = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
     bool is_due = h.rows > 0;
-    if (TLA_ONLY_EIGENSOLVER != TLA_ONLY_TRIDIAGONAL)
+    if (TLA_ONLY_METHOD != TLA_SVD_BIDIAGONAL)
         for (; is_due && h.rows <= TLA_LANE_MAX_N; is_due = false)
             TLA(eigh_jacobi)(tla_one_subteam(team), h, s, v, TLA(view)(work, h.rows, h.rows), info);
-    if (TLA_ONLY_EIGENSOLVER != TLA_ONLY_JACOBI)
+    if (TLA_ONLY_METHOD != TLA_SVD_JACOBI)
         for (; is_due; is_due = false) TLA(eigh_divide)(team, h, s, v, work, info);
 }
 

@@ -13,20 +13,22 @@ TEAMLA_LANE_ENTRY(svd, lane_svd, 0);
 TEAMLA_LANE_ENTRY(svd, lane_polar, 0);
 TEAMLA_LANE_ENTRY(svd, lane_min_norm, 0);
 TEAMLA_ENTRY(svd, polar_backward);
-TEAMLA_ENTRY(eigh, triplets_backward);
-TEAMLA_LANE_ENTRY(eigh, lane_triplets_backward, 0);
 
-#define INFO_AND_A(shape) [SVD_INFO] = {"info", "11", WRITES | INTEGERS}, [SVD_A] = {"a", shape, READS}
-#define TRIPLETS                                                                  \
-    [SVD_VALUES] = {"s", "d1", WRITES}, [SVD_U] = {"u", "md", WRITES | OPTIONAL}, \
-    [SVD_V] = {"v", "nd", WRITES | OPTIONAL}
-
-enum { COLS_IF_LOOPS_ARE_CUT = 8 };
+#define INFO_AND_A(shape) [SVD_INFO] = {"info", SHAPE(1, 1), WRITES, INTEGERS}, [SVD_A] = {"a", shape, READS}
+#define TRIPLETS                                                                                                   \
+    [SVD_VALUES] = {"s", SHAPE(shorter, 1), WRITES, REALS}, [SVD_U] = {"u", SHAPE(m, shorter), WRITES | OPTIONAL}, \
+    [SVD_V] = {"v", SHAPE(n, shorter), WRITES | OPTIONAL}
 
 static int64_t jacobi_work(const teamla_sizes *s) { return tla_svd_work_size(s->m, s->n, TLA_SVD_JACOBI); }
 static int64_t bidiagonal_work(const teamla_sizes *s) { return tla_svd_work_size(s->m, s->n, TLA_SVD_BIDIAGONAL); }
 static int64_t polar_work(const teamla_sizes *s) { return tla_polar_work_size(s->n); }
 static int64_t min_norm_work(const teamla_sizes *s) { return tla_lstsq_min_norm_work_size(s->m, s->n, s->k); }
+
+// The same three steps as eigh's, on both sides.
+static double svd_flops(const teamla_sizes *s) {
+    const int64_t r = least(s->m, s->n);
+    return 8 * volume(s->m, s->n, r) + 4 * cube(r) / 3;
+}
 
 // On a CPU, lanes are quicker than a team to build and to run, even for one matrix.
 static teamla_fitness fit_scratch(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
@@ -40,8 +42,8 @@ static teamla_fitness fit_shaped_scratch(const teamla_problem *problem, int64_t 
     const teamla_sizes *s = &problem->sizes;
     const teamla_fitness fitness = fit_scratch(problem, entries, launch);
     if (problem->cooperative && !is_cpu(problem->device) && most(s->m, s->n) <= TLA_LANE_UNROLLED_N) {
-        launch->kernel.defines[0] = (teamla_define){"TLA_N", s->n};
-        launch->kernel.defines[1] = (teamla_define){"TLA_M", s->m};
+        launch->kernel.n = s->n;
+        launch->kernel.m = s->m;
     }
     return fitness;
 }
@@ -59,7 +61,7 @@ static teamla_fitness fit_min_norm_lanes(const teamla_problem *problem, teamla_l
 }
 
 static teamla_fitness fit_method(bool is_jacobi, teamla_launch *launch) {
-    launch->kernel.defines[0] = (teamla_define){"TLA_ONLY_METHOD", is_jacobi ? TLA_SVD_JACOBI : TLA_SVD_BIDIAGONAL};
+    launch->kernel.method = is_jacobi ? TLA_SVD_JACOBI : TLA_SVD_BIDIAGONAL;
     return PREFERRED;
 }
 
@@ -72,17 +74,17 @@ static teamla_fitness fit_inner_team(const teamla_problem *problem, teamla_launc
 }
 
 static const teamla_routine jacobi = {
-    .parameters = {INFO_AND_A("mn"), TRIPLETS, [SVD_WORK] = WORK(jacobi_work)},
-    .methods = {BY_LANES(&lane_svd_entry, fit_svd_lanes), {TLA_LAUNCH_TEAM, &svd_entry, fit_svd_team}},
-    .cubic_cost = 100,
-    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+    .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS, [SVD_WORK] = WORK(jacobi_work)},
+    .methods = {BY_LANES(lane_svd, fit_svd_lanes), BY_TEAM(svd, fit_svd_team)},
+    .flops = jacobi_flops,
+    .slowness = 4,
 };
 
 static const teamla_routine bidiagonal = {
-    .parameters = {INFO_AND_A("mn"), TRIPLETS, [SVD_WORK] = WORK(bidiagonal_work)},
-    .methods = {{TLA_LAUNCH_TEAM, &svd_entry, fit_svd_team}},
-    .cubic_cost = 20,
-    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+    .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS, [SVD_WORK] = WORK(bidiagonal_work)},
+    .methods = {BY_TEAM(svd, fit_svd_team)},
+    .flops = svd_flops,
+    .slowness = 5,
 };
 
 static const teamla_routine *choose_method(const teamla_routine *routine, teamla_operands *operands) {
@@ -90,116 +92,113 @@ static const teamla_routine *choose_method(const teamla_routine *routine, teamla
     return TLA_IS_JACOBI(least(operands->sizes.m, operands->sizes.n), operands->mode) ? &jacobi : &bidiagonal;
 }
 
-static const teamla_routine either = {.parameters = {INFO_AND_A("mn"), TRIPLETS}, .restate = choose_method};
+static const teamla_routine svd = {
+    .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS},
+    .arguments = {SVD_A, SVD_VALUES, SVD_U, SVD_V, SVD_INFO},
+    .restate = choose_method,
+    .flops = svd_flops,
+};
 
 tla_status tla_svd(tla_context *ctx, const tla_array *a, const tla_array *s, const tla_array *u, const tla_array *v,
                    const tla_array *info, tla_svd_method method) {
     if ((unsigned)method > TLA_SVD_BIDIAGONAL)
         return REFUSE("%s: method is %d, which is no tla_svd_method", __func__, (int)method);
-    return teamla_run(ctx, (teamla_call){__func__,
-                                         &either,
-                                         {[SVD_INFO] = info, [SVD_A] = a, [SVD_VALUES] = s, [SVD_U] = u, [SVD_V] = v},
-                                         (int)method});
+    return RUN(ctx, &svd, {a, s, u, v, info}, (int)method);
 }
 
+static double polar_flops(const teamla_sizes *s) { return svd_flops(s) + 4 * cube(s->n); }
+
 static const teamla_routine polar = {
-    .parameters = {INFO_AND_A("nn"), [SVD_R] = {"r", "nn", WRITES, IN_PLACE_OF(SVD_A)},
-                   [SVD_H] = {"h", "nn", WRITES | OPTIONAL}, [SVD_WORK] = WORK(polar_work)},
-    .methods = {BY_LANES(&lane_polar_entry, fit_polar_lanes), {TLA_LAUNCH_TEAM, &polar_entry, fit_inner_team}},
-    .cubic_cost = 100,
-    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+    .parameters = {INFO_AND_A(SHAPE(n, n)), [SVD_R] = {"r", SHAPE(n, n), WRITES, IN_PLACE_OF(SVD_A)},
+                   [SVD_H] = {"h", SHAPE(n, n), WRITES | OPTIONAL}, [SVD_WORK] = WORK(polar_work)},
+    .arguments = {SVD_A, SVD_R, SVD_H, SVD_INFO},
+    .methods = {BY_LANES(lane_polar, fit_polar_lanes), BY_TEAM(polar, fit_inner_team)},
+    .flops = polar_flops,
+    .slowness = 15,  // as by Jacobi's method
 };
 
 tla_status tla_polar(tla_context *ctx, const tla_array *a, const tla_array *r, const tla_array *h,
                      const tla_array *info, int proper) {
-    return teamla_run(
-        ctx, (teamla_call){__func__, &polar, {[SVD_INFO] = info, [SVD_A] = a, [SVD_R] = r, [SVD_H] = h}, proper != 0});
+    return RUN(ctx, &polar, {a, r, h, info}, proper != 0);
+}
+
+// Those of least squares by QR.
+static double min_norm_flops(const teamla_sizes *s) {
+    const int64_t longer = most(s->m, s->n), r = least(s->m, s->n);
+    return 2 * volume(longer, r, r) - 2 * cube(r) / 3 + volume(4 * longer - r, r, s->k);
 }
 
 static const teamla_routine min_norm = {
-    .parameters = {INFO_AND_A("mn"), [SVD_B] = {"b", "mk", READS}, [SVD_X] = {"x", "nk", WRITES, IN_PLACE_OF(SVD_B)},
-                   [SVD_RANK] = {"rank", "11", WRITES | INTEGERS}, [SVD_WORK] = WORK(min_norm_work)},
-    .methods = {BY_LANES(&lane_min_norm_entry, fit_min_norm_lanes), {TLA_LAUNCH_TEAM, &min_norm_entry, fit_inner_team}},
-    .cubic_cost = 20,
-    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+    .parameters = {INFO_AND_A(SHAPE(m, n)), [SVD_B] = {"b", SHAPE(m, k), READS},
+                   [SVD_X] = {"x", SHAPE(n, k), WRITES, IN_PLACE_OF(SVD_B)},
+                   [SVD_RANK] = {"rank", SHAPE(1, 1), WRITES, INTEGERS}, [SVD_WORK] = WORK(min_norm_work)},
+    .arguments = {SVD_A, SVD_B, SVD_X, SVD_RANK, SVD_INFO},
+    .methods = {BY_LANES(lane_min_norm, fit_min_norm_lanes), BY_TEAM(min_norm, fit_inner_team)},
+    .flops = min_norm_flops,
+    .slowness = 30,  // since it may take an SVD
 };
 
 tla_status tla_lstsq_min_norm(tla_context *ctx, const tla_array *a, const tla_array *b, double cutoff,
                               const tla_array *x, const tla_array *rank, const tla_array *info) {
     if (isnan(cutoff)) return REFUSE("%s: cutoff is NaN", __func__);
-    return teamla_run(ctx, (teamla_call){__func__,
-                                         &min_norm,
-                                         {[SVD_INFO] = info, [SVD_A] = a, [SVD_B] = b, [SVD_X] = x, [SVD_RANK] = rank},
-                                         .scale = cutoff < 0 ? -1 : cutoff});
+    return RUN(ctx, &min_norm, {a, b, x, rank, info}, .scale = cutoff < 0 ? -1 : cutoff);
 }
 
 static int64_t svd_backward_work(const teamla_sizes *s) { return tla_svd_backward_work_size(s->m, s->n); }
 static int64_t polar_backward_work(const teamla_sizes *s) { return tla_polar_backward_work_size(s->n); }
 
-static const teamla_routine svd_backward = {
-    .parameters = {DA("mn"), RESULT(U, "u", "md"), RESULT(V, "v", "nd"),
-                   RESULT(S, "s", "d1"), [SPECTRAL_WORK] = WORK(svd_backward_work)},
-    .methods = {BY_LANES(&lane_triplets_backward_entry, teamla_fit_triplet_lanes), BY_STEPS_OR_TEAM},
-    .cubic_cost = 8,
-};
+// About five products.
+static double svd_backward_flops(const teamla_sizes *s) { return 10 * volume(s->m, s->n, least(s->m, s->n)); }
 
-static tla_status run_svd(tla_context *ctx, const char *function, int options, const tla_array *s, const tla_array *u,
-                          const tla_array *v, const tla_array *ds, const tla_array *du, const tla_array *dv,
-                          const tla_array *da) {
-    return teamla_run(ctx, (teamla_call){function,
-                                         &svd_backward,
-                                         {[SPECTRAL_DA] = da,
-                                          [SPECTRAL_U] = u,
-                                          [SPECTRAL_V] = v,
-                                          [SPECTRAL_S] = s,
-                                          [SPECTRAL_DU] = du,
-                                          [SPECTRAL_DV] = dv,
-                                          [SPECTRAL_DS] = ds},
-                                         TLA_OF_SVD | options});
-}
+static const teamla_routine svd_backward = {
+    .parameters = {DA(SHAPE(m, n)), RESULT(U, "u", SHAPE(m, shorter), ENTRIES),
+                   RESULT(V, "v", SHAPE(n, shorter), ENTRIES),
+                   RESULT(S, "s", SHAPE(shorter, 1), REALS), [SPECTRAL_WORK] = WORK(svd_backward_work)},
+    .arguments = {SPECTRAL_S, SPECTRAL_U, SPECTRAL_V, SPECTRAL_DS, SPECTRAL_DU, SPECTRAL_DV, SPECTRAL_DA},
+    .methods = {TRIPLET_METHODS},
+    .flops = svd_backward_flops,
+    .slowness = 2,
+};
 
 tla_status tla_svd_backward(tla_context *ctx, const tla_array *s, const tla_array *u, const tla_array *v,
                             const tla_array *ds, const tla_array *du, const tla_array *dv, const tla_array *da) {
-    return run_svd(ctx, __func__, 0, s, u, v, ds, du, dv, da);
+    return RUN(ctx, &svd_backward, {s, u, v, ds, du, dv, da}, TLA_OF_SVD);
 }
 
 tla_status tla_svd_backward_invariant(tla_context *ctx, const tla_array *s, const tla_array *u, const tla_array *v,
                                       const tla_array *ds, const tla_array *du, const tla_array *dv,
                                       const tla_array *da) {
-    return run_svd(ctx, __func__, SPECTRAL_INVARIANT, s, u, v, ds, du, dv, da);
+    return RUN(ctx, &svd_backward, {s, u, v, ds, du, dv, da}, TLA_OF_SVD | SPECTRAL_INVARIANT);
 }
 
-static teamla_fitness fit_polar_team(const teamla_problem *problem, teamla_launch *launch) {
-    const bool by_jacobi = problem->sizes.n <= TLA_LANE_MAX_N;
-    launch->kernel.defines[0] =
-        (teamla_define){"TLA_ONLY_EIGENSOLVER", by_jacobi ? TLA_ONLY_JACOBI : TLA_ONLY_TRIDIAGONAL};
-    return PREFERRED;
-}
+static double polar_backward_flops(const teamla_sizes *s) { return eigh_flops(s) + svd_backward_flops(s); }
 
 static const teamla_routine polar_backward = {
-    .parameters = {DA("nn"), RESULT(U, "r", "nn"), RESULT(V, "h", "nn"), [SPECTRAL_WORK] = WORK(polar_backward_work)},
-    .methods = {BY_LANES(&lane_triplets_backward_entry, teamla_fit_triplet_lanes),
-                {TLA_LAUNCH_TEAM, &polar_backward_entry, fit_polar_team}},
-    .cubic_cost = 100,
-    .cols_if_loops_are_cut = COLS_IF_LOOPS_ARE_CUT,
+    .parameters = {DA(SHAPE(n, n)), RESULT(U, "r", SHAPE(n, n), ENTRIES),
+                   RESULT(V, "h", SHAPE(n, n), ENTRIES), [SPECTRAL_WORK] = WORK(polar_backward_work)},
+    .arguments = {SPECTRAL_U, SPECTRAL_V, SPECTRAL_DU, SPECTRAL_DV, SPECTRAL_DA},
+    .methods = {BY_LANES(lane_triplets_backward, teamla_fit_triplet_lanes), BY_TEAM(polar_backward, fit_inner_team)},
+    .flops = polar_backward_flops,
+    .slowness = 14,  // as by Jacobi's method
 };
-
-static tla_status run_polar(tla_context *ctx, const char *function, int options, const tla_array *r, const tla_array *h,
-                            const tla_array *dr, const tla_array *dh, const tla_array *da) {
-    return teamla_run(
-        ctx,
-        (teamla_call){function,
-                      &polar_backward,
-                      {[SPECTRAL_DA] = da, [SPECTRAL_U] = r, [SPECTRAL_V] = h, [SPECTRAL_DU] = dr, [SPECTRAL_DV] = dh},
-                      TLA_OF_POLAR | options});
-}
 
 tla_status tla_polar_backward(tla_context *ctx, const tla_array *r, const tla_array *h, const tla_array *dr,
                               const tla_array *dh, const tla_array *da) {
-    return run_polar(ctx, __func__, 0, r, h, dr, dh, da);
+    return RUN(ctx, &polar_backward, {r, h, dr, dh, da}, TLA_OF_POLAR);
 }
 
 tla_status tla_polar_backward_invariant(tla_context *ctx, const tla_array *r, const tla_array *h, const tla_array *dr,
                                         const tla_array *dh, const tla_array *da) {
-    return run_polar(ctx, __func__, SPECTRAL_INVARIANT, r, h, dr, dh, da);
+    return RUN(ctx, &polar_backward, {r, h, dr, dh, da}, TLA_OF_POLAR | SPECTRAL_INVARIANT);
 }
+
+const teamla_public_routine teamla_svd_routines[] = {
+    {"tla_svd", &svd},
+    {"tla_polar", &polar},
+    {"tla_lstsq_min_norm", &min_norm},
+    {"tla_svd_backward", &svd_backward},
+    {"tla_svd_backward_invariant", &svd_backward},
+    {"tla_polar_backward", &polar_backward},
+    {"tla_polar_backward_invariant", &polar_backward},
+    {NULL},
+};

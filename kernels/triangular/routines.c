@@ -11,36 +11,29 @@ TEAMLA_ENTRY(triangular, triangle_backward);
 TEAMLA_ENTRY(triangular, triangle_backward_step);
 TEAMLA_LANE_ENTRY(triangular, lane_triangle_backward, 8);
 
-#define SOLVE_WITH(triangle)                                                             \
-    {                                                                                    \
-        .parameters = {[TRIANGULAR_T] = {triangle, "nn", READS},                         \
-                       [TRIANGULAR_INFO] = {"info", "11", WRITES | INTEGERS},            \
-                       [TRIANGULAR_Y] = {"y", "nk", READS},                              \
-                       [TRIANGULAR_Z] = {"z", "nk", WRITES, IN_PLACE_OF(TRIANGULAR_Y)}}, \
-        .methods = {BY_LANES(&lane_triangular_entry, teamla_fit_lane_solves),            \
-                    BY_LANES(&subgroup_triangular_entry, teamla_fit_subgroup_solves),    \
-                    BY_SLICES_OR_TEAM(&triangular_entry, 1U << TRIANGULAR_T)},           \
+#define SOLVE_WITH(triangle)                                                                    \
+    {                                                                                           \
+        .parameters = {[TRIANGULAR_T] = {triangle, SHAPE(n, n), READS},                         \
+                       [TRIANGULAR_INFO] = {"info", SHAPE(1, 1), WRITES, INTEGERS},             \
+                       [TRIANGULAR_Y] = {"y", SHAPE(n, k), READS},                              \
+                       [TRIANGULAR_Z] = {"z", SHAPE(n, k), WRITES, IN_PLACE_OF(TRIANGULAR_Y)}}, \
+        .arguments = {TRIANGULAR_T, TRIANGULAR_Y, TRIANGULAR_Z, TRIANGULAR_INFO},               \
+        .methods = {BY_LANES(lane_triangular, teamla_fit_lane_solves),                          \
+                    BY_LANES(subgroup_triangular, teamla_fit_subgroup_solves),                  \
+                    BY_SLICES_OR_TEAM(triangular, 1U << TRIANGULAR_T)},                         \
+        .flops = one_triangle_flops, .slowness = 2,                                             \
     }
 
-static const teamla_routine solves[] = {[TRIANGULAR_LOWER] = SOLVE_WITH("l"), [TRIANGULAR_UPPER] = SOLVE_WITH("u")};
-
-static tla_status solve(const char *name, tla_context *ctx, int mode, const tla_array *t, const tla_array *y,
-                        const tla_array *z, const tla_array *info) {
-    return teamla_run(
-        ctx, (teamla_call){name,
-                           &solves[mode],
-                           {[TRIANGULAR_T] = t, [TRIANGULAR_INFO] = info, [TRIANGULAR_Y] = y, [TRIANGULAR_Z] = z},
-                           mode});
-}
+static const teamla_routine lower_solve = SOLVE_WITH("l"), upper_solve = SOLVE_WITH("u");
 
 tla_status tla_lower_solve(tla_context *ctx, const tla_array *l, const tla_array *y, const tla_array *z,
                            const tla_array *info) {
-    return solve(__func__, ctx, TRIANGULAR_LOWER, l, y, z, info);
+    return RUN(ctx, &lower_solve, {l, y, z, info}, TRIANGULAR_LOWER);
 }
 
 tla_status tla_upper_solve(tla_context *ctx, const tla_array *u, const tla_array *y, const tla_array *z,
                            const tla_array *info) {
-    return solve(__func__, ctx, TRIANGULAR_UPPER, u, y, z, info);
+    return RUN(ctx, &upper_solve, {u, y, z, info}, TRIANGULAR_UPPER);
 }
 
 int64_t teamla_solve_backward_work(const teamla_sizes *s) { return tla_solve_backward_work_size(s->n, s->k); }
@@ -63,36 +56,32 @@ teamla_fitness teamla_fit_gradient_steps(const teamla_problem *problem, teamla_l
     return teamla_fit_slices_of(problem, most(problem->sizes.n, problem->sizes.k), launch);
 }
 
-tla_status teamla_undo_solve(const teamla_work *work, teamla_launch launch) {
-    return teamla_enqueue_each_step(work, launch, SOLVE_STEPS);
-}
+#define GRADIENT_WITH(triangle)                                                                                      \
+    {                                                                                                                \
+        .parameters = {[GRADIENT_FACTOR] = {triangle, SHAPE(n, n), READS}, OF_SOLVE("z", "dz", "d" triangle, "dy")}, \
+        .arguments = {GRADIENT_FACTOR, SOLVE_ARGUMENTS},                                                             \
+        .methods = {BY_LANES(lane_triangle_backward, teamla_fit_gradient_lanes),                                     \
+                    BY_STEPS(triangle_backward_step, teamla_fit_gradient_steps, .steps = SOLVE_STEPS),               \
+                    BY_TEAM(triangle_backward, teamla_fit_gradient_team)},                                           \
+        .flops = two_triangles_flops,                                                                                \
+    }
 
-static const teamla_routine lower_solve_backward = {
-    .parameters = {[GRADIENT_FACTOR] = {"l", "nn", READS}, OF_SOLVE("z", "dz", "dl", "dy")},
-    .methods = {BY_LANES(&lane_triangle_backward_entry, teamla_fit_gradient_lanes),
-                BY_STEPS(&triangle_backward_step_entry, teamla_fit_gradient_steps, teamla_undo_solve),
-                {TLA_LAUNCH_TEAM, &triangle_backward_entry, teamla_fit_gradient_team}},
-};
+static const teamla_routine lower_solve_backward = GRADIENT_WITH("l"), upper_solve_backward = GRADIENT_WITH("u");
 
 tla_status tla_lower_solve_backward(tla_context *ctx, const tla_array *l, const tla_array *z, const tla_array *dz,
                                     const tla_array *dl, const tla_array *dy) {
-    return teamla_run(ctx, (teamla_call){__func__,
-                                         &lower_solve_backward,
-                                         {[GRADIENT_FACTOR] = l, SOLVE_ARRAYS(z, dz, dl, dy)},
-                                         GRADIENT_LOWER});
+    return RUN(ctx, &lower_solve_backward, {l, z, dz, dl, dy}, GRADIENT_LOWER);
 }
-
-static const teamla_routine upper_solve_backward = {
-    .parameters = {[GRADIENT_FACTOR] = {"u", "nn", READS}, OF_SOLVE("z", "dz", "du", "dy")},
-    .methods = {BY_LANES(&lane_triangle_backward_entry, teamla_fit_gradient_lanes),
-                BY_STEPS(&triangle_backward_step_entry, teamla_fit_gradient_steps, teamla_undo_solve),
-                {TLA_LAUNCH_TEAM, &triangle_backward_entry, teamla_fit_gradient_team}},
-};
 
 tla_status tla_upper_solve_backward(tla_context *ctx, const tla_array *u, const tla_array *z, const tla_array *dz,
                                     const tla_array *du, const tla_array *dy) {
-    return teamla_run(ctx, (teamla_call){__func__,
-                                         &upper_solve_backward,
-                                         {[GRADIENT_FACTOR] = u, SOLVE_ARRAYS(z, dz, du, dy)},
-                                         GRADIENT_UPPER});
+    return RUN(ctx, &upper_solve_backward, {u, z, dz, du, dy}, GRADIENT_UPPER);
 }
+
+const teamla_public_routine teamla_triangular_routines[] = {
+    {"tla_lower_solve", &lower_solve},
+    {"tla_upper_solve", &upper_solve},
+    {"tla_lower_solve_backward", &lower_solve_backward},
+    {"tla_upper_solve_backward", &upper_solve_backward},
+    {NULL},
+};

@@ -48,6 +48,7 @@ static void list(teamla_search *search) {
                             &teamla_cpu_backend,
                             .cpu_profile = true,
                             .takes_pointers = true,
+                            .prefers_few_groups = true,
                             .claims_ieee = {true, true}};
     const teamla_build *build = choose_build();
     snprintf(device.info.driver, sizeof device.info.driver, "%s %s", tla_version(), build ? build->name : "none");
@@ -88,17 +89,16 @@ static tla_status inspect(const teamla_runner *runner, const char *name, void *b
     return REFUSE("%s is a device array, but the device \"host\" takes only host arrays", name);
 }
 
-// The size that a variant is for, or 0.
-static int64_t size_of(const teamla_variant *variant) {
-    for (const teamla_define *d = variant->defines; d < variant->defines + MOST_DEFINES; d++)
-        if (d->value && strcmp(d->name, "TLA_N") == 0) return d->value;
-    return 0;
+static tla_status admit(const teamla_runner *runner, const teamla_variant *variant, const teamla_sizes *sizes,
+                        int64_t repeats) {
+    (void)runner, (void)variant, (void)sizes, (void)repeats;
+    return TLA_OK;
 }
 
 static tla_status find_kernel(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
                               teamla_kernel *kernel) {
     const teamla_cpu_kernel *const *lists = ((const cpu_state *)runner->state)->build->lists[type == TLA_F64];
-    const int64_t searched[] = {size_of(variant), ANY_LANES, TEAMS};
+    const int64_t searched[] = {variant->n, ANY_LANES, TEAMS};
     for (size_t i = 0; i < sizeof searched / sizeof *searched; i++)
         for (const teamla_cpu_kernel *k = lists[searched[i]]; k && k->name; k++)
             if (k->run && strcmp(k->name, variant->entry->name) == 0) {
@@ -143,6 +143,7 @@ const teamla_backend teamla_cpu_backend = {.list = list,
                                            .allocate = allocate,
                                            .release = release,
                                            .inspect = inspect,
+                                           .admit = admit,
                                            .build = find_kernel,
                                            .launch = launch,
                                            .submit = submit};

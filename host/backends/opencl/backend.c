@@ -1,6 +1,8 @@
 // Queues, buffers and launches.
 #include <stdlib.h>
+#include <string.h>
 
+#include "../../core/array.h"
 #include "opencl.h"
 
 static const char *meaning_of(cl_int code) {
@@ -102,6 +104,38 @@ static tla_status inspect(const teamla_runner *runner, const char *name, void *b
     return TLA_OK;
 }
 
+// These leave a margin: a team of 32 gets through a factorisation at n = 64, and through Jacobi's method at n = 24.
+static int most_columns_on_llvmpipe(const char *family) {
+    static const struct {
+        const char *family;
+        int columns;
+    } limits[] = {{"products", 40}, {"triangular", 40}, {"lu", 40},   {"cholesky", 40},   {"ldl", 40},
+                  {"qr", 40},       {"condition", 16},  {"eigh", 16}, {"generalized", 16}};
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+        if (strcmp(family, limits[i].family) == 0) return limits[i].columns;
+    return 8;
+}
+
+// llvmpipe silently ends a work-item's loops after 65535 iterations in all. So it gets only small matrices, and no
+// loop over them. The runtime's own kernels have short loops, or else copy for a routine that is refused.
+static tla_status admit(const teamla_runner *runner, const teamla_variant *variant, const teamla_sizes *sizes,
+                        int64_t repeats) {
+    enum { MOST_ROWS = 80, LEAST_TEAM = 32 };
+    if (!opencl_of(runner)->driver.is_llvmpipe) return TLA_OK;
+    const char *name = runner->device.info.name, *family = variant->entry->family;
+    if (repeats > 1 || variant->is_ragged)
+        return FAIL(TLA_UNSUPPORTED, "%s cuts long loops short, so it takes no %s; use another device", name,
+                    variant->is_ragged ? "ragged batch" : "batch as large as this");
+    const int most_columns = most_columns_on_llvmpipe(family);
+    const bool is_small = most(sizes->n, sizes->k) <= most_columns && most(sizes->m, sizes->r) <= MOST_ROWS;
+    const bool has_team = runner->team_size == 0 || runner->team_size >= LEAST_TEAM;
+    if ((is_small && has_team) || strcmp(family, "batch") == 0) return TLA_OK;
+    return FAIL(TLA_UNSUPPORTED,
+                "%s cuts long loops short, so this routine runs there only on up to %d rows and %d columns, in teams "
+                "of at least %d; use another device",
+                name, MOST_ROWS, most_columns, LEAST_TEAM);
+}
+
 static tla_status transfer(const teamla_runner *runner, void *buffer, int64_t start, void *host, int64_t bytes,
                            bool to_host) {
     cl_command_queue queue = opencl_of(runner)->queue;
@@ -129,6 +163,7 @@ const teamla_backend teamla_opencl_backend = {.list = teamla_list_opencl,
                                               .allocate = allocate,
                                               .release = release,
                                               .inspect = inspect,
+                                              .admit = admit,
                                               .build = teamla_build_kernel,
                                               .transfer = transfer,
                                               .launch = launch,

@@ -45,7 +45,8 @@ static void examine_texts(inquiry *q, teamla_device *device) {
     char text[LONGEST_TEXT] = "";
     ask(q, CL_DEVICE_NAME, sizeof text, text);
     snprintf(info->name, sizeof info->name, "%.*s", (int)sizeof info->name - 1, text);
-    device->cuts_loops = strstr(text, "llvmpipe") != NULL;
+    device->only_by_name = q->driver->is_llvmpipe = strstr(text, "llvmpipe") != NULL;
+    device->prefers_few_groups = info->kind == TLA_DEVICE_CPU && !q->driver->is_llvmpipe;
     ask(q, CL_DRIVER_VERSION, sizeof text, text);
     snprintf(info->driver, sizeof info->driver, "%.*s", (int)sizeof info->driver - 1, text);
     ask(q, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &q->driver->platform);

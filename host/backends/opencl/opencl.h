@@ -14,7 +14,7 @@ extern const teamla_backend teamla_opencl_backend;
 typedef struct {
     cl_platform_id platform;
     cl_device_fp_config f32;
-    bool is_pocl, is_mesa;
+    bool is_pocl, is_mesa, is_llvmpipe;
     int nvidia_sm;  // 10 * major + minor of the compute capability, or 0
 } teamla_driver;
 

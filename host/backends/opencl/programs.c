@@ -82,9 +82,9 @@ typedef struct {
 } own_options;
 
 // Appends an option that sets a number, unless that is 0.
-static void add_option(own_options *options, const char *kind, const char *name, int64_t value) {
+static void add_option(own_options *options, const char *name, int64_t value) {
     const size_t used = strlen(options->text);
-    if (value) snprintf(options->text + used, sizeof options->text - used, " %s%s=%" PRId64, kind, name, value);
+    if (value) snprintf(options->text + used, sizeof options->text - used, " %s=%" PRId64, name, value);
 }
 
 static own_options options_for(const teamla_driver *driver, const teamla_variant *variant, tla_type type) {
@@ -92,12 +92,19 @@ static own_options options_for(const teamla_driver *driver, const teamla_variant
     own_options options;
     snprintf(options.text, sizeof options.text, "-cl-std=CL1.2 -w -DTLA_NO_F%d -DTLA_ENTRY=tla_group_%s_f%d",
              f64 ? 32 : 64, variant->entry->name, f64 ? 64 : 32);
-    for (int i = 0; i < MOST_DEFINES; i++)
-        add_option(&options, "-D", variant->defines[i].name, variant->defines[i].value);
-    add_option(&options, "-D", "TLA_OWN_LOCAL_BYTES", variant->local_bytes);
-    add_option(&options, "-D", "TLA_FIXED_TEAM", variant->fixed_team);
-    add_option(&options, "-D", "TLA_RAGGED", variant->is_ragged);
-    if (driver->nvidia_sm) add_option(&options, "-cl-nv-", "maxrregcount", variant->most_registers);
+    add_option(&options, "-DTLA_N", variant->n);
+    add_option(&options, "-DTLA_M", variant->m);
+    add_option(&options, "-DTLA_K", variant->k);
+    add_option(&options, "-DTLA_BY_COLUMNS", variant->column_major);
+    add_option(&options, "-DTLA_SUBGROUP", variant->subgroup);
+    add_option(&options, "-DTLA_SUBGROUP_ROWS", variant->subgroup_rows);
+    add_option(&options, "-DTLA_FIXED_MODE", variant->mode);
+    add_option(&options, "-DTLA_ONLY_METHOD", variant->method);
+    add_option(&options, "-DTLA_TURNS", variant->transposes);
+    add_option(&options, "-DTLA_OWN_LOCAL_BYTES", variant->local_bytes);
+    add_option(&options, "-DTLA_FIXED_TEAM", variant->fixed_team);
+    add_option(&options, "-DTLA_RAGGED", variant->is_ragged);
+    if (driver->nvidia_sm) add_option(&options, "-cl-nv-maxrregcount", variant->most_registers);
     return options;
 }
 

@@ -1,7 +1,7 @@
 """The C library, its structs and its errors. ctypes releases the GIL during each call."""
 
 import struct
-from ctypes import CDLL, Structure, c_char, c_char_p, c_int32, c_int64, c_size_t, c_void_p
+from ctypes import CDLL, POINTER, Structure, c_bool, c_char, c_char_p, c_double, c_int32, c_int64, c_size_t, c_void_p
 from importlib.resources import files
 
 import numpy as np
@@ -37,6 +37,33 @@ class DeviceInfo(Structure):
         ("global_bytes", c_int64),
         ("max_buffer_bytes", c_int64),
     )
+
+
+class Dimension(Structure):
+    """This and the next two are those of host/core/description.h."""
+
+    _fields_ = (("name", c_char_p), ("of", c_void_p), ("kind", c_int32))
+
+
+class Parameter(Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("rows", POINTER(Dimension)),
+        ("cols", POINTER(Dimension)),
+        ("role", c_int32),
+        ("element", c_int32),
+        ("replaces", c_int32),
+        ("size", c_void_p),
+    )
+
+
+class Description(Structure):
+    _fields_ = (("count", c_int32), ("arguments", Parameter * 8), ("flops", c_void_p), ("factors_once", c_bool))
+
+
+library.teamla_describe.restype = Description
+library.teamla_estimate.restype = c_double
+SIZES = struct.Struct("5q")  # a teamla_sizes from batch, m, n, k and r
 
 
 class DeviceError(RuntimeError):

@@ -13,7 +13,6 @@ from ._places import DType, Layout, Shape
 
 # Python sees Ctrl-C only between two calls, so each gets about this many seconds of work for a compute unit.
 PIECE = 0.05
-SECONDS_AN_ENTRY, SECONDS_AN_OPERATION = 0.5e-9, 0.04e-9
 
 Geometry = tuple[Shape, Shape, DType]  # an array's shape, strides and type
 
@@ -31,7 +30,7 @@ class Operand(NamedTuple):
     type: int
 
 
-def _split(geometry: Geometry | None, dimensions: int) -> Operand:
+def split(geometry: Geometry | None, dimensions: int) -> Operand:
     """`dimensions` are those of one matrix's part: 2, or 1 for a column, or 0 for a number."""
     if geometry is None:
         return Operand((), (), (0, 0), (0, 0), 0)
@@ -64,18 +63,12 @@ def _axes(operands: Sequence[Operand]) -> list[Axis]:
 class Plan:
     """The longest axis is the batch, and the others are loops around the call."""
 
-    def __init__(
-        self, geometries: Sequence[Geometry | None], dimensions: Sequence[int], cubic_cost: int, factors_once: bool
-    ) -> None:
-        self._operands = [_split(*pair) for pair in zip(geometries, dimensions, strict=True)]
-        *self._loops, self._batch = _axes(self._operands)
-
-        matrices = [o.size for o, count in zip(self._operands, dimensions, strict=True) if count == 2 and o.type]
-        (m, n), k = matrices[0], matrices[-1][1]
-        factoring = cubic_cost * m * n * min(m, n) * SECONDS_AN_OPERATION
-        self._once = factoring if factors_once and self._batch.strides[0] == 0 else 0
-        entries = sum(prod(operand.size) for operand in self._operands)
-        self._each = factoring - self._once + m * n * k * SECONDS_AN_OPERATION + (entries + 1) * SECONDS_AN_ENTRY
+    def __init__(self, operands: Sequence[Operand], each: float, factoring: float) -> None:
+        """A matrix takes `each` seconds. Of those, `factoring` are spent once if the batch shares the first operand."""
+        self._operands = operands
+        *self._loops, self._batch = _axes(operands)
+        self._once = factoring if self._batch.strides[0] == 0 else 0
+        self._each = each - self._once
         seconds = (self._once + self._each * self._batch.length) * prod(loop.length for loop in self._loops)
         is_one_piece = not self._loops and seconds <= PIECE
         self._whole = [self._layouts([], 0, self._batch.length)] if is_one_piece else None

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._library import TYPES, library
 from ._places import HOST, Array, DType
-from ._plans import PIECE, SECONDS_AN_ENTRY, SECONDS_AN_OPERATION
+from ._plans import PIECE
 from ._routines import Routine
 
 
@@ -56,15 +56,21 @@ class Ragged:
 
 def run(routine: Routine, *operands: Ragged | Array, option: object = None) -> None:
     """The first operand is ragged. Those that are not have one number for each matrix."""
-    kinds = zip(operands, routine.dimensions, strict=True)
-    matrices = [operand for operand, dimensions in kinds if dimensions == 2 and isinstance(operand, Ragged)]
-    m, n, k = matrices[0].rows, matrices[0].cols, matrices[-1].cols
-    each = m * n * (SECONDS_AN_ENTRY + SECONDS_AN_OPERATION * (routine.cubic_cost * np.minimum(m, n) + k))
+    each = _seconds(routine, operands)
     context = HOST.context()
     pieces = (each.cumsum() - each) // (PIECE * context.device.compute_units)
     firsts = np.flatnonzero(np.diff(pieces, prepend=-1)).tolist()
     for first, end in pairwise([*firsts, len(each)]):
         routine.run(context, [_describe(operand, first, end) for operand in operands], option)
+
+
+def _seconds(routine: Routine, operands: Sequence[Ragged | Array]) -> Array:
+    """For each matrix. The library is asked once for each shape."""
+    m, n, k = np.broadcast_arrays(*routine.sizes([(a.rows, a.cols) if isinstance(a, Ragged) else None for a in operands]))
+    keys = (m * (n.max(initial=0) + 1) + n) * (k.max(initial=0) + 1) + k
+    _, firsts, shape_of = np.unique(keys, return_index=True, return_inverse=True)
+    seconds: Array = np.array([routine.seconds(m[i], n[i], k[i]) for i in firsts])[shape_of]
+    return seconds
 
 
 def _describe(operand: Ragged | Array, first: int, end: int) -> bytes | None:

@@ -1,29 +1,40 @@
 """The library's routines, as functions on stacks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 from ._devices import Context
-from ._library import check, library
+from ._library import SIZES, check, library
 from ._places import Array, Place
-from ._plans import Geometry, Plan
+from ._plans import Geometry, Plan, split
 
 
 class Routine:
-    """`arrays` has a letter for each operand: m for a matrix, v for a column and s for one number. A factor's members
-    come first, before a colon. The work is about m n (cubic_cost min(m, n) + k) operations.
-    """
+    """Its operands and cost come from the library. `option_at` places an option that is not the last argument."""
 
-    def __init__(
-        self, name: str, arrays: str, cubic_cost: int = 0, *, factors_once: bool = False, option_at: int | None = None
-    ) -> None:
-        self.cubic_cost = cubic_cost
-        self.factors_once = factors_once  # if the whole batch shares the first operand
-        self.dimensions = ["svm".index(letter) for letter in arrays.replace(":", "")]
+    def __init__(self, name: str, option_at: int | None = None) -> None:
         self._name = "tla_" + name
-        self._members = max(arrays.find(":"), 0)
-        self._option_at = len(arrays) if option_at is None else option_at
+        description = library.teamla_describe(self._name.encode())
+        arguments = description.arguments[: description.count]
+        self._shapes = [(a.rows.contents.name.decode(), a.cols.contents.name.decode()) for a in arguments]
+        self._members = sum(a.name.startswith(b"f->") for a in arguments)
+        self._option_at = len(arguments) if option_at is None else option_at
+        self.factors_once = description.factors_once  # if the whole batch shares the first operand
+        # Of each operand's array, beside the stack: 2 for a matrix, 1 for a column and 0 for a number.
+        self.dimensions = [2 if cols != "1" else 1 if rows != "1" else 0 for rows, cols in self._shapes]
+
+    def sizes(self, shapes: Sequence[Sequence[Any] | None]) -> tuple[Any, Any, Any]:
+        """m, n and k, from the rows and columns of the operands that are given."""
+        named = {}
+        for names, shape in zip(self._shapes, shapes, strict=True):
+            if shape is not None:
+                named.update(zip(names, shape, strict=True))
+        return named.get("m", named["n"]), named["n"], named.get("k", 0)
+
+    def seconds(self, m: int, n: int, k: int) -> float:
+        """Roughly, for one matrix on one compute unit."""
+        return 1e-9 * float(library.teamla_estimate(self._name.encode(), SIZES.pack(1, m, n, k, 0)))
 
     def __call__(self, place: Place, *arrays: Array | None, option: object = None) -> None:
         """Inputs broadcast against the outputs. `option` is the one argument that is no array."""
@@ -44,49 +55,51 @@ class Routine:
 
 @lru_cache(maxsize=512)
 def _plan(routine: Routine, *geometries: Geometry | None) -> Plan:
-    return Plan(geometries, routine.dimensions, routine.cubic_cost, routine.factors_once)
+    operands = [split(*pair) for pair in zip(geometries, routine.dimensions, strict=True)]
+    m, n, k = routine.sizes([operand.size if operand.type else None for operand in operands])
+    return Plan(operands, routine.seconds(m, n, k), routine.seconds(m, n, 0) if routine.factors_once else 0)
 
 
-solve = Routine("solve", "mmms", 1, factors_once=True)
-lu = Routine("lu", "mvs:m")
-lu_solve = Routine("lu_solve", "mvs:mm")
-lu_solve_t = Routine("lu_solve_t", "mvs:mm")
-lu_inverse = Routine("lu_inverse", "mvs:m", 1)
-lu_det = Routine("lu_det", "mvs:s")
-lu_logdet = Routine("lu_logdet", "mvs:ss")
+solve = Routine("solve")
+lu = Routine("lu")
+lu_solve = Routine("lu_solve")
+lu_solve_t = Routine("lu_solve_t")
+lu_inverse = Routine("lu_inverse")
+lu_det = Routine("lu_det")
+lu_logdet = Routine("lu_logdet")
 
-cholesky = Routine("cholesky", "ms:m")
-cholesky_lower = Routine("cholesky_lower", "ms:m")
-cho_solve = Routine("cho_solve", "ms:mm")
-cho_logdet = Routine("cho_logdet", "ms:s")
-lower_solve = Routine("lower_solve", "mmms")
-upper_solve = Routine("upper_solve", "mmms")
+cholesky = Routine("cholesky")
+cholesky_lower = Routine("cholesky_lower")
+cho_solve = Routine("cho_solve")
+cho_logdet = Routine("cho_logdet")
+lower_solve = Routine("lower_solve")
+upper_solve = Routine("upper_solve")
 
-ldl = Routine("ldl", "mvs:m")
-ldl_solve = Routine("ldl_solve", "mvs:mm")
-ldl_inertia = Routine("ldl_inertia", "mvs:v")
+ldl = Routine("ldl")
+ldl_solve = Routine("ldl_solve")
+ldl_inertia = Routine("ldl_inertia")
 
-qr = Routine("qr", "mvs:m", 2)
-qr_q = Routine("qr_q", "mvs:m", 2)
-qr_apply = Routine("qr_apply", "mvs:mm")
-qr_solve = Routine("qr_solve", "mvs:mm")
-lstsq = Routine("lstsq", "mmms", 2, factors_once=True)
+qr = Routine("qr")
+qr_q = Routine("qr_q")
+qr_apply = Routine("qr_apply")
+qr_solve = Routine("qr_solve")
+lstsq = Routine("lstsq")
 
-eigh = Routine("eigh", "mvms", 30)
-svd = Routine("svd", "mvmms", 50)
-polar = Routine("polar", "mmms", 50)
-lstsq_min_norm = Routine("lstsq_min_norm", "mmmss", 20, option_at=2)
-matmul = Routine("matmul", "mmm")
+eigh = Routine("eigh")
+svd = Routine("svd")
+polar = Routine("polar")
+lstsq_min_norm = Routine("lstsq_min_norm", option_at=2)
+matmul = Routine("matmul")
 
-lu_solve_backward = Routine("lu_solve_backward", "mvs:mmmm")
-lu_logdet_backward = Routine("lu_logdet_backward", "mvs:sm", 1)
-lower_solve_backward = Routine("lower_solve_backward", "mmmmm")
-upper_solve_backward = Routine("upper_solve_backward", "mmmmm")
-cholesky_backward = Routine("cholesky_backward", "ms:mm", 3)
-eigh_backward = Routine("eigh_backward", "vmvmm", 5)
-eigh_backward_invariant = Routine("eigh_backward_invariant", "vmvmm", 5)
-svd_backward = Routine("svd_backward", "vmmvmmm", 10)
-svd_backward_invariant = Routine("svd_backward_invariant", "vmmvmmm", 10)
-polar_backward = Routine("polar_backward", "mmmmm", 50)
-polar_backward_invariant = Routine("polar_backward_invariant", "mmmmm", 50)
-lstsq_backward = Routine("lstsq_backward", "mmmmmm", 5)
+lu_solve_backward = Routine("lu_solve_backward")
+lu_logdet_backward = Routine("lu_logdet_backward")
+lower_solve_backward = Routine("lower_solve_backward")
+upper_solve_backward = Routine("upper_solve_backward")
+cholesky_backward = Routine("cholesky_backward")
+eigh_backward = Routine("eigh_backward")
+eigh_backward_invariant = Routine("eigh_backward_invariant")
+svd_backward = Routine("svd_backward")
+svd_backward_invariant = Routine("svd_backward_invariant")
+polar_backward = Routine("polar_backward")
+polar_backward_invariant = Routine("polar_backward_invariant")
+lstsq_backward = Routine("lstsq_backward")
