@@ -46,7 +46,7 @@ TLA_INLINE void TLA_P(read_run)(const TLA_LOCAL tla_entry *posted, tla_entry *ru
 // The reflector for a posted x of `count` entries, which is scaled in place if it has to be.
 TLA_INLINE TLA_P(reflector)
     TLA_P(posted_reflector)(tla_entry head, tla_real squares, TLA_LOCAL tla_entry *x, int count) {
-    bool matters = count > 0;
+    tla_mask matters = count > 0;
     TLA_P(scaling) scaling = {1, 1};
     if (matters && TLA_P(needs_scaling)(head, squares)) {
         TLA_RP(bits) largest = 0;
