@@ -1,5 +1,5 @@
-// A CPU factors column-major operands without turning them whole. The factor is always worked out in the stored lower
-// triangle. A column-major one is then moved to its mirror image, in the pass that would have zeroed that.
+// A CPU factors column-major operands without transposing them whole. The factor is always worked out in the stored
+// lower triangle. A column-major one is then moved to its mirror image, in the pass that would have zeroed that.
 
 #if !TLA_COOPERATIVE
 

@@ -1,23 +1,23 @@
-// The CPU's parts of Cholesky's factorisation.
+// The CPU's parts of Cholesky's factorisation, as team.h lists them.
 
-// The CPU's leaf. It is factored transposed, as U'U in local memory, so that the substitution's vectors lie along rows.
+// The leaf is factored transposed, as U'U in local memory, so that the substitution's vectors lie along rows.
 
 #if TLA_IN_LOCAL
 
-// Factors an upper triangle of at most TLA_SOLVE_TILE_ROWS columns as U'U, in registers. A pivot that is not
-// positive and finite leaves a diagonal entry that is not either.
+// Factors an upper triangle of at most TLA_SOLVE_TILE_ROWS columns as U'U, in registers.
 TLA_INLINE void TLA(cholesky_corner)(tla_matrix a) {
-    tla_real u[TLA_SOLVE_TILE_ROWS][TLA_SOLVE_TILE_ROWS] = {{0}};
+    tla_entry u[TLA_SOLVE_TILE_ROWS][TLA_SOLVE_TILE_ROWS] = {{0}};
     TLA_UNROLL
     for (int i = 0; i < TLA_SOLVE_TILE_ROWS; i++) {
         TLA_UNROLL
         for (int j = 0; j < TLA_SOLVE_TILE_ROWS; j++) {
             if (j < i || j >= a.cols) continue;
-            tla_real sum = *tla_at(a, i, j);
+            tla_entry sum = *tla_at(a, i, j);
             TLA_UNROLL
             for (int k = 0; k < TLA_SOLVE_TILE_ROWS; k++)
-                if (k < i) sum = tla_fma(-u[k][i], u[k][j], sum);
-            *tla_at(a, i, j) = u[i][j] = j == i ? tla_sqrt(sum) : sum / u[i][i];
+                if (k < i) sum = tla_fma(-tla_conj(u[k][i]), u[k][j], sum);
+            u[i][j] = j == i ? TLA_P(root_of_pivot)(sum) : TLA_P(divide_by_real)(sum, TLA_P(real_part)(u[i][i]));
+            *tla_at(a, i, j) = u[i][j];
         }
     }
 }
@@ -36,7 +36,7 @@ TLA_INLINE void TLA(update_corner)(const TLA(row_block) *block, tla_matrix colum
 
 // Factors u's upper triangle as U'U, block by block: the corner on the diagonal, and then the columns right of it.
 TLA_FUNCTION void TLA(cholesky_upper)(tla_team team, tla_matrix u) {
-    const tla_operand t = tla_formed(u, TLA_UPPER | TLA_TRANSPOSED);
+    const tla_operand t = tla_formed(u, TLA_UPPER | TLA_ADJOINT);
     for (int first = 0; first < u.rows; first += TLA_SOLVE_TILE_ROWS) {
         const int last = tla_min(first + TLA_SOLVE_TILE_ROWS, u.rows);
         const tla_matrix columns = tla_block(u, 0, first, last, last - first), rest = TLA(columns_of)(u, last, u.cols);
@@ -69,18 +69,18 @@ TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
         const tla_operand source = tla_formed(below, TLA_TRANSPOSED);
         const TLA_L(matrix) held = TLA_L(block)(u, 0, side, n, below.rows);
         TLA(stage)(team, held.data, pitch, &source, 1);
-        TLA_L(solve_columns)(team, TLA_L(formed)(u, TLA_UPPER | TLA_TRANSPOSED), held);
+        TLA_L(solve_columns)(team, TLA_L(formed)(u, TLA_UPPER | TLA_ADJOINT), held);
         TLA(unstage)(team, held.data, pitch, below, 0);
     }
     return TLA_L(first_bad_diagonal)(team, u, true);
 }
 
-// The CPU loads a triangle in squares of whole vectors, and transposes their mirror images in registers.
-
-// Its products are fastest when they are wide, so all of the matrix is one stretch.
+// Products are fastest when they are wide, so all of the matrix is one stretch.
 TLA_INLINE int TLA(cholesky_stretch)(int n) { return n; }
 
-// Loads l's square at (row, col), as far as it is in the triangle and above row `end`.
+// A triangle is loaded in squares of whole vectors, whose mirror images are transposed in registers.
+
+// Loads l's square at (row, col), as far as it is in the triangle and above row `end`. With `whole`, all of it is.
 TLA_INLINE void TLA(load_square_of_l)(tla_matrix a, bool by_columns, bool symmetrize, tla_matrix l, int row, int col,
                                       int end, const bool whole) {
     tla_vector mirror[TLA_WIDTH] = {0};

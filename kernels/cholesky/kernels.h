@@ -16,10 +16,6 @@ TLA_INLINE TLA(cholesky) cholesky_at(const tla_task *task, tla_long index) {
     return f;
 }
 
-// The forms of L in a solve's two substitutions; 0 is none.
-TLA_INLINE int first_form(int mode) { return mode == CHOLESKY_SOLVE_LT ? TLA_LOWER | TLA_TRANSPOSED : TLA_LOWER; }
-TLA_INLINE int second_form(int mode) { return mode == CHOLESKY_SOLVE_LLT ? TLA_LOWER | TLA_TRANSPOSED : 0; }
-
 // Writes only l's lower triangle, and returns the info.
 TLA_INLINE int factor_triangle(tla_team team, const tla_task *task, tla_matrix l, bool symmetrize) {
     tla_preload(team, task, CHOLESKY_A);
@@ -58,24 +54,23 @@ TLA_KERNEL(cholesky_update, 1)
 
 TLA_INLINE void entry_cho_solve(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = cholesky_at(task, task->item);
-    const int mode = task->job->mode;
+    const int mode = task->job->mode, l = tla_stored_form(task, CHOLESKY_FACTOR, TLA_LOWER), l_t = l ^ TLA_ADJOINT;
     tla_preload_factor(team, task, CHOLESKY_FACTOR, tla_cols_in(task, CHOLESKY_X));
-    TLA(solve_triangles)(team, f.l, tla_stored_form(task, CHOLESKY_FACTOR, first_form(mode)),
-                         tla_stored_form(task, CHOLESKY_FACTOR, second_form(mode)), *f.info != 0,
-                         tla_sliced(task, CHOLESKY_B), tla_sliced(task, CHOLESKY_X));
+    TLA(solve_triangles)(team, f.l, mode == CHOLESKY_SOLVE_LT ? l_t : l, mode == CHOLESKY_SOLVE_LLT ? l_t : 0,
+                         *f.info != 0, tla_sliced(task, CHOLESKY_B), tla_sliced(task, CHOLESKY_X));
 }
 TLA_KERNEL(cho_solve, 1)
 
 TLA_INLINE void entry_solve_spd(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = cholesky_at(task, task->slot);
     TLA(report)(team, f.info, factor_triangle(team, task, f.l, true));
-    TLA(solve_triangles)(team, f.l, TLA_LOWER, TLA_LOWER | TLA_TRANSPOSED, *f.info != 0, tla_argument(task, CHOLESKY_B),
+    TLA(solve_triangles)(team, f.l, TLA_LOWER, TLA_LOWER | TLA_ADJOINT, *f.info != 0, tla_argument(task, CHOLESKY_B),
                          tla_argument(task, CHOLESKY_X));
 }
 TLA_KERNEL(solve_spd, 1)
 
 TLA_INLINE void entry_cho_logdet(tla_team team, const tla_task *task) {
-    TLA(cho_logdet)(team, cholesky_at(task, task->item), tla_argument(task, CHOLESKY_LOGDET).data);
+    TLA(cho_logdet)(team, cholesky_at(task, task->item), tla_real_argument(task, CHOLESKY_LOGDET).data);
 }
 TLA_KERNEL(cho_logdet, 1)
 
@@ -97,10 +92,10 @@ TLA_INLINE void entry_cholesky_step(tla_team team, const tla_task *task) {
         finish_rows(team, task, f.l, *f.info, rows);
         return;
     }
-    for (int turn = 0; turn < 2; turn++) {
-        const tla_range cols = tla_columns_of_pass(task, stage, turn);
+    for (int pass = 0; pass < 2; pass++) {
+        const tla_range cols = tla_columns_of_pass(task, stage, pass);
         TLA(cholesky_update)(team, f.l, stage.first, stage.last, cols.from, cols.to);
-        if (turn == 0 && task->part == 0 && *f.info == 0)
+        if (pass == 0 && task->part == 0 && *f.info == 0)
             TLA(report)(team, f.info, TLA(cholesky_columns)(team, f.l, cols.from, cols.to));
     }
 }
@@ -108,23 +103,12 @@ TLA_KERNEL(cholesky_step, 1)
 
 // Cholesky with a lane for each small matrix.
 
-// The next matrices arrive between the steps, which are short enough for that.
-TLA_LANE_FUNCTION void factor_while_preloading(tla_team team, int n, tla_vector *l) {
-    TLA_UNROLL_SMALL
-    for (int j = 0; j < n; j++) {
-        TLA_V(cholesky_root)(n, l, j);
-        tla_read_ahead(team.engine);
-        TLA_V(cholesky_below)(n, l, j);
-        if (n > 16) tla_read_ahead(team.engine);
-    }
-}
-
 TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_A), mode = task->job->mode;
     const bool row_major =
         !tla_lane_is_column_major(task, CHOLESKY_A) && !tla_lane_is_column_major(task, CHOLESKY_FACTOR);
-    const bool by_rows =
-        n > 16 && mode != CHOLESKY_SYMMETRIC && row_major;  // it pays to leave the upper triangle behind
+    // Whether it pays to move the rows one by one, and leave the upper triangle behind.
+    const bool by_rows = n > 16 && mode != CHOLESKY_SYMMETRIC && row_major;
     TLA_ENTRIES(a, TLA_SQUARE);
     tla_preload_lanes(team, task, CHOLESKY_A);
     if (by_rows) {
@@ -135,8 +119,8 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
         tla_read_entries(team, task, CHOLESKY_A, n, n, a);
         TLA_V(lower_triangle)(n, a, mode == CHOLESKY_SYMMETRIC, a);
     }
-    if (mode != CHOLESKY_FROM) factor_while_preloading(team, n, a);
-    const tla_mask info = mode == CHOLESKY_FROM ? TLA_V(triangle_info_lanes)(n, a) : TLA_V(check_lanes)(n, a);
+    const tla_mask info =
+        mode == CHOLESKY_FROM ? TLA_V(triangle_info_lanes)(n, a) : TLA_V(cholesky_lanes)(n, a, team.engine);
     if (by_rows)
         tla_write_lower(team, task, CHOLESKY_FACTOR, n, a);
     else
@@ -164,17 +148,18 @@ TLA_INLINE void entry_lane_cho_solve(tla_team team, const tla_task *task) {
     TLA_ENTRIES(l, TLA_SQUARE);
     TLA_ENTRIES(x, TLA_SOLVED_SIDES);
     tla_mask info;
-    const bool mirrored = tla_lane_is_mirrored(task, CHOLESKY_FACTOR);
+    const int form = tla_mirrored(TLA_LOWER, tla_lane_is_mirrored(task, CHOLESKY_FACTOR)), mode = task->job->mode;
     tla_read_triangle(team, task, CHOLESKY_FACTOR, n, TLA_LOWER, l);
     const tla_sides sides = tla_read_sides(team, task, CHOLESKY_B, n, x);
     tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);
     for (int run = 0; run < sides.runs; run++) {
         tla_vector *const side = x + run * n;
-        TLA_UNROLL
-        for (int mode = 0; mode <= CHOLESKY_SOLVE_LT; mode++)  // constant forms keep the indices constant
-            if (mode == task->job->mode)
-                TLA_V(solve_lanes)(n, sides.together, l, tla_mirrored(first_form(mode), mirrored),
-                                   tla_mirrored(second_form(mode), mirrored), info != 0, side, side);
+        if (mode == CHOLESKY_SOLVE_LLT)  // constant forms keep the indices constant
+            TLA_V(solve_lanes)(n, sides.together, l, form, form ^ TLA_ADJOINT, info != 0, side, side);
+        else if (mode == CHOLESKY_SOLVE_L)
+            TLA_V(solve_lanes)(n, sides.together, l, form, 0, info != 0, side, side);
+        else
+            TLA_V(solve_lanes)(n, sides.together, l, form ^ TLA_ADJOINT, 0, info != 0, side, side);
     }
     tla_write_sides(team, task, CHOLESKY_X, sides, x);
 }
@@ -184,13 +169,11 @@ TLA_INLINE void entry_lane_solve_spd(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_A);
     TLA_ENTRIES(a, TLA_SQUARE);
     TLA_ENTRIES(x, TLA_SOLVED_SIDES);
-    tla_mask info;
     tla_preload_lanes(team, task, CHOLESKY_A);
     tla_read_entries(team, task, CHOLESKY_A, n, n, a);
     const tla_sides sides = tla_read_sides(team, task, CHOLESKY_B, n, x);
     TLA_V(lower_triangle)(n, a, true, a);
-    factor_while_preloading(team, n, a);
-    info = TLA_V(check_lanes)(n, a);
+    const tla_mask info = TLA_V(cholesky_lanes)(n, a, team.engine);
     for (int run = 0; run < sides.runs; run++)
         TLA_V(lane_cho_solve)(n, sides.together, a, info, x + run * n, x + run * n);
     tla_write_sides(team, task, CHOLESKY_X, sides, x);
@@ -201,12 +184,12 @@ TLA_LANE_KERNEL(lane_solve_spd)
 TLA_INLINE void entry_lane_cho_logdet(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR);
     TLA_ENTRIES(l, TLA_SQUARE);
-    tla_vector logdet;
+    tla_reals logdet;
     tla_mask info;
     tla_read_entries(team, task, CHOLESKY_FACTOR, n, n, l);
     tla_read_integers(team, task, CHOLESKY_INFO, 1, &info);
     TLA_V(lane_cho_logdet)(n, l, info, &logdet);
-    tla_write_entries(team, task, CHOLESKY_LOGDET, 1, 1, &logdet);
+    tla_write_reals(team, task, CHOLESKY_LOGDET, 1, 1, &logdet);
 }
 TLA_LANE_KERNEL(lane_cho_logdet)
 
@@ -216,14 +199,9 @@ TLA_LANE_KERNEL(lane_cho_logdet)
 
 // The gradients, in each launch shape.
 
-TLA_INLINE TLA(cholesky) cholesky_of(const tla_task *task) {
-    const TLA(cholesky) f = {tla_as_stored(task, GRADIENT_FACTOR), tla_integers(task, GRADIENT_INFO)};
-    return f;
-}
-
 TLA_INLINE void entry_cho_solve_backward(tla_team team, const tla_task *task) {
-    tla_preload_factor(team, task, GRADIENT_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
-    TLA(cho_solve_backward)(team, cholesky_of(task), tla_stored_form(task, GRADIENT_FACTOR, TLA_LOWER),
+    tla_preload_factor(team, task, CHOLESKY_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
+    TLA(cho_solve_backward)(team, cholesky_at(task, task->item), tla_stored_form(task, CHOLESKY_FACTOR, TLA_LOWER),
                             tla_argument(task, GRADIENT_SOLUTION), tla_argument(task, GRADIENT_OF_RESULT),
                             tla_as_stored(task, GRADIENT_OF_MATRIX), tla_argument(task, GRADIENT_OF_SIDES),
                             work_of(task));
@@ -231,21 +209,21 @@ TLA_INLINE void entry_cho_solve_backward(tla_team team, const tla_task *task) {
 TLA_KERNEL(cho_solve_backward, 1)
 
 TLA_INLINE void entry_cho_logdet_backward(tla_team team, const tla_task *task) {
-    TLA(cho_logdet_backward)(team, cholesky_of(task), *tla_argument(task, GRADIENT_OF_RESULT).data,
+    TLA(cho_logdet_backward)(team, cholesky_at(task, task->item), *tla_real_argument(task, GRADIENT_OF_RESULT).data,
                              tla_as_stored(task, GRADIENT_OF_MATRIX));
 }
 TLA_KERNEL(cho_logdet_backward, 1)
 
 TLA_INLINE void entry_cholesky_backward(tla_team team, const tla_task *task) {
-    tla_preload(team, task, GRADIENT_FACTOR);
-    TLA(cholesky_backward)(team, cholesky_of(task), task->job->mode == GRADIENT_SYMMETRIC,
+    tla_preload(team, task, CHOLESKY_FACTOR);
+    TLA(cholesky_backward)(team, cholesky_at(task, task->item), task->job->mode == GRADIENT_SYMMETRIC,
                            tla_argument(task, GRADIENT_OF_RESULT), tla_argument(task, GRADIENT_OF_MATRIX),
                            work_of(task));
 }
 TLA_KERNEL(cholesky_backward, 1)
 
 TLA_INLINE void entry_cho_solve_backward_step(tla_team team, const tla_task *task) {
-    const TLA(cholesky) f = cholesky_of(task);
+    const TLA(cholesky) f = cholesky_at(task, task->item);
     const tla_matrix x = tla_argument(task, GRADIENT_SOLUTION), w = scratch_of(task, 0), y = scratch_of(task, 1);
     const tla_matrix own = own_sides(task, w);
     const int step = task->job->step;
@@ -257,7 +235,7 @@ TLA_INLINE void entry_cho_solve_backward_step(tla_team team, const tla_task *tas
     } else if (step == PULL_BACK_SECOND && own.cols > 0) {
         TLA(start_two_solves)(team, f.l, TLA_LOWER, own_sides(task, x), tla_sliced(task, GRADIENT_OF_RESULT),
                               tla_is_given(task, GRADIENT_OF_MATRIX), own_sides(task, y), own);
-        TLA(pull_back)(team, f.l, TLA_LOWER | TLA_TRANSPOSED, own, TLA(none)());
+        TLA(pull_back)(team, f.l, TLA_LOWER | TLA_ADJOINT, own, TLA(none)());
     } else if (step == PULL_BACK_FIRST && own.cols > 0) {
         TLA(pull_back)(team, f.l, TLA_LOWER, own, own_sides(task, tla_argument(task, GRADIENT_OF_SIDES)));
     }
@@ -265,7 +243,7 @@ TLA_INLINE void entry_cho_solve_backward_step(tla_team team, const tla_task *tas
 TLA_KERNEL(cho_solve_backward_step, 1)
 
 TLA_INLINE void entry_cholesky_backward_step(tla_team team, const tla_task *task) {
-    const TLA(cholesky) f = cholesky_of(task);
+    const TLA(cholesky) f = cholesky_at(task, task->item);
     const int n = f.l.rows, step = task->job->step;
     const tla_matrix m = TLA(view)(work_of(task), n, n);
     const tla_range own = tla_slice_after(task, 0, n, 0, step != SOLVE_ONCE);
@@ -282,7 +260,7 @@ TLA_KERNEL(cholesky_backward_step, 1)
 
 // The forward call's solves were Y = L \ B and X = L' \ Y. `dy` is the gradient of Y, and `w` that of B.
 TLA_INLINE void entry_lane_cho_solve_backward(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, GRADIENT_FACTOR), k = tla_lane_k(task, GRADIENT_SOLUTION);
+    const int n = tla_lane_n(task, CHOLESKY_FACTOR), k = tla_lane_k(task, GRADIENT_SOLUTION);
     TLA_ENTRIES(l, TLA_SQUARE);
     TLA_ENTRIES(x, TLA_SIDES);
     TLA_ENTRIES(y, TLA_SIDES);
@@ -290,10 +268,10 @@ TLA_INLINE void entry_lane_cho_solve_backward(tla_team team, const tla_task *tas
     TLA_ENTRIES(w, TLA_SIDES);
     tla_vector *dl = l;
     const tla_mask failed = has_failed(team, task);
-    read_part(team, task, GRADIENT_FACTOR, n, TLA_LOWER, l);
+    read_part(team, task, CHOLESKY_FACTOR, n, TLA_LOWER, l);
     tla_read_entries(team, task, GRADIENT_OF_RESULT, n, k, dy);
     TLA_V(solve_lanes)(n, k, l, TLA_LOWER, 0, failed, dy, dy);
-    TLA_V(solve_lanes)(n, k, l, TLA_LOWER | TLA_TRANSPOSED, 0, failed, dy, w);
+    TLA_V(solve_lanes)(n, k, l, TLA_LOWER | TLA_ADJOINT, 0, failed, dy, w);
     tla_add_entries(team, task, GRADIENT_OF_SIDES, n, k, failed, w, x);
     if (!tla_is_given(task, GRADIENT_OF_MATRIX)) return;
     tla_read_entries(team, task, GRADIENT_SOLUTION, n, k, x);
@@ -309,20 +287,23 @@ TLA_LANE_KERNEL(lane_cho_solve_backward)
 
 // Only diagonals take part, so each stays where it is: a work-item takes whole matrices, one after the other.
 TLA_INLINE void entry_lane_cho_logdet_backward(tla_team team, const tla_task *task) {
-    for (tla_long item = task->item + tla_rank(team); item < task->item + task->lanes; item += tla_size(team))
-        TLA(add_to_diagonal)(tla_as_stored_at(task, GRADIENT_FACTOR, item), *tla_integers_at(task, GRADIENT_INFO, item),
-                             *tla_argument_at(task, GRADIENT_OF_RESULT, item).data,
+    const TLA_GLOBAL tla_real *dlogdets = tla_real_argument(task, GRADIENT_OF_RESULT).data;
+    for (int lane = tla_rank(team); lane < task->lanes; lane += tla_size(team)) {
+        const tla_long item = task->item + lane;
+        TLA(add_to_diagonal)(tla_as_stored_at(task, CHOLESKY_FACTOR, item), *tla_integers_at(task, CHOLESKY_INFO, item),
+                             dlogdets[lane * task->job->layouts[GRADIENT_OF_RESULT].batch_stride],
                              tla_as_stored_at(task, GRADIENT_OF_MATRIX, item), 0, 1);
+    }
 }
 TLA_KERNEL(lane_cho_logdet_backward, tla_max(GRADIENT_DIAGONALS, tla_size(team)))
 
 TLA_INLINE void entry_lane_cholesky_backward(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, GRADIENT_FACTOR), form = task->job->mode == GRADIENT_SYMMETRIC ? 0 : TLA_LOWER;
+    const int n = tla_lane_n(task, CHOLESKY_FACTOR), form = task->job->mode == GRADIENT_SYMMETRIC ? 0 : TLA_LOWER;
     TLA_ENTRIES(l, TLA_SQUARE);
     TLA_ENTRIES(dl, TLA_SQUARE);
     TLA_ENTRIES(s, TLA_SQUARE);
     tla_vector *da = dl;
-    read_part(team, task, GRADIENT_FACTOR, n, TLA_LOWER, l);
+    read_part(team, task, CHOLESKY_FACTOR, n, TLA_LOWER, l);
     read_part(team, task, GRADIENT_OF_RESULT, n, TLA_LOWER, dl);
     TLA_V(factor_gradient_lanes)(n, l, dl, s);
     read_part(team, task, GRADIENT_OF_MATRIX, n, form, da);

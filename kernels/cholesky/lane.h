@@ -20,7 +20,8 @@ TLA_LANE_FUNCTION void TLA_V(lower_triangle)(int n, const tla_vector *a, bool sy
 TLA_LANE_FUNCTION tla_mask TLA_V(check_lanes)(int n, tla_vector *l) {
     tla_mask info = tla_splat_int(0);
     TLA_UNROLL_SMALL
-    for (int j = 0; j < n; j++) info = TLA_V(first_failure)(info, TLA_V(is_positive)(l[j * n + j]), j);
+    for (int j = 0; j < n; j++)
+        info = TLA_V(first_failure)(info, TLA_V(is_positive)(TLA_V(real_part)(l[j * n + j])), j);
     if (!TLA_V(any)(info != 0)) return info;
     TLA_UNROLL_SMALL
     for (int i = 0; i < n; i++) {
@@ -42,43 +43,41 @@ TLA_INLINE tla_mask TLA_V(triangle_info_lanes)(int n, const tla_vector *l) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
         not_finite = TLA_V(first_failure)(not_finite, TLA_V(is_finite)(l[j * n + j]), j);
-        not_positive = TLA_V(first_failure)(not_positive, l[j * n + j] > tla_splat(0), j);
+        not_positive = TLA_V(first_failure)(not_positive, TLA_V(real_part)(l[j * n + j]) > tla_rsplat(0), j);
     }
     return tla_select_int((not_finite != 0) | (not_positive == 0), not_finite, not_positive + n);
 }
 
 // A pivot that is not positive and finite leaves a root that is not either.
-TLA_INLINE void TLA_V(cholesky_root)(int n, tla_vector *l, int j) {
-    tla_vector *diagonal = l + j * n + j;
-    const TLA_V(run) row = {l + j * n, 1};
-    TLA_V(subtract_dots)(diagonal, n, 1, row, n, row, j, 0);
-    *diagonal = tla_vsqrt(*diagonal);
+TLA_INLINE tla_vector TLA_V(root_of_pivot)(tla_vector pivot) {
+    return TLA_V(from_real)(tla_vsqrt(TLA_V(real_part)(pivot)));
 }
 
-TLA_INLINE void TLA_V(cholesky_below)(int n, tla_vector *l, int j) {
-    const TLA_V(run) row = {l + j * n, 1}, below = {l + (j + 1) * n, 1};
-    const tla_vector root = l[j * n + j];
-    TLA_V(subtract_dots)(l + (j + 1) * n + j, n, n - j - 1, below, n, row, j, &root);
-}
-
-// Factors a lower triangle in place, and returns the info.
-TLA_INLINE tla_mask TLA_V(cholesky_lanes)(int n, tla_vector *l) {
+// Factors a lower triangle in place, and returns the info. The next matrices of `stream`, if there is one, arrive
+// between the steps.
+TLA_LANE_FUNCTION tla_mask TLA_V(cholesky_lanes)(int n, tla_vector *l, void *stream) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
-        TLA_V(cholesky_root)(n, l, j);
-        TLA_V(cholesky_below)(n, l, j);
+        tla_vector *diagonal = l + j * n + j;
+        const TLA_V(run) row = {l + j * n, 1}, below = {l + (j + 1) * n, 1};
+        TLA_V(subtract_dots)(diagonal, n, 1, row, n, row, j, 0);
+        const tla_vector root = TLA_V(root_of_pivot)(*diagonal);
+        *diagonal = root;
+        tla_read_ahead(stream);
+        TLA_V(subtract_dots)(diagonal + n, n, n - j - 1, below, n, row, j, &root);
+        if (n > 16) tla_read_ahead(stream);
     }
     return TLA_V(check_lanes)(n, l);
 }
 
 TLA_INLINE void TLA_V(lane_cholesky)(int n, const tla_vector *a, tla_vector *l, tla_mask *info) {
     TLA_V(lower_triangle)(n, a, true, l);
-    *info = TLA_V(cholesky_lanes)(n, l);
+    *info = TLA_V(cholesky_lanes)(n, l, 0);
 }
 
 TLA_INLINE void TLA_V(lane_cholesky_lower)(int n, const tla_vector *a, tla_vector *l, tla_mask *info) {
     TLA_V(lower_triangle)(n, a, false, l);
-    *info = TLA_V(cholesky_lanes)(n, l);
+    *info = TLA_V(cholesky_lanes)(n, l, 0);
 }
 
 TLA_INLINE void TLA_V(lane_cholesky_from)(int n, const tla_vector *given, tla_vector *l, tla_mask *info) {
@@ -88,7 +87,7 @@ TLA_INLINE void TLA_V(lane_cholesky_from)(int n, const tla_vector *given, tla_ve
 
 TLA_INLINE void TLA_V(lane_cho_solve)(int n, int k, const tla_vector *l, tla_mask info, const tla_vector *b,
                                       tla_vector *x) {
-    TLA_V(solve_lanes)(n, k, l, TLA_LOWER, TLA_LOWER | TLA_TRANSPOSED, info != 0, b, x);
+    TLA_V(solve_lanes)(n, k, l, TLA_LOWER, TLA_LOWER | TLA_ADJOINT, info != 0, b, x);
 }
 
 TLA_INLINE void TLA_V(lane_tri_lower)(int n, int k, const tla_vector *l, tla_mask info, const tla_vector *b,
@@ -98,10 +97,10 @@ TLA_INLINE void TLA_V(lane_tri_lower)(int n, int k, const tla_vector *l, tla_mas
 
 TLA_INLINE void TLA_V(lane_tri_upper_t)(int n, int k, const tla_vector *l, tla_mask info, const tla_vector *b,
                                         tla_vector *x) {
-    TLA_V(solve_lanes)(n, k, l, TLA_LOWER | TLA_TRANSPOSED, 0, info != 0, b, x);
+    TLA_V(solve_lanes)(n, k, l, TLA_LOWER | TLA_ADJOINT, 0, info != 0, b, x);
 }
 
-TLA_INLINE void TLA_V(lane_cho_logdet)(int n, const tla_vector *l, tla_mask info, tla_vector *logdet) {
+TLA_INLINE void TLA_V(lane_cho_logdet)(int n, const tla_vector *l, tla_mask info, tla_reals *logdet) {
     *logdet = TLA_V(log_of_square)(TLA_V(product_of_diagonal)(n, l), info != 0);
 }
 
@@ -124,7 +123,7 @@ TLA_INLINE void TLA_V(times_factor_lanes)(int n, int k, const tla_vector *l, con
     for (int i = 0; i < n; i++) {
         tla_vector negated[TLA_LANE_MAX_N];
         TLA_UNROLL_SMALL
-        for (int below = 0; below < n - i; below++) negated[below] = -l[(i + below) * n + i];
+        for (int below = 0; below < n - i; below++) negated[below] = -tla_vconj(l[(i + below) * n + i]);
         const TLA_V(run) columns_of_x = {x + i * k, k}, column = {negated, 1};
         TLA_V(subtract_dots)(y + i * k, 1, tla_range_of(form, i, k).to, columns_of_x, 1, column, n - i, 0);
     }
@@ -136,7 +135,7 @@ TLA_INLINE void TLA_V(mirror_lanes)(int n, int form, tla_vector *m) {
     for (int i = 0; i < n; i++) {
         const tla_range own = tla_range_of(form | TLA_UNIT, i, n);
         TLA_UNROLL_SMALL
-        for (int j = own.from; j < own.to; j++) m[i * n + j] = m[j * n + i];
+        for (int j = own.from; j < own.to; j++) m[i * n + j] = tla_vconj(m[j * n + i]);
     }
 }
 
@@ -144,7 +143,7 @@ TLA_INLINE void TLA_V(mirror_lanes)(int n, int form, tla_vector *m) {
 TLA_INLINE void TLA_V(factor_gradient_lanes)(int n, const tla_vector *l, const tla_vector *dl, tla_vector *s) {
     TLA_V(times_factor_lanes)(n, n, l, dl, TLA_LOWER, s);
     TLA_V(mirror_lanes)(n, TLA_UPPER, s);
-    TLA_V(substitute_lanes)(n, n, l, TLA_LOWER | TLA_TRANSPOSED, s);
+    TLA_V(substitute_lanes)(n, n, l, TLA_LOWER | TLA_ADJOINT, s);
     TLA_V(mirror_lanes)(n, TLA_LOWER, s);
     TLA_UNROLL_SMALL
     for (int done = 0; done < n; done++) {
@@ -160,9 +159,9 @@ TLA_INLINE void TLA_V(add_half_lanes)(int n, const tla_vector *s, bool symmetriz
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_SMALL
         for (int j = 0; j <= i; j++) {
-            const tla_vector share = tla_splat(symmetrized || j == i ? TLA_LITERAL(0.5) : 1);
+            const tla_reals share = tla_rsplat(symmetrized || j == i ? TLA_LITERAL(0.5) : 1);
             TLA_V(add_unless)(failed, share, s[i * n + j], da + (i * n + j));
-            if (symmetrized && j < i) TLA_V(add_unless)(failed, share, s[i * n + j], da + (j * n + i));
+            if (symmetrized && j < i) TLA_V(add_unless)(failed, share, tla_vconj(s[i * n + j]), da + (j * n + i));
         }
     }
 }

@@ -8,27 +8,33 @@
 // An update that may fail first keeps a copy of L: the diagonal apart, and the rest in place of the zeros above it.
 
 typedef struct {
-    tla_vector cosine, sine, secant;  // the last only to subtract
+    tla_reals cosine;
+    tla_vector sine;
+    tla_reals secant;  // only to subtract
 } TLA_V(update_rotation);
 
 // Replaces the diagonal entry. Where LL' - VV' is not definite, that is then not positive.
 TLA_INLINE TLA_V(update_rotation) TLA_V(rotation_onto)(tla_vector *diagonal, tla_vector v, bool subtract) {
-    const tla_vector zero = tla_splat(0), one = tla_splat(1);
-    const TLA_V(scaling) scaling = TLA_V(scaling_for)(TLA_V(as_bits)(TLA_V(outweigh)(tla_vabs(*diagonal), v)));
-    const tla_vector x = tla_vmul(*diagonal, scaling.down), y = tla_vmul(v, scaling.down);
-    const tla_vector root =
-        tla_vsqrt(subtract ? tla_vmul(tla_vfma(*diagonal, scaling.down, -y), tla_vfma(*diagonal, scaling.down, y))
-                           : tla_vfma(x, x, tla_vmul(y, y)));
-    *diagonal = tla_vmul(root, scaling.up);
-    if (subtract) return TLA_MAKE(TLA_V(update_rotation)){root / x, y / x, x / root};
+    const tla_reals old = TLA_V(real_part)(*diagonal), zero = tla_rsplat(0);
+    const TLA_V(scaling) scaling = TLA_V(scaling_for)(TLA_V(as_bits)(TLA_V(outweigh)(tla_rvabs(old), v)));
+    const tla_vector y = tla_vscaled(scaling.down, v);
+    const tla_reals x = tla_rvmul(old, scaling.down), abs_y = tla_vabs(y);
+    const tla_reals root =
+        tla_vsqrt(subtract ? tla_rvmul(tla_rvfma(old, scaling.down, -abs_y), tla_rvfma(old, scaling.down, abs_y))
+                           : tla_rvfma(x, x, tla_rvmul(abs_y, abs_y)));
+    *diagonal = TLA_V(from_real)(tla_rvmul(root, scaling.up));
+    if (subtract) return TLA_MAKE(TLA_V(update_rotation)){root / x, TLA_V(divide_by_real)(y, x), x / root};
     const tla_mask idle = root == zero;
-    return TLA_MAKE(TLA_V(update_rotation)){tla_select(idle, one, x / root), tla_select(idle, zero, y / root), zero};
+    const TLA_V(update_rotation) r = {tla_rselect(idle, tla_rsplat(1), x / root),
+                                      tla_select(idle, tla_splat(0), TLA_V(divide_by_real)(y, root)), zero};
+    return r;
 }
 
 TLA_INLINE void TLA_V(rotate_into)(TLA_V(update_rotation) r, bool subtract, tla_vector *l, tla_vector *v) {
     const tla_vector old = *l;
-    *l = subtract ? tla_vmul(tla_vfnma(r.sine, *v, old), r.secant) : tla_vfma(r.sine, *v, tla_vmul(r.cosine, old));
-    *v = tla_vfnma(r.sine, subtract ? *l : old, tla_vmul(r.cosine, *v));
+    *l = subtract ? tla_vscaled(r.secant, tla_vfnma(tla_vconj(r.sine), *v, old))
+                  : tla_vfma(tla_vconj(r.sine), *v, tla_vscaled(r.cosine, old));
+    *v = tla_vfnma(r.sine, subtract ? *l : old, tla_vscaled(r.cosine, *v));
 }
 
 // The share of a square that rounding alone can leave of it, when all is subtracted.
@@ -36,22 +42,24 @@ TLA_INLINE void TLA_V(rotate_into)(TLA_V(update_rotation) r, bool subtract, tla_
 
 // The product of one column's squared cosines is what it has `left` of the leading determinant. Errors grow by its
 // reciprocal, so once it is down to rounding the pivot is that too, and becomes NaN. Returns what is left now.
-TLA_INLINE tla_vector TLA_V(deplete)(tla_vector left, tla_vector cosine, tla_vector *diagonal) {
-    left = tla_vmul(left, tla_vmul(cosine, cosine));
-    *diagonal = tla_select(left > tla_splat(TLA_DOWNDATE_NOISE), *diagonal, TLA_V(nan)());
+TLA_INLINE tla_reals TLA_V(deplete)(tla_reals left, tla_reals cosine, tla_vector *diagonal) {
+    left = tla_rvmul(left, tla_rvmul(cosine, cosine));
+    *diagonal = tla_select(left > tla_rsplat(TLA_DOWNDATE_NOISE), *diagonal, TLA_V(nan)());
     return left;
 }
 
-// Whether a downdate's pivot is more than the rounding of its `old` value, and of V's `largest` entry in that row.
-TLA_INLINE tla_mask TLA_V(is_left_standing)(tla_vector pivot, tla_vector old, tla_vector largest) {
-    const tla_vector share = pivot / old, left = tla_vmul(share, share);
-    const tla_vector taken = tla_vsqrt(tla_vabs(tla_vfnma(share, share, tla_splat(1))));
-    const tla_vector noise = tla_vmul(tla_splat(TLA_DOWNDATE_NOISE), taken);
-    return TLA_V(is_positive)(pivot) & (left > tla_vmul(noise, TLA_V(outweigh)(tla_splat(1), largest / old)));
+// Whether a downdate's `diagonal` is more than the rounding of its `given` value, and of V's `largest` entry in that
+// row.
+TLA_INLINE tla_mask TLA_V(is_left_standing)(tla_vector diagonal, tla_vector given, tla_reals largest) {
+    const tla_reals pivot = tla_vabs(diagonal), old = TLA_V(real_part)(given), one = tla_rsplat(1);
+    const tla_reals share = pivot / old, left = tla_rvmul(share, share);
+    const tla_reals taken = tla_vsqrt(tla_rvabs(tla_rvfnma(share, share, one)));
+    const tla_reals noise = tla_rvmul(tla_rsplat(TLA_DOWNDATE_NOISE), taken);
+    return TLA_V(is_positive)(pivot) & (left > tla_rvmul(noise, TLA_RV(outweigh)(one, largest / old)));
 }
 
 // Adding can only overflow, or meet a NaN.
-TLA_INLINE tla_mask TLA_V(may_fail_to_add)(tla_vector largest) {
+TLA_INLINE tla_mask TLA_V(may_fail_to_add)(tla_reals largest) {
     return (largest < TLA_V(power_of_two)(TLA_V(splat_bits)(TLA_BIAS - TLA_FRACTION_BITS))) == 0;
 }
 
@@ -65,8 +73,10 @@ TLA_INLINE void TLA_V(rotate_in_waves)(int n, int k, tla_vector *l, tla_vector *
             const int col = wave - j;
             if (col < 0 || col >= k) continue;
             const TLA_V(update_rotation) r = TLA_V(rotation_onto)(l + (j * n + j), v[j * k + col], subtract);
-            if (subtract)
-                v[j * k + col] = TLA_V(deplete)(j > 0 ? v[(j - 1) * k + col] : tla_splat(1), r.cosine, l + (j * n + j));
+            if (subtract) {
+                const tla_reals left = j > 0 ? TLA_V(real_part)(v[(j - 1) * k + col]) : tla_rsplat(1);
+                v[j * k + col] = TLA_V(from_real)(TLA_V(deplete)(left, r.cosine, l + (j * n + j)));
+            }
             TLA_UNROLL_SMALL
             for (int i = j + 1; i < n; i++) TLA_V(rotate_into)(r, subtract, l + (i * n + j), v + (i * k + col));
         }
@@ -99,7 +109,8 @@ TLA_INLINE void TLA_V(drop_kept)(int n, tla_vector *l, const tla_vector *diagona
 TLA_INLINE void TLA_V(lane_cholesky_update)(int n, int k, tla_vector *l, tla_mask *info, tla_vector *v, int mode) {
     const bool subtract = mode == TLA_SUBTRACT;
     const tla_mask had_failed = TLA_V(is_whole_triangle)(n, *info) == 0;
-    tla_vector old[TLA_LANE_MAX_N], largest[TLA_LANE_MAX_N];
+    tla_vector old[TLA_LANE_MAX_N];
+    tla_reals largest[TLA_LANE_MAX_N];
     tla_mask kept = had_failed | (tla_splat_int(subtract) != 0), failure = tla_splat_int(0);
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
@@ -112,8 +123,7 @@ TLA_INLINE void TLA_V(lane_cholesky_update)(int n, int k, tla_vector *l, tla_mas
         TLA_V(rotate_in_waves)(n, k, l, v, true);
         TLA_UNROLL_SMALL
         for (int j = 0; j < n; j++)
-            failure =
-                TLA_V(first_failure)(failure, TLA_V(is_left_standing)(tla_vabs(l[j * n + j]), old[j], largest[j]), j);
+            failure = TLA_V(first_failure)(failure, TLA_V(is_left_standing)(l[j * n + j], old[j], largest[j]), j);
     } else {
         TLA_V(rotate_in_waves)(n, k, l, v, false);
     }

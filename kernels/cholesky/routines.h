@@ -18,7 +18,9 @@ TLA_ANYWHERE tla_count tla_cholesky_backward_work_size(tla_count n) { return TLA
 
 #ifdef TLA_ONLY
 
-enum { CHOLESKY_FACTOR, CHOLESKY_INFO, CHOLESKY_A, CHOLESKY_B, CHOLESKY_X, CHOLESKY_LOGDET, CHOLESKY_V, CHOLESKY_WORK };
+// A factor has the same numbers as in the gradients, whose kernels read it alike.
+enum { CHOLESKY_FACTOR = GRADIENT_FACTOR, CHOLESKY_INFO = GRADIENT_INFO };
+enum { CHOLESKY_A = CHOLESKY_INFO + 1, CHOLESKY_B, CHOLESKY_X, CHOLESKY_LOGDET, CHOLESKY_V, CHOLESKY_WORK };
 
 // What a factor is made of: A's symmetric part, its lower triangle, or a factor that the caller built.
 enum { CHOLESKY_SYMMETRIC, CHOLESKY_LOWER, CHOLESKY_FROM };

@@ -31,7 +31,7 @@ TLA_INLINE void TLA(cholesky_update)(tla_team team, tla_matrix l, int first, int
     if (first == last || from >= to) return;
     const tla_matrix factored = tla_block(l, from, first, l.rows - from, last - first);
     TLA(product)(team, tla_block(l, from, from, l.rows - from, to - from), tla_plain(factored),
-                 tla_formed(TLA(rows_of)(factored, 0, to - from), TLA_TRANSPOSED), TLA_SUBTRACT | TLA_LOWER);
+                 tla_formed(TLA(rows_of)(factored, 0, to - from), TLA_ADJOINT), TLA_SUBTRACT | TLA_LOWER);
 }
 
 // Factors the columns [first, last), which all earlier ones have updated, and returns the info.
@@ -77,8 +77,8 @@ TLA_FUNCTION void TLA(cholesky_factor)(tla_team team, TLA(cholesky) f, tla_matri
 TLA_FUNCTION int TLA(info_of_triangle)(tla_team team, tla_matrix l) {
     TLA_P(candidate) worst = {0, 0};
     for (int j = tla_rank(team); j < l.cols; j += tla_size(team)) {
-        const tla_real x = *tla_at(l, j, j);
-        if (!TLA_P(is_positive)(x))
+        const tla_entry x = *tla_at(l, j, j);
+        if (!TLA_P(is_positive)(TLA_P(real_part)(x)))
             worst = TLA_P(better)(worst, TLA_MAKE(TLA_P(candidate)){1, j + 1 + (TLA_P(is_finite)(x) ? l.cols : 0)});
     }
     return TLA_P(team_best)(team, worst).index;
@@ -119,7 +119,7 @@ TLA_INLINE void TLA(team_cholesky_from)(tla_team team, TLA(cholesky) f, tla_matr
 
 // `mode` is TLA_ADD or TLA_SUBTRACT, and `work` holds tla_cholesky_update_work_size(n) elements.
 TLA_INLINE void TLA(team_cholesky_update)(tla_team team, TLA(cholesky) f, tla_matrix v, int mode,
-                                          TLA_SPACE tla_real *work) {
+                                          TLA_SPACE tla_entry *work) {
     TLA_SHAPES(TLA_IS(f.l, n, n) && TLA_IS(v, n, k));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &v, &work}}))
         TLA(cholesky_rotate)(team, f, v, TLA_MAKE(tla_range){0, v.cols}, mode == TLA_SUBTRACT, work);
@@ -135,7 +135,7 @@ TLA_INLINE void TLA(solve_on_factor)(tla_team team, TLA(cholesky) f, int first, 
 
 TLA_INLINE void TLA(team_cho_solve)(tla_team team, TLA(cholesky) f, tla_matrix b, tla_matrix x) {
     TLA_SHAPES(TLA_IS(f.l, n, n) && TLA_IS(b, n, k) && TLA_IS(x, n, k));
-    TLA(solve_on_factor)(team, f, TLA_LOWER, TLA_LOWER | TLA_TRANSPOSED, b, x);
+    TLA(solve_on_factor)(team, f, TLA_LOWER, TLA_LOWER | TLA_ADJOINT, b, x);
 }
 
 TLA_INLINE void TLA(team_tri_lower)(tla_team team, TLA(cholesky) f, tla_matrix b, tla_matrix x) {
@@ -145,7 +145,7 @@ TLA_INLINE void TLA(team_tri_lower)(tla_team team, TLA(cholesky) f, tla_matrix b
 
 TLA_INLINE void TLA(team_tri_upper_t)(tla_team team, TLA(cholesky) f, tla_matrix b, tla_matrix x) {
     TLA_SHAPES(TLA_IS(f.l, n, n) && TLA_IS(b, n, k) && TLA_IS(x, n, k));
-    TLA(solve_on_factor)(team, f, TLA_LOWER | TLA_TRANSPOSED, 0, b, x);
+    TLA(solve_on_factor)(team, f, TLA_LOWER | TLA_ADJOINT, 0, b, x);
 }
 
 TLA_INLINE void TLA(team_cho_logdet)(tla_team team, TLA(cholesky) f, TLA_SPACE tla_real *logdet) {

@@ -1,5 +1,5 @@
-// LL' + VV' and LL' - VV', by the rotations of lane_update.h. TLA_UPDATE_COLS columns of V at a time are
-// copied to the rows of the scratch, and cross L in strips of TLA_PANEL columns:
+// LL' + VV' and LL' - VV', by the rotations of lane_update.h. TLA_UPDATE_COLS columns of V at a time are copied to the
+// rows of the scratch, and cross L in strips of TLA_PANEL columns:
 //
 //   1. One work-item rotates the strip's corner, in waves as a lane does, and posts the rotations.
 //   2. Each row below goes through them, in a lane of its own.
@@ -12,13 +12,13 @@ TLA_INLINE void TLA(rotate_corner)(tla_matrix l, tla_matrix v, bool subtract, TL
     for (int wave = 0; wave < l.cols + v.rows - 1; wave++)
         for (int j = tla_max(wave - v.rows + 1, 0); j < tla_min(wave + 1, l.cols); j++) {
             const int col = wave - j;
-            tla_real diagonal = *tla_at(l, j, j);
+            tla_entry diagonal = *tla_at(l, j, j);
             const TLA_P(update_rotation) r = TLA_P(rotation_onto)(&diagonal, *tla_at(v, col, j), subtract);
             if (subtract) left[col] = TLA_P(deplete)(left[col], r.cosine, &diagonal);
             *tla_at(l, j, j) = diagonal;
             posted[col * TLA_PANEL + j] = r;
             for (int i = j + 1; i < l.cols; i++) {
-                tla_real x = *tla_at(l, i, j), y = *tla_at(v, col, i);
+                tla_entry x = *tla_at(l, i, j), y = *tla_at(v, col, i);
                 TLA_P(rotate_into)(r, subtract, &x, &y);
                 *tla_at(l, i, j) = x;
                 *tla_at(v, col, i) = y;
@@ -39,7 +39,7 @@ TLA_INLINE void TLA(rotate_below)(tla_team team, tla_matrix l, tla_matrix v, con
             TLA_UNROLL
             for (int j = 0; j < TLA_PANEL; j++) {
                 const TLA_P(update_rotation) r = posted[col * TLA_PANEL + j];
-                const TLA_V(update_rotation) all = {tla_splat(r.cosine), tla_splat(r.sine), tla_splat(r.secant)};
+                const TLA_V(update_rotation) all = {tla_rsplat(r.cosine), tla_splat(r.sine), tla_rsplat(r.secant)};
                 TLA_V(rotate_into)(all, subtract, columns + j, &y);
             }
             tla_store(tla_at(v, col, row), y);
@@ -53,8 +53,9 @@ TLA_INLINE void TLA(rotate_below)(tla_team team, tla_matrix l, tla_matrix v, con
 TLA_FUNCTION void TLA(rotate_strips)(tla_team team, tla_matrix l, tla_matrix v, bool subtract) {
     TLA_LOCAL TLA_P(update_rotation) *posted =
         (TLA_LOCAL TLA_P(update_rotation) *)tla_take_bytes(&team, TLA_UPDATE_COLS * TLA_PANEL * (int)sizeof *posted);
-    TLA_LOCAL tla_real *left = TLA_P(take)(&team, TLA_UPDATE_COLS);
-    for (int col = 0; col < v.rows && tla_rank(team) == 0; col++) left[col] = 1;
+    TLA_LOCAL tla_real *left = TLA_RP(take)(&team, TLA_UPDATE_COLS);
+    if (tla_rank(team) == 0)
+        for (int col = 0; col < v.rows; col++) left[col] = 1;
     for (int first = 0; first < l.cols; first += TLA_PANEL) {
         const tla_matrix strip = tla_block(l, first, first, l.rows - first, tla_min(TLA_PANEL, l.cols - first));
         const tla_matrix rest = TLA(columns_of)(v, first, v.cols);
@@ -70,53 +71,56 @@ TLA_FUNCTION void TLA(rotate_strips)(tla_team team, tla_matrix l, tla_matrix v, 
 }
 
 TLA_INLINE tla_real TLA(largest_in_row)(tla_matrix m, int row) {
-    tla_real largest = 0;
-    for (int col = 0; col < m.cols; col++) largest = TLA_P(outweigh)(largest, *tla_at(m, row, col));
-    return largest;
+    return TLA(largest_in_column)(TLA(view)(tla_at(m, row, 0), m.cols, 1), 0);
 }
 
 TLA_INLINE bool TLA(update_may_fail)(tla_team team, tla_matrix v, bool subtract) {
     tla_real largest = 0;
-    for (int row = tla_rank(team); row < v.rows && !subtract; row += tla_size(team))
-        largest = TLA_P(outweigh)(largest, TLA(largest_in_row)(v, row));
+    if (!subtract)
+        for (int row = tla_rank(team); row < v.rows; row += tla_size(team))
+            largest = TLA_RP(outweigh)(largest, TLA(largest_in_row)(v, row));
     return TLA_P(team_any)(team, subtract || TLA_P(may_fail_to_add)(largest));
 }
 
 // Makes the copy of L, or brings it `back`.
-TLA_FUNCTION void TLA(mirror_factor)(tla_team team, tla_matrix l, TLA_SPACE tla_real *diagonal, bool back) {
+TLA_FUNCTION void TLA(mirror_factor)(tla_team team, tla_matrix l, TLA_SPACE tla_entry *diagonal, bool back) {
     const int from = back ? TLA_UPPER : TLA_LOWER, to = back ? TLA_LOWER : TLA_UPPER;
     TLA(deposit)(team, tla_formed(l, from | TLA_UNIT | TLA_TRANSPOSED), 1, l, TLA_SET | to | TLA_UNIT);
-    for (int j = tla_rank(team); j < l.rows; j += tla_size(team))
-        *(back ? tla_at(l, j, j) : diagonal + j) = back ? diagonal[j] : *tla_at(l, j, j);
+    for (int j = tla_rank(team); j < l.rows; j += tla_size(team)) {
+        if (back)
+            *tla_at(l, j, j) = diagonal[j];
+        else
+            diagonal[j] = *tla_at(l, j, j);
+    }
     tla_sync();
 }
 
 // The first column, from 1, that a downdate has not left standing; 0 if there is none.
-TLA_INLINE int TLA(first_fallen)(tla_team team, tla_matrix l, const TLA_SPACE tla_real *old, tla_matrix v) {
+TLA_INLINE int TLA(first_fallen)(tla_team team, tla_matrix l, const TLA_SPACE tla_entry *old, tla_matrix v) {
     TLA_P(candidate) fallen = {0, 0};
     for (int j = tla_rank(team); j < l.rows && !fallen.key; j += tla_size(team))
-        if (!TLA_P(is_left_standing)(tla_abs(*tla_at(l, j, j)), old[j], TLA(largest_in_row)(v, j)))
+        if (!TLA_P(is_left_standing)(*tla_at(l, j, j), old[j], TLA(largest_in_row)(v, j)))
             fallen = TLA_MAKE(TLA_P(candidate)){1, j + 1};
     return TLA_P(team_best)(team, fallen).index;
 }
 
 // Takes some of V's columns. The runs of one update ascend and share their scratch, and only the last writes the info.
 TLA_FUNCTION void TLA(cholesky_rotate)(tla_team team, TLA(cholesky) f, tla_matrix v, tla_range cols, bool subtract,
-                                       TLA_SPACE tla_real *work) {
+                                       TLA_SPACE tla_entry *work) {
     const int n = f.l.rows, given_info = *f.info;
     const bool whole = TLA_P(is_whole_triangle)(n, given_info), ends = whole && cols.to == v.cols;
     const bool kept = TLA(update_may_fail)(team, v, subtract) && whole;
-    TLA(mirror_factor)(team, TLA(only_if)(kept && cols.from == 0, f.l), work, false);
+    TLA_WHEN (kept && cols.from == 0) TLA(mirror_factor)(team, f.l, work, false);
     for (int first = cols.from; first < cols.to && whole; first += TLA_UPDATE_COLS) {
         const tla_matrix some = TLA(columns_of)(v, first, tla_min(first + TLA_UPDATE_COLS, cols.to));
         const tla_matrix rows = TLA(view)(work + n, some.cols, tla_round_up(n, TLA_WIDTH));
         TLA(spell_out)(team, tla_formed(some, TLA_TRANSPOSED), rows);
         TLA(rotate_strips)(team, f.l, rows, subtract);
     }
-    const tla_matrix result = TLA(only_if)(ends, f.l);
-    const int fallen = TLA(first_fallen)(team, TLA(only_if)(subtract, result), work, v);
-    const int of_triangle = TLA(info_of_triangle)(team, result), info = fallen ? fallen : of_triangle;
-    TLA(mirror_factor)(team, TLA(only_if)(kept && !TLA_P(is_whole_triangle)(n, info), result), work, true);
-    TLA(fill)(team, TLA(only_if)((kept && ends) || !whole, f.l), TLA_UPPER | TLA_UNIT, 0);  // as a lane does
-    TLA(report)(team, f.info, ends ? info : given_info);
+    int info = ends ? 0 : given_info;
+    TLA_WHEN (ends && subtract) info = TLA(first_fallen)(team, f.l, work, v);
+    TLA_WHEN (ends && info == 0) info = TLA(info_of_triangle)(team, f.l);
+    TLA_WHEN (ends && kept && !TLA_P(is_whole_triangle)(n, info)) TLA(mirror_factor)(team, f.l, work, true);
+    TLA_WHEN ((ends && kept) || !whole) TLA(fill)(team, f.l, TLA_UPPER | TLA_UNIT, 0);  // as a lane does
+    TLA(report)(team, f.info, info);
 }

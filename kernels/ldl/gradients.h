@@ -3,10 +3,10 @@
 // The gradient's two steps. First W = A \ dX, and dB += W.
 TLA_INLINE void TLA(ldl_pull_back)(tla_team team, TLA(ldl) f, tla_matrix dx, tla_matrix w, tla_matrix db) {
     TLA(ldl_substitute)(team, f, false, dx, w);
-    TLA(accumulate)(team, w, TLA(only_if)(db.data != 0, db));
+    TLA_WHEN (db.data != 0) TLA(accumulate)(team, w, db);
 }
 
-// The next step for one right-hand side, which does not repay the engine's packing.
+// The next step for one right-hand side, which does not repay the engine's packing. No sync.
 TLA_INLINE void TLA(subtract_outers_of_columns)(tla_team team, tla_matrix w, tla_matrix x, tla_matrix da,
                                                 tla_range cols) {
     const tla_spread s = tla_spread_over(team, cols.to - cols.from, TLA_WIDTH);
@@ -16,33 +16,36 @@ TLA_INLINE void TLA(subtract_outers_of_columns)(tla_team team, tla_matrix w, tla
             // Past the diagonal, a vector stores what it loaded.
             const int count = cols.to - col;
             const tla_vector old = tla_load_lanes(tla_at(da, row, col), 0, count);
-            const tla_vector once = tla_vfnma(own_w, TLA(gather)(tla_at(x, col, 0), x.stride, count), old);
-            const tla_vector twice = tla_vfnma(own_x, TLA(gather)(tla_at(w, col, 0), w.stride, count), once);
+            const tla_vector other_x = tla_vconj(TLA(gather)(tla_at(x, col, 0), x.stride, count));
+            const tla_vector other_w = tla_vconj(TLA(gather)(tla_at(w, col, 0), w.stride, count));
+            const tla_vector once = tla_vfnma(own_w, other_x, old), twice = tla_vfnma(own_x, other_w, once);
             const tla_mask index = tla_lanes() + col;
             tla_store_lanes(tla_at(da, row, col), 0, count,
                             tla_select(index < row, twice, tla_select(index == row, once, old)));
         }
     }
-    tla_sync();
 }
 
 // Then some columns of dA's lower triangle lose WX'. An entry below the diagonal stands for its mirror image too, and
 // so also loses XW'.
 TLA_FUNCTION void TLA(subtract_outers)(tla_team team, tla_matrix w, tla_matrix x, tla_matrix da, tla_range cols) {
-    TLA(subtract_outers_of_columns)(team, w, x, TLA(only_if)(x.cols == 1, da), cols);
-    const bool wanted = da.data && x.cols > 1 && cols.from < cols.to;
-    TLA_ROLLED
-    for (int below = 0; below < 2 && wanted && cols.from + below < da.rows; below++) {
-        const int top = cols.from + below, end = tla_min(cols.to, da.cols - below);
-        TLA(deep_product)(team, tla_block(da, top, cols.from, da.rows - top, end - cols.from),
-                          tla_plain(TLA(rows_of)(below ? x : w, top, da.rows)),
-                          tla_formed(TLA(rows_of)(below ? w : x, cols.from, end), TLA_TRANSPOSED),
-                          TLA_SUBTRACT | TLA_LOWER);
+    if (da.data && x.cols == 1) TLA(subtract_outers_of_columns)(team, w, x, da, cols);
+    TLA_WHEN (da.data && x.cols > 1 && cols.from < cols.to) {
+        // WX' starts on the diagonal, and XW' one row below it. They share a call, which PoCL compiles much faster.
+        TLA_ROLLED
+        for (int below = 0; below < tla_min(2, da.rows - cols.from); below++) {
+            const int top = cols.from + below, end = tla_min(cols.to, da.cols - below);
+            TLA(deep_product)(team, tla_block(da, top, cols.from, da.rows - top, end - cols.from),
+                              tla_plain(TLA(rows_of)(below ? x : w, top, da.rows)),
+                              tla_formed(TLA(rows_of)(below ? w : x, cols.from, end), TLA_ADJOINT),
+                              TLA_SUBTRACT | TLA_LOWER);
+        }
     }
+    tla_sync();
 }
 
 TLA_FUNCTION void TLA(ldl_solve_backward)(tla_team team, TLA(ldl) f, tla_matrix x, tla_matrix dx, tla_matrix da,
-                                          tla_matrix db, TLA_SPACE tla_real *work) {
+                                          tla_matrix db, TLA_SPACE tla_entry *work) {
     if (TLA(ldl_failed)(team, f, false)) return;
     const tla_matrix w = TLA(view)(work, x.rows, x.cols);
     TLA(ldl_pull_back)(team, f, dx, w, db);
@@ -51,7 +54,7 @@ TLA_FUNCTION void TLA(ldl_solve_backward)(tla_team team, TLA(ldl) f, tla_matrix 
 
 // `work` holds tla_solve_backward_work_size(n, k) elements.
 TLA_INLINE void TLA(team_ldl_solve_backward)(tla_team team, TLA(ldl) f, tla_matrix x, tla_matrix dx, tla_matrix da,
-                                             tla_matrix db, TLA_SPACE tla_real *work) {
+                                             tla_matrix db, TLA_SPACE tla_entry *work) {
     TLA_SHAPES(TLA_IS(f.a, n, n) && TLA_IS(x, n, k) && TLA_IS(dx, n, k) && TLA_MAY_BE(da, n, n) &&
                TLA_MAY_BE(db, n, k));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &x, &dx, &da, &db, &work}}))

@@ -5,21 +5,22 @@
 // compare. That costs a substitution, so it is found only for *suspects*: pivots far smaller than a term that went into
 // them.
 
-#define TLA_SUSPECT_FROM (TLA_BITS == 32 ? 1 << 5 : 1 << 20)  // times smaller. The rest is room for w to be large
+#define TLA_SUSPECT_FROM (TLA_BITS == 32 ? 1 << 5 : 1 << 20)  // times smaller. The rest allows for a large w
 #define TLA_REACH_COLS 128                                    // whose u local memory holds at once
 
-// That of the pivot, which for a pair is its entry off the diagonal.
+// For a pair, that of its entry off the diagonal. A branch here would be mispredicted.
 TLA_INLINE tla_real TLA(size_of_pivot)(TLA_P(row_of_d) d) {
-    const TLA_RP(bits) off = TLA_P(as_bits)(TLA_P(outweigh)(tla_abs(d.before), d.after));
-    return TLA_P(from_bits)(off | (TLA_P(as_bits)(tla_abs(d.diagonal)) & -(TLA_RP(bits))(off == 0)));  // with no branch
+    const TLA_RP(bits) off = TLA_P(as_bits)(TLA_P(outweigh)(TLA_P(size)(d.before), d.after));
+    const TLA_RP(bits) if_single = -(TLA_RP(bits))(off == 0);  // all bits, or none
+    return TLA_P(from_bits)(off | (TLA_P(as_bits)(TLA_P(size)(d.diagonal)) & if_single));
 }
 
 TLA_INLINE tla_real TLA(largest_in_row_of_d)(TLA_P(row_of_d) d) {
-    return TLA_P(outweigh)(TLA_P(outweigh)(tla_abs(d.before), d.after), d.diagonal);
+    return TLA_P(outweigh)(TLA_P(outweigh)(TLA_P(size)(d.before), d.after), d.diagonal);
 }
 
-// `sizes` holds TLA_INERTIA_ROWS entries.
-TLA_INLINE void TLA(mark_suspects)(tla_team team, tla_matrix a, TLA_LOCAL tla_real *sizes, TLA_LOCAL char *suspect) {
+TLA_INLINE void TLA(mark_suspects)(tla_team team, tla_matrix a, TLA_LOCAL char *suspect) {
+    TLA_LOCAL tla_real *sizes = TLA_RP(take)(&team, TLA_INERTIA_ROWS);
     for (int first = 0; first < a.cols; first += TLA_INERTIA_ROWS) {
         const int cols = tla_min(TLA_INERTIA_ROWS, a.cols - first);
         for (int k = tla_rank(team); k < cols; k += tla_size(team))
@@ -27,12 +28,12 @@ TLA_INLINE void TLA(mark_suspects)(tla_team team, tla_matrix a, TLA_LOCAL tla_re
         tla_sync();
         for (int row = first + tla_rank(team); row < a.rows; row += tla_size(team)) {
             const tla_real pivot = TLA(size_of_pivot)(TLA(row_of_d_in)(a, false, row));
-            const tla_real limit = pivot < TLA_P(least_normal)() ? pivot : tla_mul(pivot, TLA_SUSPECT_FROM);
+            const tla_real limit = pivot < TLA_P(least_normal)() ? pivot : tla_rmul(pivot, TLA_SUSPECT_FROM);
             const int end = tla_min(row - first, cols);
             tla_mask found = tla_splat_int(0);
             for (int k = 0; k < end; k += TLA_WIDTH) {
-                const tla_vector l = tla_load_lanes(tla_at(a, row, first + k), 0, end - k);
-                found |= tla_vmul(tla_vmul(l, TLA_L(load_lanes)(sizes + k, 0, end - k)), l) > tla_splat(limit);
+                const tla_reals l = tla_vabs(tla_load_lanes(tla_at(a, row, first + k), 0, end - k));
+                found |= tla_rvmul(tla_rvmul(l, TLA_RL(load_lanes)(sizes + k, 0, end - k)), l) > tla_rsplat(limit);
             }
             suspect[row] = (char)(TLA_V(any)(found) || (first > 0 && suspect[row]));
         }
@@ -41,47 +42,47 @@ TLA_INLINE void TLA(mark_suspects)(tla_team team, tla_matrix a, TLA_LOCAL tla_re
 }
 
 // w becomes a row of the inverse of the unit lower triangle l.
-TLA_FUNCTION void TLA(row_of_inverse)(tla_team team, tla_matrix l, int row, TLA_LOCAL tla_real *w) {
-    for (int k = tla_rank(team); k < l.cols; k += tla_size(team)) w[k] = (tla_real)(k == row);
+TLA_FUNCTION void TLA(row_of_inverse)(tla_team team, tla_matrix l, int row, TLA_LOCAL tla_entry *w) {
+    for (int k = tla_rank(team); k < l.cols; k += tla_size(team)) w[k] = TLA_P(from_real)((tla_real)(k == row));
     tla_sync();
     for (int done = 0; done < row; done++) {
         const int i = row - done;
         const tla_vector known = tla_splat(w[i]);
-        for (int k = tla_rank(team) * TLA_WIDTH; k < i; k += tla_size(team) * TLA_WIDTH)
-            TLA_L(store_lanes)(
-                w + k, 0, i - k,
-                tla_vfnma(known, tla_load_lanes(tla_at(l, i, k), 0, i - k), TLA_L(load_lanes)(w + k, 0, i - k)));
+        for (int k = tla_rank(team) * TLA_WIDTH; k < i; k += tla_size(team) * TLA_WIDTH) {
+            const tla_vector entries = tla_load_lanes(tla_at(l, i, k), 0, i - k);
+            TLA_L(store_lanes)(w + k, 0, i - k, tla_vfnma(known, entries, TLA_L(load_lanes)(w + k, 0, i - k)));
+        }
         tla_sync();
     }
 }
 
 // Entries of u from `col` on, for a w that has these rows. Roundings add up as the root of the terms' squares. The mean
 // of their sum and their largest is a little above that, and cannot overflow as soon.
-TLA_INLINE tla_vector TLA(reach_of)(tla_matrix a, tla_range rows, const TLA_LOCAL tla_real *w, int col) {
-    tla_vector sum =
-        col < rows.from ? tla_splat(0) : tla_vabs(TLA_L(load_lanes)(w + (col - rows.from), 0, rows.to - col));
-    tla_vector largest = sum;
+TLA_INLINE tla_reals TLA(reach_of)(tla_matrix a, tla_range rows, const TLA_LOCAL tla_entry *w, int col) {
+    tla_reals sum =
+        col < rows.from ? tla_rsplat(0) : tla_vabs(TLA_L(load_lanes)(w + (col - rows.from), 0, rows.to - col));
+    tla_reals largest = sum;
     for (int i = tla_max(rows.from, col + 1); i < rows.to; i++) {
         const tla_vector term = tla_vmul(tla_splat(w[i - rows.from]), tla_load_lanes(tla_at(a, i, col), 0, i - col));
         sum += tla_vabs(term);
         largest = TLA_V(outweigh)(largest, term);
     }
-    return tla_vmul(tla_vsqrt(sum), tla_vsqrt(largest));
+    return tla_rvmul(tla_vsqrt(sum), tla_vsqrt(largest));
 }
 
 // sum + u |entry| v / root^2, in an order that stays within the range.
-TLA_INLINE tla_real TLA(add_share)(tla_real sum, tla_real u, tla_real entry, tla_real v, tla_real root) {
-    if (entry == 0) return sum;
+TLA_INLINE tla_real TLA(add_share)(tla_real sum, tla_real u, tla_entry entry, tla_real v, tla_real root) {
+    if (TLA_P(is_zero)(entry)) return sum;
     const tla_real own = tla_sqrt(TLA_P(outweigh)(TLA_P(least_normal)(), entry));  // subnormals round no finer
-    return tla_fma(tla_mul(u, own) / root, tla_mul(v, own) / root, sum);
+    return tla_rfma(tla_rmul(u, own) / root, tla_rmul(v, own) / root, sum);
 }
 
 // Whether D's entry (j, j + off), which is not zero, is only rounding. `off` is 0 or 1, and w holds two rows.
-TLA_FUNCTION bool TLA(is_only_rounding)(tla_team team, tla_matrix a, int j, int off, TLA_LOCAL tla_real *w) {
+TLA_FUNCTION bool TLA(is_only_rounding)(tla_team team, tla_matrix a, int j, int off, TLA_LOCAL tla_entry *w) {
     const int end = j + off + 1, apart = off * TLA_REACH_COLS;
     const tla_range rows = {tla_round_up(tla_max(end - TLA_INERTIA_ROWS, 0), TLA_DOT_LANES), end};
     const tla_matrix corner = tla_block(a, rows.from, rows.from, end - rows.from, end - rows.from);
-    TLA_LOCAL tla_real *u = TLA_P(take)(&team, 2 * TLA_REACH_COLS);
+    TLA_LOCAL tla_real *u = TLA_RP(take)(&team, 2 * TLA_REACH_COLS);
     TLA_ROLLED
     for (int i = 0; i <= off; i++) TLA(row_of_inverse)(team, corner, j + i - rows.from, w + i * TLA_INERTIA_ROWS);
     const tla_real root = tla_sqrt(tla_abs(*tla_at(a, j, j + off)));
@@ -90,7 +91,7 @@ TLA_FUNCTION bool TLA(is_only_rounding)(tla_team team, tla_matrix a, int j, int 
         const int cols = tla_min(TLA_REACH_COLS, end - first);
         for (int k = tla_rank(team) * TLA_WIDTH; k < cols; k += tla_size(team) * TLA_WIDTH)
             for (int i = 0; i <= off; i++)
-                TLA_L(store)(u + i * apart + k, TLA(reach_of)(a, rows, w + i * TLA_INERTIA_ROWS, first + k));
+                TLA_RL(store)(u + i * apart + k, TLA(reach_of)(a, rows, w + i * TLA_INERTIA_ROWS, first + k));
         tla_sync();
         for (int k = 0; k < cols; k++) {
             const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, false, first + k);
@@ -103,15 +104,15 @@ TLA_FUNCTION bool TLA(is_only_rounding)(tla_team team, tla_matrix a, int j, int 
         }
         tla_sync();
     }
-    return TLA_P(is_finite)(sum) && tla_mul(sum, tla_mul(TLA_EPSILON, 2 + tla_sqrt((tla_real)end))) >= 1;
+    return TLA_RP(is_finite)(sum) && tla_rmul(sum, tla_rmul(TLA_EPSILON, 2 + tla_sqrt((tla_real)end))) >= 1;
 }
 
-// Of those that the columns before `end` put into entry (i, j).
+// The largest term that the columns before `end` put into entry (i, j).
 TLA_INLINE tla_real TLA(largest_term)(tla_matrix a, int i, int j, int end) {
     tla_real largest = 0;
     for (int k = 0; k < end; k++) {
         const tla_real size = TLA(largest_in_row_of_d)(TLA(row_of_d_in)(a, false, k));
-        largest = TLA_P(outweigh)(largest, tla_mul(tla_mul(*tla_at(a, i, k), size), *tla_at(a, j, k)));
+        largest = TLA_P(outweigh)(largest, tla_mul(tla_scaled(size, *tla_at(a, i, k)), tla_conj(*tla_at(a, j, k))));
     }
     return largest;
 }
@@ -121,14 +122,14 @@ TLA_INLINE tla_real TLA(largest_term)(tla_matrix a, int i, int j, int end) {
 // later ones balance them.
 TLA_FUNCTION bool TLA(is_coupled)(tla_matrix a, int j, const TLA_LOCAL char *suspect) {
     const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, false, j);
-    const int last = j + (d.after != 0);
+    const int last = j + TLA_P(begins_pair)(d);
     const tla_real pivot = TLA(size_of_pivot)(d), share = TLA_LITERAL(1.0) / TLA_SUSPECT_FROM;
-    if (tla_mul(tla_abs(*tla_at(a, last, last)), share) > pivot) return false;  // half of this pair is no rounding
+    if (tla_rmul(tla_abs(*tla_at(a, last, last)), share) > pivot) return false;  // half of this pair is no rounding
     for (int i = last + 1; i < a.rows; i++) {
         if (suspect[i]) continue;
-        const tla_real l = tla_abs(*tla_at(a, i, j)), entry = tla_mul(l, pivot);
-        if (tla_mul(entry, l) > tla_mul(TLA(size_of_pivot)(TLA(row_of_d_in)(a, false, i)), share) &&
-            entry > tla_mul(TLA(largest_term)(a, i, last, j), share))
+        const tla_real l = tla_abs(*tla_at(a, i, j)), entry = tla_rmul(l, pivot);
+        if (tla_rmul(entry, l) > tla_rmul(TLA(size_of_pivot)(TLA(row_of_d_in)(a, false, i)), share) &&
+            entry > tla_rmul(TLA(largest_term)(a, i, last, j), share))
             return true;
     }
     return false;
@@ -138,24 +139,26 @@ TLA_FUNCTION bool TLA(is_coupled)(tla_matrix a, int j, const TLA_LOCAL char *sus
 // A pair has one of each sign, unless its entry off the diagonal is only rounding: that splits it into single pivots.
 TLA_FUNCTION void TLA(ldl_inertia)(tla_team team, tla_matrix a, TLA_SPACE int *counts) {
     TLA_LOCAL char *suspect = (TLA_LOCAL char *)tla_take_bytes(&team, a.rows);
-    TLA_LOCAL tla_real *w = TLA_P(take)(&team, 2 * TLA_INERTIA_ROWS);
-    TLA(mark_suspects)(team, a, w, suspect);
+    TLA(mark_suspects)(team, a, suspect);
+    TLA_LOCAL tla_entry *w = TLA_P(take)(&team, 2 * TLA_INERTIA_ROWS);
     int positive = 0, negative = 0, sound = 1;
-    bool split = false, coupled = false;  // from a coupled pivot on, every sign counts
+    bool split = false;    // whether row j belongs to a pair that is split
+    bool coupled = false;  // from a coupled pivot on, every sign counts
     for (int j = 0; j < a.cols; j++) {
         const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, false, j);
-        const int opens = d.after != 0, closes = d.before != 0;
+        const int opens = TLA_P(begins_pair)(d), closes = TLA_P(ends_pair)(d);
+        const tla_real diagonal = TLA_P(real_part)(d.diagonal);
         bool vanishes = false;
         if (split || ((suspect[j] | suspect[j + opens]) && !coupled)) {
-            const bool is_rounding =
-                !closes && (opens || d.diagonal != 0) && TLA(is_only_rounding)(team, a, j, opens, w);
+            const bool is_rounding = !closes && (opens || diagonal != 0) && TLA(is_only_rounding)(team, a, j, opens, w);
             coupled |= is_rounding && TLA(is_coupled)(a, j, suspect);
             split |= is_rounding && opens && !coupled;
-            vanishes = split ? d.diagonal != 0 && TLA(is_only_rounding)(team, a, j, 0, w) : is_rounding && !coupled;
+            vanishes = split ? diagonal != 0 && TLA(is_only_rounding)(team, a, j, 0, w) : is_rounding && !coupled;
         }
+        // Signs and pairs come at random, so they are counted without a branch.
         const int paired = (opens | closes) & (split == 0), single = (paired | vanishes) == 0;
-        positive += (paired & opens) | (single & (d.diagonal > 0));
-        negative += (paired & closes) | (single & (d.diagonal < 0));
+        positive += (paired & opens) | (single & (diagonal > 0));
+        negative += (paired & closes) | (single & (diagonal < 0));
         sound &= TLA_P(is_finite_row)(d) & !TLA_P(is_malformed_row)(d);
         split &= opens;
     }

@@ -5,6 +5,8 @@
 
 #include "../batch/begin.h"
 
+#include "../triangular/kernel_gradients.h"
+
 // LDL' with a team for each matrix, or for some columns of a solution.
 
 // A factor that the caller keeps is at task->item; one that a fused solve drops is at task->slot.
@@ -14,7 +16,7 @@ TLA_INLINE TLA(ldl) ldl_at(const tla_task *task, tla_long index) {
     return f;
 }
 
-TLA_INLINE TLA_GLOBAL tla_real *ldl_work(const tla_task *task) {
+TLA_INLINE TLA_GLOBAL tla_entry *ldl_work(const tla_task *task) {
     return tla_argument_at(task, LDL_WORK, task->slot).data;
 }
 
@@ -27,8 +29,9 @@ TLA_KERNEL(ldl, 1)
 TLA_INLINE void entry_ldl_solve(tla_team team, const tla_task *task) {
     tla_preload_factor(team, task, LDL_FACTOR, tla_cols_in(task, LDL_X));
     const tla_matrix x = tla_sliced(task, LDL_X);
-    TLA(ldl_solve)(team, ldl_at(task, task->item), tla_is_column_major(task, LDL_FACTOR), tla_sliced(task, LDL_B),
-                   TLA(only_if)(x.cols > 0, x));
+    TLA_WHEN (x.cols > 0)
+        TLA(ldl_solve)(team, ldl_at(task, task->item), tla_is_column_major(task, LDL_FACTOR), tla_sliced(task, LDL_B),
+                       x);
 }
 TLA_KERNEL(ldl_solve, 1)
 
@@ -76,13 +79,12 @@ TLA_KERNEL(ldl_step, 1)
 TLA_INLINE void entry_ldl_solve_backward_step(tla_team team, const tla_task *task) {
     const TLA(ldl) f = ldl_at(task, task->item);
     const tla_matrix x = tla_argument(task, LDL_X), w = TLA(view)(ldl_work(task), x.rows, x.cols);
-    const tla_range own = tla_slice(task, x.cols);
+    const tla_matrix own = own_sides(task, w);
     if (TLA(ldl_failed)(team, f, false)) return;
     if (task->job->step == LDL_SUBTRACT_OUTERS)
         TLA(subtract_outers)(team, w, x, tla_argument(task, LDL_DA), tla_slice_after(task, 0, x.rows, 0, true));
-    else if (own.from < own.to)
-        TLA(ldl_pull_back)(team, f, tla_sliced(task, LDL_DX), TLA(columns_of)(w, own.from, own.to),
-                           tla_is_given(task, LDL_DB) ? tla_sliced(task, LDL_DB) : TLA(none)());
+    else if (own.cols > 0)
+        TLA(ldl_pull_back)(team, f, tla_sliced(task, LDL_DX), own, own_sides(task, tla_argument(task, LDL_DB)));
 }
 TLA_KERNEL(ldl_solve_backward_step, 1)
 
@@ -121,19 +123,12 @@ TLA_INLINE void write_factor(tla_team team, const tla_task *task, int n, tla_vec
     if (!by_rows) tla_write_entries(team, task, LDL_FACTOR, n, n, f);
 }
 
-// Reads A and factors it, while the next matrices arrive. Returns the info.
+// The kernels that factor share this one copy. It returns the info.
 TLA_LANE_FACTOR tla_mask read_and_factor(tla_team team, const tla_task *task, int n, tla_vector *a, tla_mask *piv) {
     tla_vector columns[3 * TLA_MOST_N];
     tla_preload_lanes(team, task, LDL_A);
     read_square(team, task, LDL_A, n, a);
-    TLA_V(ldl_state) state = TLA_V(begin_ldl)(n, columns);
-    TLA_UNROLL_SMALL
-    for (int j = 0; j < n; j++) {
-        piv[j] =
-            n <= TLA_LANE_UNROLLED_N ? TLA_V(ldl_step)(true, n, a, j, &state) : TLA_V(ldl_step)(false, n, a, j, &state);
-        tla_read_ahead(team.engine);
-    }
-    return TLA_V(ldl_info_lanes)(n, a);
+    return TLA_V(ldl_lanes)(n, a, piv, columns, team.engine);
 }
 
 // Returns the lanes whose factor has failed.
@@ -182,7 +177,7 @@ TLA_INLINE void entry_lane_solve_symmetric(tla_team team, const tla_task *task) 
 }
 TLA_LANE_KERNEL(lane_solve_symmetric)
 
-// The gradients take the places of the factor and of X in turn. One that is left out is neither read nor written.
+// The gradients take the places of the factor and of X. One that is left out is neither read nor written.
 TLA_INLINE void entry_lane_ldl_solve_backward(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LDL_FACTOR), k = tla_lane_k(task, LDL_X);
     TLA_ENTRIES(square, TLA_SQUARE);
@@ -198,12 +193,7 @@ TLA_INLINE void entry_lane_ldl_solve_backward(tla_team team, const tla_task *tas
         TLA_V(subtract_outers_lanes)(n, k, w, sides, failed, square);
         tla_write_entries(team, task, LDL_DA, n, n, square);
     }
-    if (tla_is_given(task, LDL_DB)) {
-        tla_read_entries(team, task, LDL_DB, n, k, sides);
-        TLA_UNROLL_SMALL
-        for (int i = 0; i < n * k; i++) sides[i] = tla_select(failed, sides[i], sides[i] + w[i]);
-        tla_write_entries(team, task, LDL_DB, n, k, sides);
-    }
+    tla_add_entries(team, task, LDL_DB, n, k, failed, w, sides);
 }
 TLA_LANE_KERNEL(lane_ldl_solve_backward)
 

@@ -8,18 +8,18 @@
 //   4. The *pair* of rows j and r, a 2 x 2 block with one eigenvalue of each sign.
 
 // With this share, (1 + sqrt 17) / 8, a pair lets the entries grow as much as two single pivots do.
-TLA_INLINE tla_vector TLA_V(pivot_share)(tla_vector largest) {
-    return tla_vmul(tla_splat(TLA_LITERAL(0.6403882032022076)), largest);
+TLA_INLINE tla_reals TLA_V(pivot_share)(tla_reals largest) {
+    return tla_rvmul(tla_rsplat(TLA_LITERAL(0.6403882032022076)), largest);
 }
 
 // A NaN is never too small, and never makes another so.
-TLA_INLINE tla_mask TLA_V(is_too_small)(tla_vector diagonal, tla_vector largest) {
-    return tla_vabs(diagonal) < TLA_V(pivot_share)(largest);
+TLA_INLINE tla_mask TLA_V(is_too_small)(tla_vector diagonal, tla_reals largest) {
+    return TLA_V(size)(diagonal) < TLA_V(pivot_share)(largest);
 }
 
 // Rule 2. The comparison is strict, so that a bound that underflows lets no zero through.
-TLA_INLINE tla_mask TLA_V(is_harmless)(tla_vector diagonal, tla_vector largest, tla_vector rivals_largest) {
-    return tla_vabs(diagonal) > tla_vmul(TLA_V(pivot_share)(largest), largest / rivals_largest);
+TLA_INLINE tla_mask TLA_V(is_harmless)(tla_vector diagonal, tla_reals largest, tla_reals rivals_largest) {
+    return TLA_V(size)(diagonal) > tla_rvmul(TLA_V(pivot_share)(largest), largest / rivals_largest);
 }
 
 // A pair divided by its entry off the diagonal, which is never zero, and the reciprocal of that one's determinant.
@@ -28,8 +28,8 @@ typedef struct {
 } TLA_V(pair_of_d);
 
 TLA_INLINE TLA_V(pair_of_d) TLA_V(divided_pair)(tla_vector top, tla_vector off, tla_vector bottom) {
-    TLA_V(pair_of_d) pair = {top / off, bottom / off, tla_splat(1)};
-    pair.scale /= tla_vfma(pair.top, pair.bottom, tla_splat(-1));
+    TLA_V(pair_of_d) pair = {tla_vdivide(top, off), tla_vdivide(bottom, off), TLA_V(one)()};
+    pair.scale = tla_vdivide(pair.scale, tla_vfma(pair.top, pair.bottom, -TLA_V(one)()));
     return pair;
 }
 
@@ -40,15 +40,18 @@ TLA_INLINE void TLA_V(solve_pair)(tla_mask where, TLA_V(pair_of_d) pair, tla_vec
     *y = tla_select(where, tla_vmul(tla_vfma(pair.top, lower, -upper), pair.scale), lower);
 }
 
-// A row of D. In the first row of a pair `after` is not zero, and in the second `before` is not.
+// A row of D.
 typedef struct {
     tla_vector before, diagonal, after;
 } TLA_V(row_of_d);
 
-// What divides a row before solve_pair. A zero pivot stands over zeros, and divides nothing.
+TLA_INLINE tla_mask TLA_V(begins_pair)(TLA_V(row_of_d) d) { return TLA_V(is_nonzero)(d.after); }
+TLA_INLINE tla_mask TLA_V(ends_pair)(TLA_V(row_of_d) d) { return TLA_V(is_nonzero)(d.before); }
+
+// What divides a row before solve_pair.
 TLA_INLINE tla_vector TLA_V(divisor_of)(TLA_V(row_of_d) d) {
-    const tla_vector zero = tla_splat(0), single = tla_select(d.diagonal != zero, d.diagonal, tla_splat(1));
-    return tla_select(d.after != zero, d.after, tla_select(d.before != zero, d.before, single));
+    const tla_vector single = TLA_V(unless_zero)(d.diagonal);
+    return tla_select(TLA_V(begins_pair)(d), d.after, tla_select(TLA_V(ends_pair)(d), d.before, single));
 }
 
 TLA_INLINE tla_mask TLA_V(is_finite_row)(TLA_V(row_of_d) d) {
@@ -56,15 +59,11 @@ TLA_INLINE tla_mask TLA_V(is_finite_row)(TLA_V(row_of_d) d) {
 }
 
 TLA_INLINE tla_mask TLA_V(is_regular_row)(TLA_V(row_of_d) d) {
-    const tla_vector zero = tla_splat(0);
-    return TLA_V(is_finite_row)(d) & ((d.before != zero) | (d.diagonal != zero) | (d.after != zero));
+    return TLA_V(is_finite_row)(d) & (TLA_V(ends_pair)(d) | TLA_V(is_nonzero)(d.diagonal) | TLA_V(begins_pair)(d));
 }
 
 // No factorisation puts a row in two pairs.
-TLA_INLINE tla_mask TLA_V(is_malformed_row)(TLA_V(row_of_d) d) {
-    const tla_mask ends_pair = d.before != tla_splat(0);
-    return ends_pair & (d.after != tla_splat(0));
-}
+TLA_INLINE tla_mask TLA_V(is_malformed_row)(TLA_V(row_of_d) d) { return TLA_V(ends_pair)(d) & TLA_V(begins_pair)(d); }
 
 #include "lane_factor.h"
 
@@ -84,12 +83,12 @@ TLA_INLINE void TLA_V(solve_blocks_lanes)(int n, int k, const tla_vector *f, tla
         const TLA_V(row_of_d) d = TLA_V(row_of_d_lanes)(n, f, j);
         const tla_vector divisor = TLA_V(divisor_of)(d);
         TLA_UNROLL_SMALL
-        for (int col = 0; col < k; col++) x[j * k + col] /= divisor;
+        for (int col = 0; col < k; col++) x[j * k + col] = tla_vdivide(x[j * k + col], divisor);
         if (j == 0) continue;
         const TLA_V(pair_of_d) pair = TLA_V(divided_pair)(f[(j - 1) * (n + 1)], divisor, d.diagonal);
         TLA_UNROLL_SMALL
         for (int col = 0; col < k; col++)
-            TLA_V(solve_pair)(d.before != tla_splat(0), pair, x + ((j - 1) * k + col), x + (j * k + col));
+            TLA_V(solve_pair)(TLA_V(ends_pair)(d), pair, x + ((j - 1) * k + col), x + (j * k + col));
     }
 }
 
@@ -99,7 +98,7 @@ TLA_LANE_FUNCTION void TLA_V(ldl_solve_lanes)(int n, int k, const tla_vector *f,
     TLA_V(permute_lanes)(n, k, piv, failed, false, x);
     TLA_V(substitute_lanes)(n, k, f, TLA_LOWER | TLA_UNIT, x);
     TLA_V(solve_blocks_lanes)(n, k, f, x);
-    TLA_V(substitute_lanes)(n, k, f, TLA_LOWER | TLA_UNIT | TLA_TRANSPOSED, x);
+    TLA_V(substitute_lanes)(n, k, f, TLA_LOWER | TLA_UNIT | TLA_ADJOINT, x);
     TLA_V(permute_lanes)(n, k, piv, failed, true, x);
     TLA_V(zero_where)(failed, n * k, x);
 }
@@ -113,10 +112,11 @@ TLA_INLINE void TLA_V(subtract_outers_lanes)(int n, int k, const tla_vector *w, 
         for (int j = 0; j <= i; j++) {
             tla_vector sum = da[i * n + j];
             TLA_UNROLL_SMALL
-            for (int col = 0; col < k; col++) sum = tla_vfnma(w[i * k + col], x[j * k + col], sum);
-            const int mirrored = j < i ? k : 0;
-            TLA_UNROLL_SMALL
-            for (int col = 0; col < mirrored; col++) sum = tla_vfnma(x[i * k + col], w[j * k + col], sum);
+            for (int col = 0; col < k; col++) sum = tla_vfnma(w[i * k + col], tla_vconj(x[j * k + col]), sum);
+            if (j < i) {
+                TLA_UNROLL_SMALL
+                for (int col = 0; col < k; col++) sum = tla_vfnma(x[i * k + col], tla_vconj(w[j * k + col]), sum);
+            }
             da[i * n + j] = tla_select(failed, da[i * n + j], sum);
         }
     }

@@ -27,8 +27,8 @@ typedef struct {
 
 TLA_INLINE int TLA_V(visit_count)(const bool small, int n, int j) { return small ? n - 1 - j : TLA_WIDTH; }
 
-TLA_INLINE TLA_V(visit) TLA_V(visit_of)(const bool small, int j, const tla_mask *rows, int turn) {
-    const TLA_V(visit) visit = {small ? j + 1 + turn : TLA_V(int_lane_at)(rows, turn), turn, *rows == j + 1 + turn};
+TLA_INLINE TLA_V(visit) TLA_V(visit_of)(const bool small, int j, const tla_mask *rows, int index) {
+    const TLA_V(visit) visit = {small ? j + 1 + index : TLA_V(int_lane_at)(rows, index), index, *rows == j + 1 + index};
     return visit;
 }
 
@@ -36,16 +36,16 @@ TLA_INLINE void TLA_V(move_in_visit)(const bool small, TLA_V(visit) visit, const
     if (small)
         TLA_V(assign_where)(visit.lanes, to, *from);
     else
-        ((TLA_V(pun) *)to)->integers[visit.lane] = ((const TLA_V(pun) *)from)->integers[visit.lane];
+        ((tla_entry *)to)[visit.lane] = ((const tla_entry *)from)[visit.lane];
 }
 
 TLA_INLINE void TLA_V(swap_in_visit)(const bool small, TLA_V(visit) visit, tla_vector *x, tla_vector *y) {
     if (small) {
         TLA_V(swap_where)(visit.lanes, x, y);
     } else {
-        const TLA_RP(bits) kept = ((TLA_V(pun) *)x)->integers[visit.lane];
+        const tla_entry kept = ((tla_entry *)x)[visit.lane];
         TLA_V(move_in_visit)(small, visit, y, x);
-        ((TLA_V(pun) *)y)->integers[visit.lane] = kept;
+        ((tla_entry *)y)[visit.lane] = kept;
     }
 }
 
@@ -59,7 +59,7 @@ TLA_INLINE void TLA_V(form_rows)(int n, const tla_vector *a, int j, const tla_ve
     for (int k = 0; k < j; k++) {
         TLA_UNROLL
         for (int i = 0; i < 8; i++)
-            if (i < count) sums[i] = tla_vfnma(l[k], a[k * n + first + i], sums[i]);
+            if (i < count) sums[i] = tla_vfnma(tla_vconj(l[k]), a[k * n + first + i], sums[i]);
     }
     TLA_UNROLL
     for (int i = 0; i < 8; i++)
@@ -81,8 +81,8 @@ TLA_INLINE void TLA_V(form_lanes)(const bool small, int n, const tla_vector *a, 
 
 TLA_INLINE void TLA_V(form_rivals)(const bool small, int n, tla_vector *a, int j, TLA_V(ldl_state) *s) {
     TLA_UNROLL_SMALL
-    for (int turn = 0; turn < TLA_V(visit_count)(small, n, j); turn++) {
-        const TLA_V(visit) visit = TLA_V(visit_of)(small, j, &s->rival, turn);
+    for (int index = 0; index < TLA_V(visit_count)(small, n, j); index++) {
+        const TLA_V(visit) visit = TLA_V(visit_of)(small, j, &s->rival, index);
         if (visit.row == j) continue;
         TLA_UNROLL_SMALL
         for (int i = 0; i <= j; i++) TLA_V(move_in_visit)(small, visit, a + (visit.row * n + i), s->gathered + i);
@@ -95,14 +95,15 @@ TLA_INLINE void TLA_V(form_rivals)(const bool small, int n, tla_vector *a, int j
 
 // Rules 2 to 4, where column j's diagonal is `in_doubt` beside the entry `leading`. Returns where the rival wins alone.
 TLA_INLINE tla_mask TLA_V(weigh_rivals)(int n, int j, tla_mask in_doubt, tla_vector leading, TLA_V(ldl_state) *s) {
-    tla_vector diagonal = tla_splat(0), largest = tla_vabs(leading);
+    tla_vector diagonal = tla_splat(0);
+    tla_reals largest = TLA_V(size)(leading);
     tla_mask index = tla_splat_int(j + 1);
     TLA_UNROLL_SMALL
     for (int i = j + 1; i < n; i++, index += 1) {
         TLA_V(assign_where)(s->rival == index, &diagonal, s->rivals[i]);
         largest = TLA_V(outweigh)(largest, tla_select(s->rival == index, tla_splat(0), s->rivals[i]));
     }
-    const tla_mask loses = in_doubt & (TLA_V(is_harmless)(s->own[j], tla_vabs(leading), largest) == 0);
+    const tla_mask loses = in_doubt & (TLA_V(is_harmless)(s->own[j], TLA_V(size)(leading), largest) == 0);
     const tla_mask paired = loses & TLA_V(is_too_small)(diagonal, largest), wins = loses & (paired == 0);
     s->off = tla_select(paired, leading, tla_splat(0));
     TLA_UNROLL_SMALL
@@ -112,7 +113,7 @@ TLA_INLINE tla_mask TLA_V(weigh_rivals)(int n, int j, tla_mask in_doubt, tla_vec
 
 // Leaves the pivot's column in s->own, and returns its row.
 TLA_INLINE tla_mask TLA_V(ldl_choose)(const bool small, int n, tla_vector *a, int j, TLA_V(ldl_state) *s) {
-    const tla_mask ends_pair = s->off != tla_splat(0), stay = tla_splat_int(j);
+    const tla_mask ends_pair = TLA_V(is_nonzero)(s->off), stay = tla_splat_int(j);
     const tla_mask pivot = tla_select_int(ends_pair, s->rival, stay);
     TLA_V(form_lanes)(small, n, a, j, a + j * n, TLA_MAKE(TLA_V(run)){a + j, n}, s->own);
     TLA_V(assign_where)(ends_pair, s->own + j, s->rivals[j]);
@@ -122,13 +123,13 @@ TLA_INLINE tla_mask TLA_V(ldl_choose)(const bool small, int n, tla_vector *a, in
     TLA_UNROLL_SMALL
     for (int i = j + 1; i < n; i++, index += 1) {
         const tla_vector x = s->own[i];
-        const tla_bits magnitude = TLA_V(as_bits)(tla_vabs(x));
+        const tla_bits magnitude = TLA_V(as_bits)(TLA_V(size)(x));
         s->rival = tla_select_int(magnitude > largest, index, s->rival);
         TLA_V(assign_where)(magnitude > largest, &leading, x);
         largest = TLA_V(larger)(magnitude, largest);
         s->own[i] = tla_select(ends_pair, s->rivals[i], x);
     }
-    const tla_mask in_doubt = (ends_pair == 0) & TLA_V(is_too_small)(s->own[j], tla_vabs(leading));
+    const tla_mask in_doubt = (ends_pair == 0) & TLA_V(is_too_small)(s->own[j], TLA_V(size)(leading));
     s->off = tla_splat(0);
     s->rival = tla_select_int(in_doubt, s->rival, stay);
     if (j + 1 == n) return pivot;
@@ -139,8 +140,8 @@ TLA_INLINE tla_mask TLA_V(ldl_choose)(const bool small, int n, tla_vector *a, in
 // Swaps row and column j with the pivot's. What U and A would get in place j is never read again, so they get nothing.
 TLA_INLINE void TLA_V(ldl_swap)(const bool small, int n, tla_vector *a, int j, tla_mask pivot, tla_vector *own) {
     TLA_UNROLL_SMALL
-    for (int turn = 0; turn < TLA_V(visit_count)(small, n, j); turn++) {
-        const TLA_V(visit) visit = TLA_V(visit_of)(small, j, &pivot, turn);
+    for (int index = 0; index < TLA_V(visit_count)(small, n, j); index++) {
+        const TLA_V(visit) visit = TLA_V(visit_of)(small, j, &pivot, index);
         const int r = visit.row;
         if (r == j) continue;
         TLA_V(swap_in_visit)(small, visit, own + j, own + r);
@@ -159,12 +160,12 @@ TLA_INLINE void TLA_V(ldl_swap)(const bool small, int n, tla_vector *a, int j, t
 // The pivot's column becomes row j of U and column j of L. The end of a pair also finishes the column before.
 TLA_INLINE void TLA_V(ldl_divide)(int n, tla_vector *a, int j, TLA_V(row_of_d) d, const tla_vector *own) {
     const tla_vector divisor = TLA_V(divisor_of)(d);
-    const tla_mask ends_pair = d.before != tla_splat(0);
+    const tla_mask ends_pair = TLA_V(ends_pair)(d);
     a[j * n + j] = d.diagonal;
     TLA_UNROLL_SMALL
     for (int i = j + 1; i < n; i++) {
         a[j * n + i] = own[i];
-        a[i * n + j] = own[i] / divisor;
+        a[i * n + j] = tla_vdivide(own[i], divisor);
     }
     if (j == 0) return;
     a[(j - 1) * n + j] = d.before;
@@ -175,15 +176,7 @@ TLA_INLINE void TLA_V(ldl_divide)(int n, tla_vector *a, int j, TLA_V(row_of_d) d
     for (int i = j + 1; i < n; i++) TLA_V(solve_pair)(ends_pair, pair, a + (i * n + j - 1), a + (i * n + j));
 }
 
-// `columns` holds 3 n entries.
-TLA_INLINE TLA_V(ldl_state) TLA_V(begin_ldl)(int n, tla_vector *columns) {
-    TLA_UNROLL_SMALL
-    for (int i = n; i < 3 * n; i++) columns[i] = tla_splat(0);
-    const TLA_V(ldl_state) s = {tla_splat(0), tla_splat_int(0), columns, columns + n, columns + 2 * n};
-    return s;
-}
-
-// Returns the row that was swapped with row j. `small` is a constant, and says whether n is at most 8.
+// Returns the row that was swapped with row j. `small` is a constant, and says whether n is at most TLA_SMALL_LANE_N.
 TLA_INLINE tla_mask TLA_V(ldl_step)(const bool small, int n, tla_vector *a, int j, TLA_V(ldl_state) *s) {
     const tla_vector before = s->off;
     const tla_mask pivot = TLA_V(ldl_choose)(small, n, a, j, s);
@@ -198,7 +191,17 @@ TLA_INLINE TLA_V(row_of_d) TLA_V(row_of_d_lanes)(int n, const tla_vector *f, int
     return d;
 }
 
-TLA_INLINE tla_mask TLA_V(ldl_info_lanes)(int n, const tla_vector *f) {
+// Factors in place, and returns the info. `columns` holds 3 n entries. The next matrices of `stream`, if there is one,
+// arrive between the steps.
+TLA_INLINE tla_mask TLA_V(ldl_lanes)(int n, tla_vector *f, tla_mask *piv, tla_vector *columns, void *stream) {
+    TLA_UNROLL_SMALL
+    for (int i = n; i < 3 * n; i++) columns[i] = tla_splat(0);
+    TLA_V(ldl_state) s = {tla_splat(0), tla_splat_int(0), columns, columns + n, columns + 2 * n};
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) {
+        piv[j] = n <= TLA_SMALL_LANE_N ? TLA_V(ldl_step)(true, n, f, j, &s) : TLA_V(ldl_step)(false, n, f, j, &s);
+        tla_read_ahead(stream);
+    }
     tla_mask info = tla_splat_int(0);
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++)

@@ -1,6 +1,6 @@
 // A panel of PAP' = LDL', with the pivots of lane.h.
 //
-// Any column may become the next pivot's, so nothing is updated ahead of its turn. Column r is formed when it is asked
+// Any column may become the next pivot's, so none is updated in advance. Column r is formed when it is asked
 // for, as a_ir - sum of l_rk u_ki over the panel's finished columns k, where U = DL'.
 
 // Columns lie along rows in all three, and count from the panel's first.
@@ -12,16 +12,16 @@ typedef struct {
 
 // A block of D, and where it comes from.
 typedef struct {
-    int size, source;           // its columns, and the row of u where the first was formed
-    int row;                    // the row that changes places with its last
-    tla_real top, off, bottom;  // its entries
-    tla_real displaced[2];      // what its columns hold in that last place
+    int size, source;            // its columns, and the row of u where the first was formed
+    int row;                     // the row that changes places with its last
+    tla_entry top, off, bottom;  // its entries
+    tla_entry displaced[2];      // what its columns hold in that last place
 } TLA(ldl_pivot);
 
 TLA_INLINE int TLA(whole_vectors)(int index) { return index & -TLA_WIDTH; }
 
 // Entries from `first` on of A's column r, and zeros above row j. Those above its diagonal wait in `column`.
-TLA_INLINE tla_vector TLA(unformed_entries)(tla_matrix a, int j, int r, int first, const TLA_SPACE tla_real *column) {
+TLA_INLINE tla_vector TLA(unformed_entries)(tla_matrix a, int j, int r, int first, const TLA_SPACE tla_entry *column) {
     const tla_mask index = tla_lanes() + first;
     const tla_vector stored = tla_load_lanes(tla_at(a, r, first), r - first, a.cols - first);
     return j == r ? stored : tla_select((index >= j) & (index < r), tla_load(column + first), stored);
@@ -30,15 +30,15 @@ TLA_INLINE tla_vector TLA(unformed_entries)(tla_matrix a, int j, int r, int firs
 // Forms a constant number of vectors of column r, from `first` on, and searches them. A NaN's payload may decide which
 // one is found, but then no pivot comes from there.
 TLA_INLINE void TLA(form_vectors)(const TLA(ldl_panel) *p, int j, int r, int first, const int count,
-                                  TLA_SPACE tla_real *column, TLA_P(search) *search) {
+                                  TLA_SPACE tla_entry *column, TLA_P(search) *search) {
     tla_vector sums[TLA_CHAINS];
     TLA_UNROLL
     for (int c = 0; c < TLA_CHAINS; c++)
         sums[c] = c < count ? TLA(unformed_entries)(p->a, j, r, first + c * TLA_WIDTH, column) : tla_splat(0);
-    const TLA_SPACE tla_real *u = p->u.data + first, *l = p->l.data + r;
+    const TLA_SPACE tla_entry *u = p->u.data + first, *l = p->l.data + r;
     TLA_OVERLAPPED
     for (int k = 0; k < j; k++, u += p->u.stride, l += p->u.stride) {
-        const tla_vector factor = tla_splat(*l);
+        const tla_vector factor = tla_splat(tla_conj(*l));
         TLA_UNROLL
         for (int c = 0; c < TLA_CHAINS; c++)
             if (c < count) sums[c] = tla_vfnma(factor, tla_load(u + c * TLA_WIDTH), sums[c]);
@@ -51,7 +51,7 @@ TLA_INLINE void TLA(form_vectors)(const TLA(ldl_panel) *p, int j, int r, int fir
         tla_mask live = index != r;
         if (c == 0) live &= index > j;
         if (c + 1 == count) live &= index < p->a.cols;
-        const tla_bits key = TLA_V(as_bits)(tla_select(live, tla_vabs(sums[c]), tla_splat(0)));
+        const tla_bits key = TLA_V(as_bits)(tla_rselect(live, TLA_V(size)(sums[c]), tla_rsplat(0)));
         search->index = tla_select_int(key > search->key, index, search->index);
         search->key = TLA_V(larger)(key, search->key);
     }
@@ -59,13 +59,14 @@ TLA_INLINE void TLA(form_vectors)(const TLA(ldl_panel) *p, int j, int r, int fir
 
 // Forms column r from row j on. Returns its largest entry below row j and off its diagonal, for all of the team.
 TLA_INLINE TLA_P(candidate)
-    TLA(form_column)(tla_team team, const TLA(ldl_panel) *p, int j, int r, TLA_SPACE tla_real *column) {
+    TLA(form_column)(tla_team team, const TLA(ldl_panel) *p, int j, int r, TLA_SPACE tla_entry *column) {
     const int n = p->a.cols, group = TLA_CHAINS * TLA_WIDTH;
     for (int i = j + tla_rank(team); i < r; i += tla_size(team)) column[i] = *tla_at(p->a, i, r);
     TLA_P(search) search = TLA_P(new_search)();
     int first = TLA(whole_vectors)(j) + tla_rank(team) * group;
     for (; first + group - TLA_WIDTH < n; first += tla_size(team) * group)
         TLA(form_vectors)(p, j, r, first, TLA_CHAINS, column, &search);
+    // One work-item has the last few vectors. The loop makes their count a constant.
     TLA_UNROLL
     for (int count = 1; count < TLA_CHAINS; count++)
         if (TLA(whole_vectors)(n - 1) == first + (count - 1) * TLA_WIDTH)
@@ -75,15 +76,18 @@ TLA_INLINE TLA_P(candidate)
 
 // Forms column j in row j of u, and if need be its rival's in the next.
 TLA_INLINE TLA(ldl_pivot) TLA(choose_pivot)(tla_team team, const TLA(ldl_panel) *p, int j) {
-    const TLA_SPACE tla_real *own = tla_at(p->u, j, 0), *rivals = own + p->u.stride;
+    const TLA_SPACE tla_entry *own = tla_at(p->u, j, 0), *rivals = own + p->u.stride;
     tla_real largest = 0, rivals_largest = 0;
     int r = j, formed = 0;
-    do {
+    do {  // the two columns share a call, which is quicker to compile
         const TLA_P(candidate) best = TLA(form_column)(team, p, j, r, tla_at(p->u, j + formed, 0));
         rivals_largest = TLA_P(from_bits)(TLA_P(larger)(best.key, TLA_P(as_bits)(largest)));
-        largest = formed ? largest : rivals_largest;
-        r = formed ? r : best.index;
-    } while (++formed == 1 && TLA_P(is_too_small)(own[j], largest));
+        if (formed == 0) {
+            largest = rivals_largest;
+            r = best.index;
+        }
+        formed++;
+    } while (formed == 1 && TLA_P(is_too_small)(own[j], largest));
 
     TLA(ldl_pivot) pivot = {1, j, j, own[j], 0, 0, {own[j], 0}};
     if (formed == 2 && !TLA_P(is_harmless)(own[j], largest, rivals_largest)) {
@@ -100,14 +104,14 @@ TLA_INLINE TLA(ldl_pivot) TLA(choose_pivot)(tla_team team, const TLA(ldl_panel) 
 TLA_INLINE void TLA(swap_symmetrically)(tla_team team, const TLA(ldl_panel) *p, int j, int place, int r) {
     if (place == r) return;
     for (int k = tla_rank(team); k < j; k += tla_size(team)) {
-        TLA_SPACE tla_real *u = tla_at(p->u, k, 0), *l = tla_at(p->l, k, 0);
-        const tla_real kept = l[place];
+        TLA_SPACE tla_entry *u = tla_at(p->u, k, 0), *l = tla_at(p->l, k, 0);
+        const tla_entry kept = l[place];
         l[place] = l[r];
         l[r] = kept;
         u[r] = u[place];
     }
-    const TLA_SPACE tla_real *from = tla_at(p->a, place, 0);
-    TLA_SPACE tla_real *to = tla_at(p->a, r, 0);
+    const TLA_SPACE tla_entry *from = tla_at(p->a, place, 0);
+    TLA_SPACE tla_entry *to = tla_at(p->a, r, 0);
     for (int i = place + 1 + tla_rank(team); i < r; i += tla_size(team)) *tla_at(p->a, i, r) = from[i];
     // The vectors run backwards from the row's end, so that the last spills only into the lower triangle.
     for (int end = p->a.cols - tla_rank(team) * TLA_WIDTH; end > r + 1; end -= tla_size(team) * TLA_WIDTH)
@@ -125,14 +129,14 @@ TLA_INLINE tla_vector TLA(keep_as_u)(const TLA(ldl_panel) *p, int j, const TLA(l
     return x;
 }
 
-// The next two turn the pivot's columns into the factor's, from row j on. No sync.
+// The next two make the factor's columns of the pivot's, from row j on. No sync.
 
 TLA_INLINE void TLA(divide_by_single)(tla_team team, const TLA(ldl_panel) *p, int j, const TLA(ldl_pivot) *pivot) {
-    const tla_vector divisor = tla_splat(pivot->top != 0 ? pivot->top : 1);
+    const tla_vector divisor = tla_splat(TLA_P(unless_zero)(pivot->top));
     for (int first = TLA(whole_vectors)(j) + tla_rank(team) * TLA_WIDTH; first < p->a.cols;
          first += tla_size(team) * TLA_WIDTH) {
         const tla_mask index = tla_lanes() + first;
-        const tla_vector x = TLA(keep_as_u)(p, j, pivot, 0, first) / divisor;
+        const tla_vector x = tla_vdivide(TLA(keep_as_u)(p, j, pivot, 0, first), divisor);
         const tla_vector of_d = tla_select(index == j, tla_splat(pivot->top), tla_splat(0));
         tla_store(tla_at(p->l, j, first), tla_select(index > j, x, of_d));
     }
@@ -144,7 +148,8 @@ TLA_INLINE void TLA(divide_by_pair)(tla_team team, const TLA(ldl_panel) *p, int 
     for (int first = TLA(whole_vectors)(j) + tla_rank(team) * TLA_WIDTH; first < p->a.cols;
          first += tla_size(team) * TLA_WIDTH) {
         const tla_mask index = tla_lanes() + first, below = index > j + 1;
-        tla_vector x = TLA(keep_as_u)(p, j, pivot, 0, first) / off, y = TLA(keep_as_u)(p, j, pivot, 1, first) / off;
+        tla_vector x = tla_vdivide(TLA(keep_as_u)(p, j, pivot, 0, first), off);
+        tla_vector y = tla_vdivide(TLA(keep_as_u)(p, j, pivot, 1, first), off);
         TLA_V(solve_pair)(below, pair, &x, &y);
         const tla_vector of_d = tla_select(index == j, off, tla_select(index == j + 1, bottom, tla_splat(0)));
         tla_store(tla_at(p->l, j, first), tla_select(below, x, tla_select(index == j, top, tla_splat(0))));

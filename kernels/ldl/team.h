@@ -33,10 +33,10 @@ TLA_FUNCTION void TLA(ldl_load)(tla_team team, tla_matrix a, tla_matrix to, tla_
 // Where a panel starts, once those before it are stored: one column late, if a pair is in the way.
 TLA_INLINE int TLA(ldl_panel_start)(tla_matrix a, int panel) {
     const int j = tla_min(panel * TLA_LDL_PANEL, a.cols);
-    return j > 0 && j < a.cols && *tla_at(a, j - 1, j) != 0 ? j + 1 : j;
+    return j > 0 && j < a.cols && TLA_P(is_nonzero)(*tla_at(a, j - 1, j)) ? j + 1 : j;
 }
 
-TLA_INLINE TLA(ldl_panel) TLA(ldl_panel_at)(tla_matrix a, int first, TLA_SPACE tla_real *work) {
+TLA_INLINE TLA(ldl_panel) TLA(ldl_panel_at)(tla_matrix a, int first, TLA_SPACE tla_entry *work) {
     const int n = a.cols, rows = TLA_LDL_ROWS(n), rest = n - first;
     const tla_matrix both = TLA(strided_view)(work, 2 * rows, rest, TLA_ODD_PITCH(rest));
     const TLA(ldl_panel) panel = {tla_block(a, first, first, rest, rest), TLA(rows_of)(both, 0, rows),
@@ -45,7 +45,7 @@ TLA_INLINE TLA(ldl_panel) TLA(ldl_panel_at)(tla_matrix a, int first, TLA_SPACE t
 }
 
 // Step 2.
-TLA_FUNCTION void TLA(ldl_factor_panel)(tla_team team, TLA(ldl) f, int panel, TLA_SPACE tla_real *work) {
+TLA_FUNCTION void TLA(ldl_factor_panel)(tla_team team, TLA(ldl) f, int panel, TLA_SPACE tla_entry *work) {
     const int first = TLA(ldl_panel_start)(f.a, panel), count = tla_min((panel + 1) * TLA_LDL_PANEL, f.a.cols) - first;
     const TLA(ldl_panel) p = TLA(ldl_panel_at)(f.a, first, work);
     TLA(fill)(team, TLA(columns_of)(p.l, 0, tla_round_up(count, TLA_WIDTH)), 0, 0);
@@ -61,18 +61,18 @@ TLA_INLINE tla_range TLA(ldl_panel_columns)(tla_matrix a, int panel) {
 
 // Step 3, for some columns on the panel's left and some rows below it.
 TLA_FUNCTION void TLA(ldl_update)(tla_team team, TLA(ldl) f, tla_range panel, tla_range left, tla_range below,
-                                  TLA_SPACE tla_real *work) {
+                                  TLA_SPACE tla_entry *work) {
     const int depth = panel.to - panel.from, rows = below.to - below.from, cols = rows > 0 ? f.a.cols - below.from : 0;
     const tla_matrix u = TLA(ldl_panel_at)(f.a, panel.from, work).u;
     TLA(swap_rows)(team, TLA(columns_of)(f.a, left.from, left.to), f.piv, panel.from, panel.to, false);
     TLA(product)(team, tla_block(f.a, below.from, below.from, rows, cols),
-                 tla_plain(tla_block(f.a, below.from, panel.from, rows, depth)),
+                 tla_formed(tla_block(f.a, below.from, panel.from, rows, depth), TLA_CONJUGATED),
                  tla_plain(tla_block(u, 0, below.from - panel.from, depth, cols)), TLA_SUBTRACT | TLA_UPPER);
 }
 
 // With `mirrored`, a holds the factor's transpose.
 TLA_INLINE TLA_P(row_of_d) TLA(row_of_d_in)(tla_matrix a, bool mirrored, int j) {
-    const TLA_SPACE tla_real *diagonal = tla_at(a, j, j);
+    const TLA_SPACE tla_entry *diagonal = tla_at(a, j, j);
     const tla_long up = mirrored ? 1 : a.stride, right = mirrored ? a.stride : 1;
     const TLA_P(row_of_d) d = {j > 0 ? diagonal[-up] : 0, *diagonal, j + 1 < a.cols ? diagonal[right] : 0};
     return d;
@@ -87,7 +87,7 @@ TLA_FUNCTION void TLA(ldl_report)(tla_team team, TLA(ldl) f) {
     TLA(report)(team, f.info, TLA_P(team_best)(team, bad).index);
 }
 
-TLA_FUNCTION void TLA(ldl_factor)(tla_team team, TLA(ldl) f, tla_matrix a, TLA_SPACE tla_real *work) {
+TLA_FUNCTION void TLA(ldl_factor)(tla_team team, TLA(ldl) f, tla_matrix a, TLA_SPACE tla_entry *work) {
     const int n = a.cols;
     TLA(ldl_load)(team, a, f.a, TLA_MAKE(tla_range){0, n});
     for (int panel = 0; panel * TLA_LDL_PANEL < n; panel++) {
@@ -98,8 +98,7 @@ TLA_FUNCTION void TLA(ldl_factor)(tla_team team, TLA(ldl) f, tla_matrix a, TLA_S
     TLA(ldl_report)(team, f);
 }
 
-// What is built on PAP' = LDL': X = P' L^-T D^-1 L^-1 PB.
-// With `mirrored`, f.a holds the factor's transpose.
+// What is built on PAP' = LDL': X = P' L^-T D^-1 L^-1 PB. With `mirrored`, f.a holds the factor's transpose.
 
 // A factor with a pivot outside the matrix, or with pairs that overlap, counts as failed.
 TLA_FUNCTION bool TLA(ldl_failed)(tla_team team, TLA(ldl) f, bool mirrored) {
@@ -114,18 +113,18 @@ TLA_FUNCTION void TLA(solve_blocks)(tla_team team, tla_matrix a, bool mirrored, 
     const tla_spread s = tla_spread_over(team, x.cols, 1);
     for (int j = s.row; j < x.rows; j += s.row_step) {
         const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, mirrored, j);
-        const tla_real divisor = TLA_P(divisor_of)(d);
-        TLA_SPACE tla_real *row = tla_at(x, j, 0);
-        if (d.after != 0) {
+        const tla_entry divisor = TLA_P(divisor_of)(d);
+        TLA_SPACE tla_entry *row = tla_at(x, j, 0);
+        if (TLA_P(begins_pair)(d)) {
             const TLA_P(pair_of_d) pair = TLA_P(divided_pair)(d.diagonal, divisor, *tla_at(a, j + 1, j + 1));
             for (int col = s.col; col < x.cols; col += s.col_step) {
-                tla_real upper = row[col] / divisor, lower = row[x.stride + col] / divisor;
+                tla_entry upper = tla_divide(row[col], divisor), lower = tla_divide(row[x.stride + col], divisor);
                 TLA_P(solve_pair)(true, pair, &upper, &lower);
                 row[col] = upper;
                 row[x.stride + col] = lower;
             }
-        } else if (d.before == 0) {
-            for (int col = s.col; col < x.cols; col += s.col_step) row[col] /= divisor;
+        } else if (!TLA_P(ends_pair)(d)) {
+            for (int col = s.col; col < x.cols; col += s.col_step) row[col] = tla_divide(row[col], divisor);
         }
     }
     tla_sync();
@@ -137,17 +136,18 @@ TLA_FUNCTION void TLA(ldl_substitute)(tla_team team, TLA(ldl) f, bool mirrored, 
     TLA(bring)(team, b, x);
     TLA(swap_rows)(team, x, f.piv, 0, x.rows, false);
     TLA_ROLLED
-    for (int back = 0; back < 2; back++) {
-        TLA(solve_blocks)(team, f.a, mirrored, TLA(only_if)(back, x));
-        TLA(substitute)(team, f.a, back ? l ^ TLA_TRANSPOSED : l, x);
+    for (int pass = 0; pass < 2; pass++) {
+        const bool back = pass == 1;
+        TLA_WHEN (back) TLA(solve_blocks)(team, f.a, mirrored, x);
+        TLA(substitute)(team, f.a, back ? l ^ TLA_ADJOINT : l, x);
     }
     TLA(swap_rows)(team, x, f.piv, 0, x.rows, true);
 }
 
 TLA_FUNCTION void TLA(ldl_solve)(tla_team team, TLA(ldl) f, bool mirrored, tla_matrix b, tla_matrix x) {
     const bool failed = TLA(ldl_failed)(team, f, mirrored);
-    TLA(ldl_substitute)(team, f, mirrored, b, TLA(only_if)(!failed, x));
-    TLA(fill)(team, TLA(only_if)(failed, x), 0, 0);
+    TLA_WHEN (!failed) TLA(ldl_substitute)(team, f, mirrored, b, x);
+    TLA_WHEN (failed) TLA(fill)(team, x, 0, 0);
 }
 
 #include "inertia.h"
@@ -155,7 +155,7 @@ TLA_FUNCTION void TLA(ldl_solve)(tla_team team, TLA(ldl) f, bool mirrored, tla_m
 // The public forms of the symmetric indefinite factorisation.
 
 // `work` holds tla_ldl_work_size(n) elements.
-TLA_INLINE void TLA(team_ldl)(tla_team team, TLA(ldl) f, tla_matrix a, TLA_SPACE tla_real *work) {
+TLA_INLINE void TLA(team_ldl)(tla_team team, TLA(ldl) f, tla_matrix a, TLA_SPACE tla_entry *work) {
     TLA_SHAPES(TLA_IS(a, n, n) && TLA_IS(f.a, n, n));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &a, &work}})) TLA(ldl_factor)(team, f, a, work);
     tla_barrier();

@@ -1,6 +1,6 @@
-// The CPU's parts of LU.
+// The CPU's parts of LU, as team.h lists them.
 
-// The CPU's leaf is a panel.
+// The leaf is a panel.
 
 TLA_INLINE int TLA(lu_leaf_width)(tla_team team, int rows, int done) {
     (void)team, (void)rows, (void)done;
@@ -17,21 +17,22 @@ TLA_FUNCTION void TLA(lu_leaf)(tla_team team, tla_matrix a, int first, TLA_SPACE
     TLA(release_panel)(team, &p);
 }
 
-// The CPU's row swaps: one after another, a vector at a time.
+// The rows are swapped one after another, a vector at a time.
 
 TLA_FUNCTION void TLA(swap_rows)(tla_team team, tla_matrix x, const TLA_SPACE int *piv, int from, int to, bool undo) {
     (void)team;
+    if (x.cols == 0) return;
     const int rest = x.cols % TLA_WIDTH, whole = x.cols - rest;
-    for (int i = from; i < to && x.cols > 0; i++) {
+    for (int i = from; i < to; i++) {
         const int j = undo ? from + to - 1 - i : i;
-        TLA_SPACE tla_real *p = tla_at(x, j, 0), *q = tla_at(x, piv[j], 0);
+        TLA_SPACE tla_entry *p = tla_at(x, j, 0), *q = tla_at(x, piv[j], 0);
         for (int col = 0; col < whole && p != q; col += TLA_WIDTH) {
             const tla_vector kept = tla_load(p + col);
             tla_store(p + col, tla_load(q + col));
             tla_store(q + col, kept);
         }
         if (x.cols == 1) {
-            const tla_real kept = *p;
+            const tla_entry kept = *p;
             *p = *q;
             *q = kept;
         } else if (rest) {
@@ -42,16 +43,7 @@ TLA_FUNCTION void TLA(swap_rows)(tla_team team, tla_matrix x, const TLA_SPACE in
     }
 }
 
-// The CPU's inverse: U^-1 L^-1 P, which saves a third of the work by leaving out the zeros above L^-1's diagonal.
-
-// Those zeros' terms change no bit if L is finite. teamla's own sound factors are, but a caller may bring any.
-TLA_FUNCTION bool TLA(has_finite_lower)(tla_matrix a) {
-    tla_bits largest = TLA_V(splat_bits)(0);
-    for (int row = 1; row < a.rows; row++)
-        for (int col = 0; col < row; col += TLA_WIDTH)
-            largest = TLA_V(larger)(largest, TLA_V(magnitude)(tla_load_lanes(tla_at(a, row, col), 0, row - col)));
-    return !TLA_V(any)(TLA_V(is_finite)(TLA_V(from_bits)(largest)) == 0);
-}
+// The inverse is U^-1 L^-1 P, which saves a third of the work by leaving out the zeros above L^-1's diagonal.
 
 TLA_FUNCTION void TLA(invert_by_triangles)(tla_team team, TLA(lu) f, tla_matrix x) {
     const int n = x.rows;
@@ -60,18 +52,19 @@ TLA_FUNCTION void TLA(invert_by_triangles)(tla_team team, TLA(lu) f, tla_matrix 
                         tla_block(x, first, first, n - first, tla_min(TLA_BLOCK, n - first)));
     TLA(substitute)(team, f.a, TLA_UPPER, x);
     for (int row = 0; row < n; row++) {
-        TLA_SPACE tla_real *entries = tla_at(x, row, 0);
+        TLA_SPACE tla_entry *entries = tla_at(x, row, 0);
         for (int j = n - 1; j >= 0; j--) {
-            const tla_real kept = entries[j];
+            const tla_entry kept = entries[j];
             entries[j] = entries[f.piv[j]];
             entries[f.piv[j]] = kept;
         }
     }
 }
 
+// That changes no bit if L is finite. teamla's own sound factors are, but a caller may bring any.
 TLA_INLINE bool TLA(invert_by_shortcut)(tla_team team, TLA(lu) f, tla_matrix x) {
-    if (x.cols != x.rows || x.rows < 2 * TLA_BLOCK || TLA(lu_failed)(team, f) || !TLA(has_finite_lower)(f.a))
-        return false;
+    if (x.cols != x.rows || x.rows < 2 * TLA_BLOCK) return false;
+    if (TLA(lu_failed)(team, f) || !TLA(is_all_finite)(team, tla_formed(f.a, TLA_LOWER | TLA_UNIT))) return false;
     TLA(invert_by_triangles)(team, f, x);
     return true;
 }

@@ -1,4 +1,4 @@
-// The GPU's parts of LU.
+// The GPU's parts of LU, as team.h lists them.
 
 #if TLA_IN_LOCAL
 
@@ -7,26 +7,26 @@
 
 typedef struct {
     int place;
-    int pivot;          // piv[place]
-    tla_real diagonal;  // the entry at (place, place)
+    int pivot;           // piv[place]
+    tla_entry diagonal;  // the entry at (place, place)
 } TLA_P(lu_row);
 
 #define TLA_LU_PLACES (2 * TLA_MAX_N)  // a power of two beyond every place
 
 // Counted from j, the finished rows come last, and so lose a tie.
-TLA_INLINE TLA_P(candidate) TLA_P(row_candidate)(int place, int j, tla_real entry) {
+TLA_INLINE TLA_P(candidate) TLA_P(row_candidate)(int place, int j, tla_entry entry) {
     return TLA_MAKE(TLA_P(candidate)){place < j ? 0 : TLA_P(magnitude)(entry), (place - j) & (TLA_LU_PLACES - 1)};
 }
 
 // Factors the first `cols` of `width` columns. A work-item holds `count` rows, one after the other in `entries`: those
 // from its rank on, subgroup.size apart. Both are constants. Rows from `rows` on are zeros, and are left alone.
-// `memory` holds 2 * width + TLA_BALLOT_SCRATCH(subgroup.size) reals.
+// `memory` holds 2 * width + TLA_BALLOT_SCRATCH(subgroup.size) entries.
 TLA_INLINE void TLA_P(lu_rows)(tla_subgroup subgroup, int rows, int cols, const int width, const int count,
-                               TLA_LOCAL tla_real *memory, tla_real *entries, TLA_P(lu_row) *own) {
+                               TLA_LOCAL tla_entry *memory, tla_entry *entries, TLA_P(lu_row) *own) {
     TLA_UNROLL
     for (int i = 0; i < count; i++) {
         const int place = subgroup.rank < subgroup.size ? subgroup.rank + i * subgroup.size : TLA_MAX_N;
-        own[i] = TLA_MAKE(TLA_P(lu_row)){place, place, 1};
+        own[i] = TLA_MAKE(TLA_P(lu_row)){place, place, TLA_P(one)()};
     }
     TLA_UNROLL
     for (int j = 0; j < width; j++) {
@@ -37,7 +37,7 @@ TLA_INLINE void TLA_P(lu_rows)(tla_subgroup subgroup, int rows, int cols, const 
             best = TLA_P(better)(best, TLA_P(row_candidate)(own[i].place, j, entries[i * width + j]));
         const int pivot = j + TLA_P(subgroup_best)(subgroup, best, memory + 2 * width);
 
-        TLA_LOCAL tla_real *board = memory + j % 2 * width;  // some may still be reading the other
+        TLA_LOCAL tla_entry *board = memory + j % 2 * width;  // some may still be reading the other
         TLA_UNROLL
         for (int i = 0; i < count; i++) {
             if (own[i].place == pivot) {
@@ -52,8 +52,8 @@ TLA_INLINE void TLA_P(lu_rows)(tla_subgroup subgroup, int rows, int cols, const 
         TLA_UNROLL
         for (int i = 0; i < count; i++) {
             if (own[i].place <= j || own[i].place >= rows) continue;
-            tla_real *row = entries + i * width;
-            row[j] /= board[j] != 0 ? board[j] : 1;
+            tla_entry *row = entries + i * width;
+            row[j] = tla_divide(row[j], TLA_P(unless_zero)(board[j]));
             TLA_P(subtract_posted)(row, row[j], board, j + 1, width);
         }
     }
@@ -62,7 +62,7 @@ TLA_INLINE void TLA_P(lu_rows)(tla_subgroup subgroup, int rows, int cols, const 
 
 #endif
 
-// The GPU's row swaps. One after another they would each wait for memory, so TLA_SWAPS of them are combined into the
+// The row swaps. One after another they would each wait for memory, so TLA_SWAPS of them are combined into the
 // moves that they amount to. A work-item keeps to its own columns: it loads all that moves, and then stores it.
 
 #if TLA_IN_LOCAL
@@ -89,8 +89,8 @@ TLA_INLINE TLA_P(move)
     return TLA_MAKE(TLA_P(move)){source * stride, target * stride};
 }
 
-TLA_INLINE void TLA(move_entries)(TLA_SPACE tla_real *column, const TLA_LOCAL TLA_P(move) *moves) {
-    tla_real entries[2 * TLA_SWAPS];
+TLA_INLINE void TLA(move_entries)(TLA_SPACE tla_entry *column, const TLA_LOCAL TLA_P(move) *moves) {
+    tla_entry entries[2 * TLA_SWAPS];
     TLA_UNROLL
     for (int i = 0; i < 2 * TLA_SWAPS; i++) entries[i] = moves[i].from != moves[i].to ? column[moves[i].from] : 0;
     TLA_UNROLL
@@ -119,7 +119,7 @@ TLA_FUNCTION void TLA(swap_rows)(tla_team team, tla_matrix x, const TLA_SPACE in
     }
 }
 
-// The GPU's leaf. A work-item's registers hold TLA_LU_LEAF entries: of one row if the team has a work-item for each, or
+// The leaf. A work-item's registers hold TLA_LU_LEAF entries: of one row if the team has a work-item for each, or
 // else of two or four narrower ones. A leaf that is taller still is a panel.
 
 TLA_INLINE int TLA(largest_subgroup)(tla_team team) {
@@ -138,8 +138,8 @@ TLA_INLINE int TLA(lu_leaf_width)(tla_team team, int rows, int done) {
 TLA_INLINE void TLA(lu_in_registers)(tla_team team, tla_matrix a, const int count, int first, TLA_SPACE int *piv) {
     const int width = TLA_LU_LEAF / count;
     const tla_subgroup subgroup = tla_first_subgroup(team, tla_round_up(tla_ceil_div(a.rows, count), TLA_WARP));
-    TLA_LOCAL tla_real *memory = TLA_P(take)(&team, TLA_STRIP_SCRATCH(subgroup.size, TLA_LEAF_STRIP));
-    tla_real entries[TLA_LU_LEAF];
+    TLA_LOCAL tla_entry *memory = TLA_P(take)(&team, TLA_STRIP_SCRATCH(subgroup.size, TLA_LEAF_STRIP));
+    tla_entry entries[TLA_LU_LEAF];
     TLA_P(lu_row) own[TLA_LU_LEAF / TLA_PANEL];
     TLA_UNROLL
     for (int i = 0; i < count; i++) {
@@ -154,7 +154,8 @@ TLA_INLINE void TLA(lu_in_registers)(tla_team team, tla_matrix a, const int coun
         TLA(store_rows)(subgroup, entries + i * width, count == 1 ? own[0].place : subgroup.rank, width, TLA_LEAF_STRIP,
                         memory, rows, 0);
     }
-    if (count > 1) TLA(swap_rows)(team, TLA(rows_of)(a, -first, a.rows), piv, first, first + a.cols, false);
+    const tla_matrix from_top = TLA(rows_of)(a, -first, a.rows);  // pivots count from the matrix's first row
+    if (count > 1) TLA(swap_rows)(team, from_top, piv, first, first + a.cols, false);
 }
 
 TLA_FUNCTION void TLA(lu_one_row_each)(tla_team team, tla_matrix a, int first, TLA_SPACE int *piv) {

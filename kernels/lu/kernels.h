@@ -30,8 +30,8 @@ TLA_INLINE void entry_lu_solve(tla_team team, const tla_task *task) {
     if (task->job->mode == LU_SOLVE_INVERSE)
         TLA(lu_inverse)(team, f, x, tla_slice(task, x.rows).from);
     else
-        TLA(lu_solve_stored)(team, f, tla_is_column_major(task, LU_FACTOR), task->job->mode == LU_SOLVE_TRANSPOSED,
-                             tla_sliced(task, LU_B), x);
+        TLA(lu_solve_stored)(team, f, tla_is_column_major(task, LU_FACTOR),
+                             task->job->mode == LU_SOLVE_TRANSPOSED ? TLA_TRANSPOSED : 0, tla_sliced(task, LU_B), x);
 }
 TLA_KERNEL(lu_solve, 1)
 
@@ -45,7 +45,7 @@ TLA_KERNEL(solve, 1)
 
 TLA_INLINE void entry_determinant(tla_team team, const tla_task *task) {
     TLA(lu_determinant)(team, lu_at(task, task->item), tla_argument(task, LU_DET).data,
-                        tla_argument(task, LU_SIGN).data, tla_argument(task, LU_LOG).data);
+                        tla_argument(task, LU_SIGN).data, tla_real_argument(task, LU_LOG).data);
 }
 TLA_KERNEL(determinant, 1)
 
@@ -58,11 +58,11 @@ TLA_INLINE void entry_lu_step(tla_team team, const tla_task *task) {
         return;
     }
     const tla_stage stage = tla_stage_of(task, f.a.cols, TLA_LU_LOOKAHEAD, false);
-    for (int turn = 0; turn < 2; turn++) {
-        const tla_range cols = tla_columns_of_pass(task, stage, turn);
+    for (int pass = 0; pass < 2; pass++) {
+        const tla_range cols = tla_columns_of_pass(task, stage, pass);
         TLA(swap_rows)(team, TLA(columns_of)(f.a, cols.from, cols.to), f.piv, stage.first, stage.last, false);
         if (stage.last > 0) TLA(lu_update)(team, f.a, stage.first, stage.last, cols.from, cols.to);
-        if (turn == 0) TLA(lu_columns)(team, f, cols.from, cols.to);
+        if (pass == 0) TLA(lu_columns)(team, f, cols.from, cols.to);
     }
     const tla_range left = tla_slice(task, stage.first);
     TLA(swap_rows)(team, TLA(columns_of)(f.a, left.from, left.to), f.piv, stage.first, stage.last, false);
@@ -72,26 +72,27 @@ TLA_KERNEL(lu_step, 1)
 
 // LU with a lane for each small matrix.
 
-// The steps of lu_lanes, while the next matrices arrive.
+// The kernels that factor share this one copy. It returns the info.
 TLA_LANE_FACTOR tla_mask factor_lanes(tla_team team, int n, tla_vector *lu, tla_mask *piv) {
-    TLA_UNROLL_SMALL
-    for (int j = 0; j < n; j++) {
-        TLA_V(lu_update_column)(n, lu, j);
-        tla_read_ahead(team.engine);
-        piv[j] = TLA_V(lu_finish_column)(n, lu, j);
-        if (n > 16) tla_read_ahead(team.engine);
-        TLA_V(lu_update_row)(n, lu, j);
-    }
-    return TLA_V(first_bad_divisor)(n, lu);
+    return TLA_V(lu_lanes)(n, lu, piv, team.engine);
+}
+
+// Returns the info.
+TLA_LANE_FUNCTION tla_mask read_lu(tla_team team, const tla_task *task, int n, tla_vector *lu, tla_mask *piv) {
+    tla_mask info;
+    tla_read_entries(team, task, LU_FACTOR, n, n, lu);
+    tla_read_integers(team, task, LU_PIVOTS, n, piv);
+    tla_read_integers(team, task, LU_INFO, 1, &info);
+    return info;
 }
 
 TLA_INLINE void entry_lane_lu(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_A);
     TLA_ENTRIES(a, TLA_SQUARE);
-    tla_mask piv[TLA_MOST_N], info;
+    tla_mask piv[TLA_MOST_N];
     tla_preload_lanes(team, task, LU_A);
     tla_read_entries(team, task, LU_A, n, n, a);
-    info = factor_lanes(team, n, a, piv);
+    const tla_mask info = factor_lanes(team, n, a, piv);
     tla_write_entries(team, task, LU_FACTOR, n, n, a);
     tla_write_integers(team, task, LU_PIVOTS, n, piv);
     tla_write_integers(team, task, LU_INFO, 1, &info);
@@ -102,10 +103,8 @@ TLA_INLINE void entry_lane_lu_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR), mode = task->job->mode;
     TLA_ENTRIES(lu, TLA_SQUARE);
     TLA_ENTRIES(x, TLA_SOLVED_SIDES);
-    tla_mask piv[TLA_MOST_N], info;
-    tla_read_entries(team, task, LU_FACTOR, n, n, lu);
-    tla_read_integers(team, task, LU_PIVOTS, n, piv);
-    tla_read_integers(team, task, LU_INFO, 1, &info);
+    tla_mask piv[TLA_MOST_N];
+    const tla_mask info = read_lu(team, task, n, lu, piv);
     const tla_sides sides = tla_read_sides(team, task, LU_B, n, x);
     for (int run = 0; run < sides.runs; run++) {
         tla_vector *const side = x + run * n;
@@ -122,10 +121,8 @@ TLA_INLINE void entry_lane_lu_inverse(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR);
     TLA_ENTRIES(lu, TLA_SQUARE);
     TLA_ENTRIES(x, TLA_BY_SIDE ? TLA_SQUARE : TLA_SIDES);
-    tla_mask piv[TLA_MOST_N], info;
-    tla_read_entries(team, task, LU_FACTOR, n, n, lu);
-    tla_read_integers(team, task, LU_PIVOTS, n, piv);
-    tla_read_integers(team, task, LU_INFO, 1, &info);
+    tla_mask piv[TLA_MOST_N];
+    const tla_mask info = read_lu(team, task, n, lu, piv);
     TLA_V(lane_lu_inverse)(n, lu, piv, info, x);
     tla_write_entries(team, task, LU_X, n, n, x);
 }
@@ -135,11 +132,11 @@ TLA_INLINE void entry_lane_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_A);
     TLA_ENTRIES(a, TLA_SQUARE);
     TLA_ENTRIES(x, TLA_SOLVED_SIDES);
-    tla_mask piv[TLA_MOST_N], info;
+    tla_mask piv[TLA_MOST_N];
     tla_preload_lanes(team, task, LU_A);
     tla_read_entries(team, task, LU_A, n, n, a);
     const tla_sides sides = tla_read_sides(team, task, LU_B, n, x);
-    info = factor_lanes(team, n, a, piv);
+    const tla_mask info = factor_lanes(team, n, a, piv);
     for (int run = 0; run < sides.runs; run++)
         TLA_V(lane_lu_solve)(n, sides.together, a, piv, info, x + run * n, x + run * n);
     tla_write_sides(team, task, LU_X, sides, x);
@@ -150,14 +147,12 @@ TLA_LANE_KERNEL(lane_solve)
 TLA_INLINE void entry_lane_determinant(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR);
     TLA_ENTRIES(factor, TLA_SQUARE);
-    tla_mask piv[TLA_MOST_N], info;
-    tla_read_entries(team, task, LU_FACTOR, n, n, factor);
-    tla_read_integers(team, task, LU_PIVOTS, n, piv);
-    tla_read_integers(team, task, LU_INFO, 1, &info);
+    tla_mask piv[TLA_MOST_N];
+    const tla_mask info = read_lu(team, task, n, factor, piv);
     const TLA_V(determinant) d = TLA_V(determinant_lanes)(n, factor, piv, info);
     tla_write_entries(team, task, LU_DET, 1, 1, &d.value);
     tla_write_entries(team, task, LU_SIGN, 1, 1, &d.sign);
-    tla_write_entries(team, task, LU_LOG, 1, 1, &d.log);
+    tla_write_reals(team, task, LU_LOG, 1, 1, &d.log);
 }
 TLA_LANE_KERNEL(lane_determinant)
 
@@ -167,15 +162,9 @@ TLA_LANE_KERNEL(lane_determinant)
 
 // The gradients, in each launch shape.
 
-TLA_INLINE TLA(lu) lu_of(const tla_task *task) {
-    const TLA(lu) f = {tla_as_stored(task, GRADIENT_FACTOR), tla_integers(task, GRADIENT_PIVOTS),
-                       tla_integers(task, GRADIENT_INFO)};
-    return f;
-}
-
 TLA_INLINE void entry_lu_solve_backward(tla_team team, const tla_task *task) {
-    tla_preload_factor(team, task, GRADIENT_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
-    TLA(lu_solve_backward)(team, lu_of(task), tla_is_column_major(task, GRADIENT_FACTOR),
+    tla_preload_factor(team, task, LU_FACTOR, tla_cols_in(task, GRADIENT_SOLUTION));
+    TLA(lu_solve_backward)(team, lu_at(task, task->item), tla_is_column_major(task, LU_FACTOR),
                            tla_argument(task, GRADIENT_SOLUTION), tla_argument(task, GRADIENT_OF_RESULT),
                            tla_as_stored(task, GRADIENT_OF_MATRIX), tla_argument(task, GRADIENT_OF_SIDES),
                            work_of(task));
@@ -185,36 +174,30 @@ TLA_KERNEL(lu_solve_backward, 1)
 // Several work-groups may share the rows.
 TLA_INLINE void entry_lu_logdet_backward(tla_team team, const tla_task *task) {
     const tla_matrix da = tla_argument(task, GRADIENT_OF_MATRIX);
-    tla_preload(team, task, GRADIENT_FACTOR);
-    TLA(lu_logdet_backward)(team, lu_of(task), *tla_argument(task, GRADIENT_OF_RESULT).data, da, work_of(task),
-                            tla_slice(task, da.rows));
+    tla_preload(team, task, LU_FACTOR);
+    TLA(lu_logdet_backward)(team, lu_at(task, task->item), *tla_real_argument(task, GRADIENT_OF_RESULT).data, da,
+                            work_of(task), tla_slice(task, da.rows));
 }
 TLA_KERNEL(lu_logdet_backward, 1)
 
 TLA_INLINE void entry_lu_solve_backward_step(tla_team team, const tla_task *task) {
+    const TLA(lu) f = lu_at(task, task->item);
     const tla_matrix w = scratch_of(task, 0), own = own_sides(task, w);
-    if (TLA(lu_failed)(team, lu_of(task))) return;
+    if (TLA(lu_failed)(team, f)) return;
     if (task->job->step == SUBTRACT_OUTER)
         subtract_share(team, task, w, tla_argument(task, GRADIENT_SOLUTION), 0);
     else if (own.cols > 0)
-        TLA(lu_pull_back)(team, lu_of(task), false, tla_sliced(task, GRADIENT_OF_RESULT), own,
+        TLA(lu_pull_back)(team, f, false, tla_sliced(task, GRADIENT_OF_RESULT), own,
                           own_sides(task, tla_argument(task, GRADIENT_OF_SIDES)));
 }
 TLA_KERNEL(lu_solve_backward_step, 1)
 
-// Returns the lanes that have failed.
-TLA_LANE_FUNCTION tla_mask read_lu(tla_team team, const tla_task *task, int n, tla_vector *lu, tla_mask *piv) {
-    tla_read_entries(team, task, GRADIENT_FACTOR, n, n, lu);
-    tla_read_integers(team, task, GRADIENT_PIVOTS, n, piv);
-    return TLA_V(failed_lanes)(n, piv, has_failed(team, task));
-}
-
 TLA_INLINE void entry_lane_lu_solve_backward(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, GRADIENT_FACTOR), k = tla_lane_k(task, GRADIENT_SOLUTION);
+    const int n = tla_lane_n(task, LU_FACTOR), k = tla_lane_k(task, GRADIENT_SOLUTION);
     TLA_ENTRIES(lu, TLA_SQUARE);
     TLA_ENTRIES(w, TLA_SIDES);
     tla_mask piv[TLA_MOST_N];
-    const tla_mask failed = read_lu(team, task, n, lu, piv);
+    const tla_mask failed = TLA_V(failed_lanes)(n, piv, read_lu(team, task, n, lu, piv));
     tla_read_entries(team, task, GRADIENT_OF_RESULT, n, k, w);
     TLA_V(lane_lu_solve_t)(n, k, lu, piv, failed, w, w);
     add_solve(team, task, n, k, 0, failed, w, lu);
@@ -222,19 +205,20 @@ TLA_INLINE void entry_lane_lu_solve_backward(tla_team team, const tla_task *task
 TLA_LANE_KERNEL(lane_lu_solve_backward)
 
 TLA_INLINE void entry_lane_lu_logdet_backward(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, GRADIENT_FACTOR);
+    const int n = tla_lane_n(task, LU_FACTOR);
     TLA_ENTRIES(lu, TLA_SQUARE);
     TLA_ENTRIES(inverse, TLA_SQUARE);
-    tla_vector dlog, *da = lu;
+    tla_vector *da = lu;
+    tla_reals dlog;
     tla_mask piv[TLA_MOST_N];
-    const tla_mask failed = read_lu(team, task, n, lu, piv);
+    const tla_mask failed = TLA_V(failed_lanes)(n, piv, read_lu(team, task, n, lu, piv));
     TLA_V(lane_lu_inverse)(n, lu, piv, failed, inverse);
-    tla_read_entries(team, task, GRADIENT_OF_RESULT, 1, 1, &dlog);
+    tla_read_reals(team, task, GRADIENT_OF_RESULT, 1, 1, &dlog);
     tla_read_entries(team, task, GRADIENT_OF_MATRIX, n, n, da);
     TLA_UNROLL_SMALL
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_SMALL
-        for (int j = 0; j < n; j++) TLA_V(add_unless)(failed, dlog, inverse[j * n + i], da + (i * n + j));
+        for (int j = 0; j < n; j++) TLA_V(add_unless)(failed, dlog, tla_vconj(inverse[j * n + i]), da + (i * n + j));
     }
     write_gradient(team, task, n, 0, da);
 }

@@ -1,28 +1,32 @@
 // One-thread PA = LU, in Crout's order: step j finishes column j of L and then row j of U, each entry as one dot
 // product. The factor is the triple (lu, piv, info), and lu may be a.
 
+// Up to this n, a lane's swaps go by constant indices, which keep its matrix in registers.
+#define TLA_SMALL_LANE_N 8
+
+// What a pivot's column is divided by. A zero pivot stands over zeros, and divides nothing.
+TLA_INLINE tla_vector TLA_V(unless_zero)(tla_vector pivot) {
+    return tla_select(TLA_V(is_nonzero)(pivot), pivot, TLA_V(one)());
+}
+
 // Swaps row j of the n x k matrix x with each lane's row `other`, which is in [least, n).
 TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask other, int least) {
-    if (n <= 8) {  // constant indices keep a small matrix in registers
+    if (n <= TLA_SMALL_LANE_N) {
         TLA_UNROLL_SMALL
         for (int i = least; i < n; i++) {
-            const int cols = i == j ? 0 : k;
+            if (i == j) continue;
             TLA_UNROLL_SMALL
-            for (int col = 0; col < cols; col++) {
-                const tla_vector kept = x[j * k + col];
-                x[j * k + col] = tla_select(other == i, x[i * k + col], kept);
-                x[i * k + col] = tla_select(other == i, kept, x[i * k + col]);
-            }
+            for (int col = 0; col < k; col++) TLA_V(swap_where)(other == i, x + (j * k + col), x + (i * k + col));
         }
         return;
     }
     if (TLA_WIDTH > 1 && !TLA_V(any)(other != j)) return;  // a vector is slow to read after a store to one lane
     for (int lane = 0; lane < TLA_WIDTH; lane++) {
-        tla_real *p = (tla_real *)(x + j * k) + lane,
-                 *q = (tla_real *)(x + TLA_V(int_lane_at)(&other, lane) * k) + lane;
+        tla_entry *p = (tla_entry *)(x + j * k) + lane,
+                  *q = (tla_entry *)(x + TLA_V(int_lane_at)(&other, lane) * k) + lane;
         TLA_SCALAR_LOOP
         for (int col = 0; col < k * TLA_WIDTH; col += TLA_WIDTH) {
-            const tla_real kept = p[col];
+            const tla_entry kept = p[col];
             p[col] = q[col];
             q[col] = kept;
         }
@@ -41,43 +45,35 @@ TLA_INLINE tla_mask TLA_V(pivot_lanes)(int n, const tla_vector *a, int j) {
     return pivot;
 }
 
-// Step j begins: column j takes the terms of all columns before it.
-TLA_INLINE void TLA_V(lu_update_column)(int n, tla_vector *lu, int j) {
-    const TLA_V(run) left = {lu + j * n, 1}, above = {lu + j, n};
-    TLA_V(subtract_dots)(lu + j * n + j, n, n - j, left, n, above, j, 0);
-}
-
-// Then its pivot is raised and divides it. Returns the pivot's row.
-TLA_INLINE tla_mask TLA_V(lu_finish_column)(int n, tla_vector *lu, int j) {
-    tla_vector *diagonal = lu + j * n + j;
-    const tla_mask pivot = TLA_V(pivot_lanes)(n, lu, j);
-    TLA_V(swap_lanes)(n, n, lu, j, pivot, j);
-    const tla_vector divisor = tla_select(*diagonal != tla_splat(0), *diagonal, tla_splat(1));
-    TLA_UNROLL_SMALL
-    for (int i = 1; i < n - j; i++) diagonal[i * n] /= divisor;
-    return pivot;
-}
-
-// Last, row j of U takes the terms of all rows above it.
-TLA_INLINE void TLA_V(lu_update_row)(int n, tla_vector *lu, int j) {
-    const TLA_V(run) left = {lu + j * n, 1}, above = {lu + j + 1, n};
-    TLA_V(subtract_dots)(lu + j * n + j + 1, 1, n - j - 1, above, 1, left, j, 0);
-}
-
-// Factors in place, and returns the info.
-TLA_LANE_FUNCTION tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv) {
+// Factors in place, and returns the info. The next matrices of `stream`, if there is one, arrive between the steps.
+TLA_LANE_FUNCTION tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv, void *stream) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
-        TLA_V(lu_update_column)(n, lu, j);
-        piv[j] = TLA_V(lu_finish_column)(n, lu, j);
-        TLA_V(lu_update_row)(n, lu, j);
+        tla_vector *diagonal = lu + j * n + j;
+        const TLA_V(run) left = {lu + j * n, 1}, above = {lu + j, n}, above_next = {lu + j + 1, n};
+
+        // Column j takes the terms of all columns before it.
+        TLA_V(subtract_dots)(diagonal, n, n - j, left, n, above, j, 0);
+        tla_read_ahead(stream);
+
+        // Its pivot is raised, and divides it.
+        const tla_mask pivot = TLA_V(pivot_lanes)(n, lu, j);
+        TLA_V(swap_lanes)(n, n, lu, j, pivot, j);
+        const tla_vector divisor = TLA_V(unless_zero)(*diagonal);
+        TLA_UNROLL_SMALL
+        for (int i = 1; i < n - j; i++) diagonal[i * n] = tla_vdivide(diagonal[i * n], divisor);
+        piv[j] = pivot;
+        if (n > 16) tla_read_ahead(stream);
+
+        // Row j of U takes the terms of all rows above it.
+        TLA_V(subtract_dots)(diagonal + 1, 1, n - j - 1, above_next, 1, left, j, 0);
     }
     return TLA_V(first_bad_divisor)(n, lu);
 }
 
 TLA_INLINE void TLA_V(lane_lu)(int n, const tla_vector *a, tla_vector *lu, tla_mask *piv, tla_mask *info) {
     TLA_V(copy_entries)(n * n, a, lu);
-    *info = TLA_V(lu_lanes)(n, lu, piv);
+    *info = TLA_V(lu_lanes)(n, lu, piv, 0);
 }
 
 // A factor with a pivot outside the matrix counts as failed.
@@ -117,15 +113,15 @@ TLA_INLINE void TLA_V(lane_lu_solve_t)(int n, int k, const tla_vector *lu, const
 // bottom.
 TLA_INLINE void TLA_V(permutation_lanes)(int n, const tla_mask *piv, tla_mask failed, tla_vector *x) {
     TLA_UNROLL_SMALL
-    for (int i = 0; i < n; i++) x[i] = tla_splat((tla_real)i);
+    for (int i = 0; i < n; i++) x[i] = TLA_V(from_real)(tla_rsplat((tla_real)i));
     TLA_V(permute_lanes)(n, 1, piv, failed, false, x);
     TLA_UNROLL_SMALL
     for (int done = 0; done < n; done++) {
         const int i = n - 1 - done;
-        const tla_vector number = x[i];
+        const tla_reals number = TLA_V(real_part)(x[i]);
         TLA_UNROLL_SMALL
         for (int j = 0; j < n; j++)
-            x[i * n + j] = tla_select(number == tla_splat((tla_real)j), tla_splat(1), tla_splat(0));
+            x[i * n + j] = tla_select(number == tla_rsplat((tla_real)j), TLA_V(one)(), tla_splat(0));
     }
 }
 
@@ -150,7 +146,7 @@ TLA_INLINE void TLA_V(lane_lu_det)(int n, const tla_vector *lu, const tla_mask *
 }
 
 TLA_INLINE void TLA_V(lane_lu_logdet)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info, tla_vector *sign,
-                                      tla_vector *logdet) {
+                                      tla_reals *logdet) {
     const TLA_V(determinant) d = TLA_V(determinant_lanes)(n, lu, piv, info);
     *sign = d.sign;
     *logdet = d.log;

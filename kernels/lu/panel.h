@@ -4,7 +4,7 @@
 // As many rows as fit are held in local memory, transposed so that a column is contiguous. The rest stay in place.
 typedef struct {
     tla_matrix a;
-    TLA_LOCAL tla_real *columns, *pivot_row;
+    TLA_LOCAL tla_entry *columns, *pivot_row;
     int held;
     tla_long pitch;
 } TLA(panel);
@@ -43,8 +43,8 @@ TLA_INLINE TLA_P(candidate) TLA(first_candidate)(tla_team team, const TLA(panel)
 // Swaps row j, which is always held, with the pivot's, and keeps a copy of the pivot's row.
 TLA_INLINE void TLA(raise_pivot)(tla_team team, const TLA(panel) *p, int j, int pivot) {
     for (int col = tla_rank(team); col < p->a.cols; col += tla_size(team)) {
-        TLA_LOCAL tla_real *column = p->columns + col * p->pitch;
-        const tla_real raised = pivot < p->held ? column[pivot] : *tla_at(p->a, pivot, col);
+        TLA_LOCAL tla_entry *column = p->columns + col * p->pitch;
+        const tla_entry raised = pivot < p->held ? column[pivot] : *tla_at(p->a, pivot, col);
         if (pivot < p->held)
             column[pivot] = column[j];
         else
@@ -58,13 +58,13 @@ TLA_INLINE void TLA(raise_pivot)(tla_team team, const TLA(panel) *p, int j, int 
 // work-item's best pivot for column j + 1.
 
 TLA_INLINE TLA_P(candidate)
-    TLA(eliminate_held)(tla_team team, const TLA(panel) *p, int j, tla_real divisor, const tla_vector *pivot_row) {
+    TLA(eliminate_held)(tla_team team, const TLA(panel) *p, int j, tla_entry divisor, const tla_vector *pivot_row) {
     TLA_P(search) search = TLA_P(new_search)();
     for (int row = ((j + 1) / TLA_WIDTH + tla_rank(team)) * TLA_WIDTH; row < p->held;
          row += tla_size(team) * TLA_WIDTH) {
         const tla_mask index = tla_lanes() + row, below = (index > j) & (index < p->held);
-        TLA_LOCAL tla_real *entries = p->columns + row;
-        const tla_vector old = TLA_L(load)(entries + j * p->pitch), l = old / tla_splat(divisor);
+        TLA_LOCAL tla_entry *entries = p->columns + row;
+        const tla_vector old = TLA_L(load)(entries + j * p->pitch), l = tla_vdivide(old, tla_splat(divisor));
         TLA_L(store)(entries + j * p->pitch, tla_select(below, l, old));
         TLA_UNROLL
         for (int col = 1; col < TLA_PANEL; col++) {
@@ -78,19 +78,19 @@ TLA_INLINE TLA_P(candidate)
     return TLA_P(best_lane)(search);
 }
 
-TLA_INLINE TLA_P(candidate) TLA(eliminate_rest)(tla_team team, const TLA(panel) *p, int j, tla_real divisor,
+TLA_INLINE TLA_P(candidate) TLA(eliminate_rest)(tla_team team, const TLA(panel) *p, int j, tla_entry divisor,
                                                 const tla_vector *pivot_row, TLA_P(candidate) best) {
     for (int row = p->held + tla_rank(team); row < p->a.rows; row += tla_size(team)) {
-        TLA_SPACE tla_real *entries = tla_at(p->a, row, 0);
-        tla_real x[TLA_PANEL];  // loaded first, so that they wait for memory together
+        TLA_SPACE tla_entry *entries = tla_at(p->a, row, 0);
+        tla_entry x[TLA_PANEL];  // loaded first, so that they wait for memory together
         TLA_UNROLL
         for (int col = 1; col < TLA_PANEL; col++) x[col] = col > j && col < p->a.cols ? entries[col] : 0;
-        const tla_real l = entries[j] / divisor;
+        const tla_entry l = tla_divide(entries[j], divisor);
         entries[j] = l;
         TLA_UNROLL
         for (int col = 1; col < TLA_PANEL; col++) {
             if (col <= j || col >= p->a.cols) continue;
-            const tla_real updated = tla_fma(-l, TLA_V(lane)(pivot_row[col], 0), x[col]);
+            const tla_entry updated = tla_fma(-l, TLA_V(lane)(pivot_row[col], 0), x[col]);
             entries[col] = updated;
             if (col == j + 1) best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){TLA_P(magnitude)(updated), row});
         }
@@ -102,7 +102,7 @@ TLA_INLINE TLA_P(candidate) TLA(eliminate_rest)(tla_team team, const TLA(panel) 
 TLA_INLINE int TLA(panel_step)(tla_team team, const TLA(panel) *p, int j, TLA_P(candidate) *own) {
     const int pivot = TLA_P(team_best)(team, *own).index;
     TLA(raise_pivot)(team, p, j, pivot);
-    const tla_real divisor = p->pivot_row[j] != 0 ? p->pivot_row[j] : 1;
+    const tla_entry divisor = TLA_P(unless_zero)(p->pivot_row[j]);
     tla_vector pivot_row[TLA_PANEL];
     TLA_UNROLL
     for (int col = 0; col < TLA_PANEL; col++)

@@ -13,7 +13,9 @@ TLA_ANYWHERE tla_count tla_lu_logdet_backward_work_size(tla_count n) { return TL
 
 #ifdef TLA_ONLY
 
-enum { LU_FACTOR, LU_PIVOTS, LU_INFO, LU_A, LU_B, LU_X, LU_DET, LU_SIGN, LU_LOG };
+// A factor has the same numbers as in the gradients, whose kernels read it alike.
+enum { LU_FACTOR = GRADIENT_FACTOR, LU_PIVOTS = GRADIENT_PIVOTS, LU_INFO = GRADIENT_INFO };
+enum { LU_A = LU_INFO + 1, LU_B, LU_X, LU_DET, LU_SIGN, LU_LOG };
 
 // What a solve puts in X.
 enum { LU_SOLVE_PLAIN, LU_SOLVE_TRANSPOSED, LU_SOLVE_INVERSE };

@@ -3,7 +3,7 @@
 #include "../triangular/subgroup_solve.h"
 
 // Leaves a row of A's factor in each work-item, writes the info, and returns it.
-TLA_INLINE int factor_subgroup(const tla_task *task, tla_subgroup subgroup, TLA_LOCAL tla_real *memory, tla_real *row,
+TLA_INLINE int factor_subgroup(const tla_task *task, tla_subgroup subgroup, TLA_LOCAL tla_entry *memory, tla_entry *row,
                                TLA_P(lu_row) *own) {
     const tla_matrix a = tla_subgroup_argument(task, subgroup, LU_A);
     TLA(load_rows)(subgroup, a, 0, TLA_SUBGROUP, TLA_SUBGROUP_STRIP, memory, row);
@@ -15,8 +15,8 @@ TLA_INLINE int factor_subgroup(const tla_task *task, tla_subgroup subgroup, TLA_
 
 TLA_INLINE void entry_subgroup_lu(tla_team team, const tla_task *task) {
     const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SUBGROUP);
-    TLA_LOCAL tla_real *memory = tla_subgroup_memory(team, subgroup);
-    tla_real row[TLA_SUBGROUP];
+    TLA_LOCAL tla_entry *memory = tla_subgroup_memory(team, subgroup);
+    tla_entry row[TLA_SUBGROUP];
     TLA_P(lu_row) own;
     factor_subgroup(task, subgroup, memory, row, &own);
     const tla_matrix lu = tla_subgroup_argument(task, subgroup, LU_FACTOR);
@@ -28,14 +28,14 @@ TLA_KERNEL(subgroup_lu, TLA_SUBGROUPS)
 // The work-item that read row i of A also reads row i of B, so B needs no permuting.
 TLA_INLINE void entry_subgroup_solve(tla_team team, const tla_task *task) {
     const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SUBGROUP);
-    TLA_LOCAL tla_real *memory = tla_subgroup_memory(team, subgroup);
-    tla_real row[TLA_SUBGROUP];
+    TLA_LOCAL tla_entry *memory = tla_subgroup_memory(team, subgroup);
+    tla_entry row[TLA_SUBGROUP];
     TLA_P(lu_row) own;
     const int info = factor_subgroup(task, subgroup, memory, row, &own);
     const tla_matrix b = tla_subgroup_argument(task, subgroup, LU_B), x = tla_subgroup_argument(task, subgroup, LU_X);
     const int n = tla_cols_in(task, LU_A);
     for (int col = 0; col < tla_lane_k(task, LU_X); col++) {
-        tla_real entry = subgroup.rank < b.rows ? *tla_at(b, subgroup.rank, col) : 0;
+        tla_entry entry = subgroup.rank < b.rows ? *tla_at(b, subgroup.rank, col) : 0;
         entry = TLA_P(substitute_rows)(subgroup, row, own.place, n, TLA_SUBGROUP, TLA_LOWER | TLA_UNIT, entry, memory);
         entry = TLA_P(substitute_rows)(subgroup, row, own.place, n, TLA_SUBGROUP, TLA_UPPER, entry, memory);
         if (own.place < x.rows) *tla_at(x, own.place, col) = info ? 0 : entry;
@@ -44,7 +44,8 @@ TLA_INLINE void entry_subgroup_solve(tla_team team, const tla_task *task) {
 TLA_KERNEL(subgroup_solve, TLA_SUBGROUPS)
 
 // A factor with a pivot outside the matrix counts as failed.
-TLA_INLINE bool subgroup_has_failed(const tla_task *task, tla_subgroup subgroup, int rows, TLA_LOCAL tla_real *memory) {
+TLA_INLINE bool subgroup_has_failed(const tla_task *task, tla_subgroup subgroup, int rows,
+                                    TLA_LOCAL tla_entry *memory) {
     bool failed = rows > 0 && *tla_subgroup_integers(task, subgroup, LU_INFO) != 0;
     TLA_OVERLAPPED
     for (int j = subgroup.rank; j < rows; j += subgroup.size) {
@@ -60,7 +61,7 @@ TLA_INLINE void swap_column(const tla_task *task, tla_subgroup subgroup, tla_mat
     TLA_OVERLAPPED
     for (int done = 0; done < x.rows; done++) {
         const int j = backwards ? x.rows - 1 - done : done, pivot = tla_subgroup_integers(task, subgroup, LU_PIVOTS)[j];
-        const tla_real own = *tla_at(x, j, subgroup.rank);
+        const tla_entry own = *tla_at(x, j, subgroup.rank);
         *tla_at(x, j, subgroup.rank) = *tla_at(x, pivot, subgroup.rank);
         *tla_at(x, pivot, subgroup.rank) = own;
     }
@@ -69,7 +70,7 @@ TLA_INLINE void swap_column(const tla_task *task, tla_subgroup subgroup, tla_mat
 // AX = B as X = U^-1 L^-1 PB, and A'X = B as PX = L^-T U^-T B.
 TLA_INLINE void entry_subgroup_lu_solve(tla_team team, const tla_task *task) {
     const tla_subgroup subgroup = tla_subgroup_of(team, TLA_SOLVE_ROWS);
-    TLA_LOCAL tla_real *memory = tla_solve_memory(team, subgroup);
+    TLA_LOCAL tla_entry *memory = tla_solve_memory(team, subgroup);
     const tla_matrix lu = tla_subgroup_argument(task, subgroup, LU_FACTOR);
     const tla_matrix b = tla_subgroup_argument(task, subgroup, LU_B), x = tla_subgroup_argument(task, subgroup, LU_X);
     const bool failed = subgroup_has_failed(task, subgroup, lu.rows, memory);

@@ -25,7 +25,7 @@ TLA_FUNCTION bool TLA(lu_failed)(tla_team team, TLA(lu) f) {
 //   swap_rows(team, x, piv, from, to, undo)  applies the row swaps [from, to) to x, or undoes them
 //   lu_leaf_width(team, rows, done)          the columns of the next leaf, a power of two that divides `done`
 //   lu_leaf(team, a, first, piv)             factors a leaf that starts at row `first`, and writes piv from there on
-//   invert_by_shortcut(team, f, x)           may turn the identity into the inverse, and tells whether it has
+//   invert_by_shortcut(team, f, x)           may replace the identity by the inverse, and tells whether it has
 #if TLA_COOPERATIVE
 #include "gpu.h"
 #else
@@ -62,26 +62,27 @@ TLA_FUNCTION void TLA(lu_factor)(tla_team team, TLA(lu) f, tla_matrix a) {
 
 // What is built on PA = LU: X = U^-1 L^-1 PB, its transpose's P' L^-T U^-T B, and det A = det P det U.
 
-// Solves AX = B or A'X = B. With `mirrored`, f.a holds the factor's transpose.
-TLA_FUNCTION void TLA(lu_solve_stored)(tla_team team, TLA(lu) f, bool mirrored, bool transposed, tla_matrix b,
-                                       tla_matrix x) {
+// Solves AX = B, with A read in the given form: 0, TLA_TRANSPOSED or TLA_ADJOINT. With `mirrored`, f.a holds the
+// factor's transpose.
+TLA_FUNCTION void TLA(lu_solve_stored)(tla_team team, TLA(lu) f, bool mirrored, int form, tla_matrix b, tla_matrix x) {
     if (TLA(lu_failed)(team, f)) {
         TLA(fill)(team, x, 0, 0);
         return;
     }
-    const int l = tla_mirrored(TLA_LOWER | TLA_UNIT, mirrored), u = tla_mirrored(TLA_UPPER, mirrored), n = x.rows;
+    const int l = tla_mirrored(TLA_LOWER | TLA_UNIT, mirrored) ^ form, u = tla_mirrored(TLA_UPPER, mirrored) ^ form;
+    const bool transposed = form != 0;
     TLA(bring)(team, b, x);
-    TLA(swap_rows)(team, x, f.piv, 0, transposed ? 0 : n, false);
-    TLA(substitute_twice)(team, f.a, transposed ? u ^ TLA_TRANSPOSED : l, transposed ? l ^ TLA_TRANSPOSED : u, x);
-    TLA(swap_rows)(team, x, f.piv, 0, transposed ? n : 0, true);
+    TLA_WHEN (!transposed) TLA(swap_rows)(team, x, f.piv, 0, x.rows, false);
+    TLA(substitute_twice)(team, f.a, transposed ? u : l, transposed ? l : u, x);
+    TLA_WHEN (transposed) TLA(swap_rows)(team, x, f.piv, 0, x.rows, true);
 }
 
 TLA_INLINE void TLA(lu_solve)(tla_team team, TLA(lu) f, bool transposed, tla_matrix b, tla_matrix x) {
-    TLA(lu_solve_stored)(team, f, false, transposed, b, x);
+    TLA(lu_solve_stored)(team, f, false, transposed ? TLA_TRANSPOSED : 0, b, x);
 }
 
 // Writes whichever of the three has a pointer.
-TLA_FUNCTION void TLA(lu_determinant)(tla_team team, TLA(lu) f, TLA_SPACE tla_real *value, TLA_SPACE tla_real *sign,
+TLA_FUNCTION void TLA(lu_determinant)(tla_team team, TLA(lu) f, TLA_SPACE tla_entry *value, TLA_SPACE tla_entry *sign,
                                       TLA_SPACE tla_real *log_magnitude) {
     const bool failed = TLA(lu_failed)(team, f);
     if (tla_rank(team) == 0) {
@@ -129,13 +130,13 @@ TLA_INLINE void TLA(team_lu_inverse)(tla_team team, TLA(lu) f, tla_matrix invers
     tla_barrier();
 }
 
-TLA_INLINE void TLA(team_lu_det)(tla_team team, TLA(lu) f, TLA_SPACE tla_real *det) {
+TLA_INLINE void TLA(team_lu_det)(tla_team team, TLA(lu) f, TLA_SPACE tla_entry *det) {
     TLA_SHAPES(TLA_IS(f.a, n, n));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &det}})) TLA(lu_determinant)(team, f, det, 0, 0);
     tla_barrier();
 }
 
-TLA_INLINE void TLA(team_lu_logdet)(tla_team team, TLA(lu) f, TLA_SPACE tla_real *sign, TLA_SPACE tla_real *logdet) {
+TLA_INLINE void TLA(team_lu_logdet)(tla_team team, TLA(lu) f, TLA_SPACE tla_entry *sign, TLA_SPACE tla_real *logdet) {
     TLA_SHAPES(TLA_IS(f.a, n, n));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &sign, &logdet}})) TLA(lu_determinant)(team, f, 0, sign, logdet);
     tla_barrier();
