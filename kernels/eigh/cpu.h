@@ -1,4 +1,6 @@
-// The CPU's rotations. It keeps both triangles of A, so that every access runs along a row.
+// What the eigensolvers do differently on a CPU. jacobi.h, tridiagonal.h and divide.h state the contracts.
+
+// Jacobi's steps keep both triangles of A, so that every access runs along a row.
 
 // Finds the rotations, and settles each pair's own 2 x 2 block. Returns whether there is anything to rotate.
 TLA_INLINE bool TLA(plan_rotations)(tla_matrix a, const TLA(jacobi_step) *step) {
@@ -26,13 +28,14 @@ TLA_INLINE bool TLA(plan_rotations)(tla_matrix a, const TLA(jacobi_step) *step) 
 // the pairs inside it after. Other rows take all after.
 TLA_FUNCTION void TLA(rotate_columns)(tla_matrix a, const TLA(jacobi_step) *step, bool before) {
     for (int row = 0; row < a.rows; row++) {
-        const int depth = tla_min(row - step->p, step->q - row), own = depth >= 0 && depth < step->count ? depth : -1;
+        const int depth = tla_min(row - step->p, step->q - row);
+        const int own = depth >= 0 && depth < step->count ? depth : -1;  // the row's pair, if it has one
         const int from = before ? 0 : own + 1, to = before ? own : step->count;
         for (int i = from / TLA_WIDTH * TLA_WIDTH; i < to; i += TLA_WIDTH) {
             const TLA_V(rotation) rotation = {TLA_L(load)(step->sines + i), TLA_L(load)(step->half_tangents + i)};
-            TLA_SPACE tla_real *left = tla_at(a, row, step->p + i), *right = tla_at(a, row, step->q - i);
+            TLA_SPACE tla_entry *left = tla_at(a, row, step->p + i), *right = tla_at(a, row, step->q - i);
             tla_vector x = tla_load_lanes(left, from - i, to - i), y = TLA(load_backwards)(right, from - i, to - i);
-            TLA_V(rotate)(rotation, &x, &y);
+            TLA_V(rotate_or_skip)(rotation, &x, &y);
             tla_store_lanes(left, from - i, to - i, x);
             TLA(store_backwards)(right, from - i, to - i, y);
         }
@@ -49,7 +52,7 @@ TLA_INLINE void TLA(rotate_rows)(tla_matrix m, const TLA(jacobi_step) *step, con
             const tla_vector lower = tla_load_lanes(tla_at(m, q, col), 0, m.cols - col);
             const tla_mask in_block = (tla_lanes() == p - col) | (tla_lanes() == q - col);
             tla_vector x = upper, y = lower;
-            TLA_V(rotate)(rotation, &x, &y);
+            TLA_V(rotate_or_skip)(rotation, &x, &y);
             tla_store_lanes(tla_at(m, p, col), 0, m.cols - col, spare_blocks ? tla_select(in_block, upper, x) : x);
             tla_store_lanes(tla_at(m, q, col), 0, m.cols - col, spare_blocks ? tla_select(in_block, lower, y) : y);
         }
@@ -65,7 +68,17 @@ TLA_INLINE void TLA(make_step)(tla_team team, tla_matrix a, tla_matrix vectors, 
     (void)team;
 }
 
-// The CPU's team is a single subteam, and all of a merge's products go to the engine.
+// A sweep and a panel stay where the matrix is: in the cache.
+
+TLA_INLINE bool TLA(sweep_in_local_memory)(tla_team team, tla_matrix a, tla_matrix vectors) {
+    return (void)team, (void)a, (void)vectors, false;
+}
+
+TLA_INLINE bool TLA(reduce_in_local_memory)(tla_team team, const TLA(reduction) *r, int panel) {
+    return (void)team, (void)r, (void)panel, false;
+}
+
+// The team is a single subteam, and all of a merge's products go to the engine.
 
 TLA_INLINE int TLA(subteams_for)(tla_team team, int merges, int rows) {
     return (void)team, (void)merges, (void)rows, 1;

@@ -17,15 +17,15 @@ TLA_INLINE TLA_P(scaling) TLA(reduction_scaling)(tla_real largest, bool graded) 
 }
 
 // The larger of `size` and the magnitudes of some entries, as far as they show that their line is not small.
-TLA_INLINE tla_real TLA(line_size)(tla_real size, const TLA_SPACE tla_real *x, tla_long step, int count,
+TLA_INLINE tla_real TLA(line_size)(tla_real size, const TLA_SPACE tla_entry *x, tla_long step, int count,
                                    tla_real largest) {
     TLA_ROLLED
-    for (int i = 0; i < count && tla_mul(size, TLA_GRADING) < largest; i++) size = TLA_P(outweigh)(size, x[i * step]);
+    for (int i = 0; i < count && tla_rmul(size, TLA_GRADING) < largest; i++) size = TLA_P(outweigh)(size, x[i * step]);
     return size;
 }
 
 TLA_INLINE bool TLA(is_small)(tla_real size, tla_real largest) {
-    return size > 0 && tla_mul(size, TLA_GRADING) < largest;
+    return size > 0 && tla_rmul(size, TLA_GRADING) < largest;
 }
 
 // Among a's rows, or its columns.
@@ -42,7 +42,7 @@ TLA_FUNCTION bool TLA(has_small_line)(tla_team team, tla_matrix a, bool rows, tl
 TLA_INLINE bool TLA(has_small_row)(tla_team team, tla_matrix a, tla_real largest) {
     bool found = false;
     for (int i = tla_rank(team); i < a.rows && !found; i += tla_size(team)) {
-        tla_real size = tla_mul(tla_abs(*tla_at(a, i, i)), TLA_GRADING);
+        tla_real size = tla_rmul(tla_abs(*tla_at(a, i, i)), TLA_GRADING);
         size = TLA(line_size)(size, tla_at(a, i, i), 1, a.cols - i, largest);
         found = TLA(is_small)(TLA(line_size)(size, tla_at(a, 0, i), a.stride, i, largest), largest);
     }
@@ -50,24 +50,25 @@ TLA_INLINE bool TLA(has_small_row)(tla_team team, tla_matrix a, tla_real largest
 }
 
 // The reflector for entries whose squares may underflow. They stay lifted if the head is as faint as they are.
-TLA_FUNCTION TLA_P(reflector) TLA(faint_reflector)(tla_team team, tla_real head, tla_matrix x) {
-    const int lift = 3 * (TLA_BIAS + 1) / 4 - 4, kept = TLA_P(exponent)(head) < -TLA_BIAS / 4 ? lift : 0;
+TLA_FUNCTION TLA_P(reflector) TLA(faint_reflector)(tla_team team, tla_entry head, tla_matrix x) {
+    const int lift = 3 * (TLA_BIAS + 1) / 4 - 4;
+    const int kept = TLA_P(exponent)(TLA_P(size)(head)) < -TLA_BIAS / 4 ? lift : 0;
     const tla_real back = TLA_P(power_of_two)(kept - lift);
     TLA(rescale)(team, x, TLA_P(power_of_two)(lift));
-    const tla_real squares = TLA(dot)(team, x.data, x.data, 0, x.cols);
+    const tla_real squares = TLA_P(real_part)(TLA(dot)(team, x.data, x.data, 0, x.cols));
     TLA(rescale)(team, x, back);
     const TLA_P(scaling) scaling = {TLA_P(power_of_two)(kept), TLA_P(power_of_two)(-kept)};
-    return TLA_P(reflector_for)(head, squares > 0, scaling, tla_mul(tla_mul(squares, back), back));
+    return TLA_P(reflector_for)(head, squares > 0, scaling, tla_rmul(tla_rmul(squares, back), back));
 }
 
 // The reflector that clears x, from `first` to `end`, beside its head. Its v is ratio * x as this leaves it. Unless the
 // matrix is graded it is scaled near 1, so squares that could underflow are negligible, and so is their x.
 TLA_INLINE TLA_P(reflector)
-    TLA(reflector_beside)(tla_team team, tla_real head, TLA_SPACE tla_real *x, int first, int end, bool graded) {
-    const tla_real tiny = tla_mul(TLA_EPSILON, TLA_EPSILON), squares = TLA(dot)(team, x, x, first, end);
-    TLA_P(reflector) h = TLA_P(unscaled_reflector)(head, squares, graded ? 0 : tla_mul(tiny, tiny));
-    // The loop stands for an `if`, after which PoCL would compile the rest of the kernel twice.
-    for (bool faint = graded && TLA_P(exponent)(squares) < -TLA_BIAS / 2; faint; faint = false)
+    TLA(reflector_beside)(tla_team team, tla_entry head, TLA_SPACE tla_entry *x, int first, int end, bool graded) {
+    const tla_real tiny = tla_rmul(TLA_EPSILON, TLA_EPSILON);
+    const tla_real squares = TLA_P(real_part)(TLA(dot)(team, x, x, first, end));
+    TLA_P(reflector) h = TLA_P(unscaled_reflector)(head, squares, graded ? 0 : tla_rmul(tiny, tiny));
+    TLA_WHEN (graded && TLA_P(exponent)(squares) < -TLA_BIAS / 2)
         h = TLA(faint_reflector)(team, head, TLA(view)(x + first, 1, end - first));
     return h;
 }
@@ -85,11 +86,12 @@ TLA_INLINE bool TLA(is_pinned)(tla_matrix a, int i) {
     bool negligible = penalty > 0, bidiagonal = true;
     TLA_ROLLED
     for (int j = 0; j < a.rows && negligible; j++) {
-        const tla_real across = *tla_at(a, i, j), down = *tla_at(a, j, i);
+        const tla_entry across = *tla_at(a, i, j), down = *tla_at(a, j, i);
         if (j == i) continue;
         const tla_real size = TLA_P(outweigh)(tla_abs(across), down), share = size / penalty;
-        negligible = share <= TLA_PINNING && tla_mul(share, size) <= tla_mul(TLA_PINNING, tla_abs(*tla_at(a, j, j)));
-        bidiagonal &= (across == 0 || j == i + 1) && (down == 0 || j == i - 1);
+        negligible = share <= TLA_PINNING && tla_rmul(share, size) <= tla_rmul(TLA_PINNING, tla_abs(*tla_at(a, j, j)));
+        if (j != i + 1 && TLA_P(is_nonzero)(across)) bidiagonal = false;
+        if (j != i - 1 && TLA_P(is_nonzero)(down)) bidiagonal = false;
     }
     return negligible && !bidiagonal;
 }
@@ -106,7 +108,7 @@ TLA_INLINE void TLA(detach_penalties)(tla_team team, tla_matrix a, TLA_SPACE int
 }
 
 // Sorts a graded matrix's rows and columns by their largest entries. It keeps what the given order does for accuracy:
-// each diagonal block is sorted by itself, or only turned.
+// each diagonal block is sorted by itself, or only reversed.
 
 typedef struct {
     TLA_SPACE int *rows, *cols;               // A's row and column at each place
@@ -120,22 +122,22 @@ TLA_INLINE void TLA(survey_lines)(const TLA(arrangement) *p, tla_matrix a, bool 
     int row_reach = i, col_reach = i;
     TLA_ROLLED
     for (int j = 0; j < a.rows; j++) {
-        const tla_real across = *tla_at(a, i, j), down = *tla_at(a, j, i);
+        const tla_entry across = *tla_at(a, i, j), down = *tla_at(a, j, i);
         row_size = TLA_P(outweigh)(row_size, across);
         col_size = TLA_P(outweigh)(col_size, down);
-        if (across != 0) row_reach = tla_max(row_reach, j);
-        if (down != 0) col_reach = tla_max(col_reach, j);
+        if (TLA_P(is_nonzero)(across)) row_reach = tla_max(row_reach, j);
+        if (TLA_P(is_nonzero)(down)) col_reach = tla_max(col_reach, j);
     }
     p->row_keys[i] = (tla_real)-TLA_P(clamp)(TLA_P(true_exponent)(row_size), TLA_MAX_N / 2 - 1);
     p->col_keys[i] = (tla_real)-TLA_P(clamp)(TLA_P(true_exponent)(col_size), TLA_MAX_N / 2 - 1);
     p->reaches[i] = tla_max(row_reach, col_reach);
-    p->unreduced[i] = row_reach > i + 1 || col_reach > i + symmetric;
+    p->unreduced[i] = row_reach > i + 1 || col_reach > (symmetric ? i + 1 : i);
 }
 
 // How far row and column i together are below 1, in powers of two.
 TLA_INLINE int TLA(depth_of)(const TLA(arrangement) *p, int i) { return (int)(p->row_keys[i] + p->col_keys[i]); }
 
-// A block that needs no reflector keeps its order. A band that is heaviest at an end starts from there, since its
+// A block that needs no reflector keeps its order. A banded one that is heaviest at an end starts from there, since its
 // reflectors then meet other heavy lines as late as can be. Returns 1 or -1 for those two ways through the block, and 0
 // to sort it.
 TLA_INLINE int TLA(own_direction)(const TLA(arrangement) *p, int first, int last) {
@@ -174,8 +176,8 @@ TLA_FUNCTION void TLA(arrange)(tla_team team, const TLA(arrangement) *p, tla_mat
     tla_sync();
     if (tla_rank(team) == 0) TLA(separate_blocks)(p, n);
     tla_sync();
-    TLA(sort_indices)(team, p->row_keys, n, p->rows);
-    TLA(sort_indices)(team, p->col_keys, n, p->cols);
+    TLA_R(sort_indices)(team, p->row_keys, n, p->rows);
+    TLA_R(sort_indices)(team, p->col_keys, n, p->cols);
     const tla_spread s = tla_spread_over(team, n, 1);
     for (int i = s.row; i < n; i += s.row_step)
         for (int j = s.col; j < n; j += s.col_step) *tla_at(to, i, j) = *tla_at(a, p->rows[i], p->cols[j]);

@@ -7,7 +7,7 @@
 
 // The eigensolvers with a team for each matrix.
 
-TLA_INLINE TLA_GLOBAL tla_real *eigh_work(const tla_task *task) {
+TLA_INLINE TLA_GLOBAL tla_entry *eigh_work(const tla_task *task) {
     return tla_argument_at(task, EIGH_WORK, task->slot).data;
 }
 
@@ -18,13 +18,13 @@ TLA_INLINE tla_matrix jacobi_vectors(const tla_task *task) {
 
 TLA_INLINE void entry_jacobi(tla_team team, const tla_task *task) {
     const tla_matrix a = tla_argument(task, EIGH_A);
-    TLA(eigh_jacobi)(tla_one_subteam(team), a, tla_argument(task, EIGH_VALUES), jacobi_vectors(task),
+    TLA(eigh_jacobi)(tla_one_subteam(team), a, tla_real_argument(task, EIGH_VALUES), jacobi_vectors(task),
                      TLA(view)(eigh_work(task), a.rows, a.rows), tla_integers(task, EIGH_INFO));
 }
 TLA_KERNEL(jacobi, 1)
 
 TLA_INLINE void entry_divide(tla_team team, const tla_task *task) {
-    TLA(eigh_divide)(team, tla_argument(task, EIGH_A), tla_argument(task, EIGH_VALUES),
+    TLA(eigh_divide)(team, tla_argument(task, EIGH_A), tla_real_argument(task, EIGH_VALUES),
                      tla_argument(task, EIGH_VECTORS), eigh_work(task), tla_integers(task, EIGH_INFO));
 }
 TLA_KERNEL(divide, 1)
@@ -35,9 +35,10 @@ TLA_KERNEL(divide, 1)
 TLA_INLINE void entry_jacobi_step(tla_team team, const tla_task *task) {
     const tla_job *job = task->job;
     const int n = tla_cols_in(task, EIGH_A);
-    const tla_matrix w = tla_argument(task, EIGH_VALUES), v = jacobi_vectors(task);
-    const tla_matrix m = TLA(view)(eigh_work(task), n, n);
-    TLA_GLOBAL tla_real *largest = tla_at(m, n, 0), *rotating = largest + 1;
+    const tla_real_matrix w = tla_real_argument(task, EIGH_VALUES);
+    TLA_GLOBAL tla_entry *work = eigh_work(task);
+    const tla_matrix v = jacobi_vectors(task), m = TLA(carve)(&work, n, n);
+    TLA_GLOBAL tla_real *largest = TLA(carve_reals)(&work, 1, 2).data, *rotating = largest + 1;
     if (job->mode == JACOBI_BEGIN) {
         const tla_real found = TLA(begin_jacobi)(team, tla_argument(task, EIGH_A), w, v, m);
         if (team.rank == 0) *largest = found;
@@ -45,26 +46,26 @@ TLA_INLINE void entry_jacobi_step(tla_team team, const tla_task *task) {
         const bool needed = TLA(needs_sweep)(tla_one_subteam(team), m);
         if (team.rank == 0) *rotating = needed;
     } else if (job->mode == JACOBI_SWEEP) {
-        TLA(sweep)(team, m, v, TLA_MAKE(tla_range){job->step, job->step + (*rotating != 0 ? job->block : 0)});
+        TLA_WHEN (*rotating != 0) TLA(sweep)(team, m, v, TLA_MAKE(tla_range){job->step, job->step + job->block});
     } else {
         TLA(finish_jacobi)(team, *largest, w, v, m, tla_integers(task, EIGH_INFO));
     }
 }
 TLA_KERNEL(jacobi_step, 1)
 
-// Each part leaves the largest magnitude of its rows in `dots`.
-TLA_INLINE void load_stage(tla_team team, const tla_task *task, const TLA(reduction) *r) {
+// Each part leaves the largest magnitude of its rows in TLA_ROW_DOTS.
+TLA_INLINE void load_stage(tla_team team, const tla_task *task, TLA(workspace) ws, const TLA(reduction) *r) {
     const tla_range rows = tla_slice_after(task, 0, r->n, 0, true);
     const tla_bits own = TLA(load_symmetric)(team, tla_argument(task, EIGH_A), TLA_UPPER, rows, r->a);
     const TLA_RP(bits) largest = TLA_P(team_largest)(team, own);
-    if (team.rank == 0) r->dots[task->part] = TLA_P(from_bits)(largest);
+    if (team.rank == 0) TLA(reals_in)(ws, TLA_ROW_DOTS)[task->part] = TLA_P(from_bits)(largest);
 }
 
-TLA_INLINE void accept_stage(tla_team team, const tla_task *task, TLA(division) d, const TLA(reduction) *r) {
+TLA_INLINE void accept_stage(tla_team team, const tla_task *task, TLA(workspace) ws) {
     TLA_RP(bits) largest = 0;
     for (int part = 0; part < task->job->step; part++)
-        largest = TLA_P(larger)(largest, TLA_P(magnitude)(r->dots[part]));
-    TLA(accept)(team, d, tla_argument(task, EIGH_A), TLA_P(from_bits)(largest), tla_argument(task, EIGH_VALUES),
+        largest = TLA_P(larger)(largest, TLA_RP(magnitude)(TLA(reals_in)(ws, TLA_ROW_DOTS)[part]));
+    TLA(accept)(team, ws, tla_argument(task, EIGH_A), TLA_P(from_bits)(largest), tla_real_argument(task, EIGH_VALUES),
                 tla_integers(task, EIGH_INFO));
 }
 
@@ -97,46 +98,47 @@ TLA_INLINE void multiply_stage(tla_team team, const tla_task *task, const TLA(re
     TLA(multiply_reflector_at)(team, r, row, rows, cols);
 }
 
-TLA_INLINE void merge_stage(tla_team team, const tla_task *task, TLA(division) d) {
+TLA_INLINE void merge_stage(tla_team team, const tla_task *task, TLA_R(workspace) ws) {
     const int level = task->job->step, parts = task->job->block, index = task->part / parts;
-    const tla_range rows = share_of(task->part % parts, parts, TLA(deflated_merge)(d, level, index).from.rows);
+    const tla_range rows = share_of(task->part % parts, parts, TLA_R(deflated_merge)(ws, level, index).from.rows);
     switch (task->job->mode) {
-    case DIVIDE_SOLVE: TLA(solve_merge)(team, d, level, index, rows); break;
-    case DIVIDE_REFIT: TLA(refit_merge)(team, d, level, index, rows); break;
-    default: TLA(finish_merge)(team, d, level, index, rows);
+    case DIVIDE_SOLVE: TLA_R(solve_merge)(team, ws, level, index, rows); break;
+    case DIVIDE_REFIT: TLA_R(refit_merge)(team, ws, level, index, rows); break;
+    default: TLA_R(finish_merge)(team, ws, level, index, rows);
     }
 }
 
 TLA_INLINE void entry_divide_step(tla_team team, const tla_task *task) {
     const int stage = task->job->mode, step = task->job->step;
-    const TLA(division) d =
-        TLA(division_of)(tla_cols_in(task, EIGH_A), tla_argument(task, EIGH_VECTORS), eigh_work(task));
-    const TLA(reduction) r = TLA(reduction_of)(d);
-    const tla_range cols = share_of(task->part, task->job->parts, d.n);
-    const bool merges = stage >= DIVIDE_DEFLATE && stage <= DIVIDE_COMBINE;
-    if (stage > DIVIDE_ACCEPT && (!TLA(is_accepted)(d) || (merges && r.graded))) return;
+    const TLA(workspace) ws =
+        TLA(workspace_of)(tla_cols_in(task, EIGH_A), tla_argument(task, EIGH_VECTORS), eigh_work(task));
+    const TLA_R(workspace) real = TLA(real_workspace)(ws);
+    const TLA(reduction) r = TLA(reduction_of)(ws);
+    const tla_range cols = share_of(task->part, task->job->parts, ws.n);
+    const bool merges = stage >= DIVIDE_DEFLATE && stage <= DIVIDE_COMBINE, iterates = stage == DIVIDE_ITERATE;
+    if (stage > DIVIDE_ACCEPT && (!TLA(is_accepted)(ws) || (r.graded ? merges : iterates))) return;
     switch (stage) {
-    case DIVIDE_LOAD: load_stage(team, task, &r); break;
-    case DIVIDE_ACCEPT: accept_stage(team, task, d, &r); break;
+    case DIVIDE_LOAD: load_stage(team, task, ws, &r); break;
+    case DIVIDE_ACCEPT: accept_stage(team, task, ws); break;
     case DIVIDE_SCALE:
-        TLA(begin_reduction)(team, &r, tla_slice_after(task, 0, r.a.rows, 0, true), TLA(scaling_of_a)(d).down);
+        TLA(begin_reduction)(team, &r, tla_slice_after(task, 0, r.a.rows, 0, true), TLA(scaling_of_a)(ws).down);
         break;
-    case DIVIDE_PANEL: TLA(reduce_rows)(team, &r, TLA(panel_rows)(&r, step)); break;
+    case DIVIDE_PANEL: TLA(reduce_panel)(team, &r, step); break;
     case DIVIDE_ROW: row_stage(team, task, &r); break;
     case DIVIDE_MULTIPLY: multiply_stage(team, task, &r); break;
     case DIVIDE_UPDATE:
         TLA(update_rest)(team, &r, step, tla_slice_after(task, 0, TLA(rows_after)(&r, step), 0, true));
         break;
-    case DIVIDE_LEAVES: TLA(begin_spectrum)(team, d); break;
-    case DIVIDE_DEFLATE: TLA(deflate_merge)(team, d, step, task->part); break;
-    case DIVIDE_ITERATE: TLA(iterate_tridiagonal)(team, d, r.graded ? step : 0); break;
+    case DIVIDE_LEAVES: TLA(begin_spectrum)(team, real, r.graded); break;
+    case DIVIDE_DEFLATE: TLA_R(deflate_merge)(team, real, step, task->part); break;
+    case DIVIDE_ITERATE: TLA_R(iterate_tridiagonal)(team, real, step); break;
     case DIVIDE_SORT:
-        TLA(sort_spectrum)(team, d, tla_argument(task, EIGH_VALUES), tla_integers(task, EIGH_INFO));
+        TLA(sort_spectrum)(team, ws, tla_real_argument(task, EIGH_VALUES), tla_integers(task, EIGH_INFO));
         break;
-    case DIVIDE_GATHER: TLA(gather_vectors)(team, d, cols); break;
-    case DIVIDE_REFLECT: TLA(reflect_vectors)(team, d, step, cols); break;
-    case DIVIDE_DELIVER: TLA(deliver_vectors)(team, d, cols); break;
-    default: merge_stage(team, task, d);
+    case DIVIDE_GATHER: TLA(gather_vectors)(team, ws, cols); break;
+    case DIVIDE_REFLECT: TLA(reflect_vectors)(team, ws, step, cols); break;
+    case DIVIDE_DELIVER: TLA(deliver_vectors)(team, ws, cols); break;
+    default: merge_stage(team, task, real);
     }
 }
 TLA_KERNEL(divide_step, 1)
@@ -147,11 +149,11 @@ TLA_INLINE void entry_lane_eigh(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, EIGH_A);
     TLA_ENTRIES(a, TLA_SQUARE);
     TLA_ENTRIES(work, TLA_EIGH_WORK_SIZE(TLA_MOST_N));
-    tla_vector w[TLA_MOST_N];
+    tla_reals w[TLA_MOST_N];
     tla_mask info;
     tla_read_entries(team, task, EIGH_A, n, n, a);
     TLA_V(lane_eigh)(n, a, w, a, work, &info);
-    tla_write_entries(team, task, EIGH_VALUES, n, 1, w);
+    tla_write_reals(team, task, EIGH_VALUES, n, 1, w);
     tla_write_entries(team, task, EIGH_VECTORS, n, n, a);
     tla_write_integers(team, task, EIGH_INFO, 1, &info);
 }
@@ -166,20 +168,22 @@ TLA_INLINE void entry_jacobi_subteams(tla_team team, const tla_task *task) {
     const int n = tla_cols_in(task, EIGH_A), pitch = n | 1;
     tla_subteam subteam = tla_subteam_of(team, task->lanes);
     const tla_long item = task->item + subteam.index;
-    subteam.own.scratch_bytes = JACOBI_SUBTEAM_SCRATCH * (int)sizeof(tla_real);
+    subteam.own.scratch_bytes = JACOBI_SUBTEAM_SCRATCH * (int)sizeof(tla_entry);
     subteam.own.scratch = team.scratch + subteam.index * subteam.own.scratch_bytes;
     tla_take_bytes(&subteam.all, JACOBI_SUBTEAMS * subteam.own.scratch_bytes);
 
-    TLA_LOCAL tla_real *memory = TLA_P(take)(&subteam.own, (2 * n + 1) * pitch);
+    TLA_LOCAL tla_entry *memory = TLA_P(take)(&subteam.own, (2 * n + 1) * pitch);
     const TLA_L(matrix) all = TLA_L(strided_view)(memory, 2 * n, n, pitch);
     const TLA_L(matrix) v = TLA_L(rows_of)(all, 0, n), m = TLA_L(rows_of)(all, n, 2 * n);
-    const TLA_L(matrix) w = TLA_L(view)(TLA_L(at)(all, 2 * n, 0), n, 1);
+    const TLA_RL(matrix) w = TLA_L(reals_over)(TLA_L(view)(TLA_L(at)(all, 2 * n, 0), n, 1));
     TLA_LOCAL int *info = (TLA_LOCAL int *)tla_take_bytes(&subteam.own, sizeof(int));
 
     TLA_TO_LOCAL(copy)(subteam.own, tla_argument_at(task, EIGH_A, item), v);
     TLA_L(eigh_jacobi)(subteam, v, w, v, m, info);
     if (subteam.own.rank == 0) *tla_integers_at(task, EIGH_INFO, item) = *info;
-    TLA_FROM_LOCAL(copy)(subteam.own, w, tla_argument_at(task, EIGH_VALUES, item));
+    tla_real_matrix values = tla_real_argument(task, EIGH_VALUES);
+    values.data += subteam.index * task->job->layouts[EIGH_VALUES].batch_stride;
+    for (int i = subteam.own.rank; i < n; i += subteam.own.size) *TLA_R(at)(values, i, 0) = *TLA_RL(at)(w, i, 0);
     TLA_FROM_LOCAL(copy)(subteam.own, v, tla_argument_at(task, EIGH_VECTORS, item));
 }
 TLA_KERNEL(jacobi_subteams, tla_min(JACOBI_SUBTEAMS, team.size))
@@ -188,7 +192,7 @@ TLA_KERNEL(jacobi_subteams, tla_min(JACOBI_SUBTEAMS, team.size))
 
 // The gradients of eigh, the SVD and polar with a team for each matrix, or with several and a launch for each step.
 
-TLA_INLINE TLA_GLOBAL tla_real *spectral_work(const tla_task *task) {
+TLA_INLINE TLA_GLOBAL tla_entry *spectral_work(const tla_task *task) {
     return tla_argument_at(task, SPECTRAL_WORK, task->slot).data;
 }
 
@@ -196,8 +200,8 @@ TLA_INLINE bool is_invariant(const tla_task *task) { return (task->job->mode & S
 
 // A launch takes `block` steps.
 TLA_INLINE void entry_triplets_backward(tla_team team, const tla_task *task) {
-    const tla_matrix s = tla_argument(task, SPECTRAL_S), u = tla_argument(task, SPECTRAL_U);
-    const tla_matrix ds = tla_argument(task, SPECTRAL_DS), du = tla_argument(task, SPECTRAL_DU);
+    const tla_real_matrix s = tla_real_argument(task, SPECTRAL_S), ds = tla_real_argument(task, SPECTRAL_DS);
+    const tla_matrix u = tla_argument(task, SPECTRAL_U), du = tla_argument(task, SPECTRAL_DU);
     const tla_matrix da = tla_argument(task, SPECTRAL_DA);
     const bool of_eigh = (task->job->mode & SPECTRAL_OF) == TLA_OF_EIGH, invariant = is_invariant(task);
     const TLA(triplets) g =
@@ -211,29 +215,36 @@ TLA_KERNEL(triplets_backward, 1)
 
 // The gradients of eigh, the SVD and polar with a lane for each small matrix.
 
-// `at` has each operand's entries, or null.
-TLA_INLINE TLA_V(lane_triplets) triplets_of(int mode, int m, int n, tla_vector *const *at) {
+// `at` has the entries of each operand but the values and their gradient, or null.
+TLA_INLINE TLA_V(lane_triplets) triplets_of(int mode, int m, int n, const tla_reals *s, const tla_reals *ds,
+                                            tla_vector *const *at) {
     const int of = mode & SPECTRAL_OF, invariant = mode & SPECTRAL_INVARIANT;
-    const tla_vector *s = at[SPECTRAL_S], *u = at[SPECTRAL_U], *v = of == TLA_OF_EIGH ? u : at[SPECTRAL_V];
-    const tla_vector *ds = at[SPECTRAL_DS], *du = at[SPECTRAL_DU], *dv = at[SPECTRAL_DV];
-    const TLA_V(lane_triplets) tall = {of, invariant, m, n, false, s, u, v, ds, du, dv};
-    const TLA_V(lane_triplets) wide = {of, invariant, n, m, true, s, v, u, ds, dv, du};
+    const tla_vector *u = at[SPECTRAL_U], *v = of == TLA_OF_EIGH ? u : at[SPECTRAL_V];
+    const tla_vector *du = at[SPECTRAL_DU], *dv = at[SPECTRAL_DV];
+    const TLA_V(lane_triplets) tall = {of, invariant, m, n, false, s, ds, u, du, v, dv};
+    const TLA_V(lane_triplets) wide = {of, invariant, n, m, true, s, ds, v, dv, u, du};
     return m < n ? wide : tall;
 }
 
 TLA_INLINE void entry_lane_triplets_backward(tla_team team, const tla_task *task) {
     const int mode = task->job->mode, m = tla_rows_in(task, SPECTRAL_DA), n = tla_cols_in(task, SPECTRAL_DA);
-    TLA_DECLARE_SCRATCH(room);
+    const int r = tla_min(m, n);
+    TLA_DECLARE_SCRATCH(scratch);
+    tla_reals *s = TLA_V(carve_real_lanes)(&scratch, r);
+    tla_reals *ds = tla_is_given(task, SPECTRAL_DS) ? TLA_V(carve_real_lanes)(&scratch, r) : 0;
     tla_vector *at[SPECTRAL_WORK];
     TLA_ROLLED
-    for (int arg = 0; arg < SPECTRAL_WORK; arg++)
-        at[arg] = tla_is_given(task, arg) ? tla_read_into(team, task, arg, &room) : 0;
-    if ((mode & SPECTRAL_OF) == TLA_OF_POLAR) {
-        at[SPECTRAL_S] = TLA_V(carve_lanes)(&room, n);
-        TLA_V(polar_triplets_lanes)(n, at[SPECTRAL_U], at[SPECTRAL_V], at[SPECTRAL_DU], at[SPECTRAL_DV], at[SPECTRAL_S],
-                                    room);
+    for (int arg = 0; arg < SPECTRAL_WORK; arg++) {
+        at[arg] = 0;
+        if (!tla_is_given(task, arg)) continue;
+        if (arg == SPECTRAL_S || arg == SPECTRAL_DS)
+            tla_read_reals(team, task, arg, r, 1, arg == SPECTRAL_S ? s : ds);
+        else
+            at[arg] = tla_read_into(team, task, arg, &scratch);
     }
-    TLA_V(triplets_backward_lanes)(triplets_of(mode, m, n, at), at[SPECTRAL_DA], room);
+    if ((mode & SPECTRAL_OF) == TLA_OF_POLAR)
+        TLA_V(polar_triplets_lanes)(n, at[SPECTRAL_U], at[SPECTRAL_V], at[SPECTRAL_DU], at[SPECTRAL_DV], s, scratch);
+    TLA_V(triplets_backward_lanes)(triplets_of(mode, m, n, s, ds, at), at[SPECTRAL_DA], scratch);
     tla_write_entries(team, task, SPECTRAL_DA, m, n, at[SPECTRAL_DA]);
 }
 TLA_LANE_KERNEL(lane_triplets_backward)

@@ -1,6 +1,6 @@
-// Symmetric eigenproblems by Jacobi's method, for one thread. It keeps the upper triangle of A.
+// Symmetric eigenproblems by Jacobi's method for one thread, and the small parts that a team's forms share with it.
 
-// The conventions that every form of the eigensolvers keeps: scale, order, signs and info.
+// The conventions that every eigensolver keeps: scale, signs and info.
 
 #define TLA_JACOBI_HEADROOM 16  // powers of two from the largest entry to overflow; the norm is at most n times it
 
@@ -10,15 +10,9 @@ TLA_INLINE TLA_V(scaling) TLA_V(jacobi_scaling)(tla_bits largest) {
 }
 
 // The power of two that brings the matrix from there to near 1.
-TLA_INLINE tla_vector TLA_V(jacobi_unit)(tla_bits largest) {
-    const tla_vector scaled = tla_vmul(TLA_V(from_bits)(largest), TLA_V(jacobi_scaling)(largest).down);
-    return TLA_V(scaling_for)(TLA_V(magnitude)(scaled)).down;
-}
-
-// x as an integer that orders as x does.
-TLA_INLINE tla_bits TLA_V(signed_magnitude)(tla_vector x) {
-    const tla_bits magnitude = TLA_V(as_bits)(tla_vabs(x));
-    return TLA_V(select_bits)(TLA_V(as_bits)(x) < 0, -magnitude, magnitude);
+TLA_INLINE tla_reals TLA_V(jacobi_unit)(tla_bits largest) {
+    const tla_reals scaled = tla_rvmul(TLA_V(from_bits)(largest), TLA_V(jacobi_scaling)(largest).down);
+    return TLA_V(scaling_for)(TLA_RV(magnitude)(scaled)).down;
 }
 
 // The component that sets an eigenvector's sign: the largest, and the first of equals.
@@ -26,31 +20,31 @@ TLA_INLINE tla_vector TLA_V(leading)(tla_vector so_far, tla_vector next) {
     return tla_select(tla_vabs(next) > tla_vabs(so_far), next, so_far);
 }
 
-TLA_INLINE tla_vector TLA_V(add_square)(tla_vector sum, tla_vector x, tla_vector unit) {
-    const tla_vector scaled = tla_vmul(x, unit);
-    return tla_vfma(scaled, scaled, sum);
+// A component x, in the vector whose leading one is positive.
+TLA_INLINE tla_vector TLA_V(oriented)(tla_vector leading, tla_vector x) {
+    return tla_select(TLA_V(real_part)(leading) < tla_rsplat(0), tla_splat(0) - x, x);
 }
 
 // What the info needs to know of the eigenvalues, which come in ascending order and are multiplied by `unit`.
 typedef struct {
-    tla_vector unit, last, squares, smallest_gap;
+    tla_reals unit, last, squares, smallest_gap;
 } TLA_V(survey);
 
-TLA_INLINE TLA_V(survey) TLA_V(new_survey)(tla_vector unit) {
-    const TLA_V(survey) survey = {unit, -TLA_V(infinity)(), tla_splat(0), TLA_V(infinity)()};
+TLA_INLINE TLA_V(survey) TLA_V(new_survey)(tla_reals unit) {
+    const TLA_V(survey) survey = {unit, -TLA_V(infinity)(), tla_rsplat(0), TLA_V(infinity)()};
     return survey;
 }
 
-TLA_INLINE void TLA_V(survey_next)(TLA_V(survey) *survey, tla_vector value) {
-    const tla_vector gap = tla_vmul(value - survey->last, survey->unit);
+TLA_INLINE void TLA_V(survey_next)(TLA_V(survey) *survey, tla_reals value) {
+    const tla_reals gap = tla_rvmul(value - survey->last, survey->unit);
     survey->last = value;
-    survey->squares = TLA_V(add_square)(survey->squares, value, survey->unit);
-    survey->smallest_gap = tla_select(gap < survey->smallest_gap, gap, survey->smallest_gap);
+    survey->squares = TLA_RV(add_squared)(tla_rvmul(value, survey->unit), survey->squares);
+    survey->smallest_gap = tla_rselect(gap < survey->smallest_gap, gap, survey->smallest_gap);
 }
 
 // Both bits compare with n eps |A|_F. `left_over` is the sum of the squares of unit * A off the diagonal.
-TLA_INLINE tla_mask TLA_V(eigh_info)(TLA_V(survey) survey, int n, tla_vector left_over) {
-    const tla_vector tolerance = tla_vmul(tla_splat(tla_mul((tla_real)n, TLA_EPSILON)), tla_vsqrt(survey.squares));
+TLA_INLINE tla_mask TLA_V(eigh_info)(TLA_V(survey) survey, int n, tla_reals left_over) {
+    const tla_reals tolerance = tla_rvmul(tla_rsplat(tla_rmul((tla_real)n, TLA_EPSILON)), tla_vsqrt(survey.squares));
     const tla_mask none = tla_splat_int(0);
     return tla_select_int(tla_vsqrt(left_over) <= tolerance, none, tla_splat_int(TLA_EIGH_NOT_CONVERGED)) |
            tla_select_int(survey.smallest_gap <= tolerance, tla_splat_int(TLA_EIGH_CLOSE), none);
@@ -63,22 +57,22 @@ typedef struct {
     tla_vector sine, half_tangent;
 } TLA_V(rotation);
 
-TLA_INLINE void TLA_V(turn)(TLA_V(rotation) r, tla_vector *x, tla_vector *y) {
+TLA_INLINE void TLA_V(rotate)(TLA_V(rotation) r, tla_vector *x, tla_vector *y) {
     const tla_vector p = *x, q = *y;
-    *x = tla_vfnma(r.sine, tla_vfma(r.half_tangent, p, q), p);
-    *y = tla_vfma(r.sine, tla_vfnma(r.half_tangent, q, p), q);
+    *x = tla_vfnma(r.sine, tla_vfma(tla_vconj(r.half_tangent), p, q), p);
+    *y = tla_vfma(tla_vconj(r.sine), tla_vfnma(r.half_tangent, q, p), q);
 }
 
 // The same, but a sine of zero changes nothing, not even the sign of a zero.
-TLA_INLINE void TLA_V(rotate)(TLA_V(rotation) r, tla_vector *x, tla_vector *y) {
-    const tla_mask skip = r.sine == tla_splat(0);
+TLA_INLINE void TLA_V(rotate_or_skip)(TLA_V(rotation) r, tla_vector *x, tla_vector *y) {
+    const tla_mask skip = TLA_V(is_zero)(r.sine);
     tla_vector p = *x, q = *y;
-    TLA_V(turn)(r, &p, &q);
+    TLA_V(rotate)(r, &p, &q);
     *x = tla_select(skip, *x, p);
     *y = tla_select(skip, *y, q);
 }
 
-// A symmetric 2 x 2 block after Jacobi's rotation, or as it was where its off-diagonal entry is negligible.
+// A block after the rotation, or as it was where pq is negligible. Its pp and qq are real, but stay entries of A.
 typedef struct {
     tla_vector pp, pq, qq;
     TLA_V(rotation) rotation;
@@ -86,24 +80,27 @@ typedef struct {
 } TLA_V(jacobi_block);
 
 TLA_INLINE tla_mask TLA_V(needs_rotation)(tla_vector pp, tla_vector pq, tla_vector qq) {
-    const tla_vector mean = tla_vmul(tla_vsqrt(tla_vabs(pp)), tla_vsqrt(tla_vabs(qq)));
-    return tla_vabs(pq) > tla_vmul(tla_splat(TLA_EPSILON), mean);
+    const tla_reals mean = tla_rvmul(tla_vsqrt(tla_vabs(pp)), tla_vsqrt(tla_vabs(qq)));
+    return tla_vabs(pq) > tla_rvmul(tla_rsplat(TLA_EPSILON), mean);
 }
 
 TLA_INLINE TLA_V(jacobi_block) TLA_V(diagonalize)(tla_vector pp, tla_vector pq, tla_vector qq) {
-    const tla_vector zero = tla_splat(0), one = tla_splat(1);
     const tla_mask rotated = TLA_V(needs_rotation)(pp, pq, qq);
-    const tla_vector theta = (qq - pp) / (pq + pq), size = tla_vabs(theta);
-    const tla_vector root = tla_select(size > tla_splat(1 / TLA_EPSILON), size, tla_vsqrt(tla_vfma(size, size, one)));
-    const tla_vector tangent = tla_select(theta < zero, -one, one) / (size + root);
-    const tla_vector secant = tla_vsqrt(tla_vfma(tangent, tangent, one));
+    const tla_vector zero = tla_splat(0), theta = tla_vdivide(qq - pp, pq + pq);
+    const tla_reals one = tla_rsplat(1), size = tla_vabs(theta);
+    const tla_reals root = tla_rselect(size > tla_rsplat(1 / TLA_EPSILON), size, tla_vsqrt(tla_rvfma(size, size, one)));
+    const tla_vector tangent = TLA_V(divide_by_real)(TLA_V(sign)(theta), size + root);
+    const tla_reals secant = tla_vsqrt(TLA_V(add_squared)(tangent, one));
     const TLA_V(jacobi_block) block = {tla_select(rotated, tla_vfnma(tangent, pq, pp), pp),
                                        tla_select(rotated, zero, pq),
                                        tla_select(rotated, tla_vfma(tangent, pq, qq), qq),
-                                       {tla_select(rotated, tangent / secant, zero), tangent / (one + secant)},
+                                       {tla_select(rotated, TLA_V(divide_by_real)(tangent, secant), zero),
+                                        TLA_V(divide_by_real)(tangent, one + secant)},
                                        rotated};
     return block;
 }
+
+// The method itself. It keeps the upper triangle of A, and takes the pairs in the order of jacobi.h.
 
 // A GPU's registers hold both of the smallest matrices, if every index is a constant. A CPU's do not.
 #if TLA_COOPERATIVE
@@ -128,12 +125,12 @@ TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v) {
             const TLA_V(jacobi_block) block = TLA_V(diagonalize)(*pp, *pq, *qq);
             TLA_UNROLL_JACOBI
             for (int k = 0; k < n; k++)
-                TLA_V(rotate)(block.rotation, TLA_V(upper_entry)(n, a, k, p), TLA_V(upper_entry)(n, a, k, q));
+                TLA_V(rotate_or_skip)(block.rotation, TLA_V(upper_entry)(n, a, k, p), TLA_V(upper_entry)(n, a, k, q));
             *pp = block.pp;
             *pq = block.pq;
             *qq = block.qq;
             TLA_UNROLL_JACOBI
-            for (int k = 0; k < n; k++) TLA_V(rotate)(block.rotation, v + (p * n + k), v + (q * n + k));
+            for (int k = 0; k < n; k++) TLA_V(rotate_or_skip)(block.rotation, v + (p * n + k), v + (q * n + k));
             rotated |= block.rotated;
         }
     }
@@ -142,51 +139,60 @@ TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v) {
 
 // Diagonalizes a's upper triangle: w gets the diagonal, in no order, and v the eigenvectors in rows. Returns the lanes
 // that were still rotating at the end.
-TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_vector *w, tla_vector *v) {
+TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_reals *w, tla_vector *v) {
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_JACOBI
-        for (int j = 0; j < n; j++) v[i * n + j] = tla_splat(i == j ? 1 : 0);
+        for (int j = 0; j < n; j++) v[i * n + j] = TLA_V(from_real)(tla_rsplat(i == j ? 1 : 0));
     }
     tla_mask rotating;
     int sweeps = 0;
     do rotating = TLA_V(sweep_lanes)(n, a, v);
     while (TLA_V(any)(rotating) && ++sweeps < TLA_JACOBI_SWEEPS);
     TLA_UNROLL_JACOBI
-    for (int i = 0; i < n; i++) w[i] = a[i * n + i];
+    for (int i = 0; i < n; i++) w[i] = TLA_V(real_part)(a[i * n + i]);
     return rotating;
 }
 
 // The sum of the squares of unit * A off the diagonal.
-TLA_INLINE tla_vector TLA_V(off_diagonal_lanes)(int n, const tla_vector *a, tla_vector unit) {
-    tla_vector squares = tla_splat(0);
+TLA_INLINE tla_reals TLA_V(off_diagonal_lanes)(int n, const tla_vector *a, tla_reals unit) {
+    tla_reals squares = tla_rsplat(0);
     TLA_UNROLL_JACOBI
     for (int j = 1; j < n; j++) {
-        tla_vector column = tla_splat(0);
+        tla_reals column = tla_rsplat(0);
         TLA_UNROLL_JACOBI
-        for (int i = 0; i < j; i++) column = TLA_V(add_square)(column, a[i * n + j], unit);
-        squares = tla_vfma(tla_splat(2), column, squares);
+        for (int i = 0; i < j; i++) column = TLA_V(add_squared)(tla_vscaled(unit, a[i * n + j]), column);
+        squares = tla_rvfma(tla_rsplat(2), column, squares);
     }
     return squares;
 }
 
 // A stable sort of w, which takes the rows of v along.
-TLA_INLINE void TLA_V(sort_lanes)(int n, tla_vector *w, tla_vector *v) {
+TLA_INLINE void TLA_V(sort_lanes)(int n, tla_reals *w, tla_vector *v) {
     TLA_UNROLL_JACOBI
     for (int last = 1; last < n; last++) {
         TLA_UNROLL_JACOBI
         for (int i = last; i > 0; i--) {
             const tla_mask descending = w[i - 1] > w[i];
-            TLA_V(swap_where)(descending, w + i - 1, w + i);
+            TLA_RV(swap_where)(descending, w + i - 1, w + i);
             TLA_UNROLL_JACOBI
             for (int k = 0; k < n; k++) TLA_V(swap_where)(descending, v + ((i - 1) * n + k), v + (i * n + k));
         }
     }
 }
 
+// Copies an eigenvector, with its conventional sign, to a column of an n x n matrix. That may be where it is.
+TLA_INLINE void TLA_V(orient_lanes)(int n, TLA_V(run) x, tla_vector *column) {
+    tla_vector leading = tla_splat(0);
+    TLA_UNROLL_JACOBI
+    for (int i = 0; i < n; i++) leading = TLA_V(leading)(leading, x.first[i * x.step]);
+    TLA_UNROLL_JACOBI
+    for (int i = 0; i < n; i++) column[i * n] = TLA_V(oriented)(leading, x.first[i * x.step]);
+}
+
 // Eigenvalues w, ascending, and eigenvectors in the columns of v, of a's symmetric part. v may be a; work holds
 // tla_eigh_work_size(n) elements.
-TLA_LANE_FUNCTION void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_vector *w, tla_vector *v, tla_vector *work,
+TLA_LANE_FUNCTION void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_reals *w, tla_vector *v, tla_vector *work,
                                         tla_mask *info) {
     const tla_vector zero = tla_splat(0);
     tla_bits largest = TLA_V(splat_bits)(0);
@@ -194,39 +200,36 @@ TLA_LANE_FUNCTION void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_vector *
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_JACOBI
         for (int j = i; j < n; j++) {
-            work[i * n + j] = TLA_V(symmetric_part)(a[j * n + i], a[i * n + j]);
+            work[i * n + j] = tla_vconj(TLA_V(symmetric_part)(a[j * n + i], a[i * n + j]));
             largest = TLA_V(larger)(largest, TLA_V(magnitude)(work[i * n + j]));
         }
     }
-    const tla_mask finite = TLA_V(is_finite)(TLA_V(from_bits)(largest));
+    const tla_mask finite = TLA_RV(is_finite)(TLA_V(from_bits)(largest));
     const TLA_V(scaling) scaling = TLA_V(jacobi_scaling)(largest);
-    const tla_vector unit = TLA_V(jacobi_unit)(largest);
+    const tla_reals unit = TLA_V(jacobi_unit)(largest);
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_JACOBI
-        for (int j = i; j < n; j++) work[i * n + j] = tla_select(finite, tla_vmul(work[i * n + j], scaling.down), zero);
+        for (int j = i; j < n; j++)
+            work[i * n + j] = tla_select(finite, tla_vscaled(scaling.down, work[i * n + j]), zero);
     }
 
     const bool rotating = TLA_V(any)(TLA_V(jacobi_lanes)(n, work, w, v));
-    const tla_vector left_over = rotating ? TLA_V(off_diagonal_lanes)(n, work, unit) : zero;
+    const tla_reals left_over = rotating ? TLA_V(off_diagonal_lanes)(n, work, unit) : tla_rsplat(0);
     TLA_V(sort_lanes)(n, w, v);
 
     TLA_V(survey) survey = TLA_V(new_survey)(unit);
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n; i++) {
         TLA_V(survey_next)(&survey, w[i]);
-        w[i] = tla_select(finite, tla_vmul(w[i], scaling.up), TLA_V(nan)());
-        tla_vector leading = zero;
-        TLA_UNROLL_JACOBI
-        for (int k = 0; k < n; k++) leading = TLA_V(leading)(leading, v[i * n + k]);
-        TLA_UNROLL_JACOBI
-        for (int k = 0; k < n; k++) work[k * n + i] = tla_select(leading < zero, zero - v[i * n + k], v[i * n + k]);
+        w[i] = tla_rselect(finite, tla_rvmul(w[i], scaling.up), TLA_RV(nan)());
+        TLA_V(orient_lanes)(n, TLA_MAKE(TLA_V(run)){v + i * n, 1}, work + i);
     }
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n * n; i++) v[i] = tla_select(finite, work[i], TLA_V(nan)());
     *info = tla_select_int(finite, TLA_V(eigh_info)(survey, n, left_over), tla_splat_int(TLA_EIGH_NOT_CONVERGED));
 }
 
-#include "lane_coupling.h"
+#include "coupling.h"
 
 #include "lane_gradients.h"

@@ -4,10 +4,11 @@
 typedef struct {
     int of, invariant, m, r;
     int transposed;  // dA is r x m
-    const tla_vector *s, *u, *v, *ds, *du, *dv;
+    const tla_reals *s, *ds;
+    const tla_vector *u, *du, *v, *dv;
 } TLA_V(lane_triplets);
 
-// The r x r matrix X'dX, for m x r operands.
+// The r x r matrix X'dX, for m x r operands. A gradient that is left out makes sums of no terms.
 TLA_LANE_FUNCTION void TLA_V(project_lanes)(int m, int r, const tla_vector *x, const tla_vector *dx,
                                             tla_vector *product) {
     for (int i = 0; i < r; i++)
@@ -19,16 +20,16 @@ TLA_LANE_FUNCTION void TLA_V(project_lanes)(int m, int r, const tla_vector *x, c
 
 TLA_INLINE bool TLA_V(lanes_need_judging)(TLA_V(lane_triplets) g, TLA_V(resolution) resolution) {
     tla_mask crowded = tla_splat_int(0);
-    for (int i = 1; i < g.r + (g.of == TLA_OF_SVD); i++)
-        crowded |= TLA_V(is_crowded)(resolution, g.s[i - 1], i < g.r ? g.s[i] : tla_splat(0));
+    for (int i = 1; i < g.r; i++) crowded |= TLA_V(is_crowded)(resolution, g.s[i - 1], g.s[i]);
+    if (g.of == TLA_OF_SVD && g.r > 0) crowded |= TLA_V(is_crowded)(resolution, g.s[g.r - 1], tla_rsplat(0));
     return (g.du || g.dv) && TLA_V(any)(crowded);
 }
 
 // Of column j of an m x r matrix.
-TLA_LANE_FUNCTION TLA_V(outline) TLA_V(outline_lanes)(TLA_V(resolution) resolution, int m, int r, const tla_vector *s,
+TLA_LANE_FUNCTION TLA_V(outline) TLA_V(outline_lanes)(TLA_V(resolution) resolution, int m, int r, const tla_reals *s,
                                                       const tla_vector *x, const tla_vector *dx, int j) {
     const tla_vector zero = tla_splat(0);
-    TLA_V(outline) outline = {zero, zero, zero, tla_splat_int(0)};
+    TLA_V(outline) outline = {tla_rsplat(0), tla_rsplat(0), tla_rsplat(0), tla_splat_int(0)};
     TLA_ROLLED
     for (int i = 0; i < m; i++) TLA_V(add_component)(&outline, i, x[i * r + j], dx ? dx[i * r + j] : zero);
     TLA_ROLLED
@@ -44,7 +45,8 @@ TLA_LANE_FUNCTION TLA_V(outline) TLA_V(outline_lanes)(TLA_V(resolution) resoluti
 TLA_INLINE TLA_V(value_pair)
     TLA_V(lane_pair_at)(TLA_V(lane_triplets) g, const tla_vector *p, const tla_vector *q, int i, int j) {
     const int ij = i * g.r + j, ji = j * g.r + i;
-    const tla_vector zero = tla_splat(0), ds = i == j && g.ds ? g.ds[i] : zero;
+    const tla_vector zero = tla_splat(0);
+    const tla_reals ds = i == j && g.ds ? g.ds[i] : tla_rsplat(0);
     const TLA_V(value_pair) pair = {g.s[i], g.s[j], ds, p[ij], p[ji], g.dv ? q[ij] : zero, g.dv ? q[ji] : zero};
     return pair;
 }
@@ -55,15 +57,15 @@ TLA_INLINE void TLA_V(put_lane_pair)(int r, int i, int j, TLA_V(entry_pair) c, t
     q[i * r + j] = c.ij;
 }
 
-// Also gives the divisors of what overhangs. `noise` is scratch for r entries.
+// Also gives the divisors of what overhangs. `noise` is scratch for r reals.
 TLA_LANE_FUNCTION void TLA_V(judge_lanes)(TLA_V(lane_triplets) g, TLA_V(resolution) resolution, const tla_vector *p,
-                                          tla_vector *q, tla_vector *divisors, tla_vector *noise) {
-    tla_vector *blur = divisors;
+                                          tla_vector *q, tla_reals *divisors, tla_reals *noise) {
+    tla_reals *blur = divisors;  // each is needed only until its divisor is found
     TLA_ROLLED
     for (int j = 0; j < g.r; j++) {
         const TLA_V(outline) u = TLA_V(outline_lanes)(resolution, g.m, g.r, g.s, g.u, g.du, j);
         const TLA_V(outline) v = TLA_V(outline_lanes)(resolution, g.r, g.r, g.s, g.v, g.dv, j);
-        const TLA_V(errors) errors = TLA_V(errors_of)(resolution, g.s[j], g.ds ? g.ds[j] : tla_splat(0), u, v);
+        const TLA_V(errors) errors = TLA_V(errors_of)(resolution, g.s[j], g.ds ? g.ds[j] : tla_rsplat(0), u, v);
         blur[j] = errors.blur;
         noise[j] = errors.noise;
         TLA_ROLLED
@@ -91,19 +93,19 @@ TLA_INLINE void TLA_V(couple_lanes)(TLA_V(lane_triplets) g, TLA_V(resolution) re
     const int r = g.r;
     const bool overhangs = g.m > r && g.du;
     tla_vector *p = TLA_V(carve_lanes)(&work, r * r), *q = TLA_V(carve_lanes)(&work, r * r);
-    tla_vector *divisors = TLA_V(carve_lanes)(&work, r);
+    tla_reals *divisors = TLA_V(carve_real_lanes)(&work, r), *noise = TLA_V(carve_real_lanes)(&work, r);
     TLA_V(project_lanes)(g.m, r, g.u, g.du, p);
     if (g.dv) TLA_V(project_lanes)(r, r, g.v, g.dv, q);
     if (TLA_V(lanes_need_judging)(g, resolution))
-        TLA_V(judge_lanes)(g, resolution, p, q, divisors, work);
+        TLA_V(judge_lanes)(g, resolution, p, q, divisors, noise);
     else
         for (int i = 0; i < r; i++) {
             for (int j = i; j < r; j++)
                 TLA_V(put_lane_pair)(r, i, j, TLA_V(coupling)(resolution, TLA_V(lane_pair_at)(g, p, q, i, j)), q);
-            divisors[i] = tla_vmul(g.s[i], resolution.unit);
+            divisors[i] = tla_rvmul(g.s[i], resolution.unit);
         }
     for (int j = 0; j < r; j++) {
-        const tla_vector divisor = divisors[j];
+        const tla_reals divisor = divisors[j];
         for (int i = 0; i < r && overhangs; i++) q[i * r + j] -= TLA_V(overhang)(resolution, p[i * r + j], divisor);
         for (int i = 0; i < g.m; i++) {
             const tla_vector beyond = overhangs ? TLA_V(overhang)(resolution, g.du[i * r + j], divisor) : tla_splat(0);
@@ -116,8 +118,8 @@ TLA_INLINE void TLA_V(couple_lanes)(TLA_V(lane_triplets) g, TLA_V(resolution) re
 // `work` holds (m + 2 r + 2) r entries.
 TLA_INLINE void TLA_V(triplets_backward_lanes)(TLA_V(lane_triplets) g, tla_vector *da, tla_vector *work) {
     const int m = g.m, r = g.r;
-    const tla_vector largest = TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){g.s, 1}, r), one = tla_splat(1);
-    const tla_mask failed = TLA_V(is_finite)(largest) == 0;
+    const tla_reals largest = TLA_RV(largest_of_run)(TLA_MAKE(TLA_RV(run)){g.s, 1}, r), one = tla_rsplat(1);
+    const tla_mask failed = TLA_RV(is_finite)(largest) == 0;
     tla_vector *t = TLA_V(carve_lanes)(&work, m * r);
     TLA_V(couple_lanes)(g, TLA_V(resolution_of)(g.of, g.invariant, largest), t, work);
     for (int i = 0; i < m; i++)
@@ -129,13 +131,13 @@ TLA_INLINE void TLA_V(triplets_backward_lanes)(TLA_V(lane_triplets) g, tla_vecto
                 *entry = tla_select(failed, *entry, sum);
             } else {
                 TLA_V(add_unless)(failed, one, sum, entry);
-                if (j < i) TLA_V(add_unless)(failed, one, sum, da + (j * r + i));
+                if (j < i) TLA_V(add_unless)(failed, one, tla_vconj(sum), da + (j * r + i));
             }
         }
 }
 
 // X = XV in place, unless x is null. `row` holds n entries.
-TLA_LANE_FUNCTION void TLA_V(turn_lanes)(int n, tla_vector *x, const tla_vector *v, tla_vector *row) {
+TLA_LANE_FUNCTION void TLA_V(change_basis_lanes)(int n, tla_vector *x, const tla_vector *v, tla_vector *row) {
     for (int i = 0; i < n && x; i++) {
         TLA_V(copy_entries)(n, x + i * n, row);
         for (int j = 0; j < n; j++)
@@ -146,10 +148,10 @@ TLA_LANE_FUNCTION void TLA_V(turn_lanes)(int n, tla_vector *x, const tla_vector 
 
 // Overwrites r, h, dr and dh with the vectors and their gradients, and s with the values. `work` is an eigensolver's.
 TLA_INLINE void TLA_V(polar_triplets_lanes)(int n, tla_vector *r, tla_vector *h, tla_vector *dr, tla_vector *dh,
-                                            tla_vector *s, tla_vector *work) {
+                                            tla_reals *s, tla_vector *work) {
     tla_mask info;
     TLA_V(lane_eigh)(n, h, s, h, work, &info);
-    TLA_V(turn_lanes)(n, r, h, work);
-    TLA_V(turn_lanes)(n, dr, h, work);
-    TLA_V(turn_lanes)(n, dh, h, work);
+    TLA_V(change_basis_lanes)(n, r, h, work);
+    TLA_V(change_basis_lanes)(n, dr, h, work);
+    TLA_V(change_basis_lanes)(n, dh, h, work);
 }

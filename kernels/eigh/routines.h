@@ -40,14 +40,15 @@ TLA_INLINE int tla_merge_levels(int n) {
 enum { TLA_LOGGED_SWEEPS = 8 };  // in a round of the QR iteration. It changes no bits
 
 // The most that the iteration may take. A round ends early only if it is the last.
-TLA_INLINE int tla_iteration_rounds(int n) { return tla_ceil_div(TLA_SWEEPS_A_ROW * (n + 2), TLA_LOGGED_SWEEPS) + 1; }
+TLA_INLINE int tla_most_qr_sweeps(int n) { return TLA_SWEEPS_A_ROW * (n + 2); }
+TLA_INLINE int tla_iteration_rounds(int n) { return tla_ceil_div(tla_most_qr_sweeps(n), TLA_LOGGED_SWEEPS) + 1; }
 
 // The last two rows need no reflector.
 TLA_INLINE int tla_reflector_blocks(int n) { return tla_ceil_div(n - 2, TLA_QR_BLOCK); }
 
 // Whose gradient gradients.h computes, and its steps.
 enum { TLA_OF_EIGH, TLA_OF_SVD, TLA_OF_POLAR };
-enum { TLA_PROJECT_U, TLA_PROJECT_V, TLA_COUPLE, TLA_TURN_BACK, TLA_ASSEMBLE, TLA_TRIPLET_STEPS };
+enum { TLA_PROJECT_U, TLA_PROJECT_V, TLA_COUPLE, TLA_MULTIPLY_U, TLA_ASSEMBLE, TLA_TRIPLET_STEPS };
 
 #ifdef TLA_ONLY
 

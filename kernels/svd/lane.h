@@ -2,50 +2,52 @@
 
 #include "lane_jacobi.h"
 
-// As scaling_for, but `down` turns a column that is not finite into NaNs. So no infinity ever meets a reflector.
-TLA_INLINE TLA_V(scaling) TLA_V(normalizing)(tla_vector largest) {
+// As scaling_for, but `down` makes NaNs of a column that is not finite. So no infinity ever meets a reflector.
+TLA_INLINE TLA_V(scaling) TLA_V(normalizing)(tla_reals largest) {
     TLA_V(scaling) scaling = TLA_V(scaling_for)(TLA_V(as_bits)(largest));
-    scaling.down = tla_select(TLA_V(is_finite)(largest), scaling.down, TLA_V(nan)());
+    scaling.down = tla_rselect(TLA_RV(is_finite)(largest), scaling.down, TLA_RV(nan)());
     return scaling;
 }
 
 // Brings each column's largest entry near 1, and keeps the scales that undo that. Returns the largest entry of all.
-TLA_LANE_FUNCTION tla_vector TLA_V(normalize_lanes)(int rows, int cols, tla_vector *a, tla_vector *scales) {
-    tla_vector of_all = tla_splat(0);
+TLA_LANE_FUNCTION tla_reals TLA_V(normalize_lanes)(int rows, int cols, tla_vector *a, tla_reals *scales) {
+    tla_reals of_all = tla_rsplat(0);
     TLA_UNROLL_SHAPED
     for (int j = 0; j < cols; j++) {
-        const tla_vector largest = TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){a + j, cols}, rows);
+        const tla_reals largest = TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){a + j, cols}, rows);
         const TLA_V(scaling) scaling = TLA_V(normalizing)(largest);
         TLA_V(scale_entries)(a + j, cols, rows, scaling.down);
         scales[j] = scaling.up;
-        of_all = TLA_V(outweigh)(of_all, largest);
+        of_all = TLA_RV(outweigh)(of_all, largest);
     }
     return of_all;
 }
 
-// Copies A, or a wide one's transpose, and normalizes that. If A is not finite, the copy is zero.
-TLA_INLINE tla_vector TLA_V(load_tall_lanes)(int m, int n, const tla_vector *a, tla_vector *tall, tla_vector *scales) {
+// Copies A, or a wide one's adjoint, and normalizes that. If A is not finite, the copy is zero.
+TLA_INLINE tla_reals TLA_V(load_tall_lanes)(int m, int n, const tla_vector *a, tla_vector *tall, tla_reals *scales) {
     TLA_UNROLL_SHAPED
     for (int i = 0; i < m; i++) {
         TLA_UNROLL_SHAPED
-        for (int j = 0; j < n; j++) tall[m < n ? j * m + i : i * n + j] = a[i * n + j];
+        for (int j = 0; j < n; j++)
+            tall[m < n ? j * m + i : i * n + j] = m < n ? tla_vconj(a[i * n + j]) : a[i * n + j];
     }
-    const tla_vector largest = TLA_V(normalize_lanes)(tla_max(m, n), tla_min(m, n), tall, scales);
-    TLA_V(zero_where)(TLA_V(is_finite)(largest) == 0, m * n, tall);
+    const tla_reals largest = TLA_V(normalize_lanes)(tla_max(m, n), tla_min(m, n), tall, scales);
+    TLA_V(zero_where)(TLA_RV(is_finite)(largest) == 0, m * n, tall);
     return largest;
 }
 
 // If `relative`, s is in units of the scale that this returns. It cannot overflow then.
-TLA_LANE_FUNCTION tla_vector TLA_V(svd_lanes)(int m, int n, const tla_vector *a, bool relative, tla_vector *s,
-                                              tla_vector *u, tla_vector *v, tla_vector *work, tla_mask *info) {
+TLA_LANE_FUNCTION tla_reals TLA_V(svd_lanes)(int m, int n, const tla_vector *a, bool relative, tla_reals *s,
+                                             tla_vector *u, tla_vector *v, tla_vector *work, tla_mask *info) {
     const int rows = tla_max(m, n), r = tla_min(m, n);
     tla_vector *tall = TLA_V(carve_lanes)(&work, rows * r), *unwanted = TLA_V(carve_lanes)(&work, n * r);
-    tla_vector *tau = TLA_V(carve_lanes)(&work, r), *scales = TLA_V(carve_lanes)(&work, r);
+    tla_vector *tau = TLA_V(carve_lanes)(&work, r);
+    tla_reals *scales = TLA_V(carve_real_lanes)(&work, r);
     if (u && !v) v = unwanted;  // for its signs
     tla_vector *left = m < n ? v : u, *right = m < n ? u : v;
 
-    const tla_vector largest = TLA_V(load_tall_lanes)(m, n, a, tall, scales);
-    const tla_vector unit = TLA_V(normalizing)(largest).up;
+    const tla_reals largest = TLA_V(load_tall_lanes)(m, n, a, tall, scales);
+    const tla_reals unit = TLA_V(normalizing)(largest).up;
     TLA_UNROLL_SHAPED
     for (int j = 0; j < r; j++) scales[j] = relative ? TLA_V(relative_scale)(scales[j], unit) : scales[j];
     if (rows > r) TLA_V(factor_lanes)(rows, r, 0, tall, tau, 0);
@@ -56,15 +58,15 @@ TLA_LANE_FUNCTION tla_vector TLA_V(svd_lanes)(int m, int n, const tla_vector *a,
         TLA_V(times_q_lanes)(rows, r, tall, tau, false, false, left, r, r);
     }
 
-    const tla_mask finite = TLA_V(is_finite)(largest);
+    const tla_mask finite = TLA_RV(is_finite)(largest);
     TLA_UNROLL_SHAPED
     for (int j = 0; j < r; j++) {
-        s[j] = tla_select(finite, s[j], TLA_V(nan)());
+        s[j] = tla_rselect(finite, s[j], TLA_RV(nan)());
         if (!v) continue;
         tla_vector leading = tla_splat(0);
         TLA_UNROLL_SHAPED
         for (int i = 0; i < n; i++) leading = TLA_V(leading)(leading, v[i * r + j]);
-        const tla_vector sign = tla_select(finite, TLA_V(sign_of)(leading), TLA_V(nan)());
+        const tla_reals sign = tla_rselect(finite, TLA_V(sign_of)(leading), TLA_RV(nan)());
         TLA_V(scale_entries)(v + j, r, n, sign);
         if (u) TLA_V(scale_entries)(u + j, r, m, sign);
     }
@@ -74,7 +76,7 @@ TLA_LANE_FUNCTION tla_vector TLA_V(svd_lanes)(int m, int n, const tla_vector *a,
 
 // A = U diag(s) V' by Jacobi's method. u and v may be null, and work holds tla_svd_work_size(m, n, TLA_SVD_JACOBI)
 // elements.
-TLA_INLINE void TLA_V(lane_svd)(int m, int n, const tla_vector *a, tla_vector *s, tla_vector *u, tla_vector *v,
+TLA_INLINE void TLA_V(lane_svd)(int m, int n, const tla_vector *a, tla_reals *s, tla_vector *u, tla_vector *v,
                                 tla_vector *work, tla_mask *info) {
     TLA_V(svd_lanes)(m, n, a, false, s, u, v, work, info);
 }
@@ -84,28 +86,29 @@ TLA_INLINE void TLA_V(lane_svd)(int m, int n, const tla_vector *a, tla_vector *s
 // The default is at least twice the rounding errors of a matrix of equal entries, which are the worst. They grow with
 // its longer side only up to one tile of QR.
 TLA_INLINE tla_real TLA_V(cutoff_for)(int m, int n, tla_real given) {
-    return given < 0 ? tla_mul((tla_real)tla_min(tla_max(m, n), TLA_SUM_TILE + tla_min(m, n)), TLA_EPSILON) : given;
+    return given < 0 ? tla_rmul((tla_real)tla_min(tla_max(m, n), TLA_SUM_TILE + tla_min(m, n)), TLA_EPSILON) : given;
 }
 
 // Frobenius's norms of a matrix and of its inverse bound its largest and smallest singular values. The margin is for
 // the inverse's rounding errors.
-TLA_INLINE tla_mask TLA_V(has_full_rank)(tla_vector norm, tla_vector of_inverse, tla_real cutoff) {
-    return tla_vmul(tla_vmul(norm, of_inverse), tla_splat(cutoff)) < tla_splat(TLA_LITERAL(0.5));
+TLA_INLINE tla_mask TLA_V(has_full_rank)(tla_reals norm, tla_reals of_inverse, tla_real cutoff) {
+    return tla_rvmul(tla_rvmul(norm, of_inverse), tla_rsplat(cutoff)) < tla_rsplat(TLA_LITERAL(0.5));
 }
 
-// In the lanes that are `wanted`, y = T^+ c, where T is t or its transpose. Returns the rank.
+// In the lanes that are `wanted`, y = T^+ c, where T is t or its adjoint. Returns the rank.
 TLA_INLINE tla_mask TLA_V(truncated_solve_lanes)(int r, int k, const tla_vector *t, bool transposed, tla_real cutoff,
                                                  tla_mask wanted, tla_vector *y, tla_vector *work, tla_mask *info) {
     tla_vector *u = TLA_V(carve_lanes)(&work, r * r), *v = TLA_V(carve_lanes)(&work, r * r);
-    tla_vector *s = TLA_V(carve_lanes)(&work, r), *z = work;
+    tla_reals *s = TLA_V(carve_real_lanes)(&work, r);
+    tla_vector *z = work;
     const tla_vector zero = tla_splat(0), *left = transposed ? v : u, *right = transposed ? u : v;
     TLA_V(lane_svd)(r, r, t, s, u, v, work, info);
-    const tla_vector limit = tla_vmul(s[0], tla_splat(cutoff));
+    const tla_reals limit = tla_rvmul(s[0], tla_rsplat(cutoff));
     for (int col = 0; col < k; col++) {
         for (int j = 0; j < r; j++) {
             const tla_vector share =
                 TLA_V(add_dot)(zero, TLA_MAKE(TLA_V(run)){left + j, r}, TLA_MAKE(TLA_V(run)){y + col, k}, r);
-            z[j] = tla_select(s[j] > limit, share / s[j], zero);
+            z[j] = tla_select(s[j] > limit, TLA_V(divide_by_real)(share, s[j]), zero);
         }
         for (int i = 0; i < r; i++) {
             const tla_vector x =
@@ -126,7 +129,7 @@ TLA_INLINE tla_mask TLA_V(shortest_solve_lanes)(int r, int k, const tla_vector *
     const tla_mask full = TLA_V(has_full_rank)(TLA_V(norm_lanes)(r, r, t, TLA_NORM_FROBENIUS),
                                                TLA_V(norm_lanes)(r, r, work, TLA_NORM_FROBENIUS), cutoff);
     TLA_V(copy_entries)(r * k, y, work);
-    TLA_V(substitute_lanes)(r, k, t, transposed ? TLA_UPPER | TLA_TRANSPOSED : TLA_UPPER, work);
+    TLA_V(substitute_lanes)(r, k, t, transposed ? TLA_UPPER | TLA_ADJOINT : TLA_UPPER, work);
     for (int i = 0; i < r * k; i++) y[i] = tla_select(full, work[i], y[i]);
     tla_mask rank = *info = tla_splat_int(0);
     if (TLA_V(any)(full == 0))
@@ -140,13 +143,14 @@ TLA_INLINE tla_mask TLA_V(min_norm_lanes)(int m, int n, int k, const tla_vector 
                                           tla_vector *work, tla_mask *info) {
     const int rows = tla_max(m, n), r = tla_min(m, n);
     tla_vector *tall = TLA_V(carve_lanes)(&work, rows * r), *t = TLA_V(carve_lanes)(&work, r * r);
-    tla_vector *tau = TLA_V(carve_lanes)(&work, r), *scales = TLA_V(carve_lanes)(&work, r);
-    tla_vector *of_sides = TLA_V(carve_lanes)(&work, k);
-    const tla_vector largest = TLA_V(load_tall_lanes)(m, n, a, tall, scales), unit = TLA_V(normalizing)(largest).up;
+    tla_vector *tau = TLA_V(carve_lanes)(&work, r);
+    tla_reals *scales = TLA_V(carve_real_lanes)(&work, r);
+    tla_reals *of_sides = TLA_V(carve_real_lanes)(&work, k);
+    const tla_reals largest = TLA_V(load_tall_lanes)(m, n, a, tall, scales), unit = TLA_V(normalizing)(largest).up;
     TLA_V(factor_lanes)(rows, r, 0, tall, tau, 0);
     for (int j = 0; j < r; j++) {
-        const tla_vector scale = TLA_V(ratio_of_scales)(scales[j], unit);
-        for (int i = 0; i < r; i++) t[i * r + j] = i > j ? tla_splat(0) : tla_vmul(tall[i * r + j], scale);
+        const tla_reals scale = TLA_V(ratio_of_scales)(scales[j], unit);
+        for (int i = 0; i < r; i++) t[i * r + j] = i > j ? tla_splat(0) : tla_vscaled(scale, tall[i * r + j]);
     }
 
     TLA_V(normalize_lanes)(m, k, y, of_sides);
@@ -155,23 +159,28 @@ TLA_INLINE tla_mask TLA_V(min_norm_lanes)(int m, int n, int k, const tla_vector 
     const tla_mask rank = TLA_V(shortest_solve_lanes)(r, k, t, m < n, TLA_V(cutoff_for)(m, n, cutoff), y, work, info);
     if (m < n) TLA_V(times_q_lanes)(rows, r, tall, tau, false, false, y, k, k);
 
-    *info = tla_select_int(TLA_V(is_finite)(largest), *info, tla_splat_int(1));
+    *info = tla_select_int(TLA_RV(is_finite)(largest), *info, tla_splat_int(1));
     for (int col = 0; col < k; col++) {
-        const tla_bits shift = TLA_V(exponent)(of_sides[col]) - TLA_V(exponent)(unit);
+        const tla_bits exponent = TLA_V(exponent)(of_sides[col]) - TLA_V(exponent)(unit);
         for (int i = 0; i < n; i++)
-            y[i * k + col] = tla_select(*info != 0, tla_splat(0), TLA_V(shifted)(y[i * k + col], shift));
+            y[i * k + col] = tla_select(*info != 0, tla_splat(0), TLA_V(shifted)(y[i * k + col], exponent));
     }
     return rank;
 }
 
 // The polar decomposition for one thread, in the order of team.h.
 
+// An entry of XY', from a row of each.
+TLA_INLINE tla_vector TLA_V(dot_of_rows)(int n, const tla_vector *x, const tla_vector *y) {
+    return TLA_V(add_dot)(tla_splat(0), TLA_MAKE(TLA_V(run)){x, 1}, TLA_MAKE(TLA_V(run)){y, 1}, n);
+}
+
 // Whether the determinant of r is negative. lu holds n * n entries.
-TLA_INLINE tla_mask TLA_V(is_mirrored_lanes)(int n, const tla_vector *r, tla_vector *lu) {
+TLA_INLINE tla_mask TLA_V(is_reflection_lanes)(int n, const tla_vector *r, tla_vector *lu) {
     tla_mask piv[TLA_LANE_MAX_N], info, negative = tla_splat_int(0);
     TLA_V(lane_lu)(n, r, lu, piv, &info);
     TLA_UNROLL_SHAPED
-    for (int j = 0; j < n; j++) negative ^= (piv[j] != j) ^ (lu[j * n + j] < tla_splat(0));
+    for (int j = 0; j < n; j++) negative ^= (piv[j] != j) ^ (TLA_V(real_part)(lu[j * n + j]) < tla_rsplat(0));
     return negative;
 }
 
@@ -179,30 +188,35 @@ TLA_INLINE tla_mask TLA_V(is_mirrored_lanes)(int n, const tla_vector *r, tla_vec
 TLA_INLINE void TLA_V(lane_polar)(int n, const tla_vector *a, tla_vector *r, tla_vector *h, tla_vector *work,
                                   tla_mask *info, int proper) {
     tla_vector *u = TLA_V(carve_lanes)(&work, n * n), *v = TLA_V(carve_lanes)(&work, n * n);
-    tla_vector *s = TLA_V(carve_lanes)(&work, n);
-    const tla_vector zero = tla_splat(0), unit = TLA_V(svd_lanes)(n, n, a, true, s, u, v, work, info);
+    tla_reals *s = TLA_V(carve_real_lanes)(&work, n);
+    const tla_reals unit = TLA_V(svd_lanes)(n, n, a, true, s, u, v, work, info);
     TLA_UNROLL_SHAPED
-    for (int i = 0; i < n * n; i++)
-        r[i] = TLA_V(add_dot)(zero, TLA_MAKE(TLA_V(run)){u + i / n * n, 1}, TLA_MAKE(TLA_V(run)){v + i % n * n, 1}, n);
-    if (proper && n > 0) {
-        const tla_mask mirrored = TLA_V(is_mirrored_lanes)(n, r, work);
-        s[n - 1] = tla_select(mirrored, -s[n - 1], s[n - 1]);
+    for (int i = 0; i < n; i++) {
         TLA_UNROLL_SHAPED
-        for (int i = 0; i < n * n; i++) {
-            const tla_vector last = u[i / n * n + n - 1];
-            r[i] = tla_select(mirrored, tla_vfma(-last - last, v[i % n * n + n - 1], r[i]), r[i]);
+        for (int j = 0; j < n; j++) r[i * n + j] = TLA_V(dot_of_rows)(n, u + i * n, v + j * n);
+    }
+    if (proper && n > 0) {
+        const int last = n - 1;
+        const tla_mask reflects = TLA_V(is_reflection_lanes)(n, r, work);
+        s[last] = tla_rselect(reflects, -s[last], s[last]);
+        TLA_UNROLL_SHAPED
+        for (int i = 0; i < n; i++) {
+            const tla_vector change = -u[i * n + last] - u[i * n + last];
+            TLA_UNROLL_SHAPED
+            for (int j = 0; j < n; j++)
+                r[i * n + j] =
+                    tla_select(reflects, tla_vfma(change, tla_vconj(v[j * n + last]), r[i * n + j]), r[i * n + j]);
         }
     }
     if (!h) return;
     TLA_UNROLL_SHAPED
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_SHAPED
-        for (int j = 0; j < n; j++) u[j] = tla_vmul(v[i * n + j], s[j]);
+        for (int j = 0; j < n; j++) u[j] = tla_vscaled(s[j], v[i * n + j]);
         TLA_UNROLL_SHAPED
         for (int j = 0; j <= i; j++) {
-            const tla_vector x =
-                TLA_V(add_dot)(zero, TLA_MAKE(TLA_V(run)){u, 1}, TLA_MAKE(TLA_V(run)){v + j * n, 1}, n);
-            h[i * n + j] = h[j * n + i] = tla_vmul(x, unit);
+            h[i * n + j] = tla_vscaled(unit, TLA_V(dot_of_rows)(n, u, v + j * n));
+            h[j * n + i] = tla_vconj(h[i * n + j]);
         }
     }
 }

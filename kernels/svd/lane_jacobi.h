@@ -1,6 +1,5 @@
-// The SVD of a square matrix by one-sided Jacobi, for one thread and in the order of jacobi.h.
-
-// The one-sided rotation, which makes two columns orthogonal.
+// The SVD of a square matrix by one-sided Jacobi, for one thread and in the order of jacobi.h. It starts with the
+// rotation that makes two columns orthogonal, which a team shares.
 //
 // A column is kept as x times a scale of its own, a power of two. So its squares stay in range however the matrix is
 // graded, and a small column loses nothing beside a large one.
@@ -11,49 +10,56 @@ TLA_INLINE tla_real TLA_V(jacobi_lift)(int rows) {
 }
 
 // An x that has shrunk further than this is rounding noise many times over, and counts as zero.
-TLA_INLINE tla_mask TLA_V(is_alive)(tla_vector squares) {
-    return squares > tla_splat(TLA_P(power_of_two)(24 - 2 * tla_min(2 * TLA_FRACTION_BITS, TLA_BIAS / 4)));
+TLA_INLINE tla_mask TLA_V(is_alive)(tla_reals squares) {
+    return squares > tla_rsplat(TLA_P(power_of_two)(24 - 2 * tla_min(2 * TLA_FRACTION_BITS, TLA_BIAS / 4)));
 }
 
 // small / large, for powers of two; 0 below the normal numbers.
-TLA_INLINE tla_vector TLA_V(ratio_of_scales)(tla_vector small, tla_vector large) {
-    const tla_bits bits = TLA_V(as_bits)(small) - TLA_V(as_bits)(large) + TLA_V(as_bits)(tla_splat(1));
+TLA_INLINE tla_reals TLA_V(ratio_of_scales)(tla_reals small, tla_reals large) {
+    const tla_bits bits = TLA_V(as_bits)(small) - TLA_V(as_bits)(large) + TLA_V(as_bits)(tla_rsplat(1));
     return TLA_V(from_bits)(TLA_V(larger)(bits, TLA_V(splat_bits)(0)));
 }
 
 // The same, but still a scale.
-TLA_INLINE tla_vector TLA_V(relative_scale)(tla_vector small, tla_vector large) {
-    return TLA_V(outweigh)(TLA_V(ratio_of_scales)(small, large), tla_splat(TLA_P(power_of_two)(1 - TLA_BIAS)));
+TLA_INLINE tla_reals TLA_V(relative_scale)(tla_reals small, tla_reals large) {
+    return TLA_RV(outweigh)(TLA_V(ratio_of_scales)(small, large), TLA_V(least_normal)());
 }
+
+TLA_INLINE tla_reals TLA_V(squared)(tla_vector x) { return TLA_V(real_part)(tla_vmul(tla_vconj(x), x)); }
+
+// Whether a lane took part in a rotation shows in the signs of its zeros, so the results get positive ones.
+TLA_INLINE tla_vector TLA_V(positive_zero)(tla_vector x) { return x + tla_splat(0); }
 
 // The products of two x's.
 typedef struct {
-    tla_vector pp, pq, qq;
+    tla_reals pp, qq;
+    tla_vector pq;
 } TLA_V(gram);
 
 TLA_INLINE void TLA_V(add_to_gram)(TLA_V(gram) *g, tla_vector p, tla_vector q) {
-    g->pp = tla_vfma(p, p, g->pp);
-    g->pq = tla_vfma(p, q, g->pq);
-    g->qq = tla_vfma(q, q, g->qq);
+    g->pp = TLA_V(add_squared)(p, g->pp);
+    g->pq = tla_vfma(tla_vconj(p), q, g->pq);
+    g->qq = TLA_V(add_squared)(q, g->qq);
 }
 
 // 1 over the cosine that rounding alone can leave between columns of n entries.
-TLA_INLINE tla_real TLA_V(strictness)(int n) { return 1 / tla_fma(tla_sqrt((tla_real)n), TLA_EPSILON, TLA_EPSILON); }
+TLA_INLINE tla_real TLA_V(strictness)(int n) { return 1 / tla_rfma(tla_sqrt((tla_real)n), TLA_EPSILON, TLA_EPSILON); }
 
 TLA_INLINE tla_mask TLA_V(are_oblique)(TLA_V(gram) g, tla_real strictness) {
-    const tla_vector overlap = tla_vmul(g.pq, tla_splat(strictness));
-    return (tla_vmul(overlap, overlap) > tla_vmul(g.pp, g.qq)) & TLA_V(is_alive)(g.pp) & TLA_V(is_alive)(g.qq);
+    const tla_vector overlap = tla_vscaled(tla_rsplat(strictness), g.pq);
+    return (TLA_V(squared)(overlap) > tla_rvmul(g.pp, g.qq)) & TLA_V(is_alive)(g.pp) & TLA_V(is_alive)(g.qq);
 }
 
 // A 2 x 2 matrix that takes (p, q) to their new values.
 typedef struct {
-    tla_vector pp, pq, qp, qq;
+    tla_reals pp, qq;
+    tla_vector pq, qp;
 } TLA_V(mixing);
 
 TLA_INLINE void TLA_V(mix)(TLA_V(mixing) m, tla_vector *p, tla_vector *q) {
     const tla_vector x = *p, y = *q;
-    *p = tla_vfma(m.pp, x, tla_vmul(m.pq, y));
-    *q = tla_vfma(m.qq, y, tla_vmul(m.qp, x));
+    *p = TLA_V(add_scaled)(m.pp, x, tla_vmul(m.pq, y));
+    *q = TLA_V(add_scaled)(m.qq, y, tla_vmul(m.qp, x));
 }
 
 typedef struct {
@@ -63,45 +69,50 @@ typedef struct {
 // Lanes that are not `oblique` get the identity, which changes at most the sign of a zero. The longer column takes the
 // larger scale, so that no x grows without bound.
 TLA_INLINE TLA_V(column_rotation)
-    TLA_V(orthogonalize)(TLA_V(gram) g, tla_mask oblique, tla_vector *p_scale, tla_vector *q_scale) {
-    const tla_vector zero = tla_splat(0), one = tla_splat(1), common = TLA_V(outweigh)(*p_scale, *q_scale);
-    const tla_vector p = TLA_V(ratio_of_scales)(*p_scale, common), q = TLA_V(ratio_of_scales)(*q_scale, common);
-    const tla_vector p_squared = tla_vmul(p, p), q_squared = tla_vmul(q, q), both = tla_vmul(p, q);
-    const tla_vector excess = tla_vfma(q_squared, g.qq, -tla_vmul(p_squared, g.pp)), twice = g.pq + g.pq;
-    const tla_vector opposite = tla_vmul(both, twice), opposite_squared = tla_vmul(opposite, opposite);
-    const tla_vector adjacent = tla_vabs(excess) + tla_vsqrt(tla_vfma(excess, excess, opposite_squared));
-    const tla_vector hypotenuse = tla_vsqrt(tla_vfma(adjacent, adjacent, opposite_squared));
+    TLA_V(orthogonalize)(TLA_V(gram) g, tla_mask oblique, tla_reals *p_scale, tla_reals *q_scale) {
+    const tla_reals zero = tla_rsplat(0), one = tla_rsplat(1), common = TLA_RV(outweigh)(*p_scale, *q_scale);
+    const tla_reals p = TLA_V(ratio_of_scales)(*p_scale, common), q = TLA_V(ratio_of_scales)(*q_scale, common);
+    const tla_reals p_squared = tla_rvmul(p, p), q_squared = tla_rvmul(q, q), both = tla_rvmul(p, q);
+    const tla_reals excess = tla_rvfma(q_squared, g.qq, -tla_rvmul(p_squared, g.pp));
+    const tla_vector twice = g.pq + g.pq;
+    const tla_reals opposite_squared = TLA_V(squared)(tla_vscaled(both, twice));
+    const tla_reals adjacent = tla_rvabs(excess) + tla_vsqrt(tla_rvfma(excess, excess, opposite_squared));
+    const tla_reals hypotenuse = tla_vsqrt(tla_rvfma(adjacent, adjacent, opposite_squared));
     const tla_mask p_is_longer = oblique & (excess < zero), q_is_longer = oblique & (excess >= zero);
-    const tla_vector cosine = tla_select(oblique, adjacent / hypotenuse, one);
+    const tla_reals cosine = tla_rselect(oblique, adjacent / hypotenuse, one);
+    // The sine, divided by `both`.
     const tla_vector sine =
-        tla_select(oblique, tla_select(p_is_longer, -twice, twice) / hypotenuse, zero);  // over `both`
-    const tla_vector p_shrinks = tla_select(p_is_longer, p, one), q_shrinks = tla_select(q_is_longer, q, one);
-    *p_scale = tla_select(p_is_longer, common, *p_scale);
-    *q_scale = tla_select(q_is_longer, common, *q_scale);
-    const TLA_V(column_rotation) r = {{tla_vmul(cosine, p_shrinks), tla_vmul(-sine, tla_vmul(q_squared, p_shrinks)),
-                                       tla_vmul(sine, tla_vmul(p_squared, q_shrinks)), tla_vmul(cosine, q_shrinks)},
-                                      {cosine, tla_vmul(-sine, both), tla_vmul(sine, both), cosine}};
+        tla_select(oblique, TLA_V(divide_by_real)(tla_select(p_is_longer, -twice, twice), hypotenuse), tla_splat(0));
+    const tla_reals p_shrinks = tla_rselect(p_is_longer, p, one), q_shrinks = tla_rselect(q_is_longer, q, one);
+    *p_scale = tla_rselect(p_is_longer, common, *p_scale);
+    *q_scale = tla_rselect(q_is_longer, common, *q_scale);
+    const TLA_V(column_rotation) r = {{tla_rvmul(cosine, p_shrinks), tla_rvmul(cosine, q_shrinks),
+                                       tla_vscaled(tla_rvmul(q_squared, p_shrinks), -tla_vconj(sine)),
+                                       tla_vscaled(tla_rvmul(p_squared, q_shrinks), sine)},
+                                      {cosine, cosine, tla_vscaled(both, -tla_vconj(sine)), tla_vscaled(both, sine)}};
     return r;
 }
 
 // A column's length, which is a singular value once all are orthogonal.
-TLA_INLINE tla_vector TLA_V(length_of)(tla_vector squares, tla_real lift, tla_vector scale) {
-    const tla_vector length = tla_vmul(tla_vmul(tla_vsqrt(squares), tla_splat(1 / lift)), scale);
-    return tla_select(TLA_V(is_alive)(squares), length, tla_splat(0));
+TLA_INLINE tla_reals TLA_V(length_of)(tla_reals squares, tla_real lift, tla_reals scale) {
+    const tla_reals length = tla_rvmul(tla_rvmul(tla_vsqrt(squares), tla_rsplat(1 / lift)), scale);
+    return tla_rselect(TLA_V(is_alive)(squares), length, tla_rsplat(0));
 }
 
-TLA_INLINE tla_vector TLA_V(sign_of)(tla_vector x) { return tla_select(x < tla_splat(0), tla_splat(-1), tla_splat(1)); }
+// 1 or -1, by which a column and its partner are multiplied so that x is not negative.
+TLA_INLINE tla_reals TLA_V(sign_of)(tla_vector x) { return TLA_RV(sign)(TLA_V(real_part)(x)); }
 
 // Each of the n columns lies in a run of 2n entries: its x, and then its column of V if `height` reaches that far.
 typedef struct {
     int n, height;
-    tla_vector *columns, *scales;
+    tla_vector *columns;
+    tla_reals *scales;
 } TLA_V(lane_columns);
 
 // Returns the lanes where anything was rotated.
 TLA_INLINE tla_mask TLA_V(rotate_columns_lanes)(TLA_V(lane_columns) c, int p, int q, tla_real strictness) {
     tla_vector *x = c.columns + p * 2 * c.n, *y = c.columns + q * 2 * c.n;
-    TLA_V(gram) g = {tla_splat(0), tla_splat(0), tla_splat(0)};
+    TLA_V(gram) g = {tla_rsplat(0), tla_rsplat(0), tla_splat(0)};
     TLA_UNROLL_SHAPED
     for (int i = 0; i < c.n; i++) TLA_V(add_to_gram)(&g, x[i], y[i]);
     const tla_mask oblique = TLA_V(are_oblique)(g, strictness);
@@ -115,6 +126,7 @@ TLA_INLINE tla_mask TLA_V(rotate_columns_lanes)(TLA_V(lane_columns) c, int p, in
     return oblique;
 }
 
+// A step has the pairs p < q whose sum it is, modulo n.
 TLA_INLINE tla_mask TLA_V(sweep_columns_lanes)(TLA_V(lane_columns) c) {
     const tla_real strictness = TLA_V(strictness)(c.n);
     tla_mask rotated = tla_splat_int(0);
@@ -130,12 +142,13 @@ TLA_INLINE tla_mask TLA_V(sweep_columns_lanes)(TLA_V(lane_columns) c) {
 }
 
 // Puts the lengths in s, and sorts them and their columns: stably, the longest first.
-TLA_INLINE void TLA_V(rank_columns_lanes)(TLA_V(lane_columns) c, tla_real lift, tla_vector *s) {
+TLA_INLINE void TLA_V(rank_columns_lanes)(TLA_V(lane_columns) c, tla_real lift, tla_reals *s) {
     TLA_UNROLL_SHAPED
     for (int j = 0; j < c.n; j++) {
         tla_vector *x = c.columns + j * 2 * c.n;
-        const TLA_V(run) column = {x, 1};
-        const tla_vector squares = TLA_V(add_dot)(tla_splat(0), column, column, c.n);
+        tla_reals squares = tla_rsplat(0);
+        TLA_UNROLL_SMALL
+        for (int i = 0; i < c.n; i++) squares = TLA_V(add_squared)(x[i], squares);
         s[j] = TLA_V(length_of)(squares, lift, c.scales[j]);
         TLA_V(zero_where)(TLA_V(is_alive)(squares) == 0, c.n, x);
         TLA_UNROLL_SHAPED
@@ -143,7 +156,7 @@ TLA_INLINE void TLA_V(rank_columns_lanes)(TLA_V(lane_columns) c, tla_real lift, 
             const int at = j - done;
             const tla_mask ascending = s[at - 1] < s[at];
             if (!TLA_V(any)(ascending)) continue;
-            TLA_V(swap_where)(ascending, s + at - 1, s + at);
+            TLA_RV(swap_where)(ascending, s + at - 1, s + at);
             TLA_UNROLL_SHAPED
             for (int i = 0; i < 2 * c.n; i++)
                 if (i < c.height)
@@ -152,19 +165,19 @@ TLA_INLINE void TLA_V(rank_columns_lanes)(TLA_V(lane_columns) c, tla_real lift, 
     }
 }
 
-// Writes a square of the columns' entries, from `first` on, in row-major order and with each zero positive.
+// Writes a square of the columns' entries, from `first` on, in row-major order.
 TLA_INLINE void TLA_V(deliver_columns_lanes)(TLA_V(lane_columns) c, int first, tla_vector *to) {
     TLA_UNROLL_SHAPED
     for (int j = 0; j < c.n; j++) {
         TLA_UNROLL_SHAPED
-        for (int i = 0; i < c.n; i++) to[i * c.n + j] = c.columns[j * 2 * c.n + first + i] + tla_splat(0);
+        for (int i = 0; i < c.n; i++) to[i * c.n + j] = TLA_V(positive_zero)(c.columns[j * 2 * c.n + first + i]);
     }
 }
 
 // T diag(scales) = U diag(s) V', where T is t or its upper triangle, of a matrix that had so many rows. u and v may be
 // null. Returns the lanes that did not converge.
 // NOLINTNEXTLINE(readability-non-const-parameter): the scales change through c
-TLA_INLINE tla_mask TLA_V(jacobi_svd_lanes)(int n, int rows, const tla_vector *t, tla_vector *scales, tla_vector *s,
+TLA_INLINE tla_mask TLA_V(jacobi_svd_lanes)(int n, int rows, const tla_vector *t, tla_reals *scales, tla_reals *s,
                                             tla_vector *u, tla_vector *v, tla_vector *work) {
     const TLA_V(lane_columns) c = {n, v ? 2 * n : n, TLA_V(carve_lanes)(&work, 2 * n * n), scales};
     const tla_real lift = TLA_V(jacobi_lift)(rows);
@@ -172,8 +185,8 @@ TLA_INLINE tla_mask TLA_V(jacobi_svd_lanes)(int n, int rows, const tla_vector *t
     for (int j = 0; j < n; j++) {
         TLA_UNROLL_SHAPED
         for (int i = 0; i < n; i++) {
-            c.columns[j * 2 * n + i] = i > j && rows > n ? tla_splat(0) : tla_vmul(t[i * n + j], tla_splat(lift));
-            c.columns[j * 2 * n + n + i] = tla_splat(i == j ? 1 : 0);
+            c.columns[j * 2 * n + i] = i > j && rows > n ? tla_splat(0) : tla_vscaled(tla_rsplat(lift), t[i * n + j]);
+            c.columns[j * 2 * n + n + i] = TLA_V(from_real)(tla_rsplat(i == j ? 1 : 0));
         }
     }
     tla_mask rotating;

@@ -11,8 +11,7 @@
 
 // `inverse` is scratch.
 TLA_INLINE bool TLA(is_clear_of_cutoff)(tla_team team, tla_matrix t, tla_real cutoff, tla_matrix inverse) {
-    TLA(fill)(team, inverse, 0, 0);
-    TLA(diag_add)(team, inverse, 1, TLA(none)());
+    TLA(make_identity)(team, inverse);
     for (int first = 0; first < t.cols; first += TLA_INVERSE_STRIP) {
         const int end = tla_min(first + TLA_INVERSE_STRIP, t.cols);
         TLA(substitute)(team, tla_block(t, 0, 0, end, end), TLA_UPPER, tla_block(inverse, 0, first, end, end - first));
@@ -21,32 +20,33 @@ TLA_INLINE bool TLA(is_clear_of_cutoff)(tla_team team, tla_matrix t, tla_real cu
     return TLA_P(has_full_rank)(norm, TLA(norm)(team, tla_plain(inverse), TLA_NORM_FROBENIUS), cutoff) != 0;
 }
 
-// y = T^+ y, where T is t or its transpose. Returns the rank.
+// y = T^+ y, where T is t or its adjoint. Returns the rank.
 TLA_INLINE int TLA(truncated_solve)(tla_team team, tla_matrix t, bool transposed, tla_real cutoff, tla_matrix y,
-                                    TLA_SPACE tla_real *work, TLA_SPACE int *info) {
+                                    TLA_SPACE tla_entry *work, TLA_SPACE int *info) {
     const int r = t.rows;
-    const tla_matrix u = TLA(carve)(&work, r, r), v = TLA(carve)(&work, r, r), s = TLA(carve)(&work, r, 1);
+    const tla_matrix u = TLA(carve)(&work, r, r), v = TLA(carve)(&work, r, r);
+    const tla_real_matrix s = TLA(carve_reals)(&work, r, 1);
     const tla_matrix z = TLA(carve)(&work, r, y.cols);
     TLA(svd)(team, t, 0, s, u, v, work, info, TLA_INNER_SVD(r));
     int rank = 0;
-    while (rank < r && s.data[rank] > tla_mul(s.data[0], cutoff)) rank++;
-    TLA(product)(team, z, tla_formed(transposed ? v : u, TLA_TRANSPOSED), tla_plain(y), TLA_SET);
+    while (rank < r && s.data[rank] > tla_rmul(s.data[0], cutoff)) rank++;
+    TLA(product)(team, z, tla_formed(transposed ? v : u, TLA_ADJOINT), tla_plain(y), TLA_SET);
     const tla_spread each = tla_spread_over(team, z.cols, 1);
     for (int row = each.row; row < r; row += each.row_step)
         for (int col = each.col; col < z.cols; col += each.col_step)
-            *tla_at(z, row, col) = row < rank ? *tla_at(z, row, col) / s.data[row] : 0;
+            *tla_at(z, row, col) = row < rank ? TLA_P(divide_by_real)(*tla_at(z, row, col), s.data[row]) : 0;
     tla_sync();
     TLA(product)(team, y, tla_plain(transposed ? u : v), tla_plain(z), TLA_SET);
     return rank;
 }
 
 TLA_FUNCTION void TLA(lstsq_min_norm)(tla_team team, tla_matrix a, tla_matrix b, tla_real cutoff, tla_matrix x,
-                                      TLA_SPACE int *rank, TLA_SPACE tla_real *work, TLA_SPACE int *info) {
+                                      TLA_SPACE int *rank, TLA_SPACE tla_entry *work, TLA_SPACE int *info) {
     const int m = a.rows, n = a.cols, k = b.cols, r = tla_min(m, n);
     const bool wide = m < n;
     const TLA(tall_copy) tall = TLA(load_tall)(team, a, &work);
     const tla_matrix t = TLA(carve)(&work, r, r), y = TLA(carve)(&work, tla_max(m, n), k), top = TLA(rows_of)(y, 0, r);
-    TLA_SPACE tla_real *of_sides = TLA(carve)(&work, 1, k).data;
+    TLA_SPACE tla_real *of_sides = TLA(carve_reals)(&work, 1, k).data;
     for (int j = tla_rank(team); j < r; j += tla_size(team))
         tall.scales[j] = TLA_P(ratio_of_scales)(tall.scales[j], tall.unit);
     TLA(qr_columns)(team, tall.f, 0, r);
@@ -54,23 +54,22 @@ TLA_FUNCTION void TLA(lstsq_min_norm)(tla_team team, tla_matrix a, tla_matrix b,
     TLA(scale_columns)(team, t, tall.scales);
     TLA(spell_out)(team, tla_plain(b), y);
     TLA(normalize_columns)(team, TLA(rows_of)(y, 0, m), of_sides);
-    TLA(times_q)(team, tall.f, true, false, TLA(only_if)(!wide, y));
+    TLA_WHEN (!wide) TLA(times_q)(team, tall.f, true, false, y);
 
     cutoff = TLA_P(cutoff_for)(m, n, cutoff);
     const bool full = TLA(is_clear_of_cutoff)(team, t, cutoff, TLA(view)(work, r, r));
-    TLA(substitute)(team, TLA(only_if)(full, t), wide ? TLA_UPPER | TLA_TRANSPOSED : TLA_UPPER,
-                    TLA(only_if)(full, top));
-    const int found =
-        TLA(truncated_solve)(team, TLA(only_if)(!full, t), wide, cutoff, TLA(only_if)(!full, top), work, info);
-    const bool failed = !tall.finite || *info != 0;
-    TLA(times_q)(team, tall.f, false, false, TLA(only_if)(wide, y));
+    int found = r;
+    TLA_WHEN (full) TLA(substitute)(team, t, wide ? TLA_UPPER | TLA_ADJOINT : TLA_UPPER, top);
+    TLA_WHEN (!full) found = TLA(truncated_solve)(team, t, wide, cutoff, top, work, info);
+    const bool failed = !tall.finite || (!full && *info != 0);
+    TLA_WHEN (wide) TLA(times_q)(team, tall.f, false, false, y);
 
     const tla_spread each = tla_spread_over(team, k, 1);
     for (int row = each.row; row < n; row += each.row_step)
         for (int col = each.col; col < k; col += each.col_step) {
-            const TLA_RP(bits) shift = TLA_P(exponent)(of_sides[col]) - TLA_P(exponent)(tall.unit);
-            *tla_at(x, row, col) = failed ? 0 : TLA_P(shifted)(*tla_at(y, row, col), shift);
+            const TLA_RP(bits) exponent = TLA_P(exponent)(of_sides[col]) - TLA_P(exponent)(tall.unit);
+            *tla_at(x, row, col) = failed ? 0 : TLA_P(shifted)(*tla_at(y, row, col), exponent);
         }
-    TLA(report)(team, rank, full ? r : found);
+    TLA(report)(team, rank, found);
     TLA(report)(team, info, failed);
 }

@@ -1,8 +1,8 @@
 // Householder reduction of a square matrix to upper bidiagonal form, Q'AP = B. A reflector from the left changes A by
 // -uy', where y = tau A'u, and one from the right by -xv', where x = tau Av. For each column:
 //
-//   1. Turn it into u. Its products with the later columns are known already, and give y.
-//   2. Bring its row up to date, and turn that into v.
+//   1. Make u of it. Its products with the later columns are known already, and give y.
+//   2. Bring its row up to date, and make v of that.
 //   3. Pass over the rest of A once. A row's product with v gives its entry of x, and so its entry of the next column.
 //      While it is still in the cache, the row then adds to that column's products.
 //
@@ -16,14 +16,15 @@ typedef struct {
     bool graded;
     tla_matrix a;
     tla_matrix left, right;  // each pair of the panel has a row in both
-    TLA_SPACE tla_real *diagonal, *off_diagonal, *left_tau, *right_tau;
-    TLA_SPACE tla_real *column, *below, *sums;  // the next column; its part below the head; that part's products
-    TLA_SPACE tla_real *row, *overlaps;         // scratch
+    TLA_SPACE tla_real *diagonal, *off_diagonal;
+    TLA_SPACE tla_entry *left_tau, *right_tau;
+    TLA_SPACE tla_entry *column, *below, *sums;  // the next column; its part below the head; that part's products
+    TLA_SPACE tla_entry *row, *overlaps;         // scratch
 } TLA(bidiagonal);
 
 // Makes v, from column `first` on, for the entries from `head` on.
-TLA_FUNCTION TLA_P(reflector) TLA(reflect_entries)(tla_team team, const TLA_SPACE tla_real *entries, int first,
-                                                   int head, int end, bool graded, TLA_SPACE tla_real *v) {
+TLA_FUNCTION TLA_P(reflector) TLA(reflect_entries)(tla_team team, const TLA_SPACE tla_entry *entries, int first,
+                                                   int head, int end, bool graded, TLA_SPACE tla_entry *v) {
     const int start = first + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
     for (int col = start; col < end; col += step)
         tla_store(v + col, tla_select(tla_lanes() + col > head, tla_load(entries + col), tla_splat(0)));
@@ -31,7 +32,7 @@ TLA_FUNCTION TLA_P(reflector) TLA(reflect_entries)(tla_team team, const TLA_SPAC
     const TLA_P(reflector) h = TLA(reflector_beside)(team, entries[head], v, first, end, graded);
     for (int col = start; col < end; col += step)
         tla_store(v + col,
-                  tla_select(tla_lanes() + col == head, tla_splat(1), tla_vmul(tla_load(v + col), tla_splat(h.ratio))));
+                  tla_select(tla_lanes() + col == head, TLA_V(one)(), tla_vmul(tla_load(v + col), tla_splat(h.ratio))));
     tla_sync();
     return h;
 }
@@ -57,21 +58,22 @@ TLA_FUNCTION void TLA(sum_again)(tla_team team, const TLA(bidiagonal) *b, int j,
 }
 
 // Steps 1 and 2, after so many pairs. Returns v's tau.
-TLA_INLINE tla_real TLA(reflect_both_ways)(tla_team team, const TLA(bidiagonal) *b, int j, int pairs) {
+TLA_INLINE tla_entry TLA(reflect_both_ways)(tla_team team, const TLA(bidiagonal) *b, int j, int pairs) {
     const int first = j - j % TLA_DOT_LANES, end = b->a.cols;
     const int start = first + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
-    TLA_SPACE tla_real *u = tla_at(b->left, pairs, 0), *y = tla_at(b->right, pairs, 0),
-                       *v = tla_at(b->right, pairs + 1, 0);
+    TLA_SPACE tla_entry *u = tla_at(b->left, pairs, 0), *y = tla_at(b->right, pairs, 0);
+    TLA_SPACE tla_entry *v = tla_at(b->right, pairs + 1, 0);
     const TLA_P(reflector) h = TLA(reflect_entries)(team, b->column, first, j, end, b->graded, u);
-    for (bool is_due = b->graded; is_due; is_due = false) TLA(sum_again)(team, b, j, pairs);
+    TLA_WHEN (b->graded) TLA(sum_again)(team, b, j, pairs);
     for (int col = start; col < end; col += step) tla_store(b->row + col, tla_load(tla_at(b->a, j, col)));
     TLA(subtract_rows)(team, b->row, TLA(rows_of)(b->right, 0, pairs), first, tla_at(b->left, 0, j), b->left.stride);
     for (int col = start; col < end; col += step) {
-        const tla_vector head = tla_load(b->row + col),
-                         product = tla_vfma(tla_splat(b->graded ? 1 : h.ratio), tla_load(b->sums + col), head);
+        const tla_vector head = tla_load(b->row + col);
+        const tla_vector product =
+            tla_vfma(tla_splat(b->graded ? TLA_P(one)() : h.ratio), tla_load(b->sums + col), head);
         const tla_vector change = tla_select(tla_lanes() + col > j, tla_vmul(tla_splat(h.tau), product), tla_splat(0));
         tla_store(y + col, change);
-        tla_store(b->row + col, tla_vfma(tla_splat(-1), change, head));
+        tla_store(b->row + col, TLA_V(add_scaled)(tla_rsplat(-1), change, head));
     }
     tla_sync();
     const TLA_P(reflector) g = TLA(reflect_entries)(team, b->row, first, j + 1, end, b->graded, v);
@@ -90,10 +92,10 @@ TLA_INLINE tla_real TLA(reflect_both_ways)(tla_team team, const TLA(bidiagonal) 
 }
 
 // Step 3, for column `next`, where the pair (x, v) comes after so many others.
-TLA_FUNCTION void TLA(advance_column)(tla_team team, const TLA(bidiagonal) *b, int next, int pairs, tla_real tau) {
+TLA_FUNCTION void TLA(advance_column)(tla_team team, const TLA(bidiagonal) *b, int next, int pairs, tla_entry tau) {
     const int first = next - next % TLA_DOT_LANES;
     const tla_matrix left = TLA(rows_of)(b->left, 0, pairs), right = TLA(rows_of)(b->right, 0, pairs);
-    TLA_SPACE tla_real *x = tla_at(left, pairs, 0), *v = tla_at(right, pairs, 0), *dots = b->row;
+    TLA_SPACE tla_entry *x = tla_at(left, pairs, 0), *v = tla_at(right, pairs, 0), *dots = b->row;
     for (int i = first + tla_rank(team); i < b->a.cols; i += tla_size(team))
         x[i] = b->column[i] = b->below[i] = b->sums[i] = 0;
     TLA(row_dots)(team, b->overlaps, right, first, false, v);
@@ -106,7 +108,7 @@ TLA_FUNCTION void TLA(advance_column)(tla_team team, const TLA(bidiagonal) *b, i
         TLA(row_dots)(team, dots + top, some, first, false, v);
         for (int i = top + tla_rank(team); i < top + some.rows; i += tla_size(team)) {
             x[i] = tla_mul(tau, dots[i] + x[i]);
-            b->column[i] = tla_fma(-1, x[i], *tla_at(b->a, i, next) + b->column[i]);
+            b->column[i] = TLA_P(add_scaled)(-1, x[i], *tla_at(b->a, i, next) + b->column[i]);
             b->below[i] = i > next ? b->column[i] : 0;
             dots[i] = -b->below[i];
         }
@@ -121,13 +123,14 @@ TLA_FUNCTION void TLA(bidiagonalize)(tla_team team, const TLA(bidiagonal) *b) {
     const int panel = b->graded && b->n <= TLA_UNBLOCKED_GRADED ? 1 : TLA_BIDIAGONAL_PANEL;
     TLA(advance_column)(team, b, 0, 0, 0);
     for (int j = 0; j + 1 < b->n; j++) {
-        const int pairs = 2 * (j % panel), next = j + 1;
-        TLA(advance_column)(team, b, next, pairs + 1, TLA(reflect_both_ways)(team, b, j, pairs));
-        const int rest = next % panel ? 0 : b->n - next;
-        TLA(product)(team, tla_block(b->a, next, next, rest, rest),
-                     tla_formed(tla_block(b->left, 0, next, 2 * panel, rest), TLA_TRANSPOSED),
-                     tla_plain(tla_block(b->right, 0, next, 2 * panel, rest)), TLA_SUBTRACT);
+        const int pairs = 2 * (j % panel), next = j + 1, rest = b->n - next;
+        const tla_entry tau = TLA(reflect_both_ways)(team, b, j, pairs);
+        TLA(advance_column)(team, b, next, pairs + 1, tau);
+        TLA_WHEN (next % panel == 0)
+            TLA(product)(team, tla_block(b->a, next, next, rest, rest),
+                         tla_formed(tla_block(b->left, 0, next, 2 * panel, rest), TLA_ADJOINT),
+                         tla_plain(tla_block(b->right, 0, next, 2 * panel, rest)), TLA_SUBTRACT);
     }
-    if (tla_rank(team) == 0 && b->n > 0) b->diagonal[b->n - 1] = b->column[b->n - 1];
+    if (tla_rank(team) == 0 && b->n > 0) b->diagonal[b->n - 1] = TLA_P(real_part)(b->column[b->n - 1]);
     tla_sync();
 }
