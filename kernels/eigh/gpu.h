@@ -39,7 +39,7 @@ TLA_INLINE TLA_P(rotation) TLA(planned)(const TLA(jacobi_step) *step, int i) {
     return rotation;
 }
 
-// The ith of the indices that are in none of the step's pairs.
+// The ith of the indices that are in none of the step's pairs: it skips the run of the p's, and then that of the q's.
 TLA_INLINE int TLA(idle_index)(const TLA(jacobi_step) *step, int i) {
     return i + (i >= step->p ? step->count : 0) + (i > step->q - 2 * step->count ? step->count : 0);
 }

@@ -48,9 +48,8 @@ TLA_INLINE TLA(couplings) TLA(couplings_of)(const TLA(triplets) *g) {
     return scratch;
 }
 
-TLA_INLINE TLA_SPACE tla_real *TLA(error_row)(TLA(couplings) x, int row) {
-    return TLA_R(at)(TLA(reals_over)(x.t), row, 0);
-}
+TLA_INLINE TLA_SPACE tla_real *TLA(blurs)(TLA(couplings) x) { return TLA(reals_over)(x.t).data; }
+TLA_INLINE TLA_SPACE tla_real *TLA(noises)(TLA(couplings) x) { return TLA_R(at)(TLA(reals_over)(x.t), 1, 0); }
 TLA_INLINE TLA_SPACE tla_real *TLA(divisors)(TLA(couplings) x) { return TLA(reals_over)(x.q).data; }
 
 TLA_INLINE bool TLA(overhangs)(const TLA(triplets) *g) { return g->u.rows > g->s.rows && g->du.data; }
@@ -83,13 +82,13 @@ TLA_FUNCTION void TLA(find_errors)(tla_team team, const TLA(triplets) *g, TLA_P(
         const TLA_P(outline) v = TLA(outline_of)(resolution, g->s, g->v, g->dv, j);
         const tla_real ds = g->ds.data ? *TLA_R(at)(g->ds, j, 0) : 0;
         const TLA_P(errors) errors = TLA_P(errors_of)(resolution, *TLA_R(at)(g->s, j, 0), ds, u, v);
-        TLA(error_row)(x, 0)[j] = errors.blur;
-        TLA(error_row)(x, 1)[j] = errors.noise;
+        TLA(blurs)(x)[j] = errors.blur;
+        TLA(noises)(x)[j] = errors.noise;
     }
 }
 
 TLA_INLINE TLA_P(errors) TLA(errors_at)(TLA(couplings) x, int j) {
-    const TLA_P(errors) errors = {TLA(error_row)(x, 0)[j], TLA(error_row)(x, 1)[j]};
+    const TLA_P(errors) errors = {TLA(blurs)(x)[j], TLA(noises)(x)[j]};
     return errors;
 }
 
@@ -201,8 +200,7 @@ TLA_INLINE TLA(planned_product) TLA(product_of_step)(const TLA(triplets) *g, int
 
 // Some of the steps, for some of the columns. Each has its work on single entries, if any, and then its product.
 TLA_FUNCTION void TLA(triplets_backward)(tla_team team, const TLA(triplets) *g, tla_range steps, tla_range own) {
-    tla_real largest = 0;
-    for (int i = 0; i < g->s.rows; i++) largest = TLA_RP(outweigh)(largest, *TLA_R(at)(g->s, i, 0));
+    const tla_real largest = TLA_R(largest_in_column)(g->s, 0);
     const bool adds_anything = TLA_RP(is_finite)(largest) && g->da.data && own.from < own.to;
     const TLA_P(resolution) resolution = TLA_P(resolution_of)(g->of, g->invariant, largest);
     const bool judges = adds_anything && TLA(needs_judging)(g, resolution);

@@ -14,7 +14,7 @@ TLA_LANE_FUNCTION void TLA_V(project_lanes)(int m, int r, const tla_vector *x, c
     for (int i = 0; i < r; i++)
         for (int j = 0; j < r; j++) {
             const TLA_V(run) left = {x + i, r}, right = {(dx ? dx : x) + j, r};
-            product[i * r + j] = TLA_V(add_dot)(tla_splat(0), left, right, dx ? m : 0);
+            product[i * r + j] = TLA_V(add_inner)(tla_splat(0), left, right, dx ? m : 0);
         }
 }
 
@@ -106,7 +106,8 @@ TLA_INLINE void TLA_V(couple_lanes)(TLA_V(lane_triplets) g, TLA_V(resolution) re
         }
     for (int j = 0; j < r; j++) {
         const tla_reals divisor = divisors[j];
-        for (int i = 0; i < r && overhangs; i++) q[i * r + j] -= TLA_V(overhang)(resolution, p[i * r + j], divisor);
+        if (overhangs)
+            for (int i = 0; i < r; i++) q[i * r + j] -= TLA_V(overhang)(resolution, p[i * r + j], divisor);
         for (int i = 0; i < g.m; i++) {
             const tla_vector beyond = overhangs ? TLA_V(overhang)(resolution, g.du[i * r + j], divisor) : tla_splat(0);
             const TLA_V(run) row = {g.u + i * r, 1}, column = {q + j, r};
@@ -124,9 +125,10 @@ TLA_INLINE void TLA_V(triplets_backward_lanes)(TLA_V(lane_triplets) g, tla_vecto
     TLA_V(couple_lanes)(g, TLA_V(resolution_of)(g.of, g.invariant, largest), t, work);
     for (int i = 0; i < m; i++)
         for (int j = 0; j < (g.of == TLA_OF_EIGH ? i + 1 : r); j++) {
-            const TLA_V(run) of_t = {t + i * r, 1}, of_v = {g.v + j * r, 1};
+            const tla_vector *of_t = t + i * r, *of_v = g.v + j * r;  // for an entry of TV', or of VT'
+            const TLA_V(run) left = {g.transposed ? of_v : of_t, 1}, right = {g.transposed ? of_t : of_v, 1};
             tla_vector *entry = da + (g.transposed ? j * m + i : i * r + j);
-            const tla_vector sum = TLA_V(add_dot)(g.of == TLA_OF_EIGH ? tla_splat(0) : *entry, of_t, of_v, r);
+            const tla_vector sum = TLA_V(add_inner)(g.of == TLA_OF_EIGH ? tla_splat(0) : *entry, right, left, r);
             if (g.of != TLA_OF_EIGH) {
                 *entry = tla_select(failed, *entry, sum);
             } else {
@@ -138,7 +140,8 @@ TLA_INLINE void TLA_V(triplets_backward_lanes)(TLA_V(lane_triplets) g, tla_vecto
 
 // X = XV in place, unless x is null. `row` holds n entries.
 TLA_LANE_FUNCTION void TLA_V(change_basis_lanes)(int n, tla_vector *x, const tla_vector *v, tla_vector *row) {
-    for (int i = 0; i < n && x; i++) {
+    if (!x) return;
+    for (int i = 0; i < n; i++) {
         TLA_V(copy_entries)(n, x + i * n, row);
         for (int j = 0; j < n; j++)
             x[i * n + j] =

@@ -99,10 +99,17 @@ TLA_INLINE void TLA_V(identity_lanes)(int rows, int cols, tla_vector *x) {
     }
 }
 
-// sum + x'y as one chain, like an entry of the engine's product.
+// sum plus the products of x and y as one chain, like an entry of the engine's product.
 TLA_INLINE tla_vector TLA_V(add_dot)(tla_vector sum, TLA_V(run) x, TLA_V(run) y, int count) {
     TLA_UNROLL_SMALL
     for (int i = 0; i < count; i++) sum = tla_vfma(x.first[i * x.step], y.first[i * y.step], sum);
+    return sum;
+}
+
+// The same with x conjugated: sum + x'y.
+TLA_INLINE tla_vector TLA_V(add_inner)(tla_vector sum, TLA_V(run) x, TLA_V(run) y, int count) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) sum = tla_vfma(tla_vconj(x.first[i * x.step]), y.first[i * y.step], sum);
     return sum;
 }
 

@@ -184,7 +184,8 @@ TLA_FUNCTION void TLA(iterate_bidiagonal)(tla_team team, TLA(workspace) ws, int 
     }
     TLA_SPACE tla_real *values = TLA(reals_in)(ws, TLA_ROW_DIAGONAL);
     for (int i = tla_rank(team); i < n; i += tla_size(team)) {
-        for (int j = 0; j < left.cols && values[i] < 0; j++) *tla_at(left, i, j) = -*tla_at(left, i, j);
+        if (values[i] < 0)
+            for (int j = 0; j < left.cols; j++) *tla_at(left, i, j) = -*tla_at(left, i, j);
         values[i] = tla_abs(values[i]);
     }
     tla_sync();

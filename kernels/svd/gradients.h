@@ -3,7 +3,7 @@
 // Polar's gradient, in the basis of H's eigenvectors. There it divides by sums of singular values and by no difference.
 // A proper R needs nothing else, since its H has the sign of the last one.
 
-// TLA_ONLY_METHOD leaves out the eigensolver that is not like the SVD's method.
+// As in the SVD, TLA_ONLY_METHOD leaves out Jacobi's method or the reduction.
 TLA_INLINE void TLA(diagonalize_stretch)(tla_team team, tla_matrix h, tla_real_matrix s, tla_matrix v,
                                          TLA_SPACE tla_entry *work) {
     TLA_SPACE int *info = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;

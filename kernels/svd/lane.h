@@ -107,7 +107,7 @@ TLA_INLINE tla_mask TLA_V(truncated_solve_lanes)(int r, int k, const tla_vector 
     for (int col = 0; col < k; col++) {
         for (int j = 0; j < r; j++) {
             const tla_vector share =
-                TLA_V(add_dot)(zero, TLA_MAKE(TLA_V(run)){left + j, r}, TLA_MAKE(TLA_V(run)){y + col, k}, r);
+                TLA_V(add_inner)(zero, TLA_MAKE(TLA_V(run)){left + j, r}, TLA_MAKE(TLA_V(run)){y + col, k}, r);
             z[j] = tla_select(s[j] > limit, TLA_V(divide_by_real)(share, s[j]), zero);
         }
         for (int i = 0; i < r; i++) {
@@ -131,7 +131,8 @@ TLA_INLINE tla_mask TLA_V(shortest_solve_lanes)(int r, int k, const tla_vector *
     TLA_V(copy_entries)(r * k, y, work);
     TLA_V(substitute_lanes)(r, k, t, transposed ? TLA_UPPER | TLA_ADJOINT : TLA_UPPER, work);
     for (int i = 0; i < r * k; i++) y[i] = tla_select(full, work[i], y[i]);
-    tla_mask rank = *info = tla_splat_int(0);
+    tla_mask rank = tla_splat_int(0);
+    *info = tla_splat_int(0);
     if (TLA_V(any)(full == 0))
         rank = TLA_V(truncated_solve_lanes)(r, k, t, transposed, cutoff, full == 0, y, work, info);
     *info = tla_select_int(full, tla_splat_int(0), *info);
@@ -172,7 +173,7 @@ TLA_INLINE tla_mask TLA_V(min_norm_lanes)(int m, int n, int k, const tla_vector 
 
 // An entry of XY', from a row of each.
 TLA_INLINE tla_vector TLA_V(dot_of_rows)(int n, const tla_vector *x, const tla_vector *y) {
-    return TLA_V(add_dot)(tla_splat(0), TLA_MAKE(TLA_V(run)){x, 1}, TLA_MAKE(TLA_V(run)){y, 1}, n);
+    return TLA_V(add_inner)(tla_splat(0), TLA_MAKE(TLA_V(run)){y, 1}, TLA_MAKE(TLA_V(run)){x, 1}, n);
 }
 
 // Whether the determinant of r is negative. lu holds n * n entries.
