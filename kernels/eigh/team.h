@@ -18,6 +18,24 @@
 
 #include "tridiagonal.h"
 
+// One of the library's own kernels may be built for one method, and leave the other out. The SVD has the same two.
+#ifndef TLA_ONLY_METHOD
+#define TLA_ONLY_METHOD TLA_SVD_AUTO
+#endif
+#define TLA_HAS_JACOBI (TLA_ONLY_METHOD != TLA_SVD_BIDIAGONAL)
+#define TLA_HAS_REDUCTION (TLA_ONLY_METHOD != TLA_SVD_JACOBI)
+
+// For a routine that chooses the method by its size.
+TLA_INLINE void TLA(eigh_by)(tla_team team, bool jacobi, tla_matrix a, tla_real_matrix w, tla_matrix v,
+                             TLA_SPACE tla_entry *work, TLA_SPACE int *info) {
+    if (TLA_HAS_JACOBI) {
+        TLA_WHEN (jacobi) TLA(eigh_jacobi)(tla_one_subteam(team), a, w, v, TLA(view)(work, a.rows, a.rows), info);
+    }
+    if (TLA_HAS_REDUCTION) {
+        TLA_WHEN (!jacobi) TLA(eigh_divide)(team, a, w, v, work, info);
+    }
+}
+
 // The public eigensolvers. w is n x 1, and v may be a.
 
 // `work` holds tla_eigh_work_size(n) elements.

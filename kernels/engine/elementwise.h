@@ -157,11 +157,6 @@ TLA_INLINE tla_real_matrix TLA(carve_reals)(TLA_SPACE tla_entry **work, int rows
     return TLA_R(view)((TLA_SPACE tla_real *)TLA(carve)(work, rows, cols).data, rows, cols);
 }
 
-// m, or else none of its rows and columns: work on that costs nothing, and keeps its barriers out of an `if`.
-TLA_INLINE tla_matrix TLA(only_if)(bool wanted, tla_matrix m) {
-    return TLA(strided_view)(m.data, wanted ? m.rows : 0, wanted ? m.cols : 0, m.stride);
-}
-
 // The reverse of staging a transposed matrix, or its lower triangle (`form` is 0 or TLA_LOWER). It syncs.
 TLA_FUNCTION void TLA(unstage)(tla_team team, const TLA_LOCAL tla_entry *from, tla_long pitch, tla_matrix to,
                                int form) {

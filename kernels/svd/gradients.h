@@ -3,19 +3,6 @@
 // Polar's gradient, in the basis of H's eigenvectors. There it divides by sums of singular values and by no difference.
 // A proper R needs nothing else, since its H has the sign of the last one.
 
-// As in the SVD, TLA_ONLY_METHOD leaves out Jacobi's method or the reduction.
-TLA_INLINE void TLA(diagonalize_stretch)(tla_team team, tla_matrix h, tla_real_matrix s, tla_matrix v,
-                                         TLA_SPACE tla_entry *work) {
-    TLA_SPACE int *info = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
-    const bool by_jacobi = h.rows <= TLA_LANE_MAX_N;
-    if (TLA_ONLY_METHOD != TLA_SVD_BIDIAGONAL) {
-        TLA_WHEN (by_jacobi) TLA(eigh_jacobi)(tla_one_subteam(team), h, s, v, TLA(view)(work, h.rows, h.rows), info);
-    }
-    if (TLA_ONLY_METHOD != TLA_SVD_JACOBI) {
-        TLA_WHEN (!by_jacobi) TLA(eigh_divide)(team, h, s, v, work, info);
-    }
-}
-
 // Y = XV, unless X is left out.
 TLA_INLINE void TLA(change_basis)(tla_team team, tla_matrix x, tla_matrix v, tla_matrix y) {
     TLA_WHEN (x.data != 0) TLA(product)(team, y, tla_plain(x), tla_plain(v), TLA_SET);
@@ -31,7 +18,7 @@ TLA_FUNCTION void TLA(polar_backward)(tla_team team, tla_matrix r, tla_matrix h,
     const tla_matrix dv = dh.data ? TLA(carve)(&rest, n, n) : dh;
     const TLA(triplets) g = {TLA_OF_POLAR, invariant, false, s, TLA_R(none)(), u, du, v, dv, da, rest};
     TLA_WHEN (da.data && n > 0) {
-        TLA(diagonalize_stretch)(team, h, s, v, work);
+        TLA(eigh_by)(team, n <= TLA_LANE_MAX_N, h, s, v, work + 1, (TLA_SPACE int *)work);
         TLA(change_basis)(team, r, v, u);
         TLA(change_basis)(team, dr, v, du);
         TLA(change_basis)(team, dh, v, dv);

@@ -82,18 +82,13 @@ TLA_INLINE void TLA(sign_columns)(tla_team team, bool finite, tla_matrix u, tla_
 #define TLA_RELATIVE_VALUES 1  // s is in units of A's scale, so it cannot overflow
 #define TLA_SMALL_VALUES 2     // those of a graded matrix matter, and not just their errors beside the largest
 
-// One of the library's own kernels is built for one method, and leaves the other out.
-#ifndef TLA_ONLY_METHOD
-#define TLA_ONLY_METHOD TLA_SVD_AUTO
-#endif
-
 // Step 3. Returns whether it converged.
 TLA_INLINE bool TLA(decompose_square)(tla_team team, TLA(square_svd) p, bool by_jacobi) {
     bool converged = true;
-    if (TLA_ONLY_METHOD != TLA_SVD_BIDIAGONAL) {
+    if (TLA_HAS_JACOBI) {
         TLA_WHEN (p.t.cols > 0 && by_jacobi) converged = TLA(jacobi_svd)(team, p);
     }
-    if (TLA_ONLY_METHOD != TLA_SVD_JACOBI) {
+    if (TLA_HAS_REDUCTION) {
         TLA_WHEN (p.t.cols > 0 && !by_jacobi) converged = TLA(bidiagonal_svd)(team, p);
     }
     return converged;
