@@ -7,8 +7,9 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/teamla)
 install(TARGETS teamla EXPORT teamla-targets)
 install(FILES include/teamla/constants.h include/teamla/kernel.h include/teamla/teamla.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/teamla)
+# kernel.h needs none of the library's own kernels.
 install(DIRECTORY kernels DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/teamla FILES_MATCHING PATTERN *.h
-        REGEX "/(batch|tests|kernel[s_][a-z]*[.]h|methods[.]h|subgroup[a-z_]*[.]h)$" EXCLUDE)
+        REGEX "/(batch|tests|kernel[s_][a-z]*[.]h|methods[.]h|subgroup[s_][a-z]*[.]h)$" EXCLUDE)
 
 install(EXPORT teamla-targets NAMESPACE teamla:: DESTINATION ${package_folder})
 write_basic_package_version_file(teamla-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -1,13 +1,12 @@
-#include "arguments.h"
-
+// Checks a call's arguments against its routine's description.
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <teamla/constants.h>
 
+#include "call.h"
 #include "error.h"
 #include "overlap.h"
-#include "ragged_overlap.h"
 
 #define MOST_ROWS ((int64_t)1 << 30)   // kernels count rows and columns in int, with a margin to round up
 #define MOST_BYTES ((int64_t)1 << 56)  // sums of a few spans cannot overflow
@@ -204,7 +203,7 @@ static tla_status check_group(const teamla_routine *routine, const teamla_operan
     teamla_operands first = {0};
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const tla_array *a = &operands->arrays[arg];
-        if (a->type) first.arrays[arg] = teamla_matrix_at(a, group->members[0]);
+        if (a->type) first.arrays[arg] = teamla_matrix_at(a, group->indices[0]);
         if (is_ragged(a)) TRY(check_own_overlap(&routine->parameters[arg], &first.arrays[arg]));
     }
     TRY(check_shapes(routine, &first));
@@ -217,7 +216,7 @@ static tla_status check_groups(const teamla_routine *routine, teamla_operands *o
     TRY(teamla_find_groups(operands, groups));
     teamla_sizes *all = &operands->sizes;
     for (teamla_group *group = groups->groups; group < groups->groups + groups->count; group++) {
-        TRY(blame_matrix(group->members[0], check_group(routine, operands, group)));
+        TRY(blame_matrix(group->indices[0], check_group(routine, operands, group)));
         const teamla_sizes *s = &group->sizes;
         *all =
             (teamla_sizes){all->batch, most(all->m, s->m), most(all->n, s->n), most(all->k, s->k), most(all->r, s->r)};
@@ -278,7 +277,7 @@ static tla_status check_overlaps(const teamla_routine *routine, const teamla_loc
             if (other == arg || is_empty(operand) || is_ragged(operand) || where[other].root != where[arg].root)
                 continue;
             const int64_t distance = where[other].byte - where[arg].byte;
-            const bool replaceable = parameter->replaces >> other & 1;
+            const bool replaceable = has_bit(parameter->replaces, other);
             if (replaceable && distance == 0 && teamla_lies_in_place(output, operand))
                 operands->in_place |= 1U << arg;
             else if (teamla_arrays_overlap(output, operand, distance))

@@ -6,9 +6,7 @@
 #include <string.h>
 #include <teamla/teamla.h>
 
-static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
-static inline int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+#include "../os/integers.h"
 
 static inline int64_t element_bytes(int32_t type) { return type == TLA_F64 ? 8 : 4; }
 static inline bool is_empty(const tla_array *a) { return a->batch == 0 || a->rows == 0 || a->cols == 0; }

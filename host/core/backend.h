@@ -84,7 +84,7 @@ typedef struct {
 } teamla_memory;
 
 // What new memory holds: nothing yet; a copy of some host memory; or that memory itself, if the device can share it.
-typedef enum { SCRATCH, COPIED, LENT } teamla_contents;
+typedef enum { SCRATCH, COPIED, ZERO_COPY } teamla_contents;
 
 // What an argument check needs to know of a caller's buffer.
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "runner.h"
 
-// Copies between an array and a spare one. Host memory is free to change on return, unless it is lent.
+// Copies between an array and a spare one. Host memory is free to change on return, unless it is mapped.
 tla_status teamla_copy(teamla_runner *runner, const tla_array *from, const tla_array *to);
 
 // Copies the matrices of a ragged host array to a spare one that has them side by side and dense, or `back`.

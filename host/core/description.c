@@ -36,7 +36,7 @@ teamla_description teamla_describe(const char *name) {
         description.arguments[i] = *own;
         description.arguments[i].replaces = 0;  // its bits go by the kernels' numbers, and here by the arguments'
         for (int input = 0; input < description.count; input++)
-            if (own->replaces >> routine->arguments[input] & 1) description.arguments[i].replaces |= 1U << input;
+            if (has_bit(own->replaces, routine->arguments[input])) description.arguments[i].replaces |= 1U << input;
     }
     return description;
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-// Room for the first errors in a compiler's log.
+// Enough for the first errors in a compiler's log.
 static _Thread_local char message[8192];
 
 const char *tla_last_error(void) { return message; }

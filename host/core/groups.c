@@ -56,15 +56,15 @@ static int64_t number_groups(const shapes *s, int64_t *buckets, int bits, int64_
 
 static void gather_members(const int64_t *numbers, int64_t batch, const teamla_groups *groups) {
     for (int64_t i = 0; i < batch; i++) groups->groups[numbers[i]].count++;
-    int64_t *members = groups->members;
+    int64_t *indices = groups->indices;
     for (teamla_group *group = groups->groups; group < groups->groups + groups->count; group++) {
-        group->members = members;
-        members += group->count;
+        group->indices = indices;
+        indices += group->count;
         group->count = 0;
     }
     for (int64_t i = 0; i < batch; i++) {
         teamla_group *group = &groups->groups[numbers[i]];
-        group->members[group->count++] = i;
+        group->indices[group->count++] = i;
     }
 }
 
@@ -75,9 +75,9 @@ tla_status teamla_find_groups(const teamla_operands *operands, teamla_groups *gr
     int bits = 1;
     while ((int64_t)1 << bits < s.batch + s.batch / 2) bits++;
     int64_t *numbers = calloc((size_t)s.batch, sizeof *numbers);
-    groups->members = calloc((size_t)1 << bits, sizeof *groups->members);  // they serve as the buckets first
-    if (numbers && groups->members) {
-        groups->count = number_groups(&s, groups->members, bits, numbers);
+    groups->indices = calloc((size_t)1 << bits, sizeof *groups->indices);  // they serve as the buckets first
+    if (numbers && groups->indices) {
+        groups->count = number_groups(&s, groups->indices, bits, numbers);
         groups->groups = calloc((size_t)most(groups->count, 1), sizeof *groups->groups);
         if (groups->groups) gather_members(numbers, s.batch, groups);
     }
@@ -89,7 +89,7 @@ static int64_t members_before(const teamla_group *group, int64_t place) {
     int64_t low = 0;
     for (int64_t high = group->count; low < high;) {
         const int64_t middle = (low + high) / 2;
-        if (group->members[middle] < place)
+        if (group->indices[middle] < place)
             low = middle + 1;
         else
             high = middle;
@@ -99,20 +99,20 @@ static int64_t members_before(const teamla_group *group, int64_t place) {
 
 tla_status teamla_narrow_groups(const teamla_groups *all, int64_t first, int64_t count, teamla_groups *groups) {
     *groups = (teamla_groups){.groups = malloc((size_t)least(all->count, count) * sizeof *groups->groups),
-                              .members = malloc((size_t)count * sizeof *groups->members)};
-    if (!groups->groups || !groups->members) return NO_MEMORY_FOR("the groups of a ragged batch");
-    int64_t *members = groups->members;
+                              .indices = malloc((size_t)count * sizeof *groups->indices)};
+    if (!groups->groups || !groups->indices) return NO_MEMORY_FOR("the groups of a ragged batch");
+    int64_t *indices = groups->indices;
     for (const teamla_group *group = all->groups; group < all->groups + all->count; group++) {
         const int64_t from = members_before(group, first), to = members_before(group, first + count);
-        if (from < to) groups->groups[groups->count++] = (teamla_group){members, to - from, group->sizes};
-        for (int64_t i = from; i < to; i++) *members++ = group->members[i] - first;
+        if (from < to) groups->groups[groups->count++] = (teamla_group){indices, to - from, group->sizes};
+        for (int64_t i = from; i < to; i++) *indices++ = group->indices[i] - first;
     }
     return TLA_OK;
 }
 
 void teamla_free_groups(const teamla_groups *groups) {
     free(groups->groups);
-    free(groups->members);
+    free(groups->indices);
 }
 
 const teamla_routine *teamla_problem_of(const teamla_routine *routine, const teamla_operands *operands,
@@ -122,6 +122,6 @@ const teamla_routine *teamla_problem_of(const teamla_routine *routine, const tea
     problem->sizes = group->sizes;
     problem->sizes.batch = group->count;
     for (tla_array *a = problem->arrays; a < problem->arrays + TLA_MAX_OPERANDS; a++)
-        if (is_ragged(a)) *a = teamla_tidy(teamla_shaped_as(*a, group->members[0]));
+        if (is_ragged(a)) *a = teamla_tidy(teamla_shaped_as(*a, group->indices[0]));
     return routine->restate ? routine->restate(routine, problem) : routine;
 }

@@ -28,11 +28,11 @@ static tla_job job_for(const teamla_operands *operands, int64_t chunk, const tea
                    .step = launch->step,
                    .block = launch->block};
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) job.layouts[arg] = layout_of(&operands->arrays[arg]);
-    if (launch->turns) {
-        job.turned = launch->turns->all;
-        job.turned_in = launch->turns->in;
-        job.turned_back = launch->turns->back;
-        memcpy(job.places, launch->turns->places, sizeof job.places);
+    if (launch->transposes) {
+        job.transposed = launch->transposes->all;
+        job.transposed_in = launch->transposes->in;
+        job.transposed_back = launch->transposes->back;
+        memcpy(job.places, launch->transposes->places, sizeof job.places);
     }
     return job;
 }

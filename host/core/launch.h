@@ -4,12 +4,12 @@
 
 #include "runner.h"
 
-// The column-major operands that a kernel turns, a bit for each.
+// The column-major operands that a kernel transposes, a bit for each.
 typedef struct {
     unsigned all, in, back;            // all; before the routine runs; after it
-    int64_t places[TLA_MAX_OPERANDS];  // in the room, or TLA_WHERE_IT_LIES
-    int64_t room;                      // elements for each slot
-} teamla_turns;
+    int64_t places[TLA_MAX_OPERANDS];  // in the staging area, or TLA_WHERE_IT_LIES
+    int64_t staging;                   // elements of that area for each slot
+} teamla_transposes;
 
 typedef struct teamla_groups teamla_groups;
 
@@ -37,13 +37,13 @@ typedef struct {
 
 typedef struct {
     teamla_variant kernel;
-    int64_t team_size;          // less if the kernel allows no more; kernel.fixed_team overrides it
-    int64_t at_once;            // matrices that a work-group takes together
-    int64_t parts;              // work-groups that share a matrix
-    int64_t wave;               // the most work-groups that the device gets at once; 0 for all
-    int mode, step, block;      // for the kernel
-    unsigned either_order;      // a bit for each operand that the kernel takes column-major too
-    const teamla_turns *turns;  // or null
+    int64_t team_size;                    // less if the kernel allows no more; kernel.fixed_team overrides it
+    int64_t at_once;                      // matrices that a work-group takes together
+    int64_t parts;                        // work-groups that share a matrix
+    int64_t wave;                         // the most work-groups that the device gets at once; 0 for all
+    int mode, step, block;                // for the kernel
+    unsigned either_order;                // a bit for each operand that the kernel takes column-major too
+    const teamla_transposes *transposes;  // or null
 } teamla_launch;
 
 // The same work, as a kernel sees it that takes other operands.

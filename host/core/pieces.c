@@ -1,22 +1,66 @@
-#include "pieces.h"
-
+// Runs a uniform batch. For each piece of it, this places the operands within the device's reach, and launches.
 #include "array.h"
+#include "call.h"
 #include "copies.h"
 #include "error.h"
-#include "loans.h"
 #include "memory.h"
 #include "plan.h"
-#include "turns.h"
+#include "zero_copy.h"
 
 typedef struct {
     teamla_runner *runner;
     const teamla_routine *routine;
     const teamla_operands *operands;
     teamla_plan plan;
-    bool borrows;  // the device works on host arrays in place
+    bool zero_copy;  // the device works on host arrays in place
 } execution;
 
-static bool can_turn(const execution *e) {
+// The input that this output is in place of, if that has its shape and is transposed too; or else -1.
+static int input_under(const teamla_routine *routine, const teamla_operands *operands, unsigned transposed,
+                       int output) {
+    if (!has_bit(operands->in_place, output)) return -1;
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const bool is_replaced = has_bit(routine->parameters[output].replaces & transposed, arg);
+        if (is_replaced && operands->arrays[arg].rows == operands->arrays[output].rows) return arg;
+    }
+    return -1;
+}
+
+static int64_t reserve(teamla_transposes *transposes, const tla_array *a) {
+    const int64_t place = transposes->staging;
+    transposes->staging += ceil_div(a->rows * a->cols, 16) * 16;  // in whole cache lines
+    return place;
+}
+
+// Plans what kernels/batch/cpu/cache.h does to the column-major operands, but for those with a bit in `either_order`.
+static teamla_transposes plan_transposes(const teamla_routine *routine, const teamla_operands *operands,
+                                         unsigned either_order) {
+    teamla_transposes transposes = {0};
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        if (!is_column_major(&operands->arrays[arg]) || has_bit(either_order, arg)) continue;
+        if (routine->parameters[arg].role & READS) transposes.in |= 1U << arg;
+        if (routine->parameters[arg].role & WRITES) transposes.back |= 1U << arg;
+    }
+    transposes.all = transposes.in | transposes.back;
+    unsigned placed = transposes.back;
+    for (int arg = 0; transposes.back >> arg; arg++) {
+        if (!has_bit(transposes.back, arg)) continue;
+        const tla_array *a = &operands->arrays[arg];
+        transposes.places[arg] = a->rows == a->cols ? TLA_WHERE_IT_LIES : reserve(&transposes, a);
+        const int input = input_under(routine, operands, transposes.in, arg);
+        if (input < 0) continue;
+        transposes.places[input] = transposes.places[arg];
+        placed |= 1U << input;
+        if (has_bit(transposes.in, arg))
+            transposes.in &= ~(1U << input);  // the same memory must not be transposed twice
+    }
+    for (int arg = 0; transposes.in >> arg; arg++)
+        if (has_bit(transposes.in & ~placed, arg))
+            transposes.places[arg] = reserve(&transposes, &operands->arrays[arg]);
+    return transposes;
+}
+
+static bool can_transpose(const execution *e) {
     return !is_cooperative(e->runner) && e->plan.method->shape == TLA_LAUNCH_TEAM;
 }
 
@@ -24,11 +68,12 @@ static bool can_turn(const execution *e) {
 static bool needs_repacking(const execution *e, int arg, const tla_array *a) {
     const unsigned role = e->routine->parameters[arg].role;
     if (is_empty(a)) return true;  // it may have no memory, which would read as left out
-    if (role & APART && e->operands->in_place >> arg & 1) return true;
+    if (role & APART && has_bit(e->operands->in_place, arg)) return true;
     if (role & PACKED) return a->row_stride != 1;
     if (!is_column_major(a)) return a->col_stride != 1;
-    const bool is_shared = e->operands->arrays[arg].batch < e->operands->sizes.batch;  // and so is better turned once
-    return !(e->plan.launch.either_order >> arg & 1) && (is_shared || !can_turn(e));
+    const bool is_shared =
+        e->operands->arrays[arg].batch < e->operands->sizes.batch;  // and so is better transposed once
+    return !has_bit(e->plan.launch.either_order, arg) && (is_shared || !can_transpose(e));
 }
 
 // As many matrices as the copies' budget and the device's largest buffer allow.
@@ -40,10 +85,11 @@ static int64_t piece_size(const execution *e) {
         if (a->batch <= 1 || is_empty(a)) continue;
         const bool foreign = is_foreign(e->runner, a);
         const int64_t stride = a->batch_stride * element_bytes(a->type);
-        const int64_t room = device->max_buffer_bytes - (span_of(a) * element_bytes(a->type) - (a->batch - 1) * stride);
-        const bool lent = foreign && e->borrows && room > 0;
-        if (lent && stride > 0) piece = least(piece, most(room / stride, 1));
-        if ((foreign && !lent) || needs_repacking(e, arg, a)) copied += matrix_bytes(a);
+        const int64_t slack =
+            device->max_buffer_bytes - (span_of(a) * element_bytes(a->type) - (a->batch - 1) * stride);
+        const bool mapped = foreign && e->zero_copy && slack > 0;
+        if (mapped && stride > 0) piece = least(piece, most(slack / stride, 1));
+        if ((foreign && !mapped) || needs_repacking(e, arg, a)) copied += matrix_bytes(a);
     }
     const int64_t fitting = most(teamla_memory_budget(e->runner) / copied, device->compute_units);
     return copied == 1 ? piece : most(least(least(piece, fitting), device->max_buffer_bytes / copied), 1);
@@ -51,14 +97,14 @@ static int64_t piece_size(const execution *e) {
 
 // Follows the plan on operands that the device can reach as they are.
 static tla_status follow(const execution *e, teamla_operands *placed, int64_t slots) {
-    const teamla_turns turns = teamla_plan_turns(e->routine, placed, e->plan.launch.either_order);
-    if (turns.room) {
-        const tla_array room = tla_host_array(NULL, placed->type, slots, turns.room / 16, 16);
-        TRY(teamla_slot_array(e->runner, TLA_STAGING, room, &placed->arrays[TLA_STAGING]));
+    const teamla_transposes transposes = plan_transposes(e->routine, placed, e->plan.launch.either_order);
+    if (transposes.staging) {
+        const tla_array staging = tla_host_array(NULL, placed->type, slots, transposes.staging / 16, 16);
+        TRY(teamla_slot_array(e->runner, TLA_STAGING, staging, &placed->arrays[TLA_STAGING]));
     }
     teamla_plan plan = e->plan;
-    plan.launch.turns = &turns;
-    plan.launch.kernel.transposes = turns.all != 0;
+    plan.launch.transposes = &transposes;
+    plan.launch.kernel.transposes = transposes.all != 0;
     return teamla_follow(e->runner, &plan, placed);
 }
 
@@ -72,7 +118,7 @@ static tla_status launch_on(const execution *e, teamla_operands *placed) {
         tla_array *a = &placed->arrays[arg];
         if (a->type && (is_foreign(e->runner, a) || needs_repacking(e, arg, a))) {
             // A copy keeps an order that the kernel takes, for which it may have been built.
-            const bool by_columns = is_column_major(a) && e->plan.launch.either_order >> arg & 1;
+            const bool by_columns = is_column_major(a) && has_bit(e->plan.launch.either_order, arg);
             originals[arg] = by_columns ? tla_transposed(*a) : *a;
             TRY(teamla_spare_array(e->runner, arg, originals[arg], &copies[arg]));
             *a = by_columns ? tla_transposed(copies[arg]) : copies[arg];
@@ -86,7 +132,7 @@ static tla_status launch_on(const execution *e, teamla_operands *placed) {
     }
     TRY(follow(e, placed, slots));
     for (int arg = 0; copied >> arg; arg++)
-        if (copied >> arg & 1 && parameters[arg].role & WRITES)
+        if (has_bit(copied, arg) && parameters[arg].role & WRITES)
             TRY(teamla_copy(e->runner, &copies[arg], &originals[arg]));
     return TLA_OK;
 }
@@ -96,11 +142,11 @@ static tla_status run_piece(const execution *e, int64_t first, int64_t items) {
     piece.sizes.batch = items;
     for (tla_array *a = piece.arrays; a < piece.arrays + TLA_MAX_OPERANDS && items < e->operands->sizes.batch; a++)
         *a = teamla_piece(*a, first, items);
-    if (!e->borrows) return launch_on(e, &piece);
-    teamla_loans loans = {0};
-    tla_status status = teamla_lend(e->runner, e->routine, piece.arrays, &loans);
+    if (!e->zero_copy) return launch_on(e, &piece);
+    teamla_mappings mappings = {0};
+    tla_status status = teamla_map(e->runner, e->routine, piece.arrays, &mappings);
     if (status == TLA_OK) status = launch_on(e, &piece);
-    return teamla_take_back(e->runner, &loans, status);
+    return teamla_unmap(e->runner, &mappings, status);
 }
 
 bool teamla_has_foreign_arrays(const teamla_runner *runner, const teamla_operands *operands) {
@@ -111,10 +157,10 @@ bool teamla_has_foreign_arrays(const teamla_runner *runner, const teamla_operand
 
 tla_status teamla_run_in_pieces(teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands) {
     execution e = {runner, routine, operands};
-    if (teamla_has_foreign_arrays(runner, operands)) TRY(teamla_can_borrow(runner, &e.borrows));
+    if (teamla_has_foreign_arrays(runner, operands)) TRY(teamla_has_zero_copy(runner, &e.zero_copy));
     int64_t slot_bytes = is_cooperative(runner)
                              ? 0
-                             : teamla_plan_turns(routine, operands, 0).room * element_bytes((int32_t)operands->type);
+                             : plan_transposes(routine, operands, 0).staging * element_bytes((int32_t)operands->type);
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         if (!(routine->parameters[arg].role & TEMPORARY)) continue;
         const tla_array temporary = teamla_matrix_for(&routine->parameters[arg], operands);

@@ -5,7 +5,8 @@
 #include "error.h"
 #include "runner.h"
 
-// Work is counted as teamla_nanoseconds estimates it. A launch should give each compute unit about this much.
+// Work is counted as teamla_cost_of estimates it, in nanoseconds. A launch should give each compute unit about this
+// much.
 #define PROGRESS_STEP 2.5e7
 
 struct teamla_progress {

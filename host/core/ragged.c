@@ -1,13 +1,11 @@
-#include "ragged.h"
-
+// Brings a ragged batch within the device's reach, whole or piece by piece.
 #include <stdlib.h>
 
-#include "convoys.h"
+#include "call.h"
 #include "copies.h"
 #include "error.h"
-#include "loans.h"
 #include "memory.h"
-#include "pieces.h"
+#include "zero_copy.h"
 
 // A matrix that the whole batch shares is copied or repacked once.
 static tla_status place_shared(teamla_runner *runner, teamla_operands *operands) {
@@ -25,18 +23,18 @@ static tla_status place_shared(teamla_runner *runner, teamla_operands *operands)
 static int64_t piece_size(const teamla_runner *runner, const teamla_operands *operands, unsigned foreign,
                           int64_t first) {
     int64_t end = first;
-    for (int64_t room = teamla_memory_budget(runner); end < operands->sizes.batch; end++) {
+    for (int64_t left = teamla_memory_budget(runner); end < operands->sizes.batch; end++) {
         for (int arg = 0; foreign >> arg; arg++) {
-            if (!(foreign >> arg & 1)) continue;
+            if (!has_bit(foreign, arg)) continue;
             const tla_array matrix = teamla_shaped_as(operands->arrays[arg], end);
-            room -= matrix_bytes(&matrix);
+            left -= matrix_bytes(&matrix);
         }
-        if (room < 0) break;
+        if (left < 0) break;
     }
     return most(end - first, 1);
 }
 
-// A spare with room for a dense copy of each matrix. A ragged one gets its extents written to `extents`.
+// A spare that can hold a dense copy of each matrix. A ragged one gets its extents written to `extents`.
 static tla_status spare_for(teamla_runner *runner, int arg, const tla_array *a, tla_extent *extents, tla_array *spare) {
     if (!is_ragged(a)) return teamla_spare_array(runner, KEPT_SPARES + arg, *a, spare);
     int64_t end = 0;
@@ -62,14 +60,14 @@ static tla_status run_on_copies(teamla_runner *runner, const teamla_routine *rou
     teamla_operands copies = *piece;
     copies.in_place &= ~foreign;
     for (int arg = 0; foreign >> arg; arg++) {
-        if (!(foreign >> arg & 1)) continue;
+        if (!has_bit(foreign, arg)) continue;
         TRY(spare_for(runner, arg, &piece->arrays[arg], extents, &copies.arrays[arg]));
         if (is_ragged(&piece->arrays[arg])) extents += piece->sizes.batch;
         if (routine->parameters[arg].role & READS) TRY(copy(runner, &piece->arrays[arg], &copies.arrays[arg], false));
     }
-    TRY(teamla_run_convoys(runner, routine, &copies));
+    TRY(teamla_run_launch_groups(runner, routine, &copies));
     for (int arg = 0; foreign >> arg; arg++)
-        if (foreign >> arg & 1 && routine->parameters[arg].role & WRITES)
+        if (has_bit(foreign, arg) && routine->parameters[arg].role & WRITES)
             TRY(copy(runner, &piece->arrays[arg], &copies.arrays[arg], true));
     return TLA_OK;
 }
@@ -94,13 +92,13 @@ static tla_status run_piece(teamla_runner *runner, const teamla_routine *routine
     return status;
 }
 
-// The device can reach these operands, but for host arrays that it could not borrow.
-static tla_status run_lent(teamla_runner *runner, const teamla_routine *routine, teamla_operands *operands) {
+// The device can reach these operands, but for host arrays that it could not map.
+static tla_status run_mapped(teamla_runner *runner, const teamla_routine *routine, teamla_operands *operands) {
     TRY(place_shared(runner, operands));
     unsigned foreign = 0;
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
         foreign |= (unsigned)(is_foreign(runner, &operands->arrays[arg]) && !is_empty(&operands->arrays[arg])) << arg;
-    if (!foreign) return teamla_run_convoys(runner, routine, operands);
+    if (!foreign) return teamla_run_launch_groups(runner, routine, operands);
     for (int64_t first = 0, count = 0; first < operands->sizes.batch; first += count) {
         count = piece_size(runner, operands, foreign, first);
         TRY(run_piece(runner, routine, operands, foreign, first, count));
@@ -109,11 +107,11 @@ static tla_status run_lent(teamla_runner *runner, const teamla_routine *routine,
 }
 
 tla_status teamla_run_ragged(teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands) {
-    bool borrows = false;
-    if (teamla_has_foreign_arrays(runner, operands)) TRY(teamla_can_borrow(runner, &borrows));
+    bool zero_copy = false;
+    if (teamla_has_foreign_arrays(runner, operands)) TRY(teamla_has_zero_copy(runner, &zero_copy));
     teamla_operands problem = *operands;
-    teamla_loans loans = {0};
-    tla_status status = borrows ? teamla_lend(runner, routine, problem.arrays, &loans) : TLA_OK;
-    if (status == TLA_OK) status = run_lent(runner, routine, &problem);
-    return teamla_take_back(runner, &loans, status);
+    teamla_mappings mappings = {0};
+    tla_status status = zero_copy ? teamla_map(runner, routine, problem.arrays, &mappings) : TLA_OK;
+    if (status == TLA_OK) status = run_mapped(runner, routine, &problem);
+    return teamla_unmap(runner, &mappings, status);
 }

@@ -1,11 +1,10 @@
 // A sweep through memory meets the rows of all matrices in the order of their addresses.
-#include "ragged_overlap.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "error.h"
 #include "heap.h"
+#include "overlap.h"
 
 // An operand as the sweep sees it. Addresses are in bytes, and each buffer has a range of its own.
 typedef struct {
@@ -123,14 +122,14 @@ static tla_status sweep_over(const territory *all, unsigned suspects) {
     size_t count = 0;
     for (int arg = 0; suspects >> arg; arg++) {
         const tla_array *a = all[arg].array;
-        if (suspects >> arg & 1) count += (size_t)(a->batch * (has_odd_strides(a) ? a->rows : 1));
+        if (has_bit(suspects, arg)) count += (size_t)(a->batch * (has_odd_strides(a) ? a->rows : 1));
     }
     if (count == 0) return TLA_OK;
     comb *combs = calloc(count, sizeof *combs);
     teamla_heap heap = {calloc(count, sizeof *heap.nodes)};
     tla_status status = combs && heap.nodes ? TLA_OK : NO_MEMORY_FOR("the search for overlaps");
     for (int arg = 0; suspects >> arg && status == TLA_OK; arg++)
-        for (int64_t i = 0; suspects >> arg & 1 && i < all[arg].array->batch; i++)
+        for (int64_t i = 0; has_bit(suspects, arg) && i < all[arg].array->batch; i++)
             add_matrix(all, arg, i, combs, &heap);
     if (status == TLA_OK) status = sweep(all, combs, &heap);
     free(combs);
@@ -150,7 +149,7 @@ tla_status teamla_check_ragged_overlaps(const teamla_routine *routine, const tea
         for (int other = 0; other < TLA_MAX_OPERANDS; other++) {
             territory *operand = &all[other];
             if (other == arg || !meet(output, operand)) continue;
-            if (output->parameter->replaces >> other & 1 && replaces(output, operand)) {
+            if (has_bit(output->parameter->replaces, other) && replaces(output, operand)) {
                 operand->replaced_by = arg;
                 operands->in_place |= 1U << arg;
                 if (operand->is_covered) continue;
@@ -159,6 +158,6 @@ tla_status teamla_check_ragged_overlaps(const teamla_routine *routine, const tea
         }
     }
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)  // an output stands for the rows that it replaces
-        if (suspects >> arg & 1 && all[arg].replaced_by >= 0) suspects |= 1U << all[arg].replaced_by;
+        if (has_bit(suspects, arg) && all[arg].replaced_by >= 0) suspects |= 1U << all[arg].replaced_by;
     return sweep_over(all, suspects);
 }

@@ -1,12 +1,10 @@
 // The path of every call: check it, and run it whole or in its two stages.
 #include "run.h"
 
-#include "arguments.h"
+#include "call.h"
 #include "copies.h"
 #include "memory.h"
-#include "pieces.h"
 #include "plan.h"
-#include "ragged.h"
 
 // Adds a batch to the total of the call's progress.
 static void expect(const teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands) {

@@ -5,24 +5,24 @@
 #include "groups.h"
 #include "plan.h"
 
-// Some or all of a group.
+// A member of a launch group: some or all of a group of matrices.
 typedef struct {
     teamla_group group;
     double nanoseconds, operations;  // for one matrix
-    int convoy;
-} teamla_cargo;
+    int launch_group;
+} teamla_member;
 
 typedef struct {
     const teamla_routine *routine;  // the call's, as are the operands
     const teamla_operands *operands;
     const teamla_plan *plan;
-    const teamla_cargo *cargoes;  // the largest matrices first
+    const teamla_member *members;  // the largest matrices first
     int64_t count, matrices;
-} teamla_shipment;
+} teamla_ragged_launch;
 
 // The most that a schedule takes.
 int64_t teamla_schedule_bytes(int64_t groups, int64_t matrices);
 
-tla_status teamla_ship(teamla_runner *runner, const teamla_shipment *shipment);
+tla_status teamla_launch_ragged(teamla_runner *runner, const teamla_ragged_launch *ragged);
 
 #endif

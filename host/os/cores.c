@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_PROCESSORS = 8192 };  // Linux's
+#include "integers.h"
 
-static int64_t fewer(int64_t a, int64_t b) { return a < b ? a : b; }
+enum { MOST_PROCESSORS = 8192 };  // Linux's
 
 // The number at this place in a short file, or 0. "max" and -1, which mean no limit, give no positive one.
 static int64_t number_in(const char *folder, const char *name, int place) {
@@ -39,7 +39,7 @@ static int64_t quota_along(const char *mounts, const char *group, int version) {
     int64_t cores = quota_in(folder, version);
     for (char *slash = strrchr(folder + top, '/'); slash; slash = strrchr(folder + top, '/')) {
         *slash = '\0';
-        cores = fewer(cores, quota_in(folder, version));
+        cores = least(cores, quota_in(folder, version));
     }
     return cores;
 }
@@ -54,9 +54,9 @@ int64_t teamla_quota_of(const char *groups, const char *mounts) {
         strsep(&rest, ":");
         char *controllers = strsep(&rest, ":");
         const char *group = strsep(&rest, "\n");
-        if (group && !*controllers) cores = fewer(cores, quota_along(mounts, group, 2));
+        if (group && !*controllers) cores = least(cores, quota_along(mounts, group, 2));
         while (group && controllers)
-            if (strcmp(strsep(&controllers, ","), "cpu") == 0) cores = fewer(cores, quota_along(mounts, group, 1));
+            if (strcmp(strsep(&controllers, ","), "cpu") == 0) cores = least(cores, quota_along(mounts, group, 1));
     }
     fclose(file);
     return cores;
@@ -66,7 +66,7 @@ int64_t teamla_usable_cores(void) {
     static _Atomic int64_t quota;
     if (!quota) quota = teamla_quota_of("/proc/self/cgroup", "/sys/fs/cgroup");
     cpu_set_t allowed[MOST_PROCESSORS / CPU_SETSIZE];
-    return sched_getaffinity(0, sizeof allowed, allowed) == 0 ? fewer(CPU_COUNT_S(sizeof allowed, allowed), quota) : 1;
+    return sched_getaffinity(0, sizeof allowed, allowed) == 0 ? least(CPU_COUNT_S(sizeof allowed, allowed), quota) : 1;
 }
 
 // OpenMP allows a list, whose first count is for the outermost level.
@@ -76,7 +76,7 @@ int64_t teamla_threads_in(const char *variable) {
     char *end = NULL;
     const int64_t count = strtoll(text, &end, 10);
     end += strspn(end, " \t\r");
-    return count < 0 || (*end && *end != ',') ? -1 : fewer(count, MOST_THREADS);
+    return count < 0 || (*end && *end != ',') ? -1 : least(count, MOST_THREADS);
 }
 
 int64_t teamla_default_threads(void) {

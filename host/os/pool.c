@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <string.h>
 
+#include "integers.h"
+
 #include "cores.h"
 #include "process.h"
 
@@ -62,12 +64,10 @@ static bool watch(const _Atomic int64_t *value) {
 
 // Helpers
 
-static int64_t fewer(int64_t a, int64_t b) { return a < b ? a : b; }
-
 static int64_t vacancies(const posting *p) {
     const int64_t seats = p->job->helpers - p->helping, cores = p->job->cores - pool.busy;
     const int64_t spare_tasks = p->job->tasks - (p->taken > 0 ? p->taken : 1);  // the caller takes the first
-    return fewer(fewer(seats, cores), spare_tasks);
+    return least(least(seats, cores), spare_tasks);
 }
 
 static posting *find_vacancy(void) {

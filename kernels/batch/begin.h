@@ -24,13 +24,11 @@
 #include "slices.h"
 
 #if TLA_COOPERATIVE
+#include "gpu/cache.h"
 #include "gpu/lanes.h"
-#include "gpu/preload.h"
-#include "gpu/turn.h"
 #else
+#include "cpu/cache.h"
 #include "cpu/lanes.h"
-#include "cpu/preload.h"
-#include "cpu/turn.h"
 #endif
 
 #ifdef TLA_SUBGROUP
@@ -57,14 +55,14 @@
 #define TLA_KERNEL(name, at_once)                                              \
     TLA_GROUP_FUNCTION void TLA(group_##name)(tla_team team, tla_task given) { \
         tla_preloader preloader;                                               \
-        tla_turner turner;                                                     \
+        tla_transposed_job own_job;                                            \
         tla_start_preloading(&team, &preloader);                               \
-        tla_task task = tla_start_turning(&given, at_once, &turner);           \
+        tla_task task = tla_start_transposing(&given, at_once, &own_job);      \
         tla_find_slot(&task);                                                  \
         while (tla_advance(&task, at_once)) {                                  \
-            tla_turn_operands(team, &given, at_once, &task, false);            \
+            tla_transpose_operands(team, &given, at_once, &task, false);       \
             entry_##name(team, &task);                                         \
-            tla_turn_operands(team, &given, at_once, &task, true);             \
+            tla_transpose_operands(team, &given, at_once, &task, true);        \
         }                                                                      \
     }
 

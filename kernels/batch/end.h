@@ -29,9 +29,9 @@ __kernel TLA_TEAM_SIZE TLA_TWO_WAVES void tla_batch(const tla_job job, __global 
                            0,
                            0};
 #ifdef TLA_RAGGED
-    for (tla_course course = tla_start_course(&task); tla_go_on(team, &task, &course);) {
+    for (tla_cursor cursor = tla_first_cursor(&task); tla_next_step(team, &task, &cursor);) {
         tla_job step;
-        TLA_ENTRY(team, tla_task_at(&task, &course, &step));
+        TLA_ENTRY(team, tla_task_at(&task, &cursor, &step));
     }
 #else
     TLA_ENTRY(team, task);

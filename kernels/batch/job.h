@@ -11,10 +11,10 @@
 
 enum { TLA_MAX_OPERANDS = 13 };  // of one launch; end.h has a parameter for each
 
-// The last two operands are the runtime's, for cpu/turn.h and ragged.h.
+// The last two operands are the runtime's, for cpu/cache.h and ragged.h.
 enum { TLA_STAGING = TLA_MAX_OPERANDS - 2, TLA_SCHEDULE = TLA_MAX_OPERANDS - 1, TLA_WHERE_IT_LIES = -1 };
 
-// In elements. Columns are neighbours, except in an operand that the kernel turns, or takes in either order.
+// In elements. Columns are neighbours, except in an operand that the kernel transposes, or takes in either order.
 typedef struct {
     tla_count offset, batch_stride, row_stride, col_stride;
     int rows, cols;
@@ -28,10 +28,11 @@ typedef struct {
     tla_count scale_bits;   // a real of the kernel's precision
     tla_count second_bits;  // another
     int mode;
-    int parts;                                // work-groups that share a matrix
-    int step, block;                          // of a sequence of launches, and its columns for each step
-    unsigned turned, turned_in, turned_back;  // a bit for each operand that the kernel turns: at all, before, after
-    tla_count places[TLA_MAX_OPERANDS];       // of those in the slot's room, or TLA_WHERE_IT_LIES
+    int parts;        // work-groups that share a matrix
+    int step, block;  // of a sequence of launches, and its columns for each step
+    // A bit for each operand that the kernel transposes: at all, before the routine, and after it.
+    unsigned transposed, transposed_in, transposed_back;
+    tla_count places[TLA_MAX_OPERANDS];  // of those in the slot's part of TLA_STAGING, or TLA_WHERE_IT_LIES
 } tla_job;
 
 // A shared factorisation loads its input, factors one block in each step, and finishes.

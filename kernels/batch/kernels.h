@@ -6,16 +6,16 @@
 
 // Copies between any strides. It moves bits, so the float kernel serves integers too.
 TLA_INLINE void entry_repack(tla_team team, const tla_task *task) {
-    enum { band_rows = 16 };  // rows that move together, so a column-major side uses whole cache lines
+    enum { strip_rows = 16 };  // rows that move together, so a column-major side uses whole cache lines
     const tla_layout *from = &task->job->layouts[REPACK_FROM], *to = &task->job->layouts[REPACK_TO];
     const TLA_GLOBAL TLA_RP(bits) *source = (const TLA_GLOBAL TLA_RP(bits) *)tla_argument(task, REPACK_FROM).data;
     TLA_GLOBAL TLA_RP(bits) *target = (TLA_GLOBAL TLA_RP(bits) *)tla_argument(task, REPACK_TO).data;
     const tla_range rows = tla_slice(task, to->rows);
     if (tla_copy_transposing(task, REPACK_FROM, REPACK_TO, rows)) return;
     const tla_spread s = tla_spread_over(team, to->cols, 1);
-    for (int band = rows.from + s.row * band_rows; band < rows.to; band += s.row_step * band_rows)
+    for (int top = rows.from + s.row * strip_rows; top < rows.to; top += s.row_step * strip_rows)
         for (int col = s.col; col < to->cols; col += s.col_step)
-            for (int row = band; row < tla_min(band + band_rows, rows.to); row++)
+            for (int row = top; row < tla_min(top + strip_rows, rows.to); row++)
                 target[row * to->row_stride + col * to->col_stride] =
                     source[row * from->row_stride + col * from->col_stride];
 }

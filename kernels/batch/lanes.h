@@ -30,7 +30,7 @@
 #define TLA_SIDES (TLA_COOPERATIVE || TLA_BY_SIDE ? TLA_MOST_N * TLA_MOST_K : TLA_LANE_SIDES)
 #define TLA_SOLVED_SIDES (TLA_BY_SIDE ? TLA_LANE_SIDES : TLA_SIDES)
 
-// Declares the room of a kernel that is built for no size.
+// Declares the scratch of a kernel that is built for no size.
 #if TLA_COOPERATIVE
 #define TLA_DECLARE_SCRATCH(name) tla_vector name##_entries[TLA_PRIVATE_LANE_SCRATCH], *(name) = name##_entries
 #else
@@ -84,10 +84,10 @@ TLA_INLINE void tla_read_entries(tla_team team, const tla_task *task, int arg, i
                    to);
 }
 
-// Reads a whole operand into the next of the room.
-TLA_INLINE tla_vector *tla_read_into(tla_team team, const tla_task *task, int arg, tla_vector **room) {
+// Reads a whole operand into the next of the scratch.
+TLA_INLINE tla_vector *tla_read_into(tla_team team, const tla_task *task, int arg, tla_vector **scratch) {
     const int rows = tla_rows_in(task, arg), cols = tla_cols_in(task, arg);
-    tla_vector *entries = TLA_V(carve_lanes)(room, rows * cols);
+    tla_vector *entries = TLA_V(carve_lanes)(scratch, rows * cols);
     tla_read_entries(team, task, arg, rows, cols, entries);
     return entries;
 }
@@ -127,14 +127,14 @@ TLA_INLINE void tla_write_sides(tla_team team, const tla_task *task, int arg, tl
     tla_write_lanes(team, from, tla_step_of_sides(task, arg, sides), tla_lane_entries(task, arg, 0, sides.n * sides.k));
 }
 
-// Adds to an operand, if it is given, in the lanes that have not failed. It passes through `room`.
+// Adds to an operand, if it is given, in the lanes that have not failed. It passes through `scratch`.
 TLA_LANE_FUNCTION void tla_add_entries(tla_team team, const tla_task *task, int arg, int rows, int cols,
-                                       tla_mask failed, const tla_vector *terms, tla_vector *room) {
+                                       tla_mask failed, const tla_vector *terms, tla_vector *scratch) {
     if (!tla_is_given(task, arg)) return;
-    tla_read_entries(team, task, arg, rows, cols, room);
+    tla_read_entries(team, task, arg, rows, cols, scratch);
     TLA_UNROLL_SMALL
-    for (int i = 0; i < rows * cols; i++) room[i] = tla_select(failed, room[i], room[i] + terms[i]);
-    tla_write_entries(team, task, arg, rows, cols, room);
+    for (int i = 0; i < rows * cols; i++) scratch[i] = tla_select(failed, scratch[i], scratch[i] + terms[i]);
+    tla_write_entries(team, task, arg, rows, cols, scratch);
 }
 
 // The entries of a stored triangle's row, in whole vectors as far as the row reaches.

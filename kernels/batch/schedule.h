@@ -1,7 +1,7 @@
 // How the host tells a launch where the matrices of a ragged batch are. Both sides compile this file.
 //
-// The operand TLA_SCHEDULE holds placements, lists of offsets and, from its layout's offset on, shifts. Positions in it
-// are in bytes. Work-group i works through shift i and those that follow from it.
+// The operand TLA_SCHEDULE holds placements, lists of offsets and, from its layout's offset on, assignments. Positions
+// in it are in bytes. Work-group i works through assignment i and those that follow from it.
 #ifndef TEAMLA_BATCH_SCHEDULE_H
 #define TEAMLA_BATCH_SCHEDULE_H
 
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     tla_count placements, first, end, step;
     tla_count operands;  // that have a placement
-    tla_count next;      // the work-group's next shift, or 0
-} tla_shift;
+    tla_count next;      // the work-group's next assignment, or 0
+} tla_assignment;
 
 #endif

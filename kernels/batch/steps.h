@@ -20,10 +20,10 @@ TLA_INLINE tla_stage tla_stage_of(const tla_task *task, int n, int cost, bool ta
     return stage;
 }
 
-// A part's columns come in two turns: the next block, which is empty but for part 0, and its own.
-TLA_INLINE tla_range tla_columns_of_pass(const tla_task *task, tla_stage stage, int turn) {
+// A part's columns come in two passes: the next block, which is empty but for part 0, and its own.
+TLA_INLINE tla_range tla_columns_of_pass(const tla_task *task, tla_stage stage, int pass) {
     const tla_range ahead = {stage.last, task->part == 0 ? stage.next : stage.last};
-    return turn ? stage.own : ahead;
+    return pass ? stage.own : ahead;
 }
 
 // Copies this part's rows of the input to the factor.

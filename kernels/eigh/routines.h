@@ -97,7 +97,7 @@ enum { SPECTRAL_OF = 3, SPECTRAL_INVARIANT = 4 };
 // eigh's vectors are U, and polar's R and H stand for U and V.
 enum { SPECTRAL_DA, SPECTRAL_U, SPECTRAL_V, SPECTRAL_S, SPECTRAL_DU, SPECTRAL_DV, SPECTRAL_DS, SPECTRAL_WORK };
 
-// The entries of a lane's room, for m >= r: the operands, and the scratch.
+// The entries of a lane's scratch, for m >= r, with its operands.
 #define SPECTRAL_SCRATCH(m, r) ((4 * (m) + 4 * (r) + 4) * (r) + 4)
 
 #endif

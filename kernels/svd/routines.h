@@ -42,7 +42,7 @@ TLA_ANYWHERE tla_count tla_polar_backward_work_size(tla_count n) { return TLA_PO
 // The mode is svd's method, or whether polar's R must be proper. The scale is the cutoff.
 enum { SVD_INFO, SVD_A, SVD_VALUES, SVD_U, SVD_V, SVD_R, SVD_H, SVD_B, SVD_X, SVD_RANK, SVD_WORK };
 
-// The entries of a lane's room.
+// The entries of a lane's scratch.
 #define SVD_SCRATCH(m, n) ((m) * (n) + ((m) + (n) + 1) * TLA_LESSER(m, n) + TLA_SVD_WORK_SIZE(m, n, TLA_SVD_JACOBI))
 #define POLAR_SCRATCH(n) (2 * (n) * (n) + TLA_POLAR_WORK_SIZE(n))
 #define MIN_NORM_SCRATCH(m, n, k) ((m) * (n) + TLA_LSTSQ_MIN_NORM_WORK_SIZE(m, n, k))

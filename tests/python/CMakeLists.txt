@@ -8,7 +8,7 @@ function(add_python_test script environment)
 endfunction()
 
 if(BUILD_SHARED_LIBS)
-  foreach(name linalg failures factors mixed)
+  foreach(name linalg failures factors mixed descriptions)
     add_python_test(test_${name}.py tools)
   endforeach()
   add_python_test(../../docs/examples/stacks.py tools)

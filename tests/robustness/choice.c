@@ -91,7 +91,7 @@ static void fast_math_is_refused_wherever_it_stands(tla_context *real, tla_type 
     }
 }
 
-// With a little room left, PoCL's build succeeds, and its compiler then ends the process at the first launch.
+// With a little space left, PoCL's build succeeds, and its compiler then ends the process at the first launch.
 static void a_full_cache_is_named(tla_context *real, tla_type type) {
     if (!strstr(device_of(real).platform, "Portable Computing Language")) skip();
     tla_context *ctx = open_disguised(real, (disguise){.full_disk = true});

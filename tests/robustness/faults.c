@@ -1,4 +1,4 @@
-// Each OpenCL call and each allocation fails in turn. The call says so, nothing leaks, and the context still works.
+// Each OpenCL call and each allocation fails, one by one. The call says so, nothing leaks, and the context still works.
 #include <inttypes.h>
 #include <string.h>
 
@@ -8,7 +8,7 @@
 
 static const problem_size size = {5, 7, 6, 2, 3};
 
-// The next call after `skipped` others fails, by turns for want of memory and otherwise.
+// The next call after `skipped` others fails, alternately for want of memory and otherwise.
 static void fail_after(int64_t skipped) {
     mock.failing = mock.calls + skipped + 1;
     mock.code = skipped % 2 ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
@@ -100,7 +100,7 @@ static bool attempt_twice(tla_context *real, const scenario *s, problem given, i
         unwatch();
         if (attempt == 0) {
             struck = check_report(status, name_of(s->routine));
-            // A driver may find only at a launch that it has no room for a buffer, and would again at each later one.
+            // A driver may find only at a launch that it has no memory for a buffer, and would again at each later one.
             if (struck) assert_below("the bytes kept after a failure", (double)(mock.bytes - idle_bytes), 500);
             continue;
         }

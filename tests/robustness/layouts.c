@@ -276,7 +276,7 @@ static void any_layout_on_a_small_gpu(tla_context *ctx, tla_type type) {
     check_scenes(ctx, type, (disguise){.gpu = true, .largest_buffer = 16384, .memory = 12000}, 30);
 }
 
-// Loans then come in pieces, or give way to copies.
+// Zero-copy buffers then come in pieces, or give way to copies.
 static void any_layout_with_small_buffers(tla_context *ctx, tla_type type) {
     require_opencl(ctx);
     check_scenes(ctx, type, (disguise){.largest_buffer = 16384}, 30);

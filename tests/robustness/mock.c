@@ -18,7 +18,7 @@ static disguise device;
 typedef struct {
     const void *handle;
     int64_t bytes;
-    const char *lent, *lent_end;
+    const char *mapped, *mapped_end;
 } holding;
 static holding holdings[1024];
 
@@ -116,9 +116,9 @@ int __wrap_fclose(FILE *stream) {
 #define FALLIBLE(function, parameters, ...) \
     WRAP(function);                         \
     cl_int __wrap_##function parameters { return strikes(#function) ? mock.code : __real_##function(__VA_ARGS__); }
-#define QUERIES(function, type)                                                                                   \
-    FALLIBLE(function, (type object, cl_uint what, size_t room, void *answer, size_t *bytes), object, what, room, \
-             answer, bytes)
+#define QUERIES(function, type)                                                                                 \
+    FALLIBLE(function, (type object, cl_uint what, size_t capacity, void *answer, size_t *bytes), object, what, \
+             capacity, answer, bytes)
 #define CREATES(function, type, parameters, ...)                                                             \
     WRAP(function);                                                                                          \
     type __wrap_##function parameters {                                                                      \
@@ -161,8 +161,8 @@ static cl_device_id real_id(cl_device_id id) { return pretended(id) ? real_devic
 static const char *idle_source = "__kernel void tla_batch(void) {}";
 
 // clang-format off
-FALLIBLE(clGetProgramBuildInfo, (cl_program program, cl_device_id id, cl_uint what, size_t room, void *answer,
-                                 size_t *bytes), program, id, what, room, answer, bytes)
+FALLIBLE(clGetProgramBuildInfo, (cl_program program, cl_device_id id, cl_uint what, size_t capacity, void *answer,
+                                 size_t *bytes), program, id, what, capacity, answer, bytes)
 QUERIES(clGetCommandQueueInfo, cl_command_queue)
 QUERIES(clGetMemObjectInfo, cl_mem)
 CREATES(clCreateContext, cl_context, (const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
@@ -182,32 +182,33 @@ RELEASES(clReleaseMemObject, cl_mem)
 // clang-format on
 
 WRAP(clGetPlatformIDs);
-cl_int __wrap_clGetPlatformIDs(cl_uint room, cl_platform_id *ids, cl_uint *count) {
+cl_int __wrap_clGetPlatformIDs(cl_uint capacity, cl_platform_id *ids, cl_uint *count) {
     platform_listings++;
     if (strikes("clGetPlatformIDs")) return mock.code;
-    if (!machine) return __real_clGetPlatformIDs(room, ids, count);
+    if (!machine) return __real_clGetPlatformIDs(capacity, ids, count);
     for (*count = 0; *count < machine_size; ++*count) ids[*count] = (cl_platform_id)&machine[*count];
     return CL_SUCCESS;
 }
 
 WRAP(clGetPlatformInfo);
-cl_int __wrap_clGetPlatformInfo(cl_platform_id id, cl_platform_info what, size_t room, void *answer, size_t *bytes) {
+cl_int __wrap_clGetPlatformInfo(cl_platform_id id, cl_platform_info what, size_t capacity, void *answer,
+                                size_t *bytes) {
     if (strikes("clGetPlatformInfo")) return mock.code;
-    return pretended(id) ? CL_INVALID_PLATFORM : __real_clGetPlatformInfo(id, what, room, answer, bytes);
+    return pretended(id) ? CL_INVALID_PLATFORM : __real_clGetPlatformInfo(id, what, capacity, answer, bytes);
 }
 
 WRAP(clGetDeviceIDs);
-cl_int __wrap_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids,
+cl_int __wrap_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id *ids,
                              cl_uint *count) {
     if (strikes("clGetDeviceIDs")) return mock.code;
-    if (!pretended(platform)) return __real_clGetDeviceIDs(platform, type, room, ids, count);
+    if (!pretended(platform)) return __real_clGetDeviceIDs(platform, type, capacity, ids, count);
     *ids = (cl_device_id)platform;
     *count = 1;
     return pretended(platform)->listing_fails ? CL_INVALID_VALUE : CL_SUCCESS;
 }
 
 WRAP(clGetDeviceInfo);
-cl_int __wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t room, void *answer, size_t *bytes) {
+cl_int __wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t capacity, void *answer, size_t *bytes) {
     if (strikes("clGetDeviceInfo")) return mock.code;
     const disguise *d = pretended(id) ? pretended(id) : &device;
     cl_int code = CL_SUCCESS;
@@ -222,10 +223,10 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t room,
     else if (what == CL_DEVICE_MAX_COMPUTE_UNITS && d->units)
         *(cl_uint *)answer = d->units;
     else if (what == CL_DEVICE_EXTENSIONS && (d->gpu || d->nvidia))
-        snprintf(answer, room, "%s %s", d->nvidia ? "cl_nv_device_attribute_query" : "",
+        snprintf(answer, capacity, "%s %s", d->nvidia ? "cl_nv_device_attribute_query" : "",
                  d->no_double ? "" : "cl_khr_fp64");
     else if (what == CL_DEVICE_NAME && d->name)
-        snprintf(answer, room, "%s", d->name);
+        snprintf(answer, capacity, "%s", d->name);
     else if (what == CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV && d->nvidia)
         *(cl_bool *)answer = d->watchdog;
     else if ((what == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV || what == CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) &&
@@ -237,7 +238,7 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t room,
              (what == CL_DEVICE_COMPILER_AVAILABLE && d->no_compiler))
         *(cl_bool *)answer = CL_FALSE;
     else
-        code = __real_clGetDeviceInfo(real_id(id), what, room, answer, bytes);
+        code = __real_clGetDeviceInfo(real_id(id), what, capacity, answer, bytes);
     return code;
 }
 
@@ -249,10 +250,10 @@ int __wrap_statvfs(const char *restrict path, struct statvfs *restrict disk) {
 }
 
 WRAP(clGetKernelWorkGroupInfo);
-cl_int __wrap_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id, cl_uint what, size_t room, void *answer,
+cl_int __wrap_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id, cl_uint what, size_t capacity, void *answer,
                                        size_t *bytes) {
     if (strikes("clGetKernelWorkGroupInfo")) return mock.code;
-    const cl_int code = __real_clGetKernelWorkGroupInfo(kernel, id, what, room, answer, bytes);
+    const cl_int code = __real_clGetKernelWorkGroupInfo(kernel, id, what, capacity, answer, bytes);
     if (what == CL_KERNEL_WORK_GROUP_SIZE && device.kernel_team) *(size_t *)answer = device.kernel_team;
     return code;
 }
@@ -307,7 +308,8 @@ CREATES(clCreateKernel, cl_kernel, (cl_program program, const char *name, cl_int
 
 // Buffers
 
-// In a disguise with a vast largest buffer, the driver hears of only the start of a loan. PoCL does not check more.
+// In a disguise with a vast largest buffer, the driver hears of only the start of mapped memory. PoCL does not check
+// more.
 static size_t admitted(size_t bytes) {
     const size_t most = 1 << 20;
     return device.largest_buffer > (int64_t)1 << 40 && bytes > most ? most : bytes;
@@ -322,8 +324,8 @@ cl_mem __wrap_clCreateBuffer(cl_context opencl, cl_mem_flags flags, size_t bytes
 
     const char *start = data, *end = start + bytes;
     for (const holding *h = holdings; h < holdings + mock.objects; h++)
-        if (h->lent && h->lent < end && start < h->lent_end) fail_with("two buffers lie on the same host memory");
-    // Intel's runtime copies what is lent read-only.
+        if (h->mapped && h->mapped < end && start < h->mapped_end) fail_with("two buffers lie on the same host memory");
+    // Intel's runtime copies what is mapped read-only.
     if (device.copies || flags & CL_MEM_READ_ONLY) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
     cl_mem buffer = hold(__real_clCreateBuffer(opencl, flags, admitted(bytes), data, code), 0);
     if (buffer) holdings[mock.objects - 1] = (holding){buffer, 0, start, end};

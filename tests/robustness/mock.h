@@ -14,7 +14,7 @@ typedef struct {
     bool unavailable, no_compiler, listing_fails, queries_fail;
     bool full_disk;          // under its cache
     cl_uint units;           // or 0 for the truth
-    bool copies;             // it keeps its own copy of the host memory that it is lent
+    bool copies;             // it keeps its own copy of the host memory that it is given to map
     int64_t largest_buffer;  // in bytes, or 0 for the truth
     int64_t memory;          // likewise
     size_t kernel_team;      // the largest work-group of every kernel, or 0

@@ -65,18 +65,19 @@ static void traps_before_describing(void) { work_with_traps(describe); }
 
 // Limits on address space
 
-static void leave_mebibytes(rlim_t room) {
+static void leave_mebibytes(rlim_t mebibytes) {
     char pages[64] = "";
     FILE *sizes = fopen("/proc/self/statm", "r");
     assert_non_null(fgets(pages, sizeof pages, sizes));
     fclose(sizes);
     struct rlimit limit;
     getrlimit(RLIMIT_AS, &limit);
-    limit.rlim_cur = room ? strtoul(pages, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE) + (room << 20) : limit.rlim_max;
+    limit.rlim_cur =
+        mebibytes ? strtoul(pages, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE) + (mebibytes << 20) : limit.rlim_max;
     assert_int_equal(setrlimit(RLIMIT_AS, &limit), 0);
 }
 
-static void no_room_for_scratch(void) {
+static void no_memory_for_scratch(void) {
     tla_context *ctx = open_device(NULL);
     if (device_of(ctx).kind > TLA_DEVICE_CPU) return;
     assert_ok(tla_set_launch_shape(ctx, TLA_LAUNCH_TEAM));
@@ -92,7 +93,7 @@ static void no_room_for_scratch(void) {
     assert_solves(ctx);
 }
 
-static void no_room_to_compile(void) {
+static void no_memory_to_compile(void) {
     tla_context *ctx = open_device(NULL);
     if (!tla_queue(ctx)) return;
     const problem p = new_problem(SOLVE, TLA_F64, small);
@@ -103,7 +104,7 @@ static void no_room_to_compile(void) {
     assert_solves(ctx);
 }
 
-static void no_room_for_a_driver(void) {
+static void no_memory_for_a_driver(void) {
     leave_mebibytes(300);
     assert_fails(tla_open(&(tla_context *){NULL}, "cpu"), TLA_NO_DEVICE, "ulimit");
     assert_solves(open_device(""));
@@ -252,8 +253,8 @@ static void run_isolated(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         ISOLATED(traps_before_opening),        ISOLATED(traps_before_counting),
-        ISOLATED(traps_before_describing),     ISOLATED(no_room_for_scratch),
-        ISOLATED(no_room_to_compile),          ISOLATED(no_room_for_a_driver),
+        ISOLATED(traps_before_describing),     ISOLATED(no_memory_for_scratch),
+        ISOLATED(no_memory_to_compile),        ISOLATED(no_memory_for_a_driver),
         ISOLATED(a_fork_between_calls),        ISOLATED(a_fork_during_a_call),
         ISOLATED(a_fork_before_any_driver),    ISOLATED(a_fork_after_threads_have_started),
         ISOLATED(a_cache_that_cannot_be_made), ISOLATED(a_cache_that_cannot_be_written)};

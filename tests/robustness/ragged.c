@@ -61,7 +61,7 @@ static void cooperative_teams(tla_context *ctx, tla_type type) {
     check_arrangements(ctx, routine_named("combine"), type, sizes, COUNT(sizes) - 2);
 }
 
-// Copies piece by piece, loans that are too large, and many cores.
+// Copies piece by piece, mappings that are too large, and many cores.
 static void other_devices(tla_context *real, tla_type type) {
     require_opencl(real);
     require_same_bits(real, type);

@@ -88,7 +88,7 @@ static void batches_beyond_the_largest_buffer(tla_context *real, tla_type type) 
     }
 }
 
-// The host gathers these 20 MB in two turns.
+// The host gathers these 20 MB in two passes.
 static void a_large_strided_batch_crosses_to_a_gpu(tla_context *real, tla_type type) {
     require_opencl(real);
     tla_context *ctx = open_watched(real, (disguise){.gpu = true});

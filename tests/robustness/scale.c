@@ -7,7 +7,7 @@
 
 static const int64_t million = 1000003;
 
-// Each operand in turn lies in a sparse mapping, with one of its offset and strides reaching past 2^32 elements.
+// Each operand, one by one, lies in a sparse mapping, with one of its offset and strides reaching past 2^32 elements.
 static void check_far_operands(tla_context *ctx, tla_type type, tla_launch_shape shape) {
     const problem_size size = {3, 11, 9, 2, 4};
     const int64_t far = ((int64_t)1 << 32) + 5;
@@ -41,7 +41,7 @@ static void check_far_operands(tla_context *ctx, tla_type type, tla_launch_shape
 
 static void far_operands(tla_context *real, tla_type type) {
     require_same_bits(real, type);
-    // Only a loan of 32 GiB shows such offsets to a kernel.
+    // Only a zero-copy buffer of 32 GiB shows such offsets to a kernel.
     const bool pocl = strstr(device_of(real).platform, "Portable Computing Language");
     watch();
     tla_context *ctx = open_disguised(real, (disguise){.largest_buffer = pocl ? (int64_t)1 << 41 : 0});

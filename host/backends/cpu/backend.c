@@ -1,3 +1,4 @@
+// The CPU back end, whose device is "host": the kernels compiled as C ahead of time, on all cores.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,8 @@
 #include "../../core/runner.h"
 #include "../../os/cores.h"
 #include "builds.h"
-#include "cpu.h"
+
+extern const teamla_backend teamla_cpu_backend;
 
 static const double work_for_a_thread = 2e4;  // nanoseconds; less is done before a helper has woken
 

@@ -11,7 +11,7 @@
 
 #include "builds.h"
 
-// A test may give teams less. As on a device, lanes keep the room that their methods count on.
+// A test may give teams less. As on a device, lanes keep the scratch that their methods count on.
 #if !WITH_TEAMS || !defined(TLA_TEAM_LOCAL_BYTES)
 #undef TLA_TEAM_LOCAL_BYTES
 #define TLA_TEAM_LOCAL_BYTES 524288
@@ -32,9 +32,9 @@ void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, tla_team
         kernel(team, task);
         return;
     }
-    for (tla_course course = tla_start_course(&task); tla_go_on(team, &task, &course);) {
+    for (tla_cursor cursor = tla_first_cursor(&task); tla_next_step(team, &task, &cursor);) {
         tla_job step;
-        kernel(team, tla_task_at(&task, &course, &step));
+        kernel(team, tla_task_at(&task, &cursor, &step));
     }
 }
 #endif

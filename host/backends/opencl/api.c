@@ -61,7 +61,7 @@ static tla_status build_users(tla_context *ctx, const char *source, const char *
                     "the device \"%s\" has no OpenCL compiler; include <teamla/kernel.h> from C instead",
                     device->device.info.name);
     TRY(teamla_refuse_fast_math(options, "options", TLA_BUILD_FAILED));
-    TRY(teamla_check_room_to_build(&opencl_of(device)->driver, true));
+    TRY(teamla_check_build_resources(&opencl_of(device)->driver, true));
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (strncmp(source, byte_order_mark, 3) == 0) source += 3;
     return teamla_build_source(device, source, profile, options ? options : "", out);

@@ -63,13 +63,13 @@ static void close_device(teamla_runner *runner) {
     free(cl);
 }
 
-// All of it is writable: Intel's runtime would copy memory that is lent read-only, gaps and all.
+// All of it is writable: Intel's runtime would copy memory that is mapped read-only, gaps and all.
 static tla_status allocate(const teamla_runner *runner, teamla_contents contents, void *host, int64_t bytes,
                            teamla_memory *memory) {
     // Without the first of these, PoCL allocates at the first launch, and aborts if it cannot.
     const cl_mem_flags flags[] = {[SCRATCH] = is_cpu(&runner->device) ? CL_MEM_ALLOC_HOST_PTR : 0,
                                   [COPIED] = CL_MEM_COPY_HOST_PTR,
-                                  [LENT] = CL_MEM_USE_HOST_PTR};
+                                  [ZERO_COPY] = CL_MEM_USE_HOST_PTR};
     cl_int code = CL_SUCCESS;
     *memory = (teamla_memory){.buffer = clCreateBuffer(opencl_of(runner)->context, CL_MEM_READ_WRITE | flags[contents],
                                                        (size_t)bytes, host, &code)};

@@ -149,8 +149,8 @@ static void list_platform(cl_platform_id platform, teamla_search *search) {
 
 static void list_platforms(teamla_search *search) {
     static bool started;
-    if (!started && !teamla_has_room_for_drivers()) {
-        teamla_remark(search, ". The limit on this process's memory (ulimit -v) leaves no room to start a driver");
+    if (!started && !teamla_can_start_drivers()) {
+        teamla_remark(search, ". The limit on this process's memory (ulimit -v) leaves too little to start a driver");
         return;
     }
     started = true;

@@ -6,7 +6,7 @@
 #include "../../core/runner.h"
 
 #define POCL_PLATFORM "Portable Computing Language"
-#define POCL_CACHE_ADVICE "PoCL needs a cache folder that it can write to, with room: set POCL_CACHE_DIR to one"
+#define POCL_CACHE_ADVICE "PoCL needs a cache folder that it can write to, with free space: set POCL_CACHE_DIR to one"
 
 extern const teamla_backend teamla_opencl_backend;
 
@@ -57,9 +57,9 @@ tla_status teamla_build_source(const teamla_runner *runner, const char *source, 
 tla_status teamla_build_kernel(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
                                teamla_kernel *kernel);
 
-// room.c: drivers and their compilers end the process when address space or their cache's disk runs out.
-bool teamla_has_room_for_drivers(void);
+// resources.c: drivers and their compilers end the process when address space or their cache's disk runs out.
+bool teamla_can_start_drivers(void);
 // A context's first build loads the compiler's libraries too.
-tla_status teamla_check_room_to_build(const teamla_driver *driver, bool first);
+tla_status teamla_check_build_resources(const teamla_driver *driver, bool first);
 
 #endif

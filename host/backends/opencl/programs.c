@@ -100,7 +100,7 @@ static own_options options_for(const teamla_driver *driver, const teamla_variant
     add_option(&options, "-DTLA_SUBGROUP_ROWS", variant->subgroup_rows);
     add_option(&options, "-DTLA_FIXED_MODE", variant->mode);
     add_option(&options, "-DTLA_ONLY_METHOD", variant->method);
-    add_option(&options, "-DTLA_TURNS", variant->transposes);
+    add_option(&options, "-DTLA_TRANSPOSES", variant->transposes);
     add_option(&options, "-DTLA_OWN_LOCAL_BYTES", variant->local_bytes);
     add_option(&options, "-DTLA_FIXED_TEAM", variant->fixed_team);
     add_option(&options, "-DTLA_RAGGED", variant->is_ragged);
@@ -111,7 +111,7 @@ static own_options options_for(const teamla_driver *driver, const teamla_variant
 tla_status teamla_build_kernel(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
                                teamla_kernel *kernel) {
     const own_options options = options_for(&opencl_of(runner)->driver, variant, type);
-    TRY(teamla_check_room_to_build(&opencl_of(runner)->driver, !runner->programs));
+    TRY(teamla_check_build_resources(&opencl_of(runner)->driver, !runner->programs));
     cl_program program = NULL;
     TRY(teamla_build_source(runner, variant->entry->program, opencl_of(runner)->options[is_cooperative(runner)],
                             options.text, &program));

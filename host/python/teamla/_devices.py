@@ -48,7 +48,7 @@ class Context:
 
 
 class _Contexts:
-    """Threads share an OpenCL device, where calls take turns anyway. On the CPU back end they need not."""
+    """Threads share an OpenCL device, where calls run one at a time anyway. On the CPU back end they need not."""
 
     def __init__(self) -> None:
         self._opening = threading.Lock()

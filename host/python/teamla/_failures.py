@@ -1,4 +1,4 @@
-"""Turns the library's info into NumPy's exceptions and NaNs."""
+"""Converts the library's info to NumPy's exceptions and NaNs."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Turns arguments into arrays that the library can take, by NumPy's rules and with its exceptions."""
+"""Converts arguments to arrays that the library can take, by NumPy's rules and with its exceptions."""
 
 import sys
 from collections.abc import Iterable
@@ -73,7 +73,7 @@ def square_size(a: Array) -> int:
 
 
 def solution_for(place: Place, a: Array, b: Array, rows: int) -> tuple[Shape, Array]:
-    """The stack of a problem with right-hand sides b, and room for its result. Only a 1-D b is a vector."""
+    """The stack of a problem with right-hand sides b, and an array for its result. Only a 1-D b is a vector."""
     if b.ndim == 0:
         raise ValueError("b must have at least one dimension")
     stack, other = a.shape[:-2], b.shape[:-2]

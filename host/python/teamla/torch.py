@@ -101,7 +101,7 @@ def svd(A: Tensor, full_matrices: bool = True, *, invariant: bool = False) -> SV
 def polar(A: Tensor, *, proper: bool = False, invariant: bool = False) -> PolarResult:
     """R and H with R @ H = A, for square A. R is orthogonal, and a rotation if `proper`; H is symmetric.
 
-    Where R is free to turn, the gradient is NaN. `invariant` promises that the loss ignores that turn.
+    Where R is free to rotate, the gradient is NaN. `invariant` promises that the loss ignores that rotation.
     """
     _check(A, square=True)
     return PolarResult(*_Polar.apply(A, bool(proper), bool(invariant)))

@@ -96,14 +96,14 @@ TLA_INLINE void tla_transpose_entries(const tla_vector *from, tla_vector *to) {
     }
 }
 TLA_FUNCTION void tla_read_columns(TLA_FLAT, tla_vector *to) {
-    tla_vector turned[TLA_N * TLA_N];
-    tla_read_matrix(data, rows, stride, turned);
-    tla_transpose_entries(turned, to);
+    tla_vector transposed[TLA_N * TLA_N];
+    tla_read_matrix(data, rows, stride, transposed);
+    tla_transpose_entries(transposed, to);
 }
 TLA_FUNCTION void tla_write_columns(TLA_FLAT, const tla_vector *from) {
-    tla_vector turned[TLA_N * TLA_N];
-    tla_transpose_entries(from, turned);
-    tla_write_matrix(data, rows, stride, turned);
+    tla_vector transposed[TLA_N * TLA_N];
+    tla_transpose_entries(from, transposed);
+    tla_write_matrix(data, rows, stride, transposed);
 }
 #endif
 

@@ -19,26 +19,27 @@ TLA_INLINE void tla_copy_entries(const TLA_GLOBAL tla_entry *from, TLA_GLOBAL tl
 
 // For matrices that are dense already, as small ones mostly are.
 TLA_INLINE void tla_move_dense(const tla_move *move, const tla_placement *p, const bool integers) {
-    const tla_long entries = p->seen.batch_stride, end = move->course.shift->end, count = move->course.count;
+    const tla_long entries = p->seen.batch_stride, end = move->cursor.assignment->end, count = move->cursor.count;
     const size_t bytes = integers ? sizeof(int) : sizeof(tla_entry);
-    for (tla_long i = move->course.first, room = move->start; i < move->course.first + count; i++, room += entries) {
+    for (tla_long i = move->cursor.first, staged = move->start; i < move->cursor.first + count;
+         i++, staged += entries) {
         const tla_long given = tla_given_offset(move->placement, move->list, i);
         const tla_long next = tla_given_offset(move->placement, move->list, i + count < end ? i + count : i);
         const size_t coming = (size_t)move->given + (size_t)next * bytes;
         TLA_PREFETCH_FAR(coming + (size_t)(entries - 1) * bytes);
         if (integers || entries < TLA_WIDTH) {
             TLA_ROLLED
-            for (tla_long j = 0; j < entries; j++) tla_move_element(move, integers, given + j, room + j);
+            for (tla_long j = 0; j < entries; j++) tla_move_element(move, integers, given + j, staged + j);
         } else {
             TLA_GLOBAL tla_entry *own = (TLA_GLOBAL tla_entry *)move->given + given;
-            TLA_GLOBAL tla_entry *copy = (TLA_GLOBAL tla_entry *)move->room + room;
+            TLA_GLOBAL tla_entry *copy = (TLA_GLOBAL tla_entry *)move->staged + staged;
             tla_copy_entries(move->back ? copy : own, move->back ? own : copy, entries, coming);
         }
     }
 }
 
 TLA_INLINE void tla_move_strided(tla_team team, const tla_move *move, const tla_placement *p, tla_long given,
-                                 tla_long room) {
+                                 tla_long staged) {
     const bool integers = (p->way & TLA_OF_INTEGERS) != 0,
                has_vectors = tla_max(p->seen.rows, p->seen.cols) >= TLA_WIDTH;
     if (integers || !has_vectors || p->seen.cols == 1 || (p->given.col_stride != 1 && p->given.row_stride != 1)) {
@@ -46,11 +47,12 @@ TLA_INLINE void tla_move_strided(tla_team team, const tla_move *move, const tla_
             TLA_ROLLED
             for (int row = 0; row < p->seen.rows; row++)
                 tla_move_element(move, integers, given + row * p->given.row_stride + col * p->given.col_stride,
-                                 room + row * p->seen.row_stride + col * p->seen.col_stride);
+                                 staged + row * p->seen.row_stride + col * p->seen.col_stride);
         }
         return;
     }
-    const tla_matrix own = tla_stored_in(move->given, given, p->given), copy = tla_stored_in(move->room, room, p->seen);
+    const tla_matrix own = tla_stored_in(move->given, given, p->given),
+                     copy = tla_stored_in(move->staged, staged, p->seen);
     if ((p->given.col_stride == 1) == (p->seen.col_stride == 1))
         TLA(copy)(team, move->back ? copy : own, move->back ? own : copy);
     else
@@ -60,8 +62,8 @@ TLA_INLINE void tla_move_strided(tla_team team, const tla_move *move, const tla_
 TLA_INLINE void tla_move_matrices(tla_team team, const tla_move *move) {
     const tla_placement p = *move->placement;
     if (p.given.row_stride != p.seen.row_stride || p.given.col_stride != p.seen.col_stride)
-        for (int i = 0; i < move->course.count; i++)
-            tla_move_strided(team, move, &p, tla_given_offset(move->placement, move->list, move->course.first + i),
+        for (int i = 0; i < move->cursor.count; i++)
+            tla_move_strided(team, move, &p, tla_given_offset(move->placement, move->list, move->cursor.first + i),
                              move->start + i * p.seen.batch_stride);
     else if (p.way & TLA_OF_INTEGERS)
         tla_move_dense(move, &p, true);

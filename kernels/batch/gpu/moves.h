@@ -1,4 +1,5 @@
-// Moves matrices for ../ragged.h. Neighbouring work-items take neighbouring entries of the room, across the matrices.
+// Moves matrices for ../ragged.h. Neighbouring work-items take neighbouring entries of the staging area, across the
+// matrices.
 
 TLA_INLINE void tla_move_matrices(tla_team team, const tla_move *move) {
     const tla_placement p = *move->placement;
@@ -7,9 +8,9 @@ TLA_INLINE void tla_move_matrices(tla_team team, const tla_move *move) {
     const tla_long along = by_columns ? p.given.row_stride : p.given.col_stride;
     const tla_long across = by_columns ? p.given.col_stride : p.given.row_stride;
     const tla_spread s = tla_spread_over(team, length, 1);
-    for (int line = s.row; line < move->course.count * lines; line += s.row_step) {
+    for (int line = s.row; line < move->cursor.count * lines; line += s.row_step) {
         const int matrix = line / lines;
-        const tla_long given = tla_given_offset(move->placement, move->list, move->course.first + matrix) +
+        const tla_long given = tla_given_offset(move->placement, move->list, move->cursor.first + matrix) +
                                (line - matrix * lines) * across;
         for (int i = s.col; i < length; i += s.col_step)
             tla_move_element(move, (p.way & TLA_OF_INTEGERS) != 0, given + i * along,

@@ -16,7 +16,7 @@ static bool has_address_space(size_t mebibytes) {
     return trial != MAP_FAILED && munmap(trial, mebibytes << 20) == 0;
 }
 
-bool teamla_has_room_for_drivers(void) {
+bool teamla_can_start_drivers(void) {
     return has_address_space(TO_START + FOR_EACH_CORE * (size_t)sysconf(_SC_NPROCESSORS_ONLN));
 }
 
@@ -36,7 +36,7 @@ static tla_status check_pocl_cache(void) {
     return FAIL(TLA_BUILD_FAILED, "%s has less than %d MiB free. " POCL_CACHE_ADVICE, folder, IN_CACHE);
 }
 
-tla_status teamla_check_room_to_build(const teamla_driver *driver, bool first) {
+tla_status teamla_check_build_resources(const teamla_driver *driver, bool first) {
     const size_t needed = first ? FOR_FIRST_BUILD : FOR_LATER_BUILD;
     if (!has_address_space(needed))
         return FAIL(TLA_OUT_OF_MEMORY,
