@@ -42,10 +42,10 @@ TLA_INLINE void entry_refined(tla_team team, const tla_task *task) {
     bool scaled = !(mode & REFINED_SECOND), again;
     const bool is_needed = scaled || TLA(needs_second_attempt)(&r);
     do {
-        if (is_needed && (mode & REFINED_FACTOR))
+        TLA_WHEN (is_needed && (mode & REFINED_FACTOR))
             TLA(begin_refinement)(team, &r, scaled, tla_argument(task, CONDITION_A),
                                   scaled ? tla_real_argument(task, CONDITION_RCOND).data : 0);
-        if (is_needed && (mode & REFINED_SOLVE))
+        TLA_WHEN (is_needed && (mode & REFINED_SOLVE))
             TLA(refine)(team, &r, scaled, tla_sliced(task, CONDITION_B),
                         error.data ? TLA_R(rows_of)(error, cols.from, cols.to) : error);
         tla_sync();
