@@ -6,7 +6,7 @@ static tla_status cholesky(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double cholesky_residual(const answer *r) {
-    return factor_residual(symmetric_part(input(r, "definite")), times(r->out[0], transpose(lower(r->out[0]))));
+    return factor_residual(symmetric_part(input(r, "a")), times(r->out[0], probed(transpose(lower(r->out[0])))));
 }
 
 static tla_status cholesky_lower(tla_context *ctx, const tla_array *const *x) {
@@ -14,27 +14,29 @@ static tla_status cholesky_lower(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double cholesky_lower_residual(const answer *r) {
-    return factor_residual(mirrored_lower(input(r, "definite")), times(r->out[0], transpose(lower(r->out[0]))));
+    return factor_residual(mirrored_lower(input(r, "a")), times(r->out[0], probed(transpose(lower(r->out[0])))));
 }
 
 static tla_status cholesky_from(tla_context *ctx, const tla_array *const *x) {
     return tla_cholesky_from(ctx, CHOLESKY_OF(x), x[2]);
 }
 
-static long double cholesky_from_residual(const answer *r) {
-    return factor_residual(lower(input(r, "definite")), r->out[0]);
-}
+static long double cholesky_from_residual(const answer *r) { return factor_residual(lower(input(r, "l")), r->out[0]); }
 
 static tla_status cho_solve(tla_context *ctx, const tla_array *const *x) {
     return tla_cho_solve(ctx, CHOLESKY_OF(x), x[2], x[3]);
+}
+
+static long double cho_solve_residual(const answer *r) {
+    return solve_residual(symmetric_part(r->original), r->out[0], input(r, "b"));
 }
 
 static tla_status solve_spd(tla_context *ctx, const tla_array *const *x) {
     return tla_solve_spd(ctx, x[0], x[1], x[2], x[3]);
 }
 
-static long double cho_solve_residual(const answer *r) {
-    return solve_residual(symmetric_part(input(r, "definite")), r->out[0], input(r, "b"));
+static long double solve_spd_residual(const answer *r) {
+    return solve_residual(symmetric_part(input(r, "a")), r->out[0], input(r, "b"));
 }
 
 static tla_status tri_lower(tla_context *ctx, const tla_array *const *x) {
@@ -42,7 +44,7 @@ static tla_status tri_lower(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double tri_lower_residual(const answer *r) {
-    return solve_residual(input(r, "cholesky:f->l"), r->out[0], input(r, "b"));
+    return solve_residual(input(r, "f->l"), r->out[0], input(r, "b"));
 }
 
 static tla_status tri_upper_t(tla_context *ctx, const tla_array *const *x) {
@@ -50,7 +52,7 @@ static tla_status tri_upper_t(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double tri_upper_t_residual(const answer *r) {
-    return solve_residual(transpose(input(r, "cholesky:f->l")), r->out[0], input(r, "b"));
+    return solve_residual(transpose(input(r, "f->l")), r->out[0], input(r, "b"));
 }
 
 static tla_status cho_logdet(tla_context *ctx, const tla_array *const *x) {
@@ -58,11 +60,8 @@ static tla_status cho_logdet(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double cho_logdet_residual(const answer *r) {
-    return logarithm_residual(*r->out[0].entries / 2, diagonal_product(input(r, "cholesky:f->l")), r->p->size.n);
+    return logarithm_residual(*r->out[0].entries / 2, diagonal_product(input(r, "f->l")), r->original.rows);
 }
-
-// V is columns of L, so that it scales as L does, and can be taken out again however ill-conditioned that is.
-#define SOME_OF_L "cholesky:f->l*"
 
 static long double update_residual(wide smaller, wide v, wide larger) {
     return factor_residual(times(larger, transpose(larger)),
@@ -75,7 +74,7 @@ static tla_status cholesky_update(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double cholesky_update_residual(const answer *r) {
-    return update_residual(input(r, "cholesky:f->l"), input(r, SOME_OF_L), r->out[0]);
+    return update_residual(input(r, "f->l"), input(r, "v"), r->out[0]);
 }
 
 static tla_status cholesky_downdate(tla_context *ctx, const tla_array *const *x) {
@@ -83,7 +82,7 @@ static tla_status cholesky_downdate(tla_context *ctx, const tla_array *const *x)
 }
 
 static long double cholesky_downdate_residual(const answer *r) {
-    return update_residual(r->out[0], input(r, SOME_OF_L), input(r, "cholesky_update:f->l"));
+    return update_residual(r->out[0], input(r, "v"), input(r, "f->l"));
 }
 
 static tla_status cho_solve_backward(tla_context *ctx, const tla_array *const *x) {
@@ -92,7 +91,7 @@ static tla_status cho_solve_backward(tla_context *ctx, const tla_array *const *x
 
 // LL'db = dx, and dL = -tril((db x' + x db')L).
 static long double cho_solve_backward_residual(const answer *r) {
-    const wide l = input(r, "cholesky:f->l"), db = r->out[1], outer = times(db, transpose(input(r, "b")));
+    const wide l = input(r, "f->l"), db = r->out[1], outer = times(db, transpose(input(r, "x")));
     const wide error = plus(r->out[0], lower(times(plus(outer, transpose(outer)), l)));
     return worse(solve_residual(times(l, transpose(l)), db, input(r, "dx")),
                  norm(error) / (l.rows * norm(outer) * norm(l)));
@@ -103,7 +102,7 @@ static tla_status cho_logdet_backward(tla_context *ctx, const tla_array *const *
 }
 
 static long double cho_logdet_backward_residual(const answer *r) {
-    const wide l = input(r, "cholesky:f->l"), exact = identity_like(l), dlogdet = input(r, "scalar");
+    const wide l = input(r, "f->l"), exact = identity_like(l), dlogdet = input(r, "dlogdet");
     for (int i = 0; i < l.rows; i++) *at(exact, i, i) = 2 * *dlogdet.entries / *at(l, i, i);
     return largest(minus(r->out[0], exact)) / largest(exact);
 }
@@ -118,7 +117,7 @@ static tla_status cholesky_lower_backward(tla_context *ctx, const tla_array *con
 
 // The gradient G of a symmetric input makes 2 L'GL the symmetric matrix whose lower triangle is that of L'dL.
 static long double symmetric_gradient_residual(const answer *r, wide g) {
-    const wide l = input(r, "cholesky:f->l"), l_t = transpose(l), dl = lower(input(r, "general"));
+    const wide l = input(r, "f->l"), l_t = transpose(l), dl = lower(input(r, "dl"));
     const wide error = minus(scaled(2, times(l_t, times(g, l))), mirrored_lower(times(l_t, dl)));
     return norm(error) / (l.rows * norm(l_t) * (norm(g) * norm(l) + norm(dl)));
 }
@@ -131,68 +130,63 @@ static long double cholesky_lower_backward_residual(const answer *r) {
 }
 
 // clang-format off
-#define CHOLESKY_OUT(input) {"f->l", "nn", OUT, .replaces = (input)}, {"f->info", "11", OUT | INFO}
+#define CHOLESKY_OUT {"f->l"}, {"f->info"}
 
-static const check_routine routines[] = {
-    {"cholesky", "tla_cholesky", cholesky, cholesky_residual,
-     {CHOLESKY_OUT("a"), {"a", "nn", IN | DOMINANT | FACTORISED, "definite"}},
+static check_routine routines[] = {
+    {"cholesky", "tla_cholesky", cholesky, cholesky_residual, {CHOLESKY_OUT, {"a", "definite", DOMINANT | FACTORISED}},
      "TEAM(cholesky)(team, " CHOLESKY_FORM ", a)",
      "LANE(cholesky)(n, a, f_l, f_info)"},
     {"cholesky_lower", "tla_cholesky_lower", cholesky_lower, cholesky_lower_residual,
-     {CHOLESKY_OUT("a"), {"a", "nn", IN | DOMINANT, "definite"}},
+     {CHOLESKY_OUT, {"a", "definite", DOMINANT}},
      "TEAM(cholesky_lower)(team, " CHOLESKY_FORM ", a)",
      "LANE(cholesky_lower)(n, a, f_l, f_info)"},
     {"cholesky_from", "tla_cholesky_from", cholesky_from, cholesky_from_residual,
-     {CHOLESKY_OUT("l"), {"l", "nn", IN | DOMINANT, "definite"}},
+     {CHOLESKY_OUT, {"l", "definite", DOMINANT}},
      "TEAM(cholesky_from)(team, " CHOLESKY_FORM ", l)",
      "LANE(cholesky_from)(n, l, f_l, f_info)"},
-    {"cho_solve", "tla_cho_solve", cho_solve, cho_solve_residual,
-     {CHOLESKY_IN, SOLVES("b", "x")},
+    {"cho_solve", "tla_cho_solve", cho_solve, cho_solve_residual, {CHOLESKY_IN, SOLVES("b", "x")},
      "TEAM(cho_solve)(team, " CHOLESKY_FORM ", b, x)",
      "LANE(cho_solve)(n, k, f_l, *f_info, b, x)"},
-    {"tri_lower", "tla_tri_lower", tri_lower, tri_lower_residual,
-     {CHOLESKY_IN, SOLVES("b", "x")},
+    {"tri_lower", "tla_tri_lower", tri_lower, tri_lower_residual, {CHOLESKY_IN, SOLVES("b", "x")},
      "TEAM(copy)(team, b, x); TEAM(tri_lower)(team, " CHOLESKY_FORM ", x, x)",  // copy has no host form of its own
      "LANE(tri_lower)(n, k, f_l, *f_info, b, x)"},
-    {"tri_upper_t", "tla_tri_upper_t", tri_upper_t, tri_upper_t_residual,
-     {CHOLESKY_IN, SOLVES("b", "x")},
+    {"tri_upper_t", "tla_tri_upper_t", tri_upper_t, tri_upper_t_residual, {CHOLESKY_IN, SOLVES("b", "x")},
      "TEAM(tri_upper_t)(team, " CHOLESKY_FORM ", b, x)",
      "LANE(tri_upper_t)(n, k, f_l, *f_info, b, x)"},
-    {"cho_logdet", "tla_cho_logdet", cho_logdet, cho_logdet_residual,
-     {CHOLESKY_IN, {"logdet", "11", OUT | LOGARITHM}},
+    {"cho_logdet", "tla_cho_logdet", cho_logdet, cho_logdet_residual, {CHOLESKY_IN, {"logdet", .role = LOGARITHM}},
      "TEAM(cho_logdet)(team, " CHOLESKY_FORM ", logdet)",
      "LANE(cho_logdet)(n, f_l, *f_info, logdet)"},
-    {"solve_spd", "tla_solve_spd", solve_spd, cho_solve_residual,
-     {{"a", "nn", IN | DOMINANT | FACTORISED, "definite"}, SOLVES("b", "x"), INFO_OUT}},
+    {"solve_spd", "tla_solve_spd", solve_spd, solve_spd_residual,
+     {{"a", "definite", DOMINANT | FACTORISED}, SOLVES("b", "x"), {"info"}}},
     {0}};
 
-#define UPDATES(l, info) {"f->l", "nn", IN | OUT | DOMINANT, l}, {"f->info", "11", IN | OUT | INFO, info}, \
-                         {"v", "nk", IN | FORM_OVERWRITES, SOME_OF_L}
+// V is columns of L, so that it scales as L does, and can be taken out again however ill-conditioned that is.
+#define SOME_OF_L "cholesky:f->l*"
+#define UPDATE_OF(l, info) {"f->l", l, DOMINANT}, {"f->info", info}, {"v", SOME_OF_L, FORM_OVERWRITES}
 #define UPDATE_FORMS(mode) "TEAM(cholesky_update)(team, " CHOLESKY_FORM ", v, " mode ", work)", \
                            "LANE(cholesky_update)(n, k, f_l, f_info, v, " mode ")", "tla_cholesky_update_work_size(n)"
 
-static const check_routine updates[] = {
+static check_routine updates[] = {
     {"cholesky_update", "tla_cholesky_update", cholesky_update, cholesky_update_residual,
-     {UPDATES("cholesky:f->l", "cholesky:f->info")}, UPDATE_FORMS("TLA_ADD")},
+     {UPDATE_OF("cholesky:f->l", "cholesky:f->info")}, UPDATE_FORMS("TLA_ADD")},
     {"cholesky_downdate", "tla_cholesky_update", cholesky_downdate, cholesky_downdate_residual,
-     {UPDATES("cholesky_update:f->l", "cholesky_update:f->info")}, UPDATE_FORMS("TLA_SUBTRACT")},
+     {UPDATE_OF("cholesky_update:f->l", "cholesky_update:f->info")}, UPDATE_FORMS("TLA_SUBTRACT")},
     {0}};
 
-#define OF_FACTOR CHOLESKY_IN, {"dl", "nn", IN, "general"}, {"da", "nn", GRADIENT | FORM_APART, .replaces = "dl"}
+#define OF_FACTOR CHOLESKY_IN, {"dl", "general"}, {"da", .role = FORM_APART}
 #define FACTOR_WORK "tla_cholesky_backward_work_size(n)"
 
-static const check_routine gradients[] = {
+static check_routine gradients[] = {
     {"cho_solve_backward", "tla_cho_solve_backward", cho_solve_backward, cho_solve_backward_residual,
      {CHOLESKY_IN, OF_SOLVE("x", "dx", "dl", "db")},
      "TEAM(cho_solve_backward)(team, " CHOLESKY_FORM ", x, dx, dl, db, work)", .work = SOLVE_WORK},
     {"cho_logdet_backward", "tla_cho_logdet_backward", cho_logdet_backward, cho_logdet_backward_residual,
-     {CHOLESKY_IN, {"dlogdet", "11", IN, "scalar"}, {"dl", "nn", GRADIENT}},
+     {CHOLESKY_IN, {"dlogdet", "scalar"}, {"dl"}},
      "TEAM(cho_logdet_backward)(team, " CHOLESKY_FORM ", *dlogdet, dl)"},
-    {"cholesky_backward", "tla_cholesky_backward", cholesky_backward, cholesky_backward_residual,
-     {OF_FACTOR},
+    {"cholesky_backward", "tla_cholesky_backward", cholesky_backward, cholesky_backward_residual, {OF_FACTOR},
      "TEAM(cholesky_backward)(team, " CHOLESKY_FORM ", dl, da, work)", .work = FACTOR_WORK},
-    {"cholesky_lower_backward", "tla_cholesky_lower_backward", cholesky_lower_backward, cholesky_lower_backward_residual,
-     {OF_FACTOR},
+    {"cholesky_lower_backward", "tla_cholesky_lower_backward", cholesky_lower_backward,
+     cholesky_lower_backward_residual, {OF_FACTOR},
      "TEAM(cholesky_lower_backward)(team, " CHOLESKY_FORM ", dl, da, work)", .work = FACTOR_WORK},
     {0}};
 

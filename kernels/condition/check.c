@@ -15,19 +15,13 @@ static tla_status norm_frobenius(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double norm_residual(const answer *r, long double exact) {
-    return relative(fabsl(*r->out[0].entries - exact), exact * r->p->size.rows);
+    return relative(fabsl(*r->out[0].entries - exact), exact * sqrtl(input(r, "a").rows));
 }
 
-static long double norm_one_residual(const answer *r) { return norm_residual(r, norm(input(r, "general"))); }
-static long double norm_inf_residual(const answer *r) { return norm_residual(r, norm(input(r, "definite'"))); }
-static long double norm_max_residual(const answer *r) { return norm_residual(r, largest(input(r, "tall"))); }
-
-static long double norm_frobenius_residual(const answer *r) {
-    const wide a = input(r, "tall");
-    long double squares = 0;
-    for (int i = 0; i < a.rows * a.cols; i++) squares += a.entries[i] * a.entries[i];
-    return norm_residual(r, sqrtl(squares));
-}
+static long double norm_one_residual(const answer *r) { return norm_residual(r, one_norm(input(r, "a"))); }
+static long double norm_inf_residual(const answer *r) { return norm_residual(r, one_norm(transpose(input(r, "a")))); }
+static long double norm_max_residual(const answer *r) { return norm_residual(r, largest(input(r, "a"))); }
+static long double norm_frobenius_residual(const answer *r) { return norm_residual(r, frobenius_norm(input(r, "a"))); }
 
 static tla_status lu_rcond(tla_context *ctx, const tla_array *const *x) {
     return tla_lu_rcond(ctx, LU_OF(x), x[3], x[4]);
@@ -50,24 +44,24 @@ static wide inverse_of_upper(wide u) {
 
 // An estimate is never much below the truth, and here not ten times above it.
 static long double estimate_residual(const answer *r, long double norm_of_a, wide inverse) {
-    const long double ratio = *r->out[0].entries * norm_of_a * norm(inverse);
+    const long double ratio = *r->out[0].entries * norm_of_a * one_norm(inverse);
     return ratio > 0.5L && ratio < 10 ? 0 : INFINITY;
 }
 
 static long double lu_rcond_residual(const answer *r) {
-    const wide f = input(r, "lu:f->a"), l = plus(minus(f, upper(f)), identity_like(f));
-    return estimate_residual(r, *input(r, "norm_one:norm").entries,
+    const wide f = input(r, "f->a"), l = unit_lower(f);
+    return estimate_residual(r, *input(r, "norm").entries,
                              times(inverse_of_upper(f), transpose(inverse_of_upper(transpose(l)))));
 }
 
 static long double cho_rcond_residual(const answer *r) {
-    const wide x = inverse_of_upper(input(r, "cholesky:f->l'"));
-    return estimate_residual(r, *input(r, "norm_inf:norm").entries, times(x, transpose(x)));
+    const wide x = inverse_of_upper(transpose(input(r, "f->l")));
+    return estimate_residual(r, *input(r, "norm").entries, times(x, transpose(x)));
 }
 
 static long double qr_rcond_residual(const answer *r) {
-    const wide f = input(r, "qr:f->a");
-    return estimate_residual(r, norm(upper(f)), inverse_of_upper(f));
+    const wide f = input(r, "f->a");
+    return estimate_residual(r, one_norm(upper(f)), inverse_of_upper(f));
 }
 
 static tla_status solve_refined(tla_context *ctx, const tla_array *const *x) {
@@ -75,39 +69,32 @@ static tla_status solve_refined(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double solve_refined_residual(const answer *r) {
-    return worse(solve_residual(input(r, "general"), r->out[0], input(r, "b")), largest(r->out[2]));
+    return worse(solve_residual(input(r, "a"), r->out[0], input(r, "b")), largest(r->out[2]));
 }
 
 // A backward error is rounding noise, which a device without the same bits need not repeat.
-static long double solve_refined_bound(const answer *r) {
-    return 50 * r->p->size.n * (1 + largest(input(r, "solve:x")));
-}
+static long double solve_refined_bound(const answer *r) { return 50 * r->out[0].rows * (1 + largest(r->out[0])); }
 
 // clang-format off
-#define NORM_OF(shape, source) {{"a", shape, IN, source}, {"norm", "11", OUT}}
+#define NORM_OF(source) {{"a", source}, {"norm"}}
 #define NORM_TRAITS .any_size = true, .rescales = true
-#define GIVEN_NORM(source) {"norm", "11", IN | DOMINANT, source}
-#define RCOND {"rcond", "11", OUT}
+#define GIVEN_NORM(source) {"norm", source, DOMINANT}
 #define RCOND_WORK .work = "tla_rcond_work_size(n)"
 
-static const check_routine routines[] = {
-    {"norm_one", "tla_norm", norm_one, norm_one_residual, NORM_OF("mn", "general"), NORM_TRAITS},
-    {"norm_inf", "tla_norm", norm_inf, norm_inf_residual, NORM_OF("mn", "definite"), NORM_TRAITS},
-    {"norm_max", "tla_norm", norm_max, norm_max_residual, NORM_OF("mn", "tall"), NORM_TRAITS},
-    {"norm_frobenius", "tla_norm", norm_frobenius, norm_frobenius_residual, NORM_OF("mn", "tall"),
+static check_routine routines[] = {
+    {"norm_one", "tla_norm", norm_one, norm_one_residual, NORM_OF("general"), NORM_TRAITS},
+    {"norm_inf", "tla_norm", norm_inf, norm_inf_residual, NORM_OF("definite"), NORM_TRAITS},
+    {"norm_max", "tla_norm", norm_max, norm_max_residual, NORM_OF("tall"), NORM_TRAITS},
+    {"norm_frobenius", "tla_norm", norm_frobenius, norm_frobenius_residual, NORM_OF("tall"),
      "TEAM(norm)(team, a, norm, TLA_NORM_FROBENIUS)", NORM_TRAITS},
-    {"lu_rcond", "tla_lu_rcond", lu_rcond, lu_rcond_residual,
-     {LU_IN, GIVEN_NORM("norm_one:norm"), RCOND},
+    {"lu_rcond", "tla_lu_rcond", lu_rcond, lu_rcond_residual, {LU_IN, GIVEN_NORM("norm_one:norm"), {"rcond"}},
      "TEAM(lu_rcond)(team, " LU_FORM ", norm, rcond, work)", RCOND_WORK},
-    {"cho_rcond", "tla_cho_rcond", cho_rcond, cho_rcond_residual,
-     {CHOLESKY_IN, GIVEN_NORM("norm_inf:norm"), RCOND},
+    {"cho_rcond", "tla_cho_rcond", cho_rcond, cho_rcond_residual, {CHOLESKY_IN, GIVEN_NORM("norm_inf:norm"), {"rcond"}},
      "TEAM(cho_rcond)(team, " CHOLESKY_FORM ", norm, rcond, work)", RCOND_WORK},
-    {"qr_rcond", "tla_qr_rcond", qr_rcond, qr_rcond_residual,
-     {QR_IN, RCOND},
-     "TEAM(qr_rcond)(team, " QR_FORM ", rcond, work)", RCOND_WORK, .tall = true},
+    {"qr_rcond", "tla_qr_rcond", qr_rcond, qr_rcond_residual, {QR_IN, {"rcond"}},
+     "TEAM(qr_rcond)(team, " QR_FORM ", rcond, work)", RCOND_WORK},
     {"solve_refined", "tla_solve_refined", solve_refined, solve_refined_residual,
-     {{"a", "nn", IN | FACTORISED, "general"}, SOLVES("b", "x"), {"rcond", "11", OUT | OPTIONAL},
-      {"error", "k1", OUT | OPTIONAL | NOISE}, INFO_OUT},
+     {{"a", "general", FACTORISED}, SOLVES("b", "x"), {"rcond"}, {"error", .role = NOISE}, {"info"}},
      .bound = solve_refined_bound, .most_n = 71, .rescales = true},
     {0}};
 

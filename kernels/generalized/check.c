@@ -17,23 +17,21 @@ static long double congruence_residual(wide m, wide v, wide expected) {
 
 static long double generalized_residual(const answer *r) {
     const wide w = r->out[0], v = r->out[2];
-    for (int i = 1; i < w.rows; i++)
-        if (*at(w, i, 0) < *at(w, i - 1, 0)) return INFINITY;
-    return worse(congruence_residual(symmetric_part(input(r, "general")), v, diagonal_of(w)),
-                 congruence_residual(symmetric_part(input(r, "definite")), v, identity_like(v)));
+    if (!is_ascending(w)) return INFINITY;
+    return worse(congruence_residual(symmetric_part(input(r, "a")), v, diagonal_of(w)),
+                 congruence_residual(symmetric_part(input(r, "b")), v, identity_like(v)));
 }
 
 // clang-format off
-#define PENCIL {"a", "nn", IN | FACTORISED, "general"}, {"b", "nn", IN | DOMINANT | FACTORISED, "definite"}, \
-               {"w", "n1", OUT}, INFO_OUT
+#define PENCIL {"a", "general", FACTORISED}, {"b", "definite", DOMINANT | FACTORISED}, {"w"}, {"info"}
 
-static const check_routine routines[] = {
+static check_routine routines[] = {
     {"generalized_jacobi", "tla_eigh_generalized", generalized_jacobi, generalized_residual,
-     {PENCIL, {"v", "nn", OUT | OPTIONAL | SENSITIVE | FORM_REQUIRED, .replaces = "a"}},
+     {PENCIL, {"v", .role = SENSITIVE | FORM_REQUIRED}},
      "TEAM(eigh_generalized)(team, a, b, w, v, work, info)", .work = "tla_eigh_generalized_work_size(n)",
      .most_n = 40, .notes = TLA_EIGH_CLOSE},
     {"generalized_tridiagonal", "tla_eigh_generalized", generalized_tridiagonal, generalized_residual,
-     {PENCIL, {"v", "nn", OUT | OPTIONAL | SENSITIVE, .replaces = "a"}},
+     {PENCIL, {"v", .role = SENSITIVE}},
      "TEAM(eigh_generalized_tridiagonal)(team, a, b, w, v, work, info)",
      .work = "tla_eigh_generalized_tridiagonal_work_size(n)", .most_n = 80, .notes = TLA_EIGH_CLOSE},
     {0}};

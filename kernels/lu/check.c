@@ -4,35 +4,25 @@
 static tla_status lu(tla_context *ctx, const tla_array *const *x) { return tla_lu(ctx, LU_OF(x), x[3]); }
 
 static long double lu_residual(const answer *r) {
-    const wide a = input(r, "general"), u = upper(r->out[0]), l = plus(minus(r->out[0], u), identity_like(a));
-    for (int i = 0; i < a.rows; i++) {
-        const int pivot = (int)*at(r->out[1], i, 0);
-        if (pivot < i || pivot >= a.rows) return INFINITY;
-        for (int j = 0; j < a.cols; j++) {
-            const long double entry = *at(a, i, j);
-            *at(a, i, j) = *at(a, pivot, j);
-            *at(a, pivot, j) = entry;
-        }
-    }
-    return factor_residual(a, times(l, u));
+    return factor_residual(pivoted(r->out[1], input(r, "a")), times(unit_lower(r->out[0]), probed(upper(r->out[0]))));
 }
 
 static tla_status lu_solve(tla_context *ctx, const tla_array *const *x) {
     return tla_lu_solve(ctx, LU_OF(x), x[3], x[4]);
 }
 
+static long double lu_solve_residual(const answer *r) { return solve_residual(r->original, r->out[0], input(r, "b")); }
+
 static tla_status solve(tla_context *ctx, const tla_array *const *x) { return tla_solve(ctx, x[0], x[1], x[2], x[3]); }
 
-static long double lu_solve_residual(const answer *r) {
-    return solve_residual(input(r, "general"), r->out[0], input(r, "b"));
-}
+static long double system_residual(const answer *r) { return solve_residual(input(r, "a"), r->out[0], input(r, "b")); }
 
 static tla_status lu_solve_t(tla_context *ctx, const tla_array *const *x) {
     return tla_lu_solve_t(ctx, LU_OF(x), x[3], x[4]);
 }
 
 static long double lu_solve_t_residual(const answer *r) {
-    return solve_residual(transpose(input(r, "general")), r->out[0], input(r, "b"));
+    return solve_residual(transpose(r->original), r->out[0], input(r, "b"));
 }
 
 static tla_status lu_inverse(tla_context *ctx, const tla_array *const *x) {
@@ -40,12 +30,12 @@ static tla_status lu_inverse(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double lu_inverse_residual(const answer *r) {
-    return solve_residual(input(r, "general"), r->out[0], identity_like(r->out[0]));
+    return solve_residual(r->original, r->out[0], identity_like(r->out[0]));
 }
 
 static long double determinant(const answer *r) {
-    const wide pivots = input(r, "lu:f->piv");
-    long double product = diagonal_product(input(r, "lu:f->a"));
+    const wide pivots = input(r, "f->piv");
+    long double product = diagonal_product(input(r, "f->a"));
     for (int i = 0; i < pivots.rows; i++)
         if (*at(pivots, i, 0) != i) product = -product;
     return product;
@@ -56,7 +46,7 @@ static tla_status lu_det(tla_context *ctx, const tla_array *const *x) { return t
 static long double lu_det_residual(const answer *r) {
     // An ill-conditioned matrix's determinant may underflow, on some devices straight to zero.
     const long double exact = determinant(r), error = fabsl(*r->out[0].entries - exact);
-    return error < (r->p->type == TLA_F32 ? FLT_MIN : DBL_MIN) ? 0 : error / (r->p->size.n * fabsl(exact));
+    return error < least_normal(r->type) ? 0 : error / (r->original.rows * fabsl(exact));
 }
 
 static tla_status lu_logdet(tla_context *ctx, const tla_array *const *x) {
@@ -66,7 +56,7 @@ static tla_status lu_logdet(tla_context *ctx, const tla_array *const *x) {
 static long double lu_logdet_residual(const answer *r) {
     const long double exact = determinant(r);
     return fabsl(*r->out[0].entries - copysignl(1, exact)) +
-           logarithm_residual(*r->out[1].entries, exact, r->p->size.n);
+           logarithm_residual(*r->out[1].entries, exact, r->original.rows);
 }
 
 static tla_status lu_backward(tla_context *ctx, const tla_array *const *x) {
@@ -74,54 +64,48 @@ static tla_status lu_backward(tla_context *ctx, const tla_array *const *x) {
 }
 
 static wide whole(wide a) { return a; }
-static long double lu_backward_residual(const answer *r) { return solve_gradient_residual(r, "general", whole); }
+static long double lu_backward_residual(const answer *r) {
+    return solve_gradient_residual(r, r->original, input(r, "x"), input(r, "dx"), whole);
+}
 
 static tla_status lu_logdet_backward(tla_context *ctx, const tla_array *const *x) {
     return tla_lu_logdet_backward(ctx, LU_OF(x), x[3], x[4]);
 }
 
 static long double lu_logdet_backward_residual(const answer *r) {
-    const wide a = input(r, "general");
-    return solve_residual(a, transpose(r->out[0]), scaled(*input(r, "scalar").entries, identity_like(a)));
+    const wide a = r->original;
+    return solve_residual(a, transpose(r->out[0]), scaled(*input(r, "dlog").entries, identity_like(a)));
 }
 
 // clang-format off
-static const check_routine routines[] = {
-    {"lu", "tla_lu", lu, lu_residual,
-     {{"f->a", "nn", OUT, .replaces = "a"}, {"f->piv", "n1", OUT | PIVOTS}, {"f->info", "11", OUT | INFO},
-      {"a", "nn", IN | FACTORISED, "general"}},
+static check_routine routines[] = {
+    {"lu", "tla_lu", lu, lu_residual, {{"f->a"}, {"f->piv", .role = PIVOTS}, {"f->info"}, {"a", "general", FACTORISED}},
      "TEAM(lu)(team, " LU_FORM ", a)",
      "LANE(lu)(n, a, f_a, f_piv, f_info)"},
-    {"lu_solve", "tla_lu_solve", lu_solve, lu_solve_residual,
-     {LU_IN, SOLVES("b", "x")},
+    {"lu_solve", "tla_lu_solve", lu_solve, lu_solve_residual, {LU_IN, SOLVES("b", "x")},
      "TEAM(lu_solve)(team, " LU_FORM ", b, x)",
      "LANE(lu_solve)(n, k, f_a, f_piv, *f_info, b, x)"},
-    {"lu_solve_t", "tla_lu_solve_t", lu_solve_t, lu_solve_t_residual,
-     {LU_IN, SOLVES("b", "x")},
+    {"lu_solve_t", "tla_lu_solve_t", lu_solve_t, lu_solve_t_residual, {LU_IN, SOLVES("b", "x")},
      "TEAM(lu_solve_t)(team, " LU_FORM ", b, x)",
      "LANE(lu_solve_t)(n, k, f_a, f_piv, *f_info, b, x)"},
-    {"lu_inverse", "tla_lu_inverse", lu_inverse, lu_inverse_residual,
-     {LU_IN, {"inverse", "nn", OUT | FORM_APART, .replaces = "f->a"}},
+    {"lu_inverse", "tla_lu_inverse", lu_inverse, lu_inverse_residual, {LU_IN, {"inverse", .role = FORM_APART}},
      "TEAM(lu_inverse)(team, " LU_FORM ", inverse)",
      "LANE(lu_inverse)(n, f_a, f_piv, *f_info, inverse)"},
-    {"lu_det", "tla_lu_det", lu_det, lu_det_residual,
-     {LU_IN, {"det", "11", OUT}},
+    {"lu_det", "tla_lu_det", lu_det, lu_det_residual, {LU_IN, {"det"}},
      "TEAM(lu_det)(team, " LU_FORM ", det)",
      "LANE(lu_det)(n, f_a, f_piv, *f_info, det)"},
-    {"lu_logdet", "tla_lu_logdet", lu_logdet, lu_logdet_residual,
-     {LU_IN, {"sign", "11", OUT}, {"log", "11", OUT | LOGARITHM}},
+    {"lu_logdet", "tla_lu_logdet", lu_logdet, lu_logdet_residual, {LU_IN, {"sign"}, {"log", .role = LOGARITHM}},
      "TEAM(lu_logdet)(team, " LU_FORM ", sign, log)",
      "LANE(lu_logdet)(n, f_a, f_piv, *f_info, sign, log)"},
-    {"solve", "tla_solve", solve, lu_solve_residual,
-     {{"a", "nn", IN | FACTORISED, "general"}, SOLVES("b", "x"), INFO_OUT}},
+    {"solve", "tla_solve", solve, system_residual, {{"a", "general", FACTORISED}, SOLVES("b", "x"), {"info"}}},
     {0}};
 
-static const check_routine gradients[] = {
+static check_routine gradients[] = {
     {"lu_solve_backward", "tla_lu_solve_backward", lu_backward, lu_backward_residual,
      {LU_IN, OF_SOLVE("x", "dx", "da", "db")},
      "TEAM(lu_solve_backward)(team, " LU_FORM ", x, dx, da, db, work)", .work = SOLVE_WORK},
     {"lu_logdet_backward", "tla_lu_logdet_backward", lu_logdet_backward, lu_logdet_backward_residual,
-     {LU_IN, {"dlog", "11", IN, "scalar"}, {"da", "nn", GRADIENT}},
+     {LU_IN, {"dlog", "scalar"}, {"da"}},
      "TEAM(lu_logdet_backward)(team, " LU_FORM ", *dlog, da, work)", .work = "tla_lu_logdet_backward_work_size(n)"},
     {0}};
 

@@ -11,7 +11,8 @@ static long double error_scale(factors f) {
 }
 
 static long double product_residual(wide c, factors f) {
-    return relative(largest(minus(c, times(f.left, f.right))), error_scale(f));
+    const wide error = minus(probed(c), times(f.left, probed(f.right)));
+    return PROBED ? norm(error) / (norm(f.left) * norm(f.right)) : relative(largest(error), error_scale(f));
 }
 
 static tla_status block_sum(tla_context *ctx, const tla_array *const *x) {
@@ -19,13 +20,10 @@ static tla_status block_sum(tla_context *ctx, const tla_array *const *x) {
     return tla_block_sum(ctx, x[0], x[1], x[2], x[3] || x[4] ? &options : NULL);
 }
 
-static factors gram_factors(const answer *r) {
-    const wide u = input(r, "tall");
-    return (factors){transpose(u), u};
-}
+static factors sum_factors(const answer *r) { return (factors){transpose(input(r, "u")), input(r, "v")}; }
 
-static long double block_sum_residual(const answer *r) { return product_residual(r->out[0], gram_factors(r)); }
-static long double block_sum_bound(const answer *r) { return 2 * error_scale(gram_factors(r)); }
+static long double block_sum_residual(const answer *r) { return product_residual(r->out[0], sum_factors(r)); }
+static long double block_sum_bound(const answer *r) { return 2 * error_scale(sum_factors(r)); }
 
 static tla_status weighted_sum(tla_context *ctx, const tla_array *const *x) {
     const tla_block_sum_options options = {sizeof options, x[3], x[4], .accumulate = 1};
@@ -33,8 +31,8 @@ static tla_status weighted_sum(tla_context *ctx, const tla_array *const *x) {
 }
 
 static factors weighted_factors(const answer *r) {
-    const wide u = input(r, "tall"), v = input(r, "tall_b");
-    const wide weights = input(r, "weights"), rows = input(r, "picks");
+    const wide u = input(r, "u"), v = input(r, "v");
+    const wide weights = input(r, "options->weights"), rows = input(r, "options->rows");
     const factors f = {zeros(r->pool, u.cols, rows.rows), zeros(r->pool, rows.rows, v.cols)};
     for (int term = 0; term < rows.rows; term++) {
         const int row = (int)*at(rows, term, 0);
@@ -52,7 +50,7 @@ static tla_status matmul(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double matmul_residual(const answer *r) {
-    return product_residual(r->out[0], (factors){input(r, "tall"), input(r, "general")});
+    return product_residual(r->out[0], (factors){input(r, "a"), input(r, "b")});
 }
 
 static tla_status matmul_subtract(tla_context *ctx, const tla_array *const *x) {
@@ -60,16 +58,11 @@ static tla_status matmul_subtract(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double matmul_subtract_residual(const answer *r) {
-    const factors f = {transpose(input(r, "tall")), input(r, "tall_b")};
-    return product_residual(scaled(-1, r->out[0]), f);
+    return product_residual(scaled(-1, r->out[0]), (factors){input(r, "a"), input(r, "b")});
 }
 
 static tla_status matmul_add(tla_context *ctx, const tla_array *const *x) {
     return tla_matmul(ctx, x[0], x[1], x[2], TLA_ADD);
-}
-
-static long double matmul_add_residual(const answer *r) {
-    return product_residual(r->out[0], (factors){input(r, "tall"), input(r, "general'")});
 }
 
 static const double diagonal_scale = -1.75;
@@ -79,7 +72,7 @@ static tla_status diag_add(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double diag_add_residual(const answer *r) {
-    const wide added = scaled(diagonal_scale, diagonal_of(input(r, "diagonal")));
+    const wide added = scaled(diagonal_scale, diagonal_of(input(r, "d")));
     return relative(largest(minus(r->out[0], added)), largest(added));
 }
 
@@ -90,7 +83,7 @@ static tla_status combine(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double combine_residual(const answer *r) {
-    const wide b = input(r, "general"), rest = minus(r->out[0], scaled(alpha, transpose(b)));
+    const wide b = input(r, "b"), rest = minus(r->out[0], scaled(alpha, input(r, "a")));
     return relative(largest(minus(rest, scaled(beta, b))), largest(b));
 }
 
@@ -99,45 +92,40 @@ static tla_status combine_set(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double combine_set_residual(const answer *r) {
-    const wide expected = scaled(alpha, input(r, "tall"));
+    const wide expected = scaled(alpha, input(r, "a"));
     return relative(largest(minus(r->out[0], expected)), largest(expected));
 }
 
 // clang-format off
-#define SUM_OPTIONS(weights, rows) {"options->weights", "m1", IN | OPTIONAL | FORM_POINTER, weights}, \
-                                   {"options->rows", "r1", IN | OPTIONAL | PICKS, rows}
+#define SUM_OPTIONS(weights, rows) {"options->weights", weights}, {"options->rows", rows, PICKS}
 
-static const check_routine routines[] = {
+static check_routine routines[] = {
     {"block_sum", "tla_block_sum", block_sum, block_sum_residual,
-     {{"u", "mn", IN, "tall"}, {"v", "mk", IN, "tall"}, {"g", "nk", OUT}, SUM_OPTIONS(NULL, NULL)},
+     {{"u", "tall"}, {"v", "tall"}, {"g"}, SUM_OPTIONS(NULL, NULL)},
      "TEAM(block_sum)(team, u, v, g, MAKE(FORM(block_sum_options)){0, 0, 0, 0})",
      "LANE(block_sum)(m, n, k, u, v, g, MAKE(LANE(block_sum_options)){0, 0, 0, 0})",
      .bound = block_sum_bound, .any_size = true},
     {"block_sum_weighted", "tla_block_sum", weighted_sum, weighted_sum_residual,
-     {{"u", "mn", IN, "tall"}, {"v", "mk", IN, "tall_b"}, {"g", "nk", IN | OUT}, SUM_OPTIONS("weights", "picks")},
+     {{"u", "tall"}, {"v", "tall_b"}, {"g", .role = IN}, SUM_OPTIONS("weights", "picks")},
      "TEAM(block_sum)(team, u, v, g, MAKE(FORM(block_sum_options)){options_weights, options_rows, picks, 1})",
      "LANE(block_sum)(m, n, k, u, v, g, MAKE(LANE(block_sum_options)){options_weights, options_rows, picks, 1})",
      .bound = weighted_sum_bound, .any_size = true},
-    {"matmul", "tla_matmul", matmul, matmul_residual,
-     {{"a", "mn", IN, "tall"}, {"b", "nk", IN, "general"}, {"c", "mk", OUT}},
+    {"matmul", "tla_matmul", matmul, matmul_residual, {{"a", "tall"}, {"b", "general"}, {"c"}},
      "TEAM(matmul)(team, a, b, c, TLA_SET)",
      "LANE(matmul)(m, n, k, a, b, c, TLA_SET)", .any_size = true},
     {"matmul_subtract", "tla_matmul", matmul_subtract, matmul_subtract_residual,
-     {{"a", "mn", IN | FORM_TRANSPOSES, "tall'"}, {"b", "nk", IN, "tall_b"}, {"c", "mk", IN | OUT}},
+     {{"a", "tall'", FORM_TRANSPOSES}, {"b", "tall_b"}, {"c", .role = IN}},
      "TEAM(matmul)(team, a, b, c, TLA_SUBTRACT | TLA_TRANSPOSE_A)",
      "LANE(matmul)(m, n, k, a, b, c, TLA_SUBTRACT | TLA_TRANSPOSE_A)", .any_size = true},
-    {"matmul_add", "tla_matmul", matmul_add, matmul_add_residual,
-     {{"a", "mn", IN, "tall"}, {"b", "nk", IN | FORM_TRANSPOSES, "general'"}, {"c", "mk", IN | OUT}},
+    {"matmul_add", "tla_matmul", matmul_add, matmul_residual,
+     {{"a", "tall"}, {"b", "general'", FORM_TRANSPOSES}, {"c", .role = IN}},
      "TEAM(matmul)(team, a, b, c, TLA_ADD | TLA_TRANSPOSE_B)",
      "LANE(matmul)(m, n, k, a, b, c, TLA_ADD | TLA_TRANSPOSE_B)", .any_size = true},
-    {"diag_add", "tla_diag_add", diag_add, diag_add_residual,
-     {{"a", "nn", IN | OUT}, {"d", "n1", IN | OPTIONAL, "diagonal"}},
+    {"diag_add", "tla_diag_add", diag_add, diag_add_residual, {{"a"}, {"d", "diagonal"}},
      "TEAM(diag_add)(team, a, -1.75f, d)", .any_size = true},
-    {"combine", "tla_combine", combine, combine_residual,
-     {{"a", "mn", IN | OPTIONAL, "general'"}, {"b", "mn", IN | OUT, "general", "a"}},
+    {"combine", "tla_combine", combine, combine_residual, {{"a", "general'"}, {"b", "general", IN}},
      "TEAM(combine)(team, -1.75f, a, 0.375f, b)", .any_size = true},
-    {"combine_set", "tla_combine", combine_set, combine_set_residual,
-     {{"a", "mn", IN | OPTIONAL, "tall"}, {"b", "mn", OUT, .replaces = "a"}},
+    {"combine_set", "tla_combine", combine_set, combine_set_residual, {{"a", "tall"}, {"b"}},
      "TEAM(combine)(team, -1.75f, a, 0, b)", .any_size = true},
     {0}};
 

@@ -6,7 +6,7 @@ static tla_status lower_solve(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double lower_solve_residual(const answer *r) {
-    return solve_residual(lower(input(r, ANY_LOWER)), r->out[0], input(r, "b"));
+    return solve_residual(lower(input(r, "l")), r->out[0], input(r, "y"));
 }
 
 static tla_status upper_solve(tla_context *ctx, const tla_array *const *x) {
@@ -14,39 +14,47 @@ static tla_status upper_solve(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double upper_solve_residual(const answer *r) {
-    return solve_residual(upper(input(r, ANY_UPPER)), r->out[0], input(r, "b"));
+    return solve_residual(upper(input(r, "u")), r->out[0], input(r, "y"));
 }
 
 static tla_status lower_backward(tla_context *ctx, const tla_array *const *x) {
     return tla_lower_solve_backward(ctx, x[0], x[1], x[2], x[3], x[4]);
 }
 
-static long double lower_backward_residual(const answer *r) { return solve_gradient_residual(r, ANY_LOWER, lower); }
+static long double lower_backward_residual(const answer *r) {
+    return solve_gradient_residual(r, input(r, "l"), input(r, "z"), input(r, "dz"), lower);
+}
 
 static tla_status upper_backward(tla_context *ctx, const tla_array *const *x) {
     return tla_upper_solve_backward(ctx, x[0], x[1], x[2], x[3], x[4]);
 }
 
-static long double upper_backward_residual(const answer *r) { return solve_gradient_residual(r, ANY_UPPER, upper); }
+static long double upper_backward_residual(const answer *r) {
+    return solve_gradient_residual(r, input(r, "u"), input(r, "z"), input(r, "dz"), upper);
+}
+
+// Triangles with a diagonal of either sign, and junk in the other half.
+#define ANY_UPPER "lu:f->a"
+#define ANY_LOWER "lu:f->a'"
 
 // clang-format off
-static const check_routine routines[] = {
+static check_routine routines[] = {
     {"lower_solve", "tla_lower_solve", lower_solve, lower_solve_residual,
-     {{"l", "nn", IN | DOMINANT, ANY_LOWER}, SOLVES("y", "z"), INFO_OUT},
+     {{"l", ANY_LOWER, DOMINANT}, SOLVES("y", "z"), {"info"}},
      "TEAM(lower_solve)(team, l, y, z, info)",
      "LANE(lower_solve)(n, k, l, y, z, info)"},
     {"upper_solve", "tla_upper_solve", upper_solve, upper_solve_residual,
-     {{"u", "nn", IN | DOMINANT, ANY_UPPER}, SOLVES("y", "z"), INFO_OUT},
+     {{"u", ANY_UPPER, DOMINANT}, SOLVES("y", "z"), {"info"}},
      "TEAM(upper_solve)(team, u, y, z, info)",
      "LANE(upper_solve)(n, k, u, y, z, info)"},
     {0}};
 
-static const check_routine gradients[] = {
+static check_routine gradients[] = {
     {"lower_solve_backward", "tla_lower_solve_backward", lower_backward, lower_backward_residual,
-     {{"l", "nn", IN | DOMINANT, ANY_LOWER}, OF_SOLVE("z", "dz", "dl", "dy")},
+     {{"l", ANY_LOWER, DOMINANT}, OF_SOLVE("z", "dz", "dl", "dy")},
      "TEAM(lower_solve_backward)(team, l, z, dz, dl, dy, work)", .work = SOLVE_WORK},
     {"upper_solve_backward", "tla_upper_solve_backward", upper_backward, upper_backward_residual,
-     {{"u", "nn", IN | DOMINANT, ANY_UPPER}, OF_SOLVE("z", "dz", "du", "dy")},
+     {{"u", ANY_UPPER, DOMINANT}, OF_SOLVE("z", "dz", "du", "dy")},
      "TEAM(upper_solve_backward)(team, u, z, dz, du, dy, work)", .work = SOLVE_WORK},
     {0}};
 

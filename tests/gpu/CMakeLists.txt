@@ -24,8 +24,8 @@ file(GENERATE OUTPUT vendors/simulator.icd CONTENT "$<TARGET_FILE:teamla-simulat
 set(simulate ${PROJECT_BINARY_DIR}/bin/simulate)
 configure_file(simulate.in ${simulate} @ONLY)
 
-add_library(teamla-measure STATIC estimate/measure.c estimate/routines.c)
-target_link_libraries(teamla-measure PUBLIC teamla::teamla)
+add_library(teamla-measure STATIC estimate/measure.c)
+target_link_libraries(teamla-measure PUBLIC teamla-check)
 add_dependencies(teamla-measure teamla-simulator)
 add_executable(estimate estimate/main.c)
 add_executable(ceilings estimate/ceilings.c)

@@ -16,7 +16,7 @@ typedef struct {
     int64_t bytes;  // of each side
 } scene;
 
-typedef enum { APART, BLOCKS_OF_ONE_ARRAY, CARELESS, STYLES } style;
+typedef enum { DISJOINT, BLOCKS_OF_ONE_ARRAY, CARELESS, STYLES } style;
 
 static bool one_in(int64_t count) { return random_below(count) == 0; }
 static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
@@ -111,7 +111,7 @@ static void spoil(const problem *p, int index) {
     const tla_array a = p->at[index];
     if (!has_role(p, index, IN) || is_empty(a) || !one_in(6)) return;
     const tla_array column = block_of(matrices_of(a, random_below(a.batch), 1), 0, random_below(a.cols), a.rows, 1);
-    fill(column, has_role(p, index, INTEGERS) ? -1 : one_in(2) ? 0 : NAN);
+    fill(column, has_role(p, index, INTEGRAL) ? -1 : one_in(2) ? 0 : NAN);
 }
 
 static scene random_scene(routine r, tla_type type, style how, problem_size size, int device_share) {
@@ -123,7 +123,7 @@ static scene random_scene(routine r, tla_type type, style how, problem_size size
         s.on_device[i] = random_below(2) < device_share;
         if (has_role(&s.p, i, OPTIONAL) && one_in(3)) s.p.at[i] = (tla_array){0};
     }
-    if (how == APART) lay_out_apart(&s.p);
+    if (how == DISJOINT) lay_out_apart(&s.p);
     if (how == BLOCKS_OF_ONE_ARRAY) lay_out_blocks(&s.p, type);
     if (how == CARELESS) lay_out_carelessly(&s.p);
     FOR_OPERANDS (s.p, i) {

@@ -33,7 +33,7 @@ static void check_variation(tla_context *ctx, const char *name, tla_type type, i
     if (variation == TINY)
         for (int i = 0; i < 2; i++)
             FOR_ENTRIES (p.at[i], m, row, col)
-                put(p.at[i], m, row, col, get(p.at[i], m, row, col) * smallest_normal_of(type));
+                put(p.at[i], m, row, col, get(p.at[i], m, row, col) * least_normal(type));
     const problem expected = solved_on_host(unshared(p));
     if (variation == BROADCAST) p.at[0].batch = size.batch, p.at[0].batch_stride = 0;
     if (variation == IN_PLACE) p.at[2] = block_of(p.at[1], 0, 0, size.n, size.k);

@@ -10,14 +10,14 @@
 enum { SPECIALS = 9, SCALES = 4, BAD_INDICES = 5 };
 
 static double special(tla_type type, int64_t which) {
-    const double large = largest_of(type), small = smallest_normal_of(type);
+    const double large = largest_of(type), small = least_normal(type);
     const double values[SPECIALS] = {NAN,    INFINITY, -INFINITY, 0, -0.0, small * epsilon_of(type),
                                      -small, large,    -large};
     return values[which % SPECIALS];
 }
 
 static double scale(tla_type type, int64_t which) {
-    const double scales[SCALES] = {0, smallest_normal_of(type) / 1024, smallest_normal_of(type), largest_of(type) / 16};
+    const double scales[SCALES] = {0, least_normal(type) / 1024, least_normal(type), largest_of(type) / 16};
     return scales[which];
 }
 
@@ -82,7 +82,7 @@ static void special_values(tla_context *ctx, tla_type type) {
         FOR_ROUTINES (r) {
             const problem p = new_problem(r, type, *size);
             FOR_OPERANDS (p, i)
-                if (has_role(&p, i, IN) && !has_role(&p, i, INTEGERS)) check_special_values(ctx, r, type, *size, i);
+                if (has_role(&p, i, IN) && !has_role(&p, i, INTEGRAL)) check_special_values(ctx, r, type, *size, i);
             release_arrays();
         }
 }
@@ -160,7 +160,7 @@ static void the_callers_floating_point_modes(tla_context *ctx, tla_type type) {
     FOR_EACH (r, some) {
         const problem p = new_problem(*r, type, size);
         fill(matrices_of(p.at[0], 0, 1), INFINITY);
-        fill(matrices_of(p.at[1], 1, 1), smallest_normal_of(type) / 8);
+        fill(matrices_of(p.at[1], 1, 1), least_normal(type) / 8);
         const problem expected = copy_of_problem(p);
         assert_ok(run_with_rounding(ctx, &expected));
         fesetround(FE_DOWNWARD);

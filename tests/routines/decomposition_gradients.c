@@ -13,7 +13,7 @@ typedef enum { LSTSQ, EIGH, SVD, POLAR, PROPER_POLAR } routine;
 typedef struct {
     const char *name;
     routine routine;
-    void (*forward)(const matrix *in, matrix *out);
+    void (*forward)(const long_matrix *in, long_matrix *out);
     int results;
     bool tall, wide;
 } gradient;
@@ -105,7 +105,7 @@ static tla_array separated(const gradient *g, tla_type type, int64_t m, int64_t 
 
 // The seeds' inner product with the results, a step along a direction from the call's matrix m.
 static long double loss(const call *c, int64_t m, pair direction, long double step) {
-    static matrix in[2], out[MOST_RESULTS];
+    static long_matrix in[2], out[MOST_RESULTS];
     const tla_array from[] = {c->in.a, c->in.b}, along[] = {direction.a, direction.b};
     for (int k = 0; k < 2; k++) {
         start(&in[k], from[k].rows, from[k].cols);

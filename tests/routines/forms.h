@@ -8,7 +8,7 @@
 
 // Whether a team form takes it as a view, and not as a pointer.
 static inline bool is_view(const parameter *p) {
-    return !(p->role & (INTEGERS | FORM_POINTER)) && strcmp(p->shape, "11") != 0;
+    return !(p->role & (INTEGRAL | PACKED)) && strcmp(p->shape, "11") != 0;
 }
 
 // In elements, by the routine's registration.

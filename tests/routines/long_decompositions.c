@@ -4,19 +4,19 @@
 #include <math.h>
 #include <stdbool.h>
 
-void start(matrix *x, int64_t rows, int64_t cols) {
+void start(long_matrix *x, int64_t rows, int64_t cols) {
     x->rows = rows;
     x->cols = cols;
     FOR_PLACES(*x, i, j) x->at[i][j] = 0;
 }
 
-static long double column_dot(const matrix *x, int64_t p, const matrix *y, int64_t q) {
+static long double column_dot(const long_matrix *x, int64_t p, const long_matrix *y, int64_t q) {
     long double sum = 0;
     for (int64_t i = 0; i < x->rows; i++) sum += x->at[i][p] * y->at[i][q];
     return sum;
 }
 
-static void rotate_columns(matrix *x, int64_t p, int64_t q, long double cosine, long double sine) {
+static void rotate_columns(long_matrix *x, int64_t p, int64_t q, long double cosine, long double sine) {
     for (int64_t i = 0; i < x->rows; i++) {
         const long double kept = x->at[i][p];
         x->at[i][p] = cosine * kept + sine * x->at[i][q];
@@ -25,7 +25,7 @@ static void rotate_columns(matrix *x, int64_t p, int64_t q, long double cosine, 
 }
 
 // One-sided Jacobi, for rows >= cols. Each rotation leaves the longer column first, so the values end in order.
-static void decompose(matrix *s, matrix *u, matrix *v) {
+static void decompose(long_matrix *s, long_matrix *u, long_matrix *v) {
     start(s, u->cols, 1);
     start(v, u->cols, u->cols);
     FOR_PLACES(*v, i, j) v->at[i][j] = i == j;
@@ -45,13 +45,13 @@ static void decompose(matrix *s, matrix *u, matrix *v) {
     FOR_PLACES(*u, i, j) u->at[i][j] /= s->at[j][0];
 }
 
-static void negate_column(matrix *x, int64_t j) {
+static void negate_column(long_matrix *x, int64_t j) {
     for (int64_t i = 0; i < x->rows; i++) x->at[i][j] = -x->at[i][j];
 }
 
-void svd(const matrix *in, matrix *out) {
+void svd(const long_matrix *in, long_matrix *out) {
     const bool wide = in->rows < in->cols;
-    matrix *longer = &out[wide ? 2 : 1], *v = &out[2];
+    long_matrix *longer = &out[wide ? 2 : 1], *v = &out[2];
     start(longer, wide ? in->cols : in->rows, wide ? in->rows : in->cols);
     FOR_PLACES(*longer, i, j) longer->at[i][j] = wide ? in->at[j][i] : in->at[i][j];
     decompose(&out[0], longer, &out[wide ? 1 : 2]);
@@ -62,10 +62,10 @@ void svd(const matrix *in, matrix *out) {
     }
 }
 
-static matrix triplets[MOST_RESULTS];
+static long_matrix triplets[MOST_RESULTS];
 
 // The eigenvalues lie within 2 of zero, so those of 2I - A are its singular values.
-void eigh(const matrix *in, matrix *out) {
+void eigh(const long_matrix *in, long_matrix *out) {
     start(&out[1], in->rows, in->cols);
     FOR_PLACES(*in, i, j) out[1].at[i][j] = (i == j ? 2 : 0) - (in->at[i][j] + in->at[j][i]) / 2;
     svd(&out[1], triplets);
@@ -74,7 +74,7 @@ void eigh(const matrix *in, matrix *out) {
     out[1] = triplets[2];
 }
 
-static void polar_from_triplets(int64_t n, matrix *out) {
+static void polar_from_triplets(int64_t n, long_matrix *out) {
     start(&out[0], n, n);
     start(&out[1], n, n);
     FOR_PLACES(out[0], i, j)
@@ -84,14 +84,14 @@ static void polar_from_triplets(int64_t n, matrix *out) {
     }
 }
 
-void polar(const matrix *in, matrix *out) {
+void polar(const long_matrix *in, long_matrix *out) {
     svd(in, triplets);
     polar_from_triplets(in->rows, out);
 }
 
 // By Givens rotations of the columns, which keep the determinant.
-static bool is_mirrored(const matrix *a) {
-    static matrix l;
+static bool is_mirrored(const long_matrix *a) {
+    static long_matrix l;
     l = *a;
     bool negative = false;
     for (int64_t i = 0; i < l.rows; i++) {
@@ -104,7 +104,7 @@ static bool is_mirrored(const matrix *a) {
     return negative;
 }
 
-void proper_polar(const matrix *in, matrix *out) {
+void proper_polar(const long_matrix *in, long_matrix *out) {
     svd(in, triplets);
     if (is_mirrored(in)) {
         triplets[0].at[in->rows - 1][0] *= -1;
@@ -113,7 +113,7 @@ void proper_polar(const matrix *in, matrix *out) {
     polar_from_triplets(in->rows, out);
 }
 
-void lstsq(const matrix *in, matrix *out) {
+void lstsq(const long_matrix *in, long_matrix *out) {
     svd(in, triplets);
     start(out, in[0].cols, in[1].cols);
     FOR_PLACES(*out, k, j) {

@@ -9,19 +9,19 @@ enum { LONGEST = 70, MOST_RESULTS = 3 };
 typedef struct {
     int64_t rows, cols;
     long double at[LONGEST][LONGEST];
-} matrix;
+} long_matrix;
 
 #define FOR_PLACES(x, i, j)                     \
     for (int64_t(i) = 0; (i) < (x).rows; (i)++) \
         for (int64_t(j) = 0; (j) < (x).cols; (j)++)
 
-void start(matrix *x, int64_t rows, int64_t cols);
+void start(long_matrix *x, int64_t rows, int64_t cols);
 
 // Each takes an array of its operands, and fills one with its results.
-void svd(const matrix *in, matrix *out);
-void eigh(const matrix *in, matrix *out);
-void polar(const matrix *in, matrix *out);
-void proper_polar(const matrix *in, matrix *out);
-void lstsq(const matrix *in, matrix *out);
+void svd(const long_matrix *in, long_matrix *out);
+void eigh(const long_matrix *in, long_matrix *out);
+void polar(const long_matrix *in, long_matrix *out);
+void proper_polar(const long_matrix *in, long_matrix *out);
+void lstsq(const long_matrix *in, long_matrix *out);
 
 #endif

@@ -1,7 +1,7 @@
 // The matrix types of LAPACK's test suite, in its order.
 #include "oracle.h"
 
-typedef enum { DIAGONAL, UPPER_TRIANGLE, LOWER_TRIANGLE, DENSE, BANDED, ZERO, IDENTITY, UNIT_LOWER, UNIFORM } pattern;
+typedef enum { DIAGONAL, UPPER_TRIANGLE, LOWER_TRIANGLE, DENSE, BANDED, ZERO, IDENTITY, UNIT_LOWER, RANDOM } pattern;
 typedef enum { PLAIN, KAPPA_1, KAPPA_2, TINY, HUGE_NORM, ZERO_FIRST, ZERO_LAST, ZERO_MIDDLE } difficulty;
 typedef struct {
     pattern entries;
@@ -40,7 +40,7 @@ static tla_array generate(int64_t m, int64_t n, pattern entries, latms_recipe re
     case ZERO: return zeros(TLA_F64, 1, n, n);
     case IDENTITY: return identity(TLA_F64, n);
     case UNIT_LOWER: return unit_lower(n, recipe.condition);
-    case UNIFORM: return uniform_symmetric(n, recipe.norm);
+    case RANDOM: return uniform_symmetric(n, recipe.norm);
     case BANDED: recipe.below = recipe.above = random_below(n); break;
     default:
         recipe.below = entries == DENSE || entries == LOWER_TRIANGLE ? m - 1 : 0;
@@ -61,7 +61,7 @@ static int64_t zero_columns(tla_array a, difficulty twist, bool symmetric) {
 static typed_batch linear_types(tla_type type, int64_t m, int64_t n, char symmetry, const matrix_type *types,
                                 size_t count) {
     const typed_batch batch = {new_array(type, (int64_t)count, m, n), new_info((int64_t)count)};
-    const double tiny = 0.25 * smallest_normal_of(type) / epsilon_of(type);
+    const double tiny = 0.25 * least_normal(type) / epsilon_of(type);
     for (int64_t i = 0; i < batch.a.batch; i++) {
         const difficulty twist = types[i].twist;
         const latms_recipe recipe = {symmetry, GEOMETRIC, condition_for(type, twist), norm_for(twist, tiny, 1 / tiny),
@@ -111,16 +111,15 @@ tla_array syev_types(tla_type type, int64_t n) {
         pattern entries;
         spectrum spacing;
         difficulty twist;
-    } types[] = {{ZERO, ARITHMETIC, PLAIN},    {IDENTITY, ARITHMETIC, PLAIN},    {DIAGONAL, ARITHMETIC, PLAIN},
-                 {DIAGONAL, GEOMETRIC, PLAIN}, {DIAGONAL, CLUSTERED, PLAIN},     {DIAGONAL, ARITHMETIC, HUGE_NORM},
-                 {DIAGONAL, ARITHMETIC, TINY}, {DENSE, ARITHMETIC, PLAIN},       {DENSE, GEOMETRIC, PLAIN},
-                 {DENSE, CLUSTERED, PLAIN},    {DENSE, ARITHMETIC, HUGE_NORM},   {DENSE, ARITHMETIC, TINY},
-                 {UNIFORM, ARITHMETIC, PLAIN}, {UNIFORM, ARITHMETIC, HUGE_NORM}, {UNIFORM, ARITHMETIC, TINY},
-                 {BANDED, ARITHMETIC, PLAIN},  {BANDED, ARITHMETIC, HUGE_NORM},  {BANDED, ARITHMETIC, TINY}};
+    } types[] = {{ZERO, ARITHMETIC, PLAIN},    {IDENTITY, ARITHMETIC, PLAIN},   {DIAGONAL, ARITHMETIC, PLAIN},
+                 {DIAGONAL, GEOMETRIC, PLAIN}, {DIAGONAL, CLUSTERED, PLAIN},    {DIAGONAL, ARITHMETIC, HUGE_NORM},
+                 {DIAGONAL, ARITHMETIC, TINY}, {DENSE, ARITHMETIC, PLAIN},      {DENSE, GEOMETRIC, PLAIN},
+                 {DENSE, CLUSTERED, PLAIN},    {DENSE, ARITHMETIC, HUGE_NORM},  {DENSE, ARITHMETIC, TINY},
+                 {RANDOM, ARITHMETIC, PLAIN},  {RANDOM, ARITHMETIC, HUGE_NORM}, {RANDOM, ARITHMETIC, TINY},
+                 {BANDED, ARITHMETIC, PLAIN},  {BANDED, ARITHMETIC, HUGE_NORM}, {BANDED, ARITHMETIC, TINY}};
     const tla_array a = new_array(type, COUNT(types), n, n);
     const double ulp = epsilon_of(type);
-    const double small = sqrt(smallest_normal_of(type)) * (double)n / ulp,
-                 large = sqrt(largest_of(type)) * ulp / (double)n;
+    const double small = sqrt(least_normal(type)) * (double)n / ulp, large = sqrt(largest_of(type)) * ulp / (double)n;
     for (int64_t i = 0; i < a.batch; i++) {
         const latms_recipe recipe = {'S', types[i].spacing, 1 / ulp, norm_for(types[i].twist, small, large), 0, 0};
         assign(matrices_of(a, i, 1), generate(n, n, types[i].entries, recipe));
@@ -131,7 +130,7 @@ tla_array syev_types(tla_type type, int64_t n) {
 // Zero, the identity, evenly spaced singular values at three scales, and beyond LAPACK's list: geometric and clustered
 // ones, all equal, half the rank, ones, a row of zeros, and a column twice.
 tla_array gesdd_types(tla_type type, int64_t m, int64_t n) {
-    const double ulp = epsilon_of(type), tiny = smallest_normal_of(type) / ulp;
+    const double ulp = epsilon_of(type), tiny = least_normal(type) / ulp;
     const struct {
         spectrum spacing;
         double condition, norm;

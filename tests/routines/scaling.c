@@ -34,7 +34,7 @@ typedef struct {
 } experiment;
 
 static int top_of(tla_type type) { return ilogb(largest_of(type)); }
-static double quantum_of(tla_type type) { return smallest_normal_of(type) * epsilon_of(type); }
+static double quantum_of(tla_type type) { return least_normal(type) * epsilon_of(type); }
 
 static double largest_entry(tla_array a) {
     double largest = 0;
@@ -96,7 +96,7 @@ static reach reach_of(const problem *plain, const problem *degrees, int power, t
     const int headroom = routine_at(plain->routine)->rescales ? 0 : HEADROOM;
     reach r = {fmaxl(epsilon_of(type), ldexpl(quantum_of(type), -power)), false};
     FOR_OPERANDS (*plain, index) {
-        if (has_role(plain, index, INTEGERS | LOGARITHM | NOISE)) continue;
+        if (has_role(plain, index, INTEGRAL | LOGARITHM | NOISE)) continue;
         // A factor's entries have two degrees.
         double low = INFINITY, high = -INFINITY;
         FOR_ENTRIES (plain->at[index], m, i, j) {
@@ -120,7 +120,7 @@ static void check_matrix(problem actual, problem plain, problem degrees, int pow
     }
     const reach r = reach_of(&plain, &degrees, power, e->type);
     FOR_OPERANDS (plain, index) {
-        if (!has_role(&plain, index, OUT) || has_role(&plain, index, INTEGERS | NOISE)) continue;
+        if (!has_role(&plain, index, OUT) || has_role(&plain, index, INTEGRAL | NOISE)) continue;
         if (has_role(&plain, index, SENSITIVE) && r.precision > epsilon_of(e->type)) continue;
         const bool is_logarithm = has_role(&plain, index, LOGARITHM);
         const double largest = largest_entry(plain.at[index]);

@@ -14,7 +14,7 @@ static void write_to(const char *file) {
 }
 
 static void declare(const parameter *p, int index, bool team) {
-    const bool view = team && is_view(p), integers = p->role & INTEGERS, shared = !team && p->role & PICKS;
+    const bool view = team && is_view(p), integers = p->role & INTEGRAL, shared = !team && p->role & PICKS;
     const char *type = view ? "matrix " : shared ? "int *" : integers ? "SPACE form_int *" : "SPACE form_real *";
     const char *source = view ? "view" : shared ? "shared_picks" : integers ? "integers" : "reals";
     printf("        __attribute__((unused)) %s", type);

@@ -1,5 +1,5 @@
 add_library(teamla-test-support STATIC
-  arrays.c compare.c data.c generators.c mixtures.c problems.c random.c runner.c sample.c)
+  arrays.c compare.c data.c generators.c mixtures.c problems.c runner.c sample.c)
 target_include_directories(teamla-test-support PUBLIC .)
 target_compile_definitions(teamla-test-support PRIVATE TEAMLA_DATA_DIR="${TEAMLA_DATA_DIR}")
 # Sanitizers slow the kernels tenfold, so their builds leave the largest sizes to the plain one.

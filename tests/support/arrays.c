@@ -18,8 +18,6 @@ typedef struct allocation {
 
 static allocation *allocations;
 
-size_t element_bytes(tla_type type) { return type == TLA_F64 ? 8 : 4; }
-
 static size_t bytes_of(const allocation *block, int64_t elements) {
     return (size_t)elements * element_bytes(type_of(block->array));
 }
@@ -95,41 +93,21 @@ tla_array block_of(tla_array a, int64_t row, int64_t col, int64_t rows, int64_t 
     return a;
 }
 
-static inline void *entry(const tla_array *a, int64_t matrix, int64_t row, int64_t col) {
-    const int64_t index = a->offset + matrix * a->batch_stride + row * a->row_stride + col * a->col_stride;
-    return (char *)a->data + index * (int64_t)element_bytes(type_of(*a));
+void *address_of(tla_array a, int64_t matrix, int64_t row, int64_t col) {
+    return (char *)a.data + dense_index(&a, matrix, row, col) * (int64_t)element_bytes(type_of(a));
 }
 
-static inline double load(const void *p, tla_type type) {
-    if (type == TLA_I32) return *(const int32_t *)p;
-    return type == TLA_F32 ? *(const float *)p : *(const double *)p;
-}
-
-static inline void store(void *p, tla_type type, double value) {
-    switch (type) {
-    case TLA_I32: *(int32_t *)p = (int32_t)value; break;
-    case TLA_F32: *(float *)p = (float)value; break;
-    case TLA_F64: *(double *)p = value; break;
-    }
-}
-
-void *address_of(tla_array a, int64_t matrix, int64_t row, int64_t col) { return entry(&a, matrix, row, col); }
-
-double get(tla_array a, int64_t matrix, int64_t row, int64_t col) {
-    return load(entry(&a, matrix, row, col), type_of(a));
-}
-
+double get(tla_array a, int64_t matrix, int64_t row, int64_t col) { return dense_get(&a, matrix, row, col); }
 void put(tla_array a, int64_t matrix, int64_t row, int64_t col, double value) {
-    store(entry(&a, matrix, row, col), type_of(a), value);
+    dense_set(&a, matrix, row, col, value);
 }
 
 void fill(tla_array a, double value) {
-    FOR_ENTRIES (a, m, i, j) store(entry(&a, m, i, j), type_of(a), value);
+    FOR_ENTRIES (a, m, i, j) dense_set(&a, m, i, j, value);
 }
 
 void assign(tla_array to, tla_array from) {
-    if (from.batch == 1) from.batch_stride = 0;
-    FOR_ENTRIES (to, m, i, j) store(entry(&to, m, i, j), type_of(to), load(entry(&from, m, i, j), type_of(from)));
+    FOR_ENTRIES (to, m, i, j) dense_set(&to, m, i, j, dense_get(&from, m, i, j));
 }
 
 static allocation *allocation_of(tla_array a) {
@@ -142,11 +120,7 @@ tla_array to_device(tla_context *ctx, tla_array a) {
     cl_command_queue queue = tla_queue(ctx);
     if (!queue) return a;
     allocation *block = allocation_of(a);
-    if (!block->buffer) {
-        cl_context context = NULL;
-        assert_int_equal(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL), 0);
-        block->buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes_of(block, block->elements), NULL, NULL);
-    }
+    if (!block->buffer) block->buffer = new_buffer(ctx, bytes_of(block, block->elements), NULL);
     allow_outer_guards(block);
     const size_t bytes = bytes_of(block, block->elements);
     assert_int_equal(clEnqueueWriteBuffer(queue, block->buffer, CL_TRUE, 0, bytes, block->memory, 0, NULL, NULL), 0);

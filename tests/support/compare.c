@@ -61,6 +61,4 @@ void assert_below(const char *what, double value, double limit) {
     if (!(value < limit)) fail_with("%s is %g, not below %g", what, value, limit);
 }
 
-double epsilon_of(tla_type type) { return type == TLA_F32 ? FLT_EPSILON : DBL_EPSILON; }
 double largest_of(tla_type type) { return type == TLA_F32 ? FLT_MAX : DBL_MAX; }
-double smallest_normal_of(tla_type type) { return type == TLA_F32 ? FLT_MIN : DBL_MIN; }

@@ -3,6 +3,13 @@
 
 #include "support.h"
 
+static uint64_t state;
+
+void seed_random(uint64_t seed) { state = seed; }
+uint64_t random_bits(void) { return next_bits(&state); }
+int64_t random_below(int64_t limit) { return (int64_t)(random_bits() % (uint64_t)limit); }
+double random_uniform(void) { return (double)(random_bits() >> 11) * 0x1p-52 - 1; }
+
 tla_array random_array(tla_type type, int64_t batch, int64_t rows, int64_t cols) {
     const tla_array a = new_array(type, batch, rows, cols);
     FOR_ENTRIES (a, m, i, j) put(a, m, i, j, random_uniform());
@@ -11,10 +18,7 @@ tla_array random_array(tla_type type, int64_t batch, int64_t rows, int64_t cols)
 
 tla_array random_spd(tla_type type, int64_t batch, int64_t n) {
     const tla_array a = random_array(type, batch, n, n);
-    FOR_ENTRIES (a, m, i, j) {
-        if (i == j) put(a, m, i, j, get(a, m, i, j) + (double)n + 1);
-        if (i > j) put(a, m, i, j, get(a, m, j, i));
-    }
+    make_symmetric(&a, (double)n + 1);
     return a;
 }
 

@@ -24,12 +24,6 @@ int64_t size_in(const problem *p, char letter) {
     return 0;
 }
 
-static int64_t size_named(problem_size size, char letter) {
-    static const char letters[] = "mnkr13";
-    const int64_t sizes[] = {size.m, size.n, size.k, size.r, 1, 3};
-    return sizes[strchr(letters, letter) - letters];
-}
-
 static double random_entry(unsigned role, problem_size size, int64_t row, int64_t col) {
     if (role & INFO) return 0;
     if (role & PIVOTS) return (double)(row + random_below(size.n - row));
@@ -40,10 +34,11 @@ static double random_entry(unsigned role, problem_size size, int64_t row, int64_
 
 problem new_problem(routine r, tla_type type, problem_size size) {
     problem p = {.routine = r};
-    for (int index = 0; index < MOST_PARAMETERS && parameter_of(&p, index)->name; index++) {
+    for (int index = 0; parameter_of(&p, index)->name; index++) {
         const parameter *wanted = parameter_of(&p, index);
-        const tla_array a = new_array(wanted->role & INTEGERS ? TLA_I32 : type, size.batch,
-                                      size_named(size, wanted->shape[0]), size_named(size, wanted->shape[1]));
+        const teamla_sizes own = sizes_in_tests(routine_at(r), wanted, size);
+        const tla_array a =
+            new_array(element_type(wanted->element, type), size.batch, wanted->rows->of(&own), wanted->cols->of(&own));
         if (wanted->role & IN)
             FOR_ENTRIES (a, m, i, j) put(a, m, i, j, random_entry(wanted->role, size, i, j));
         p.at[index] = a;

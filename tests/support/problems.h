@@ -33,9 +33,7 @@ typedef int routine;  // its number in the registry
 #define DIAG_ADD routine_named("diag_add")
 #define LU_SOLVE_BACKWARD routine_named("lu_solve_backward")
 
-typedef struct {
-    int64_t batch, m, n, k, r;
-} problem_size;
+typedef teamla_sizes problem_size;
 
 typedef struct {
     routine routine;

@@ -12,6 +12,8 @@
 #include <cmocka.h>
 #include <teamla/teamla.h>
 
+#include "generators.h"
+
 // Runs the statement with `x` pointing at each element of an array in turn.
 #define FOR_EACH(x, array) for (const __typeof__((array)[0]) *(x) = (array); (x) < (array) + COUNT(array); (x)++)
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -59,7 +61,7 @@ void sample_routines(tla_context *ctx, int64_t share);
 bool is_drawn_for_teams(tla_context *ctx, tla_type type, int routine);
 bool is_chosen(int routine);  // $TEAMLA_TEST_FAMILIES, as in "lu qr", also keeps it to those families
 
-// random.c
+// generators.c: the tests' own stream of random numbers.
 
 void seed_random(uint64_t seed);
 uint64_t random_bits(void);
@@ -81,18 +83,11 @@ tla_array copy_of(tla_array a);
 tla_array matrices_of(tla_array a, int64_t first, int64_t batch);
 tla_array block_of(tla_array a, int64_t row, int64_t col, int64_t rows, int64_t cols);
 
-static inline tla_type type_of(tla_array a) { return (tla_type)a.type; }
-size_t element_bytes(tla_type type);
 void *address_of(tla_array a, int64_t matrix, int64_t row, int64_t col);
 double get(tla_array a, int64_t matrix, int64_t row, int64_t col);
 void put(tla_array a, int64_t matrix, int64_t row, int64_t col, double value);
 void fill(tla_array a, double value);
 void assign(tla_array to, tla_array from);  // `from` may have a batch of 1
-
-#define FOR_ENTRIES(a, m, i, j)                     \
-    for (int64_t(m) = 0; (m) < (a).batch; (m)++)    \
-        for (int64_t(i) = 0; (i) < (a).rows; (i)++) \
-            for (int64_t(j) = 0; (j) < (a).cols; (j)++)
 
 // to_device copies the array that `a` views, guards and all, into a buffer, and returns that view of the buffer.
 // from_device copies the buffer back. On the CPU back end the first returns `a` and the second does nothing.
@@ -117,11 +112,9 @@ void assert_all(const char *what, tla_array actual, double expected);
 void assert_close(const char *what, tla_array actual, tla_array expected, double tolerance);
 void assert_below(const char *what, double value, double limit);
 
-double epsilon_of(tla_type type);  // FLT_EPSILON or DBL_EPSILON
 double largest_of(tla_type type);
-double smallest_normal_of(tla_type type);
 
-// generators.c
+// generators.c: matrices from that stream.
 
 tla_array random_array(tla_type type, int64_t batch, int64_t rows, int64_t cols);
 // Symmetric, with a dominant positive diagonal: positive definite, and each triangle is well conditioned.

@@ -8,14 +8,14 @@ typedef struct {
     problem problem;
     int64_t first;  // the index of this batch's first matrix, where several processes share the work
     void *data[OPERAND_COUNT];
+    shape shapes[OPERAND_COUNT];
     size_t stride[OPERAND_COUNT];  // bytes from one matrix to the next
     void *saved[B + 1];
 
     // Conventions, which the owner sets before it fills or checks the batch.
     bool column_major;
+    bool as_lapack;     // pivots count from 1, a triangle has junk beside it, LDL' is sytrf's, and the SVD leaves V'
     bool upper_factor;  // Cholesky's factor is L' in the upper triangle, and sytrf's is UDU'
-    bool transposed_v;  // the SVD leaves V'
-    int first_pivot;    // the number of the first row or column
     operand answer;     // where the main result is left
 } batch;
 
@@ -27,8 +27,14 @@ void fill_inputs(const batch *b);
 void save_inputs(batch *b);
 void restore_inputs(const batch *b);
 
-// Reads one matrix as doubles, row by row.
-void read_matrix(const batch *b, operand which, int64_t index, double *values);
+operand usual_answer(const batch *b);
+// One matrix of an operand that starts at `data`.
+tla_array matrix_in(const batch *b, operand which, void *data, int64_t index);
+
+// verify.c: checks every result against its inputs, with no help from either side.
+int64_t count_wrong(const batch *b);
+// Whether any are wrong. If so, it says on standard error whose they are.
+bool report_wrong(const problem *p, const char *side, int64_t wrong);
 
 static inline size_t operand_bytes(const batch *b, operand which) {
     return b->stride[which] * (size_t)b->problem.batch;

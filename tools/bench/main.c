@@ -4,10 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backward.h"
-#include "precompile.h"
-#include "ragged.h"
-#include "sweep.h"
+#include "modes.h"
 #include "system.h"
 
 static const double latency_limit = 100e-6, cold_start_limit = 2.5, warm_start_limit = 0.3;

@@ -8,7 +8,6 @@
 
 #include "ours.h"
 #include "system.h"
-#include "verify.h"
 
 static const double seconds_a_row = 0.3;
 static const double contention_margin = 1.25;  // a peer's variant that is this much slower than another drops out
@@ -93,7 +92,7 @@ static void add_jacobi(const bench *b, const problem *p, measurement *m) {
     const int64_t fewer = (p->batch / b->cores / 16 + 1) * b->cores;
     if (!b->resident && fewer < p->batch) part.batch = fewer;
     ours o = prepare_ours(b->context, &part, b->resident);
-    o.methods.eigh = TLA_EIGH_JACOBI;
+    choose_methods(&o, (methods){.eigh = "eigh_jacobi"});
     const double first = time_ours(&o, b->clock);
     m->jacobi_seconds = fmin(first, time_ours(&o, b->clock)) * (double)p->batch / (double)part.batch;
     m->failed |= ours_failed(&o);
@@ -103,11 +102,13 @@ static void add_jacobi(const bench *b, const problem *p, measurement *m) {
 measurement measure(const bench *b, const problem *p) {
     measurement m = {.seconds = INFINITY};
     ours o = prepare_ours(b->context, p, b->resident);
-    o.methods = b->options->methods;
+    choose_methods(&o, b->options->methods);
     contest c = prepare_contest(b, p);
     ours host = b->host ? prepare_ours(b->host, p, false) : (ours){0};
-    host.methods = o.methods;
-    if (b->host) m.peer_seconds = INFINITY;
+    if (b->host) {
+        choose_methods(&host, b->options->methods);
+        m.peer_seconds = INFINITY;
+    }
 
     // Round 0 is the warm-up, which compiles our kernels. After round 1 the slow variants drop out.
     double start = 0;
@@ -131,7 +132,7 @@ measurement measure(const bench *b, const problem *p) {
             m.memory_seconds = fmin(m.memory_seconds, time_memory_pass(&o, b->clock));
     }
     release_ours(&o);
-    if (p->work == EIGH && p->n <= LARGEST_JACOBI && b->options->methods.eigh == TLA_EIGH_AUTO && !b->options->sweep &&
+    if (p->work == EIGH && p->n <= LARGEST_JACOBI && !b->options->methods.eigh && !b->options->sweep &&
         !b->options->scan)
         add_jacobi(b, p, &m);
     return m;

@@ -8,7 +8,7 @@
 
 static const char usage[] =
     "Usage: teamla-bench [OPTION]... [WORK]...\n"
-    "Times teamla and a peer in turn on the same cores and data, and checks every result.\n"
+    "Times teamla and a peer alternately on the same cores and data, and checks every result.\n"
     "\n"
     "WORK (default: all): lu lu_solve lu_inverse solve cholesky_lower cholesky lower_solve cho_solve solve_spd ldl qr\n"
     "qr_pivoted qr_q qr_apply lstsq lstsq_min_norm lstsq_low_rank (the same at half rank) eigh svd polar norm\n"
@@ -114,10 +114,8 @@ options parse_options(int argc, char **argv) {
     static const char *const layouts[] = {"rows", "columns", "both"};
     static const char *const shapes[] = {"auto", "team", "lane", "shared"};
     static const char *const method_names[] = {"auto", "jacobi", "tridiagonal", "bidiagonal"};
-    static const methods named_methods[] = {{TLA_EIGH_AUTO, TLA_SVD_AUTO},
-                                            {TLA_EIGH_JACOBI, TLA_SVD_JACOBI},
-                                            {TLA_EIGH_TRIDIAGONAL, TLA_SVD_AUTO},
-                                            {TLA_EIGH_AUTO, TLA_SVD_BIDIAGONAL}};
+    static const methods named_methods[] = {
+        {0}, {"eigh_jacobi", "svd_jacobi"}, {.eigh = "eigh_tridiagonal"}, {.svd = "svd_bidiagonal"}};
 
     options o = {.peer = PEER_KIND_COUNT, .draws = 200};
     unsigned precision = 2, layout = 3;

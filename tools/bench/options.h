@@ -11,9 +11,9 @@ enum { LATENCY = WORK_COUNT, START, RAGGED, BACKWARD, SELECTION_COUNT };
 
 enum { MAX_JOBS = 256 };
 
+// The registry's routines for them, or NULL for the library's choice.
 typedef struct {
-    tla_eigh_method eigh;
-    tla_svd_method svd;
+    const char *eigh, *svd;
 } methods;
 
 typedef struct {

@@ -1,68 +1,50 @@
 #include "ours.h"
 
 #include <err.h>
+#include <string.h>
 
 #include "system.h"
-#include "verify.h"
+#include "trial.h"
 
-void require_opencl(cl_int status, const char *action) {
-    if (status != CL_SUCCESS) errx(1, "cannot %s: OpenCL error %d", action, status);
+static tla_status orthogonal_polar(tla_context *ctx, const tla_array *const *x) {
+    return tla_polar(ctx, x[0], x[1], x[2], x[3], false);
 }
 
-static tla_status call(const ours *o, work w) {
-    tla_context *ctx = o->context;
-    const tla_array *a = &o->arrays[A], *b = &o->arrays[B], *c = &o->arrays[C], *info = &o->arrays[INFO];
-    const tla_array *d = &o->arrays[D], *values = &o->arrays[VALUES], *pivots = &o->arrays[PIVOTS];
-    const tla_array *norm = &o->arrays[NORM_OF_A], *rcond = &o->arrays[RCOND];
-    const tla_lu_factor lu = {*a, *pivots, *info};
-    const tla_qr_factor qr = {*a, *values, *info};
-    const tla_cholesky_factor cholesky = {*a, *info};
-    switch (w) {
-    case LU: return tla_lu(ctx, &lu, a);
-    case LU_SOLVE: return tla_lu_solve(ctx, &lu, b, b);
-    case LU_INVERSE: return tla_lu_inverse(ctx, &lu, b);
-    case SOLVE: return tla_solve(ctx, a, b, b, info);
-    case CHOLESKY_LOWER: return tla_cholesky_lower(ctx, &cholesky, a);
-    case CHOLESKY: return tla_cholesky(ctx, &cholesky, a);
-    case LOWER_SOLVE: return tla_lower_solve(ctx, a, b, b, info);
-    case CHO_SOLVE: return tla_cho_solve(ctx, &cholesky, b, b);
-    case SOLVE_SPD: return tla_solve_spd(ctx, a, b, b, info);
-    case LDL: return tla_ldl(ctx, &(tla_ldl_factor){*a, *pivots, *info}, a);
-    case QR: return tla_qr(ctx, &qr, a);
-    case QR_PIVOTED: return tla_qr_pivoted(ctx, &qr, pivots, a);
-    case QR_Q: return tla_qr_q(ctx, &qr, c);
-    case QR_APPLY: return tla_qr_apply(ctx, &qr, b, b, true);
-    case LSTSQ: return tla_lstsq(ctx, a, b, c, info);
-    case LSTSQ_MIN_NORM:
-    case LSTSQ_LOW_RANK:
-        return tla_lstsq_min_norm(ctx, a, b, rank_cutoff(&o->batch.problem), c, &o->arrays[RANK], info);
-    case EIGH: return tla_eigh(ctx, a, values, a, info, o->methods.eigh);
-    case SVD: return tla_svd(ctx, a, values, c, d, info, o->methods.svd);
-    case POLAR: return tla_polar(ctx, a, c, d, info, false);
-    case NORM: return tla_norm(ctx, a, norm, TLA_NORM_ONE);
-    case LU_RCOND: return tla_lu_rcond(ctx, &lu, norm, rcond);
-    case CHO_RCOND: return tla_cho_rcond(ctx, &cholesky, norm, rcond);
-    case QR_RCOND: return tla_qr_rcond(ctx, &qr, rcond);
-    case SOLVE_REFINED: return tla_solve_refined(ctx, a, b, c, rcond, values, info);
-    case MATMUL: return tla_matmul(ctx, a, b, c, TLA_SET);
-    default: return tla_block_sum(ctx, a, b, c, NULL);
-    }
+static tla_status min_norm_with_cutoff(tla_context *ctx, const tla_array *const *x) {
+    return tla_lstsq_min_norm(ctx, x[0], x[1], rank_cutoff(type_of(*x[0])), x[2], x[3], x[4]);
 }
 
-static void run(ours *o, work w) {
-    if (o->status == TLA_OK) o->status = call(o, w);
+check_routine timed_routine(const char *name) {
+    check_routine r = *routine_at(routine_named(name));
+    if (strcmp(name, "polar") == 0) r.call = orthogonal_polar;
+    if (strcmp(name, "min_norm") == 0) r.call = min_norm_with_cutoff;
+    return r;
+}
+
+// All looking up is done here, before any clock starts.
+static void choose_call(ours *o, work w, const char *routine) {
+    o->routine = timed_routine(routine ? routine : works[w].routine);
+    for (int i = 0; o->routine.parameters[i].name; i++)
+        o->operands[i] = is_left_out(&o->routine.parameters[i]) ? (tla_array){0} : o->arrays[works[w].operands[i]];
+}
+
+void choose_methods(ours *o, methods m) {
+    const work w = o->batch.problem.work;
+    choose_call(o, w, w == EIGH ? m.eigh : w == SVD ? m.svd : NULL);
+}
+
+void run_ours(ours *o) {
+    if (o->status == TLA_OK) o->status = call_routine(o->context, &o->routine, o->operands);
     if (o->status == TLA_OK && o->resident) o->status = tla_finish(o->context);
 }
 
+static void run_untimed(ours *o, work w) {
+    choose_call(o, w, NULL);
+    run_ours(o);
+}
+
 static cl_mem upload(const ours *o, operand which) {
-    const size_t bytes = operand_bytes(&o->batch, which);
-    if (bytes == 0) return NULL;
-    cl_context context = NULL;
-    cl_int status = clGetCommandQueueInfo(tla_queue(o->context), CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
-    require_opencl(status, "find the queue's context");
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, o->batch.data[which], &status);
-    require_opencl(status, "put the batch on the device");
-    return buffer;
+    return new_buffer(o->context, operand_bytes(&o->batch, which), o->batch.data[which]);
 }
 
 static void copy_inputs(const ours *o, const cl_mem *from, const cl_mem *to) {
@@ -70,15 +52,15 @@ static void copy_inputs(const ours *o, const cl_mem *from, const cl_mem *to) {
     for (operand which = A; which <= B; which++) {
         const size_t bytes = operand_bytes(&o->batch, which);
         if (bytes == 0) continue;
-        require_opencl(clEnqueueCopyBuffer(queue, from[which], to[which], 0, 0, bytes, 0, NULL, NULL), "copy inputs");
+        must_opencl(clEnqueueCopyBuffer(queue, from[which], to[which], 0, 0, bytes, 0, NULL, NULL), "copy inputs");
     }
-    require_opencl(clFinish(queue), "copy inputs");
+    must_opencl(clFinish(queue), "copy inputs");
 }
 
 static tla_array describe(const ours *o, operand which) {
     const problem *p = &o->batch.problem;
     const shape s = operand_shape(p, which);
-    const tla_type real = p->f64 ? TLA_F64 : TLA_F32, type = is_integer(which) ? TLA_I32 : real;
+    const tla_type type = type_in(p, which);
     const shape stored = p->column_major ? (shape){s.cols, s.rows} : s;
     const int64_t count = o->ragged_batch ? o->ragged_batch : p->batch;
     tla_array a = o->resident ? tla_device_array(o->buffers[which], 0, type, count, stored.rows, stored.cols)
@@ -101,10 +83,11 @@ void make_ready(ours *o) {
         o->arrays[which] = describe(o, which);
     }
     const factor_kind factor = works[o->batch.problem.work].takes;
-    if (factor != NO_FACTOR && o->batch.stride[NORM_OF_A]) run(o, NORM);
-    if (factor == LU_FACTOR) run(o, LU);
-    if (factor == CHOLESKY_FACTOR) run(o, CHOLESKY_LOWER);
-    if (factor == QR_FACTOR) run(o, QR);
+    if (factor != NO_FACTOR && o->batch.stride[NORM_OF_A]) run_untimed(o, NORM);
+    if (factor == LU_FACTOR) run_untimed(o, LU);
+    if (factor == CHOLESKY_FACTOR) run_untimed(o, CHOLESKY_LOWER);
+    if (factor == QR_FACTOR) run_untimed(o, QR);
+    choose_methods(o, (methods){0});
     if (o->resident)
         copy_inputs(o, o->buffers, o->saved);
     else
@@ -131,8 +114,6 @@ void restore_ours(const ours *o) {
     else
         restore_inputs(&o->batch);
 }
-
-void run_ours(ours *o) { run(o, o->batch.problem.work); }
 
 double time_ours(ours *o, clockid_t clock) {
     restore_ours(o);
@@ -170,12 +151,8 @@ bool fetch_results(const ours *o) {
         warnx("%s", tla_last_error());
         return false;
     }
-    for (operand which = A; which < OPERAND_COUNT; which++) {
-        if (!o->buffers[which]) continue;
-        require_opencl(clEnqueueReadBuffer(tla_queue(o->context), o->buffers[which], CL_TRUE, 0,
-                                           operand_bytes(&o->batch, which), o->batch.data[which], 0, NULL, NULL),
-                       "read the results");
-    }
+    for (operand which = A; which < OPERAND_COUNT; which++)
+        read_buffer(o->context, o->buffers[which], operand_bytes(&o->batch, which), o->batch.data[which]);
     return true;
 }
 

@@ -10,12 +10,13 @@
 
 typedef struct {
     tla_context *context;
-    methods methods;
     bool resident;  // the operands are in device buffers
     batch batch;
     cl_mem buffers[OPERAND_COUNT], saved[B + 1];
     tla_array arrays[OPERAND_COUNT];
-    tla_status status;  // the first failure; tla_last_error has its message
+    check_routine routine;
+    tla_array operands[MOST_PARAMETERS];  // of those, for its parameters
+    tla_status status;                    // the first failure; tla_last_error has its message
 
     // For a ragged batch, of which `batch` holds each operand as a single matrix.
     int64_t ragged_batch;
@@ -27,6 +28,7 @@ void release_ours(ours *o);
 // The two halves of prepare_ours. The first makes the inputs.
 ours new_ours(tla_context *context, const problem *p, bool resident);
 void make_ready(ours *o);
+void choose_methods(ours *o, methods m);  // after that
 
 void restore_ours(const ours *o);
 void run_ours(ours *o);
@@ -40,7 +42,7 @@ bool fetch_results(const ours *o);
 // Whether a call failed or the last run left a wrong result. It says which on standard error.
 bool ours_failed(const ours *o);
 
-// Ends the benchmark when one of its own OpenCL calls fails.
-void require_opencl(cl_int status, const char *action);
+// The registry's routine, with the options that match the peers' calls.
+check_routine timed_routine(const char *name);
 
 #endif

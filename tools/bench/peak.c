@@ -16,13 +16,13 @@ static const char source[] =
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
     "#endif\n"
     "__kernel void peak(__global VECTOR *out, float seed, int steps) {\n"
-    "    const VECTOR scale = (VECTOR)(seed), shift = out[0] + scale;\n"
+    "    const VECTOR scale = (VECTOR)(seed), start = out[0] + scale;\n"
     "    VECTOR chains[CHAINS], sum = 0;\n"
     "#pragma unroll\n"
-    "    for (int c = 0; c < CHAINS; c++) chains[c] = shift + (VECTOR)(c + get_global_id(0));\n"
+    "    for (int c = 0; c < CHAINS; c++) chains[c] = start + (VECTOR)(c + get_global_id(0));\n"
     "    for (int step = 0; step < steps; step++) {\n"
     "#pragma unroll\n"
-    "        for (int c = 0; c < CHAINS; c++) chains[c] = fma(chains[c], scale, shift);\n"
+    "        for (int c = 0; c < CHAINS; c++) chains[c] = fma(chains[c], scale, start);\n"
     "    }\n"
     "#pragma unroll\n"
     "    for (int c = 0; c < CHAINS; c++) sum += chains[c];\n"
@@ -37,7 +37,7 @@ static cl_kernel build_kernel(tla_context *context, bool f64, cl_uint width) {
     if (tla_build_program(context, source, defines, &program)) errx(1, "%s", tla_last_error());
     cl_int status = CL_SUCCESS;
     cl_kernel kernel = clCreateKernel(program, "peak", &status);
-    require_opencl(status, "create the peak's kernel");
+    must_opencl(status, "create the peak's kernel");
     clReleaseProgram(program);
     return kernel;
 }
@@ -45,10 +45,10 @@ static cl_kernel build_kernel(tla_context *context, bool f64, cl_uint width) {
 static cl_mem zeroed_buffer(cl_command_queue queue, cl_kernel kernel, size_t bytes) {
     cl_context context = NULL;
     cl_int status = clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, sizeof(cl_context), &context, NULL);
-    require_opencl(status, "find the kernel's context");
+    must_opencl(status, "find the kernel's context");
     cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, NULL, &status);
-    require_opencl(status, "create a buffer");
-    require_opencl(clEnqueueFillBuffer(queue, buffer, "", 1, 0, bytes, 0, NULL, NULL), "clear a buffer");
+    must_opencl(status, "create a buffer");
+    must_opencl(clEnqueueFillBuffer(queue, buffer, "", 1, 0, bytes, 0, NULL, NULL), "clear a buffer");
     return buffer;
 }
 
@@ -57,7 +57,7 @@ double measure_peak(const bench *b, bool f64) {
     if (!device.id || (f64 && !device.has_f64)) return 0;
     cl_uint width = 0;
     const cl_device_info query = f64 ? CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE : CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT;
-    require_opencl(clGetDeviceInfo(device.id, query, sizeof width, &width, NULL), "find the vector width");
+    must_opencl(clGetDeviceInfo(device.id, query, sizeof width, &width, NULL), "find the vector width");
 
     const bool cpu = device.kind == TLA_DEVICE_CPU;
     const size_t group = cpu ? 1 : GPU_GROUP, items = group * GROUPS_A_UNIT * (size_t)device.compute_units;
@@ -66,15 +66,15 @@ double measure_peak(const bench *b, bool f64) {
     cl_command_queue queue = tla_queue(b->context);
     cl_kernel kernel = build_kernel(b->context, f64, width);
     cl_mem out = zeroed_buffer(queue, kernel, (1 + items) * width * sizeof(double));
-    require_opencl(clSetKernelArg(kernel, 0, sizeof(cl_mem), &out), "set an argument");
-    require_opencl(clSetKernelArg(kernel, 1, sizeof seed, &seed), "set an argument");
-    require_opencl(clSetKernelArg(kernel, 2, sizeof steps, &steps), "set an argument");
+    must_opencl(clSetKernelArg(kernel, 0, sizeof(cl_mem), &out), "set an argument");
+    must_opencl(clSetKernelArg(kernel, 1, sizeof seed, &seed), "set an argument");
+    must_opencl(clSetKernelArg(kernel, 2, sizeof steps, &steps), "set an argument");
 
     double best = INFINITY;
     for (int run = 0; run < RUNS; run++) {
         const double start = seconds_on(b->clock);
-        require_opencl(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL), "run the peak");
-        require_opencl(clFinish(queue), "run the peak");
+        must_opencl(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL), "run the peak");
+        must_opencl(clFinish(queue), "run the peak");
         best = fmin(best, seconds_on(b->clock) - start);
     }
     clReleaseMemObject(out);

@@ -131,7 +131,7 @@ static uuid gpu_uuid(cl_device_id device) {
 
 peer *open_peer(peer_kind kind, int cores, const char *core_type, cl_device_id ours) {
     const int pinned_count = kind == NVIDIA ? 0 : cores;
-    peer *p = allocate(sizeof *p + (size_t)(pinned_count + 1) * sizeof(worker));
+    peer *p = allocate_pages(sizeof *p + (size_t)(pinned_count + 1) * sizeof(worker));
     p->kind = kind;
     p->pinned_count = pinned_count;
     for (int core = 0; core < pinned_count; core++) p->workers[core] = start_worker(kind, core, 1, core_type);

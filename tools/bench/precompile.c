@@ -1,5 +1,4 @@
-#include "precompile.h"
-
+// Fills the driver's cache from several processes.
 #include <err.h>
 #include <signal.h>
 #include <stdio.h>
@@ -8,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "modes.h"
 #include "ours.h"
-#include "sweep.h"
 
 // Larger sizes and batches than these take the same kernels.
 enum { LARGEST_N = 256, MATRICES_A_UNIT = 4 };
@@ -20,12 +19,12 @@ static void call_once(tla_context *context, const options *o, const tla_device_i
     if (p.m > TLA_LANE_MAX_N && p.batch > MATRICES_A_UNIT * device->compute_units)
         p.batch = MATRICES_A_UNIT * device->compute_units;
     ours side = prepare_ours(context, &p, device->id != NULL);
-    side.methods = o->methods;
+    choose_methods(&side, o->methods);
     time_ours(&side, CLOCK_MONOTONIC);
     release_ours(&side);
 }
 
-// The jobs take turns with the rows, or with a sweep's settings.
+// The jobs share out the rows, or a sweep's settings.
 static void do_job(const options *o, int job) {
     tla_context *context = open_device(o);
     const tla_device_info device = describe_device(context);

@@ -1,10 +1,9 @@
-// The kinds of work that are timed: their operands, their inputs and their flop counts.
+// The kinds of work that are timed. Their calls, shapes, flop counts and residuals are those of the registry.
 #ifndef BENCH_PROBLEM_H
 #define BENCH_PROBLEM_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "generators.h"
+#include "registry.h"
 
 typedef enum {
     LU,
@@ -38,26 +37,36 @@ typedef enum {
 } work;
 
 typedef enum {
-    GENERAL,            // well conditioned, with its pivots in random rows
-    HALF_RANK,          // the first columns of such a matrix, over and over
-    SYMMETRIC,          // indefinite
-    POSITIVE_DEFINITE,  // its lower triangle is well conditioned too
-    UNIFORM
-} matrix_kind;
+    A,       // an input, which a factor or the eigenvectors replace
+    B,       // an input, which a square system's solution or Q'B replaces
+    C,       // a product, another solution, Q, the SVD's U or polar's R
+    D,       // the SVD's V or polar's H
+    VALUES,  // eigenvalues, singular values, QR's tau or backward errors
+    NORM_OF_A,
+    RCOND,
+    IPIV,  // LU's rows or QR's columns
+    RANK,
+    STATUS,
+    OPERAND_COUNT
+} operand;
 
 typedef enum { NO_FACTOR, LU_FACTOR, CHOLESKY_FACTOR, QR_FACTOR } factor_kind;
 
 typedef struct {
     const char *name;
-    matrix_kind kind;   // of A
-    factor_kind takes;  // what replaces A before the timing starts
-    bool tall, wide;    // A may have more rows than columns, or fewer
-    bool solves;        // B holds k right-hand sides
-    bool costly;        // a small batch takes long enough
-    bool no_target;     // it has no speed target, and a scan draws it only by name
+    const char *routine;               // in the registry
+    operand operands[MOST_ARGUMENTS];  // for its parameters, so that most work is in place
+    matrix_kind kind;                  // of A
+    factor_kind takes;                 // what replaces A before the timing starts
+    bool tall, wide;                   // A may have more rows than columns, or fewer
+    bool solves;                       // B holds k right-hand sides
+    bool costly;                       // a small batch takes long enough
+    bool no_target;                    // it has no speed target, and a scan draws it only by name
 } work_traits;
 
 extern const work_traits works[WORK_COUNT];
+
+static inline const check_routine *routine_of(work w) { return routine_at(routine_named(works[w].routine)); }
 
 // `batch` problems with A of m x n.
 typedef struct {
@@ -68,45 +77,29 @@ typedef struct {
     bool column_major;  // teamla's operands; a peer always gets the layout that suits it
 } problem;
 
-typedef enum {
-    A,       // an input, which a factor or the eigenvectors replace
-    B,       // an input, which a square system's solution or Q'B replaces
-    C,       // a product, another solution, Q, the SVD's U or polar's R
-    D,       // the SVD's V or polar's H
-    VALUES,  // eigenvalues, singular values, QR's tau or backward errors
-    NORM_OF_A,
-    RCOND,
-    PIVOTS,  // LU's rows or QR's columns
-    RANK,
-    INFO,
-    OPERAND_COUNT
-} operand;
-
 typedef struct {
     int rows, cols;
 } shape;
 
-static inline const char *precision_name(const problem *p) { return p->f64 ? "double" : "float"; }
+static inline tla_type precision_of(const problem *p) { return p->f64 ? TLA_F64 : TLA_F32; }
 static inline const char *layout_name(const problem *p) { return p->column_major ? "columns" : "rows"; }
 static inline int shorter_side(const problem *p) { return p->m < p->n ? p->m : p->n; }
 static inline int longer_side(const problem *p) { return p->m > p->n ? p->m : p->n; }
 static inline bool is_min_norm(work w) { return w == LSTSQ_MIN_NORM || w == LSTSQ_LOW_RANK; }
-static inline bool is_integer(operand which) { return which == PIVOTS || which == RANK || which == INFO; }
+static inline tla_type type_in(const problem *p, operand which) { return which >= IPIV ? TLA_I32 : precision_of(p); }
+static inline size_t entry_bytes(const problem *p, operand which) { return element_bytes(type_in(p, which)); }
 
+teamla_sizes sizes_of(const problem *p);
 shape operand_shape(const problem *p, operand which);  // empty where the work has no such operand
-size_t element_bytes(const problem *p, operand which);
 size_t matrix_bytes(const problem *p, operand which);
 double problem_flops(const problem *p);  // of the whole batch
 
 // About 32 MB of A, or of B if that is larger, in a multiple of `cores`. Costly work gets 4 MB.
 int64_t usual_batch(const problem *p, int cores);
 
-// The next number in [-1, 1) of the sequence that `state` selects. It is exact in float.
-double next_uniform(uint64_t *state);
-// Writes input A or B of the batch's matrix `index`, row by row. Every process gets the same values.
-void generate_input(const problem *p, operand which, int64_t index, double *values);
-int input_rank(const problem *p);  // of A
+// Writes input A or B of the batch's matrix `index`. Every process gets the same values.
+void generate_input(const problem *p, operand which, int64_t index, const tla_array *to);
 // The share of the largest singular value below which one counts as zero. It is far from both rounding and A's own.
-double rank_cutoff(const problem *p);
+static inline double rank_cutoff(tla_type type) { return type == TLA_F64 ? 1e-12 : 1e-4; }
 
 #endif

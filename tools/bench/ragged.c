@@ -1,10 +1,10 @@
-#include "ragged.h"
-
+// A ragged batch against uniform ones.
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "modes.h"
 #include "ours.h"
 #include "system.h"
 
@@ -21,39 +21,27 @@ static const work ragged_works[] = {LU, LU_SOLVE, SOLVE, CHOLESKY_LOWER, QR, EIG
 
 typedef struct {
     int sizes, each;
-    ours *uniform;   // one for each size
-    int64_t *order;  // for each place in the ragged batch: `each` times its size's number, plus its place in that
+    ours *uniform;  // one for each size
+    int *order;     // for each place in the ragged batch: `each` times its size's number, plus its place in that
     ours ragged;
     tla_extent *extents[OPERAND_COUNT];
 } race;
-
-static int64_t *shuffled(int64_t count) {
-    int64_t *order = allocate((size_t)count * sizeof *order);
-    uint64_t state = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t other = (int64_t)((next_uniform(&state) + 1) / 2 * (double)(i + 1));
-        order[i] = i;
-        order[i] = order[other];
-        order[other] = i;
-    }
-    return order;
-}
 
 // Lays the matrices end to end, as one long row of the ragged side's batch.
 static void lay_out(race *r, operand which) {
     const int64_t count = (int64_t)r->sizes * r->each;
     batch *all = &r->ragged.batch;
-    tla_extent *extents = allocate((size_t)count * sizeof *extents);
+    tla_extent *extents = allocate_pages((size_t)count * sizeof *extents);
     int64_t end = 0;
     for (int64_t i = 0; i < count; i++) {
-        const shape s = operand_shape(&r->uniform[r->order[i] / r->each].batch.problem, which);
+        const shape s = r->uniform[r->order[i] / r->each].batch.shapes[which];
         const shape stored = all->column_major ? (shape){s.cols, s.rows} : s;
         extents[i] = (tla_extent){end, stored.rows, stored.cols, stored.cols};
         end += (int64_t)s.rows * s.cols;
     }
     r->ragged.extents[which] = r->extents[which] = extents;
-    all->stride[which] = (size_t)end * element_bytes(&all->problem, which);
-    all->data[which] = memset(allocate(all->stride[which]), 0, all->stride[which]);
+    all->stride[which] = (size_t)end * entry_bytes(&all->problem, which);
+    all->data[which] = memset(allocate_pages(all->stride[which]), 0, all->stride[which]);
 }
 
 // Copies an operand's matrices to the ragged side, or counts those that differ there.
@@ -64,7 +52,7 @@ static int64_t visit(const race *r, operand which, bool copy) {
         const batch *own = &r->uniform[r->order[i] / r->each].batch;
         const void *uniform = matrix_at(own, which, r->order[i] % r->each);
         char *ragged =
-            (char *)all->data[which] + (size_t)r->extents[which][i].offset * element_bytes(&all->problem, which);
+            (char *)all->data[which] + (size_t)r->extents[which][i].offset * entry_bytes(&all->problem, which);
         if (copy) memcpy(ragged, uniform, own->stride[which]);
         different += memcmp(ragged, uniform, own->stride[which]) != 0;
     }
@@ -73,8 +61,8 @@ static int64_t visit(const race *r, operand which, bool copy) {
 
 static race prepare_race(const bench *b, problem p, mix m) {
     race r = {.sizes = (m.largest - m.smallest) / m.step + 1, .each = m.each};
-    r.uniform = allocate((size_t)r.sizes * sizeof *r.uniform);
-    r.order = shuffled((int64_t)r.sizes * m.each);
+    r.uniform = allocate_pages((size_t)r.sizes * sizeof *r.uniform);
+    r.order = random_permutation(&(uint64_t){0}, r.sizes * m.each);
     p.batch = m.each;
     for (int i = 0; i < r.sizes; i++) {
         p.m = p.n = m.smallest + i * m.step;
@@ -84,7 +72,7 @@ static race prepare_race(const bench *b, problem p, mix m) {
     r.ragged = (ours){.context = b->context, .resident = b->resident, .ragged_batch = (int64_t)r.sizes * m.each};
     r.ragged.batch = (batch){.problem = p, .column_major = p.column_major};
     for (operand which = A; which < OPERAND_COUNT; which++) lay_out(&r, which);
-    r.ragged.extents[INFO] = NULL;  // a plain array serves
+    r.ragged.extents[STATUS] = NULL;  // a plain array serves
     visit(&r, A, true);
     visit(&r, B, true);
     for (int i = 0; i < r.sizes; i++) make_ready(&r.uniform[i]);

@@ -6,8 +6,17 @@
 #include <stdio.h>
 
 #include "measure.h"
-#include "standings.h"
 #include "targets.h"
+
+typedef struct {
+    problem problem;
+    double ratio, target;
+} result;
+
+typedef struct {
+    result *results;  // the owner frees them; the furthest below its target comes first
+    size_t count;
+} standings;
 
 typedef struct {
     FILE *csv;                            // or NULL

@@ -1,9 +1,10 @@
-#include "sweep.h"
-
+// Varies the device's profile.
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "modes.h"
 
 static const char variable[] = "TEAMLA_BUILD_OPTIONS";
 

@@ -11,7 +11,7 @@ double seconds_on(clockid_t clock) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-void *allocate(size_t bytes) {
+void *allocate_pages(size_t bytes) {
     void *memory = NULL;
     if (posix_memalign(&memory, 4096, bytes + 1)) errx(1, "out of memory for %zu bytes", bytes);
     return memory;

@@ -9,7 +9,7 @@
 double seconds_on(clockid_t clock);
 
 // Page-aligned, and not cleared.
-void *allocate(size_t bytes);
+void *allocate_pages(size_t bytes);
 
 // The cores that this process may use, and a way to keep it to `count` of them.
 int usable_cores(void);

@@ -9,11 +9,15 @@ file(CONFIGURE OUTPUT families.c CONTENT
   "#include \"registry.h\"\n${declarations}const check_family families[] = {${entries}{0}};\n")
 
 # The registry names only the library's headers, so that a test can link either teamla::teamla or teamla-static.
-add_library(teamla-registry STATIC
-  dense.c problem.c registry.c trial.c ${registrations} ${CMAKE_CURRENT_BINARY_DIR}/families.c)
-target_include_directories(teamla-registry PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_compile_options(teamla-registry PRIVATE -Wno-missing-field-initializers)
-target_link_libraries(teamla-registry PUBLIC OpenCL::OpenCL m)
+# The benchmark's has the quick residuals: see wide.h.
+foreach(registry teamla-registry teamla-probed-registry)
+  add_library(${registry} STATIC EXCLUDE_FROM_ALL
+    dense.c generators.c pipeline.c registry.c trial.c ${registrations} ${CMAKE_CURRENT_BINARY_DIR}/families.c)
+  target_include_directories(${registry} PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(${registry} PUBLIC -Wno-missing-field-initializers)
+  target_link_libraries(${registry} PUBLIC OpenCL::OpenCL m)
+endforeach()
+target_compile_definitions(teamla-probed-registry PUBLIC PROBED=1)
 
 add_library(teamla-check STATIC check.c)
 target_link_libraries(teamla-check PUBLIC teamla-registry teamla::teamla)

@@ -17,9 +17,7 @@ tla_array dense_zeros(tla_type type, int64_t batch, int64_t rows, int64_t cols) 
 
 tla_array dense_copy(const tla_array *from, tla_type type) {
     const tla_array to = dense_zeros(type, from->batch, from->rows, from->cols);
-    for (int64_t m = 0; m < to.batch; m++)
-        for (int64_t i = 0; i < to.rows; i++)
-            for (int64_t j = 0; j < to.cols; j++) dense_set(&to, m, i, j, dense_get(from, m, i, j));
+    FOR_ENTRIES (to, m, i, j) dense_set(&to, m, i, j, dense_get(from, m, i, j));
     return to;
 }
 
@@ -30,10 +28,22 @@ tla_array dense_slice(tla_array array, int64_t first, int64_t count) {
     return array;
 }
 
-// SplitMix64, by Steele, Lea and Flood.
-int64_t random_integer(uint64_t *state, int bits) {
-    uint64_t z = *state += 0x9E3779B97F4A7C15U;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
-    return (int64_t)((z ^ z >> 31) >> (63 - bits)) - ((int64_t)1 << bits);
+void must_opencl(cl_int status, const char *action) {
+    if (status != CL_SUCCESS) errx(EXIT_FAILURE, "cannot %s: OpenCL error %d", action, status);
+}
+
+cl_mem new_buffer(tla_context *ctx, size_t bytes, void *contents) {
+    if (bytes == 0) return NULL;
+    cl_context context = NULL;
+    cl_int status = clGetCommandQueueInfo(tla_queue(ctx), CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    must_opencl(status, "find the queue's context");
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
+    cl_mem buffer = clCreateBuffer(context, flags, bytes, contents, &status);
+    must_opencl(status, "put the batch on the device");
+    return buffer;
+}
+
+void read_buffer(tla_context *ctx, cl_mem buffer, size_t bytes, void *to) {
+    if (!buffer) return;
+    must_opencl(clEnqueueReadBuffer(tla_queue(ctx), buffer, CL_TRUE, 0, bytes, to, 0, NULL, NULL), "read the results");
 }

@@ -14,6 +14,22 @@ tla_array dense_copy(const tla_array *from, tla_type type);
 // A view of `count` matrices from `first` on. An array of one matrix serves the whole batch, and stays as it is.
 tla_array dense_slice(tla_array array, int64_t first, int64_t count);
 
+static inline tla_array dense_view(void *data, tla_type type, int64_t batch, int64_t rows, int64_t cols,
+                                   bool column_major) {
+    if (column_major) return tla_transposed(tla_host_array(data, type, batch, cols, rows));
+    return tla_host_array(data, type, batch, rows, cols);
+}
+
+// A failure in these ends the program. The buffer of no bytes is NULL.
+cl_mem new_buffer(tla_context *ctx, size_t bytes, void *contents);  // which may be NULL
+void read_buffer(tla_context *ctx, cl_mem buffer, size_t bytes, void *to);
+void must_opencl(cl_int status, const char *action);
+
+#define FOR_ENTRIES(a, m, i, j)                     \
+    for (int64_t(m) = 0; (m) < (a).batch; (m)++)    \
+        for (int64_t(i) = 0; (i) < (a).rows; (i)++) \
+            for (int64_t(j) = 0; (j) < (a).cols; (j)++)
+
 static inline int64_t dense_index(const tla_array *a, int64_t matrix, int64_t row, int64_t col) {
     return a->offset + (a->batch == 1 ? 0 : matrix * a->batch_stride) + row * a->row_stride + col * a->col_stride;
 }
@@ -31,17 +47,18 @@ static inline void dense_set(const tla_array *a, int64_t matrix, int64_t row, in
     if (a->type == TLA_I32) ((int32_t *)a->data)[i] = (int32_t)value;
 }
 
-static inline tla_type type_of(const tla_array *a) { return (tla_type)a->type; }
+static inline tla_type type_of(tla_array a) { return (tla_type)a.type; }
 static inline size_t element_bytes(tla_type type) { return type == TLA_F64 ? 8 : 4; }
+static inline size_t dense_bytes(const tla_array *a) {
+    return (size_t)(a->batch * a->rows * a->cols) * element_bytes(type_of(*a));
+}
 static inline double epsilon_of(tla_type type) { return type == TLA_F32 ? FLT_EPSILON : DBL_EPSILON; }
+static inline double least_normal(tla_type type) { return type == TLA_F32 ? FLT_MIN : DBL_MIN; }
 static inline const char *precision_name(tla_type type) { return type == TLA_F32 ? "float" : "double"; }
 
 // The larger of two, where NaN is the largest, so that none is lost on the way to a verdict.
 static inline long double worse(long double a, long double b) { return a != a || a > b ? a : b; }
 // error / scale, but no error is 0 on any scale.
 static inline long double relative(long double error, long double scale) { return error == 0 ? 0 : error / scale; }
-
-// A uniform integer in [-2^bits, 2^bits), for bits < 63. The sequence is the same on every machine.
-int64_t random_integer(uint64_t *state, int bits);
 
 #endif

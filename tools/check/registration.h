@@ -4,62 +4,76 @@
 
 #include <math.h>
 
-#include "problem.h"
 #include "registry.h"
 #include "wide.h"
 
 // clang-format off
-#define INFO_OUT {"info", "11", OUT | INFO}
-#define SOLVES(b, x) {b, "nk", IN, "b"}, {x, "nk", OUT, .replaces = (b)}
+#define SOLVES(b, x) {b, "b"}, {x}
 
 // A factor comes first among the parameters. Each kind has its fields as inputs, and itself as the host API and a
 // team form take it. Without one of its fields, a factor is left out.
-#define LU_IN {"f->a", "nn", IN | DOMINANT, "lu:f->a"}, {"f->piv", "n1", IN | PIVOTS, "lu:f->piv"}, \
-              {"f->info", "11", IN | INFO, "lu:f->info"}
+#define LU_IN {"f->a", "lu:f->a", DOMINANT}, {"f->piv", "lu:f->piv", PIVOTS}, {"f->info", "lu:f->info"}
 #define LU_OF(x) ((x)[0] && (x)[1] && (x)[2] ? &(tla_lu_factor){*(x)[0], *(x)[1], *(x)[2]} : NULL)
 #define LU_FORM "MAKE(FORM(lu)){f_a, f_piv, f_info}"
 
-#define CHOLESKY_IN {"f->l", "nn", IN | DOMINANT, "cholesky:f->l"}, {"f->info", "11", IN | INFO, "cholesky:f->info"}
+#define CHOLESKY_IN {"f->l", "cholesky:f->l", DOMINANT}, {"f->info", "cholesky:f->info"}
 #define CHOLESKY_OF(x) ((x)[0] && (x)[1] ? &(tla_cholesky_factor){*(x)[0], *(x)[1]} : NULL)
 #define CHOLESKY_FORM "MAKE(FORM(cholesky)){f_l, f_info}"
 
-#define QR_IN {"f->a", "mn", IN | DOMINANT, "qr:f->a"}, {"f->tau", "n1", IN | FORM_POINTER, "qr:f->tau"}, \
-              {"f->info", "11", IN | INFO, "qr:f->info"}
+#define QR_IN {"f->a", "qr:f->a", DOMINANT}, {"f->tau", "qr:f->tau"}, {"f->info", "qr:f->info"}
 #define QR_OF(x) ((x)[0] && (x)[1] && (x)[2] ? &(tla_qr_factor){*(x)[0], *(x)[1], *(x)[2]} : NULL)
 #define QR_FORM "MAKE(FORM(qr)){f_a, f_tau, work, f_info}"
 
-#define SEED (IN | OPTIONAL)
-#define GRADIENT (IN | OUT | OPTIONAL)
-#define OF_SOLVE(x, dx, da, db) {x, "nk", IN, "b"}, {dx, "nk", IN, "dx"}, {da, "nn", GRADIENT}, \
-                                {db, "nk", GRADIENT | FORM_APART, .replaces = (dx)}
+#define OF_SOLVE(x, dx, da, db) {x, "b"}, {dx, "dx"}, {da}, {db, .role = FORM_APART}
 #define SOLVE_WORK "tla_solve_backward_work_size(n, k)"
 // clang-format on
 
-// Triangles with a diagonal of either sign, and junk in the other half.
-#define ANY_UPPER "lu:f->a"
-#define ANY_LOWER "lu:f->a'"
-
 // One matrix of a batch, and what a routine made of it.
 typedef struct answer {
+    const check_routine *routine;
+    tla_type type;
+    wide_pool *pool;
+    wide in[MOST_PARAMETERS];   // as they were before the call
+    wide out[MOST_PARAMETERS];  // the outputs alone, in order; where a routine adds into one, what it added
+    wide original;              // the matrix whose factor the routine takes
+
+    // In the check alone.
     const check_problem *p;
     int matrix;
-    wide_pool *pool;
-    wide out[MOST_PARAMETERS];  // the outputs alone, in order; where a routine adds into one, what it added
 } answer;
 
-wide input(const answer *r, const char *source);  // named as a parameter's source is
+wide input(const answer *r, const char *name);          // of a parameter
+wide from_source(const answer *r, const char *source);  // named as a parameter's is
 
 // |b - Ax| / (|A| |x|), for the worst column.
 static inline long double solve_residual(wide a, wide x, wide b) {
-    const wide residual = minus(b, times(a, x));
+    const wide residual = minus(probed(b), times(a, probed(x)));
+    if (PROBED) return relative(norm(residual), norm(a) * norm(x));
     long double worst = 0;
     for (int j = 0; j < x.cols; j++) worst = worse(worst, relative(column_norm(residual, j), column_norm(x, j)));
     return relative(worst, norm(a));
 }
 
+// What is left of B must be orthogonal to A's columns.
+static inline long double least_squares_residual(wide a, wide x, wide b) {
+    const wide a_t = transpose(a), left = minus(probed(b), times(a, probed(x)));
+    return norm(times(a_t, left)) / (norm(a_t) * (norm(a) * norm(x) + norm(b)));
+}
+
 // |A - rebuilt| / (rows |A|).
 static inline long double factor_residual(wide a, wide rebuilt) {
-    return relative(norm(minus(a, rebuilt)), a.rows * norm(a));
+    return relative(norm(minus(probed(a), probed(rebuilt))), a.rows * norm(a));
+}
+
+// |I - Q'Q| / (rows |I|).
+static inline long double orthogonality(wide q) {
+    return factor_residual(identity_like(q), times(transpose(q), probed(q))) * q.cols / q.rows;
+}
+
+static inline bool is_ascending(wide column) {
+    for (int i = 1; i < column.rows; i++)
+        if (*at(column, i, 0) < *at(column, i - 1, 0)) return false;
+    return true;
 }
 
 // Of a logarithm that should be that of |product|, a product of n numbers.
@@ -78,15 +92,15 @@ static inline long double diagonal_product(wide a) {
 // in for one.
 
 // For a solve with A: A'db = dx, and dA is the part of -db x' that the solve reads.
-static inline long double solve_gradient_residual(const answer *r, const char *matrix, wide (*part)(wide)) {
-    const wide da = r->out[0], db = r->out[1], x_t = transpose(input(r, "b"));
-    return worse(solve_residual(transpose(part(input(r, matrix))), db, input(r, "dx")),
+static inline long double solve_gradient_residual(const answer *r, wide a, wide x, wide dx, wide (*part)(wide)) {
+    const wide da = r->out[0], db = r->out[1], x_t = transpose(x);
+    return worse(solve_residual(transpose(part(a)), db, dx),
                  norm(plus(da, part(times(db, x_t)))) / (db.cols * norm(db) * norm(x_t)));
 }
 
 // Whether two values are so close that their term may be undetermined. The last singular value is also compared with 0.
 static inline bool is_crowded(const answer *r, wide s, bool singular) {
-    const long double close = 256 * epsilon_of(r->p->type) * largest(s);
+    const long double close = 256 * epsilon_of(r->type) * largest(s);
     bool crowded = singular && *at(s, s.rows - 1, 0) <= close;
     for (int i = 1; i < s.rows; i++) crowded |= fabsl(*at(s, i, 0) - *at(s, i - 1, 0)) <= close;
     return crowded;
@@ -97,7 +111,7 @@ static inline wide divided_skew(wide s, int sign, wide x, long double *size) {
     const wide skew = minus(x, transpose(x)), factors = scaled(0, skew);
     for (int i = 0; i < s.rows; i++)
         for (int j = 0; j < s.rows; j++) {
-            *at(factors, i, j) = i == j ? 0 : 0.5L / (*at(s, j, 0) + sign * *at(s, i, 0));
+            *at(factors, i, j) = i == j ? 0 : 0.5 / (*at(s, j, 0) + sign * *at(s, i, 0));
             *at(skew, i, j) *= *at(factors, i, j);
         }
     *size += norm(factors);

@@ -6,45 +6,47 @@
 #include <stdbool.h>
 #include <teamla/teamla.h>
 
+#include "../../host/core/description.h"
 #include "check.h"
 
 enum { MOST_PARAMETERS = 12 };
 
-// A parameter's role, as the manual describes it.
+// A parameter's role. The bits of description.h come from the library, and so do those marked *.
 enum {
-    IN = 1 << 0,
-    OUT = 1 << 1,  // with IN: the routine adds into it
-    OPTIONAL = 1 << 2,
-    DOMINANT = 1 << 3,    // a random one needs a large positive diagonal
-    FACTORISED = 1 << 4,  // any entry of it that is not finite makes `info` positive
-    LOGARITHM = 1 << 5,   // it shifts where other results scale
-    PIVOTS = 1 << 6,
-    PICKS = 1 << 7,
-    INFO = 1 << 8,
-    COUNTS = 1 << 9,
-    INTEGERS = PIVOTS | PICKS | INFO | COUNTS,
-    NOISE = 1 << 10,      // it measures rounding errors, and so does not scale
-    ANY_COLS = 1 << 11,   // it may have fewer columns than its shape says
-    PAIRED = 1 << 20,     // a random one needs zeros between the 2 x 2 blocks on its diagonal
-    SENSITIVE = 1 << 21,  // it magnifies the rounding of subnormals, as the vectors of close eigenvalues do
+    IN = READS,  // a registration adds it to an output that its call's mode adds into
+    OUT = WRITES,
+    INTEGRAL = 1 << 8,  // *
+    INFO = 1 << 9,      // *
+    PIVOTS = 1 << 10,
+    PICKS = 1 << 11,
+    DOMINANT = 1 << 12,    // a random one needs a large positive diagonal
+    PAIRED = 1 << 13,      // a random one needs zeros between the 2 x 2 blocks on its diagonal
+    FACTORISED = 1 << 14,  // any entry of it that is not finite makes `info` positive
+    LOGARITHM = 1 << 15,   // a constant is added to it where other results scale
+    NOISE = 1 << 16,       // it measures rounding errors, and so does not scale
+    SENSITIVE = 1 << 17,   // it magnifies the rounding of subnormals, as the vectors of close eigenvalues do
+    ANY_COLS = 1 << 18,    // it alone has k columns, and the tests take n of them
 
     // Where the kernel API differs.
-    FORM_POINTER = 1 << 12,     // a team form takes no view of it, as of integers and 1 x 1 operands
-    FORM_REQUIRED = 1 << 13,    // it is not optional
-    FORM_APART = 1 << 14,       // it replaces no input
-    FORM_OVERWRITES = 1 << 15,  // this input is overwritten
-    FORM_TRANSPOSES = 1 << 16   // the form is given its transpose
+    FORM_REQUIRED = 1 << 19,    // it is not optional
+    FORM_APART = 1 << 20,       // it replaces no input
+    FORM_OVERWRITES = 1 << 21,  // this input is overwritten
+    FORM_TRANSPOSES = 1 << 22   // the form is given its transpose
 };
 
 typedef struct {
-    const char *name;   // as the library's messages have it
-    const char *shape;  // rows and columns, each 'm', 'n', 'k', 'r', '1' or '3'
-    unsigned role;
-    // Where an input comes from: one of problem.h's inputs, as in "tall", or another routine's output, as in
+    const char *name;  // as in teamla.h
+    // Where an input comes from: one of generators.h's inputs, as in "tall", or another routine's output, as in
     // "lu:f->piv". A final ' transposes it, and a final * takes k of its columns, over and over. An optional input
     // without a source is left out.
     const char *source;
+    unsigned role;
+
+    // The registry fills in the rest, from the library's description.
+    const teamla_dimension *rows, *cols;
+    teamla_element element;
     const char *replaces;  // the input that an output may be
+    char shape[3];         // which size the rows and columns are in the tests: 'm', 'n', 'k', 'r', a digit, or '?'
 } parameter;
 
 struct answer;
@@ -66,12 +68,17 @@ typedef struct {
     // The bound on the difference from the host, over eps. NULL: 50 n times each output's largest entry.
     long double (*bound)(const struct answer *r);
     int most_n;     // beyond which the sweeps over sizes leave it out, since it is slow and takes no new path; or 0
+    int slack;      // how many times a factorisation's residual LAPACK's tests allow it; 0 for once
     int notes;      // bits of `info` that are no failure
     bool any_size;  // n may exceed TLA_MAX_N
-    bool tall;      // m < n is refused
+    bool wide;      // its sources are transposed, so that the library's m and n are the tests' n and m
     bool rescales;  // it overflows only if its result does
 
     bool mixes_degrees;  // its result is a sum of terms that scale differently, so only its own tests scale it
+
+    // From the library's description.
+    bool tall;  // m < n is refused
+    double (*flops)(const teamla_sizes *sizes);
 } check_routine;
 
 typedef struct {
@@ -81,7 +88,7 @@ typedef struct {
 
 // Routines whose bits are pinned at the same sizes. The kernel API's tests compile a suite at a time.
 typedef struct {
-    const check_routine *routines;
+    check_routine *routines;
     const pinned_size *sizes;  // beside those that all routines get; or NULL
 } check_suite;
 
@@ -92,6 +99,7 @@ typedef struct {
 } check_family;
 extern const check_family families[];
 
+static inline bool is_left_out(const parameter *p) { return (p->role & (OPTIONAL | OUT)) == OPTIONAL && !p->source; }
 static inline bool is_swept_at(const check_routine *r, int64_t n) { return !r->most_n || n <= r->most_n; }
 
 // Routines and suites are numbered from 0, family by family.
@@ -101,5 +109,9 @@ int suite_of(int index);
 const char *family_of(int index);
 int routine_named(const char *name);                            // -1 if there is none
 int parameter_named(const check_routine *r, const char *name);  // likewise
+// The library's sizes for an operand, where the tests have these.
+teamla_sizes sizes_in_tests(const check_routine *r, const parameter *p, teamla_sizes s);
+// The routine that a source such as "lu:f->a" names, or NULL.
+const check_routine *maker_of(const char *source);
 
 #endif

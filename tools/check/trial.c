@@ -1,7 +1,6 @@
 #include "trial.h"
 
 #include <err.h>
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,61 +18,63 @@ tla_status call_routine(tla_context *ctx, const check_routine *r, const tla_arra
     return r->call(ctx, given);
 }
 
+tla_array new_operand(const parameter *p, tla_type type, const teamla_sizes *sizes) {
+    return dense_zeros(element_type(p->element, type), sizes->batch, p->rows->of(sizes), p->cols->of(sizes));
+}
+
 // Frees `from`.
 static tla_array with_columns(tla_array from, int cols) {
-    const tla_array to = dense_zeros(type_of(&from), from.batch, from.rows, cols);
-    for (int m = 0; m < to.batch; m++)
-        for (int i = 0; i < to.rows; i++)
-            for (int j = 0; j < cols; j++) dense_set(&to, m, i, j, dense_get(&from, m, i, j % from.cols));
+    const tla_array to = dense_zeros(type_of(from), from.batch, from.rows, cols);
+    FOR_ENTRIES (to, m, i, j) dense_set(&to, m, i, j, dense_get(&from, m, i, j % from.cols));
     free(from.data);
     return to;
 }
 
 // NOLINTBEGIN(misc-no-recursion): a routine's input may be another's output
-static tla_array copy_of_output(const check_problem *p, const char *routine, const char *output) {
-    const trial earlier = new_trial(routine_at(routine_named(routine)), p);
+static tla_array copy_of_output(const check_problem *p, const check_routine *r, const char *output) {
+    const trial earlier = new_trial(r, p);
     if (call_routine(p->host, earlier.routine, earlier.at)) errx(EXIT_FAILURE, "%s", tla_last_error());
     const tla_array *made = &earlier.at[parameter_named(earlier.routine, output)];
-    const tla_array copy = dense_copy(made, type_of(made));
+    const tla_array copy = dense_copy(made, type_of(*made));
     free_trial(&earlier);
     return copy;
 }
 
-tla_array copy_of_source(const check_problem *p, const char *source) {
+static tla_array copy_of_source(const check_problem *p, const char *source) {
     char name[64], output[64];
     const bool is_output = sscanf(source, "%63[^:']:%63[^'*]", name, output) == 2;
     const tla_array *input = is_output ? NULL : problem_input(p, name);
-    const tla_array copy = input ? dense_copy(input, type_of(input)) : copy_of_output(p, name, output);
+    const tla_array copy = input ? dense_copy(input, type_of(*input)) : copy_of_output(p, maker_of(source), output);
     if (strchr(source, '*')) return with_columns(copy, p->size.k);
     return strchr(source, '\'') ? tla_transposed(copy) : copy;
 }
 
 // What an output holds before a routine adds into it: small, so that it hides none of the routine's error.
-static double start_value(int matrix, int row, int col) { return ((matrix + 7 * row + 3 * col) % 17 - 8) / 1024.0; }
+static double start_value(int64_t matrix, int64_t row, int64_t col) {
+    return (double)((matrix + 7 * row + 3 * col) % 17 - 8) / 1024;
+}
 
-static tla_array new_output(const check_problem *p, unsigned role, int64_t rows, int64_t cols) {
-    const tla_array a = dense_zeros(role & INTEGERS ? TLA_I32 : p->type, p->size.batch, rows, cols);
-    const double unwritten = role & INTEGERS ? -1 : NAN;
-    for (int m = 0; m < a.batch; m++)
-        for (int i = 0; i < a.rows; i++)
-            for (int j = 0; j < a.cols; j++) dense_set(&a, m, i, j, role & IN ? start_value(m, i, j) : unwritten);
-    return a;
+static void note_size(teamla_sizes *sizes, const teamla_dimension *d, int64_t size) {
+    int64_t *const by_kind[] = {[SIZE_M] = &sizes->m, [SIZE_N] = &sizes->n, [SIZE_K] = &sizes->k, [SIZE_R] = &sizes->r};
+    if (d->kind <= SIZE_R) *by_kind[d->kind] = size;
 }
 
 trial new_trial(const check_routine *r, const check_problem *p) {
     trial t = {.routine = r, .problem = p};
-    int64_t sizes[CHAR_MAX] = {['1'] = 1, ['3'] = 3};  // by their letters, as the inputs have them
+    teamla_sizes sizes = {p->size.batch, p->size.n, p->size.n, p->size.n, 0};  // unless an input says otherwise
     for (int i = 0; i < MOST_PARAMETERS; i++) {
         const parameter *input = &r->parameters[i];
         if (!input->source) continue;
         t.at[i] = copy_of_source(p, input->source);
-        sizes[(int)input->shape[0]] = t.at[i].rows;
-        sizes[(int)input->shape[1]] = t.at[i].cols;
+        note_size(&sizes, input->rows, t.at[i].rows);
+        note_size(&sizes, input->cols, t.at[i].cols);
     }
-    FOR_OUTPUTS(&t, i) {
-        const parameter *output = &r->parameters[i];
-        if (!output->source)
-            t.at[i] = new_output(p, output->role, sizes[(int)output->shape[0]], sizes[(int)output->shape[1]]);
+    FOR_OUTPUTS(&t, index) {
+        const parameter *output = &r->parameters[index];
+        if (output->source) continue;
+        const tla_array a = t.at[index] = new_operand(output, p->type, &sizes);
+        const double unwritten = output->role & INTEGRAL ? -1 : NAN;
+        FOR_ENTRIES (a, m, i, j) dense_set(&a, m, i, j, output->role & IN ? start_value(m, i, j) : unwritten);
     }
     return t;
 }
@@ -83,7 +84,13 @@ void free_trial(const trial *t) {
     for (int i = 0; i < MOST_PARAMETERS; i++) free(t->at[i].data);
 }
 
-wide input(const answer *r, const char *source) {
+wide input(const answer *r, const char *name) {
+    const int index = parameter_named(r->routine, name);
+    if (index < 0) errx(EXIT_FAILURE, "%s has no input named %s", r->routine->name, name);
+    return r->in[index];
+}
+
+wide from_source(const answer *r, const char *source) {
     const tla_array copy = copy_of_source(r->p, source);
     const wide widened = widen(r->pool, &copy, r->matrix);
     free(copy.data);
@@ -97,36 +104,49 @@ bool reports_failure(const trial *t) {
     return false;
 }
 
-static answer answer_for(const trial *t, int matrix, wide_pool *pool) {
-    answer r = {.p = t->problem, .matrix = matrix, .pool = pool};
+// `before` is the same trial without its call.
+static answer answer_for(const trial *t, const trial *before, int matrix, wide_pool *pool) {
+    answer r = {t->routine, t->problem->type, pool, .p = t->problem, .matrix = matrix};
+    for (int i = 0; i < MOST_PARAMETERS; i++) r.in[i] = widen(pool, &before->at[i], matrix);
     wide *out = r.out;
     FOR_OUTPUTS(t, i) {
         const parameter *output = &t->routine->parameters[i];
-        *out = widen(pool, &t->at[i], matrix);
-        for (int row = 0; row < out->rows && output->role & IN && !output->source; row++)
-            for (int col = 0; col < out->cols; col++) *at(*out, row, col) -= start_value(matrix, row, col);
-        out++;
+        const wide after = widen(pool, &t->at[i], matrix);
+        *out++ = output->role & IN && !output->source ? minus(after, r.in[i]) : after;
     }
     return r;
 }
 
+// The matrices whose factors the routine takes; or all zero.
+static tla_array copy_of_originals(const trial *t) {
+    const check_routine *maker = maker_of(t->routine->parameters[0].source);
+    const int a = maker ? parameter_named(maker, "a") : -1;
+    return a < 0 ? (tla_array){0} : copy_of_source(t->problem, maker->parameters[a].source);
+}
+
 double residual_ratio(const trial *t) {
+    const trial before = new_trial(t->routine, t->problem);
+    const tla_array originals = copy_of_originals(t);
     wide_pool pool = {0};
     long double worst = 0;
     for (int m = 0; m < t->problem->size.batch; m++) {
-        const answer r = answer_for(t, m, &pool);
+        answer r = answer_for(t, &before, m, &pool);
+        r.original = widen(&pool, &originals, m);
         worst = worse(worst, t->routine->residual(&r));
         drain(&pool);
     }
-    return (double)(worst / (epsilon_of(t->problem->type) / 2));
+    free(originals.data);
+    free_trial(&before);
+    return (double)worst / (epsilon_of(t->problem->type) / 2) / fmax(t->routine->slack, 1);
 }
 
 double share_of_bound(const trial *t, const trial *reference) {
     const check_problem *p = t->problem;
+    const trial before = new_trial(t->routine, p);
     wide_pool pool = {0};
     long double worst = 0;
     for (int m = 0; m < p->size.batch; m++) {
-        const answer r = {.p = p, .matrix = m, .pool = &pool};
+        const answer r = answer_for(reference, &before, m, &pool);
         FOR_OUTPUTS(t, i) {
             if (t->at[i].type == TLA_I32) continue;  // a wrong pivot shows in the factor
             const wide expected = widen(&pool, &reference->at[i], m);
@@ -135,16 +155,15 @@ double share_of_bound(const trial *t, const trial *reference) {
         }
         drain(&pool);
     }
+    free_trial(&before);
     return (double)(worst / epsilon_of(p->type));
 }
-
-static int64_t entries_of(const tla_array *a) { return a->batch * a->rows * a->cols; }
 
 // Bytes may differ in a NaN, whose sign and payload the hash leaves out.
 bool identical_bits(const trial *t, const trial *reference) {
     FOR_OUTPUTS(t, i) {
         const tla_array *a = &t->at[i];
-        if (memcmp(a->data, reference->at[i].data, (size_t)entries_of(a) * element_bytes(type_of(a))) != 0)
+        if (memcmp(a->data, reference->at[i].data, dense_bytes(a)) != 0)
             return hash_of_bits(t) == hash_of_bits(reference);
     }
     return true;
@@ -156,9 +175,9 @@ uint64_t hash_of_bits(const trial *t) {
     FOR_OUTPUTS(t, i) {
         const tla_array *a = &t->at[i];
         const unsigned char *bytes = a->data;
-        for (int64_t entry = 0; entry < entries_of(a); entry++) {
+        for (int64_t entry = 0; entry < a->batch * a->rows * a->cols; entry++) {
             const unsigned ones = isnan(dense_get(a, 0, 0, entry)) ? 0xFF : 0;  // an output is dense
-            for (size_t b = 0; b < element_bytes(type_of(a)); b++) hash = (hash ^ (*bytes++ | ones)) * 0x100000001B3U;
+            for (size_t b = 0; b < element_bytes(type_of(*a)); b++) hash = (hash ^ (*bytes++ | ones)) * 0x100000001B3U;
         }
     }
     return hash;

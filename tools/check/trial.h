@@ -2,7 +2,7 @@
 #ifndef TEAMLA_TOOLS_TRIAL_H
 #define TEAMLA_TOOLS_TRIAL_H
 
-#include "problem.h"
+#include "generators.h"
 #include "registry.h"
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 // The inputs from their sources, and outputs that cannot pass until they are written.
 trial new_trial(const check_routine *r, const check_problem *p);
 void free_trial(const trial *t);
-tla_array copy_of_source(const check_problem *p, const char *source);
+tla_array new_operand(const parameter *p, tla_type type, const teamla_sizes *sizes);  // zeros
 
 // `operands` are like a trial's.
 tla_status call_routine(tla_context *ctx, const check_routine *r, const tla_array *operands);

@@ -7,7 +7,7 @@
 tla_array system_of(const job *j, const piece *p) { return j->options->transpose ? tla_transposed(p->a) : p->a; }
 
 static solver factor(job *j, const tla_array *a, const tla_array *info, bool transposed) {
-    const tla_lu_factor lu = {dense_zeros(type_of(a), a->batch, a->rows, a->rows),
+    const tla_lu_factor lu = {dense_zeros(type_of(*a), a->batch, a->rows, a->rows),
                               dense_zeros(TLA_I32, a->batch, a->rows, 1), *info};
     const solver_method method = j->options->spd ? BY_CHOLESKY : j->options->symmetric ? BY_LDL : BY_LU;
     start_clock(j);
@@ -34,7 +34,7 @@ void free_factors(const factors *f) {
 static tla_array one_for_each(const tla_array *a, tla_type type) { return dense_zeros(type, a->batch, 1, 1); }
 
 scaled_attempt factor_scaled(job *j, scaling scaled) {
-    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, type_of(a));
+    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, type_of(*a));
     const solver s = factor(j, a, &info, false);
     if (s.method == BY_LDL) return (scaled_attempt){scaled, {s, diagnose(&s, NULL, NULL)}, rcond};  // no estimate
     start_clock(j);
@@ -51,9 +51,9 @@ static tla_array identity(tla_type type, int64_t n) {
 
 // Turns X from the scaled right-hand sides into their solutions.
 static scaled_attempt refine(job *j, scaling scaled, const tla_array *x) {
-    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, type_of(a));
+    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, type_of(*a));
     const sides joined = join_sides(a, x, x);
-    const tla_array error = dense_zeros(type_of(a), a->batch, joined.x.cols, 1);
+    const tla_array error = dense_zeros(type_of(*a), a->batch, joined.x.cols, 1);
     start_clock(j);
     require(tla_solve_refined(j->ctx, a, &joined.b, &joined.x, &rcond, &error, &info));
     stop_clock(j);
@@ -73,7 +73,7 @@ static scaled_attempt substitute(job *j, scaling scaled, const tla_array *x) {
 }
 
 scaled_attempt solve_scaled(job *j, scaling scaled, const tla_array *b, const tla_array *x) {
-    const tla_array unit = identity(type_of(x), b ? 0 : x->rows), exponents = scale_sides(&scaled, b ? b : &unit, x);
+    const tla_array unit = identity(type_of(*x), b ? 0 : x->rows), exponents = scale_sides(&scaled, b ? b : &unit, x);
     free(unit.data);
     const scaled_attempt attempt = (is_symmetric(j) ? substitute : refine)(j, scaled, x);
     unscale_solutions(&scaled, &exponents, x);

@@ -126,7 +126,7 @@ static bool has_underflowed_column(const tla_array *x, int64_t m) {
     for (int64_t col = 0; col < x->cols; col++) {
         double largest = 0;
         for (int64_t row = 0; row < x->rows; row++) largest = fmax(largest, fabs(dense_get(x, m, row, col)));
-        if (largest < least_normal(type_of(x))) return true;
+        if (largest < least_normal(type_of(*x))) return true;
     }
     return false;
 }
@@ -143,7 +143,7 @@ void judge_ratio(job *j, const piece *p, int64_t m, long double ratio, double li
 double cutoff_of(const job *j) {
     const tla_array *a = &j->a.array;
     if (j->options->cutoff >= 0) return j->options->cutoff;
-    return fmin((double)longer_side(a), (double)shorter_side(a) + 64) * epsilon_of(type_of(a));  // the library's
+    return fmin((double)longer_side(a), (double)shorter_side(a) + 64) * epsilon_of(type_of(*a));  // the library's
 }
 
 // Pieces bound the memory for factors and let progress move, yet each fills the device.

@@ -41,7 +41,7 @@ static void min_norm_piece(job *j, const piece *p) {
         if (info_of(p, m))
             fail_matrix(j, p, m, "the iteration did not converge", 0);
         else
-            judge_fit(j, p, m, RATIO_LIMIT + (truncated ? cutoff_of(j) / epsilon_of(type_of(a)) : 0));
+            judge_fit(j, p, m, RATIO_LIMIT + (truncated ? cutoff_of(j) / epsilon_of(type_of(*a)) : 0));
     }
     free(ranks.data);
 }

@@ -22,7 +22,7 @@ static void print_scalar(const job *j, const result *r) {
     const tla_array *values = &r->value.array;
     if (j->results[0].scalar) {
         if (!j->leading.count)
-            fprintf(stderr, "%s: %.*g\n", r->name, exact_digits(type_of(values)), dense_get(values, 0, 0, 0));
+            fprintf(stderr, "%s: %.*g\n", r->name, exact_digits(type_of(*values)), dense_get(values, 0, 0, 0));
         return;
     }
     double least = INFINITY, most = -INFINITY;
@@ -39,7 +39,7 @@ static void print_summary(const job *j) {
     const tla_array *a = &j->a.array;
     fprintf(stderr, "device: %s\nproblem: ", j->device.name);
     if (j->leading.count) fprintf(stderr, "%" PRId64 " of ", j->batch);
-    fprintf(stderr, "%" PRId64 " x %" PRId64 " in %s\n", a->rows, a->cols, precision_name(type_of(a)));
+    fprintf(stderr, "%" PRId64 " x %" PRId64 " in %s\n", a->rows, a->cols, precision_name(type_of(*a)));
     fprintf(stderr, "time: %.3g s\n", j->seconds);
     for (int i = 0; i < j->measure_count; i++) {
         for (const char *c = j->measures[i].name; *c; c++) fputc(*c == '_' ? ' ' : *c, stderr);
@@ -55,7 +55,7 @@ static void print_result(const job *j) {
     const bool all_failed = j->failures.count >= j->batch;
     if (j->results[0].scalar) {
         for (int64_t m = 0; m < j->batch; m++)
-            printf("%.*g\n", exact_digits(type_of(values)), dense_get(values, m, 0, 0));
+            printf("%.*g\n", exact_digits(type_of(*values)), dense_get(values, m, 0, 0));
     } else if (!j->results[0].path && !all_failed) {
         write_matrix_market(stdout, &j->results[0].value);
     }
@@ -77,7 +77,7 @@ static void json_findings(const char *count_key, const char *key, const findings
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the array has dimensions
 static void json_nest(const char *key, const int64_t *sizes, int depth, const tla_array *values, int64_t *next) {
     if (depth == 0) {
-        json_number(key, dense_get(values, 0, 0, (*next)++), exact_digits(type_of(values)));
+        json_number(key, dense_get(values, 0, 0, (*next)++), exact_digits(type_of(*values)));
         return;
     }
     json_open(key, '[');
@@ -88,7 +88,7 @@ static void json_nest(const char *key, const int64_t *sizes, int depth, const tl
 static void json_array(const char *key, const tla_array *a, dimensions shape, bool show_rows, bool show_cols) {
     if (show_rows) shape.size[shape.count++] = a->rows;
     if (show_cols) shape.size[shape.count++] = a->cols;
-    const tla_array values = tla_host_array(a->data, type_of(a), 1, 1, a->batch * a->rows * a->cols);
+    const tla_array values = tla_host_array(a->data, type_of(*a), 1, 1, a->batch * a->rows * a->cols);
     json_nest(key, shape.size, shape.count, &values, &(int64_t){0});
 }
 

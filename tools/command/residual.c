@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "generators.h"
+
 enum { BLENDS = 8 };
 
 typedef enum { SYSTEM, ROW_BY_ROW, SIGNIFICANT_ROWS, LEAST_SQUARES, VECTORS } equation_kind;
@@ -16,7 +18,7 @@ typedef struct {
 } equation;
 
 double random_weight(uint64_t *state) {
-    const double uniform = (double)random_integer(state, 20) * 0x1p-21;
+    const double uniform = (double)next_integer(state, 20) * 0x1p-21;
     return uniform + copysign(0.5, uniform);
 }
 
@@ -47,7 +49,7 @@ static long double right_side(const equation *e, int64_t row, int64_t col) {
 
 // What a column's residual is measured against. Values below the normal numbers cannot have all their digits.
 static long double column_scale(const equation *e, int64_t col) {
-    if (e->kind == VECTORS) return fmaxl(e->a_norm, least_normal(type_of(e->a)));
+    if (e->kind == VECTORS) return fmaxl(e->a_norm, least_normal(type_of(*e->a)));
     const long double terms = e->a_norm * column_norm(e->x, e->m, col);
     return fmaxl(e->kind == LEAST_SQUARES ? terms + column_norm(e->b, e->m, col) : terms, LDBL_MIN);
 }
@@ -91,7 +93,7 @@ static long double residual_size(const equation *e, const blend *c) {
 }
 
 static long double worst_row(const equation *e, const blend *c) {
-    const long double negligible = epsilon_of(type_of(e->a)) / e->a_norm;  // a blended column's norm is about 1/|A|
+    const long double negligible = epsilon_of(type_of(*e->a)) / e->a_norm;  // a blended column's norm is about 1/|A|
     long double worst = 0;
     for (int64_t row = 0; row < e->a->rows; row++) {
         long double residual = c->b[row], terms = c->b_size[row];
@@ -118,7 +120,7 @@ static long double worst_residual(equation_kind kind, const tla_array *a, const 
             worse(worst, kind == ROW_BY_ROW || kind == SIGNIFICANT_ROWS ? worst_row(&e, &c) : residual_size(&e, &c));
         free(c.x);
     }
-    return worst / epsilon_of(type_of(a));
+    return worst / epsilon_of(type_of(*a));
 }
 
 long double rowwise_ratio(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {

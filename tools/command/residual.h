@@ -29,6 +29,5 @@ double random_weight(uint64_t *state);
 
 static inline int64_t shorter_side(const tla_array *a) { return a->rows < a->cols ? a->rows : a->cols; }
 static inline int64_t longer_side(const tla_array *a) { return a->rows > a->cols ? a->rows : a->cols; }
-static inline double least_normal(tla_type type) { return type == TLA_F32 ? FLT_MIN : DBL_MIN; }
 
 #endif

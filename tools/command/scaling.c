@@ -46,7 +46,7 @@ static void scale(const tla_array *from, const tla_array *rows, int sign, const 
 }
 
 static scaling new_scaling(const tla_array *a) {
-    return (scaling){dense_zeros(type_of(a), a->batch, a->rows, a->cols), dense_zeros(TLA_I32, a->batch, a->rows, 1),
+    return (scaling){dense_zeros(type_of(*a), a->batch, a->rows, a->cols), dense_zeros(TLA_I32, a->batch, a->rows, 1),
                      dense_zeros(TLA_I32, a->batch, a->cols, 1)};
 }
 

@@ -12,7 +12,7 @@ static tla_array as_batch(tla_array wide, const tla_array *like) {
 sides join_sides(const tla_array *a, const tla_array *b, const tla_array *x) {
     if (a->batch == x->batch) return (sides){*b, *x};
     const int64_t cols = b->batch * b->cols;
-    const sides joined = {dense_zeros(type_of(b), 1, b->rows, cols), dense_zeros(type_of(x), 1, x->rows, cols)};
+    const sides joined = {dense_zeros(type_of(*b), 1, b->rows, cols), dense_zeros(type_of(*x), 1, x->rows, cols)};
     const tla_array places = as_batch(joined.b, b);
     for (int64_t m = 0; m < b->batch; m++) copy_matrix(b, &places, m);
     return joined;

@@ -50,7 +50,7 @@ static void centre_probes(const tla_array *a, int64_t m, unknown *u) {
 static void pose_probes(const tla_array *a, int64_t m, const unknown *u, uint64_t state, const tla_array *b) {
     for (int64_t row = 0; row < a->rows; row++)
         for (int k = 0; k < PROBES; k++) {
-            long double sum = u[row].terms * epsilon_of(type_of(a)) * random_weight(&state);
+            long double sum = u[row].terms * epsilon_of(type_of(*a)) * random_weight(&state);
             for (int64_t col = 0; col < a->cols; col++) sum += dense_get(a, m, row, col) * u[col].x[k];
             dense_set(b, m, row, k, (double)sum);
         }
@@ -60,7 +60,7 @@ static void pose_probes(const tla_array *a, int64_t m, const unknown *u, uint64_
 static long double error_growth(const tla_array *solved, int64_t m, unknown *u) {
     long double growth = 0;
     for (int64_t i = 0; i < solved->rows; i++) {
-        long double size = u[i].size * epsilon_of(type_of(solved));
+        long double size = u[i].size * epsilon_of(type_of(*solved));
         for (int k = 0; k < PROBES; k++) {
             u[i].x[k] -= dense_get(solved, m, i, k);
             size = worse(size, fabsl(u[i].x[k]));
@@ -89,12 +89,12 @@ static diagnosis explain_error(const solver *s, int64_t m, const unknown *u) {
     }
     if (!(misfit > 1e-3)) return SINGULAR;
     if (has_grown(s, m)) return GROWN;
-    return largest_row * epsilon_of(type_of(a)) > least_row ? MISPIVOTED : SINGULAR;
+    return largest_row * epsilon_of(type_of(*a)) > least_row ? MISPIVOTED : SINGULAR;
 }
 
 // An estimate may be off by a factor of 10, and is that of another matrix if growth has spoilt the factor.
 static bool is_cleared(const solver *s, const tla_array *rcond, const tla_array *error, int64_t m) {
-    const double eps = epsilon_of(type_of(&s->a));
+    const double eps = epsilon_of(type_of(s->a));
     bool cleared = rcond && dense_get(rcond, m, 0, 0) > 1000 * eps && !has_grown(s, m);
     for (int64_t col = 0; error && col < error->rows; col++) cleared &= dense_get(error, m, col, 0) < 10 * eps;
     return cleared;
@@ -107,7 +107,7 @@ static void probe(const solver *s, diagnosis *found) {
     const tla_array *a = &s->a;
     const int64_t n = a->rows;
     unknown *unknowns = allocate(a->batch * n, sizeof *unknowns);
-    const tla_array posed = dense_zeros(type_of(a), a->batch, n, PROBES), solved = dense_copy(&posed, type_of(a));
+    const tla_array posed = dense_zeros(type_of(*a), a->batch, n, PROBES), solved = dense_copy(&posed, type_of(*a));
     bool in_doubt = true;
     for (size_t round = 0; in_doubt && round < sizeof harmless / sizeof *harmless; round++) {
         for (int64_t m = 0; m < a->batch; m++) {

@@ -60,7 +60,7 @@ static bool may_be_swamped(const job *j, const scaled_attempt *scaled, int64_t m
 
 // Solves with a scaling under which fewer rows are swapped. The results replace the others where they are better.
 static void retry_dominant(job *j, const piece *p, const scaled_attempt *first, misfit *misfits) {
-    const tla_array *x = &p->results[0], again = dense_zeros(type_of(x), p->count, x->rows, x->cols);
+    const tla_array *x = &p->results[0], again = dense_zeros(type_of(*x), p->count, x->rows, x->cols);
     const scaled_attempt attempt = solve_scaled(j, scale_system(j, p, true), right_sides(p), &again);
     for (int64_t m = 0; m < p->count; m++) {
         if (!may_be_swamped(j, first, m, misfits[m])) continue;
@@ -76,7 +76,7 @@ static void retry_dominant(job *j, const piece *p, const scaled_attempt *first, 
 // Scaling can mislead pivoting, or flush the small entries of a column of B. So the plain factor's results replace the
 // others where they are better. It also has the last word on a matrix that was not sound when scaled.
 static factors retry_plain(job *j, const piece *p, const scaled_attempt *scaled, misfit *misfits) {
-    const tla_array *x = &p->results[0], again = dense_zeros(type_of(x), p->count, x->rows, x->cols);
+    const tla_array *x = &p->results[0], again = dense_zeros(type_of(*x), p->count, x->rows, x->cols);
     const factors plain = solve_plain(j, p, &again);
     for (int64_t m = 0; m < p->count; m++) {
         const misfit own = misfit_of(j, p, &plain, &again, m);
@@ -149,7 +149,7 @@ static void solve_piece(job *j, const piece *p) {
 // The right-hand sides whose solution is all ones.
 static matrix row_sums(const job *j) {
     const tla_array a = j->options->transpose ? tla_transposed(j->a.array) : j->a.array;
-    const tla_array sums = dense_zeros(type_of(&a), a.batch, a.rows, 1);
+    const tla_array sums = dense_zeros(type_of(a), a.batch, a.rows, 1);
     for (int64_t m = 0; m < a.batch; m++)
         for (int64_t row = 0; row < a.rows; row++) {
             long double sum = 0;

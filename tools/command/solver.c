@@ -27,7 +27,7 @@ void solve_with(const solver *s, const tla_array *b, const tla_array *x) {
 
 void estimate_rcond(const solver *s, const tla_array *rcond) {
     const tla_cholesky_factor cholesky = cholesky_of(s);
-    const tla_array norm = dense_zeros(type_of(&s->a), s->a.batch, 1, 1);
+    const tla_array norm = dense_zeros(type_of(s->a), s->a.batch, 1, 1);
     require(tla_norm(s->ctx, &s->a, &norm, TLA_NORM_ONE));
     require(s->method == BY_CHOLESKY ? tla_cho_rcond(s->ctx, &cholesky, &norm, rcond)
                                      : tla_lu_rcond(s->ctx, &s->lu, &norm, rcond));

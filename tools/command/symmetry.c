@@ -34,7 +34,7 @@ static void symmetrize_matrix(job *j, const piece *p, int64_t m) {
             dense_set(a, m, col, row, below / 2 + above / 2);
         }
     }
-    if (asymmetry > 4 * (double)a->rows * epsilon_of(type_of(a)) * largest)
+    if (asymmetry > 4 * (double)a->rows * epsilon_of(type_of(*a)) * largest)
         add_finding(&j->warnings, p, m, "the matrix is not quite symmetric, so its symmetric part (A + A')/2 is used");
     free(scales);
 }

@@ -190,7 +190,7 @@ static void a_pivot_that_is_only_rounding(tla_context *ctx, tla_type type) {
 
 // No square is formed, so L may have the whole range. A rotation also keeps what is left beside a far larger V.
 static void the_ends_of_the_range(tla_context *ctx, tla_type type) {
-    const double large = ldexp(1, ilogb(largest_of(type)) - 3), small = smallest_normal_of(type);
+    const double large = ldexp(1, ilogb(largest_of(type)) - 3), small = least_normal(type);
     const tla_cholesky_factor f = factor_with(MATRIX(2, 2, 3 * large, 0, 0, 3 * small));
     const tla_array v = MATRIX(2, 2, 4 * large, 0, 0, 4 * small);
     const tla_cholesky_factor larger = updated(ctx, f, v, TLA_ADD);

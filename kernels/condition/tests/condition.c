@@ -15,8 +15,7 @@ static void norms_are_lapacks(tla_context *ctx, tla_type type) {
         const int rows = (*shape)[0], cols = (*shape)[1];
         start_size(ctx, cols);
         const tla_array a = random_array(type, 5, rows, cols);
-        const double scales[] = {1, 0, largest_of(type) / (rows + cols), smallest_normal_of(type) / epsilon_of(type),
-                                 1};
+        const double scales[] = {1, 0, largest_of(type) / (rows + cols), least_normal(type) / epsilon_of(type), 1};
         FOR_ENTRIES (a, m, i, j) put(a, m, i, j, get(a, m, i, j) * scales[m]);
         put(a, 4, rows - 1, cols / 2, NAN);
         const tla_array wide = converted(a, TLA_F64), theirs = new_array(TLA_F64, 4, 1, 1);
@@ -108,7 +107,7 @@ static tla_array estimate_of_cholesky(tla_context *ctx, tla_array a) {
 }
 
 static void estimates_at_the_ends_of_the_range(tla_context *ctx, tla_type type) {
-    const double eps = epsilon_of(type), top = largest_of(type) / 3.4, tiny = smallest_normal_of(type);
+    const double eps = epsilon_of(type), top = largest_of(type) / 3.4, tiny = least_normal(type);
     const double entries[] = {top, 1, tiny, tiny * eps}, rcond = tiny / eps, firsts[] = {top, 1 / rcond, 1, eps};
     const tla_array triangles = zeros(type, COUNT(entries), 4, 4), diagonals = zeros(type, COUNT(firsts), 5, 5);
     FOR_ENTRIES (triangles, m, i, j) put(triangles, m, i, j, i <= j ? entries[m] : 0);
@@ -255,7 +254,7 @@ static void overflow_on_the_way_to_an_inverse(tla_context *ctx, tla_type type) {
 
 static void small_sides_beside_a_large_one(tla_context *ctx, tla_type type) {
     const double large = largest_of(type);
-    const tla_array b = array_of(type, 1, 2, 2, (const double[]){large, large, 1e-12, smallest_normal_of(type)});
+    const tla_array b = array_of(type, 1, 2, 2, (const double[]){large, large, 1e-12, least_normal(type)});
     assert_same_bits("x", solve_in_each_launch(ctx, identity(type, 2), b).x, b);
 }
 

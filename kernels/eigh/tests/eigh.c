@@ -105,7 +105,7 @@ static void near_overflow_and_underflow(tla_context *ctx, tla_type type) {
         start_size(ctx, *n);
         const tla_array a = symmetric_part_of(integer_matrix(type, *n));
         const double scales[] = {ldexp(1, ilogb(largest_of(type)) - 1 - ilogb(one_norm(a))),
-                                 smallest_normal_of(type) / (keeps_same_bits(ctx, type) ? 2 : epsilon_of(type))};
+                                 least_normal(type) / (keeps_same_bits(ctx, type) ? 2 : epsilon_of(type))};
         FOR_EACH (scale, scales)
             FOR_EACH (method, methods) {
                 const eigensystem e = decompose(ctx, converted(scaled(a, *scale), type), *method);

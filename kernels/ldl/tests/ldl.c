@@ -176,7 +176,7 @@ static void exact_cases(tla_context *ctx, tla_type type) {
 // The bound of the second rule underflows here, and must not let the zero on the diagonal be the pivot.
 static void entries_far_apart(tla_context *ctx, tla_type type) {
     start_size(ctx, 3);
-    const double small = ldexp(1, ilogb(smallest_normal_of(type)) * 3 / 4);
+    const double small = ldexp(1, ilogb(least_normal(type)) * 3 / 4);
     const tla_ldl_factor f = factor(ctx, MATRIX(3, 3, 0, small, 0, small, 0, 1, 0, 1, 1));
     assert_all("info", f.info, 0);
     assert_values("the inertia", inertia_of(ctx, f), VALUES(2, 1, 0));
@@ -211,10 +211,10 @@ static tla_array congruent(tla_array x, int64_t negative) {
 
 static void the_inertia_of_singular_matrices(tla_context *ctx, tla_type type) {
     assert_inertia(ctx, MATRIX(3, 3, 10, 3, -7, 3, 13, -12, -7, -12, 13), 2, 0);
-    assert_inertia(ctx, MATRIX(3, 3, 1, 0, 0, 0, smallest_normal_of(type) / 1000, 0, 0, 0, -1), 2, 1);
+    assert_inertia(ctx, MATRIX(3, 3, 1, 0, 0, 0, least_normal(type) / 1000, 0, 0, 0, -1), 2, 1);
     assert_inertia(ctx, MATRIX(2, 2, 1, 1, 1, 1 + 32 * epsilon_of(type)), 2, 0);
     const struct { int64_t n, rank; } shapes[] = {{3, 2}, {5, 1}, {13, 12}, {13, 6}, {37, 35}, {141, 3}};
-    const double scales[] = {1, smallest_normal_of(type) * 16, largest_of(type) / 0x1p16};
+    const double scales[] = {1, least_normal(type) * 16, largest_of(type) / 0x1p16};
     FOR_EACH (shape, shapes) {
         const int64_t n = shape->n, rank = shape->rank, batch = n < 20 ? 15 : 2;
         start_size(ctx, n);

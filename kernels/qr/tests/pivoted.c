@@ -95,7 +95,7 @@ static void the_order_is_lapacks(tla_context *ctx, tla_type type) {
 }
 
 static void ties_grading_and_cancellation(tla_context *ctx, tla_type type) {
-    const double large = largest_of(type) / 8, small = smallest_normal_of(type), d = epsilon_of(type) / 1024;
+    const double large = largest_of(type) / 8, small = least_normal(type), d = epsilon_of(type) / 1024;
     const double cases[][12] = {{0, 3, 0, 3, 0, 0, 0, 0, 3, /* order */ 0, 1, 2},
                                 {small, 0, 0, 0, large, 0, 0, 0, 2 * small, /* order */ 1, 2, 0},
                                 {1, 1, 1, 0, d, 0, 0, 0, 2 * d, /* order */ 0, 2, 1}};
@@ -104,7 +104,7 @@ static void ties_grading_and_cancellation(tla_context *ctx, tla_type type) {
 
 static void the_least_subnormals(tla_context *ctx, tla_type type) {
     if (!keeps_same_bits(ctx, type)) skip();
-    const double normal = smallest_normal_of(type), t = type == TLA_F32 ? 0x1p-149 : 0x1p-1074;
+    const double normal = least_normal(type), t = type == TLA_F32 ? 0x1p-149 : 0x1p-1074;
     const tla_array a = array_of(type, 1, 3, 3, (const double[]){3 * t, 0, 0, 4 * t, 7 * t, 0, 0, 0, normal / 4});
     const tla_array order = new_array(TLA_I32, 1, 3, 1);
     const double diagonal[] = {normal / 4, 7 * t, 3 * t};

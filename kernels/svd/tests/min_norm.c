@@ -109,7 +109,7 @@ static void known_cases_across_the_range(tla_context *ctx, tla_type type) {
     } cases[] = {{4, 2, {1, 2, 3, 1, 0, 1, 0, 1, 1, 2, 1, 3}, {3, 1, 1, 3}, {1. / 3, 1. / 3, 2. / 3}},
                  {1, 1, {1, 2, 2}, {9}, {1, 2, 2}}};
     const double scales[] = {1, ldexp(1, ilogb(largest_of(type)) - 3),
-                             smallest_normal_of(type) / (keeps_same_bits(ctx, type) ? 1024 : 1)};
+                             least_normal(type) / (keeps_same_bits(ctx, type) ? 1024 : 1)};
     FOR_EACH (c, cases)
         FOR_EACH (scale, scales) {
             const tla_array a = array_of(type, 1, c->m, 3, c->a), b = array_of(type, 1, c->m, 1, c->b);

@@ -97,7 +97,7 @@ static void near_overflow_and_underflow(tla_context *ctx, tla_type type) {
         const tla_array a = random_array(type, 1, (*shape)[0], (*shape)[1]);
         FOR_ENTRIES (a, m, i, j) put(a, m, i, j, round(4 * get(a, m, i, j)));
         const double scales[] = {ldexp(1, ilogb(largest_of(type)) - ilogb(get(singular_values_of(a), 0, 0, 0))),
-                                 smallest_normal_of(type) / (keeps_same_bits(ctx, type) ? 2 : epsilon_of(type))};
+                                 least_normal(type) / (keeps_same_bits(ctx, type) ? 2 : epsilon_of(type))};
         FOR_EACH (scale, scales)
             FOR_EACH (method, methods) {
                 const triplets t = decompose(ctx, converted(scaled(a, *scale), type), *method);

@@ -24,29 +24,16 @@ typedef struct {
     bool same_bits;
 } measurement;
 
-// routines.c
-
-enum { A, B, FACTOR, PIVOTS, TAU, X, W, V, INFO, OPERANDS };
-enum { DEFINITE = 1 << OPERANDS };  // A is symmetric, with a dominant diagonal
-
+// The routines beside the registry's, and those that differ from its routine of the same name.
 typedef struct {
-    tla_array at[OPERANDS];
-} operands;
+    const char *name, *registered;
+    const char *without;    // an optional output that is left out, or NULL
+    const char *statement;  // what a user's kernel does in place of the host call, or NULL
+} own_routine;
 
-typedef tla_status host_call(tla_context *ctx, const operands *p);
+extern const own_routine own_routines[];  // ends with no name
 
-typedef struct {
-    const char *name;
-    host_call *run;
-    host_call *prepare;        // makes the factor that it takes, or NULL
-    unsigned uses;             // a bit for each operand, and DEFINITE
-    double cubic, per_column;  // its operations are cubic * m n^2 + per_column * m n k, for a square A
-    const char *statement;     // what a user's kernel does in place of `run`, or NULL
-} routine;
-
-extern const routine routines[];  // ends with no name
-
-// measure.c. Any failure ends the program.
+// Any failure in these ends the program.
 
 request with_defaults(request r);  // for m and k
 measurement measure(request r);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "estimate.h"
+#include "registry.h"
 
 static const char usage[] =
     "Usage: simulate estimate ROUTINE[,ROUTINE...] N... [OPTION...]\n"
@@ -24,7 +25,9 @@ static const char usage[] =
 
 static _Noreturn void explain(FILE *to, int status) {
     fputs(usage, to);
-    for (const routine *r = routines; r->name; r++) fprintf(to, " %s", r->name);
+    for (int i = 0; routine_at(i); i++) fprintf(to, " %s", routine_at(i)->name);
+    for (const own_routine *r = own_routines; r->name; r++)
+        if (routine_named(r->name) < 0) fprintf(to, " %s", r->name);
     fputc('\n', to);
     exit(status);
 }

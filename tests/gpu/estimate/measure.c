@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "estimate.h"
+#include "pipeline.h"
 
 // A batch is this many times what one multiprocessor holds, or once that if its matrices are large.
 enum { WAVES = 4, LARGE_ENTRIES = 300 * 300 };
@@ -20,6 +21,31 @@ static const char user_kernel[] =
     "    __global int *pivots = all_pivots + i * n, *info = infos + i;\n"
     "    __global REAL *tau = taus + i * n;\n";
 
+const own_routine own_routines[] = {
+    {"eigh", "eigh_auto"},
+    {"eigh_values", "eigh_auto", .without = "v"},
+    {"svd", "svd_wide"},
+    {"team_lu", "lu", .statement = "OF(tla_team_lu)(team, (OF(tla_lu)){f, pivots, info}, a)"},
+    {"team_cholesky_lower", "cholesky_lower",
+     .statement = "OF(tla_team_cholesky_lower)(team, (OF(tla_cholesky)){f, info}, a)"},
+    {"team_qr", "qr",
+     .statement = "OF(tla_team_qr)(team, (OF(tla_qr)){f, tau, work + i * tla_qr_work_size(m, n), info}, a)"},
+    {"team_eigh", "eigh_jacobi",
+     .statement = "OF(tla_team_eigh)(team, a, w, f, work + i * tla_eigh_work_size(n), info)"},
+    {"team_eigh_tridiagonal", "eigh_tridiagonal",
+     .statement = "OF(tla_team_eigh_tridiagonal)(team, a, w, f, work + i * tla_eigh_tridiagonal_work_size(n), info)"},
+    {0}};
+
+// The operands that each of that kernel's buffers may be.
+static const char *const kernel_operands[][4] = {{"a"}, {"f->a", "f->l", "v"}, {"f->piv"}, {"f->tau"},
+                                                 {"w"}, {"f->info", "info"}};
+enum { KERNEL_OPERANDS = sizeof kernel_operands / sizeof *kernel_operands };
+
+typedef struct {
+    check_routine routine;
+    const char *statement;
+} subject;
+
 void give_up(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -34,13 +60,7 @@ static void must(tla_status status) {
     if (status != TLA_OK) give_up("%s", tla_last_error());
 }
 
-static void must_opencl(cl_int code) {
-    if (code != CL_SUCCESS) give_up("OpenCL error %d", code);
-}
-
 // Operands
-
-static size_t bytes_of(tla_array a) { return (size_t)(a.batch * a.rows * a.cols) * (a.type == TLA_F64 ? 8 : 4); }
 
 // Uniform in [-1, 1), and the same for each entry whatever the batch.
 static double random_entry(int64_t matrix, int64_t row, int64_t col) {
@@ -49,107 +69,74 @@ static double random_entry(int64_t matrix, int64_t row, int64_t col) {
     return (double)(x >> 11) * 0x1p-52 - 1;
 }
 
-// Not OPERANDS, since the eigensolvers' counts depend on their inputs, and a new operand must not change those.
-enum { SEEDS = 8 };
+// The counts in ceilings.txt depend on the inputs, so these stay as they are.
+static void fill(const tla_array *a, int64_t input, bool definite) {
+    enum { INPUTS = 8 };
+    FOR_ENTRIES (*a, m, i, j) dense_set(a, m, i, j, random_entry(m * INPUTS + input, i, j));
+    const tla_array transposed = tla_transposed(*a);
+    if (definite) make_symmetric(&transposed, (double)a->cols + 1);
+}
 
-static void fill(tla_array a, int64_t seed, bool definite) {
-    for (int64_t at = 0; at < a.batch * a.rows * a.cols; at++) {
-        const int64_t matrix = at / a.cols / a.rows * SEEDS + seed, row = at / a.cols % a.rows, col = at % a.cols;
-        double x = definite && col > row ? random_entry(matrix, col, row) : random_entry(matrix, row, col);
-        if (definite && row == col) x += (double)a.cols + 1;
-        if (a.type == TLA_F64)
-            ((double *)a.data)[at] = x;
-        else
-            ((float *)a.data)[at] = (float)x;
+// Adds the routine's operands. Those that another routine makes under the same name, as a factor's, come from a call of
+// that one, and the other inputs are random.
+static void prepare(tla_context *host, pipeline *p, const check_routine *r, int *inputs) {  // NOLINT(misc-no-recursion)
+    for (const parameter *own = r->parameters; own->name; own++) {
+        const check_routine *maker = maker_of(own->source);
+        if (!maker || strcmp(strchr(own->source, ':') + 1, own->name) != 0 || operand_named(p, own->name).type)
+            continue;
+        prepare(host, p, maker, inputs);
+        must(call_in_pipeline(host, maker, p));
     }
+    const int first = p->count;
+    add_operands(p, r);
+    for (int i = first; i < p->count; i++)
+        if (is_given(p, i)) fill(&p->arrays[i], (*inputs)++, p->parameters[i]->role & DOMINANT);
 }
 
-static operands new_operands(const routine *what, request r) {
-    const int64_t shapes[OPERANDS][2] = {
-        [A] = {r.m, r.n}, [B] = {r.m, r.k}, [FACTOR] = {r.m, r.n}, [PIVOTS] = {r.n, 1}, [TAU] = {r.n, 1},
-        [X] = {r.n, r.k}, [W] = {r.n, 1},   [INFO] = {1, 1},       [V] = {r.n, r.n}};
-    operands p = {{{0}}};
-    for (int i = 0; i < OPERANDS; i++) {
-        if (!(what->uses >> i & 1)) continue;
-        tla_array *a = &p.at[i];
-        *a = tla_host_array(NULL, i == PIVOTS || i == INFO ? TLA_I32 : r.type, r.batch, shapes[i][0], shapes[i][1]);
-        a->data = calloc(bytes_of(*a), 1);
-        if (!a->data) give_up("out of memory");
-        if (a->type != TLA_I32) fill(*a, i, i == A && what->uses & DEFINITE);
-    }
-    return p;
-}
-
-static cl_mem new_buffer(tla_context *ctx, size_t bytes, void *contents) {
-    cl_context opencl = NULL;
-    must_opencl(clGetCommandQueueInfo(tla_queue(ctx), CL_QUEUE_CONTEXT, sizeof(cl_context), &opencl, NULL));
-    cl_int code = CL_SUCCESS;
-    cl_mem buffer =
-        clCreateBuffer(opencl, CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0), bytes, contents, &code);
-    must_opencl(code);
-    return buffer;
-}
-
-static operands on_device(tla_context *ctx, operands p) {
-    for (tla_array *a = p.at; a < p.at + OPERANDS; a++)
-        if (a->data) {
-            a->buffer = new_buffer(ctx, bytes_of(*a), a->data);
-            a->data = NULL;
-        }
-    return p;
-}
-
-// Compares the two, and releases both.
-static bool were_the_same(tla_context *ctx, const operands *on_host, const operands *placed) {
+static bool are_the_same(tla_context *ctx, const pipeline *on_host, const pipeline *placed) {
     bool same = true;
-    for (int i = 0; i < OPERANDS; i++) {
-        if (!on_host->at[i].data) continue;
-        const size_t bytes = bytes_of(on_host->at[i]);
-        void *results = malloc(bytes);
-        if (!results) give_up("out of memory");
-        must_opencl(
-            clEnqueueReadBuffer(tla_queue(ctx), placed->at[i].buffer, CL_TRUE, 0, bytes, results, 0, NULL, NULL));
-        same &= memcmp(results, on_host->at[i].data, bytes) == 0;
+    for (int i = 0; i < on_host->count; i++) {
+        const size_t bytes = dense_bytes(&on_host->arrays[i]);
+        void *results = allocate(1, bytes);
+        read_buffer(ctx, placed->arrays[i].buffer, bytes, results);
+        same &= memcmp(results, on_host->arrays[i].data, bytes) == 0;
         free(results);
-        free(on_host->at[i].data);
-        clReleaseMemObject(placed->at[i].buffer);
     }
     return same;
 }
 
 // Running
 
-static void run_user_kernel(tla_context *ctx, const routine *what, request r, const operands *p) {
+static void run_user_kernel(tla_context *ctx, const char *statement, request r, const pipeline *p) {
     const bool f64 = r.type == TLA_F64;
     char *source = NULL;
     if (asprintf(&source, "#define REAL %s\n#define OF(name) name##_f%d\n%s    %s;\n}\n", f64 ? "double" : "float",
-                 f64 ? 64 : 32, user_kernel, what->statement) < 0)
+                 f64 ? 64 : 32, user_kernel, statement) < 0)
         give_up("out of memory");
     cl_program program = NULL;
     must(tla_build_program(ctx, source, f64 ? "-DTLA_NO_F32" : "-DTLA_NO_F64", &program));
     cl_int code = CL_SUCCESS;
     cl_kernel kernel = clCreateKernel(program, "user", &code);
-    must_opencl(code);
+    must_opencl(code, "make the kernel");
 
     const int64_t most_work = (3 * r.m + 64) * (r.n + 31);  // no routine's published scratch is larger
     cl_mem work = new_buffer(ctx, (size_t)(r.batch * most_work) * sizeof(double), NULL);
-    cl_mem buffers[] = {p->at[A].buffer,
-                        p->at[FACTOR].buffer,
-                        p->at[PIVOTS].buffer,
-                        p->at[TAU].buffer,
-                        p->at[W].buffer,
-                        p->at[INFO].buffer,
-                        work};
+    cl_mem buffers[KERNEL_OPERANDS + 1] = {[KERNEL_OPERANDS] = work};
+    for (int i = 0; i < KERNEL_OPERANDS; i++)
+        for (const char *const *name = kernel_operands[i]; *name && !buffers[i]; name++)
+            buffers[i] = operand_named(p, *name).buffer;
     const cl_int sizes[] = {(cl_int)r.m, (cl_int)r.n};
     cl_uint index = 0;
-    for (; index < sizeof buffers / sizeof(cl_mem); index++)
-        must_opencl(clSetKernelArg(kernel, index, sizeof(cl_mem), &buffers[index]));
-    for (cl_uint k = 0; k < 2; k++) must_opencl(clSetKernelArg(kernel, index + k, sizeof(cl_int), &sizes[k]));
+    for (; index <= KERNEL_OPERANDS; index++)
+        must_opencl(clSetKernelArg(kernel, index, sizeof(cl_mem), &buffers[index]), "pass a buffer");
+    for (cl_uint k = 0; k < 2; k++)
+        must_opencl(clSetKernelArg(kernel, index + k, sizeof(cl_int), &sizes[k]), "pass a size");
 
     int64_t team = r.team;
     if (!team) must(tla_team_size(ctx, r.n, r.batch, &team));
     const size_t local = (size_t)team, global = local * (size_t)r.batch;
-    must_opencl(clEnqueueNDRangeKernel(tla_queue(ctx), kernel, 1, NULL, &global, &local, 0, NULL, NULL));
+    must_opencl(clEnqueueNDRangeKernel(tla_queue(ctx), kernel, 1, NULL, &global, &local, 0, NULL, NULL),
+                "run the kernel");
     clReleaseMemObject(work);
     clReleaseKernel(kernel);
     clReleaseProgram(program);
@@ -158,43 +145,47 @@ static void run_user_kernel(tla_context *ctx, const routine *what, request r, co
 
 static take_counts_function *find_take_counts(const tla_device_info *device) {
     cl_platform_id platform = NULL;
-    must_opencl(clGetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
+    must_opencl(clGetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL),
+                "find the platform");
     void *found = clGetExtensionFunctionAddressForPlatform(platform, TAKE_COUNTS_NAME);
     if (!found) give_up("%s is not the simulator", device->name);
     return __extension__(take_counts_function *) found;
 }
 
-static measurement measure_batch(tla_context *ctx, tla_context *host, const routine *what, request r) {
+static measurement measure_batch(tla_context *ctx, tla_context *host, const subject *what, request r) {
     tla_device_info device = {.size = sizeof device};
     must(tla_describe(ctx, &device));
     take_counts_function *take_counts = find_take_counts(&device);
 
-    const operands p = new_operands(what, r);
-    if (what->prepare) must(what->prepare(host, &p));
-    const operands placed = on_device(ctx, p);
-    must(what->run(host, &p));
+    pipeline p = {{r.batch, r.m, r.n, r.k, r.m}, r.type};
+    prepare(host, &p, &what->routine, &(int){0});
+    const pipeline placed = upload_pipeline(ctx, p);
+    must(call_in_pipeline(host, &what->routine, &p));
 
     measurement result = {.batch = r.batch};
     take_counts(&result.counts);
     if (what->statement)
-        run_user_kernel(ctx, what, r, &placed);
+        run_user_kernel(ctx, what->statement, r, &placed);
     else
-        must(what->run(ctx, &placed));
+        must(call_in_pipeline(ctx, &what->routine, &placed));
     must(tla_finish(ctx));
     take_counts(&result.counts);
 
     const double batch = (double)r.batch, share = (double)device.compute_units / MULTIPROCESSORS;
     result.ns = (double)result.counts.cycles / CYCLES_PER_NS * share / batch;
-    const bool skips_a = what->prepare && what->uses & 1 << B;
-    for (int i = skips_a; i < OPERANDS; i++) result.moving_ns += (double)bytes_of(p.at[i]) / batch / dram_bytes_a_ns;
-    if (r.m == r.n || what->cubic == 0)
-        result.operations = (double)(r.m * r.n) * (what->cubic * (double)r.n + what->per_column * (double)r.k);
-    result.same_bits = were_the_same(ctx, &p, &placed);
+    for (const parameter *own = what->routine.parameters; own->name; own++) {
+        const tla_array a = operand_named(&p, own->name);
+        result.moving_ns += (double)dense_bytes(&a) / batch / dram_bytes_a_ns;
+    }
+    result.operations = what->routine.flops(&p.sizes);
+    result.same_bits = are_the_same(ctx, &p, &placed);
+    free_pipeline(&placed);
+    free_pipeline(&p);
     return result;
 }
 
 // A first batch shows how many matrices the device holds at once. The second is a whole number of such waves.
-static measurement measure_full(tla_context *ctx, tla_context *host, const routine *what, request r) {
+static measurement measure_full(tla_context *ctx, tla_context *host, const subject *what, request r) {
     tla_device_info device = {.size = sizeof device};
     must(tla_describe(ctx, &device));
     const int64_t entries = r.m * r.n;
@@ -209,17 +200,24 @@ static measurement measure_full(tla_context *ctx, tla_context *host, const routi
     return measure_batch(ctx, host, what, r);
 }
 
-measurement measure(request r) {
-    const routine *what = routines;
-    while (what->name && strcmp(what->name, r.routine) != 0) what++;
-    if (!what->name) give_up("there is no routine called %s", r.routine);
+static subject subject_named(const char *name) {
+    const own_routine *own = own_routines;
+    while (own->name && strcmp(own->name, name) != 0) own++;
+    const check_routine *registered = routine_at(routine_named(own->name ? own->registered : name));
+    if (!registered) give_up("there is no routine called %s", name);
+    subject s = {*registered, own->statement};
+    if (own->without) s.routine.parameters[parameter_named(registered, own->without)].role = OPTIONAL;  // and not OUT
+    return s;
+}
 
+measurement measure(request r) {
+    const subject what = subject_named(r.routine);
     tla_context *ctx = NULL, *host = NULL;
     if (tla_open(&ctx, "simulated") != TLA_OK) give_up("the simulator is not there: start this with `simulate`");
     must(tla_open(&host, "host"));
     must(tla_set_launch_shape(ctx, r.shape));
-    if (!what->statement) must(tla_set_team_size(ctx, r.team));
-    const measurement result = r.batch ? measure_batch(ctx, host, what, r) : measure_full(ctx, host, what, r);
+    if (!what.statement) must(tla_set_team_size(ctx, r.team));
+    const measurement result = r.batch ? measure_batch(ctx, host, &what, r) : measure_full(ctx, host, &what, r);
     tla_close(ctx);
     tla_close(host);
     return result;

@@ -1,5 +1,5 @@
 // A kernel of 40 team calls, whose build times docs/kernel-api.md gives. 4 * CONDITIONS of them, up to 12, stand under
-// an `if`. `reals` has room for 50 matrices, and `ints` for n + 50.
+// an `if`. `reals` has space for 50 matrices, and `ints` for n + 50.
 #include <teamla/kernel.h>
 
 #ifndef CONDITIONS

@@ -22,7 +22,7 @@ typedef struct {
     runner runners[MOST_RUNNERS];  // teamla's first
 } race;
 
-// Prints each runner's best of `repeats` times. They take turns, so that a slow spell of the machine hits them all.
+// Prints each runner's best of `repeats` times. They alternate, so that a slow spell of the machine hits them all.
 void run_race(const race *r, int repeats);
 
 // The jobs, each in a file of its name.

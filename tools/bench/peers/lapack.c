@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "../system.h"
-#include "lapack_calls.h"
+#include "variants.h"
 
 #define LAPACK(name, ...) (p->f64 ? LAPACK_d##name(__VA_ARGS__) : LAPACK_s##name(__VA_ARGS__))
 #define BLAS(name, ...) (p->f64 ? cblas_d##name(CblasColMajor, __VA_ARGS__) : cblas_s##name(CblasColMajor, __VA_ARGS__))
@@ -21,19 +21,19 @@ static struct {
 
 static const char *uplo(void) { return current->upper ? "U" : "L"; }
 
-static void getrf(int64_t i) { LAPACK(getrf, &p->n, &p->n, at(A, i), &p->n, at(PIVOTS, i), at(INFO, i)); }
-static void potrf(int64_t i) { LAPACK(potrf, uplo(), &p->n, at(A, i), &p->n, at(INFO, i)); }
-static void potrs(int64_t i) { LAPACK(potrs, uplo(), &p->n, &p->k, at(A, i), &p->n, at(B, i), &p->n, at(INFO, i)); }
+static void getrf(int64_t i) { LAPACK(getrf, &p->n, &p->n, at(A, i), &p->n, at(IPIV, i), at(STATUS, i)); }
+static void potrf(int64_t i) { LAPACK(potrf, uplo(), &p->n, at(A, i), &p->n, at(STATUS, i)); }
+static void potrs(int64_t i) { LAPACK(potrs, uplo(), &p->n, &p->k, at(A, i), &p->n, at(B, i), &p->n, at(STATUS, i)); }
 static void gesv(int64_t i) {
-    LAPACK(gesv, &p->n, &p->k, at(A, i), &p->n, at(PIVOTS, i), at(B, i), &p->n, at(INFO, i));
+    LAPACK(gesv, &p->n, &p->k, at(A, i), &p->n, at(IPIV, i), at(B, i), &p->n, at(STATUS, i));
 }
 
 static void getrs(int64_t i) {
     const int *columns = p->work == LU_INVERSE ? &p->n : &p->k;
-    LAPACK(getrs, "N", &p->n, columns, at(A, i), &p->n, at(PIVOTS, i), at(B, i), &p->n, at(INFO, i));
+    LAPACK(getrs, "N", &p->n, columns, at(A, i), &p->n, at(IPIV, i), at(B, i), &p->n, at(STATUS, i));
 }
 
-static void getri(int64_t i) { LAPACK(getri, &p->n, at(A, i), &p->n, at(PIVOTS, i), WORKSPACE, at(INFO, i)); }
+static void getri(int64_t i) { LAPACK(getri, &p->n, at(A, i), &p->n, at(IPIV, i), WORKSPACE, at(STATUS, i)); }
 
 static void substitute(int64_t i, bool forward) {
     const enum CBLAS_UPLO triangle = current->upper ? CblasUpper : CblasLower;
@@ -56,46 +56,47 @@ static void potrf_and_trsv(int64_t i) {
     forward_and_back(i);
 }
 
-static void posv(int64_t i) { LAPACK(posv, uplo(), &p->n, &p->k, at(A, i), &p->n, at(B, i), &p->n, at(INFO, i)); }
+static void posv(int64_t i) { LAPACK(posv, uplo(), &p->n, &p->k, at(A, i), &p->n, at(B, i), &p->n, at(STATUS, i)); }
 
-static void sytrf(int64_t i) { LAPACK(sytrf, uplo(), &p->n, at(A, i), &p->n, at(PIVOTS, i), WORKSPACE, at(INFO, i)); }
+static void sytrf(int64_t i) { LAPACK(sytrf, uplo(), &p->n, at(A, i), &p->n, at(IPIV, i), WORKSPACE, at(STATUS, i)); }
 
-static void geqrf(int64_t i) { LAPACK(geqrf, &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), WORKSPACE, at(INFO, i)); }
+static void geqrf(int64_t i) { LAPACK(geqrf, &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), WORKSPACE, at(STATUS, i)); }
 
 static void geqp3(int64_t i) {
-    LAPACK(geqp3, &p->m, &p->n, at(A, i), &p->m, at(PIVOTS, i), at(VALUES, i), WORKSPACE, at(INFO, i));
+    LAPACK(geqp3, &p->m, &p->n, at(A, i), &p->m, at(IPIV, i), at(VALUES, i), WORKSPACE, at(STATUS, i));
 }
 
 static void orgqr(int64_t i) {
-    LAPACK(orgqr, &p->m, &p->n, &p->n, at(A, i), &p->m, at(VALUES, i), WORKSPACE, at(INFO, i));
+    LAPACK(orgqr, &p->m, &p->n, &p->n, at(A, i), &p->m, at(VALUES, i), WORKSPACE, at(STATUS, i));
 }
 
 static void ormqr(int64_t i) {
     LAPACK(ormqr, "L", "T", &p->m, &p->k, &p->n, at(A, i), &p->m, at(VALUES, i), at(B, i), &p->m, WORKSPACE,
-           at(INFO, i));
+           at(STATUS, i));
 }
 
 static void gels(int64_t i) {
-    LAPACK(gels, "N", &p->m, &p->n, &p->k, at(A, i), &p->m, at(B, i), &p->m, WORKSPACE, at(INFO, i));
+    LAPACK(gels, "N", &p->m, &p->n, &p->k, at(A, i), &p->m, at(B, i), &p->m, WORKSPACE, at(STATUS, i));
 }
 
 static void gelsy(int64_t i) {
     const int rows = longer_side(p);
-    const double f64 = rank_cutoff(p);
+    const double f64 = rank_cutoff(precision_of(p));
     const float f32 = (float)f64;
     const void *cutoff = p->f64 ? (const void *)&f64 : &f32;
-    LAPACK(gelsy, &p->m, &p->n, &p->k, at(A, i), &p->m, at(data.answer, i), &rows, at(PIVOTS, i), cutoff, at(RANK, i),
-           WORKSPACE, at(INFO, i));
+    LAPACK(gelsy, &p->m, &p->n, &p->k, at(A, i), &p->m, at(data.answer, i), &rows, at(IPIV, i), cutoff, at(RANK, i),
+           WORKSPACE, at(STATUS, i));
 }
 
 static void syevd(int64_t i) {
     LAPACK(syevd, "V", uplo(), &p->n, at(A, i), &p->n, at(VALUES, i), WORKSPACE, workspace.integers,
-           &workspace.integer_count, at(INFO, i));
+           &workspace.integer_count, at(STATUS, i));
 }
 
 static void gesdd_into(int64_t i, void *s, void *u, void *vt) {
     const int r = shorter_side(p);
-    LAPACK(gesdd, "S", &p->m, &p->n, at(A, i), &p->m, s, u, &p->m, vt, &r, WORKSPACE, workspace.integers, at(INFO, i));
+    LAPACK(gesdd, "S", &p->m, &p->n, at(A, i), &p->m, s, u, &p->m, vt, &r, WORKSPACE, workspace.integers,
+           at(STATUS, i));
 }
 
 static void gesdd(int64_t i) { gesdd_into(i, at(VALUES, i), at(C, i), at(D, i)); }
@@ -131,26 +132,26 @@ static void lange(int64_t i) {
 
 static void gecon(int64_t i) {
     LAPACK(gecon, "1", &p->n, at(A, i), &p->n, at(NORM_OF_A, i), at(RCOND, i), workspace.reals, workspace.integers,
-           at(INFO, i));
+           at(STATUS, i));
 }
 
 static void pocon(int64_t i) {
     LAPACK(pocon, uplo(), &p->n, at(A, i), &p->n, at(NORM_OF_A, i), at(RCOND, i), workspace.reals, workspace.integers,
-           at(INFO, i));
+           at(STATUS, i));
 }
 
 static void trcon(int64_t i) {
     LAPACK(trcon, "1", "U", "N", &p->n, at(A, i), &p->m, at(RCOND, i), workspace.reals, workspace.integers,
-           at(INFO, i));
+           at(STATUS, i));
 }
 
 static void gesvx(int64_t i) {
     void *factor = workspace.square[0], *row_scales = workspace.vector[0], *column_scales = workspace.vector[1];
     void *forward_errors = workspace.vector[2];
     char scaled = 'N';
-    LAPACK(gesvx, "E", "N", &p->n, &p->k, at(A, i), &p->n, factor, &p->n, at(PIVOTS, i), &scaled, row_scales,
+    LAPACK(gesvx, "E", "N", &p->n, &p->k, at(A, i), &p->n, factor, &p->n, at(IPIV, i), &scaled, row_scales,
            column_scales, at(B, i), &p->n, at(C, i), &p->n, at(RCOND, i), forward_errors, at(VALUES, i),
-           workspace.reals, workspace.integers, at(INFO, i));
+           workspace.reals, workspace.integers, at(STATUS, i));
 }
 
 static void gemm(int64_t i) {
@@ -228,15 +229,15 @@ static void query_workspace(void) {
 }
 
 void allocate_workspace(void) {
-    const size_t size = element_bytes(p, A), r = (size_t)shorter_side(p);
-    for (int i = 0; i < 2; i++) workspace.square[i] = allocate(r * r * size);
-    for (int i = 0; i < 3; i++) workspace.vector[i] = allocate((r + (size_t)p->k) * size);
+    const size_t size = entry_bytes(p, A), r = (size_t)shorter_side(p);
+    for (int i = 0; i < 2; i++) workspace.square[i] = allocate_pages(r * r * size);
+    for (int i = 0; i < 3; i++) workspace.vector[i] = allocate_pages((r + (size_t)p->k) * size);
     query_workspace();
     // The most that any routine needs without saying so: gecon's reals, and gesdd's integers.
     if (workspace.real_count < 4 * p->n) workspace.real_count = 4 * p->n;
     if (workspace.integer_count < 8 * p->n) workspace.integer_count = 8 * p->n;
-    workspace.reals = allocate((size_t)workspace.real_count * size);
-    workspace.integers = allocate((size_t)workspace.integer_count * sizeof(lapack_int));
+    workspace.reals = allocate_pages((size_t)workspace.real_count * size);
+    workspace.integers = allocate_pages((size_t)workspace.integer_count * sizeof(lapack_int));
 }
 
 void free_workspace(void) {
@@ -248,9 +249,9 @@ void free_workspace(void) {
 
 // Leaves L in the lower triangle and L' in the upper, for the variants to choose from.
 static void factor_both_triangles(int64_t i) {
-    const size_t n = (size_t)p->n, size = element_bytes(p, A);
+    const size_t n = (size_t)p->n, size = entry_bytes(p, A);
     char *a = at(A, i);
-    LAPACK(potrf, "L", &p->n, at(A, i), &p->n, at(INFO, i));
+    LAPACK(potrf, "L", &p->n, at(A, i), &p->n, at(STATUS, i));
     for (size_t col = 0; col < n; col++)
         for (size_t row = 0; row < col; row++) memcpy(a + (col * n + row) * size, a + (row * n + col) * size, size);
 }

@@ -9,11 +9,11 @@
 
 static const problem *const p = &data.problem;
 
-static int stride_of(operand which) { return (int)(data.stride[which] / element_bytes(p, which)); }
+static int stride_of(operand which) { return (int)(data.stride[which] / entry_bytes(p, which)); }
 #define STRIDED(which, rows) \
     at(which, 0), &(rows), &(int) { stride_of(which) }
-#define WITH_PIVOTS at(PIVOTS, 0), &p->n
-#define FOR_ALL &(int){(int)p->batch}, at(INFO, 0)
+#define WITH_PIVOTS at(IPIV, 0), &p->n
+#define FOR_ALL &(int){(int)p->batch}, at(STATUS, 0)
 
 static void getrf(int64_t i) {
     (void)i, EITHER(, getrf_batch_strided, &p->n, &p->n, STRIDED(A, p->n), WITH_PIVOTS, FOR_ALL);
@@ -62,7 +62,7 @@ static void *packed(operand which) {
 }
 
 static void move(group g, operand which, bool pack) {
-    const shape s = operand_shape(p, which);
+    const shape s = data.shapes[which];
     void *matrices[LARGEST_GROUP];
     for (int i = 0; i < g.count; i++) matrices[i] = at(which, g.first + i);
     if (pack)

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../batch.h"
 #include "../system.h"
-#include "../verify.h"
 #include "protocol.h"
 
 #define CUBLAS(name, ...) (int)(p->f64 ? cublasD##name(blas, __VA_ARGS__) : cublasS##name(blas, __VA_ARGS__))
@@ -57,8 +57,8 @@ static void *scratch(int64_t index) { return workspace.device[index % STREAMS]; 
 static int count(void) { return (int)p->batch; }
 static cublasFillMode_t uplo(void) { return current->upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER; }
 static cudaDataType real_type(void) { return p->f64 ? CUDA_R_64F : CUDA_R_32F; }
-static int b_cols(void) { return operand_shape(p, B).cols; }
-static long long stride(operand which) { return (long long)(data.stride[which] / element_bytes(p, which)); }
+static int b_cols(void) { return data.shapes[B].cols; }
+static long long stride(operand which) { return (long long)(data.stride[which] / entry_bytes(p, which)); }
 
 static const void *scalar(int zero_or_one) {
     static const double doubles[] = {0, 1};
@@ -69,7 +69,7 @@ static const void *scalar(int zero_or_one) {
 static const cusolverEigMode_t vectors = CUSOLVER_EIG_MODE_VECTOR;
 
 static int getrf_batched(int64_t i) {
-    return CUBLAS(getrfBatched, p->n, pointers[A], p->n, at(PIVOTS, i), at(INFO, i), count());
+    return CUBLAS(getrfBatched, p->n, pointers[A], p->n, at(IPIV, i), at(STATUS, i), count());
 }
 
 static int getrf_size(void) {
@@ -77,30 +77,30 @@ static int getrf_size(void) {
 }
 
 static int getrf(int64_t i) {
-    return CUSOLVER(getrf, solver(i), p->n, p->n, at(A, i), p->n, scratch(i), at(PIVOTS, i), at(INFO, i));
+    return CUSOLVER(getrf, solver(i), p->n, p->n, at(A, i), p->n, scratch(i), at(IPIV, i), at(STATUS, i));
 }
 
 static int getrs_batched(int64_t i) {
     int bad_argument = 0;
-    const int status = CUBLAS(getrsBatched, CUBLAS_OP_N, p->n, b_cols(), pointers[A], p->n, at(PIVOTS, i), pointers[B],
+    const int status = CUBLAS(getrsBatched, CUBLAS_OP_N, p->n, b_cols(), pointers[A], p->n, at(IPIV, i), pointers[B],
                               p->n, &bad_argument, count());
     return status ? status : bad_argument;
 }
 
 static int getrs(int64_t i) {
-    return CUSOLVER(getrs, solver(i), CUBLAS_OP_N, p->n, b_cols(), at(A, i), p->n, at(PIVOTS, i), at(B, i), p->n,
-                    at(INFO, i));
+    return CUSOLVER(getrs, solver(i), CUBLAS_OP_N, p->n, b_cols(), at(A, i), p->n, at(IPIV, i), at(B, i), p->n,
+                    at(STATUS, i));
 }
 
 static int getri_batched(int64_t i) {
-    return CUBLAS(getriBatched, p->n, pointers[A], p->n, at(PIVOTS, i), pointers[B], p->n, at(INFO, i), count());
+    return CUBLAS(getriBatched, p->n, pointers[A], p->n, at(IPIV, i), pointers[B], p->n, at(STATUS, i), count());
 }
 
 static int gesv_batched(int64_t i) { return getrf_batched(i) || getrs_batched(i); }
 static int gesv(int64_t i) { return getrf(i) || getrs(i); }
 
 static int potrf_batched(int64_t i) {
-    return CUSOLVER(potrfBatched, solver(i), uplo(), p->n, pointers[A], p->n, at(INFO, i), count());
+    return CUSOLVER(potrfBatched, solver(i), uplo(), p->n, pointers[A], p->n, at(STATUS, i), count());
 }
 
 static int potrf_size(void) {
@@ -108,11 +108,11 @@ static int potrf_size(void) {
 }
 
 static int potrf(int64_t i) {
-    return CUSOLVER(potrf, solver(i), uplo(), p->n, at(A, i), p->n, scratch(i), workspace.count, at(INFO, i));
+    return CUSOLVER(potrf, solver(i), uplo(), p->n, at(A, i), p->n, scratch(i), workspace.count, at(STATUS, i));
 }
 
 static int potrs_batched(int64_t i) {
-    return CUSOLVER(potrsBatched, solver(i), uplo(), p->n, p->k, pointers[A], p->n, pointers[B], p->n, at(INFO, i),
+    return CUSOLVER(potrsBatched, solver(i), uplo(), p->n, p->k, pointers[A], p->n, pointers[B], p->n, at(STATUS, i),
                     count());
 }
 
@@ -135,7 +135,7 @@ static int gemm_batched(int64_t i) {
 static int gels_batched(int64_t i) {
     int bad_argument = 0;
     const int status = CUBLAS(gelsBatched, CUBLAS_OP_N, p->m, p->n, p->k, pointers[A], p->m, pointers[B], p->m,
-                              &bad_argument, at(INFO, i), count());
+                              &bad_argument, at(STATUS, i), count());
     return status ? status : bad_argument;
 }
 
@@ -152,7 +152,7 @@ static int geqrf_size(void) {
 
 static int geqrf(int64_t i) {
     return CUSOLVER(geqrf, solver(i), p->m, p->n, at(A, i), p->m, at(VALUES, i), scratch(i), workspace.count,
-                    at(INFO, i));
+                    at(STATUS, i));
 }
 
 static int syevj_batched_size(void) {
@@ -162,7 +162,7 @@ static int syevj_batched_size(void) {
 
 static int syevj_batched(int64_t i) {
     return CUSOLVER(syevjBatched, solver(i), vectors, uplo(), p->n, at(A, i), p->n, at(VALUES, i), scratch(i),
-                    workspace.count, at(INFO, i), jacobi_defaults, count());
+                    workspace.count, at(STATUS, i), jacobi_defaults, count());
 }
 
 static int64_t syev_part(int64_t first) {
@@ -182,7 +182,7 @@ static int syev_batched(int64_t i) {
         status =
             (int)cusolverDnXsyevBatched(solver(0), defaults, vectors, uplo(), p->n, real_type(), at(A, i), p->n,
                                         real_type(), at(VALUES, i), real_type(), scratch(0), workspace.device_bytes,
-                                        workspace.host, workspace.host_bytes, at(INFO, i), syev_part(i));
+                                        workspace.host, workspace.host_bytes, at(STATUS, i), syev_part(i));
     return status;
 }
 
@@ -193,7 +193,7 @@ static int syevd_size(void) {
 
 static int syevd(int64_t i) {
     return CUSOLVER(syevd, solver(i), vectors, uplo(), p->n, at(A, i), p->n, at(VALUES, i), scratch(i), workspace.count,
-                    at(INFO, i));
+                    at(STATUS, i));
 }
 
 // geqrfBatched, gelsBatched and syevjBatched are meant for small matrices, and are not tried on large ones.
@@ -271,7 +271,7 @@ static void upload(operand which) {
     operands[which] = on_device(data.data[which], operand_bytes(&data, which));
     if (which <= B) saved[which] = on_device(data.data[which], operand_bytes(&data, which));
     const size_t bytes = (size_t)p->batch * sizeof(void *);
-    void **addresses = allocate(bytes);
+    void **addresses = allocate_pages(bytes);
     for (int64_t i = 0; i < p->batch; i++) addresses[i] = at(which, i);
     pointers[which] = on_device(addresses, bytes);
     free(addresses);
@@ -290,7 +290,7 @@ int library_prepare(const problem *wanted, int64_t first) {
     if (!found) return 0;
     data = new_batch(wanted, first);
     data.column_major = true;
-    data.first_pivot = 1;
+    data.as_lapack = true;
     if (p->work == LSTSQ) data.answer = B;
     fill_inputs(&data);
     for (operand which = A; which < OPERAND_COUNT; which++)
@@ -308,8 +308,8 @@ static bool allocate_workspace(void) {
     free_workspace();
     if (!current->size_workspace) return true;
     if (current->size_workspace() || workspace.count < 0) return false;
-    workspace.host = allocate(workspace.host_bytes);
-    const size_t bytes = workspace.device_bytes + (size_t)workspace.count * element_bytes(p, A);
+    workspace.host = allocate_pages(workspace.host_bytes);
+    const size_t bytes = workspace.device_bytes + (size_t)workspace.count * entry_bytes(p, A);
     for (int s = 0; s < (current->looped ? STREAMS : 1); s++)
         if (cudaMalloc(&workspace.device[s], bytes + 1) != cudaSuccess) return false;
     return true;

@@ -2,8 +2,7 @@
 #include <cblas.h>
 #include <string.h>
 
-#include "../verify.h"
-#include "lapack_calls.h"
+#include "variants.h"
 
 batch data;
 const variant *current;
@@ -30,8 +29,7 @@ int library_prepare(const problem *wanted, int64_t first) {
     const int count = offer(own_variants, wanted, offer(lapack_variants, wanted, 0));
     current = offered[0];
     data = new_batch(wanted, first);
-    data.first_pivot = 1;
-    data.transposed_v = p->work == SVD;
+    data.as_lapack = true;
     if (p->work == LSTSQ || (is_min_norm(p->work) && p->m >= p->n)) data.answer = B;
     if (p->work == QR_Q) data.answer = A;
     allocate_workspace();
@@ -48,7 +46,7 @@ static void wake_threads(void) {
 
 // gelsy leaves X in place of B, so a wide system's B needs the longer columns of C.
 static void copy_b_to_c(void) {
-    const size_t size = element_bytes(p, B), from = (size_t)p->m * size, to = (size_t)p->n * size;
+    const size_t size = entry_bytes(p, B), from = (size_t)p->m * size, to = (size_t)p->n * size;
     for (size_t column = 0; column < (size_t)(p->batch * p->k); column++)
         memcpy((char *)data.data[C] + column * to, (char *)data.data[B] + column * from, from);
 }
@@ -60,7 +58,7 @@ const char *library_restore(int index) {
     if (p->work == LU_INVERSE) data.answer = current->over_a ? A : B;
     restore_inputs(&data);
     // On entry, a pivot that is not zero fixes its column.
-    if (p->work == QR_PIVOTED || is_min_norm(p->work)) memset(data.data[PIVOTS], 0, operand_bytes(&data, PIVOTS));
+    if (p->work == QR_PIVOTED || is_min_norm(p->work)) memset(data.data[IPIV], 0, operand_bytes(&data, IPIV));
     if (is_min_norm(p->work) && data.answer == C) copy_b_to_c();
     wake_threads();
     return current->name;

@@ -25,6 +25,12 @@ extern const variant *current;
 
 int library_threads(void);
 
+// lapack.c: the routines that every LAPACK has.
+extern const variant lapack_variants[];
+void allocate_workspace(void);  // for `current`
+void free_workspace(void);
+void make_factor(int64_t index);  // replaces a matrix by the factor that the work takes, if any
+
 static inline void *at(operand which, int64_t index) { return matrix_at(&data, which, index); }
 
 #endif

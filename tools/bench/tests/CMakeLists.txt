@@ -1,6 +1,6 @@
 # These check results and never time.
 add_executable(test_bench_verify test_verify.c ../ours.c)
-target_link_libraries(test_bench_verify PRIVATE teamla-bench-common teamla::teamla PkgConfig::CMOCKA)
+target_link_libraries(test_bench_verify PRIVATE teamla-bench-common PkgConfig::CMOCKA)
 add_test(NAME bench_verify COMMAND test_bench_verify)
 set_tests_properties(bench_verify PROPERTIES LABELS host)
 

@@ -8,13 +8,12 @@
 #include <math.h>
 
 #include "../ours.h"
-#include "../verify.h"
 
 static void add_to_entry(const batch *b, operand which, double change) {
     const shape s = operand_shape(&b->problem, which);
     const size_t last_row = (size_t)(s.rows - 1) * (size_t)s.cols;
     void *matrix = matrix_at(b, which, b->problem.batch - 1);
-    if (is_integer(which))
+    if (type_in(&b->problem, which) == TLA_I32)
         ((int32_t *)matrix)[0] ^= 1;
     else if (b->problem.f64)
         ((double *)matrix)[last_row] += change;
@@ -40,7 +39,7 @@ static void expect_each_output_checked(tla_context *context, problem p) {
     if (has[VALUES] && works[p.work].takes == NO_FACTOR) expect_noticed(&o, VALUES, 10 * small);
     if (has[RCOND]) expect_noticed(&o, RCOND, beyond_any_estimate);
     if (has[RANK]) expect_noticed(&o, RANK, 0);
-    if (p.work == LU || p.work == LDL || p.work == QR_PIVOTED) expect_noticed(&o, PIVOTS, 0);
+    if (p.work == LU || p.work == LDL || p.work == QR_PIVOTED) expect_noticed(&o, IPIV, 0);
     release_ours(&o);
 }
 

@@ -195,6 +195,6 @@ void write_matrix_market(FILE *to, const matrix *m) {
         fprintf(to, "%%%%MatrixMarket matrix array real general\n%" PRId64 " %" PRId64 "\n", a->rows, a->cols);
         for (int64_t j = 0; j < a->cols && !ferror(to); j++)
             for (int64_t i = 0; i < a->rows; i++)
-                fprintf(to, "%.*g\n", exact_digits(type_of(a)), dense_get(a, k, i, j));
+                fprintf(to, "%.*g\n", exact_digits(type_of(*a)), dense_get(a, k, i, j));
     }
 }

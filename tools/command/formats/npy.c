@@ -208,7 +208,7 @@ void write_npy(FILE *to, const matrix *m) {
     const tla_array *a = &m->array;
     char header[ALIGNMENT + MAX_DIMENSIONS * SIZE_BYTES], *end = header;
     end += sprintf(end, "{'descr': '%cf%zu', 'fortran_order': False, 'shape': (", host_is_big_endian ? '>' : '<',
-                   element_bytes(type_of(a)));
+                   element_bytes(type_of(*a)));
     for (int d = 0; d < m->leading.count; d++) end += sprintf(end, "%" PRId64 ", ", m->leading.size[d]);
     end += sprintf(end, "%" PRId64 ",", a->rows);
     if (!m->vector) end += sprintf(end, " %" PRId64, a->cols);
@@ -216,5 +216,5 @@ void write_npy(FILE *to, const matrix *m) {
     // Blanks and a newline fill the header up to where the values are aligned.
     const int length = ((PREFIX_BYTES + (int)(end - header)) / ALIGNMENT + 1) * ALIGNMENT - PREFIX_BYTES;
     fprintf(to, "%s%c%c%c%c%-*s\n", magic, 1, 0, length % 256, length / 256, length - 1, header);
-    fwrite(a->data, element_bytes(type_of(a)), (size_t)(a->batch * a->rows * a->cols), to);
+    fwrite(a->data, element_bytes(type_of(*a)), (size_t)(a->batch * a->rows * a->cols), to);
 }

@@ -177,7 +177,7 @@ void write_csv(FILE *to, const matrix *m) {
     for (int64_t i = 0; i < a->rows && !ferror(to); i++)
         for (int64_t j = 0; j < a->cols; j++) {
             char number[32];
-            snprintf(number, sizeof number, "%.*g", exact_digits(type_of(a)), dense_get(a, 0, i, j));
+            snprintf(number, sizeof number, "%.*g", exact_digits(type_of(*a)), dense_get(a, 0, i, j));
             fprintf(to, "%s%s%c", number, strpbrk(number, ".en") ? "" : ".0", j + 1 < a->cols ? ',' : '\n');
         }
 }

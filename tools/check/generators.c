@@ -1,10 +1,63 @@
-#include "problem.h"
+#include "generators.h"
 
 #include <err.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "dense.h"
+int *random_permutation(uint64_t *state, int count) {
+    int *order = allocate(count, sizeof *order);
+    for (int i = 0; i < count; i++) {
+        const int64_t other = next_below(state, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    return order;
+}
+
+static void add_to_diagonal(const tla_array *a, double added) {
+    for (int64_t m = 0; m < a->batch; m++)
+        for (int64_t i = 0; i < a->rows && i < a->cols; i++) dense_set(a, m, i, i, dense_get(a, m, i, i) + added);
+}
+
+void make_symmetric(const tla_array *a, double added) {
+    FOR_ENTRIES (*a, m, i, j)
+        if (i > j) dense_set(a, m, i, j, dense_get(a, m, j, i));
+    add_to_diagonal(a, added);
+}
+
+static void shuffle_rows(const tla_array *a, uint64_t *state) {
+    for (int64_t m = 0; m < a->batch; m++)
+        for (int64_t i = 1; i < a->rows; i++) {
+            const int64_t other = next_below(state, i + 1);
+            for (int64_t j = 0; j < a->cols; j++) {
+                const double kept = dense_get(a, m, i, j);
+                dense_set(a, m, i, j, dense_get(a, m, other, j));
+                dense_set(a, m, other, j, kept);
+            }
+        }
+}
+
+int64_t rank_of_kind(matrix_kind kind, int64_t rows, int64_t cols) {
+    const int64_t full = rows < cols ? rows : cols;
+    return kind == HALF_RANK ? (full + 1) / 2 : full;
+}
+
+void fill_random(const tla_array *a, matrix_kind kind, uint64_t *state) {
+    FOR_ENTRIES (*a, m, i, j) dense_set(a, m, i, j, next_uniform(state));
+    // The random part's 2-norm is near 1.15 sqrt(n). By itself, one of a million tiny matrices may be singular.
+    const double dominant = 2 * sqrt((double)(a->rows > a->cols ? a->rows : a->cols)) + 1;
+    if (kind == SYMMETRIC || kind == POSITIVE_DEFINITE) make_symmetric(a, kind == SYMMETRIC ? 0 : dominant);
+    if (kind == GENERAL || kind == HALF_RANK) {
+        add_to_diagonal(a, dominant);
+        shuffle_rows(a, state);
+    }
+    if (kind != HALF_RANK) return;
+    const int64_t rank = rank_of_kind(kind, a->rows, a->cols);
+    FOR_ENTRIES (*a, m, i, j) dense_set(a, m, i, j, dense_get(a, m, i, j % rank));
+}
+
+// The check's problems
 
 // An entry is an integer over 2^bits, and below 4, so it converts exactly.
 typedef struct {
@@ -20,35 +73,19 @@ static int ceil_log2(int x) {
     return bits;
 }
 
-static int64_t random_below(generator *g, int64_t limit) {
-    return (random_integer(&g->state, 60) + ((int64_t)1 << 60)) % limit;
-}
-
 static double value_of(const generator *g, int64_t integer) {
     return (double)integer / (double)((int64_t)1 << g->bits);
 }
 
 static int64_t *random_integers(generator *g, int count, int bits) {
     int64_t *integers = allocate(count, sizeof *integers);
-    for (int i = 0; i < count; i++) integers[i] = random_integer(&g->state, bits);
+    for (int i = 0; i < count; i++) integers[i] = next_integer(&g->state, bits);
     return integers;
-}
-
-static int *random_permutation(generator *g, int count) {
-    int *order = allocate(count, sizeof *order);
-    for (int i = 0; i < count; i++) {
-        const int64_t other = random_below(g, i + 1);
-        order[i] = order[other];
-        order[other] = i;
-    }
-    return order;
 }
 
 static tla_array uniform_matrices(generator *g, int rows, int cols) {
     const tla_array a = dense_zeros(g->type, g->batch, rows, cols);
-    for (int m = 0; m < g->batch; m++)
-        for (int i = 0; i < rows; i++)
-            for (int j = 0; j < cols; j++) dense_set(&a, m, i, j, value_of(g, random_integer(&g->state, g->bits)));
+    FOR_ENTRIES (a, m, i, j) dense_set(&a, m, i, j, value_of(g, next_integer(&g->state, g->bits)));
     return a;
 }
 
@@ -57,10 +94,10 @@ static tla_array uniform_matrices(generator *g, int rows, int cols) {
 static int64_t *well_conditioned(generator *g, int rows, int cols, bool definite) {
     const int64_t one = (int64_t)1 << g->bits;
     int64_t *entries = random_integers(g, rows * cols, g->bits - 2 - ceil_log2(rows) / (definite ? 1 : 2));
-    int *order = random_permutation(g, rows);
+    int *order = random_permutation(&g->state, rows);
     for (int j = 0; j < cols; j++) {
         const int64_t large = one + one / 2 / rows * order[j];
-        entries[(definite ? j : order[j]) * cols + j] = definite || random_below(g, 2) ? large : -large;
+        entries[(definite ? j : order[j]) * cols + j] = definite || next_below(&g->state, 2) ? large : -large;
     }
     free(order);
     return entries;
@@ -102,9 +139,9 @@ static tla_array independent_columns(generator *g, int rows, int cols) {
 
 // Of every three large entries on the diagonal, two move off it as a symmetric pair, and the third takes either sign.
 static void make_indefinite(generator *g, int64_t *entries, int n) {
-    int *order = random_permutation(g, n);
+    int *order = random_permutation(&g->state, n);
     for (int i = 0; i < n; i += 3) {
-        entries[order[i] * (n + 1)] *= random_below(g, 2) ? 1 : -1;
+        entries[order[i] * (n + 1)] *= next_below(&g->state, 2) ? 1 : -1;
         if (i + 2 >= n) break;
         const int p = order[i + 1], q = order[i + 2];
         entries[p * n + q] = entries[q * n + p] = entries[p * (n + 1)];
@@ -128,8 +165,7 @@ static tla_array indefinite_matrices(generator *g, int n) {
 
 static tla_array row_indices(generator *g, int rows) {
     const tla_array indices = dense_zeros(TLA_I32, g->batch, rows + 3, 1);
-    for (int m = 0; m < g->batch; m++)
-        for (int i = 0; i < indices.rows; i++) dense_set(&indices, m, i, 0, (double)random_below(g, rows));
+    FOR_ENTRIES (indices, m, i, j) dense_set(&indices, m, i, j, (double)next_below(&g->state, rows));
     return indices;
 }
 
