@@ -4,10 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/matrix_market.h"
-#include "formats/npy.h"
-#include "formats/read.h"
-#include "formats/table.h"
+#include "formats/formats.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

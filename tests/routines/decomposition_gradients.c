@@ -127,9 +127,9 @@ static long double inner_product(tla_array x, tla_array y) {
 static void check_slope(const call *c, int64_t m, pair direction, tla_array moved, tla_array slope) {
     const long double step = 0x1p-26L, size = 1 + sqrtl(inner_product(slope, slope));
     const bool every_entry = moved.rows <= EVERY_ENTRY_UP_TO;
-    for (int64_t turn = 0; turn < (every_entry ? moved.rows * moved.cols : RANDOM_DIRECTIONS); turn++) {
+    for (int64_t tried = 0; tried < (every_entry ? moved.rows * moved.cols : RANDOM_DIRECTIONS); tried++) {
         FOR_ENTRIES (moved, first, i, j)
-            put(moved, first, i, j, every_entry ? i * moved.cols + j == turn : random_uniform());
+            put(moved, first, i, j, every_entry ? i * moved.cols + j == tried : random_uniform());
         const long double difference = (loss(c, m, direction, step) - loss(c, m, direction, -step)) / (2 * step);
         assert_below("a derivative's relative error", (double)(fabsl(difference - inner_product(slope, moved)) / size),
                      20 * (double)c->in.a.cols * epsilon_of(type_of(slope)) + 1e-9);
@@ -372,8 +372,8 @@ static void small_values_keep_their_terms(tla_context *ctx, tla_type type) {
     const int64_t sizes[] = {3, 13};
     const double eps = epsilon_of(type);
     FOR_EACH (size, sizes)
-        for (int turn = 0; turn < 18; turn++) {
-            const int64_t n = *size, places[] = {0, 1, n - 1}, row = places[turn % 3], col = places[turn / 3 % 3];
+        for (int variant = 0; variant < 18; variant++) {
+            const int64_t n = *size, places[] = {0, 1, n - 1}, row = places[variant % 3], col = places[variant / 3 % 3];
             start_size(ctx, n);
             const tla_array w = new_array(TLA_F64, 1, n, 1), eye = identity(TLA_F64, n), g = one_entry(n, n, row, col);
             FOR_ENTRIES (w, m, i, j) put(w, m, i, j, i < n - 1 ? (double)i + 1 : 0.25 / eps);
@@ -382,11 +382,11 @@ static void small_values_keep_their_terms(tla_context *ctx, tla_type type) {
                             new_call(ctx, &gradients[POLAR], a)};
             calls[2].seeds[0] = converted(g, type);
             calls[2].seeds[1] = (tla_array){0};
-            const tla_array turning = scaled(minus(g, tla_transposed(g)), 1 / (get(w, 0, row, 0) + get(w, 0, col, 0)));
-            const tla_array expected[] = {exact_slope(eye, w, logarithm, g), g, turning};
+            const tla_array skew = scaled(minus(g, tla_transposed(g)), 1 / (get(w, 0, row, 0) + get(w, 0, col, 0)));
+            const tla_array expected[] = {exact_slope(eye, w, logarithm, g), g, skew};
             for (size_t i = 0; i < COUNT(calls); i++) {
                 trying("entry %" PRId64 ", %" PRId64 " of %" PRId64 " through %s", row, col, n, calls[i].g->name);
-                calls[i].invariant = turn >= 9;
+                calls[i].invariant = variant >= 9;
                 assert_close("dA", slope_in_each_shape(ctx, &calls[i]), expected[i], 4 * eps);
             }
         }

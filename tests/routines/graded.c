@@ -213,16 +213,16 @@ static void as_accurate_as_lapack(tla_context *ctx, tla_type type) {
 static void converges_on_any_scales(tla_context *ctx, tla_type type) {
     const int top = ilogb(largest_of(type)) - 8;
     if (!keeps_same_bits(ctx, type)) skip();
-    for (int turn = 0; turn < 200; turn++) {
-        trying("matrix %d", turn);
+    for (int draw = 0; draw < 200; draw++) {
+        trying("matrix %d", draw);
         const tla_array a = zeros(type, 1, 19, 19);
         for (int i = 0; i < a.rows; i++)
-            for (int j = i; j < a.cols && (j <= i + 1 || turn % 4 == 0); j++) {
+            for (int j = i; j < a.cols && (j <= i + 1 || draw % 4 == 0); j++) {
                 const double x = ldexp(random_uniform(), top - (int)random_below(2 * top));
-                put(a, 0, i, j, i == j && turn % 3 == 0 ? 0 : x);
+                put(a, 0, i, j, i == j && draw % 3 == 0 ? 0 : x);
                 put(a, 0, j, i, get(a, 0, i, j));
             }
-        values_of(ctx, turn % 2 ? SVD : EIGH, a, a);
+        values_of(ctx, draw % 2 ? SVD : EIGH, a, a);
         release_arrays();
     }
 }

@@ -170,7 +170,7 @@ static call new_call(const gradient *g, tla_type type, int64_t batch, int64_t n,
     trying("%s with n = %" PRId64 " and k = %" PRId64, g->name, n, k);
     const tla_array dominant = minus(random_spd(type, batch, n), scaled(random_array(type, batch, n, n), 0.25));
     call c = {.a = masked(g, converted(dominant, type), NAN), .b = random_array(type, batch, n, k)};
-    if (g->forward == lu_solve || g->forward == lu_logdet)  // shifted rows, so that there are swaps
+    if (g->forward == lu_solve || g->forward == lu_logdet)  // rotated rows, so that there are swaps
         FOR_ENTRIES (c.a, m, i, j) put(c.a, m, i, j, get(dominant, m, (i + 1) % n, j));
     switch (g->result) {
     case SOLUTION: c.seed = random_array(type, batch, n, k); break;
@@ -218,9 +218,9 @@ static long double inner_product(tla_array x, tla_array y) {
 static void check_slope(const gradient *g, const call *c, int64_t m, pair direction, tla_array moved, tla_array slope) {
     const long double step = 0x1p-20L, size = sqrtl(inner_product(slope, slope));
     const bool every_entry = moved.rows <= EVERY_ENTRY_UP_TO;
-    for (int64_t turn = 0; turn < (every_entry ? moved.rows * moved.cols : RANDOM_DIRECTIONS); turn++) {
+    for (int64_t tried = 0; tried < (every_entry ? moved.rows * moved.cols : RANDOM_DIRECTIONS); tried++) {
         FOR_ENTRIES (moved, first, i, j)
-            put(moved, first, i, j, every_entry ? i * moved.cols + j == turn : random_uniform());
+            put(moved, first, i, j, every_entry ? i * moved.cols + j == tried : random_uniform());
         const long double difference = (loss(g, c, m, direction, step) - loss(g, c, m, direction, -step)) / (2 * step);
         assert_below("a derivative's relative error", (double)(fabsl(difference - inner_product(slope, moved)) / size),
                      50 * epsilon_of(type_of(slope)) + 1e-9);

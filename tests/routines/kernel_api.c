@@ -21,7 +21,7 @@ static void newton_step(tla_context *ctx, tla_type type) {
 }
 
 // A reduction takes the work-items 256 at a time. In the larger matrix, pivots come from those beyond the first 256.
-// PoCL keeps a whole team's private memory on one stack, which has no room for 1024 work-items.
+// PoCL keeps a whole team's private memory on one stack, which is too small for 1024 work-items.
 static void teams_above_256(tla_context *ctx, tla_type type) {
     (void)type;
     need_compiler(ctx);

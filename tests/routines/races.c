@@ -94,7 +94,7 @@ static void small_lanes(tla_context *ctx, tla_type type) {
             compare_apart(r, type, (problem_size){5, 3, 2, 2}, lanes);
 }
 
-// Matrices that move to the room and back, step after step.
+// Matrices that move to scratch and back, step after step.
 static void ragged_batches(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {{35, 3, 2, 2, 0}, {2, 4, 3, 1, 0}, {3, 10, 9, 2, 0}};
     const launch launches[] = {odd_team, {"lanes in teams of 3", TLA_LAUNCH_LANE, 3}};

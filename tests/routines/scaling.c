@@ -77,11 +77,11 @@ static tla_array degrees_of(const problem *plain, const problem *stepped, int in
     const tla_array before = plain->at[index], degrees = converted(before, TLA_F64);
     FOR_ENTRIES (before, m, i, j) {
         const double from = get(before, m, i, j), to = get(stepped->at[index], m, i, j);
-        const int shift = from == 0 ? 0 : ilogb(to) - ilogb(from);
+        const int exponent = from == 0 ? 0 : ilogb(to) - ilogb(from);
         const bool is_logarithm = has_role(plain, index, LOGARITHM);
-        if (!is_logarithm && to != ldexp(from, shift))
+        if (!is_logarithm && to != ldexp(from, exponent))
             fail_with("%s went from %a to %a", parameter_of(plain, index)->name, from, to);
-        put(degrees, m, i, j, is_logarithm ? (to - from) / STEP : (double)shift / STEP);
+        put(degrees, m, i, j, is_logarithm ? (to - from) / STEP : (double)exponent / STEP);
     }
     return degrees;
 }
@@ -126,9 +126,9 @@ static void check_matrix(problem actual, problem plain, problem degrees, int pow
         const double largest = largest_entry(plain.at[index]);
         FOR_ENTRIES (plain.at[index], m, i, j) {
             const long double value = get(actual.at[index], m, i, j), from = get(plain.at[index], m, i, j);
-            const long double shift = get(degrees.at[index], m, i, j) * power;
-            const long double expected = is_logarithm ? from + shift : ldexpl(from, (int)shift);
-            const long double size = is_logarithm ? e->size.n + fabsl(shift) : ldexpl(largest, (int)shift);
+            const long double exponent = get(degrees.at[index], m, i, j) * power;
+            const long double expected = is_logarithm ? from + exponent : ldexpl(from, (int)exponent);
+            const long double size = is_logarithm ? e->size.n + fabsl(exponent) : ldexpl(largest, (int)exponent);
             if (isfinite(value) ? fabsl(value - expected) > 8 * e->size.rows * r.precision * size : !r.may_overflow)
                 fail_with("%s (%" PRId64 ", %" PRId64 ") is %La, not %La", parameter_of(&plain, index)->name, i, j,
                           value, expected);

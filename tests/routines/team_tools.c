@@ -82,9 +82,9 @@ static void check_copies(tla_context *ctx, const tools_problem *p) {
     assert_contract(ctx, "alpha A + beta B", result(p, COMBINED), combined, 1);
     assert_contract(ctx, "alpha A", result(p, SCALED), times_alpha, 1);
     assert_all("alpha times ones", result(p, FILLED), 7);
-    const tla_array turned =
+    const tla_array transposed =
         tla_host_array(address_of(result(p, TRANSPOSED), 0, 0, 0), type, p->job.batch, p->job.n, p->job.m);
-    assert_same_bits("the transpose", turned, tla_transposed(p->a));
+    assert_same_bits("the transpose", transposed, tla_transposed(p->a));
 }
 
 static void check_solves(tla_context *ctx, const tools_problem *p) {

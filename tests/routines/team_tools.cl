@@ -34,7 +34,7 @@ __kernel void tools(const __global tools_job *job, const __global void *all_a, c
                     const __global void *all_t, __global void *all_totals, __global void *all_results,
                     __global int *all_infos, int first) {
     TLA_TEAM(team);
-    TLA_SHARED real room[3][LOCAL_SIDE * LOCAL_SIDE];
+    TLA_SHARED real scratch[3][LOCAL_SIDE * LOCAL_SIDE];
     const int item = first + (int)get_group_id(0), m = job->m, n = job->n, how = job->how;
     const matrix a = matrix_in(all_a, item, m, n), b = matrix_in(all_b, item, m, n), t = matrix_in(all_t, item, n, n);
 
@@ -56,11 +56,11 @@ __kernel void tools(const __global tools_job *job, const __global void *all_a, c
 
     const matrix left = corner_of(a, job->rows, job->terms, (how & TLA_TRANSPOSE_A) != 0);
     const matrix right = corner_of(t, job->terms, job->cols, (how & TLA_TRANSPOSE_B) != 0);
-    const local_matrix near_left = local_copy(team, left, room[0]), near_right = local_copy(team, right, room[1]);
+    const local_matrix near_left = local_copy(team, left, scratch[0]), near_right = local_copy(team, right, scratch[1]);
     TEAM(matmul_glg)(team, left, near_right, C(0), how);
     TEAM(matmul_lgg)(team, near_left, right, C(1), how);
     TEAM(matmul_llg)(team, near_left, near_right, C(2), how);
-    const local_matrix near = local_copy(team, C(3), room[2]);
+    const local_matrix near = local_copy(team, C(3), scratch[2]);
     TEAM(matmul_ggl)(team, left, right, near, how);
     TEAM(copy_from_local)(team, near, C(3));
     TEAM(copy_to_local)(team, C(4), near);

@@ -1,5 +1,5 @@
 // Usage: write_forms FOLDER
-// Turns the registry's kernel forms into source: team_calls.h and lane_calls.h, which complete team_forms.cl and
+// Writes the registry's kernel forms as source: team_calls.h and lane_calls.h, which complete team_forms.cl and
 // lane_forms.cl, and work_size.c.
 #include <err.h>
 #include <stdio.h>

@@ -14,7 +14,7 @@
 
 #include "generators.h"
 
-// Runs the statement with `x` pointing at each element of an array in turn.
+// Runs the statement with `x` pointing at each element of an array.
 #define FOR_EACH(x, array) for (const __typeof__((array)[0]) *(x) = (array); (x) < (array) + COUNT(array); (x)++)
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -1,7 +1,6 @@
 // teamla eigh
 #include "job.h"
 #include "residual.h"
-#include "symmetry.h"
 
 static tla_eigh_method method_of(const options *o) {
     if (!o->method) return TLA_EIGH_AUTO;

@@ -49,7 +49,7 @@ static tla_array identity(tla_type type, int64_t n) {
     return a;
 }
 
-// Turns X from the scaled right-hand sides into their solutions.
+// X holds the scaled right-hand sides, and gets their solutions.
 static scaled_attempt refine(job *j, scaling scaled, const tla_array *x) {
     const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, type_of(*a));
     const sides joined = join_sides(a, x, x);

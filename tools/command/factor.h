@@ -4,7 +4,7 @@
 
 #include "job.h"
 #include "scaling.h"
-#include "singularity.h"
+#include "solver.h"
 
 typedef struct {
     solver solver;

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "console.h"
-#include "formats/read.h"
+#include "formats/formats.h"
 
 matrix load_matrix(const char *path, int64_t max_cols, int64_t expected_rows) {
     const int64_t memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);

@@ -2,7 +2,7 @@
 #ifndef TEAMLA_COMMAND_INPUT_H
 #define TEAMLA_COMMAND_INPUT_H
 
-#include "formats/matrix.h"
+#include "formats/formats.h"
 
 matrix load_matrix(const char *path, int64_t max_cols, int64_t expected_rows);
 

@@ -4,7 +4,7 @@
 
 #include "command.h"
 #include "console.h"
-#include "formats/matrix.h"
+#include "formats/formats.h"
 
 enum { MAX_RESULTS = 5, MAX_MEASURES = 3, MAX_FINDINGS = 10 };
 
@@ -77,6 +77,10 @@ double cutoff_of(const job *j);
 void add_measure(job *j, const char *name, long double value);
 // Adds the measure, and fails the matrix at the limit. `cause` is NULL if the caller knows none.
 void judge_ratio(job *j, const piece *p, int64_t m, long double ratio, double limit, const char *cause);
+
+// Replaces each matrix of A by its symmetric part, with a warning where that differs by more than rounding. Quits if
+// it differs by more than the data's own errors can explain, as the result would be that of another matrix.
+void symmetrize(job *j, const piece *p);
 
 void report_job(const job *j);
 

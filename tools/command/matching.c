@@ -1,6 +1,6 @@
 // The Hungarian method for the assignment problem. An entry costs the halvings by which it is scaled below 1, and the
 // exponents are the dual variables. The entries so matched have the largest product, in whatever units.
-#include "matching.h"
+#include "scaling.h"
 
 #include <limits.h>
 #include <math.h>

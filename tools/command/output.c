@@ -13,9 +13,7 @@
 #include <unistd.h>
 
 #include "console.h"
-#include "formats/matrix_market.h"
-#include "formats/npy.h"
-#include "formats/table.h"
+#include "formats/formats.h"
 
 enum { MAX_STAGED = 3 };
 static char temporaries[MAX_STAGED][PATH_MAX], destinations[MAX_STAGED][PATH_MAX];

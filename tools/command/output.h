@@ -3,7 +3,7 @@
 #ifndef TEAMLA_COMMAND_OUTPUT_H
 #define TEAMLA_COMMAND_OUTPUT_H
 
-#include "formats/matrix.h"
+#include "formats/formats.h"
 
 // Sees to it that no exit, and no signal that can be caught, leaves a staged file. Call it before any thread starts.
 void guard_outputs(void);

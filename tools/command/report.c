@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "formats/matrix_market.h"
+#include "formats/formats.h"
 #include "job.h"
 #include "json.h"
 

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "matching.h"
-
 static int exponent_at(const tla_array *exponents, int64_t m, int64_t i) { return (int)dense_get(exponents, m, i, 0); }
 
 // The exponent that brings a column's largest entry into [1, 2), once its rows are scaled. A scaled entry is never

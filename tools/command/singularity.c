@@ -1,4 +1,4 @@
-#include "singularity.h"
+#include "solver.h"
 
 #include <math.h>
 #include <stdlib.h>

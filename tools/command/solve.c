@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "factor.h"
+#include "job.h"
 #include "residual.h"
 #include "sides.h"
-#include "symmetry.h"
 
 static long double distance_from_ones(const tla_array *x, int64_t m) {
     long double error = 0;

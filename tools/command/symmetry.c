@@ -1,4 +1,5 @@
-#include "symmetry.h"
+// What the methods for symmetric matrices do about one that is not.
+#include "job.h"
 
 #include <inttypes.h>
 #include <math.h>

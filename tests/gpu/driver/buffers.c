@@ -70,8 +70,8 @@ static cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_cre
     return buffer;
 }
 
-static cl_int get_buffer_info(cl_mem buffer, cl_mem_info what, size_t room, void *value, size_t *size) {
-    const query q = {room, value, size};
+static cl_int get_buffer_info(cl_mem buffer, cl_mem_info what, size_t capacity, void *value, size_t *size) {
+    const query q = {capacity, value, size};
     switch (what) {
     case CL_MEM_TYPE: return ANSWER(q, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
     case CL_MEM_FLAGS: return ANSWER(q, cl_mem_flags, buffer->flags);

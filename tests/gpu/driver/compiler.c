@@ -47,8 +47,8 @@ static char *read_file(const char *path) {
     FILE *file = fopen(path, "re");
     if (!file) return NULL;
     char *text = NULL;
-    size_t room = 0;
-    const bool is_empty = getdelim(&text, &room, '\0', file) < 0;
+    size_t capacity = 0;
+    const bool is_empty = getdelim(&text, &capacity, '\0', file) < 0;
     fclose(file);
     if (is_empty) free(text);
     return is_empty ? text_of("%s", "") : text;

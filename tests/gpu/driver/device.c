@@ -20,14 +20,15 @@ int64_t setting(const char *name, int64_t otherwise) {
     return value;
 }
 
-static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
-    if (platforms && room) *platforms = (cl_platform_id)&platform;
+static cl_int get_platforms(cl_uint capacity, cl_platform_id *platforms, cl_uint *count) {
+    if (platforms && capacity) *platforms = (cl_platform_id)&platform;
     if (count) *count = 1;
     return CL_SUCCESS;
 }
 
-static cl_int get_platform_info(cl_platform_id self, cl_platform_info what, size_t room, void *value, size_t *size) {
-    const query q = {room, value, size};
+static cl_int get_platform_info(cl_platform_id self, cl_platform_info what, size_t capacity, void *value,
+                                size_t *size) {
+    const query q = {capacity, value, size};
     switch (what) {
     case CL_PLATFORM_NAME: return answer_text(q, "teamla's simulator of NVIDIA CUDA");
     case CL_PLATFORM_VENDOR: return answer_text(q, "teamla");
@@ -39,16 +40,16 @@ static cl_int get_platform_info(cl_platform_id self, cl_platform_info what, size
     }
 }
 
-static cl_int get_devices(cl_platform_id self, cl_device_type type, cl_uint room, cl_device_id *devices,
+static cl_int get_devices(cl_platform_id self, cl_device_type type, cl_uint capacity, cl_device_id *devices,
                           cl_uint *count) {
     const bool found = type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT);
-    if (found && devices && room) *devices = the_device();
+    if (found && devices && capacity) *devices = the_device();
     if (count) *count = found;
     return found ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
-static cl_int get_device_info(cl_device_id self, cl_device_info what, size_t room, void *value, size_t *size) {
-    const query q = {room, value, size};
+static cl_int get_device_info(cl_device_id self, cl_device_info what, size_t capacity, void *value, size_t *size) {
+    const query q = {capacity, value, size};
     const size_t sides[] = {LARGEST_GROUP, LARGEST_GROUP, 64};
     const cl_device_fp_config ieee =
         CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;

@@ -52,7 +52,7 @@ cl_int complete(cl_command_queue queue, cl_event *event);  // ends a command
 
 // Where a clGet...Info call wants its answer.
 typedef struct {
-    size_t room;
+    size_t capacity;
     void *value;
     size_t *size;
 } query;

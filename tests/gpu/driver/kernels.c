@@ -85,8 +85,8 @@ static resources resources_with_arguments(cl_kernel kernel) {
     return r;
 }
 
-static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info what, size_t room, void *value, size_t *size) {
-    const query q = {room, value, size};
+static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info what, size_t capacity, void *value, size_t *size) {
+    const query q = {capacity, value, size};
     switch (what) {
     case CL_KERNEL_FUNCTION_NAME: return answer_text(q, kernel->function->name);
     case CL_KERNEL_NUM_ARGS: return ANSWER(q, cl_uint, (cl_uint)kernel->function->arguments.count);
@@ -96,9 +96,9 @@ static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info what, size_t room
     }
 }
 
-static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what, size_t room,
+static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what, size_t capacity,
                              void *value, size_t *size) {
-    const query q = {room, value, size};
+    const query q = {capacity, value, size};
     const int *required = kernel->function->required_size, bound = kernel->function->largest_size;
     const size_t sides[] = {(size_t)required[0], (size_t)required[1], (size_t)required[2]};
     switch (what) {

@@ -30,7 +30,7 @@ cl_int release(void *handle) {
 }
 
 cl_int answer(query q, const void *value, size_t bytes) {
-    if (q.value && q.room < bytes) return CL_INVALID_VALUE;
+    if (q.value && q.capacity < bytes) return CL_INVALID_VALUE;
     if (q.value) memcpy(q.value, value, bytes);
     if (q.size) *q.size = bytes;
     return CL_SUCCESS;
@@ -45,8 +45,8 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
     return new_object(sizeof(object), NULL, code);
 }
 
-static cl_int get_context_info(cl_context context, cl_context_info what, size_t room, void *value, size_t *size) {
-    const query q = {room, value, size};
+static cl_int get_context_info(cl_context context, cl_context_info what, size_t capacity, void *value, size_t *size) {
+    const query q = {capacity, value, size};
     switch (what) {
     case CL_CONTEXT_NUM_DEVICES: return ANSWER(q, cl_uint, 1);
     case CL_CONTEXT_DEVICES: return ANSWER(q, cl_device_id, the_device());
@@ -70,9 +70,9 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device, cl
     return queue;
 }
 
-static cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info what, size_t room, void *value,
+static cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info what, size_t capacity, void *value,
                              size_t *size) {
-    const query q = {room, value, size};
+    const query q = {capacity, value, size};
     switch (what) {
     case CL_QUEUE_CONTEXT: return ANSWER(q, cl_context, queue->context);
     case CL_QUEUE_DEVICE: return ANSWER(q, cl_device_id, the_device());
@@ -99,12 +99,12 @@ static cl_int enqueue_marker(cl_command_queue queue, cl_uint count, const cl_eve
     return complete(queue, event);
 }
 
-static cl_int get_event_info(cl_event event, cl_event_info what, size_t room, void *value, size_t *size) {
-    const query q = {room, value, size};
+static cl_int get_event_info(cl_event event, cl_event_info what, size_t capacity, void *value, size_t *size) {
+    const query q = {capacity, value, size};
     return what == CL_EVENT_COMMAND_EXECUTION_STATUS ? ANSWER(q, cl_int, CL_COMPLETE) : CL_INVALID_VALUE;
 }
 
-static cl_int get_times(cl_event event, cl_profiling_info what, size_t room, void *value, size_t *size) {
+static cl_int get_times(cl_event event, cl_profiling_info what, size_t capacity, void *value, size_t *size) {
     return CL_PROFILING_INFO_NOT_AVAILABLE;
 }
 

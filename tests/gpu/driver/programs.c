@@ -48,9 +48,9 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
     return program->module ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
 }
 
-static cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info what, size_t room,
+static cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info what, size_t capacity,
                              void *value, size_t *size) {
-    const query q = {room, value, size};
+    const query q = {capacity, value, size};
     const char *log = program->compiled.log;
     switch (what) {
     case CL_PROGRAM_BUILD_LOG: return answer_text(q, log ? log : "");
@@ -60,8 +60,8 @@ static cl_int get_build_info(cl_program program, cl_device_id device, cl_program
     }
 }
 
-static cl_int get_program_info(cl_program program, cl_program_info what, size_t room, void *value, size_t *size) {
-    const query q = {room, value, size};
+static cl_int get_program_info(cl_program program, cl_program_info what, size_t capacity, void *value, size_t *size) {
+    const query q = {capacity, value, size};
     const char *ptx = program->module ? program->compiled.ptx : "";
     switch (what) {
     case CL_PROGRAM_CONTEXT: return ANSWER(q, cl_context, program->context);
@@ -70,7 +70,7 @@ static cl_int get_program_info(cl_program program, cl_program_info what, size_t 
     case CL_PROGRAM_SOURCE: return answer_text(q, program->source);
     case CL_PROGRAM_BINARY_SIZES: return ANSWER(q, size_t, strlen(ptx));
     case CL_PROGRAM_BINARIES:
-        if (value && room < sizeof(char *)) return CL_INVALID_VALUE;
+        if (value && capacity < sizeof(char *)) return CL_INVALID_VALUE;
         if (size) *size = sizeof(char *);
         return answer((query){SIZE_MAX, value ? *(char **)value : NULL, NULL}, ptx, strlen(ptx));
     default: return CL_INVALID_VALUE;

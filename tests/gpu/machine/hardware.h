@@ -9,7 +9,7 @@
 enum { STRETCH = 8, STRETCHES = 1 << 15 };
 
 typedef struct {
-    int64_t full_from, full_to;  // stretches known to have no room
+    int64_t full_from, full_to;  // stretches known to be full
     struct {
         uint32_t lap;  // the calendar is a ring
         float booked;
@@ -25,12 +25,12 @@ static inline int64_t book(pipe *p, int64_t earliest, float cycles) {
         p->full_from = k;
     for (;; k++) {
         const uint32_t lap = (uint32_t)((uint64_t)k / STRETCHES), index = (uint64_t)k % STRETCHES;
-        const float booked = p->stretches[index].lap == lap ? p->stretches[index].booked : 0, room = STRETCH - booked;
-        if (room > 0 && first < 0) first = k;
+        const float booked = p->stretches[index].lap == lap ? p->stretches[index].booked : 0, spare = STRETCH - booked;
+        if (spare > 0 && first < 0) first = k;
         p->stretches[index].lap = lap;
-        p->stretches[index].booked = cycles < room ? booked + cycles : STRETCH;
-        if (cycles <= room) break;
-        cycles -= room;
+        p->stretches[index].booked = cycles < spare ? booked + cycles : STRETCH;
+        if (cycles <= spare) break;
+        cycles -= spare;
     }
     p->full_to = k;
     return most(earliest, first * STRETCH);

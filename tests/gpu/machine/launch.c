@@ -1,4 +1,4 @@
-// Sets a launch up, and deals its work-groups and their warps their turns.
+// Sets a launch up, and schedules its work-groups and their warps.
 #include <stdlib.h>
 
 #include "machine.h"
@@ -12,7 +12,7 @@ typedef struct {
     const uint64_t *addresses;  // of the arguments that point somewhere
     group *groups;
     warp *warps;
-    int64_t *turns;  // for each warp: its cycle and then its slot, so that the least goes next
+    int64_t *ready_at;  // for each warp: its cycle and then its slot, so that the least goes next
     int group_count, warps_each;
     int64_t next_group, last_finish;
 } multiprocessor;
@@ -72,8 +72,8 @@ static void free_regions(region *regions, int count) {
 
 // Groups
 
-static void set_turn(multiprocessor *unit, const warp *w) {
-    unit->turns[w->slot] = w->state == RUNNING ? w->clock.now << SLOT_BITS | w->slot : NOT_RUNNING;
+static void reschedule(multiprocessor *unit, const warp *w) {
+    unit->ready_at[w->slot] = w->state == RUNNING ? w->clock.now << SLOT_BITS | w->slot : NOT_RUNNING;
 }
 
 // Sets what is the same for every group that takes this warp's slot.
@@ -121,7 +121,7 @@ static void prepare_group(multiprocessor *unit, int slot) {
     for (int i = 0; i < unit->warps_each; i++) {
         g->warps[i] = (warp){m, g, .index = i, .slot = slot * unit->warps_each + i, .state = FINISHED};
         prepare_warp(unit, &g->warps[i]);
-        set_turn(unit, &g->warps[i]);
+        reschedule(unit, &g->warps[i]);
     }
 }
 
@@ -153,7 +153,7 @@ static void start_group(multiprocessor *unit, group *g, int64_t cycle) {
         w->depth = 1;
         w->state = RUNNING;
         restart_clock(w, cycle);
-        set_turn(unit, w);
+        reschedule(unit, w);
     }
 }
 
@@ -175,7 +175,7 @@ static void advance_group(multiprocessor *unit, group *g) {
                   w->state == FINISHED ? "has finished" : "waits at another");
         w->state = RUNNING;
         pass_barrier(w, last);
-        set_turn(unit, w);
+        reschedule(unit, w);
     }
     g->at_barrier = 0;
     synchronise_group(unit->machine, g);
@@ -185,12 +185,12 @@ static void advance_group(multiprocessor *unit, group *g) {
 static void run_groups(multiprocessor *unit) {
     for (int i = 0; i < unit->group_count; i++) start_group(unit, &unit->groups[i], 0);
     for (;;) {
-        int64_t turn = NOT_RUNNING;
-        for (int i = 0; i < unit->group_count * unit->warps_each; i++) turn = least(turn, unit->turns[i]);
-        if (turn == NOT_RUNNING) return;
-        warp *w = &unit->warps[turn % (1 << SLOT_BITS)];
+        int64_t earliest = NOT_RUNNING;
+        for (int i = 0; i < unit->group_count * unit->warps_each; i++) earliest = least(earliest, unit->ready_at[i]);
+        if (earliest == NOT_RUNNING) return;
+        warp *w = &unit->warps[earliest % (1 << SLOT_BITS)];
         run_warp(w);
-        set_turn(unit, w);
+        reschedule(unit, w);
         group *g = w->group;
         g->finished += w->state == FINISHED;
         g->at_barrier += w->state == AT_BARRIER;
@@ -198,13 +198,14 @@ static void run_groups(multiprocessor *unit) {
     }
 }
 
-// The multiprocessors take the groups in turn and share nothing, so they can run one after the other.
+// The multiprocessors take the groups round-robin and share nothing, so they can run one after the other.
 static void run_multiprocessors(machine *m, const uint64_t *addresses) {
     const launch *l = m->launch;
     const int64_t groups = m->counts.groups, size = m->counts.group_size;
     const int resident = resident_groups(&l->resources, size);
-    int64_t turns[1 << SLOT_BITS];
-    multiprocessor unit = {m, addresses, .turns = turns, .warps_each = (int)round_up(size, WARP_SIZE) / WARP_SIZE};
+    int64_t ready_at[1 << SLOT_BITS];
+    multiprocessor unit = {m, addresses, .ready_at = ready_at,
+                           .warps_each = (int)round_up(size, WARP_SIZE) / WARP_SIZE};
     unit.group_count = l->is_timed ? (int)least(resident, round_up(groups, l->units) / l->units) : 1;
     unit.groups = allocate((size_t)unit.group_count, sizeof(group));
     unit.warps = allocate((size_t)unit.group_count * (size_t)unit.warps_each, sizeof(warp));

@@ -12,7 +12,7 @@
 __attribute__((format(printf, 1, 2))) _Noreturn void stop(const char *format, ...);
 
 void *allocate(size_t count, size_t size);  // zeroed
-// Makes room for one more zeroed element in an array that has only ever grown this way.
+// Makes space for one more zeroed element in an array that has only ever grown this way.
 void *grown(void *array, int count, size_t size);
 __attribute__((format(printf, 1, 2))) char *text_of(const char *format, ...);
 

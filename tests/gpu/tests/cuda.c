@@ -63,8 +63,8 @@ static void example_from_nvcc(tla_context *ctx, tla_type type) {
     FILE *file = fopen(GPU_BUILD "/newton_step.ptx", "r");
     assert_non_null(file);
     char *ptx = NULL;
-    size_t room = 0;
-    const size_t length = (size_t)getdelim(&ptx, &room, '\0', file);
+    size_t capacity = 0;
+    const size_t length = (size_t)getdelim(&ptx, &capacity, '\0', file);
     fclose(file);
     cl_device_id device = device_of(ctx).id;
     cl_program program =

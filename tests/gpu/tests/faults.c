@@ -70,7 +70,7 @@ static void planted_faults(tla_context *ctx, tla_type type) {
     }
 }
 
-// The estimate deals the warps their turns in another order.
+// The estimate schedules the warps in another order.
 static void planted_faults_when_timed(tla_context *ctx, tla_type type) {
     setenv("TEAMLA_SIM_REPORT", "1", 1);
     planted_faults(ctx, type);

@@ -43,8 +43,8 @@ static void other_sizes_in_registers(tla_context *ctx, tla_type type) {
                 compare(ctx, "lstsq", type, (problem_size){131, m, n, 1, 0}, tuned_launch);
 }
 
-// Only a large batch is solved in bands.
-static void other_numbers_of_bands(tla_context *ctx, tla_type type) {
+// Only a large batch is solved in strips.
+static void other_numbers_of_strips(tla_context *ctx, tla_type type) {
     const char *solves = "lower_solve upper_solve cho_solve";
     compare(ctx, solves, type, (problem_size){701, 35, 35, 8, 0}, tuned_launch);
     compare(ctx, solves, type, (problem_size){1703, 67, 67, 1, 0}, tuned_launch);
@@ -86,7 +86,7 @@ int main(int argc, char **argv) {
                                TEST(a_sample),
                                TEST_IN_DOUBLE(other_classes_of_size),
                                TEST_IN_DOUBLE(other_sizes_in_registers),
-                               TEST_IN_DOUBLE(other_numbers_of_bands),
+                               TEST_IN_DOUBLE(other_numbers_of_strips),
                                TEST_IN_DOUBLE(other_teams),
                                TEST_IN_DOUBLE(other_methods_for_graded_matrices),
                                TEST_IN_DOUBLE(other_sizes_in_one_batch)};

@@ -1,11 +1,8 @@
-#include "marks.h"
+#include "table.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-
-#include "number.h"
-#include "text.h"
 
 #define GROUPED_BY(mark) "[1-9][0-9]{0,2}(" mark "[0-9]{3})+"
 

@@ -1,4 +1,5 @@
-#include "matrix_market.h"
+// The Matrix Market exchange format.
+#include "formats.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -6,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#include "number.h"
 
 enum { MAX_WORDS = 6 };  // one more than any valid line has
 

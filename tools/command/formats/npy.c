@@ -1,5 +1,5 @@
 // Versions 1 to 3: a magic string, a Python dictionary that describes the array, and its bytes.
-#include "npy.h"
+#include "formats.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "number.h"
+#include "source.h"
 
 #include <errno.h>
 #include <math.h>

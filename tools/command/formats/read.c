@@ -1,10 +1,7 @@
-#include "read.h"
+// Reads a file in the format that its first bytes announce.
+#include "formats.h"
 
 #include <string.h>
-
-#include "matrix_market.h"
-#include "npy.h"
-#include "table.h"
 
 // What people try in place of a format that we read.
 static const struct {

@@ -1,4 +1,4 @@
-#include "rows.h"
+#include "table.h"
 
 #include <csv.h>
 #include <err.h>

@@ -30,4 +30,10 @@ __attribute__((format(printf, 2, 3))) bool refuse(source *from, const char *form
 // Allocates zeros, if the size is within the limits and the file can hold `least_bytes` of values.
 bool claim_size(source *from, int64_t batch, int64_t rows, int64_t cols, double least_bytes, tla_array *out);
 
+// number.c: numbers in text. The command never calls setlocale, so they read the same everywhere.
+
+// Whether the whole word is a decimal number as C or Fortran write them, within a double's range or not.
+bool is_number(const char *word);
+bool parse_number(source *from, const char *word, double *value);
+
 #endif

@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "marks.h"
-#include "table_layout.h"
-#include "text.h"
-
 typedef struct {
     source *from;
     table_layout layout;
@@ -42,7 +38,7 @@ static bool check_shape(reader *r, const table_row *next) {
     return true;
 }
 
-static bool make_room(reader *r) {
+static bool reserve_row(reader *r) {
     tla_array *a = r->array;
     if (a->rows < r->capacity) return true;
     r->capacity = 2 * r->capacity + 1;
@@ -54,7 +50,7 @@ static bool make_room(reader *r) {
 
 static bool add_row(reader *r, const table_row *next) {
     r->from->line = next->start.line;
-    if (!check_shape(r, next) || !make_room(r)) return false;
+    if (!check_shape(r, next) || !reserve_row(r)) return false;
     tla_array *a = r->array;
     char **cells = next->cells + r->first.end - a->cols;
     double *values = (double *)a->data + a->rows++ * a->cols;

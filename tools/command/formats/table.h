@@ -1,12 +1,81 @@
-// Plain tables: CSV, TSV and text with spaces between its numbers.
+// The stages of reading a plain table.
 #ifndef TEAMLA_COMMAND_TABLE_H
 #define TEAMLA_COMMAND_TABLE_H
 
-#include "matrix.h"
-#include "source.h"
+#include "formats.h"
 
-bool read_table(source *from, matrix *out);
-// Writes one matrix, with commas and no header. The stream's error flag tells of failure.
-void write_csv(FILE *to, const matrix *m);
+// text.c: a table's text, made uniform.
+
+// The whole file, in which every line ends with LF, minus signs and spaces are ASCII's, and comments are blanked out.
+// NULL if it is refused. The caller frees it.
+char *read_text(source *from);
+
+// Whether the text has a match for this extended regular expression, in any letter case.
+bool matches(const char *text, const char *pattern);
+
+// rows.c: splits a table's text into rows of cells, with libcsv.
+
+typedef struct {
+    const char *text;
+    int64_t line;
+} place;
+
+// One row at a time. Set the first two members and zero the rest; `next` may be set again, to go back.
+typedef struct {
+    char separator;  // a space stands for any run of spaces
+    place next;
+
+    place start;
+    char **cells;  // without their quotes and padding
+    int64_t count, capacity;
+    int64_t first, end;  // the cells outside this range are empty
+    bool open;           // the text ended within quotes
+} table_row;
+
+// Moves to the next row that is not empty. Returns false at the end of the text.
+bool next_row(table_row *r);
+void free_row(table_row *r);
+
+static inline int64_t width_of(const table_row *r) { return r->end - r->first; }
+
+// table_layout.c: finds how a table's cells are separated, and where its numbers are among titles, a header and row
+// labels.
+
+typedef struct {
+    char separator;
+    bool declared;  // by Excel's first line, such as sep=;
+    place data;     // the first row of numbers
+
+    place header;   // the last text above them; its line is 0 if there is none
+    int64_t names;  // on that line, a label's empty one included; 0 if it is a title
+    bool labelled;  // the first cell of each row is its label
+} table_layout;
+
+// Where runs of blanks separate the cells, the text's tabs become spaces.
+bool find_layout(source *from, char *text, table_layout *out);
+
+// Whether the row's cells are 0, 1, 2 and so on, as pandas names columns by default.
+bool counts_columns(const table_row *r);
+
+// marks.c: points and commas in a table's numbers, each of which is the decimal mark somewhere and groups thousands
+// elsewhere.
+
+// What the cells so far have shown. Start with zeros.
+typedef struct {
+    char mark;       // the point or the comma, once one is seen
+    bool decimal;    // in some cell it cannot be grouping thousands
+    int64_t line;    // where it was first seen
+    char first[41];  // and in which cell
+} marks;
+
+// Whether the cell is a number with either decimal mark.
+bool is_numeric(const char *cell);
+// Whether a line with commas could also be one number, such as 1,5 or 1,234.5.
+bool could_be_one_number(const char *line);
+
+// The cell may be changed.
+bool parse_cell(source *from, marks *seen, char *cell, double *value);
+// After the last cell: refuses a mark that may have been grouping thousands throughout.
+bool check_marks(source *from, const marks *seen, char separator);
 
 #endif

@@ -1,11 +1,8 @@
-#include "table_layout.h"
+#include "table.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-
-#include "marks.h"
-#include "text.h"
 
 // A comma comes after those that it may accompany as a decimal mark, and a space may pad any of them.
 static const char separators[] = ";\t|, ";

@@ -1,4 +1,4 @@
-#include "text.h"
+#include "table.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -38,10 +38,10 @@ static char *read_all(source *from, size_t *size) {
 
 // Excel's "Unicode Text" and PowerShell's redirection are UTF-16.
 static char *from_utf16(source *from, char *wide, size_t *size) {
-    size_t room = 2 * *size;
-    char *text = allocate((int64_t)room + 2, 1), *in = wide, *out = text;
+    size_t capacity = 2 * *size;
+    char *text = allocate((int64_t)capacity + 2, 1), *in = wide, *out = text;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (iconv(converter, &in, size, &out, &room) == (size_t)-1) refuse(from, "UTF-16 text: %s", strerror(errno));
+    if (iconv(converter, &in, size, &out, &capacity) == (size_t)-1) refuse(from, "UTF-16 text: %s", strerror(errno));
     iconv_close(converter);
     *out = '\n';
     *size = (size_t)(out - text);
