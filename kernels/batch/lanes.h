@@ -154,7 +154,7 @@ TLA_INLINE bool tla_lane_is_mirrored(const tla_task *task, int arg) {
 TLA_LANE_FUNCTION void tla_move_triangle(tla_team team, const tla_task *task, int arg, int n, int form, bool mirrored,
                                          const bool write, tla_vector *entries) {
     const int step = tla_lane_is_column_major(task, arg) && !mirrored ? n : 1, stored = tla_mirrored(form, mirrored);
-    const bool is_short = n <= 3 * TLA_WIDTH || TLA_MOST_N < TLA_LANE_MAX_N;  // then moving rows would save nothing
+    const bool is_short = TLA_MOST_N < TLA_LANE_MAX_N || n <= 3 * TLA_WIDTH;  // then moving rows would save nothing
     const bool whole = !form || step > 1 || is_short;
     for (int i = 0; i < (whole ? 1 : n); i++) {
         const tla_range run = whole ? TLA_MAKE(tla_range){0, n * n} : tla_lane_row(stored, i, n);
