@@ -83,10 +83,8 @@ TLA_INLINE void TLA_V(lane_svd)(int m, int n, const tla_vector *a, tla_reals *s,
 
 // Minimum-norm least squares for one thread, in the order of min_norm.h.
 
-// The default is at least twice the rounding errors of a matrix of equal entries, which are the worst. They grow with
-// its longer side only up to one tile of QR.
 TLA_INLINE tla_real TLA_V(cutoff_for)(int m, int n, tla_real given) {
-    return given < 0 ? tla_rmul((tla_real)tla_min(tla_max(m, n), TLA_SUM_TILE + tla_min(m, n)), TLA_EPSILON) : given;
+    return given < 0 ? tla_rmul((tla_real)TLA_DEFAULT_CUTOFF(m, n), TLA_EPSILON) : given;
 }
 
 // Frobenius's norms of a matrix and of its inverse bound its largest and smallest singular values. The margin is for

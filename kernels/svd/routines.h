@@ -10,6 +10,10 @@
 // Changing one of these changes results' bits.
 enum { TLA_BIDIAGONAL_PANEL = 8 };
 
+// In units of eps: at least twice the rounding errors of a matrix of equal entries, which are the worst. They grow with
+// its longer side only up to one tile of QR.
+#define TLA_DEFAULT_CUTOFF(m, n) TLA_LESSER((m) < (n) ? (n) : (m), TLA_SUM_TILE + TLA_LESSER(m, n))
+
 // The scratch that callers supply.
 #define TLA_SVD_WORK_SIZE(m, n, method)                                                    \
     (((m) + (n) + 3) * TLA_LESSER(m, n) + TLA_LESSER(m, n) * ((m) < (n) ? (n) - (m) : 0) + \

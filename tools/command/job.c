@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../kernels/core/sizes.h"
+#include "../../kernels/svd/routines.h"
 #include "console.h"
 #include "input.h"
 #include "output.h"
@@ -143,7 +145,7 @@ void judge_ratio(job *j, const piece *p, int64_t m, long double ratio, double li
 double cutoff_of(const job *j) {
     const tla_array *a = &j->a.array;
     if (j->options->cutoff >= 0) return j->options->cutoff;
-    return fmin((double)longer_side(a), (double)shorter_side(a) + 64) * epsilon_of(type_of(*a));  // the library's
+    return (double)TLA_DEFAULT_CUTOFF(a->rows, a->cols) * epsilon_of(type_of(*a));
 }
 
 // Pieces bound the memory for factors and let progress move, yet each fills the device.
