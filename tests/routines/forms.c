@@ -182,7 +182,8 @@ static bool holds(forms_program program, routine r) {
 
 void check_forms(tla_context *ctx, forms_program program, tla_type type, problem_size size) {
     FOR_ROUTINES (r) {
-        if (!holds(program, r)) continue;
+        const int most_n = is_one_thread(program.form) ? routine_at(r)->most_lane_n : 0;
+        if (!holds(program, r) || (most_n && size.n > most_n)) continue;
         const problem p = mixed_problem(r, type, size);
         FOR_OPERANDS (p, i)
             if (program.form == WIDE_FORM && has_role(&p, i, PICKS)) assign(p.at[i], matrices_of(p.at[i], 0, 1));

@@ -64,6 +64,7 @@ typedef struct {
     // parameter by its name, where f->a is f_a. The tests define TEAM, FORM, LANE and MAKE.
     const char *team_form, *lane_form;
     const char *work;  // the elements that those need at `work`, from the sizes
+    int most_lane_n;   // of the one-thread form, if that is less than TLA_LANE_MAX_N; or 0
 
     // The bound on the difference from the host, over eps. NULL: 50 n times each output's largest entry.
     long double (*bound)(const struct answer *r);
