@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "mixtures.h"
 #include "mock.h"
 
 #include <CL/cl_ext.h>  // after teamla.h, which chooses the version
@@ -202,6 +203,9 @@ static void a_driver_that_cuts_loops_short(tla_context *real, tla_type type) {
     const problem large[] = {new_problem(LU, type, (problem_size){1, 41, 41, 0, 0}),
                              new_problem(JACOBI, type, (problem_size){1, 17, 17, 0, 0}),
                              new_problem(BLOCK_SUM, type, (problem_size){1, 5, 2, 2, 81})};
+    const problem_size sizes[] = {{2, 3, 3, 0, 0}, {2, 4, 4, 0, 0}};
+    const mixture *ragged = new_mixture(routine_named("lu"), type, sizes, COUNT(sizes), END_TO_END, false);
+    const problem many = new_problem(routine_named("solve"), type, (problem_size){3000, 40, 40, 1, 0});
     watch();
     tla_context *ctx = open_disguised(real, (disguise){.name = "llvmpipe"}), *preferred = open_device("");
     assert_int_equal(device_of(preferred).kind, TLA_DEVICE_HOST);
@@ -209,6 +213,8 @@ static void a_driver_that_cuts_loops_short(tla_context *real, tla_type type) {
     FOR_EACH (p, large) assert_fails(run(ctx, p), TLA_UNSUPPORTED, "llvmpipe");
     assert_ok(run(ctx, &small));
     assert_int_equal(mock.longest_chunk, 1);
+    assert_fails(run(ctx, &ragged->call), TLA_UNSUPPORTED, "ragged");
+    assert_fails(run(ctx, &many), TLA_UNSUPPORTED, "batch");
     assert_ok(tla_set_team_size(ctx, 1));
     assert_fails(run(ctx, &small), TLA_UNSUPPORTED, "llvmpipe");
     close_without_leaks(ctx);

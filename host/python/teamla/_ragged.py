@@ -66,7 +66,8 @@ def run(routine: Routine, *operands: Ragged | Array, option: object = None) -> N
 
 def _seconds(routine: Routine, operands: Sequence[Ragged | Array]) -> Array:
     """For each matrix. The library is asked once for each shape."""
-    m, n, k = np.broadcast_arrays(*routine.sizes([(a.rows, a.cols) if isinstance(a, Ragged) else None for a in operands]))
+    shapes = [(a.rows, a.cols) if isinstance(a, Ragged) else None for a in operands]
+    m, n, k = np.broadcast_arrays(*routine.sizes(shapes))
     keys = (m * (n.max(initial=0) + 1) + n) * (k.max(initial=0) + 1) + k
     _, firsts, shape_of = np.unique(keys, return_index=True, return_inverse=True)
     seconds: Array = np.array([routine.seconds(m[i], n[i], k[i]) for i in firsts])[shape_of]

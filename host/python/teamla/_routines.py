@@ -26,7 +26,7 @@ class Routine:
 
     def sizes(self, shapes: Sequence[Sequence[Any] | None]) -> tuple[Any, Any, Any]:
         """m, n and k, from the rows and columns of the operands that are given."""
-        named = {}
+        named: dict[str, Any] = {}
         for names, shape in zip(self._shapes, shapes, strict=True):
             if shape is not None:
                 named.update(zip(names, shape, strict=True))
