@@ -71,7 +71,8 @@ double problem_flops(const problem *p) {
 
 int64_t usual_batch(const problem *p, int cores) {
     const int64_t bytes = (works[p->work].costly ? 4 : 32) << 20;
-    const int64_t each_core = bytes / (int64_t)matrix_bytes(p, p->k > p->n ? B : A) / cores;
+    const int64_t entries = (int64_t)p->m * (p->k > p->n ? p->k : p->n);
+    const int64_t each_core = bytes / (entries * (int64_t)entry_bytes(p, A)) / cores;
     return cores * (each_core > 0 ? each_core : 1);
 }
 

@@ -139,7 +139,8 @@ static answer answer_at(const batch *b, const check_routine *routine, int64_t in
     const work_traits *traits = &works[b->problem.work];
     answer r = {routine, precision_of(&b->problem), pool, .original = generated(b, A, index, pool)};
     wide *out = r.out;
-    for (int i = 0; routine->parameters[i].name; i++) {
+    for (int i = 0; i < MOST_ARGUMENTS; i++) {
+        if (!routine->parameters[i].name || is_left_out(&routine->parameters[i])) continue;
         const operand which = traits->operands[i], place = which == usual_answer(b) ? b->answer : which;
         if (routine->parameters[i].role & OUT)
             *out++ = top_rows(read_matrix(b, place, b->data[place], index, pool), b->shapes[which].rows);
