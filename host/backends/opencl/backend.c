@@ -105,14 +105,27 @@ static tla_status inspect(const teamla_runner *runner, const char *name, void *b
 }
 
 // These leave a margin: a team of 32 gets through a factorisation at n = 64, and through Jacobi's method at n = 24.
-static int most_columns_on_llvmpipe(const char *family) {
+// By a kernel's own name, or else by its family's.
+static int most_columns_on_llvmpipe(const teamla_entry *entry) {
     static const struct {
-        const char *family;
+        const char *name;
         int columns;
-    } limits[] = {{"products", 40}, {"triangular", 40}, {"lu", 40},   {"cholesky", 40},   {"ldl", 40},
-                  {"qr", 40},       {"condition", 16},  {"eigh", 16}, {"generalized", 16}};
+    } limits[] = {{"refined", 16},
+                  {"lane_refined", 16},
+                  {"lane_triplets_backward", 40},
+                  {"triplets_backward", 40},
+                  {"products", 40},
+                  {"triangular", 40},
+                  {"lu", 40},
+                  {"cholesky", 40},
+                  {"ldl", 40},
+                  {"qr", 40},
+                  {"condition", 40},
+                  {"eigh", 16},
+                  {"generalized", 16}};
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
-        if (strcmp(family, limits[i].family) == 0) return limits[i].columns;
+        if (strcmp(entry->name, limits[i].name) == 0 || strcmp(entry->family, limits[i].name) == 0)
+            return limits[i].columns;
     return 8;
 }
 
@@ -122,14 +135,14 @@ static tla_status admit(const teamla_runner *runner, const teamla_variant *varia
                         int64_t repeats) {
     enum { MOST_ROWS = 80, LEAST_TEAM = 32 };
     if (!opencl_of(runner)->driver.is_llvmpipe) return TLA_OK;
-    const char *name = runner->device.info.name, *family = variant->entry->family;
+    const char *name = runner->device.info.name;
     if (repeats > 1 || variant->is_ragged)
         return FAIL(TLA_UNSUPPORTED, "%s cuts long loops short, so it takes no %s; use another device", name,
                     variant->is_ragged ? "ragged batch" : "batch as large as this");
-    const int most_columns = most_columns_on_llvmpipe(family);
+    const int most_columns = most_columns_on_llvmpipe(variant->entry);
     const bool is_small = most(sizes->n, sizes->k) <= most_columns && most(sizes->m, sizes->r) <= MOST_ROWS;
     const bool has_team = runner->team_size == 0 || runner->team_size >= LEAST_TEAM;
-    if ((is_small && has_team) || strcmp(family, "batch") == 0) return TLA_OK;
+    if ((is_small && has_team) || strcmp(variant->entry->family, "batch") == 0) return TLA_OK;
     return FAIL(TLA_UNSUPPORTED,
                 "%s cuts long loops short, so this routine runs there only on up to %d rows and %d columns, in teams "
                 "of at least %d; use another device",
