@@ -82,8 +82,9 @@ int64_t teamla_most_slots(const teamla_runner *runner, double nanoseconds, int64
     const double worthwhile = fmin(nanoseconds / least_slot + 1, (double)(per_core * device->compute_units));
     const int64_t useful = runner->device.prefers_few_groups ? (int64_t)worthwhile : MOST_SLOTS;
     if (!slot_bytes) return useful;
-    // Every compute unit gets scratch, even beyond the budget.
-    const int64_t fitting = most(teamla_memory_budget(runner) / slot_bytes, device->compute_units);
+    // Every compute unit gets as many as the others, and one even beyond the budget.
+    const int64_t fitting =
+        most(teamla_memory_budget(runner) / slot_bytes / device->compute_units, 1) * device->compute_units;
     return most(least(least(useful, fitting), device->max_buffer_bytes / teamla_slot_stride(runner, slot_bytes)), 1);
 }
 
