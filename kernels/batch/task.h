@@ -63,11 +63,14 @@ TLA_INLINE TLA_GLOBAL int *tla_integers_at(const tla_task *task, int arg, tla_lo
 
 TLA_INLINE tla_matrix tla_argument(const tla_task *task, int arg) { return tla_argument_at(task, arg, task->item); }
 // An operand that is real whatever the entries are.
-TLA_INLINE tla_real_matrix tla_real_argument(const tla_task *task, int arg) {
+TLA_INLINE tla_real_matrix tla_real_argument_at(const tla_task *task, int arg, tla_long index) {
     const tla_layout *layout = &task->job->layouts[arg];
     if (!tla_is_given(task, arg)) return TLA_R(none)();
-    return TLA_R(strided_view)((TLA_GLOBAL tla_real *)task->buffers[arg] + tla_offset_of(task, arg, task->item),
+    return TLA_R(strided_view)((TLA_GLOBAL tla_real *)task->buffers[arg] + tla_offset_of(task, arg, index),
                                layout->rows, layout->cols, layout->row_stride);
+}
+TLA_INLINE tla_real_matrix tla_real_argument(const tla_task *task, int arg) {
+    return tla_real_argument_at(task, arg, task->item);
 }
 
 TLA_INLINE TLA_GLOBAL int *tla_integers(const tla_task *task, int arg) {

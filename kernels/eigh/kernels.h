@@ -161,30 +161,14 @@ TLA_LANE_KERNEL(lane_eigh)
 
 #if TLA_COOPERATIVE
 
-// Jacobi's method on a GPU for small matrices, several in the local memory of each work-group. A step has few
-// rotations, and the square roots and divisions that plan them take a warp no longer for several matrices than for one.
+#include "kernel_subteams.h"
 
 TLA_INLINE void entry_jacobi_subteams(tla_team team, const tla_task *task) {
-    const int n = tla_cols_in(task, EIGH_A), pitch = n | 1;
-    tla_subteam subteam = tla_subteam_of(team, task->lanes);
-    const tla_long item = task->item + subteam.index;
-    subteam.own.scratch_bytes = JACOBI_SUBTEAM_SCRATCH * (int)sizeof(tla_entry);
-    subteam.own.scratch = team.scratch + subteam.index * subteam.own.scratch_bytes;
-    tla_take_bytes(&subteam.all, JACOBI_SUBTEAMS * subteam.own.scratch_bytes);
-
-    TLA_LOCAL tla_entry *memory = TLA_P(take)(&subteam.own, (2 * n + 1) * pitch);
-    const TLA_L(matrix) all = TLA_L(strided_view)(memory, 2 * n, n, pitch);
-    const TLA_L(matrix) v = TLA_L(rows_of)(all, 0, n), m = TLA_L(rows_of)(all, n, 2 * n);
-    const TLA_RL(matrix) w = TLA_L(reals_over)(TLA_L(view)(TLA_L(at)(all, 2 * n, 0), n, 1));
-    TLA_LOCAL int *info = (TLA_LOCAL int *)tla_take_bytes(&subteam.own, sizeof(int));
-
-    TLA_TO_LOCAL(copy)(subteam.own, tla_argument_at(task, EIGH_A, item), v);
-    TLA_L(eigh_jacobi)(subteam, v, w, v, m, info);
-    if (subteam.own.rank == 0) *tla_integers_at(task, EIGH_INFO, item) = *info;
-    tla_real_matrix values = tla_real_argument(task, EIGH_VALUES);
-    values.data += subteam.index * task->job->layouts[EIGH_VALUES].batch_stride;
-    for (int i = subteam.own.rank; i < n; i += subteam.own.size) *TLA_R(at)(values, i, 0) = *TLA_RL(at)(w, i, 0);
-    TLA_FROM_LOCAL(copy)(subteam.own, v, tla_argument_at(task, EIGH_VECTORS, item));
+    const local_eigenpairs p = eigh_by_subteams(team, task);
+    if (p.team.rank == 0) *tla_integers_at(task, EIGH_INFO, p.item) = *p.info;
+    const tla_real_matrix w = tla_real_argument_at(task, EIGH_VALUES, p.item);
+    for (int i = p.team.rank; i < w.rows; i += p.team.size) *TLA_R(at)(w, i, 0) = p.w[i];
+    TLA_FROM_LOCAL(copy)(p.team, p.v, tla_argument_at(task, EIGH_VECTORS, p.item));
 }
 TLA_KERNEL(jacobi_subteams, tla_min(JACOBI_SUBTEAMS, team.size))
 

@@ -30,7 +30,7 @@ enum {
 int64_t teamla_jacobi_work(const teamla_sizes *s) { return tla_eigh_work_size(s->n); }
 int64_t teamla_tridiagonal_work(const teamla_sizes *s) { return tla_eigh_tridiagonal_work_size(s->n); }
 
-static teamla_fitness fit_subteams(const teamla_problem *problem, teamla_launch *launch) {
+teamla_fitness teamla_fit_subteams(const teamla_problem *problem, teamla_launch *launch) {
     const int64_t n = problem->sizes.n;
     if (!problem->cooperative || n == 0 || n > JACOBI_SUBTEAM_N) return UNFIT;
     launch->at_once = JACOBI_SUBTEAMS;
@@ -126,7 +126,7 @@ static const teamla_routine jacobi = {
                    [EIGH_WORK] = WORK(teamla_jacobi_work)},
     .methods = {BY_LANES(lane_eigh, teamla_fit_lanes),
                 BY_STEPS(jacobi_step, teamla_fit_jacobi_steps, teamla_enqueue_jacobi_steps),
-                BY_TEAM(jacobi_subteams, fit_subteams, .needs_no_temporaries = true), BY_TEAM(jacobi)},
+                BY_TEAM(jacobi_subteams, teamla_fit_subteams, .needs_no_temporaries = true), BY_TEAM(jacobi)},
     .flops = jacobi_flops,
     .slowness = 4,
 };
