@@ -30,6 +30,10 @@
 #include TLA_PART("generalized/routines.h", "generalized/lane.h", "generalized/team.h")
 #endif
 
+#if !defined(TLA_ONLY) || defined(TLA_WITH_FUNCTIONS)
+#include TLA_PART("functions/routines.h", "functions/lane.h", "functions/team.h")
+#endif
+
 #if !defined(TLA_ONLY) || defined(TLA_WITH_CONDITION)
 #include TLA_PART("condition/routines.h", "condition/lane.h", "condition/team.h")
 #endif

@@ -20,6 +20,9 @@ enum { TLA_TRANSPOSE_A = 4, TLA_TRANSPOSE_B = 8 };
 
 typedef enum { TLA_SVD_AUTO = 0, TLA_SVD_JACOBI = 1, TLA_SVD_BIDIAGONAL = 2 } tla_svd_method;
 
+// What tla_symmetric_function applies to the eigenvalues. TLA_RSQRT is one over the square root.
+typedef enum { TLA_SQRT = 0, TLA_RSQRT = 1, TLA_LOG = 2, TLA_EXP = 3, TLA_POWER = 4 } tla_matrix_function;
+
 // The largest sum of magnitudes in a column, or in a row; the root of the sum of all squares; the largest magnitude.
 typedef enum { TLA_NORM_ONE = 0, TLA_NORM_INF = 1, TLA_NORM_FROBENIUS = 2, TLA_NORM_MAX = 3 } tla_norm_kind;
 

@@ -278,6 +278,14 @@ TLA_API tla_status tla_eigh(tla_context *ctx, const tla_array *a, const tla_arra
 TLA_API tla_status tla_eigh_generalized(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *w,
                                         const tla_array *v, const tla_array *info, tla_eigh_method method);
 
+// Functions of matrices.
+
+// F = V diag(function(w)) V', where A's symmetric part is V diag(w) V'. Only TLA_POWER reads `power`.
+TLA_API tla_status tla_symmetric_function(tla_context *ctx, const tla_array *a, tla_matrix_function function,
+                                          double power, const tla_array *f, const tla_array *info);
+TLA_API tla_status tla_symmetric_function_backward(tla_context *ctx, const tla_array *a, tla_matrix_function function,
+                                                   double power, const tla_array *df, const tla_array *da);
+
 // Singular values and rank. A is m x n, and r is min(m, n).
 
 // A = U diag(s) V'. s: r x 1, descending; u: m x r, and v: n x r, either of which may be NULL.
