@@ -16,7 +16,7 @@ add_library(teamla-bench-common STATIC batch.c problem.c system.c verify.c)
 target_link_libraries(teamla-bench-common PUBLIC teamla-probed-registry teamla::teamla Threads::Threads m)
 
 add_executable(teamla-bench
-    backward.c main.c measure.c options.c ours.c peak.c peer.c precompile.c ragged.c report.c start.c sweep.c targets.c)
+    main.c measure.c options.c ours.c passes.c peak.c peer.c precompile.c ragged.c report.c start.c sweep.c targets.c)
 target_link_libraries(teamla-bench PRIVATE teamla-bench-common)
 
 # The system's headers give only the prototypes, so every routine is sure to be the linked library's own.

@@ -102,7 +102,7 @@ int main(int argc, char **argv) {
         report_wait(&r, "cold_start", &typical, &cold, cold_start_limit);
         report_wait(&r, "warm_start", &typical, &warm, warm_start_limit);
     }
-    if (o.selected[BACKWARD]) compare_passes(&b, &r);
+    compare_passes(&b, &r);
     report_summary(&r);
 
     free(r.standings.results);

@@ -4,7 +4,7 @@
 
 #include "report.h"
 
-// backward.c: each backward pass beside its forward one, at the options' sizes or its own.
+// passes.c: the gradients or the functions of matrices, if selected, each beside the call that it is judged by.
 void compare_passes(const bench *b, report *r);
 
 // ragged.c: a ragged batch against the same matrices in a uniform batch for each size.

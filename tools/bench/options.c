@@ -16,6 +16,7 @@ static const char usage[] =
     "start (a new process's first call).\n"
     "Only by name: ragged (mixed sizes against a uniform batch of each; --batch counts those of one size).\n"
     "With backward, the gradients are timed instead, each beside its forward call: all, or those of the work named.\n"
+    "With functions, the root, the exponential and a power of symmetric matrices are, each beside eigh.\n"
     "\n"
     "  --size LIST       sizes in place of the table's, such as 64,100; also 2048x512 or 16x64, where A may be so\n"
     "  --rhs K           right-hand sides\n"
@@ -74,6 +75,7 @@ static int parse_work(const char *name) {
     if (strcmp(name, "start") == 0) return START;
     if (strcmp(name, "ragged") == 0) return RAGGED;
     if (strcmp(name, "backward") == 0) return BACKWARD;
+    if (strcmp(name, "functions") == 0) return FUNCTIONS;
     errx(2, "there is no work named '%s'; see --help", name);
 }
 
@@ -156,6 +158,7 @@ options parse_options(int argc, char **argv) {
     select_work(&o, argv + optind, argc - optind);
     if (o.scan && (o.selected[LATENCY] || o.selected[START])) errx(2, "--scan draws routines, not latency or start");
     if (o.selected[RAGGED] && (o.scan || o.sizes || o.sweep)) errx(2, "ragged takes no --scan, --size or --sweep");
-    if (o.selected[BACKWARD] && (o.scan || o.sweep)) errx(2, "backward takes neither --scan nor --sweep");
+    if ((o.selected[BACKWARD] || o.selected[FUNCTIONS]) && (o.scan || o.sweep))
+        errx(2, "backward and functions take neither --scan nor --sweep");
     return o;
 }

@@ -7,7 +7,7 @@
 #include "peer.h"
 
 // The work that can be named: the routines, and these.
-enum { LATENCY = WORK_COUNT, START, RAGGED, BACKWARD, SELECTION_COUNT };
+enum { LATENCY = WORK_COUNT, START, RAGGED, BACKWARD, FUNCTIONS, SELECTION_COUNT };
 
 enum { MAX_JOBS = 256 };
 

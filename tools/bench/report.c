@@ -200,7 +200,7 @@ void report_wait(report *r, const char *name, const problem *p, const measuremen
     put_line(r, (line){name, judge(r, m, true, m->seconds < limit), p, *m, .limit = limit});
 }
 
-void report_backward(report *r, const char *name, const problem *p, const measurement *m, double most_times) {
+void report_pass(report *r, const char *name, const problem *p, const measurement *m, double most_times) {
     const double limit = m->failed || !r->timed ? 0 : most_times * m->peer_seconds;
     put_line(r, (line){name, judge(r, m, true, m->seconds <= limit), p, *m, .limit = limit});
 }

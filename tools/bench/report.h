@@ -37,8 +37,8 @@ void report_row(report *r, const row *wanted, const measurement *m);
 void report_own_race(report *r, const problem *p, const measurement *m, double flops, double target);
 // A waiting time, which should stay under `limit` seconds.
 void report_wait(report *r, const char *name, const problem *p, const measurement *m, double limit);
-// A backward pass, which should take at most so many times its forward one. That stands for the peer.
-void report_backward(report *r, const char *name, const problem *p, const measurement *m, double most_times);
+// A call that should take at most so many times another, which stands for the peer.
+void report_pass(report *r, const char *name, const problem *p, const measurement *m, double most_times);
 void report_summary(const report *r);
 
 #endif

@@ -255,7 +255,7 @@ static problem draw_problem(const options *o, int cores, uint64_t *state) {
 
 row_list select_rows(const options *o, const tla_device_info *device, int cores) {
     row_list list = {0};
-    if (o->selected[BACKWARD]) return list;
+    if (o->selected[BACKWARD] || o->selected[FUNCTIONS]) return list;
     uint64_t state = (uint64_t)o->scan;
     for (int i = 0; o->scan && i < o->draws; i++) add_problem(&list, device, o, draw_problem(o, cores, &state));
     for (int f64 = o->f64; !o->scan && f64 >= !o->f32; f64--)

@@ -1,4 +1,4 @@
-// Each backward pass beside its forward one.
+// One of teamla's calls beside another: a gradient beside its forward call, and a function of a matrix beside eigh.
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,20 +9,19 @@
 #include "pipeline.h"
 #include "system.h"
 
-static const double most_times_forward = 4;
 static const char usual_sizes[] = "3,6,16,32,100,512";
 enum { USUAL_REPEATS = 5 };
 
-// The registry has the backward pass as NAME_backward. No call writes over its inputs.
+// No call writes over its inputs.
 typedef struct {
     const char *name;
     work like;            // whose inputs, shapes and batch it takes
     const char *factor;   // the routine that must run first, or NULL
     const char *forward;  // if the registry knows it by another name
     bool from_a;          // the gradient is that of A, so the forward pass includes the factorisation
-} gradient;
+} pairing;
 
-static const gradient gradients[] = {
+static const pairing gradients[] = {
     {"lower_solve", LOWER_SOLVE},
     {"upper_solve", LOWER_SOLVE},
     {"lu_solve", LU_SOLVE, "lu"},
@@ -39,7 +38,21 @@ static const gradient gradients[] = {
     {0},
 };
 
-typedef enum { FACTOR_PASS, FORWARD_PASS, BACKWARD_PASS, PASSES } pass;
+static const pairing functions[] = {
+    {"symmetric_sqrt", CHOLESKY, .forward = "eigh_auto"},
+    {"symmetric_exp", CHOLESKY, .forward = "eigh_auto"},
+    {"symmetric_power", CHOLESKY, .forward = "eigh_auto"},
+    {0},
+};
+
+typedef struct {
+    const char *name;
+    const pairing *pairings;
+    const char *suffix;  // that makes a pairing's name that of the judged routine
+    double most_times;   // the forward call's time
+} comparison;
+
+typedef enum { FACTOR_PASS, FORWARD_PASS, JUDGED_PASS, PASSES } pass;
 
 static tla_array aligned_zeros(const tla_array *like, bool column_major) {
     void *data = memset(allocate_pages(dense_bytes(like)), 0, dense_bytes(like));
@@ -71,9 +84,9 @@ static double time_passes(const bench *b, const check_routine *passes, pass firs
     return seconds_on(b->clock) - start;
 }
 
-// Whether the last matrix's gradients, after one backward pass, have the bits of a team on the CPU back end. The tests
-// hold that to finite differences.
-static bool agrees_with_host(const check_routine *backward, const problem *p, const pipeline *x) {
+// Whether the last matrix's results, after one call, have the bits of a team on the CPU back end. The tests hold that
+// to their oracles.
+static bool agrees_with_host(const check_routine *judged, const problem *p, const pipeline *x) {
     pipeline last = *x;
     const char *found[MOST_OPERANDS];
     for (int i = 0; i < x->count; i++) {
@@ -84,7 +97,7 @@ static bool agrees_with_host(const check_routine *backward, const problem *p, co
         if ((x->parameters[i]->role & UPDATES) != UPDATES) memcpy(a->data, found[i], dense_bytes(a));
     }
     tla_context *reference = open_device(&(options){.device = "host", .launch_shape = TLA_LAUNCH_TEAM});
-    if (call_in_pipeline(reference, backward, &last)) errx(1, "%s", tla_last_error());
+    if (call_in_pipeline(reference, judged, &last)) errx(1, "%s", tla_last_error());
     tla_close(reference);
     bool same = true;
     for (int i = 0; i < x->count; i++) same &= memcmp(found[i], last.arrays[i].data, dense_bytes(&last.arrays[i])) == 0;
@@ -92,25 +105,25 @@ static bool agrees_with_host(const check_routine *backward, const problem *p, co
     return same;
 }
 
-static measurement measure_passes(const bench *b, const gradient *g, const problem *p) {
-    char backward[64];
-    snprintf(backward, sizeof backward, "%s_backward", g->name);
+static measurement measure_passes(const bench *b, const comparison *c, const pairing *g, const problem *p) {
+    char judged[64];
+    snprintf(judged, sizeof judged, "%s%s", g->name, c->suffix);
     const check_routine passes[PASSES] = {g->factor ? timed_routine(g->factor) : (check_routine){0},
-                                          timed_routine(g->forward ? g->forward : g->name), timed_routine(backward)};
+                                          timed_routine(g->forward ? g->forward : g->name), timed_routine(judged)};
     const pipeline host = prepare(p, passes), x = b->resident ? upload_pipeline(b->context, host) : host;
-    time_passes(b, passes, FACTOR_PASS, BACKWARD_PASS, &x);
+    time_passes(b, passes, FACTOR_PASS, JUDGED_PASS, &x);
     for (int i = 0; i < x.count; i++)
         read_buffer(b->context, x.arrays[i].buffer, dense_bytes(&x.arrays[i]), host.arrays[i].data);
     measurement m = {.seconds = INFINITY, .peer_seconds = INFINITY};
     int has_same_bits = 0;
     if (tla_same_bits(b->context, x.type, &has_same_bits)) errx(1, "%s", tla_last_error());
-    m.failed = has_same_bits && !agrees_with_host(&passes[BACKWARD_PASS], p, &host);
-    if (m.failed) warnx("the gradient of %s, %d x %d, is not the CPU back end's", g->name, p->m, p->n);
+    m.failed = has_same_bits && !agrees_with_host(&passes[JUDGED_PASS], p, &host);
+    if (m.failed) warnx("%s of %d x %d does not have the CPU back end's bits", judged, p->m, p->n);
 
     const pass first = g->from_a ? FACTOR_PASS : FORWARD_PASS;
     for (int round = 0; round < (b->options->repeats ? b->options->repeats : USUAL_REPEATS); round++) {
         m.peer_seconds = fmin(m.peer_seconds, time_passes(b, passes, first, FORWARD_PASS, &x));
-        m.seconds = fmin(m.seconds, time_passes(b, passes, BACKWARD_PASS, BACKWARD_PASS, &x));
+        m.seconds = fmin(m.seconds, time_passes(b, passes, JUDGED_PASS, JUDGED_PASS, &x));
     }
     if (b->resident) free_pipeline(&x);
     free_pipeline(&host);
@@ -118,13 +131,13 @@ static measurement measure_passes(const bench *b, const gradient *g, const probl
 }
 
 // Other work that is named beside `backward` keeps it to the gradients of that.
-static bool is_wanted(const options *o, const gradient *g) {
+static bool is_wanted(const options *o, const pairing *g) {
     bool any = false;
     for (int w = 0; w < WORK_COUNT; w++) any |= o->selected[w];
     return !any || o->selected[g->like];
 }
 
-static void compare_sizes(const bench *b, const gradient *g, problem p, report *r) {
+static void compare_sizes(const bench *b, const comparison *c, const pairing *g, problem p, report *r) {
     const options *o = b->options;
     const work_traits *traits = &works[p.work];
     shape size;
@@ -134,16 +147,21 @@ static void compare_sizes(const bench *b, const gradient *g, problem p, report *
         p.n = size.cols;
         p.k = !traits->solves ? 0 : o->rhs ? o->rhs : 1;
         p.batch = o->batch ? o->batch : usual_batch(&p, b->cores);
-        const measurement m = measure_passes(b, g, &p);
-        report_backward(r, g->name, &p, &m, most_times_forward);
+        const measurement m = measure_passes(b, c, g, &p);
+        report_pass(r, g->name, &p, &m, c->most_times);
     }
 }
 
-void compare_passes(const bench *b, report *r) {
+static void compare(const bench *b, const comparison *c, report *r) {
     const options *o = b->options;
-    report_setting(r, "backward");
+    report_setting(r, c->name);
     for (int f64 = o->f64; f64 >= !o->f32; f64--)
         for (int columns = !o->row_major; columns <= o->column_major; columns++)
-            for (const gradient *g = gradients; g->name; g++)
-                if (is_wanted(o, g)) compare_sizes(b, g, (problem){g->like, f64, .column_major = columns}, r);
+            for (const pairing *g = c->pairings; g->name; g++)
+                if (is_wanted(o, g)) compare_sizes(b, c, g, (problem){g->like, f64, .column_major = columns}, r);
+}
+
+void compare_passes(const bench *b, report *r) {
+    if (b->options->selected[BACKWARD]) compare(b, &(comparison){"backward", gradients, "_backward", 4}, r);
+    if (b->options->selected[FUNCTIONS]) compare(b, &(comparison){"functions", functions, "", 1.3}, r);
 }
