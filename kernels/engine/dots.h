@@ -14,7 +14,7 @@
 
 #define TLA_DOT_VECTORS (TLA_DOT_LANES / TLA_WIDTH)
 
-// Adds neighbours, then neighbouring sums, and so on: each TLA_DOT_LANES reals of x become one, from x[0] on.
+// Adds neighbours, then neighbouring sums, and so on: each TLA_DOT_LANES entries of x become one, from x[0] on.
 TLA_INLINE void TLA(fold)(tla_vector *x, const int vectors) {
     enum { tla_passes = 4 };  // log2(TLA_DOT_LANES). GCC keeps x in registers only if it sees the count
     TLA_UNROLL

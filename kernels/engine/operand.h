@@ -25,11 +25,6 @@ TLA_INLINE tla_operand TLA(transposed)(tla_operand a) {
     return a;
 }
 
-TLA_INLINE tla_operand TLA(adjoint)(tla_operand a) {
-    a.form ^= TLA_ADJOINT;
-    return a;
-}
-
 // Stored entries as the operand has them.
 TLA_ANYWHERE tla_vector TLA(as_formed)(const tla_operand *a, tla_vector x) {
     return a->form & TLA_CONJUGATED ? tla_vconj(x) : x;

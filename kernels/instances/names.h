@@ -1,7 +1,7 @@
 // How a name is spelled in each instance. None of these macros is public.
 //
 // The files of this folder include every source several times: for each precision, for scalars and for vectors, and for
-// each address space. A source names its functions and types through ten macros, so that the copies do not collide.
+// each address space. A source names its functions and types through these macros, so that the copies do not collide.
 //
 //   Macro               In double, it is                       Use it for what depends on
 //   TLA_P(x)            tla_x_f64                              the precision alone; also the scalar form of a TLA_V

@@ -18,7 +18,7 @@ TLA_INLINE TLA_GLOBAL int *tla_subgroup_integers(const tla_task *task, tla_subgr
     return (TLA_GLOBAL int *)task->buffers[arg] + tla_offset_of(task, arg, task->item + subgroup.index);
 }
 
-// The subgroup's share of all of the team's local memory: TLA_STRIP_SCRATCH(TLA_SUBGROUP, TLA_SUBGROUP_STRIP) reals.
+// The subgroup's share of all of the team's local memory: TLA_STRIP_SCRATCH(TLA_SUBGROUP, TLA_SUBGROUP_STRIP) entries.
 TLA_INLINE TLA_LOCAL tla_entry *tla_subgroup_memory(tla_team team, tla_subgroup subgroup) {
     return TLA_P(take_for_subgroup)(&team, subgroup, TLA_STRIP_SCRATCH(TLA_SUBGROUP, TLA_SUBGROUP_STRIP));
 }

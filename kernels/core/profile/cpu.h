@@ -84,8 +84,8 @@
 
 // Columns that Cholesky factors without the engine, in local memory.
 #ifndef TLA_CHOLESKY_LEAF
-#define TLA_ROOMY_LEAF (TLA_TEAM_LOCAL_BYTES >= 262144 ? 128 : 64)
-#define TLA_CHOLESKY_LEAF (TLA_ROOMY_LEAF < TLA_BLOCK ? TLA_ROOMY_LEAF : TLA_BLOCK)
+#define TLA_WIDEST_LEAF (TLA_TEAM_LOCAL_BYTES >= 262144 ? 128 : 64)
+#define TLA_CHOLESKY_LEAF (TLA_WIDEST_LEAF < TLA_BLOCK ? TLA_WIDEST_LEAF : TLA_BLOCK)
 #endif
 #if !TLA_IS_POWER_OF_TWO(TLA_CHOLESKY_LEAF, 16, TLA_BLOCK) || \
     TLA_CHOLESKY_LEAF * (TLA_CHOLESKY_LEAF + 64) * 8 > TLA_TEAM_LOCAL_BYTES
@@ -102,4 +102,4 @@
 #define TLA_STREAMS (TLA_VECTOR_BYTES == 64 ? 16 : 8)        // rows that a matrix-vector product walks along at once
 #define TLA_REREAD_ROWS 8  // rows that are still in the cache when a second pass follows the first
 
-#define TLA_OVERLAPPED  // a CPU overlaps the turns of a loop by itself
+#define TLA_OVERLAPPED  // a CPU overlaps the iterations of a loop by itself

@@ -42,7 +42,7 @@
 #define TLA_CHAINS 1         // independent fma chains that one work-item interleaves
 #define TLA_COLUMN_TERMS 16  // terms of a matrix-vector product whose loads it issues together
 
-// Stands before a loop whose turns wait for loads or divisions, so that several wait together.
+// Stands before a loop whose iterations wait for loads or divisions, so that several wait together.
 #define TLA_OVERLAPPED _Pragma("unroll 4")
 
-#define TLA_REREAD_ROWS TLA_MAX_N  // rows between a first and a second pass: all, since each turn costs barriers
+#define TLA_REREAD_ROWS TLA_MAX_N  // rows between a first and a second pass: all, since each pass costs barriers

@@ -7,11 +7,11 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c
     // Rows that are read in place can be twice as long, which halves the passes over a large C.
     const int scale = TLA_SPACIOUS && TLA(is_dense)(a) && !(a->form & TLA_TRANSPOSED) ? 2 : 1;
     const int deepest = scale * TLA_DEPTH,
-              room = tla_min(TLA_P(capacity)(team), scale * TLA_PACKED_BYTES / (int)sizeof(tla_entry));
+              capacity = tla_min(TLA_P(capacity)(team), scale * TLA_PACKED_BYTES / (int)sizeof(tla_entry));
     const int chunk = depth <= deepest ? depth : tla_round_up(tla_ceil_div(depth, tla_ceil_div(depth, deepest)), 16);
     int breadth = tla_round_up(c->cols, TLA_TILE_COLS);
-    if ((tla_long)breadth * chunk > room) {
-        const int most = room / (chunk * TLA_TILE_COLS) * TLA_TILE_COLS;
+    if ((tla_long)breadth * chunk > capacity) {
+        const int most = capacity / (chunk * TLA_TILE_COLS) * TLA_TILE_COLS;
         breadth = tla_round_up(tla_ceil_div(c->cols, tla_ceil_div(c->cols, most)), TLA_TILE_COLS);
     }
     TLA_LOCAL tla_entry *packed_b = TLA_P(take)(&team, breadth * chunk);

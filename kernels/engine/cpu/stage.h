@@ -74,10 +74,10 @@ TLA_FUNCTION void TLA(pack_strips)(tla_team team, TLA_LOCAL tla_entry *to, const
     const bool transposed = (b.form & TLA_TRANSPOSED) != 0;
     const bool is_plain = TLA(is_dense)(&b) && b.direction > 0 && (!transposed || terms >= TLA_WIDTH);
     // A wide B is packed a few rows at a time, so that memory is read nearly in order.
-    const int band = transposed || cols <= 2 * TLA_TILE_COLS ? terms : 16;
-    for (int i = 0; i < terms; i += band)
+    const int at_once = transposed || cols <= 2 * TLA_TILE_COLS ? terms : 16;
+    for (int i = 0; i < terms; i += at_once)
         for (int j = 0; j < cols; j += TLA_TILE_COLS) {
-            const int height = tla_min(band, terms - i);
+            const int height = tla_min(at_once, terms - i);
             TLA_LOCAL tla_entry *target = to + (j * terms + i * TLA_TILE_COLS);
             if (is_plain && j + TLA_TILE_COLS <= cols) {
                 tla_operand strip = b;

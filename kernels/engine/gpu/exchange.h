@@ -1,6 +1,6 @@
 // How a subgroup's work-items tell each other values: through a warp's registers where they can, or else local memory.
 
-// Takes `count` reals for each of the team's subgroups, and returns this one's. An even count keeps pairs aligned.
+// Takes `count` entries for each of the team's subgroups, and returns this one's. An even count keeps pairs aligned.
 TLA_INLINE TLA_LOCAL tla_entry *TLA_P(take_for_subgroup)(tla_team *team, tla_subgroup subgroup, int count) {
     return TLA_P(take)(team, tla_max(team->size / subgroup.size, 1) * count) + subgroup.index * count;
 }
@@ -47,7 +47,7 @@ TLA_INLINE tla_entry TLA_P(subgroup_read)(tla_subgroup subgroup, tla_entry x, in
 
 // subgroup_best: the lowest index among the subgroup's largest keys, for all of it. Keys and indices are not negative,
 // and each work-item has an index of its own. The subgroup must sync between two calls. `memory` holds
-// TLA_BALLOT_SCRATCH reals.
+// TLA_BALLOT_SCRATCH entries.
 #if TLA_WARPS
 
 #define TLA_BALLOT_SCRATCH(size) (((size) + TLA_WARP - 1) / TLA_WARP * 2)

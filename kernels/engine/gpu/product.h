@@ -41,7 +41,7 @@ TLA_INLINE void TLA_ROUTE(product_tile)(tla_team team, const tla_tiling *t,
     TLA_B(feed) feed_b = TLA_B(feed_for)(team, t, &posted->b, col, t->breadth);
     tla_entry sums[TLA_TILE_ROWS][TLA_TILE_VECTORS];
     TLA_C(tile_load)(c, own_row, col + t->col, how, sums);
-    // Each turn loads the slice from k on, multiplies the one before, and then stages the new one in its place.
+    // Each iteration loads the slice from k on, multiplies the one before, and then stages the new one in its place.
     for (int k = 0, staged_terms = 0;; k += staged_terms) {
         const int terms = tla_min(t->terms, depth - k);
         const TLA(share) next_a = TLA(load_share)(&feed_a, a, k, terms);

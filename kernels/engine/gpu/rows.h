@@ -4,7 +4,7 @@
 // together, and transpose those through local memory. `width` and `strip` are constant powers of two, `strip` at most
 // `width` and the subgroup's size. The matrix may be smaller than the subgroup and than `width`, or have no rows.
 
-#define TLA_STRIP_SCRATCH(size, strip) ((size) * ((strip) + 1))  // reals of local memory; the pitch is odd
+#define TLA_STRIP_SCRATCH(size, strip) ((size) * ((strip) + 1))  // entries of local memory; the pitch is odd
 
 // row becomes row subgroup.rank of m, with zeros beyond m and outside the triangle of `form`, which are not read.
 // `memory` must be free on entry, and is free on return.

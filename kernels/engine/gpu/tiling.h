@@ -41,10 +41,10 @@ TLA_INLINE tla_tiling tla_tiling_of(int patches, int rank, int rows, int cols) {
 
 TLA_INLINE int tla_slice_size(const tla_tiling *t) { return (t->height + t->breadth) * TLA_LINE_PITCH; }
 
-// As many patches as the team has, which is at least one, and as `room` reals of local memory can stage for.
-TLA_INLINE tla_tiling tla_tiling_for(tla_team team, int rows, int cols, int room) {
+// As many patches as the team has, which is at least one, and as `capacity` entries of local memory can stage for.
+TLA_INLINE tla_tiling tla_tiling_for(tla_team team, int rows, int cols, int capacity) {
     for (int patches = 1 << tla_log2(tla_min(team.size / TLA_WARP, TLA_MOST_PATCHES));; patches /= 2) {
         const tla_tiling t = tla_tiling_of(patches, team.rank, rows, cols);
-        if (patches == 1 || tla_slice_size(&t) <= room) return t;
+        if (patches == 1 || tla_slice_size(&t) <= capacity) return t;
     }
 }

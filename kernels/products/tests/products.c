@@ -183,11 +183,11 @@ static void combine_blocks(tla_context *ctx, tla_type type) {
         const tla_array whole = random_array(type, s->depth, s->rows + 3, s->cols + 2), before = copy_of(whole);
         const tla_array dense = random_array(type, s->depth, s->rows, s->cols),
                         shared = matrices_of(copy_of(dense), 0, 1);
-        const tla_array turned = tla_transposed(random_array(type, s->depth, s->cols, s->rows));
+        const tla_array transposed = tla_transposed(random_array(type, s->depth, s->cols, s->rows));
         const tla_array targets[] = {tla_submatrix(whole, 2, 1, s->rows, s->cols), copy_of(dense),
                                      tla_transposed(copy_of(tla_transposed(dense)))};
         FOR_EACH (b, targets) {
-            const tla_array *const sources[] = {&dense, &shared, &turned, b, NULL};
+            const tla_array *const sources[] = {&dense, &shared, &transposed, b, NULL};
             for (size_t i = 0; i < COUNT(sources); i++) {
                 check_combine(ctx, sources[i], -0.7, *b);
                 if (sources[i] != b) fill(*b, NAN);
