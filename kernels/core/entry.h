@@ -44,33 +44,35 @@ TLA_INLINE tla_vector tla_vfnma(tla_vector a, tla_vector b, tla_vector c) {
 #endif
 }
 
-TLA_ANYWHERE tla_vector tla_vdivide(tla_vector x, tla_vector divisor) { return x / divisor; }
-TLA_ANYWHERE tla_vector tla_vconj(tla_vector x) { return x; }
-TLA_ANYWHERE tla_mask TLA_V(equal)(tla_vector x, tla_vector y) { return x == y; }
-TLA_ANYWHERE tla_mask TLA_V(is_zero)(tla_vector x) { return x == tla_splat(0); }
-TLA_ANYWHERE tla_mask TLA_V(is_nonzero)(tla_vector x) { return x != tla_splat(0); }
+TLA_ALWAYS_INLINE tla_vector tla_vdivide(tla_vector x, tla_vector divisor) { return x / divisor; }
+TLA_ALWAYS_INLINE tla_vector tla_vconj(tla_vector x) { return x; }
+TLA_ALWAYS_INLINE tla_mask TLA_V(equal)(tla_vector x, tla_vector y) { return x == y; }
+TLA_ALWAYS_INLINE tla_mask TLA_V(is_zero)(tla_vector x) { return x == tla_splat(0); }
+TLA_ALWAYS_INLINE tla_mask TLA_V(is_nonzero)(tla_vector x) { return x != tla_splat(0); }
 
 // Entries with reals.
-TLA_ANYWHERE tla_vector TLA_V(from_real)(tla_reals x) { return x; }
-TLA_ANYWHERE tla_reals TLA_V(real_part)(tla_vector x) { return x; }
-TLA_ANYWHERE tla_vector tla_vscaled(tla_reals factor, tla_vector x) { return tla_vmul(factor, x); }
-TLA_ANYWHERE tla_vector TLA_V(add_scaled)(tla_reals factor, tla_vector x, tla_vector sum) {
+TLA_ALWAYS_INLINE tla_vector TLA_V(from_real)(tla_reals x) { return x; }
+TLA_ALWAYS_INLINE tla_reals TLA_V(real_part)(tla_vector x) { return x; }
+TLA_ALWAYS_INLINE tla_vector tla_vscaled(tla_reals factor, tla_vector x) { return tla_vmul(factor, x); }
+TLA_ALWAYS_INLINE tla_vector TLA_V(add_scaled)(tla_reals factor, tla_vector x, tla_vector sum) {
     return tla_vfma(factor, x, sum);
 }
-TLA_ANYWHERE tla_vector TLA_V(divide_by_real)(tla_vector x, tla_reals divisor) { return x / divisor; }
+TLA_ALWAYS_INLINE tla_vector TLA_V(divide_by_real)(tla_vector x, tla_reals divisor) { return x / divisor; }
 
 // sum + |x|^2.
-TLA_ANYWHERE tla_reals TLA_V(add_squared)(tla_vector x, tla_reals sum) { return tla_vfma(x, x, sum); }
+TLA_ALWAYS_INLINE tla_reals TLA_V(add_squared)(tla_vector x, tla_reals sum) { return tla_vfma(x, x, sum); }
 
 TLA_INLINE tla_reals tla_vabs(tla_vector x) {
     return TLA_V(from_bits)(TLA_V(as_bits)(x) & ~TLA_V(as_bits)(-tla_splat(0)));
 }
 
 // A cheaper stand-in for |x|, by which pivots and scales are chosen. It is finite where x is.
-TLA_ANYWHERE tla_reals TLA_V(size)(tla_vector x) { return tla_vabs(x); }
+TLA_ALWAYS_INLINE tla_reals TLA_V(size)(tla_vector x) { return tla_vabs(x); }
 
 // x / |x|, or 1 for zero.
-TLA_ANYWHERE tla_vector TLA_V(sign)(tla_vector x) { return tla_select(x < tla_splat(0), tla_splat(-1), tla_splat(1)); }
+TLA_ALWAYS_INLINE tla_vector TLA_V(sign)(tla_vector x) {
+    return tla_select(x < tla_splat(0), tla_splat(-1), tla_splat(1));
+}
 
 // A normal number over the power of two that brings its size into [1, 2).
 TLA_INLINE tla_vector TLA_V(fraction)(tla_vector normal) {

@@ -3,6 +3,7 @@
 //   TLA_OPENCL, TLA_CPU_TARGET, TLA_HAS_F64   what is being compiled, as 0 or 1
 //   TLA_GLOBAL, TLA_LOCAL, TLA_SHARED         a pointer's address spaces, and how local memory is declared
 //   TLA_FUNCTION, TLA_INLINE, TLA_ANYWHERE    a large function, a small one, and one that a host may call too
+//   TLA_ALWAYS_INLINE                         one so small that no build gains by a call
 //   TLA_MUL, TLA_FMA, TLA_ROOT                arithmetic that rounds once, after TLA_NO_CONTRACTION
 //   TLA_MAKE(type){...}                       a value of a struct type
 //   TLA_UNROLL, TLA_ROLLED, TLA_ASSERT, TLA_LEADING_ZEROS, tla_long

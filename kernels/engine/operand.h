@@ -26,7 +26,7 @@ TLA_INLINE tla_operand TLA(transposed)(tla_operand a) {
 }
 
 // Stored entries as the operand has them.
-TLA_ANYWHERE tla_vector TLA(as_formed)(const tla_operand *a, tla_vector x) {
+TLA_ALWAYS_INLINE tla_vector TLA(as_formed)(const tla_operand *a, tla_vector x) {
     return a->form & TLA_CONJUGATED ? tla_vconj(x) : x;
 }
 

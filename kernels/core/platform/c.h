@@ -15,9 +15,10 @@
 #define TLA_LOCAL
 #define TLA_SHARED
 
-#define TLA_ANYWHERE static inline __attribute__((always_inline, unused))
+#define TLA_ALWAYS_INLINE static inline __attribute__((always_inline, unused))
+#define TLA_ANYWHERE TLA_ALWAYS_INLINE
 #ifdef TLA_INLINE_ALL
-#define TLA_FUNCTION TLA_ANYWHERE
+#define TLA_FUNCTION TLA_ALWAYS_INLINE
 #else
 #define TLA_FUNCTION static __attribute__((unused))
 #endif
@@ -27,10 +28,10 @@
 #define TLA_INLINE static inline __attribute__((unused))
 #define TLA_UNROLL
 #elif defined(__clang__)
-#define TLA_INLINE TLA_ANYWHERE
+#define TLA_INLINE TLA_ALWAYS_INLINE
 #define TLA_UNROLL _Pragma("unroll")
 #else
-#define TLA_INLINE TLA_ANYWHERE
+#define TLA_INLINE TLA_ALWAYS_INLINE
 #define TLA_UNROLL _Pragma("GCC unroll 16")
 #endif
 

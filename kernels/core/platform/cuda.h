@@ -36,6 +36,7 @@ or define TLA_NO_F32 to use only double, or TLA_INEXACT_F32 to accept that"
 
 #define TLA_ANYWHERE static inline __host__ __device__ __attribute__((unused))
 #define TLA_INLINE static __device__ __forceinline__ __attribute__((unused))
+#define TLA_ALWAYS_INLINE TLA_INLINE
 #ifdef TLA_INLINE_ALL
 #define TLA_FUNCTION TLA_INLINE
 #else

@@ -18,9 +18,10 @@
 #define TLA_LOCAL __local
 #define TLA_SHARED __local
 
-#define TLA_ANYWHERE static inline __attribute__((always_inline, unused))
+#define TLA_ALWAYS_INLINE static inline __attribute__((always_inline, unused))
+#define TLA_ANYWHERE TLA_ALWAYS_INLINE
 #ifdef TLA_INLINE_ALL  // Mesa lets a function's changes to a struct that was passed by value reach its caller
-#define TLA_FUNCTION TLA_ANYWHERE
+#define TLA_FUNCTION TLA_ALWAYS_INLINE
 #else  // PoCL compiles whatever is inlined in a kernel three times, and on a GPU an inlined engine spills registers
 #define TLA_FUNCTION static __attribute__((noinline, unused))
 #endif
@@ -29,7 +30,7 @@
 #if TLA_CPU_TARGET && defined(TLA_COOPERATIVE) && TLA_COOPERATIVE
 #define TLA_INLINE TLA_FUNCTION
 #else
-#define TLA_INLINE TLA_ANYWHERE
+#define TLA_INLINE TLA_ALWAYS_INLINE
 #endif
 
 #define TLA_NO_CONTRACTION _Pragma("OPENCL FP_CONTRACT OFF")
