@@ -56,6 +56,6 @@ TLA_INLINE void TLA(team_symmetric_function_backward)(tla_team team, tla_matrix 
     TLA_SHAPES(TLA_IS(a, n, n) && TLA_IS(df, n, n) && TLA_MAY_BE(da, n, n));
     const TLA_RV(function) chosen = {function, power};
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &df, &da, &work}}) && da.data)
-        TLA(function_backward)(team, a, chosen, df, da, TLA(eigenpairs_in)(a.rows, work, 0));
+        TLA(function_backward)(team, a, chosen, df, da, TLA(eigenpairs_in)(a.rows, work));
     tla_barrier();
 }

@@ -11,12 +11,11 @@ typedef struct {
     TLA_SPACE tla_entry *work;  // the eigensolver's, and then that of the later steps
 } TLA(eigenpairs);
 
-// Without an `info`, the scratch has one.
-TLA_INLINE TLA(eigenpairs) TLA(eigenpairs_in)(int n, TLA_SPACE tla_entry *work, TLA_SPACE int *info) {
+TLA_INLINE TLA(eigenpairs) TLA(eigenpairs_in)(int n, TLA_SPACE tla_entry *work) {
     const tla_matrix v = TLA(carve)(&work, n, n);
     TLA_SPACE tla_real *w = TLA(carve_reals)(&work, n, 1).data, *values = TLA(carve_reals)(&work, n, 1).data;
-    TLA_SPACE int *spare = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
-    const TLA(eigenpairs) p = {v, w, values, info ? info : spare, work};
+    TLA_SPACE int *info = (TLA_SPACE int *)TLA(carve)(&work, 1, 1).data;
+    const TLA(eigenpairs) p = {v, w, values, info, work};
     return p;
 }
 
@@ -71,8 +70,11 @@ TLA_INLINE void TLA(team_symmetric_function)(tla_team team, tla_matrix a, int fu
                                              TLA_SPACE tla_entry *work, TLA_SPACE int *info) {
     TLA_SHAPES(TLA_IS(a, n, n) && TLA_IS(f, n, n));
     const TLA_RV(function) chosen = {function, power};
-    if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &f, &work, &info}}))
-        TLA(symmetric_function)(team, a, chosen, f, TLA(eigenpairs_in)(a.rows, work, info));
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &f, &work, &info}})) {
+        TLA(eigenpairs) p = TLA(eigenpairs_in)(a.rows, work);
+        p.info = info;
+        TLA(symmetric_function)(team, a, chosen, f, p);
+    }
     tla_barrier();
 }
 

@@ -108,8 +108,9 @@ static void dense_matrices(tla_context *ctx, tla_type type) {
     FOR_EACH (n, sizes) {
         start_size(ctx, *n);
         const tla_array a = new_array(type, COUNT(spacings), *n, *n), df = random_array(type, a.batch, *n, *n);
-        for (int64_t m = 0; m < a.batch; m++)
-            assign(matrices_of(a, m, 1), latms(type, *n, *n, (latms_recipe){'P', spacings[m], 5, 3, *n, *n}));
+        FOR_EACH (spacing, spacings)
+            assign(matrices_of(a, spacing - spacings, 1),
+                   latms(type, *n, *n, (latms_recipe){'P', *spacing, 5, 3, *n, *n}));
         FOR_EACH (c, choices) {
             trying("function %d, power %g, n = %d", c->function, c->power, (int)*n);
             const tla_array f = apply(ctx, *c, a, 0), da = gradient(ctx, *c, a, df);
