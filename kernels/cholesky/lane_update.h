@@ -18,7 +18,7 @@ TLA_INLINE TLA_V(update_rotation) TLA_V(rotation_onto)(tla_vector *diagonal, tla
     const tla_reals old = TLA_V(real_part)(*diagonal), zero = tla_rsplat(0);
     const TLA_V(scaling) scaling = TLA_V(scaling_for)(TLA_V(as_bits)(TLA_V(outweigh)(tla_rvabs(old), v)));
     const tla_vector y = tla_vscaled(scaling.down, v);
-    const tla_reals x = tla_rvmul(old, scaling.down), abs_y = tla_vabs(y);
+    const tla_reals x = tla_rvmul(old, scaling.down), abs_y = TLA_V(signed_abs)(y);
     const tla_reals root =
         tla_vsqrt(subtract ? tla_rvmul(tla_rvfma(old, scaling.down, -abs_y), tla_rvfma(old, scaling.down, abs_y))
                            : tla_rvfma(x, x, tla_rvmul(abs_y, abs_y)));

@@ -66,6 +66,9 @@ TLA_INLINE tla_reals tla_vabs(tla_vector x) {
     return TLA_V(from_bits)(TLA_V(as_bits)(x) & ~TLA_V(as_bits)(-tla_splat(0)));
 }
 
+// |x| or -|x|, for a formula that is even in it.
+TLA_ALWAYS_INLINE tla_reals TLA_V(signed_abs)(tla_vector x) { return x; }
+
 // A cheaper stand-in for |x|, by which pivots and scales are chosen. It is finite where x is.
 TLA_ALWAYS_INLINE tla_reals TLA_V(size)(tla_vector x) { return tla_vabs(x); }
 

@@ -32,7 +32,7 @@ TLA_INLINE void TLA(mark_suspects)(tla_team team, tla_matrix a, TLA_LOCAL char *
             const int end = tla_min(row - first, cols);
             tla_mask found = tla_splat_int(0);
             for (int k = 0; k < end; k += TLA_WIDTH) {
-                const tla_reals l = tla_vabs(tla_load_lanes(tla_at(a, row, first + k), 0, end - k));
+                const tla_reals l = TLA_V(signed_abs)(tla_load_lanes(tla_at(a, row, first + k), 0, end - k));
                 found |= tla_rvmul(tla_rvmul(l, TLA_RL(load_lanes)(sizes + k, 0, end - k)), l) > tla_rsplat(limit);
             }
             suspect[row] = (char)(TLA_V(any)(found) || (first > 0 && suspect[row]));

@@ -53,7 +53,8 @@ template <int width> struct opaque {
     V(vector) V(conj)(V(vector)), V(sign)(V(vector)), V(fraction)(V(vector));                               \
     V(vector) V(from_real)(reals), V(scaled)(reals, V(vector)), V(add_scaled)(reals, V(vector), V(vector)); \
     V(vector) V(divide_by_real)(V(vector), reals);                                                          \
-    reals V(real_part)(V(vector)), V(abs)(V(vector)), V(size)(V(vector)), V(add_squared)(V(vector), reals); \
+    reals V(real_part)(V(vector)), V(abs)(V(vector)), V(signed_abs)(V(vector)), V(size)(V(vector)),         \
+        V(add_squared)(V(vector), reals);                                                                   \
     mask V(equal)(V(vector), V(vector)), V(is_zero)(V(vector)), V(is_nonzero)(V(vector));                   \
     tla_entry V(lane)(V(vector), int);                                                                      \
     void V(transpose)(V(vector) *), V(transpose_blocks)(V(vector) *)
