@@ -117,12 +117,6 @@ static long double loss(const call *c, int64_t m, pair direction, long double st
     return sum;
 }
 
-static long double inner_product(tla_array x, tla_array y) {
-    long double sum = 0;
-    FOR_ENTRIES (x, m, i, j) sum += (long double)get(x, m, i, j) * get(y, m, i, j);
-    return sum;
-}
-
 // Moves one operand, whose gradient is `slope`, along each of its entries or along random directions.
 static void check_slope(const call *c, int64_t m, pair direction, tla_array moved, tla_array slope) {
     const long double step = 0x1p-26L, size = 1 + sqrtl(inner_product(slope, slope));

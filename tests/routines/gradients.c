@@ -208,12 +208,6 @@ static long double loss(const gradient *g, const call *c, int64_t m, pair direct
     return sum;
 }
 
-static long double inner_product(tla_array x, tla_array y) {
-    long double sum = 0;
-    FOR_ENTRIES (x, m, i, j) sum += (long double)get(x, m, i, j) * get(y, m, i, j);
-    return sum;
-}
-
 // Moves one operand, whose gradient is `slope`, along each of its entries or along random directions.
 static void check_slope(const gradient *g, const call *c, int64_t m, pair direction, tla_array moved, tla_array slope) {
     const long double step = 0x1p-20L, size = sqrtl(inner_product(slope, slope));

@@ -1,9 +1,6 @@
 // Small inputs with exact answers, of kinds that have broken other libraries. Each goes through every launch.
 #include "comparisons.h"
 
-#define VALUES(...) ((const double[]){__VA_ARGS__})
-#define MATRIX(rows, cols, ...) array_of(type, 1, rows, cols, VALUES(__VA_ARGS__))
-
 static tla_lu_factor lu_of(tla_context *ctx, tla_array a) {
     const tla_lu_factor f = new_lu_factor(type_of(a), a.batch, a.rows);
     assert_ok(tla_lu(ctx, &f, &a));

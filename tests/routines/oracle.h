@@ -4,6 +4,10 @@
 
 #include "support.h"
 
+// Literal entries, and one matrix of them in the case's `type`.
+#define VALUES(...) ((const double[]){__VA_ARGS__})
+#define MATRIX(rows, cols, ...) array_of(type, 1, rows, cols, VALUES(__VA_ARGS__))
+
 // ratios.c
 
 enum { LINEAR_THRESHOLD = 30, SVD_THRESHOLD = 35, EIGEN_THRESHOLD = 60 };
@@ -14,6 +18,7 @@ tla_array symmetric_part_of(tla_array a);
 tla_array times(tla_array a, tla_array b);
 tla_array minus(tla_array a, tla_array b);
 tla_array scaled(tla_array a, double factor);
+long double inner_product(tla_array x, tla_array y);
 double one_norm(tla_array a);       // of the first matrix
 double roundoff_of(tla_type type);  // LAPACK's eps: half of C's
 

@@ -2,8 +2,6 @@
 // and through the kernel API's team forms as plain C.
 #include "programs.h"
 
-#define MATRIX(rows, cols, ...) array_of(type, 1, rows, cols, (const double[]){__VA_ARGS__})
-
 // One way to run a routine. One that has no team form goes through the host API.
 typedef struct {
     tla_context *ctx;

@@ -42,6 +42,12 @@ tla_array symmetric_part_of(tla_array a) {
     return converted(minus(scaled(a, 0.5), scaled(tla_transposed(a), -0.5)), type_of(a));
 }
 
+long double inner_product(tla_array x, tla_array y) {
+    long double sum = 0;
+    FOR_ENTRIES (x, m, i, j) sum += (long double)get(x, m, i, j) * get(y, m, i, j);
+    return sum;
+}
+
 double one_norm(tla_array a) {
     double largest = 0;
     for (int64_t j = 0; j < a.cols; j++) {

@@ -4,9 +4,6 @@
 #include "oracle.h"
 #include "problems.h"
 
-#define VALUES(...) ((const double[]){__VA_ARGS__})
-#define MATRIX(rows, cols, ...) array_of(type, 1, rows, cols, VALUES(__VA_ARGS__))
-
 static tla_cholesky_factor factor_with(tla_array l) { return (tla_cholesky_factor){l, zeros(TLA_I32, l.batch, 1, 1)}; }
 
 static tla_cholesky_factor factor_of(tla_context *ctx, tla_array a) {

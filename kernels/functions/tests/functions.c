@@ -3,9 +3,6 @@
 
 #include "oracle.h"
 
-#define VALUES(...) ((const double[]){__VA_ARGS__})
-#define MATRIX(n, ...) array_of(type, 1, n, n, VALUES(__VA_ARGS__))
-
 typedef struct {
     tla_matrix_function function;
     double power;
@@ -121,12 +118,6 @@ static void dense_matrices(tla_context *ctx, tla_type type) {
     }
 }
 
-static double inner_product(tla_array x, tla_array y) {
-    double sum = 0;
-    FOR_ENTRIES (x, m, i, j) sum += get(x, m, i, j) * get(y, m, i, j);
-    return sum;
-}
-
 // Neither A nor the direction is symmetric. Integer powers and the exponential get eigenvalues of both signs.
 static void finite_differences(tla_context *ctx, tla_type type) {
     const double h = 1e-6;
@@ -137,16 +128,16 @@ static void finite_differences(tla_context *ctx, tla_type type) {
         for (int i = 0; i < 5; i++) put(a, 0, i, i, takes_any && i % 2 ? -1.5 : 1.5);
         const tla_array change =
             minus(apply(ctx, *c, minus(a, scaled(step, -1)), 0), apply(ctx, *c, minus(a, step), 0));
-        assert_below("the slope",
-                     fabs(inner_product(df, change) / 2 - inner_product(gradient(ctx, *c, a, df), step)) / h, 1e-7);
+        const long double error = inner_product(df, change) / 2 - inner_product(gradient(ctx, *c, a, df), step);
+        assert_below("the slope", (double)fabsl(error) / h, 1e-7);
     }
 }
 
 static void check_exact_cases(tla_context *ctx, tla_type type) {
-    const tla_array corner = MATRIX(2, 0, 1, 0, 0), semidefinite = MATRIX(3, 2, 2, 0, 2, 2, 0, 0, 0, 0);
-    assert_values("of the root at 4I", gradient(ctx, square_root, MATRIX(2, 4, 0, 0, 4), corner),
+    const tla_array corner = MATRIX(2, 2, 0, 1, 0, 0), semidefinite = MATRIX(3, 3, 2, 2, 0, 2, 2, 0, 0, 0, 0);
+    assert_values("of the root at 4I", gradient(ctx, square_root, MATRIX(2, 2, 4, 0, 0, 4), corner),
                   VALUES(0, 0.125, 0.125, 0));
-    assert_values("of the logarithm at I", gradient(ctx, logarithm, MATRIX(2, 1, 0, 0, 1), corner),
+    assert_values("of the logarithm at I", gradient(ctx, logarithm, MATRIX(2, 2, 1, 0, 0, 1), corner),
                   VALUES(0, 0.5, 0.5, 0));
     assert_close("a semidefinite root", apply(ctx, square_root, semidefinite, 0), scaled(semidefinite, 0.5),
                  2 * epsilon_of(type));
@@ -157,13 +148,13 @@ static void check_exact_cases(tla_context *ctx, tla_type type) {
     assert_all("of A^0 at 0", gradient(ctx, (choice){TLA_POWER, 0}, zero, unit), 0);
     assert_values("of A^1 at 0", gradient(ctx, (choice){TLA_POWER, 1}, zero, unit), VALUES(1, 0, 0, 1));
     assert_all("of A^2 at 0", gradient(ctx, (choice){TLA_POWER, 2}, zero, unit), 0);
-    assert_values("a cube", apply(ctx, (choice){TLA_POWER, 3}, MATRIX(2, -2, 0, 0, 4), 0), VALUES(-8, 0, 0, 64));
-    assert_values("an underflow", apply(ctx, exponential, MATRIX(2, -1e30, 0, 0, 0), 0), VALUES(0, 0, 0, 1));
-    assert_values("a rounded zero", apply(ctx, square_root, MATRIX(2, 4, 0, 0, -epsilon_of(type)), 0),
+    assert_values("a cube", apply(ctx, (choice){TLA_POWER, 3}, MATRIX(2, 2, -2, 0, 0, 4), 0), VALUES(-8, 0, 0, 64));
+    assert_values("an underflow", apply(ctx, exponential, MATRIX(2, 2, -1e30, 0, 0, 0), 0), VALUES(0, 0, 0, 1));
+    assert_values("a rounded zero", apply(ctx, square_root, MATRIX(2, 2, 4, 0, 0, -epsilon_of(type)), 0),
                   VALUES(2, 0, 0, 0));
-    assert_false(fabs(get(gradient(ctx, square_root, MATRIX(2, 4, 0, 0, 0), unit), 0, 1, 1)) < INFINITY);
+    assert_false(fabs(get(gradient(ctx, square_root, MATRIX(2, 2, 4, 0, 0, 0), unit), 0, 1, 1)) < INFINITY);
 
-    const tla_array sum = MATRIX(2, 1, 2, 2, 4), four = MATRIX(2, 4, 0, 0, 4);
+    const tla_array sum = MATRIX(2, 2, 1, 2, 2, 4), four = MATRIX(2, 2, 4, 0, 0, 4);
     assert_ok(tla_symmetric_function_backward(ctx, &four, TLA_SQRT, 0, &sum, &sum));
     assert_values("a gradient in place", sum, VALUES(1.25, 2.5, 2.5, 5));
 }

@@ -3,9 +3,6 @@
 
 #include "oracle.h"
 
-#define VALUES(...) ((const double[]){__VA_ARGS__})
-#define MATRIX(rows, cols, ...) array_of(type, 1, rows, cols, VALUES(__VA_ARGS__))
-
 static const tla_eigh_method methods[] = {TLA_EIGH_JACOBI, TLA_EIGH_TRIDIAGONAL};
 
 typedef struct {

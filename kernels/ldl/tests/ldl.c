@@ -4,9 +4,6 @@
 
 #include "oracle.h"
 
-#define VALUES(...) ((const double[]){__VA_ARGS__})
-#define MATRIX(rows, cols, ...) array_of(type, 1, rows, cols, VALUES(__VA_ARGS__))
-
 static const int64_t sizes[] = {1, 2, 3, 5, 10, 13, 32, 33, 50, 67};
 
 static tla_ldl_factor new_ldl_factor(tla_type type, int64_t batch, int64_t n) {
