@@ -74,6 +74,7 @@ add_gpu_test(sample.470 LONG WITHOUT_PTXAS COMPILER 470 RUN test_gpu_same_bits a
 add_gpu_test(sample.nvrtc LONG WITHOUT_PTXAS COMPILER nvrtc RUN test_gpu_same_bits a_sample_f64)
 add_gpu_test(column_major LONG WITHOUT_PTXAS RUN test_column_major cooperative*)
 add_gpu_test(hard_cases LONG WITHOUT_PTXAS RUN test_hard_cases in_a_cooperative_team_f64)
+add_gpu_test(functions LONG WITHOUT_PTXAS RUN test_functions each_function*)
 add_gpu_test(kernel_api LONG WITHOUT_PTXAS RUN test_gpu_kernel_api)
 add_gpu_test(kernel_api.nvrtc LONG WITHOUT_PTXAS COMPILER nvrtc RUN test_gpu_kernel_api)
 

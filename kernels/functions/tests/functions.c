@@ -2,6 +2,7 @@
 #include <lapacke.h>
 
 #include "oracle.h"
+#include "problems.h"
 
 typedef struct {
     tla_matrix_function function;
@@ -197,6 +198,19 @@ static void roots_of_low_rank(tla_context *ctx, tla_type type) {
     }
 }
 
+// The registry has only some of the functions, and none at the ends of its range.
+static void each_function_has_the_hosts_bits(tla_context *ctx, tla_type type) {
+    require_same_bits(ctx, type);
+    tla_context *host = open_device("host");
+    FOR_EACH (c, choices) {
+        trying("function %d, power %g", c->function, c->power);
+        const tla_array a = pairs_for(*c, type), df = random_array(type, a.batch, 2, 2);
+        assert_same_bits("F", apply(ctx, *c, a, 0), apply(host, *c, a, 0));
+        assert_same_bits("dA", gradient(ctx, *c, a, df), gradient(host, *c, a, df));
+    }
+    tla_close(host);
+}
+
 static void refusals(tla_context *ctx, tla_type type) {
     const tla_array a = identity(type, 2), info = new_info(1);
     assert_int_equal(tla_symmetric_function(ctx, &a, (tla_matrix_function)5, 0, &a, &info), TLA_INVALID_ARGUMENT);
@@ -211,6 +225,7 @@ int main(int argc, char **argv) {
                                TEST(exact_cases),
                                TEST(outside_the_domain),
                                TEST(roots_of_low_rank),
+                               TEST(each_function_has_the_hosts_bits),
                                TEST_IN_DOUBLE(refusals)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
