@@ -127,6 +127,13 @@ teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_
                                                                                                       : POSSIBLE;
 }
 
+void teamla_halve_team_if_full(const teamla_problem *problem, teamla_launch *launch) {
+    enum { SMALLEST_TEAM = 64, UNIT_WORK_ITEMS = 512 };
+    const int64_t halved = launch->team_size / 2;
+    const bool fills = problem->sizes.batch * halved >= UNIT_WORK_ITEMS * problem->device->info.compute_units;
+    if (!problem->set_team_size && halved >= SMALLEST_TEAM && fills) launch->team_size = halved;
+}
+
 // `operations` are those of the heaviest launch for one matrix.
 static void choose_parts(const teamla_problem *problem, int64_t columns, double operations, teamla_launch *launch) {
     const int64_t units = problem->device->info.compute_units;

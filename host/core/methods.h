@@ -47,6 +47,9 @@ teamla_fitness teamla_fit_subgroups(const teamla_problem *problem, teamla_launch
 // A small subgroup for each triangular solve of a large batch, as kernels/triangular/subgroup_solve.h describes.
 teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_launch *launch);
 
+// Halves a team whose size the user did not set, if the batch then still fills the device.
+void teamla_halve_team_if_full(const teamla_problem *problem, teamla_launch *launch);
+
 // Several work-groups for each matrix, which divide this many columns or rows among them in one launch.
 teamla_fitness teamla_fit_slices_of(const teamla_problem *problem, int64_t columns, teamla_launch *launch);
 // The same for a product whose sums have this many terms. launch->block becomes how many one launch may add.

@@ -48,12 +48,7 @@ static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *la
 
 // Most of a team waits while it factors a leaf, so a batch that can fill a GPU with smaller teams gets those.
 static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *launch) {
-    enum { RESIDENT = 512, SMALLEST_TEAM = 64 };  // work-items
-    const teamla_sizes *s = &problem->sizes;
-    const int64_t halved = launch->team_size / 2;
-    const bool fills = s->batch * halved >= RESIDENT * problem->device->info.compute_units;
-    if (!problem->set_team_size && halved >= SMALLEST_TEAM && fills && most(s->n, s->k) <= 4 * halved)
-        launch->team_size = halved;
+    if (most(problem->sizes.n, problem->sizes.k) <= 2 * launch->team_size) teamla_halve_team_if_full(problem, launch);
     allow_either_order(problem, launch);
     return PREFERRED;
 }

@@ -66,12 +66,7 @@ static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *la
 // While blocks are only a panel wide, a team spends much of its time waiting for a panel's sums. So where the batch
 // fills a GPU, teams of half the size, and twice as many, finish sooner.
 static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *launch) {
-    enum { SMALLEST_TEAM = 64, UNIT_WORK_ITEMS = 512 };
-    const teamla_sizes *s = &problem->sizes;
-    const int64_t halved = launch->team_size / 2;
-    const bool fills = s->batch >= UNIT_WORK_ITEMS * problem->device->info.compute_units / most(halved, 1);
-    if (!problem->set_team_size && halved >= SMALLEST_TEAM && s->m * s->n <= TLA_QR_SMALL && fills)
-        launch->team_size = halved;
+    if (problem->sizes.m * problem->sizes.n <= TLA_QR_SMALL) teamla_halve_team_if_full(problem, launch);
     return PREFERRED;
 }
 
