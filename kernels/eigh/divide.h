@@ -49,7 +49,7 @@ TLA_FUNCTION void TLA(solve_leaves)(TLA(workspace) ws, int first, int leaves) {
             if (i < last) a[i * size + i + 1] = tla_select(here, tla_splat(below), a[i * size + i + 1]);
         }
     }
-    const tla_mask rotating = TLA_V(jacobi_lanes)(size, a, w, v);
+    const tla_mask rotating = TLA_V(jacobi_lanes)(size, a, w, v, true);
     for (int lane = 0; lane < lanes; lane++) {
         const int from = TLA(cut)(ws, first + lane, leaves), to = TLA(cut)(ws, first + lane + 1, leaves);
         const tla_matrix q = TLA(vectors_of)(ws, 0, from, to);

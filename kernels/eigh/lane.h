@@ -114,7 +114,7 @@ TLA_INLINE tla_vector *TLA_V(upper_entry)(int n, tla_vector *a, int i, int j) {
 }
 
 // Returns the lanes where anything was rotated.
-TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v) {
+TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v, bool with_vectors) {
     tla_mask rotated = tla_splat_int(0);
     TLA_UNROLL_JACOBI
     for (int sum = 1; sum <= 2 * n - 3; sum++) {
@@ -129,17 +129,18 @@ TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v) {
             *pp = block.pp;
             *pq = block.pq;
             *qq = block.qq;
+            rotated |= block.rotated;
+            if (!with_vectors) continue;
             TLA_UNROLL_JACOBI
             for (int k = 0; k < n; k++) TLA_V(rotate_or_skip)(block.rotation, v + (p * n + k), v + (q * n + k));
-            rotated |= block.rotated;
         }
     }
     return rotated;
 }
 
-// Diagonalizes a's upper triangle: w gets the diagonal, in no order, and v the eigenvectors in rows. Returns the lanes
+// Diagonalizes a's upper triangle: w gets the diagonal, in no order, and v any eigenvectors in rows. Returns the lanes
 // that were still rotating at the end.
-TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_reals *w, tla_vector *v) {
+TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_reals *w, tla_vector *v, bool with_vectors) {
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_JACOBI
@@ -147,7 +148,7 @@ TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_reals *w, tla_
     }
     tla_mask rotating;
     int sweeps = 0;
-    do rotating = TLA_V(sweep_lanes)(n, a, v);
+    do rotating = TLA_V(sweep_lanes)(n, a, v, with_vectors);
     while (TLA_V(any)(rotating) && ++sweeps < TLA_JACOBI_SWEEPS);
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n; i++) w[i] = TLA_V(real_part)(a[i * n + i]);
@@ -190,10 +191,9 @@ TLA_INLINE void TLA_V(orient_lanes)(int n, TLA_V(run) x, tla_vector *column) {
     for (int i = 0; i < n; i++) column[i * n] = TLA_V(oriented)(leading, x.first[i * x.step]);
 }
 
-// Eigenvalues w, ascending, and eigenvectors in the columns of v, of a's symmetric part. v may be a; work holds
-// tla_eigh_work_size(n) elements.
-TLA_LANE_FUNCTION void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_reals *w, tla_vector *v, tla_vector *work,
-                                        tla_mask *info) {
+// Unless `with_vectors`, it spares their rotations, and v is only scratch.
+TLA_LANE_FUNCTION void TLA_V(eigenpairs_lanes)(int n, const tla_vector *a, tla_reals *w, tla_vector *v,
+                                               tla_vector *work, tla_mask *info, bool with_vectors) {
     const tla_vector zero = tla_splat(0);
     tla_bits largest = TLA_V(splat_bits)(0);
     TLA_UNROLL_JACOBI
@@ -214,7 +214,7 @@ TLA_LANE_FUNCTION void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_reals *w
             work[i * n + j] = tla_select(finite, tla_vscaled(scaling.down, work[i * n + j]), zero);
     }
 
-    const bool rotating = TLA_V(any)(TLA_V(jacobi_lanes)(n, work, w, v));
+    const bool rotating = TLA_V(any)(TLA_V(jacobi_lanes)(n, work, w, v, with_vectors));
     const tla_reals left_over = rotating ? TLA_V(off_diagonal_lanes)(n, work, unit) : tla_rsplat(0);
     TLA_V(sort_lanes)(n, w, v);
 
@@ -228,6 +228,13 @@ TLA_LANE_FUNCTION void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_reals *w
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n * n; i++) v[i] = tla_select(finite, work[i], TLA_V(nan)());
     *info = tla_select_int(finite, TLA_V(eigh_info)(survey, n, left_over), tla_splat_int(TLA_EIGH_NOT_CONVERGED));
+}
+
+// Eigenvalues w, ascending, and eigenvectors in the columns of v, of a's symmetric part. v may be a; work holds
+// tla_eigh_work_size(n) elements.
+TLA_INLINE void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_reals *w, tla_vector *v, tla_vector *work,
+                                 tla_mask *info) {
+    TLA_V(eigenpairs_lanes)(n, a, w, v, work, info, true);
 }
 
 #include "coupling.h"
