@@ -149,10 +149,16 @@ TLA_INLINE void entry_lane_determinant(tla_team team, const tla_task *task) {
     TLA_ENTRIES(factor, TLA_SQUARE);
     tla_mask piv[TLA_MOST_N];
     const tla_mask info = read_lu(team, task, n, factor, piv);
-    const TLA_V(determinant) d = TLA_V(determinant_lanes)(n, factor, piv, info);
-    tla_write_entries(team, task, LU_DET, 1, 1, &d.value);
-    tla_write_entries(team, task, LU_SIGN, 1, 1, &d.sign);
-    tla_write_reals(team, task, LU_LOG, 1, 1, &d.log);
+    tla_vector value;
+    if (tla_is_given(task, LU_DET)) {  // which needs no logarithm
+        TLA_V(lane_lu_det)(n, factor, piv, info, &value);
+        tla_write_entries(team, task, LU_DET, 1, 1, &value);
+    } else {
+        tla_reals logarithm;
+        TLA_V(lane_lu_logdet)(n, factor, piv, info, &value, &logarithm);
+        tla_write_entries(team, task, LU_SIGN, 1, 1, &value);
+        tla_write_reals(team, task, LU_LOG, 1, 1, &logarithm);
+    }
 }
 TLA_LANE_KERNEL(lane_determinant)
 
