@@ -29,8 +29,7 @@ static double no_flops(const teamla_sizes *sizes) { return (void)sizes, 0; }
 teamla_description teamla_describe(const char *name) {
     const teamla_routine *routine = routine_named(name);
     if (!routine) return (teamla_description){0};
-    teamla_description description = {count_arguments(routine), .flops = routine->flops ? routine->flops : no_flops,
-                                      .factors_once = routine->stages.first != NULL};
+    teamla_description description = {count_arguments(routine), .flops = routine->flops ? routine->flops : no_flops};
     for (int i = 0; i < description.count; i++) {
         const teamla_parameter *own = &routine->parameters[routine->arguments[i]];
         description.arguments[i] = *own;
@@ -39,15 +38,4 @@ teamla_description teamla_describe(const char *name) {
             if (has_bit(own->replaces, routine->arguments[input])) description.arguments[i].replaces |= 1U << input;
     }
     return description;
-}
-
-double teamla_estimate(const char *name, const teamla_sizes *sizes) {
-    const teamla_routine *routine = routine_named(name);
-    if (!routine) return 0;
-    teamla_operands operands = {TLA_F64, *sizes};
-    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
-        if (routine->parameters[arg].role & UPDATES)
-            operands.arrays[arg] = teamla_tidy(teamla_matrix_for(&routine->parameters[arg], &operands));
-    if (routine->restate) routine = routine->restate(routine, &operands);
-    return teamla_cost_of(routine, &operands).nanoseconds;
 }

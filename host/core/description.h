@@ -58,13 +58,9 @@ typedef struct {
     teamla_parameter arguments[MOST_ARGUMENTS];
     // For one matrix: the leading terms of LAPACK's count where it has one, whichever method runs.
     double (*flops)(const teamla_sizes *sizes);
-    bool factors_once;  // a matrix that the whole batch shares
 } teamla_description;
 
 // `name` is that of a function in teamla.h, such as "tla_lu_solve".
 TLA_API teamla_description teamla_describe(const char *name);
-
-// Roughly the nanoseconds that one matrix takes on one core, by the routine's default method.
-TLA_API double teamla_estimate(const char *name, const teamla_sizes *sizes);
 
 #endif

@@ -50,6 +50,10 @@ TAKEN_AS_THEY_LIE = [np.ascontiguousarray, np.asfortranarray, by_columns, with_g
 LAYOUTS = [*TAKEN_AS_THEY_LIE, backwards, misaligned, field_of_records]
 
 
+def as_tuple(results):
+    return tuple(results) if isinstance(results, tuple) else (results,)
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         self.random = np.random.default_rng(19)

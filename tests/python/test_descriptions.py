@@ -2,9 +2,22 @@
 
 import re
 import unittest
+from ctypes import CDLL, Structure, c_char_p, c_int, c_void_p
 from pathlib import Path
 
-from teamla._library import SIZES, library
+from teamla import _native
+
+
+class Parameter(Structure):
+    _fields_ = (("name", c_char_p), ("shape", c_void_p * 2), ("traits", c_int * 3), ("size", c_void_p))
+
+
+class Description(Structure):
+    _fields_ = (("count", c_int), ("arguments", Parameter * 8), ("flops", c_void_p))
+
+
+library = CDLL(_native.__file__)  # and what that is linked to
+library.teamla_describe.restype = Description
 
 HEADER = re.sub(r"//.*", "", (Path(__file__).resolve().parents[2] / "include/teamla/teamla.h").read_text())
 STRUCTS = {name: body for body, name in re.findall(r"typedef struct {([^}]*)} (\w+);", HEADER)}
@@ -33,12 +46,6 @@ class Descriptions(unittest.TestCase):
             with self.subTest(name):
                 description = library.teamla_describe(name.encode())
                 self.assertEqual([a.name.decode() for a in description.arguments[: description.count]], arrays)
-
-    def test_a_larger_problem_takes_longer(self):
-        for name in DECLARED:
-            with self.subTest(name):
-                small, large = (library.teamla_estimate(name.encode(), SIZES.pack(1, n, n, n, 0)) for n in (4, 400))
-                self.assertTrue(0 < small < large)
 
     def test_an_unknown_name_has_no_arrays(self):
         self.assertEqual(library.teamla_describe(b"tla_open").count, 0)

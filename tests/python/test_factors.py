@@ -1,7 +1,9 @@
-"""Factors that are kept, triangular solves and the polar decomposition, against NumPy."""
+"""Factors that are kept, and the functions that numpy.linalg lacks, against NumPy."""
 
 import pickle
 import unittest
+from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 from support import Case
@@ -24,7 +26,8 @@ class Factors(Case):
             self.assert_solves(factor, a)
             self.assert_solves(factor, a.mT, transposed=True)
             self.assert_close(factor.inv(), np.linalg.inv(a))
-            self.assert_same_bits([factor.det(), *factor.slogdet()], [teamla.linalg.det(a), *teamla.linalg.slogdet(a)])
+            own = {"dtype": factor.packed.dtype}
+            self.assert_same_bits([factor.det(), *factor.slogdet()], [teamla.linalg.det(a, **own), *teamla.linalg.slogdet(a, **own)])
 
     def test_cholesky(self):
         for a in self.draws(self.definite, count=60):
@@ -32,6 +35,59 @@ class Factors(Case):
             self.assert_solves(factor, a)
             self.assert_close(factor.packed, np.linalg.cholesky(a))
             self.assert_close(factor.logdet(), np.linalg.slogdet(a).logabsdet)
+            self.assert_close(factor.inv(), np.linalg.inv(a))
+
+    def test_cholesky_update(self):
+        for a in self.draws(self.definite, count=40):
+            factor = teamla.Cholesky(a)
+            v = self.sides(*self.pick([a.shape[-1:], (*a.shape[:-1], 3)])).astype(factor.packed.dtype)
+            columns = v[:, None] if v.ndim == 1 else v
+            self.assertIs(factor.update(v), factor)
+            self.assert_close(factor.packed, np.linalg.cholesky(a + columns @ columns.mT))
+            self.assert_close(factor.update(v, downdate=True).packed, np.linalg.cholesky(a), roundings=2000)
+
+    def test_a_downdate_that_fails(self):
+        a, v = np.array([9 * np.eye(2), np.eye(2)]), [2, 0]
+        factor = teamla.Cholesky(a)
+        with self.assertRaisesRegex(np.linalg.LinAlgError, r"matrix \[1\]$"):
+            factor.update(v, downdate=True)
+        self.assert_same_bits([factor.packed, factor.info], [np.sqrt(a), np.zeros(2, np.int32)])
+        x = teamla.Cholesky(a, check=False).update(v, downdate=True).solve([5, 9])
+        np.testing.assert_allclose(x, [[1, 1], [np.nan, np.nan]])
+
+    def test_rcond(self):
+        for n in (1, 3, 9, 40):
+            scales = np.logspace(0, -3, n)
+            for kind, make in [(teamla.LU, self.general), (teamla.Cholesky, self.definite), (teamla.LDL, self.indefinite), (teamla.QR, self.general)]:
+                a = make(2, 3, n, n) * scales * scales[:, None]
+                factor = kind(a)
+                ratios = factor.rcond() * np.linalg.cond(factor.r() if kind is teamla.QR else a, 1)
+                self.assertTrue(((ratios > 0.999) & (ratios < 3)).all(), kind)
+                self.assertIsInstance(kind(np.float32(a[0, 0])).rcond(), np.float32)
+                if kind is not teamla.QR:
+                    self.assert_close(factor.rcond(2 * np.linalg.norm(a, 1, (-2, -1))), factor.rcond() / 2)
+
+    def test_solve_refined(self):
+        n = 10
+        a, x = np.lcm.reduce(np.arange(1, 2 * n)) // np.add.outer(np.arange(n), np.arange(1, n + 1)), self.sides(3, n, 2)
+        result = teamla.solve_refined(a, a @ x)  # Hilbert's matrix, as integers
+        self.assert_close(result.x, x, roundings=2)
+        self.assertTrue(result.error.shape == (3, 2) and (result.error < 1e-16).all() and (result.rcond < 1e-11).all())
+        self.assertEqual([np.shape(part) for part in teamla.solve_refined(a, x[0, :, 0])], [(n,), (), ()])
+        with self.assertRaisesRegex(np.linalg.LinAlgError, "Refinement did not converge"):
+            teamla.solve_refined(1 / np.add.outer(np.arange(40), np.arange(1, 41)), np.ones(40))
+
+    def test_symmetric_functions(self):
+        functions = [(teamla.sqrtmh, np.sqrt), (teamla.rsqrtmh, lambda w: w**-0.5), (teamla.logmh, np.log)]
+        functions += [(lambda a: teamla.expmh(a / np.float32(512)), lambda w: np.exp(w / 512)), (lambda a: teamla.powmh(a, Fraction(-3, 2)), lambda w: w**-1.5)]
+        for a in self.draws(self.definite, count=30):
+            w, v = np.linalg.eigh(a.astype(float))
+            for ours, f in functions:
+                result = ours(a)
+                self.assert_close(result, (v * f(w)[..., None, :] @ v.mT).astype(result.dtype))
+        self.assert_close(teamla.sqrtmh([[2, 4, 0], [0, 2, 0], [0, 0, 0]]), np.array([[1, 1, 0], [1, 1, 0], [0, 0, 0.0]]))
+        with self.assertRaisesRegex(ValueError, "power must be finite"):
+            teamla.powmh(np.eye(2), np.inf)
 
     def indefinite(self, *shape):
         """Its heavy entries lie off the diagonal, so it needs 2 x 2 pivots."""
@@ -67,6 +123,18 @@ class Factors(Case):
             a[...] = 0
             self.assert_close(pickle.loads(pickle.dumps(factor)).solve(b), expected)
 
+    def test_the_factors_of_1_1_0_load(self):
+        rows = pickle.loads(Path(__file__).with_name("factors-1.1.0.pickle").read_bytes())
+        self.assertEqual({type(factor) for _, factor, _, _ in rows}, {teamla.LU, teamla.Cholesky, teamla.LDL, teamla.QR})
+        for a, factor, b, x in rows:
+            self.assert_same_bits([factor.solve(b), factor.rcond()], [x, type(factor)(a).rcond()])
+
+    def test_a_later_format_is_refused(self):
+        stored = pickle.dumps(teamla.LU(np.eye(2)), 4)
+        later = stored.replace(b"format\x94K\x02", b"format\x94K\x03")
+        with self.assertRaisesRegex(pickle.UnpicklingError, "format 3"):
+            pickle.loads(later)
+
     def test_failures(self):
         a = np.array([np.eye(2), np.diag([1, 0])])
         for kind in (teamla.LU, teamla.Cholesky, teamla.LDL, teamla.QR):
@@ -74,11 +142,13 @@ class Factors(Case):
                 kind(a)
             factor = kind(a, check=False)
             np.testing.assert_array_equal(factor.info, [0, 2])
-            np.testing.assert_array_equal(factor.solve([3, 4]), [[3, 4], [0, 0]])
+            np.testing.assert_array_equal(factor.solve([3, 4]), [[3, 4], [np.nan, np.nan]])
+            np.testing.assert_array_equal(factor.rcond(), [1, 0])
             with self.assertRaisesRegex(ValueError, "3 rows"):
                 factor.solve(np.ones(3))
             with self.assertRaisesRegex(TypeError, "float32"):
                 kind(np.eye(2, dtype=np.float32)).solve(np.ones(2))
+        self.assertTrue(np.isnan(teamla.QR(a * np.nan, check=False).q()).all())
         np.testing.assert_array_equal(teamla.LDL(a, check=False).inertia(), [[2, 0, 0], [1, 0, 1]])
 
     def test_a_dependent_column(self):

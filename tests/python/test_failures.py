@@ -47,18 +47,20 @@ class Arguments(Case):
 
     def test_types(self):
         for name in SQUARE + ANY_SHAPE:
-            for dtype in (np.float16, np.longdouble, object):
-                with self.assertRaisesRegex(TypeError, "unsupported"):
-                    getattr(linalg, name)(np.eye(2, dtype=dtype))
+            for dtype in (np.float16, np.longdouble, object)[: 2 if name == "qr" else 3]:
+                self.assert_refused_alike(name, np.eye(2, dtype=dtype))
+        for call in (teamla.LU, teamla.polar, lambda a: linalg.inv(a, info=np.empty((), np.int32))):
             with self.assertRaisesRegex(TypeError, "complex"):
-                getattr(linalg, name)(np.eye(2) * 1j)
-        for function in (linalg.solve, linalg.lstsq):
-            with self.assertRaisesRegex(TypeError, "complex"):
-                function(np.eye(2), [1j, 0])
+                call(np.eye(2) * 1j)
 
-    def test_the_librarys_limit(self):
-        with self.assertRaisesRegex(ValueError, "4097 .* the most is 4096"):
-            linalg.solve(np.broadcast_to(1.0, (4097, 4097)), np.ones(4097))
+    def test_messages_have_pythons_names(self):
+        large = np.broadcast_to(1.0, (4097, 4097))
+        for call in (teamla.LU, teamla.Cholesky, teamla.QR, teamla.scipy.lu_factor, lambda a: teamla.mixed.inv([a])):
+            with self.assertRaisesRegex(ValueError, r"^(The matrix|Matrix \[0\]) has 4097 columns, but the most is 4096$"):
+                call(large)
+        for call in (teamla.LU(np.eye(2)).solve, lambda b: teamla.solve_triangular(np.eye(2), b, upper=True)):
+            with self.assertRaisesRegex(ValueError, "^b has 3 rows, but must have 2$"):
+                call(np.ones(3))
 
     def test_info_must_fit(self):
         a = np.ones((2, 1, 1))
@@ -85,6 +87,8 @@ class Matrices(Case):
                 (0, "Singular matrix", lambda a, b=b, **info: linalg.solve(a, b, **info)),
                 (0, "Singular matrix", lambda a, b=b, **info: teamla.solve_triangular(a, b, upper=False, **info)),
                 (-1, "Matrix is not positive definite", linalg.cholesky),
+                (-99, "An eigenvalue is outside.*", teamla.logmh),
+                (0, "Singular matrix", lambda a, b=b, **info: teamla.solve_refined(a, b, **info).x),
                 (np.nan, "Eigenvalues did not converge", linalg.eigvalsh),
                 (np.nan, "Eigenvalues did not converge", lambda a, **info: linalg.eigh(a, **info)[1]),
                 (np.nan, "SVD did not converge", lambda a, **info: linalg.svd(a, **info).Vh),
@@ -100,6 +104,7 @@ class Matrices(Case):
                 info = np.full((4, 3), -1, np.int32).T
                 results = function(a, info=info)
                 np.testing.assert_array_equal(info, bad)
+                np.testing.assert_array_equal(results[bad], -1 if function is linalg.matrix_rank else np.nan)
                 self.assert_same_bits(results[~bad], function(a[~bad]))
 
     def test_equal_eigenvalues_are_no_failure(self):
@@ -129,7 +134,14 @@ class Matrices(Case):
             self.assertTrue(np.isnan(linalg.qr(a).R).any())
 
     def test_a_factor_that_overflows_is_not_singular(self):
-        self.assertTrue(np.isnan(linalg.det(np.array([[1, 1], [-1, 1]]) * 1e308)))
+        a, b = np.array([[1, 1], [-1, 1]]) * 1e308, np.ones(2)
+        narrow = np.float32(a / 1e308 * 3e38)
+        for result in (linalg.det(a), linalg.inv(a), linalg.solve(a, b), linalg.inv(narrow, dtype=np.float32)):
+            self.assertTrue(np.isnan(result).all())
+        self.assert_close(linalg.inv(narrow), np.linalg.inv(narrow))
+        for call in (teamla.LU, lambda a: teamla.mixed.inv([a]), lambda a: teamla.mixed.solve([a], [b])):
+            with self.assertRaisesRegex(LinAlgError, "overflow"):
+                call(a)
 
     def test_nan_does_not_hide_a_singular_neighbour(self):
         with self.assertRaisesRegex(LinAlgError, r"matrix \[1\]$"):

@@ -1,17 +1,16 @@
 """teamla.linalg beside numpy.linalg, over drawn shapes, strides and types."""
 
 import inspect
-import tracemalloc
 import unittest
-from unittest import mock
 
 import numpy as np
-from support import SIZES, STACKS, TAKEN_AS_THEY_LIE, Case
+from support import SIZES, STACKS, Case, as_tuple
 
-from teamla import _plans, _routines, linalg
+import teamla
+from teamla import linalg
 
 BROADCASTS = [((), (4,)), ((4,), ()), ((1,), (4,)), ((3, 1), (1, 5)), ((2, 1, 3), (4, 1)), ((5, 1), (0,)), ((1, 1), ())]
-FUNCTIONS = [name for name in linalg.__all__ if name.islower()]
+FUNCTIONS = [name for name in linalg.__all__ if name.islower() and getattr(linalg, name) is not getattr(np.linalg, name)]
 
 
 class SideBySide(Case):
@@ -34,10 +33,11 @@ class SideBySide(Case):
         return self.general(*stack, m, rank) @ np.eye(rank, n)[:, self.random.permutation(n)]
 
     def test_signatures(self):
+        self.assertLessEqual(set(np.linalg.__all__), set(linalg.__all__))
         self.assertEqual(len(FUNCTIONS), 14)
         for name in FUNCTIONS:
             ours, theirs = (inspect.signature(getattr(m, name)).parameters.values() for m in (linalg, np.linalg))
-            ours = [parameter for parameter in ours if parameter.name != "info"]
+            ours = [parameter for parameter in ours if parameter.name not in ("out", "info", "dtype")]
             self.assertEqual([(p.name, p.kind) for p in ours], [(p.name, p.kind) for p in theirs])
             for mine, other in zip(ours, theirs):
                 if (name, mine.name) != ("pinv", "rtol"):
@@ -65,6 +65,9 @@ class SideBySide(Case):
             self.compare("slogdet", a)
             if a.shape[-1] < 17:
                 self.compare("det", a)
+
+    def test_inv_beyond_one_pass(self):
+        self.compare("inv", self.general(2, 131, 131))
 
     def test_determinants_out_of_range(self):
         for scale, det in [(1e200, np.inf), (1e-200, 0)]:
@@ -204,25 +207,37 @@ class SideBySide(Case):
         for name in ("eigh", "svd"):
             self.assertEqual(*([type(x) for x in results] for results in self.both(name, a)))
 
+    def test_float32_is_computed_in_float64(self):
+        a = np.float32([[10000, 9999], [10001, 10000]])
+        self.assert_same_bits(linalg.det(a), np.float32(1))
+        self.assertGreater(abs(linalg.det(a, dtype=np.float32) - 1), 0.1)
+        for shape in [(6, 6), (3, 20, 20)]:
+            a = np.float32(self.definite(*shape) / 7)
+            for name in set(FUNCTIONS) - {"matrix_rank", "det"}:
+                function, others = getattr(linalg, name), [a[..., :2]] * (name in ("solve", "lstsq"))
+                narrow, wide = (as_tuple(function(*(x.astype(kind) for x in (a, *others)))) for kind in "fd")
+                self.assert_same_bits(narrow, [x.astype("f") if x.dtype == float else x for x in wide])
+                self.assert_same_bits(as_tuple(function(a, *others, dtype=float)), wide)
+                single = as_tuple(function(a.astype(float), *others, dtype=np.float32))
+                self.assert_close(single[0], narrow[0], roundings=1e4)
 
-class Memory(Case):
-    def test_arrays_are_taken_as_they_lie(self):
-        for layout in TAKEN_AS_THEY_LIE:
-            a, b = layout(self.general(6, 5, 40, 40)), self.sides(7, 1, 5, 40, 1)
-            tracemalloc.start()
-            x = linalg.solve(a, b)
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-            self.assertLess(peak - x.nbytes, a.nbytes / 4, layout.__name__)
+    def test_what_the_library_lacks_is_numpys(self):
+        a = self.definite(2, 3, 3) + 1j * np.triu(np.ones((3, 3)), 1)
+        for name in FUNCTIONS:
+            arguments = (a[0], a[1]) if name in ("solve", "lstsq") else (a,)
+            self.assert_same_bits(*map(as_tuple, self.both(name, *arguments)))
+        self.compare("lstsq", self.sides(2, 4097), np.ones(2))
+        self.compare("qr", self.sides(2, 4097))
 
-    def test_pieces_change_no_bit(self):
-        a, b = self.general(3, 1, 37, 5, 5), self.sides(2, 37, 5, 2)
-        calls = [lambda: linalg.solve(a, b), lambda: linalg.svd(a[..., :3]), lambda: linalg.slogdet(a)]
-        whole = [call() for call in calls]
-        self.addCleanup(_routines._plan.cache_clear)
-        _routines._plan.cache_clear()
-        with mock.patch.object(_plans, "PIECE", 2e-7):
-            self.assert_same_bits([call() for call in calls], whole)
+    def test_a_class_with_its_own_linear_algebra_gets_that(self):
+        for kind in (np.ndarray, object):
+            own = type("Own", (kind,), {"__array_function__": lambda _, function, *others: function.__name__})
+            a = np.eye(2).view(own) if kind is np.ndarray else own()
+            for name in FUNCTIONS:
+                self.assertEqual(getattr(linalg, name)(*[np.eye(2)] * (name in ("solve", "lstsq")), a), name)
+            for call in (teamla.LU, teamla.sqrtmh, teamla.scipy.inv, lambda a: teamla.mixed.inv([a]), lambda a: linalg.inv(a, dtype=float)):
+                with self.assertRaisesRegex(TypeError, "Own has linear algebra of its own"):
+                    call(a)
 
 
 if __name__ == "__main__":

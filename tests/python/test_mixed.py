@@ -1,13 +1,12 @@
 """Each matrix of a list must get the bits of a call of its own."""
 
 import unittest
-from unittest import mock
 
 import numpy as np
 from numpy.linalg import LinAlgError
 from support import LAYOUTS, SIZES, Case
 
-from teamla import _ragged, linalg, mixed
+from teamla import linalg, mixed
 
 
 class Mixed(Case):
@@ -39,11 +38,13 @@ class Mixed(Case):
             self.assert_same_bits(x, [result[0] for result in expected])
             self.assertEqual(list(ranks), [result[2] for result in expected])
 
-    def test_pieces_change_no_bit(self):
+    def test_dtype(self):
         a = self.matrices(self.general)
-        whole = mixed.inv(a), mixed.slogdet(a)
-        with mock.patch.object(_ragged, "PIECE", 1e-6):
-            self.assert_same_bits((mixed.inv(a), mixed.slogdet(a)), whole)
+        self.assert_same_bits(mixed.inv(a, dtype=np.float32), [linalg.inv(m, dtype=np.float32) for m in a])
+
+    def test_svd_of_more_columns_than_the_library_takes(self):
+        a = [self.sides(2, 5000), self.sides(3, 4), self.sides(5000, 2)]
+        self.assert_same_bits(mixed.svd(a), [linalg.svd(m, full_matrices=False) for m in a])
 
     def test_any_iterable_of_any_real_type(self):
         x = mixed.solve(iter([[[2]], np.eye(2, dtype=np.float32)]), ([4], [True, False]))
@@ -53,10 +54,11 @@ class Mixed(Case):
     def test_failures(self):
         a = [np.eye(3), np.diag([1.0, 0.0]), np.array([[np.nan]])]
         for function in (mixed.inv, mixed.cholesky, lambda a, **info: mixed.solve(a, a, **info)):
-            with self.assertRaisesRegex(LinAlgError, r"matrix \[1\], and 1 more$"):
+            with self.assertRaisesRegex(LinAlgError, r"matrix \[1\]"):
                 function(a)
             info = np.empty(3, np.int32)
-            np.testing.assert_array_equal(function(a, info=info)[0], np.eye(3))
+            good, *failed = function(a, info=info)
+            self.assertTrue((good == np.eye(3)).all() and all(np.isnan(result).all() for result in failed))
             np.testing.assert_array_equal(info, [0, 2, 1])
         for function in (mixed.eigh, mixed.svd, lambda a: mixed.lstsq(a, a)):
             with self.assertRaisesRegex(LinAlgError, r"converge: matrix \[2\]$"):

@@ -54,6 +54,26 @@ class Arrays(Case):
         self.assert_as_on_the_host(linalg.slogdet, a)
         self.assert_as_on_the_host(linalg.det, a[0])
 
+    def test_rcond_and_an_update(self):
+        a = self.definite(3, 9, 9)
+        self.assert_as_on_the_host(lambda a: teamla.LU(a).rcond(), a)
+        self.assert_as_on_the_host(lambda a, v: teamla.Cholesky(a).update(v).inv(), a, self.sides(9))
+
+    def test_float32_keeps_its_precision(self):
+        a, b, info = np.float32(self.general(3, 9, 9) / 7), np.float32(self.sides(9)), empty(queue, 3, np.int32)
+        a[1] = 0
+        expected = linalg.solve(a, b, info=np.empty(3, np.int32), dtype=np.float32)
+        self.assert_same_bits(linalg.solve(to_device(queue, a), b, info=info).get(), expected)
+
+    def test_out(self):
+        a, b = self.general(3, 9, 9), self.sides(3, 9, 4)
+        matrices, sides, x = to_device(queue, a), to_device(queue, b), empty(queue, b.shape, b.dtype)
+        expected = linalg.solve(a, b)
+        self.assertIs(linalg.solve(matrices, sides, out=x), x)
+        self.assert_same_bits(x.get(), expected)
+        linalg.solve(matrices, sides[..., 1:3], out=sides[..., 2:])
+        self.assert_same_bits(sides.get(), np.concatenate([b[..., :2], expected[..., 1:3]], -1))
+
     def test_triangles(self):
         a = self.general(2, 4, 6, 6)
         self.assert_as_on_the_host(lambda a: linalg.eigh(a[:, 1:, 1:, 1:]), a)
@@ -85,6 +105,7 @@ class Arrays(Case):
         gate.set_status(cl.command_execution_status.COMPLETE)
         self.assert_same_bits(x.with_queue(other).get(), expected)
         np.testing.assert_array_equal(info.get(), [0, 1, 0])
+        np.testing.assert_array_equal(np.isnan(expected), np.broadcast_to([[False], [True], [False]], (3, 9)))
 
     def test_refusals(self):
         a = to_device(queue, np.eye(2))

@@ -20,7 +20,8 @@ import importlib.metadata, pathlib, numpy, teamla
 assert teamla.linalg.solve([[2, 1], [1, 1]], [4, 3]).tolist() == [1, 2]
 assert (teamla.linalg.inv(numpy.eye(4) * numpy.full((100000, 1, 1), 2)) == numpy.eye(4) / 2).all()
 assert [device.kind for device in teamla.devices()] == ["host"]
-assert pathlib.Path(teamla.__file__).with_name("py.typed").exists()
+assert teamla.scipy.det(numpy.eye(2)) == 1
+assert all(pathlib.Path(teamla.__file__).with_name(name).exists() for name in ("py.typed", "copies.cl", "torch"))
 required = [package for package in importlib.metadata.requires("teamla") if "extra" not in package]
 loader = next(line.split()[-1] for line in open("/proc/self/maps") if "libOpenCL" in line)
 print(teamla.__version__, importlib.metadata.version("teamla"), teamla.__file__, loader, *required)
@@ -76,7 +77,7 @@ class Packaging(unittest.TestCase):
     def test_wheel(self):
         self.output_of(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", "built", *BUILD, self.checkout)
         self.output_of(sys.executable, "-m", "auditwheel", "repair", "-w", "repaired", *self.work.glob("built/*.whl"))
-        (wheel,) = self.work.glob("repaired/teamla-*-py3-none-manylinux*.whl")
+        (wheel,) = self.work.glob("repaired/teamla-*-cp310-abi3-manylinux*.whl")
         self.assertTrue(self.install_and_run(wheel))
 
 

@@ -1,5 +1,6 @@
 """Devices, threads, forks and Ctrl-C. What depends on a process's past runs in a new one."""
 
+import atexit
 import multiprocessing
 import os
 import signal
@@ -98,24 +99,49 @@ def a_fork_avoids_pyopencls_driver():
         np.testing.assert_array_equal(pool.apply_async(large_solve, [0]).get(300), on_the_host(0))
 
 
-def ctrl_c_ends_a_batch():
+def interrupt_a_batch(stack, dtype):
     """The batch would take a minute. Another thread sees it start, which it could not do under the GIL."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     expected = large_solve(0)
-    count = 4_000_000
-    a = np.lib.stride_tricks.sliding_window_view(np.random.default_rng(0).normal(size=count + 1599), 1600)
-    info = np.full(count, -1, np.int32)
+    entries = np.random.default_rng(0).normal(size=sum(stack) + 1600).astype(dtype)
+    a = np.lib.stride_tricks.as_strided(entries, (*stack, 40, 40), np.multiply([*[1] * len(stack), 40, 1], entries.itemsize))
+    info = np.full(stack, -1, np.int32)
 
     def interrupt():
-        while info[0] < 0:
+        while info.flat[0] < 0:
             os.sched_yield()
         os.kill(os.getpid(), signal.SIGINT)
 
     threading.Thread(target=interrupt, daemon=True).start()
     with unittest.TestCase().assertRaises(KeyboardInterrupt):
-        linalg.solve(a.reshape(count, 40, 40), np.ones(40), info=info)
-    assert np.count_nonzero(info >= 0) < count / 4
+        linalg.solve(a, np.ones(40, dtype), info=info)
+    assert np.count_nonzero(info >= 0) < info.size / 4
     np.testing.assert_array_equal(large_solve(0), expected)
+
+
+def ctrl_c_ends_a_batch():
+    """As one call of the library, as a loop of short ones, and in converted pieces."""
+    for stack, dtype in [((4_000_000,), "f8"), ((160,) * 3, "f8"), ((4_000_000,), "f4")]:
+        interrupt_a_batch(stack, dtype)
+
+
+def a_signals_handler_may_call():
+    found = []
+    signal.signal(signal.SIGALRM, lambda *_: found.append(linalg.solve(2 * np.eye(2), np.ones(2)).tolist()) or sys.exit())
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    with unittest.TestCase().assertRaises(SystemExit):
+        linalg.svdvals(np.broadcast_to(np.random.default_rng(0).normal(size=(200, 200)), (100_000, 200, 200)))
+    assert found == [[0.5, 0.5]]
+
+
+def pieces_go_on_after_a_fork_and_at_exit():
+    a = np.float32(np.eye(4) * np.full((100_000, 1, 1), 2))
+    expected = linalg.inv(a)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        np.testing.assert_array_equal(pool.apply_async(linalg.inv, [a]).get(300), expected)
+    status = [1]
+    atexit.register(lambda: os._exit(status[0]))
+    atexit.register(lambda: status.insert(0, int((linalg.inv(a) != expected).any())))
 
 
 class Process(Case):
@@ -169,6 +195,7 @@ class Process(Case):
 
     def test_multiprocessing(self):
         in_a_new_process(pools_get_the_parents_bits)
+        in_a_new_process(pieces_go_on_after_a_fork_and_at_exit)
 
     def test_forks_after_a_driver_has_started(self):
         self.need_a_cpu()
@@ -177,6 +204,7 @@ class Process(Case):
 
     def test_ctrl_c(self):
         in_a_new_process(ctrl_c_ends_a_batch)
+        in_a_new_process(a_signals_handler_may_call)
         self.need_a_cpu()
         in_a_new_process(ctrl_c_ends_a_batch, TEAMLA_DEVICE="cpu")
 

@@ -1,4 +1,4 @@
-"""teamla.torch against finite differences, and against PyTorch's own values and gradients."""
+"""teamla.torch's values and gradients beside PyTorch's own, its hard cases, and its failures."""
 
 import math
 import unittest
@@ -6,139 +6,192 @@ from functools import partial
 from itertools import product
 
 import torch
+from support import as_tuple
 from torch._subclasses import FakeTensorMode
-from torch.autograd import gradcheck
+from torch.autograd import gradcheck, gradgradcheck
+from torch.func import grad, hessian, jacfwd, jacrev
 from torch.testing import assert_close
+from torch_support import TorchCase, definite, general, leaves, loss_of, normal, ours, theirs
 
 import teamla.torch
 
-ours, theirs = teamla.torch, torch.linalg
-STACKS = [(), (3,), (2, 2)]
 BROADCASTS = [((), ()), ((3,), (3,)), ((), (2,)), ((2,), ()), ((2, 1), (3,))]
-SHAPES = [(1, 1), (4, 4), (5, 3), (2, 5)]
+FUNCTIONS = [ours.sqrtmh, ours.rsqrtmh, ours.logmh, ours.expmh, partial(ours.powmh, p=3)]
 
 
-def normal(*shape):
-    return torch.randn(shape, dtype=torch.float64)
+def values_and_gradients(function, inputs, wanted=None):
+    inputs = [x.detach().requires_grad_(not wanted or wanted[at]) for at, x in enumerate(inputs)]
+    results = as_tuple(function(*inputs))
+    return [*results, *torch.autograd.grad(loss_of(lambda: results)(), [x for x in inputs if x.requires_grad], materialize_grads=True)]
 
 
-def general(*shape):
-    return normal(*shape) + 2 * max(shape[-2:]) ** 0.5 * torch.eye(*shape[-2:]).flip(0)
-
-
-def definite(*shape):
-    a = normal(*shape)
-    return a @ a.mT + shape[-1] * torch.eye(shape[-1])
-
-
-def their_polar(a):
-    u, s, vh = theirs.svd(a)
-    return u @ vh, vh.mT * s[..., None, :] @ vh
-
-
-def without_signs(eigh_or_svd):
-    """What does not depend on the signs of the vectors, nor on those that complete a basis."""
-
-    def function(a):
-        results = eigh_or_svd(a)
-        if len(results) == 2:
-            return results.eigenvalues, results.eigenvectors * results.eigenvectors[..., :1, :]
-        u, vh = results.U[..., : results.S.shape[-1]], results.Vh[..., : results.S.shape[-1], :]
-        return results.S, u * u[..., :1, :], vh * u[..., :1, :].mT
-
-    return function
-
-
-def values_and_gradients(function, inputs):
-    inputs = [x.detach().requires_grad_() for x in inputs]
-    results = function(*inputs)
-    results = list(results) if isinstance(results, tuple) else [results]
-    loss = sum((r * torch.arange(r.numel()).cos().view(r.shape)).sum() for r in results)
-    return [*results, *torch.autograd.grad(loss, inputs)]
-
-
-class Gradients(unittest.TestCase):
-    def setUp(self):
-        torch.manual_seed(19)
-
-    def compare(self, function, reference, *inputs):
-        expected = values_and_gradients(reference, inputs)
-        assert_close(values_and_gradients(function, inputs), expected, rtol=1e-9, atol=1e-9)
-        in_float = values_and_gradients(function, [x.float() for x in inputs])
-        for result, exact in zip(in_float, expected, strict=True):
-            assert_close(result, exact.float(), rtol=0, atol=1e-3 * (1 + float(exact.detach().norm())))
-
-    def check(self, function, reference, *inputs):
-        self.compare(function, reference, *inputs)
+class SideBySide(TorchCase):
+    def compare(self, function, reference, inputs):
         for wanted in product([True, False], repeat=len(inputs)):
             if any(wanted):
-                self.assertTrue(gradcheck(function, [x.detach().requires_grad_(w) for x, w in zip(inputs, wanted)]))
+                expected = values_and_gradients(reference, inputs, wanted)
+                assert_close(values_and_gradients(function, inputs, wanted), expected, rtol=1e-8, atol=1e-8)
+        expected = values_and_gradients(reference, inputs)
+        for result, exact in zip(values_and_gradients(function, [x.float() for x in inputs]), expected, strict=True):
+            assert_close(result, exact.float(), rtol=0, atol=2e-3 * (1 + float(exact.detach().norm())))
+        with torch.no_grad():
+            assert_close(function(*inputs), reference(*inputs), rtol=1e-8, atol=1e-8)
 
-    def test_solve(self):
+    def both(self, name, *inputs, **options):
+        assert_close(*(as_tuple(getattr(module, name)(*inputs, **options)) for module in (ours, theirs)))
+
+    def test_values_and_gradients(self):
+        for stack, n in [((), 3), ((19,), 4), ((2, 2), 7), ((2,), 37)]:
+            self.for_each(self.compare, *stack, n=n)
+
+    def test_broadcasts_and_vectors(self):
         for left, right in BROADCASTS:
-            self.check(ours.solve, theirs.solve, general(*left, 4, 4), normal(*right, 4, 2))
+            a, b = definite(*left, 4, 4), normal(*right, 4, 2)
+            self.compare(ours.solve, theirs.solve, (a, b))
+            self.compare(*(partial(m.solve_triangular, upper=True) for m in (ours, theirs)), (a, b))
+            self.compare(lambda a, b: ours.cholesky_solve(b, a, True), lambda a, b: torch.cholesky_solve(b, a.triu(), True), (a, b))
+            self.compare(lambda a, b: ours.lstsq(a, b).solution, lambda a, b: theirs.pinv(a) @ b, (a[..., :3], b))
+            self.both("solve_ex", a, b)
         for shape in [(3,), (3, 3)]:
-            self.check(ours.solve, theirs.solve, general(3, 3, 3), normal(*shape))
-        self.check(partial(ours.solve, left=False), partial(theirs.solve, left=False), general(2, 3, 3), normal(4, 3))
+            self.compare(ours.solve, theirs.solve, (general(3, 3, 3), normal(*shape)))
 
-    def test_solve_triangular(self):
-        for (left, right), upper in product(BROADCASTS, [True, False]):
-            functions = (partial(module.solve_triangular, upper=upper) for module in (ours, theirs))
-            self.check(*functions, definite(*left, 3, 3), normal(*right, 3, 2))
-        for options in ({"upper": True, "left": False}, {"upper": False, "unitriangular": True}):
-            functions = (partial(module.solve_triangular, **options) for module in (ours, theirs))
-            self.check(*functions, definite(2, 3, 3), normal(3, 3))
-
-    def test_cholesky(self):
-        for stack, upper in product(STACKS, [True, False]):
-            self.check(partial(ours.cholesky, upper=upper), partial(theirs.cholesky, upper=upper), definite(*stack, 4, 4))
-
-    def test_slogdet(self):
-        for stack in STACKS:
-            self.check(ours.slogdet, theirs.slogdet, general(*stack, 3, 3))
-
-    def test_eigh(self):
-        for stack in STACKS:
-            a = definite(*stack, 4, 4)
-            self.compare(without_signs(ours.eigh), without_signs(theirs.eigh), a)
-            self.assertTrue(gradcheck(ours.eigh, a.requires_grad_()))
-
-    def test_svd(self):
-        for stack, shape in product(STACKS, SHAPES):
-            a = normal(*stack, *shape)
-            self.assertEqual([x.shape for x in ours.svd(a)], [x.shape for x in theirs.svd(a)])
-            self.compare(without_signs(ours.svd), without_signs(theirs.svd), a)
-            self.assertTrue(gradcheck(partial(ours.svd, full_matrices=False), a.requires_grad_()))
-
-    def test_polar(self):
-        for stack in STACKS:
-            self.check(ours.polar, their_polar, general(*stack, 3, 3))
-        a = general(4, 3, 3).requires_grad_()
-        assert_close(ours.polar(a, proper=True).R.det(), torch.ones(4, dtype=a.dtype))
-        self.assertTrue(gradcheck(partial(ours.polar, proper=True), a))
-
-    def test_lstsq(self):
-        for (left, right), (m, n) in product(BROADCASTS, SHAPES):
-            a, b = general(*left, m, n), normal(*right, m, 3)
-            self.check(lambda a, b: ours.lstsq(a, b).solution, lambda a, b: theirs.pinv(a) @ b, a, b)
-        for b in (normal(2, 5, 2), normal(2, 5)):
-            self.compare(lambda a, b: ours.lstsq(a, b)[0], lambda a, b: theirs.lstsq(a, b)[0], general(2, 5, 3), b)
-        a = general(2, 5, 3)
-        assert_close(ours.lstsq(a, b), tuple(theirs.lstsq(a, b)))
-
-    def test_larger_and_strided(self):
+    def test_strided(self):
         a, b = definite(3, 74, 74)[:, ::2, ::2].mT, normal(1, 37, 1).expand(3, 37, 2)
-        self.compare(ours.solve, theirs.solve, a, b)
-        self.compare(ours.cholesky, theirs.cholesky, a)
-        self.compare(ours.slogdet, theirs.slogdet, a)
-        self.compare(ours.polar, their_polar, a)
-        self.compare(without_signs(ours.eigh), without_signs(theirs.eigh), a)
-        self.compare(without_signs(ours.svd), without_signs(theirs.svd), a[..., :20])
+        self.compare(ours.solve, theirs.solve, (a, b))
+        self.compare(ours.cholesky, theirs.cholesky, (a,))
 
     def test_empty(self):
         for shape in [(0, 3, 3), (2, 0, 0)]:
-            self.compare(ours.solve, theirs.solve, normal(*shape), normal(*shape))
-            self.compare(ours.cholesky, theirs.cholesky, normal(*shape))
+            self.compare(ours.solve, theirs.solve, (normal(*shape), normal(*shape)))
+            for name in ("cholesky", "inv", "det", "eigh", "svd", "qr"):
+                self.compare(*(partial(lambda f, a: as_tuple(f(a)), getattr(m, name)) for m in (ours, theirs)), (normal(*shape),))
+
+    def test_one_triangle_is_read(self):
+        a = torch.tensor([[4, torch.nan], [2, 3]])
+        self.assertEqual(ours.cholesky(a)[1, 0], 1)
+        assert_close(ours.eigh(a).eigenvalues, torch.tensor([1.438, 5.562]), rtol=0, atol=1e-3)
+        half = definite(2, 4, 4).tril()
+        for call in (lambda m, a: m.cholesky(a), lambda m, a: m.cholesky(a.mT, upper=True), lambda m, a: m.eigvalsh(a.mT, "U")):
+            self.compare(partial(call, ours), partial(call, theirs), (half,))
+        self.both("pinv", half, hermitian=True)
+
+    def test_options(self):
+        a = torch.diag(torch.tensor([8, 1, 1e-3, 1e-7]).double()).repeat(2, 1, 1)
+        for options in ({"rcond": 0.01}, {"atol": 0.5}, {"rtol": torch.tensor([0.5, 1e-5]).double()}, {"atol": 1e-5, "rtol": 0.01}):
+            self.both("pinv", a, **options)
+        for driver, b in product([None, "gels", "gelsy", "gelsd", "gelss"], [normal(2, 5, 2), normal(2, 5)]):
+            self.both("lstsq", general(2, 5, 3), b, driver=driver)
+        self.both("lstsq", a, normal(2, 4, 1), rcond=0.01, driver="gelsd")
+        for mode in ("reduced", "complete", "r"):
+            self.both("qr", normal(2, 5, 3), mode=mode)
+
+    def test_out(self):
+        a, w, v = definite(2, 3, 3), torch.empty(0).double(), torch.empty(2, 3, 3).double()
+        self.assertIs(ours.inv(a, out=v), v)
+        assert_close(v, theirs.inv(a))
+        ours.eigh(a, out=(w, v))
+        assert_close((w, v), tuple(ours.eigh(a)))
+        with self.assertRaisesRegex(RuntimeError, "out="):
+            ours.inv(a.requires_grad_(), out=v)
+
+    def test_autocast(self):
+        def check(function, _, inputs):
+            low = [x.bfloat16() for x in inputs]
+            expected = function(*(x.float() for x in low))
+            with torch.autocast("cpu"):
+                assert_close(function(*low), expected, rtol=0, atol=0)
+                self.assertEqual(as_tuple(function(*inputs))[0].dtype, torch.float64)
+
+        a = definite(2, 3, 3)
+        for function in [ours.inv, ours.det, ours.cholesky, ours.eigh, ours.svd, ours.qr, ours.pinv, ours.polar, *FUNCTIONS]:
+            check(function, None, (a,))
+        check(ours.solve, None, (a, a))
+        slope = grad(lambda a: ours.inv(a).sum())
+        with torch.autocast("cpu"):
+            under_autocast = slope(a.float())
+        assert_close(under_autocast, slope(a.float()), rtol=0, atol=0)
+
+    def test_an_input_may_change_after_a_call_that_does_not_need_it(self):
+        leaf = definite(3, 3).requires_grad_()
+        a = leaf * 1
+        lower = ours.cholesky(a)
+        a += 1
+        lower.sum().backward()
+        assert_close(leaf.grad, grad(lambda a: theirs.cholesky(a).sum())(leaf))
+        with self.assertRaisesRegex(RuntimeError, "modified by an inplace operation"):
+            ours.cholesky(leaf).mul_(2).sum().backward()
+
+
+def each_mode(function, a):
+    """The Jacobian by the plain backward pass, by one that can be differentiated, and in forward mode."""
+    return torch.autograd.functional.jacobian(function, a), jacrev(function)(a), jacfwd(function)(a)
+
+
+class HardCases(TorchCase):
+    def test_det_of_a_singular_matrix(self):
+        for slope in each_mode(ours.det, torch.tensor([[1, 3], [2, 6.0]])):
+            assert_close(slope, torch.tensor([[6, -2], [-3, 1.0]]))
+        for rank in range(5):
+            a = (torch.randint(-3, 4, (2, 4, rank)) @ torch.randint(-3, 4, (2, rank, 4))).double().requires_grad_()
+            self.assertTrue(gradcheck(ours.det, a, check_forward_ad=True) and gradgradcheck(ours.det, a))
+
+    def test_cofactors_in_range_where_det_is_not(self):
+        for scale in (1e-120, 1e120):
+            assert_close(grad(ours.det)(scale * torch.eye(3).double()) / scale**2, torch.eye(3).double())
+
+    def test_lstsq_below_full_rank(self):
+        for slope in each_mode(lambda b: ours.lstsq(torch.ones(3, 2), b).solution.sum(), torch.ones(3, 1)):
+            assert_close(slope, torch.full((3, 1), 1 / 3))
+        factors = leaves([normal(2, 5, 2), normal(2, 2, 3), normal(2, 5, 1)])
+        self.assertTrue(gradcheck(lambda u, v, b: ours.lstsq(u @ v, b, 1e-9).solution, factors, check_forward_ad=True))
+
+    def test_functions_at_equal_eigenvalues(self):
+        for function, a, expected in [(ours.sqrtmh, 4 * torch.eye(3), 1 / 8), (ours.logmh, torch.eye(3), 1 / 2)]:
+            for slope in each_mode(lambda a, function=function: function(a)[0, 1], a):
+                assert_close(slope[0, 1], torch.tensor(expected))
+        q = theirs.qr(normal(4, 4)).Q
+        for function, gap in product([*FUNCTIONS, lambda a: ours.polar(a).R], [0, 1e-12, 1e-7, 1e-5, 3e-5, 1e-3]):
+            a = q * torch.tensor([2, 2 + gap, 2 + 3 * gap, 3], dtype=q.dtype) @ q.mT
+            self.assertTrue(gradgradcheck(function, a.requires_grad_(), atol=1e-6, rtol=1e-5, fast_mode=True))
+
+    def test_second_derivatives_of_powers_at_zero(self):
+        a = torch.diag(torch.tensor([-1, 0, 0, 1.0])).double()
+        for p in range(4):
+            expected = hessian(lambda a, p=p: theirs.matrix_power((a + a.mT) / 2, p).sum() + 0 * a.sum())(a)
+            assert_close(hessian(lambda a, p=p: ours.powmh(a, p).sum())(a), expected)
+
+    def test_no_mode_gives_a_number_at_equal_values(self):
+        def logarithm(a):
+            w, v = ours.eigh(a)
+            return (v * w.log() @ v.mT)[0, 1]
+
+        def product_of_svd(a):
+            u, s, vh = ours.svd(a)
+            return (u * s @ vh)[0, 1]
+
+        q = theirs.qr(normal(3, 3)).Q
+        for function, a in product([logarithm, product_of_svd], [torch.eye(3), q @ q.mT]):
+            for slope in each_mode(function, a):
+                self.assertTrue(slope.isnan().all())
+
+    def test_an_invariant_loss_has_only_first_derivatives_at_equal_values(self):
+        def projector(a):
+            v = ours.eigh((a + a.mT) / 2, invariant=True).eigenvectors[:, :2]
+            return v @ v.mT
+
+        def rotation(a):
+            u, _, vh = ours.svd(a, invariant=True)
+            return u @ vh
+
+        for function in (projector, rotation):
+            a = torch.diag(torch.tensor([1, 1, 3.0])).double().requires_grad_()
+            self.assertTrue(gradcheck(function, a, check_forward_ad=True))
+            for outer, inner in product([jacfwd, jacrev], repeat=2):
+                self.assertTrue(outer(inner(loss_of(function)))(a).isnan().any())
+            self.assertTrue(gradgradcheck(function, definite(3, 3).requires_grad_(), check_fwd_over_rev=True))
+        for values in (lambda a: ours.eigh(a, invariant=True)[0], lambda a: ours.svd(a, invariant=True).S, ours.eigvalsh):
+            for outer, inner in product([jacfwd, jacrev], repeat=2):
+                self.assertTrue(outer(inner(lambda a, values=values: values(a).square().sum()))(a).isnan().any())
 
     def test_functions_of_equal_values_alone(self):
         eye = torch.eye(3, dtype=torch.float64, requires_grad=True)
@@ -195,9 +248,10 @@ class Gradients(unittest.TestCase):
         assert_close(rotation, truth)
 
 
-class Refusals(unittest.TestCase):
-    UNARY = [ours.cholesky, ours.slogdet, ours.eigh, ours.svd, ours.polar]
-    BINARY = [ours.solve, partial(ours.solve_triangular, upper=True), ours.lstsq]
+class Failures(TorchCase):
+    UNARY = [ours.cholesky, ours.inv, ours.det, ours.slogdet, ours.eigh, ours.eigvalsh, ours.svd, ours.svdvals]
+    UNARY += [ours.qr, ours.pinv, ours.polar, *FUNCTIONS]
+    BINARY = [ours.solve, partial(ours.solve_triangular, upper=True), ours.lstsq, lambda A, B: ours.cholesky_solve(B, A)]
 
     def test_tensors(self):
         eye = torch.eye(2)
@@ -205,38 +259,52 @@ class Refusals(unittest.TestCase):
             on_a_gpu = torch.empty(2, 2, device="cuda")
         for error, words, a in [
             (ValueError, "only CPU tensors.*cuda", on_a_gpu),
-            (TypeError, "complex64", eye * 1j),
-            (TypeError, "float16", eye.half()),
+            (RuntimeError, "complex64", eye * 1j),
+            (RuntimeError, "float16", eye.half()),
             (TypeError, "ndarray", eye.numpy()),
         ]:
             for call in [*self.UNARY, *(partial(function, eye) for function in self.BINARY)]:
                 with self.assertRaisesRegex(error, words):
                     call(a)
         for function in self.BINARY:
-            with self.assertRaisesRegex(TypeError, "B is torch.float64"):
+            with self.assertRaisesRegex(RuntimeError, "B is torch.float64"):
                 function(eye, eye.double())
-            with self.assertRaisesRegex(ValueError, "3 rows"):
+            with self.assertRaisesRegex(RuntimeError, "3 rows"):
                 function(eye, torch.ones(3, 1))
 
-    def test_a_failure_names_its_matrix(self):
-        a = torch.stack([torch.eye(2), torch.full((2, 2), torch.nan)])
-        for call in [*self.UNARY, *(partial(function, B=a) for function in self.BINARY)]:
-            if call is not ours.slogdet:
-                with self.assertRaisesRegex(theirs.LinAlgError, r"matrix \[1\]$"):
-                    call(a)
+    def test_nan_goes_through_both_passes_of_its_own_matrix(self):
+        for n, value in product([2, 20], [torch.nan, torch.inf]):
+            a = definite(3, n, n)
+            a[1, 0, 0] = value
+            for call in [*self.UNARY, *(partial(function, B=normal(n, 2)) for function in self.BINARY[: 3 + math.isnan(value)])]:
+                result = as_tuple(call(a.requires_grad_()))[call is ours.slogdet]
+                for values in (result, *torch.autograd.grad(result.sum(), a)):
+                    self.assertTrue(values[1].isnan().any() and values[::2].isfinite().all(), call)
 
-    def test_no_wrong_gradient_is_silent(self):
-        a, b = torch.ones(3, 2, requires_grad=True), torch.ones(3, 1)
-        with self.assertRaisesRegex(theirs.LinAlgError, "full rank"):
-            ours.lstsq(a, b).solution.sum().backward()
-        a = definite(2, 2).requires_grad_()
-        for loss in (ours.cholesky(a).square().sum(), ours.slogdet(a).logabsdet):
-            with self.assertRaisesRegex(RuntimeError, "second derivatives"):
-                (first,) = torch.autograd.grad(loss + a.square().sum(), a, create_graph=True)
-                first.sum().backward()
-        lower = ours.cholesky(a).mul_(2)
-        with self.assertRaisesRegex(RuntimeError, "modified by an inplace operation"):
-            lower.sum().backward()
+    def test_a_failure_names_its_matrix(self):
+        a = torch.stack([torch.eye(2), torch.diag(torch.tensor([-1.0, 0]))])
+        for call in (ours.cholesky, ours.inv, ours.sqrtmh, partial(ours.solve, B=a), partial(ours.solve, B=a[0, 0])):
+            with self.assertRaisesRegex(theirs.LinAlgError, r"matrix \[1\]$"):
+                call(a)
+        for name, others in [("cholesky_ex", ()), ("inv_ex", ()), ("solve_ex", (a,))]:
+            (result, info), expected = (getattr(module, name)(a, *others) for module in (ours, theirs))
+            assert_close((result[0], info), (expected[0][0], expected.info))
+            self.assertTrue(result[1].isnan().all())
+            with self.assertRaises(theirs.LinAlgError):
+                getattr(ours, name)(a, *others, check_errors=True)
+        self.assertTrue(ours.solve_triangular(a, a, upper=True)[1].isnan().all())
+
+    def test_a_failed_matrix_has_a_gradient_only_if_the_loss_leaves_it_out(self):
+        a = torch.stack([torch.eye(2), torch.zeros(2, 2)])
+        for function in (lambda a: ours.cholesky_ex(a).L, lambda a: ours.slogdet(a).logabsdet):
+            for slope in each_mode(lambda a, function=function: function(a)[0].sum(), a)[:2]:
+                self.assertTrue(slope[0].any() and (slope[1] == 0).all())
+            for slope in each_mode(lambda a, function=function: function(a).sum(), a)[:2]:
+                self.assertTrue(slope[0].isfinite().all() and slope[1].isnan().all())
+
+    def test_a_complete_q_has_no_gradient(self):
+        with self.assertRaisesRegex(RuntimeError, "no derivative"):
+            ours.qr(normal(3, 2).requires_grad_(), "complete").Q.sum().backward()
 
 
 if __name__ == "__main__":

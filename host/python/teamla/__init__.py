@@ -1,16 +1,27 @@
 """Dense linear algebra on stacks of matrices, with the same bits on every device.
 
-teamla.linalg stands in for numpy.linalg, and teamla.mixed takes lists of matrices of any sizes. teamla.opencl and
-teamla.torch need PyOpenCL and PyTorch, so they are imported only on request.
+teamla.linalg stands in for numpy.linalg and teamla.scipy for scipy.linalg, and teamla.mixed takes lists of matrices of
+any sizes. teamla.opencl and teamla.torch need PyOpenCL and PyTorch, so they are imported only on request.
 """
 
-from . import linalg, mixed
+from . import _native, linalg, mixed, scipy
 from ._devices import Device, devices, use_device
-from ._extras import PolarResult, polar, solve_triangular
+from ._extras import (
+    PolarResult,
+    RefinedResult,
+    expmh,
+    logmh,
+    polar,
+    powmh,
+    rsqrtmh,
+    solve_refined,
+    solve_triangular,
+    sqrtmh,
+)
 from ._factors import LDL, LU, QR, Cholesky
-from ._library import DeviceError, version
+from ._failures import DeviceError
 
-__version__ = version()
+__version__ = _native.version()
 __all__ = [
     "LDL",
     "LU",
@@ -19,10 +30,18 @@ __all__ = [
     "Device",
     "DeviceError",
     "PolarResult",
+    "RefinedResult",
     "devices",
+    "expmh",
     "linalg",
+    "logmh",
     "mixed",
     "polar",
+    "powmh",
+    "rsqrtmh",
+    "scipy",
+    "solve_refined",
     "solve_triangular",
+    "sqrtmh",
     "use_device",
 ]

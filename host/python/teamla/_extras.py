@@ -1,13 +1,15 @@
-"""Two functions in the manner of teamla.linalg that NumPy lacks."""
+"""Functions in the manner of teamla.linalg that NumPy lacks. They compute in their arrays' own type."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _routines as routines
-from ._failures import SINGULAR, SVD_FAILED, refuse
-from ._operands import codes_for, columns, operands, solution_for, square_size
+from ._failures import OUT_OF_DOMAIN, OUT_OF_RANGE, SINGULAR, SVD_FAILED, not_finite, refuse
+from ._families import functions, lu, svd, triangular
+from ._operands import as_array, place_of, unboxed
 from ._places import Array
+from ._stacked import Out
 
 
 class PolarResult(NamedTuple):
@@ -15,24 +17,59 @@ class PolarResult(NamedTuple):
     H: Array
 
 
-def solve_triangular(a: ArrayLike, b: ArrayLike, *, upper: bool, info: Array | None = None) -> Array:
+class RefinedResult(NamedTuple):
+    x: Array
+    rcond: Any
+    error: Any
+
+
+def solve_triangular(a: ArrayLike, b: ArrayLike, *, upper: bool, out: Out = None, info: Array | None = None) -> Array:
     """x with a @ x = b, from a's upper or lower triangle alone. b is (n,) or (..., n, k)."""
-    place, (matrices, sides) = operands(a, b)
-    stack, x = solution_for(place, matrices, sides, square_size(matrices))
-    codes = codes_for(place, stack, info)
-    (routines.upper_solve if upper else routines.lower_solve)(place, matrices, *columns(sides, x), codes)
-    if info is None:
-        refuse(place.fetch(codes), SINGULAR)
-    return x
+    return triangular.solve(a, b, options=(upper,), failure=SINGULAR, out=out, info=info)[0]
 
 
-def polar(a: ArrayLike, *, proper: bool = False, info: Array | None = None) -> PolarResult:
+def solve_refined(a: ArrayLike, b: ArrayLike, *, info: Array | None = None) -> RefinedResult:
+    """x with a @ x = b to about eps, by scaling and refinement; the scaled matrix's rcond; and the backward errors."""
+    matrices = as_array(a)
+    x, rcond, error, codes = lu.solve_refined(matrices, b, info=info)
+    place = place_of([x])
+    if info is None and np.count_nonzero(failed := place.fetch(codes)):
+        refuse((failed != 0) & not_finite(place.fetch(matrices)), OUT_OF_RANGE.problem)
+        refuse(failed > matrices.shape[-1], "Refinement did not converge, as for a matrix that is nearly singular")
+        refuse(failed, SINGULAR.problem)
+    return RefinedResult(x, unboxed(rcond), unboxed(error))
+
+
+def polar(a: ArrayLike, *, proper: bool = False, out: Out = None, info: Array | None = None) -> PolarResult:
     """R and H with R @ H = a, for square a. R is orthogonal, and a rotation if `proper`; H is symmetric."""
-    place, (matrices,) = operands(a)
-    square_size(matrices)
-    r, h = place.empty(matrices.shape, matrices.dtype), place.empty(matrices.shape, matrices.dtype)
-    codes = codes_for(place, matrices.shape[:-2], info)
-    routines.polar(place, matrices, r, h, codes, option=bool(proper))
-    if info is None:
-        refuse(place.fetch(codes), SVD_FAILED)
+    r, h, _ = svd.polar(a, options=(bool(proper),), failure=SVD_FAILED, out=out, info=info)
     return PolarResult(r, h)
+
+
+def _apply(function: int, a: ArrayLike, out: Out, info: Array | None, power: float = 0) -> Array:
+    return functions.apply(a, options=(function, power), failure=OUT_OF_DOMAIN, out=out, info=info)[0]
+
+
+def sqrtmh(a: ArrayLike, *, out: Out = None, info: Array | None = None) -> Array:
+    """The square root of a's symmetric part, which must be positive semidefinite."""
+    return _apply(functions.SQRT, a, out, info)
+
+
+def rsqrtmh(a: ArrayLike, *, out: Out = None, info: Array | None = None) -> Array:
+    """The inverse square root of a's symmetric part, which must be positive definite."""
+    return _apply(functions.RSQRT, a, out, info)
+
+
+def logmh(a: ArrayLike, *, out: Out = None, info: Array | None = None) -> Array:
+    """The logarithm of a's symmetric part, which must be positive definite."""
+    return _apply(functions.LOG, a, out, info)
+
+
+def expmh(a: ArrayLike, *, out: Out = None, info: Array | None = None) -> Array:
+    """The exponential of a's symmetric part."""
+    return _apply(functions.EXP, a, out, info)
+
+
+def powmh(a: ArrayLike, p: float, *, out: Out = None, info: Array | None = None) -> Array:
+    """a's symmetric part to the power p. Only an integer p allows negative eigenvalues."""
+    return _apply(functions.POWER, a, out, info, functions.check_power(p))

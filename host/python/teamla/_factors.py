@@ -1,164 +1,171 @@
-"""Factors that can be kept, pickled, and used for many right-hand sides."""
+"""Factors that can be kept, pickled, and used for many right-hand sides. Pickles name this module."""
 
+import pickle
 from typing import Any
 
 import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike
 
-from . import _decompositions as decompose
-from . import _routines as routines
-from ._failures import NOT_DEFINITE, SINGULAR, refuse
-from ._library import INDEX
-from ._operands import codes_for, columns, operands, solution_for, square_size, unboxed
-from ._places import HOST, Array, Place
+from ._failures import NOT_DEFINITE, OUT_OF_RANGE, SINGULAR, not_finite, refuse
+from ._families import cholesky, ldl, lu, qr
+from ._operands import as_array, common_type, place_of, unboxed
+from ._places import Array, Part
 from .linalg import SlogdetResult
+
+FORMAT = 2  # of stored factors. A pickle that has no version is of 1.1.0, and in format 2
 
 
 class _Factor:
-    """A matrix that cannot be factored raises LinAlgError, unless `check` is false. Its solutions are then zero."""
+    """A matrix that cannot be factored raises LinAlgError, unless `check` is false. Its solutions are then NaN."""
 
     packed: Array  # the factors, in the C library's format
     info: Array  # 0 for each matrix that was factored
+    _checks = True
 
-    def _members(self) -> tuple[Array, ...]:
-        raise NotImplementedError
+    def __getstate__(self) -> dict[str, Any]:
+        return {"format": FORMAT, **vars(self)}
 
-    @property
-    def _place(self) -> Place:
-        return operands(self.packed)[0]
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        members = dict(state)
+        version = members.pop("format", 2)
+        if version != FORMAT:
+            raise pickle.UnpicklingError(f"The factor is in format {version}, which needs a later release of teamla")
+        vars(self).update(members)
 
-    def _apply(self, routine: routines.Routine, b: ArrayLike, rows: int, option: bool | None = None) -> Array:
-        place, (packed, sides) = operands(self.packed, b)
-        if packed.dtype != self.packed.dtype:
-            raise TypeError(f"The factor is {self.packed.dtype}, so b must be too")
-        x = solution_for(place, packed, sides, rows)[1]
-        routine(place, *self._members(), *columns(sides, x), option=option)
-        return x
+    def _fetch(self, array: Array) -> Array:
+        return place_of([array]).fetch(array)
+
+    def _check(self, check: bool) -> None:
+        self._checks = check
+        if check and np.count_nonzero(codes := self._fetch(self.info)):
+            refuse((codes != 0) & not_finite(self._fetch(self.packed)), OUT_OF_RANGE.problem)
+            refuse(codes, SINGULAR.problem)
+
+    def _fitting(self, b: ArrayLike, name: str = "b") -> Array:
+        array = as_array(b)
+        if common_type([self.packed.dtype, array.dtype]).char != self.packed.dtype.char:
+            raise TypeError(f"The factor is {self.packed.dtype}, so {name} must be too")
+        return array
 
 
 class LU(_Factor):
     """P A = L U with partial pivoting. Row j was swapped with row pivots[..., j] at step j."""
 
     def __init__(self, a: ArrayLike, *, check: bool = True) -> None:
-        place, (matrices,) = operands(a)
-        self.packed, self.pivots, self.info = decompose.pivoted(routines.lu, place, matrices)
-        if check:
-            refuse(place.fetch(self.info), SINGULAR)
-
-    def _members(self) -> decompose.Factor:
-        return self.packed, self.pivots, self.info
+        self.packed, self.pivots, self.info = lu.factor(a)
+        self._check(check)
 
     def solve(self, b: ArrayLike, *, transposed: bool = False) -> Array:
         """x with A @ x = b, or A.T @ x = b."""
-        return self._apply(routines.lu_solve_t if transposed else routines.lu_solve, b, self.packed.shape[-1])
+        return lu.factored_solve(self.packed, self.pivots, self.info, self._fitting(b), options=(transposed,))[0]
 
     def inv(self) -> Array:
-        inverse = self._place.empty(self.packed.shape, self.packed.dtype)
-        routines.lu_inverse(self._place, *self._members(), inverse)
-        return inverse
+        return lu.factored_inv(self.packed, self.pivots, self.info)[0]
 
     def det(self) -> Any:
-        return unboxed(*decompose.determinants(routines.lu_det, self._place, self._members()))
+        return unboxed(lu.factored_det(self.packed, self.pivots, self.info)[0])
 
     def slogdet(self) -> SlogdetResult:
-        return SlogdetResult(*map(unboxed, decompose.determinants(routines.lu_logdet, self._place, self._members())))
+        return SlogdetResult(*map(unboxed, lu.factored_slogdet(self.packed, self.pivots, self.info)))
+
+    def rcond(self, norm: ArrayLike | None = None) -> Any:
+        """An estimate of 1 / cond(A, 1). Given A's 1-norm, it need not multiply the factors to find that."""
+        return unboxed(lu.rcond(self.packed, self.pivots, self.info, norm)[0])
 
 
 class Cholesky(_Factor):
     """A = L L.T from A's lower triangle. `packed` is L."""
 
     def __init__(self, a: ArrayLike, *, check: bool = True) -> None:
-        place, (matrices,) = operands(a)
-        square_size(matrices)
-        self.packed = place.empty(matrices.shape, matrices.dtype)
-        self.info = codes_for(place, matrices.shape[:-2], None)
-        routines.cholesky_lower(place, *self._members(), matrices)
-        if check:
-            refuse(place.fetch(self.info), NOT_DEFINITE)
-
-    def _members(self) -> tuple[Array, Array]:
-        return self.packed, self.info
+        self.packed, self.info = cholesky.factor(a, failure=NOT_DEFINITE if check else None)
+        self._checks = check
 
     def solve(self, b: ArrayLike) -> Array:
         """x with A @ x = b."""
-        return self._apply(routines.cho_solve, b, self.packed.shape[-1])
+        return cholesky.solve(self.packed, self.info, self._fitting(b))[0]
+
+    def inv(self) -> Array:
+        return cholesky.inv(self.packed, self.info)[0]
 
     def logdet(self) -> Any:
-        log = self._place.empty(self.info.shape, self.packed.dtype)
-        routines.cho_logdet(self._place, *self._members(), log)
-        return unboxed(log)
+        return unboxed(cholesky.logdet(self.packed, self.info)[0])
+
+    def rcond(self, norm: ArrayLike | None = None) -> Any:
+        """An estimate of 1 / cond(A, 1). Given A's 1-norm, it need not multiply the factors to find that."""
+        return unboxed(cholesky.rcond(self.packed, self.info, norm)[0])
+
+    def update(self, v: ArrayLike, *, downdate: bool = False) -> "Cholesky":
+        """Becomes the factor of A + v @ v.T, or of A - v @ v.T, and returns itself. v is (n,) or (..., n, k).
+
+        If that raises, no matrix of the stack has changed.
+        """
+        failure = NOT_DEFINITE if self._checks else None
+        vectors = self._fitting(v, "v")
+        self.packed, self.info = cholesky.update(self.packed, self.info, vectors, options=(downdate,), failure=failure)
+        return self
 
 
 class LDL(_Factor):
     """A symmetric A that need not be definite, as a pivoted L D L.T, from its lower triangle."""
 
     def __init__(self, a: ArrayLike, *, check: bool = True) -> None:
-        place, (matrices,) = operands(a)
-        self.packed, self.pivots, self.info = decompose.pivoted(routines.ldl, place, matrices)
-        if check:
-            refuse(place.fetch(self.info), SINGULAR)
-
-    def _members(self) -> decompose.Factor:
-        return self.packed, self.pivots, self.info
+        self.packed, self.pivots, self.info = ldl.factor(a)
+        self._check(check)
 
     def solve(self, b: ArrayLike) -> Array:
         """x with A @ x = b."""
-        return self._apply(routines.ldl_solve, b, self.packed.shape[-1])
+        return ldl.solve(self.packed, self.pivots, self.info, self._fitting(b))[0]
 
     def inertia(self) -> Array:
         """The numbers of positive, negative and zero eigenvalues, along the last axis. A may be singular."""
-        counts = self._place.empty((*self.info.shape, 3), INDEX)
-        routines.ldl_inertia(self._place, *self._members(), counts)
-        return counts
+        return ldl.inertia(self.packed, self.pivots, self.info)[0]
+
+    def rcond(self, norm: ArrayLike | None = None) -> Any:
+        """1 / cond(A, 1), at the cost of an inverse. `norm` is as for LU."""
+        return unboxed(ldl.rcond(self.packed, self.pivots, self.info, norm)[0])
 
 
 class QR(_Factor):
     """A = Q R by Householder reflectors, with `packed` and `tau` as in LAPACK. A zero on R's diagonal is a failure."""
 
-    _checks_rank = True  # until a solve has shown it to be full
+    _has_full_rank = False  # until a solve has shown it
 
     def __init__(self, a: ArrayLike, *, check: bool = True) -> None:
-        place, (matrices,) = operands(a)
-        self.packed, self.tau, self.info = decompose.qr(place, matrices)
-        self._checks_rank = check
-        if check:
-            refuse(place.fetch(self.info), SINGULAR)
+        self.packed, self.tau, self.info = qr.factor(a)
+        self._check(check)
 
-    def _members(self) -> decompose.Factor:
-        return self.packed, self.tau, self.info
+    def _need_tall(self, method: str) -> None:
+        m, n = self.packed.shape[-2:]
+        if m < n:
+            raise LinAlgError(f"A is {m} x {n}, but QR's {method} needs at least as many rows as columns: use lstsq")
 
     def solve(self, b: ArrayLike) -> Array:
         """The x that minimises |A @ x - b|.
 
         A column that depends on earlier ones to within rounding raises LinAlgError, or gives NaN if `check` was false.
         """
-        m, n = self.packed.shape[-2:]
-        if m < n:
-            raise LinAlgError(f"A is {m} x {n}, but QR solves only with at least as many rows as columns: use lstsq")
-        x = self._apply(routines.qr_solve, b, n)
-        if self._checks_rank and x.size:
-            if np.isnan(self._place.fetch(x)).any():
-                self._refuse_dependent_columns()
-            self._checks_rank = False
+        self._need_tall("solve")
+        (x,) = qr.solve(self.packed, self.tau, self.info, self._fitting(b))
+        if self._checks and not self._has_full_rank and x.size:
+            if np.isnan(self._fetch(x)).any():  # which may be b's. R has A's dependences
+                (codes,) = qr.dependent_columns(np.triu(self._fetch(self.packed)))
+                refuse(codes, f"Column {codes.flat[np.argmax(codes != 0)]} depends on earlier ones to within rounding")
+            self._has_full_rank = True
         return x
-
-    def _refuse_dependent_columns(self) -> None:
-        """A NaN may be b's. R is its own factor, so least squares with that tells, and names the column."""
-        r = np.triu(self._place.fetch(self.packed))
-        *stack, m, n = r.shape
-        codes = np.empty(stack, INDEX)
-        routines.lstsq(HOST, r, np.zeros((m, 1), r.dtype), np.empty((*stack, n, 1), r.dtype), codes)
-        first = codes.flat[np.argmax(codes != 0)]
-        refuse(codes, f"Column {first} depends on earlier ones to within rounding")
 
     def apply(self, b: ArrayLike, *, transposed: bool = False) -> Array:
         """Q @ b or Q.T @ b, for the square Q, which is never formed."""
-        return self._apply(routines.qr_apply, b, self.packed.shape[-2], bool(transposed))
+        return qr.apply(self.packed, self.tau, self.info, self._fitting(b), options=(bool(transposed),))[0]
 
     def q(self, *, complete: bool = False) -> Array:
         """Q's first min(m, n) columns, or all m."""
-        return decompose.q_of(self._place, self._members(), self.packed.shape[-2] if complete else self.tau.shape[-1])
+        return (qr.complete_q if complete else qr.reduced_q)(self.packed, self.tau, self.info)[0]
 
     def r(self) -> Array:
-        return self._place.upper_triangle(self.packed[..., : self.tau.shape[-1], :])
+        return place_of([self.packed]).part_of(self.packed[..., : self.tau.shape[-1], :], Part.UPPER)
+
+    def rcond(self) -> Any:
+        """An estimate of 1 / cond(R, 1)."""
+        self._need_tall("rcond")
+        return unboxed(qr.rcond(self.packed, self.tau, self.info)[0])

@@ -1,15 +1,49 @@
-"""Converts arguments to arrays that the library can take, by NumPy's rules and with its exceptions."""
+"""Turns arguments into arrays, and gives results their class and type, by NumPy's rules."""
 
 import sys
 from collections.abc import Iterable
-from ctypes import c_double
 from typing import Any
 
 import numpy as np
 from numpy.linalg import LinAlgError
+from numpy.typing import DTypeLike
 
-from ._library import DOUBLE, FLOAT, INDEX
-from ._places import HOST, Array, DType, Place, Shape
+from ._devices import host_place
+from ._failures import TypeNotServed
+from ._places import DOUBLE, FLOAT, Array, DType, Place, Shape
+
+_NUMPYS_OWN = np.ndarray.__array_function__
+
+
+def is_on_device(value: object) -> bool:
+    pyopencl_array = sys.modules.get("pyopencl.array")
+    return pyopencl_array is not None and isinstance(value, pyopencl_array.Array)
+
+
+def as_array(value: Any) -> Array:
+    """On the host or a device."""
+    if type(value) is np.ndarray or is_on_device(value):
+        array: Array = value
+        return array
+    if getattr(type(value), "__array_function__", _NUMPYS_OWN) is not _NUMPYS_OWN:
+        raise TypeNotServed(f"A {type(value).__name__} has linear algebra of its own, so give teamla a plain array")
+    return np.asarray(value)
+
+
+def host_array(value: Any) -> Array:
+    if type(value) is not np.ndarray and is_on_device(value):
+        raise TypeError("This function takes only host arrays: use the PyOpenCL array's get()")
+    return as_array(value)
+
+
+def place_of(arrays: Iterable[Any]) -> Place:
+    """Results go to a device if any operand is there."""
+    for array in arrays:
+        if type(array) is not np.ndarray and is_on_device(array):
+            from .opencl import _queue_of
+
+            return _queue_of(array)
+    return host_place()
 
 
 def common_type(dtypes: Iterable[DType]) -> DType:
@@ -19,44 +53,22 @@ def common_type(dtypes: Iterable[DType]) -> DType:
         if dtype.char == "f":
             continue
         if dtype.kind == "c":
-            raise TypeError(f"teamla works on real arrays only, and this one is complex ({dtype.name})")
+            raise TypeNotServed(f"teamla works on real arrays only, and this one is complex ({dtype.name})")
         if dtype.char != "d" and dtype.kind not in "biu":
-            raise TypeError(f"array type {dtype.name} is unsupported in linalg")
+            raise TypeNotServed(f"array type {dtype.name} is unsupported in linalg")
         common = DOUBLE
     return common
 
 
-def is_on_device(value: object) -> bool:
-    pyopencl_array = sys.modules.get("pyopencl.array")
-    return pyopencl_array is not None and isinstance(value, pyopencl_array.Array)
-
-
-def operands(*values: Any) -> tuple[Place, list[Array]]:
-    """The values as arrays of one real type, and the place for their results."""
-    place = HOST
-    arrays: list[Array] = []
-    for value in values:
-        if type(value) is np.ndarray:
-            arrays.append(value)
-        elif is_on_device(value):
-            from .opencl import _Queue
-
-            place = _Queue(value.queue)
-            arrays.append(value)
-        else:
-            arrays.append(np.asarray(value))
-    dtype = common_type([array.dtype for array in arrays])
-    return place, [place.take(array, dtype) for array in arrays]
-
-
-def host_array(value: Any) -> Array:
-    if type(value) is not np.ndarray and is_on_device(value):
-        raise TypeError("This function takes only host arrays: use the PyOpenCL array's get()")
-    return np.asarray(value)
-
-
-def host_operands(*values: Any) -> list[Array]:
-    return operands(*map(host_array, values))[1]
+def choose_types(dtypes: Iterable[DType], asked: DTypeLike | None, widens: bool) -> tuple[DType, DType]:
+    """The type to compute in, and that of the results."""
+    common = common_type(dtypes)
+    if asked is None:
+        return DOUBLE if widens else common, common
+    dtype = np.dtype(asked)
+    if dtype not in (FLOAT, DOUBLE):
+        raise TypeError(f"dtype must be float32 or float64, not {dtype}")
+    return dtype, dtype
 
 
 def matrix_shape(a: Array) -> Shape:
@@ -65,58 +77,29 @@ def matrix_shape(a: Array) -> Shape:
     return a.shape[-2:]
 
 
-def square_size(a: Array) -> int:
-    m, n = matrix_shape(a)
-    if m != n:
-        raise LinAlgError("Last 2 dimensions of the array must be square")
-    return n
-
-
-def solution_for(place: Place, a: Array, b: Array, rows: int) -> tuple[Shape, Array]:
-    """The stack of a problem with right-hand sides b, and an array for its result. Only a 1-D b is a vector."""
-    if b.ndim == 0:
-        raise ValueError("b must have at least one dimension")
-    stack, other = a.shape[:-2], b.shape[:-2]
-    if other and other != stack:
-        stack = np.broadcast_shapes(stack, other)
-    return stack, place.empty((*stack, rows) if b.ndim == 1 else (*stack, rows, b.shape[-1]), a.dtype)
-
-
-def columns(b: Array, x: Array) -> tuple[Array, Array]:
-    """Right-hand sides and their results, as matrices."""
-    return (b[:, None], x[..., None]) if b.ndim == 1 else (b, x)
-
-
-def default_cutoff(a: Array, dtype: DType) -> float:
-    """The library's own, which follows its rounding errors. It is NumPy's unless the sides differ by more than 64."""
-    shorter, longer = sorted(matrix_shape(a))
-    return min(longer, shorter + 64) * float(np.finfo(dtype).eps)
-
-
-def cutoff_for(rcond: float | None) -> c_double:
-    """For the library's least squares. As in LAPACK, an rcond outside (0, 1) stands for the rounding unit."""
-    return c_double(-1 if rcond is None else rcond if 0 < rcond < 1 else sys.float_info.epsilon / 2)
-
-
-def codes_for(place: Place, stack: Shape, info: Array | None) -> Array:
-    """Where the library is to write each matrix's info."""
-    if info is None:
-        return place.empty(stack, INDEX)
-    if not place.can_write(info) or info.dtype != INDEX:
+def check_info(place: Place, info: Any, stack: Shape) -> None:
+    if not place.can_write(info, np.dtype(np.int32)) or info.dtype != np.int32:
         raise TypeError("info must be a writeable int32 array, on the host or the queue that the matrices are on")
     if info.shape != stack:
         raise ValueError(f"info has shape {info.shape}, but the stack has shape {stack}")
-    return info
+
+
+def check_out(place: Place, out: Any, shape: Shape, dtype: DType) -> None:
+    if not place.can_write(out, dtype):
+        raise TypeError(f"out must be a writeable array for {dtype}, on the host or the queue that the matrices are on")
+    as_array(out)
+    if out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
 
 
 def like(original: object, result: Array) -> Array:
     """Gives the result the class of an argument such as a numpy.matrix, as NumPy does."""
-    if type(original) is np.ndarray or not isinstance(original, np.ndarray):
+    if type(original) is np.ndarray or type(result) is not np.ndarray or not hasattr(original, "__array_wrap__"):
         return result
     wrapped: Array = original.__array_wrap__(result)
     return wrapped
 
 
-def unboxed(result: Array) -> Any:
+def unboxed(result: Array, out: object = None) -> Any:
     """NumPy gives a scalar for a single matrix."""
-    return result[()] if isinstance(result, np.ndarray) else result
+    return result[()] if out is None and isinstance(result, np.ndarray) else result

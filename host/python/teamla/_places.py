@@ -1,63 +1,100 @@
-"""Where a call's arrays live. This is host memory; teamla.opencl derives a PyOpenCL queue from it."""
+"""Where a call's arrays live, and what is done to them outside the library. teamla.opencl derives a queue from this."""
 
 from collections.abc import Iterable
-from ctypes import addressof, c_char
+from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._devices import Context, context_for_host_arrays
-from ._library import ARRAY
+from . import _native as native
 
 Array = NDArray[Any]
 DType = np.dtype[Any]
 Shape = tuple[int, ...]
-Layout = tuple[int, ...]  # a tla_array's fields from offset to type
+
+FLOAT, DOUBLE, INDEX = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int32)
+
+
+class Part(IntEnum):
+    """What a copy keeps of each matrix."""
+
+    UPPER = 0
+    UNIT_LOWER = 1
+    MIRRORED_LOWER = 2
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    platform: str
+    driver: str
+    kind: str  # "host", "cpu", "gpu" or "other"
+    has_float64: bool
+    compute_units: int
+
+
+def describe(index_or_context: object) -> Device:
+    *texts, kind, has_float64, compute_units = native.describe(index_or_context)
+    name, platform, driver = (text.decode(errors="replace") for text in texts)
+    return Device(name, platform, driver, ("host", "cpu", "gpu", "other")[kind], bool(has_float64), compute_units)
+
+
+def lies_well(array: Array) -> bool:
+    """Whether the library takes a host array's strides and address."""
+    flags = array.flags
+    return flags.aligned and (flags.forc or min(array.strides) >= 0)
 
 
 class Place:
+    """Host memory, and the context that works on it."""
+
+    is_host = True
+
+    def __init__(self, context: object) -> None:
+        self.context = context
+        self.device = describe(context)
+
     def take(self, array: Array, dtype: DType) -> Array:
         """The array itself if the library can read it as that type, and otherwise a copy."""
-        flags = array.flags
-        if array.dtype == dtype and flags.aligned and (flags.forc or min(array.strides) >= 0):
-            return array
-        return array.astype(dtype, order="C")
+        return array if array.dtype == dtype and lies_well(array) else array.astype(dtype, order="C")
 
     def empty(self, shape: Shape, dtype: DType) -> Array:
         return np.empty(shape, dtype)
 
-    def can_write(self, array: object) -> bool:
-        return isinstance(array, np.ndarray) and array.flags.writeable
+    def can_write(self, array: object, dtype: DType) -> bool:
+        """Whether results of that type can be copied to it."""
+        return isinstance(array, np.ndarray) and array.flags.writeable and np.can_cast(dtype, array.dtype, "same_kind")
+
+    def is_apart(self, target: Array, others: Iterable[Array]) -> bool:
+        """Whether a call may write it while it uses the others."""
+        return not any(np.may_share_memory(target, other) for other in others)
 
     def fetch(self, array: Array) -> Array:
         """The array's values in host memory."""
         return array
 
-    def fill(self, result: Array, which: Array, value: float) -> None:
-        """Overwrites a dense result's part for each matrix that the mask selects."""
-        result[which] = value
+    def copy(self, array: Array, target: Array) -> None:
+        target[...] = array
 
-    def upper_triangle(self, a: Array) -> Array:
-        return np.triu(a)
+    def copy_part(self, a: Array, part: Part, target: Array) -> None:
+        native.copy_triangle(self.context, a, target, part)
 
-    def mirror_lower_triangle(self, a: Array) -> Array:
-        return np.ascontiguousarray(np.where(np.tri(a.shape[-1], dtype=bool), a, transposed(a)))
+    def part_of(self, a: Array, part: Part) -> Array:
+        copy = self.empty(a.shape, a.dtype)
+        self.copy_part(a, part, copy)
+        return copy
 
-    def context(self) -> Context:
-        return context_for_host_arrays()
-
-    def describe(self, array: Any, layout: Layout) -> bytes | None:
-        if array is None:
-            return None
-        is_plain = array.flags.carray and array.size  # and so has a quicker way to its address
-        return ARRAY.pack(addressof(c_char.from_buffer(array)) if is_plain else array.ctypes.data, 0, *layout)
+    def spoil(self, info: Array, *results: Array | None) -> None:
+        """Gives NaN to the matrices that have failed. `info` has as many dimensions as the results' stack."""
+        if np.count_nonzero(info) if info.ndim else info:
+            for result in results:
+                if result is not None:
+                    result[np.broadcast_to(info != 0, result.shape[: info.ndim])] = np.nan
 
     def note_use(self, arrays: Iterable[Array | None]) -> None:
         """Follows each call. With host arrays alone, that has ended by then."""
-
-
-HOST = Place()
 
 
 def transposed(a: Array) -> Array:

@@ -1,33 +1,60 @@
-"""numpy.linalg's functions on real arrays, with NumPy 2's arguments, results and exceptions.
+"""All of numpy.linalg, with NumPy 2's arguments, results and exceptions. What the library cannot do is NumPy's own.
 
-Where a function takes `info`, an int32 array of the stack's shape, it then raises nothing for a matrix that fails. That
-matrix gets a code other than 0 there, and its results are not to be used.
+The library's functions take three more arguments:
+
+out    An array for the result, or a tuple with an array or None for each.
+info   An int32 array of the stack's shape. Nothing is then raised for a matrix that fails: it gets a code other than 0
+       there, and NaN for its results.
+dtype  The type to compute in and to return. Without it, float32 is computed in float64 and rounded, as by NumPy.
 """
 
-from typing import Any, Literal, NamedTuple, overload
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Literal, NamedTuple, ParamSpec, TypeVar, overload
 
 import numpy as np
-from numpy.linalg import LinAlgError
-from numpy.typing import ArrayLike
+from numpy.linalg import (
+    LinAlgError,
+    cross,
+    diagonal,
+    eig,
+    eigvals,
+    matmul,
+    matrix_norm,
+    matrix_power,
+    matrix_transpose,
+    multi_dot,
+    norm,
+    outer,
+    tensordot,
+    tensorinv,
+    tensorsolve,
+    trace,
+    vecdot,
+    vector_norm,
+)
+from numpy.typing import ArrayLike, DTypeLike
 
-from . import _decompositions as decompose
-from . import _routines as routines
-from ._failures import EIGH_FAILED, NOT_DEFINITE, SINGULAR, SVD_FAILED, not_finite, refuse, settle
-from ._library import DOUBLE, INDEX, SET, SUBTRACT
+from ._failures import EIGH_FAILED, SVD_FAILED, Failure, NotServed, not_finite
+from ._families import cholesky as _cholesky
+from ._families import eigh as _eigh
+from ._families import lu as _lu
+from ._families import qr as _qr
+from ._families import rank as _rank
+from ._families import svd as _svd
 from ._operands import (
-    codes_for,
-    columns,
-    cutoff_for,
-    default_cutoff,
-    host_operands,
+    as_array,
+    check_out,
+    choose_types,
+    host_array,
+    is_on_device,
     like,
     matrix_shape,
-    operands,
-    solution_for,
-    square_size,
+    place_of,
     unboxed,
 )
-from ._places import HOST, Array, Place, transposed
+from ._places import Array, DType, transposed
+from ._stacked import Out, Stacked
 
 __all__ = [
     "EighResult",
@@ -37,22 +64,40 @@ __all__ = [
     "SlogdetResult",
     "cholesky",
     "cond",
+    "cross",
     "det",
+    "diagonal",
+    "eig",
     "eigh",
+    "eigvals",
     "eigvalsh",
     "inv",
     "lstsq",
+    "matmul",
+    "matrix_norm",
+    "matrix_power",
     "matrix_rank",
+    "matrix_transpose",
+    "multi_dot",
+    "norm",
+    "outer",
     "pinv",
     "qr",
     "slogdet",
     "solve",
     "svd",
     "svdvals",
+    "tensordot",
+    "tensorinv",
+    "tensorsolve",
+    "trace",
+    "vecdot",
+    "vector_norm",
 ]
 
-_ONE_PASS_INVERSE = 128  # up to this size, a solve with the identity beats storing the factor
 _NO_VALUE: Any = object()
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 class EighResult(NamedTuple):
@@ -76,273 +121,272 @@ class SVDResult(NamedTuple):
     Vh: Array
 
 
-def solve(a: ArrayLike, b: ArrayLike, *, info: Array | None = None) -> Array:
+def _or_numpys(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Complex and huge matrices, and classes with linear algebra of their own, go to NumPy's function of that name."""
+    numpys: Callable[..., _Result] = getattr(np.linalg, function.__name__.lstrip("_"))
+
+    @wraps(function)
+    def either(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
+        try:
+            return function(*arguments, **options)
+        except NotServed:
+            own = [options.pop(name, None) for name in ("out", "info", "dtype")]
+            if any(value is not None for value in own) or any(map(is_on_device, [*arguments, *options.values()])):
+                raise
+        return numpys(*arguments, **options)
+
+    return either
+
+
+def solve(
+    a: ArrayLike, b: ArrayLike, *, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None
+) -> Array:
     """x with a @ x = b. a is (..., n, n), and b is (n,) or (..., n, k)."""
-    place, (matrices, sides) = operands(a, b)
-    stack, x = solution_for(place, matrices, sides, square_size(matrices))
-    codes = codes_for(place, stack, info)
-    routines.solve(place, matrices, *columns(sides, x), codes)
-    if info is None:
-        settle(place, codes, SINGULAR, matrices, x)
-    return like(b, x)
+    if type(a) is type(b) is np.ndarray and out is info is dtype is None and (x := _lu.solve_one(a, b)) is not None:
+        return x
+    return _solve(a, b, out=out, info=info, dtype=dtype)
 
 
-def inv(a: ArrayLike, *, info: Array | None = None) -> Array:
+@_or_numpys
+def _solve(a: ArrayLike, b: ArrayLike, *, out: Out, info: Array | None, dtype: DTypeLike | None) -> Array:
+    return like(b, _lu.solve(a, b, failure=_lu.EXACTLY_SINGULAR, out=out, info=info, dtype=dtype, widens=True)[0])
+
+
+@_or_numpys
+def inv(a: ArrayLike, *, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None) -> Array:
     """The inverse of each matrix."""
-    place, (matrices,) = operands(a)
-    inverse, codes = _invert(place, matrices, info)
-    if info is None:
-        settle(place, codes, SINGULAR, matrices, inverse)
-    return like(a, inverse)
+    return like(a, _lu.inv(a, failure=_lu.EXACTLY_SINGULAR, out=out, info=info, dtype=dtype, widens=True)[0])
 
 
-def _invert(place: Place, a: Array, info: Array | None) -> tuple[Array, Array]:
-    n = square_size(a)
-    inverse, codes = place.empty(a.shape, a.dtype), codes_for(place, a.shape[:-2], info)
-    if n <= _ONE_PASS_INVERSE and place is HOST:
-        routines.solve(place, a, np.eye(n, dtype=a.dtype), inverse, codes)
-    else:
-        routines.lu_inverse(place, *decompose.pivoted(routines.lu, place, a, codes), inverse)
-    return inverse, codes
-
-
-def det(a: ArrayLike) -> Any:
+@_or_numpys
+def det(a: ArrayLike, *, out: Out = None, dtype: DTypeLike | None = None) -> Any:
     """The determinant of each matrix."""
-    place, (matrices,) = operands(a)
-    (value,) = decompose.determinants(routines.lu_det, place, decompose.pivoted(routines.lu, place, matrices))
-    return unboxed(value)
+    return unboxed(_lu.det(a, out=out, dtype=dtype, widens=True)[0], out)
 
 
-def slogdet(a: ArrayLike) -> SlogdetResult:
+@_or_numpys
+def slogdet(a: ArrayLike, *, out: Out = None, dtype: DTypeLike | None = None) -> SlogdetResult:
     """The sign of each determinant and the logarithm of its magnitude: 0 and -inf for a singular matrix."""
-    place, (matrices,) = operands(a)
-    sign, log = decompose.determinants(routines.lu_logdet, place, decompose.pivoted(routines.lu, place, matrices))
-    return SlogdetResult(unboxed(sign), unboxed(log))
+    return SlogdetResult(*(unboxed(result, out) for result in _lu.slogdet(a, out=out, dtype=dtype, widens=True)))
 
 
-def cholesky(a: ArrayLike, /, *, upper: bool = False, info: Array | None = None) -> Array:
+@_or_numpys
+def cholesky(
+    a: ArrayLike, /, *, upper: bool = False, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None
+) -> Array:
     """L with L @ L.T = a, from a's lower triangle; or if `upper`, L.T from the upper one."""
-    place, (matrices,) = operands(a)
-    square_size(matrices)
-    factor, codes = place.empty(matrices.shape, matrices.dtype), codes_for(place, matrices.shape[:-2], info)
-    read, lower = (transposed(matrices), transposed(factor)) if upper else (matrices, factor)
-    routines.cholesky_lower(place, lower, codes, read)
-    if info is None:
-        settle(place, codes, NOT_DEFINITE, read, factor, excuse=lambda values: not_finite(np.tril(values)))
-    return like(a, factor)
+    function, failure = _cholesky.root_for(upper)
+    return like(a, function(a, failure=failure, out=out, info=info, dtype=dtype, widens=True)[0])
 
 
 @overload
-def qr(a: ArrayLike, mode: Literal["reduced", "complete"] = ...) -> QRResult: ...
+def qr(
+    a: ArrayLike, mode: Literal["reduced", "complete"] = ..., *, out: Out = ..., dtype: DTypeLike | None = ...
+) -> QRResult: ...
 @overload
-def qr(a: ArrayLike, mode: Literal["r"]) -> Array: ...
+def qr(a: ArrayLike, mode: Literal["r"], *, out: Out = ..., dtype: DTypeLike | None = ...) -> Array: ...
 @overload
-def qr(a: ArrayLike, mode: Literal["raw"]) -> tuple[Array, Array]: ...
-def qr(a: ArrayLike, mode: str = "reduced") -> QRResult | Array | tuple[Array, Array]:
+def qr(a: ArrayLike, mode: Literal["raw"], *, out: Out = ..., dtype: DTypeLike | None = ...) -> tuple[Array, Array]: ...
+@_or_numpys
+def qr(
+    a: ArrayLike, mode: str = "reduced", *, out: Out = None, dtype: DTypeLike | None = None
+) -> QRResult | Array | tuple[Array, Array]:
     """Q and R with Q @ R = a. A "complete" Q is square; "r" gives only R, and "raw" LAPACK's reflectors and tau."""
-    if mode not in ("reduced", "complete", "r", "raw"):
-        raise ValueError(f"Unrecognized mode '{mode}'")
-    place, (matrices,) = operands(a)
-    packed, tau, codes = factor = decompose.qr(place, matrices)
-    if mode == "raw":
+    if mode == "raw":  # which has the reflectors as rows
+        if isinstance(out, tuple) and out and out[0] is not None:
+            out = (transposed(out[0]), *out[1:])
+        packed, tau, _ = _qr.factor(a, out=out, dtype=dtype, widens=True)
         return like(a, transposed(packed)), tau
-    rows = packed.shape[-2] if mode == "complete" else tau.shape[-1]
-    r = place.upper_triangle(packed[..., :rows, :])
-    if mode == "r":
-        return like(a, r)
-    q = decompose.q_of(place, factor, rows)
-    if np.count_nonzero(place.fetch(codes)):  # an R that is singular or subnormal is no failure here
-        settle(place, not_finite(place.fetch(r)), "QR is out of range", matrices, q, r)
-    return QRResult(like(a, q), like(a, r))
+    function = {"reduced": _qr.reduced, "complete": _qr.complete, "r": _qr.r_alone}.get(mode)
+    if function is None:
+        raise _ModeNotServed(f"Unrecognized mode '{mode}'")
+    *factors, _ = function(a, failure=Failure("QR is out of range", not_finite), out=out, dtype=dtype, widens=True)
+    return like(a, factors[0]) if mode == "r" else QRResult(like(a, factors[0]), like(a, factors[1]))
 
 
-def eigh(a: ArrayLike, UPLO: str = "L", *, info: Array | None = None) -> EighResult:
-    """The eigenvalues, ascending, and the eigenvectors, as columns, from a's lower ("L") or upper ("U") triangle."""
-    values, vectors = _eigh(a, UPLO, info, with_vectors=True)
-    return EighResult(values, like(a, vectors))
+class _ModeNotServed(NotServed, ValueError):
+    """NumPy has some deprecated ones."""
 
 
-def eigvalsh(a: ArrayLike, UPLO: str = "L", *, info: Array | None = None) -> Array:
-    """The eigenvalues of eigh."""
-    return _eigh(a, UPLO, info, with_vectors=False)[0]
-
-
-def _eigh(a: ArrayLike, triangle: str, info: Array | None, with_vectors: bool) -> tuple[Array, Array]:
+def _lower_triangle(a: ArrayLike, triangle: str) -> ArrayLike:
     if triangle.upper() not in ("L", "U"):
         raise ValueError("UPLO argument must be 'L' or 'U'")
-    place, (matrices,) = operands(a)
-    square_size(matrices)
-    codes = codes_for(place, matrices.shape[:-2], info)
-    work = place.mirror_lower_triangle(matrices if triangle.upper() == "L" else transposed(matrices))
-    values = decompose.eigh(place, work, work if with_vectors else None, codes)
-    if info is None:
-        refuse(place.fetch(codes), EIGH_FAILED)
-    return values, work
+    if triangle.upper() == "L":
+        return a
+    matrices = as_array(a)
+    matrix_shape(matrices)
+    return transposed(matrices)
+
+
+@_or_numpys
+def eigh(
+    a: ArrayLike, UPLO: str = "L", *, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None
+) -> EighResult:
+    """The eigenvalues, ascending, and the eigenvectors, as columns, from a's lower ("L") or upper ("U") triangle."""
+    w, v, _ = _eigh.eigh(_lower_triangle(a, UPLO), failure=EIGH_FAILED, out=out, info=info, dtype=dtype, widens=True)
+    return EighResult(w, like(a, v))
+
+
+@_or_numpys
+def eigvalsh(
+    a: ArrayLike, UPLO: str = "L", *, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None
+) -> Array:
+    """The eigenvalues of eigh."""
+    w, _ = _eigh.eigvalsh(_lower_triangle(a, UPLO), failure=EIGH_FAILED, out=out, info=info, dtype=dtype, widens=True)
+    return w
+
+
+def _is_infinite(a: Array, precision: DType) -> Array:
+    return np.asarray(not_finite(a) & ~np.isnan(a).any(axis=(-2, -1)))
+
+
+_SVD_FAILED = SVD_FAILED.unless(_is_infinite)  # NumPy's SVD raises for NaN, but not for infinity
+
+
+def _by_svd(function: Stacked, a: ArrayLike, *others: Any, hermitian: bool, **options: Any) -> list[Array]:
+    matrices = as_array(a)
+    if hermitian and len(set(matrix_shape(matrices))) > 1:
+        raise LinAlgError("Last 2 dimensions of the array must be square")
+    return function(matrices, *others, options=(hermitian,), failure=_SVD_FAILED, widens=True, **options)
 
 
 @overload
 def svd(
-    a: ArrayLike,
-    full_matrices: bool = ...,
-    compute_uv: Literal[True] = ...,
-    hermitian: bool = ...,
-    *,
-    info: Array | None = ...,
+    a: ArrayLike, full_matrices: bool = ..., compute_uv: Literal[True] = ..., hermitian: bool = ..., **options: Any
 ) -> SVDResult: ...
 @overload
 def svd(
-    a: ArrayLike, full_matrices: bool, compute_uv: Literal[False], hermitian: bool = ..., *, info: Array | None = ...
+    a: ArrayLike, full_matrices: bool, compute_uv: Literal[False], hermitian: bool = ..., **options: Any
 ) -> Array: ...
 @overload
-def svd(
-    a: ArrayLike,
-    full_matrices: bool = ...,
-    *,
-    compute_uv: Literal[False],
-    hermitian: bool = ...,
-    info: Array | None = ...,
-) -> Array: ...
+def svd(a: ArrayLike, full_matrices: bool = ..., *, compute_uv: Literal[False], **options: Any) -> Array: ...
+@_or_numpys  # type: ignore[misc]
 def svd(
     a: ArrayLike,
     full_matrices: bool = True,
     compute_uv: bool = True,
     hermitian: bool = False,
     *,
+    out: Out = None,
     info: Array | None = None,
+    dtype: DTypeLike | None = None,
 ) -> SVDResult | Array:
     """U, S and Vh with (U * S) @ Vh = a, and S descending. If `hermitian`, only the lower triangle is read."""
-    place, (matrices,) = operands(a)
-    if hermitian:
-        square_size(matrices)
-        matrices = place.mirror_lower_triangle(matrices)
-    codes = codes_for(place, matrices.shape[:-2], info)
-    results = (
-        decompose.svd(place, matrices, full_matrices, codes)
-        if compute_uv
-        else (decompose.singular_values(place, matrices, codes),)
-    )
-    if info is None:
-        settle(place, codes, SVD_FAILED, matrices, *results, excuse=_is_infinite)
-    return SVDResult(like(a, results[0]), results[1], like(a, results[2])) if len(results) == 3 else results[0]
+    function = _svd.values if not compute_uv else _svd.full if full_matrices else _svd.reduced
+    results = _by_svd(function, a, hermitian=hermitian, out=out, info=info, dtype=dtype)
+    return SVDResult(like(a, results[0]), results[1], like(a, results[2])) if compute_uv else results[0]
 
 
-def _is_infinite(a: Array) -> Array:
-    """NumPy's SVD raises for NaN, but not for infinity."""
-    return np.asarray(not_finite(a) & ~np.isnan(a).any(axis=(-2, -1)))
-
-
-def svdvals(x: ArrayLike, /, *, info: Array | None = None) -> Array:
+@_or_numpys
+def svdvals(x: ArrayLike, /, *, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None) -> Array:
     """The singular values, descending."""
-    return svd(x, compute_uv=False, info=info)
+    return _by_svd(_svd.values, x, hermitian=False, out=out, info=info, dtype=dtype)[0]
 
 
-# NumPy computes in float64 whatever it is given. The rest do so too, since they judge the smallest singular values.
-
-
+@_or_numpys
 def pinv(
     a: ArrayLike,
     rcond: ArrayLike | None = None,
     hermitian: bool = False,
     *,
     rtol: ArrayLike | None = _NO_VALUE,
+    out: Out = None,
     info: Array | None = None,
+    dtype: DTypeLike | None = None,
 ) -> Array:
     """The pseudo-inverse. Singular values up to `rcond` or `rtol` times the largest count as zero."""
     if rcond is not None and rtol is not _NO_VALUE:
         raise ValueError("`rtol` and `rcond` can't be both set.")
-    (matrices,) = host_operands(a)
-    m, n = matrix_shape(matrices)
+    matrices = host_array(a)
+    precision, rounded = choose_types([matrices.dtype], dtype, widens=True)
     if rcond is None:
-        rcond = default_cutoff(matrices, matrices.dtype) if rtol is None else rtol
+        rcond = _rank.default_cutoff(matrix_shape(matrices), _rank.eps_of(rounded)) if rtol is None else rtol
     if rcond is _NO_VALUE:  # NumPy's 1e-15 would keep our rounding errors
-        rcond = max(1e-15, default_cutoff(matrices, DOUBLE))
-    u, s, vh = svd(HOST.take(matrices, DOUBLE), full_matrices=False, hermitian=hermitian, info=info)
-    kept = s > np.asarray(rcond)[..., None] * s[..., :1]
-    u *= np.divide(1, s, out=np.zeros_like(s), where=kept)[..., None, :]
-    inverse = np.empty((*matrices.shape[:-2], n, m))
-    routines.matmul(HOST, transposed(vh), transposed(u), inverse, option=SET)
-    return like(a, inverse.astype(matrices.dtype, copy=False))
+        rcond = max(1e-15, _rank.default_cutoff(matrix_shape(matrices), _rank.eps_of(precision)))
+    targets = None if out is None else (*out, None) if isinstance(out, tuple) else (out, None)
+    x, _, _ = _by_svd(_rank.pinv, matrices, 0.0, rcond, hermitian=hermitian, out=targets, info=info, dtype=dtype)
+    return like(a, x)
 
 
+_LSTSQ_FAILED = Failure("SVD did not converge in Linear Least Squares")
+
+
+@_or_numpys
 def lstsq(
-    a: ArrayLike, b: ArrayLike, rcond: float | None = None, *, info: Array | None = None
+    a: ArrayLike,
+    b: ArrayLike,
+    rcond: float | None = None,
+    *,
+    out: Out = None,
+    info: Array | None = None,
+    dtype: DTypeLike | None = None,
 ) -> tuple[Array, Array, Any, Array]:
     """The shortest x that minimises |a @ x - b|, each column's squared residual, a's rank and its singular values.
 
     For a single problem the residuals are empty unless a is tall and of full rank. A stack always has them.
     """
-    matrices, sides = host_operands(a, b)
-    dtype = matrices.dtype
+    matrices, sides = host_array(a), host_array(b)
     m, n = matrix_shape(matrices)
     if (len(sides) if sides.ndim == 1 else matrix_shape(sides)[0]) != m:
         raise LinAlgError("Incompatible dimensions")
-    matrices, sides = HOST.take(matrices, DOUBLE), HOST.take(sides, DOUBLE)
-    stack, x = solution_for(HOST, matrices, sides, n)
-    sides, solutions = columns(sides, x)
-    rank, codes = np.empty(stack, INDEX), codes_for(HOST, stack, info)
-    routines.lstsq_min_norm(HOST, matrices, sides, solutions, rank, codes, option=cutoff_for(rcond))
-    if info is None:
-        refuse(codes, "SVD did not converge in Linear Least Squares")
-
-    s = decompose.singular_values(HOST, matrices, np.empty(matrices.shape[:-2], INDEX))
-    residuals = _squared_residuals(matrices, solutions, sides) if stack or rank == n < m else np.empty(0)
-    return (
-        like(b, x.astype(dtype, copy=False)),
-        like(b, residuals.astype(dtype, copy=False)),
-        unboxed(rank),
-        np.broadcast_to(s, (*stack, min(m, n))).astype(dtype, order="C"),
+    options = (_rank.lapacks_cutoff(rcond, choose_types([matrices.dtype, sides.dtype], dtype, widens=True)[0]),)
+    x, residuals, rank, s, _ = _rank.lstsq(
+        matrices, sides, options=options, failure=_LSTSQ_FAILED, out=out, info=info, dtype=dtype, widens=True
     )
+    if rank.ndim == 0 and not rank == n < m:
+        residuals = residuals[:0]
+    return like(b, x), like(b, residuals), unboxed(rank), s
 
 
-def _squared_residuals(a: Array, x: Array, b: Array) -> Array:
-    residuals = np.broadcast_to(b, x.shape[:-2] + b.shape[-2:]).copy()
-    routines.matmul(HOST, a, x, residuals, option=SUBTRACT)
-    squares: Array = np.einsum("...ij,...ij->...j", residuals, residuals)
-    return squares
-
-
+@_or_numpys
 def matrix_rank(
     A: ArrayLike,
     tol: ArrayLike | None = None,
     hermitian: bool = False,
     *,
     rtol: ArrayLike | None = None,
+    out: Array | None = None,
     info: Array | None = None,
+    dtype: DTypeLike | None = None,
 ) -> Any:
-    """How many singular values exceed `tol`, or `rtol` times the largest.
+    """How many singular values exceed `tol`, or `rtol` times the largest. With `info`, a failed matrix gets -1.
 
     By default rtol is max(m, n) eps, but at most (min(m, n) + 64) eps.
     """
     if rtol is not None and tol is not None:
         raise ValueError("`tol` and `rtol` can't be both set.")
-    (matrices,) = host_operands(A)
+    matrices = host_array(A)
+    rank: Any
     if matrices.ndim < 2:
-        return int(matrices.any())
-    s = svd(HOST.take(matrices, DOUBLE), compute_uv=False, hermitian=hermitian, info=info)
-    s = s.astype(matrices.dtype, copy=False)
-    if tol is not None:
-        return np.count_nonzero(s > np.asarray(tol)[..., None], axis=-1)
-    if rtol is None:
-        rtol = default_cutoff(matrices, s.dtype)
-    return np.count_nonzero(s > s[..., :1] * np.asarray(rtol)[..., None], axis=-1)
+        rank = int(matrices.any())
+    else:
+        s, _ = _by_svd(_svd.values, matrices, hermitian=hermitian, info=info, dtype=dtype)
+        if rtol is None:
+            rtol = _rank.default_cutoff(matrices.shape, _rank.eps_of(s.dtype))
+        least = s[..., :1] * np.asarray(rtol)[..., None] if tol is None else np.asarray(tol)[..., None]
+        rank = np.count_nonzero(s > least, axis=-1)
+        if info is not None:
+            rank = unboxed(np.where(info, -1, rank))
+    if out is None:
+        return rank
+    check_out(place_of(()), out, np.shape(rank), np.dtype(np.intp))
+    out[...] = rank
+    return out
 
 
-def cond(x: ArrayLike, p: float | Literal["fro", "nuc"] | None = None, *, info: Array | None = None) -> Any:
+@_or_numpys
+def cond(
+    x: ArrayLike,
+    p: float | Literal["fro", "nuc"] | None = None,
+    *,
+    out: Out = None,
+    info: Array | None = None,
+    dtype: DTypeLike | None = None,
+) -> Any:
     """The condition number in the norm p, which is 2 by default. It is inf for a singular matrix."""
-    (given,) = host_operands(x)
-    if 0 in given.shape[-2:]:
+    matrices = host_array(x)
+    if 0 in matrices.shape[-2:]:
         raise LinAlgError("cond is not defined on empty arrays")
-    matrices = HOST.take(given, DOUBLE)
-    with np.errstate(all="ignore"):
-        if p is None or p in (2, -2):
-            s = svdvals(matrices, info=info)
-            ratio = s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1]
-        else:
-            inverse, codes = _invert(HOST, matrices, info)
-            ratio = np.where(codes, np.nan, _norm(matrices, p) * _norm(inverse, p))
-        is_singular = np.isnan(ratio) & ~np.isnan(matrices).any(axis=(-2, -1))
-        return unboxed(np.where(is_singular, np.inf, ratio).astype(given.dtype))
-
-
-def _norm(a: Array, p: float | Literal["fro", "nuc"]) -> Any:
-    return svdvals(a).sum(axis=-1) if p == "nuc" else np.linalg.norm(a, p, axis=(-2, -1))
+    function, failure = (_rank.cond_by_svd, _SVD_FAILED) if p in (None, 2, -2) else (_rank.cond_by_inverse, None)
+    ratio, _ = function(matrices, options=(p,), failure=failure, out=out, info=info, dtype=dtype, widens=True)
+    return unboxed(ratio, out)

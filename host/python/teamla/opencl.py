@@ -1,70 +1,64 @@
 """PyOpenCL: builds your own kernels with teamla's routines, and lets teamla's functions take PyOpenCL arrays."""
 
 from collections.abc import Iterable
-from ctypes import byref, c_int64, c_void_p
 from functools import lru_cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 import pyopencl.array
 
-from ._devices import Context
-from ._library import ARRAY, DOUBLE, check, library
-from ._places import Array, DType, Layout, Place, Shape
+from . import _native as native
+from ._places import Array, DType, Part, Place, Shape
 
 __all__ = ["build", "team_size"]
+
+_ALL, _NAN_WHERE_SET = 3, 4  # copies.cl has these beside the Parts
 
 
 def build(queue: cl.CommandQueue, source: str, options: str = "") -> cl.Program:
     """Builds OpenCL C for the queue's device, with <teamla/kernel.h> available."""
-    program = c_void_p()
-    check(library.tla_build_program(_adopt(queue).handle, source.encode(), options.encode(), byref(program)))
-    built: cl.Program = cl.Program.from_int_ptr(program.value or 0, retain=False)
+    built: cl.Program = cl.Program.from_int_ptr(native.build_program(_adopt(queue).context, source, options), False)
     return built
 
 
 def team_size(queue: cl.CommandQueue, n: int, batch: int) -> int:
     """The work-group size that suits `batch` matrices of n columns on the queue's device."""
-    size = c_int64()
-    check(library.tla_team_size(_adopt(queue).handle, c_int64(n), c_int64(batch), byref(size)))
-    return size.value
+    return native.team_size(_adopt(queue).context, n, batch)
 
 
 @lru_cache(maxsize=16)  # a context keeps its queue alive, and with it the programs that it has built
-def _adopt(queue: cl.CommandQueue) -> Context:
-    return Context(library.tla_adopt, c_void_p(queue.int_ptr))
+def _adopt(queue: cl.CommandQueue) -> "_Queue":
+    return _Queue(queue)
 
 
-# Copies one triangle of each matrix to a dense stack. `axes` holds a length and a stride for each of the source's axes.
-_TRIANGLES = """
-__kernel void copy_triangle(__global const ENTRY *source, long at, __global const long2 *axes, int dimensions,
-                            int mirrors_lower, __global ENTRY *target) {
-    const long2 down = axes[dimensions - 2], across = axes[dimensions - 1];
-    const long entry = get_global_id(0), row = entry / across.x % down.x, col = entry % across.x;
-    long matrix = entry / across.x / down.x;
-    for (int axis = dimensions - 3; axis >= 0; matrix /= axes[axis--].x) at += matrix % axes[axis].x * axes[axis].y;
-    if (mirrors_lower)
-        target[entry] = source[at + max(row, col) * down.y + min(row, col) * across.y];
-    else
-        target[entry] = row <= col ? source[at + row * down.y + col * across.y] : 0;
-}
-"""
+def _queue_of(array: Any) -> Place:
+    if array.queue is None:
+        raise ValueError("The PyOpenCL array has no queue: use its with_queue()")
+    return _adopt(array.queue)
+
+
+def _layout(array: Any) -> tuple[int, int, str, int, Shape, Shape]:
+    """For the extension module."""
+    buffer, bytes_each = array.base_data.int_ptr if array.size else 0, array.dtype.itemsize
+    return buffer, array.offset // bytes_each, array.dtype.kind, bytes_each, array.shape, array.strides
 
 
 @lru_cache(maxsize=16)
-def _triangles(context: cl.Context, is_double: bool) -> cl.Program:
-    program = cl.Program(context, _TRIANGLES)
-    program.build(["-DENTRY=" + ("ulong" if is_double else "uint")])
+def _copies(context: cl.Context) -> cl.Program:
+    program = cl.Program(context, (files("teamla") / "copies.cl").read_text(encoding="utf-8"))
+    program.build()
     return program
 
 
 class _Queue(Place):
     """PyOpenCL arrays stand for NumPy's here. Host arrays may take part too, and the library moves those."""
 
-    def __init__(self, queue: cl.CommandQueue | None) -> None:
-        if queue is None:
-            raise ValueError("The PyOpenCL array has no queue: use its with_queue()")
+    is_host = False
+
+    def __init__(self, queue: cl.CommandQueue) -> None:
+        super().__init__(native.adopt_queue(queue.int_ptr))
         self._queue = queue
 
     def take(self, array: Any, dtype: DType) -> Any:
@@ -78,15 +72,20 @@ class _Queue(Place):
             raise TypeError("A PyOpenCL array must lie in a buffer, not in shared virtual memory")
         if any(step < 0 or step % dtype.itemsize for step in (array.offset, *array.strides)):
             raise ValueError("A PyOpenCL array's offset and strides must be whole elements, and not negative")
-        if array.events:  # other queues may still be writing it
+        if array.events:  # other queues may still be using it
             cl.enqueue_barrier(self._queue, wait_for=array.events)
         return array
 
     def empty(self, shape: Shape, dtype: DType) -> Any:
         return pyopencl.array.Array(self._queue, shape, dtype)
 
-    def can_write(self, array: object) -> bool:
-        return isinstance(array, pyopencl.array.Array) and array.queue == self._queue
+    def can_write(self, array: object, dtype: DType) -> bool:
+        return isinstance(array, pyopencl.array.Array) and array.queue == self._queue and array.dtype == dtype
+
+    def is_apart(self, target: Any, others: Iterable[Any]) -> bool:
+        """PyOpenCL's own operations need it contiguous too."""
+        buffers = [other.base_data for other in others if isinstance(other, pyopencl.array.Array)]
+        return bool(self.take(target, target.dtype).flags.c_contiguous) and target.base_data not in buffers
 
     def fetch(self, array: Any) -> Array:
         if isinstance(array, np.ndarray):
@@ -97,39 +96,33 @@ class _Queue(Place):
         memory = pyopencl.array.Array(self._queue, span, array.dtype, data=array.base_data, offset=array.offset).get()
         return np.ndarray(array.shape, array.dtype, memory, strides=array.strides)
 
-    def fill(self, result: Any, which: Array, value: float) -> None:
-        values = result.get()
-        values[which] = value
-        result.set(values)
+    def copy(self, array: Array, target: Array) -> None:
+        self._copy(array, _ALL, target)
 
-    def upper_triangle(self, a: Array) -> Any:
-        return self._copy_triangle(a, mirrors_lower=False)
+    def copy_part(self, a: Array, part: Part, target: Array) -> None:
+        self._copy(a, part, target)
 
-    def mirror_lower_triangle(self, a: Array) -> Any:
-        return self._copy_triangle(a, mirrors_lower=True)
+    def spoil(self, info: Array, *results: Array | None) -> None:
+        for result in results:
+            if result is not None:
+                self._copy(info, _NAN_WHERE_SET, result)
 
-    def _copy_triangle(self, a: Any, mirrors_lower: bool) -> Any:
-        copy = self.empty(a.shape, a.dtype)
-        if a.size == 0:
-            return copy
-        axes = np.array([(n, s // a.dtype.itemsize) for n, s in zip(a.shape, a.strides, strict=True)], np.int64)
+    def _copy(self, source: Any, how: int, target: Any) -> None:
+        """The source broadcasts, from its first axis on."""
+        if target.size == 0:
+            return
+        if isinstance(source, np.ndarray):
+            source = pyopencl.array.to_device(self._queue, source.copy())
+        axes = np.zeros((max(target.ndim, 2), 4), np.int64)  # a length, and the two strides in words of 4 bytes
+        axes[:, 0] = 1
+        axes[: target.ndim, 0], axes[: target.ndim, 2] = target.shape, np.divide(target.strides, 4)
+        axes[: source.ndim, 1] = np.where(np.equal(source.shape, 1), 0, source.strides) // 4
         on_device = cl.Buffer(self._queue.context, cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR, hostbuf=axes)
-        # A kernel object holds its arguments, so threads cannot share one.
-        kernel = cl.Kernel(_triangles(self._queue.context, a.dtype == DOUBLE), "copy_triangle")
-        first = np.int64(a.offset // a.dtype.itemsize)
-        kernel.set_args(a.base_data, first, on_device, np.int32(a.ndim), np.int32(mirrors_lower), copy.base_data)
-        cl.enqueue_nd_range_kernel(self._queue, kernel, (a.size,), None)
-        self.note_use([a, copy])
-        return copy
-
-    def context(self) -> Context:
-        return _adopt(self._queue)
-
-    def describe(self, array: Any, layout: Layout) -> bytes | None:
-        if array is None or isinstance(array, np.ndarray):
-            return super().describe(array, layout)
-        buffer = array.base_data.int_ptr if array.size else 0
-        return ARRAY.pack(0, buffer, array.offset // array.dtype.itemsize + layout[0], *layout[1:])
+        kernel = cl.Kernel(_copies(self._queue.context), "copy")  # it holds its arguments, so threads cannot share one
+        places = (word for array in (source, target) for word in (array.base_data, np.int64(array.offset // 4)))
+        kernel.set_args(*places, on_device, *np.array([len(axes), target.dtype.itemsize // 4, how], np.int32))
+        cl.enqueue_nd_range_kernel(self._queue, kernel, (target.size,), None)
+        self.note_use([source, target])
 
     def note_use(self, arrays: Iterable[Any]) -> None:
         """By an array's events, PyOpenCL makes other queues wait for it."""

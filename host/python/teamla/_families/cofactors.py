@@ -1,0 +1,50 @@
+"""The derivatives of the determinant, which a singular matrix has too. For host arrays."""
+
+import numpy as np
+
+from .. import _native as native
+from .._places import DOUBLE, Array, Place
+from .._stacked import stacked
+from . import lu, svd
+
+
+def _products_of_others(s: Array) -> Array:
+    """Along the last axis."""
+    ones = np.ones_like(s[..., :1])
+    before, after = (np.concatenate([ones, t[..., :-1]], -1).cumprod(-1) for t in (s, s[..., ::-1]))
+    products: Array = before * after[..., ::-1]
+    return products
+
+
+def _signed_svd(a: Array) -> tuple[Array, Array, Array, Array]:
+    """U, s and Vh, and det(A) over the product of s."""
+    u, s, vh, _ = svd.reduced(a, dtype=DOUBLE)
+    return u, s, vh, np.sign(lu.det(u)[0] * lu.det(vh)[0])[..., None, None]
+
+
+@stacked("a(n,n), weight() -> c(n,n)", adds=True)
+def times(place: Place, a: Array, weight: Array, c: Array) -> None:
+    """A's cofactors times the weight. det(A) inv(A)' is accurate, however near to singular, while both are in range."""
+    factor, det = lu.factor_of(place, a), place.empty(a.shape[:-2], a.dtype)
+    native.lu_det(place.context, *factor, det)
+    with np.errstate(all="ignore"):
+        native.lu_logdet_backward(place.context, *factor, np.asarray(det * weight), c)
+        is_sound = np.abs(det) >= np.finfo(a.dtype).tiny
+        if is_sound.all() and np.isfinite(c.sum()):
+            return
+        redone = ~(is_sound & np.isfinite(c).all(axis=(-2, -1)))
+        u, s, vh, sign = _signed_svd(np.broadcast_to(a, c.shape)[redone])
+        weights = np.broadcast_to(weight, redone.shape)[redone][:, None, None]
+        c[redone] = weights * sign * u * _products_of_others(s)[:, None, :] @ vh
+
+
+@stacked("a(n,n), e(n,n) -> second(n,n)")
+def second(place: Place, a: Array, e: Array, second: Array) -> None:
+    """The derivative of A's cofactors in the direction E."""
+    u, s, vh, sign = _signed_svd(a)
+    is_diagonal = np.eye(a.shape[-1], dtype=bool)
+    with np.errstate(all="ignore"):
+        without_two = np.where(is_diagonal, 0, _products_of_others(np.where(is_diagonal, 1, s[..., None, :])))
+        turned = u.mT @ e @ vh.mT
+        diagonal = without_two @ np.linalg.diagonal(turned)[..., None]
+        second[...] = sign * u @ np.where(is_diagonal, diagonal, -without_two * turned.mT) @ vh

@@ -1,0 +1,36 @@
+"""scipy.linalg's functions that the library has, on real stacks, with SciPy's arguments and results.
+
+It does not import SciPy. As there, float32 is computed in float32. No input is ever overwritten, and the choice of a
+LAPACK driver changes nothing but the form of the results.
+"""
+
+from numpy.linalg import LinAlgError
+
+from ._arguments import LinAlgWarning
+from ._factors import cho_factor, cho_solve, cholesky, ldl, lu, lu_factor, lu_solve, qr
+from ._solves import det, inv, lstsq, pinv, solve, solve_triangular
+from ._spectra import eigh, eigvalsh, polar, svd, svdvals
+
+__all__ = [
+    "LinAlgError",
+    "LinAlgWarning",
+    "cho_factor",
+    "cho_solve",
+    "cholesky",
+    "det",
+    "eigh",
+    "eigvalsh",
+    "inv",
+    "ldl",
+    "lstsq",
+    "lu",
+    "lu_factor",
+    "lu_solve",
+    "pinv",
+    "polar",
+    "qr",
+    "solve",
+    "solve_triangular",
+    "svd",
+    "svdvals",
+]

@@ -1,0 +1,60 @@
+"""SciPy's rules for its arguments, where they are not NumPy's."""
+
+import warnings
+from collections.abc import Collection
+
+import numpy as np
+from numpy.linalg import LinAlgError
+from numpy.typing import ArrayLike
+
+from .._failures import refuse
+from .._operands import common_type, host_array
+from .._places import FLOAT, Array
+
+
+class LinAlgWarning(RuntimeWarning):
+    """A matrix is singular or ill-conditioned, so the result may have no correct digit."""
+
+
+def warn(flags: ArrayLike, problem: str, depth: int) -> None:
+    """Names the first matrix that has the flag. The user's call is `depth` calls above this one."""
+    try:
+        refuse(np.asarray(flags), problem)
+    except LinAlgError as error:
+        warnings.warn(str(error), LinAlgWarning, stacklevel=1 + depth)
+
+
+def reals(value: ArrayLike, check_finite: bool) -> Array:
+    """Small integers and float16 count as float32."""
+    if isinstance(value, np.ma.MaskedArray):
+        raise ValueError("masked arrays are not supported")
+    a = host_array(value)
+    if a.itemsize < 4 and a.dtype.kind in "biuf":
+        a = a.astype(FLOAT)
+    common_type([a.dtype])
+    if check_finite and not np.isfinite(a).all():
+        raise ValueError("array must not contain infs or NaNs")
+    return a
+
+
+def matrices(value: ArrayLike, check_finite: bool, square: bool = False) -> Array:
+    """A bad shape is no LinAlgError here, which would pass for a singular matrix."""
+    a = reals(value, check_finite)
+    if a.ndim < 2 or (square and a.shape[-2] != a.shape[-1]):
+        raise ValueError(f"Expected {'square ' * square}matrices, but the array has shape {a.shape}")
+    return a
+
+
+def squares(value: ArrayLike, check_finite: bool) -> Array:
+    """A number is a matrix here."""
+    return matrices(np.atleast_2d(reals(value, False)), check_finite, square=True)
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(map(repr, choices))}")
+
+
+def transposes(trans: int | str) -> bool:
+    check_choice("trans", trans, (0, 1, 2, "N", "T", "C"))
+    return trans not in (0, "N")

@@ -1,0 +1,67 @@
+"""PyTorch's rules for the arguments of torch.linalg."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+_LOW = (torch.float16, torch.bfloat16)
+
+
+def _real(tensor: Tensor) -> Tensor:
+    if not isinstance(tensor, Tensor):
+        raise TypeError(f"teamla.torch takes tensors, not a {type(tensor).__name__}")
+    if not (tensor.is_cpu or tensor.is_meta):
+        raise ValueError(f"teamla.torch takes only CPU tensors, and this one is on {tensor.device}: use its cpu()")
+    if tensor.dtype in _LOW and torch.is_autocast_enabled("cpu"):
+        return tensor.float()
+    if tensor.dtype not in (torch.float32, torch.float64):
+        raise RuntimeError(f"teamla.torch takes real tensors of float32 or float64, not {tensor.dtype}")
+    return tensor
+
+
+def matrices(A: Tensor, square: bool = False) -> Tensor:
+    """Under autocast, low precisions become float32."""
+    A = _real(A)
+    if A.ndim < 2 or (square and A.shape[-2] != A.shape[-1]):
+        raise RuntimeError(f"A has shape {tuple(A.shape)}, but must hold {'square ' if square else ''}matrices")
+    return A
+
+
+def sides(A: Tensor, B: Tensor, may_be_vectors: bool) -> tuple[Tensor, bool]:
+    """B as matrices, and whether it held vectors: it does if it is 1-D or has the shape A.shape[:-1]."""
+    B = _real(B)
+    if B.dtype != A.dtype:
+        raise RuntimeError(f"A is {A.dtype}, but B is {B.dtype}")
+    if may_be_vectors and (B.ndim == 1 or B.shape == A.shape[:-1]):
+        return B[..., None], True
+    if B.ndim < 2:
+        raise RuntimeError(f"B has shape {tuple(B.shape)}, but must hold matrices")
+    return B, False
+
+
+def lower_triangle(A: Tensor, UPLO: str) -> Tensor:
+    if UPLO.upper() not in ("L", "U"):
+        raise RuntimeError(f"UPLO must be 'L' or 'U', not {UPLO!r}")
+    A = matrices(A, square=True)
+    return A if UPLO.upper() == "L" else A.mT
+
+
+def expects_gradient(*tensors: Tensor) -> bool:
+    """It is then worth keeping more than the results. A wrong guess costs only time, and a trace must not vary."""
+    return torch.jit.is_tracing() or (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors))
+
+
+def deliver(out: Any, *results: Tensor) -> Any:
+    """The results, or the tensors of `out` with their values."""
+    if out is not None:
+        targets = (out,) if isinstance(out, Tensor) else tuple(out)
+        if len(targets) != len(results):
+            raise TypeError(f"out must have a tensor for each of the {len(results)} results")
+        for target, result in zip(targets, results, strict=True):
+            if result.requires_grad or (target.requires_grad and torch.is_grad_enabled()):
+                raise RuntimeError("A function with out= has no derivatives, but an argument requires them")
+            if not torch.can_cast(result.dtype, target.dtype):
+                raise RuntimeError(f"out is {target.dtype}, which cannot hold a result of {result.dtype}")
+        results = tuple(target.resize_(r.shape).copy_(r) for target, r in zip(targets, results, strict=True))
+    return results[0] if len(results) == 1 else results

@@ -1,0 +1,214 @@
+"""teamla.scipy beside scipy.linalg, over drawn shapes, strides and types."""
+
+import inspect
+import subprocess
+import sys
+import unittest
+import warnings
+from itertools import product
+
+import numpy as np
+import scipy.linalg as theirs
+from astropy import units
+from support import Case
+
+from teamla import linalg
+from teamla import scipy as ours
+
+STRUCTURES = [None, "gen", "banded", "diagonal", "tridiagonal", "upper triangular", "lower triangular", "sym", "her", "pos"]
+
+
+class SideBySide(Case):
+    def problems(self, make, square=True, count=40):
+        """SciPy takes no empty stack, and has deprecated the small integers."""
+        for _ in range(count):
+            m, n = self.pick([1, 2, 3, 5, 8, 17, 33]), self.pick([1, 2, 4, 9, 20])
+            a = make(*self.pick([(), (), (5,), (2, 3)]), m, m if square else n)
+            yield self.pick([np.ascontiguousarray, np.asfortranarray])(a.astype(self.pick(["f8", "f8", "f4"])))
+
+    def sides_for(self, a):
+        stack, m = a.shape[:-2], a.shape[-2]
+        return self.sides(*self.pick([(m,), (m, 2), (*stack, m, 3), (2, *stack, m, 1)])).astype(a.dtype)
+
+    def generic(self, *shape):
+        """No two pivots tie."""
+        return self.general(*shape) + self.random.uniform(-1, 1, shape)
+
+    def lopsided(self, *shape):
+        """Either triangle is that of a positive definite matrix."""
+        return self.definite(*shape) + np.triu(np.ones(shape), 1)
+
+    def assert_alike(self, mine, other):
+        if isinstance(other, tuple | list):
+            self.assertEqual(len(mine), len(other))
+            for pair in zip(mine, other):
+                self.assert_alike(*pair)
+        elif other is None:
+            self.assertIsNone(mine)
+        else:
+            self.assert_close(np.asarray(mine), np.asarray(other), roundings=1000)
+
+    def both(self, name, *arguments, **options):
+        before = [np.array(a) for a in arguments if isinstance(a, np.ndarray)]
+        mine = getattr(ours, name)(*arguments, **options)
+        self.assert_same_bits([np.array(a) for a in arguments if isinstance(a, np.ndarray)], before)
+        return mine, getattr(theirs, name)(*arguments, **options)
+
+    def compare(self, name, *arguments, **options):
+        with self.subTest(name, shapes=[np.shape(a) for a in arguments if isinstance(a, np.ndarray)], **options):
+            self.assert_alike(*self.both(name, *arguments, **options))
+
+    def test_signatures(self):
+        for name in filter(str.islower, ours.__all__):
+            mine, other = (inspect.signature(getattr(m, name)).parameters.values() for m in (ours, theirs))
+            self.assertEqual(*([(p.name, p.kind, p.name == "lwork" or p.default) for p in ps] for ps in (mine, other)))
+
+    def test_scipy_is_not_imported(self):
+        subprocess.run([sys.executable, "-c", "import sys, teamla.scipy; assert 'scipy' not in sys.modules"], check=True)
+
+    def test_solve_and_inv_read_what_they_are_told(self):
+        for structure in STRUCTURES:
+            for a in self.problems(self.lopsided, count=12):
+                options = {"assume_a": structure, "lower": self.pick([True, False])}
+                if a.size > 1:  # SciPy's fails for a number and a stack
+                    self.compare("solve", a, self.sides_for(a), transposed=self.pick([True, False]), **options)
+                if structure not in ("banded", "tridiagonal", "diagonal"):  # SciPy's copies what is off the diagonal
+                    self.compare("inv", a, **options)
+        self.compare("solve", 2.0, [[1, 2], [3, 4]])
+        self.compare("solve", [[0, 1], [1, 0]], [3, 4], assume_a="sym")
+
+    def test_solve_triangular(self):
+        for a in self.problems(lambda *shape: self.lopsided(*shape) / shape[-1] / 8, count=80):
+            options = {"lower": self.pick([True, False]), "unit_diagonal": self.pick([True, False])}
+            self.compare("solve_triangular", a, self.sides_for(a), self.pick([0, 1, "N", "T", "C"]), **options)
+
+    def test_lu(self):
+        for a in self.problems(self.generic, square=False):
+            self.compare("lu_factor", a)
+            self.compare("lu", a)
+            self.compare("lu", a, permute_l=True)
+            places, lower, upper = ours.lu(a, p_indices=True)
+            self.assert_product(np.take_along_axis(lower, places[..., None], -2) @ upper, a)
+        for a in self.problems(self.generic):
+            self.assert_alike(ours.det(a), theirs.det(a.astype(float)))
+            for module, trans in product([ours, theirs], [0, 1]):
+                self.compare("lu_solve", module.lu_factor(a), self.sides_for(a), trans=trans)
+
+    def test_pivots_out_of_range(self):
+        for pivots in ([0, 2], [-1, 1], [0.0, 1.0]):
+            with self.assertRaisesRegex(ValueError, "pivots"):
+                ours.lu_solve((np.eye(2), pivots), np.ones(2))
+        for n, trans in product([3, 40], [0, 1]):
+            self.compare("lu_solve", (self.definite(n, n) / n, self.random.integers(n, size=n)), self.sides(n), trans)
+
+    def test_cholesky(self):
+        for a, lower in product(self.problems(self.lopsided), [True, False]):
+            self.compare("cholesky", a, lower)
+            b = self.sides_for(a)
+            expected = theirs.cho_solve((theirs.cholesky(a, lower), lower), b)
+            for module in (ours, theirs):
+                c, flag = module.cho_factor(a, lower)
+                other = np.triu(np.full_like(c, np.nan), 1)
+                self.assert_alike(ours.cho_solve((c + (other if lower else other.mT), flag), b, check_finite=False), expected)
+
+    def test_ldl(self):
+        for a, lower in product(self.problems(lambda *shape: self.random.normal(size=shape)), [True, False]):
+            (outer, d, order), other = self.both("ldl", a, lower)
+            read = np.tril(a if lower else a.mT)
+            self.assert_close(outer @ d @ outer.mT, read + np.tril(read, -1).mT, roundings=1000)
+            self.assert_alike(order, other[2])
+            self.assert_close(d, other[1].astype(d.dtype), roundings=1e5)
+
+    def test_qr(self):
+        for a in self.problems(self.generic, square=False):
+            for mode, pivoting in product(["full", "economic", "r", "raw"], [True, False]):
+                self.compare("qr", a, mode=mode, pivoting=pivoting)
+
+    def compare_eigh(self, *matrices, **options):
+        (w, v), other = self.both("eigh", *matrices, **options)
+        self.assert_alike(w, other[0])
+        self.assert_close(v * np.sign((v * other[1]).sum(-2, keepdims=True)), other[1], roundings=1e5)
+        self.compare("eigvalsh", *matrices, **options)
+
+    def test_eigh(self):
+        for a in self.problems(lambda *shape: self.random.normal(size=shape) + 10 * np.diag(np.arange(shape[-1]))):
+            b, lower, n = self.lopsided(*a.shape).astype(a.dtype), self.pick([True, False]), a.shape[-1]
+            self.compare_eigh(a, lower=lower)
+            self.compare_eigh(a, b, lower=lower, type=self.pick([1, 1, 2, 3]))
+            self.compare_eigh(a, b, subset_by_index=[n // 2, n - 1])
+            self.compare_eigh(a, subset_by_value=(-5, 15))
+
+    def test_the_svd_and_what_rests_on_it(self):
+        for a in self.problems(self.generic, square=False):
+            self.compare("svdvals", a)
+            for full in (True, False):
+                self.assertEqual(*([(x.shape, x.dtype) for x in results] for results in self.both("svd", a, full)))
+            for side in ("left", "right"):
+                self.compare("polar", a, side)
+            self.compare("pinv", a, return_rank=True)
+            self.compare("lstsq", a, self.sides_for(a) + 10, lapack_driver=self.pick([None, "gelss", "gelsy"]))
+        a = np.diag([8, 1, 1e-3, 0])[:, :3]
+        for options in ({"atol": 0.01}, {"rtol": 0.2}, {"atol": 0.6, "rtol": 0.06}):
+            self.compare("pinv", a, return_rank=True, **options)
+        self.compare("lstsq", a, np.ones(4), cond=0.01)
+        self.compare("polar", self.generic(3, 5, 5), "left")
+
+    def test_units_are_kept_or_refused(self):
+        a = 2 * np.eye(2) * units.m
+        self.assertEqual(linalg.inv(a)[0, 0], 0.5 / units.m)
+        self.assertEqual(linalg.solve(a, [4, 4] * units.s)[0], 2 * units.s / units.m)
+        with self.assertRaisesRegex(TypeError, "Quantity"):
+            ours.inv(a)
+
+    def test_types(self):
+        for dtype, expected in [("i2", "f4"), ("?", "f4"), ("f2", "f4"), ("i4", "f8"), (">f8", "f8")]:
+            self.assertEqual(ours.inv(np.eye(2, dtype=dtype)).dtype, expected)
+        with self.assertRaisesRegex(TypeError, "complex"):
+            ours.solve(np.eye(2) * 1j, np.ones(2))
+
+    def test_the_same_refusals(self):
+        eye, singular, spoilt = np.eye(2), np.ones((2, 2)), np.array([[1, np.nan], [0, 1]])
+        for name, arguments, options in [
+            *((name, (spoilt,), {}) for name in ("inv", "det", "lu_factor", "cholesky", "eigh", "qr", "svd", "polar")),
+            *((name, (np.ones((2, 3)),), {}) for name in ("inv", "det", "cholesky", "eigh", "ldl")),
+            ("solve", (singular, eye), {}),
+            ("solve", (eye, spoilt), {}),
+            ("solve", (eye, np.ones(3)), {}),
+            ("solve", (singular, eye), {"assume_a": "pos"}),
+            ("solve", (eye, eye), {"assume_a": "nice"}),
+            ("solve", (np.diag([1.0, 0]), eye), {"assume_a": "lower triangular"}),
+            ("solve_triangular", (np.diag([1.0, 0]), eye), {}),
+            ("cho_factor", (-eye,), {}),
+            ("eigh", (eye, -eye), {}),
+            ("eigh", (eye, -eye), {"type": 2}),
+            ("eigh", (eye,), {"subset_by_index": [1, 2]}),
+            ("qr", (eye,), {"mode": "thin"}),
+            ("polar", (eye, "up"), {}),
+        ]:
+            errors = []
+            for module in (ours, theirs):
+                with self.assertRaises(ValueError, msg=name) as caught:
+                    getattr(module, name)(*arguments, **options)
+                errors.append(type(caught.exception))
+            self.assertIs(*errors, name)
+
+    def test_warnings(self):
+        stack = np.array([np.eye(14), theirs.hilbert(14) + 2e-16 * np.eye(14)])
+        for call in (ours.inv, lambda a: ours.solve(a, a), lambda a: ours.solve(a, a, assume_a="pos")):
+            with self.assertWarnsRegex(ours.LinAlgWarning, r"ill-conditioned.*matrix \[1\]$") as caught:
+                call(stack)
+            self.assertEqual(caught.filename, __file__)
+        for side in ("lower", "upper"):
+            with self.assertWarnsRegex(ours.LinAlgWarning, "ill-conditioned"):
+                ours.solve([[1, 1e9], [1e9, 1]], [1, 1], assume_a=f"{side} triangular")
+        with self.assertWarnsRegex(ours.LinAlgWarning, "Singular") as caught:
+            factor = ours.lu_factor(np.ones((2, 2)))
+        self.assertEqual(caught.filename, __file__)
+        self.assertFalse(np.isfinite(ours.lu_solve(factor, [1, 2])).any())
+        with warnings.catch_warnings(action="error"):
+            for structure in (None, "pos"):
+                self.assertTrue(np.isnan(ours.solve(stack * np.nan, stack, assume_a=structure, check_finite=False)).all())
+
+
+if __name__ == "__main__":
+    unittest.main()
