@@ -80,7 +80,7 @@ class Matrices(Case):
         return a, bad
 
     def test_an_error_names_the_matrix_and_info_replaces_it(self):
-        for n in (2, 20):
+        for n in (3, 20):
             b = np.ones(n)
             for value, problem, function in [
                 (0, "Singular matrix", linalg.inv),
@@ -125,6 +125,12 @@ class Matrices(Case):
                 results = function(a)
                 self.assertTrue(np.isnan(results[bad]).all() and np.isnan(function(a[1, 2])).all())
                 self.assert_same_bits(results[~bad], function(a[~bad]))
+
+    def test_eigh_lets_nan_through_where_numpy_does(self):
+        for n in (1, 2):
+            a = np.array([np.eye(n), np.full((n, n), np.nan)])
+            np.testing.assert_array_equal(linalg.eigvalsh(a), np.linalg.eigvalsh(a))
+            self.assertTrue(np.isnan(linalg.eigh(a).eigenvectors[1]).all())
 
     def test_nan_anywhere_reaches_the_result(self):
         for at in np.ndindex(3, 3):

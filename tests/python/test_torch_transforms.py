@@ -138,8 +138,12 @@ class Graphs(TorchCase):
             compiled(*leaves([0 * inputs[0], inputs[1]]))
 
     def test_compile_of_a_transform(self):
-        slopes, a = vmap(grad(lambda a: ours.logmh(a).sum() + ours.eigh(a)[1].sum() + ours.inv(a).sum())), definite(4, 3, 3)
-        assert_close(torch.compile(slopes, fullgraph=True, backend="aot_eager")(a), slopes(a))
+        def loss(a):
+            return ours.logmh(a).sum() + ours.eigh(a)[1].sum() + ours.inv(a).sum() + a.square().sum()
+
+        a = definite(4, 3, 3)
+        for slopes in (vmap(grad(loss)), vmap(jacfwd(loss)), hessian(loss)):
+            assert_close(torch.compile(slopes, fullgraph=True, backend="aot_eager")(a), slopes(a))
 
     def test_export_with_any_batch(self):
         function, inputs = all_at_once(4)

@@ -67,7 +67,11 @@ class Signature:
         if sizes[self._limited] > MAX_N:
             raise SizeNotServed(f"The matrix has {sizes[self._limited]} columns, but the most is {MAX_N}")
 
-        stack = tuple(broadcast(*stacks))
+        try:
+            stack = tuple(broadcast(*stacks))
+        except ValueError:
+            listed = " and ".join(map(str, dict.fromkeys(stacks)))
+            raise ValueError(f"Stacks of the shapes {listed} do not broadcast") from None
         results = []
         for _, axes, _, may_be_vector in self.results:
             kept = axes[:-1] if has_vectors and may_be_vector else axes

@@ -208,6 +208,10 @@ class _ModeNotServed(NotServed, ValueError):
     """NumPy has some deprecated ones."""
 
 
+# LAPACK solves the smallest problems in closed form, and so lets NaN through.
+_EIGH_FAILED = EIGH_FAILED.unless(lambda a, _: np.asarray(a.shape[-1] <= 2))
+
+
 def _lower_triangle(a: ArrayLike, triangle: str) -> ArrayLike:
     if triangle.upper() not in ("L", "U"):
         raise ValueError("UPLO argument must be 'L' or 'U'")
@@ -223,7 +227,7 @@ def eigh(
     a: ArrayLike, UPLO: str = "L", *, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None
 ) -> EighResult:
     """The eigenvalues, ascending, and the eigenvectors, as columns, from a's lower ("L") or upper ("U") triangle."""
-    w, v, _ = _eigh.eigh(_lower_triangle(a, UPLO), failure=EIGH_FAILED, out=out, info=info, dtype=dtype, widens=True)
+    w, v, _ = _eigh.eigh(_lower_triangle(a, UPLO), failure=_EIGH_FAILED, out=out, info=info, dtype=dtype, widens=True)
     return EighResult(w, like(a, v))
 
 
@@ -232,7 +236,7 @@ def eigvalsh(
     a: ArrayLike, UPLO: str = "L", *, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None
 ) -> Array:
     """The eigenvalues of eigh."""
-    w, _ = _eigh.eigvalsh(_lower_triangle(a, UPLO), failure=EIGH_FAILED, out=out, info=info, dtype=dtype, widens=True)
+    w, _ = _eigh.eigvalsh(_lower_triangle(a, UPLO), failure=_EIGH_FAILED, out=out, info=info, dtype=dtype, widens=True)
     return w
 
 

@@ -61,7 +61,7 @@ def deliver(out: Any, *results: Tensor) -> Any:
         for target, result in zip(targets, results, strict=True):
             if result.requires_grad or (target.requires_grad and torch.is_grad_enabled()):
                 raise RuntimeError("A function with out= has no derivatives, but an argument requires them")
-            if not torch.can_cast(result.dtype, target.dtype):
+            if result.is_floating_point() and not target.is_floating_point():
                 raise RuntimeError(f"out is {target.dtype}, which cannot hold a result of {result.dtype}")
         results = tuple(target.resize_(r.shape).copy_(r) for target, r in zip(targets, results, strict=True))
     return results[0] if len(results) == 1 else results

@@ -68,7 +68,7 @@ class Derivatives:
         return [name for name in self.results if "d" + name not in self.backward.names]
 
     def record(self, arguments: Sequence[Any], results: Any) -> Any:
-        """Puts results that are already computed into the graph."""
+        """Gives results that are already computed their tangents and their place in the graph, if they need any."""
         tensors = arguments[: len(self.inputs)]
         if not torch._C._are_functorch_transforms_active():
             return self._node.apply(*tensors, (arguments, results))
@@ -88,8 +88,7 @@ class _Node(_SingleLevelFunction):
         tensors.update(zip(rules.results, results if isinstance(results, tuple) else (results,), strict=True))
         ctx.options = dict(zip(rules.options, arguments[len(rules.inputs) :], strict=True))
         ctx.save_for_backward(*[tensors[name] for name in rules.saved])
-        if forward_ad._current_level >= 0:
-            ctx.save_for_forward(*tensors.values())
+        ctx.save_for_forward(*tensors.values())
         ctx.mark_non_differentiable(*[tensors[name] for name in rules.constant])
         ctx.set_materialize_grads(False)
         return results
@@ -100,7 +99,7 @@ class _Node(_SingleLevelFunction):
         known = dict(zip(rules.inputs + rules.results, ctx.saved_tensors, strict=True), **ctx.options)
         with forward_ad._set_fwd_grad_enabled(True):  # or an outer transform would find a derivative of zero
             for name, tangent in zip(rules.inputs, tangents, strict=False):
-                known[name] = forward_ad.unpack_dual(known[name]).primal
+                known[name] = forward_ad.unpack_dual(known[name], level=0).primal
                 known["d" + name] = torch.zeros_like(known[name]) if tangent is None else tangent
             return rules.forward(known, len(rules.results))
 
@@ -111,5 +110,6 @@ class _Node(_SingleLevelFunction):
             return (None,) * len(wanted)
         known = dict(zip(rules.saved, ctx.saved_tensors, strict=True), **ctx.options, wanted=wanted)
         known.update(zip(rules.slopes, gradients, strict=True))
-        is_last = wanted[0] and not torch.is_grad_enabled() and forward_ad._current_level < 0
+        may_have_tangents = forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active()
+        is_last = wanted[0] and not torch.is_grad_enabled() and not may_have_tangents
         return (rules.last_backward if is_last and rules.last_backward else rules.backward)(known, len(wanted))

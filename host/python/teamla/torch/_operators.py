@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd import forward_ad
 
 from .._failures import Failure
 from .._stacked import Stacked
@@ -97,6 +96,4 @@ class Differentiable(Operator):
     def _differentiate(self, *arguments: Any) -> Any:
         with torch._C._AutoDispatchBelowAutograd():
             results = self._op(*arguments)
-        if forward_ad._current_level >= 0 or (torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments)):
-            return self._derivatives.record(arguments, results)
-        return results
+        return self._derivatives.record(arguments, results)
