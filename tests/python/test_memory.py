@@ -9,7 +9,7 @@ from numpy.linalg import LinAlgError
 from support import LAYOUTS, TAKEN_AS_THEY_LIE, Case, as_tuple, read_only
 
 import teamla
-from teamla import _pieces, _stacked, linalg
+from teamla import _pieces, _plans, linalg
 
 NAMES = ["inv", "det", "slogdet", "cholesky", "qr", "eigh", "eigvalsh", "svd", "svdvals", "pinv", "matrix_rank", "cond"]
 CALLS = [*(getattr(linalg, name) for name in NAMES), teamla.polar, teamla.sqrtmh]
@@ -75,8 +75,8 @@ class Out(Case):
 
 class Copies(Case):
     def cut_into(self, size):
-        self.addCleanup(_stacked._plan.cache_clear)
-        _stacked._plan.cache_clear()
+        self.addCleanup(_plans.plan_for.cache_clear)
+        _plans.plan_for.cache_clear()
         return mock.patch.object(_pieces, "PIECE_BYTES", size)
 
     def test_arrays_are_taken_as_they_lie(self):

@@ -55,6 +55,9 @@ class SideBySide(TorchCase):
         for shape in [(3,), (3, 3)]:
             self.compare(ours.solve, theirs.solve, (general(3, 3, 3), normal(*shape)))
 
+    def test_a_stack_that_goes_in_pieces(self):
+        self.for_each(lambda f, g, inputs: assert_close(*(values_and_gradients(h, inputs) for h in (f, g)), rtol=1e-6, atol=1e-6), 1500, n=12)
+
     def test_strided(self):
         a, b = definite(3, 74, 74)[:, ::2, ::2].mT, normal(1, 37, 1).expand(3, 37, 2)
         self.compare(ours.solve, theirs.solve, (a, b))
