@@ -120,7 +120,7 @@ class Stacked:
     def _run_converted(self, plan: Plan, options: tuple[Any, ...], place: Place, operands: list[Any]) -> None:
         count = len(self.signature.inputs)
         inputs = zip(operands[:count], plan.types[:count], strict=True)
-        taken = [None if a is None else place.take(a, kind) for a, kind in inputs]
+        taken: list[Any] = [None if a is None else place.take(a, kind) for a, kind in inputs]
         for result, kind in zip(operands[count:], plan.types[count:], strict=True):
             is_direct = not place.is_host or (result.dtype == kind and lies_well(result))
             taken.append(result if is_direct else np.empty(result.shape, kind))
