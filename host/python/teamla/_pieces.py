@@ -2,12 +2,13 @@
 
 import os
 import threading
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import copy_context
-from functools import cache
+from functools import partial
 from math import prod
+from queue import SimpleQueue
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def piece_size(stack: Shape, shared_entries: int, entries_each: float, device_ki
     return count if device_kind == "host" else 2 * count * units
 
 
-def _cut(stack: Shape, size: int) -> Generator[Index, None, None]:
+def _cut(stack: Shape, size: int) -> Iterator[Index]:
     """Blocks of at most that many matrices, in order. Each keeps all of the axes."""
     axis = next(axis for axis in range(len(stack)) if prod(stack[axis + 1 :]) <= size)
     step, whole = size // prod(stack[axis + 1 :]), [slice(None)] * (len(stack) - axis - 1)
@@ -48,45 +49,67 @@ def _piece(a: Array | None, stack: Shape, index: Index) -> Array | None:
     return a[tuple(at if length > 1 else slice(None) for at, length in zip(index, a.shape, strict=False))]
 
 
-@cache
-def _helpers(count: int) -> ThreadPoolExecutor:
-    """All callers share them."""
-    return ThreadPoolExecutor(count, "teamla")
+class _Helpers:
+    """Threads that all callers share. Ctrl-C within a ThreadPoolExecutor's submit can leave Python unable to exit."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._started = 0
+
+    def _serve(self) -> None:
+        while True:
+            self._jobs.get()()
+
+    def offer(self, jobs: Sequence[Callable[[], None]]) -> None:
+        """A job may start late, or never."""
+        with suppress(RuntimeError):  # no thread can be started, as while Python exits
+            while self._started < len(jobs):
+                threading.Thread(target=self._serve, name="teamla", daemon=True).start()
+                self._started += 1
+        for job in jobs[: self._started]:
+            self._jobs.put(job)
 
 
-os.register_at_fork(after_in_child=_helpers.cache_clear)
+_helpers = _Helpers()
+os.register_at_fork(after_in_child=_helpers.forget)
 
 
 def for_each_piece(run: Run, place: Place, arrays: Sequence[Array | None], stack: Shape, size: int) -> None:
     """The arrays have all of the stack's axes, some with a length of 1. On a CPU, one core does all of a piece."""
-    indices, taking = _cut(stack, size), threading.Lock()
-
-    def take() -> Index | None:
-        with taking:
-            return next(indices, None)
+    indices = deque(_cut(stack, size))
+    errors: list[Exception] = []
 
     def work(place: Place) -> None:
-        try:
-            while index := take():
-                run(place, [_piece(a, stack, index) for a in arrays])
-        finally:  # after an error or Ctrl-C, the others stop too
-            with taking:
-                indices.close()
+        while True:
+            try:
+                index = indices.popleft()
+            except IndexError:
+                return
+            run(place, [_piece(a, stack, index) for a in arrays])
 
-    def work_alone() -> None:
+    def help_out(busy: threading.Lock) -> None:
+        with busy:
+            try:
+                with one_core() as own:
+                    work(own)
+            except Exception as error:
+                errors.append(error)
+                indices.clear()
+
+    if place.device.kind != "host" or place.device.compute_units == 1:
+        return work(place)
+    locks = [threading.Lock() for _ in range(place.device.compute_units - 1)]
+    try:
+        _helpers.offer([partial(copy_context().run, help_out, busy) for busy in locks])
         with one_core() as own:
             work(own)
-
-    count = place.device.compute_units - 1
-    if place.device.kind != "host" or count == 0:
-        return work(place)
-    helping: list[Future[None]] = []
-    try:
-        with suppress(RuntimeError):  # no thread can be started, as while Python exits
-            helping.extend(_helpers(count).submit(copy_context().run, work_alone) for _ in range(count))
-        work_alone()
-    finally:
-        started = [future for future in helping if not future.cancel()]
-        wait(started)
-    for future in started:
-        future.result()
+    finally:  # after an error or Ctrl-C too, no helper writes once this returns
+        indices.clear()
+        for busy in locks:
+            with busy:
+                pass
+    if errors:
+        raise errors[0]
