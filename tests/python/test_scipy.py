@@ -192,6 +192,16 @@ class SideBySide(Case):
                 errors.append(type(caught.exception))
             self.assertIs(*errors, name)
 
+    def test_every_piece_of_a_long_stack_is_checked(self):
+        stack, b = np.tile(np.eye(40), (7, 301, 1, 1)), np.arange(40.0)
+        np.testing.assert_array_equal(ours.solve_triangular(stack, b), np.broadcast_to(b, (7, 301, 40)))
+        for bad in (np.nan, -np.inf):
+            for at in [(0, 0), (6, 300), *self.random.integers((7, 301), size=(8, 2))]:
+                stack[tuple(at)][39, 0] = bad  # the solve itself never reads it
+                with self.assertRaisesRegex(ValueError, "infs or NaNs"):
+                    ours.solve_triangular(stack, b)
+                stack[tuple(at)][39, 0] = 0
+
     def test_warnings(self):
         stack = np.array([np.eye(14), theirs.hilbert(14) + 2e-16 * np.eye(14)])
         for call in (ours.inv, lambda a: ours.solve(a, a), lambda a: ours.solve(a, a, assume_a="pos")):

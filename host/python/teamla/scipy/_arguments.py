@@ -2,14 +2,18 @@
 
 import warnings
 from collections.abc import Collection
+from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike
 
+from .._devices import host_place
 from .._failures import refuse
 from .._operands import common_type, host_array
-from .._places import FLOAT, Array
+from .._pieces import for_each_piece, piece_size
+from .._places import FLOAT, Array, Place
 
 
 class LinAlgWarning(RuntimeWarning):
@@ -24,6 +28,20 @@ def warn(flags: ArrayLike, problem: str, depth: int) -> None:
         warnings.warn(str(error), LinAlgWarning, stacklevel=1 + depth)
 
 
+def _refuse_not_finite(a: Array) -> None:
+    """Reading a long stack can take longer than solving with it, so the cores share that too."""
+
+    def check(_: Place, pieces: list[Any]) -> None:
+        if not np.isfinite(pieces[0]).all():
+            raise ValueError("array must not contain infs or NaNs")
+
+    place, stack = host_place(), a.shape[:-2]
+    if size := piece_size(stack, 0, prod(a.shape[-2:]), place.device.kind, place.device.compute_units):
+        for_each_piece(check, place, [a], stack, size)
+    else:
+        check(place, [a])
+
+
 def reals(value: ArrayLike, check_finite: bool) -> Array:
     """Small integers and float16 count as float32."""
     if isinstance(value, np.ma.MaskedArray):
@@ -32,8 +50,8 @@ def reals(value: ArrayLike, check_finite: bool) -> Array:
     if a.itemsize < 4 and a.dtype.kind in "biuf":
         a = a.astype(FLOAT)
     common_type([a.dtype])
-    if check_finite and not np.isfinite(a).all():
-        raise ValueError("array must not contain infs or NaNs")
+    if check_finite:
+        _refuse_not_finite(a)
     return a
 
 
