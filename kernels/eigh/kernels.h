@@ -152,7 +152,8 @@ TLA_INLINE void entry_lane_eigh(tla_team team, const tla_task *task) {
     tla_reals w[TLA_MOST_N];
     tla_mask info;
     tla_read_entries(team, task, EIGH_A, n, n, a);
-    const bool with_vectors = TLA_COOPERATIVE || tla_is_given(task, EIGH_VECTORS);  // the test costs a GPU a tenth
+    // A GPU never spares them: the simulator estimates that a test in its unrolled sweeps costs a tenth at n = 8.
+    const bool with_vectors = TLA_COOPERATIVE || tla_is_given(task, EIGH_VECTORS);
     TLA_V(eigenpairs_lanes)(n, a, w, a, work, &info, with_vectors);
     tla_write_reals(team, task, EIGH_VALUES, n, 1, w);
     tla_write_entries(team, task, EIGH_VECTORS, n, n, a);
