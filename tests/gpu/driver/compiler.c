@@ -19,7 +19,7 @@
 
 const char *compiler_name(void) {
     const char *name = getenv("TEAMLA_SIM_COMPILER");
-    return name && *name ? name : "535";
+    return name && *name ? name : "595";
 }
 
 // The file's real path, which tells its version.
@@ -99,7 +99,7 @@ void assemble(compiled *c, const char *options) {
     const char *given = strstr(options, REGISTER_LIMIT);
     char limit[40] = "";
     if (given) snprintf(limit, sizeof limit, "-maxrregcount=%ld", strtol(given + strlen(REGISTER_LIMIT), NULL, 10));
-    char *ptxas = tool_named("ptxas"), *log_path = cache_path(ptxas, c->ptx, limit, "log");
+    char *ptxas = tool_named("ptxas-13.2"), *log_path = cache_path(ptxas, c->ptx, limit, "log");
     c->log = read_file(log_path);
     if (!c->log && !run_ptxas(ptxas, c->ptx_path, limit, log_path, &c->log)) {
         free(c->ptx);
@@ -118,22 +118,37 @@ static int64_t figure(const char *line, const char *unit) {
     return strtol(at, NULL, 10);
 }
 
-// ptxas reports on a kernel, and then on the functions that it calls.
-resources resources_of(const compiled *c, const char *kernel) {
-    resources r = {.compile_seconds = c->seconds};
+// ptxas reports on a kernel, and then on the functions that it calls. Returns a copy of that part of its log.
+static char *report_on(const compiled *c, const char *kernel) {
     char *heading = text_of("entry function '%s'", kernel);
     const char *start = strstr(c->log, heading);
     if (!start) stop("ptxas says nothing about %s", kernel);
     const char *end = strstr(start + 1, "entry function");
-    for (const char *line = start; line && (!end || line < end); line = strchr(line, '\n')) {
+    free(heading);
+    return text_of("%.*s", end ? (int)(end - start) : -1, start);
+}
+
+resources resources_of(const compiled *c, const char *kernel) {
+    resources r = {.compile_seconds = c->seconds};
+    char *report = report_on(c, kernel);
+    for (const char *line = report; line; line = strchr(line, '\n')) {
         line++;
         r.registers += figure(line, " registers");
         r.local_bytes += figure(line, " bytes smem");
         r.stack_bytes += figure(line, " bytes stack frame");
         r.spilled_bytes += figure(line, " bytes spill stores");
     }
-    free(heading);
+    free(report);
     return r;
+}
+
+spills spills_of(const compiled *c, const char *kernel, const char *function) {
+    char *report = report_on(c, kernel), *heading = text_of("Function properties for %s\n", function);
+    const char *found = strstr(report, heading), *line = found ? found + strlen(heading) : "";
+    const spills s = {figure(line, " bytes spill stores"), figure(line, " bytes spill loads")};
+    free(heading);
+    free(report);
+    return s;
 }
 
 // The front ends

@@ -13,7 +13,7 @@ typedef struct {
     double seconds;
 } compiled;
 
-// $TEAMLA_SIM_COMPILER: "535" or "470" for that driver's OpenCL front end, or "nvrtc".
+// $TEAMLA_SIM_COMPILER: "595" or "535" for that driver's OpenCL front end, or "nvrtc".
 const char *compiler_name(void);
 
 // Each gives PTX. The first compiles, and the second only files what it is given.
@@ -22,6 +22,7 @@ compiled adopt_ptx(const char *ptx);
 // Gives the log, and takes the PTX away if ptxas refuses it.
 void assemble(compiled *c, const char *options);
 resources resources_of(const compiled *c, const char *kernel);
+spills spills_of(const compiled *c, const char *kernel, const char *function);
 void free_compiled(compiled *c);
 
 // front_ends.c: each returns the PTX, or NULL and a log.

@@ -32,9 +32,8 @@ int nvrtcDestroyProgram(void **program);
 
 char *run_opencl_front_end(const char *library, const char *source, const char *options, bool with_lines, char **log) {
     static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
-    const char *target = strcmp(compiler_name(), "470") == 0 ? "sm_80" : "sm_90";  // the newest that each knows
     char *all =
-        text_of("%s -cl-nv-cstd=CL1.2 -cl-nv-arch %s -nv-m64%s", options, target, with_lines ? " -nv-line-info" : "");
+        text_of("%s -cl-nv-cstd=CL1.2 -cl-nv-arch sm_90 -nv-m64%s", options, with_lines ? " -nv-line-info" : "");
     const size_t length = strlen(source);
     char *their_log = NULL, *their_ptx = NULL, *ptx = NULL;
     pthread_mutex_lock(&one_at_a_time);

@@ -20,6 +20,7 @@ struct _cl_kernel {
     cl_program program;
     const function *function;
     resources resources;
+    spills *spills;             // one for each of the module's functions
     given_argument *arguments;  // one more than it has parameters: the size of CUDA's `extern __shared__` array
 };
 
@@ -27,6 +28,7 @@ static void destroy_kernel(void *self) {
     cl_kernel kernel = self;
     for (int k = 0; k < kernel->function->arguments.count; k++) free(kernel->arguments[k].value);
     free(kernel->arguments);
+    free(kernel->spills);
     release(kernel->program);
 }
 
@@ -46,6 +48,9 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *cod
         retain(kernel->program = program);
         kernel->function = f;
         kernel->resources = program->compiled.log ? resources_of(&program->compiled, name) : declared_resources(m);
+        kernel->spills = allocate((size_t)m->function_count, sizeof(spills));
+        for (int i = 0; i < m->function_count && program->compiled.log; i++)
+            kernel->spills[i] = spills_of(&program->compiled, name, m->functions[i].name);
         kernel->arguments = allocate((size_t)f->arguments.count + 1, sizeof(given_argument));
         return kernel;
     }
@@ -174,6 +179,7 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
                 .kernel = kernel->function,
                 .ptx_path = kernel->program->compiled.ptx_path,
                 .resources = resources_with_arguments(kernel),
+                .spills = kernel->spills,
                 .arguments = arguments,
                 .extern_local_bytes = kernel->arguments[argument_count].local_bytes,
                 .dimensions = (int)dimensions};

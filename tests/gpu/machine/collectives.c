@@ -18,6 +18,14 @@ lane_set members_of(const warp *w, const instruction *in, lane_set active) {
     return (lane_set)members & w->live;
 }
 
+int partial_masks(const warp *w, const instruction *in, lane_set active) {
+    const lanes *masks = member_masks(w, in);
+    int count = 0;
+    for (lane_set mask; active && (mask = (lane_set)masks->of[first_lane(active)]) != ALL_LANES; active &= ~mask)
+        count++;
+    return count;
+}
+
 // What a lane reads from one that takes no part is undefined. It gets a NaN here.
 static void shuffle(warp *w, const instruction *in, lane_set active, lanes *result) {
     const lanes *values = operand_of(w, in, 0), *steps = operand_of(w, in, 1), *limits = operand_of(w, in, 2);

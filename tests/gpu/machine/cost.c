@@ -13,6 +13,12 @@ enum { STORAGE_KIB = 256, MOST_LOCAL_KIB = 228, GROUP_OVERHEAD_BYTES = 1024 };  
 enum { LOCAL_LATENCY = 29, L1_LATENCY = 36, L2_LATENCY = 260, DRAM_LATENCY = 560, STORE_QUEUE = 2000 };
 enum { BARRIER_LATENCY = 24, BRANCH_LATENCY = 12, WARP_BARRIER_LATENCY = 2, GROUP_START = 300 };
 
+// A redux on part of a warp is a routine that the lanes of each mask run in turn: BSSY, MOV, WARPSYNC.COLLECTIVE,
+// REDUX, MOV, ENDCOLLECTIVE and BSYNC.
+enum { REDUX_LATENCY = 35, TURN_SLOTS = 7, TURN_LATENCY = REDUX_LATENCY + 2 * BRANCH_LATENCY };
+
+enum { SPILL_BYTES = 8 };  // of each lane, in one access
+
 static const float l2_bytes_a_cycle = 32, dram_bytes_a_cycle = (float)(3000 / CYCLES_PER_NS / MULTIPROCESSORS);
 static const double l2_bytes = 0.6 * 50e6 / MULTIPROCESSORS;  // some lines are held in both of its halves
 
@@ -22,12 +28,18 @@ typedef struct {
     float alu_cycles;
 } price;
 
+// The spills that go with one instruction. They are numbered through its function, and share `places` on the stack.
+typedef struct {
+    int first_load, loads, first_store, stores, places;
+} spill_share;
+
 typedef struct timing {
     price *prices;  // for each instruction
+    spill_share *spill_shares;
     pipe issue[SCHEDULERS], alu[SCHEDULERS], f64[SCHEDULERS], load_store, to_l2, to_dram;
     cache l1, l2;
     int64_t dram_bytes;
-    int64_t front;                        // of the running warp, before its current instruction
+    int64_t front, instructions;          // the running warp's front and the launch's count, before this instruction
     uint32_t local_access, *last_access;  // serial numbers: the current one, and that of each word of local memory
 } timing;
 
@@ -69,7 +81,7 @@ static price price_of(const instruction *in) {
     case OP_LD:
     case OP_ST: p = (price){1, 0, 0, 0}; break;
     case OP_SHFL: p.latency = 25; break;
-    case OP_REDUX: p.latency = 35; break;
+    case OP_REDUX: p.latency = REDUX_LATENCY; break;
     case OP_VOTE: p.latency = 13; break;
     default: break;
     }
@@ -77,10 +89,27 @@ static price price_of(const instruction *in) {
     return p;
 }
 
+// ptxas says how much a function spills, but not where. So its spills are spread evenly over its instructions.
+static void share_spills(timing *t, const function *f, spills bytes, int64_t stack_bytes) {
+    const int64_t loads = bytes.loaded / SPILL_BYTES, stores = bytes.stored / SPILL_BYTES;
+    const int places = (int)most(least(stores, stack_bytes / SPILL_BYTES), 1);
+    int64_t total = 0, before = 0;
+    for (int i = f->begin; i < f->end; i++) total += t->prices[i].slots;
+    for (int i = f->begin; i < f->end && total; before += t->prices[i++].slots) {
+        const int64_t after = before + t->prices[i].slots;
+        const int first_load = (int)(loads * before / total), first_store = (int)(stores * before / total);
+        t->spill_shares[i] = (spill_share){first_load, (int)(loads * after / total) - first_load, first_store,
+                                           (int)(stores * after / total) - first_store, places};
+    }
+}
+
 timing *new_timing(const launch *l, int resident) {
     timing *t = allocate(1, sizeof *t);
     t->prices = allocate((size_t)l->module->length, sizeof(price));
     for (int i = 0; i < l->module->length; i++) t->prices[i] = price_of(&l->module->code[i]);
+    t->spill_shares = allocate((size_t)l->module->length, sizeof(spill_share));
+    for (int i = 0; i < l->module->function_count; i++)
+        share_spills(t, &l->module->functions[i], l->spills[i], l->resources.stack_bytes);
 
     static const int64_t local_kib[] = {8, 16, 32, 64, 100, 132, 164, 196, MOST_LOCAL_KIB};
     const int64_t *kib = local_kib;
@@ -93,6 +122,7 @@ timing *new_timing(const launch *l, int resident) {
 
 void free_timing(timing *t) {
     free(t->prices);
+    free(t->spill_shares);
     free(t->l1.sets);
     free(t->l2.sets);
     free(t->last_access);
@@ -106,18 +136,10 @@ static int64_t front_of(const warp_clock *clock) { return most(clock->now, clock
 // ptxas cannot tell what such an access overlaps, so it keeps it behind earlier stores.
 static bool may_alias(const instruction *in) { return in->by == BY_MEMORY && in->space != SPACE_PRIVATE; }
 
-int64_t issue(warp *w, const instruction *in, lane_set active) {
+static int64_t book_slots(warp *w, const price *p, lane_set active, int64_t start) {
     machine *m = w->machine;
     timing *t = m->timing;
     warp_clock *clock = &w->clock;
-    const price *p = &t->prices[in - m->code];
-    t->front = front_of(clock);
-
-    int64_t start = most(clock->now, clock->ready[in->guard]);
-    for (int k = 0; k < in->operand_count; k++) start = most(start, clock->ready[most(in->operands[k], REG_ZERO)]);
-    if (may_alias(in)) start = most(start, clock->stores_done);
-    if (!p->slots) return start;
-
     start = book(&t->issue[clock->scheduler], start, (float)p->slots);
     if (p->f64_slots) start = book(&t->f64[clock->scheduler], start, 2 * (float)p->f64_slots);
     if (p->alu_cycles > 0) start = book(&t->alu[clock->scheduler], start, p->alu_cycles);
@@ -127,6 +149,50 @@ int64_t issue(warp *w, const instruction *in, lane_set active) {
     m->counts.f64_instructions += p->f64_slots;
     m->counts.active_lanes += p->slots * __builtin_popcount(active);
     return start;
+}
+
+// One spill's access, to a place beyond the private variables. Returns when it is done.
+static int64_t time_spill(warp *w, opcode op, int place, lane_set active) {
+    const instruction in = {.op = op};
+    region slot = {.place = round_up(w->machine->launch->module->private_bytes, SPILL_BYTES) + place * SPILL_BYTES};
+    const access a = {&in, SPACE_PRIVATE, &slot, active, SPILL_BYTES};
+    return time_access(w, &a, book_slots(w, &(price){.slots = 1}, active, w->clock.now));
+}
+
+// Returns when the loads have answered.
+static int64_t time_spills(warp *w, const spill_share *s, lane_set active) {
+    int64_t loaded = 0;
+    for (int k = 0; k < s->stores; k++) time_spill(w, OP_ST, (s->first_store + k) % s->places, active);
+    for (int k = 0; k < s->loads; k++)
+        loaded = most(loaded, time_spill(w, OP_LD, (s->first_load + k) % s->places, active));
+    return loaded;
+}
+
+// Nothing moves across the turns of a redux on part of a warp. Returns when the last one's redux starts.
+static int64_t time_turns(warp *w, int turns, lane_set active, int64_t start) {
+    start = most(start, front_of(&w->clock));
+    for (int k = 0; k < turns; k++) start = book_slots(w, &(price){.slots = TURN_SLOTS}, active, start) + TURN_LATENCY;
+    w->clock.now = start;
+    return start - REDUX_LATENCY;
+}
+
+int64_t issue(warp *w, const instruction *in, lane_set active) {
+    machine *m = w->machine;
+    timing *t = m->timing;
+    warp_clock *clock = &w->clock;
+    const price *p = &t->prices[in - m->code];
+    t->front = front_of(clock);
+    t->instructions = m->counts.instructions;
+
+    int64_t start = most(clock->now, clock->ready[in->guard]);
+    for (int k = 0; k < in->operand_count; k++) start = most(start, clock->ready[most(in->operands[k], REG_ZERO)]);
+    if (may_alias(in)) start = most(start, clock->stores_done);
+    if (!p->slots) return start;
+
+    const spill_share *spilled = &t->spill_shares[in - m->code];
+    if (spilled->loads || spilled->stores) start = most(start, time_spills(w, spilled, w->paths[w->depth - 1].lanes));
+    const int turns = in->op == OP_REDUX ? partial_masks(w, in, active) : 0;
+    return turns ? time_turns(w, turns, active, start) : book_slots(w, p, active, start);
 }
 
 // The cycles that pass between this instruction and the next basic block, or -1 if the block goes on.
@@ -141,7 +207,7 @@ static int pause_after(const instruction *in, lane_set active) {
     }
 }
 
-static void charge(const warp *w, const instruction *in, int instructions, int64_t cycles) {
+static void charge(const warp *w, const instruction *in, int64_t instructions, int64_t cycles) {
     expense *expenses = w->machine->launch->expenses;
     if (!expenses) return;
     expenses[in - w->machine->code].instructions += instructions;
@@ -160,7 +226,7 @@ bool retire(warp *w, const instruction *in, lane_set active, int64_t start, int6
     }
     const int pause = in->op >= OP_WARP_BARRIER ? pause_after(in, active) : -1;
     if (pause >= 0) clock->now = front_of(clock) + pause;
-    charge(w, in, p->slots, front_of(clock) - t->front);
+    charge(w, in, w->machine->counts.instructions - t->instructions, front_of(clock) - t->front);
     return pause >= 0;
 }
 

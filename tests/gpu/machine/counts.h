@@ -14,6 +14,11 @@ typedef struct {
     double compile_seconds;  // of processor time, when it was first compiled
 } resources;
 
+// The bytes of the spills in one function's code.
+typedef struct {
+    int64_t stored, loaded;
+} spills;
+
 typedef struct {
     int64_t launches, groups;
     int64_t cycles;                          // an estimate

@@ -25,7 +25,8 @@ typedef struct {
     const module *module;
     const function *kernel;
     const char *ptx_path;
-    resources resources;  // with the launch's local memory
+    resources resources;   // with the launch's local memory
+    const spills *spills;  // one for each of the module's functions
     const argument *arguments;
     int64_t extern_local_bytes;  // for CUDA's `extern __shared__`
     int dimensions;

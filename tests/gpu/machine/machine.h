@@ -147,6 +147,7 @@ void convert_real(const warp *w, const instruction *in, lanes *result);
 
 // collectives.c
 lane_set members_of(const warp *w, const instruction *in, lane_set active);
+int partial_masks(const warp *w, const instruction *in, lane_set active);  // how many differ, or 0 for a full mask
 void run_collective(warp *w, const instruction *in, lane_set active);
 
 // memory.c: returns the cycle at which an access that starts at `start` is done.

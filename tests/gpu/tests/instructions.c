@@ -1,5 +1,5 @@
 // The corners of instructions that the library's kernels rarely reach, against values worked out from the PTX manual,
-// and the counts of a kernel that is simple enough to predict.
+// and the counts of kernels that are simple enough to predict.
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,31 +66,42 @@ static const struct {
     {"mov.b32 %r, 0; setp.lt.u32 %p, %lane, 20; @!%p activemask.b32 %r;", 0xfff00000},
 };
 
-static cl_kernel build_results(tla_context *ctx) {
-    char *ptx = NULL;
-    size_t length = 0;
-    FILE *text = open_memstream(&ptx, &length);
+// Starts a kernel called `results` with one argument, which it leaves in %out.
+static FILE *begin_ptx(char **ptx, size_t *length) {
+    FILE *text = open_memstream(ptx, length);
     fputs(".version 8.0\n.target sm_90\n.address_size 64\n.entry results(.param .u64 out) {\n"
           ".reg .b32 %r, %t, %lane; .reg .b64 %wide, %out; .reg .pred %p, %checked;\n"
           "ld.param.u64 %out, [out]; mov.u32 %lane, %laneid;\n",
           text);
-    fprintf(text, "setp.eq.u32 %%checked, %%lane, %d;\n", CHECKED_LANE);
-    for (size_t i = 0; i < COUNT(results); i++)
-        fprintf(text, "%s @%%checked st.global.u32 [%%out+%zu], %%r;\n", results[i].ptx, 4 * i);
-    fputs("ret; }\n", text);
-    fclose(text);
+    return text;
+}
 
+// Frees the text.
+static cl_kernel build_ptx(tla_context *ctx, char *ptx, const char *options) {
     cl_device_id device = device_of(ctx).id;
+    const size_t length = strlen(ptx);
     cl_program program =
         clCreateProgramWithBinary(opencl_of(ctx), 1, &device, &length, (const unsigned char **)&ptx, NULL, NULL);
     free(ptx);
     char log[4096] = "";
-    const cl_int built = clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
+    const cl_int built = clBuildProgram(program, 0, NULL, options, NULL, NULL);
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
     if (built != CL_SUCCESS) fail_with("%s", log);
     cl_kernel kernel = clCreateKernel(program, "results", NULL);
     clReleaseProgram(program);
     return kernel;
+}
+
+static cl_kernel build_results(tla_context *ctx) {
+    char *ptx = NULL;
+    size_t length = 0;
+    FILE *text = begin_ptx(&ptx, &length);
+    fprintf(text, "setp.eq.u32 %%checked, %%lane, %d;\n", CHECKED_LANE);
+    for (size_t i = 0; i < COUNT(results); i++)
+        fprintf(text, "%s @%%checked st.global.u32 [%%out+%zu], %%r;\n", results[i].ptx, 4 * i);
+    fputs("ret; }\n", text);
+    fclose(text);
+    return build_ptx(ctx, ptx, NULL);
 }
 
 static void corners(tla_context *ctx, tla_type type) {
@@ -104,6 +115,21 @@ static void corners(tla_context *ctx, tla_type type) {
         if (actual[i] != results[i].expected) fail_with("%s gives %#" PRIx32, results[i].ptx, actual[i]);
 }
 
+// Releases the kernel.
+static counts counts_of(tla_context *ctx, cl_kernel kernel, int groups, size_t size, const argument *arguments,
+                        size_t count) {
+    cl_platform_id platform = NULL;
+    clGetDeviceInfo(device_of(ctx).id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    take_counts_function *take_counts =
+        __extension__(take_counts_function *) clGetExtensionFunctionAddressForPlatform(platform, TAKE_COUNTS_NAME);
+    counts c;
+    take_counts(&c);
+    assert_true(run_kernel(ctx, kernel, groups, (group_shape){size, 1}, arguments, count));
+    take_counts(&c);
+    clReleaseKernel(kernel);
+    return c;
+}
+
 static counts counts_of_stride(tla_context *ctx, int stride, int groups) {
     const char *source = "__kernel void spread(__global int *data, int stride) {\n"
                          "    __local int words[2048];\n"
@@ -112,19 +138,10 @@ static counts counts_of_stride(tla_context *ctx, int stride, int groups) {
                          "    barrier(CLK_LOCAL_MEM_FENCE);\n"
                          "    data[get_global_id(0) * stride] = words[(63 - i) * stride];\n"
                          "}\n";
-    cl_platform_id platform = NULL;
-    clGetDeviceInfo(device_of(ctx).id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
-    take_counts_function *take_counts =
-        __extension__(take_counts_function *) clGetExtensionFunctionAddressForPlatform(platform, TAKE_COUNTS_NAME);
     const tla_array data = new_array(TLA_I32, groups, 64, stride);
     const argument arguments[] = {{.array = &data}, {.value = stride}};
     cl_kernel kernel = build_kernel(ctx, source, "-DTLA_NO_F32 -DTLA_NO_F64", "spread");
-    counts c;
-    take_counts(&c);
-    assert_true(run_kernel(ctx, kernel, groups, (group_shape){64, 1}, arguments, COUNT(arguments)));
-    take_counts(&c);
-    clReleaseKernel(kernel);
-    return c;
+    return counts_of(ctx, kernel, groups, 64, arguments, COUNT(arguments));
 }
 
 static void counts_of_a_copy(tla_context *ctx, tla_type type) {
@@ -146,7 +163,62 @@ static void counts_of_a_copy(tla_context *ctx, tla_type type) {
     }
 }
 
+// One warp runs a redux, in parts of `size` lanes.
+static counts counts_of_redux(tla_context *ctx, int size) {
+    char *ptx = NULL;
+    size_t length = 0;
+    FILE *text = begin_ptx(&ptx, &length);
+    fprintf(text, "and.b32 %%t, %%lane, %d; shl.b32 %%t, %u, %%t;\n", 32 - size, ~0U >> (32 - size));
+    fputs("redux.sync.max.u32 %r, %lane, %t; mad.wide.u32 %out, %lane, 4, %out; st.global.u32 [%out], %r; ret; }\n",
+          text);
+    fclose(text);
+    const tla_array out = new_array(TLA_I32, 1, 1, 32);
+    return counts_of(ctx, build_ptx(ctx, ptx, NULL), 1, 32, &(argument){.array = &out}, 1);
+}
+
+static void each_part_of_a_warp_takes_a_turn(tla_context *ctx, tla_type type) {
+    (void)type;
+    enum { TURN_INSTRUCTIONS = 7, REDUX_CYCLES = 35 };
+    const counts whole = counts_of_redux(ctx, 32);
+    for (int parts = 2; parts <= 8; parts *= 2) {
+        trying("%d parts", parts);
+        const counts c = counts_of_redux(ctx, 32 / parts);
+        assert_int_equal(c.instructions, whole.instructions - 1 + parts * TURN_INSTRUCTIONS);
+        assert_true(c.cycles >= whole.cycles + (parts - 1) * REDUX_CYCLES);
+    }
+}
+
+// One warp holds 48 values of 8 bytes from local memory across a barrier.
+static counts counts_of_holding(tla_context *ctx, const char *options) {
+    enum { HELD = 48 };
+    char *ptx = NULL;
+    size_t length = 0;
+    FILE *text = begin_ptx(&ptx, &length);
+    fprintf(text, ".reg .b64 %%held<%d>; .shared .align 8 .b8 values[%d];\n", HELD, 256 * HELD);
+    fputs("mov.u32 %t, values; mad.lo.u32 %t, %lane, 8, %t;\n", text);
+    for (int i = 0; i < HELD; i++) fprintf(text, "ld.shared.u64 %%held%d, [%%t+%d];\n", i, 256 * i);
+    fputs("bar.sync 0;\n", text);
+    for (int i = 0; i < HELD; i++) fprintf(text, "st.shared.u64 [%%t+%d], %%held%d;\n", 256 * i, HELD - 1 - i);
+    fputs("ret; }\n", text);
+    fclose(text);
+    const tla_array unused = new_array(TLA_I32, 1, 1, 1);
+    return counts_of(ctx, build_ptx(ctx, ptx, options), 1, 32, &(argument){.array = &unused}, 1);
+}
+
+// Each spilled value is stored once and loaded once.
+static void spills_are_charged(tla_context *ctx, tla_type type) {
+    (void)type;
+    const counts roomy = counts_of_holding(ctx, NULL), cramped = counts_of_holding(ctx, "-cl-nv-maxrregcount=32");
+    assert_int_equal(roomy.kernel.spilled_bytes, 0);
+    assert_int_equal(roomy.stack_accesses, 0);
+    assert_true(cramped.kernel.spilled_bytes >= 8 * 48 - 4 * 32);
+    assert_int_equal(cramped.stack_accesses, 2 * (cramped.kernel.spilled_bytes / 8));
+    assert_int_equal(cramped.instructions, roomy.instructions + cramped.stack_accesses);
+    assert_true(cramped.cycles > roomy.cycles);
+}
+
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST_IN_DOUBLE(corners), TEST_IN_DOUBLE(counts_of_a_copy)};
+    const test_case cases[] = {TEST_IN_DOUBLE(corners), TEST_IN_DOUBLE(counts_of_a_copy),
+                               TEST_IN_DOUBLE(each_part_of_a_warp_takes_a_turn), TEST_IN_DOUBLE(spills_are_charged)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
