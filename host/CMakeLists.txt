@@ -11,7 +11,7 @@ add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno $<$<CONFIG:
 # A description names only the fields that it needs.
 add_compile_options(-Wno-missing-field-initializers)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c os/*.c backends/opencl/*.c backends/cpu/backend.c
+file(GLOB sources CONFIGURE_DEPENDS core/*.c os/*.c backends/opencl/*.c backends/cuda/*.c backends/cpu/backend.c
   ${PROJECT_SOURCE_DIR}/kernels/*/routines.c)
 add_library(teamla-common OBJECT ${sources})
 target_link_libraries(teamla-common PUBLIC teamla-interface)
@@ -51,7 +51,7 @@ function(add_teamla target kind)
   set(host ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   add_library(${target} ${kind} EXCLUDE_FROM_ALL $<TARGET_OBJECTS:teamla-common> ${host}/backends/backends.c)
   link_cpu_builds(${target} ${ARGN})
-  target_link_libraries(${target} PRIVATE Threads::Threads PUBLIC OpenCL::OpenCL m)
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} PUBLIC OpenCL::OpenCL m)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -101,20 +101,34 @@ static tla_status check_ragged(const teamla_parameter *parameter, const tla_arra
     return TLA_OK;
 }
 
-static tla_status check_array(const teamla_parameter *parameter, const tla_array *a, tla_array *checked) {
-    if (a->reserved[0] == RAGGED) return check_ragged(parameter, a, checked);
-    TRY(check_fields(parameter, a));
-    *checked = teamla_tidy(*a);
+// A driver that took one kind of buffer for the other would crash.
+static tla_status check_kind(const teamla_runner *runner, const char *name, const tla_array *a) {
+    if (!a->buffer || has_address(a) == (backend_of(runner)->find_owner != NULL)) return TLA_OK;
+    if (has_address(a))
+        return REFUSE("%s is a CUDA array, but the device \"%s\" is not CUDA's; open \"cuda\"", name,
+                      runner->device.info.name);
+    return REFUSE("%s is an OpenCL buffer, but the call runs through CUDA", name);
+}
+
+static tla_status check_array(const teamla_runner *runner, const teamla_parameter *parameter, tla_array a,
+                              tla_array *checked) {
+    TRY(check_kind(runner, parameter->name, &a));
+    if (has_address(&a)) a.reserved[ADDRESS_MARK] = 0;
+    if (a.reserved[0] == RAGGED) return check_ragged(parameter, &a, checked);
+    TRY(check_fields(parameter, &a));
+    *checked = teamla_tidy(a);
     return TLA_OK;
 }
 
 static tla_status locate_in_buffer(const teamla_runner *runner, const teamla_parameter *parameter, const tla_array *a,
                                    teamla_location *where) {
     const char *name = parameter->name;
-    teamla_buffer_facts buffer;
-    TRY(backend_of(runner)->inspect(runner, name, a->buffer, &buffer));
-    if (buffer.is_read_only && parameter->role & WRITES) return REFUSE("%s is an output in a read-only buffer", name);
     const int64_t needed = (a->offset + span_of(a)) * element_bytes(a->type);
+    teamla_buffer_facts buffer;
+    TRY(backend_of(runner)->inspect(runner, name, a->buffer, needed, &buffer));
+    if (buffer.origin % element_bytes(a->type) != 0)
+        return REFUSE("%s has data at %p, which is not aligned for %s", name, (void *)a->buffer, type_name(a->type));
+    if (buffer.is_read_only && parameter->role & WRITES) return REFUSE("%s is an output in a read-only buffer", name);
     if (needed > buffer.bytes)
         return REFUSE("%s needs %" PRId64 " bytes, but its buffer has %" PRId64, name, needed, buffer.bytes);
     *where = (teamla_location){buffer.root, buffer.origin + a->offset * element_bytes(a->type)};
@@ -311,7 +325,7 @@ tla_status teamla_check_arguments(const teamla_runner *runner, const teamla_call
         const teamla_parameter *parameter = &routine->parameters[arg];
         if (!(parameter->role & UPDATES) || (!given[arg] && parameter->role & OPTIONAL)) continue;
         if (!given[arg]) return REFUSE("%.*s is NULL", (int)strcspn(parameter->name, "-"), parameter->name);
-        TRY(check_array(parameter, given[arg], &operands->arrays[arg]));
+        TRY(check_array(runner, parameter, *given[arg], &operands->arrays[arg]));
         ragged |= is_ragged(&operands->arrays[arg]);
     }
     TRY(check_types(runner, routine, operands));

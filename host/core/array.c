@@ -12,6 +12,12 @@ tla_array tla_device_array(cl_mem buffer, int64_t offset, tla_type type, int64_t
     return array;
 }
 
+tla_array tla_cuda_array(const void *pointer, tla_type type, int64_t batch, int64_t rows, int64_t cols) {
+    tla_array array = tla_device_array((cl_mem)pointer, 0, type, batch, rows, cols);
+    array.reserved[ADDRESS_MARK] = AN_ADDRESS;
+    return array;
+}
+
 tla_array tla_transposed(tla_array array) {
     tla_array transposed = array;
     transposed.rows = array.cols;
@@ -44,6 +50,7 @@ tla_array tla_submatrix(tla_array array, int64_t row, int64_t col, int64_t rows,
 tla_array tla_ragged(tla_array memory, int64_t batch, const tla_extent *extents) {
     tla_array array = {memory.data, memory.buffer, memory.offset, batch, .col_stride = 1, memory.type, {RAGGED}};
     if (memory.reserved[0] == STRAY_BLOCK) return memory;
+    if (has_address(&memory)) array.reserved[ADDRESS_MARK] = AN_ADDRESS;
     set_extents(&array, extents);
     return array;
 }

@@ -38,6 +38,11 @@ tla_array teamla_piece(tla_array a, int64_t first, int64_t count);
 // that reaches to the end of its last matrix, and that the whole batch shares.
 enum { PLAIN = 0, RAGGED = 0x52414747, HULL, TRANSPOSED_HULL, STRAY_BLOCK, BLOCK_OF_RAGGED };
 
+// The fourth marks a caller's array whose buffer is an address. The argument check takes the mark off.
+enum { ADDRESS_MARK = 3, AN_ADDRESS = 0x43554441 };
+
+static inline bool has_address(const tla_array *a) { return a->reserved[ADDRESS_MARK] == AN_ADDRESS; }
+
 static inline bool is_ragged(const tla_array *a) { return a->reserved[0] == HULL || a->reserved[0] == TRANSPOSED_HULL; }
 
 static inline const tla_extent *extents_of(const tla_array *a) {

@@ -15,7 +15,9 @@ typedef struct teamla_search teamla_search;
 typedef struct {
     tla_device_info info;
     const teamla_backend *backend;
-    const char *alias;    // another name that finds it, or null
+    int ordinal;          // among its back end's devices, where info.id does not tell
+    int capability;       // of NVIDIA's GPUs: 10 * major + minor
+    char alias[16];       // another name that finds it, or empty
     const char *defect;   // why it cannot be used, as a clause to follow its name; or null
     bool cpu_profile;     // a real CPU, with local memory enough for the packed panels
     bool takes_pointers;  // its kernels work on host arrays as they are
@@ -25,6 +27,7 @@ typedef struct {
     bool has_watchdog;        // or may have one
     bool only_by_name;        // it is too limited to be anyone's best device
     bool prefers_few_groups;  // which take many matrices each, as a CPU's cores do
+    bool lends_memory;        // which the caller's allocator needs too, so a call takes little and keeps none
     bool lacks_subgroups;     // a subgroup's kernel crashes the compiler of Mesa 22.3
 } teamla_device;
 
@@ -102,11 +105,16 @@ struct teamla_backend {
 
     tla_status (*allocate)(const teamla_runner *runner, teamla_contents contents, void *host, int64_t bytes,
                            teamla_memory *memory);
-    void (*release)(teamla_memory memory);  // it lasts until the queue is done with it
-    // Refuses a buffer, the operand `name`, that kernels cannot read.
-    tla_status (*inspect)(const teamla_runner *runner, const char *name, void *buffer, teamla_buffer_facts *facts);
+    void (*release)(const teamla_runner *runner, teamla_memory memory);  // it lasts until the queue is done with it
+    // Refuses a buffer, the operand `name`, whose first `bytes` kernels cannot read. It may leave its size to the
+    // facts.
+    tla_status (*inspect)(const teamla_runner *runner, const char *name, void *buffer, int64_t bytes,
+                          teamla_buffer_facts *facts);
+    // Only where buffers are addresses, as those of tla_cuda_array are: the device that has this one.
+    tla_status (*find_owner)(const void *buffer, teamla_device *device);
 
-    // Fails if the device would get a launch wrong, whose work-groups each run the kernel up to `repeats` times.
+    // May be null. Fails if the device would get a launch wrong, whose work-groups each run the kernel up to `repeats`
+    // times.
     tla_status (*admit)(const teamla_runner *runner, const teamla_variant *variant, const teamla_sizes *sizes,
                         int64_t repeats);
     // For the profile that the runner is now set to.
@@ -121,6 +129,9 @@ struct teamla_backend {
     tla_status (*submit)(const teamla_runner *runner, bool waits);
 
     bool has_driver;  // which starts when its devices are listed, and does not survive a fork
+    // Or null. Its devices are "<name>" and "<name>:N". Other names find them only if no earlier device answers, and
+    // none is anyone's best device.
+    const char *own_name;
 };
 
 // All back ends, in the order of their devices' indices. The list ends with null.

@@ -80,10 +80,24 @@ void teamla_offer_device(teamla_search *search, const teamla_device *device) {
     search->count++;
 }
 
+static bool is_called_by(const teamla_backend *backend, const char *name) {
+    const size_t length = backend->own_name ? strlen(backend->own_name) : 0;
+    return name && length && strncasecmp(name, backend->own_name, length) == 0 &&
+           (name[length] == '\0' || name[length] == ':');
+}
+
+// No driver starts for a search that it cannot serve.
+static bool may_serve(const teamla_backend *backend, const teamla_search *search) {
+    if (search->index != NO_INDEX) return true;
+    for (const teamla_backend *const *other = teamla_backends; *other; other++)
+        if (is_called_by(*other, search->name)) return *other == backend;
+    return !backend->own_name || (search->name && !search->found && !is_named(search->name, "cpu"));
+}
+
 static void list_devices(teamla_search *search, bool with_drivers) {
     with_drivers = with_drivers && !teamla_drivers_are_lost() && teamla_claim_drivers() == TLA_OK;
     for (const teamla_backend *const *backend = teamla_backends; *backend; backend++)
-        if (with_drivers || !(*backend)->has_driver) (*backend)->list(search);
+        if ((with_drivers || !(*backend)->has_driver) && may_serve(*backend, search)) (*backend)->list(search);
 }
 
 tla_status teamla_find_device(const char *name, teamla_device *device) {
@@ -93,7 +107,15 @@ tla_status teamla_find_device(const char *name, teamla_device *device) {
     list_devices(&search, needs_drivers);
     *device = search.device;
     if (search.found) return TLA_OK;
-    return FAIL(TLA_NO_DEVICE, "no device matches \"%s\"; the devices are %s%s", name, search.known, search.left_out);
+    return FAIL(TLA_NO_DEVICE, "no device matches \"%s\"%s%s%s", name, search.count ? "; the devices are " : "",
+                search.known, search.left_out);
+}
+
+tla_status teamla_find_owner(const tla_array *a, teamla_device *device) {
+    TRY(teamla_claim_drivers());
+    const teamla_backend *const *backend = teamla_backends;
+    while (*backend && !(*backend)->find_owner) backend++;
+    return *backend ? (*backend)->find_owner(a->buffer, device) : FAIL(TLA_NO_DEVICE, "no back end takes CUDA arrays");
 }
 
 tla_status teamla_share_info(const teamla_device *device, tla_device_info *info) {
@@ -107,7 +129,7 @@ tla_status teamla_share_info(const teamla_device *device, tla_device_info *info)
 
 static tla_status count_devices(int64_t *count) {
     if (!count) return REFUSE("count is NULL");
-    teamla_search search = {NULL, NO_INDEX};
+    teamla_search search = {NULL, MOST_DEVICES};
     list_devices(&search, true);
     *count = search.count;
     return TLA_OK;

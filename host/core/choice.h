@@ -6,6 +6,8 @@
 
 // Without a name, it finds the best.
 tla_status teamla_find_device(const char *name, teamla_device *device);
+// The device that holds an array with an address.
+tla_status teamla_find_owner(const tla_array *a, teamla_device *device);
 
 // Fills as much of the caller's struct as its size field says there is.
 tla_status teamla_share_info(const teamla_device *device, tla_device_info *info);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "array.h"
 #include "choice.h"
 #include "error.h"
 
@@ -61,6 +62,7 @@ static tla_status furnish(tla_context *ctx, const teamla_device *device, void *q
 // Nothing that a fork has ruined is safe to release.
 static void destroy(tla_context *ctx) {
     if (ctx->device && ctx->device != ctx->host && !teamla_is_lost(ctx->device)) teamla_close_runner(ctx->device);
+    if (ctx->guest && !teamla_is_lost(ctx->guest)) teamla_close_runner(ctx->guest);
     if (ctx->host) teamla_close_runner(ctx->host);
     teamla_destroy_mutex(&ctx->lock);
     free(ctx->build_options);
@@ -132,20 +134,35 @@ tla_status teamla_device_of(tla_context *ctx, teamla_runner **device) {
     return TLA_OK;
 }
 
-tla_status teamla_runner_for(tla_context *ctx, bool has_buffers, teamla_runner **runner) {
+static tla_status start_guest(tla_context *ctx, const tla_array *a, teamla_runner **guest) {
+    TRY(teamla_claim_drivers());
+    *guest = ctx->guest;
+    if (*guest) return TLA_OK;
+    teamla_device owner;
+    TRY(teamla_find_owner(a, &owner));
+    TRY(add_runner(ctx, &owner, NULL, guest));
+    ctx->guest = *guest;
+    return TLA_OK;
+}
+
+static tla_status wait_for_devices(const tla_context *ctx) {
+    const teamla_runner *device = ctx->device, *guest = ctx->guest;
+    if (device && !teamla_is_lost(device)) TRY(teamla_wait(device));
+    return guest && !teamla_is_lost(guest) ? teamla_wait(guest) : TLA_OK;
+}
+
+tla_status teamla_runner_for(tla_context *ctx, const tla_array *in_buffer, teamla_runner **runner) {
     const teamla_runner *device = ctx->device;
-    if (ctx->is_named || has_buffers || (device && device->team_size > ctx->host->device.info.max_team_size))
+    if (!ctx->is_named && in_buffer && has_address(in_buffer)) return start_guest(ctx, in_buffer, runner);
+    if (ctx->is_named || in_buffer || (device && device->team_size > ctx->host->device.info.max_team_size))
         return teamla_start_device(ctx, runner);
     *runner = ctx->host;
-    // What the caller has enqueued comes first, as it would on the device.
-    return device && !teamla_is_lost(device) ? teamla_wait(device) : TLA_OK;
+    return wait_for_devices(ctx);  // what the caller has enqueued comes first, as it would on the device
 }
 
 static tla_status finish(tla_context *ctx) {
     if (!ctx) return REFUSE("ctx is NULL");
-    const teamla_runner *device = ctx->device;
-    if (device && !teamla_is_lost(device)) return teamla_wait(device);
-    return ctx->is_named ? teamla_claim_drivers() : TLA_OK;
+    return ctx->is_named && teamla_is_lost(ctx->device) ? teamla_claim_drivers() : wait_for_devices(ctx);
 }
 
 tla_status tla_finish(tla_context *ctx) {

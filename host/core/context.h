@@ -9,6 +9,7 @@
 struct tla_context {
     teamla_runner *host;
     _Atomic(teamla_runner *) device;  // it may be `host`; without a name, it is null until something needs it
+    _Atomic(teamla_runner *) guest;   // without a name, the device of the first CUDA array; or null
     bool is_named;                    // so the device runs every call
     char *build_options;              // $TEAMLA_BUILD_OPTIONS as it was at the opening, or null
 
@@ -32,6 +33,7 @@ tla_status teamla_device_of(tla_context *ctx, teamla_runner **device);
 tla_status teamla_lock_device(tla_context *ctx, teamla_runner **device);
 
 // Work runs where its data is, unless a device was named or a team size needs one. The caller holds the lock.
-tla_status teamla_runner_for(tla_context *ctx, bool has_buffers, teamla_runner **runner);
+// `in_buffer` is one of the call's arrays that is not on the host, or null.
+tla_status teamla_runner_for(tla_context *ctx, const tla_array *in_buffer, teamla_runner **runner);
 
 #endif

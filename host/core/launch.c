@@ -45,7 +45,8 @@ tla_status teamla_enqueue(const teamla_work *work, const teamla_launch *launch) 
     teamla_runner *runner = work->runner;
     tla_job job = job_for(work->operands, work->chunk, launch);
     teamla_grid grid = {.job = &job, .arrays = work->operands->arrays, .nanoseconds = work->nanoseconds};
-    TRY(backend_of(runner)->admit(runner, &launch->kernel, &work->operands->sizes, work->chunk / launch->at_once));
+    if (backend_of(runner)->admit)
+        TRY(backend_of(runner)->admit(runner, &launch->kernel, &work->operands->sizes, work->chunk / launch->at_once));
     TRY(teamla_kernel_for(runner, &launch->kernel, work->operands->type, &grid.kernel));
     const int64_t required = launch->kernel.fixed_team ? launch->kernel.fixed_team : runner->team_size;
     if (required > grid.kernel.max_team_size)

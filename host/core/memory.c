@@ -7,11 +7,12 @@
 
 int64_t teamla_memory_budget(const teamla_runner *runner) {
     const tla_device_info *info = &runner->device.info;
-    return least(is_cpu(&runner->device) ? 16 << 20 : info->global_bytes / 4, info->max_buffer_bytes);
+    const int64_t share = info->global_bytes / (runner->device.lends_memory ? LENT_SHARE : 4);
+    return least(is_cpu(&runner->device) ? 16 << 20 : share, info->max_buffer_bytes);
 }
 
 static void release(const teamla_runner *runner, teamla_spare *spare) {
-    if (spare->bytes) backend_of(runner)->release(spare->memory);
+    if (spare->bytes) backend_of(runner)->release(runner, spare->memory);
     *spare = (teamla_spare){0};
 }
 
@@ -23,7 +24,8 @@ void teamla_trim_spares(teamla_runner *runner) {
     int64_t held = 0;
     for (int arg = 0; arg < SPARES; arg++) held += runner->spares[arg].bytes;
     for (teamla_spare *spare = runner->spares; spare < runner->spares + SPARES; spare++) {
-        if (held > teamla_memory_budget(runner) && spare->bytes > 2 * spare->wanted) release(runner, spare);
+        const bool is_wasted = held > teamla_memory_budget(runner) && spare->bytes > 2 * spare->wanted;
+        if (is_wasted || runner->device.lends_memory) release(runner, spare);
         spare->wanted = 0;
     }
 }

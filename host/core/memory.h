@@ -5,6 +5,7 @@
 #include "runner.h"
 
 enum { CACHE_LINE = 64, PAGE = 4096 };  // bytes
+enum { LENT_SHARE = 32 };               // a device that lends its memory gives a call one part in so many
 
 // What one call should take.
 int64_t teamla_memory_budget(const teamla_runner *runner);

@@ -99,15 +99,15 @@ tla_status teamla_run_on(teamla_runner *runner, const teamla_call *call) {
     return status;
 }
 
-static bool has_buffers(const teamla_call *call) {
+static const tla_array *first_in_buffer(const teamla_call *call) {
     for (int i = 0; i < MOST_ARGUMENTS; i++)
-        if (call->arrays[i] && call->arrays[i]->buffer) return true;
-    return false;
+        if (call->arrays[i] && call->arrays[i]->buffer) return call->arrays[i];
+    return NULL;
 }
 
 static tla_status route(tla_context *ctx, const teamla_call *call, const teamla_visit *visit) {
     teamla_runner *runner = NULL;
-    TRY(teamla_runner_for(ctx, has_buffers(call), &runner));
+    TRY(teamla_runner_for(ctx, first_in_buffer(call), &runner));
     ctx->last = runner;
     teamla_begin_progress(&ctx->progress, visit);
     const tla_status status = teamla_run_on(runner, call);

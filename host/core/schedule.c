@@ -154,7 +154,7 @@ static tla_status enqueue(const draft *d, int64_t slots, int64_t assignments_at)
     const teamla_work work = {d->runner, &all, 1, .nanoseconds = nanoseconds_of(ragged),
                               .share = nanoseconds_of(ragged)};
     const tla_status status = teamla_enqueue(&work, &ragged->plan->launch);
-    if (schedule.buffer) backend->release(schedule);
+    if (schedule.buffer) backend->release(d->runner, schedule);
     return status;
 }
 

@@ -13,6 +13,7 @@ tla_status tla_set_launch_shape(tla_context *ctx, tla_launch_shape shape) {
     TRY(teamla_blame(__func__, teamla_lock(ctx)));
     ctx->host->shape = shape;
     if (ctx->device) ctx->device->shape = shape;
+    if (ctx->guest) ctx->guest->shape = shape;
     teamla_unlock(ctx);
     return TLA_OK;
 }

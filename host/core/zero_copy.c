@@ -13,7 +13,7 @@ static tla_status try_a_mapping(teamla_runner *runner) {
     const tla_status sent = backend->transfer(runner, mapping.buffer, 0, &mark, sizeof mark, false);
     const tla_status finished = teamla_wait(runner);
     if (sent == TLA_OK && finished == TLA_OK) runner->shares_memory = words[1] == mark ? YES : NO;
-    backend->release(mapping);
+    backend->release(runner, mapping);
     return finished == TLA_OK ? sent : finished;
 }
 
@@ -68,6 +68,6 @@ tla_status teamla_unmap(teamla_runner *runner, const teamla_mappings *mappings, 
                                        true);
     const tla_status finished = teamla_wait(runner);
     for (int i = 0; i < mappings->count; i++)
-        if (mappings->ranges[i].memory.buffer) backend->release(mappings->ranges[i].memory);
+        if (mappings->ranges[i].memory.buffer) backend->release(runner, mappings->ranges[i].memory);
     return finished == TLA_OK ? status : finished;
 }

@@ -48,10 +48,11 @@ typedef struct {
     int32_t type, reserved[5];                                                // reserved: zero, or the library's
 } tla_array;
 
-// These two are dense and row-major.
+// These three are dense and row-major.
 TLA_API tla_array tla_host_array(void *data, tla_type type, int64_t batch, int64_t rows, int64_t cols);
 TLA_API tla_array tla_device_array(cl_mem buffer, int64_t offset, tla_type type, int64_t batch, int64_t rows,
                                    int64_t cols);
+TLA_API tla_array tla_cuda_array(const void *pointer, tla_type type, int64_t batch, int64_t rows, int64_t cols);
 // The same memory with rows and columns swapped, as for column-major data.
 TLA_API tla_array tla_transposed(tla_array array);
 // The block of each matrix that starts at (row, col). A call refuses one that does not lie within the matrix.
@@ -87,25 +88,27 @@ typedef struct {
     int64_t local_bytes, global_bytes, max_buffer_bytes;
 } tla_device_info;
 
-// The devices are those of all OpenCL platforms and then the CPU back end, so there is always one.
+// The devices are those of all OpenCL platforms, then CUDA's, and then the CPU back end, so there is always one.
 TLA_API tla_status tla_device_count(int64_t *count);
 TLA_API tla_status tla_describe_device(int64_t index, tla_device_info *info);
 
 typedef struct tla_context tla_context;
 
-// `device` is "host", "cpu", "gpu", an index, or part of a device's or platform's name in any letter case.
+// `device` is "host", "cpu", "gpu", "cuda", "cuda:1", an index, or part of a device's or platform's name in any case.
 // NULL means $TEAMLA_DEVICE. Where neither names one, host arrays run on "host", the CPU back end. The context's device
 // is then the best OpenCL device, and its driver starts only for a buffer or a question about that device.
 TLA_API tla_status tla_open(tla_context **out, const char *device);
 // Works on the caller's queue, which it retains. The queue must be in order.
 TLA_API tla_status tla_adopt(tla_context **out, cl_command_queue queue);
+// Works on a CUDA device's primary context and the caller's CUstream or cudaStream_t, which must last while it is used.
+TLA_API tla_status tla_adopt_cuda(tla_context **out, int ordinal, void *stream);
 TLA_API tla_status tla_finish(tla_context *ctx);
 TLA_API void tla_close(tla_context *ctx);
 
 TLA_API tla_status tla_describe(tla_context *ctx, tla_device_info *info);
 // The device that ran the context's last routine: its own, or the CPU back end.
 TLA_API tla_status tla_describe_last_call(tla_context *ctx, tla_device_info *info);
-// The context's queue, not retained; NULL for the CPU back end.
+// The context's queue, not retained; NULL for the CPU back end and for CUDA.
 TLA_API cl_command_queue tla_queue(tla_context *ctx);
 // Whether results of this type have the same bits as on other devices. The first call runs a short self-test.
 TLA_API tla_status tla_same_bits(tla_context *ctx, tla_type type, int *same);

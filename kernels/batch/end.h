@@ -1,9 +1,19 @@
-// Closes a family's program. An OpenCL program holds the one kernel that TLA_ENTRY names.
+// Closes a family's program. A device's program holds the one kernel that TLA_ENTRY names.
 
 #ifdef TLA_ENTRY
 
+#if TLA_OPENCL
+#define TLA_DEVICE_KERNEL __kernel
+#define TLA_ONLY_TEAM(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+#define TLA_GROUP_INDEX get_group_id(0)
+#else
+#define TLA_DEVICE_KERNEL extern "C" __global__
+#define TLA_ONLY_TEAM(size) __launch_bounds__(size)
+#define TLA_GROUP_INDEX blockIdx.x
+#endif
+
 #ifdef TLA_FIXED_TEAM
-#define TLA_TEAM_SIZE __attribute__((reqd_work_group_size(TLA_FIXED_TEAM, 1, 1)))
+#define TLA_TEAM_SIZE TLA_ONLY_TEAM(TLA_FIXED_TEAM)
 #else
 #define TLA_TEAM_SIZE
 #endif
@@ -15,15 +25,14 @@
 #define TLA_TWO_WAVES
 #endif
 
-__kernel TLA_TEAM_SIZE TLA_TWO_WAVES void tla_batch(const tla_job job, __global void *p0, __global void *p1,
-                                                    __global void *p2, __global void *p3, __global void *p4,
-                                                    __global void *p5, __global void *p6, __global void *p7,
-                                                    __global void *p8, __global void *p9, __global void *p10,
-                                                    __global void *p11, __global void *p12) {
+TLA_DEVICE_KERNEL TLA_TEAM_SIZE TLA_TWO_WAVES void
+tla_batch(const tla_job job, TLA_GLOBAL void *p0, TLA_GLOBAL void *p1, TLA_GLOBAL void *p2, TLA_GLOBAL void *p3,
+          TLA_GLOBAL void *p4, TLA_GLOBAL void *p5, TLA_GLOBAL void *p6, TLA_GLOBAL void *p7, TLA_GLOBAL void *p8,
+          TLA_GLOBAL void *p9, TLA_GLOBAL void *p10, TLA_GLOBAL void *p11, TLA_GLOBAL void *p12) {
     TLA_TEAM(team);
     const tla_task task = {&job,
                            {p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12},
-                           job.first_group + (tla_long)get_group_id(0),
+                           job.first_group + (tla_long)TLA_GROUP_INDEX,
                            0,
                            0,
                            0,

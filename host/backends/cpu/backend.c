@@ -84,17 +84,12 @@ static tla_status allocate(const teamla_runner *runner, teamla_contents contents
     return memory->data ? TLA_OK : OUT_OF_MEMORY(bytes);
 }
 
-static void release(teamla_memory memory) { free(memory.data); }
+static void release(const teamla_runner *runner, teamla_memory memory) { (void)runner, free(memory.data); }
 
-static tla_status inspect(const teamla_runner *runner, const char *name, void *buffer, teamla_buffer_facts *facts) {
-    (void)runner, (void)buffer, (void)facts;
+static tla_status inspect(const teamla_runner *runner, const char *name, void *buffer, int64_t bytes,
+                          teamla_buffer_facts *facts) {
+    (void)runner, (void)buffer, (void)bytes, (void)facts;
     return REFUSE("%s is a device array, but the device \"host\" takes only host arrays", name);
-}
-
-static tla_status admit(const teamla_runner *runner, const teamla_variant *variant, const teamla_sizes *sizes,
-                        int64_t repeats) {
-    (void)runner, (void)variant, (void)sizes, (void)repeats;
-    return TLA_OK;
 }
 
 static tla_status find_kernel(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
@@ -145,7 +140,6 @@ const teamla_backend teamla_cpu_backend = {.list = list,
                                            .allocate = allocate,
                                            .release = release,
                                            .inspect = inspect,
-                                           .admit = admit,
                                            .build = find_kernel,
                                            .launch = launch,
                                            .submit = submit};

@@ -37,7 +37,9 @@ cl_command_queue tla_queue(tla_context *ctx) {
 // The options are those for the present team size.
 static tla_status find_compiler(tla_context *ctx, teamla_runner **device, const char **options) {
     TRY(teamla_lock_device(ctx, device));
-    *options = is_opencl(*device) ? opencl_of(*device)->options[is_cooperative(*device)] : "-DTLA_COOPERATIVE=0";
+    static const char *const profiles[] = {"-DTLA_COOPERATIVE=0", "-DTLA_COOPERATIVE=1"};
+    const bool cooperative = is_cooperative(*device);
+    *options = is_opencl(*device) ? opencl_of(*device)->options[cooperative] : profiles[cooperative];
     teamla_unlock(ctx);
     return TLA_OK;
 }
@@ -58,7 +60,7 @@ static tla_status build_users(tla_context *ctx, const char *source, const char *
     TRY(find_compiler(ctx, &device, &profile));
     if (!is_opencl(device))
         return FAIL(TLA_UNSUPPORTED,
-                    "the device \"%s\" has no OpenCL compiler; include <teamla/kernel.h> from C instead",
+                    "the device \"%s\" has no OpenCL compiler; include <teamla/kernel.h> from C or CUDA instead",
                     device->device.info.name);
     TRY(teamla_refuse_fast_math(options, "options", TLA_BUILD_FAILED));
     TRY(teamla_check_build_resources(&opencl_of(device)->driver, true));

@@ -76,7 +76,9 @@ static tla_status allocate(const teamla_runner *runner, teamla_contents contents
     return teamla_status_of(code, "clCreateBuffer");
 }
 
-static void release(teamla_memory memory) { clReleaseMemObject(memory.buffer); }
+static void release(const teamla_runner *runner, teamla_memory memory) {
+    (void)runner, clReleaseMemObject(memory.buffer);
+}
 
 static tla_status ask(cl_mem buffer, const char *name, cl_mem_info what, size_t bytes, void *answer) {
     const cl_int code = clGetMemObjectInfo(buffer, what, bytes, answer, NULL);
@@ -84,7 +86,9 @@ static tla_status ask(cl_mem buffer, const char *name, cl_mem_info what, size_t 
     return teamla_status_of(code, "clGetMemObjectInfo");
 }
 
-static tla_status inspect(const teamla_runner *runner, const char *name, void *buffer, teamla_buffer_facts *facts) {
+static tla_status inspect(const teamla_runner *runner, const char *name, void *buffer, int64_t bytes,
+                          teamla_buffer_facts *facts) {
+    (void)bytes;
     cl_context owner = NULL;
     cl_mem parent = NULL;
     cl_mem_object_type kind = 0;

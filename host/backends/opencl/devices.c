@@ -37,7 +37,7 @@ static void examine_nvidia(inquiry *q, teamla_device *device) {
     ask(q, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major);
     ask(q, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, sizeof minor, &minor);
     device->has_watchdog = watchdog != CL_FALSE;
-    q->driver->nvidia_sm = (int)(10 * major + minor);
+    device->capability = (int)(10 * major + minor);
 }
 
 static void examine_texts(inquiry *q, teamla_device *device) {
@@ -56,12 +56,13 @@ static void examine_texts(inquiry *q, teamla_device *device) {
     snprintf(info->platform, sizeof info->platform, "%.*s", (int)sizeof info->platform - 1, text);
     device->lacks_subgroups = q->driver->is_mesa = strstr(text, "rusticl") != NULL;
     q->driver->is_pocl = strstr(text, POCL_PLATFORM) != NULL;
-    if (q->driver->is_pocl) device->alias = "pocl";
+    if (q->driver->is_pocl) strcpy(device->alias, "pocl");
 
     ask(q, CL_DEVICE_EXTENSIONS, sizeof text, text);
     info->has_f64 = strstr(text, "cl_khr_fp64") != NULL;
     // Only NVIDIA's driver tells whether it has a watchdog. Most others do, on a GPU that could drive a display.
     device->has_watchdog = info->kind == TLA_DEVICE_GPU;
+    q->driver->takes_nv_options = strstr(text, "cl_nv_compiler_options") != NULL;
     if (strstr(text, "cl_nv_device_attribute_query")) examine_nvidia(q, device);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     cl_platform_id platform;
     cl_device_fp_config f32;
     bool is_pocl, is_mesa, is_llvmpipe;
-    int nvidia_sm;  // 10 * major + minor of the compute capability, or 0
+    bool takes_nv_options;  // PoCL's CUDA device answers NVIDIA's queries, but refuses its options
 } teamla_driver;
 
 // A runner's state.

@@ -35,7 +35,7 @@ tla_status teamla_choose_options(const teamla_runner *runner) {
     if (driver->is_pocl && device->info.kind == TLA_DEVICE_CPU)  // its optimiser breaks barriers that can be skipped
         snprintf(vendor, sizeof vendor, " -cl-opt-disable");
     if (driver->is_mesa) snprintf(vendor, sizeof vendor, " -DTLA_INLINE_ALL");
-    if (driver->nvidia_sm) snprintf(vendor, sizeof vendor, " -DTLA_NVIDIA_SM=%d", driver->nvidia_sm);
+    if (device->capability) snprintf(vendor, sizeof vendor, " -DTLA_NVIDIA_SM=%d", device->capability);
     for (int cooperative = 0; cooperative < 2; cooperative++) {
         char *options = NULL;
         if (asprintf(&options, "-DTLA_COOPERATIVE=%d%s%s%s%s", cooperative, rounding,

@@ -70,6 +70,12 @@ static cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_cre
     return buffer;
 }
 
+cl_mem rest_of_buffer(cl_mem parent, size_t offset) {
+    cl_mem buffer = new_buffer(parent->context, parent->flags, parent->data + offset, parent->bytes - offset, NULL);
+    retain(buffer->parent = parent);
+    return buffer;
+}
+
 static cl_int get_buffer_info(cl_mem buffer, cl_mem_info what, size_t capacity, void *value, size_t *size) {
     const query q = {capacity, value, size};
     switch (what) {

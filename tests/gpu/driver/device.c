@@ -9,7 +9,6 @@ static cl_icd_dispatch calls;
 static object platform = {.calls = &calls}, device = {.calls = &calls};
 
 cl_device_id the_device(void) { return (cl_device_id)&device; }
-const cl_icd_dispatch *all_calls(void) { return &calls; }
 
 int64_t setting(const char *name, int64_t otherwise) {
     const char *text = getenv(name);
@@ -119,9 +118,14 @@ static void add_calls(void) {
     add_kernel_calls(&calls);
 }
 
-// The loader's way in, and the only name that is exported.
-__attribute__((visibility("default"))) void *clGetExtensionFunctionAddress(const char *func_name) {
+const cl_icd_dispatch *all_calls(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, add_calls);
+    return &calls;
+}
+
+// The loader's way in.
+__attribute__((visibility("default"))) void *clGetExtensionFunctionAddress(const char *func_name) {
+    all_calls();
     return find_extension(NULL, func_name);
 }

@@ -68,6 +68,7 @@ int64_t setting(const char *name, int64_t otherwise);
 
 // buffers.c
 bool is_buffer(cl_mem handle);
+cl_mem rest_of_buffer(cl_mem parent, size_t offset);  // a sub-buffer, at any byte
 
 // report.c
 bool wants_counts(void);
