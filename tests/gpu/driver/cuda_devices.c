@@ -3,10 +3,11 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cuda.h"
 
-enum { MOST_DEVICES = 2, DEEPEST_STACK = 16 };
+enum { MOST_DEVICES = 2, DEEPEST_STACK = 16, UUID_BYTES = 16 };
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static cuda_context contexts[MOST_DEVICES];
@@ -59,6 +60,11 @@ EXPORT(cuDeviceGet, int *device, int ordinal) {
 
 EXPORT(cuDeviceGetName, char *name, int capacity, int device) {
     snprintf(name, (size_t)capacity, "simulated H100");
+    return CUDA_SUCCESS;
+}
+
+EXPORT(cuDeviceGetUuid_v2, char *id, int device) {
+    memset(id, 1 + device, UUID_BYTES);
     return CUDA_SUCCESS;
 }
 

@@ -5,6 +5,7 @@
 #include "cuda.h"
 
 enum { PER_THREAD_HANDLE = 2 };  // 0 and 1 are the default stream
+enum { CU_EVENT_DISABLE_TIMING = 2 };
 
 typedef struct command {
     struct command *next;
@@ -23,6 +24,8 @@ typedef struct cuda_stream {
 typedef struct {
     cuda_stream *stream;  // or NULL before it is recorded
     int64_t after;
+    bool is_timed;
+    uint64_t time;  // in ns
 } cuda_event;
 
 // None is ever freed, so that events can outlive them.
@@ -133,15 +136,29 @@ EXPORT(cuStreamIsCapturing, void *stream, int *status) {
 
 EXPORT(cuEventCreate, void **event, unsigned flags) {
     IN_A_CONTEXT;
-    *event = allocate(1, sizeof(cuda_event));
+    cuda_event *e = *event = allocate(1, sizeof *e);
+    e->is_timed = !(flags & CU_EVENT_DISABLE_TIMING);
     return CUDA_SUCCESS;
 }
+
+static void note_time(void *event) { (*(cuda_event **)event)->time = read_timer(); }
 
 EXPORT(cuEventRecord, void *event, void *stream) {
     IN_A_CONTEXT;
     cuda_stream *s = stream_at(stream);
     finish_what_blocks(s);
-    *(cuda_event *)event = (cuda_event){s, s->given};
+    cuda_event *e = event;
+    const int code = e->is_timed ? enqueue(stream, note_time, &event, sizeof event) : CUDA_SUCCESS;
+    *e = (cuda_event){s, s->given, e->is_timed};
+    return code;
+}
+
+EXPORT(cuEventElapsedTime, float *milliseconds, void *start, void *end) {
+    EXCLUSIVE;
+    const cuda_event *first = start, *last = end;
+    if (!first->is_timed || !last->is_timed || !first->stream || !last->stream) return CUDA_ERROR_INVALID_HANDLE;
+    if (!first->time || !last->time) return CUDA_ERROR_NOT_READY;
+    *milliseconds = (float)(1e-6 * ((double)last->time - (double)first->time));
     return CUDA_SUCCESS;
 }
 
@@ -154,7 +171,8 @@ EXPORT(cuEventSynchronize, void *event) {
 
 EXPORT(cuStreamWaitEvent, void *stream, void *event, unsigned flags) { return cuEventSynchronize(event); }
 
+// A stream may still have to note a timed one's time.
 EXPORT(cuEventDestroy_v2, void *event) {
-    free(event);
+    if (!((cuda_event *)event)->is_timed) free(event);
     return CUDA_SUCCESS;
 }

@@ -74,6 +74,7 @@ cl_mem rest_of_buffer(cl_mem parent, size_t offset);  // a sub-buffer, at any by
 bool wants_counts(void);
 void record_launch(const char *kernel, const counts *c);
 take_counts_function take_counts;
+uint64_t read_timer(void);  // in ns
 
 // profile.c
 void print_profile(const module *m, const char *source, const expense *expenses, int64_t rows);

@@ -88,10 +88,18 @@ static cl_int finish(cl_command_queue queue) { return CL_SUCCESS; }
 
 // Events are complete from the start, so a user's event holds nothing back.
 
-static cl_event create_event(cl_context context, cl_int *code) { return new_object(sizeof(object), NULL, code); }
+struct _cl_event {
+    object object;
+    cl_ulong end;  // or 0, from a queue without profiling
+};
+
+static cl_event create_event(cl_context context, cl_int *code) {
+    return new_object(sizeof(struct _cl_event), NULL, code);
+}
 
 cl_int complete(cl_command_queue queue, cl_event *event) {
     if (event) *event = create_event(queue->context, NULL);
+    if (event && queue->properties & CL_QUEUE_PROFILING_ENABLE) (*event)->end = read_timer();
     return CL_SUCCESS;
 }
 
@@ -105,7 +113,9 @@ static cl_int get_event_info(cl_event event, cl_event_info what, size_t capacity
 }
 
 static cl_int get_times(cl_event event, cl_profiling_info what, size_t capacity, void *value, size_t *size) {
-    return CL_PROFILING_INFO_NOT_AVAILABLE;
+    const query q = {capacity, value, size};
+    if (!event->end || what != CL_PROFILING_COMMAND_END) return CL_PROFILING_INFO_NOT_AVAILABLE;
+    return ANSWER(q, cl_ulong, event->end);
 }
 
 static cl_int set_status(cl_event event, cl_int status) { return CL_SUCCESS; }

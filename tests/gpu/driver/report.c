@@ -6,9 +6,13 @@
 
 static counts sum;
 static bool is_taken;
+static _Atomic uint64_t all_cycles, readings;
 
 static bool is_printed(void) { return setting("TEAMLA_SIM_REPORT", 0) || setting("TEAMLA_SIM_PROFILE", 0); }
-bool wants_counts(void) { return is_taken || is_printed(); }
+bool wants_counts(void) { return is_taken || readings || is_printed(); }
+
+// The model's cycles in all launches since the first reading. No two readings are the same.
+uint64_t read_timer(void) { return ++readings + (uint64_t)((double)all_cycles / CYCLES_PER_NS); }
 
 void take_counts(counts *taken) {
     *taken = sum;
@@ -35,6 +39,7 @@ static void keep_most(resources *kept, const resources *r) {
 
 void record_launch(const char *kernel, const counts *c) {
     if (is_printed()) print_launch(kernel, c);
+    all_cycles += (uint64_t)c->cycles;
     sum.launches += c->launches;
     sum.groups += c->groups;
     sum.cycles += c->cycles;
