@@ -12,7 +12,8 @@ file(CONFIGURE OUTPUT families.c CONTENT
 # The benchmark's has the quick residuals: see wide.h.
 foreach(registry teamla-registry teamla-probed-registry)
   add_library(${registry} STATIC EXCLUDE_FROM_ALL
-    dense.c generators.c pipeline.c registry.c trial.c ${registrations} ${CMAKE_CURRENT_BINARY_DIR}/families.c)
+    dense.c generators.c listing.c pipeline.c registry.c trial.c ${registrations}
+    ${CMAKE_CURRENT_BINARY_DIR}/families.c)
   target_include_directories(${registry} PUBLIC . ${PROJECT_SOURCE_DIR}/include)
   target_compile_options(${registry} PUBLIC -Wno-missing-field-initializers)
   target_link_libraries(${registry} PUBLIC OpenCL::OpenCL m)

@@ -10,6 +10,7 @@
 #include "console.h"
 #include "dense.h"
 #include "json.h"
+#include "listing.h"
 
 // What one routine's cases came to.
 typedef struct {
@@ -102,7 +103,7 @@ static void check_precision(listener *l, tla_context *ctx, const tla_device_info
         json_boolean("same_bits", same_bits);
         json_open("cases", '[');
     } else {
-        printf("%s, %s: %s\n", info->name, precision_name(type),
+        printf("%s%s, %s: %s\n", info->name, cuda_suffix(info), precision_name(type),
                same_bits ? "must give the CPU back end's bits" : "its arithmetic is not IEEE's, so bits may differ");
         printf("  %-24s %17s  %17s\n", "", "residual ratio", "share of bound");
         printf("  %-24s %8s %8s  %8s %8s  %s\n", "routine", "well", "ill", "well", "ill", "identical");

@@ -6,6 +6,7 @@
 #include "command.h"
 #include "console.h"
 #include "json.h"
+#include "listing.h"
 
 static const char *const kinds[] = {"host", "cpu", "gpu", "other"};
 
@@ -51,6 +52,7 @@ int run_devices(const options *o) {
     int64_t count;
     tla_close(open_device(o->device, o->team, &chosen));
     require(tla_device_count(&count));
+    const int64_t chosen_index = listed_index(&chosen, o->device);
     if (o->json) {
         json_open(NULL, '{');
         json_open("devices", '[');
@@ -60,7 +62,7 @@ int run_devices(const options *o) {
     for (int64_t i = 0; i < count; i++) {
         tla_device_info info = {.size = sizeof info};
         require(tla_describe_device(i, &info));
-        print_device(o, i, &info, info.id == chosen.id);
+        print_device(o, i, &info, i == chosen_index);
     }
     if (o->json) {
         json_close(']');

@@ -30,7 +30,7 @@ static const char usage[] =
     "  --cutoff C         with svd or --min-norm, singular values up to C times the largest count as zero\n"
     "  --method M         jacobi, or tridiagonal for eigh and bidiagonal for svd; the default goes by A's size\n"
     "  --list             print the names of the routines that check knows\n"
-    "  --device D         host (the default: all cores), cpu or gpu (by OpenCL), an index, or part of a name\n"
+    "  --device D         host (the default: all cores), cpu, gpu, cuda, cuda:N, an index, or part of a name\n"
     "  --team N           use one work-group of N work-items for each matrix\n"
     "  --float            compute in single precision\n"
     "  --double           the default; with check, skip float\n"
