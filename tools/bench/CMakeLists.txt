@@ -15,9 +15,15 @@ find_package(Threads REQUIRED)
 add_library(teamla-bench-common STATIC batch.c problem.c system.c verify.c)
 target_link_libraries(teamla-bench-common PUBLIC teamla-probed-registry teamla::teamla Threads::Threads m)
 
-add_executable(teamla-bench
-    main.c measure.c options.c ours.c passes.c peak.c peer.c precompile.c ragged.c report.c start.c sweep.c targets.c)
-target_link_libraries(teamla-bench PRIVATE teamla-bench-common)
+# All else of teamla-bench, which its tests link too.
+add_library(teamla-bench-parts STATIC
+    driver_cuda.c driver_opencl.c estimates.c measure.c options.c ours.c passes.c peak.c peer.c precompile.c ragged.c
+    report.c room.c start.c stopwatch.c supervise.c sweep.c targets.c
+    ../../host/backends/cuda/driver.c ../../host/os/library.c)
+target_link_libraries(teamla-bench-parts PUBLIC teamla-bench-common ${CMAKE_DL_LIBS})
+
+add_executable(teamla-bench main.c)
+target_link_libraries(teamla-bench PRIVATE teamla-bench-parts)
 
 # The system's headers give only the prototypes, so every routine is sure to be the linked library's own.
 function(add_cpu_peer name)

@@ -13,7 +13,7 @@ operand usual_answer(const batch *b) {
 }
 
 batch new_batch(const problem *p, int64_t first) {
-    batch b = {.problem = *p, .first = first};
+    batch b = {.problem = *p, .first = first, .total = p->batch};
     for (operand which = A; which < OPERAND_COUNT; which++) {
         b.shapes[which] = operand_shape(p, which);
         b.stride[which] = matrix_bytes(p, which);
@@ -21,6 +21,18 @@ batch new_batch(const problem *p, int64_t first) {
         if (which > B) memset(b.data[which], 0, operand_bytes(&b, which));
     }
     b.answer = usual_answer(&b);
+    return b;
+}
+
+// The count is odd, so that an index that wraps at a power of two meets another matrix.
+batch new_sample(const problem *p) {
+    enum { SAMPLE_BYTES = 4 << 20, FEWEST = 7 };
+    const int64_t fitting = SAMPLE_BYTES / (int64_t)(matrix_bytes(p, A) + matrix_bytes(p, B));
+    const int64_t wanted = fitting > FEWEST ? fitting : FEWEST;
+    problem part = *p;
+    part.batch = (wanted < p->batch / 2 ? wanted : p->batch / 2) | 1;
+    batch b = new_batch(&part, 0);
+    b.total = p->batch;
     return b;
 }
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver.h"
+#include "listing.h"
 #include "ours.h"
 #include "system.h"
 
@@ -26,6 +28,9 @@ static tla_context *open_named(const options *o) {
 
 tla_context *open_device(const options *o) {
     tla_context *context = open_named(o);
+    const tla_device_info device = describe_device(context);
+    if (is_cuda(&device)) enter_cuda_device(cuda_ordinal(&device, o->device));
+    if (device.id && (o->resident || device.kind == TLA_DEVICE_GPU)) context = with_opencl_timers(context);
     if (tla_set_launch_shape(context, o->launch_shape) || tla_set_team_size(context, o->team) ||
         tla_set_threads(context, o->one_core))
         errx(2, "%s", tla_last_error());
@@ -42,39 +47,69 @@ tla_device_info describe_device(tla_context *context) {
 typedef struct {
     peer *peer;
     int variant;
-    reply best;
+    reply best;  // infinite once it has dropped out
 } contender;
 
 typedef struct {
+    const problem *problem;
     contender all[MAX_PEERS * MAX_VARIANTS];
-    int count, fastest;
+    int count;
+    bool failed;  // in part
 } contest;
 
 static contest prepare_contest(const bench *b, const problem *p) {
-    contest c = {0};
-    for (int i = 0; i < b->peer_count; i++)
+    contest c = {p};
+    for (int i = 0; i < b->peer_count; i++) {
         for (int variant = 0, count = peer_prepare(b->peers[i], p); variant < count; variant++)
             c.all[c.count++] = (contender){.peer = b->peers[i], .variant = variant};
+        c.failed |= peer_is_lost(b->peers[i]);
+    }
     return c;
+}
+
+// NULL if none is left.
+static contender *fastest(contest *c) {
+    contender *found = NULL;
+    for (contender *one = c->all; one < c->all + c->count; one++)
+        if (one->best.value < (found ? found->best.value : INFINITY)) found = one;
+    return found;
+}
+
+// A way that ends its peer takes the others with it, so those get a new one.
+static reply time_contender(const bench *b, contest *c, const contender *one) {
+    if (peer_is_lost(one->peer)) peer_prepare(one->peer, c->problem);
+    const reply timing = peer_time(one->peer, one->variant, b->clock);
+    c->failed |= peer_is_lost(one->peer);
+    if (isinf(timing.value))
+        warnx("the peer cannot run %s at this size", *timing.text ? timing.text : "one of its ways");
+    return timing;
 }
 
 // The first round pays for whatever a peer sets up lazily, so no variant is judged by it alone.
 static void run_peer_round(const bench *b, contest *c, int round) {
-    for (int i = 0; i < c->count; i++) {
-        contender *one = &c->all[i];
-        if (round > 1 && one->best.value > contention_margin * c->all[c->fastest].best.value) continue;
-        const reply timing = peer_time(one->peer, one->variant, b->clock);
-        if (round == 0 && isinf(timing.value)) warnx("the peer cannot run %s at this size", timing.text);
-        if (round == 0 || timing.value < one->best.value) one->best = timing;
-        if (one->best.value < c->all[c->fastest].best.value) c->fastest = i;
+    for (contender *one = c->all; one < c->all + c->count; one++) {
+        if (isinf(one->best.value)) continue;
+        if (round > 1 && one->best.value > contention_margin * fastest(c)->best.value) continue;
+        const reply timing = time_contender(b, c, one);
+        if (round == 0 || timing.value < one->best.value || isinf(timing.value)) one->best = timing;
     }
 }
 
-// Checks the fastest contender's results, and enters its time.
-static void add_winner(const bench *b, const contender *winner, const problem *p, measurement *m) {
+static bool is_right(const bench *b, contest *c, const contender *one) {
+    return isfinite(time_contender(b, c, one).value) &&
+           !report_wrong(c->problem, peer_description(one->peer), peer_count_wrong(one->peer)) &&
+           !peer_is_lost(one->peer);
+}
+
+// Enters the time of the fastest contender whose results are right.
+static void add_winner(const bench *b, contest *c, measurement *m) {
+    contender *winner = fastest(c);
+    for (; winner && !is_right(b, c, winner); winner = fastest(c)) {
+        winner->best.value = INFINITY;
+        c->failed = true;
+    }
+    if (!winner) return;
     const char *library = peer_description(winner->peer);
-    peer_time(winner->peer, winner->variant, b->clock);
-    m->failed = report_wrong(p, library, peer_count_wrong(winner->peer));
     m->peer_seconds = winner->best.value;
     snprintf(m->peer_variant.text, sizeof m->peer_variant.text, "%.*s %.100s", (int)strcspn(library, " "), library,
              winner->best.text);
@@ -96,7 +131,12 @@ static void add_jacobi(const bench *b, const problem *p, measurement *m) {
     const double first = time_ours(&o, b->clock);
     m->jacobi_seconds = fmin(first, time_ours(&o, b->clock)) * (double)p->batch / (double)part.batch;
     m->failed |= ours_failed(&o);
+    m->device_failed = o.status == TLA_DEVICE_ERROR;
     release_ours(&o);
+}
+
+bool times_jacobi(const options *o, const problem *p) {
+    return p->work == EIGH && p->n <= LARGEST_JACOBI && !o->methods.eigh && !o->sweep && !o->scan;
 }
 
 measurement measure(const bench *b, const problem *p) {
@@ -119,22 +159,22 @@ measurement measure(const bench *b, const problem *p) {
         if (round <= 1) start = seconds_on(CLOCK_MONOTONIC);
     }
     m.failed = ours_failed(&o);
-    if (!m.failed && c.count && isfinite(c.all[c.fastest].best.value)) add_winner(b, &c.all[c.fastest], p, &m);
+    m.device_failed = o.status == TLA_DEVICE_ERROR;
+    if (!m.failed) add_winner(b, &c, &m);
+    m.peer_failed = c.failed;
     for (int i = 0; i < b->peer_count; i++) peer_release(b->peers[i]);
     if (b->host) {
         m.failed |= ours_failed(&host);
         release_ours(&host);
     }
 
-    if (p->m <= TLA_LANE_MAX_N) {
+    if (p->m <= TLA_LANE_MAX_N && !m.failed) {
         m.memory_seconds = INFINITY;
         for (int pass = 0; pass < MEMORY_PASSES; pass++)
             m.memory_seconds = fmin(m.memory_seconds, time_memory_pass(&o, b->clock));
     }
     release_ours(&o);
-    if (p->work == EIGH && p->n <= LARGEST_JACOBI && !b->options->methods.eigh && !b->options->sweep &&
-        !b->options->scan)
-        add_jacobi(b, p, &m);
+    if (!m.failed && times_jacobi(b->options, p)) add_jacobi(b, p, &m);
     return m;
 }
 

@@ -10,6 +10,10 @@ void compare_passes(const bench *b, report *r);
 // ragged.c: a ragged batch against the same matrices in a uniform batch for each size.
 void measure_ragged(const bench *b, report *r);
 
+// room.c: on a GPU, cuts the batches that the user left open to the memory at hand. Ends the process for any other row
+// that does not fit.
+void fit_rows(const bench *b, row_list list);
+
 // sweep.c: the rows again, for each change of one parameter of the device's profile (kernels/core/profile/).
 void sweep(const bench *b, row_list list, report *r);
 
@@ -23,7 +27,7 @@ const setting *sweep_settings(const options *o, const tla_device_info *device);
 tla_context *open_with_setting(const options *o, const setting *s);
 
 // precompile.c: a driver compiles one kernel at a time, but keeps each in a cache on disk, which other processes can
-// fill. This makes a small call for each row in `o->jobs` processes. The caller must not have used OpenCL yet.
+// fill. This makes a small call for each row in `o->jobs` processes. The caller must not have used a driver yet.
 void precompile(const options *o);
 
 #endif

@@ -20,17 +20,20 @@ static const char usage[] =
     "\n"
     "  --size LIST       sizes in place of the table's, such as 64,100; also 2048x512 or 16x64, where A may be so\n"
     "  --rhs K           right-hand sides\n"
-    "  --batch COUNT     matrices (default: 32 MB, or 4 of costly work); with fewer than cores, a peer uses threads\n"
+    "  --batch COUNT     matrices (default: 32 MB, or 4 of costly work; on a GPU 1 GiB, or what fits);\n"
+    "                    with fewer than cores, a peer uses threads\n"
+    "  --memory MB       the most that a row may take of a GPU (default: three quarters of what is free)\n"
+    "  --part P          keep to the rows of small matrices (up to 64 x 64) and latency, or to the large and start\n"
     "  --precision P     double, float or both (the default)\n"
     "  --layout L        teamla's operands: rows (the default), columns or both (the default of a scan)\n"
     "  --scan SEED       draw work, sizes, batches and layouts from a seed above 0, and list the worst ratios\n"
     "  --draws COUNT     problems in a scan (default: 200)\n"
     "  --repeats COUNT   timed runs of each side, of which the best counts (default: 0.3 s of them, at least 2)\n"
-    "  --device D        host (the default), cpu, gpu, an index or part of a name\n"
+    "  --device D        host (the default), cpu, gpu, cuda, cuda:N, an index or part of a name\n"
     "  --team SIZE       one team a matrix, of this size\n"
     "  --shape S         the launch shape: auto, team, lane or shared\n"
     "  --method M        the method of eigh and svd: auto, jacobi, tridiagonal or bidiagonal\n"
-    "  --resident        keep teamla's operands in device buffers (always so on a GPU)\n"
+    "  --resident        keep teamla's operands on the device, and use its timers (always so on a GPU)\n"
     "  --peer P          openblas, mkl, nvidia, host or none (default: nvidia on a GPU, else openblas and mkl)\n"
     "  --peer-core NAME  OpenBLAS's kernels, such as SkylakeX, for a processor that it does not know\n"
     "  --one-core        run both sides on one core and time them by CPU clock, for a busy machine\n"
@@ -38,8 +41,13 @@ static const char usage[] =
     "  --csv             write CSV in place of a table\n"
     "  --save FILE       write the table, and CSV to FILE\n"
     "  --jobs COUNT      first compile the kernels into the driver's cache, in so many processes at once\n"
+    "  --compile-for S   and start no more of that after S seconds\n"
+    "  --keep-going      after a row that crashes or breaks the driver, go on in a new process\n"
+    "  --estimates FILE  show the simulator's estimates beside the times, from docs/gpu.md or tests/gpu/ceilings.txt,\n"
+    "                    or a file that holds both\n"
     "\n"
-    "Exit status: 0, whether or not the targets are met; 1 for a wrong result or a failure; 2 for bad usage.\n";
+    "Exit status: 0, whether or not the targets are met; 1 for a wrong result or a failure; 2 for bad usage;\n"
+    "3 if only a peer failed.\n";
 
 enum { MAX_COUNT = 1 << 24 };
 
@@ -85,6 +93,8 @@ static void select_work(options *o, char **names, int count) {
     if (o->named) return;
     for (int w = 0; w < WORK_COUNT; w++) o->selected[w] = !o->scan || !works[w].no_target;
     o->selected[LATENCY] = o->selected[START] = !o->sizes && !o->sweep && !o->scan;
+    o->selected[LATENCY] &= o->small;
+    o->selected[START] &= o->large;
 }
 
 options parse_options(int argc, char **argv) {
@@ -109,18 +119,24 @@ options parse_options(int argc, char **argv) {
         {"csv", no_argument, NULL, 'c'},
         {"save", required_argument, NULL, 'o'},
         {"jobs", required_argument, NULL, 'j'},
+        {"compile-for", required_argument, NULL, 'J'},
+        {"memory", required_argument, NULL, 'M'},
+        {"part", required_argument, NULL, 'a'},
+        {"estimates", required_argument, NULL, 'e'},
+        {"keep-going", no_argument, NULL, 'K'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     static const char *const precisions[] = {"double", "float", "both"};
     static const char *const layouts[] = {"rows", "columns", "both"};
+    static const char *const parts[] = {"small", "large", "both"};
     static const char *const shapes[] = {"auto", "team", "lane", "shared"};
     static const char *const method_names[] = {"auto", "jacobi", "tridiagonal", "bidiagonal"};
     static const methods named_methods[] = {
         {0}, {"eigh_jacobi", "svd_jacobi"}, {.eigh = "eigh_tridiagonal"}, {.svd = "svd_bidiagonal"}};
 
     options o = {.peer = PEER_KIND_COUNT, .draws = 200};
-    unsigned precision = 2, layout = 3;
+    unsigned precision = 2, layout = 3, part = 2;
     for (int letter = 0, index = 0; (letter = getopt_long(argc, argv, "", known, &index)) != -1;) {
         const char *name = known[index].name;
         switch (letter) {
@@ -144,6 +160,11 @@ options parse_options(int argc, char **argv) {
         case 'c': o.csv = true; break;
         case 'o': o.save = optarg; break;
         case 'j': o.jobs = parse_count(name, optarg); break;
+        case 'J': o.compile_seconds = parse_count(name, optarg); break;
+        case 'M': o.megabytes = parse_count(name, optarg); break;
+        case 'a': part = parse_choice(name, optarg, parts, 3); break;
+        case 'e': o.estimates = optarg; break;
+        case 'K': o.keep_going = true; break;
         case 'h': fputs(usage, stdout); exit(0);
         default: errx(2, "see --help");
         }
@@ -155,6 +176,8 @@ options parse_options(int argc, char **argv) {
     o.column_major = layout == 3 ? o.scan != 0 : layout != 0;
     o.f64 = precision != 1;
     o.f32 = precision != 0;
+    o.small = part != 1;
+    o.large = part != 0;
     select_work(&o, argv + optind, argc - optind);
     if (o.scan && (o.selected[LATENCY] || o.selected[START])) errx(2, "--scan draws routines, not latency or start");
     if (o.selected[RAGGED] && (o.scan || o.sizes || o.sweep)) errx(2, "ragged takes no --scan, --size or --sweep");

@@ -27,12 +27,15 @@ typedef struct {
     int jobs;           // 0: compile each kernel when it is first needed
     int scan;           // the seed; 0: no scan
     int draws;
-    const char *device, *peer_core, *save;
+    int compile_seconds;  // 0: no limit
+    int megabytes;        // 0: what is free
+    bool small, large;    // which rows are kept
+    const char *device, *peer_core, *save, *estimates;
     int64_t team;
     tla_launch_shape launch_shape;
     methods methods;
     peer_kind peer;  // PEER_KIND_COUNT: by the kind of device
-    bool one_core, resident, sweep, csv;
+    bool one_core, resident, sweep, csv, keep_going;
 } options;
 
 // Ends the process after --help, and with status 2 on bad usage.

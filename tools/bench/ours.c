@@ -3,6 +3,8 @@
 #include <err.h>
 #include <string.h>
 
+#include "driver.h"
+#include "stopwatch.h"
 #include "system.h"
 #include "trial.h"
 
@@ -35,7 +37,6 @@ void choose_methods(ours *o, methods m) {
 
 void run_ours(ours *o) {
     if (o->status == TLA_OK) o->status = call_routine(o->context, &o->routine, o->operands);
-    if (o->status == TLA_OK && o->resident) o->status = tla_finish(o->context);
 }
 
 static void run_untimed(ours *o, work w) {
@@ -43,18 +44,21 @@ static void run_untimed(ours *o, work w) {
     run_ours(o);
 }
 
-static cl_mem upload(const ours *o, operand which) {
-    return new_buffer(o->context, operand_bytes(&o->batch, which), o->batch.data[which]);
+// Each copy doubles the sample's repeats.
+static void upload(ours *o, operand which) {
+    const driver *d = driver_of(o->context);
+    const size_t sample = operand_bytes(&o->batch, which), total = device_bytes(&o->batch, which);
+    void *memory = o->buffers[which] = d->allocate(o->context, total);
+    if (which <= B) o->saved[which] = d->allocate(o->context, total);
+    d->write(o->context, memory, sample, o->batch.data[which]);
+    for (size_t done = sample; done < total; done *= 2)
+        d->copy(o->context, memory, memory, done, done < total - done ? done : total - done);
 }
 
-static void copy_inputs(const ours *o, const cl_mem *from, const cl_mem *to) {
-    cl_command_queue queue = tla_queue(o->context);
-    for (operand which = A; which <= B; which++) {
-        const size_t bytes = operand_bytes(&o->batch, which);
-        if (bytes == 0) continue;
-        must_opencl(clEnqueueCopyBuffer(queue, from[which], to[which], 0, 0, bytes, 0, NULL, NULL), "copy inputs");
-    }
-    must_opencl(clFinish(queue), "copy inputs");
+static void copy_inputs(const ours *o, void *const *from, void *const *to) {
+    for (operand which = A; which <= B; which++)
+        if (from[which])
+            driver_of(o->context)->copy(o->context, from[which], to[which], 0, device_bytes(&o->batch, which));
 }
 
 static tla_array describe(const ours *o, operand which) {
@@ -62,24 +66,26 @@ static tla_array describe(const ours *o, operand which) {
     const shape s = operand_shape(p, which);
     const tla_type type = type_in(p, which);
     const shape stored = p->column_major ? (shape){s.cols, s.rows} : s;
-    const int64_t count = o->ragged_batch ? o->ragged_batch : p->batch;
-    tla_array a = o->resident ? tla_device_array(o->buffers[which], 0, type, count, stored.rows, stored.cols)
+    const int64_t count = o->ragged_batch ? o->ragged_batch : o->batch.total;
+    tla_array a = o->resident ? driver_of(o->context)->array(o->buffers[which], type, count, stored.rows, stored.cols)
                               : tla_host_array(o->batch.data[which], type, count, stored.rows, stored.cols);
     if (o->extents[which]) a = tla_ragged(a, count, o->extents[which]);
     return p->column_major ? tla_transposed(a) : a;
 }
 
+static ours with_inputs(tla_context *context, batch b, bool resident) {
+    b.column_major = b.problem.column_major;
+    fill_inputs(&b);
+    return (ours){.context = context, .resident = resident, .batch = b};
+}
+
 ours new_ours(tla_context *context, const problem *p, bool resident) {
-    ours o = {.context = context, .resident = resident, .batch = new_batch(p, 0)};
-    o.batch.column_major = p->column_major;
-    fill_inputs(&o.batch);
-    return o;
+    return with_inputs(context, new_batch(p, 0), resident);
 }
 
 void make_ready(ours *o) {
     for (operand which = A; which < OPERAND_COUNT; which++) {
-        if (o->resident) o->buffers[which] = upload(o, which);
-        if (o->resident && which <= B) o->saved[which] = upload(o, which);
+        if (o->resident && o->batch.stride[which]) upload(o, which);
         o->arrays[which] = describe(o, which);
     }
     const factor_kind factor = works[o->batch.problem.work].takes;
@@ -95,15 +101,15 @@ void make_ready(ours *o) {
 }
 
 ours prepare_ours(tla_context *context, const problem *p, bool resident) {
-    ours o = new_ours(context, p, resident);
+    ours o = with_inputs(context, resident ? new_sample(p) : new_batch(p, 0), resident);
     make_ready(&o);
     return o;
 }
 
 void release_ours(ours *o) {
     for (operand which = A; which < OPERAND_COUNT; which++) {
-        if (o->buffers[which]) clReleaseMemObject(o->buffers[which]);
-        if (which <= B && o->saved[which]) clReleaseMemObject(o->saved[which]);
+        if (o->buffers[which]) driver_of(o->context)->release(o->buffers[which]);
+        if (which <= B && o->saved[which]) driver_of(o->context)->release(o->saved[which]);
     }
     free_batch(&o->batch);
 }
@@ -117,9 +123,9 @@ void restore_ours(const ours *o) {
 
 double time_ours(ours *o, clockid_t clock) {
     restore_ours(o);
-    const double start = seconds_on(clock);
+    const stopwatch s = start_stopwatch(o->context, o->resident, clock);
     run_ours(o);
-    return seconds_on(clock) - start;
+    return stop_stopwatch(&s, &o->status);
 }
 
 // Memory moves by cache lines, so one byte of each costs the traffic of all. A solve only reads its A.
@@ -138,24 +144,35 @@ static int64_t touch_part(const void *data, int64_t begin, int64_t end) {
 
 double time_memory_pass(ours *o, clockid_t clock) {
     restore_ours(o);
-    const double start = seconds_on(clock);
+    const stopwatch s = start_stopwatch(o->context, o->resident, clock);
     if (o->resident)
         copy_inputs(o, o->saved, o->buffers);
     else
         in_parallel(o->batch.problem.batch, touch_part, &o->batch);
-    return seconds_on(clock) - start;
+    return stop_stopwatch(&s, &o->status);
+}
+
+static bool call_failed(const ours *o) {
+    if (o->status != TLA_OK) warnx("%s", tla_last_error());
+    return o->status != TLA_OK;
+}
+
+static void read_operand(const void *side, operand which, size_t offset, size_t bytes, void *to) {
+    const ours *o = side;
+    driver_of(o->context)->read(o->context, o->buffers[which], offset, bytes, to);
 }
 
 bool fetch_results(const ours *o) {
-    if (o->status != TLA_OK) {
-        warnx("%s", tla_last_error());
-        return false;
-    }
+    if (call_failed(o)) return false;
     for (operand which = A; which < OPERAND_COUNT; which++)
-        read_buffer(o->context, o->buffers[which], operand_bytes(&o->batch, which), o->batch.data[which]);
+        if (o->buffers[which]) read_operand(o, which, 0, operand_bytes(&o->batch, which), o->batch.data[which]);
     return true;
 }
 
 bool ours_failed(const ours *o) {
-    return !fetch_results(o) || report_wrong(&o->batch.problem, "teamla", count_wrong(&o->batch));
+    if (call_failed(o)) return true;
+    problem whole = o->batch.problem;
+    whole.batch = o->batch.total;
+    return report_wrong(&whole, "teamla",
+                        o->resident ? count_wrong_on_device(&o->batch, read_operand, o) : count_wrong(&o->batch));
 }

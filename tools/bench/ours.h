@@ -10,9 +10,9 @@
 
 typedef struct {
     tla_context *context;
-    bool resident;  // the operands are in device buffers
+    bool resident;  // the operands are in the device's memory
     batch batch;
-    cl_mem buffers[OPERAND_COUNT], saved[B + 1];
+    void *buffers[OPERAND_COUNT], *saved[B + 1];
     tla_array arrays[OPERAND_COUNT];
     check_routine routine;
     tla_array operands[MOST_PARAMETERS];  // of those, for its parameters
@@ -25,13 +25,13 @@ typedef struct {
 
 ours prepare_ours(tla_context *context, const problem *p, bool resident);
 void release_ours(ours *o);
-// The two halves of prepare_ours. The first makes the inputs.
+// The two halves of prepare_ours. The first makes the inputs, and here the host holds all of them.
 ours new_ours(tla_context *context, const problem *p, bool resident);
 void make_ready(ours *o);
 void choose_methods(ours *o, methods m);  // after that
 
 void restore_ours(const ours *o);
-void run_ours(ours *o);
+void run_ours(ours *o);  // on resident operands it does not wait
 
 // Each restores the inputs and returns the seconds of one run: of the work, or of only reading and writing its data.
 double time_ours(ours *o, clockid_t clock);

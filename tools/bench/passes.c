@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver.h"
 #include "modes.h"
 #include "ours.h"
 #include "pipeline.h"
+#include "stopwatch.h"
 #include "system.h"
 
 static const char usual_sizes[] = "3,6,16,32,100,512";
@@ -76,12 +78,26 @@ static pipeline prepare(const problem *p, const check_routine *passes) {
     return x;
 }
 
+// The same operands on the device, in `memory`.
+static pipeline upload(tla_context *context, pipeline x, bool column_major, void **memory) {
+    for (int i = 0; i < x.count; i++) {
+        tla_array *a = &x.arrays[i];
+        memory[i] = driver_of(context)->allocate(context, dense_bytes(a));
+        driver_of(context)->write(context, memory[i], dense_bytes(a), a->data);
+        *a =
+            resident_view(context, memory[i], type_of(*a), a->batch, (shape){(int)a->rows, (int)a->cols}, column_major);
+    }
+    return x;
+}
+
 static double time_passes(const bench *b, const check_routine *passes, pass first, pass last, const pipeline *x) {
-    const double start = seconds_on(b->clock);
-    for (pass i = first; i <= last; i++)
-        if (passes[i].name && call_in_pipeline(b->context, &passes[i], x)) errx(1, "%s", tla_last_error());
-    if (b->resident && tla_finish(b->context)) errx(1, "%s", tla_last_error());
-    return seconds_on(b->clock) - start;
+    tla_status status = TLA_OK;
+    const stopwatch s = start_stopwatch(b->context, b->resident, b->clock);
+    for (pass i = first; i <= last && status == TLA_OK; i++)
+        if (passes[i].name) status = call_in_pipeline(b->context, &passes[i], x);
+    const double seconds = stop_stopwatch(&s, &status);
+    if (status != TLA_OK) errx(1, "%s", tla_last_error());
+    return seconds;
 }
 
 // Whether the last matrix's results, after one call, have the bits of a team on the CPU back end. The tests hold that
@@ -110,10 +126,12 @@ static measurement measure_passes(const bench *b, const comparison *c, const pai
     snprintf(judged, sizeof judged, "%s%s", g->name, c->suffix);
     const check_routine passes[PASSES] = {g->factor ? timed_routine(g->factor) : (check_routine){0},
                                           timed_routine(g->forward ? g->forward : g->name), timed_routine(judged)};
-    const pipeline host = prepare(p, passes), x = b->resident ? upload_pipeline(b->context, host) : host;
+    void *memory[MOST_OPERANDS] = {0};
+    const pipeline host = prepare(p, passes),
+                   x = b->resident ? upload(b->context, host, p->column_major, memory) : host;
     time_passes(b, passes, FACTOR_PASS, JUDGED_PASS, &x);
-    for (int i = 0; i < x.count; i++)
-        read_buffer(b->context, x.arrays[i].buffer, dense_bytes(&x.arrays[i]), host.arrays[i].data);
+    for (int i = 0; i < x.count && b->resident; i++)
+        driver_of(b->context)->read(b->context, memory[i], 0, dense_bytes(&x.arrays[i]), host.arrays[i].data);
     measurement m = {.seconds = INFINITY, .peer_seconds = INFINITY};
     int has_same_bits = 0;
     if (tla_same_bits(b->context, x.type, &has_same_bits)) errx(1, "%s", tla_last_error());
@@ -125,7 +143,7 @@ static measurement measure_passes(const bench *b, const comparison *c, const pai
         m.peer_seconds = fmin(m.peer_seconds, time_passes(b, passes, first, FORWARD_PASS, &x));
         m.seconds = fmin(m.seconds, time_passes(b, passes, JUDGED_PASS, JUDGED_PASS, &x));
     }
-    if (b->resident) free_pipeline(&x);
+    for (int i = 0; i < x.count && b->resident; i++) driver_of(b->context)->release(memory[i]);
     free_pipeline(&host);
     return m;
 }

@@ -1,20 +1,25 @@
 #include "peer.h"
 
-#include <CL/cl_ext.h>
 #include <err.h>
+#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "system.h"
 
 const char *const peer_names[PEER_KIND_COUNT] = {"openblas", "mkl", "nvidia", "none", "host"};
+
+// A GPU's library that takes longer over one request counts as hung.
+static const struct timeval gpu_patience = {.tv_sec = 30};
 
 typedef struct {
     pid_t pid;
@@ -25,7 +30,11 @@ typedef struct {
 // fewer matrices than cores it goes to one more process, which has them all. A GPU has only that one.
 struct peer {
     peer_kind kind;
+    int cores;
+    const char *core_type;
+    uuid gpu;
     reply description;
+    bool lost;
     int pinned_count;
     worker *active;
     int active_count;
@@ -79,6 +88,7 @@ static worker start_worker(peer_kind kind, int first_core, int cores, const char
         become_worker(program.text, first_core, cores, core_type);
     }
     close(sockets[1]);
+    if (kind == NVIDIA) setsockopt(sockets[0], SOL_SOCKET, SO_RCVTIMEO, &gpu_patience, sizeof gpu_patience);
     return (worker){pid, sockets[0]};
 }
 
@@ -87,20 +97,22 @@ static void tell(const worker *w, const request *r) {
 }
 
 // Waits for every active worker. Wrong results add up; of other values, the largest counts.
-static reply collect(const peer *p, command c) {
+static reply collect(peer *p, command c) {
     reply all = {0};
-    for (int i = 0; i < p->active_count; i++) {
-        reply one;
-        if (recv(p->active[i].socket, &one, sizeof one, 0) != sizeof one)
-            errx(1, "the peer %s has ended; --peer none goes without", peer_names[p->kind]);
+    for (int i = 0; i < p->active_count && !p->lost; i++) {
+        reply one = {0};
+        const ssize_t received = recv(p->active[i].socket, &one, sizeof one, 0);
+        p->lost = received != sizeof one;
+        if (p->lost)
+            warnx("the peer %s %s", peer_names[p->kind], received < 0 && errno == EAGAIN ? "hangs" : "has ended");
         if (c == CHECK) one.value += all.value;
         if (one.value >= all.value) all = one;
     }
-    return all;
+    return p->lost ? (reply){c == RUN ? INFINITY : 0} : all;
 }
 
-static reply ask(const peer *p, request r) {
-    for (int i = 0; i < p->active_count; i++) tell(&p->active[i], &r);
+static reply ask(peer *p, request r) {
+    for (int i = 0; i < p->active_count && !p->lost; i++) tell(&p->active[i], &r);
     return collect(p, r.command);
 }
 
@@ -109,7 +121,7 @@ static void signal_threaded(const peer *p, int number) {
     if (p->kind != NVIDIA && p->active == &p->workers[p->pinned_count]) kill(p->active->pid, number);
 }
 
-static reply wake_and_ask(const peer *p, request r) {
+static reply wake_and_ask(peer *p, request r) {
     signal_threaded(p, SIGCONT);
     const reply answer = ask(p, r);
     signal_threaded(p, SIGSTOP);
@@ -121,39 +133,47 @@ static void activate(peer *p, bool pinned) {
     p->active_count = pinned ? p->pinned_count : 1;
 }
 
-static uuid gpu_uuid(cl_device_id device) {
-    cl_device_type type = 0;
-    uuid id = {{0}};
-    if (device) clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    if (type & CL_DEVICE_TYPE_GPU) clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, sizeof id.bytes, id.bytes, NULL);
-    return id;
+static void start_workers(peer *p) {
+    p->lost = false;
+    for (int core = 0; core < p->pinned_count; core++) p->workers[core] = start_worker(p->kind, core, 1, p->core_type);
+    p->workers[p->pinned_count] = start_worker(p->kind, 0, p->cores, p->core_type);
+    activate(p, false);
+    const reply description = wake_and_ask(p, (request){.command = BEGIN, .device = p->gpu});
+    if (!p->lost) p->description = description;
 }
 
-peer *open_peer(peer_kind kind, int cores, const char *core_type, cl_device_id ours) {
+static void stop_workers(const peer *p) {
+    for (int i = 0; i <= p->pinned_count; i++) {
+        close(p->workers[i].socket);
+        kill(p->workers[i].pid, p->lost ? SIGKILL : SIGCONT);
+        waitpid(p->workers[i].pid, NULL, 0);
+    }
+}
+
+peer *open_peer(peer_kind kind, int cores, const char *core_type, uuid gpu) {
     const int pinned_count = kind == NVIDIA ? 0 : cores;
     peer *p = allocate_pages(sizeof *p + (size_t)(pinned_count + 1) * sizeof(worker));
-    p->kind = kind;
-    p->pinned_count = pinned_count;
-    for (int core = 0; core < pinned_count; core++) p->workers[core] = start_worker(kind, core, 1, core_type);
-    p->workers[pinned_count] = start_worker(kind, 0, cores, core_type);
-    activate(p, false);
-    p->description = wake_and_ask(p, (request){.command = BEGIN, .device = gpu_uuid(ours)});
-    return p;
+    *p = (peer){kind, cores, core_type, gpu, .pinned_count = pinned_count};
+    start_workers(p);
+    if (!p->lost) return p;
+    close_peer(p);
+    return NULL;
 }
 
 void close_peer(peer *p) {
-    if (!p) return;
-    for (int i = 0; i <= p->pinned_count; i++) {
-        close(p->workers[i].socket);
-        kill(p->workers[i].pid, SIGCONT);
-        waitpid(p->workers[i].pid, NULL, 0);
-    }
+    stop_workers(p);
     free(p);
 }
 
 const char *peer_description(const peer *p) { return p->description.text; }
 
+bool peer_is_lost(const peer *p) { return p->lost; }
+
 int peer_prepare(peer *p, const problem *work_to_do) {
+    if (p->lost) {
+        stop_workers(p);
+        start_workers(p);
+    }
     activate(p, p->pinned_count > 0 && work_to_do->batch >= p->pinned_count);
     signal_threaded(p, SIGCONT);
     for (int i = 0; i < p->active_count; i++) {

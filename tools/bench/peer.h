@@ -1,4 +1,5 @@
-// Drives the library that teamla is compared with. A peer that fails ends the benchmark.
+// Drives the library that teamla is compared with. A peer that ends or hangs is lost, which standard error says.
+// Until it is prepared again it then answers with no variants and infinite times.
 #ifndef BENCH_PEER_H
 #define BENCH_PEER_H
 
@@ -13,13 +14,14 @@ typedef struct peer peer;
 
 bool peer_is_built(peer_kind kind);
 
-// `core_type` names the kernels that OpenBLAS must use; NULL lets it choose. NVIDIA's libraries run on `ours`, if
-// that is a GPU that tells its UUID.
-peer *open_peer(peer_kind kind, int cores, const char *core_type, cl_device_id ours);
+// `core_type` names the kernels that OpenBLAS must use; NULL lets it choose. NVIDIA's libraries run on `gpu`.
+// Returns NULL if the library does not start.
+peer *open_peer(peer_kind kind, int cores, const char *core_type, uuid gpu);
 void close_peer(peer *p);
 const char *peer_description(const peer *p);
+bool peer_is_lost(const peer *p);
 
-// Returns the number of variants, which is 0 for work that the peer does not do.
+// Returns the number of variants, which is 0 for work that the peer does not do. A lost peer first starts again.
 int peer_prepare(peer *p, const problem *work_to_do);
 // Restores the inputs, and returns the time of one run as the value and the variant's name as the text.
 reply peer_time(peer *p, int variant, clockid_t clock);

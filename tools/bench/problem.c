@@ -69,12 +69,17 @@ double problem_flops(const problem *p) {
     return (double)p->batch * routine_of(p->work)->flops(&sizes);
 }
 
+static int64_t larger_input_bytes(const problem *p) {
+    return (int64_t)p->m * (p->k > p->n ? p->k : p->n) * (int64_t)entry_bytes(p, A);
+}
+
 int64_t usual_batch(const problem *p, int cores) {
     const int64_t bytes = (works[p->work].costly ? 4 : 32) << 20;
-    const int64_t entries = (int64_t)p->m * (p->k > p->n ? p->k : p->n);
-    const int64_t each_core = bytes / (entries * (int64_t)entry_bytes(p, A)) / cores;
+    const int64_t each_core = bytes / larger_input_bytes(p) / cores;
     return cores * (each_core > 0 ? each_core : 1);
 }
+
+int64_t gpu_batch(const problem *p) { return ((INT64_C(1) << 30) - 1) / larger_input_bytes(p) + 1; }
 
 void generate_input(const problem *p, operand which, int64_t index, const tla_array *to) {
     uint64_t state = (uint64_t)index * OPERAND_COUNT + which;

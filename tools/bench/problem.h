@@ -85,6 +85,7 @@ static inline tla_type precision_of(const problem *p) { return p->f64 ? TLA_F64 
 static inline const char *layout_name(const problem *p) { return p->column_major ? "columns" : "rows"; }
 static inline int shorter_side(const problem *p) { return p->m < p->n ? p->m : p->n; }
 static inline int longer_side(const problem *p) { return p->m > p->n ? p->m : p->n; }
+static inline bool is_small(const problem *p) { return longer_side(p) <= 64; }  // a GPU keeps it in registers
 static inline bool is_min_norm(work w) { return w == LSTSQ_MIN_NORM || w == LSTSQ_LOW_RANK; }
 static inline tla_type type_in(const problem *p, operand which) { return which >= IPIV ? TLA_I32 : precision_of(p); }
 static inline size_t entry_bytes(const problem *p, operand which) { return element_bytes(type_in(p, which)); }
@@ -96,6 +97,9 @@ double problem_flops(const problem *p);  // of the whole batch
 
 // About 32 MB of A, or of B if that is larger, in a multiple of `cores`. Costly work gets 4 MB.
 int64_t usual_batch(const problem *p, int cores);
+
+// At least 1 GiB of the same, which is beyond any GPU's cache and takes far longer than a launch.
+int64_t gpu_batch(const problem *p);
 
 // Writes input A or B of the batch's matrix `index`. Every process gets the same values.
 void generate_input(const problem *p, operand which, int64_t index, const tla_array *to);

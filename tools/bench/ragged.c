@@ -6,6 +6,7 @@
 
 #include "modes.h"
 #include "ours.h"
+#include "stopwatch.h"
 #include "system.h"
 
 static const double most_slowdown = 1.3;
@@ -70,7 +71,7 @@ static race prepare_race(const bench *b, problem p, mix m) {
     }
     p.batch = 1;
     r.ragged = (ours){.context = b->context, .resident = b->resident, .ragged_batch = (int64_t)r.sizes * m.each};
-    r.ragged.batch = (batch){.problem = p, .column_major = p.column_major};
+    r.ragged.batch = (batch){.problem = p, .total = 1, .column_major = p.column_major};
     for (operand which = A; which < OPERAND_COUNT; which++) lay_out(&r, which);
     r.ragged.extents[STATUS] = NULL;  // a plain array serves
     visit(&r, A, true);
@@ -83,9 +84,9 @@ static race prepare_race(const bench *b, problem p, mix m) {
 // All inputs are restored first, so that the caches are as cold as for the ragged batch.
 static double time_uniform(const race *r, clockid_t clock) {
     for (int i = 0; i < r->sizes; i++) restore_ours(&r->uniform[i]);
-    const double start = seconds_on(clock);
+    const stopwatch s = start_stopwatch(r->ragged.context, r->ragged.resident, clock);
     for (int i = 0; i < r->sizes; i++) run_ours(&r->uniform[i]);
-    return seconds_on(clock) - start;
+    return stop_stopwatch(&s, &r->uniform[0].status);
 }
 
 static bool race_failed(const race *r) {

@@ -12,7 +12,8 @@ static double quotient(double x, double y) { return y > 0 ? x / y : 0; }
 void report_heading(const report *r) {
     if (r->csv)
         fputs("work,precision,m,n,k,batch,seconds,peer_seconds,gflops,peer_gflops,ratio,target,limit_seconds,verdict,"
-              "peak_share,over_memory,jacobi_seconds,cores,device,peer,peer_routine,setting,layout\n",
+              "peak_share,over_memory,jacobi_seconds,cores,device,peer,peer_routine,setting,layout,"
+              "estimated_seconds\n",
               r->csv);
     if (!r->table) return;
     printf("teamla %s on %s", tla_version(), r->device);
@@ -21,9 +22,14 @@ void report_heading(const report *r) {
     if (!r->timed) printf("\nThis device is simulated, so results are checked and no time is given.");
     for (int f64 = 1; f64 >= 0; f64--)
         if (r->peak[f64] > 0) printf("\nfma peak in %s: %.1f GFLOP/s", f64 ? "double" : "float", r->peak[f64] / 1e9);
-    printf("\n\n%-14s %-6s %-7s %9s %5s %7s %9s %8s %8s %6s %6s %-6s %6s %7s %9s  %s\n", "work", "type", "layout",
-           "size", "k", "batch", "ms", "GFLOP/s", "peer's", "ratio", "target", "", "% peak", "/memory", "Jacobi ms",
-           "peer's routine");
+    if (r->estimates.count)
+        printf(
+            "\nAn estimate is no measurement: it is the ns for each matrix in the simulator's model of a full H100.");
+    printf("\n\n%-14s %-6s %-7s %9s %5s %8s %9s", "work", "type", "layout", "size", "k", "batch", "ms");
+    if (r->estimates.count) printf(" %10s %10s", "ns each", "estimate");
+    printf(" %8s %8s %6s %6s %-6s %6s %7s %9s  %s\n", "GFLOP/s", "peer's", "ratio", "target", "", "% peak", "/memory",
+           "Jacobi ms", "peer's routine");
+    fflush(NULL);
 }
 
 void report_setting(report *r, const char *setting) {
@@ -32,12 +38,13 @@ void report_setting(report *r, const char *setting) {
 }
 
 static const char *judge(report *r, const measurement *m, bool has_target, bool met) {
-    r->failures += m->failed;
-    r->targets += has_target && r->timed;
+    r->tally.failures += m->failed;
+    r->tally.peer_failures += m->peer_failed;
+    r->tally.targets += has_target && r->timed;
     if (m->failed) return "FAILED";
     if (!r->timed) return "right";
     if (!has_target) return "";
-    r->met += met;
+    r->tally.met += met;
     return met ? "met" : "missed";
 }
 
@@ -46,7 +53,7 @@ typedef struct {
     const char *name, *verdict;
     const problem *problem;
     measurement times;
-    double flops, target, limit;
+    double flops, target, limit, estimate;
 } line;
 
 static void put_field(FILE *to, double value) { value > 0 ? fprintf(to, ",%.6g", value) : putc(',', to); }
@@ -79,12 +86,16 @@ static void put_csv(const report *r, const line *l) {
     put_quoted(r->csv, r->peer);
     put_quoted(r->csv, m->peer_variant.text);
     put_quoted(r->csv, r->setting);
-    fprintf(r->csv, ",%s\n", layout_name(p));
+    fprintf(r->csv, ",%s", layout_name(p));
+    put_field(r->csv, l->estimate);
+    putc('\n', r->csv);
 }
 
 static void put_cell(int width, int decimals, double value) {
     value > 0 ? printf(" %*.*f", width, decimals, value) : printf(" %*s", width, "");
 }
+
+static void put_nanoseconds(double seconds) { put_cell(10, seconds < 100e-9 ? 2 : 0, seconds * 1e9); }
 
 static void put_table(const report *r, const line *l) {
     const problem *p = l->problem;
@@ -94,8 +105,12 @@ static void put_table(const report *r, const line *l) {
     p->m == p->n ? snprintf(size, sizeof size, "%d", p->n) : snprintf(size, sizeof size, "%dx%d", p->m, p->n);
     printf("%-14s %-6s %-7s %9s", l->name, precision_name(precision_of(p)), layout_name(p), size);
     put_cell(5, 0, p->k);
-    put_cell(7, 0, (double)p->batch);
+    put_cell(8, 0, (double)p->batch);
     put_cell(9, 3, m->seconds * 1e3);
+    if (r->estimates.count) {
+        put_nanoseconds(m->seconds / (double)p->batch);
+        put_nanoseconds(l->estimate / (double)p->batch);
+    }
     if (l->limit > 0) {
         printf(" %31s %s", "", l->verdict);
         if (m->peer_seconds > 0)
@@ -113,7 +128,7 @@ static void put_table(const report *r, const line *l) {
     put_cell(6, 1, 100 * quotient(speed, r->peak[p->f64]));
     put_cell(7, 2, quotient(m->seconds, m->memory_seconds));
     put_cell(9, 3, m->jacobi_seconds * 1e3);
-    printf("  %s\n", m->peer_variant.text);
+    printf("  %s%s\n", m->peer_variant.text, m->peer_failed ? " (a way of the peer's failed)" : "");
 }
 
 static void put_line(const report *r, line l) {
@@ -188,7 +203,8 @@ void report_row(report *r, const row *wanted, const measurement *m) {
     const double target = m->peer_seconds > 0 ? wanted->target : 0;
     const char *verdict = judge(r, m, target > 0, m->peer_seconds >= target * m->seconds);
     if (target > 0 && !m->failed) add_result(&r->standings, p, m->peer_seconds / m->seconds, target);
-    put_line(r, (line){works[p->work].name, verdict, p, *m, .flops = problem_flops(p), .target = target});
+    put_line(r, (line){works[p->work].name, verdict, p, *m, .flops = problem_flops(p), .target = target,
+                       .estimate = estimated_seconds(&r->estimates, p)});
 }
 
 void report_own_race(report *r, const problem *p, const measurement *m, double flops, double target) {
@@ -209,6 +225,8 @@ void report_summary(const report *r) {
     if (!r->table) return;
     if (r->races_libraries) print_means(&r->standings, r->cores);
     print_worst(&r->standings);
-    if (r->targets) printf("\n%d of %d targets met.\n", r->met, r->targets);
-    if (r->failures) printf("%d of the rows failed.\n", r->failures);
+    if (r->tally.targets) printf("\n%d of %d targets met.\n", r->tally.met, r->tally.targets);
+    if (r->tally.failures) printf("%d of the rows failed.\n", r->tally.failures);
+    if (r->tally.peer_failures)
+        printf("A peer failed %d %s.\n", r->tally.peer_failures, r->tally.peer_failures == 1 ? "time" : "times");
 }

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "estimates.h"
 #include "measure.h"
 #include "targets.h"
 
@@ -19,6 +20,10 @@ typedef struct {
 } standings;
 
 typedef struct {
+    int targets, met, failures, peer_failures;
+} tally;
+
+typedef struct {
     FILE *csv;                            // or NULL
     bool table;                           // on standard output
     bool timed;                           // if not, a row says only whether its results were right
@@ -26,7 +31,8 @@ typedef struct {
     const char *device, *peer, *setting;  // the last two may be empty
     int cores;                            // 0 on a GPU
     double peak[2];                       // float, double
-    int targets, met, failures;
+    estimates estimates;                  // if there are any, the table shows them
+    tally tally;
     standings standings;
 } report;
 

@@ -1,9 +1,12 @@
 #include "system.h"
 
 #include <err.h>
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 double seconds_on(clockid_t clock) {
     struct timespec now;
@@ -15,6 +18,23 @@ void *allocate_pages(size_t bytes) {
     void *memory = NULL;
     if (posix_memalign(&memory, 4096, bytes + 1)) errx(1, "out of memory for %zu bytes", bytes);
     return memory;
+}
+
+// The number after `label` at the start of a line. Infinity if there is none, as for a limit of "max".
+static double number_after(const char *label, const char *path) {
+    FILE *file = fopen(path, "re");
+    if (!file) return INFINITY;
+    double number = 0;
+    for (char line[256]; number == 0 && fgets(line, sizeof line, file);)
+        if (strncmp(line, label, strlen(label)) == 0) number = strtod(line + strlen(label), NULL);
+    fclose(file);
+    return number > 0 ? number : INFINITY;
+}
+
+double free_host_bytes(void) {
+    const double limit = fmin(number_after("", "/sys/fs/cgroup/memory.max"),
+                              number_after("", "/sys/fs/cgroup/memory/memory.limit_in_bytes"));
+    return fmin(limit, 1024 * number_after("MemAvailable:", "/proc/meminfo"));
 }
 
 static cpu_set_t affinity(void) {

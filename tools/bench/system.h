@@ -11,6 +11,9 @@ double seconds_on(clockid_t clock);
 // Page-aligned, and not cleared.
 void *allocate_pages(size_t bytes);
 
+// What the machine has free, within its container's limit.
+double free_host_bytes(void);
+
 // The cores that this process may use, and a way to keep it to `count` of them.
 int usable_cores(void);
 void keep_to_cores(int first, int count);

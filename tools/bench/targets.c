@@ -3,7 +3,6 @@
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { K_IS_N = -1 };
 
@@ -64,33 +63,44 @@ static const entry cpu_table[] = {
 // Against the fastest routine of cuBLAS and cuSOLVER on an H100.
 static const entry gpu_table[] = {
     {LU, "4,8,16,32,64", .target = 1},
-    {LU, "256,512,1024", .batch = 1024, .target = 2},
+    {LU, .sizes = "128"},
+    {LU, "256", .target = 2},
+    {LU, "512,1024", .batch = 1024, .target = 2},
     {LU, "1800", .batch = 130, .target = 2},
     {LU_SOLVE, "4,8,16,32,64", .k = 1, .target = 1},
     {LU_INVERSE, "4,8,16,32,64", .target = 1},
     {SOLVE, "4,8,16,32,64", .k = 1, .target = 1},
     {CHOLESKY_LOWER, "4,8,16,32,64", .target = 1},
-    {CHOLESKY_LOWER, "256,512,1024", .batch = 1024, .target = 2},
+    {CHOLESKY_LOWER, .sizes = "128"},
+    {CHOLESKY_LOWER, "256", .target = 2},
+    {CHOLESKY_LOWER, "512,1024", .batch = 1024, .target = 2},
     {CHOLESKY_LOWER, "1800", .batch = 130, .target = 2},
     {LOWER_SOLVE, "4,8,16,32,64", .k = 1, .target = 1},
     {LOWER_SOLVE, "16,64", .k = K_IS_N, .target = 1},
     {CHO_SOLVE, "4,8,16,32,64", .k = 1, .target = 1},
+    {LDL, .sizes = "16,32,64"},
     {QR, "4,8,16,32,64", .target = 1},
-    {QR, "256,512,1024", .batch = 1024, .target = 2},
+    {QR, .sizes = "128"},
+    {QR, "256", .target = 2},
+    {QR, "512,1024", .batch = 1024, .target = 2},
     {QR, "1800", .batch = 130, .target = 2},
+    {QR_PIVOTED, .sizes = "16,32,64"},
     {LSTSQ, "32x6,64x32", .k = 1, .target = 1},
     {LSTSQ, "1000x16,256x64", .k = 1},
     {EIGH, "4,8,16,32,64", .target = 1},
     {EIGH, "256", .batch = 128},
     {EIGH, "1024", .batch = 1},
+    {SVD, .sizes = "8,16,32,64"},
     {MATMUL, "16,64", .target = 1},
-    {MATMUL, "256", .batch = 1024},
+    {MATMUL, .sizes = "256"},
     {0},
 };
 
+static int64_t open_batch(const problem *p, int cores) { return cores ? usual_batch(p, cores) : gpu_batch(p); }
+
 static problem entry_problem(const entry *e, shape size, bool f64, int cores) {
     problem p = {e->work, f64, size.rows, size.cols, e->k == K_IS_N ? size.cols : e->k, e->batch, false};
-    if (p.batch == 0) p.batch = usual_batch(&p, cores);
+    if (p.batch == 0) p.batch = open_batch(&p, cores);
     return p;
 }
 
@@ -103,7 +113,7 @@ static double gpu_target(const problem *p) {
     shape size;
     for (const entry *e = gpu_table; e->sizes; e++)
         for (const char *sizes = e->sizes; next_size(&sizes, &size);) {
-            const problem listed = entry_problem(e, size, true, 1);
+            const problem listed = entry_problem(e, size, true, 0);
             if (same_problem(&listed, p)) return e->target;
         }
     return 0;
@@ -156,21 +166,11 @@ static entry with_options(entry e, const options *o) {
     return e;
 }
 
-// Each side holds its operands and a copy of its inputs.
-static void require_memory(const problem *p) {
-    double matrices = 0;
-    for (operand which = A; which <= D; which++) matrices += (which <= B ? 4 : 2) * (double)matrix_bytes(p, which);
-    const double needed = matrices * (double)p->batch, present = (double)sysconf(_SC_PHYS_PAGES) * getpagesize();
-    if (needed > present)
-        errx(2, "%s, %d x %d, needs %.1f GB and the machine has %.1f: give a smaller --size or --batch",
-             works[p->work].name, p->m, p->n, needed / 1e9, present / 1e9);
-}
-
 // A driver's launch costs more than a few small matrices do.
 static double target_against_host(const problem *p) { return p->batch > 20 || p->n > 32 ? 0.75 : 0; }
 
 static void add_problem(row_list *list, const tla_device_info *device, const options *o, problem p) {
-    require_memory(&p);
+    if (!(is_small(&p) ? o->small : o->large)) return;
     if (device->kind == TLA_DEVICE_GPU)
         add_once(list, (row){p, gpu_target(&p)});
     else
@@ -247,7 +247,7 @@ static problem draw_problem(const options *o, int cores, uint64_t *state) {
     if (works[p.work].solves) p.k = chance(0.5, state) ? 1 : draw_count(2, fmax(p.n, 16), state);
     if (works[p.work].solves && o->rhs) p.k = o->rhs;
 
-    p.batch = usual_batch(&p, cores);
+    p.batch = open_batch(&p, cores);
     if (chance(0.25, state)) p.batch = p.batch > FEW ? draw_count(FEW, (double)p.batch, state) : 1;
     if (o->batch) p.batch = o->batch;
     return p;

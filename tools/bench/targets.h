@@ -14,7 +14,8 @@ typedef struct {
     size_t count;
 } row_list;
 
-// Takes the GPU's table, the CPU's, or a scan's draws. A batch that is left open becomes a multiple of `cores`.
+// Takes the GPU's table, the CPU's, or a scan's draws. A batch that is left open becomes a multiple of `cores`, which
+// is 0 for a GPU.
 row_list select_rows(const options *o, const tla_device_info *device, int cores);
 
 #endif

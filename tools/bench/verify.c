@@ -1,6 +1,7 @@
 // Each result is brought into teamla's conventions, and judged by its routine's residual in the registry.
 #include <err.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "batch.h"
 #include "registration.h"
@@ -169,6 +170,30 @@ static int64_t count_wrong_in_part(const void *data, int64_t begin, int64_t end)
 }
 
 int64_t count_wrong(const batch *b) { return in_parallel(b->problem.batch, count_wrong_in_part, b); }
+
+// Results that have the bits of right ones for the same inputs are right, which is quicker to see than a residual.
+int64_t count_wrong_on_device(const batch *sample, device_reader *read, const void *side) {
+    batch repeat = *sample;
+    for (operand which = A; which < OPERAND_COUNT; which++) {
+        repeat.data[which] = allocate_pages(operand_bytes(sample, which));
+        if (sample->stride[which]) read(side, which, 0, operand_bytes(sample, which), sample->data[which]);
+    }
+    const int64_t period = sample->problem.batch, wrong_in_sample = count_wrong(sample);
+    int64_t wrong = wrong_in_sample;
+    for (int64_t first = period; first < sample->total; first += period) {
+        if (sample->total - first < period) repeat.problem.batch = sample->total - first;
+        bool same = true;
+        for (operand which = A; which < OPERAND_COUNT; which++) {
+            const size_t bytes = operand_bytes(&repeat, which);
+            if (bytes) read(side, which, repeat.stride[which] * (size_t)first, bytes, repeat.data[which]);
+            same &= memcmp(repeat.data[which], sample->data[which], bytes) == 0;
+        }
+        const bool is_whole = repeat.problem.batch == period;
+        wrong += same && (is_whole || !wrong_in_sample) ? wrong_in_sample : count_wrong(&repeat);
+    }
+    for (operand which = A; which < OPERAND_COUNT; which++) free(repeat.data[which]);
+    return wrong;
+}
 
 bool report_wrong(const problem *p, const char *side, int64_t wrong) {
     if (wrong)

@@ -16,7 +16,7 @@
 #define CUSOLVER(name, ...) (int)(p->f64 ? cusolverDnD##name(__VA_ARGS__) : cusolverDnS##name(__VA_ARGS__))
 
 // A loop over more small matrices than this measures only the cost of a launch.
-enum { STREAMS = 8, LONGEST_LOOP = 1024, SMALL_N = 64 };
+enum { STREAMS = 8, LONGEST_LOOP = 1024, SMALL_N = 128 };
 enum { LONGEST_SYEV_BATCH = 32000 };  // XsyevBatched is reported to fail on more
 
 // The functions return the library's status, which is 0 for success.
@@ -37,6 +37,8 @@ static bool usable;  // the current variant has its workspace
 
 static cublasHandle_t blas;
 static cusolverDnHandle_t solvers[STREAMS];
+static cudaStream_t streams[STREAMS + 1];  // the solvers', and the default one, which is cuBLAS's
+static cudaEvent_t start, ends[STREAMS + 1];
 static cusolverDnParams_t defaults;
 static syevjInfo_t jacobi_defaults;
 static void *operands[OPERAND_COUNT], *saved[B + 1];
@@ -54,7 +56,7 @@ static void require(cudaError_t status) {
 static void *at(operand which, int64_t index) { return (char *)operands[which] + data.stride[which] * (size_t)index; }
 static cusolverDnHandle_t solver(int64_t index) { return solvers[index % STREAMS]; }
 static void *scratch(int64_t index) { return workspace.device[index % STREAMS]; }
-static int count(void) { return (int)p->batch; }
+static int count(void) { return (int)data.total; }
 static cublasFillMode_t uplo(void) { return current->upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER; }
 static cudaDataType real_type(void) { return p->f64 ? CUDA_R_64F : CUDA_R_32F; }
 static int b_cols(void) { return data.shapes[B].cols; }
@@ -166,7 +168,7 @@ static int syevj_batched(int64_t i) {
 }
 
 static int64_t syev_part(int64_t first) {
-    return p->batch - first < LONGEST_SYEV_BATCH ? p->batch - first : LONGEST_SYEV_BATCH;
+    return data.total - first < LONGEST_SYEV_BATCH ? data.total - first : LONGEST_SYEV_BATCH;
 }
 
 static int syev_batched_size(void) {
@@ -178,7 +180,7 @@ static int syev_batched_size(void) {
 // The parts follow each other on one stream, and so can share the workspace.
 static int syev_batched(int64_t i) {
     int status = 0;
-    for (; i < p->batch && !status; i += LONGEST_SYEV_BATCH)
+    for (; i < data.total && !status; i += LONGEST_SYEV_BATCH)
         status =
             (int)cusolverDnXsyevBatched(solver(0), defaults, vectors, uplo(), p->n, real_type(), at(A, i), p->n,
                                         real_type(), at(VALUES, i), real_type(), scratch(0), workspace.device_bytes,
@@ -231,10 +233,12 @@ static void start_libraries(void) {
     if (cublasCreate(&blas) || cusolverDnCreateParams(&defaults) || cusolverDnCreateSyevjInfo(&jacobi_defaults))
         errx(1, "cannot start cuBLAS and cuSOLVER");
     for (int s = 0; s < STREAMS; s++) {
-        cudaStream_t stream = NULL;
-        require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-        if (cusolverDnCreate(&solvers[s]) || cusolverDnSetStream(solvers[s], stream)) errx(1, "cannot start cuSOLVER");
+        require(cudaStreamCreateWithFlags(&streams[s], cudaStreamNonBlocking));
+        if (cusolverDnCreate(&solvers[s]) || cusolverDnSetStream(solvers[s], streams[s]))
+            errx(1, "cannot start cuSOLVER");
     }
+    require(cudaEventCreate(&start));
+    for (int s = 0; s <= STREAMS; s++) require(cudaEventCreate(&ends[s]));
 }
 
 static struct cudaDeviceProp choose_device(uuid wanted) {
@@ -260,20 +264,30 @@ void library_start(uuid device, char *description, size_t size) {
              chosen.name);
 }
 
-static void *on_device(const void *host, size_t bytes) {
+static void *allocate_on_device(size_t bytes) {
     void *memory = NULL;
     require(cudaMalloc(&memory, bytes));
-    require(cudaMemcpy(memory, host, bytes, cudaMemcpyHostToDevice));
     return memory;
 }
 
+// Each copy doubles the sample's repeats.
 static void upload(operand which) {
-    operands[which] = on_device(data.data[which], operand_bytes(&data, which));
-    if (which <= B) saved[which] = on_device(data.data[which], operand_bytes(&data, which));
-    const size_t bytes = (size_t)p->batch * sizeof(void *);
+    const size_t sample = operand_bytes(&data, which), total = device_bytes(&data, which);
+    char *memory = operands[which] = allocate_on_device(total);
+    require(cudaMemcpy(memory, data.data[which], sample, cudaMemcpyHostToDevice));
+    for (size_t done = sample; done < total; done *= 2)
+        require(cudaMemcpy(memory + done, memory, done < total - done ? done : total - done, cudaMemcpyDeviceToDevice));
+    if (which > B) return;
+    saved[which] = allocate_on_device(total);
+    require(cudaMemcpy(saved[which], memory, total, cudaMemcpyDeviceToDevice));
+}
+
+static void upload_pointers(operand which) {
+    const size_t bytes = (size_t)data.total * sizeof(void *);
     void **addresses = allocate_pages(bytes);
-    for (int64_t i = 0; i < p->batch; i++) addresses[i] = at(which, i);
-    pointers[which] = on_device(addresses, bytes);
+    for (int64_t i = 0; i < data.total; i++) addresses[i] = at(which, i);
+    pointers[which] = allocate_on_device(bytes);
+    require(cudaMemcpy(pointers[which], addresses, bytes, cudaMemcpyHostToDevice));
     free(addresses);
 }
 
@@ -288,13 +302,16 @@ int library_prepare(const problem *wanted, int64_t first) {
     for (const variant *v = variants; v < variants + sizeof variants / sizeof *v; v++)
         if (suits(v, wanted)) offered[found++] = v;
     if (!found) return 0;
-    data = new_batch(wanted, first);
+    data = new_sample(wanted);
+    data.first = first;
     data.column_major = true;
     data.as_lapack = true;
     if (p->work == LSTSQ) data.answer = B;
     fill_inputs(&data);
-    for (operand which = A; which < OPERAND_COUNT; which++)
+    for (operand which = A; which < OPERAND_COUNT; which++) {
         if (data.stride[which]) upload(which);
+        if (data.stride[which] && (which <= B || which == VALUES)) upload_pointers(which);
+    }
     return found;
 }
 
@@ -324,26 +341,40 @@ const char *library_restore(int index) {
     data.upper_factor = current->upper;
     for (operand which = A; which <= B; which++)
         if (saved[which])
-            require(cudaMemcpy(operands[which], saved[which], operand_bytes(&data, which), cudaMemcpyDeviceToDevice));
+            require(cudaMemcpy(operands[which], saved[which], device_bytes(&data, which), cudaMemcpyDeviceToDevice));
     require(cudaDeviceSynchronize());  // the solvers' streams do not wait for the copies
     if (current->factor && current->factor(0)) usable = false;
     require(cudaDeviceSynchronize());
     return current->name;
 }
 
+// The device is idle at the start, so one event there serves all streams.
 bool library_run(void) {
     bool ran = usable;
-    for (int64_t i = 0; ran && i < (current->looped ? p->batch : 1); i++) ran = current->run(i) == 0;
+    require(cudaEventRecord(start, NULL));
+    for (int64_t i = 0; ran && i < (current->looped ? data.total : 1); i++) ran = current->run(i) == 0;
+    for (int s = 0; s <= STREAMS; s++) require(cudaEventRecord(ends[s], streams[s]));
     require(cudaDeviceSynchronize());
+    cudaGetLastError();  // forgets a refused launch, which the next variant's library would take for its own
     return ran;
 }
 
-int64_t library_check(void) {
-    for (operand which = A; which < OPERAND_COUNT; which++)
-        if (operands[which])
-            require(cudaMemcpy(data.data[which], operands[which], operand_bytes(&data, which), cudaMemcpyDeviceToHost));
-    return count_wrong(&data);
+double library_device_seconds(void) {
+    float longest = 0;
+    for (int s = 0; s <= STREAMS; s++) {
+        float milliseconds = 0;
+        require(cudaEventElapsedTime(&milliseconds, start, ends[s]));
+        if (milliseconds > longest) longest = milliseconds;
+    }
+    return 1e-3 * longest;
 }
+
+static void read_operand(const void *side, operand which, size_t offset, size_t bytes, void *to) {
+    (void)side;
+    require(cudaMemcpy(to, (char *)operands[which] + offset, bytes, cudaMemcpyDeviceToHost));
+}
+
+int64_t library_check(void) { return count_wrong_on_device(&data, read_operand, NULL); }
 
 static void release(void **memory) {
     cudaFree(*memory);

@@ -33,7 +33,8 @@ typedef struct {
 void library_start(uuid device, char *description, size_t size);
 int library_prepare(const problem *wanted, int64_t first);
 const char *library_restore(int index);
-bool library_run(void);  // false if the library refuses this variant
+bool library_run(void);               // false if the library refuses this variant
+double library_device_seconds(void);  // of the last run, by the device's timer; 0 on a CPU
 int64_t library_check(void);
 void library_release(void);
 

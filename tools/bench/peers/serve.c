@@ -1,8 +1,7 @@
-// The main program of every peer. With --probe it only starts the library and names it.
+// The main program of every peer.
 #include <err.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -11,15 +10,12 @@
 
 static double timed_run(clockid_t clock) {
     const double start = seconds_on(clock);
-    return library_run() ? seconds_on(clock) - start : INFINITY;
+    if (!library_run()) return INFINITY;
+    const double by_host = seconds_on(clock) - start, by_device = library_device_seconds();
+    return by_device > 0 ? by_device : by_host;
 }
 
-int main(int argc, char **argv) {
-    if (argc == 2 && strcmp(argv[1], "--probe") == 0) {
-        reply description;
-        library_start((uuid){{0}}, description.text, sizeof description.text);
-        return puts(description.text) < 0;
-    }
+int main(void) {
     request r;
     ssize_t received = 0;
     while ((received = recv(STDIN_FILENO, &r, sizeof r, 0)) == sizeof r) {

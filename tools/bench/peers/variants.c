@@ -69,6 +69,8 @@ bool library_run(void) {
     return true;
 }
 
+double library_device_seconds(void) { return 0; }
+
 int64_t library_check(void) { return count_wrong(&data); }
 
 void library_release(void) {

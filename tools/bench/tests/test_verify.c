@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 #include <math.h>
+#include <string.h>
 
 #include "../ours.h"
 
@@ -56,7 +57,42 @@ static void notices_one_wrong_entry(void **state) {
     tla_close(context);
 }
 
+// A device that holds repeats of a sample's results, but for one entry of A.
+typedef struct {
+    const batch *results;
+    size_t wrong_entry;
+} repeating_device;
+
+static void read_repeats(const void *side, operand which, size_t offset, size_t bytes, void *to) {
+    const repeating_device *d = side;
+    assert_true(offset + bytes <= device_bytes(d->results, which));
+    memcpy(to, d->results->data[which], bytes);
+    const size_t at = d->wrong_entry - offset / sizeof(double);
+    if (which == A && at < bytes / sizeof(double)) ((double *)to)[at] += 1e-9;
+}
+
+static void notices_a_wrong_entry_in_any_repeat(void **state) {
+    (void)state;
+    enum { N = 3, TOTAL = 13 };
+    tla_context *context = NULL;
+    assert_int_equal(tla_open(&context, "host"), TLA_OK);
+    batch sample = new_sample(&(problem){LU, true, N, N, 0, TOTAL, false});
+    assert_true(TOTAL % sample.problem.batch != 0);
+    ours o = prepare_ours(context, &sample.problem, false);
+    run_ours(&o);
+    o.batch.total = TOTAL;
+    fill_inputs(&sample);
+    for (size_t matrix = 0; matrix <= TOTAL; matrix++) {
+        const repeating_device device = {&o.batch, matrix * N * N};
+        assert_int_equal(count_wrong_on_device(&sample, read_repeats, &device), matrix < TOTAL);
+    }
+    free_batch(&sample);
+    release_ours(&o);
+    tla_close(context);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(notices_one_wrong_entry)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(notices_one_wrong_entry),
+                                       cmocka_unit_test(notices_a_wrong_entry_in_any_repeat)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
