@@ -18,7 +18,7 @@ enum { LARGEST_N = 256, MATRICES_A_UNIT = 4, SMALL_MATRICES_A_UNIT = 16 };
 static void call_once(tla_context *context, const options *o, const tla_device_info *device, problem p) {
     if (p.n > LARGEST_N) p.m = p.n = LARGEST_N;
     if (p.k > LARGEST_N) p.k = LARGEST_N;
-    const int64_t filling = (is_small(&p) ? SMALL_MATRICES_A_UNIT : MATRICES_A_UNIT) * device->compute_units;
+    const int64_t filling = (p.m <= LARGEST_N / 2 ? SMALL_MATRICES_A_UNIT : MATRICES_A_UNIT) * device->compute_units;
     const int64_t enough = p.m > TLA_LANE_MAX_N ? filling : usual_batch(&p, 1);
     if (p.batch > enough) p.batch = enough;
     ours side = prepare_ours(context, &p, device->kind != TLA_DEVICE_HOST);
