@@ -102,6 +102,8 @@ struct teamla_backend {
     // Sets runner->state. `queue` is the caller's to adopt, or null. `close` follows even a failure.
     tla_status (*open)(teamla_runner *runner, void *queue);
     void (*close)(teamla_runner *runner);  // waits, and releases the runner's kernels too
+    // May be null. A state like the runner's, with a queue that waits for no other. It lasts as long as the runner.
+    tla_status (*state_aside)(const teamla_runner *runner, void **state);
 
     tla_status (*allocate)(const teamla_runner *runner, teamla_contents contents, void *host, int64_t bytes,
                            teamla_memory *memory);

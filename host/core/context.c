@@ -33,7 +33,8 @@ static tla_status add_runner(tla_context *ctx, const teamla_device *device, void
                                  .host = ctx->host,
                                  .progress = &ctx->progress,
                                  .team_size = ctx->host ? ctx->host->team_size : 0,
-                                 .shape = ctx->host ? ctx->host->shape : TLA_LAUNCH_AUTO};
+                                 .shape = ctx->host ? ctx->host->shape : TLA_LAUNCH_AUTO,
+                                 .is_guarded = device->compiles && ctx->checks_kernels};
     return teamla_open_runner(&start, queue, out);
 }
 
@@ -50,6 +51,8 @@ static tla_status furnish(tla_context *ctx, const teamla_device *device, void *q
         ctx->build_options = NULL;
         return NO_MEMORY_FOR("the build options");
     }
+    const char *checks = getenv("TEAMLA_CHECK_KERNELS");
+    ctx->checks_kernels = !checks || strcmp(checks, "0") != 0;
     teamla_device host;
     TRY(teamla_find_device("host", &host));
     TRY(add_runner(ctx, &host, NULL, &ctx->host));

@@ -12,6 +12,7 @@ struct tla_context {
     _Atomic(teamla_runner *) guest;   // without a name, the device of the first CUDA array; or null
     bool is_named;                    // so the device runs every call
     char *build_options;              // $TEAMLA_BUILD_OPTIONS as it was at the opening, or null
+    bool checks_kernels;              // unless $TEAMLA_CHECK_KERNELS was 0 then
 
     teamla_mutex lock;          // held throughout a call; guards the runners and what follows
     const teamla_runner *last;  // which ran the last routine

@@ -4,22 +4,32 @@
 
 #include "array.h"
 #include "error.h"
+#include "guard.h"
 #include "methods.h"
-#include "plan.h"
 
 enum { STAGE_BYTES = 16 << 20 };  // of a strided host array that cross to or from a device at once
 
 TEAMLA_ENTRY(batch, repack);
 
+enum { BOTH = 1U << REPACK_FROM | 1U << REPACK_TO };
+
 // Copies between two arrays of one shape and any strides, which the runner can reach.
 static tla_status repack(teamla_runner *runner, const tla_array *from, const tla_array *to) {
-    static const teamla_routine routine = {.methods = {BY_SLICES(repack, teamla_fit_slices_of_rows), BY_TEAM(repack)}};
+    static const teamla_routine routine = {
+        .parameters = {[REPACK_FROM] = {"from", SHAPE(m, n), READS}, [REPACK_TO] = {"to", SHAPE(m, n), WRITES}},
+        .methods = {BY_SLICES(repack, teamla_fit_slices_of_rows, .either_order = BOTH),
+                    BY_TEAM(repack, .either_order = BOTH)}};
     const teamla_operands operands = {.type = to->type == TLA_F64 ? TLA_F64 : TLA_F32,
                                       .sizes = {to->batch, to->rows, to->cols},
                                       .arrays = {[REPACK_FROM] = *from, [REPACK_TO] = *to}};
     teamla_plan plan = teamla_plan_for(runner, &routine, &operands, 0);
     plan.is_overhead = true;
+    TRY(teamla_vet(runner, &routine, &operands, &plan));
     return teamla_follow(runner, &plan, &operands);
+}
+
+tla_status teamla_vet_copy(teamla_runner *runner, const tla_array *from, const tla_array *to) {
+    return from->buffer && to->buffer && !is_empty(to) ? REHEARSE(runner, repack(runner, from, to)) : TLA_OK;
 }
 
 // Both arrays are dense; one is on the host, and the other is in a spare.

@@ -37,12 +37,22 @@ static tla_job job_for(const teamla_operands *operands, int64_t chunk, const tea
     return job;
 }
 
+static void name_kernel(teamla_kernel_names *names, const teamla_entry *entry) {
+    for (int i = 0; i < MOST_NAMED; i++)
+        if (!names->entries[i] || names->entries[i] == entry) {
+            names->entries[i] = entry;
+            return;
+        }
+}
+
 tla_status teamla_enqueue(const teamla_work *work, const teamla_launch *launch) {
     if (work->count) {
         ++*work->count;
         return TLA_OK;
     }
     teamla_runner *runner = work->runner;
+    if (runner->rehearsals) return TLA_OK;
+    if (runner->launched) name_kernel(runner->launched, launch->kernel.entry);
     tla_job job = job_for(work->operands, work->chunk, launch);
     teamla_grid grid = {.job = &job, .arrays = work->operands->arrays, .nanoseconds = work->nanoseconds};
     if (backend_of(runner)->admit)

@@ -4,6 +4,7 @@
 
 #include "call.h"
 #include "error.h"
+#include "guard.h"
 #include "memory.h"
 #include "methods.h"
 #include "plan.h"
@@ -171,13 +172,18 @@ static tla_status run_launch_group(const planner *p, int number, teamla_member *
     return ragged.count ? teamla_launch_ragged(p->runner, &ragged) : TLA_OK;
 }
 
-static tla_status plan_and_run(planner *p, teamla_member *pending) {
-    weigh(p);
-    TRY(plan_all(p));
+static tla_status run_all(const planner *p, teamla_member *pending) {
     for (int64_t i = 0; i < p->count; i++)
         if (p->members[i].launch_group == ALONE) TRY(run_alone(p, p->members[i].group));
     for (int number = 0; number < p->launch_group_count; number++) TRY(run_launch_group(p, number, pending));
     return TLA_OK;
+}
+
+static tla_status plan_and_run(planner *p, teamla_member *pending) {
+    weigh(p);
+    TRY(plan_all(p));
+    TRY(REHEARSE(p->runner, run_all(p, pending)));
+    return run_all(p, pending);
 }
 
 tla_status teamla_run_launch_groups(teamla_runner *runner, const teamla_routine *routine,

@@ -76,6 +76,13 @@ static bool choose(const teamla_runner *runner, const teamla_routine *routine, c
     return false;
 }
 
+bool teamla_force_method(const teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands,
+                         const teamla_method *method, teamla_launch *launch) {
+    teamla_problem problem = problem_of(runner, operands, teamla_cost_of(routine, operands));
+    problem.shape_is_set = true;
+    return try_method(runner, &problem, method, launch) != UNFIT;
+}
+
 int64_t teamla_most_slots(const teamla_runner *runner, double nanoseconds, int64_t slot_bytes) {
     const tla_device_info *device = &runner->device.info;
     const int64_t per_core = slot_bytes > LARGE_TEMPORARIES ? SLOTS_WITH_LARGE_TEMPORARIES : SLOTS_PER_CORE;

@@ -17,6 +17,10 @@ typedef struct {
 teamla_plan teamla_plan_for(const teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands,
                             int64_t slot_bytes);
 
+// The launch that a method would have if the caller had set its shape. Returns whether the method fits.
+bool teamla_force_method(const teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands,
+                         const teamla_method *method, teamla_launch *launch);
+
 // The work-groups in a launch of this much work, if each needs this much memory of its own.
 int64_t teamla_most_slots(const teamla_runner *runner, double nanoseconds, int64_t slot_bytes);
 

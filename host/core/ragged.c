@@ -4,6 +4,7 @@
 #include "call.h"
 #include "copies.h"
 #include "error.h"
+#include "guard.h"
 #include "memory.h"
 #include "zero_copy.h"
 
@@ -51,6 +52,7 @@ static tla_status spare_for(teamla_runner *runner, int arg, const tla_array *a, 
 }
 
 static tla_status copy(teamla_runner *runner, const tla_array *own, const tla_array *spare, bool back) {
+    if (runner->rehearsals) return TLA_OK;
     if (is_ragged(own)) return teamla_copy_ragged(runner, own, spare, back);
     return back ? teamla_copy(runner, spare, own) : teamla_copy(runner, own, spare);
 }
@@ -92,6 +94,15 @@ static tla_status run_piece(teamla_runner *runner, const teamla_routine *routine
     return status;
 }
 
+static tla_status run_pieces(teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands,
+                             unsigned foreign) {
+    for (int64_t first = 0, count = 0; first < operands->sizes.batch; first += count) {
+        count = piece_size(runner, operands, foreign, first);
+        TRY(run_piece(runner, routine, operands, foreign, first, count));
+    }
+    return TLA_OK;
+}
+
 // The device can reach these operands, but for host arrays that it could not map.
 static tla_status run_mapped(teamla_runner *runner, const teamla_routine *routine, teamla_operands *operands) {
     TRY(place_shared(runner, operands));
@@ -99,11 +110,10 @@ static tla_status run_mapped(teamla_runner *runner, const teamla_routine *routin
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
         foreign |= (unsigned)(is_foreign(runner, &operands->arrays[arg]) && !is_empty(&operands->arrays[arg])) << arg;
     if (!foreign) return teamla_run_launch_groups(runner, routine, operands);
-    for (int64_t first = 0, count = 0; first < operands->sizes.batch; first += count) {
-        count = piece_size(runner, operands, foreign, first);
-        TRY(run_piece(runner, routine, operands, foreign, first, count));
-    }
-    return TLA_OK;
+    // A later piece may need a kernel that the first does not.
+    if (piece_size(runner, operands, foreign, 0) < operands->sizes.batch)
+        TRY(REHEARSE(runner, run_pieces(runner, routine, operands, foreign)));
+    return run_pieces(runner, routine, operands, foreign);
 }
 
 tla_status teamla_run_ragged(teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands) {

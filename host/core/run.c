@@ -56,6 +56,7 @@ static tla_status run_in_stages(teamla_runner *runner, const teamla_routine *rou
         if (stages->second->parameters[arg].role & UPDATES) each.arrays[arg] = operands->arrays[arg];
         if (!(parameter->role & WRITES)) continue;
         TRY(teamla_spare_array(runner, KEPT_SPARES + arg, teamla_matrix_for(parameter, operands), &once.arrays[arg]));
+        TRY(teamla_vet_copy(runner, &once.arrays[arg], &operands->arrays[arg]));
         each.arrays[arg] = once.arrays[arg];
     }
     expect(runner, stages->first, &once);

@@ -5,6 +5,7 @@
 
 #include "../os/process.h"
 #include "error.h"
+#include "guard.h"
 #include "memory.h"
 
 tla_status teamla_open_runner(const teamla_runner *start, void *queue, teamla_runner **out) {
@@ -28,6 +29,7 @@ void teamla_close_runner(teamla_runner *runner) {
         next = program->next;
         free(program);
     }
+    teamla_forget_verdicts(runner);
     free(runner);
 }
 

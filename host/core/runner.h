@@ -22,7 +22,14 @@ enum { KEPT_SPARES = TLA_MAX_OPERANDS, SPARES = 2 * TLA_MAX_OPERANDS };
 
 typedef enum { UNKNOWN, YES, NO } teamla_finding;
 
+enum { MOST_NAMED = 4 };
+
+typedef struct {
+    const teamla_entry *entries[MOST_NAMED];  // each once, and then null
+} teamla_kernel_names;
+
 typedef struct teamla_progress teamla_progress;
+typedef struct teamla_verdict teamla_verdict;
 
 struct teamla_runner {
     teamla_device device;
@@ -37,6 +44,11 @@ struct teamla_runner {
     teamla_program *programs;
     teamla_spare spares[SPARES];
     teamla_finding shares_memory, same_bits[2];  // [is double]
+
+    bool is_guarded;                // its kernels are tried before they are believed
+    teamla_verdict *verdicts;       // of those trials
+    int rehearsals;                 // under way: no launch is made
+    teamla_kernel_names *launched;  // where launches are noted, or null
 };
 
 static inline const teamla_backend *backend_of(const teamla_runner *runner) { return runner->device.backend; }

@@ -1,10 +1,10 @@
-// Whether a device keeps the same-bits promise: it must claim IEEE arithmetic, and then show it against the CPU back
-// end.
+#include "same_bits.h"
+
 #include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "run.h"
+#include "twins.h"
 
 TEAMLA_ENTRY(batch, self_test);
 
@@ -31,8 +31,7 @@ static void draw(samples *s, tla_type type) {
     const int tiny = (type == TLA_F64 ? DBL_MIN_EXP : FLT_MIN_EXP) - 4;
     uint64_t state = 1;
     for (int i = 0; i < INPUTS; i++) {
-        state = state * 6364136223846793005U + 1442695040888963407U;
-        const double x = ldexp((double)(int64_t)state, -62);
+        const double x = ldexp((double)(int64_t)next_random(&state), -62);
         const int kind = (int)(state >> 20 & 15);
         put(s, type, i, kind == 0 ? copysign(0, x) : ldexp(x, kind < 4 ? tiny : 0));
     }
@@ -51,35 +50,46 @@ static tla_status evaluate(teamla_runner *runner, samples *s, tla_type type, int
 }
 
 static bool agree(const samples *s, tla_type type) {
-    for (int i = INPUTS; i < INPUTS + OUTPUTS; i++) {
-        const double own = get(s, type, i), hosts = get(s, type, i + OUTPUTS);
-        if (isnan(own) ? !isnan(hosts) : own != hosts || !signbit(own) != !signbit(hosts)) return false;
-    }
+    for (int i = INPUTS; i < INPUTS + OUTPUTS; i++)
+        if (!are_the_same(get(s, type, i), get(s, type, i + OUTPUTS))) return false;
     return true;
 }
 
-static tla_status self_test(teamla_runner *device, tla_type type, teamla_finding *finding) {
+static tla_status self_test(teamla_twins *twins, tla_type type, teamla_finding *finding) {
     samples *s = malloc(sizeof *s);
     if (!s) return OUT_OF_MEMORY(sizeof *s);
     draw(s, type);
-    tla_status status = evaluate(device, s, type, INPUTS);
-    if (status == TLA_OK) status = evaluate(device->host, s, type, INPUTS + OUTPUTS);
+    tla_status status = evaluate(&twins->device, s, type, INPUTS);
+    if (status == TLA_OK) status = evaluate(&twins->host, s, type, INPUTS + OUTPUTS);
     if (status == TLA_OK) *finding = agree(s, type) ? YES : NO;
     free(s);
     return teamla_blame("the self-test", status);
+}
+
+tla_status teamla_has_same_bits(teamla_runner *runner, tla_type type, bool *has) {
+    teamla_finding *known = &runner->same_bits[type == TLA_F64];
+    // Some exact devices claim neither fma nor correctly rounded division, so the test alone decides on those.
+    if (!runner->device.claims_ieee[type == TLA_F64]) *known = NO;
+    if (*known == UNKNOWN) {
+        teamla_twins twins;
+        TRY(teamla_step_aside(runner, &twins));
+        const tla_status status = self_test(&twins, type, known);
+        teamla_step_back(runner, &twins);
+        TRY(status);
+    }
+    *has = *known == YES;
+    return TLA_OK;
 }
 
 static tla_status find_out(tla_context *ctx, tla_type type, int *same) {
     if (!same) return REFUSE("same is NULL");
     if (type != TLA_F32 && type != TLA_F64) return REFUSE("type is %d, but must be TLA_F32 or TLA_F64", type);
     teamla_runner *device = NULL;
+    bool has = false;
     TRY(teamla_lock_device(ctx, &device));
-    teamla_finding *known = &device->same_bits[type == TLA_F64];
-    // Some exact devices claim neither fma nor correctly rounded division, so the test alone decides on those.
-    if (!device->device.claims_ieee[type == TLA_F64]) *known = NO;
-    const tla_status status = *known == UNKNOWN ? self_test(device, type, known) : TLA_OK;
-    if (status == TLA_OK) *same = *known == YES;
+    const tla_status status = teamla_has_same_bits(device, type, &has);
     teamla_unlock(ctx);
+    if (status == TLA_OK) *same = has;
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include <teamla/kernels/batch/schedule.h>
 
 #include "error.h"
+#include "guard.h"
 #include "heap.h"
 #include "memory.h"
 
@@ -168,7 +169,15 @@ static tla_status write_and_enqueue(draft *d) {
     return enqueue(d, slots, assignments_at);
 }
 
+static tla_status vet(teamla_runner *runner, const teamla_ragged_launch *ragged) {
+    teamla_operands largest;
+    const teamla_routine *routine =
+        teamla_problem_of(ragged->routine, ragged->operands, &ragged->members->group, &largest);
+    return teamla_vet(runner, routine, &largest, ragged->plan);
+}
+
 tla_status teamla_launch_ragged(teamla_runner *runner, const teamla_ragged_launch *ragged) {
+    if (runner->rehearsals) return vet(runner, ragged);
     draft d = {runner, ragged, malloc((size_t)teamla_schedule_bytes(ragged->count, ragged->matrices)),
                .wholes = malloc((size_t)ragged->count * sizeof *d.wholes)};
     const tla_status status =

@@ -23,6 +23,7 @@ typedef struct {
 // The most that a schedule takes.
 int64_t teamla_schedule_bytes(int64_t groups, int64_t matrices);
 
+// A rehearsal must come first, which vets the kernel.
 tla_status teamla_launch_ragged(teamla_runner *runner, const teamla_ragged_launch *ragged);
 
 #endif

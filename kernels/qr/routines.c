@@ -201,7 +201,7 @@ tla_status tla_qr_gram_solve(tla_context *ctx, const tla_qr_factor *f, const tla
 
 // The stages of least squares. They pass on the factor of A with its columns balanced, and the scales of those.
 static const teamla_routine balanced_qr = {
-    .parameters = {FACTOR(WRITES, TALL), [QR_A] = {"a", SHAPE(m, n), READS}, LARGEST(WRITES)},
+    .parameters = {FACTOR(WRITES, TALL), [QR_A] = {"a", SHAPE(m, n), READS}, LARGEST(WRITES | SCRATCHED)},
     .methods = {BY_STEPS(qr_step, fit_steps, teamla_enqueue_steps), BY_TEAM(qr)},
     .flops = qr_flops,
     .slowness = 3,

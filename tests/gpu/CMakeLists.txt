@@ -46,7 +46,6 @@ foreach(name cuda cuda_backend faults instructions kernel_api same_bits)
 endforeach()
 target_sources(test_gpu_cuda_backend PRIVATE ../../host/backends/cuda/driver.c ../../host/os/library.c)
 target_link_libraries(test_gpu_cuda_backend PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_options(test_gpu_cuda_backend PRIVATE -Wno-unused-parameter) # its cases open their own contexts
 
 # Usage: add_gpu_test(NAME [LONG] [WITHOUT_PTXAS] [COMPILER 535|nvrtc] RUN PROGRAM [ARGUMENT...])
 function(add_gpu_test name)

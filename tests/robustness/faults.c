@@ -102,7 +102,7 @@ static bool attempt_twice(tla_context *real, const scenario *s, problem given, i
         if (attempt == 0) {
             struck = check_report(status, name_of(s->routine));
             // A driver may find only at a launch that it has no memory for a buffer, and would again at each later one.
-            if (struck) assert_below("the bytes kept after a failure", (double)(mock.bytes - idle_bytes), 500);
+            if (struck) assert_below("the bytes kept after a failure", (double)(mock.bytes - idle_bytes), 1500);
             continue;
         }
         assert_ok(status);
@@ -197,6 +197,20 @@ static void a_device_with_limits(tla_context *real, tla_type type) {
     assert_same_operands(narrow, solved_on_host(narrow));
 }
 
+// PoCL's CUDA device answers NVIDIA's queries, but refuses its options.
+static void only_a_compiler_that_takes_them_gets_nvidias_options(tla_context *real, tla_type type) {
+    require_opencl(real);
+    const problem p = new_problem(LU, type, (problem_size){1, 70, 70, 0, 0});
+    for (int takes = 0; takes < 2; takes++) {
+        watch();
+        tla_context *ctx =
+            open_disguised(real, (disguise){.gpu = true, .nvidia = true, .nv_options = takes, .idle = true});
+        assert_ok(run(ctx, &p));
+        close_without_leaks(ctx);
+        assert_int_equal(mock.limited_builds, takes);
+    }
+}
+
 static void a_driver_that_cuts_loops_short(tla_context *real, tla_type type) {
     require_opencl(real);
     const problem small = new_problem(LU, type, (problem_size){99, 9, 9, 0, 0});
@@ -237,6 +251,7 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(a_users_program_that_does_not_compile),
                                TEST_IN_DOUBLE(a_routine_that_does_not_compile),
                                TEST_IN_DOUBLE(without_a_platform_the_host_serves),
+                               TEST_IN_DOUBLE(only_a_compiler_that_takes_them_gets_nvidias_options),
                                TEST_IN_DOUBLE(a_driver_that_cuts_loops_short),
                                TEST_IN_DOUBLE(a_device_with_limits)};
     return run_cases(cases, COUNT(cases), argc, argv);

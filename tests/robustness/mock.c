@@ -13,6 +13,8 @@ mock_record mock;
 int64_t platform_listings;
 static bool watching;
 static disguise device;
+static cl_command_queue callers_queue;
+static cl_kernel gutted;  // the last that was made so
 
 // What the library holds. A handle is there once for each reference.
 typedef struct {
@@ -20,7 +22,7 @@ typedef struct {
     int64_t bytes;
     const char *mapped, *mapped_end;
 } holding;
-static holding holdings[1024];
+static holding holdings[8192];
 
 void watch(void) {
     mock = (mock_record){.code = CL_OUT_OF_RESOURCES};
@@ -158,8 +160,6 @@ static const disguise *pretended(const void *handle) {
 
 static cl_device_id real_id(cl_device_id id) { return pretended(id) ? real_device : id; }
 
-static const char *idle_source = "__kernel void tla_batch(void) {}";
-
 // clang-format off
 FALLIBLE(clGetProgramBuildInfo, (cl_program program, cl_device_id id, cl_uint what, size_t capacity, void *answer,
                                  size_t *bytes), program, id, what, capacity, answer, bytes)
@@ -170,8 +170,6 @@ CREATES(clCreateContext, cl_context, (const cl_context_properties *properties, c
         properties, count, (cl_device_id[]){real_id(*ids)}, notify, data)
 CREATES(clCreateCommandQueue, cl_command_queue, (cl_context opencl, cl_device_id id,
         cl_command_queue_properties properties, cl_int *code), opencl, real_id(id), properties)
-CREATES(clCreateProgramWithSource, cl_program, (cl_context opencl, cl_uint count, const char **texts,
-        const size_t *lengths, cl_int *code), opencl, count, device.idle ? &idle_source : texts, lengths)
 RETAINS(clRetainContext, cl_context)
 RETAINS(clRetainCommandQueue, cl_command_queue)
 RELEASES(clReleaseContext, cl_context)
@@ -223,8 +221,8 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t capac
     else if (what == CL_DEVICE_MAX_COMPUTE_UNITS && d->units)
         *(cl_uint *)answer = d->units;
     else if (what == CL_DEVICE_EXTENSIONS && (d->gpu || d->nvidia))
-        snprintf(answer, capacity, "%s %s", d->nvidia ? "cl_nv_device_attribute_query" : "",
-                 d->no_double ? "" : "cl_khr_fp64");
+        snprintf(answer, capacity, "%s %s %s", d->nvidia ? "cl_nv_device_attribute_query" : "",
+                 d->nv_options ? "cl_nv_compiler_options" : "", d->no_double ? "" : "cl_khr_fp64");
     else if (what == CL_DEVICE_NAME && d->name)
         snprintf(answer, capacity, "%s", d->name);
     else if (what == CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV && d->nvidia)
@@ -259,13 +257,17 @@ cl_int __wrap_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id, cl_uin
 }
 
 tla_context *open_disguised(tla_context *ctx, disguise how) {
-    static const char variable[] = "TEAMLA_BUILD_OPTIONS";
+    static const char variable[] = "TEAMLA_BUILD_OPTIONS", guard[] = "TEAMLA_CHECK_KERNELS";
     if (how.gpu) how.options = "-cl-opt-disable";  // the library cannot tell that this GPU is PoCL
     if (how.options) setenv(variable, how.options, 1);
+    if (!how.guarded && (how.idle || (how.largest_buffer && how.largest_buffer < 1 << 20))) setenv(guard, "0", 1);
     device = how;
+    callers_queue = tla_queue(ctx);
+    gutted = NULL;
     tla_context *disguised = NULL;
     assert_ok(tla_queue(ctx) ? tla_adopt(&disguised, tla_queue(ctx)) : tla_open(&disguised, "host"));
     if (how.options) unsetenv(variable);
+    unsetenv(guard);
     return disguised;
 }
 
@@ -278,10 +280,26 @@ static struct {
 static size_t kept_count;
 static bool keeping;
 static cl_program stand_in;  // for the program that was built last
+static bool is_gutted;       // likewise
 
 void keep_programs(bool keep) {
     while (kept_count > 0) __real_clReleaseProgram(kept[--kept_count].program);
     keeping = keep;
+}
+
+WRAP(clCreateProgramWithSource);
+cl_program __wrap_clCreateProgramWithSource(cl_context opencl, cl_uint count, const char **texts, const size_t *lengths,
+                                            cl_int *code) {
+    if (strikes("clCreateProgramWithSource")) return refuse(code, mock.code);
+    assert_true(count == 1 && !lengths);
+    const char *unfusing = "#ifdef UNFUSED\n#undef fma\n#define fma(a, b, c) ((a) * (b) * 1 + (c))\n#endif\n";
+    const char *parts[] = {device.unfused ? unfusing : "", device.idle ? "__kernel void tla_batch(void) {}" : *texts};
+    return hold(__real_clCreateProgramWithSource(opencl, COUNT(parts), parts, NULL, code), 0);
+}
+
+static bool builds_kernel(const char *options, const char *start_of_name) {
+    const char *entry = strstr(options, "tla_group_");
+    return start_of_name && entry && strncmp(entry + strlen("tla_group_"), start_of_name, strlen(start_of_name)) == 0;
 }
 
 WRAP(clBuildProgram);
@@ -289,7 +307,12 @@ cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_
                              void (*notify)(cl_program, void *), void *data) {
     if (strikes("clBuildProgram")) return mock.code;
     mock.builds++;
+    mock.limited_builds += strstr(options, "-cl-nv-") != NULL;
     stand_in = NULL;
+    is_gutted = builds_kernel(options, device.gutted);
+    char planted[sizeof kept->options];
+    snprintf(planted, sizeof planted, "%s -DUNFUSED", options);
+    if (builds_kernel(options, device.unfused)) options = planted;
     if (device.idle) options = "";
     for (size_t i = 0; i < kept_count; i++)
         if (strcmp(kept[i].options, options) == 0) stand_in = kept[i].program;
@@ -303,8 +326,13 @@ cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_
     return code;
 }
 
-CREATES(clCreateKernel, cl_kernel, (cl_program program, const char *name, cl_int *code), stand_in ? stand_in : program,
-        name)
+WRAP(clCreateKernel);
+cl_kernel __wrap_clCreateKernel(cl_program program, const char *name, cl_int *code) {
+    if (strikes("clCreateKernel")) return refuse(code, mock.code);
+    cl_kernel kernel = hold(__real_clCreateKernel(stand_in ? stand_in : program, name, code), 0);
+    if (is_gutted) gutted = kernel;
+    return kernel;
+}
 
 // Buffers
 
@@ -350,14 +378,14 @@ cl_int __wrap_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_boo
 
 WRAP(clFlush);
 cl_int __wrap_clFlush(cl_command_queue queue) {
-    mock.flushes++;
+    mock.flushes += queue == callers_queue;
     return strikes("clFlush") ? mock.code : __real_clFlush(queue);
 }
 
 // A real failure leaves nothing running either.
 WRAP(clFinish);
 cl_int __wrap_clFinish(cl_command_queue queue) {
-    mock.waits++;
+    mock.waits += queue == callers_queue;
     const cl_int code = __real_clFinish(queue);
     return strikes("clFinish") ? mock.code : code;
 }
@@ -380,6 +408,14 @@ static cl_mem root_of(cl_mem buffer) {
     return parent ? parent : buffer;
 }
 
+static void count_launch(int64_t groups) {
+    mock.launches++;
+    mock.groups += groups;
+    if (job.batch > mock.most_matrices) mock.most_matrices = job.batch;
+    if (job.chunk > mock.longest_chunk) mock.longest_chunk = job.chunk;
+    if (job.batch < mock.fewest_matrices) mock.fewest_matrices = job.batch;
+}
+
 WRAP(clEnqueueNDRangeKernel);
 cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                                      const size_t *global, const size_t *local, cl_uint count, const cl_event *events,
@@ -391,11 +427,10 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
         FOR_EACH (b, arguments)
             if (*a && *b && *a != *b && root_of(*a) == root_of(*b))
                 fail_with("a kernel reaches one buffer through two objects");
-    mock.launches++;
-    mock.groups += (int64_t)(*global / *local);
-    if (job.batch > mock.most_matrices) mock.most_matrices = job.batch;
-    if (job.chunk > mock.longest_chunk) mock.longest_chunk = job.chunk;
-    if (job.batch < mock.fewest_matrices) mock.fewest_matrices = job.batch;
-    if (device.idle) return CL_SUCCESS;
+    if (queue == callers_queue)
+        count_launch((int64_t)(*global / *local));
+    else
+        mock.trial_launches++;
+    if (device.idle || kernel == gutted) return CL_SUCCESS;
     return __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, events, event);
 }

@@ -20,7 +20,12 @@ typedef struct {
     size_t kernel_team;      // the largest work-group of every kernel, or 0
     const char *options;     // for its compiler
     const char *name;
-    bool idle;  // launches are counted, but nothing is compiled or run
+    bool nv_options;  // it has cl_nv_compiler_options
+    bool idle;        // launches are counted, but nothing is compiled or run
+    bool guarded;     // even so, or with a small largest buffer: these otherwise turn the trials of kernels off
+    // Miscompiles, of the kernels whose names start so.
+    const char *gutted;   // they do nothing
+    const char *unfused;  // they round the product in an fma
 } disguise;
 
 // A context on the same device as `ctx`, which stays in disguise until the next call of this.
@@ -35,10 +40,12 @@ typedef struct {
     cl_int code;      // with which it fails
     const char *failed;
 
-    int64_t objects;            // references to OpenCL objects, and blocks of memory
-    int64_t bytes, peak_bytes;  // of the library's own memory and buffers
-    int64_t waits;              // blocking calls
-    int64_t builds, launches, groups, flushes;
+    int64_t objects;                 // references to OpenCL objects, and blocks of memory
+    int64_t bytes, peak_bytes;       // of the library's own memory and buffers
+    int64_t builds, limited_builds;  // all, and those with NVIDIA's limit on registers
+    int64_t trial_launches;          // on a queue other than the caller's, which the rest leave out
+    int64_t waits;                   // blocking calls
+    int64_t launches, groups, flushes;
     int64_t most_matrices, fewest_matrices;  // in one launch
     int64_t longest_chunk;                   // matrices for one work-group
 } mock_record;

@@ -13,8 +13,8 @@ static tla_status check_stream(const teamla_gpu *gpu, void *stream) {
 
 // Without a stream it takes the default one, which keeps order with what most programs do.
 static tla_status open_device(teamla_runner *runner, void *stream) {
-    teamla_cuda_state *state = runner->state = calloc(1, sizeof *state);
-    if (!state) return OUT_OF_MEMORY(sizeof *state);
+    teamla_cuda_state *state = runner->state = calloc(2, sizeof *state);  // the second is the one aside
+    if (!state) return OUT_OF_MEMORY(2 * sizeof *state);
     state->stream = stream;
     TRY(teamla_join_gpu(&runner->device, &state->gpu));
     return stream ? IN_CONTEXT(state->gpu, check_stream(state->gpu, stream)) : TLA_OK;
@@ -24,6 +24,12 @@ static tla_status open_device(teamla_runner *runner, void *stream) {
 static void close_device(teamla_runner *runner) {
     if (runner->state && gpu_of(runner)) teamla_leave_gpu(gpu_of(runner));
     free(runner->state);
+}
+
+static tla_status state_aside(const teamla_runner *runner, void **state) {
+    teamla_cuda_state *aside = *state = (teamla_cuda_state *)runner->state + 1;
+    *aside = (teamla_cuda_state){gpu_of(runner), gpu_of(runner)->own_stream};
+    return TLA_OK;
 }
 
 static tla_status launch(const teamla_runner *runner, const teamla_grid *grid) {
@@ -40,6 +46,7 @@ static tla_status submit(const teamla_runner *runner, bool waits) {
 const teamla_backend teamla_cuda_backend = {.list = teamla_list_cuda,
                                             .open = open_device,
                                             .close = close_device,
+                                            .state_aside = state_aside,
                                             .allocate = teamla_cuda_allocate,
                                             .release = teamla_cuda_release,
                                             .inspect = teamla_inspect_pointer,

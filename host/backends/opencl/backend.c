@@ -43,8 +43,8 @@ static tla_status retain_queue(teamla_opencl *cl, cl_command_queue queue) {
 }
 
 static tla_status open_device(teamla_runner *runner, void *queue) {
-    teamla_opencl *cl = runner->state = calloc(1, sizeof *cl);
-    if (!cl) return OUT_OF_MEMORY(sizeof *cl);
+    teamla_opencl *cl = runner->state = calloc(2, sizeof *cl);  // the second is the one aside
+    if (!cl) return OUT_OF_MEMORY(2 * sizeof *cl);
     TRY(teamla_examine_device(runner->device.info.id, &(teamla_device){0}, &cl->driver));
     TRY(teamla_choose_options(runner));
     return queue ? retain_queue(cl, queue) : create_queue(cl, runner->device.info.id);
@@ -57,10 +57,20 @@ static void close_device(teamla_runner *runner) {
     for (const teamla_program *program = runner->programs; program; program = program->next)
         clReleaseKernel((cl_kernel)program->kernel.handle);
     if (cl->queue) clReleaseCommandQueue(cl->queue);
+    if (cl[1].queue) clReleaseCommandQueue(cl[1].queue);
     if (cl->context) clReleaseContext(cl->context);
     free(cl->options[0]);
     free(cl->options[1]);
     free(cl);
+}
+
+static tla_status state_aside(const teamla_runner *runner, void **state) {
+    teamla_opencl *aside = *state = opencl_of(runner) + 1;
+    if (aside->queue) return TLA_OK;
+    cl_int code = CL_SUCCESS;
+    *aside = *opencl_of(runner);
+    aside->queue = clCreateCommandQueue(aside->context, runner->device.info.id, 0, &code);
+    return teamla_status_of(code, "clCreateCommandQueue");
 }
 
 // All of it is writable: Intel's runtime would copy memory that is mapped read-only, gaps and all.
@@ -177,6 +187,7 @@ static tla_status submit(const teamla_runner *runner, bool waits) {
 const teamla_backend teamla_opencl_backend = {.list = teamla_list_opencl,
                                               .open = open_device,
                                               .close = close_device,
+                                              .state_aside = state_aside,
                                               .allocate = allocate,
                                               .release = release,
                                               .inspect = inspect,

@@ -213,6 +213,7 @@ static subject subject_named(const char *name) {
 measurement measure(request r) {
     const subject what = subject_named(r.routine);
     tla_context *ctx = NULL, *host = NULL;
+    setenv("TEAMLA_CHECK_KERNELS", "0", 1);  // or else the trials' launches would be counted
     if (tla_open(&ctx, "simulated") != TLA_OK) give_up("the simulator is not there: start this with `simulate`");
     must(tla_open(&host, "host"));
     must(tla_set_launch_shape(ctx, r.shape));

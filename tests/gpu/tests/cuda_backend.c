@@ -74,6 +74,7 @@ static size_t free_memory(void) {
 
 // The inputs are still on their way when the call comes, and it is the first. lstsq needs temporaries.
 static void calls_keep_their_streams_order_without_waiting(tla_context *opencl, tla_type type) {
+    (void)opencl;
     void *stream = enter_device(0);
     tla_context *ctx = adopt(0, stream);
     const routine routines[] = {SOLVE, LSTSQ};
@@ -83,12 +84,29 @@ static void calls_keep_their_streams_order_without_waiting(tla_context *opencl, 
         assert_ok(run(ctx, &there));
         assert_true(has_work(stream));
         assert_solved(p, there, stream);
+        assert_int_equal(teamla_cuda.cuCtxSynchronize(), CUDA_SUCCESS);
         assert_int_equal(free_memory(), before);
     }
     tla_close(ctx);
 }
 
+// The planted fault drops the sum from every fma.
+static void a_miscompile_is_caught(tla_context *opencl, tla_type type) {
+    (void)opencl;
+    void *stream = enter_device(0);
+    setenv("TEAMLA_BUILD_OPTIONS", "-D__fma_rn(a,b,c)=((a)*(b))", 1);
+    tla_context *ctx = adopt(0, stream);
+    unsetenv("TEAMLA_BUILD_OPTIONS");
+    const problem p = new_problem(SOLVE, type, small), after = copy_of_problem(p), there = uploaded(p, stream);
+    assert_fails(run(ctx, &there), TLA_DEVICE_ERROR, "subgroup_solve_f64");
+    assert_true(message_has("NVRTC") && has_work(stream));
+    FOR_OPERANDS (after, i) download(after.at[i], there.at[i], stream);
+    assert_same_operands(after, p);
+    tla_close(ctx);
+}
+
 static void host_arrays_may_be_mixed_in(tla_context *opencl, tla_type type) {
+    (void)opencl;
     void *stream = enter_device(0);
     tla_context *ctx = adopt(0, stream);
     const problem p = mixed_problem(SOLVE, type, small), actual = copy_of_problem(p);
@@ -101,6 +119,7 @@ static void host_arrays_may_be_mixed_in(tla_context *opencl, tla_type type) {
 }
 
 static void a_ragged_batch_stays_on_the_device(tla_context *opencl, tla_type type) {
+    (void)opencl;
     void *stream = enter_device(0);
     tla_context *ctx = adopt(0, stream);
     const problem_size sizes[] = {small, {9, 11, 11, 1, 0}};
@@ -124,6 +143,7 @@ static void a_ragged_batch_stays_on_the_device(tla_context *opencl, tla_type typ
 }
 
 static void the_current_context_stays(tla_context *opencl, tla_type type) {
+    (void)opencl;
     void *stream = enter_device(0), *before = NULL, *after = NULL;
     const problem p = mixed_problem(SOLVE, type, small), there = uploaded(p, stream);
     enter_device(1);
@@ -139,6 +159,7 @@ static void the_current_context_stays(tla_context *opencl, tla_type type) {
 }
 
 static void work_runs_where_its_data_is(tla_context *opencl, tla_type type) {
+    (void)opencl;
     enter_device(1);
     tla_context *ctx = open_device("");
     const problem p = mixed_problem(SOLVE, type, small), there = uploaded(p, NULL);
@@ -153,6 +174,7 @@ static void work_runs_where_its_data_is(tla_context *opencl, tla_type type) {
 }
 
 static void managed_memory_serves_any_device(tla_context *opencl, tla_type type) {
+    (void)opencl;
     enter_device(1);
     tla_context *ctx = open_device("cuda:0");
     const problem p = mixed_problem(SOLVE, type, small);
@@ -210,6 +232,7 @@ static bool opens_cuda(const char *name) {
 }
 
 static void opencl_answers_first_to_other_names(tla_context *opencl, tla_type type) {
+    (void)opencl, (void)type;
     int64_t count = 0;
     assert_ok(tla_device_count(&count));
     assert_int_equal(count, 4);
@@ -244,6 +267,7 @@ static struct stat only_entry(void) {
 }
 
 static void alone_kernels_are_kept_on_disk(tla_context *opencl, tla_type type) {
+    (void)type;
     char folder[64];
     snprintf(folder, sizeof folder, "%s/new", mkdtemp(cache_folder));
     setenv("TEAMLA_CACHE_DIR", folder, 1);
@@ -291,17 +315,20 @@ static void assert_missing(const char *words) {
 }
 
 static void alone_a_missing_nvrtc_is_named(tla_context *opencl, tla_type type) {
+    (void)opencl, (void)type;
     setenv("TEAMLA_NVRTC", "/nowhere/libnvrtc.so", 1);
     assert_missing("CUDA needs NVRTC (/nowhere/libnvrtc.so");
 }
 
 static void alone_a_missing_driver_is_named(tla_context *opencl, tla_type type) {
+    (void)opencl, (void)type;
     assert_missing("CUDA needs NVIDIA's driver");
     assert_true(message_has("libcuda.so.1"));
 }
 
 int main(int argc, char **argv) {
     const test_case together[] = {TEST_IN_DOUBLE(calls_keep_their_streams_order_without_waiting),
+                                  TEST_IN_DOUBLE(a_miscompile_is_caught),
                                   TEST_IN_DOUBLE(host_arrays_may_be_mixed_in),
                                   TEST_IN_DOUBLE(a_ragged_batch_stays_on_the_device),
                                   TEST_IN_DOUBLE(the_current_context_stays),
