@@ -34,12 +34,17 @@ EXPORT(cuGetErrorString, int code, const char **text) {
     return CUDA_SUCCESS;
 }
 
+EXPORT(cuGetErrorName, int code, const char **text) { return cuGetErrorString(code, text); }
+
 // NVRTC looks for the driver's cache this way, and crashes if it cannot even ask.
 EXPORT(cuGetExportTable, const void **table, const void *id) {
     *table = NULL;
     return CUDA_ERROR_NOT_SUPPORTED;
 }
 
+EXPORT(unsimulated_call, void) { return CUDA_ERROR_NOT_SUPPORTED; }
+
+// NVIDIA's cuda.core refuses a driver that lacks a function, even one that it never calls.
 EXPORT(cuGetProcAddress_v2, const char *name, void **found, int version, uint64_t flags, int *is_missing) {
     Dl_info self;
     dladdr(contexts, &self);
@@ -47,8 +52,9 @@ EXPORT(cuGetProcAddress_v2, const char *name, void **found, int version, uint64_
     char *newer = text_of("%s_v2", name);
     *found = dlsym(library, newer);
     if (!*found) *found = dlsym(library, name);
+    if (!*found) *found = dlsym(library, "unsimulated_call");
     free(newer);
-    if (is_missing) *is_missing = !*found;
+    if (is_missing) *is_missing = 0;
     return CUDA_SUCCESS;
 }
 

@@ -1,4 +1,4 @@
-// The stand-in's streams and events. Where one stream must wait for another, that one runs at once.
+// The stand-in's streams and events. What the default stream must wait for, or holds up, runs at once.
 #include <stdlib.h>
 #include <string.h>
 
@@ -162,14 +162,28 @@ EXPORT(cuEventElapsedTime, float *milliseconds, void *start, void *end) {
     return CUDA_SUCCESS;
 }
 
-EXPORT(cuEventSynchronize, void *event) {
-    EXCLUSIVE;
+static void reach_event(void *event) {
     const cuda_event *e = event;
     if (e->stream) run_until(e->stream, e->after);
+}
+
+EXPORT(cuEventSynchronize, void *event) {
+    EXCLUSIVE;
+    reach_event(event);
     return CUDA_SUCCESS;
 }
 
-EXPORT(cuStreamWaitEvent, void *stream, void *event, unsigned flags) { return cuEventSynchronize(event); }
+EXPORT(cuStreamWaitEvent, void *stream, void *event, unsigned flags) {
+    IN_A_CONTEXT;
+    return enqueue(stream, reach_event, event, sizeof(cuda_event));
+}
+
+// Unlike a stream's query, this never lets time pass.
+EXPORT(cuEventQuery, void *event) {
+    EXCLUSIVE;
+    const cuda_event *e = event;
+    return e->stream && e->stream->done < e->after ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
 
 // A stream may still have to note a timed one's time.
 EXPORT(cuEventDestroy_v2, void *event) {
