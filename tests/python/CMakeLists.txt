@@ -2,7 +2,11 @@
 function(add_python_test script environment)
   cmake_path(GET script STEM name)
   string(REPLACE test_ "" name ${name})
-  add_test(NAME python.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${environment} ${script}
+  if(name MATCHES cuda) # the simulator stands in for the driver
+    set(simulate ${PROJECT_BINARY_DIR}/bin/simulate)
+  endif()
+  add_test(NAME python.${name}
+           COMMAND ${simulate} ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${environment} ${script}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST python.${name} PROPERTY ENVIRONMENT ${ARGN})
 endfunction()
@@ -19,6 +23,8 @@ elseif(BUILD_SHARED_LIBS)
                  ../../docs/examples/from_jax)
     add_python_test(${script}.py peers TORCHINDUCTOR_CACHE_DIR=${PROJECT_BINARY_DIR}/python-cache/inductor)
   endforeach()
+  add_python_test(test_cuda.py cuda TEAMLA_SIM_PTXAS=0)
+  add_python_test(test_torch_cuda.py peers TEAMLA_SIM_PTXAS=0)
   set_tests_properties(python.scipy python.torch python.torch_transforms python.covariance_layer python.from_jax
-                       python.packaging PROPERTIES LABELS long COST 45)
+                       python.cuda python.torch_cuda python.packaging PROPERTIES LABELS long COST 45)
 endif()

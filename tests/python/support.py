@@ -54,6 +54,11 @@ def as_tuple(results):
     return tuple(results) if isinstance(results, tuple) else (results,)
 
 
+def one_nan(a):
+    """A NaN's sign and payload may differ between devices."""
+    return np.where(np.isnan(a), np.nan, a) if a.dtype.kind == "f" else np.asarray(a)
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         self.random = np.random.default_rng(19)

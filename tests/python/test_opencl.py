@@ -81,7 +81,8 @@ class Arrays(Case):
         self.assert_as_on_the_host(linalg.qr, self.general(3, 7, 4))
 
     def test_svd(self):
-        self.assert_as_on_the_host(linalg.svd, self.general(3, 7, 4))
+        for function in (linalg.svd, linalg.pinv, linalg.matrix_rank, linalg.cond):
+            self.assert_as_on_the_host(function, self.general(3, 7, 4))
 
     def test_failures(self):
         a = self.general(3, 9, 9)
@@ -116,7 +117,7 @@ class Arrays(Case):
             (TypeError, "never converted", lambda: linalg.inv(to_device(queue, np.eye(2, dtype=np.int32)))),
             (TypeError, "complex", lambda: linalg.inv(to_device(queue, np.eye(2) * 1j))),
             (TypeError, "on the host or the queue", lambda: linalg.inv(a, info=np.empty((), np.int32))),
-            (TypeError, "only host arrays", lambda: linalg.pinv(a)),
+            (TypeError, "only host arrays", lambda: teamla.scipy.det(a)),
             (TypeError, "only host arrays", lambda: teamla.mixed.inv([a])),
         ]:
             with self.assertRaisesRegex(error, words):

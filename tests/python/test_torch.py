@@ -259,9 +259,9 @@ class Failures(TorchCase):
     def test_tensors(self):
         eye = torch.eye(2)
         with FakeTensorMode():
-            on_a_gpu = torch.empty(2, 2, device="cuda")
+            elsewhere = torch.empty(2, 2, device="xpu")
         for error, words, a in [
-            (ValueError, "only CPU tensors.*cuda", on_a_gpu),
+            (ValueError, "CPU and CUDA tensors.*xpu", elsewhere),
             (RuntimeError, "complex64", eye * 1j),
             (RuntimeError, "float16", eye.half()),
             (TypeError, "ndarray", eye.numpy()),

@@ -81,6 +81,7 @@ int teamla_nvrtc_version(void);  // 1000 * major + 10 * minor, as the driver's
 // The newest architecture, up to this capability, that NVRTC compiles for; or 0.
 int teamla_nvrtc_target(int capability);
 // Gives machine code if the capability is a target, and else PTX for the driver to finish. The caller frees it.
-tla_status teamla_run_nvrtc(const char *source, const char *options, int capability, teamla_blob *image);
+// The Python package calls it too.
+TLA_API tla_status teamla_run_nvrtc(const char *source, const char *options, int capability, teamla_blob *image);
 
 #endif

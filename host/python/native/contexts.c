@@ -55,7 +55,7 @@ static PyObject *open_device(PyObject *module, PyObject *arguments) {
     return capsule_of(ctx);
 }
 
-// It gets no callback, which would make a long call wait for the queue.
+// These two get no callback, which would make a long call wait for the device.
 static PyObject *adopt_queue(PyObject *module, PyObject *address) {
     (void)module;
     cl_command_queue queue = PyLong_AsVoidPtr(address);
@@ -63,6 +63,17 @@ static PyObject *adopt_queue(PyObject *module, PyObject *address) {
     tla_context *ctx = NULL;
     tla_status status;
     WITHOUT_GIL(status = tla_adopt(&ctx, queue));
+    return status == TLA_OK ? capsule_of(ctx) : raise_for(status);
+}
+
+static PyObject *adopt_cuda(PyObject *module, PyObject *arguments) {
+    (void)module;
+    int ordinal = 0;
+    unsigned long long stream = 0;
+    if (!PyArg_ParseTuple(arguments, "iK", &ordinal, &stream)) return NULL;
+    tla_context *ctx = NULL;
+    tla_status status;
+    WITHOUT_GIL(status = tla_adopt_cuda(&ctx, ordinal, (void *)(uintptr_t)stream));
     return status == TLA_OK ? capsule_of(ctx) : raise_for(status);
 }
 
@@ -119,6 +130,7 @@ static PyObject *version(PyObject *module, PyObject *nothing) {
 
 PyMethodDef context_functions[] = {{"open_device", open_device, METH_VARARGS, NULL},
                                    {"adopt_queue", adopt_queue, METH_O, NULL},
+                                   {"adopt_cuda", adopt_cuda, METH_VARARGS, NULL},
                                    {"device_count", device_count, METH_NOARGS, NULL},
                                    {"describe", describe, METH_O, NULL},
                                    {"build_program", build_program, METH_VARARGS, NULL},

@@ -48,7 +48,8 @@ PyMODINIT_FUNC PyInit__native(void);
 PyMODINIT_FUNC PyInit__native(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "teamla._native", .m_methods = context_functions};
     PyObject *module = PyModule_Create(&definition);
-    bool is_whole = module && add_routine(module, &triangle_routine);
+    bool is_whole = module && PyModule_AddFunctions(module, cuda_functions) == 0 &&
+                    PyModule_AddFunctions(module, dlpack_functions) == 0 && add_routine(module, &triangle_routine);
     for (python_routine *routine = library_routines; is_whole && routine->name; routine++) {
         routine->description = teamla_describe(routine->name);
         is_whole = add_routine(module, routine);

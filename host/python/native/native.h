@@ -42,7 +42,11 @@ bool is_waiting_for_a_handler(const tla_context *ctx);
         PyEval_RestoreThread(thread);                \
     } while (0)
 
+// cuda.c and dlpack.c
+extern PyMethodDef cuda_functions[], dlpack_functions[];
+
 // operands.c
+bool read_integers(PyObject *tuple, Py_intptr_t *integers);  // at most MOST_AXES
 bool read_operand(PyObject *operand, const teamla_parameter *parameter, python_stack *stack);
 
 // stacks.c

@@ -1,4 +1,5 @@
-// Reads the three kinds of operand: NumPy's arrays, PyOpenCL's, and pairs of memory and extents for ragged batches.
+// Reads each kind of operand: NumPy's arrays, PyOpenCL's, views of CUDA's, and pairs of memory and extents for ragged
+// batches.
 #include "native.h"
 
 // What an array's __array_struct__ points to, by NumPy's array interface protocol.
@@ -90,15 +91,23 @@ static bool read_ragged(PyObject *pair, python_stack *stack) {
     return table != NULL;
 }
 
-static bool read_integers(PyObject *tuple, Py_intptr_t *integers) {
+bool read_integers(PyObject *tuple, Py_intptr_t *integers) {
     if (PyTuple_Size(tuple) > MOST_AXES) return refuse("has too many dimensions");
     for (Py_ssize_t i = 0; i < PyTuple_Size(tuple); i++) integers[i] = PyLong_AsSsize_t(PyTuple_GetItem(tuple, i));
     return !PyErr_Occurred();
 }
 
-static bool read_device_array(PyObject *operand, const teamla_parameter *parameter, python_stack *stack) {
-    PyObject *opencl = PyImport_ImportModule("teamla.opencl"), *shape_tuple = NULL, *strides_tuple = NULL;
+static PyObject *opencl_layout(PyObject *operand) {
+    PyObject *opencl = PyImport_ImportModule("teamla.opencl");
     PyObject *layout = opencl ? PyObject_CallMethod(opencl, "_layout", "O", operand) : NULL;
+    Py_XDECREF(opencl);
+    return layout;
+}
+
+static bool read_device_array(PyObject *operand, const teamla_parameter *parameter, python_stack *stack) {
+    const bool is_cuda = PyObject_HasAttrString(operand, "cuda_layout");
+    PyObject *layout = is_cuda ? PyObject_CallMethod(operand, "cuda_layout", NULL) : opencl_layout(operand);
+    PyObject *shape_tuple = NULL, *strides_tuple = NULL;
     Py_intptr_t shape[MOST_AXES] = {0}, strides[MOST_AXES] = {0};
     array_interface array = {.flags = NOT_SWAPPED | WRITEABLE, .shape = shape, .strides = strides};
     unsigned long long buffer = 0;
@@ -109,11 +118,12 @@ static bool read_device_array(PyObject *operand, const teamla_parameter *paramet
     is_read = is_read && read_integers(shape_tuple, shape) && read_integers(strides_tuple, strides);
     if (is_read) {
         array.kind = (char)kind, array.axes = (int)PyTuple_Size(shape_tuple);
-        stack->matrix.buffer = (cl_mem)(uintptr_t)buffer, stack->matrix.offset = offset;
+        void *memory = (void *)(uintptr_t)buffer;
+        stack->matrix =
+            is_cuda ? tla_cuda_array(memory, TLA_I32, 1, 1, 1) : tla_device_array(memory, offset, TLA_I32, 1, 1, 1);
         is_read = split_axes(&array, parameter, stack);
     }
     Py_XDECREF(layout);
-    Py_XDECREF(opencl);
     return is_read;
 }
 

@@ -5,6 +5,7 @@ any sizes. teamla.opencl and teamla.torch need PyOpenCL and PyTorch, so they are
 """
 
 from . import _native, linalg, mixed, scipy
+from ._cuda import CudaArray
 from ._devices import Device, devices, use_device
 from ._extras import (
     PolarResult,
@@ -27,6 +28,7 @@ __all__ = [
     "LU",
     "QR",
     "Cholesky",
+    "CudaArray",
     "Device",
     "DeviceError",
     "PolarResult",

@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from . import _native as native
+from ._nvrtc import load_pips_nvrtc
 from ._places import Device, Place, describe
 
 __all__ = ["Device", "devices", "host_place", "one_core", "use_device"]
 
 
 def devices() -> list[Device]:
-    """All OpenCL devices and, last, the CPU back end. This starts the drivers."""
+    """All OpenCL devices, then CUDA's and, last, the CPU back end. This starts the drivers."""
+    load_pips_nvrtc()
     return [describe(index) for index in range(native.device_count())]
 
 
@@ -53,6 +55,8 @@ class _Places:
     def named(self, name: str) -> Place:
         with self._opening:
             if name not in self._shared:
+                if name != "host":
+                    load_pips_nvrtc()
                 self._shared[name] = Place(native.open_device(name))
         return self._shared[name]
 
@@ -71,7 +75,7 @@ _chosen = ContextVar[str | Place | None]("teamla's device", default=os.environ.g
 def use_device(device: str | int) -> Iterator[Device]:
     """Within the block, this thread's calls on host arrays run on that device.
 
-    It is "host", "cpu", "gpu", an index into devices(), or part of a device's or platform's name.
+    It is "host", "cpu", "gpu", "cuda", "cuda:1", an index into devices(), or part of a device's or platform's name.
     """
     if not isinstance(device, str | int):
         raise TypeError(f"A device is given by a name or an index, not by a {type(device).__name__}")

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ._failures import OUT_OF_DOMAIN, OUT_OF_RANGE, SINGULAR, SVD_FAILED, not_finite, refuse
 from ._families import functions, lu, svd, triangular
-from ._operands import as_array, place_of, unboxed
+from ._operands import as_array, fetched, unboxed
 from ._places import Array
 from ._stacked import Out
 
@@ -32,9 +32,8 @@ def solve_refined(a: ArrayLike, b: ArrayLike, *, info: Array | None = None) -> R
     """x with a @ x = b to about eps, by scaling and refinement; the scaled matrix's rcond; and the backward errors."""
     matrices = as_array(a)
     x, rcond, error, codes = lu.solve_refined(matrices, b, info=info)
-    place = place_of([x])
-    if info is None and np.count_nonzero(failed := place.fetch(codes)):
-        refuse((failed != 0) & not_finite(place.fetch(matrices)), OUT_OF_RANGE.problem)
+    if info is None and np.count_nonzero(failed := fetched(codes)):
+        refuse((failed != 0) & not_finite(fetched(matrices)), OUT_OF_RANGE.problem)
         refuse(failed > matrices.shape[-1], "Refinement did not converge, as for a matrix that is nearly singular")
         refuse(failed, SINGULAR.problem)
     return RefinedResult(x, unboxed(rcond), unboxed(error))

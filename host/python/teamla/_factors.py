@@ -8,8 +8,8 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike
 
 from ._failures import NOT_DEFINITE, OUT_OF_RANGE, SINGULAR, not_finite, refuse
-from ._families import cholesky, ldl, lu, qr
-from ._operands import as_array, common_type, place_of, unboxed
+from ._families import cholesky, ldl, lu, qr, triangular
+from ._operands import as_array, common_type, fetched, is_on_device, place_of, unboxed
 from ._places import Array, Part
 from .linalg import SlogdetResult
 
@@ -24,7 +24,14 @@ class _Factor:
     _checks = True
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"format": FORMAT, **vars(self)}
+        """It holds NumPy's arrays, so it loads on any machine."""
+        return {"format": FORMAT, **{name: fetched(v) if is_on_device(v) else v for name, v in vars(self).items()}}
+
+    def __copy__(self) -> "_Factor":
+        """It shares the arrays, wherever they are."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         members = dict(state)
@@ -33,19 +40,16 @@ class _Factor:
             raise pickle.UnpicklingError(f"The factor is in format {version}, which needs a later release of teamla")
         vars(self).update(members)
 
-    def _fetch(self, array: Array) -> Array:
-        return place_of([array]).fetch(array)
-
     def _check(self, check: bool) -> None:
         self._checks = check
-        if check and np.count_nonzero(codes := self._fetch(self.info)):
-            refuse((codes != 0) & not_finite(self._fetch(self.packed)), OUT_OF_RANGE.problem)
+        if check and np.count_nonzero(codes := fetched(self.info)):
+            refuse((codes != 0) & not_finite(fetched(self.packed)), OUT_OF_RANGE.problem)
             refuse(codes, SINGULAR.problem)
 
     def _fitting(self, b: ArrayLike, name: str = "b") -> Array:
-        array = as_array(b)
-        if common_type([self.packed.dtype, array.dtype]).char != self.packed.dtype.char:
-            raise TypeError(f"The factor is {self.packed.dtype}, so {name} must be too")
+        array, dtype = as_array(b), (self.packed if type(self.packed) is np.ndarray else as_array(self.packed)).dtype
+        if common_type([dtype, array.dtype]).char != dtype.char:
+            raise TypeError(f"The factor is {dtype}, so {name} must be too")
         return array
 
 
@@ -147,9 +151,9 @@ class QR(_Factor):
         """
         self._need_tall("solve")
         (x,) = qr.solve(self.packed, self.tau, self.info, self._fitting(b))
-        if self._checks and not self._has_full_rank and x.size:
-            if np.isnan(self._fetch(x)).any():  # which may be b's. R has A's dependences
-                (codes,) = qr.dependent_columns(np.triu(self._fetch(self.packed)))
+        if self._checks and not self._has_full_rank and 0 not in x.shape:
+            if np.isnan(fetched(x)).any():  # which may be b's. R has A's dependences
+                (codes,) = qr.dependent_columns(np.triu(fetched(self.packed)))
                 refuse(codes, f"Column {codes.flat[np.argmax(codes != 0)]} depends on earlier ones to within rounding")
             self._has_full_rank = True
         return x
@@ -163,7 +167,10 @@ class QR(_Factor):
         return (qr.complete_q if complete else qr.reduced_q)(self.packed, self.tau, self.info)[0]
 
     def r(self) -> Array:
-        return place_of([self.packed]).part_of(self.packed[..., : self.tau.shape[-1], :], Part.UPPER)
+        rows = as_array(self.packed)[..., : self.tau.shape[-1], :]
+        if type(rows) is np.ndarray:
+            return place_of(()).part_of(rows, Part.UPPER)
+        return triangular.part_of(rows, options=(Part.UPPER,))[0]
 
     def rcond(self) -> Any:
         """An estimate of 1 / cond(R, 1)."""

@@ -1,4 +1,4 @@
-"""Where a call's arrays live, and what is done to them outside the library. teamla.opencl derives a queue from this."""
+"""Where a call's arrays live, and what is done to them outside the library. _remote.py has the same for devices."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,6 +23,14 @@ class Part(IntEnum):
     UPPER = 0
     UNIT_LOWER = 1
     MIRRORED_LOWER = 2
+
+
+class Entries(IntEnum):
+    """What a matrix may have."""
+
+    NOT_FINITE = 8
+    NOT_FINITE_BELOW = 9  # the diagonal
+    NOT_ZERO = 10
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,19 @@ class Place:
     def empty(self, shape: Shape, dtype: DType) -> Array:
         return np.empty(shape, dtype)
 
+    def zeros(self, shape: Shape, dtype: DType) -> Array:
+        return np.zeros(shape, dtype)
+
+    def identity(self, rows: int, cols: int, dtype: DType) -> Array:
+        """The last columns of one with that many rows."""
+        return np.eye(rows, cols, cols - rows, dtype)
+
+    def clear(self, target: Array) -> None:
+        target[...] = 0
+
+    def keep_bits(self, info: Array, mask: int) -> None:
+        info &= mask
+
     def can_write(self, array: object, dtype: DType) -> bool:
         """Whether results of that type can be copied to it."""
         return isinstance(array, np.ndarray) and array.flags.writeable and np.can_cast(dtype, array.dtype, "same_kind")
@@ -87,14 +108,20 @@ class Place:
         return copy
 
     def spoil(self, info: Array, *results: Array | None) -> None:
-        """Gives NaN to the matrices that have failed. `info` has as many dimensions as the results' stack."""
+        """Gives NaN or -1 to the matrices that have failed. `info` has as many dimensions as the results' stack."""
         if np.count_nonzero(info) if info.ndim else info:
             for result in results:
                 if result is not None:
-                    result[np.broadcast_to(info != 0, result.shape[: info.ndim])] = np.nan
+                    failed = np.broadcast_to(info != 0, result.shape[: info.ndim])
+                    result[failed] = np.nan if result.dtype.kind == "f" else -1
 
-    def note_use(self, arrays: Iterable[Array | None]) -> None:
-        """Follows each call. With host arrays alone, that has ended by then."""
+    def failed_with(self, info: Array, entries: Entries, a: Array) -> Array | None:
+        """1 for each matrix that has failed and has such an entry in A. It may be None if none has failed."""
+        if not np.count_nonzero(info):
+            return None
+        part = np.tril(a, -1) if entries is Entries.NOT_FINITE_BELOW else a
+        found = part != 0 if entries is Entries.NOT_ZERO else ~np.isfinite(part)
+        return np.asarray((info != 0) & found.any(axis=(-2, -1)), INDEX)
 
 
 def transposed(a: Array) -> Array:

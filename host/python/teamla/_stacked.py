@@ -7,16 +7,18 @@ every axis of the stack, though an input's may have a length of 1.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ._devices import host_place
 from ._failures import Failure, refuse
-from ._operands import as_array, check_info, check_out, place_of
+from ._operands import as_array, as_target, check_info, check_out, place_of
 from ._pieces import for_each_piece
 from ._places import Array, Place, lies_well
 from ._plans import Plan, plan_for
+from ._remote import Remote
 from ._signatures import Signature
 
 Out = Array | tuple[Array | None, ...] | None
@@ -24,11 +26,20 @@ Out = Array | tuple[Array | None, ...] | None
 
 class Stacked:
     def __init__(
-        self, body: Callable[..., None], signature: str, *, whole: bool = False, adds: bool = False, limited: str = "n"
+        self,
+        body: Callable[..., None],
+        signature: str,
+        *,
+        whole: bool = False,
+        adds: bool = False,
+        host_only: bool = False,
+        limited: str = "n",
     ) -> None:
-        """`whole` says that the body has no temporaries, so pieces gain nothing; and `adds` that it adds to zeros."""
+        """`whole` says that the body has no temporaries, so pieces gain nothing; `adds` that it adds to zeros; and
+        `host_only` that it needs NumPy's arrays.
+        """
         self.body, self.signature = body, Signature(signature, limited)
-        self._whole, self._adds = whole, adds
+        self._whole, self._adds, self._host_only = whole, adds, host_only
         self._has_info = self.signature.results[-1].name == "info"
 
     def __call__(
@@ -50,9 +61,11 @@ class Stacked:
                 is_plain = False
             arrays.append(value)
             geometry.append(None if value is None else (value.shape, value.dtype))
-        place = place_of(() if is_plain else arrays)
+        place = host_place() if is_plain else place_of(arrays)
         device, asked = place.device, None if dtype is None else np.dtype(dtype)
         plan = plan_for(self.signature, device.kind, device.compute_units, asked, widens and place.is_host, *geometry)
+        if not place.is_host:
+            return self._on_device(cast(Remote, place), plan, arrays, options, failure, out, info)
 
         is_one_call = is_plain and not plan.converts and (self._whole or not plan.piece)
         if out is None and info is None:
@@ -73,16 +86,54 @@ class Stacked:
             self._run(place, plan, operands, options)
 
         if failure and info is None:
-            codes = results[-1] if place.is_host else place.fetch(results[-1])
+            codes = results[-1]
             if np.count_nonzero(codes) if codes.ndim else codes:
-                excused = failure.excuse(place.fetch(arrays[0]), plan.precision) if failure.excuse else np.False_
-                refuse((codes != 0) & ~excused, failure.problem)
+                _refuse_unless_excused(place, plan, failure, codes, arrays[0])
         if targets:
             for at, target in enumerate(targets):
                 if target is not None and target is not results[at]:
                     place.copy(results[at], target)
                     results[at] = target
         return results
+
+    def _on_device(
+        self,
+        place: Remote,
+        plan: Plan,
+        arrays: list[Any],
+        options: tuple[Any, ...],
+        failure: Failure | None,
+        out: Out,
+        info: Array | None,
+    ) -> list[Array]:
+        given = tuple(map(as_target, out)) if isinstance(out, tuple) else as_target(out)
+        targets = self._targets(place, plan, given, as_target(info))
+        results: list[Array] = []
+        kept = []  # what the caller gets
+        try:
+            for target, (shape, kind) in zip(targets, plan.results, strict=True):
+                kept.append(place.new_result(shape, kind) if target is None else target)
+                is_direct = target is None or place.is_apart(target, arrays + results)
+                results.append(kept[-1] if is_direct else place.empty(shape, kind))
+            operands = arrays + results
+            for at, index in plan.views:
+                operands[at] = operands[at][index]
+            self._run_converted(plan, options, place, operands)
+            if failure and info is None and np.count_nonzero(codes := place.fetch(results[-1])):
+                _refuse_unless_excused(place, plan, failure, codes, arrays[0])
+            for result, target in zip(results, kept, strict=True):
+                if result is not target:
+                    place.copy(result, target)
+        finally:  # work may be under way after an error too
+            place.note_use(arrays + kept)
+        return [place.for_caller(result) for result in kept]
+
+    def through_host(self, place: Place, *arguments: Any) -> None:
+        """Stands for the body where the arrays are on a device."""
+        first, end = len(self.signature.inputs), len(self.signature.inputs + self.signature.results)
+        results = self(*map(place.fetch, arguments[:first]), options=arguments[end:])
+        for result, target in zip(results, arguments[first:end], strict=True):
+            place.copy(result, target)
 
     def _targets(self, place: Place, plan: Plan, out: Out, info: Array | None) -> list[Array | None]:
         """The caller's array for each result, or None."""
@@ -109,10 +160,7 @@ class Stacked:
 
     def _run(self, place: Place, plan: Plan, operands: list[Any], options: tuple[Any, ...]) -> None:
         run = partial(self._run_converted, plan, options)
-        if not place.is_host:
-            run(place, operands)
-            place.note_use(operands)
-        elif plan.piece and (plan.converts or not self._whole or not all(a is None or lies_well(a) for a in operands)):
+        if plan.piece and (plan.converts or not self._whole or not all(a is None or lies_well(a) for a in operands)):
             for_each_piece(run, place, operands, plan.stack, plan.piece)
         else:
             run(place, operands)
@@ -125,11 +173,16 @@ class Stacked:
             is_direct = not place.is_host or (result.dtype == kind and lies_well(result))
             taken.append(result if is_direct else np.empty(result.shape, kind))
             if self._adds:
-                taken[-1][...] = 0
-        self.body(place, *taken, *options)
+                place.clear(taken[-1])
+        (self.through_host if self._host_only and not place.is_host else self.body)(place, *taken, *options)
         for result, computed in zip(operands[count:], taken[count:], strict=True):
             if computed is not result:
                 result[...] = computed
+
+
+def _refuse_unless_excused(place: Place, plan: Plan, failure: Failure, codes: Array, first: Any) -> None:
+    excused = failure.excuse(place.fetch(first), plan.precision) if failure.excuse else np.False_
+    refuse((codes != 0) & ~excused, failure.problem)
 
 
 def stacked(signature: str, **traits: Any) -> Callable[[Callable[..., None]], Stacked]:

@@ -10,7 +10,7 @@ dtype  The type to compute in and to return. Without it, float32 is computed in 
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Literal, NamedTuple, ParamSpec, TypeVar, overload
+from typing import Any, Literal, NamedTuple, ParamSpec, TypeVar, cast, overload
 
 import numpy as np
 from numpy.linalg import (
@@ -46,7 +46,9 @@ from ._operands import (
     as_array,
     check_out,
     choose_types,
-    host_array,
+    delivered,
+    fetched,
+    has_own_linalg,
     is_on_device,
     like,
     matrix_shape,
@@ -54,6 +56,7 @@ from ._operands import (
     unboxed,
 )
 from ._places import Array, DType, transposed
+from ._remote import Remote
 from ._stacked import Out, Stacked
 
 __all__ = [
@@ -131,7 +134,8 @@ def _or_numpys(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, 
             return function(*arguments, **options)
         except NotServed:
             own = [options.pop(name, None) for name in ("out", "info", "dtype")]
-            if any(value is not None for value in own) or any(map(is_on_device, [*arguments, *options.values()])):
+            is_stuck = any(is_on_device(v) and not has_own_linalg(v) for v in (*arguments, *options.values()))
+            if is_stuck or any(value is not None for value in own):
                 raise
         return numpys(*arguments, **options)
 
@@ -193,6 +197,9 @@ def qr(
 ) -> QRResult | Array | tuple[Array, Array]:
     """Q and R with Q @ R = a. A "complete" Q is square; "r" gives only R, and "raw" LAPACK's reflectors and tau."""
     if mode == "raw":  # which has the reflectors as rows
+        if is_on_device(a):
+            rows, tau, _ = _qr.raw(a, out=out, dtype=dtype)
+            return rows, tau
         if isinstance(out, tuple) and out and out[0] is not None:
             out = (transposed(out[0]), *out[1:])
         packed, tau, _ = _qr.factor(a, out=out, dtype=dtype, widens=True)
@@ -301,8 +308,8 @@ def pinv(
     """The pseudo-inverse. Singular values up to `rcond` or `rtol` times the largest count as zero."""
     if rcond is not None and rtol is not _NO_VALUE:
         raise ValueError("`rtol` and `rcond` can't be both set.")
-    matrices = host_array(a)
-    precision, rounded = choose_types([matrices.dtype], dtype, widens=True)
+    matrices = as_array(a)
+    precision, rounded = choose_types([matrices.dtype], dtype, widens=type(matrices) is np.ndarray)
     if rcond is None:
         rcond = _rank.default_cutoff(matrix_shape(matrices), _rank.eps_of(rounded)) if rtol is None else rtol
     if rcond is _NO_VALUE:  # NumPy's 1e-15 would keep our rounding errors
@@ -329,16 +336,19 @@ def lstsq(
 
     For a single problem the residuals are empty unless a is tall and of full rank. A stack always has them.
     """
-    matrices, sides = host_array(a), host_array(b)
+    matrices, sides = as_array(a), as_array(b)
     m, n = matrix_shape(matrices)
-    if (len(sides) if sides.ndim == 1 else matrix_shape(sides)[0]) != m:
+    if (sides.shape[0] if sides.ndim == 1 else matrix_shape(sides)[0]) != m:
         raise LinAlgError("Incompatible dimensions")
-    options = (_rank.lapacks_cutoff(rcond, choose_types([matrices.dtype, sides.dtype], dtype, widens=True)[0]),)
+    is_host = type(matrices) is type(sides) is np.ndarray
+    options = (_rank.lapacks_cutoff(rcond, choose_types([matrices.dtype, sides.dtype], dtype, widens=is_host)[0]),)
     x, residuals, rank, s, _ = _rank.lstsq(
         matrices, sides, options=options, failure=_LSTSQ_FAILED, out=out, info=info, dtype=dtype, widens=True
     )
-    if rank.ndim == 0 and not rank == n < m:
-        residuals = residuals[:0]
+    if rank.shape == () and not fetched(rank) == n < m:
+        residuals = fetched(residuals)[:0]
+        if not is_host:
+            residuals = delivered(cast(Remote, place_of([matrices, sides])), residuals)
     return like(b, x), like(b, residuals), unboxed(rank), s
 
 
@@ -359,18 +369,21 @@ def matrix_rank(
     """
     if rtol is not None and tol is not None:
         raise ValueError("`tol` and `rtol` can't be both set.")
-    matrices = host_array(A)
+    matrices = as_array(A)
     rank: Any
     if matrices.ndim < 2:
-        rank = int(matrices.any())
+        rank = int(fetched(matrices).any())
     else:
         s, _ = _by_svd(_svd.values, matrices, hermitian=hermitian, info=info, dtype=dtype)
+        s = fetched(s)
         if rtol is None:
             rtol = _rank.default_cutoff(matrices.shape, _rank.eps_of(s.dtype))
-        least = s[..., :1] * np.asarray(rtol)[..., None] if tol is None else np.asarray(tol)[..., None]
+        least = s[..., :1] * fetched(rtol)[..., None] if tol is None else fetched(tol)[..., None]
         rank = np.count_nonzero(s > least, axis=-1)
         if info is not None:
-            rank = unboxed(np.where(info, -1, rank))
+            rank = unboxed(np.where(fetched(info), -1, rank))
+    if type(matrices) is not np.ndarray:
+        return delivered(cast(Remote, place_of([matrices])), np.asarray(rank, np.intp), out)
     if out is None:
         return rank
     check_out(place_of(()), out, np.shape(rank), np.dtype(np.intp))
@@ -388,7 +401,7 @@ def cond(
     dtype: DTypeLike | None = None,
 ) -> Any:
     """The condition number in the norm p, which is 2 by default. It is inf for a singular matrix."""
-    matrices = host_array(x)
+    matrices = as_array(x)
     if 0 in matrices.shape[-2:]:
         raise LinAlgError("cond is not defined on empty arrays")
     function, failure = (_rank.cond_by_svd, _SVD_FAILED) if p in (None, 2, -2) else (_rank.cond_by_inverse, None)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,10 @@ import pyopencl as cl
 import pyopencl.array
 
 from . import _native as native
-from ._places import Array, DType, Part, Place, Shape
+from ._places import Array, DType, Place, Shape
+from ._remote import Launches, Remote, copies_source
 
 __all__ = ["build", "team_size"]
-
-_ALL, _NAN_WHERE_SET = 3, 4  # copies.cl has these beside the Parts
 
 
 def build(queue: cl.CommandQueue, source: str, options: str = "") -> cl.Program:
@@ -47,16 +45,12 @@ def _layout(array: Any) -> tuple[int, int, str, int, Shape, Shape]:
 
 @lru_cache(maxsize=16)
 def _copies(context: cl.Context) -> cl.Program:
-    program = cl.Program(context, (files("teamla") / "copies.cl").read_text(encoding="utf-8"))
+    program = cl.Program(context, copies_source())
     program.build()
     return program
 
 
-class _Queue(Place):
-    """PyOpenCL arrays stand for NumPy's here. Host arrays may take part too, and the library moves those."""
-
-    is_host = False
-
+class _Queue(Remote):
     def __init__(self, queue: cl.CommandQueue) -> None:
         super().__init__(native.adopt_queue(queue.int_ptr))
         self._queue = queue
@@ -90,39 +84,21 @@ class _Queue(Place):
     def fetch(self, array: Any) -> Array:
         if isinstance(array, np.ndarray):
             return array
-        if array.size == 0:
+        if self.take(array, array.dtype).size == 0:
             return np.empty(array.shape, array.dtype)
         span = 1 + sum((n - 1) * s for n, s in zip(array.shape, array.strides, strict=True)) // array.dtype.itemsize
         memory = pyopencl.array.Array(self._queue, span, array.dtype, data=array.base_data, offset=array.offset).get()
         return np.ndarray(array.shape, array.dtype, memory, strides=array.strides)
 
-    def copy(self, array: Array, target: Array) -> None:
-        self._copy(array, _ALL, target)
+    def _upload(self, array: Array) -> Any:
+        return pyopencl.array.to_device(self._queue, array.copy())
 
-    def copy_part(self, a: Array, part: Part, target: Array) -> None:
-        self._copy(a, part, target)
-
-    def spoil(self, info: Array, *results: Array | None) -> None:
-        for result in results:
-            if result is not None:
-                self._copy(info, _NAN_WHERE_SET, result)
-
-    def _copy(self, source: Any, how: int, target: Any) -> None:
-        """The source broadcasts, from its first axis on."""
-        if target.size == 0:
-            return
-        if isinstance(source, np.ndarray):
-            source = pyopencl.array.to_device(self._queue, source.copy())
-        axes = np.zeros((max(target.ndim, 2), 4), np.int64)  # a length, and the two strides in words of 4 bytes
-        axes[:, 0] = 1
-        axes[: target.ndim, 0], axes[: target.ndim, 2] = target.shape, np.divide(target.strides, 4)
-        axes[: source.ndim, 1] = np.where(np.equal(source.shape, 1), 0, source.strides) // 4
-        on_device = cl.Buffer(self._queue.context, cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR, hostbuf=axes)
+    def _launch(self, source: Any, target: Any, launches: Launches) -> None:
         kernel = cl.Kernel(_copies(self._queue.context), "copy")  # it holds its arguments, so threads cannot share one
-        places = (word for array in (source, target) for word in (array.base_data, np.int64(array.offset // 4)))
-        kernel.set_args(*places, on_device, *np.array([len(axes), target.dtype.itemsize // 4, how], np.int32))
-        cl.enqueue_nd_range_kernel(self._queue, kernel, (target.size,), None)
-        self.note_use([source, target])
+        for read, written in launches.starts:
+            places = np.int64(source.offset // 4 + read), np.int64(target.offset // 4 + written)
+            kernel.set_args(source.base_data, places[0], target.base_data, places[1], launches.job)
+            cl.enqueue_nd_range_kernel(self._queue, kernel, (launches.items,), None)
 
     def note_use(self, arrays: Iterable[Any]) -> None:
         """By an array's events, PyOpenCL makes other queues wait for it."""

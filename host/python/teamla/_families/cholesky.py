@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import _native as native
 from .._failures import NOT_DEFINITE, Failure, not_finite
-from .._places import INDEX, Array, Part, Place, transposed
+from .._places import INDEX, Array, Entries, Part, Place, transposed
 from .._stacked import Stacked, stacked
 from .products import ADD, SUBTRACT, one_norm, product
 
@@ -38,10 +38,15 @@ def root_for(is_upper: bool) -> tuple[Stacked, Failure]:
     return (upper, _UPPER_FAILED) if is_upper else (lower, _LOWER_FAILED)
 
 
+def _no_failure(place: Place) -> Array:
+    """A host array would make a call on a device wait."""
+    return _NO_FAILURE if place.is_host else place.zeros((), INDEX)
+
+
 @stacked("lower(n,n), b(n,k?) -> x(n,k?)", whole=True)
 def solve_by_triangle(place: Place, lower: Array, b: Array, x: Array) -> None:
     """For a factor that carries no info."""
-    native.cho_solve(place.context, lower, _NO_FAILURE, b, x)
+    native.cho_solve(place.context, lower, _no_failure(place), b, x)
 
 
 @stacked(f"{FACTOR}, b(n,k?) -> x(n,k?)", whole=True)
@@ -53,7 +58,7 @@ def solve(place: Place, lower: Array, info: Array, b: Array, x: Array) -> None:
 @stacked(f"{FACTOR} -> x(n,n)")
 def inv(place: Place, lower: Array, info: Array, x: Array) -> None:
     solved = place.empty(x.shape, x.dtype)
-    native.cho_solve(place.context, lower, info, np.eye(x.shape[-1], dtype=x.dtype), solved)
+    native.cho_solve(place.context, lower, info, place.identity(x.shape[-1], x.shape[-1], x.dtype), solved)
     place.copy_part(solved, Part.MIRRORED_LOWER, x)
     place.spoil(info, x)
 
@@ -80,10 +85,10 @@ def update(place: Place, lower: Array, failed: Array, v: Array, updated: Array, 
 @stacked(f"{FACTOR}, dlower(n,n) -> da(n,n)", whole=True, adds=True)
 def backward(place: Place, lower: Array, info: Array, dlower: Array, da: Array) -> None:
     native.cholesky_backward(place.context, lower, info, dlower, da)
-    if np.count_nonzero(info):
-        place.spoil(info * dlower.any(axis=(-2, -1)), da)  # a loss may leave the failed matrices out
+    if (codes := place.failed_with(info, Entries.NOT_ZERO, dlower)) is not None:
+        place.spoil(codes, da)  # a loss may leave the failed matrices out
 
 
 @stacked("lower(n,n), x(n,k), dx(n,k) -> dlower(n,n), db(n,k)", whole=True, adds=True)
 def solve_backward(place: Place, lower: Array, x: Array, dx: Array, dlower: Array, db: Array) -> None:
-    native.cho_solve_backward(place.context, lower, _NO_FAILURE, x, dx, dlower, db)
+    native.cho_solve_backward(place.context, lower, _no_failure(place), x, dx, dlower, db)

@@ -1,9 +1,9 @@
-"""The derivatives of the determinant, which a singular matrix has too. For host arrays."""
+"""The derivatives of the determinant, which a singular matrix has too."""
 
 import numpy as np
 
 from .. import _native as native
-from .._places import DOUBLE, Array, Place
+from .._places import DOUBLE, INDEX, Array, Entries, Place
 from .._stacked import stacked
 from . import lu, svd
 
@@ -22,23 +22,33 @@ def _signed_svd(a: Array) -> tuple[Array, Array, Array, Array]:
     return u, s, vh, np.sign(lu.det(u)[0] * lu.det(vh)[0])[..., None, None]
 
 
+def _is_finite(place: Place, c: Array) -> bool:
+    if place.is_host:
+        return bool(np.isfinite(c.sum()))
+    codes = place.failed_with(np.ones((), INDEX), Entries.NOT_FINITE, c)
+    return codes is None or not place.fetch(codes).any()
+
+
 @stacked("a(n,n), weight() -> c(n,n)", adds=True)
 def times(place: Place, a: Array, weight: Array, c: Array) -> None:
     """A's cofactors times the weight. det(A) inv(A)' is accurate, however near to singular, while both are in range."""
     factor, det = lu.factor_of(place, a), place.empty(a.shape[:-2], a.dtype)
     native.lu_det(place.context, *factor, det)
+    det = place.fetch(det)
     with np.errstate(all="ignore"):
-        native.lu_logdet_backward(place.context, *factor, np.asarray(det * weight), c)
+        native.lu_logdet_backward(place.context, *factor, np.asarray(det * place.fetch(weight)), c)
         is_sound = np.abs(det) >= np.finfo(a.dtype).tiny
-        if is_sound.all() and np.isfinite(c.sum()):
+        if is_sound.all() and _is_finite(place, c):
             return
+        if not place.is_host:
+            return times.through_host(place, a, weight, c)
         redone = ~(is_sound & np.isfinite(c).all(axis=(-2, -1)))
         u, s, vh, sign = _signed_svd(np.broadcast_to(a, c.shape)[redone])
         weights = np.broadcast_to(weight, redone.shape)[redone][:, None, None]
         c[redone] = weights * sign * u * _products_of_others(s)[:, None, :] @ vh
 
 
-@stacked("a(n,n), e(n,n) -> second(n,n)")
+@stacked("a(n,n), e(n,n) -> second(n,n)", host_only=True)
 def second(place: Place, a: Array, e: Array, second: Array) -> None:
     """The derivative of A's cofactors in the direction E."""
     u, s, vh, sign = _signed_svd(a)

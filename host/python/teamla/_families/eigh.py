@@ -14,7 +14,7 @@ def _solve(place: Place, a: Array, b: Array | None, w: Array, v: Array | None, i
         native.eigh(place.context, symmetric, w, v, info)
     else:
         native.eigh_generalized(place.context, symmetric, place.part_of(b, Part.MIRRORED_LOWER), w, v, info)
-    info &= NOT_CONVERGED | NOT_DEFINITE
+    place.keep_bits(info, NOT_CONVERGED | NOT_DEFINITE)
     place.spoil(info, w, v)
 
 

@@ -39,9 +39,9 @@ def _curvature(w: Array, function: int, power: float) -> Array:
 _CLOSE = 1e-5  # about the cube root of eps, which balances a difference's cancellation and the error of f''/2
 
 
-@stacked("a(n,n), e(n,n), g(n,n) -> second(n,n)")
+@stacked("a(n,n), e(n,n), g(n,n) -> second(n,n)", host_only=True)
 def second(place: Place, a: Array, e: Array, g: Array, second: Array, function: int, power: float) -> None:
-    """The derivative in the directions E and G, by second divided differences, in float64. For host arrays."""
+    """The derivative in the directions E and G, by second divided differences, in float64."""
     n, total = a.shape[-1], np.zeros(second.shape)
     with np.errstate(all="ignore"):
         w, v, _ = eigh.eigh((a + a.mT.astype(DOUBLE)) / 2)

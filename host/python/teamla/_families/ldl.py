@@ -36,9 +36,9 @@ def rcond(place: Place, packed: Array, pivots: Array, info: Array, norm: Array |
     if norm is None:
         lower, d = unpack(place, packed)
         norm = one_norm(place, product(place, product(place, lower, d), transposed(lower)))
-    inverse = place.empty(packed.shape, packed.dtype)
-    native.ldl_solve(place.context, packed, pivots, info, np.eye(packed.shape[-1], dtype=packed.dtype), inverse)
+    n, inverse = packed.shape[-1], place.empty(packed.shape, packed.dtype)
+    native.ldl_solve(place.context, packed, pivots, info, place.identity(n, n, packed.dtype), inverse)
     with np.errstate(all="ignore"):
         condition = place.fetch(norm) * place.fetch(one_norm(place, inverse))
-        place.copy(np.where(condition > 0, 1 / condition, packed.shape[-1] == 0).astype(rcond.dtype), rcond)
+        place.copy(np.where(condition > 0, 1 / condition, n == 0).astype(rcond.dtype), rcond)
     spoil_unless_singular(place, packed, info, rcond)

@@ -5,7 +5,7 @@ import numpy as np
 from .. import _native as native
 from .._devices import host_place
 from .._failures import SINGULAR, not_finite
-from .._places import DOUBLE, FLOAT, INDEX, Array, DType, Part, Place
+from .._places import DOUBLE, FLOAT, INDEX, Array, DType, Entries, Part, Place
 from .._stacked import stacked
 from .products import SUBTRACT, one_norm, product
 
@@ -132,8 +132,8 @@ def rcond(place: Place, packed: Array, pivots: Array, info: Array, norm: Array |
 
 def spoil_unless_singular(place: Place, packed: Array, info: Array, *results: Array) -> None:
     """The library's results for a failed factor are those of a singular matrix, which holds only if that is finite."""
-    if np.count_nonzero(place.fetch(info)):
-        place.spoil(not_finite(place.fetch(packed)).astype(INDEX), *results)
+    if (codes := place.failed_with(info, Entries.NOT_FINITE, packed)) is not None:
+        place.spoil(codes, *results)
 
 
 # Gradients
@@ -156,4 +156,5 @@ def inv_backward(place: Place, x: Array, dx: Array, da: Array) -> None:
 def slogdet_backward(place: Place, a: Array, dlog: Array, da: Array) -> None:
     packed, pivots, info = factor_of(place, a)
     native.lu_logdet_backward(place.context, packed, pivots, info, dlog, da)
-    place.spoil(info * (dlog != 0), da)  # a loss may leave the singular matrices out
+    if (codes := place.failed_with(info, Entries.NOT_ZERO, dlog[..., None, None])) is not None:
+        place.spoil(codes, da)  # a loss may leave the singular matrices out

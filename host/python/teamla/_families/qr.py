@@ -3,8 +3,7 @@
 import numpy as np
 
 from .. import _native as native
-from .._failures import not_finite
-from .._places import INDEX, Array, Part, Place
+from .._places import INDEX, Array, Entries, Part, Place, transposed
 from .._stacked import Stacked, stacked
 from .lu import Factor, spoil_unless_singular
 from .products import ADD, SUBTRACT
@@ -15,6 +14,12 @@ FACTOR = "packed(m,n), tau(r), int info()"
 @stacked(f"a(m,n) -> {FACTOR}", whole=True)
 def factor(place: Place, a: Array, packed: Array, tau: Array, info: Array) -> None:
     native.qr(place.context, packed, tau, info, a)
+
+
+@stacked("a(m,n) -> rows(n,m), tau(r), int info()", whole=True)
+def raw(place: Place, a: Array, rows: Array, tau: Array, info: Array) -> None:
+    """For arrays that cannot be transposed afterwards."""
+    factor.body(place, a, transposed(rows), tau, info)
 
 
 @stacked("a(m,n) -> packed(m,n), tau(r), int order(n), int info()", whole=True)
@@ -35,9 +40,8 @@ def _q_and_r(place: Place, a: Array, q: Array | None, r: Array, info: Array) -> 
     place.copy_part(packed[..., : r.shape[-2], :], Part.UPPER, r)
     if q is not None:
         native.qr_q(place.context, packed, tau, codes, q)
-    if np.count_nonzero(place.fetch(codes)):
-        codes = not_finite(place.fetch(r)).astype(INDEX)
-        place.spoil(codes, q, r)
+    if (out_of_range := place.failed_with(codes, Entries.NOT_FINITE, r)) is not None:
+        place.spoil(codes := out_of_range, q, r)
     place.copy(codes, info)
 
 
@@ -55,9 +59,9 @@ def r_alone(place: Place, a: Array, r: Array, info: Array) -> None:
 
 def _spoil_without_q(place: Place, packed: Array, tau: Array, info: Array, result: Array) -> None:
     """Where A was not finite, the library has written zeros."""
-    if np.count_nonzero(place.fetch(info)):
-        reflectors = np.tril(place.fetch(packed), -1)
-        place.spoil((not_finite(reflectors) | not_finite(place.fetch(tau)[..., None])).astype(INDEX), result)
+    if (codes := place.failed_with(info, Entries.NOT_FINITE_BELOW, packed)) is not None:
+        place.spoil(codes, result)
+        spoil_unless_singular(place, tau[..., None], info, result)
 
 
 def _q(place: Place, packed: Array, tau: Array, info: Array, q: Array) -> None:
@@ -98,12 +102,15 @@ def dependent_columns(place: Place, a: Array, info: Array) -> None:
 def backward(place: Place, q: Array, r: Array, dq: Array | None, dr: Array | None, da: Array) -> None:
     """For m >= n: (dQ + Q M) inv(R)', where M is symmetric, with the lower triangle of R dR' - dQ' Q."""
     stack, n = da.shape[:-2], da.shape[-1]
-    middle, info = np.zeros((*stack, n, n), da.dtype), np.empty(stack, INDEX)
+    middle, info = place.zeros((*stack, n, n), da.dtype), place.empty(stack, INDEX)
     if dr is not None:
         native.matmul(place.context, r, dr.mT, middle, ADD)
     if dq is not None:
         native.matmul(place.context, dq.mT, q, middle, SUBTRACT)
-    da[...] = 0 if dq is None else dq
+    if dq is None:
+        place.clear(da)
+    else:
+        place.copy(dq, da)
     native.matmul(place.context, q, place.part_of(middle, Part.MIRRORED_LOWER), da, ADD)
     native.upper_solve(place.context, r, da.mT, da.mT, info)
     place.spoil(info, da)

@@ -1,11 +1,11 @@
-"""Least squares of any rank, the pseudo-inverse and condition numbers. For host arrays."""
+"""Least squares of any rank, the pseudo-inverse and condition numbers."""
 
 from typing import Any
 
 import numpy as np
 
 from .. import _native as native
-from .._places import INDEX, Array, DType, Place, Shape
+from .._places import INDEX, Array, DType, Place, Shape, transposed
 from .._stacked import stacked
 from . import lu, svd
 from .products import SET, SUBTRACT
@@ -31,8 +31,13 @@ def lapacks_cutoff(rcond: float | None, precision: DType) -> float:
 @stacked("a(m,n), b(m,k?) -> x(n,k?), int rank(), int info()", whole=True)
 def min_norm(place: Place, a: Array, b: Array, x: Array, rank: Array, info: Array, cutoff: float) -> None:
     native.lstsq_min_norm(place.context, a, b, x, rank, info, cutoff)
-    place.spoil(info, x)
-    np.copyto(rank, -1, where=info != 0)
+    place.spoil(info, x, rank)
+
+
+def _singular_values(place: Place, a: Array) -> tuple[Array, Array]:
+    s, info = place.empty((*a.shape[:-2], min(a.shape[-2:])), a.dtype), place.empty(a.shape[:-2], INDEX)
+    svd.values.body(place, a, s, info)
+    return s, info
 
 
 @stacked("a(m,n), b(m,k?) -> x(n,k?), residuals(k), int rank(), s(r), int info()")
@@ -40,45 +45,66 @@ def lstsq(
     place: Place, a: Array, b: Array, x: Array, residuals: Array, rank: Array, s: Array, info: Array, cutoff: float
 ) -> None:
     min_norm.body(place, a, b, x, rank, info, cutoff)
-    s[...] = svd.values(a)[0]
-    left = np.broadcast_to(b, x.shape[:-2] + b.shape[-2:]).copy()
+    place.copy(_singular_values(place, a)[0], s)
+    left = place.empty(x.shape[:-2] + b.shape[-2:], x.dtype)
+    place.copy(b, left)
     native.matmul(place.context, a, x, left, SUBTRACT)
-    np.einsum("...ij,...ij->...j", left, left, out=residuals)
+    if place.is_host:
+        np.einsum("...ij,...ij->...j", left, left, out=residuals)
+    else:
+        columns = transposed(left)
+        native.matmul(place.context, columns[..., None, :], columns[..., None], residuals[..., None, None], SET)
+
+
+def _scaled_rows(place: Place, a: Array, factors: Array) -> Array:
+    if place.is_host:
+        return np.asarray(a * factors[..., None])
+    scaled = place.empty((*factors.shape, a.shape[-1]), a.dtype)
+    native.matmul(place.context, factors[..., None, None], a[..., None, :], scaled[..., None, :], SET)
+    return scaled
 
 
 @stacked("a(m,n), atol(), rtol() -> x(n,m), int rank(), int info()", limited="r")
 def pinv(place: Place, a: Array, atol: Array, rtol: Array, x: Array, rank: Array, info: Array, hermitian: bool) -> None:
     """Singular values count as zero up to atol, or rtol times the largest."""
-    u, s, vh, info[...] = svd.reduced(a, options=(hermitian,))
+    stack, (m, n), r = a.shape[:-2], a.shape[-2:], min(a.shape[-2:])
+    u, s, vh = (place.empty(stack + shape, a.dtype) for shape in ((m, r), (r,), (r, n)))
+    codes = place.empty(stack, INDEX)
+    svd.reduced.body(place, a, u, s, vh, codes, hermitian)
+    s = place.fetch(s)
     with np.errstate(all="ignore"):
-        kept = s > np.maximum(atol[..., None], rtol[..., None] * s[..., :1])
-        native.matmul(place.context, vh.mT * np.where(kept, 1 / s, 0)[..., None, :], u.mT, x, SET)
-    rank[...] = np.where(info, -1, kept @ np.ones(s.shape[-1], INDEX))
-    place.spoil(info, x)
+        kept = s > np.maximum(place.fetch(atol)[..., None], place.fetch(rtol)[..., None] * s[..., :1])
+        scaled = _scaled_rows(place, vh, np.where(kept, 1 / s, 0))
+    native.matmul(place.context, transposed(scaled), transposed(u), x, SET)
+    place.copy(np.asarray(kept @ np.ones(r, INDEX)), rank)
+    place.copy(codes, info)
+    place.spoil(info, x, rank)
 
 
 def _norm(a: Array, p: Any) -> Any:
     return svd.values(a)[0].sum(axis=-1) if p == "nuc" else np.linalg.norm(a, p, axis=(-2, -1))
 
 
-def _settle(a: Array, ratio: Array, cond: Array) -> None:
-    cond[...] = ratio
+def _settle(place: Place, a: Array, ratio: Array, cond: Array) -> None:
     if np.isnan(ratio).any():
-        cond[np.isnan(ratio) & ~np.isnan(a).any(axis=(-2, -1))] = np.inf
+        ratio = np.where(np.isnan(ratio) & ~np.isnan(place.fetch(a)).any(axis=(-2, -1)), np.inf, ratio)
+    place.copy(np.asarray(ratio), cond)
 
 
 @stacked("a(m,n) -> cond(), int info()", limited="r")
 def cond_by_svd(place: Place, a: Array, cond: Array, info: Array, p: Any) -> None:
-    s, info[...] = svd.values(a)
+    s, codes = _singular_values(place, a)
+    place.copy(codes, info)
+    s = place.fetch(s)
     with np.errstate(all="ignore"):
-        _settle(a, s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1], cond)
+        _settle(place, a, s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1], cond)
 
 
-@stacked("a(n,n) -> cond(), int info()")
+@stacked("a(n,n) -> cond(), int info()", host_only=True)
 def cond_by_inverse(place: Place, a: Array, cond: Array, info: Array, p: Any) -> None:
     inverse, info[...] = lu.inv(a)
     with np.errstate(all="ignore"):
-        _settle(a, _norm(a, p) * _norm(inverse, p), cond)
+        _settle(place, a, _norm(a, p) * _norm(inverse, p), cond)
 
 
 def lstsq_gradients(a: Any, b: Any, x: Any, dx: Any, inverse: Any) -> tuple[Any, Any]:
@@ -91,9 +117,11 @@ def lstsq_gradients(a: Any, b: Any, x: Any, dx: Any, inverse: Any) -> tuple[Any,
 def lstsq_backward(
     place: Place, a: Array, b: Array, x: Array, rank: Array, dx: Array, da: Array, db: Array, cutoff: float
 ) -> None:
-    if (rank == a.shape[-1]).all():
+    if (place.fetch(rank) == a.shape[-1]).all():
         native.lstsq_backward(place.context, a, b, x, dx, da, db)
         return
+    if not place.is_host:
+        return lstsq_backward.through_host(place, a, b, x, rank, dx, da, db, cutoff)
     rtol = default_cutoff(a.shape, eps_of(a.dtype)) if cutoff < 0 else cutoff
     with np.errstate(all="ignore"):
         da[...], db[...] = lstsq_gradients(a, b, x, dx, pinv(a, 0, rtol, options=(False,))[0])

@@ -1,7 +1,5 @@
 """The SVD and the polar decomposition. If `hermitian`, only the lower triangle is read."""
 
-import numpy as np
-
 from .. import _native as native
 from .._places import Array, Part, Place, transposed
 from .._signatures import MAX_N
@@ -31,7 +29,7 @@ def _with_vectors(place: Place, a: Array, u: Array, s: Array, vh: Array, info: A
     for basis in (u, v):
         size = basis.shape[-1]
         if size > r:  # the rest of an orthonormal basis is the rest of the known columns' Q
-            last_columns = np.eye(size, size - r, -r, basis.dtype)
+            last_columns = place.identity(size, size - r, basis.dtype)
             native.qr_apply(place.context, *qr.factor_of(place, basis[..., :r]), last_columns, basis[..., r:], False)
     place.spoil(info, u, s, vh)
 
@@ -77,4 +75,4 @@ def polar_backward(
 @stacked("h(n,n), k(n,n), int info() -> y(n,n)", whole=True, adds=True)
 def polar_turn(place: Place, h: Array, k: Array, info: Array, y: Array, invariant: bool) -> None:
     """Y with HY + YH = K - K', which is polar's gradient where R is the identity."""
-    polar_backward.body(place, np.eye(h.shape[-1], dtype=h.dtype), h, info, k, None, y, invariant)
+    polar_backward.body(place, place.identity(h.shape[-1], h.shape[-1], h.dtype), h, info, k, None, y, invariant)

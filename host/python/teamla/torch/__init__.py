@@ -1,4 +1,4 @@
-"""torch.linalg's functions that the library has, on CPU tensors, with PyTorch's arguments and results.
+"""torch.linalg's functions that the library has, on CPU and CUDA tensors, with PyTorch's arguments and results.
 
 They are registered operators, so they work under autograd in both modes, torch.func, torch.compile and torch.export.
 A matrix that is not finite gets NaN, and raises nothing.
@@ -187,9 +187,12 @@ def eigvalsh(A: Tensor, UPLO: str = "L", *, out: Tensor | None = None) -> Tensor
     return deliver(out, (_spectra.eigh(A, False, True) if expects_gradient(A) else _spectra.eigvalsh(A, True))[0])
 
 
-def _check_driver(driver: str | None) -> None:
-    if driver is not None:
+def _check_driver(A: Tensor, driver: str | None) -> None:
+    """Those of cuSOLVER change nothing here."""
+    if driver is not None and not A.is_cuda:
         raise RuntimeError("As in PyTorch, the SVD of CPU tensors takes no driver")
+    if driver not in (None, "gesvd", "gesvdj", "gesvda"):
+        raise RuntimeError(f"driver must be 'gesvd', 'gesvdj' or 'gesvda', not {driver!r}")
 
 
 def svd(
@@ -199,15 +202,16 @@ def svd(
 
     `invariant` is as in `eigh`.
     """
-    _check_driver(driver)
+    A = matrices(A)
+    _check_driver(A, driver)
     operator = _spectra.full_svd if full_matrices else _spectra.svd
-    return SVDResult(*deliver(out, *operator(matrices(A), bool(invariant), True)[:3]))
+    return SVDResult(*deliver(out, *operator(A, bool(invariant), True)[:3]))
 
 
 def svdvals(A: Tensor, *, driver: str | None = None, out: Tensor | None = None) -> Tensor:
     """The singular values, descending."""
-    _check_driver(driver)
     A = matrices(A)
+    _check_driver(A, driver)
     return deliver(out, _spectra.svd(A, False, True)[1] if expects_gradient(A) else _spectra.svdvals(A, True)[0])
 
 
@@ -241,11 +245,15 @@ def pinv(
 
 
 def lstsq(A: Tensor, B: Tensor, rcond: float | None = None, *, driver: str | None = None) -> LstsqResult:
-    """The shortest X that minimises |A @ X - B|, and what PyTorch's `driver` adds to that: by default, A's rank."""
+    """The shortest X that minimises |A @ X - B|, and what PyTorch's `driver` adds to that.
+
+    By default that is A's rank on the CPU, and the residuals with CUDA.
+    """
     if driver not in (None, "gelsy", "gels", "gelsd", "gelss"):
         raise RuntimeError(f"driver must be 'gels', 'gelsy', 'gelsd' or 'gelss', not {driver!r}")
     A = matrices(A)
     B, has_vectors = sides(A, B, may_be_vectors=True)
+    driver = driver or ("gels" if A.is_cuda else "gelsy")
     cutoff = _rank.DEFAULT_CUTOFF if rcond is None or rcond < 0 else float(rcond)
     X, rank, _ = _least_squares.lstsq(A, B, cutoff, True)
     m, n = A.shape[-2:]

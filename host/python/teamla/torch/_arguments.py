@@ -11,9 +11,9 @@ _LOW = (torch.float16, torch.bfloat16)
 def _real(tensor: Tensor) -> Tensor:
     if not isinstance(tensor, Tensor):
         raise TypeError(f"teamla.torch takes tensors, not a {type(tensor).__name__}")
-    if not (tensor.is_cpu or tensor.is_meta):
-        raise ValueError(f"teamla.torch takes only CPU tensors, and this one is on {tensor.device}: use its cpu()")
-    if tensor.dtype in _LOW and torch.is_autocast_enabled("cpu"):
+    if not (tensor.is_cpu or tensor.is_cuda or tensor.is_meta):
+        raise ValueError(f"teamla.torch takes CPU and CUDA tensors, and this one is on {tensor.device}: use its cpu()")
+    if tensor.dtype in _LOW and torch.is_autocast_enabled("cuda" if tensor.is_cuda else "cpu"):
         return tensor.float()
     if tensor.dtype not in (torch.float32, torch.float64):
         raise RuntimeError(f"teamla.torch takes real tensors of float32 or float64, not {tensor.dtype}")
@@ -33,6 +33,8 @@ def sides(A: Tensor, B: Tensor, may_be_vectors: bool) -> tuple[Tensor, bool]:
     B = _real(B)
     if B.dtype != A.dtype:
         raise RuntimeError(f"A is {A.dtype}, but B is {B.dtype}")
+    if B.is_cuda != A.is_cuda:
+        raise RuntimeError(f"A is on {A.device}, but B is on {B.device}")
     if may_be_vectors and (B.ndim == 1 or B.shape == A.shape[:-1]):
         return B[..., None], True
     if B.ndim < 2:

@@ -20,9 +20,10 @@ class _Rule:
 
     def __call__(self, known: dict[str, Any], count: int) -> tuple[Tensor | None, ...]:
         """That many derivatives."""
-        if torch.is_autocast_enabled("cpu"):
-            with torch.autocast("cpu", enabled=False):
-                return self(known, count)
+        for device in ("cpu", "cuda"):
+            if torch.is_autocast_enabled(device):
+                with torch.autocast(device, enabled=False):
+                    return self(known, count)
         found = self._function(*[known[name] for name in self.names])
         found = found if isinstance(found, tuple) else (found,)
         return found + (None,) * (count - len(found))

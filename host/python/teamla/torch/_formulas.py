@@ -38,7 +38,7 @@ def with_value(value: Tensor, formula: Tensor) -> Tensor:
 
 @stacked("a(m,n) -> copy(m,n)", whole=True)
 def _copy(place: Place, a: Array, copy: Array) -> None:
-    copy[...] = a
+    place.copy(a, copy)
 
 
 # A second derivative takes its matrix through this, so that it raises only when asked for a third.

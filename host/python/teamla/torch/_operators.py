@@ -42,7 +42,8 @@ class Operator:
         returns = ", ".join(["Tensor"] * len(self._results))
         _library.define(f"{name}({', '.join(declared)}) -> ({returns})", tags=(torch.Tag.pt2_compliant_tag,))
         self._op = getattr(torch.ops.teamla, name).default
-        _library.impl(name, self._compute, "CPU")
+        _library.impl(name, self._on_cpu, "CPU")
+        _library.impl(name, self._on_cuda, "CUDA")
         _library.impl(name, self._autograd_kernel(name, [words.split()[1] for words in declared]), "Autograd")
         torch.library.register_fake(self._op, self._allocate, lib=_library)
         torch.library.register_vmap(self._op, self._map, lib=_library)
@@ -53,17 +54,24 @@ class Operator:
     def _autograd_kernel(self, name: str, arguments: list[str]) -> Any:
         return torch.library.fallthrough_kernel
 
-    def _compute(self, *arguments: Any) -> Any:
-        arrays = [None if tensor is None else tensor.numpy(force=True) for tensor in arguments[: len(self._inputs)]]
+    def _compute(self, arrays: list[Any], arguments: tuple[Any, ...]) -> list[Any]:
         failure = self._failure if self._failure and arguments[-1] else None
         try:
-            results = self._function(*arrays, options=arguments[self._options], failure=failure)
+            return self._function(*arrays, options=arguments[self._options], failure=failure)
         except np.linalg.LinAlgError as error:
             raise torch.linalg.LinAlgError(*error.args) from None
         except ValueError as error:
             raise RuntimeError(*error.args) from None
+
+    def _on_cpu(self, *arguments: Any) -> Any:
+        arrays = [None if tensor is None else tensor.numpy(force=True) for tensor in arguments[: len(self._inputs)]]
+        results = self._compute(arrays, arguments)
         # An empty array's strides are not those of an empty tensor.
         return _one_or_all([torch.from_numpy(r) if r.size else torch.from_numpy(r).new_empty(r.shape) for r in results])
+
+    def _on_cuda(self, *arguments: Any) -> Any:
+        tensors = [None if tensor is None else tensor.detach() for tensor in arguments[: len(self._inputs)]]
+        return _one_or_all(self._compute(tensors, arguments))
 
     def _allocate(self, *arguments: Tensor) -> Any:
         given = [None if tensor is None else tensor.shape for tensor in arguments[: len(self._inputs)]]
