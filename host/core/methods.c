@@ -118,6 +118,11 @@ teamla_fitness teamla_fit_subgroups(const teamla_problem *problem, teamla_launch
     return problem->sizes.k > TLA_LANE_MAX_K ? UNFIT : teamla_fit_subgroups_of(problem, problem->sizes.n, launch);
 }
 
+teamla_fitness teamla_fit_subgroup_scratch(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
+    launch->kernel.local_bytes = ceil_div(launch->at_once * entries * real_bytes(problem), 64) * 64;
+    return launch->kernel.local_bytes > problem->device->info.local_bytes ? UNFIT : PREFERRED;
+}
+
 teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
     if (s->k > SOLVE_ROWS || teamla_fit_subgroups_of(problem, SOLVE_ROWS, launch) == UNFIT) return UNFIT;

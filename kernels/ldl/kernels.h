@@ -197,4 +197,8 @@ TLA_INLINE void entry_lane_ldl_solve_backward(tla_team team, const tla_task *tas
 }
 TLA_LANE_KERNEL(lane_ldl_solve_backward)
 
+#ifdef TLA_SUBGROUP
+#include "subgroups.h"
+#endif
+
 #include "../batch/end.h"

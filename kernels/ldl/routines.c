@@ -13,6 +13,7 @@ TEAMLA_LANE_ENTRY(ldl, lane_ldl, 8);
 TEAMLA_LANE_ENTRY(ldl, lane_ldl_solve, 8);
 TEAMLA_LANE_ENTRY(ldl, lane_solve_symmetric, 8);
 TEAMLA_LANE_ENTRY(ldl, lane_ldl_solve_backward, 8);
+TEAMLA_GPU_ENTRY(ldl, subgroup_ldl);
 TEAMLA_ENTRY(ldl, ldl_step);
 TEAMLA_ENTRY(ldl, ldl_solve_backward_step);
 
@@ -36,11 +37,16 @@ static tla_status factor_in_steps(const teamla_work *work, teamla_launch launch)
     return teamla_enqueue_stage(work, launch, LDL_REPORT, 1, 0, launch.block);
 }
 
+static teamla_fitness fit_subgroups(const teamla_problem *problem, teamla_launch *launch) {
+    if (teamla_fit_subgroups(problem, launch) == UNFIT) return UNFIT;
+    return teamla_fit_subgroup_scratch(problem, LDL_SUBGROUP_SCRATCH(launch->kernel.subgroup), launch);
+}
+
 static const teamla_routine ldl = {
     .parameters = {FACTOR(WRITES), [LDL_A] = {"a", SHAPE(n, n), READS}, [LDL_WORK] = WORK(factor_work)},
     .arguments = {FACTOR_ARGUMENTS, LDL_A},
-    .methods = {BY_LANES(lane_ldl, teamla_fit_lanes), BY_STEPS(ldl_step, teamla_fit_steps, factor_in_steps),
-                BY_TEAM(ldl)},
+    .methods = {BY_LANES(lane_ldl, teamla_fit_lanes), BY_LANES(subgroup_ldl, fit_subgroups),
+                BY_STEPS(ldl_step, teamla_fit_steps, factor_in_steps), BY_TEAM(ldl)},
     .flops = ldl_flops,
     .slowness = 6,
 };

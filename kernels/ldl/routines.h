@@ -30,6 +30,9 @@ enum { LDL_LOAD, LDL_PANEL, LDL_UPDATE, LDL_REPORT };
 // The steps of the gradient in that shape.
 enum { LDL_PULL_BACK, LDL_SUBTRACT_OUTERS, LDL_GRADIENT_STEPS };
 
+// Entries of local memory for a subgroup of `size`: a triangle, two columns, an entry, and the search for a pivot.
+#define LDL_SUBGROUP_SCRATCH(size) ((size) * ((size) + 1) / 2 + 4 * (size) + 34)
+
 #endif
 
 #endif

@@ -164,6 +164,8 @@ TLA_LANE_KERNEL(lane_determinant)
 
 #ifdef TLA_SUBGROUP
 #include "subgroups.h"
+
+#include "subgroup_inverse.h"
 #endif
 
 // The gradients, in each launch shape.

@@ -17,6 +17,7 @@ TEAMLA_ENTRY(lu, lu_step);
 TEAMLA_GPU_ENTRY(lu, subgroup_lu);
 TEAMLA_GPU_ENTRY(lu, subgroup_lu_solve);
 TEAMLA_GPU_ENTRY(lu, subgroup_solve);
+TEAMLA_GPU_ENTRY(lu, subgroup_lu_inverse);
 TEAMLA_ENTRY(lu, lu_solve_backward);
 TEAMLA_ENTRY(lu, lu_logdet_backward);
 TEAMLA_ENTRY(lu, lu_solve_backward_step);
@@ -75,10 +76,16 @@ static const teamla_routine *restate_inverse(const teamla_routine *routine, team
 
 static double inverse_flops(const teamla_sizes *s) { return 4 * cube(s->n) / 3; }
 
+static teamla_fitness fit_inverting_subgroups(const teamla_problem *problem, teamla_launch *launch) {
+    if (teamla_fit_subgroups_of(problem, problem->sizes.n, launch) == UNFIT) return UNFIT;
+    return teamla_fit_subgroup_scratch(problem, LU_INVERSE_SCRATCH(launch->kernel.subgroup), launch);
+}
+
 static const teamla_routine lu_inverse = {
     .parameters = {FACTOR(READS), [LU_X] = {"inverse", SHAPE(n, n), WRITES | APART, IN_PLACE_OF(LU_FACTOR)}},
     .arguments = {FACTOR_ARGUMENTS, LU_X},
-    .methods = {BY_LANES(lane_lu_inverse, teamla_fit_lane_solves), BY_SLICES_OR_TEAM(lu_solve, 0)},
+    .methods = {BY_LANES(lane_lu_inverse, teamla_fit_lane_solves),
+                BY_LANES(subgroup_lu_inverse, fit_inverting_subgroups), BY_SLICES_OR_TEAM(lu_solve, 0)},
     .restate = restate_inverse,
     .flops = inverse_flops,
     .slowness = 2,

@@ -171,6 +171,8 @@ TLA_LANE_KERNEL(lane_q)
 
 #ifdef TLA_SUBGROUP
 #include "subgroups.h"
+
+#include "subgroup_pivoted.h"
 #endif
 
 // The gradient of least squares: with a team for each matrix, from A or from its factor, and with a lane for each.

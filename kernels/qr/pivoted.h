@@ -31,13 +31,13 @@ TLA_INLINE TLA(pivoting) TLA(pivoting_of)(TLA(qr) f) {
     return p;
 }
 
-TLA_INLINE tla_reals TLA(boosted_squares)(const TLA(pivoting) *p, int j, int col, tla_real boost) {
+TLA_INLINE tla_reals TLA(boosted_squares)(tla_matrix a, int j, int col, tla_real boost) {
     tla_reals running = tla_rsplat(0), total = running;
-    for (int row = j; row < p->a.rows;) {
+    for (int row = j; row < a.rows;) {
         if (TLA_P(ends_span)(0, row)) running = TLA_RV(carry)(running, &total);
         tla_reals sum = tla_rsplat(0);
-        for (const int end = TLA(tile_end)(0, row, p->a.rows); row < end; row++) {
-            const tla_vector x = tla_load_lanes(tla_at(p->a, row, col), 0, p->a.cols - col);
+        for (const int end = TLA(tile_end)(0, row, a.rows); row < end; row++) {
+            const tla_vector x = tla_load_lanes(tla_at(a, row, col), 0, a.cols - col);
             sum = TLA_V(add_squared)(tla_vscaled(tla_rsplat(boost), x), sum);
         }
         running += sum;
@@ -46,11 +46,11 @@ TLA_INLINE tla_reals TLA(boosted_squares)(const TLA(pivoting) *p, int j, int col
 }
 
 // The sums of squares to keep for the `wanted` ones of some columns, from row j on.
-TLA_INLINE tla_reals TLA(remaining_squares)(const TLA(pivoting) *p, int j, int col, tla_mask wanted) {
-    const tla_reals squares = TLA(boosted_squares)(p, j, col, 1);
+TLA_INLINE tla_reals TLA(remaining_squares)(tla_matrix a, int j, int col, tla_mask wanted) {
+    const tla_reals squares = TLA(boosted_squares)(a, j, col, 1);
     const tla_mask faint = wanted & TLA_V(is_faint)(squares);
     if (!TLA_V(any)(faint)) return squares;
-    return tla_rselect(faint, -TLA(boosted_squares)(p, j, col, TLA_P(power_of_two)(TLA_BOOST)), squares);
+    return tla_rselect(faint, -TLA(boosted_squares)(a, j, col, TLA_P(power_of_two)(TLA_BOOST)), squares);
 }
 
 TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) {
@@ -61,7 +61,7 @@ TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) 
         tla_reals squares = TLA_R(load_lanes)(p->squares + col, 0, count);
         const tla_mask spoilt = TLA_V(is_spoilt)(squares, summed);
         if (TLA_V(any)(spoilt)) {
-            squares = tla_rselect(spoilt, TLA(remaining_squares)(p, j, col, spoilt), squares);
+            squares = tla_rselect(spoilt, TLA(remaining_squares)(p->a, j, col, spoilt), squares);
             TLA_R(store_lanes)(p->squares + col, 0, count, squares);
             TLA_R(store_lanes)(p->summed + col, 0, count, tla_rselect(spoilt, squares, summed));
         }
@@ -238,7 +238,7 @@ TLA_INLINE void TLA(unlift_r)(tla_team team, const TLA(pivoting) *p) {
 
 // f.work holds tla_qr_pivoted_work_size(n) elements.
 TLA_FUNCTION void TLA(qr_pivoted)(tla_team team, TLA(qr) f, TLA_SPACE int *order, tla_matrix a) {
-    const int m = a.rows, n = a.cols, panel = n > TLA_LANE_MAX_N ? TLA_PIVOTED_PANEL : 1;
+    const int m = a.rows, n = a.cols, panel = TLA_PIVOTED_STEPS(n);
     TLA(pivoting) p = TLA(pivoting_of)(f);
     TLA(bring)(team, a, f.a);
     TLA(balance)(team, f.a, p.largest);

@@ -23,6 +23,7 @@ TEAMLA_GPU_ENTRY(qr, subgroup_qr);
 TEAMLA_GPU_ENTRY(qr, subgroup_qr_solve);
 TEAMLA_GPU_ENTRY(qr, subgroup_qr_gram_solve);
 TEAMLA_GPU_ENTRY(qr, subgroup_lstsq);
+TEAMLA_GPU_ENTRY(qr, subgroup_qr_pivoted);
 
 #define FACTOR(role, limit)                                                   \
     [QR_FACTOR] = {"f->a", SHAPE(m, n), (role) | (limit), IN_PLACE_OF(QR_A)}, \
@@ -138,11 +139,21 @@ static teamla_fitness fit_scratch(const teamla_problem *problem, teamla_launch *
     return teamla_fit_lane_scratch(problem, s->n, s->m * (s->n + s->k) + s->n, launch);
 }
 
+// Only with the fewest entries is a work-item for each matrix quicker.
+static teamla_fitness fit_pivoting_subgroups(const teamla_problem *problem, teamla_launch *launch) {
+    enum { FEWEST_ENTRIES = 16 };
+    const teamla_sizes *s = &problem->sizes;
+    if (s->m * s->n < FEWEST_ENTRIES || fit_subgroups_with(problem, most(s->m, s->n), launch) == UNFIT) return UNFIT;
+    const int64_t entries = QR_PIVOTED_SCRATCH(launch->kernel.subgroup_rows, launch->kernel.subgroup);
+    return teamla_fit_subgroup_scratch(problem, entries, launch);
+}
+
 static const teamla_routine qr_pivoted = {
     .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", SHAPE(m, n), READS},
                    [QR_ORDER] = {"order", SHAPE(n, 1), WRITES | PACKED, INTEGERS}, [QR_LARGEST] = WORK(pivoted_work)},
     .arguments = {FACTOR_ARGUMENTS, QR_ORDER, QR_A},
-    .methods = {BY_LANES(lane_qr_pivoted, fit_scratch), BY_TEAM(qr_pivoted)},
+    .methods = {BY_LANES(subgroup_qr_pivoted, fit_pivoting_subgroups), BY_LANES(lane_qr_pivoted, fit_scratch),
+                BY_TEAM(qr_pivoted)},
     .flops = qr_flops,
     .slowness = 6,
 };

@@ -15,6 +15,8 @@ enum {
     TLA_PIVOTED_PANEL = 16  // reflectors that pivoted QR puts off, above TLA_LANE_MAX_N columns
 };
 
+#define TLA_PIVOTED_STEPS(n) ((n) > TLA_LANE_MAX_N ? TLA_PIVOTED_PANEL : 1)  // the most in one panel
+
 // The scratch that callers supply.
 #define TLA_QR_WORK_SIZE(m, cols) ((cols) * (((m) + 63) / 64) + 1)
 #define TLA_QR_PIVOTED_WORK_SIZE(n) ((5 + 16) * (n))
@@ -51,6 +53,12 @@ enum { QR_LANE_ENTRIES = 4096, QR_LANE_BYTES = QR_LANE_ENTRIES * 64 };
 // Reals of local memory for a subgroup of `size` whose columns have `height` rows: the factor, tau, and what they
 // exchange.
 #define QR_SUBGROUP_SCRATCH(height, size) ((size) * ((height) + 2) + (size) + ((height) + (size) + 66))
+
+// The same for pivoted QR, whose loops take a run of rows at a time: the matrix, the weights, the sums, two columns'
+// states, and the search for a pivot.
+enum { QR_PIVOTED_RUN = 4 };
+#define QR_PIVOTED_SCRATCH(height, size) \
+    (((height) + QR_PIVOTED_RUN + TLA_PIVOTED_STEPS(size) - 1) * ((size) + 1) + 3 * (size) + 40)
 
 #endif
 

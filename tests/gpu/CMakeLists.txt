@@ -85,6 +85,8 @@ add_gpu_test(sample.ptxas LONG RUN test_gpu_same_bits a_sample_f64)
 # ptxas takes longer than all else, and the simulator runs the same PTX without it.
 add_gpu_test(each_shape LONG WITHOUT_PTXAS RUN test_gpu_same_bits each_shape_f64)
 add_gpu_test(other_sizes LONG WITHOUT_PTXAS RUN test_gpu_same_bits other_*)
+add_gpu_test(portable LONG WITHOUT_PTXAS
+  RUN env TEAMLA_BUILD_OPTIONS=-DTLA_WARPS=0 $<TARGET_FILE:test_gpu_same_bits> other_pivots_in_subgroups_f64)
 add_gpu_test(sample.float LONG WITHOUT_PTXAS RUN test_gpu_same_bits a_sample_f32)
 add_gpu_test(sample.535 LONG WITHOUT_PTXAS COMPILER 535 RUN test_gpu_same_bits a_sample_f64)
 add_gpu_test(sample.cuda LONG WITHOUT_PTXAS RUN env TEAMLA_DEVICE=cuda $<TARGET_FILE:test_gpu_same_bits> a_sample_f64)

@@ -59,10 +59,12 @@ TLA_INLINE int TLA_P(warp_best)(TLA_P(candidate) own, unsigned members) {
     return (int)~tla_warp_max(best ? ~(unsigned)own.index : 0, members);
 }
 
+TLA_INLINE unsigned TLA_P(lanes_of)(tla_subgroup subgroup) {
+    return ~0U >> (TLA_WARP - subgroup.size) << (subgroup.index * subgroup.size & (TLA_WARP - 1));
+}
+
 TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own, TLA_LOCAL tla_entry *memory) {
-    if (subgroup.in_warp)
-        return TLA_P(warp_best)(own, ~0U >> (TLA_WARP - subgroup.size)
-                                                << (subgroup.index * subgroup.size & (TLA_WARP - 1)));
+    if (subgroup.in_warp) return TLA_P(warp_best)(own, TLA_P(lanes_of)(subgroup));
     const int warps = subgroup.size / TLA_WARP, warp = subgroup.rank / TLA_WARP;
     TLA_LOCAL TLA_RP(bits) *keys = (TLA_LOCAL TLA_RP(bits) *)memory, *indices = keys + warps;
     if (warp < warps && own.index == TLA_P(warp_best)(own, ~0U)) {
@@ -107,3 +109,11 @@ TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own,
 }
 
 #endif
+
+// As subgroup_best, where all keys are the same.
+TLA_INLINE int TLA_P(subgroup_least)(tla_subgroup subgroup, int index, TLA_LOCAL tla_entry *memory) {
+#if TLA_WARPS
+    if (subgroup.in_warp) return (int)~tla_warp_max(~(unsigned)index, TLA_P(lanes_of)(subgroup));
+#endif
+    return TLA_P(subgroup_best)(subgroup, TLA_MAKE(TLA_P(candidate)){0, index}, memory);
+}

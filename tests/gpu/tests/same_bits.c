@@ -68,6 +68,46 @@ static void other_methods_for_graded_matrices(tla_context *ctx, tla_type type) {
     compare_launches(ctx, graded_problem(routine_named("svd_bidiagonal"), type, size), launches, 1);
 }
 
+// An entry of one of the AWKWARD_KINDS of matrix, given a random one.
+enum { AWKWARD_KINDS = 9 };
+static double awkward_entry(tla_array a, int64_t kind, int64_t i, int64_t j, double x) {
+    const int span = ilogb(largest_of(type_of(a)));
+    switch (kind) {
+    case 0: return round(x);         // ties and signed zeros
+    case 1: return round(0.52 * x);  // and whole columns of zeros
+    case 2: return i == j ? 0 : x;
+    case 3: return (i + 1) / 2 == (j + 1) / 2 && (i != j || i == 0) ? 200 : x;  // pairs across the panels' edges
+    case 4: return i == a.rows - 1 && j == a.cols / 2 ? INFINITY : i == a.rows / 2 && j == a.cols / 3 ? NAN : x;
+    case 5: return i == a.rows * 2 / 3 && j == a.cols / 2 ? -INFINITY : x;
+    case 6: return ldexp(x, span - (int)(j * 7 % 11) * (span / 5 + 2));  // from the largest to subnormal columns
+    case 7: return i == 0 ? 1 : ldexp(x, -span + (int)(i % 3));          // all but one row is faint
+    default: return (double)((i + 1) % 5 * (j % 3) + i % 2) + x * 1e-6;  // columns that nearly cancel
+    }
+}
+
+static problem awkward_problem(routine r, tla_type type, problem_size size) {
+    const problem p = new_problem(r, type, size);
+    const tla_array a = p.at[index_named(&p, "a")];
+    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, awkward_entry(a, m % AWKWARD_KINDS, i, j, get(a, m, i, j)));
+    return p;
+}
+
+// Neighbours in a warp choose differently here.
+static void compare_pivoting(tla_context *ctx, tla_type type, int64_t m, int64_t n) {
+    const problem_size size = {AWKWARD_KINDS, m, n, 1, 0};
+    const problem lu = solved_on_host(awkward_problem(LU, type, size)), inverse = new_problem(LU_INVERSE, type, size);
+    for (int member = 0; member < 3; member++) assign(inverse.at[member], lu.at[member]);
+    const problem problems[] = {awkward_problem(routine_named("ldl"), type, size),
+                                awkward_problem(routine_named("qr_pivoted"), type, size), inverse};
+    FOR_EACH (p, problems) compare_launches(ctx, *p, &tuned_launch, 1);
+    release_arrays();
+}
+
+static void other_pivots_in_subgroups(tla_context *ctx, tla_type type) {
+    const int64_t shapes[][2] = {{16, 13}, {11, 16}, {61, 31}, {63, 50}};
+    FOR_EACH (shape, shapes) compare_pivoting(ctx, type, (*shape)[0], (*shape)[1]);
+}
+
 // Lanes, subgroups and teams in one call.
 static void other_sizes_in_one_batch(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {for_lanes,        {3, 0, 0, 1, 0},   for_subgroups,
@@ -84,6 +124,7 @@ int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_DOUBLE(a_first_solve),
                                TEST_IN_DOUBLE(each_shape),
                                TEST(a_sample),
+                               TEST(other_pivots_in_subgroups),
                                TEST_IN_DOUBLE(other_classes_of_size),
                                TEST_IN_DOUBLE(other_sizes_in_registers),
                                TEST_IN_DOUBLE(other_numbers_of_strips),
