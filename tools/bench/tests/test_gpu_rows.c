@@ -130,9 +130,28 @@ static void estimates_are_read_from_both_forms(void **state) {
     free(known.all);
 }
 
+static void each_small_row_in_double_has_an_estimate(void **state) {
+    (void)state;
+    const estimates held = read_estimates(SOURCE_ROOT "/tests/gpu/ceilings.txt");
+    const estimates shown = read_estimates(SOURCE_ROOT "/docs/gpu.md");
+    const row_list list = fitted_rows(ARGUMENTS("--device", "cuda", "--part", "small", "--precision", "double"));
+    int missing = 0;
+    for (const row *r = list.rows; r < list.rows + list.count; r++) {
+        const problem *p = &r->problem;
+        if (estimated_seconds(&held, p) > 0 || estimated_seconds(&shown, p) > 0) continue;
+        print_error("add a row to ceilings.txt: %s f64 %d %d %d\n", works[p->work].name, p->m, p->n, p->k ? p->k : 1);
+        missing++;
+    }
+    assert_int_equal(missing, 0);
+    free(list.rows);
+    free(shown.all);
+    free(held.all);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_small_row_has_a_gib), cmocka_unit_test(rows_are_cut_to_the_memory),
-        cmocka_unit_test(the_devices_timer_counts), cmocka_unit_test(estimates_are_read_from_both_forms)};
+        cmocka_unit_test(the_devices_timer_counts), cmocka_unit_test(estimates_are_read_from_both_forms),
+        cmocka_unit_test(each_small_row_in_double_has_an_estimate)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
