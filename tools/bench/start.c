@@ -32,7 +32,6 @@ static measurement first_call_in_child(const options *o, const problem *p, const
         setenv("POCL_CACHE_DIR", cache, 1);
         setenv("CUDA_CACHE_PATH", cache, 1);
         setenv("TEAMLA_CACHE_DIR", cache, 1);
-        setenv("TEAMLA_CHECK_KERNELS", "0", 0);  // the other figures leave the trials out with their first run
         m = first_call(o, p);
         _exit(write(ends[1], &m, sizeof m) != sizeof m);
     }
