@@ -13,8 +13,9 @@ mock_record mock;
 int64_t platform_listings;
 static bool watching;
 static disguise device;
-static cl_command_queue callers_queue;
-static cl_kernel gutted;  // the last that was made so
+static cl_context fresh_context;       // which has no queue yet
+static cl_command_queue trials_queue;  // the last that the library made on any other
+static cl_kernel gutted;               // the last that was made so
 
 // What the library holds. A handle is there once for each reference.
 typedef struct {
@@ -121,11 +122,6 @@ int __wrap_fclose(FILE *stream) {
 #define QUERIES(function, type)                                                                                 \
     FALLIBLE(function, (type object, cl_uint what, size_t capacity, void *answer, size_t *bytes), object, what, \
              capacity, answer, bytes)
-#define CREATES(function, type, parameters, ...)                                                             \
-    WRAP(function);                                                                                          \
-    type __wrap_##function parameters {                                                                      \
-        return strikes(#function) ? refuse(code, mock.code) : hold(__real_##function(__VA_ARGS__, code), 0); \
-    }
 #define RETAINS(function, type) FALLIBLE(function, (type object), hold(object, 0))
 #define RELEASES(function, type) \
     WRAP(function);              \
@@ -138,6 +134,7 @@ static void *refuse(cl_int *code, cl_int why) {
 
 static void *released(void *object) {
     if (!let_go(object) && watching) fail_with("the library released an OpenCL object that it does not hold");
+    if (object == trials_queue) trials_queue = NULL;
     return object;
 }
 
@@ -165,11 +162,6 @@ FALLIBLE(clGetProgramBuildInfo, (cl_program program, cl_device_id id, cl_uint wh
                                  size_t *bytes), program, id, what, capacity, answer, bytes)
 QUERIES(clGetCommandQueueInfo, cl_command_queue)
 QUERIES(clGetMemObjectInfo, cl_mem)
-CREATES(clCreateContext, cl_context, (const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
-        void (*notify)(const char *, const void *, size_t, void *), void *data, cl_int *code),
-        properties, count, (cl_device_id[]){real_id(*ids)}, notify, data)
-CREATES(clCreateCommandQueue, cl_command_queue, (cl_context opencl, cl_device_id id,
-        cl_command_queue_properties properties, cl_int *code), opencl, real_id(id), properties)
 RETAINS(clRetainContext, cl_context)
 RETAINS(clRetainCommandQueue, cl_command_queue)
 RELEASES(clReleaseContext, cl_context)
@@ -178,6 +170,25 @@ RELEASES(clReleaseProgram, cl_program)
 RELEASES(clReleaseKernel, cl_kernel)
 RELEASES(clReleaseMemObject, cl_mem)
 // clang-format on
+
+WRAP(clCreateContext);
+cl_context __wrap_clCreateContext(const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
+                                  void (*notify)(const char *, const void *, size_t, void *), void *data,
+                                  cl_int *code) {
+    if (strikes("clCreateContext")) return refuse(code, mock.code);
+    return fresh_context =
+               hold(__real_clCreateContext(properties, count, (cl_device_id[]){real_id(*ids)}, notify, data, code), 0);
+}
+
+WRAP(clCreateCommandQueue);
+cl_command_queue __wrap_clCreateCommandQueue(cl_context opencl, cl_device_id id, cl_command_queue_properties properties,
+                                             cl_int *code) {
+    if (strikes("clCreateCommandQueue")) return refuse(code, mock.code);
+    cl_command_queue queue = hold(__real_clCreateCommandQueue(opencl, real_id(id), properties, code), 0);
+    if (opencl != fresh_context) trials_queue = queue;
+    fresh_context = NULL;
+    return queue;
+}
 
 WRAP(clGetPlatformIDs);
 cl_int __wrap_clGetPlatformIDs(cl_uint capacity, cl_platform_id *ids, cl_uint *count) {
@@ -262,7 +273,6 @@ tla_context *open_disguised(tla_context *ctx, disguise how) {
     if (how.options) setenv(variable, how.options, 1);
     if (!how.guarded && (how.idle || (how.largest_buffer && how.largest_buffer < 1 << 20))) setenv(guard, "0", 1);
     device = how;
-    callers_queue = tla_queue(ctx);
     gutted = NULL;
     tla_context *disguised = NULL;
     assert_ok(tla_queue(ctx) ? tla_adopt(&disguised, tla_queue(ctx)) : tla_open(&disguised, "host"));
@@ -378,14 +388,14 @@ cl_int __wrap_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_boo
 
 WRAP(clFlush);
 cl_int __wrap_clFlush(cl_command_queue queue) {
-    mock.flushes += queue == callers_queue;
+    mock.flushes += queue != trials_queue;
     return strikes("clFlush") ? mock.code : __real_clFlush(queue);
 }
 
 // A real failure leaves nothing running either.
 WRAP(clFinish);
 cl_int __wrap_clFinish(cl_command_queue queue) {
-    mock.waits += queue == callers_queue;
+    mock.waits += queue != trials_queue;
     const cl_int code = __real_clFinish(queue);
     return strikes("clFinish") ? mock.code : code;
 }
@@ -427,7 +437,7 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
         FOR_EACH (b, arguments)
             if (*a && *b && *a != *b && root_of(*a) == root_of(*b))
                 fail_with("a kernel reaches one buffer through two objects");
-    if (queue == callers_queue)
+    if (queue != trials_queue)
         count_launch((int64_t)(*global / *local));
     else
         mock.trial_launches++;

@@ -43,7 +43,7 @@ typedef struct {
     int64_t objects;                 // references to OpenCL objects, and blocks of memory
     int64_t bytes, peak_bytes;       // of the library's own memory and buffers
     int64_t builds, limited_builds;  // all, and those with NVIDIA's limit on registers
-    int64_t trial_launches;          // on a queue other than the caller's, which the rest leave out
+    int64_t trial_launches;          // on the queue of the trials, which the rest leave out
     int64_t waits;                   // blocking calls
     int64_t launches, groups, flushes;
     int64_t most_matrices, fewest_matrices;  // in one launch

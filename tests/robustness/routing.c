@@ -48,7 +48,7 @@ static void one_context_serves_both(tla_context *real, tla_type type) {
     watch();
     assert_true(keeps_same_bits(ctx, type));
     unwatch();
-    assert_true(mock.launches > 0);  // the self-test is the device's own
+    assert_true(mock.trial_launches > 0);  // the self-test is the device's own
     tla_close(ctx);
 }
 

@@ -19,7 +19,7 @@ static void name_versions(tla_device_info *info) {
     const int nvrtc = teamla_nvrtc_version();
     int driver = 0;
     teamla_cuda.cuDriverGetVersion(&driver);
-    snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, NVRTC %d.%d", driver / 1000, driver % 1000 / 10,
+    snprintf(info->driver, sizeof info->driver, "%d.%d with NVRTC %d.%d", driver / 1000, driver % 1000 / 10,
              nvrtc / 1000, nvrtc % 1000 / 10);
 }
 
