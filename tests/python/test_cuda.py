@@ -149,6 +149,12 @@ class Failures(CudaCase):
         with self.assertRaisesRegex(linalg.LinAlgError, r"not finite.*\[0\]$"):
             teamla.LU(self.put(self.a))
 
+    def test_an_input_that_is_also_out_survives_an_error(self):
+        b = self.put(self.b)
+        with self.assertRaises(linalg.LinAlgError):
+            linalg.solve(self.put(self.a), b, out=b)
+        self.assert_same_bits(read(b), self.b)
+
     def test_with_info_a_call_only_enqueues(self):
         self.assert_only_enqueues(lambda a, b, info: linalg.solve(a, b, info=info), self.a, self.b)
         self.assert_only_enqueues(lambda a, info: linalg.eigh(a, info=info), self.a)
