@@ -52,28 +52,25 @@ TLA_INLINE tla_entry TLA_P(subgroup_read)(tla_subgroup subgroup, tla_entry x, in
 
 #define TLA_BALLOT_SCRATCH(size) (((size) + TLA_WARP - 1) / TLA_WARP * 2)
 
-TLA_INLINE int TLA_P(warp_best)(TLA_P(candidate) own, unsigned members) {
+TLA_INLINE int TLA_P(warp_best)(TLA_P(candidate) own, int run, const int size) {
     const unsigned high = (unsigned)(own.key >> (TLA_BITS - 32)), low = (unsigned)own.key;
-    bool best = high == tla_warp_max(high, members);
-    if (TLA_BITS == 64) best &= low == tla_warp_max(best ? low : 0, members);
-    return (int)~tla_warp_max(best ? ~(unsigned)own.index : 0, members);
-}
-
-TLA_INLINE unsigned TLA_P(lanes_of)(tla_subgroup subgroup) {
-    return ~0U >> (TLA_WARP - subgroup.size) << (subgroup.index * subgroup.size & (TLA_WARP - 1));
+    bool best = high == tla_run_max(high, run, size);
+    if (TLA_BITS == 64) best &= low == tla_run_max(best ? low : 0, run, size);
+    return (int)~tla_run_max(best ? ~(unsigned)own.index : 0, run, size);
 }
 
 TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own, TLA_LOCAL tla_entry *memory) {
-    if (subgroup.in_warp) return TLA_P(warp_best)(own, TLA_P(lanes_of)(subgroup));
+    if (subgroup.in_warp) return TLA_P(warp_best)(own, subgroup.index, subgroup.size);
     const int warps = subgroup.size / TLA_WARP, warp = subgroup.rank / TLA_WARP;
     TLA_LOCAL TLA_RP(bits) *keys = (TLA_LOCAL TLA_RP(bits) *)memory, *indices = keys + warps;
-    if (warp < warps && own.index == TLA_P(warp_best)(own, ~0U)) {
+    if (warp < warps && own.index == TLA_P(warp_best)(own, 0, TLA_WARP)) {
         keys[warp] = own.key;
         indices[warp] = own.index;
     }
     tla_subgroup_sync(subgroup);
     const int slot = tla_min(subgroup.rank & (TLA_WARP - 1), warps - 1);
-    return warp < warps ? TLA_P(warp_best)(TLA_MAKE(TLA_P(candidate)){keys[slot], (int)indices[slot]}, ~0U) : -1;
+    return warp < warps ? TLA_P(warp_best)(TLA_MAKE(TLA_P(candidate)){keys[slot], (int)indices[slot]}, 0, TLA_WARP)
+                        : -1;
 }
 
 #else
@@ -113,7 +110,7 @@ TLA_INLINE int TLA_P(subgroup_best)(tla_subgroup subgroup, TLA_P(candidate) own,
 // As subgroup_best, where all keys are the same.
 TLA_INLINE int TLA_P(subgroup_least)(tla_subgroup subgroup, int index, TLA_LOCAL tla_entry *memory) {
 #if TLA_WARPS
-    if (subgroup.in_warp) return (int)~tla_warp_max(~(unsigned)index, TLA_P(lanes_of)(subgroup));
+    if (subgroup.in_warp) return (int)~tla_run_max(~(unsigned)index, subgroup.index, subgroup.size);
 #endif
     return TLA_P(subgroup_best)(subgroup, TLA_MAKE(TLA_P(candidate)){0, index}, memory);
 }

@@ -31,4 +31,17 @@ TLA_INLINE unsigned tla_warp_max(unsigned x, unsigned members) {
     return x;
 }
 
+// The largest x in this work-item's run of `size`, a constant power of two. Runs are numbered on through the team.
+// Each takes its turn in a redux of the whole warp, since one on part of a warp is a divergent routine.
+TLA_INLINE unsigned tla_run_max(unsigned x, int run, const int size) {
+    unsigned largest = 0;
+    TLA_UNROLL
+    for (int turn = 0; turn < TLA_WARP / size; turn++) {
+        const bool own = (run & (TLA_WARP / size - 1)) == turn;
+        const unsigned of_turn = tla_warp_max(own ? x : 0, ~0U);
+        if (own) largest = of_turn;
+    }
+    return largest;
+}
+
 #endif
