@@ -16,6 +16,11 @@ TLA_INLINE tla_matrix TLA(view)(const TLA_SPACE tla_entry *data, int rows, int c
     return TLA(strided_view)(data, rows, cols, cols);
 }
 
+// The same as *m, which NVIDIA's OpenCL compiler copies byte by byte where it cannot see what m points to.
+TLA_INLINE tla_matrix TLA(view_from)(const tla_matrix *m) {
+    return TLA(strided_view)(m->data, m->rows, m->cols, m->stride);
+}
+
 // Stands for an output that is not wanted.
 TLA_INLINE tla_matrix TLA(none)(void) { return TLA(view)(0, 0, 0); }
 

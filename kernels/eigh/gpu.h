@@ -233,8 +233,9 @@ TLA_INLINE TLA_L(reduction) TLA(take_reduction)(tla_team *team, int n, int side,
 // `held` becomes r from row and column `top` on.
 TLA_INLINE void TLA(fetch_reduction)(tla_team team, const TLA(reduction) *r, int top, const TLA_L(reduction) *held) {
     const int side = held->a.rows;
+    TLA_ROLLED
     for (int i = 0; i < side; i += TLA_DOT_LANES) {
-        const tla_operand rows = tla_plain(tla_block(r->a, top + i, top + i, TLA_DOT_LANES, side - i));
+        const tla_operand rows = tla_plain(tla_block(TLA(view_from)(&r->a), top + i, top + i, TLA_DOT_LANES, side - i));
         TLA(stage)(team, TLA_L(at)(held->a, i, i), side, &rows, 1);
     }
     for (int i = tla_rank(team); i < side; i += tla_size(team)) held->diagonal[i] = r->diagonal[top + i];
@@ -250,9 +251,10 @@ TLA_INLINE void TLA(return_panel)(tla_team team, const TLA_L(reduction) *held, i
         r->off_diagonal[top + i] = held->off_diagonal[i];
         r->tau[top + i] = held->tau[i];
     }
-    TLA_FROM_LOCAL(copy)(team, TLA_L(rows_of)(held->a, 0, rows), tla_block(r->a, top, top, rows, side));
+    TLA_FROM_LOCAL(copy)(team, TLA_L(rows_of)(held->a, 0, rows),
+                         tla_block(TLA(view_from)(&r->a), top, top, rows, side));
     TLA_FROM_LOCAL(copy)(team, TLA_L(columns_of)(held->pairs, rest, side),
-                         TLA(columns_of)(r->pairs, top + rest, top + side));
+                         TLA(columns_of)(TLA(view_from)(&r->pairs), top + rest, top + side));
 }
 
 // The panel that starts at row `top`.

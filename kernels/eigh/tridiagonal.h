@@ -137,6 +137,7 @@ TLA_FUNCTION void TLA(eigh_divide)(tla_team team, tla_matrix a, tla_real_matrix 
     if (!v.data) return;
 
     TLA(gather_vectors)(team, ws, all);
+    TLA_ROLLED
     for (int done = 0; done < tla_reflector_blocks(ws.n); done++) TLA(reflect_vectors)(team, ws, done, all);
     TLA(deliver_vectors)(team, ws, all);
 }

@@ -5,54 +5,65 @@ typedef struct {
     tla_entry entries[TLA_SHARE];
 } TLA(share);
 
-// What each tile needs to know of an operand.
+// What all work-items know alike of an operand. Neighbours take neighbouring entries of a stored row of the slice, and
+// each takes that column of several rows.
 typedef struct {
     const TLA_SPACE tla_entry *data;  // null if it is not dense
     tla_long stride;
+    tla_long row_step, slice_step;  // from a work-item's entry to its next, and to that of the next slice
     int direction, lines;
-    int lines_are_rows;  // as stored
+    int lines_are_rows;        // as stored
+    int col_shift, row_shift;  // the logs of a stored slice's columns, and of the rows to a work-item's next entry
+    int staged_step;           // and the same step where it is staged
 } TLA(origin);
 
-// The lines are the rows of `a` or, if `transposed`, its columns.
-TLA_INLINE void TLA(post_origin)(TLA_LOCAL TLA(origin) *origin, const tla_operand *a, bool transposed) {
+// The lines are the rows of `a` or, if `transposed`, its columns. A tile has `extent` of them.
+TLA_INLINE void TLA(post_origin)(TLA_LOCAL TLA(origin) *origin, const tla_operand *a, bool transposed,
+                                 const tla_tiling *t, int extent) {
+    const bool lines_are_rows = ((a->form & TLA_TRANSPOSED) != 0) == transposed;
+    const int col_shift = tla_log2(lines_are_rows ? t->terms : extent), row_shift = tla_log2(t->workers) - col_shift;
     origin->data = TLA(is_dense)(a) ? a->data : 0;
     origin->stride = a->stride;
+    origin->row_step = a->stride * (1 << row_shift);
+    origin->slice_step = (lines_are_rows ? a->direction : a->stride) * t->terms;
     origin->direction = a->direction;
     origin->lines = transposed ? TLA(breadth)(a) : TLA(height)(a);
-    origin->lines_are_rows = ((a->form & TLA_TRANSPOSED) != 0) == transposed;
+    origin->lines_are_rows = lines_are_rows;
+    origin->col_shift = col_shift;
+    origin->row_shift = row_shift;
+    origin->staged_step = (lines_are_rows ? TLA_LINE_PITCH : 1) << row_shift;
 }
 
-// Neighbouring work-items take neighbouring entries of a stored row, and each takes that column of several rows.
+// A work-item's own part in that.
 typedef struct {
     const TLA_SPACE tla_entry *source;  // its first entry of the next slice, or null if the operand is not dense
-    tla_long row_step, slice_step;      // from there
-    int row, col, row_shift;            // that entry's place in the stored slice, and the log of the rows to its next
-    int first, lines;                   // the tile's, as far as the operand has them
-    bool lines_are_rows;                // as stored
+    int line, term;                     // that entry's place in the slice
+    int count;                          // its entries in a whole slice, as far as the operand has their lines
 } TLA(feed);
+
+// A work-item's entries in a stored column that has so many rows from its first on.
+TLA_INLINE int TLA(entries_among)(const TLA_LOCAL TLA(origin) *a, int rows) { return ((rows - 1) >> a->row_shift) + 1; }
 
 // For the tile's `extent` lines from `first` on.
 TLA_INLINE TLA(feed)
-    TLA(feed_for)(tla_team team, const tla_tiling *t, const TLA_LOCAL TLA(origin) *a, int first, int extent) {
+    TLA(feed_for)(tla_team team, const TLA_LOCAL tla_tiling *t, const TLA_LOCAL TLA(origin) *a, int first, int extent) {
+    const bool lines_are_rows = a->lines_are_rows != 0;
+    const int row = team.rank >> a->col_shift, col = team.rank & ((1 << a->col_shift) - 1);
     TLA(feed) f;
-    f.lines_are_rows = a->lines_are_rows != 0;
-    const int col_shift = tla_log2(f.lines_are_rows ? t->terms : extent);
-    f.row = team.rank >> col_shift;
-    f.col = team.rank & ((1 << col_shift) - 1);
-    f.row_shift = tla_log2(t->workers) - col_shift;
-    f.first = first;
-    f.lines = team.rank < t->workers ? tla_min(extent, a->lines - first) : 0;
-    const int row = f.lines_are_rows ? first + f.row : f.row, col = f.lines_are_rows ? f.col : first + f.col;
-    f.source = a->data ? a->data + (row * a->stride + col * a->direction) : 0;
-    f.row_step = a->stride * (1 << f.row_shift);
-    f.slice_step = (f.lines_are_rows ? a->direction : a->stride) * t->terms;
+    f.line = lines_are_rows ? row : col;
+    f.term = lines_are_rows ? col : row;
+    const int lines = team.rank < t->workers ? tla_min(extent, a->lines - first) - f.line : 0;
+    f.count = lines <= 0 ? 0 : lines_are_rows ? TLA(entries_among)(a, lines) : TLA_SHARE;
+    f.source = a->data ? a->data + ((lines_are_rows ? first + row : row) * a->stride +
+                                    (lines_are_rows ? col : first + col) * a->direction)
+                       : 0;
     return f;
 }
 
 // The entries in this work-item's share of a slice of `terms`.
-TLA_INLINE int TLA(share_size)(const TLA(feed) *f, int terms) {
-    const int rows = f->lines_are_rows ? f->lines : terms, cols = f->lines_are_rows ? terms : f->lines;
-    return f->col < cols && f->row < rows ? ((rows - f->row - 1) >> f->row_shift) + 1 : 0;
+TLA_INLINE int TLA(share_size)(const TLA(feed) *f, const TLA_LOCAL TLA(origin) *a, int terms) {
+    if (f->term >= terms) return 0;
+    return a->lines_are_rows ? f->count : tla_min(f->count, TLA(entries_among)(a, terms - f->term));
 }
 
 // A share of a triangle, or of picked or weighted rows, as `fetch` would give it. Its loads go in rounds, so that they
@@ -84,27 +95,28 @@ TLA_FUNCTION TLA(share) TLA(fetch_share)(const tla_operand *a, int row, int col,
     return share;
 }
 
-// Loads the share of the next slice, which has `terms` from `k` on.
-TLA_INLINE TLA(share) TLA(load_share)(TLA(feed) *f, const tla_operand *a, int k, int terms) {
-    const int count = TLA(share_size)(f, terms);
-    if (!f->source)
-        return TLA(fetch_share)(a, f->row + (f->lines_are_rows ? f->first : k),
-                                f->col + (f->lines_are_rows ? k : f->first), f->row_shift, count);
+// Loads `count` entries of the next slice, which has the lines from `first` on and the terms from `k` on.
+TLA_INLINE TLA(share) TLA(load_share)(TLA(feed) *f, const TLA_LOCAL TLA(origin) *origin, const tla_operand *a,
+                                      int first, int k, int count) {
+    if (!f->source) {
+        const int line = first + f->line, term = k + f->term;
+        return TLA(fetch_share)(a, origin->lines_are_rows ? line : term, origin->lines_are_rows ? term : line,
+                                origin->row_shift, count);
+    }
     TLA(share) share;
     const TLA_SPACE tla_entry *entry = f->source;
+    const tla_long step = origin->row_step;
     TLA_UNROLL
-    for (int i = 0; i < TLA_SHARE; i++, entry += f->row_step) share.entries[i] = i < count ? *entry : 0;
-    f->source += f->slice_step;
+    for (int i = 0; i < TLA_SHARE; i++, entry += step) share.entries[i] = i < count ? *entry : 0;
+    f->source += origin->slice_step;
     return share;
 }
 
 // Writes sign * share to the staged lines.
-TLA_INLINE void TLA(stage_share)(const TLA(feed) *f, TLA(share) share, int terms, tla_real sign,
-                                 TLA_LOCAL tla_entry *lines) {
-    const int count = TLA(share_size)(f, terms);
-    const int down = f->lines_are_rows ? TLA_LINE_PITCH : 1, across = f->lines_are_rows ? 1 : TLA_LINE_PITCH;
+TLA_INLINE void TLA(stage_share)(const TLA(feed) *f, const TLA_LOCAL TLA(origin) *origin, TLA(share) share, int count,
+                                 tla_real sign, TLA_LOCAL tla_entry *lines) {
+    const int step = origin->staged_step;
     TLA_UNROLL
-    for (int i = 0; i < TLA_SHARE; i++)
-        if (i < count)
-            lines[(f->row + (i << f->row_shift)) * down + f->col * across] = tla_scaled(sign, share.entries[i]);
+    for (int i = 0, place = f->line * TLA_LINE_PITCH + f->term; i < TLA_SHARE; i++, place += step)
+        if (i < count) lines[place] = tla_scaled(sign, share.entries[i]);
 }

@@ -17,17 +17,18 @@ TLA_INLINE tla_entry TLA_ROUTE(column_terms)(const TLA_SPACE tla_entry *a, tla_l
     return sum;
 }
 
-TLA_FUNCTION void TLA_ROUTE(product_column)(tla_team team, const TLA_C(matrix) *c, const tla_operand *given_a,
+TLA_FUNCTION void TLA_ROUTE(product_column)(tla_team team, const TLA_C(matrix) *given_c, const tla_operand *given_a,
                                             const TLA_B(operand) *given_b, int how) {
+    const TLA_C(matrix) c = TLA_C(view_from)(given_c);
     const tla_operand a = *given_a;
     const TLA_B(operand) b = *given_b;
     const tla_real sign = (how & TLA_MODE_BITS) == TLA_SUBTRACT ? -1 : 1;
     const bool resume = (how & TLA_MODE_BITS) != TLA_SET;
     const int depth = TLA(breadth)(&a), whole = TLA(is_dense)(&a) ? depth - depth % TLA_COLUMN_TERMS : 0;
     const tla_long step = TLA(term_step)(&a);
-    for (int row = team.rank; row < c->rows; row += team.size) {
+    for (int row = team.rank; row < c.rows; row += team.size) {
         const TLA_SPACE tla_entry *line = a.data + row * TLA(row_step)(&a);
-        tla_entry sum = resume ? *TLA_C(at)(*c, row, 0) : 0;
+        tla_entry sum = resume ? *TLA_C(at)(c, row, 0) : 0;
         TLA_ROLLED
         for (int k = 0; k < whole; k += TLA_COLUMN_TERMS)
             sum = TLA_ROUTE(column_terms)(line + k * step, step, &b, k, TLA_COLUMN_TERMS, sign, sum);
@@ -37,6 +38,6 @@ TLA_FUNCTION void TLA_ROUTE(product_column)(tla_team team, const TLA_C(matrix) *
         } else if (whole < depth) {
             sum = TLA_ROUTE(column_terms)(line + whole * step, step, &b, whole, depth - whole, sign, sum);
         }
-        *TLA_C(at)(*c, row, 0) = sum;
+        *TLA_C(at)(c, row, 0) = sum;
     }
 }

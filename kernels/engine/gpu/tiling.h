@@ -15,13 +15,12 @@ typedef struct {
     int workers;          // the work-items that take part
     int height, breadth;  // of the tile
     int terms;            // in a slice
-    int row, col;         // this work-item's first entry in the tile
 } tla_tiling;
 
 TLA_INLINE int tla_log2(int power) { return 31 - TLA_LEADING_ZEROS(power); }
 
 // The tile is near to square, unless C is narrow or flat.
-TLA_INLINE tla_tiling tla_tiling_of(int patches, int rank, int rows, int cols) {
+TLA_INLINE tla_tiling tla_tiling_of(int patches, int rows, int cols) {
     int down = patches, across = 1;
     while (down > 1 && across * TLA_PATCH_COLS < cols &&
            down * TLA_PATCH_ROWS >= tla_min(4 * across * TLA_PATCH_COLS, 2 * rows)) {
@@ -33,10 +32,16 @@ TLA_INLINE tla_tiling tla_tiling_of(int patches, int rank, int rows, int cols) {
     t.height = down * TLA_PATCH_ROWS;
     t.breadth = across * TLA_PATCH_COLS;
     t.terms = tla_min(TLA_DEPTH, TLA_SHARE * t.workers >> tla_log2(tla_max(t.height, t.breadth)));
-    const int patch = rank / TLA_WARP, lane = rank % TLA_WARP;
-    t.row = (patch >> tla_log2(across)) * TLA_PATCH_ROWS + lane / TLA_PATCH_ACROSS * TLA_TILE_ROWS;
-    t.col = (patch & (across - 1)) * TLA_PATCH_COLS + lane % TLA_PATCH_ACROSS;
     return t;
+}
+
+// A work-item's first entry in a tile of this breadth.
+TLA_INLINE int tla_row_in_tile(int rank, int breadth) {
+    return (rank / TLA_WARP >> tla_log2(breadth / TLA_PATCH_COLS)) * TLA_PATCH_ROWS +
+           rank % TLA_WARP / TLA_PATCH_ACROSS * TLA_TILE_ROWS;
+}
+TLA_INLINE int tla_col_in_tile(int rank, int breadth) {
+    return (rank / TLA_WARP * TLA_PATCH_COLS & (breadth - 1)) + rank % TLA_PATCH_ACROSS;
 }
 
 TLA_INLINE int tla_slice_size(const tla_tiling *t) { return (t->height + t->breadth) * TLA_LINE_PITCH; }
@@ -44,7 +49,7 @@ TLA_INLINE int tla_slice_size(const tla_tiling *t) { return (t->height + t->brea
 // As many patches as the team has, which is at least one, and as `capacity` entries of local memory can stage for.
 TLA_INLINE tla_tiling tla_tiling_for(tla_team team, int rows, int cols, int capacity) {
     for (int patches = 1 << tla_log2(tla_min(team.size / TLA_WARP, TLA_MOST_PATCHES));; patches /= 2) {
-        const tla_tiling t = tla_tiling_of(patches, team.rank, rows, cols);
+        const tla_tiling t = tla_tiling_of(patches, rows, cols);
         if (patches == 1 || tla_slice_size(&t) <= capacity) return t;
     }
 }
