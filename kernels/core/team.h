@@ -81,13 +81,22 @@ typedef struct {
     int row, row_step, col, col_step;
 } tla_spread;
 
-TLA_INLINE tla_spread tla_spread_over(tla_team team, int cols, int width) {
+// The log of the work-items that share a row.
+TLA_INLINE int tla_spread_shift(tla_team team, int cols, int width) {
     int shift = 0;
     while (2 << shift <= tla_size(team) && width << shift < cols) shift++;
+    return shift;
+}
+
+TLA_INLINE tla_spread tla_spread_by(tla_team team, int cols, int width, int shift) {
     const int down = tla_size(team) >> shift, row = tla_rank(team) >> shift;
     const int col = (tla_rank(team) & ((1 << shift) - 1)) * width;
     const tla_spread spread = {row, down, row < down ? col : cols, width << shift};
     return spread;
+}
+
+TLA_INLINE tla_spread tla_spread_over(tla_team team, int cols, int width) {
+    return tla_spread_by(team, cols, width, tla_spread_shift(team, cols, width));
 }
 
 // Recursive halving without recursion. When `done` columns are finished, the last tla_span(done) of them update the

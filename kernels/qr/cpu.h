@@ -115,6 +115,11 @@ TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_r
     TLA(raise_largest)(TLA(rows_of)(a, joined.rows * TLA_WIDTH, a.rows), largest);
 }
 
+TLA_INLINE void TLA(bring_measured)(tla_team team, tla_matrix from, tla_matrix a, TLA_LOCAL tla_real *largest) {
+    TLA(bring)(team, from, a);
+    TLA(find_largest)(team, a, largest);
+}
+
 // The CPU's sweep down a panel. It puts each reflection off until the next sums are due, and then makes both in one
 // pass: a row changes while the sums, in the lanes of a few vectors, wait for the row before.
 

@@ -53,7 +53,8 @@ TLA_INLINE void TLA(factor_panel)(tla_team team, tla_matrix a, int first, TLA_SP
 
 // Steps 1 and 4. The size of a column's largest entry stands for its `balancing`. cpu.h and gpu.h find those:
 //
-//   find_largest(team, a, largest)  for at most TLA_BALANCED_COLS columns, into local memory
+//   find_largest(team, a, largest)          for at most TLA_BALANCED_COLS columns, into local memory
+//   bring_measured(team, from, a, largest)  the same, as `bring` makes a of `from`
 
 // Multiplies each column by its balancing, or takes that back.
 TLA_FUNCTION void TLA(rescale_columns)(tla_team team, tla_matrix a, const TLA_LOCAL tla_real *largest, bool back) {
@@ -78,12 +79,13 @@ TLA_INLINE void TLA(balance_strip)(tla_team team, tla_matrix a, TLA_LOCAL tla_re
     TLA(rescale_columns)(team, a, largest, false);
 }
 
-// Balances any number of columns, and keeps their largest magnitudes.
-TLA_FUNCTION void TLA(balance)(tla_team team, tla_matrix a, TLA_SPACE tla_real *largest) {
+// Brings any number of columns to a, balances them there, and keeps their largest magnitudes.
+TLA_FUNCTION void TLA(balance)(tla_team team, tla_matrix from, tla_matrix a, TLA_SPACE tla_real *largest) {
     TLA_LOCAL tla_real *found = TLA_RP(take)(&team, tla_min(a.cols, TLA_BALANCED_COLS));
     for (int first = 0; first < a.cols; first += TLA_BALANCED_COLS) {
         const tla_matrix strip = TLA(strip_from)(a, first);
-        TLA(balance_strip)(team, strip, found);
+        TLA(bring_measured)(team, TLA(strip_from)(from, first), strip, found);
+        TLA(rescale_columns)(team, strip, found, false);
         for (int col = tla_rank(team); col < strip.cols; col += tla_size(team)) largest[first + col] = found[col];
         tla_sync();
     }
@@ -180,22 +182,21 @@ TLA_FUNCTION void TLA(factor_held)(tla_team team, tla_matrix a, int first, TLA_S
     TLA(factor_panel)(team, TLA(strided_view)(a.data, a.rows, a.cols, TLA_PANEL_PITCH), first, tau);
 }
 
-// Factors the panel of columns [first, last): in local memory if it fits, or else in place.
-TLA_FUNCTION void TLA(qr_leaf)(tla_team team, const TLA(qr) *f, int first, int last) {
-    const tla_matrix panel = tla_block(f->a, first, first, f->a.rows - first, last - first);
+// Factors a panel that starts at row `first`: in local memory if it fits, or else in place.
+TLA_FUNCTION void TLA(qr_leaf)(tla_team team, tla_matrix panel, int first, TLA_SPACE tla_entry *tau) {
     const int pitch = TLA_PANEL_PITCH;
-    TLA_LOCAL tla_entry *tau = TLA_P(take)(&team, TLA_QR_PANEL);
+    TLA_LOCAL tla_entry *held_tau = TLA_P(take)(&team, TLA_QR_PANEL);
     const bool fits = TLA_IN_GLOBAL && TLA(gains_by_holding)(panel) &&
                       panel.rows < (TLA_P(capacity)(team) - TLA_SWEEP_SCRATCH - TLA_REDUCE_SCRATCH) / pitch;
-    TLA_WHEN (!fits) TLA(factor_in_place)(team, panel, first, f->tau + first);
+    TLA_WHEN (!fits) TLA(factor_in_place)(team, panel, first, tau);
     TLA_WHEN (fits) {
         const TLA_L(matrix) held =
             TLA_L(strided_view)(TLA_P(take)(&team, panel.rows * pitch), panel.rows, panel.cols, pitch);
         const tla_operand source = tla_plain(panel);
         TLA(stage)(team, held.data, pitch, &source, 1);
         tla_sync();
-        TLA_L(factor_held)(team, held, first, tau);
-        for (int j = tla_rank(team); j < held.cols; j += tla_size(team)) f->tau[first + j] = tau[j];
+        TLA_L(factor_held)(team, held, first, held_tau);
+        for (int j = tla_rank(team); j < held.cols; j += tla_size(team)) tau[j] = held_tau[j];
         TLA_FROM_LOCAL(copy)(team, held, panel);
     }
 }
@@ -228,9 +229,10 @@ TLA_FUNCTION void TLA(qr_apply)(tla_team team, TLA(qr) f, int first, int last, t
 // Factors the columns [first, last), which all earlier ones have updated. `first` is a multiple of TLA_QR_BLOCK.
 TLA_FUNCTION void TLA(qr_columns)(tla_team team, TLA(qr) f, int first, int last) {
     const int reflected = tla_min(last, f.a.rows);
+    TLA_ROLLED
     for (int j = first; j < reflected; j += TLA_QR_PANEL) {
         const int done = tla_min(j + TLA_QR_PANEL, reflected), width = TLA(qr_width)(f.a, j);
-        TLA(qr_leaf)(team, &f, j, done);
+        TLA(qr_leaf)(team, tla_block(f.a, j, j, f.a.rows - j, done - j), j, f.tau + j);
         // A panel updates the rest of its block, and a finished block all that follows.
         const bool finished = done % width == 0 || done == reflected;
         const int end = finished ? last : tla_min(tla_round_up(done, width), last);
@@ -247,8 +249,7 @@ TLA_INLINE void TLA(qr_finish)(tla_team team, TLA(qr) f, bool balanced) {
 }
 
 TLA_INLINE void TLA(qr_factor)(tla_team team, TLA(qr) f, tla_matrix a, bool balanced) {
-    TLA(bring)(team, a, f.a);
-    TLA(balance)(team, f.a, TLA(column_sizes)(f));
+    TLA(balance)(team, a, f.a, TLA(column_sizes)(f));
     TLA(qr_columns)(team, f, 0, f.a.cols);
     TLA(qr_finish)(team, f, balanced);
 }

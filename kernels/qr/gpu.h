@@ -1,16 +1,22 @@
 // The GPU's passes down the rows of a QR, with the contracts of factor.h.
 
 // Several work-items share the rows of a column if there are few columns.
-TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_real *largest) {
+TLA_FUNCTION void TLA(bring_measured)(tla_team team, tla_matrix from, tla_matrix a, TLA_LOCAL tla_real *largest) {
     const tla_spread s = tla_spread_over(team, a.cols, 1);
-    const int shares = tla_min(s.row_step, TLA_FAN_IN);
+    const int shares = tla_min(s.row_step, TLA_FAN_IN), copied = from.data == a.data ? 0 : a.rows;
     TLA_LOCAL tla_real *found = TLA_RP(take)(&team, shares * a.cols);
     for (int col = s.col; col < a.cols && s.row < shares; col += s.col_step) {
         tla_real most = 0;
         for (int row = s.row; row < a.rows; row += TLA_IN_FLIGHT * shares) {
+            tla_entry x[TLA_IN_FLIGHT];
             TLA_UNROLL
             for (int i = 0; i < TLA_IN_FLIGHT; i++)  // rows past the end repeat the last one
-                most = TLA_P(outweigh)(most, *tla_at(a, tla_min(row + i * shares, a.rows - 1), col));
+                x[i] = *tla_at(from, tla_min(row + i * shares, a.rows - 1), col);
+            TLA_UNROLL
+            for (int i = 0; i < TLA_IN_FLIGHT; i++) {
+                most = TLA_P(outweigh)(most, x[i]);
+                if (row + i * shares < copied) *tla_at(a, row + i * shares, col) = x[i];
+            }
         }
         found[s.row * a.cols + col] = most;
     }
@@ -21,6 +27,10 @@ TLA_FUNCTION void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_r
         largest[col] = most;
     }
     tla_sync();
+}
+
+TLA_INLINE void TLA(find_largest)(tla_team team, tla_matrix a, TLA_LOCAL tla_real *largest) {
+    TLA(bring_measured)(team, a, a, largest);
 }
 
 // The GPU's sweep down a panel. A work-item keeps to one column: it sums one tile of it, and changes every few rows.

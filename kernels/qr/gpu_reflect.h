@@ -7,15 +7,25 @@
 
 #define TLA_HELD_PITCH(padded) ((padded) > TLA_QR_PANEL ? (padded) + 2 : (padded))  // a wide V would meet in one bank
 
+// What all work-items know alike waits in local memory, since the sums need the registers.
 typedef struct {
-    TLA(reflector_block) block;
-    int padded;                 // the reflectors, to a power of two
-    int tiles;                  // in a round: a power of two, and at most a span
-    bool whole;                 // all of V is held
+    const TLA_SPACE tla_entry *v, *tau;
+    tla_long stride;            // V's, as it is stored
     TLA_LOCAL tla_entry *gram;  // as gram_row lays it out, and then a layer for each further tile of a round
-    TLA_L(matrix) held;
+    TLA_LOCAL tla_entry *y, *held;
+    int in_rows, first, adjoint;
+    int count, padded;  // the reflectors, and the same to a power of two
+    int breadth;        // of Y
+    int tiles;          // in a round: a power of two, and at most a span
+    int held_rows;
+    int whole;                  // all of V is held
+    int own_shift, hold_shift;  // of the team's spreads over Y's columns, and over V's as it is stored
+} TLA(reflection);
+
+// What a work-item keeps of that.
+typedef struct {
+    const TLA_LOCAL TLA(reflection) *plan;
     TLA_L(matrix) y;
-    tla_spread own, stager;  // over y's columns, and over V's as it is stored
 } TLA(reflectors);
 
 // The entries of local memory for `rows` of V, the Gram matrix's layers, and Y, which may be rounded up.
@@ -24,6 +34,7 @@ TLA_INLINE tla_long TLA(reflectors_size)(int padded, int rows, int tiles, int br
 }
 
 TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflector_block) *block, int cols) {
+    TLA_LOCAL TLA(reflection) *h = (TLA_LOCAL TLA(reflection) *)tla_take_bytes(team, (int)sizeof *h);
     const int count = TLA(breadth)(&block->v), height = tla_round_up(TLA(height)(&block->v), TLA_QR_RUN);
     const int padded = tla_max(1 << tla_log2(2 * count - 1), TLA_QR_PANEL), places = padded * padded / 2;
     const int capacity = TLA_P(capacity)(*team),
@@ -38,56 +49,75 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
         breadth = narrower;
     }
 
-    TLA(reflectors) h;
-    h.block = *block;
-    h.padded = padded;
-    h.tiles = tiles;
-    h.whole = TLA(reflectors_size)(padded, height, tiles, breadth) <= capacity;
-    h.gram = TLA_P(take)(team, tiles * places);
+    const bool whole = TLA(reflectors_size)(padded, height, tiles, breadth) <= capacity;
+    TLA_LOCAL tla_entry *gram = TLA_P(take)(team, tiles * places);
     // Y may lie over V if it is in registers whenever V is needed: with one tile in a round, and all groups at once.
-    const bool apart = h.whole || tiles > 1 || workers == 0;
-    h.y = TLA_L(view)(TLA_P(take)(team, apart ? padded * breadth : 0), count, breadth);
-    h.held = TLA_L(strided_view)(TLA_P(take)(team, 0), h.whole ? height : tiles * TLA_SUM_TILE, padded,
-                                 TLA_HELD_PITCH(padded));
-    h.own = tla_spread_over(*team, breadth, 1);
-    h.stager = tla_spread_over(*team, block->v.form & TLA_TRANSPOSED ? h.held.rows : padded, 1);
-    return h;
+    const bool apart = whole || tiles > 1 || workers == 0;
+    TLA_LOCAL tla_entry *y = TLA_P(take)(team, apart ? padded * breadth : 0), *held = TLA_P(take)(team, 0);
+    if (team->rank == 0) {
+        h->v = block->v.data;
+        h->tau = block->tau;
+        h->stride = block->v.stride;
+        h->gram = gram;
+        h->y = y;
+        h->held = held;
+        h->in_rows = (block->v.form & TLA_TRANSPOSED) != 0;
+        h->first = block->first;
+        h->adjoint = block->adjoint;
+        h->count = count;
+        h->padded = padded;
+        h->breadth = breadth;
+        h->tiles = tiles;
+        h->held_rows = whole ? height : tiles * TLA_SUM_TILE;
+        h->whole = whole;
+        h->own_shift = tla_log2(breadth);
+        h->hold_shift = tla_spread_shift(*team, h->in_rows ? h->held_rows : padded, 1);
+    }
+    tla_sync();
+    return TLA_MAKE(TLA(reflectors)){h, TLA_L(view)(y, count, breadth)};
+}
+
+TLA_INLINE tla_spread TLA(spread_over_y)(tla_team team, const TLA_LOCAL TLA(reflection) *h) {
+    return tla_spread_by(team, h->breadth, 1, h->own_shift);
+}
+
+TLA_INLINE TLA_L(matrix) TLA(held_v)(const TLA_LOCAL TLA(reflection) *h) {
+    return TLA_L(strided_view)(h->held, h->held_rows, h->padded, TLA_HELD_PITCH(h->padded));
 }
 
 // The reflector at a *position* of the order in which they are applied.
-TLA_INLINE int TLA(reflector_at)(const TLA(reflectors) *h, int position) {
-    return h->block.adjoint ? position : h->y.rows - 1 - position;
+TLA_INLINE int TLA(reflector_at)(const TLA_LOCAL TLA(reflection) *h, int position) {
+    return h->adjoint ? position : h->count - 1 - position;
 }
 
 // The products of a position's v with those of the earlier ones. The triangle is folded into a rectangle: a long row
 // lies behind the short one that makes it up to padded - 1.
-TLA_INLINE TLA_LOCAL tla_entry *TLA(gram_row)(const TLA(reflectors) *h, int position) {
+TLA_INLINE TLA_LOCAL tla_entry *TLA(gram_row)(const TLA_LOCAL TLA(reflection) *h, int position) {
     const int partner = h->padded - 1 - position;
     return h->gram + (position < partner ? position * h->padded : partner * h->padded + partner);
 }
 
 // Stages rows [top, top + rows) of V, with its ones and zeros written out, and syncs. A *line* is a row as V is stored,
 // so neighbours read neighbouring entries.
-TLA_INLINE void TLA(hold_rows)(const TLA(reflectors) *h, int top, int rows) {
+TLA_INLINE void TLA(hold_rows)(tla_team team, const TLA_LOCAL TLA(reflection) *h, int top, int rows) {
     enum { tla_together = 4 };
-    const tla_operand v = h->block.v;
-    const bool in_rows = (v.form & TLA_TRANSPOSED) != 0;
-    const int height = tla_round_up(rows, TLA_QR_RUN), pitch = (int)h->held.stride;
+    const bool in_rows = h->in_rows != 0;
+    const int height = tla_round_up(rows, TLA_QR_RUN), pitch = TLA_HELD_PITCH(h->padded);
     const int lines = in_rows ? h->padded : height, length = in_rows ? height : h->padded;
-    const tla_spread s = h->stager;
-    const tla_long step = s.row_step * v.stride;
+    const tla_spread s = tla_spread_by(team, length, 1, h->hold_shift);
+    const tla_long stride = h->stride, step = s.row_step * stride;
     for (int col = s.col; col < length; col += s.col_step) {
         tla_range own = {0, 0};  // the lines of this stored column that hold V's entries
         int one = -1;            // and the line of its diagonal
         if (in_rows && col < rows) {
-            own.to = tla_min(top + col, v.rows);
-            if (top + col < v.rows) one = top + col;
-        } else if (!in_rows && col < v.cols) {
+            own.to = tla_min(top + col, h->count);
+            if (top + col < h->count) one = top + col;
+        } else if (!in_rows && col < h->count) {
             one = col - top;
             own = TLA_MAKE(tla_range){one + 1, rows};
         }
-        const TLA_SPACE tla_entry *source = v.data + ((in_rows ? top : top * v.stride) + s.row * v.stride + col);
-        TLA_LOCAL tla_entry *target = h->held.data + (in_rows ? col * pitch : col);
+        const TLA_SPACE tla_entry *source = h->v + ((in_rows ? top : top * stride) + s.row * stride + col);
+        TLA_LOCAL tla_entry *target = h->held + (in_rows ? col * pitch : col);
         TLA_ROLLED
         for (int first = s.row; first < lines; first += tla_together * s.row_step) {
             tla_entry x[tla_together];
@@ -108,8 +138,8 @@ typedef struct {
     int origin;  // where its first tile starts, which may be above V
 } TLA(round);
 
-TLA_INLINE TLA(round) TLA(round_from)(const TLA(reflectors) *h, int top, int rows) {
-    const int origin = top - (h->block.first + top) % TLA_SUM_TILE;
+TLA_INLINE TLA(round) TLA(round_from)(const TLA_LOCAL TLA(reflection) *h, int top, int rows) {
+    const int origin = top - (h->first + top) % TLA_SUM_TILE;
     const int end = origin + tla_min(h->tiles * TLA_SUM_TILE, rows - origin);
     return TLA_MAKE(TLA(round)){top, end, tla_ceil_div(end - origin, TLA_SUM_TILE), origin};
 }
@@ -119,15 +149,15 @@ TLA_INLINE tla_range TLA(tile_of)(TLA(round) round, int tile) {
     return TLA_MAKE(tla_range){tla_max(from, round.top), tla_min(from + TLA_SUM_TILE, round.end)};
 }
 
-TLA_INLINE TLA_L(matrix) TLA(held_tile)(const TLA(reflectors) *h, TLA(round) round, int tile) {
+TLA_INLINE TLA_L(matrix) TLA(held_tile)(const TLA_LOCAL TLA(reflection) *h, TLA(round) round, int tile) {
     const tla_range rows = TLA(tile_of)(round, tile);
     const int top = h->whole ? 0 : round.top;
-    return TLA_L(rows_of)(h->held, rows.from - top, rows.to - top);
+    return TLA_L(rows_of)(TLA(held_v)(h), rows.from - top, rows.to - top);
 }
 
 // Adds the round's first tile to `some` places of the Gram matrix, and leaves the others in their layers. The last
 // work-items go first: they are the likeliest to lack a column.
-TLA_INLINE void TLA(sum_overlaps)(tla_team team, const TLA(reflectors) *h, TLA(round) round, tla_range some) {
+TLA_INLINE void TLA(sum_overlaps)(tla_team team, const TLA_LOCAL TLA(reflection) *h, TLA(round) round, tla_range some) {
     const int padded = h->padded, places = padded * padded / 2;
     for (int place = team.size - 1 - team.rank; place < round.tiles * places; place += team.size) {
         const int tile = place >> tla_log2(places), in_layer = place & (places - 1);
@@ -136,14 +166,14 @@ TLA_INLINE void TLA(sum_overlaps)(tla_team team, const TLA(reflectors) *h, TLA(r
         const int fold = in_layer >> tla_log2(padded), along = place & (padded - 1);
         const int position = along < fold ? fold : padded - 1 - fold, earlier = along < fold ? along : along - fold;
         tla_entry sum = 0;
-        if (earlier != position && position < h->y.rows)
+        if (earlier != position && position < h->count)
             sum = TLA_L(tile_sum)(TLA(held_tile)(h, round, tile), TLA(reflector_at)(h, position),
                                   TLA(reflector_at)(h, earlier));
         h->gram[place] = tile > 0 ? sum : (round.top > 0 ? h->gram[place] : 0) + sum;
     }
 }
 
-TLA_INLINE void TLA(add_layers)(tla_team team, const TLA(reflectors) *h, TLA(round) round, tla_range some) {
+TLA_INLINE void TLA(add_layers)(tla_team team, const TLA_LOCAL TLA(reflection) *h, TLA(round) round, tla_range some) {
     const int places = h->padded * h->padded / 2;
     for (int place = some.from + team.size - 1 - team.rank; place < some.to; place += team.size) {
         TLA_ROLLED
@@ -152,7 +182,7 @@ TLA_INLINE void TLA(add_layers)(tla_team team, const TLA(reflectors) *h, TLA(rou
 }
 
 // Carries this work-item's running sums of the Gram matrix, or `finishes` them.
-TLA_INLINE void TLA(carry_overlaps)(tla_team team, const TLA(reflectors) *h, tla_range some, bool finishes,
+TLA_INLINE void TLA(carry_overlaps)(tla_team team, const TLA_LOCAL TLA(reflection) *h, tla_range some, bool finishes,
                                     tla_entry *totals) {
     TLA_ROLLED
     for (int place = some.from + team.size - 1 - team.rank; place < some.to; place += team.size, totals++) {
@@ -192,11 +222,11 @@ TLA_INLINE void TLA(project_column)(TLA_L(matrix) group, tla_matrix column, tla_
 
 // Adds a tile's sums to a group's running ones, and then perhaps carries those. Where several work-items share a
 // column, they pass them on through y.
-TLA_INLINE void TLA(add_tile)(const TLA(reflectors) *h, const tla_entry *sums, bool first, bool last,
+TLA_INLINE void TLA(add_tile)(const TLA_LOCAL TLA(reflection) *h, const tla_entry *sums, bool first, bool last,
                               tla_entry *running, bool carries, tla_entry *totals, TLA_LOCAL tla_entry *y) {
     const bool passed = h->tiles > 1;
     TLA_UNROLL
-    for (int j = 0; j < TLA_QR_PANEL; j++) running[j] = (passed && !first ? y[j * h->y.cols] : running[j]) + sums[j];
+    for (int j = 0; j < TLA_QR_PANEL; j++) running[j] = (passed && !first ? y[j * h->breadth] : running[j]) + sums[j];
     // Each running sum is rotated to the front. Given constant indices, NVIDIA's compiler would always load the totals.
     TLA_ROLLED
     for (int i = 0; i < TLA_QR_PANEL && carries; i++) {
@@ -207,16 +237,18 @@ TLA_INLINE void TLA(add_tile)(const TLA(reflectors) *h, const tla_entry *sums, b
     }
     if (!passed && !last) return;
     TLA_UNROLL
-    for (int j = 0; j < TLA_QR_PANEL; j++) y[j * h->y.cols] = running[j];
+    for (int j = 0; j < TLA_QR_PANEL; j++) y[j * h->breadth] = running[j];
 }
 
 // One pass down the rows, for the group from reflector `first` on, if there is one, and `some` of the Gram matrix. A
 // span ends with the first tile of a round.
-TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_matrix c, int first, tla_range some) {
-    const int col = h->own.col, own_tile = h->own.row & (h->tiles - 1);
-    const bool active = col < c.cols && first < h->y.rows, unseen = some.from < some.to;
-    const bool is_long = TLA_P(has_span)(h->block.first, c.rows);
-    TLA_LOCAL tla_entry *y = TLA_L(at)(h->y, first, col);
+TLA_INLINE void TLA(project_pass)(tla_team team, const TLA_LOCAL TLA(reflection) *h, tla_matrix c, int first,
+                                  tla_range some) {
+    const tla_spread own = TLA(spread_over_y)(team, h);
+    const int col = own.col, own_tile = own.row & (h->tiles - 1);
+    const bool active = col < c.cols && first < h->count, unseen = some.from < some.to;
+    const bool is_long = TLA_P(has_span)(h->first, c.rows);
+    TLA_LOCAL tla_entry *y = h->y + (first * h->breadth + col);
     tla_entry running[TLA_QR_PANEL] = {0};
     // Local memory has no space for the totals of long sums, so a work-item keeps those of its group and of as many
     // places of the Gram matrix.
@@ -227,9 +259,9 @@ TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_m
     do {
         const TLA(round) round = TLA(round_from)(h, top, c.rows);
         const int next_tile = round.origin + TLA_SUM_TILE;
-        const bool carries = is_long && next_tile < c.rows && TLA_P(ends_span)(h->block.first, next_tile);
+        const bool carries = is_long && next_tile < c.rows && TLA_P(ends_span)(h->first, next_tile);
         const int of_whole = unseen && top == 0 ? c.rows : 0;  // a whole V is staged only once
-        TLA(hold_rows)(h, top, h->whole ? of_whole : round.end - top);
+        TLA(hold_rows)(team, h, top, h->whole ? of_whole : round.end - top);
         if (unseen) TLA(sum_overlaps)(team, h, round, some);
         if (carries) TLA(carry_overlaps)(team, h, some, false, of_gram);
         const tla_range rows = TLA(tile_of)(round, own_tile);
@@ -251,31 +283,34 @@ TLA_INLINE void TLA(project_pass)(tla_team team, const TLA(reflectors) *h, tla_m
         tla_sync();
         TLA(carry_overlaps)(team, h, some, true, of_gram);
         TLA_ROLLED
-        for (int j = 0; j < TLA_QR_PANEL && active && own_tile == 0; j++) y[j * h->y.cols] += of_y[j];
+        for (int j = 0; j < TLA_QR_PANEL && active && own_tile == 0; j++) y[j * h->breadth] += of_y[j];
     }
 }
 
 // A work-item has one group, one column, and one tile of each round. A team of one or two makes a pass for each group.
 // One that cannot keep the totals of all the Gram matrix makes some passes for that alone, first.
-TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix c, bool with_gram) {
-    const int count = h->y.rows, places = with_gram ? h->padded * h->padded / 2 : 0;
-    const int at_once = TLA_P(has_span)(h->block.first, c.rows) ? TLA_QR_PANEL * team.size : places;
+TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *taken, tla_matrix c, bool with_gram) {
+    const TLA_LOCAL TLA(reflection) *h = taken->plan;
+    const int count = h->count, places = with_gram ? h->padded * h->padded / 2 : 0;
+    const int at_once = TLA_P(has_span)(h->first, c.rows) ? TLA_QR_PANEL * team.size : places;
     tla_range some = {0, 0};
     int done = 0;
     do {
         some = TLA_MAKE(tla_range){some.to, tla_min(some.to + at_once, places)};
         const bool with_groups = some.to == places;
-        const int first = done + (h->own.row >> tla_log2(h->tiles)) * TLA_QR_PANEL;
+        const tla_spread own = TLA(spread_over_y)(team, h);
+        const int first = done + (own.row >> tla_log2(h->tiles)) * TLA_QR_PANEL;
         TLA(project_pass)(team, h, c, with_groups ? first : count, some);
-        if (with_groups) done += (h->own.row_step >> tla_log2(h->tiles)) * TLA_QR_PANEL;
+        if (with_groups) done += (own.row_step >> tla_log2(h->tiles)) * TLA_QR_PANEL;
     } while (done < count);
     tla_sync();
 }
 
 // A group's reflectors go together, in registers. Those past the end repeat the last one.
-TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) {
-    const int count = h->y.rows, pitch = h->y.cols;
-    TLA_LOCAL tla_entry *y = h->y.data + team.rank;
+TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *taken, int cols) {
+    const TLA_LOCAL TLA(reflection) *h = taken->plan;
+    const int count = h->count, pitch = h->breadth;
+    TLA_LOCAL tla_entry *y = h->y + team.rank;
     TLA_ROLLED
     for (int first = 0; first < count && team.rank < cols; first += TLA_QR_PANEL) {
         const TLA_LOCAL tla_entry *overlaps[TLA_QR_PANEL];
@@ -285,8 +320,8 @@ TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) {
             const int position = tla_min(first + i, count - 1);
             overlaps[i] = TLA(gram_row)(h, position);
             sums[i] = y[TLA(reflector_at)(h, position) * pitch];
-            tau[i] = h->block.tau[TLA(reflector_at)(h, position)];
-            if (h->block.adjoint) tau[i] = tla_conj(tau[i]);
+            tau[i] = h->tau[TLA(reflector_at)(h, position)];
+            if (h->adjoint) tau[i] = tla_conj(tau[i]);
         }
         TLA_ROLLED
         for (int earlier = 0; earlier < first; earlier++) {
@@ -338,8 +373,10 @@ TLA_INLINE void TLA(deduct_column)(TLA_L(matrix) v, const tla_entry *y, const in
 }
 
 // The rows go upwards, so that the first are those that `project` has left in the cache.
-TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix c) {
-    const int count = h->y.rows, col = h->own.col;
+TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *taken, tla_matrix c) {
+    const TLA_LOCAL TLA(reflection) *h = taken->plan;
+    const tla_spread own = TLA(spread_over_y)(team, h);
+    const int count = h->count, col = own.col;
     const bool active = col < c.cols;
     tla_entry y[TLA_QR_BLOCK] = {0};
     TLA_UNROLL
@@ -347,25 +384,24 @@ TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix 
         if (!active || first >= h->padded) continue;
         TLA_UNROLL
         for (int j = 0; j < TLA_QR_PANEL; j++)
-            y[first + j] = first + j < count ? h->y.data[(first + j) * h->y.cols + col] : 0;
+            y[first + j] = first + j < count ? h->y[(first + j) * h->breadth + col] : 0;
     }
     tla_sync();
     int end = c.rows;
     do {
-        const int rows = tla_min(end, h->held.rows), top = end - rows;
-        TLA(hold_rows)(h, top, h->whole ? 0 : rows);
-        const int row = tla_round_up(rows, TLA_QR_RUN) - (h->own.row + 1) * TLA_QR_RUN;
+        const int rows = tla_min(end, h->held_rows), top = end - rows;
+        TLA(hold_rows)(team, h, top, h->whole ? 0 : rows);
+        const int row = tla_round_up(rows, TLA_QR_RUN) - (own.row + 1) * TLA_QR_RUN;
         const tla_matrix column = tla_block(c, top, col, rows, 1);
         if (active && row >= 0) {
             if (h->padded == TLA_QR_PANEL)
-                TLA(deduct_column)(h->held, y, TLA_QR_PANEL, column, row, h->own.row_step);
+                TLA(deduct_column)(TLA(held_v)(h), y, TLA_QR_PANEL, column, row, own.row_step);
             else if (h->padded == 2 * TLA_QR_PANEL)
-                TLA(deduct_column)(h->held, y, 2 * TLA_QR_PANEL, column, row, h->own.row_step);
+                TLA(deduct_column)(TLA(held_v)(h), y, 2 * TLA_QR_PANEL, column, row, own.row_step);
             else
-                TLA(deduct_column)(h->held, y, TLA_QR_BLOCK, column, row, h->own.row_step);
+                TLA(deduct_column)(TLA(held_v)(h), y, TLA_QR_BLOCK, column, row, own.row_step);
         }
         tla_sync();
         end = top;
     } while (end > 0);
-    (void)team;
 }

@@ -80,9 +80,8 @@ TLA_KERNEL(qr_q, 1)
 TLA_INLINE void entry_qr_step(tla_team team, const tla_task *task) {
     const TLA(qr) f = qr_at(task, task->item);
     if (task->job->step == 0) {
-        const tla_matrix own = tla_sliced(task, QR_FACTOR);
-        TLA(bring)(team, tla_sliced(task, QR_A), own);
-        TLA(balance)(team, own, TLA(column_sizes)(f) + tla_slice(task, f.a.cols).from);
+        TLA(balance)(team, tla_sliced(task, QR_A), tla_sliced(task, QR_FACTOR),
+                     TLA(column_sizes)(f) + tla_slice(task, f.a.cols).from);
         return;
     }
     const tla_stage stage = tla_stage_of(task, f.a.cols, TLA_QR_LOOKAHEAD, false);

@@ -240,8 +240,7 @@ TLA_INLINE void TLA(unlift_r)(tla_team team, const TLA(pivoting) *p) {
 TLA_FUNCTION void TLA(qr_pivoted)(tla_team team, TLA(qr) f, TLA_SPACE int *order, tla_matrix a) {
     const int m = a.rows, n = a.cols, panel = TLA_PIVOTED_STEPS(n);
     TLA(pivoting) p = TLA(pivoting_of)(f);
-    TLA(bring)(team, a, f.a);
-    TLA(balance)(team, f.a, p.largest);
+    TLA(balance)(team, a, f.a, p.largest);
     for (int col = tla_rank(team); col < n; col += tla_size(team)) {
         order[col] = col;
         p.squares[col] = 0;  // which counts as spoilt
