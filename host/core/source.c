@@ -59,6 +59,7 @@ teamla_options teamla_options_for(const teamla_variant *variant, tla_type type) 
     teamla_add_option(&options, "-DTLA_TRANSPOSES", variant->transposes);
     teamla_add_option(&options, "-DTLA_OWN_LOCAL_BYTES", variant->local_bytes);
     teamla_add_option(&options, "-DTLA_FIXED_TEAM", variant->fixed_team);
+    teamla_add_option(&options, "-DTLA_MOST_REGISTERS", variant->fixed_team ? variant->most_registers : 0);
     teamla_add_option(&options, "-DTLA_RAGGED", variant->is_ragged);
     return options;
 }

@@ -8,7 +8,11 @@
 #define TLA_GROUP_INDEX get_group_id(0)
 #else
 #define TLA_DEVICE_KERNEL extern "C" __global__
+#ifdef TLA_MOST_REGISTERS  // launch bounds override the compiler's option, so they must say the same
+#define TLA_ONLY_TEAM(size) __launch_bounds__(size, 65536 / ((size)*TLA_MOST_REGISTERS))
+#else
 #define TLA_ONLY_TEAM(size) __launch_bounds__(size)
+#endif
 #define TLA_GROUP_INDEX blockIdx.x
 #endif
 
