@@ -61,13 +61,17 @@ TLA_FUNCTION TLA_P(reflector) TLA(faint_reflector)(tla_team team, tla_entry head
     return TLA_P(reflector_for)(head, squares > 0, scaling, tla_rmul(tla_rmul(squares, back), back));
 }
 
-// The reflector that clears x, from `first` to `end`, beside its head. Its v is ratio * x as this leaves it. Unless the
-// matrix is graded it is scaled near 1, so squares that could underflow are negligible, and so is their x.
+// Unless the matrix is graded it is scaled near 1, so squares that could underflow are negligible, and so is their x.
+TLA_INLINE TLA_P(reflector) TLA(plain_reflector)(tla_entry head, tla_real squares, bool graded) {
+    const tla_real tiny = tla_rmul(TLA_EPSILON, TLA_EPSILON);
+    return TLA_P(unscaled_reflector)(head, squares, graded ? 0 : tla_rmul(tiny, tiny));
+}
+
+// The reflector that clears x, from `first` to `end`, beside its head. Its v is ratio * x as this leaves it.
 TLA_INLINE TLA_P(reflector)
     TLA(reflector_beside)(tla_team team, tla_entry head, TLA_SPACE tla_entry *x, int first, int end, bool graded) {
-    const tla_real tiny = tla_rmul(TLA_EPSILON, TLA_EPSILON);
     const tla_real squares = TLA_P(real_part)(TLA(dot)(team, x, x, first, end));
-    TLA_P(reflector) h = TLA_P(unscaled_reflector)(head, squares, graded ? 0 : tla_rmul(tiny, tiny));
+    TLA_P(reflector) h = TLA(plain_reflector)(head, squares, graded);
     TLA_WHEN (graded && TLA_P(exponent)(squares) < -TLA_BIAS / 2)
         h = TLA(faint_reflector)(team, head, TLA(view)(x + first, 1, end - first));
     return h;

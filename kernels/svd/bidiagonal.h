@@ -49,6 +49,7 @@ TLA_INLINE TLA(bidiagonal) TLA(bidiagonal_of)(TLA(workspace) ws, bool graded) {
     b.a = TLA(work_rows)(ws, own + TLA_OWN_MATRIX, b.n, padded);
     b.left = TLA(work_rows)(ws, TLA_ROW_PAIRS, pairs, padded);
     b.right = TLA(work_rows)(ws, TLA_ROW_PAIRS + pairs, pairs, padded);
+    b.spare = TLA(work_rows)(ws, TLA_ROW_MATRIX, padded, padded);
     b.diagonal = TLA(reals_in)(ws, TLA_ROW_DIAGONAL);
     b.off_diagonal = TLA(reals_in)(ws, TLA_ROW_OFF_DIAGONAL);
     b.left_tau = TLA(entries_in)(ws, TLA_ROW_TAU);
@@ -88,7 +89,7 @@ TLA_INLINE tla_real TLA(reduce_to_bidiagonal)(tla_team team, const TLA(square_sv
         TLA(arrange)(team, &orders, unsorted, false, b.a);
     }
     TLA(fill)(team, TLA(work_rows)(ws, 0, TLA_ROW_OLD_DIAGONAL, tla_round_up(ws.n, TLA_DOT_LANES)), 0, 0);
-    TLA(bidiagonalize)(team, &b);
+    TLA(make_bidiagonal)(team, &b);
     return unit;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     bool graded;
     tla_matrix a;
     tla_matrix left, right;  // each pair of the panel has a row in both
+    tla_matrix spare;        // a square as wide as a
     TLA_SPACE tla_real *diagonal, *off_diagonal;
     TLA_SPACE tla_entry *left_tau, *right_tau;
     TLA_SPACE tla_entry *column, *below, *sums;  // the next column; its part below the head; that part's products
@@ -57,6 +58,14 @@ TLA_FUNCTION void TLA(sum_again)(tla_team team, const TLA(bidiagonal) *b, int j,
     TLA(correct_sums)(team, b, first, pairs);
 }
 
+// Those of column j from the left, and of row j from the right.
+TLA_INLINE void TLA(record_reflectors)(const TLA(bidiagonal) *b, int j, TLA_P(reflector) h, TLA_P(reflector) g) {
+    b->diagonal[j] = h.beta;
+    b->off_diagonal[j] = g.beta;
+    b->left_tau[j] = h.tau;
+    b->right_tau[j] = g.tau;
+}
+
 // Steps 1 and 2, after so many pairs. Returns v's tau.
 TLA_INLINE tla_entry TLA(reflect_both_ways)(tla_team team, const TLA(bidiagonal) *b, int j, int pairs) {
     const int first = j - j % TLA_DOT_LANES, end = b->a.cols;
@@ -81,12 +90,7 @@ TLA_INLINE tla_entry TLA(reflect_both_ways)(tla_team team, const TLA(bidiagonal)
         *tla_at(b->a, i, j) = u[i];
         *tla_at(b->a, j, i) = v[i];
     }
-    if (tla_rank(team) == 0) {
-        b->diagonal[j] = h.beta;
-        b->off_diagonal[j] = g.beta;
-        b->left_tau[j] = h.tau;
-        b->right_tau[j] = g.tau;
-    }
+    if (tla_rank(team) == 0) TLA(record_reflectors)(b, j, h, g);
     tla_sync();
     return g.tau;
 }
@@ -134,3 +138,10 @@ TLA_FUNCTION void TLA(bidiagonalize)(tla_team team, const TLA(bidiagonal) *b) {
     if (tla_rank(team) == 0 && b->n > 0) b->diagonal[b->n - 1] = TLA_P(real_part)(b->column[b->n - 1]);
     tla_sync();
 }
+
+// Each profile has make_bidiagonal(team, b), which does that in the quickest way.
+#if TLA_COOPERATIVE && TLA_IN_GLOBAL
+#include "gpu_reduction.h"
+#else
+TLA_INLINE void TLA(make_bidiagonal)(tla_team team, const TLA(bidiagonal) *b) { TLA(bidiagonalize)(team, b); }
+#endif
