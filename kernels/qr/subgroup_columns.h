@@ -8,6 +8,8 @@
 //
 // So every index into the registers is a constant, though the loop over panels stays a loop. `height`, a constant,
 // is the rows that registers hold. Rows go in runs of TLA_QR_RUN, and zeros fill the last, which change no sum.
+#ifndef TEAMLA_QR_SUBGROUP_COLUMNS_H
+#define TEAMLA_QR_SUBGROUP_COLUMNS_H
 
 // A factor in local memory, by columns. The pitch keeps pairs aligned, and spreads a row over the banks.
 #define TLA_QR_PITCH(height) ((height) + 2)
@@ -261,3 +263,5 @@ TLA_INLINE void TLA_P(reflect_side)(tla_subgroup subgroup, const int height, TLA
         first += TLA_QR_PANEL;
     } while (subgroup.size > TLA_QR_PANEL && first < f.cols);
 }
+
+#endif

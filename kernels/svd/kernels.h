@@ -94,4 +94,12 @@ TLA_INLINE void entry_lane_min_norm(tla_team team, const tla_task *task) {
 }
 TLA_LANE_KERNEL(lane_min_norm)
 
+#if defined(TLA_M) && defined(TLA_FIXED_TEAM) && TLA_IS_REAL
+#include "lane_held.h"
+#endif
+
+#ifdef TLA_SUBGROUP
+#include "subgroups.h"
+#endif
+
 #include "../batch/end.h"

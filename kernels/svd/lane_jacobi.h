@@ -109,12 +109,18 @@ typedef struct {
     tla_reals *scales;
 } TLA_V(lane_columns);
 
-// Returns the lanes where anything was rotated.
-TLA_INLINE tla_mask TLA_V(rotate_columns_lanes)(TLA_V(lane_columns) c, int p, int q, tla_real strictness) {
-    tla_vector *x = c.columns + p * 2 * c.n, *y = c.columns + q * 2 * c.n;
+TLA_INLINE TLA_V(gram) TLA_V(gram_of_columns)(TLA_V(lane_columns) c, int p, int q) {
+    const tla_vector *x = c.columns + p * 2 * c.n, *y = c.columns + q * 2 * c.n;
     TLA_V(gram) g = {tla_rsplat(0), tla_rsplat(0), tla_splat(0)};
     TLA_UNROLL_SHAPED
     for (int i = 0; i < c.n; i++) TLA_V(add_to_gram)(&g, x[i], y[i]);
+    return g;
+}
+
+// Returns the lanes where anything was rotated.
+TLA_INLINE tla_mask TLA_V(rotate_columns_lanes)(TLA_V(lane_columns) c, int p, int q, tla_real strictness) {
+    tla_vector *x = c.columns + p * 2 * c.n, *y = c.columns + q * 2 * c.n;
+    const TLA_V(gram) g = TLA_V(gram_of_columns)(c, p, q);
     const tla_mask oblique = TLA_V(are_oblique)(g, strictness);
     if (!TLA_V(any)(oblique)) return oblique;
     const TLA_V(column_rotation) r = TLA_V(orthogonalize)(g, oblique, c.scales + p, c.scales + q);
@@ -174,6 +180,14 @@ TLA_INLINE void TLA_V(deliver_columns_lanes)(TLA_V(lane_columns) c, int first, t
     }
 }
 
+// U from the sorted columns in w, which it overwrites.
+TLA_INLINE void TLA_V(left_basis_lanes)(int n, tla_vector *w, tla_vector *tau, tla_vector *u) {
+    TLA_V(factor_lanes)(n, n, 0, w, tau, 0);
+    TLA_V(form_q_lanes)(n, n, n, w, tau, u);
+    TLA_UNROLL_SHAPED
+    for (int j = 0; j < n; j++) TLA_V(scale_entries)(u + j, n, n, TLA_V(sign_of)(w[j * n + j]));
+}
+
 // T diag(scales) = U diag(s) V', where T is t or its upper triangle, of a matrix that had so many rows. u and v may be
 // null. Returns the lanes that did not converge.
 // NOLINTNEXTLINE(readability-non-const-parameter): the scales change through c
@@ -199,9 +213,6 @@ TLA_INLINE tla_mask TLA_V(jacobi_svd_lanes)(int n, int rows, const tla_vector *t
 
     tla_vector *w = TLA_V(carve_lanes)(&work, n * n), *tau = work;
     TLA_V(deliver_columns_lanes)(c, 0, w);
-    TLA_V(factor_lanes)(n, n, 0, w, tau, 0);
-    TLA_V(form_q_lanes)(n, n, n, w, tau, u);
-    TLA_UNROLL_SHAPED
-    for (int j = 0; j < n; j++) TLA_V(scale_entries)(u + j, n, n, TLA_V(sign_of)(w[j * n + j]));
+    TLA_V(left_basis_lanes)(n, w, tau, u);
     return rotating;
 }

@@ -12,6 +12,9 @@ TEAMLA_ENTRY(svd, min_norm);
 TEAMLA_LANE_ENTRY(svd, lane_svd, 0);
 TEAMLA_LANE_ENTRY(svd, lane_polar, 0);
 TEAMLA_LANE_ENTRY(svd, lane_min_norm, 0);
+TEAMLA_GPU_ENTRY(svd, lane_svd_held);
+TEAMLA_GPU_ENTRY(svd, subgroup_svd);
+TEAMLA_GPU_ENTRY(svd, subgroup_polar);
 TEAMLA_ENTRY(svd, polar_backward);
 
 #define INFO_AND_A(shape) [SVD_INFO] = {"info", SHAPE(1, 1), WRITES, INTEGERS}, [SVD_A] = {"a", shape, READS}
@@ -30,6 +33,23 @@ static double svd_flops(const teamla_sizes *s) {
     return 8 * volume(s->m, s->n, r) + 4 * cube(r) / 3;
 }
 
+// A work-item for each column of the tall copy, which has one tile of rows. Tall factors may leave local memory for
+// only half a team.
+static teamla_fitness fit_subgroups(const teamla_problem *problem, teamla_launch *launch) {
+    const int64_t r = least(problem->sizes.m, problem->sizes.n), rows = most(problem->sizes.m, problem->sizes.n);
+    if (r == 0 || r > TLA_LANE_MAX_N || rows > TLA_SUM_TILE || teamla_fit_subgroups_of(problem, r, launch) == UNFIT)
+        return UNFIT;
+    const int64_t size = launch->kernel.subgroup;
+    int64_t height = size;
+    while (height < rows) height *= 2;
+    launch->kernel.subgroup_rows = rows > r ? height : 0;
+    const int64_t entries = SVD_SUBGROUP_SCRATCH(launch->kernel.subgroup_rows, size) + size;  // and the votes
+    if (teamla_fit_subgroup_scratch(problem, entries, launch) != UNFIT) return PREFERRED;
+    launch->kernel.fixed_team = launch->team_size /= 2;
+    launch->at_once /= 2;
+    return teamla_fit_subgroup_scratch(problem, entries, launch);
+}
+
 // On a CPU, lanes are quicker than a team to build and to run, even for one matrix.
 static teamla_fitness fit_scratch(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
     const teamla_fitness fitness =
@@ -37,19 +57,35 @@ static teamla_fitness fit_scratch(const teamla_problem *problem, int64_t entries
     return fitness == POSSIBLE && !problem->cooperative ? PREFERRED : fitness;
 }
 
-// A GPU builds the smallest shapes one by one, to keep them in registers.
+// A GPU builds the smallest shapes one by one, to keep them in registers. Other lanes keep their scratch in memory, and
+// once that outgrows the cache, subgroups are quicker.
 static teamla_fitness fit_shaped_scratch(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
+    enum { CACHED_BYTES = 2048 };
     const teamla_sizes *s = &problem->sizes;
+    teamla_launch by_subgroups = *launch;
     const teamla_fitness fitness = fit_scratch(problem, entries, launch);
     if (problem->cooperative && !is_cpu(problem->device) && most(s->m, s->n) <= TLA_LANE_UNROLLED_N) {
         launch->kernel.n = s->n;
         launch->kernel.m = s->m;
+        return fitness;
     }
-    return fitness;
+    const bool outdone = entries * real_bytes(problem) > CACHED_BYTES && fit_subgroups(problem, &by_subgroups) != UNFIT;
+    return fitness == PREFERRED && outdone ? POSSIBLE : fitness;
 }
 
 static teamla_fitness fit_svd_lanes(const teamla_problem *problem, teamla_launch *launch) {
     return fit_shaped_scratch(problem, SVD_SCRATCH(problem->sizes.m, problem->sizes.n), launch);
+}
+
+// For a square whose X and V would fill a work-item's registers.
+static teamla_fitness fit_held_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    enum { REGISTER_BYTES = 1024 };
+    const teamla_fitness fitness = fit_svd_lanes(problem, launch);
+    const int64_t n = launch->kernel.n, square_bytes = n * n * real_bytes(problem);
+    if (n != launch->kernel.m || 2 * square_bytes < REGISTER_BYTES || problem->set_team_size) return UNFIT;
+    launch->kernel.fixed_team = launch->at_once = launch->team_size;
+    launch->kernel.local_bytes = (launch->team_size + 1) * square_bytes;
+    return fitness;
 }
 
 static teamla_fitness fit_polar_lanes(const teamla_problem *problem, teamla_launch *launch) {
@@ -75,7 +111,8 @@ static teamla_fitness fit_inner_team(const teamla_problem *problem, teamla_launc
 
 static const teamla_routine jacobi = {
     .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS, [SVD_WORK] = WORK(jacobi_work)},
-    .methods = {BY_LANES(lane_svd, fit_svd_lanes), BY_TEAM(svd, fit_svd_team)},
+    .methods = {BY_LANES(lane_svd_held, fit_held_lanes), BY_LANES(lane_svd, fit_svd_lanes),
+                BY_LANES(subgroup_svd, fit_subgroups), BY_TEAM(svd, fit_svd_team)},
     .flops = jacobi_flops,
     .slowness = 4,
 };
@@ -112,7 +149,8 @@ static const teamla_routine polar = {
     .parameters = {INFO_AND_A(SHAPE(n, n)), [SVD_R] = {"r", SHAPE(n, n), WRITES, IN_PLACE_OF(SVD_A)},
                    [SVD_H] = {"h", SHAPE(n, n), WRITES | OPTIONAL}, [SVD_WORK] = WORK(polar_work)},
     .arguments = {SVD_A, SVD_R, SVD_H, SVD_INFO},
-    .methods = {BY_LANES(lane_polar, fit_polar_lanes), BY_TEAM(polar, fit_inner_team)},
+    .methods = {BY_LANES(lane_polar, fit_polar_lanes), BY_LANES(subgroup_polar, fit_subgroups),
+                BY_TEAM(polar, fit_inner_team)},
     .flops = polar_flops,
     .slowness = 15,  // as by Jacobi's method
 };

@@ -51,6 +51,11 @@ enum { SVD_INFO, SVD_A, SVD_VALUES, SVD_U, SVD_V, SVD_R, SVD_H, SVD_B, SVD_X, SV
 #define POLAR_SCRATCH(n) (2 * (n) * (n) + TLA_POLAR_WORK_SIZE(n))
 #define MIN_NORM_SCRATCH(m, n, k) ((m) * (n) + TLA_LSTSQ_MIN_NORM_WORK_SIZE(m, n, k))
 
+// Reals of local memory for a subgroup of `size`: a square's QR factor, what they exchange, and a tall factor of
+// `height` rows, if that is not 0.
+#define SVD_SUBGROUP_SCRATCH(height, size) \
+    ((size) * ((size) + 4) + ((size) + 1) * TLA_QR_PANEL + ((height) ? (size) * ((height) + 3) : 0))
+
 #endif
 
 #endif

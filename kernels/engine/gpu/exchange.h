@@ -45,6 +45,23 @@ TLA_INLINE tla_entry TLA_P(subgroup_read)(tla_subgroup subgroup, tla_entry x, in
     return *slot;
 }
 
+// Each work-item gets the `count` entries, a constant, of a partner that it chooses. `memory` holds as many for each of
+// them; it must be free on entry, and is free on return.
+TLA_INLINE void TLA_P(subgroup_trade)(tla_subgroup subgroup, const tla_entry *own, const int count, int partner,
+                                      TLA_LOCAL tla_entry *memory, tla_entry *partners) {
+    if (subgroup.in_warp) {
+        TLA_UNROLL
+        for (int i = 0; i < count; i++) partners[i] = TLA_P(subgroup_read)(subgroup, own[i], partner, memory);
+        return;
+    }
+    TLA_UNROLL
+    for (int i = 0; i < count; i++) memory[i * subgroup.size + subgroup.rank] = own[i];
+    tla_subgroup_sync(subgroup);
+    TLA_UNROLL
+    for (int i = 0; i < count; i++) partners[i] = memory[i * subgroup.size + partner];
+    tla_subgroup_sync(subgroup);
+}
+
 // subgroup_best: the lowest index among the subgroup's largest keys, for all of it. Keys and indices are not negative,
 // and each work-item has an index of its own. The subgroup must sync between two calls. `memory` holds
 // TLA_BALLOT_SCRATCH entries.

@@ -32,3 +32,13 @@ TLA_INLINE void tla_subgroup_sync(tla_subgroup subgroup) {
     tla_barrier();
 #endif
 }
+
+// False only if no work-item that syncs with this one has a `need`, so that all of them can skip some work. It is
+// always true where finding out would take a barrier.
+TLA_INLINE bool tla_subgroups_may(tla_subgroup subgroup, bool need) {
+#if TLA_WARPS
+    return !subgroup.in_warp || tla_warp_max(need, ~0U) != 0;
+#else
+    return (void)subgroup, (void)need, true;
+#endif
+}

@@ -108,6 +108,45 @@ static void other_pivots_in_subgroups(tla_context *ctx, tla_type type) {
     FOR_EACH (shape, shapes) compare_pivoting(ctx, type, (*shape)[0], (*shape)[1]);
 }
 
+// Also in column-major order, and without one or both of the optional results.
+static void compare_decompositions(tla_context *ctx, const char *name, tla_type type, problem_size size) {
+    const problem whole = awkward_problem(routine_named(name), type, size), expected = solved_on_host(whole);
+    compare_launches(ctx, whole, &tuned_launch, 1);
+    problem by_columns = whole;
+    FOR_OPERANDS (whole, i) {
+        const tla_array a = whole.at[i];
+        by_columns.at[i] = tla_transposed(new_array(type_of(a), a.batch, a.cols, a.rows));
+        if (has_role(&whole, i, IN)) assign(by_columns.at[i], a);
+    }
+    assert_ok(run(ctx, &by_columns));
+    assert_same_results(ctx, &by_columns, &expected);
+    static const char *const left_out[][2] = {{"u", "h"}, {"v", "v"}, {"u", "v"}};
+    FOR_EACH (names, left_out) {
+        problem fewer = whole;
+        for (int i = 0; i < 2; i++)
+            if (index_named(&whole, (*names)[i]) >= 0) fewer.at[index_named(&whole, (*names)[i])] = (tla_array){0};
+        compare_launches(ctx, fewer, &tuned_launch, 1);
+    }
+    release_arrays();
+}
+
+// The SVD's own forms: V in local memory, subgroups of each class, and the reduction of a small matrix.
+static void other_small_decompositions(tla_context *ctx, tla_type type) {
+    const struct {
+        const char *name;
+        problem_size size;
+    } cases[] = {{"svd_jacobi", {131, 8, 8}},
+                 {"svd_jacobi", {AWKWARD_KINDS, 5, 5}},
+                 {"svd_jacobi", {AWKWARD_KINDS, 13, 13}},
+                 {"svd_wide", {AWKWARD_KINDS, 61, 11}},
+                 {"svd_jacobi", {AWKWARD_KINDS, 31, 25}},
+                 {"polar", {AWKWARD_KINDS, 16, 16}},
+                 {"polar", {AWKWARD_KINDS, 19, 19}},
+                 {"svd_bidiagonal", {AWKWARD_KINDS, 17, 17}},
+                 {"svd_bidiagonal", {AWKWARD_KINDS, 64, 41}}};
+    FOR_EACH (c, cases) compare_decompositions(ctx, c->name, type, c->size);
+}
+
 // Lanes, subgroups and teams in one call.
 static void other_sizes_in_one_batch(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {for_lanes,        {3, 0, 0, 1, 0},   for_subgroups,
@@ -130,6 +169,7 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(other_numbers_of_strips),
                                TEST_IN_DOUBLE(other_teams),
                                TEST_IN_DOUBLE(other_methods_for_graded_matrices),
+                               TEST(other_small_decompositions),
                                TEST_IN_DOUBLE(other_sizes_in_one_batch)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
