@@ -309,8 +309,8 @@ TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *taken, tla_ma
 // A group's reflectors go together, in registers. Those past the end repeat the last one.
 TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *taken, int cols) {
     const TLA_LOCAL TLA(reflection) *h = taken->plan;
-    const int count = h->count, pitch = h->breadth;
-    TLA_LOCAL tla_entry *y = h->y + team.rank;
+    const int count = h->count, pitch = h->breadth, step = h->adjoint ? pitch : -pitch;
+    TLA_LOCAL tla_entry *y = h->y + (TLA(reflector_at)(h, 0) * pitch + team.rank);  // by positions, `step` apart
     TLA_ROLLED
     for (int first = 0; first < count && team.rank < cols; first += TLA_QR_PANEL) {
         const TLA_LOCAL tla_entry *overlaps[TLA_QR_PANEL];
@@ -319,13 +319,13 @@ TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *taken, int cols
         for (int i = 0; i < TLA_QR_PANEL; i++) {
             const int position = tla_min(first + i, count - 1);
             overlaps[i] = TLA(gram_row)(h, position);
-            sums[i] = y[TLA(reflector_at)(h, position) * pitch];
+            sums[i] = y[position * step];
             tau[i] = h->tau[TLA(reflector_at)(h, position)];
             if (h->adjoint) tau[i] = tla_conj(tau[i]);
         }
-        TLA_ROLLED
+        TLA_OVERLAPPED
         for (int earlier = 0; earlier < first; earlier++) {
-            const tla_entry weight = y[TLA(reflector_at)(h, earlier) * pitch];
+            const tla_entry weight = y[earlier * step];
             TLA_UNROLL
             for (int i = 0; i < TLA_QR_PANEL; i++) sums[i] = tla_fma(-*overlaps[i]++, weight, sums[i]);
         }
@@ -336,7 +336,7 @@ TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *taken, int cols
             for (int j = 0; j < TLA_QR_PANEL; j++)
                 if (j < i) sums[i] = tla_fma(-overlaps[i][j], sums[j], sums[i]);
             sums[i] = tla_mul(tau[i], sums[i]);
-            y[TLA(reflector_at)(h, first + i) * pitch] = sums[i];
+            y[(first + i) * step] = sums[i];
         }
     }
     tla_sync();
