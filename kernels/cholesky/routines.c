@@ -47,8 +47,12 @@ static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *la
 }
 
 // Most of a team waits while it factors a leaf, so a batch that can fill a GPU with smaller teams gets those.
+// Eight of the smallest would take all of a compute unit's local memory, which is also its first-level cache.
 static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *launch) {
-    if (most(problem->sizes.n, problem->sizes.k) <= 2 * launch->team_size) teamla_halve_team_if_full(problem, launch);
+    enum { SMALLEST_TEAM = 64, ITS_LOCAL_BYTES = 15 << 10 };  // its leaf needs 13 KiB, and its product less
+    const int64_t whole = launch->team_size;
+    if (most(problem->sizes.n, problem->sizes.k) <= 2 * whole) teamla_halve_team_if_full(problem, launch);
+    if (whole > SMALLEST_TEAM && launch->team_size == SMALLEST_TEAM) launch->kernel.local_bytes = ITS_LOCAL_BYTES;
     allow_either_order(problem, launch);
     return PREFERRED;
 }
