@@ -37,7 +37,7 @@ TLA_INLINE void tla_subgroup_sync(tla_subgroup subgroup) {
 // always true where finding out would take a barrier.
 TLA_INLINE bool tla_subgroups_may(tla_subgroup subgroup, bool need) {
 #if TLA_WARPS
-    return !subgroup.in_warp || tla_warp_max(need, ~0U) != 0;
+    return !subgroup.in_warp || tla_warp_max(need) != 0;
 #else
     return (void)subgroup, (void)need, true;
 #endif

@@ -25,9 +25,8 @@ TLA_INLINE unsigned tla_warp_read(unsigned x, int from, int size) {
     return x;
 }
 
-// The largest x among the work-items whose bits are set in `members`.
-TLA_INLINE unsigned tla_warp_max(unsigned x, unsigned members) {
-    __asm__ volatile("redux.sync.max.u32 %0, %0, %1;" : "+r"(x) : "r"(members));
+TLA_INLINE unsigned tla_warp_max(unsigned x) {
+    __asm__ volatile("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(x));
     return x;
 }
 
@@ -38,7 +37,7 @@ TLA_INLINE unsigned tla_run_max(unsigned x, int run, const int size) {
     TLA_UNROLL
     for (int turn = 0; turn < TLA_WARP / size; turn++) {
         const bool own = (run & (TLA_WARP / size - 1)) == turn;
-        const unsigned of_turn = tla_warp_max(own ? x : 0, ~0U);
+        const unsigned of_turn = tla_warp_max(own ? x : 0);
         if (own) largest = of_turn;
     }
     return largest;
