@@ -79,14 +79,21 @@ TLA_INLINE TLA_P(long_product) TLA(diagonal_product)(tla_matrix a) {
 TLA_FUNCTION void TLA(spell_out)(tla_team team, tla_operand from, tla_matrix to) {
     const bool transposed = (from.form & TLA_TRANSPOSED) != 0;
     const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
-    for (int row = s.row * TLA_WIDTH; row < to.rows; row += s.row_step * TLA_WIDTH)
+    const int down = s.row_step * TLA_WIDTH;
+    for (int top = s.row * TLA_WIDTH; top < to.rows; top += TLA_IN_FLIGHT * down)
         for (int col = s.col; col < to.cols; col += s.col_step) {
-            tla_vector square[TLA_WIDTH];
-            TLA(fetch_square)(&from, transposed ? col : row, transposed ? row : col, square);
-            if (transposed) TLA_V(transpose)(square);
+            tla_vector squares[TLA_IN_FLIGHT][TLA_WIDTH];
             TLA_UNROLL
-            for (int i = 0; i < TLA_WIDTH; i++)
-                if (row + i < to.rows) tla_store_lanes(tla_at(to, row + i, col), 0, to.cols - col, square[i]);
+            for (int k = 0, row = top; k < TLA_IN_FLIGHT; k++, row += down) {
+                TLA(fetch_square)(&from, transposed ? col : row, transposed ? row : col, squares[k]);
+                if (transposed) TLA_V(transpose)(squares[k]);
+            }
+            TLA_UNROLL
+            for (int k = 0, row = top; k < TLA_IN_FLIGHT; k++, row += down) {
+                TLA_UNROLL
+                for (int i = 0; i < TLA_WIDTH; i++)
+                    if (row + i < to.rows) tla_store_lanes(tla_at(to, row + i, col), 0, to.cols - col, squares[k][i]);
+            }
         }
     tla_sync();
 }
@@ -136,11 +143,16 @@ TLA_INLINE void TLA(add_symmetric)(tla_team team, tla_matrix trapezoid, tla_real
 // Multiplies each column by its factor.
 TLA_FUNCTION void TLA(scale_columns)(tla_team team, tla_matrix m, const TLA_SPACE tla_real *factors) {
     const tla_spread s = tla_spread_over(team, m.cols, TLA_WIDTH);
-    for (int row = s.row; row < m.rows; row += s.row_step)
+    for (int top = s.row; top < m.rows; top += TLA_IN_FLIGHT * s.row_step)
         for (int col = s.col; col < m.cols; col += s.col_step) {
-            const tla_vector x = tla_load_lanes(tla_at(m, row, col), 0, m.cols - col);
+            tla_vector x[TLA_IN_FLIGHT];
+            TLA_UNROLL
+            for (int i = 0, row = top; i < TLA_IN_FLIGHT; i++, row += s.row_step)
+                x[i] = tla_load_lanes(tla_at(m, row, col), 0, row < m.rows ? m.cols - col : 0);
             const tla_reals factor = TLA_R(load_lanes)(factors + col, 0, m.cols - col);
-            tla_store_lanes(tla_at(m, row, col), 0, m.cols - col, tla_vscaled(factor, x));
+            TLA_UNROLL
+            for (int i = 0, row = top; i < TLA_IN_FLIGHT; i++, row += s.row_step)
+                if (row < m.rows) tla_store_lanes(tla_at(m, row, col), 0, m.cols - col, tla_vscaled(factor, x[i]));
         }
     tla_sync();
 }

@@ -49,7 +49,6 @@ TLA_INLINE TLA(bidiagonal) TLA(bidiagonal_of)(TLA(workspace) ws, bool graded) {
     b.a = TLA(work_rows)(ws, own + TLA_OWN_MATRIX, b.n, padded);
     b.left = TLA(work_rows)(ws, TLA_ROW_PAIRS, pairs, padded);
     b.right = TLA(work_rows)(ws, TLA_ROW_PAIRS + pairs, pairs, padded);
-    b.spare = TLA(work_rows)(ws, TLA_ROW_MATRIX, padded, padded);
     b.diagonal = TLA(reals_in)(ws, TLA_ROW_DIAGONAL);
     b.off_diagonal = TLA(reals_in)(ws, TLA_ROW_OFF_DIAGONAL);
     b.left_tau = TLA(entries_in)(ws, TLA_ROW_TAU);

@@ -2,51 +2,46 @@
 // short loops that wait for memory and for each other.
 //
 // Here work-item i has entry i of every vector, and sums a whole dot product alone. The panel's pairs lie in local
-// memory. The matrix stays where it is, beside a transposed copy, so that its products from both sides read along rows.
+// memory. The matrix stays where it is, and the work-item reads row i and column i.
+
+// As `dot`, for one work-item. Both vectors start at an even entry.
+TLA_INLINE tla_entry TLA(lone_dot)(const TLA_SPACE tla_entry *x, const TLA_LOCAL tla_entry *y, int first, int end) {
+    tla_entry chains[TLA_DOT_LANES] = {0};
+    TLA_ROLLED
+    for (int col = first; col < end; col += TLA_DOT_LANES) {
+        TLA_UNROLL
+        for (int i = 0; i < TLA_DOT_LANES; i += 2) {
+            const TLA_P(pair) of_x = *(const TLA_SPACE TLA_P(pair) *)(x + col + i);
+            const TLA_P(pair) of_y = *(const TLA_LOCAL TLA_P(pair) *)(y + col + i);
+            chains[i] = tla_fma(of_x.first, of_y.first, chains[i]);
+            chains[i + 1] = tla_fma(of_x.second, of_y.second, chains[i + 1]);
+        }
+    }
+    TLA(fold)(chains, TLA_DOT_LANES);
+    return chains[0];
+}
+
+#if TLA_IN_GLOBAL
 
 #define TLA_SMALL_REDUCTION 64                      // the most columns
 #define TLA_PANEL_PAIRS (2 * TLA_BIDIAGONAL_PANEL)  // (u, y) and (x, v) for each column
 
+// Its rows start at even entries, so that a load takes two, and in different banks.
+#define TLA_BOARD_PITCH (TLA_SMALL_REDUCTION + 2)
+
 typedef struct {
-    tla_entry left[TLA_PANEL_PAIRS][TLA_SMALL_REDUCTION + 1];  // the pitch is odd, against bank conflicts
-    tla_entry right[TLA_PANEL_PAIRS][TLA_SMALL_REDUCTION + 1];
+    tla_entry left[TLA_PANEL_PAIRS][TLA_BOARD_PITCH], right[TLA_PANEL_PAIRS][TLA_BOARD_PITCH];
     tla_entry tail[TLA_SMALL_REDUCTION];  // what the next reflector clears
-    tla_entry head, overlaps[TLA_PANEL_PAIRS];
+    tla_entry overlaps[TLA_PANEL_PAIRS], head;
 } TLA(reduction_board);
 
 // A work-item's view of the reduction.
 typedef struct {
-    tla_matrix a, transposed;
+    tla_matrix a;
     TLA_LOCAL TLA(reduction_board) *board;
     int own;
     int first;  // as in reduction.h: the vectors are zero before this column
 } TLA(small_reduction);
-
-TLA_INLINE tla_entry TLA(dot_of_posted)(const TLA(small_reduction) *r, const TLA_LOCAL tla_entry *x,
-                                        const TLA_LOCAL tla_entry *y) {
-    tla_entry chains[TLA_DOT_LANES] = {0};
-    TLA_ROLLED
-    for (int col = r->first; col < r->a.cols; col += TLA_DOT_LANES) {
-        TLA_UNROLL
-        for (int i = 0; i < TLA_DOT_LANES; i++) chains[i] = tla_fma(x[col + i], y[col + i], chains[i]);
-    }
-    TLA(fold)(chains, TLA_DOT_LANES);
-    return chains[0];
-}
-
-// The product of this work-item's row with v.
-TLA_INLINE tla_entry TLA(own_row_times)(const TLA(small_reduction) *r, const TLA_LOCAL tla_entry *v) {
-    const TLA_SPACE tla_entry *entry = tla_at(r->transposed, r->first, r->own);
-    tla_entry chains[TLA_DOT_LANES] = {0};
-    TLA_ROLLED
-    for (int col = r->first; col < r->a.cols; col += TLA_DOT_LANES) {
-        TLA_UNROLL
-        for (int i = 0; i < TLA_DOT_LANES; i++, entry += r->transposed.stride)
-            chains[i] = tla_fma(*entry, v[col + i], chains[i]);
-    }
-    TLA(fold)(chains, TLA_DOT_LANES);
-    return chains[0];
-}
 
 // The product of the board's tail with this work-item's column. The terms of the rows above `next` are zeros at the
 // start of the sum, and those past the last row are 0 times -0, so neither changes it.
@@ -60,7 +55,10 @@ TLA_INLINE tla_entry TLA(own_column_times_tail)(const TLA(small_reduction) *r) {
         for (int i = 0; i < TLA_DOT_LANES; i++, entry += r->a.stride)
             entries[i] = top + i < r->a.rows ? *entry : -tla_splat(0);
         TLA_UNROLL
-        for (int i = 0; i < TLA_DOT_LANES; i++) sum = tla_fma(entries[i], r->board->tail[top + i], sum);
+        for (int i = 0; i < TLA_DOT_LANES; i += 2) {
+            const TLA_P(pair) posted = *(const TLA_LOCAL TLA_P(pair) *)(r->board->tail + top + i);
+            sum = tla_fma(entries[i + 1], posted.second, tla_fma(entries[i], posted.first, sum));
+        }
     }
     return sum;
 }
@@ -69,7 +67,7 @@ TLA_INLINE tla_entry TLA(own_column_times_tail)(const TLA(small_reduction) *r) {
 TLA_INLINE tla_entry TLA(correct_for_pairs)(tla_entry sum, int pairs, const TLA_LOCAL tla_entry *entries,
                                             const TLA_LOCAL tla_entry *factors, const int step) {
     TLA_OVERLAPPED
-    for (int k = 0; k < pairs; k++) sum = tla_fma(entries[k * (TLA_SMALL_REDUCTION + 1)], -factors[k * step], sum);
+    for (int k = 0; k < pairs; k++) sum = tla_fma(entries[k * TLA_BOARD_PITCH], -factors[k * step], sum);
     return sum;
 }
 
@@ -83,7 +81,7 @@ TLA_INLINE void TLA(post_tail)(const TLA(small_reduction) *r, int head, tla_entr
 // That reflector. Its v goes to `vector`, and into the matrix's row or column j. No sync.
 TLA_INLINE TLA_P(reflector)
     TLA(reflect_tail)(const TLA(small_reduction) *r, int head, TLA_LOCAL tla_entry *vector, int j, bool in_row) {
-    const tla_real squares = TLA_P(real_part)(TLA(dot_of_posted)(r, r->board->tail, r->board->tail));
+    const tla_real squares = TLA_P(real_part)(TLA_L(lone_dot)(r->board->tail, r->board->tail, r->first, r->a.cols));
     const TLA_P(reflector) h = TLA(plain_reflector)(r->board->head, squares, false);
     if (r->own < r->a.cols) {
         const tla_entry entry = r->own == head ? TLA_P(one)() : tla_mul(r->board->tail[r->own], h.ratio);
@@ -95,7 +93,6 @@ TLA_INLINE TLA_P(reflector)
 
 // As advance_column. It posts the next column as the tail, and returns this work-item's entry of `sums`.
 TLA_INLINE tla_entry TLA(advance_small)(const TLA(small_reduction) *r, int next, int pairs, tla_entry tau) {
-    enum { tla_pitch = TLA_SMALL_REDUCTION + 1 };
     TLA_LOCAL TLA(reduction_board) *board = r->board;
     const int own = r->own;
     const bool has_row = own >= next && own < r->a.rows;
@@ -103,44 +100,40 @@ TLA_INLINE tla_entry TLA(advance_small)(const TLA(small_reduction) *r, int next,
     const TLA_LOCAL tla_entry *v = board->right[pairs];
     tla_entry x = 0, column = 0, sum = 0;
     if (has_row) {
-        column = *tla_at(r->transposed, next, own);
-        x = TLA(own_row_times)(r, v);
+        column = *tla_at(r->a, own, next);
+        x = TLA(lone_dot)(tla_at(r->a, own, 0), v, r->first, r->a.cols);
     }
-    if (own < pairs) board->overlaps[own] = TLA(dot_of_posted)(r, board->right[own], v);
+    if (own < pairs) board->overlaps[own] = TLA_L(lone_dot)(board->right[own], v, r->first, r->a.cols);
     tla_sync();
     if (has_row) {
         x = tla_mul(tau, x + TLA(correct_for_pairs)(0, pairs, board->left[0] + own, board->overlaps, 1));
-        column += TLA(correct_for_pairs)(0, pairs, board->left[0] + own, board->right[0] + next, tla_pitch);
+        column += TLA(correct_for_pairs)(0, pairs, board->left[0] + own, board->right[0] + next, TLA_BOARD_PITCH);
         column = TLA_P(add_scaled)(-1, x, column);
     }
     if (own < r->a.cols) board->left[pairs][own] = x;
     TLA(post_tail)(r, next, column);
     if (has_column) sum = TLA(own_column_times_tail)(r);
-    if (own <= pairs) board->overlaps[own] = TLA(dot_of_posted)(r, board->left[own], board->tail);
+    if (own <= pairs) board->overlaps[own] = TLA_L(lone_dot)(board->left[own], board->tail, r->first, r->a.cols);
     tla_sync();
     return has_column ? TLA(correct_for_pairs)(sum, pairs + 1, board->right[0] + own, board->overlaps, 1) : 0;
 }
 
-// Applies the panel's pairs to the rest of both copies.
+// Applies the panel's pairs to the rest of the matrix.
 TLA_INLINE void TLA(update_small)(const TLA(small_reduction) *r, int next) {
     if (r->own >= next && r->own < r->a.rows) {
         tla_entry right[TLA_PANEL_PAIRS];
         TLA_UNROLL
         for (int k = 0; k < TLA_PANEL_PAIRS; k++) right[k] = r->board->right[k][r->own];
         TLA_ROLLED
-        for (int top = next; top < r->a.rows; top += TLA_IN_FLIGHT) {
-            tla_entry entries[TLA_IN_FLIGHT];
+        for (int top = next; top < r->a.rows; top += TLA_QR_RUN) {
+            tla_entry entries[TLA_QR_RUN];
             TLA(load_run)(tla_at(r->a, top, r->own), r->a.stride, r->a.rows - top, entries);
             TLA_UNROLL
-            for (int k = 0; k < TLA_PANEL_PAIRS; k++) {
-                TLA_UNROLL
-                for (int i = 0; i < TLA_IN_FLIGHT; i++)
-                    entries[i] = tla_fma(-tla_conj(r->board->left[k][top + i]), right[k], entries[i]);
-            }
+            for (int k = 0; k < TLA_PANEL_PAIRS; k++)
+                TLA_P(subtract_posted)(entries, right[k], r->board->left[k] + top, 0, TLA_QR_RUN);
             TLA_UNROLL
-            for (int i = 0; i < TLA_IN_FLIGHT; i++)
-                if (top + i < r->a.rows)
-                    *tla_at(r->a, top + i, r->own) = *tla_at(r->transposed, r->own, top + i) = entries[i];
+            for (int i = 0; i < TLA_QR_RUN; i++)
+                if (top + i < r->a.rows) *tla_at(r->a, top + i, r->own) = entries[i];
         }
     }
     tla_sync();
@@ -155,7 +148,7 @@ TLA_INLINE tla_entry TLA(reflect_small)(const TLA(small_reduction) *r, const TLA
     tla_entry row = has_column ? *tla_at(r->a, j, own) : 0, change = 0;
     const TLA_P(reflector) h = TLA(reflect_tail)(r, j, board->left[pairs], j, false);
     if (has_column) {
-        row = TLA(correct_for_pairs)(row, pairs, board->right[0] + own, board->left[0] + j, TLA_SMALL_REDUCTION + 1);
+        row = TLA(correct_for_pairs)(row, pairs, board->right[0] + own, board->left[0] + j, TLA_BOARD_PITCH);
         change = tla_mul(h.tau, tla_fma(h.ratio, sum, row));
         row = TLA_P(add_scaled)(-1, change, row);
     }
@@ -169,10 +162,10 @@ TLA_INLINE tla_entry TLA(reflect_small)(const TLA(small_reduction) *r, const TLA
 }
 
 TLA_FUNCTION void TLA(bidiagonalize_small)(tla_team team, const TLA(bidiagonal) *b) {
-    TLA(small_reduction) r = {b->a, b->spare, (TLA_LOCAL TLA(reduction_board) *)TLA_P(take)(&team, 0), team.rank, 0};
+    TLA(small_reduction) r = {b->a, (TLA_LOCAL TLA(reduction_board) *)TLA_P(take)(&team, 0), team.rank, 0};
     const int n = b->n;
     if (r.own < r.a.cols) r.board->right[0][r.own] = 0;
-    TLA(spell_out)(team, tla_formed(r.a, TLA_TRANSPOSED), r.transposed);
+    tla_sync();
     tla_entry tau = 0;
     int j = 0, pairs = 0;
     TLA_ROLLED
@@ -194,3 +187,10 @@ TLA_INLINE void TLA(make_bidiagonal)(tla_team team, const TLA(bidiagonal) *b) {
     TLA_WHEN (is_small) TLA(bidiagonalize_small)(team, b);
     TLA_WHEN (!is_small) TLA(bidiagonalize)(team, b);
 }
+
+#else
+
+// A matrix in local memory has no such waits.
+TLA_INLINE void TLA(make_bidiagonal)(tla_team team, const TLA(bidiagonal) *b) { TLA(bidiagonalize)(team, b); }
+
+#endif

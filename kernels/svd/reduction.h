@@ -16,7 +16,6 @@ typedef struct {
     bool graded;
     tla_matrix a;
     tla_matrix left, right;  // each pair of the panel has a row in both
-    tla_matrix spare;        // a square as wide as a
     TLA_SPACE tla_real *diagonal, *off_diagonal;
     TLA_SPACE tla_entry *left_tau, *right_tau;
     TLA_SPACE tla_entry *column, *below, *sums;  // the next column; its part below the head; that part's products
@@ -140,7 +139,7 @@ TLA_FUNCTION void TLA(bidiagonalize)(tla_team team, const TLA(bidiagonal) *b) {
 }
 
 // Each profile has make_bidiagonal(team, b), which does that in the quickest way.
-#if TLA_COOPERATIVE && TLA_IN_GLOBAL
+#if TLA_COOPERATIVE
 #include "gpu_reduction.h"
 #else
 TLA_INLINE void TLA(make_bidiagonal)(tla_team team, const TLA(bidiagonal) *b) { TLA(bidiagonalize)(team, b); }

@@ -70,6 +70,7 @@ TLA_INLINE bool TLA(is_graded_source)(tla_team team, tla_matrix a, const TLA(tal
 TLA_INLINE void TLA(sign_columns)(tla_team team, bool finite, tla_matrix u, tla_matrix v, TLA_SPACE tla_real *signs) {
     for (int col = tla_rank(team) * TLA_WIDTH; col < v.cols; col += tla_size(team) * TLA_WIDTH) {
         tla_vector leading = tla_splat(0);
+        TLA_OVERLAPPED
         for (int row = 0; row < v.rows; row++)
             leading = TLA_V(leading)(leading, tla_load_lanes(tla_at(v, row, col), 0, v.cols - col));
         TLA_R(store_lanes)(signs + col, 0, v.cols - col, finite ? TLA_V(sign_of)(leading) : TLA_RV(nan)());
@@ -81,6 +82,7 @@ TLA_INLINE void TLA(sign_columns)(tla_team team, bool finite, tla_matrix u, tla_
 
 #define TLA_RELATIVE_VALUES 1  // s is in units of A's scale, so it cannot overflow
 #define TLA_SMALL_VALUES 2     // those of a graded matrix matter, and not just their errors beside the largest
+#define TLA_ANY_SIGNS 4        // only products of U's columns with V's are used
 
 // Step 3. Returns whether it converged.
 TLA_INLINE bool TLA(decompose_square)(tla_team team, TLA(square_svd) p, bool by_jacobi) {
@@ -124,7 +126,7 @@ TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, int wanted, tla_real
     }
     for (int j = tla_rank(team); j < r; j += tla_size(team))
         *TLA_R(at)(s, j, 0) = tall.finite ? values[j] : TLA_RP(nan)();
-    TLA(sign_columns)(team, tall.finite, u, v, tall.scales);
+    TLA_WHEN (!(wanted & TLA_ANY_SIGNS) || !tall.finite) TLA(sign_columns)(team, tall.finite, u, v, tall.scales);
     TLA(report)(team, info, !tall.finite || !converged);
     return tall.unit;
 }
@@ -134,14 +136,33 @@ TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, int wanted, tla_real
 // The polar decomposition from the SVD: R = UV' and H = V diag(s) V'. The nearest rotation to a matrix whose R is a
 // reflection has the last singular value negated, and the last column of U.
 
-// Whether the determinant of r is negative. f is scratch.
-TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, TLA(lu) f) {
+// Whether the determinant of the orthogonal r is negative. `spare` is scratch of its size, and `extra` of one more row.
+#if TLA_COOPERATIVE
+
+// By QR, which a GPU's kernel holds already. LU would save it little time, and take most of its build.
+TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare, TLA_SPACE tla_entry *extra) {
+    const TLA(qr) f = {spare, extra, 0, 0};
+    TLA(copy)(team, r, f.a);
+    TLA(qr_columns)(team, f, 0, f.a.cols);
+    bool negative = false;
+    TLA_OVERLAPPED
+    for (int j = 0; j < f.a.cols; j++)
+        negative ^= TLA_P(is_nonzero)(f.tau[j]) ^ (TLA_P(real_part)(*tla_at(f.a, j, j)) < 0);
+    return negative;
+}
+
+#else
+
+TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare, TLA_SPACE tla_entry *extra) {
+    const TLA(lu) f = {spare, (TLA_SPACE int *)extra, 0};
     TLA(copy)(team, r, f.a);
     TLA(lu_columns)(team, f, 0, f.a.cols);
     bool negative = false;
     for (int j = 0; j < f.a.cols; j++) negative ^= (f.piv[j] != j) ^ (TLA_P(real_part)(*tla_at(f.a, j, j)) < 0);
     return negative;
 }
+
+#endif
 
 // Changes R and s as if the last column of U were negated. No sync.
 TLA_INLINE void TLA(negate_last)(tla_team team, tla_matrix u, tla_matrix v, TLA_SPACE tla_real *s, tla_matrix r) {
@@ -158,10 +179,15 @@ TLA_INLINE void TLA(negate_last)(tla_team team, tla_matrix u, tla_matrix v, TLA_
 // Both triangles of h become `unit` times a lower one.
 TLA_INLINE void TLA(mirror_scaled)(tla_team team, tla_matrix lower, tla_real unit, tla_matrix h) {
     const tla_spread each = tla_spread_over(team, h.cols, 1);
-    for (int row = each.row; row < h.rows; row += each.row_step)
+    for (int top = each.row; top < h.rows; top += TLA_IN_FLIGHT * each.row_step)
         for (int col = each.col; col < h.cols; col += each.col_step) {
-            const tla_entry x = tla_scaled(unit, *tla_at(lower, tla_max(row, col), tla_min(row, col)));
-            *tla_at(h, row, col) = col > row ? tla_conj(x) : x;
+            tla_entry x[TLA_IN_FLIGHT];
+            TLA_UNROLL
+            for (int i = 0, row = top; i < TLA_IN_FLIGHT; i++, row += each.row_step)
+                x[i] = row < h.rows ? *tla_at(lower, tla_max(row, col), tla_min(row, col)) : 0;
+            TLA_UNROLL
+            for (int i = 0, row = top; i < TLA_IN_FLIGHT; i++, row += each.row_step)
+                if (row < h.rows) *tla_at(h, row, col) = tla_scaled(unit, col > row ? tla_conj(x[i]) : x[i]);
         }
     tla_sync();
 }
@@ -171,15 +197,14 @@ TLA_FUNCTION void TLA(polar)(tla_team team, tla_matrix a, tla_matrix r, tla_matr
     const int n = a.rows;
     const tla_matrix u = TLA(carve)(&work, n, n), v = TLA(carve)(&work, n, n);
     const tla_real_matrix s = TLA(carve_reals)(&work, n, 1);
-    TLA_SPACE int *piv = (TLA_SPACE int *)TLA(carve)(&work, 1, n + 1).data;
-    const tla_real unit =
-        TLA(svd)(team, a, TLA_RELATIVE_VALUES | TLA_SMALL_VALUES, s, u, v, work, info, TLA_INNER_SVD(n));
+    TLA_SPACE tla_entry *extra = TLA(carve)(&work, 1, n + 1).data;
+    const int wanted = TLA_RELATIVE_VALUES | TLA_SMALL_VALUES | TLA_ANY_SIGNS;
+    const tla_real unit = TLA(svd)(team, a, wanted, s, u, v, work, info, TLA_INNER_SVD(n));
     TLA(product)(team, r, tla_plain(u), tla_formed(v, TLA_ADJOINT), TLA_SET);
 
     const tla_matrix spare = TLA(view)(work, n, n);
-    const TLA(lu) f = {spare, piv, 0};
     TLA_WHEN (proper) {
-        if (TLA(is_reflection)(team, r, f)) TLA(negate_last)(team, u, v, s.data, r);
+        if (TLA(is_reflection)(team, r, spare, extra)) TLA(negate_last)(team, u, v, s.data, r);
         tla_sync();
     }
     TLA_WHEN (h.data != 0) {

@@ -142,6 +142,7 @@ static void other_small_decompositions(tla_context *ctx, tla_type type) {
                  {"svd_jacobi", {AWKWARD_KINDS, 31, 25}},
                  {"polar", {AWKWARD_KINDS, 16, 16}},
                  {"polar", {AWKWARD_KINDS, 19, 19}},
+                 {"polar", {AWKWARD_KINDS, 35, 35}},
                  {"svd_bidiagonal", {AWKWARD_KINDS, 17, 17}},
                  {"svd_bidiagonal", {AWKWARD_KINDS, 64, 41}}};
     FOR_EACH (c, cases) compare_decompositions(ctx, c->name, type, c->size);
