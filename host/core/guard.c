@@ -1,5 +1,6 @@
 #include "guard.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -46,7 +47,7 @@ static path path_of(const teamla_operands *operands, const teamla_plan *plan) {
 
 // A failure holds for every path. It is the newest verdict on its build, since no trial follows it.
 static const teamla_verdict *find(const teamla_runner *runner, const teamla_verdict *wanted) {
-    for (const teamla_verdict *known = runner->verdicts; known; known = known->next)
+    for (const teamla_verdict *known = *runner->verdicts; known; known = known->next)
         if (known->build.variant.entry == wanted->build.variant.entry &&
             memcmp(&known->build, &wanted->build, sizeof known->build) == 0 &&
             (known->outcome.wrong_operand || memcmp(&known->path, &wanted->path, sizeof known->path) == 0))
@@ -71,7 +72,7 @@ static tla_status pronounce(const teamla_runner *runner, const teamla_verdict *v
 tla_status teamla_vet(teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands,
                       const teamla_plan *plan) {
     if (!runner->is_guarded) return TLA_OK;
-    teamla_verdict wanted = {runner->verdicts,
+    teamla_verdict wanted = {NULL,
                              {plan->launch.kernel, operands->type, is_cooperative(runner), plan->launch.team_size},
                              path_of(operands, plan)};
     const teamla_verdict *known = find(runner, &wanted);
@@ -81,14 +82,13 @@ tla_status teamla_vet(teamla_runner *runner, const teamla_routine *routine, cons
     teamla_verdict *verdict = malloc(sizeof *verdict);
     if (!verdict) return OUT_OF_MEMORY(sizeof *verdict);
     *verdict = wanted;
-    runner->verdicts = verdict;
+    while (!atomic_compare_exchange_weak(runner->verdicts, &verdict->next, verdict)) continue;
     return pronounce(runner, verdict);
 }
 
-void teamla_forget_verdicts(teamla_runner *runner) {
-    while (runner->verdicts) {
-        teamla_verdict *next = runner->verdicts->next;
-        free(runner->verdicts);
-        runner->verdicts = next;
+void teamla_forget_verdicts(teamla_verdicts *verdicts) {
+    for (teamla_verdict *verdict = atomic_exchange(verdicts, NULL), *next = NULL; verdict; verdict = next) {
+        next = verdict->next;
+        free(verdict);
     }
 }

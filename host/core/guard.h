@@ -9,7 +9,7 @@
 tla_status teamla_vet(teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands,
                       const teamla_plan *plan);
 
-void teamla_forget_verdicts(teamla_runner *runner);
+void teamla_forget_verdicts(teamla_verdicts *verdicts);
 
 static inline tla_status end_rehearsal(teamla_runner *runner, tla_status status) {
     runner->rehearsals--;

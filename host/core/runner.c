@@ -13,6 +13,7 @@ tla_status teamla_open_runner(const teamla_runner *start, void *queue, teamla_ru
     if (!runner) return OUT_OF_MEMORY(sizeof *runner);
     *runner = *start;
     runner->largest_fixed_team = runner->device.info.max_team_size;
+    runner->verdicts = &runner->own_verdicts;
     if (!runner->host) runner->host = runner;
     const tla_status status = backend_of(runner)->open(runner, queue);
     if (status == TLA_OK)
@@ -29,7 +30,7 @@ void teamla_close_runner(teamla_runner *runner) {
         next = program->next;
         free(program);
     }
-    teamla_forget_verdicts(runner);
+    teamla_forget_verdicts(&runner->own_verdicts);
     free(runner);
 }
 

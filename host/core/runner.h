@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct teamla_progress teamla_progress;
 typedef struct teamla_verdict teamla_verdict;
+typedef _Atomic(teamla_verdict *) teamla_verdicts;  // a list that only grows, the newest first
 
 struct teamla_runner {
     teamla_device device;
@@ -45,10 +46,10 @@ struct teamla_runner {
     teamla_spare spares[SPARES];
     teamla_finding shares_memory, same_bits[2];  // [is double]
 
-    bool is_guarded;                // its kernels are tried before they are believed
-    teamla_verdict *verdicts;       // of those trials
-    int rehearsals;                 // under way: no launch is made
-    teamla_kernel_names *launched;  // where launches are noted, or null
+    bool is_guarded;                          // its kernels are tried before they are believed
+    teamla_verdicts own_verdicts, *verdicts;  // a back end whose runners share their kernels may share these too
+    int rehearsals;                           // under way: no launch is made
+    teamla_kernel_names *launched;            // where launches are noted, or null
 };
 
 static inline const teamla_backend *backend_of(const teamla_runner *runner) { return runner->device.backend; }

@@ -3,6 +3,7 @@
 import sys
 import unittest
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pyopencl as cl
@@ -12,6 +13,7 @@ from support import Case
 import teamla
 import teamla.opencl
 from teamla import linalg
+from teamla._remote import copies_source
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "docs/examples"
 DEVICES = [d for d in teamla.devices() if d.kind != "host" and d.has_float64]
@@ -34,6 +36,14 @@ class Arrays(Case):
         with teamla.use_device("host"):
             expected = function(*arrays)
         self.assert_same_bits(fetched(function(*(to_device(queue, a) for a in arrays))), expected)
+
+    def test_a_miscompiled_copy_is_caught(self):
+        planted = copies_source().replace("col > row;", "col < row;")
+        own = cl.CommandQueue(cl.Context(CONTEXT.devices))
+        a = to_device(own, np.eye(3))
+        with patch("teamla.opencl.copies_source", lambda: planted), self.assertRaisesRegex(teamla.DeviceError, "copies"):
+            linalg.cholesky(a, out=a)
+        self.assert_same_bits(a.get(), np.eye(3))
 
     def test_solve(self):
         a, b = self.general(3, 1, 9, 9), self.sides(4, 9, 2)

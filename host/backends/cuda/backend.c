@@ -17,6 +17,7 @@ static tla_status open_device(teamla_runner *runner, void *stream) {
     if (!state) return OUT_OF_MEMORY(2 * sizeof *state);
     state->stream = stream;
     TRY(teamla_join_gpu(&runner->device, &state->gpu));
+    if (!runner->build_options) runner->verdicts = &state->gpu->verdicts;
     return stream ? IN_CONTEXT(state->gpu, check_stream(state->gpu, stream)) : TLA_OK;
 }
 
@@ -29,7 +30,7 @@ static void close_device(teamla_runner *runner) {
 static tla_status state_aside(const teamla_runner *runner, void **state) {
     teamla_cuda_state *aside = *state = (teamla_cuda_state *)runner->state + 1;
     *aside = (teamla_cuda_state){gpu_of(runner), gpu_of(runner)->own_stream};
-    return TLA_OK;
+    return IN_CONTEXT(gpu_of(runner), teamla_refuse_capture(runner, "a kernel's first call; make one beforehand"));
 }
 
 static tla_status launch(const teamla_runner *runner, const teamla_grid *grid) {

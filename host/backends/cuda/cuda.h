@@ -22,6 +22,7 @@ typedef struct {
     void *pool;        // or null, on a device that has none
     pthread_mutex_t modules_lock;
     teamla_module *modules;
+    teamla_verdicts verdicts;  // on those that were built with no options of the user's
 } teamla_gpu;
 
 // A runner's state.
@@ -58,6 +59,8 @@ tla_status teamla_join_gpu(const teamla_device *device, teamla_gpu **gpu);
 void teamla_leave_gpu(teamla_gpu *gpu);
 
 // memory.c
+// A graph would go on using memory that is valid only during the call, and its capture forbids waiting.
+tla_status teamla_refuse_capture(const teamla_runner *runner, const char *what);
 tla_status teamla_cuda_allocate(const teamla_runner *runner, teamla_contents contents, void *host, int64_t bytes,
                                 teamla_memory *memory);
 void teamla_cuda_release(const teamla_runner *runner, teamla_memory memory);
@@ -70,6 +73,8 @@ tla_status teamla_inspect_pointer(const teamla_runner *runner, const char *name,
 tla_status teamla_find_pointers_device(const void *buffer, teamla_device *device);
 
 // modules.c
+// What teamla_run_nvrtc gives, by way of the cache on disk. The Python package uses it too.
+TLA_API tla_status teamla_find_image(const char *source, const char *options, int capability, teamla_blob *image);
 tla_status teamla_build_module(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
                                teamla_kernel *kernel);
 void teamla_unload_modules(teamla_gpu *gpu);
@@ -82,6 +87,6 @@ int teamla_nvrtc_version(void);  // 1000 * major + 10 * minor, as the driver's
 int teamla_nvrtc_target(int capability);
 // Gives machine code if the capability is a target, and else PTX for the driver to finish. The caller frees it.
 // The Python package calls it too.
-TLA_API tla_status teamla_run_nvrtc(const char *source, const char *options, int capability, teamla_blob *image);
+tla_status teamla_run_nvrtc(const char *source, const char *options, int capability, teamla_blob *image);
 
 #endif

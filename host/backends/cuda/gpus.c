@@ -1,4 +1,5 @@
 // Sets up what the runners on one device share, and takes it down.
+#include "../../core/guard.h"
 #include "../../core/memory.h"
 #include "cuda.h"
 
@@ -34,6 +35,7 @@ static tla_status set_up(teamla_gpu *gpu, const teamla_device *device) {
 // It sets no message, since it may follow a failure.
 static void take_down(teamla_gpu *gpu) {
     if (!gpu->context) return;
+    teamla_forget_verdicts(&gpu->verdicts);
     if (teamla_cuda.cuCtxPushCurrent(gpu->context) == CUDA_SUCCESS) {
         if (gpu->modules) teamla_cuda.cuCtxSynchronize();  // they may be running, in a stream that is gone by now
         teamla_unload_modules(gpu);

@@ -16,17 +16,16 @@ static tla_status give_back(const teamla_gpu *gpu, void *stream, void *address) 
     return TLA_OK;
 }
 
-// A graph would go on using memory that is valid only during the call.
-static tla_status refuse_capture(const teamla_runner *runner, const char *what) {
+tla_status teamla_refuse_capture(const teamla_runner *runner, const char *what) {
     int is_capturing = 0;
     TRY(CUDA(cuStreamIsCapturing, stream_of(runner), &is_capturing));
-    return is_capturing ? FAIL(TLA_UNSUPPORTED, "a CUDA graph cannot capture a call with %s", what) : TLA_OK;
+    return is_capturing ? FAIL(TLA_UNSUPPORTED, "a CUDA graph cannot capture %s", what) : TLA_OK;
 }
 
 // The host memory is free to change on return, without a wait for the runner's stream.
 static tla_status take_copy(const teamla_runner *runner, const void *host, int64_t bytes, void **address) {
     const teamla_gpu *gpu = gpu_of(runner);
-    TRY(refuse_capture(runner, "a ragged batch"));
+    TRY(teamla_refuse_capture(runner, "a call with a ragged batch"));
     TRY(take(gpu, gpu->own_stream, bytes, address));
     tla_status status = CUDA(cuMemcpyHtoDAsync, *address, host, (size_t)bytes, gpu->own_stream);
     if (status == TLA_OK) status = CUDA(cuStreamSynchronize, gpu->own_stream);
@@ -48,7 +47,7 @@ void teamla_cuda_release(const teamla_runner *runner, teamla_memory memory) {
 }
 
 static tla_status copy(const teamla_runner *runner, void *address, void *host, int64_t bytes, bool to_host) {
-    TRY(refuse_capture(runner, "host arrays"));
+    TRY(teamla_refuse_capture(runner, "a call with host arrays"));
     if (to_host) return CUDA(cuMemcpyDtoHAsync, host, address, (size_t)bytes, stream_of(runner));
     return CUDA(cuMemcpyHtoDAsync, address, host, (size_t)bytes, stream_of(runner));
 }

@@ -13,7 +13,7 @@ struct teamla_module {
     teamla_kernel kernel;
 };
 
-static tla_status find_image(const char *source, const char *options, int capability, teamla_blob *image) {
+tla_status teamla_find_image(const char *source, const char *options, int capability, teamla_blob *image) {
     const int compiler[] = {teamla_nvrtc_version(), capability};
     uint64_t key = teamla_hash(0, compiler, sizeof compiler);
     key = teamla_hash(key, options, strlen(options) + 1);
@@ -42,7 +42,7 @@ static tla_status build(const teamla_runner *runner, const teamla_variant *varia
     char *source = NULL;
     TRY(teamla_expand_source(variant->entry->program, &source));
     teamla_blob image = {0};
-    tla_status status = find_image(source, module->options, runner->device.capability, &image);
+    tla_status status = teamla_find_image(source, module->options, runner->device.capability, &image);
     if (status == TLA_OK) status = IN_CONTEXT(gpu_of(runner), load(module, image, variant->most_registers));
     free(image.bytes);
     free(source);

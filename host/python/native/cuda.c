@@ -63,7 +63,7 @@ static PyObject *compile(PyObject *module, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "O&s", to_runner, &runner, &source)) return NULL;
     teamla_blob image = {0};
     tla_status status;
-    WITHOUT_GIL(status = teamla_run_nvrtc(source, "-default-device", runner->device.capability, &image));
+    WITHOUT_GIL(status = teamla_find_image(source, "-default-device", runner->device.capability, &image));
     PyObject *code =
         status == TLA_OK ? PyBytes_FromStringAndSize(image.bytes, (Py_ssize_t)image.count) : raise_for(status);
     free(image.bytes);

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.typing import DTypeLike
 
-from ._cuda import Stream, View, is_cuda, view_of
+from ._cuda import View, is_cuda, stream_of, view_of
 from ._devices import host_place
 from ._failures import TypeNotServed
 from ._places import DOUBLE, FLOAT, Array, DType, Place, Shape
@@ -61,7 +61,7 @@ def place_of(arrays: Sequence[Any]) -> Place:
 
 def _remote_place(arrays: list[Any]) -> Place:
     if all(isinstance(array, View) for array in arrays):
-        return Stream(next((view for view in arrays if view.size), arrays[0]))  # an empty one has no certain device
+        return stream_of(next((view for view in arrays if view.size), arrays[0]))  # an empty one has no certain device
     if not all(map(_is_opencl, arrays)):
         raise TypeError("One call cannot take both CUDA arrays and PyOpenCL's")
     from .opencl import _queue_of

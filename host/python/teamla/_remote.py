@@ -60,7 +60,7 @@ class Remote(Place, ABC):
     is_host = False
 
     @abstractmethod
-    def _upload(self, array: Array) -> Any: ...
+    def upload(self, array: Array) -> Any: ...
 
     @abstractmethod
     def _launch(self, source: Any, target: Any, launches: Launches) -> None: ...
@@ -78,7 +78,7 @@ class Remote(Place, ABC):
 
     def _run(self, source: Any, how: int, target: Any, number: int = 0) -> None:
         if target.size and source.size:
-            source = self._upload(source) if isinstance(source, np.ndarray) else source
+            source = self.upload(source) if isinstance(source, np.ndarray) else source
             words = (source if how > _SPOIL else target).dtype.itemsize // 4
             layouts = (source.shape, source.strides), (target.shape, target.strides)
             self._launch(source, target, _launches(*layouts, how, words, number))

@@ -11,6 +11,7 @@ import pyopencl.array
 from . import _native as native
 from ._places import Array, DType, Place, Shape
 from ._remote import Launches, Remote, copies_source
+from ._trial import try_copies
 
 __all__ = ["build", "team_size"]
 
@@ -31,9 +32,15 @@ def _adopt(queue: cl.CommandQueue) -> "_Queue":
     return _Queue(queue)
 
 
+@lru_cache(maxsize=16)
+def _try_copies(context: cl.Context, device: cl.Device) -> None:
+    try_copies(_Queue(cl.CommandQueue(context, device)))
+
+
 def _queue_of(array: Any) -> Place:
     if array.queue is None:
         raise ValueError("The PyOpenCL array has no queue: use its with_queue()")
+    _try_copies(array.queue.context, array.queue.device)
     return _adopt(array.queue)
 
 
@@ -90,7 +97,7 @@ class _Queue(Remote):
         memory = pyopencl.array.Array(self._queue, span, array.dtype, data=array.base_data, offset=array.offset).get()
         return np.ndarray(array.shape, array.dtype, memory, strides=array.strides)
 
-    def _upload(self, array: Array) -> Any:
+    def upload(self, array: Array) -> Any:
         return pyopencl.array.to_device(self._queue, array.copy())
 
     def _launch(self, source: Any, target: Any, launches: Launches) -> None:

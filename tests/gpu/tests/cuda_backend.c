@@ -105,6 +105,21 @@ static void a_miscompile_is_caught(tla_context *opencl, tla_type type) {
     tla_close(ctx);
 }
 
+static void a_graph_captures_what_any_stream_has_run(tla_context *opencl, tla_type type) {
+    (void)opencl;
+    void *captured = enter_device(0), *other = enter_device(0);
+    tla_context *ctx = adopt(0, captured), *warming = adopt(0, other);
+    const problem p = mixed_problem(SOLVE, type, small), there = uploaded(p, captured), beside = uploaded(p, other);
+    assert_int_equal(DRIVERS(cuStreamBeginCapture_v2)(captured, 0), CUDA_SUCCESS);
+    assert_fails(run(ctx, &there), TLA_UNSUPPORTED, "cannot capture a kernel's first call");
+    assert_ok(run(warming, &beside));
+    assert_ok(run(ctx, &there));
+    assert_int_equal(DRIVERS(cuStreamEndCapture)(captured, &(void *){NULL}), CUDA_SUCCESS);
+    assert_solved(p, there, captured);
+    tla_close(ctx);
+    tla_close(warming);
+}
+
 static void host_arrays_may_be_mixed_in(tla_context *opencl, tla_type type) {
     (void)opencl;
     void *stream = enter_device(0);
@@ -329,6 +344,7 @@ static void alone_a_missing_driver_is_named(tla_context *opencl, tla_type type) 
 int main(int argc, char **argv) {
     const test_case together[] = {TEST_IN_DOUBLE(calls_keep_their_streams_order_without_waiting),
                                   TEST_IN_DOUBLE(a_miscompile_is_caught),
+                                  TEST_IN_DOUBLE(a_graph_captures_what_any_stream_has_run),
                                   TEST_IN_DOUBLE(host_arrays_may_be_mixed_in),
                                   TEST_IN_DOUBLE(a_ragged_batch_stays_on_the_device),
                                   TEST_IN_DOUBLE(the_current_context_stays),

@@ -2,7 +2,7 @@
 
 from ._array import CudaArray
 from ._producers import is_cuda, view_of
-from ._stream import Stream
+from ._stream import stream_of
 from ._views import View
 
-__all__ = ["CudaArray", "Stream", "View", "is_cuda", "view_of"]
+__all__ = ["CudaArray", "View", "is_cuda", "stream_of", "view_of"]

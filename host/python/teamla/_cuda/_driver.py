@@ -8,6 +8,7 @@ from typing import Any
 from .._failures import DeviceError
 
 LEGACY = 1  # CU_STREAM_LEGACY, the default stream. Both protocols number streams as the driver does
+NON_BLOCKING = 1  # CU_STREAM_NON_BLOCKING
 NOT_READY = 600
 
 _FACTS = (c_int * 4)(2, 9, 11, 12)  # CU_POINTER_ATTRIBUTE_MEMORY_TYPE, DEVICE_ORDINAL, RANGE_START_ADDR, RANGE_SIZE

@@ -1,6 +1,7 @@
 """The place of one call on CUDA arrays."""
 
 from collections.abc import Iterable
+from functools import cache
 from math import prod
 from typing import Any
 
@@ -8,10 +9,11 @@ import numpy as np
 
 from .. import _native as native
 from .._failures import TypeNotServed
-from .._places import Array, DType, Shape
+from .._places import INDEX, Array, DType, Shape
 from .._remote import Launches, Remote
+from .._trial import try_copies
 from ._array import CudaArray
-from ._driver import LEGACY
+from ._driver import LEGACY, NON_BLOCKING, new_handle
 from ._gpus import Memory, gpu_at
 from ._producers import may_be_freed_early, view_of
 from ._views import Origin, View, dense_strides
@@ -95,7 +97,7 @@ class Stream(Remote):
         self._admit(array)
         return self._gpu.download(array, self._stream)
 
-    def _upload(self, array: Array) -> Any:
+    def upload(self, array: Array) -> Any:
         dense, copy = np.asarray(array, order="C"), self.empty(array.shape, array.dtype)
         native.cuda_transfer(self.context, copy.address, dense.ctypes.data, dense.nbytes, False)
         return copy
@@ -110,3 +112,15 @@ class Stream(Remote):
         origins = [view.origin for view in arrays if isinstance(view, View) and view.origin.array is not None]
         if foreign := [*filter(may_be_freed_early, origins)]:
             self._gpu.hold(foreign, self._stream)
+
+
+@cache
+def _try_copies(ordinal: int) -> None:
+    with gpu_at(ordinal):
+        aside = new_handle("cuStreamCreate", NON_BLOCKING).value or 0
+    try_copies(Stream(View(Origin(None, ordinal, aside), 0, (), (), INDEX)))
+
+
+def stream_of(leader: View) -> Stream:
+    _try_copies(leader.origin.ordinal)
+    return Stream(leader)
