@@ -123,6 +123,13 @@ teamla_fitness teamla_fit_subgroup_scratch(const teamla_problem *problem, int64_
     return launch->kernel.local_bytes > problem->device->info.local_bytes ? UNFIT : PREFERRED;
 }
 
+// A row of 64 doubles and its work just fit the registers of 12 warps. One more would leave a compute unit only 8.
+teamla_fitness teamla_fit_subgroup_rows(const teamla_problem *problem, teamla_launch *launch) {
+    const teamla_fitness fitness = teamla_fit_subgroups(problem, launch);
+    if (launch->kernel.subgroup == 64 && real_bytes(problem) == 8) launch->kernel.most_registers = 168;
+    return fitness;
+}
+
 teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
     if (s->k > SOLVE_ROWS || teamla_fit_subgroups_of(problem, SOLVE_ROWS, launch) == UNFIT) return UNFIT;

@@ -46,6 +46,8 @@ teamla_fitness teamla_fit_subgroups_of(const teamla_problem *problem, int64_t si
 teamla_fitness teamla_fit_subgroups(const teamla_problem *problem, teamla_launch *launch);
 // Gives each subgroup of such a launch that many entries of local memory, if the device has them.
 teamla_fitness teamla_fit_subgroup_scratch(const teamla_problem *problem, int64_t entries, teamla_launch *launch);
+// The same for a kernel whose work-items hold little more than their row.
+teamla_fitness teamla_fit_subgroup_rows(const teamla_problem *problem, teamla_launch *launch);
 // A small subgroup for each triangular solve of a large batch, as kernels/triangular/subgroup_solve.h describes.
 teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_launch *launch);
 

@@ -9,8 +9,9 @@
 TLA_INLINE void TLA_P(subtract_column)(tla_entry *row, int i, const TLA_LOCAL tla_entry *column, const int j,
                                        const int width) {
     const int near = tla_min(width, TLA_WARP);
-    TLA_P(subtract_posted)(row, row[j], column, j + 1, near);
+    // The branch comes first. NVRTC would move the near columns' fmas behind it, and keep their loads in registers.
     if (j + 1 >= near || i >= near) TLA_P(subtract_posted)(row, row[j], column, tla_max(j + 1, near), width);
+    TLA_P(subtract_posted)(row, row[j], column, j + 1, near);
 }
 
 // Factors the first `cols` of `width` columns, a constant, and returns the row's diagonal entry, or 1 if it has none.

@@ -62,7 +62,7 @@ static double cholesky_flops(const teamla_sizes *s) { return cube(s->n) / 3; }
 static const teamla_routine cholesky = {
     .parameters = {FACTOR(WRITES), [CHOLESKY_A] = {"a", SHAPE(n, n), READS}},
     .arguments = {CHOLESKY_FACTOR, CHOLESKY_INFO, CHOLESKY_A},
-    .methods = {BY_LANES(lane_cholesky, teamla_fit_lanes), BY_LANES(subgroup_cholesky, teamla_fit_subgroups),
+    .methods = {BY_LANES(lane_cholesky, teamla_fit_lanes), BY_LANES(subgroup_cholesky, teamla_fit_subgroup_rows),
                 BY_STEPS(cholesky_step, fit_steps, teamla_enqueue_steps), BY_TEAM(cholesky, fit_team)},
     .flops = cholesky_flops,
     .slowness = 6,
@@ -170,7 +170,8 @@ static const teamla_routine solve_spd = {
                    [CHOLESKY_A] = {"a", SHAPE(n, n), READS},
                    B_TO_X},
     .arguments = {CHOLESKY_A, CHOLESKY_B, CHOLESKY_X, CHOLESKY_INFO},
-    .methods = {BY_LANES(lane_solve_spd, teamla_fit_lane_solves), BY_LANES(subgroup_solve_spd, teamla_fit_subgroups),
+    .methods = {BY_LANES(lane_solve_spd, teamla_fit_lane_solves),
+                BY_LANES(subgroup_solve_spd, teamla_fit_subgroup_rows),
                 BY_STEPS(cholesky_step, fit_steps, teamla_enqueue_steps,
                          .then = {ENTRY(cho_solve), CHOLESKY_SOLVE_LLT}),
                 BY_TEAM(solve_spd, fit_team)},

@@ -34,17 +34,10 @@ TEAMLA_LANE_ENTRY(lu, lane_lu_logdet_backward, 6);
 
 static double lu_flops(const teamla_sizes *s) { return 2 * cube(s->n) / 3; }
 
-// A row of 64 doubles and its work just fit the registers of 12 warps. One more would leave a compute unit only 8.
-static teamla_fitness fit_rows(const teamla_problem *problem, teamla_launch *launch) {
-    const teamla_fitness fitness = teamla_fit_subgroups(problem, launch);
-    if (launch->kernel.subgroup == 64 && real_bytes(problem) == 8) launch->kernel.most_registers = 168;
-    return fitness;
-}
-
 static const teamla_routine lu = {
     .parameters = {FACTOR(WRITES), [LU_A] = {"a", SHAPE(n, n), READS}},
     .arguments = {FACTOR_ARGUMENTS, LU_A},
-    .methods = {BY_LANES(lane_lu, teamla_fit_lanes), BY_LANES(subgroup_lu, fit_rows),
+    .methods = {BY_LANES(lane_lu, teamla_fit_lanes), BY_LANES(subgroup_lu, teamla_fit_subgroup_rows),
                 BY_STEPS(lu_step, teamla_fit_steps, teamla_enqueue_steps), BY_TEAM(lu)},
     .flops = lu_flops,
     .slowness = 3,
@@ -128,7 +121,7 @@ tla_status tla_lu_logdet(tla_context *ctx, const tla_lu_factor *f, const tla_arr
 // Without a loop over right-hand sides, a subgroup needs fewer registers.
 static teamla_fitness fit_subgroups(const teamla_problem *problem, teamla_launch *launch) {
     launch->kernel.k = problem->sizes.k == 1;
-    return fit_rows(problem, launch);
+    return teamla_fit_subgroup_rows(problem, launch);
 }
 
 static double solve_flops(const teamla_sizes *s) { return lu_flops(s) + two_triangles_flops(s); }
