@@ -140,8 +140,8 @@ TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, int wanted, tla_real
 #if TLA_COOPERATIVE
 
 // By QR, which a GPU's kernel holds already. LU would save it little time, and take most of its build.
-TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare, TLA_SPACE tla_entry *extra) {
-    const TLA(qr) f = {spare, extra, 0, 0};
+TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare, tla_matrix extra) {
+    const TLA(qr) f = {spare, extra.data, 0, 0};
     TLA(copy)(team, r, f.a);
     TLA(qr_columns)(team, f, 0, f.a.cols);
     bool negative = false;
@@ -153,8 +153,8 @@ TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare
 
 #else
 
-TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare, TLA_SPACE tla_entry *extra) {
-    const TLA(lu) f = {spare, (TLA_SPACE int *)extra, 0};
+TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare, tla_matrix extra) {
+    const TLA(lu) f = {spare, (TLA_SPACE int *)extra.data, 0};
     TLA(copy)(team, r, f.a);
     TLA(lu_columns)(team, f, 0, f.a.cols);
     bool negative = false;
@@ -197,7 +197,7 @@ TLA_FUNCTION void TLA(polar)(tla_team team, tla_matrix a, tla_matrix r, tla_matr
     const int n = a.rows;
     const tla_matrix u = TLA(carve)(&work, n, n), v = TLA(carve)(&work, n, n);
     const tla_real_matrix s = TLA(carve_reals)(&work, n, 1);
-    TLA_SPACE tla_entry *extra = TLA(carve)(&work, 1, n + 1).data;
+    const tla_matrix extra = TLA(carve)(&work, 1, n + 1);
     const int wanted = TLA_RELATIVE_VALUES | TLA_SMALL_VALUES | TLA_ANY_SIGNS;
     const tla_real unit = TLA(svd)(team, a, wanted, s, u, v, work, info, TLA_INNER_SVD(n));
     TLA(product)(team, r, tla_plain(u), tla_formed(v, TLA_ADJOINT), TLA_SET);
