@@ -75,8 +75,8 @@ TLA_INLINE TLA_P(long_product) TLA(diagonal_product)(tla_matrix a) {
     return product;
 }
 
-// Writes an operand out as a product would read it. `to` does not overlap it, and gets zeros where it is larger.
-TLA_FUNCTION void TLA(spell_out)(tla_team team, tla_operand from, tla_matrix to) {
+// Apart from its barrier, so that PoCL does not keep its variables on the stack for each work-item.
+TLA_INLINE void TLA(spell_own_share)(tla_team team, tla_operand from, tla_matrix to) {
     const bool transposed = (from.form & TLA_TRANSPOSED) != 0;
     const tla_spread s = tla_spread_over(team, to.cols, TLA_WIDTH);
     const int down = s.row_step * TLA_WIDTH;
@@ -95,6 +95,11 @@ TLA_FUNCTION void TLA(spell_out)(tla_team team, tla_operand from, tla_matrix to)
                     if (row + i < to.rows) tla_store_lanes(tla_at(to, row + i, col), 0, to.cols - col, squares[k][i]);
             }
         }
+}
+
+// Writes an operand out as a product would read it. `to` does not overlap it, and gets zeros where it is larger.
+TLA_FUNCTION void TLA(spell_out)(tla_team team, tla_operand from, tla_matrix to) {
+    TLA(spell_own_share)(team, from, to);
     tla_sync();
 }
 
@@ -140,8 +145,8 @@ TLA_INLINE void TLA(add_symmetric)(tla_team team, tla_matrix trapezoid, tla_real
                  TLA_ADD | TLA_UPPER | TLA_UNIT);
 }
 
-// Multiplies each column by its factor.
-TLA_FUNCTION void TLA(scale_columns)(tla_team team, tla_matrix m, const TLA_SPACE tla_real *factors) {
+// Apart from its barrier, as spell_own_share is.
+TLA_INLINE void TLA(scale_own_share)(tla_team team, tla_matrix m, const TLA_SPACE tla_real *factors) {
     const tla_spread s = tla_spread_over(team, m.cols, TLA_WIDTH);
     for (int top = s.row; top < m.rows; top += TLA_IN_FLIGHT * s.row_step)
         for (int col = s.col; col < m.cols; col += s.col_step) {
@@ -154,6 +159,11 @@ TLA_FUNCTION void TLA(scale_columns)(tla_team team, tla_matrix m, const TLA_SPAC
             for (int i = 0, row = top; i < TLA_IN_FLIGHT; i++, row += s.row_step)
                 if (row < m.rows) tla_store_lanes(tla_at(m, row, col), 0, m.cols - col, tla_vscaled(factor, x[i]));
         }
+}
+
+// Multiplies each column by its factor.
+TLA_FUNCTION void TLA(scale_columns)(tla_team team, tla_matrix m, const TLA_SPACE tla_real *factors) {
+    TLA(scale_own_share)(team, m, factors);
     tla_sync();
 }
 
