@@ -197,6 +197,17 @@ static void a_device_with_limits(tla_context *real, tla_type type) {
     assert_same_operands(narrow, solved_on_host(narrow));
 }
 
+static void a_team_that_would_overflow_pocls_stack(tla_context *real, tla_type type) {
+    if (!strstr(device_of(real).platform, "Portable Computing Language") || device_of(real).kind != TLA_DEVICE_CPU)
+        skip();
+    const problem p = new_problem(routine_named("min_norm"), type, size);
+    watch();
+    tla_context *ctx = open_disguised(real, (disguise){.idle = true});
+    assert_ok(tla_set_team_size(ctx, 256));
+    assert_fails(run(ctx, &p), TLA_UNSUPPORTED, "at most 128");
+    close_without_leaks(ctx);
+}
+
 // PoCL's CUDA device answers NVIDIA's queries, but refuses its options.
 static void only_a_compiler_that_takes_them_gets_nvidias_options(tla_context *real, tla_type type) {
     require_opencl(real);
@@ -251,6 +262,7 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(a_users_program_that_does_not_compile),
                                TEST_IN_DOUBLE(a_routine_that_does_not_compile),
                                TEST_IN_DOUBLE(without_a_platform_the_host_serves),
+                               TEST_IN_DOUBLE(a_team_that_would_overflow_pocls_stack),
                                TEST_IN_DOUBLE(only_a_compiler_that_takes_them_gets_nvidias_options),
                                TEST_IN_DOUBLE(a_driver_that_cuts_loops_short),
                                TEST_IN_DOUBLE(a_device_with_limits)};

@@ -18,7 +18,9 @@ void compare_launches(tla_context *ctx, problem p, const launch *launches, size_
                routine_at(p.routine)->name, p.at[0].batch, size_in(&p, 'm'), size_in(&p, 'n'), size_in(&p, 'k'),
                how->name);
         const problem actual = copy_of_problem(p);
-        assert_ok(run(ctx, &actual));
+        const tla_status status = run(ctx, &actual);
+        if (status == TLA_UNSUPPORTED && how->team > 128 && message_has("with at most 128")) continue;  // PoCL's stack
+        assert_ok(status);
         assert_same_results(ctx, &actual, &expected);
     }
 }

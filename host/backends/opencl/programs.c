@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../../core/source.h"
+#include "../../os/integers.h"
 #include "opencl.h"
 
 static tla_status explain_build(const teamla_runner *runner, cl_program program, const char *options) {
@@ -51,6 +52,13 @@ tla_status teamla_build_source(const teamla_runner *runner, const char *source, 
     return status;
 }
 
+// PoCL keeps a team's private memory on one thread's stack of 8 MiB. These have over 30 KiB for each work-item.
+static int64_t team_on_the_stack(const teamla_runner *runner, const teamla_entry *entry) {
+    const bool is_pocls_cpu = opencl_of(runner)->driver.is_pocl && is_cpu(&runner->device);
+    return is_pocls_cpu && (strcmp(entry->name, "min_norm") == 0 || strcmp(entry->name, "polar") == 0) ? 128
+                                                                                                       : INT64_MAX;
+}
+
 tla_status teamla_build_kernel(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
                                teamla_kernel *kernel) {
     teamla_options options;
@@ -69,7 +77,7 @@ tla_status teamla_build_kernel(const teamla_runner *runner, const teamla_variant
     const tla_status status = OPENCL(clGetKernelWorkGroupInfo, handle, runner->device.info.id,
                                      CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
     if (status == TLA_OK)
-        *kernel = (teamla_kernel){handle, (int64_t)limit};
+        *kernel = (teamla_kernel){handle, least((int64_t)limit, team_on_the_stack(runner, variant->entry))};
     else
         clReleaseKernel(handle);
     return status;
