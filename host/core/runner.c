@@ -13,6 +13,7 @@ tla_status teamla_open_runner(const teamla_runner *start, void *queue, teamla_ru
     if (!runner) return OUT_OF_MEMORY(sizeof *runner);
     *runner = *start;
     runner->largest_fixed_team = runner->device.info.max_team_size;
+    runner->programs = &runner->own_programs;
     runner->verdicts = &runner->own_verdicts;
     if (!runner->host) runner->host = runner;
     const tla_status status = backend_of(runner)->open(runner, queue);
@@ -26,7 +27,7 @@ tla_status teamla_open_runner(const teamla_runner *start, void *queue, teamla_ru
 void teamla_close_runner(teamla_runner *runner) {
     teamla_release_spares(runner);
     backend_of(runner)->close(runner);
-    for (teamla_program *program = runner->programs, *next = NULL; program; program = next) {
+    for (teamla_program *program = runner->own_programs, *next = NULL; program; program = next) {
         next = program->next;
         free(program);
     }
@@ -39,7 +40,7 @@ bool teamla_is_lost(const teamla_runner *runner) { return backend_of(runner)->ha
 tla_status teamla_kernel_for(teamla_runner *runner, const teamla_variant *variant, tla_type type,
                              teamla_kernel *kernel) {
     const bool cooperative = is_cooperative(runner);
-    for (const teamla_program *known = runner->programs; known; known = known->next)
+    for (const teamla_program *known = *runner->programs; known; known = known->next)
         if (known->variant.entry == variant->entry && known->type == type && known->cooperative == cooperative &&
             memcmp(&known->variant, variant, sizeof *variant) == 0) {
             *kernel = known->kernel;
@@ -52,7 +53,7 @@ tla_status teamla_kernel_for(teamla_runner *runner, const teamla_variant *varian
         free(program);
         return status;
     }
-    *program = (teamla_program){runner->programs, *variant, type, cooperative, *kernel};
-    runner->programs = program;
+    *program = (teamla_program){*runner->programs, *variant, type, cooperative, *kernel};
+    *runner->programs = program;
     return TLA_OK;
 }

@@ -74,7 +74,7 @@ tla_status teamla_has_same_bits(teamla_runner *runner, tla_type type, bool *has)
         teamla_twins twins;
         TRY(teamla_step_aside(runner, &twins));
         const tla_status status = self_test(&twins, type, known);
-        teamla_step_back(runner, &twins);
+        teamla_step_back(&twins);
         TRY(status);
     }
     *has = *known == YES;

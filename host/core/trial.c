@@ -70,14 +70,14 @@ static tla_status run_on_device(teamla_runner *device, const trial *t) {
     return finished == TLA_OK ? status : finished;
 }
 
-static tla_status run_both(teamla_runner *runner, const trial *t, teamla_kernel_names *kernels) {
+static tla_status run_both(const teamla_runner *runner, const trial *t, teamla_kernel_names *kernels) {
     teamla_twins twins;
     TRY(teamla_step_aside(runner, &twins));
     twins.device.launched = kernels;
     const teamla_operands on_host = teamla_miniature_in(&t->miniature, (teamla_memory){t->hosts});
     tla_status status = run_on_device(&twins.device, t);
     if (status == TLA_OK) status = teamla_run_in_pieces(&twins.host, t->miniature.routine, &on_host);
-    teamla_step_back(runner, &twins);
+    teamla_step_back(&twins);
     return status;
 }
 

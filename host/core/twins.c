@@ -19,9 +19,7 @@ tla_status teamla_step_aside(const teamla_runner *runner, teamla_twins *twins) {
     return backend_of(runner)->state_aside ? backend_of(runner)->state_aside(runner, &twins->device.state) : TLA_OK;
 }
 
-void teamla_step_back(teamla_runner *runner, teamla_twins *twins) {
+void teamla_step_back(teamla_twins *twins) {
     teamla_release_spares(&twins->device);
     teamla_release_spares(&twins->host);
-    runner->host->programs = twins->host.programs;
-    runner->programs = twins->device.programs;
 }

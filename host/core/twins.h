@@ -11,7 +11,6 @@ typedef struct {
 } teamla_twins;
 
 tla_status teamla_step_aside(const teamla_runner *runner, teamla_twins *twins);
-// Hands the kernels that the twins have built to the runners.
-void teamla_step_back(teamla_runner *runner, teamla_twins *twins);
+void teamla_step_back(teamla_twins *twins);
 
 #endif

@@ -54,7 +54,7 @@ static void close_device(teamla_runner *runner) {
     teamla_opencl *cl = opencl_of(runner);
     if (!cl) return;
     if (cl->queue) clFinish(cl->queue);  // a driver that is still compiling when the process exits may crash
-    for (const teamla_program *program = runner->programs; program; program = program->next)
+    for (const teamla_program *program = runner->own_programs; program; program = program->next)
         clReleaseKernel((cl_kernel)program->kernel.handle);
     if (cl->queue) clReleaseCommandQueue(cl->queue);
     if (cl[1].queue) clReleaseCommandQueue(cl[1].queue);

@@ -65,7 +65,7 @@ tla_status teamla_build_kernel(const teamla_runner *runner, const teamla_variant
     snprintf(options.text, sizeof options.text, "-cl-std=CL1.2 %.400s", teamla_options_for(variant, type).text);
     if (opencl_of(runner)->driver.takes_nv_options)
         teamla_add_option(&options, "-cl-nv-maxrregcount", variant->most_registers);
-    TRY(teamla_check_build_resources(&opencl_of(runner)->driver, !runner->programs));
+    TRY(teamla_check_build_resources(&opencl_of(runner)->driver, !*runner->programs));
     cl_program program = NULL;
     TRY(teamla_build_source(runner, variant->entry->program, opencl_of(runner)->options[is_cooperative(runner)],
                             options.text, &program));
