@@ -1,5 +1,5 @@
-# Writes OUTPUT, a C file whose string NAME is INPUT with all of its quoted includes pasted in.
-cmake_minimum_required(VERSION 3.18)
+# Writes OUTPUT, a C file whose string NAME is INPUT with its quoted includes and <teamla/constants.h> pasted in.
+cmake_minimum_required(VERSION 3.22)
 
 function(paste_includes path result)
   file(READ "${path}" text)
@@ -9,11 +9,13 @@ function(paste_includes path result)
     set(part ${CMAKE_MATCH_1})
   endif()
   string(REGEX REPLACE "TLA_PART[(]\"([a-z_]+)/[^)]*[)]" "\"\\1/${part}.h\"" text "${text}")
+  string(REPLACE "<teamla/constants.h>" "\"${CMAKE_CURRENT_LIST_DIR}/../include/teamla/constants.h\"" text "${text}")
   string(REGEX MATCHALL "#include \"[^\"]+\"" directives "${text}")
   list(REMOVE_DUPLICATES directives)
   foreach(directive IN LISTS directives)
     string(REGEX REPLACE "#include \"([^\"]+)\"" "\\1" name "${directive}")
-    paste_includes("${folder}/${name}" included)
+    cmake_path(ABSOLUTE_PATH name BASE_DIRECTORY "${folder}")
+    paste_includes("${name}" included)
     string(REPLACE "${directive}" "${included}" text "${text}")
   endforeach()
   set(${result} "${text}" PARENT_SCOPE)

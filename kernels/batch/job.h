@@ -6,7 +6,9 @@
 
 #define TLA_ONLY  // the library's own kernels, and not all that a user may call
 
-#include "../../include/teamla/constants.h"
+// Ninja misreads a relative path out of the linked kernels folder, and would rebuild everything each time.
+#include <teamla/constants.h>
+
 #include "../core/sizes.h"
 
 enum { TLA_MAX_OPERANDS = 13 };  // of one launch; end.h has a parameter for each
