@@ -41,7 +41,7 @@ struct teamla_runner {
 
     int64_t team_size;  // 0: the tuned choice
     tla_launch_shape shape;
-    int64_t largest_fixed_team;  // less than the device's limit once a kernel has been held to less
+    int64_t largest_fixed_team;                // less than the device's limit once a kernel has been held to less
     teamla_program *own_programs, **programs;  // a twin shares its runner's
     teamla_spare spares[SPARES];
     teamla_finding shares_memory, same_bits[2];  // [is double]
