@@ -37,9 +37,18 @@ static bench open_bench(const options *o, tla_device_info *device) {
 // A simulator's wall time is that of the processor that runs it.
 static bool is_simulated(const tla_device_info *device) { return strcasestr(device->name, "simulat"); }
 
+static bool is_intel(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("intel");
+#else
+    return false;
+#endif
+}
+
 // Without --peer, NVIDIA's GPUs race NVIDIA's libraries, and a CPU OpenBLAS and any MKL.
 static bool is_usual_peer(peer_kind kind, const tla_device_info *device) {
     if (is_simulated(device) || (kind != OPENBLAS && !peer_is_built(kind))) return false;
+    if (kind == MKL_INTEL && is_intel()) return false;  // it is MKL there
     if (kind != NVIDIA) return device->kind != TLA_DEVICE_GPU;
     return strstr(device->platform, "CUDA") || strstr(device->name, "NVIDIA");
 }

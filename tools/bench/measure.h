@@ -4,7 +4,7 @@
 
 #include "options.h"
 
-enum { MAX_PEERS = 2 };
+enum { MAX_PEERS = 3 };
 
 typedef struct {
     const options *options;

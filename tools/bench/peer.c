@@ -16,7 +16,7 @@
 
 #include "system.h"
 
-const char *const peer_names[PEER_KIND_COUNT] = {"openblas", "mkl", "nvidia", "none", "host"};
+const char *const peer_names[PEER_KIND_COUNT] = {"openblas", "mkl", "mkl-intel", "nvidia", "none", "host"};
 
 // A GPU's library that takes longer over one request counts as hung.
 static const struct timeval gpu_patience = {.tv_sec = 30};

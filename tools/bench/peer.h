@@ -7,7 +7,8 @@
 
 #include "peers/protocol.h"
 
-typedef enum { OPENBLAS, MKL, NVIDIA, NO_PEER, HOST, PEER_KIND_COUNT } peer_kind;  // HOST is teamla's CPU back end
+// MKL_INTEL is MKL with the kernels that it keeps for Intel's processors, and HOST is teamla's CPU back end.
+typedef enum { OPENBLAS, MKL, MKL_INTEL, NVIDIA, NO_PEER, HOST, PEER_KIND_COUNT } peer_kind;
 extern const char *const peer_names[PEER_KIND_COUNT];
 
 typedef struct peer peer;

@@ -19,7 +19,7 @@ static double bytes_a_matrix(const problem *p) {
 
 static double room_on_gpu(const bench *b) {
     const peer_kind kind = b->options->peer;
-    const bool peer_on_host = kind == OPENBLAS || kind == MKL || kind == HOST;
+    const bool peer_on_host = kind == OPENBLAS || kind == MKL || kind == MKL_INTEL || kind == HOST;
     const double unused =
         fmin(driver_of(b->context)->free_bytes(b->context), peer_on_host ? free_host_bytes() : INFINITY);
     return b->options->megabytes ? 1e6 * b->options->megabytes : share_of_gpu * unused;

@@ -101,6 +101,12 @@ static void gesdd_into(int64_t i, void *s, void *u, void *vt) {
 
 static void gesdd(int64_t i) { gesdd_into(i, at(VALUES, i), at(C, i), at(D, i)); }
 
+static void gesvd(int64_t i) {
+    const int r = shorter_side(p);
+    LAPACK(gesvd, "S", "S", &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), at(C, i), &p->m, at(D, i), &r, WORKSPACE,
+           at(STATUS, i));
+}
+
 static void scale_rows(const void *by, const void *from, void *to) {
     const int64_t n = p->n;
     for (int64_t column = 0; column < n * n; column += n)
@@ -198,6 +204,7 @@ const variant lapack_variants[] = {
     {"syevd L", syevd, .work = EIGH, .queries = true},
     {"syevd U", syevd, .work = EIGH, .queries = true, .upper = true},
     {"gesdd", gesdd, .work = SVD, .queries = true},
+    {"gesvd", gesvd, .work = SVD, .most_cols = 200, .queries = true},  // beyond, it takes many times as long
     {"gesdd and gemm", gesdd_and_gemm, .work = POLAR, .queries = true},
     {"lange", lange, .work = NORM},
     {"gecon", gecon, .work = LU_RCOND},
@@ -212,7 +219,7 @@ const variant lapack_variants[] = {
 };
 
 // With counts of -1, a routine only says what workspace it would like.
-static void query_workspace(void) {
+static void query_workspace(const variant *v, lapack_int *most_reals, lapack_int *most_integers) {
     union {
         double f64;
         float f32;
@@ -221,21 +228,24 @@ static void query_workspace(void) {
     workspace.reals = &reals;
     workspace.integers = &integers;
     workspace.real_count = workspace.integer_count = -1;
-    if (current->queries) current->run(0);
+    current = v;
+    if (v->queries) v->run(0);
     // In float, a large count comes back rounded.
-    workspace.real_count = (lapack_int)(p->f64 ? reals.f64 : reals.f32 * (1 + 0x1p-22));
-    workspace.integer_count = integers;
+    const lapack_int real_count = (lapack_int)(p->f64 ? reals.f64 : reals.f32 * (1 + 0x1p-22));
+    if (real_count > *most_reals) *most_reals = real_count;
+    if (integers > *most_integers) *most_integers = integers;
     workspace.reals = workspace.integers = NULL;
 }
 
-void allocate_workspace(void) {
+void allocate_workspace(const variant *const *variants, int count) {
     const size_t size = entry_bytes(p, A), r = (size_t)shorter_side(p);
     for (int i = 0; i < 2; i++) workspace.square[i] = allocate_pages(r * r * size);
     for (int i = 0; i < 3; i++) workspace.vector[i] = allocate_pages((r + (size_t)p->k) * size);
-    query_workspace();
     // The most that any routine needs without saying so: gecon's reals, and gesdd's integers.
-    if (workspace.real_count < 4 * p->n) workspace.real_count = 4 * p->n;
-    if (workspace.integer_count < 8 * p->n) workspace.integer_count = 8 * p->n;
+    lapack_int reals = 4 * p->n, integers = 8 * p->n;
+    for (int i = 0; i < count; i++) query_workspace(variants[i], &reals, &integers);
+    workspace.real_count = reals;
+    workspace.integer_count = integers;
     workspace.reals = allocate_pages((size_t)workspace.real_count * size);
     workspace.integers = allocate_pages((size_t)workspace.integer_count * sizeof(lapack_int));
 }

@@ -5,6 +5,10 @@
 
 #include "variants.h"
 
+#ifndef MKL_NAME
+#define MKL_NAME "MKL"
+#endif
+
 #define EITHER(prefix, name, ...) (p->f64 ? prefix##d##name(__VA_ARGS__) : prefix##s##name(__VA_ARGS__))
 
 static const problem *const p = &data.problem;
@@ -147,5 +151,5 @@ void library_start(uuid device, char *description, size_t size) {
     (void)device;
     MKLVersion version;
     mkl_get_version(&version);
-    snprintf(description, size, "MKL %d.%d", version.MajorVersion, version.UpdateVersion);
+    snprintf(description, size, MKL_NAME " %d.%d", version.MajorVersion, version.UpdateVersion);
 }

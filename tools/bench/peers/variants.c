@@ -19,7 +19,8 @@ static void lay_out_inputs(void) {
 // Adds those of a list that suit the problem to the `count` that are offered already.
 static int offer(const variant *list, const problem *wanted, int count) {
     for (const variant *v = list; v->name; v++) {
-        const bool fits = !v->most_rows || (wanted->m <= v->most_rows && wanted->k <= v->most_rows);
+        const bool fits = (!v->most_rows || (wanted->m <= v->most_rows && wanted->k <= v->most_rows)) &&
+                          (!v->most_cols || shorter_side(wanted) <= v->most_cols);
         if (v->work == wanted->work && fits && (!v->one_column || wanted->k == 1)) offered[count++] = v;
     }
     return count;
@@ -27,12 +28,12 @@ static int offer(const variant *list, const problem *wanted, int count) {
 
 int library_prepare(const problem *wanted, int64_t first) {
     const int count = offer(own_variants, wanted, offer(lapack_variants, wanted, 0));
-    current = offered[0];
     data = new_batch(wanted, first);
     data.as_lapack = true;
     if (p->work == LSTSQ || (is_min_norm(p->work) && p->m >= p->n)) data.answer = B;
     if (p->work == QR_Q) data.answer = A;
-    allocate_workspace();
+    allocate_workspace(offered, count);
+    current = offered[0];
     lay_out_inputs();
     return count;
 }

@@ -10,6 +10,7 @@ typedef struct {
     void (*run)(int64_t index);
     work work;
     int most_rows;    // or 0 for any
+    int most_cols;    // of the shorter side, likewise
     bool batched;     // one call, with index 0, does all matrices
     bool queries;     // it says what workspace it would like
     bool upper;       // it takes L' from the upper triangle
@@ -27,7 +28,7 @@ int library_threads(void);
 
 // lapack.c: the routines that every LAPACK has.
 extern const variant lapack_variants[];
-void allocate_workspace(void);  // for `current`
+void allocate_workspace(const variant *const *variants, int count);  // for any of these
 void free_workspace(void);
 void make_factor(int64_t index);  // replaces a matrix by the factor that the work takes, if any
 
