@@ -61,14 +61,14 @@ TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
     const TLA_L(matrix) u = TLA_L(strided_view)(TLA_P(take)(&team, n * pitch), n, n, pitch);
     const tla_matrix top = TLA(rows_of)(l, 0, n);
     const tla_operand triangle = tla_formed(top, TLA_LOWER | TLA_TRANSPOSED);
-    TLA(stage)(team, u.data, pitch, &triangle, 1);
+    TLA(stage)(team, u.data, pitch, &triangle);
     TLA_L(cholesky_upper)(team, u);
     TLA(unstage)(team, u.data, pitch, top, TLA_LOWER);
     for (int row = n; row < l.rows; row += run) {
         const tla_matrix below = TLA(rows_of)(l, row, tla_min(row + run, l.rows));
         const tla_operand source = tla_formed(below, TLA_TRANSPOSED);
         const TLA_L(matrix) held = TLA_L(block)(u, 0, side, n, below.rows);
-        TLA(stage)(team, held.data, pitch, &source, 1);
+        TLA(stage)(team, held.data, pitch, &source);
         TLA_L(solve_columns)(team, TLA_L(formed)(u, TLA_UPPER | TLA_ADJOINT), held);
         TLA(unstage)(team, held.data, pitch, below, 0);
     }

@@ -73,17 +73,19 @@ static inline __attribute__((unused)) void tla_store_lanes(TLA_SPACE tla_entry *
 
 #endif
 
-// Vector j of a row of `cols` entries that ends within its last one, `vectors` - 1. Both of those are constants.
+// Vector j of a row of `cols` entries that ends within its last one, `vectors` - 1. Both of those are constants. The last
+// overlaps the one before, if there is one, since masks are slow on some cores.
+TLA_INLINE int TLA(start_in_row)(const int j, const int vectors, int cols) {
+    return j + 1 < vectors ? j * TLA_WIDTH : cols - TLA_WIDTH;
+}
 TLA_INLINE tla_vector TLA(load_of_row)(const TLA_SPACE tla_entry *row, const int j, const int vectors, int cols) {
-    const int col = j * TLA_WIDTH;
-    return TLA_WIDTH == 1 || j + 1 < vectors ? tla_load(row + col) : tla_load_lanes(row + col, 0, cols - col);
+    return vectors > 1 ? tla_load(row + TLA(start_in_row)(j, vectors, cols)) : tla_load_lanes(row, 0, cols);
 }
 TLA_INLINE void TLA(store_of_row)(TLA_SPACE tla_entry *row, const int j, const int vectors, int cols, tla_vector x) {
-    const int col = j * TLA_WIDTH;
-    if (TLA_WIDTH == 1 || j + 1 < vectors)
-        tla_store(row + col, x);
+    if (vectors > 1)
+        tla_store(row + TLA(start_in_row)(j, vectors, cols), x);
     else
-        tla_store_lanes(row + col, 0, cols - col, x);
+        tla_store_lanes(row, 0, cols, x);
 }
 
 // As load_lanes and store_lanes, with lane i at p[-i].

@@ -236,7 +236,7 @@ TLA_INLINE void TLA(fetch_reduction)(tla_team team, const TLA(reduction) *r, int
     TLA_ROLLED
     for (int i = 0; i < side; i += TLA_DOT_LANES) {
         const tla_operand rows = tla_plain(tla_block(TLA(view_from)(&r->a), top + i, top + i, TLA_DOT_LANES, side - i));
-        TLA(stage)(team, TLA_L(at)(held->a, i, i), side, &rows, 1);
+        TLA(stage)(team, TLA_L(at)(held->a, i, i), side, &rows);
     }
     for (int i = tla_rank(team); i < side; i += tla_size(team)) held->diagonal[i] = r->diagonal[top + i];
     tla_sync();

@@ -17,7 +17,7 @@ TLA_INLINE TLA(panel) TLA(hold_panel)(tla_team *team, tla_matrix a) {
     p.pitch = pitch;
     p.columns = TLA_P(take)(team, TLA_PANEL * pitch);
     const tla_operand transposed = tla_formed(TLA(rows_of)(a, 0, p.held), TLA_TRANSPOSED);
-    TLA(stage)(*team, p.columns, pitch, &transposed, 1);
+    TLA(stage)(*team, p.columns, pitch, &transposed);
     tla_sync();
     return p;
 }

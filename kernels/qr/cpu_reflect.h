@@ -50,7 +50,7 @@ TLA_INLINE TLA_L(matrix) TLA(held_rows)(tla_team team, const TLA(reflectors) *h,
     for (int from = row, to = 0; from < end; from = to) {
         to = from < count ? count : end;  // what lies below the triangle is dense, and quicker to stage
         const tla_operand part = tla_part(h->block.v, from, 0, to - from, count);
-        TLA(stage)(team, TLA_L(at)(held, from - row, 0), held.cols, &part, 1);
+        TLA(stage)(team, TLA_L(at)(held, from - row, 0), held.cols, &part);
     }
     return held;
 }
@@ -155,17 +155,18 @@ TLA_INLINE void TLA(deduct_narrow)(const TLA(patch) *p) {
 TLA_INLINE void TLA(tile_reflectors)(tla_team team, TLA_L(matrix) c, TLA_L(matrix) v, const TLA_LOCAL tla_entry *packed,
                                      int depth, int how) {
     const bool transposed = (how & TLA_SUMMED_APART) != 0;
-    const TLA_P(tile) block = {.c = (tla_entry *)(size_t)c.data,
+    TLA_P(tile) block = {.c = (tla_entry *)(size_t)c.data,
                                .stride = c.stride,
                                .rows = c.rows,
                                .cols = c.cols,
                                .a = (const tla_entry *)(size_t)v.data,
-                               .b = (const tla_entry *)(size_t)packed,
                                .down = transposed ? 1 : v.stride,
                                .across = transposed ? v.stride : 1,
                                .depth = depth,
-                               .how = how};
-    TLA_P(tile_block)(team, &block, 0);
+                               .how = how,
+                               .stream = team.engine};
+    TLA_P(read_strips)(&block, packed);
+    TLA_P(tile_block)(block, 0, false);
 }
 
 // Carries a row of running sums, or `finishes` them.
@@ -205,7 +206,7 @@ TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix
             for (p.col = 0; p.col < p.i + TLA_QR_PANEL; p.col += TLA_WIDTH) TLA_L(project_patch)(&p, row == 0, 1);
         if (h->packed) {
             const tla_operand tile = tla_plain(TLA(rows_of)(c, row, end));
-            TLA(pack_strips)(team, h->packed, &tile, -1);
+            TLA(pack_strips)(team, h->packed, &tile);
             TLA(tile_reflectors)(team, TLA_L(columns_of)(y, 0, c.cols), v, h->packed, end - row,
                                  TLA_SET | TLA_SUMMED_APART);
             continue;
@@ -256,7 +257,7 @@ TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *h, tla_matrix 
     const TLA_L(matrix) y = TLA_L(columns_of)(h->y, 0, c.cols);
     TLA_L(fill)(team, TLA_L(rows_of)(y, y.rows, tla_round_up(y.rows, TLA_QR_PANEL)), 0, 0);
     const TLA_L(operand) weights = TLA_L(plain)(y);
-    if (h->packed) TLA_L(pack_strips)(team, h->packed, &weights, 1);
+    if (h->packed) TLA_L(pack_strips)(team, h->packed, &weights);
     for (int row = 0, end = 0; row < h->block.wanted; row = end) {
         end = TLA(tile_end)(0, row, h->block.wanted);
         const TLA_L(matrix) v = TLA(held_rows)(team, h, row, end, true);

@@ -193,7 +193,7 @@ TLA_FUNCTION void TLA(qr_leaf)(tla_team team, tla_matrix panel, int first, TLA_S
         const TLA_L(matrix) held =
             TLA_L(strided_view)(TLA_P(take)(&team, panel.rows * pitch), panel.rows, panel.cols, pitch);
         const tla_operand source = tla_plain(panel);
-        TLA(stage)(team, held.data, pitch, &source, 1);
+        TLA(stage)(team, held.data, pitch, &source);
         tla_sync();
         TLA_L(factor_held)(team, held, first, held_tau);
         for (int j = tla_rank(team); j < held.cols; j += tla_size(team)) tau[j] = held_tau[j];

@@ -63,8 +63,10 @@ TLA_FUNCTION void TLA(solve_row_block)(tla_team team, const TLA(row_block) *give
     const TLA(row_block) block = *given;
     const tla_matrix x = *whole;
     const int breadth = TLA_SOLVE_TILE_VECTORS * TLA_WIDTH;
-    for (int col = 0; col < x.cols; col += breadth) {
-        const tla_matrix strip = TLA(columns_of)(x, col, tla_min(col + breadth, x.cols));
+    for (int col = 0, end = 0; col < x.cols; col = end) {
+        end = tla_min(col + breadth, x.cols);
+        if (end < x.cols && end + TLA_WIDTH >= x.cols) end -= TLA_WIDTH;  // a last vector alone would need masks
+        const tla_matrix strip = TLA(columns_of)(x, col, end);
         tla_read_ahead(team.engine);
         if (strip.cols > 2 * TLA_WIDTH)
             TLA(solve_strip)(&block, strip, TLA_SOLVE_TILE_VECTORS);
@@ -123,7 +125,7 @@ TLA_INLINE int TLA(solve_leaf_rows)(tla_team team, tla_matrix x) {
     return x.rows <= tla_whole ? tla_whole : tla_streamed;
 }
 
-// One right-hand side is bound by memory, so it takes T along its stored rows, a leaf of them at a time. Those of a
+// Few right-hand sides are bound by memory, so they take T along its stored rows, a leaf of them at a time. Those of a
 // transposed T take this leaf's unknowns out of all later rows. The others take all unknowns out of the next leaf.
 TLA_INLINE tla_range TLA(reach_in_column)(tla_range leaf, int n, int form) {
     const tla_range into_all_rows = {leaf.from, n}, into_next_leaf = {0, leaf.to + (leaf.to - leaf.from)};

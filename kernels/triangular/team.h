@@ -11,7 +11,7 @@
 //   solve_leaf_rows(team, x)        how many of x's rows make a leaf, a power of two
 //   solve_columns(team, t, x)       solves TX = B in place for such a leaf, where the operand t is lower. No sync
 //   solve_column(team, t, x)        the same for one right-hand side
-//   reach_in_column(leaf, n, form)  for one right-hand side, substitute's reach after the leaf of those rows
+//   reach_in_column(leaf, n, form)  up to TLA_STREAMED_SIDES, substitute's reach after the leaf of those rows
 #if TLA_COOPERATIVE
 #include "gpu.h"
 #else
@@ -37,7 +37,7 @@ TLA_FUNCTION void TLA(substitute)(tla_team team, tla_matrix triangle, int form, 
             TLA(solve_columns)(team, corner, TLA(rows_of)(x, first, done));
         tla_sync();
         const tla_range solved = {first, done}, halving = {done - tla_span(done), done + tla_span(done)};
-        const tla_range reach = x.cols == 1 ? TLA(reach_in_column)(solved, n, form) : halving;
+        const tla_range reach = x.cols <= TLA_STREAMED_SIDES ? TLA(reach_in_column)(solved, n, form) : halving;
         const int from = reach.from, last = tla_min(reach.to, n);
         if (done < n)
             TLA(product)(team, TLA(rows_of)(x, done, last), tla_part(t, done, from, last - done, done - from),

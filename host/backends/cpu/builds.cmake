@@ -49,6 +49,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   set(spared_passes code-hoisting crossjumping cse-follow-jumps expensive-optimizations gcse ipa-icf peephole2
     rerun-cse-after-loop schedule-insns2 thread-jumps tree-pre tree-tail-merge tree-vectorize tree-vrp)
   list(TRANSFORM spared_passes PREPEND -fno-)
+  list(APPEND spared_passes -mno-stv) # it sends the indices' minima through vector registers
 endif()
 
 # On x86-64, the portable build is only for processors without fma. A sanitizer cannot see into masked accesses, so it

@@ -12,7 +12,7 @@ TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vec
     for (int first = 0; first < flat.cols; first += TLA_LANE_STRIP) {
         const int count = tla_min(TLA_LANE_STRIP, flat.cols - first);
         const tla_operand strip = tla_plain(TLA(columns_of)(flat, first, first + count));
-        TLA(stage)(team, strips, TLA_LANE_PITCH, &strip, 1);
+        TLA(stage)(team, strips, TLA_LANE_PITCH, &strip);
         tla_sync();
         TLA_UNROLL_SMALL
         for (int i = 0; i < count; i++) to[tla_place_of(first + i, step, flat.cols)] = own[i];

@@ -74,6 +74,12 @@
 #define TLA_UNPACKED_COLS 128
 #endif
 
+// B is read in place if it spans no more than this, and a product with sides up to that needs no blocks either. Any
+// values are safe.
+#define TLA_UNPACKED_BYTES 24576
+#define TLA_SMALL_SIDE 64
+#define TLA_STREAMED_TERMS 32  // columns of A that are walked down at once, where memory sets the pace
+
 // Rows of a triangle that are solved without the engine.
 #ifndef TLA_SOLVE_LEAF
 #define TLA_SOLVE_LEAF 32
@@ -96,6 +102,7 @@
 #define TLA_SOLVE_TILE_ROWS (2 * TLA_TILE_VECTORS)
 #define TLA_SOLVE_TILE_VECTORS 3
 
+#define TLA_STREAMED_SIDES 32  // right-hand sides up to which memory sets a substitution's pace
 #define TLA_IN_FLIGHT 1
 #define TLA_CHAINS 4                                         // independent fma chains that are interleaved
 #define TLA_COLUMN_VECTORS (TLA_VECTOR_BYTES == 64 ? 1 : 2)  // of sums that a matrix-vector product keeps going

@@ -1,10 +1,8 @@
 // Moves an operand to local memory, a vector or a square of them at a time.
 
-// Writes sign * a to local memory, with its rows `pitch` apart and padded with zeros to whole vectors.
-TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, tla_long pitch, const tla_operand *from,
-                             tla_real sign) {
+// Writes a to local memory, with its rows `pitch` apart and padded with zeros to whole vectors.
+TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, tla_long pitch, const tla_operand *from) {
     const tla_operand a = *from;
-    const tla_reals signs = tla_rsplat(sign);
     (void)team;
     if (a.form & TLA_TRANSPOSED) {
         for (int row = 0; row < a.rows; row += TLA_WIDTH) {
@@ -14,7 +12,7 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, tla_long pi
                 TLA(load_transposed)(a.data + (row * a.stride + col), a.stride, columns);
                 TLA_UNROLL
                 for (int j = 0; j < TLA_WIDTH; j++)
-                    TLA_L(store)(to + ((col + j) * pitch + row), tla_vscaled(signs, columns[j]));
+                    TLA_L(store)(to + ((col + j) * pitch + row), columns[j]);
             }
             for (; col < a.cols; col += TLA_WIDTH) {
                 tla_vector columns[TLA_WIDTH] = {0};
@@ -22,7 +20,7 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, tla_long pi
                 if (!above) TLA(fetch_columns)(&a, row, col, columns);
                 TLA_UNROLL
                 for (int j = 0; j < TLA_WIDTH; j++)
-                    if (col + j < a.cols) TLA_L(store)(to + ((col + j) * pitch + row), tla_vscaled(signs, columns[j]));
+                    if (col + j < a.cols) TLA_L(store)(to + ((col + j) * pitch + row), columns[j]);
             }
         }
     } else if (TLA(is_dense)(&a) && a.direction > 0) {
@@ -31,21 +29,21 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, tla_long pi
             TLA_LOCAL tla_entry *target = to + row * pitch;
             int col = 0;
             for (; col + TLA_WIDTH <= a.cols; col += TLA_WIDTH)
-                TLA_L(store)(target + col, tla_vscaled(signs, tla_load(source + col)));
+                TLA_L(store)(target + col, tla_load(source + col));
             if (col < a.cols)
-                TLA_L(store)(target + col, tla_vscaled(signs, tla_load_lanes(source + col, 0, a.cols - col)));
+                TLA_L(store)(target + col, tla_load_lanes(source + col, 0, a.cols - col));
         }
     } else {
         for (int row = 0; row < a.rows; row++)
             for (int col = 0; col < a.cols; col += TLA_WIDTH)
-                TLA_L(store)(to + (row * pitch + col), tla_vscaled(signs, TLA(fetch)(&a, row, col)));
+                TLA_L(store)(to + (row * pitch + col), TLA(fetch)(&a, row, col));
     }
 }
 
 // Packs the right operand of a product as the register tile reads it: in strips of TLA_TILE_COLS columns.
 
 // Most strips are whole and dense, and those go without stage's tests.
-TLA_INLINE void TLA(pack_whole_strip)(TLA_LOCAL tla_entry *to, const tla_operand *b, int terms, tla_reals signs) {
+TLA_INLINE void TLA(pack_whole_strip)(TLA_LOCAL tla_entry *to, const tla_operand *b, int terms) {
     if (b->form & TLA_TRANSPOSED) {
         for (int next = 0; next < terms; next += TLA_WIDTH) {
             const int k = tla_min(next, terms - TLA_WIDTH);  // the last square may overlap the one before
@@ -55,7 +53,7 @@ TLA_INLINE void TLA(pack_whole_strip)(TLA_LOCAL tla_entry *to, const tla_operand
                 TLA(load_transposed)(b->data + (col * b->stride + k), b->stride, rows);
                 TLA_UNROLL
                 for (int i = 0; i < TLA_WIDTH; i++)
-                    TLA_L(store)(to + ((k + i) * TLA_TILE_COLS + col), tla_vscaled(signs, rows[i]));
+                    TLA_L(store)(to + ((k + i) * TLA_TILE_COLS + col), rows[i]);
             }
         }
     } else {
@@ -63,12 +61,12 @@ TLA_INLINE void TLA(pack_whole_strip)(TLA_LOCAL tla_entry *to, const tla_operand
             TLA_UNROLL
             for (int col = 0; col < TLA_TILE_COLS; col += TLA_WIDTH)
                 TLA_L(store)(to + (k * TLA_TILE_COLS + col),
-                             tla_vscaled(signs, tla_load(b->data + (k * b->stride + col))));
+                             tla_load(b->data + (k * b->stride + col)));
         }
     }
 }
 
-TLA_FUNCTION void TLA(pack_strips)(tla_team team, TLA_LOCAL tla_entry *to, const tla_operand *from, tla_real sign) {
+TLA_FUNCTION void TLA(pack_strips)(tla_team team, TLA_LOCAL tla_entry *to, const tla_operand *from) {
     const tla_operand b = *from;
     const int terms = TLA(height)(&b), cols = TLA(breadth)(&b);
     const bool transposed = (b.form & TLA_TRANSPOSED) != 0;
@@ -82,10 +80,10 @@ TLA_FUNCTION void TLA(pack_strips)(tla_team team, TLA_LOCAL tla_entry *to, const
             if (is_plain && j + TLA_TILE_COLS <= cols) {
                 tla_operand strip = b;
                 strip.data += i * TLA(row_step)(&b) + j * TLA(term_step)(&b);
-                TLA(pack_whole_strip)(target, &strip, height, tla_rsplat(sign));
+                TLA(pack_whole_strip)(target, &strip, height);
             } else {
                 const tla_operand strip = tla_part(b, i, j, height, tla_min(TLA_TILE_COLS, cols - j));
-                TLA(stage)(team, target, TLA_TILE_COLS, &strip, sign);
+                TLA(stage)(team, target, TLA_TILE_COLS, &strip);
             }
         }
 }

@@ -1,5 +1,5 @@
-// The CPU's register tile: C -= AB, for a packed strip of B. A CPU has one address space, so the pointers here name
-// none, and one copy of this code, which is slow to compile, serves them all.
+// The CPU's register tile: C = AB, C += AB or C -= AB, for a B that lies in strips of TLA_TILE_COLS columns. A CPU has
+// one address space, so the pointers here name none, and one copy of this code, which is slow to compile, serves all.
 
 typedef struct {
     tla_entry *c;
@@ -7,16 +7,27 @@ typedef struct {
     int rows, cols;
     const tla_entry *a, *b;
     tla_long down, across;  // A's steps from row to row and from term to term
+    tla_long pitch, strip;  // B's from term to term and from strip to strip
     int depth, how;
+    void *stream;  // to read ahead meanwhile, or null
 } TLA_P(tile);
 
-// Rows past C's end repeat its last one, and only the last vector can be cut short.
-TLA_INLINE TLA_LOCAL tla_entry *TLA_P(tile_entry)(const TLA_P(tile) *t, int i, int j) {
-    return (TLA_LOCAL tla_entry *)(size_t)(t->c + (tla_min(i, t->rows - 1) * t->stride + (tla_long)j * TLA_WIDTH));
+// Has the tiles read a B that pack_strips has laid out.
+TLA_INLINE void TLA_P(read_strips)(TLA_P(tile) *t, const TLA_LOCAL tla_entry *packed) {
+    t->b = (const tla_entry *)(size_t)packed;
+    t->pitch = TLA_TILE_COLS;
+    t->strip = (tla_long)t->depth * TLA_TILE_COLS;
 }
 
-// `rows` and `vectors` are constants at each call, so the sums stay in registers.
-TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, const int rows, const int vectors) {
+// Rows past C's end repeat its last one.
+TLA_INLINE TLA_LOCAL tla_entry *TLA_P(tile_row)(const TLA_P(tile) *t, int i) {
+    return (TLA_LOCAL tla_entry *)(size_t)(t->c + tla_min(i, t->rows - 1) * t->stride);
+}
+
+// One tile, from column `col` on. The last three are constants, so the sums stay in registers.
+TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, int col, const tla_entry *strip, const int rows,
+                                   const int vectors, const bool subtract) {
+    const int cols = tla_min(t->cols - col, TLA_TILE_COLS);
     tla_vector sums[TLA_TILE_ROWS][TLA_TILE_VECTORS] = {0};
     if ((t->how & TLA_MODE_BITS) != TLA_SET) {
         TLA_UNROLL
@@ -24,27 +35,30 @@ TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, const int rows, const i
             TLA_UNROLL
             for (int j = 0; j < TLA_TILE_VECTORS; j++)
                 if (i < rows && j < vectors)
-                    sums[i][j] = TLA_L(load_of_row)(TLA_P(tile_entry)(t, i, 0), j, vectors, t->cols);
+                    sums[i][j] = TLA_L(load_of_row)(TLA_P(tile_row)(t, i) + col, j, vectors, cols);
         }
     }
     const tla_entry *a = t->a;
-    const tla_vector *b = (const tla_vector *)t->b, *end = b + (tla_long)t->depth * TLA_TILE_VECTORS;
-    for (; b < end; a += t->across, b += TLA_TILE_VECTORS) {
+    const TLA_LOCAL tla_entry *b = (const TLA_LOCAL tla_entry *)(size_t)strip;
+    for (int left = t->depth; left > 0; left--, a += t->across, b += t->pitch) {
         TLA_UNROLL
         for (int i = 0; i < TLA_TILE_ROWS; i++) {
             TLA_UNROLL
-            for (int j = 0; j < TLA_TILE_VECTORS; j++)
-                if (i < rows && j < vectors)
-                    sums[i][j] = tla_vfnma(tla_splat(a[tla_min(i, t->rows - 1) * t->down]), b[j], sums[i][j]);
+            for (int j = 0; j < TLA_TILE_VECTORS; j++) {
+                if (i >= rows || j >= vectors) continue;
+                const tla_vector x = tla_splat(a[tla_min(i, t->rows - 1) * t->down]);
+                const tla_vector y = TLA_L(load_of_row)(b, j, vectors, cols);
+                sums[i][j] = subtract ? tla_vfnma(x, y, sums[i][j]) : tla_vfma(x, y, sums[i][j]);
+            }
         }
     }
-    if (t->how & TLA_SUMMED_APART) {
+    if (!subtract && t->how & TLA_SUMMED_APART) {
         TLA_UNROLL
         for (int i = 0; i < TLA_TILE_ROWS; i++) {
             TLA_UNROLL
             for (int j = 0; j < TLA_TILE_VECTORS; j++)
                 if (i < rows && j < vectors)
-                    sums[i][j] += TLA_L(load_of_row)(TLA_P(tile_entry)(t, i, 0), j, vectors, t->cols);
+                    sums[i][j] += TLA_L(load_of_row)(TLA_P(tile_row)(t, i) + col, j, vectors, cols);
         }
     }
     TLA_UNROLL
@@ -52,27 +66,48 @@ TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, const int rows, const i
         TLA_UNROLL
         for (int j = 0; j < TLA_TILE_VECTORS; j++)
             if (i < rows && j < vectors)
-                TLA_L(store_of_row)(TLA_P(tile_entry)(t, i, 0), j, vectors, t->cols, sums[i][j]);
+                TLA_L(store_of_row)(TLA_P(tile_row)(t, i) + col, j, vectors, cols, sums[i][j]);
     }
 }
 
-TLA_INLINE void TLA_P(tile_of_height)(const TLA_P(tile) *t, const int rows) {
-    if (t->cols <= TLA_WIDTH)
-        TLA_P(tile_shaped)(t, rows, 1);
-    else if (TLA_TILE_VECTORS == 2 || t->cols <= 2 * TLA_WIDTH)
-        TLA_P(tile_shaped)(t, rows, 2);
-    else if (t->cols <= 3 * TLA_WIDTH)
-        TLA_P(tile_shaped)(t, rows, 3);
-    else
-        TLA_P(tile_shaped)(t, rows, 4);
+// While a deep tile is summed, the next one's entries of C arrive: those on its right, or the first below.
+TLA_INLINE void TLA_P(expect_tile)(const TLA_P(tile) *t, int col) {
+    const tla_entry *next = t->c + (col + TLA_TILE_COLS < t->cols ? col + TLA_TILE_COLS : t->rows * t->stride);
+    TLA_UNROLL
+    for (int i = 0; i < TLA_TILE_ROWS; i++, next += t->stride) {
+        TLA_UNROLL
+        for (int end = TLA_TILE_COLS; end > 0; end -= TLA_LINE) TLA_PREFETCH(next + end - 1);
+    }
+    tla_read_ahead(t->stream);
 }
 
+TLA_INLINE void TLA_P(tiles_of_height)(const TLA_P(tile) *t, const int rows, const bool subtract) {
+    int col = 0;
+    const tla_entry *strip = t->b;
+    for (; t->cols - col > TLA_TILE_COLS - TLA_WIDTH; col += TLA_TILE_COLS, strip += t->strip) {
+        if (t->depth >= 32) TLA_P(expect_tile)(t, col);
+        TLA_P(tile_shaped)(t, col, strip, rows, TLA_TILE_VECTORS, subtract);
+    }
+    if (TLA_TILE_VECTORS > 3 && t->cols - col > 2 * TLA_WIDTH)
+        TLA_P(tile_shaped)(t, col, strip, rows, 3, subtract);
+    else if (TLA_TILE_VECTORS > 2 && t->cols - col > TLA_WIDTH)
+        TLA_P(tile_shaped)(t, col, strip, rows, 2, subtract);
+    else if (t->cols > col)
+        TLA_P(tile_shaped)(t, col, strip, rows, 1, subtract);
+}
+
+// A row of tiles. Its rows of A stay in the first-level cache while B's strips stream by.
 TLA_FUNCTION void TLA_P(tile_run)(const TLA_P(tile) *tile) {
     const TLA_P(tile) t = *tile;
-    if (t.rows > 4)
-        TLA_P(tile_of_height)(&t, 6);
+    const bool subtract = (t.how & TLA_MODE_BITS) == TLA_SUBTRACT;
+    if (t.rows > 4 && subtract)
+        TLA_P(tiles_of_height)(&t, 6, true);
+    else if (t.rows > 4)
+        TLA_P(tiles_of_height)(&t, 6, false);
+    else if (subtract)
+        TLA_P(tiles_of_height)(&t, 4, true);
     else
-        TLA_P(tile_of_height)(&t, 4);
+        TLA_P(tiles_of_height)(&t, 4, false);
 }
 
 // Moves the entries of a tile that belong to C's triangle, whose diagonal crosses row 0 at column `diagonal`.
@@ -82,9 +117,9 @@ TLA_INLINE void TLA_P(tile_move)(const TLA_P(tile) *t, int diagonal, const bool 
         for (int j = 0, col = 0; col < t->cols; j++, col += TLA_WIDTH) {
             tla_vector *kept = copy + (i * TLA_TILE_VECTORS + j);
             if (store)
-                TLA_L(store_lanes)(TLA_P(tile_entry)(t, i, j), range.from - col, range.to - col, *kept);
+                TLA_L(store_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col, *kept);
             else
-                *kept = TLA_L(load_lanes)(TLA_P(tile_entry)(t, i, j), range.from - col, range.to - col);
+                *kept = TLA_L(load_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col);
         }
     }
 }
@@ -100,36 +135,52 @@ TLA_FUNCTION void TLA_P(tile_on_diagonal)(const TLA_P(tile) *t, int diagonal) {
     TLA_P(tile_move)(t, diagonal, true, copy);
 }
 
-// Covers a block with tiles. Its rows of A stay in the first-level cache while B's strips stream by.
-TLA_FUNCTION void TLA_P(tile_block)(tla_team team, const TLA_P(tile) *whole, int diagonal) {
-    const TLA_P(tile) block = *whole;
-    TLA_P(tile) t = block;
-    for (int row = 0; row < block.rows; row += t.rows) {
-        const int left = block.rows - row;
+// The columns [from, to) of a row of tiles, from a multiple of TLA_TILE_COLS.
+TLA_INLINE TLA_P(tile) TLA_P(tile_columns)(TLA_P(tile) t, int from, int to) {
+    t.c += from;
+    t.b += from / TLA_TILE_COLS * t.strip;
+    t.cols = to - from;
+    return t;
+}
+
+// The part of a row of tiles that is in C's triangle.
+TLA_FUNCTION void TLA_P(tile_trapezoid)(const TLA_P(tile) *t, int diagonal) {
+    const tla_range top = tla_range_of(t->how, diagonal, t->cols);
+    const tla_range bottom = tla_range_of(t->how, diagonal + t->rows - 1, t->cols);
+    const int whole = top.to == t->cols ? top.to : top.to / TLA_TILE_COLS * TLA_TILE_COLS;
+    for (int col = tla_max(top.from, 0) / TLA_TILE_COLS * TLA_TILE_COLS, end = 0; col < bottom.to; col = end) {
+        const bool is_cut = col < bottom.from || col >= whole;
+        end = is_cut ? tla_min(col + TLA_TILE_COLS, bottom.to) : whole;
+        const TLA_P(tile) part = TLA_P(tile_columns)(*t, col, end);
+        if (is_cut)
+            TLA_P(tile_on_diagonal)(&part, diagonal - col);
+        else
+            TLA_P(tile_run)(&part);
+    }
+}
+
+// A's rows for a later row of tiles, where they are short or lie down columns, so that no processor foresees them.
+TLA_INLINE void TLA_P(expect_rows)(const TLA_P(tile) *t) {
+    const tla_entry *next = t->a + (t->down == 1 || t->down == -1 ? 4 * TLA_LINE : TLA_TILE_ROWS) * t->down;
+    if (t->down == 1 || t->down == -1)
+        for (int k = 0; k < t->depth; k++) TLA_PREFETCH_FAR(next + k * t->across);
+    else
+        for (int i = 0; i < TLA_TILE_ROWS; i++, next += t->down)
+            for (int k = 0; k < tla_min(t->depth, 4 * TLA_LINE); k += TLA_LINE) TLA_PREFETCH_FAR(next + k * t->across);
+}
+
+// Covers a block with tiles. C's diagonal crosses its row 0 at column `diagonal`.
+TLA_INLINE void TLA_P(tile_block)(TLA_P(tile) t, int diagonal, bool is_far) {
+    for (int left = t.rows; left > 0; left -= t.rows) {
         t.rows = left == 7 || left == 8 ? 4 : tla_min(left, TLA_TILE_ROWS);
-        t.a = block.a + row * block.down;
-        const tla_range top = tla_range_of(t.how, diagonal + row, block.cols);
-        const tla_range bottom = tla_range_of(t.how, diagonal + row + t.rows - 1, block.cols);
-        const int from = tla_max(top.from, 0) / TLA_TILE_COLS * TLA_TILE_COLS;
-        for (int col = from; col < bottom.to; col += TLA_TILE_COLS) {
-            t.cols = tla_min(TLA_TILE_COLS, bottom.to - col);
-            t.c = block.c + (row * t.stride + col);
-            t.b = block.b + (tla_long)col * t.depth;
-            if (t.depth >= 32) {
-                const tla_entry *next = t.c + (col + t.cols < bottom.to ? t.cols : t.rows * t.stride + from - col);
-                TLA_UNROLL
-                for (int i = 0; i < TLA_TILE_ROWS * TLA_TILE_VECTORS; i++)
-                    TLA_PREFETCH(next + i / TLA_TILE_VECTORS * t.stride + i % TLA_TILE_VECTORS * TLA_WIDTH);
-            }
-            // With each tile, one of the next rows of A.
-            const int coming = row + t.rows + (col - from) / TLA_TILE_COLS;
-            for (int k = 0; k < t.depth && t.across == 1 && coming < row + 2 * t.rows; k += 64 / (int)sizeof(tla_entry))
-                TLA_PREFETCH_FAR(block.a + (coming * block.down + k));
-            tla_read_ahead(team.engine);
-            if (bottom.from <= col && top.to >= col + t.cols)
-                TLA_P(tile_run)(&t);
-            else
-                TLA_P(tile_on_diagonal)(&t, diagonal + row - col);
-        }
+        if (is_far) TLA_P(expect_rows)(&t);
+        tla_read_ahead(t.stream);
+        if (t.how & TLA_TRIANGLE_BITS)
+            TLA_P(tile_trapezoid)(&t, diagonal);
+        else
+            TLA_P(tile_run)(&t);
+        t.a += t.rows * t.down;
+        t.c += t.rows * t.stride;
+        diagonal += t.rows;
     }
 }

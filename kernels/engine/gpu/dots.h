@@ -130,7 +130,7 @@ TLA_INLINE void TLA(add_staged_columns)(tla_team team, TLA_SPACE tla_entry *y, t
     for (int top = 0; top < m.rows; top += held) {
         const int rows = tla_min(held, m.rows - top);
         const tla_operand tile = tla_plain(TLA(rows_of)(m, top, top + rows));
-        TLA(stage)(team, entries, TLA_DOT_LANES, &tile, 1);
+        TLA(stage)(team, entries, TLA_DOT_LANES, &tile);
         for (int i = tla_rank(team); i < rows; i += tla_size(team)) factors[i] = x[top + i];
         tla_sync();
         for (int col = tla_rank(team); col < TLA_DOT_LANES; col += tla_size(team))

@@ -1,8 +1,8 @@
 // Moves an operand to local memory. A work-item's loads go in batches, so that they wait for memory together.
 
-// Writes sign * a, which is no triangle and has no picks or weights, to local memory, with its rows `pitch` apart. No
+// Writes a, which is no triangle and has no picks or weights, to local memory, with its rows `pitch` apart. No
 // sync.
-TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, int pitch, const tla_operand *a, tla_real sign) {
+TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, int pitch, const tla_operand *a) {
     const tla_spread s = tla_spread_over(team, a->cols, 1);
     const int down = a->form & TLA_TRANSPOSED ? 1 : pitch, across = a->form & TLA_TRANSPOSED ? pitch : 1;
     const tla_long step = s.row_step * a->stride;
@@ -15,7 +15,7 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, int pitch, 
             TLA_UNROLL
             for (int i = 0; i < TLA_IN_FLIGHT; i++)
                 if (row + i * s.row_step < a->rows)
-                    to[(row + i * s.row_step) * down + col * across] = tla_scaled(sign, TLA(as_formed)(a, x[i]));
+                    to[(row + i * s.row_step) * down + col * across] = TLA(as_formed)(a, x[i]);
         }
     }
 }
