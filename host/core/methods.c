@@ -84,6 +84,19 @@ teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_laun
     return fit_as_if(problem, 1, launch);
 }
 
+teamla_fitness teamla_fit_roomy_lanes(const teamla_problem *problem, teamla_launch *launch, teamla_reach reach) {
+    const teamla_sizes *s = &problem->sizes;
+    const teamla_fitness usual = teamla_fit_lane_solves(problem, launch);
+    if (usual != UNFIT || problem->device->compiles) return usual;
+    const int64_t rows = most(s->m, s->n);
+    if (s->n > TLA_ROOMY_N || s->k > TLA_LANE_SCRATCH || rows * (s->n + s->k) > TLA_LANE_SCRATCH) return UNFIT;
+    teamla_problem any_shape = *problem;
+    any_shape.sizes = (teamla_sizes){s->batch};
+    const teamla_fitness fitness = teamla_fit_lanes(&any_shape, launch);
+    const bool gains = s->n <= reach.n[real_bytes(problem) == 8] && s->k <= reach.k && s->batch >= WIDEST_VECTOR;
+    return fitness == PREFERRED && !gains ? POSSIBLE : fitness;
+}
+
 teamla_fitness teamla_fit_lane_scratch(const teamla_problem *problem, int64_t side, int64_t entries,
                                        teamla_launch *launch) {
     // A CPU runs a large cooperative team out of stack.

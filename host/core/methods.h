@@ -34,6 +34,14 @@ bool teamla_has_sized_lanes(const teamla_problem *problem, const teamla_launch *
 teamla_fitness teamla_fit_lane_sides(const teamla_problem *problem, teamla_launch *launch);
 teamla_fitness teamla_fit_lane_solves(const teamla_problem *problem, teamla_launch *launch);
 
+// How far roomy lanes are quicker than a team: n in float and in double, and k.
+typedef struct {
+    int64_t n[2], k;
+} teamla_reach;
+
+// As teamla_fit_lane_solves, for a kernel whose arrays are TLA_FITTED to the problem.
+teamla_fitness teamla_fit_roomy_lanes(const teamla_problem *problem, teamla_launch *launch, teamla_reach reach);
+
 // Lanes in a kernel that is built for no size. They factor matrices of this side, and need so many entries of
 // TLA_DECLARE_SCRATCH.
 teamla_fitness teamla_fit_lane_scratch(const teamla_problem *problem, int64_t side, int64_t entries,

@@ -109,7 +109,7 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
         !tla_lane_is_column_major(task, CHOLESKY_A) && !tla_lane_is_column_major(task, CHOLESKY_FACTOR);
     // Whether it pays to move the rows one by one, and leave the upper triangle behind.
     const bool by_rows = n > 16 && mode != CHOLESKY_SYMMETRIC && row_major;
-    TLA_ENTRIES(a, TLA_SQUARE);
+    TLA_ENTRIES(a, TLA_FITTED(n * n, TLA_SQUARE));
     tla_preload_lanes(team, task, CHOLESKY_A);
     if (by_rows) {
         tla_read_triangle(team, task, CHOLESKY_A, n, TLA_LOWER, a);
@@ -145,8 +145,8 @@ TLA_LANE_KERNEL(lane_cholesky_update)
 
 TLA_INLINE void entry_lane_cho_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_FACTOR);
-    TLA_ENTRIES(l, TLA_SQUARE);
-    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
+    TLA_ENTRIES(l, TLA_FITTED(n * n, TLA_SQUARE));
+    TLA_ENTRIES(x, TLA_FITTED(n * tla_cols_in(task, CHOLESKY_B), TLA_SOLVED_SIDES));
     tla_mask info;
     const int form = tla_mirrored(TLA_LOWER, tla_lane_is_mirrored(task, CHOLESKY_FACTOR)), mode = task->job->mode;
     tla_read_triangle(team, task, CHOLESKY_FACTOR, n, TLA_LOWER, l);
@@ -167,8 +167,8 @@ TLA_LANE_KERNEL(lane_cho_solve)
 
 TLA_INLINE void entry_lane_solve_spd(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, CHOLESKY_A);
-    TLA_ENTRIES(a, TLA_SQUARE);
-    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
+    TLA_ENTRIES(a, TLA_FITTED(n * n, TLA_SQUARE));
+    TLA_ENTRIES(x, TLA_FITTED(n * tla_cols_in(task, CHOLESKY_B), TLA_SOLVED_SIDES));
     tla_preload_lanes(team, task, CHOLESKY_A);
     tla_read_entries(team, task, CHOLESKY_A, n, n, a);
     const tla_sides sides = tla_read_sides(team, task, CHOLESKY_B, n, x);

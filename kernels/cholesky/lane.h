@@ -53,18 +53,29 @@ TLA_INLINE tla_vector TLA_V(root_of_pivot)(tla_vector pivot) {
     return TLA_V(from_real)(tla_vsqrt(TLA_V(real_part)(pivot)));
 }
 
+// The block of columns from j on takes the terms of all before it.
+TLA_INLINE void TLA_V(update_block_lanes)(int n, tla_vector *l, int j) {
+    const int cols = tla_min(TLA_BLOCK_COLS, n - j);
+    const TLA_V(grid) left = {l + j * n, n, 1}, mirrored = {l + j * n, 1, n};
+    TLA_V(subtract_products)(l + (j * n + j), n, n - j, cols, &left, &mirrored, j);
+    for (int col = j + 1; col < j + cols; col++)
+        for (int row = j; row < col; row++) l[row * n + col] = tla_splat(0);
+}
+
 // Factors a lower triangle in place, and returns the info. The next matrices of `stream`, if there is one, arrive
 // between the steps.
 TLA_LANE_FUNCTION tla_mask TLA_V(cholesky_lanes)(int n, tla_vector *l, void *stream) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
+        const int first = TLA_V(goes_by_blocks)(n) ? j - j % TLA_BLOCK_COLS : 0;
+        if (first > 0 && first == j) TLA_V(update_block_lanes)(n, l, j);
         tla_vector *diagonal = l + j * n + j;
-        const TLA_V(run) row = {l + j * n, 1}, below = {l + (j + 1) * n, 1};
-        TLA_V(subtract_dots)(diagonal, n, 1, row, n, row, j, 0);
+        const TLA_V(run) row = {l + j * n + first, 1}, below = {l + (j + 1) * n + first, 1};
+        TLA_V(subtract_dots)(diagonal, n, 1, row, n, row, j - first, 0);
         const tla_vector root = TLA_V(root_of_pivot)(*diagonal);
         *diagonal = root;
         tla_read_ahead(stream);
-        TLA_V(subtract_dots)(diagonal + n, n, n - j - 1, below, n, row, j, &root);
+        TLA_V(subtract_dots)(diagonal + n, n, n - j - 1, below, n, row, j - first, &root);
         if (n > 16) tla_read_ahead(stream);
     }
     return TLA_V(check_lanes)(n, l);

@@ -57,12 +57,16 @@ static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *lau
     return PREFERRED;
 }
 
+static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_roomy_lanes(problem, launch, (teamla_reach){{64, 64}, 32});
+}
+
 static double cholesky_flops(const teamla_sizes *s) { return cube(s->n) / 3; }
 
 static const teamla_routine cholesky = {
     .parameters = {FACTOR(WRITES), [CHOLESKY_A] = {"a", SHAPE(n, n), READS}},
     .arguments = {CHOLESKY_FACTOR, CHOLESKY_INFO, CHOLESKY_A},
-    .methods = {BY_LANES(lane_cholesky, teamla_fit_lanes), BY_LANES(subgroup_cholesky, teamla_fit_subgroup_rows),
+    .methods = {BY_LANES(lane_cholesky, fit_lanes), BY_LANES(subgroup_cholesky, teamla_fit_subgroup_rows),
                 BY_STEPS(cholesky_step, fit_steps, teamla_enqueue_steps), BY_TEAM(cholesky, fit_team)},
     .flops = cholesky_flops,
     .slowness = 6,
@@ -79,7 +83,7 @@ tla_status tla_cholesky_lower(tla_context *ctx, const tla_cholesky_factor *f, co
 static const teamla_routine cholesky_from = {
     .parameters = {FACTOR(WRITES), [CHOLESKY_A] = {"l", SHAPE(n, n), READS}},
     .arguments = {CHOLESKY_FACTOR, CHOLESKY_INFO, CHOLESKY_A},
-    .methods = {BY_LANES(lane_cholesky, teamla_fit_lanes), BY_TEAM(cholesky_from)},
+    .methods = {BY_LANES(lane_cholesky, fit_lanes), BY_TEAM(cholesky_from)},
 };
 
 tla_status tla_cholesky_from(tla_context *ctx, const tla_cholesky_factor *f, const tla_array *l) {
@@ -131,7 +135,7 @@ tla_status tla_cholesky_update(tla_context *ctx, const tla_cholesky_factor *f, c
 
 #define SOLVE_ON_FACTOR                                                                                           \
     .parameters = {FACTOR(READS), B_TO_X}, .arguments = {CHOLESKY_FACTOR, CHOLESKY_INFO, CHOLESKY_B, CHOLESKY_X}, \
-    .methods = {BY_LANES(lane_cho_solve, teamla_fit_lane_solves),                                                 \
+    .methods = {BY_LANES(lane_cho_solve, teamla_fit_substituting_lanes),                                                 \
                 BY_LANES(subgroup_cho_solve, teamla_fit_subgroup_solves),                                         \
                 BY_SLICES_OR_TEAM(cho_solve, 1U << CHOLESKY_FACTOR)}
 
@@ -170,7 +174,7 @@ static const teamla_routine solve_spd = {
                    [CHOLESKY_A] = {"a", SHAPE(n, n), READS},
                    B_TO_X},
     .arguments = {CHOLESKY_A, CHOLESKY_B, CHOLESKY_X, CHOLESKY_INFO},
-    .methods = {BY_LANES(lane_solve_spd, teamla_fit_lane_solves),
+    .methods = {BY_LANES(lane_solve_spd, fit_lanes),
                 BY_LANES(subgroup_solve_spd, teamla_fit_subgroup_rows),
                 BY_STEPS(cholesky_step, fit_steps, teamla_enqueue_steps,
                          .then = {ENTRY(cho_solve), CHOLESKY_SOLVE_LLT}),

@@ -60,8 +60,10 @@
 // that gains nothing, and each call would be compiled again.
 #if TLA_ONE_SPACE && !defined(TLA_N)
 #define TLA_LANE_FUNCTION TLA_FUNCTION
+#define TLA_LANES_IN_MEMORY 1
 #else
 #define TLA_LANE_FUNCTION TLA_INLINE
+#define TLA_LANES_IN_MEMORY 0
 #endif
 
 // An `if` around something that holds barriers. PoCL compiles all that follows such an `if` twice, so a few in a row

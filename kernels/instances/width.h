@@ -13,6 +13,7 @@
 #include "../core/numbers.h"
 
 #include "../core/long_product.h"
+#include "../engine/lane_blocks.h"
 #include "../engine/lanes.h"
 
 #define TLA_PART(routines, lane, team) lane

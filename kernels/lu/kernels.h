@@ -88,8 +88,8 @@ TLA_LANE_FUNCTION tla_mask read_lu(tla_team team, const tla_task *task, int n, t
 
 TLA_INLINE void entry_lane_lu(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_A);
-    TLA_ENTRIES(a, TLA_SQUARE);
-    tla_mask piv[TLA_MOST_N];
+    TLA_ENTRIES(a, TLA_FITTED(n * n, TLA_SQUARE));
+    tla_mask piv[TLA_LONGEST];
     tla_preload_lanes(team, task, LU_A);
     tla_read_entries(team, task, LU_A, n, n, a);
     const tla_mask info = factor_lanes(team, n, a, piv);
@@ -101,9 +101,9 @@ TLA_LANE_KERNEL(lane_lu)
 
 TLA_INLINE void entry_lane_lu_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_FACTOR), mode = task->job->mode;
-    TLA_ENTRIES(lu, TLA_SQUARE);
-    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
-    tla_mask piv[TLA_MOST_N];
+    TLA_ENTRIES(lu, TLA_FITTED(n * n, TLA_SQUARE));
+    TLA_ENTRIES(x, TLA_FITTED(n * tla_cols_in(task, LU_B), TLA_SOLVED_SIDES));
+    tla_mask piv[TLA_LONGEST];
     const tla_mask info = read_lu(team, task, n, lu, piv);
     const tla_sides sides = tla_read_sides(team, task, LU_B, n, x);
     for (int run = 0; run < sides.runs; run++) {
@@ -130,9 +130,9 @@ TLA_LANE_KERNEL(lane_lu_inverse)
 
 TLA_INLINE void entry_lane_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LU_A);
-    TLA_ENTRIES(a, TLA_SQUARE);
-    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
-    tla_mask piv[TLA_MOST_N];
+    TLA_ENTRIES(a, TLA_FITTED(n * n, TLA_SQUARE));
+    TLA_ENTRIES(x, TLA_FITTED(n * tla_cols_in(task, LU_B), TLA_SOLVED_SIDES));
+    tla_mask piv[TLA_LONGEST];
     tla_preload_lanes(team, task, LU_A);
     tla_read_entries(team, task, LU_A, n, n, a);
     const tla_sides sides = tla_read_sides(team, task, LU_B, n, x);

@@ -32,12 +32,16 @@ TEAMLA_LANE_ENTRY(lu, lane_lu_logdet_backward, 6);
 #define MEMBERS(f) MEMBER(f, a), MEMBER(f, piv), MEMBER(f, info)
 #define B_TO_X [LU_B] = {"b", SHAPE(n, k), READS}, [LU_X] = {"x", SHAPE(n, k), WRITES, IN_PLACE_OF(LU_B)}
 
+static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_roomy_lanes(problem, launch, (teamla_reach){{60, 56}, 16});
+}
+
 static double lu_flops(const teamla_sizes *s) { return 2 * cube(s->n) / 3; }
 
 static const teamla_routine lu = {
     .parameters = {FACTOR(WRITES), [LU_A] = {"a", SHAPE(n, n), READS}},
     .arguments = {FACTOR_ARGUMENTS, LU_A},
-    .methods = {BY_LANES(lane_lu, teamla_fit_lanes), BY_LANES(subgroup_lu, teamla_fit_subgroup_rows),
+    .methods = {BY_LANES(lane_lu, fit_lanes), BY_LANES(subgroup_lu, teamla_fit_subgroup_rows),
                 BY_STEPS(lu_step, teamla_fit_steps, teamla_enqueue_steps), BY_TEAM(lu)},
     .flops = lu_flops,
     .slowness = 3,
@@ -55,7 +59,7 @@ static teamla_fitness fit_subgroup_solves(const teamla_problem *problem, teamla_
 static const teamla_routine lu_solve = {
     .parameters = {FACTOR(READS), B_TO_X},
     .arguments = {FACTOR_ARGUMENTS, LU_B, LU_X},
-    .methods = {BY_LANES(lane_lu_solve, teamla_fit_lane_solves), BY_LANES(subgroup_lu_solve, fit_subgroup_solves),
+    .methods = {BY_LANES(lane_lu_solve, teamla_fit_substituting_lanes), BY_LANES(subgroup_lu_solve, fit_subgroup_solves),
                 BY_SLICES_OR_TEAM(lu_solve, 1U << LU_FACTOR)},
     .flops = two_triangles_flops,
 };
@@ -133,7 +137,7 @@ static const teamla_routine solve = {
                    [LU_A] = {"a", SHAPE(n, n), READS},
                    B_TO_X},
     .arguments = {LU_A, LU_B, LU_X, LU_INFO},
-    .methods = {BY_LANES(lane_solve, teamla_fit_lane_solves), BY_LANES(subgroup_solve, fit_subgroups),
+    .methods = {BY_LANES(lane_solve, fit_lanes), BY_LANES(subgroup_solve, fit_subgroups),
                 BY_STEPS(lu_step, teamla_fit_steps, teamla_enqueue_steps, .then = {ENTRY(lu_solve), LU_SOLVE_PLAIN}),
                 BY_TEAM(solve)},
     .stages = {&lu, 0, &lu_solve, LU_SOLVE_PLAIN},

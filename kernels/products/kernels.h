@@ -27,6 +27,7 @@ TLA_INLINE tla_operand either_order(const tla_task *task, int arg) {
 // A launch that has only some of the terms gets the number of all in job->step.
 TLA_INLINE void entry_matmul(tla_team team, const tla_task *task) {
     const int depth = tla_max(task->job->step, tla_cols_in(task, MATMUL_A));
+    tla_preload_all(team, task, MATMUL_B, MATMUL_A, MATMUL_C);
     sliced_product(team, task, tla_argument(task, MATMUL_C), either_order(task, MATMUL_A), either_order(task, MATMUL_B),
                    task->job->mode & MATMUL_ONE_CHAIN ? 0 : tla_span_terms(depth));
 }
@@ -35,6 +36,7 @@ TLA_KERNEL(matmul, 1)
 TLA_INLINE void entry_block_sum(tla_team team, const tla_task *task) {
     const TLA(block_sum_options) options = {tla_argument(task, BLOCK_SUM_WEIGHTS).data,
                                             tla_integers(task, BLOCK_SUM_ROWS), tla_rows_in(task, BLOCK_SUM_ROWS), 0};
+    tla_preload_all(team, task, BLOCK_SUM_V, BLOCK_SUM_U, BLOCK_SUM_G);
     sliced_product(team, task, tla_argument(task, BLOCK_SUM_G), TLA(sum_left)(tla_argument(task, BLOCK_SUM_U), options),
                    TLA(sum_right)(tla_argument(task, BLOCK_SUM_V), options), 0);
 }

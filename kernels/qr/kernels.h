@@ -116,7 +116,7 @@ TLA_KERNEL(qr_step, 1)
 TLA_INLINE void entry_lane_qr(tla_team team, const tla_task *task) {
     const int m = tla_lane_m(task, QR_A), n = tla_lane_n(task, QR_A);
     TLA_TALL(a, n, TLA_MOST_N);
-    tla_vector tau[TLA_MOST_N];
+    tla_vector tau[TLA_LONGEST];
     tla_read_entries(team, task, QR_A, m, n, a);
     const tla_mask info = TLA_V(qr_lanes)(m, n, a, tau);
     tla_write_entries(team, task, QR_FACTOR, m, n, a);

@@ -1,4 +1,4 @@
-// One-thread QR and least squares in the team's order, for n <= TLA_QR_BLOCK and k <= TLA_QR_PANEL.
+// One-thread QR and least squares in the team's order, for n <= TLA_LONGEST_LANE and k <= TLA_QR_PANEL.
 //
 //   1. Balance the columns of A and of B.
 //   2. Factor a panel, one reflector at a time.
@@ -15,6 +15,31 @@
 #define TLA_UNROLL_SHAPED
 #endif
 
+#define TLA_LANE_STRIP 12  // columns that products reflect together
+
+// Adds a tile's products of x with `count` neighbouring columns of a to their sums.
+TLA_INLINE void TLA_V(add_tile_of)(TLA_V(run) x, TLA_V(run) a, int depth, const int count, tla_vector *sums) {
+    tla_vector of_tile[TLA_QR_PANEL] = {0};
+    TLA_UNROLL_SHAPED
+    for (int row = 0; row < depth; row++) {
+        TLA_UNROLL
+        for (int i = 0; i < TLA_QR_PANEL; i++)
+            if (i < count) of_tile[i] = tla_vfma(a.first[row * a.step + i], x.first[row * x.step], of_tile[i]);
+    }
+    TLA_UNROLL
+    for (int i = 0; i < TLA_QR_PANEL; i++)
+        if (i < count) sums[i] += of_tile[i];
+}
+
+// For lanes in memory, the loop makes the count a constant.
+TLA_LANE_FUNCTION void TLA_V(add_tile)(const tla_vector *x, int x_step, const tla_vector *a, int a_step, int depth, int count, tla_vector *sums) {
+    const TLA_V(run) column = {x, x_step}, columns = {a, a_step};
+    if (!TLA_LANES_IN_MEMORY) TLA_V(add_tile_of)(column, columns, depth, count, sums);
+    TLA_UNROLL
+    for (int known = 1; known <= TLA_QR_PANEL; known++)
+        if (TLA_LANES_IN_MEMORY && known == count) TLA_V(add_tile_of)(column, columns, depth, known, sums);
+}
+
 // The products of one column with at most TLA_QR_PANEL neighbouring columns of a, over some rows.
 TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, tla_range rows, int count, tla_vector *sums) {
     tla_vector totals[TLA_QR_PANEL];
@@ -27,14 +52,7 @@ TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, tla_range ro
         if (TLA_V(ends_span)(0, tile))
             for (int i = 0; i < carried; i++) sums[i] = TLA_V(carry)(sums[i], totals + i);
         const int top = tla_max(tile, rows.from), depth = tla_min(tile + TLA_SUM_TILE, rows.to) - top;
-        const TLA_V(run) own = {a.first + top * a.step, a.step},
-                         shared = {column.first + top * column.step, column.step};
-        tla_vector negated[TLA_QR_PANEL];
-        TLA_UNROLL_SHAPED
-        for (int i = 0; i < count; i++) negated[i] = tla_splat(0);
-        TLA_V(subtract_dots)(negated, 1, count, own, 1, shared, depth, 0);
-        TLA_UNROLL_SHAPED
-        for (int i = 0; i < count; i++) sums[i] -= negated[i];
+        TLA_V(add_tile)(column.first + top * column.step, column.step, a.first + top * a.step, a.step, depth, count, sums);
     }
     for (int i = 0; i < carried; i++) sums[i] += totals[i];
 }
@@ -60,6 +78,23 @@ TLA_LANE_FUNCTION bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, t
     return true;
 }
 
+// Makes v below `head`, and reflects the next `count` - 1 columns in the same pass. `sums` are their products with x.
+TLA_INLINE void TLA_V(reflect_rows)(int rows, int pitch, tla_vector *head, const int count, TLA_V(reflector) h,
+                                    const tla_vector *sums) {
+    tla_vector weights[TLA_QR_PANEL] = {0};
+    TLA_UNROLL
+    for (int col = 1; col < TLA_QR_PANEL; col++)
+        if (col < count) head[col] -= weights[col] = TLA_V(column_weight)(h.tau, h.ratio, head[col], sums[col]);
+    TLA_UNROLL_SHAPED
+    for (int i = 1; i < rows; i++) {
+        tla_vector *row = head + i * pitch;
+        const tla_vector v = *row = tla_vmul(*row, h.ratio);
+        TLA_UNROLL
+        for (int col = 1; col < TLA_QR_PANEL; col++)
+            if (col < count) row[col] = tla_vfnma(v, weights[col], row[col]);
+    }
+}
+
 // Reflects the columns [j, end) of the m x n matrix a, to clear column j below its diagonal. Returns tau.
 TLA_INLINE tla_vector TLA_V(reflect_lanes)(int m, int n, tla_vector *a, int j, int end) {
     const TLA_V(run) column = {a + j, n};
@@ -83,14 +118,12 @@ TLA_INLINE tla_vector TLA_V(reflect_lanes)(int m, int n, tla_vector *a, int j, i
     }
     const TLA_V(reflector) h = TLA_V(reflector_for)(*head, matters, scaling, TLA_V(real_part)(sums[0]));
     *head = TLA_V(from_real)(h.beta);
-    TLA_UNROLL_SHAPED
-    for (int i = j + 1; i < m; i++) a[i * n + j] = tla_vmul(a[i * n + j], h.ratio);
-    TLA_UNROLL_SHAPED
-    for (int col = 1; col < end - j; col++) {
-        const tla_vector weight = TLA_V(column_weight)(h.tau, h.ratio, head[col], sums[col]);
-        head[col] -= weight;
-        TLA_UNROLL_SHAPED
-        for (int i = 1; i < m - j; i++) head[i * n + col] = tla_vfnma(head[i * n], weight, head[i * n + col]);
+    if (TLA_LANES_IN_MEMORY) {  // the loop makes the count a constant
+        TLA_UNROLL
+        for (int count = 1; count <= TLA_QR_PANEL; count++)
+            if (count == end - j) TLA_V(reflect_rows)(m - j, n, head, count, h, sums);
+    } else {
+        TLA_V(reflect_rows)(m - j, n, head, end - j, h, sums);
     }
     return h.tau;
 }
@@ -141,6 +174,36 @@ TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool adjoint, bool with_
                          h.count, 0);
 }
 
+// V'C, with a row of `cols` entries for each reflector, for rows that hold no span.
+TLA_INLINE void TLA_V(block_sums)(TLA_V(lane_block) h, const tla_vector *c, int step, int cols, tla_vector *sums) {
+    tla_vector negated[TLA_QR_PANEL * TLA_LANE_STRIP];
+    for (int top = h.first, end = 0; top < h.m; top = end) {
+        end = tla_min(top - top % TLA_SUM_TILE + TLA_SUM_TILE, h.m);
+        for (int i = 0; i < h.count * cols; i++) negated[i] = tla_splat(0);
+        const TLA_V(grid) v = {h.a + (top * h.n + h.first), 1, h.n}, tile = {c + top * step, step, 1};
+        TLA_V(subtract_products)(negated, cols, h.count, cols, &v, &tile, end - top);
+        for (int i = 0; i < h.count * cols; i++) sums[i] = (top == h.first ? tla_splat(0) : sums[i]) - negated[i];
+    }
+}
+
+// The block's adjoint, applied to whole columns by products, a strip at a time.
+TLA_LANE_FUNCTION void TLA_V(apply_to_strips)(TLA_V(lane_block) h, tla_vector *c, int step, int cols) {
+    tla_vector y[TLA_QR_PANEL * TLA_LANE_STRIP];
+    TLA_V(block_sums)(h, h.a + h.first, h.n, h.count, h.gram);
+    for (int breadth = 0; cols > 0; cols -= breadth, c += breadth) {
+        breadth = tla_min(cols, TLA_LANE_STRIP);
+        TLA_V(block_sums)(h, c, step, breadth, y);
+        for (int i = 0; i < h.count; i++) {
+            TLA_V(subtract_dots)(y + i * breadth, 1, breadth, TLA_MAKE(TLA_V(run)){y, breadth}, 1,
+                                 TLA_MAKE(TLA_V(run)){h.gram + i, h.count}, i, 0);
+            for (int col = 0; col < breadth; col++)
+                y[i * breadth + col] = tla_vmul(tla_vconj(h.tau[i]), y[i * breadth + col]);
+        }
+        const TLA_V(grid) v = {h.a + h.first * (h.n + 1), h.n, 1}, weights = {y, breadth, 1};
+        TLA_V(subtract_products)(c + h.first * step, step, h.m - h.first, breadth, &v, &weights, h.count);
+    }
+}
+
 // Steps 2 and 3, for the m x n matrix a and the m x k matrix b. Of Q'B it finishes only the top n rows.
 TLA_LANE_FUNCTION void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, tla_vector *tau, tla_vector *b) {
     tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
@@ -152,8 +215,10 @@ TLA_LANE_FUNCTION void TLA_V(factor_lanes)(int m, int n, int k, tla_vector *a, t
         for (int j = first; j < done; j++) tau[j] = TLA_V(reflect_lanes)(m, n, a, j, done);
         if (right + k == 0) continue;
         TLA_V(expose_lanes)(h, false, kept);
+        const int in_strips = TLA_LANES_IN_MEMORY && right > 2 && !TLA_V(has_span)(0, m) ? right : 0;
+        if (in_strips) TLA_V(apply_to_strips)(h, a + done, n, right);
         TLA_UNROLL_SHAPED
-        for (int col = 0; col < right + k; col++) {  // a's columns on the right, and then b's
+        for (int col = in_strips; col < right + k; col++) {  // a's columns on the right, and then b's
             const bool in_a = col < right;
             TLA_V(apply_lanes)(h, true, col == 0, in_a ? a + (done + col) : b + (col - right), in_a ? n : k,
                                right ? m : n);
@@ -181,7 +246,7 @@ TLA_LANE_FUNCTION tla_mask TLA_V(restore_lanes)(int m, int n, tla_vector *a, con
 
 // Overwrites the m x n matrix a with its factor, and returns the info.
 TLA_INLINE tla_mask TLA_V(qr_lanes)(int m, int n, tla_vector *a, tla_vector *tau) {
-    tla_reals largest[TLA_QR_BLOCK];
+    tla_reals largest[TLA_LONGEST_LANE];
     const bool changed = TLA_V(balance_lanes)(m, n, a, largest);
     TLA_V(factor_lanes)(m, n, 0, a, tau, 0);
     return changed || m < n ? TLA_V(restore_lanes)(m, n, a, largest) : TLA_V(first_bad_divisor)(n, a);
@@ -195,8 +260,8 @@ TLA_INLINE void TLA_V(lane_qr)(int m, int n, const tla_vector *a, tla_vector *qr
 
 // Overwrites the m x n matrix a and the m x k matrix b, and leaves X at the top of b. Returns the info.
 TLA_INLINE tla_mask TLA_V(least_squares_lanes)(int m, int n, int k, tla_vector *a, tla_vector *b) {
-    tla_vector tau[TLA_QR_BLOCK];
-    tla_reals of_a[TLA_QR_BLOCK], of_b[TLA_QR_PANEL];
+    tla_vector tau[TLA_LONGEST_LANE];
+    tla_reals of_a[TLA_LONGEST_LANE], of_b[TLA_QR_PANEL];
     const bool a_changed = TLA_V(balance_lanes)(m, n, a, of_a), b_changed = TLA_V(balance_lanes)(m, k, b, of_b);
     TLA_V(factor_lanes)(m, n, k, a, tau, b);
     const tla_mask info = TLA_V(first_dependent_lanes)(m, n, a);

@@ -90,7 +90,7 @@ TLA_INLINE tla_mask TLA_V(is_clearly_independent)(int m, int n, const tla_vector
 TLA_LANE_FUNCTION tla_mask TLA_V(first_dependent_lanes)(int m, int n, const tla_vector *r) {
     tla_mask info = tla_splat_int(0);
     if (!TLA_V(any)(TLA_V(is_clearly_independent)(m, n, r) == 0)) return info;
-    TLA_V(probes) y[TLA_LANE_MAX_N];
+    TLA_V(probes) y[TLA_LONGEST_LANE];
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
         TLA_V(probed_column) c = TLA_V(start_probing)(r[j * n + j]);

@@ -76,6 +76,8 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
     const teamla_sizes *s = &problem->sizes;
     if (problem->cooperative)
         return s->m > TLA_SUM_TILE || problem->set_team_size > 256 ? UNFIT : teamla_fit_lanes(problem, launch);
+    if (s->n > TLA_LANE_MAX_N && s->k <= TLA_LANE_MAX_K)
+        return teamla_fit_roomy_lanes(problem, launch, (teamla_reach){{64, 64}, TLA_LANE_MAX_K});
     if (s->m * (s->n + s->k) > QR_LANE_ENTRIES) return UNFIT;
     launch->kernel.local_bytes = QR_LANE_BYTES;
     const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
@@ -259,7 +261,8 @@ static teamla_fitness fit_gradient_lanes(const teamla_problem *problem, teamla_l
     if (in_registers != UNFIT) return in_registers;
     *launch = tuned;
     const teamla_sizes *s = &problem->sizes;
-    return problem->cooperative || s->m * (s->n + 3 * s->k) > QR_LANE_ENTRIES ? UNFIT : fit_lanes(problem, launch);
+    const bool fits = s->n <= TLA_LANE_MAX_N && s->m * (s->n + 3 * s->k) <= QR_LANE_ENTRIES;
+    return problem->cooperative || !fits ? UNFIT : fit_lanes(problem, launch);
 }
 
 static tla_status factor_and_pull_back(const teamla_work *work, teamla_launch launch) {

@@ -22,8 +22,8 @@ TLA_KERNEL(triangular, 1)
 
 TLA_INLINE void entry_lane_triangular(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, TRIANGULAR_T);
-    TLA_ENTRIES(t, TLA_SQUARE);
-    TLA_ENTRIES(z, TLA_SOLVED_SIDES);
+    TLA_ENTRIES(t, TLA_FITTED(n * n, TLA_SQUARE));
+    TLA_ENTRIES(z, TLA_FITTED(n * tla_cols_in(task, TRIANGULAR_Y), TLA_SOLVED_SIDES));
     const bool upper = task->job->mode == TRIANGULAR_UPPER, mirrored = tla_lane_is_mirrored(task, TRIANGULAR_T);
     tla_read_triangle(team, task, TRIANGULAR_T, n, upper ? TLA_UPPER : TLA_LOWER, t);
     const tla_sides sides = tla_read_sides(team, task, TRIANGULAR_Y, n, z);

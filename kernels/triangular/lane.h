@@ -9,9 +9,16 @@ TLA_LANE_FUNCTION void TLA_V(substitute_lanes)(int n, int k, const tla_vector *t
     TLA_UNROLL_SMALL
     for (int done = 0; done < n; done++) {
         const int i = start + direction * done;
-        const TLA_V(run) solved = {x + start * k, direction * k},
-                         row = {t + i * down + start * across, direction * across};
-        TLA_V(subtract_dots)(x + i * k, 1, k, solved, 1, row, done, form & TLA_UNIT ? 0 : t + i * n + i);
+        const int first = TLA_V(goes_by_blocks)(n + k) ? done - done % TLA_BLOCK_ROWS : 0;
+        if (first > 0 && first == done) {  // a block of rows takes the terms of all before it
+            const TLA_V(grid) rows = {t + i * down + start * across, direction * down, direction * across};
+            const TLA_V(grid) before = {x + start * k, direction * k, 1};
+            TLA_V(subtract_products)(x + i * k, direction * k, tla_min(TLA_BLOCK_ROWS, n - done), k, &rows, &before, done);
+        }
+        const int from = start + direction * first;
+        const TLA_V(run) solved = {x + from * k, direction * k},
+                         row = {t + i * down + from * across, direction * across};
+        TLA_V(subtract_dots)(x + i * k, 1, k, solved, 1, row, done - first, form & TLA_UNIT ? 0 : t + i * n + i);
     }
 }
 

@@ -26,6 +26,8 @@ static inline double diagonal_flops(const teamla_sizes *s) { return (double)s->n
 
 enum { MATRIX_AND_GRADIENT = 1U << GRADIENT_FACTOR | 1U << GRADIENT_OF_MATRIX };
 
+teamla_fitness teamla_fit_substituting_lanes(const teamla_problem *problem, teamla_launch *launch);
+
 int64_t teamla_solve_backward_work(const teamla_sizes *s);
 teamla_fitness teamla_fit_gradient_lanes(const teamla_problem *problem, teamla_launch *launch);
 teamla_fitness teamla_fit_gradient_team(const teamla_problem *problem, teamla_launch *launch);

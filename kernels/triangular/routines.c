@@ -11,6 +11,10 @@ TEAMLA_ENTRY(triangular, triangle_backward);
 TEAMLA_ENTRY(triangular, triangle_backward_step);
 TEAMLA_LANE_ENTRY(triangular, lane_triangle_backward, 8);
 
+teamla_fitness teamla_fit_substituting_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    return teamla_fit_roomy_lanes(problem, launch, (teamla_reach){{64, 64}, 16});
+}
+
 #define SOLVE_WITH(triangle)                                                                    \
     {                                                                                           \
         .parameters = {[TRIANGULAR_T] = {triangle, SHAPE(n, n), READS},                         \
@@ -18,7 +22,7 @@ TEAMLA_LANE_ENTRY(triangular, lane_triangle_backward, 8);
                        [TRIANGULAR_Y] = {"y", SHAPE(n, k), READS},                              \
                        [TRIANGULAR_Z] = {"z", SHAPE(n, k), WRITES, IN_PLACE_OF(TRIANGULAR_Y)}}, \
         .arguments = {TRIANGULAR_T, TRIANGULAR_Y, TRIANGULAR_Z, TRIANGULAR_INFO},               \
-        .methods = {BY_LANES(lane_triangular, teamla_fit_lane_solves),                          \
+        .methods = {BY_LANES(lane_triangular, teamla_fit_substituting_lanes),                          \
                     BY_LANES(subgroup_triangular, teamla_fit_subgroup_solves),                  \
                     BY_SLICES_OR_TEAM(triangular, 1U << TRIANGULAR_T)},                         \
         .flops = one_triangle_flops, .slowness = 2,                                             \

@@ -15,8 +15,8 @@ TLA_FUNCTION void tla_preload_matrix(tla_team team, tla_matrix m, tla_long next)
     const tla_long span = (m.rows - 1) * m.stride + m.cols;
     if (m.stride != m.cols || span > TLA_PRELOAD_BYTES / (int)sizeof(tla_entry)) return;
     const tla_stream *ahead = (const tla_stream *)team.engine;
-    const bool begun = ahead->end == (size_t)(m.data + span);
-    const tla_long arrived = begun ? (tla_long)((ahead->next - (size_t)m.data) / sizeof(tla_entry)) : 0;
+    tla_long arrived = ahead->aimed_at == (size_t)m.data ? span : 0;
+    if (ahead->now.end == (size_t)(m.data + span)) arrived = (tla_long)((ahead->now.next - (size_t)m.data) / sizeof(tla_entry));
     for (tla_long i = arrived; i < span; i += 64 / (int)sizeof(tla_entry))
         (void)((volatile TLA_GLOBAL tla_entry *)m.data)[i];
     tla_aim(team, (size_t)m.data + (size_t)next * sizeof(tla_entry), (size_t)span * sizeof(tla_entry));
@@ -26,6 +26,22 @@ TLA_FUNCTION void tla_preload_matrix(tla_team team, tla_matrix m, tla_long next)
 TLA_INLINE void tla_preload(tla_team team, const tla_task *task, int arg) {
     if (!(task->job->transposed >> arg & 1))
         tla_preload_matrix(team, tla_as_stored(task, arg), task->job->layouts[arg].batch_stride);
+}
+
+// Has the next matrix of one more operand follow.
+TLA_INLINE void tla_preload_next(tla_team team, const tla_task *task, int arg) {
+    const tla_layout *layout = &task->job->layouts[arg];
+    const tla_long bytes = (tla_long)layout->rows * layout->cols * (int)sizeof(tla_entry);
+    if (task->job->parts == 1 && layout->batch_stride * (int)sizeof(tla_entry) == bytes && bytes <= TLA_PRELOAD_BYTES)
+        tla_aim_further(team, (size_t)tla_argument(task, arg).data + (size_t)bytes, (size_t)bytes);
+}
+
+// The next matrices of a product's three operands.
+TLA_INLINE void tla_preload_all(tla_team team, const tla_task *task, int first, int second, int third) {
+    tla_aim(team, 0, 0);
+    tla_preload_next(team, task, first);
+    tla_preload_next(team, task, second);
+    tla_preload_next(team, task, third);
 }
 
 // The same for the factor of a solve with k right-hand sides. With one, each entry that is read calls up its like in

@@ -14,6 +14,10 @@ TLA_INLINE void tla_preload_factor(tla_team team, const tla_task *task, int arg,
     (void)team, (void)task, (void)arg, (void)k;
 }
 
+TLA_INLINE void tla_preload_all(tla_team team, const tla_task *task, int first, int second, int third) {
+    (void)team, (void)task, (void)first, (void)second, (void)third;
+}
+
 TLA_INLINE void tla_preload_lanes(tla_team team, const tla_task *task, int arg) { (void)team, (void)task, (void)arg; }
 
 typedef int tla_transposed_job;
