@@ -17,6 +17,7 @@ typedef struct {
     const teamla_backend *backend;
     int ordinal;          // among its back end's devices, where info.id does not tell
     int capability;       // of NVIDIA's GPUs: 10 * major + minor
+    int vector_bytes;     // in the CPU profile; 0 if only its compiler knows
     char alias[16];       // another name that finds it, or empty
     const char *defect;   // why it cannot be used, as a clause to follow its name; or null
     bool cpu_profile;     // a real CPU, with local memory enough for the packed panels

@@ -52,7 +52,7 @@ int64_t teamla_slot_bytes(const teamla_runner *runner, const teamla_routine *rou
     const int64_t staging = is_cooperative(runner) ? 0 : plan_transposes(routine, operands, 0).staging;
     int64_t bytes = staging * element_bytes((int32_t)operands->type);
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
-        if (!(routine->parameters[arg].role & TEMPORARY)) continue;
+        if (!needs_temporary(runner, &routine->parameters[arg])) continue;
         const tla_array temporary = teamla_matrix_for(&routine->parameters[arg], operands);
         bytes += matrix_bytes(&temporary);
     }
@@ -63,7 +63,7 @@ tla_status teamla_run_placed(teamla_runner *runner, const teamla_routine *routin
                              const teamla_plan *plan) {
     const int64_t slots = ceil_div(placed->sizes.batch, teamla_chunk_for(plan, placed->sizes.batch));
     for (int arg = 0; arg < TLA_MAX_OPERANDS && !plan->method->needs_no_temporaries; arg++) {
-        if (!(routine->parameters[arg].role & TEMPORARY)) continue;
+        if (!needs_temporary(runner, &routine->parameters[arg])) continue;
         tla_array temporary = teamla_matrix_for(&routine->parameters[arg], placed);
         temporary.batch = slots;
         TRY(teamla_slot_array(runner, arg, temporary, &placed->arrays[arg]));

@@ -98,6 +98,10 @@ teamla_cost teamla_cost_of(const teamla_routine *routine, const teamla_operands 
 // One matrix for this parameter, with no memory yet.
 tla_array teamla_matrix_for(const teamla_parameter *parameter, const teamla_operands *operands);
 
+static inline bool needs_temporary(const teamla_runner *runner, const teamla_parameter *parameter) {
+    return parameter->role & TEMPORARY && !(parameter->role & CPU_PROFILE && is_cooperative(runner));
+}
+
 static inline bool has_entries_to_write(const teamla_routine *routine, const teamla_operands *operands) {
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
         if (routine->parameters[arg].role & WRITES && !is_empty(&operands->arrays[arg])) return true;

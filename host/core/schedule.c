@@ -70,7 +70,7 @@ static tla_assignment place(draft *d, const teamla_group *group) {
         tla_placement *p = &placements[arg];
         *p = a->type ? locate(d, a, group) : (tla_placement){0};
         if (routine->parameters[arg].element == INTEGERS) p->way = TLA_OF_INTEGERS;
-        if (role & TEMPORARY && !plan->method->needs_no_temporaries) {
+        if (needs_temporary(d->runner, &routine->parameters[arg]) && !plan->method->needs_no_temporaries) {
             const tla_array temporary = teamla_tidy(teamla_matrix_for(&routine->parameters[arg], &problem));
             *p = (tla_placement){.seen = layout_of(&temporary), .way = TLA_OF_SLOT};
             d->slot_bytes[arg] = most(d->slot_bytes[arg], most(matrix_bytes(&temporary), 1));

@@ -51,7 +51,10 @@ TLA_FUNCTION void TLA(cholesky_upper)(tla_team team, tla_matrix u) {
 
 #endif
 
-TLA_INLINE int TLA(cholesky_leaf_width)(tla_team team) { return (void)team, TLA_CHOLESKY_LEAF; }
+// A matrix that leaves half of the local memory free is one leaf.
+TLA_INLINE int TLA(cholesky_leaf_width)(tla_team team, int n) {
+    return 2 * n * (n + 3 * TLA_WIDTH) <= TLA_P(capacity)(team) ? TLA_MAX_N : TLA_CHOLESKY_LEAF;
+}
 
 // The triangle stays in local memory, and the rows below it pass by in runs.
 TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
@@ -80,43 +83,52 @@ TLA_INLINE int TLA(cholesky_stretch)(int n) { return n; }
 
 // A triangle is loaded in squares of whole vectors, whose mirror images are transposed in registers.
 
-// Loads l's square at (row, col), as far as it is in the triangle and above row `end`. With `whole`, all of it is.
-TLA_INLINE void TLA(load_square_of_l)(tla_matrix a, bool by_columns, bool symmetrize, tla_matrix l, int row, int col,
-                                      int end, const bool whole) {
+// Loads l's square at (row, col), as far as it is in the triangle `form`. With `whole`, all of it is.
+TLA_INLINE void TLA(load_square_of_l)(tla_matrix a, bool transposes, bool symmetrize, tla_matrix l, int form, int row,
+                                      int col, const bool whole) {
+    const int down = form & TLA_UPPER ? TLA_TRANSPOSED_BLOCK : 0, across = TLA_TRANSPOSED_BLOCK - down;
+    TLA_UNROLL
+    for (int i = 0; i < TLA_WIDTH && whole; i++) {  // the next block's
+        TLA_PREFETCH_FAR(tla_at(a, row + down + i, col + across));
+        TLA_PREFETCH_FAR(tla_at(a, col + across + i, row + down));
+    }
     tla_vector mirror[TLA_WIDTH] = {0};
-    if (whole && (symmetrize || by_columns)) TLA(load_transposed)(tla_at(a, col, row), a.stride, mirror);
-    if (!whole && (symmetrize || by_columns)) {
-        const tla_operand upper = tla_formed(a, TLA_UPPER);
-        TLA(fetch_columns)(&upper, col, row, mirror);
+    if (whole && (symmetrize || transposes)) TLA(load_transposed)(tla_at(a, col, row), a.stride, mirror);
+    if (!whole && (symmetrize || transposes)) {
+        const tla_operand other = tla_formed(a, form ^ TLA_LOWER ^ TLA_UPPER);
+        TLA(fetch_columns)(&other, col, row, mirror);
     }
     TLA_UNROLL
     for (int i = 0; i < TLA_WIDTH; i++) {
-        if (!whole && row + i >= end) continue;
-        const int lanes = whole ? TLA_WIDTH : row + i + 1 - col;
+        if (!whole && row + i >= l.rows) continue;
+        const tla_range lanes = tla_range_of(whole ? 0 : form, row + i - col, whole ? TLA_WIDTH : l.cols - col);
         tla_vector x = mirror[i];
-        if (symmetrize || !by_columns)
-            x = whole ? tla_load(tla_at(a, row + i, col)) : tla_load_lanes(tla_at(a, row + i, col), 0, lanes);
-        if (symmetrize) x = by_columns ? TLA_V(symmetric_part)(mirror[i], x) : TLA_V(symmetric_part)(x, mirror[i]);
-        tla_store_lanes(tla_at(l, row + i, col), 0, lanes, x);
+        if (symmetrize || !transposes)
+            x = whole ? tla_load(tla_at(a, row + i, col)) : tla_load_lanes(tla_at(a, row + i, col), lanes.from, lanes.to);
+        if (symmetrize) x = transposes ? TLA_V(symmetric_part)(mirror[i], x) : TLA_V(symmetric_part)(x, mirror[i]);
+        tla_store_lanes(tla_at(l, row + i, col), lanes.from, lanes.to, x);
     }
 }
 
-// As cholesky_load. With `by_columns`, a holds the transpose of A.
-TLA_FUNCTION void TLA(load_triangle)(tla_matrix a, bool by_columns, bool symmetrize, tla_matrix l, tla_range rows) {
+// As cholesky_load, where l's `form` may be TLA_UPPER, for L'. If it `transposes`, a has the other order.
+TLA_FUNCTION void TLA(load_triangle)(tla_matrix a, bool transposes, bool symmetrize, tla_matrix l, int form,
+                                     tla_range rows) {
+    if (!symmetrize && !transposes && a.data == l.data) return;
     for (int top = rows.from; top < rows.to; top += TLA_TRANSPOSED_BLOCK) {
         const int end = tla_min(top + TLA_TRANSPOSED_BLOCK, rows.to);
         for (int left = 0; left < end; left += TLA_TRANSPOSED_BLOCK)
-            for (int row = top; row < end; row += TLA_WIDTH)
-                for (int col = left; col < left + TLA_TRANSPOSED_BLOCK && col <= row; col += TLA_WIDTH) {
-                    if (col < row && row + TLA_WIDTH <= end)
-                        TLA(load_square_of_l)(a, by_columns, symmetrize, l, row, col, end, true);
+            for (int i = top; i < end; i += TLA_WIDTH)
+                for (int j = left; j < left + TLA_TRANSPOSED_BLOCK && j <= i; j += TLA_WIDTH) {
+                    const int row = form & TLA_UPPER ? j : i, col = i + j - row;
+                    if (j < i && i + TLA_WIDTH <= end)
+                        TLA(load_square_of_l)(a, transposes, symmetrize, l, form, row, col, true);
                     else
-                        TLA(load_square_of_l)(a, by_columns, symmetrize, l, row, col, end, false);
+                        TLA(load_square_of_l)(a, transposes, symmetrize, l, form, row, col, false);
                 }
     }
 }
 
 TLA_INLINE void TLA(cholesky_load)(tla_team team, tla_matrix a, bool symmetrize, tla_matrix l, int from, int to) {
-    if (symmetrize || a.data != l.data) TLA(load_triangle)(a, false, symmetrize, l, TLA_MAKE(tla_range){from, to});
+    TLA(load_triangle)(a, false, symmetrize, l, TLA_LOWER, TLA_MAKE(tla_range){from, to});
     (void)team;
 }

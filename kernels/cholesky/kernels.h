@@ -6,7 +6,7 @@
 #include "../batch/begin.h"
 
 #include "../triangular/kernel_gradients.h"
-#include "column_major.h"
+#include "upper.h"
 
 // Cholesky with a team for each matrix, or for some columns of a solution.
 
@@ -16,15 +16,12 @@ TLA_INLINE TLA(cholesky) cholesky_at(const tla_task *task, tla_long index) {
     return f;
 }
 
-// Writes only l's lower triangle, and returns the info.
-TLA_INLINE int factor_triangle(tla_team team, const tla_task *task, tla_matrix l, bool symmetrize) {
+// Writes only l's lower or `upper` triangle, and returns the info.
+TLA_INLINE int factor_triangle(tla_team team, const tla_task *task, bool upper, tla_matrix l, bool symmetrize) {
     tla_preload(team, task, CHOLESKY_A);
-    const bool loaded = load_by_columns(task, symmetrize, l, TLA_MAKE(tla_range){0, l.rows});
+    const bool loaded = load_reordered(task, upper, symmetrize, l, TLA_MAKE(tla_range){0, l.rows});
+    if (upper) return factor_upper(team, l, 0, l.rows);
     return TLA(cholesky_triangle)(team, l, loaded ? l : tla_argument(task, CHOLESKY_A), symmetrize && !loaded);
-}
-
-TLA_INLINE void finish_rows(tla_team team, const tla_task *task, tla_matrix l, int info, tla_range rows) {
-    if (!deliver_by_columns(team, task, l, info, rows)) TLA(cholesky_clear)(team, l, info, rows.from, rows.to);
 }
 
 TLA_INLINE void entry_cholesky_from(tla_team team, const tla_task *task) {
@@ -35,8 +32,8 @@ TLA_KERNEL(cholesky_from, 1)
 
 TLA_INLINE void entry_cholesky(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = cholesky_at(task, task->item);
-    const int info = factor_triangle(team, task, f.l, task->job->mode == CHOLESKY_SYMMETRIC);
-    finish_rows(team, task, f.l, info, TLA_MAKE(tla_range){0, f.l.rows});
+    const int info = factor_triangle(team, task, is_upper(task), f.l, task->job->mode == CHOLESKY_SYMMETRIC);
+    finish_rows(team, is_upper(task), f.l, info, TLA_MAKE(tla_range){0, f.l.rows});
     TLA(report)(team, f.info, info);
 }
 TLA_KERNEL(cholesky, 1)
@@ -63,8 +60,10 @@ TLA_KERNEL(cho_solve, 1)
 
 TLA_INLINE void entry_solve_spd(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = cholesky_at(task, task->slot);
-    TLA(report)(team, f.info, factor_triangle(team, task, f.l, true));
-    TLA(solve_triangles)(team, f.l, TLA_LOWER, TLA_LOWER | TLA_ADJOINT, *f.info != 0, tla_argument(task, CHOLESKY_B),
+    const bool upper = !TLA_COOPERATIVE;  // a factor that nobody sees takes the quicker form
+    const int form = upper ? TLA_UPPER | TLA_ADJOINT : TLA_LOWER;
+    TLA(report)(team, f.info, factor_triangle(team, task, upper, f.l, true));
+    TLA(solve_triangles)(team, f.l, form, form ^ TLA_ADJOINT, *f.info != 0, tla_argument(task, CHOLESKY_B),
                          tla_argument(task, CHOLESKY_X));
 }
 TLA_KERNEL(solve_spd, 1)
@@ -82,21 +81,26 @@ TLA_INLINE void entry_cholesky_step(tla_team team, const tla_task *task) {
     const tla_range rows = tla_slice(task, f.l.rows);
     if (task->job->step == 0) {
         const bool symmetrize = task->job->mode == CHOLESKY_SYMMETRIC;
-        if (!load_by_columns(task, symmetrize, f.l, rows))
+        if (!load_reordered(task, is_upper(task), symmetrize, f.l, rows))
             TLA(cholesky_load)(team, tla_argument(task, CHOLESKY_A), symmetrize, f.l, rows.from, rows.to);
         if (task->part == 0) TLA(report)(team, f.info, 0);
         return;
     }
     const tla_stage stage = tla_stage_of(task, f.l.cols, TLA_CHOLESKY_LOOKAHEAD, true);
     if (stage.finishing) {
-        finish_rows(team, task, f.l, *f.info, rows);
+        finish_rows(team, is_upper(task), f.l, *f.info, rows);
         return;
     }
     for (int pass = 0; pass < 2; pass++) {
         const tla_range cols = tla_columns_of_pass(task, stage, pass);
-        TLA(cholesky_update)(team, f.l, stage.first, stage.last, cols.from, cols.to);
+        if (is_upper(task))
+            update_upper(team, f.l, stage.first, stage.last, cols.from, cols.to);
+        else
+            TLA(cholesky_update)(team, f.l, stage.first, stage.last, cols.from, cols.to);
         if (pass == 0 && task->part == 0 && *f.info == 0)
-            TLA(report)(team, f.info, TLA(cholesky_columns)(team, f.l, cols.from, cols.to));
+            TLA(report)(team, f.info,
+                        is_upper(task) ? factor_upper(team, f.l, cols.from, cols.to)
+                                       : TLA(cholesky_columns)(team, f.l, cols.from, cols.to));
     }
 }
 TLA_KERNEL(cholesky_step, 1)

@@ -36,7 +36,7 @@ TEAMLA_LANE_ENTRY(cholesky, lane_cholesky_backward, 6);
 #define B_TO_X \
     [CHOLESKY_B] = {"b", SHAPE(n, k), READS}, [CHOLESKY_X] = {"x", SHAPE(n, k), WRITES, IN_PLACE_OF(CHOLESKY_B)}
 
-// A CPU's kernels take both in either order, as column_major.h describes.
+// A CPU's kernels take both in either order, as upper.h describes.
 static void allow_either_order(const teamla_problem *problem, teamla_launch *launch) {
     if (!problem->cooperative) launch->either_order = 1U << CHOLESKY_A | 1U << CHOLESKY_FACTOR;
 }

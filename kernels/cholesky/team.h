@@ -13,7 +13,7 @@
 //   cholesky_load(team, a, symmetrize, l, from, to)  rows [from, to) of the stretch l become those of the lower
 //                                                    triangle of a, or of its symmetric part. `from` is a multiple of
 //                                                    32, or `to`
-//   cholesky_leaf_width(team)                        the columns of a leaf, a power of two
+//   cholesky_leaf_width(team, n)                     the columns of a leaf, a power of two
 //   cholesky_leaf(team, l)                           factors a leaf, from its diagonal down, and returns its info
 #if TLA_COOPERATIVE
 #include "gpu.h"
@@ -36,7 +36,7 @@ TLA_INLINE void TLA(cholesky_update)(tla_team team, tla_matrix l, int first, int
 
 // Factors the columns [first, last), which all earlier ones have updated, and returns the info.
 TLA_FUNCTION int TLA(cholesky_columns)(tla_team team, tla_matrix l, int first, int last) {
-    const int width = TLA(cholesky_leaf_width)(team);
+    const int width = TLA(cholesky_leaf_width)(team, l.rows);
     for (int j = first; j < last; j += width) {
         const int done = tla_min(j + width, last), span = tla_min(tla_span(done - first), TLA_BLOCK);
         const int info = TLA(cholesky_leaf)(team, tla_block(l, j, j, l.rows - j, done - j));

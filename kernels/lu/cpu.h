@@ -45,25 +45,34 @@ TLA_FUNCTION void TLA(swap_rows)(tla_team team, tla_matrix x, const TLA_SPACE in
 
 // The inverse is U^-1 L^-1 P, which saves a third of the work by leaving out the zeros above L^-1's diagonal.
 
-TLA_FUNCTION void TLA(invert_by_triangles)(tla_team team, TLA(lu) f, tla_matrix x) {
-    const int n = x.rows;
-    for (int first = 0; first < n; first += TLA_BLOCK)
-        TLA(substitute)(team, tla_block(f.a, first, first, n - first, n - first), TLA_LOWER | TLA_UNIT,
-                        tla_block(x, first, first, n - first, tla_min(TLA_BLOCK, n - first)));
-    TLA(substitute)(team, f.a, TLA_UPPER, x);
-    for (int row = 0; row < n; row++) {
-        TLA_SPACE tla_entry *entries = tla_at(x, row, 0);
-        for (int j = n - 1; j >= 0; j--) {
-            const tla_entry kept = entries[j];
-            entries[j] = entries[f.piv[j]];
-            entries[f.piv[j]] = kept;
+// Undoes the pivots' swaps in X's columns. Rows go together, so that none waits for the swap before.
+TLA_INLINE void TLA(unswap_columns)(tla_matrix x, const TLA_SPACE int *piv) {
+    for (int top = 0; top < x.rows; top += TLA_CHAINS)
+        for (int j = x.cols - 1; j >= 0; j--) {
+            TLA_SPACE tla_entry *own = tla_at(x, top, j), *other = tla_at(x, top, piv[j]);
+            TLA_UNROLL
+            for (int i = 0; i < TLA_CHAINS; i++) {
+                if (top + i >= x.rows) break;
+                const tla_entry kept = own[i * x.stride];
+                own[i * x.stride] = other[i * x.stride];
+                other[i * x.stride] = kept;
+            }
         }
-    }
+}
+
+// L^-1 goes in strips of columns, each from its diagonal down. Those are whole tiles of a product and of a solve.
+TLA_FUNCTION void TLA(invert_by_triangles)(tla_team team, TLA(lu) f, tla_matrix x) {
+    const int n = x.rows, unit = TLA_SOLVE_TILE_VECTORS * TLA_TILE_COLS, strip = tla_clamp(n / (8 * unit), 1, 4) * unit;
+    for (int first = 0; first < n; first += strip)
+        TLA(substitute)(team, tla_block(f.a, first, first, n - first, n - first), TLA_LOWER | TLA_UNIT,
+                        tla_block(x, first, first, n - first, tla_min(strip, n - first)));
+    TLA(substitute)(team, f.a, TLA_UPPER, x);
+    TLA(unswap_columns)(x, f.piv);
 }
 
 // That changes no bit if L is finite. teamla's own sound factors are, but a caller may bring any.
 TLA_INLINE bool TLA(invert_by_shortcut)(tla_team team, TLA(lu) f, tla_matrix x) {
-    if (x.cols != x.rows || x.rows < 2 * TLA_BLOCK) return false;
+    if (x.cols != x.rows || x.rows < 3 * TLA_SOLVE_TILE_VECTORS * TLA_TILE_COLS) return false;
     if (TLA(lu_failed)(team, f) || !TLA(is_all_finite)(team, tla_formed(f.a, TLA_LOWER | TLA_UNIT))) return false;
     TLA(invert_by_triangles)(team, f, x);
     return true;

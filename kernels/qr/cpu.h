@@ -1,87 +1,5 @@
 // The CPU's passes down the rows of a QR, with the contracts of factor.h.
 
-// A tile's sums are chains that no vector can shorten, and a narrow row fills none. So where such rows lie side by
-// side, TLA_WIDTH tiles go together as a *bundle*, with one tile in each lane.
-
-#define TLA_BUNDLE_ROWS (TLA_SUM_TILE * TLA_WIDTH)
-#define TLA_BUNDLE_SCRATCH (TLA_BUNDLE_ROWS * TLA_QR_PANEL)  // entries of local memory
-
-// The whole bundles of a dense matrix that starts at row `first` of its own. They leave out its first `spared` rows,
-// and with those its first tile, so none lies across the end of a span.
-TLA_INLINE tla_range TLA(bundles_in)(int first, int spared, int rows) {
-    const int from = tla_round_up(first + spared, TLA_SUM_TILE) - first;
-    const tla_range bundled = {from, from + tla_max(rows - from, 0) / TLA_BUNDLE_ROWS * TLA_BUNDLE_ROWS};
-    return bundled;
-}
-
-// Entry e of each tile goes to the vector e of `lanes`, or comes back.
-TLA_FUNCTION void TLA(move_bundle)(TLA_SPACE tla_entry *rows, int cols, bool back, TLA_LOCAL tla_entry *lanes) {
-    const int entries = TLA_SUM_TILE * cols;
-    for (int e = 0; e < entries; e += TLA_WIDTH, rows += TLA_WIDTH, lanes += TLA_WIDTH * TLA_WIDTH) {
-        tla_vector square[TLA_WIDTH];
-        if (back) {
-            TLA_L(load_transposed)(lanes, TLA_WIDTH, square);
-            TLA_UNROLL
-            for (int i = 0; i < TLA_WIDTH; i++) tla_store(rows + i * entries, square[i]);
-        } else {
-            TLA(load_transposed)(rows, entries, square);
-            TLA_UNROLL
-            for (int i = 0; i < TLA_WIDTH; i++) TLA_L(store)(lanes + i * TLA_WIDTH, square[i]);
-        }
-    }
-}
-
-// Rearranges some rows of a dense matrix as bundles where they lie, or undoes that.
-TLA_FUNCTION void TLA(rearrange_bundles)(tla_team team, tla_matrix a, tla_range rows, bool back) {
-    const TLA_L(matrix) lanes = TLA_L(view)(TLA_P(take)(&team, TLA_BUNDLE_SCRATCH), TLA_BUNDLE_ROWS, a.cols);
-    for (int row = rows.from; row < rows.to; row += TLA_BUNDLE_ROWS) {
-        const tla_matrix bundle = TLA(rows_of)(a, row, row + TLA_BUNDLE_ROWS);
-        if (back) TLA_TO_LOCAL(copy)(team, bundle, lanes);
-        TLA(move_bundle)(bundle.data, a.cols, back, lanes.data);
-        if (!back) TLA_FROM_LOCAL(copy)(team, lanes, bundle);
-    }
-}
-
-// Adds a bundle's sums to the total, in the order of its tiles.
-TLA_INLINE tla_entry TLA(add_tiles)(tla_entry total, tla_vector sums) {
-    TLA_UNROLL
-    for (int lane = 0; lane < TLA_WIDTH; lane++) total += TLA_V(lane)(sums, lane);
-    return total;
-}
-
-// Adds the products of a bundle's column with `count` columns of v to as many totals, which are `step` apart.
-TLA_FUNCTION void TLA(add_bundle_sums)(TLA_L(matrix) column, TLA_L(matrix) v, int count, TLA_LOCAL tla_entry *totals,
-                                       tla_long step) {
-    tla_vector sums[TLA_QR_PANEL] = {0};
-    for (int row = 0; row < TLA_SUM_TILE; row++) {
-        const tla_vector x = TLA_L(load)(TLA_L(at)(column, row, 0));
-        TLA_UNROLL
-        for (int i = 0; i < TLA_QR_PANEL; i++) {
-            if (i >= count) continue;
-            sums[i] = tla_vfma(tla_vconj(TLA_L(load)(TLA_L(at)(v, row, i * TLA_WIDTH))), x, sums[i]);
-        }
-    }
-    TLA_UNROLL
-    for (int i = 0; i < TLA_QR_PANEL; i++)
-        if (i < count) totals[i * step] = TLA(add_tiles)(totals[i * step], sums[i]);
-}
-
-// Adds one bundle's share of V'C to y, and of V'V's strict lower triangle to `gram`, if that has rows.
-TLA_FUNCTION void TLA(project_bundle)(tla_team team, tla_matrix v, tla_matrix c, TLA_L(matrix) y, TLA_L(matrix) gram) {
-    const TLA_L(matrix) v_lanes =
-        TLA_L(view)(TLA_P(take)(&team, TLA_BUNDLE_ROWS * v.cols), TLA_SUM_TILE, v.cols * TLA_WIDTH);
-    const TLA_L(matrix) c_lanes =
-        TLA_L(view)(TLA_P(take)(&team, TLA_BUNDLE_ROWS * c.cols), TLA_SUM_TILE, c.cols * TLA_WIDTH);
-    TLA(move_bundle)(v.data, v.cols, false, v_lanes.data);
-    TLA(move_bundle)(c.data, c.cols, false, c_lanes.data);
-    for (int i = 1; i < gram.rows; i++)
-        TLA(add_bundle_sums)(TLA_L(columns_of)(v_lanes, i * TLA_WIDTH, v_lanes.cols), v_lanes, i, TLA_L(at)(gram, i, 0),
-                             1);
-    for (int col = 0; col < c.cols; col++)
-        TLA(add_bundle_sums)(TLA_L(columns_of)(c_lanes, col * TLA_WIDTH, c_lanes.cols), v_lanes, v.cols,
-                             TLA_L(at)(y, 0, col), y.stride);
-}
-
 // Raises each column's `largest` to the size of its entries. A few rows go at a time, so that memory is read nearly in
 // order.
 TLA_FUNCTION void TLA(raise_largest)(tla_matrix a, TLA_LOCAL tla_real *largest) {
@@ -123,7 +41,7 @@ TLA_INLINE void TLA(bring_measured)(tla_team team, tla_matrix from, tla_matrix a
 // The CPU's sweep down a panel. It puts each reflection off until the next sums are due, and then makes both in one
 // pass: a row changes while the sums, in the lanes of a few vectors, wait for the row before.
 
-#define TLA_SWEEP_SCRATCH TLA_BUNDLE_SCRATCH  // entries of local memory
+#define TLA_SWEEP_SCRATCH 0  // entries of local memory
 
 typedef union {
     tla_entry at[TLA_ROW_VECTORS * TLA_WIDTH];
@@ -134,7 +52,6 @@ typedef struct {
     tla_matrix a;
     int first;          // the row of the matrix where the panel starts
     int pending;        // the column whose reflection is still to be made below its diagonal, or -1
-    tla_range bundled;  // rows that are rearranged as bundles meanwhile
     tla_entry ratio;
     TLA(panel_row) weights, sums;
 } TLA(panel_sweep);
@@ -142,16 +59,8 @@ typedef struct {
 // A dense panel is as well off in the cache as it would be in local memory.
 TLA_INLINE bool TLA(gains_by_holding)(tla_matrix a) { return a.stride != a.cols; }
 
-TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(tla_team *team, tla_matrix a, int first) {
-    const tla_range bundled = TLA(bundles_in)(first, a.cols, a.stride == a.cols ? a.rows : 0);
-    const TLA(panel_sweep) s = {a, first, -1, bundled, TLA_P(one)(), {{0}}, {{0}}};
-    TLA(rearrange_bundles)(*team, a, s.bundled, false);
-    return s;
-}
-
-TLA_INLINE void TLA(undo_bundles)(tla_team team, TLA(panel_sweep) *s) {
-    TLA(rearrange_bundles)(team, s->a, s->bundled, true);
-    s->bundled.to = s->bundled.from;
+TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(const tla_team *team, tla_matrix a, int first) {
+    return (void)team, TLA_MAKE(TLA(panel_sweep)){a, first, -1, TLA_P(one)(), {{0}}, {{0}}};
 }
 
 // A vector may be wider than a panel.
@@ -222,38 +131,6 @@ TLA_INLINE void TLA(sweep_scalars)(TLA(panel_sweep) *s, int j, tla_range rows) {
         if (i < count) s->sums.at[j + i] += sums[i];
 }
 
-// And for a bundle, where a vector stands for each of those scalars. The `count` of columns from j on is a constant.
-TLA_INLINE void TLA(sweep_columns_of_bundle)(TLA(panel_sweep) *s, int j, int top, const int count) {
-    const int stride = s->a.cols * TLA_WIDTH;
-    const bool reflects = s->pending >= 0;
-    const tla_vector ratio = tla_splat(s->ratio);
-    const TLA(panel_row) weights = s->weights;
-    tla_vector sums[TLA_QR_PANEL] = {0};
-    TLA_SPACE tla_entry *entries = tla_at(s->a, top, j * TLA_WIDTH);
-    for (int row = 0; row < TLA_SUM_TILE; row++, entries += stride) {
-        tla_vector v = tla_splat(0), entry = v;
-        if (reflects) tla_store(entries - TLA_WIDTH, v = tla_vmul(tla_load(entries - TLA_WIDTH), ratio));
-        TLA_UNROLL
-        for (int i = 0; i < TLA_QR_PANEL; i++) {
-            if (i >= count) continue;
-            tla_vector x = tla_load(entries + i * TLA_WIDTH);
-            if (reflects) tla_store(entries + i * TLA_WIDTH, x = tla_vfnma(v, tla_splat(weights.at[j + i]), x));
-            if (i == 0) entry = x;
-            sums[i] = tla_vfma(tla_vconj(entry), x, sums[i]);
-        }
-    }
-    TLA_UNROLL
-    for (int i = 0; i < TLA_QR_PANEL; i++)
-        if (i < count) s->sums.at[j + i] = TLA(add_tiles)(s->sums.at[j + i], sums[i]);
-}
-
-// The loop unrolls into a copy for each count.
-TLA_FUNCTION void TLA(sweep_bundle)(TLA(panel_sweep) *s, int j, int top) {
-    TLA_UNROLL
-    for (int count = 1; count <= TLA_QR_PANEL; count++)
-        if (count == s->a.cols - j) TLA(sweep_columns_of_bundle)(s, j, top, count);
-}
-
 TLA_INLINE void TLA(sweep_tile)(TLA(panel_sweep) *s, int j, tla_range rows) {
     if (s->a.cols < TLA_QR_PANEL)
         TLA(sweep_scalars)(s, j, rows);
@@ -273,19 +150,13 @@ TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, TLA(panel_sweep) *
     for (tla_range rows = {j + 1, 0}; rows.from < s->a.rows; rows.from = rows.to) {
         if (TLA_P(ends_span)(s->first, rows.from))
             for (int col = j; col < s->a.cols; col++) s->sums.at[col] = TLA_P(carry)(s->sums.at[col], totals.at + col);
-        const bool bundled = rows.from >= s->bundled.from && rows.from < s->bundled.to;
-        rows.to = bundled ? rows.from + TLA_BUNDLE_ROWS : TLA(tile_end)(s->first, rows.from, s->a.rows);
-        if (bundled)
-            TLA(sweep_bundle)(s, j, rows.from);
-        else
-            TLA(sweep_tile)(s, j, rows);
+        rows.to = TLA(tile_end)(s->first, rows.from, s->a.rows);
+        TLA(sweep_tile)(s, j, rows);
     }
     if (TLA_P(has_span)(s->first, s->a.rows))
         for (int col = j; col < s->a.cols; col++) s->sums.at[col] += totals.at[col];
     s->pending = -1;
-    const TLA(column_summary) column = {*tla_at(s->a, j, j), TLA_P(real_part)(s->sums.at[j])};
-    if (TLA_P(needs_scaling)(column.head, column.squares)) TLA(undo_bundles)(team, s);  // scaling goes by rows
-    return column;
+    return (void)team, TLA_MAKE(TLA(column_summary)){*tla_at(s->a, j, j), TLA_P(real_part)(s->sums.at[j])};
 }
 
 TLA_INLINE void TLA(scale_column)(tla_team team, const TLA(panel_sweep) *s, int j, tla_real factor) {
@@ -306,18 +177,9 @@ TLA_INLINE void TLA(reflect_panel)(tla_team team, TLA(panel_sweep) *s, int j, TL
 }
 
 // The last reflection has no later column.
-TLA_INLINE void TLA(finish_sweep)(tla_team team, TLA(panel_sweep) *s) {
+TLA_INLINE void TLA(finish_sweep)(tla_team team, const TLA(panel_sweep) *s) {
     const tla_matrix a = s->a;
     const tla_entry ratio = s->ratio;
-    for (int row = a.cols; row < a.rows;) {
-        if (row >= s->bundled.from && row < s->bundled.to) {
-            TLA_SPACE tla_entry *entries = tla_at(a, row, (a.cols - 1) * TLA_WIDTH);
-            tla_store(entries, tla_vmul(tla_load(entries), tla_splat(ratio)));
-            row += TLA_WIDTH;
-        } else {
-            *tla_at(a, row, a.cols - 1) = tla_mul(*tla_at(a, row, a.cols - 1), ratio);
-            row++;
-        }
-    }
-    TLA(undo_bundles)(team, s);
+    for (int row = a.cols; row < a.rows; row++) *tla_at(a, row, a.cols - 1) = tla_mul(*tla_at(a, row, a.cols - 1), ratio);
+    (void)team;
 }

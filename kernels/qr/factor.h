@@ -15,6 +15,7 @@
 //
 // The passes down the rows are in cpu.h and gpu.h. They may put a change off until the panel is next read:
 //
+//   factor_as_bundles(team, a, first, tau)  may do all of this in a way of its own, and tells whether it has
 //   gains_by_holding(a)               whether a panel is quicker in local memory
 //   start_sweep(&team, a, first)      for a panel that starts at row `first` of its matrix
 //   sum_column(team, &s, j)           step 1; it brings the panel up to date, and keeps the sums for step 4
@@ -184,6 +185,7 @@ TLA_FUNCTION void TLA(factor_held)(tla_team team, tla_matrix a, int first, TLA_S
 
 // Factors a panel that starts at row `first`: in local memory if it fits, or else in place.
 TLA_FUNCTION void TLA(qr_leaf)(tla_team team, tla_matrix panel, int first, TLA_SPACE tla_entry *tau) {
+    if (TLA(factor_as_bundles)(team, panel, first, tau)) return;
     const int pitch = TLA_PANEL_PITCH;
     TLA_LOCAL tla_entry *held_tau = TLA_P(take)(&team, TLA_QR_PANEL);
     const bool fits = TLA_IN_GLOBAL && TLA(gains_by_holding)(panel) &&

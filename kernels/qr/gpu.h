@@ -74,6 +74,10 @@ typedef struct {
     TLA_LOCAL TLA(sweep_board) *board;
 } TLA(panel_sweep);
 
+TLA_INLINE bool TLA(factor_as_bundles)(tla_team team, tla_matrix a, int first, const TLA_SPACE tla_entry *tau) {
+    return (void)team, (void)a, (void)first, (void)tau, false;
+}
+
 TLA_INLINE bool TLA(gains_by_holding)(tla_matrix a) { return (void)a, true; }
 
 TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(tla_team *team, tla_matrix a, int first) {

@@ -5,6 +5,8 @@
 
 #include "../batch/begin.h"
 
+#include "tall.h"
+
 // With a team for each matrix, or for some columns of a solution.
 
 // A factor that the caller keeps is at task->item; one that a fused solve drops is at task->slot.
@@ -74,6 +76,60 @@ TLA_INLINE void entry_qr_q(tla_team team, const tla_task *task) {
     TLA(qr_q)(team, qr_at(task, task->item), tla_argument(task, QR_X));
 }
 TLA_KERNEL(qr_q, 1)
+
+#if !TLA_COOPERATIVE
+
+// The same for a tall, narrow matrix on a CPU.
+
+// Scales R back, and writes the factor. `form` is the part of it that t->top holds.
+TLA_INLINE void deliver_tall(tla_team team, const tla_task *task, const tall_matrix *t, int form,
+                             const TLA_GLOBAL tla_real *largest) {
+    *tla_integers(task, QR_INFO) = TLA(restore_columns)(team, t->top, largest);
+    TLA(return_rows)(&t->b, t->top, form);
+    TLA(store_bundles)(&t->b, tla_as_stored(task, QR_FACTOR), tla_is_column_major(task, QR_FACTOR), 0);
+    TLA(copy)(team, TLA(view)(t->tau, t->a.cols, 1), tla_argument(task, QR_TAU));
+}
+
+TLA_INLINE void entry_tall_qr(tla_team team, const tla_task *task) {
+    const tall_matrix t = load_tall_matrix(team, task, QR_BUNDLES, QR_A, -1, 0);
+    balance_tall(&t);
+    factor_tall(team, &t);
+    deliver_tall(team, task, &t, TLA_UPPER, t.largest);
+}
+TLA_KERNEL(tall_qr, 1)
+
+TLA_INLINE void entry_tall_qr_pivoted(tla_team team, const tla_task *task) {
+    const tall_matrix t = load_tall_matrix(team, task, QR_BUNDLES, QR_A, -1, 0);
+    TLA(qr) f = qr_at(task, task->item);
+    f.a = t.top;
+    const TLA(pivoting) p = TLA(pivoting_of)(f);
+    TLA(start_pivoting)(team, &p, tla_integers(task, QR_ORDER));
+    balance_tall(&t);
+    for (int col = 0; col < f.a.cols; col++) {
+        p.largest[col] = t.largest[col];
+        TLA(scale_bundled)(&t.b, col, TLA_P(power_of_two)(TLA_P(lift_of)(t.largest[col])));
+    }
+    pivot_tall(team, &t, p, tla_integers(task, QR_ORDER));
+    TLA(unlift_r)(team, &p);
+    deliver_tall(team, task, &t, 0, p.largest);
+}
+TLA_KERNEL(tall_qr_pivoted, 1)
+
+TLA_INLINE void entry_tall_lstsq(tla_team team, const tla_task *task) {
+    const tall_matrix t = load_tall_matrix(team, task, QR_BUNDLES, QR_A, QR_B, 0);
+    const int n = t.a.cols;
+    const tla_matrix r = TLA(columns_of)(t.top, 0, n), x = tla_argument(task, QR_X);
+    balance_tall(&t);
+    factor_tall(team, &t);
+    const int info = TLA(first_dependent)(team, TLA(strided_view)(r.data, t.a.rows, n, r.stride), 0);
+    TLA(solve_triangles)(team, r, TLA_UPPER, 0, info != 0, TLA(columns_of)(t.top, n, t.top.cols), x);
+    if (!info) TLA(rescale_rows)(team, x, t.largest);
+    TLA(rescale_columns)(team, x, t.largest + n, true);
+    *tla_integers(task, QR_INFO) = info;
+}
+TLA_KERNEL(tall_lstsq, 1)
+
+#endif
 
 // One step of a QR that several work-groups share, as ../batch/steps.h describes. Step 0 goes by columns, to balance
 // them.

@@ -236,16 +236,21 @@ TLA_INLINE void TLA(unlift_r)(tla_team team, const TLA(pivoting) *p) {
     tla_sync();
 }
 
+// No sync.
+TLA_INLINE void TLA(start_pivoting)(tla_team team, const TLA(pivoting) *p, TLA_SPACE int *order) {
+    for (int col = tla_rank(team); col < p->a.cols; col += tla_size(team)) {
+        order[col] = col;
+        p->squares[col] = 0;  // which counts as spoilt
+        p->summed[col] = 1;
+    }
+}
+
 // f.work holds tla_qr_pivoted_work_size(n) elements.
 TLA_FUNCTION void TLA(qr_pivoted)(tla_team team, TLA(qr) f, TLA_SPACE int *order, tla_matrix a) {
     const int m = a.rows, n = a.cols, panel = TLA_PIVOTED_STEPS(n);
     TLA(pivoting) p = TLA(pivoting_of)(f);
     TLA(balance)(team, a, f.a, p.largest);
-    for (int col = tla_rank(team); col < n; col += tla_size(team)) {
-        order[col] = col;
-        p.squares[col] = 0;  // which counts as spoilt
-        p.summed[col] = 1;
-    }
+    TLA(start_pivoting)(team, &p, order);
     TLA(scale_columns)(team, f.a, TLA(find_lifts)(team, &p, false));
     for (int j = 0; j < tla_min(m, n); j++) {
         const int pivot = TLA(choose_column)(team, &p, j);

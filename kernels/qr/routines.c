@@ -2,6 +2,7 @@
 #include "../../host/core/run.h"
 
 #include "../triangular/methods.h"
+#include "methods.h"
 #include "routines.h"
 
 TEAMLA_ENTRY(qr, qr);
@@ -11,6 +12,9 @@ TEAMLA_ENTRY(qr, lstsq);
 TEAMLA_LANE_ENTRY(qr, lane_qr, 8);
 TEAMLA_LANE_ENTRY(qr, lane_lstsq, 8);
 TEAMLA_ENTRY(qr, qr_step);
+TEAMLA_ENTRY(qr, tall_qr);
+TEAMLA_ENTRY(qr, tall_qr_pivoted);
+TEAMLA_ENTRY(qr, tall_lstsq);
 TEAMLA_ENTRY(qr, qr_pivoted);
 TEAMLA_ENTRY(qr, qr_apply);
 TEAMLA_ENTRY(qr, qr_q);
@@ -35,6 +39,8 @@ TEAMLA_GPU_ENTRY(qr, subgroup_qr_pivoted);
     [QR_B_COPY] = {"the copy of b", SHAPE(m, k), TEMPORARY}
 #define LARGEST(role) [QR_LARGEST] = {"the scales of the columns", SHAPE(n, 3), role}
 #define PROBES [QR_LARGEST] = WORK(probes_work)
+
+enum { A_AND_FACTOR = 1U << QR_A | 1U << QR_FACTOR };
 
 static int64_t probes_work(const teamla_sizes *s) { return QR_PROBES_WORK(s->n) * s->k + 1; }
 
@@ -62,6 +68,30 @@ static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *la
     const teamla_fitness fitness = teamla_fit_steps(problem, launch);
     launch->block = problem->sizes.n >= 1536 ? 2 * TLA_QR_BLOCK : TLA_QR_BLOCK;
     return fitness;
+}
+
+static bool suits_bundles(const teamla_sizes *s) {
+    enum { FEWEST_ROWS = 2 * TLA_SUM_TILE, MOST_COLS = 128, MOST_ENTRIES = 1 << 27 };
+    const int64_t cols = s->n + s->k;
+    return s->n > 0 && cols <= MOST_COLS && s->m > most(FEWEST_ROWS, 4 * cols) && s->m * cols <= MOST_ENTRIES;
+}
+
+// For the widest vectors: the columns, their top, their largest magnitudes and tau.
+int64_t teamla_bundles_size(const teamla_sizes *s) {
+    enum { BUNDLE_ROWS = 16 * TLA_SUM_TILE, LINE = 16 };
+    return suits_bundles(s) ? (s->n + s->k) * (ceil_div(s->m, BUNDLE_ROWS) * BUNDLE_ROWS + LINE + s->n + 2) : 1;
+}
+
+// Bundles gain the most on the fewest columns, and on a matrix that outgrows the cache. Their zeros count against that.
+teamla_fitness teamla_fit_bundles(const teamla_problem *problem, teamla_launch *launch) {
+    enum { CACHED_BYTES = 1 << 20, WIDEST_BYTES = 64 };
+    const teamla_sizes *s = &problem->sizes;
+    (void)launch;
+    if (problem->cooperative || !suits_bundles(s) || problem->operations > problem->limits.team) return UNFIT;
+    const int64_t vector_bytes = problem->device->vector_bytes ? problem->device->vector_bytes : WIDEST_BYTES;
+    const int64_t rows = TLA_SUM_TILE * vector_bytes / real_bytes(problem), cols = s->n + s->k;
+    const double gain = s->m * cols * real_bytes(problem) > CACHED_BYTES ? 1.5 : 0.8 + 20 / (double)cols;
+    return gain * (double)s->m >= (double)(ceil_div(s->m, rows) * rows) ? PREFERRED : UNFIT;
 }
 
 // While blocks are only a panel wide, a team spends much of its time waiting for a panel's sums. So where the batch
@@ -122,9 +152,9 @@ static teamla_fitness fit_subgroups_of_r(const teamla_problem *problem, teamla_l
 }
 
 static const teamla_routine qr = {
-    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", SHAPE(m, n), READS}, LARGEST(TEMPORARY)},
+    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", SHAPE(m, n), READS}, LARGEST(TEMPORARY), [QR_BUNDLES] = BUNDLES(teamla_bundles_size)},
     .arguments = {FACTOR_ARGUMENTS, QR_A},
-    .methods = {BY_LANES(lane_qr, fit_lanes_of_qr), BY_LANES(subgroup_qr, fit_subgroups),
+    .methods = {BY_LANES(lane_qr, fit_lanes_of_qr), BY_LANES(subgroup_qr, fit_subgroups), BY_BUNDLES(tall_qr, A_AND_FACTOR),
                 BY_STEPS(qr_step, fit_steps, teamla_enqueue_steps), BY_TEAM(qr, fit_team)},
     .flops = qr_flops,
     .slowness = 3,
@@ -152,10 +182,10 @@ static teamla_fitness fit_pivoting_subgroups(const teamla_problem *problem, team
 
 static const teamla_routine qr_pivoted = {
     .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", SHAPE(m, n), READS},
-                   [QR_ORDER] = {"order", SHAPE(n, 1), WRITES | PACKED, INTEGERS}, [QR_LARGEST] = WORK(pivoted_work)},
+                   [QR_ORDER] = {"order", SHAPE(n, 1), WRITES | PACKED, INTEGERS}, [QR_LARGEST] = WORK(pivoted_work), [QR_BUNDLES] = BUNDLES(teamla_bundles_size)},
     .arguments = {FACTOR_ARGUMENTS, QR_ORDER, QR_A},
     .methods = {BY_LANES(subgroup_qr_pivoted, fit_pivoting_subgroups), BY_LANES(lane_qr_pivoted, fit_scratch),
-                BY_TEAM(qr_pivoted)},
+                BY_BUNDLES(tall_qr_pivoted, A_AND_FACTOR), BY_TEAM(qr_pivoted)},
     .flops = qr_flops,
     .slowness = 6,
 };
@@ -232,10 +262,10 @@ static const teamla_routine lstsq = {
                    [QR_INFO] = {"info", SHAPE(1, 1), WRITES, INTEGERS},
                    [QR_A] = {"a", SHAPE(m, n), READS | TALL},
                    B_TO_X,
-                   LARGEST(TEMPORARY)},
+                   LARGEST(TEMPORARY), [QR_BUNDLES] = BUNDLES(teamla_bundles_size)},
     .arguments = {QR_A, QR_B, QR_X, QR_INFO},
     .methods = {BY_LANES(lane_lstsq, fit_registers), BY_LANES(subgroup_lstsq, fit_subgroups),
-                BY_LANES(lane_lstsq, fit_lanes),
+                BY_LANES(lane_lstsq, fit_lanes), BY_BUNDLES(tall_lstsq, 1U << QR_A | 1U << QR_B),
                 BY_STEPS(qr_step, fit_steps, teamla_enqueue_steps, .then = {ENTRY(qr_solve), QR_BALANCED}),
                 BY_TEAM(lstsq, fit_team)},
     .stages = {&balanced_qr, QR_BALANCED, &balanced_solve, QR_BALANCED},

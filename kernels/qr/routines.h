@@ -36,6 +36,7 @@ enum { QR_FACTOR, QR_TAU, QR_INFO, QR_A, QR_B, QR_X, QR_LARGEST, QR_COMMON_OPERA
 // Those of the solves, of the pivoted factor and of the gradient follow. Q' is applied to QR_B_COPY, so that B is kept.
 enum { QR_B_COPY = QR_COMMON_OPERANDS };
 enum { QR_ORDER = QR_COMMON_OPERANDS };
+enum { QR_BUNDLES = QR_COMMON_OPERANDS + 1 };  // for tall.h
 enum { QR_DX = QR_COMMON_OPERANDS, QR_DA, QR_DB, QR_GRADIENT_WORK };
 
 // The factor is A's, or that of A with its columns balanced, which only a solve with QR_LARGEST can use.

@@ -29,6 +29,9 @@ typedef struct {
 #include "gpu.h"
 #include "gpu_reflect.h"
 #else
+#include "bundles.h"
+
+#include "bundled.h"
 #include "cpu.h"
 #include "cpu_reflect.h"
 #endif

@@ -5,6 +5,8 @@
 
 #include "../batch/begin.h"
 
+#include "../qr/tall.h"
+
 // A team for each matrix.
 
 TLA_INLINE TLA_GLOBAL tla_entry *svd_work(const tla_task *task) {
@@ -30,6 +32,65 @@ TLA_INLINE void entry_min_norm(tla_team team, const tla_task *task) {
                         tla_integers(task, SVD_INFO));
 }
 TLA_KERNEL(min_norm, 1)
+
+#if !TLA_COOPERATIVE
+
+// The same for a tall, narrow matrix on a CPU.
+
+// Steps 1 and 2 of team.h, where the scales replace the largest magnitudes. Of the copy, only the top is there.
+TLA_FUNCTION TLA(tall_copy) reduce_tall(tla_team team, const tall_matrix *t) {
+    tla_real largest = 0;
+    for (int col = 0; col < t->top.cols; col++) {
+        const TLA_P(scaling) scaling = TLA_P(normalizing)(t->largest[col]);
+        if (col < t->a.cols) largest = TLA_RP(outweigh)(largest, t->largest[col]);
+        TLA(scale_bundled)(&t->b, col, scaling.down);
+        t->largest[col] = scaling.up;
+    }
+    factor_tall(team, t);
+    const TLA(qr) f = {TLA(strided_view)(t->top.data, t->a.rows, t->a.cols, t->top.stride), t->tau, 0, 0};
+    const TLA(tall_copy) tall = {f, t->largest, largest, TLA_P(normalizing)(largest).up, TLA_RP(is_finite)(largest) != 0};
+    if (!tall.finite) TLA(fill)(team, t->top, 0, 0);
+    return tall;
+}
+
+TLA_INLINE void entry_tall_svd(tla_team team, const tla_task *task) {
+    const int n = tla_cols_in(task, SVD_A);
+    const tall_matrix t = load_tall_matrix(team, task, SVD_BUNDLES, SVD_A, -1, n);
+    const TLA(tall_copy) tall = reduce_tall(team, &t);
+    TLA_GLOBAL tla_entry *work = svd_work(task);
+    const tla_matrix unwanted = TLA(carve)(&work, n, n), u = tla_as_stored(task, SVD_U);
+    const tla_matrix top = u.data ? tla_block(t.top, 0, n, n, n) : u;
+    const tla_matrix v = u.data && !tla_is_given(task, SVD_V) ? unwanted : tla_argument(task, SVD_V);
+    TLA_GLOBAL tla_real *values = TLA(carve_reals)(&work, 1, n).data;
+    const bool converged =
+        TLA(decompose_top)(team, tla_as_stored(task, SVD_A), &tall, TLA_SMALL_VALUES, values, top, v, work, task->job->mode);
+    TLA(deliver_svd)(team, &tall, 0, values, tla_real_argument(task, SVD_VALUES), TLA(none)(), v);
+    *tla_integers(task, SVD_INFO) = !tall.finite || !converged;
+    if (!u.data) return;
+    expand_tall(team, &t, top);
+    for (int col = 0; col < n; col++) TLA(scale_bundled)(&t.b, n + col, tall.scales[col]);  // which are now the signs
+    TLA(store_bundles)(&t.b, u, tla_is_column_major(task, SVD_U), n);
+}
+TLA_KERNEL(tall_svd, 1)
+
+TLA_INLINE void entry_tall_min_norm(tla_team team, const tla_task *task) {
+    const tall_matrix t = load_tall_matrix(team, task, SVD_BUNDLES, SVD_A, SVD_B, 0);
+    const TLA(tall_copy) tall = reduce_tall(team, &t);
+    const int n = t.a.cols;
+    TLA_GLOBAL tla_entry *work = svd_work(task);
+    TLA_GLOBAL int *info = tla_integers(task, SVD_INFO);
+    const tla_matrix r = TLA(carve)(&work, n, n), y = TLA(columns_of)(t.top, n, t.top.cols);
+    for (int j = 0; j < n; j++) tall.scales[j] = TLA_P(ratio_of_scales)(tall.scales[j], tall.unit);
+    TLA(spell_out)(team, tla_formed(TLA(columns_of)(t.top, 0, n), TLA_UPPER), r);
+    TLA(scale_columns)(team, r, tall.scales);
+    *tla_integers(task, SVD_RANK) =
+        TLA(shortest_solve)(team, r, false, TLA_P(cutoff_for)(t.a.rows, n, tla_scale_of(task)), y, work, info);
+    *info = *info || !tall.finite;
+    TLA(deliver_shortest)(team, y, tall.unit, tall.scales + n, *info != 0, tla_argument(task, SVD_X));
+}
+TLA_KERNEL(tall_min_norm, 1)
+
+#endif
 
 TLA_INLINE void entry_polar_backward(tla_team team, const tla_task *task) {
     TLA(polar_backward)(team, tla_argument(task, SPECTRAL_U), tla_argument(task, SPECTRAL_V),

@@ -40,6 +40,28 @@ TLA_INLINE int TLA(truncated_solve)(tla_team team, tla_matrix t, bool transposed
     return rank;
 }
 
+// Steps 2 and 3 for the scaled T and the top of Q'B. Returns the rank, and sets `info` if the SVD does not converge.
+TLA_INLINE int TLA(shortest_solve)(tla_team team, tla_matrix t, bool transposed, tla_real cutoff, tla_matrix y,
+                                   TLA_SPACE tla_entry *work, TLA_SPACE int *info) {
+    const bool full = TLA(is_clear_of_cutoff)(team, t, cutoff, TLA(view)(work, t.rows, t.rows));
+    int rank = t.rows;
+    TLA(report)(team, info, 0);
+    TLA_WHEN (full) TLA(substitute)(team, t, transposed ? TLA_UPPER | TLA_ADJOINT : TLA_UPPER, y);
+    TLA_WHEN (!full) rank = TLA(truncated_solve)(team, t, transposed, cutoff, y, work, info);
+    return rank;
+}
+
+// X becomes Y in the units of A and B, or zero if it has `failed`. No sync.
+TLA_INLINE void TLA(deliver_shortest)(tla_team team, tla_matrix y, tla_real unit, const TLA_SPACE tla_real *of_sides,
+                                      bool failed, tla_matrix x) {
+    const tla_spread each = tla_spread_over(team, x.cols, 1);
+    for (int row = each.row; row < x.rows; row += each.row_step)
+        for (int col = each.col; col < x.cols; col += each.col_step) {
+            const TLA_RP(bits) exponent = TLA_P(exponent)(of_sides[col]) - TLA_P(exponent)(unit);
+            *tla_at(x, row, col) = failed ? 0 : TLA_P(shifted)(*tla_at(y, row, col), exponent);
+        }
+}
+
 TLA_FUNCTION void TLA(lstsq_min_norm)(tla_team team, tla_matrix a, tla_matrix b, tla_real cutoff, tla_matrix x,
                                       TLA_SPACE int *rank, TLA_SPACE tla_entry *work, TLA_SPACE int *info) {
     const int m = a.rows, n = a.cols, k = b.cols, r = tla_min(m, n);
@@ -56,20 +78,10 @@ TLA_FUNCTION void TLA(lstsq_min_norm)(tla_team team, tla_matrix a, tla_matrix b,
     TLA(normalize_columns)(team, TLA(rows_of)(y, 0, m), of_sides);
     TLA_WHEN (!wide) TLA(times_q)(team, tall.f, true, false, y);
 
-    cutoff = TLA_P(cutoff_for)(m, n, cutoff);
-    const bool full = TLA(is_clear_of_cutoff)(team, t, cutoff, TLA(view)(work, r, r));
-    int found = r;
-    TLA_WHEN (full) TLA(substitute)(team, t, wide ? TLA_UPPER | TLA_ADJOINT : TLA_UPPER, top);
-    TLA_WHEN (!full) found = TLA(truncated_solve)(team, t, wide, cutoff, top, work, info);
-    const bool failed = !tall.finite || (!full && *info != 0);
+    const int found = TLA(shortest_solve)(team, t, wide, TLA_P(cutoff_for)(m, n, cutoff), top, work, info);
+    const bool failed = !tall.finite || *info != 0;
     TLA_WHEN (wide) TLA(times_q)(team, tall.f, false, false, y);
-
-    const tla_spread each = tla_spread_over(team, k, 1);
-    for (int row = each.row; row < n; row += each.row_step)
-        for (int col = each.col; col < k; col += each.col_step) {
-            const TLA_RP(bits) exponent = TLA_P(exponent)(of_sides[col]) - TLA_P(exponent)(tall.unit);
-            *tla_at(x, row, col) = failed ? 0 : TLA_P(shifted)(*tla_at(y, row, col), exponent);
-        }
+    TLA(deliver_shortest)(team, y, tall.unit, of_sides, failed, x);
     TLA(report)(team, rank, found);
     TLA(report)(team, info, failed);
 }

@@ -4,11 +4,14 @@
 #include "../../host/core/run.h"
 
 #include "../eigh/methods.h"
+#include "../qr/methods.h"
 #include "routines.h"
 
 TEAMLA_ENTRY(svd, svd);
 TEAMLA_ENTRY(svd, polar);
 TEAMLA_ENTRY(svd, min_norm);
+TEAMLA_ENTRY(svd, tall_svd);
+TEAMLA_ENTRY(svd, tall_min_norm);
 TEAMLA_LANE_ENTRY(svd, lane_svd, 0);
 TEAMLA_LANE_ENTRY(svd, lane_polar, 0);
 TEAMLA_LANE_ENTRY(svd, lane_min_norm, 0);
@@ -109,17 +112,27 @@ static teamla_fitness fit_inner_team(const teamla_problem *problem, teamla_launc
     return fit_method(TLA_INNER_SVD(least(problem->sizes.m, problem->sizes.n)) == TLA_SVD_JACOBI, launch);
 }
 
+// U takes as many columns as A.
+static int64_t svd_bundles_size(const teamla_sizes *s) { return 2 * teamla_bundles_size(s); }
+
+static teamla_fitness fit_svd_bundles(const teamla_problem *problem, teamla_launch *launch) {
+    fit_svd_team(problem, launch);
+    return teamla_fit_bundles(problem, launch);
+}
+
+#define BY_SVD_BUNDLES BY_TEAM(tall_svd, fit_svd_bundles, .either_order = 1U << SVD_A | 1U << SVD_U)
+
 static const teamla_routine jacobi = {
-    .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS, [SVD_WORK] = WORK(jacobi_work)},
+    .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS, [SVD_WORK] = WORK(jacobi_work), [SVD_BUNDLES] = BUNDLES(svd_bundles_size)},
     .methods = {BY_LANES(lane_svd_held, fit_held_lanes), BY_LANES(lane_svd, fit_svd_lanes),
-                BY_LANES(subgroup_svd, fit_subgroups), BY_TEAM(svd, fit_svd_team)},
+                BY_LANES(subgroup_svd, fit_subgroups), BY_SVD_BUNDLES, BY_TEAM(svd, fit_svd_team)},
     .flops = jacobi_flops,
     .slowness = 4,
 };
 
 static const teamla_routine bidiagonal = {
-    .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS, [SVD_WORK] = WORK(bidiagonal_work)},
-    .methods = {BY_TEAM(svd, fit_svd_team)},
+    .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS, [SVD_WORK] = WORK(bidiagonal_work), [SVD_BUNDLES] = BUNDLES(svd_bundles_size)},
+    .methods = {BY_SVD_BUNDLES, BY_TEAM(svd, fit_svd_team)},
     .flops = svd_flops,
     .slowness = 5,
 };
@@ -166,12 +179,17 @@ static double min_norm_flops(const teamla_sizes *s) {
     return 2 * volume(longer, r, r) - 2 * cube(r) / 3 + volume(4 * longer - r, r, s->k);
 }
 
+static teamla_fitness fit_min_norm_bundles(const teamla_problem *problem, teamla_launch *launch) {
+    fit_inner_team(problem, launch);
+    return teamla_fit_bundles(problem, launch);
+}
+
 static const teamla_routine min_norm = {
     .parameters = {INFO_AND_A(SHAPE(m, n)), [SVD_B] = {"b", SHAPE(m, k), READS},
                    [SVD_X] = {"x", SHAPE(n, k), WRITES, IN_PLACE_OF(SVD_B)},
-                   [SVD_RANK] = {"rank", SHAPE(1, 1), WRITES, INTEGERS}, [SVD_WORK] = WORK(min_norm_work)},
+                   [SVD_RANK] = {"rank", SHAPE(1, 1), WRITES, INTEGERS}, [SVD_WORK] = WORK(min_norm_work), [SVD_BUNDLES] = BUNDLES(teamla_bundles_size)},
     .arguments = {SVD_A, SVD_B, SVD_X, SVD_RANK, SVD_INFO},
-    .methods = {BY_LANES(lane_min_norm, fit_min_norm_lanes), BY_TEAM(min_norm, fit_inner_team)},
+    .methods = {BY_LANES(lane_min_norm, fit_min_norm_lanes), BY_TEAM(tall_min_norm, fit_min_norm_bundles, .either_order = 1U << SVD_A | 1U << SVD_B), BY_TEAM(min_norm, fit_inner_team)},
     .flops = min_norm_flops,
     .slowness = 30,  // since it may take an SVD
 };

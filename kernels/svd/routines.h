@@ -45,6 +45,7 @@ TLA_ANYWHERE tla_count tla_polar_backward_work_size(tla_count n) { return TLA_PO
 
 // The mode is svd's method, or whether polar's R must be proper. The scale is the cutoff.
 enum { SVD_INFO, SVD_A, SVD_VALUES, SVD_U, SVD_V, SVD_R, SVD_H, SVD_B, SVD_X, SVD_RANK, SVD_WORK };
+enum { SVD_BUNDLES = SVD_R };  // for ../qr/tall.h, which no square needs
 
 // The entries of a lane's scratch.
 #define SVD_SCRATCH(m, n) ((m) * (n) + ((m) + (n) + 1) * TLA_LESSER(m, n) + TLA_SVD_WORK_SIZE(m, n, TLA_SVD_JACOBI))

@@ -96,10 +96,33 @@ TLA_INLINE bool TLA(decompose_square)(tla_team team, TLA(square_svd) p, bool by_
     return converged;
 }
 
+// Step 3 for the top of a tall copy that has been factored, whose left vectors become the top of theirs. `v` is not left
+// out unless u is. Returns whether it converged.
+TLA_INLINE bool TLA(decompose_top)(tla_team team, tla_matrix a, const TLA(tall_copy) *tall, int wanted,
+                                   TLA_SPACE tla_real *values, tla_matrix left, tla_matrix right,
+                                   TLA_SPACE tla_entry *work, int method) {
+    const int r = tla_min(a.rows, a.cols);
+    const bool by_jacobi = TLA_IS_JACOBI(r, method);
+    bool graded = false;
+    TLA_WHEN ((wanted & TLA_SMALL_VALUES) && !by_jacobi && tall->finite) graded = TLA(is_graded_source)(team, a, tall);
+    const tla_operand t = tla_formed(TLA(rows_of)(tall->f.a, 0, r), a.rows == a.cols ? 0 : TLA_UPPER);
+    const tla_matrix top = TLA(strided_view)(left.data, left.cols, left.cols, left.stride);
+    const TLA(square_svd) p = {t, tall->f.a.rows, graded, tall->scales, values, top, right, work};
+    return TLA(decompose_square)(team, p, by_jacobi);
+}
+
+// The end of step 4.
+TLA_INLINE void TLA(deliver_svd)(tla_team team, const TLA(tall_copy) *tall, int wanted, const TLA_SPACE tla_real *values,
+                                 tla_real_matrix s, tla_matrix u, tla_matrix v) {
+    for (int j = tla_rank(team); j < s.rows; j += tla_size(team))
+        *TLA_R(at)(s, j, 0) = tall->finite ? values[j] : TLA_RP(nan)();
+    TLA_WHEN (!(wanted & TLA_ANY_SIGNS) || !tall->finite) TLA(sign_columns)(team, tall->finite, u, v, tall->scales);
+}
+
 // `wanted` has any of the bits above. Returns A's scale.
 TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, int wanted, tla_real_matrix s, tla_matrix u, tla_matrix v,
                                TLA_SPACE tla_entry *work, TLA_SPACE int *info, int method) {
-    const bool wide = a.rows < a.cols, square = a.rows == a.cols;
+    const bool wide = a.rows < a.cols;
     const int r = tla_min(a.rows, a.cols);
     const TLA(tall_copy) tall = TLA(load_tall)(team, a, &work);
     const tla_matrix unwanted = TLA(carve)(&work, a.cols, r);
@@ -109,24 +132,15 @@ TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, int wanted, tla_real
         for (int j = tla_rank(team); j < r; j += tla_size(team))
             tall.scales[j] = TLA_P(relative_scale)(tall.scales[j], tall.unit);
     tla_sync();
-    TLA_WHEN (!square) TLA(qr_columns)(team, tall.f, 0, r);
+    TLA_WHEN (a.rows != a.cols) TLA(qr_columns)(team, tall.f, 0, r);
 
-    const bool by_jacobi = TLA_IS_JACOBI(r, method);
-    bool graded = false;
-    TLA_WHEN ((wanted & TLA_SMALL_VALUES) && !by_jacobi && tall.finite) graded = TLA(is_graded_source)(team, a, &tall);
-    const tla_matrix left = wide ? v : u, right = wide ? u : v,
-                     top = TLA(strided_view)(left.data, left.cols, left.cols, left.stride);
-    const tla_operand t = tla_formed(TLA(rows_of)(tall.f.a, 0, r), square ? 0 : TLA_UPPER);
-    const TLA(square_svd) p = {t, tall.f.a.rows, graded, tall.scales, values, top, right, work};
-    const bool converged = TLA(decompose_square)(team, p, by_jacobi);
-
-    TLA_WHEN (left.rows > top.rows) {
-        TLA(fill)(team, TLA(rows_of)(left, top.rows, left.rows), 0, 0);
+    const tla_matrix left = wide ? v : u;
+    const bool converged = TLA(decompose_top)(team, a, &tall, wanted, values, left, wide ? u : v, work, method);
+    TLA_WHEN (left.rows > left.cols) {
+        TLA(fill)(team, TLA(rows_of)(left, left.cols, left.rows), 0, 0);
         TLA(times_q)(team, tall.f, false, false, left);
     }
-    for (int j = tla_rank(team); j < r; j += tla_size(team))
-        *TLA_R(at)(s, j, 0) = tall.finite ? values[j] : TLA_RP(nan)();
-    TLA_WHEN (!(wanted & TLA_ANY_SIGNS) || !tall.finite) TLA(sign_columns)(team, tall.finite, u, v, tall.scales);
+    TLA(deliver_svd)(team, &tall, wanted, values, s, u, v);
     TLA(report)(team, info, !tall.finite || !converged);
     return tall.unit;
 }

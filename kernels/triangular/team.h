@@ -75,9 +75,13 @@ TLA_FUNCTION int TLA(checked_solve)(tla_team team, tla_matrix t, int form, tla_m
 TLA_INLINE bool TLA(is_all_finite)(tla_team team, tla_operand x) {
     const tla_spread s = tla_spread_over(team, x.cols, TLA_WIDTH);
     tla_bits largest = TLA_V(splat_bits)(0);
-    for (int row = s.row; row < x.rows; row += s.row_step)
-        for (int col = s.col; col < tla_range_of(x.form, row, x.cols).to; col += s.col_step)
-            largest = TLA_V(larger)(largest, TLA_V(magnitude)(TLA(fetch)(&x, row, col)));
+    for (int row = s.row; row < x.rows; row += s.row_step) {
+        const int end = tla_range_of(x.form, row, x.cols).to;
+        int col = s.col;
+        for (; TLA_WIDTH > 1 && !(x.form & TLA_UPPER) && col + TLA_WIDTH < end; col += s.col_step)
+            largest = TLA_V(larger)(largest, TLA_V(magnitude)(tla_load(x.data + (row * x.stride + col))));
+        for (; col < end; col += s.col_step) largest = TLA_V(larger)(largest, TLA_V(magnitude)(TLA(fetch)(&x, row, col)));
+    }
     return TLA_RP(is_finite)(TLA_P(from_bits)(TLA_P(team_largest)(team, largest)));
 }
 

@@ -35,10 +35,10 @@ static bool always(void) { return true; }
 
 const teamla_build teamla_builds[] = {
 #ifdef TEAMLA_SIZED_avx512
-    {"avx512", has_avx512, LISTS_OF(FOR_ALL, avx512)},
+    {"avx512", 64, has_avx512, LISTS_OF(FOR_ALL, avx512)},
 #endif
 #ifdef TEAMLA_SIZED_avx2
-    {"avx2", has_avx2, LISTS_OF(FOR_ALL, avx2)},
+    {"avx2", 32, has_avx2, LISTS_OF(FOR_ALL, avx2)},
 #endif
-    {"portable", always, LISTS_OF(FOR_PORTABLE, portable)},
+    {"portable", 16, always, LISTS_OF(FOR_PORTABLE, portable)},
     {NULL}};

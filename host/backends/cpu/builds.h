@@ -22,6 +22,7 @@ enum { ANY_LANES = 0, TEAMS = 1, LISTS = TLA_LANE_UNROLLED_N + 1 };
 
 typedef struct {
     const char *name;
+    int vector_bytes;
     bool (*runs_here)(void);
     const teamla_cpu_kernel *lists[2][LISTS];  // [is double]; a build may lack those for one size
 } teamla_build;

@@ -72,6 +72,11 @@ TLA_INLINE void tla_store_square(tla_matrix to, int row, int col, const tla_vect
 // Fills the square of `to` at (row, col). In place, it fills the mirror image too.
 TLA_INLINE void tla_transpose_square(tla_matrix from, tla_matrix to, int row, int col) {
     tla_vector square[TLA_WIDTH], mirror[TLA_WIDTH];
+    TLA_UNROLL
+    for (int i = 0; i < TLA_WIDTH; i++) {
+        TLA_PREFETCH_FAR(tla_at(from, col + i, row + 2 * TLA_LINE));
+        TLA_PREFETCH_FAR(tla_at(to, row + 2 * TLA_LINE + i, col));
+    }
     TLA(load_transposed)(tla_at(from, col, row), from.stride, square);
     if (from.data == to.data) {
         TLA(load_transposed)(tla_at(from, row, col), from.stride, mirror);
