@@ -104,7 +104,8 @@ TLA_INLINE void TLA(load_square_of_l)(tla_matrix a, bool transposes, bool symmet
         const tla_range lanes = tla_range_of(whole ? 0 : form, row + i - col, whole ? TLA_WIDTH : l.cols - col);
         tla_vector x = mirror[i];
         if (symmetrize || !transposes)
-            x = whole ? tla_load(tla_at(a, row + i, col)) : tla_load_lanes(tla_at(a, row + i, col), lanes.from, lanes.to);
+            x = whole ? tla_load(tla_at(a, row + i, col))
+                      : tla_load_lanes(tla_at(a, row + i, col), lanes.from, lanes.to);
         if (symmetrize) x = transposes ? TLA_V(symmetric_part)(mirror[i], x) : TLA_V(symmetric_part)(x, mirror[i]);
         tla_store_lanes(tla_at(l, row + i, col), lanes.from, lanes.to, x);
     }

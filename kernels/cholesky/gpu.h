@@ -53,7 +53,9 @@ TLA_INLINE tla_real TLA_P(cholesky_rows)(tla_subgroup subgroup, int rows, int co
 
 // Every column needs a work-item for its diagonal.
 TLA_INLINE int TLA(cholesky_leaf_width)(tla_team team, int n) {
-    (void)n; return TLA(rows_for_team)(team); }
+    (void)n;
+    return TLA(rows_for_team)(team);
+}
 
 TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
     enum { tla_width = TLA_SOLVE_LEAF, tla_strip = TLA_LEAF_STRIP, tla_pitch = TLA_POSTED_PITCH(tla_width) };

@@ -43,7 +43,9 @@ static void allow_either_order(const teamla_problem *problem, teamla_launch *lau
 
 static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
     allow_either_order(problem, launch);
-    return teamla_fit_steps(problem, launch);
+    const teamla_fitness fitness = teamla_fit_steps(problem, launch);
+    if (!problem->cooperative && problem->sizes.n >= 200 * launch->parts) launch->block = (int)most(launch->block, 128);
+    return fitness;
 }
 
 // Most of a team waits while it factors a leaf, so a batch that can fill a GPU with smaller teams gets those.
@@ -135,7 +137,7 @@ tla_status tla_cholesky_update(tla_context *ctx, const tla_cholesky_factor *f, c
 
 #define SOLVE_ON_FACTOR                                                                                           \
     .parameters = {FACTOR(READS), B_TO_X}, .arguments = {CHOLESKY_FACTOR, CHOLESKY_INFO, CHOLESKY_B, CHOLESKY_X}, \
-    .methods = {BY_LANES(lane_cho_solve, teamla_fit_substituting_lanes),                                                 \
+    .methods = {BY_LANES(lane_cho_solve, teamla_fit_substituting_lanes),                                          \
                 BY_LANES(subgroup_cho_solve, teamla_fit_subgroup_solves),                                         \
                 BY_SLICES_OR_TEAM(cho_solve, 1U << CHOLESKY_FACTOR)}
 
@@ -174,8 +176,7 @@ static const teamla_routine solve_spd = {
                    [CHOLESKY_A] = {"a", SHAPE(n, n), READS},
                    B_TO_X},
     .arguments = {CHOLESKY_A, CHOLESKY_B, CHOLESKY_X, CHOLESKY_INFO},
-    .methods = {BY_LANES(lane_solve_spd, fit_lanes),
-                BY_LANES(subgroup_solve_spd, teamla_fit_subgroup_rows),
+    .methods = {BY_LANES(lane_solve_spd, fit_lanes), BY_LANES(subgroup_solve_spd, teamla_fit_subgroup_rows),
                 BY_STEPS(cholesky_step, fit_steps, teamla_enqueue_steps,
                          .then = {ENTRY(cho_solve), CHOLESKY_SOLVE_LLT}),
                 BY_TEAM(solve_spd, fit_team)},

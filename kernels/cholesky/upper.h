@@ -61,6 +61,7 @@ TLA_INLINE void finish_rows(tla_team team, bool upper, tla_matrix l, int info, t
         return;
     }
     TLA(fill)(team, tla_block(l, rows.from, 0, failed - rows.from, rows.from), 0, 0);
-    TLA(fill)(team, tla_block(l, rows.from, rows.from, failed - rows.from, failed - rows.from), TLA_LOWER | TLA_UNIT, 0);
+    TLA(fill)(team, tla_block(l, rows.from, rows.from, failed - rows.from, failed - rows.from), TLA_LOWER | TLA_UNIT,
+              0);
     TLA(fill)(team, TLA(rows_of)(l, failed, rows.to), 0, 0);
 }

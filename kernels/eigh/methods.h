@@ -25,6 +25,12 @@ tla_status teamla_enqueue_jacobi_steps(const teamla_work *work, teamla_launch la
 teamla_fitness teamla_fit_divide_steps(const teamla_problem *problem, teamla_launch *launch);
 tla_status teamla_enqueue_divide_steps(const teamla_work *work, teamla_launch launch);
 
+// Of the QR iteration: those for one short launch, and those that are cut into such.
+typedef struct {
+    int each, usual;
+} teamla_rounds;
+teamla_rounds teamla_rounds_for(const teamla_work *work, int n);
+
 // The gradients of eigh, the SVD and polar are one algorithm.
 
 #define DA(shape) [SPECTRAL_DA] = {"da", shape, UPDATES | OPTIONAL}

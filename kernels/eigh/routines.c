@@ -1,6 +1,7 @@
 // The symmetric eigensolvers and their gradient.
 #include "../../host/core/run.h"
 
+#include "../../host/core/progress.h"
 #include "methods.h"
 #include "routines.h"
 
@@ -91,13 +92,18 @@ static tla_status enqueue_reduction(const teamla_work *work, teamla_launch launc
     return TLA_OK;
 }
 
-// The host does not wait to learn whether the matrix is graded, or how many rounds that takes. Under a watchdog, the
+// The host does not wait to learn whether the matrix is graded, or how many rounds that takes. Where it matters, the
 // launches are short for as many as it usually does, and the last has all that it may.
+teamla_rounds teamla_rounds_for(const teamla_work *work, int n) {
+    const bool must_end = work->runner->device.has_watchdog || reports_progress(work->runner);
+    return (teamla_rounds){ITERATION_LAUNCH_ROTATIONS / (TLA_LOGGED_SWEEPS * n),
+                           must_end ? USUAL_SWEEPS_A_ROW * n / TLA_LOGGED_SWEEPS : 0};
+}
+
 static tla_status enqueue_iteration(const teamla_work *work, teamla_launch launch, int n) {
-    const int rounds = ITERATION_LAUNCH_ROTATIONS / (TLA_LOGGED_SWEEPS * n);
-    const int usual = work->runner->device.has_watchdog ? USUAL_SWEEPS_A_ROW * n / TLA_LOGGED_SWEEPS : 0;
-    for (int done = rounds; done < usual; done += rounds)
-        TRY(teamla_enqueue_stage(work, launch, DIVIDE_ITERATE, 1, rounds, 0));
+    const teamla_rounds rounds = teamla_rounds_for(work, n);
+    for (int done = rounds.each; done < rounds.usual; done += rounds.each)
+        TRY(teamla_enqueue_stage(work, launch, DIVIDE_ITERATE, 1, rounds.each, 0));
     return teamla_enqueue_stage(work, launch, DIVIDE_ITERATE, 1, tla_iteration_rounds(n), 0);
 }
 

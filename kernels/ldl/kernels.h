@@ -125,7 +125,7 @@ TLA_INLINE void write_factor(tla_team team, const tla_task *task, int n, tla_vec
 
 // The kernels that factor share this one copy. It returns the info.
 TLA_LANE_FACTOR tla_mask read_and_factor(tla_team team, const tla_task *task, int n, tla_vector *a, tla_mask *piv) {
-    tla_vector columns[3 * TLA_LONGEST];
+    tla_vector columns[3 * TLA_MOST_N];
     tla_preload_lanes(team, task, LDL_A);
     read_square(team, task, LDL_A, n, a);
     return TLA_V(ldl_lanes)(n, a, piv, columns, team.engine);
@@ -142,8 +142,8 @@ TLA_LANE_FUNCTION tla_mask read_factor(tla_team team, const tla_task *task, int 
 
 TLA_INLINE void entry_lane_ldl(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LDL_A);
-    TLA_ENTRIES(a, TLA_FITTED(n * n, TLA_SQUARE));
-    tla_mask piv[TLA_LONGEST];
+    TLA_ENTRIES(a, TLA_SQUARE);
+    tla_mask piv[TLA_MOST_N];
     const tla_mask info = read_and_factor(team, task, n, a, piv);
     write_factor(team, task, n, a);
     tla_write_integers(team, task, LDL_PIVOTS, n, piv);
@@ -153,9 +153,9 @@ TLA_LANE_KERNEL(lane_ldl)
 
 TLA_INLINE void entry_lane_ldl_solve(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LDL_FACTOR);
-    TLA_ENTRIES(f, TLA_FITTED(n * n, TLA_SQUARE));
-    TLA_ENTRIES(x, TLA_FITTED(n * tla_cols_in(task, LDL_B), TLA_SOLVED_SIDES));
-    tla_mask piv[TLA_LONGEST];
+    TLA_ENTRIES(f, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
+    tla_mask piv[TLA_MOST_N];
     const tla_mask failed = read_factor(team, task, n, f, piv);
     const tla_sides sides = tla_read_sides(team, task, LDL_B, n, x);
     for (int run = 0; run < sides.runs; run++) TLA_V(ldl_solve_lanes)(n, sides.together, f, piv, failed, x + run * n);
@@ -165,9 +165,9 @@ TLA_LANE_KERNEL(lane_ldl_solve)
 
 TLA_INLINE void entry_lane_solve_symmetric(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, LDL_A);
-    TLA_ENTRIES(a, TLA_FITTED(n * n, TLA_SQUARE));
-    TLA_ENTRIES(x, TLA_FITTED(n * tla_cols_in(task, LDL_B), TLA_SOLVED_SIDES));
-    tla_mask piv[TLA_LONGEST];
+    TLA_ENTRIES(a, TLA_SQUARE);
+    TLA_ENTRIES(x, TLA_SOLVED_SIDES);
+    tla_mask piv[TLA_MOST_N];
     const tla_mask info = read_and_factor(team, task, n, a, piv);
     const tla_sides sides = tla_read_sides(team, task, LDL_B, n, x);
     for (int run = 0; run < sides.runs; run++)

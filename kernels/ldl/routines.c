@@ -42,14 +42,10 @@ static teamla_fitness fit_subgroups(const teamla_problem *problem, teamla_launch
     return teamla_fit_subgroup_scratch(problem, LDL_SUBGROUP_SCRATCH(launch->kernel.subgroup), launch);
 }
 
-static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
-    return teamla_fit_roomy_lanes(problem, launch, (teamla_reach){{58, 56}, 16});
-}
-
 static const teamla_routine ldl = {
     .parameters = {FACTOR(WRITES), [LDL_A] = {"a", SHAPE(n, n), READS}, [LDL_WORK] = WORK(factor_work)},
     .arguments = {FACTOR_ARGUMENTS, LDL_A},
-    .methods = {BY_LANES(lane_ldl, fit_lanes), BY_LANES(subgroup_ldl, fit_subgroups),
+    .methods = {BY_LANES(lane_ldl, teamla_fit_lanes), BY_LANES(subgroup_ldl, fit_subgroups),
                 BY_STEPS(ldl_step, teamla_fit_steps, factor_in_steps), BY_TEAM(ldl)},
     .flops = ldl_flops,
     .slowness = 6,
@@ -62,7 +58,7 @@ tla_status tla_ldl(tla_context *ctx, const tla_ldl_factor *f, const tla_array *a
 static const teamla_routine ldl_solve = {
     .parameters = {FACTOR(READS), B_TO_X},
     .arguments = {FACTOR_ARGUMENTS, LDL_B, LDL_X},
-    .methods = {BY_LANES(lane_ldl_solve, teamla_fit_substituting_lanes), BY_SLICES_OR_TEAM(ldl_solve, 1U << LDL_FACTOR)},
+    .methods = {BY_LANES(lane_ldl_solve, teamla_fit_lane_solves), BY_SLICES_OR_TEAM(ldl_solve, 1U << LDL_FACTOR)},
     .flops = two_triangles_flops,
 };
 
@@ -91,7 +87,7 @@ static const teamla_routine solve_symmetric = {
                    B_TO_X,
                    [LDL_WORK] = WORK(factor_work)},
     .arguments = {LDL_A, LDL_B, LDL_X, LDL_INFO},
-    .methods = {BY_LANES(lane_solve_symmetric, fit_lanes),
+    .methods = {BY_LANES(lane_solve_symmetric, teamla_fit_lane_solves),
                 BY_STEPS(ldl_step, teamla_fit_steps, factor_in_steps, .then = {ENTRY(ldl_solve)}),
                 BY_TEAM(solve_symmetric)},
     .stages = {&ldl, 0, &ldl_solve, 0},

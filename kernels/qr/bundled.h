@@ -24,17 +24,19 @@ TLA_INLINE void TLA(sweep_bundle)(tla_vector *x, tla_long pitch, const int count
 }
 
 // The same over all of them. `sums` has room for two rows of a panel.
-TLA_FUNCTION void TLA(sweep_bundles)(tla_team team, const TLA(bundles) *b, int j, int count, tla_entry ratio, const tla_vector *weights,
-                                     TLA_LOCAL tla_entry *sums) {
+TLA_FUNCTION void TLA(sweep_bundles)(tla_team team, const TLA(bundles) *b, int j, int count, tla_entry ratio,
+                                     const tla_vector *weights, TLA_LOCAL tla_entry *sums) {
     tla_vector negated[TLA_QR_PANEL];
     for (int i = 0; i < 2 * TLA_PANEL; i += TLA_WIDTH) TLA_L(store)(sums + i, tla_splat(0));
     for (int bundle = (b->skipped + j) / TLA_BUNDLE_ROWS; bundle < b->count; bundle++) {
         tla_read_ahead(team.engine);
         TLA_UNROLL
         for (int known = 1; known <= TLA_QR_PANEL; known++)
-            if (known == count) TLA(sweep_bundle)(TLA(bundle_at)(b, bundle, j), b->pitch, known, ratio, weights, negated);
+            if (known == count)
+                TLA(sweep_bundle)(TLA(bundle_at)(b, bundle, j), b->pitch, known, ratio, weights, negated);
         tla_read_ahead(team.engine);
-        TLA(add_tiles)(b, bundle, negated, count, TLA_MAKE(TLA(row_sums)){sums, sums + TLA_PANEL, j - j % TLA_QR_PANEL});
+        TLA(add_tiles)(b, bundle, negated, count,
+                       TLA_MAKE(TLA(row_sums)){sums, sums + TLA_PANEL, j - j % TLA_QR_PANEL});
     }
 }
 
@@ -90,7 +92,8 @@ TLA_FUNCTION void TLA(factor_bundled_panel)(tla_team team, const TLA(bundles) *b
 TLA_INLINE bool TLA(factor_as_bundles)(tla_team team, tla_matrix panel, int first, TLA_SPACE tla_entry *tau) {
     enum { tla_fewest = 4, tla_spare = 256 };
     TLA(bundles) b = TLA(bundles_for)(first, panel.rows);
-    if (panel.rows < tla_fewest * TLA_BUNDLE_ROWS || b.pitch > (TLA_P(capacity)(team) - tla_spare) / TLA_WIDTH / panel.cols)
+    if (panel.rows < tla_fewest * TLA_BUNDLE_ROWS ||
+        b.pitch > (TLA_P(capacity)(team) - tla_spare) / TLA_WIDTH / panel.cols)
         return false;
     b.data = (tla_vector *)(size_t)TLA_P(take)(&team, panel.cols * b.pitch * TLA_WIDTH);
     const TLA_L(matrix) top = TLA_L(view)(TLA_P(take)(&team, panel.cols * panel.cols), panel.cols, panel.cols);

@@ -17,7 +17,8 @@ typedef struct {
 // For a matrix that starts at row `first` of its own. It has no memory yet.
 TLA_INLINE TLA(bundles) TLA(bundles_for)(int first, int rows) {
     const int skipped = first % TLA_SUM_TILE, count = tla_ceil_div(skipped + rows, TLA_BUNDLE_ROWS);
-    const int pitch = count * TLA_SUM_TILE + tla_max(TLA_LINE / TLA_WIDTH, 1);  // a line more spreads them over the cache
+    const int pitch =
+        count * TLA_SUM_TILE + tla_max(TLA_LINE / TLA_WIDTH, 1);  // a line more spreads them over the cache
     return TLA_MAKE(TLA(bundles)){0, pitch, skipped, skipped + rows, count};
 }
 
@@ -55,7 +56,8 @@ TLA_INLINE void TLA(move_runs)(const TLA(bundles) *b, int bundle, TLA(runs) runs
                 if (pass == back) {  // the matrix's side
                     TLA_SPACE tla_entry *entries = runs.first + (i * runs.apart + done);
                     const int from = tla_max(b->skipped - top - i * TLA_SUM_TILE, 0) * runs.wrap - done;
-                    const int to = tla_min(count, tla_clamp(b->rows - top - i * TLA_SUM_TILE, 0, TLA_SUM_TILE) * runs.wrap - done);
+                    const int to =
+                        tla_min(count, tla_clamp(b->rows - top - i * TLA_SUM_TILE, 0, TLA_SUM_TILE) * runs.wrap - done);
                     TLA_PREFETCH_FAR(entries + TLA_WIDTH * runs.apart);
                     if (back) tla_store_lanes(entries, whole ? 0 : from, whole ? TLA_WIDTH : to, square[i]);
                     if (!back) square[i] = whole ? tla_load(entries) : tla_load_lanes(entries, from, to);
@@ -75,7 +77,8 @@ TLA_INLINE void TLA(move_bundle)(TLA(bundles) b, int bundle, tla_matrix m, bool 
     const int top = bundle * TLA_BUNDLE_ROWS - b.skipped;
     const bool dense = m.stride == m.cols, is_full = top >= 0 && (bundle + 1) * TLA_BUNDLE_ROWS <= b.rows;
     const TLA(runs) of_column = {tla_at(m, 0, top), TLA_SUM_TILE, TLA_SUM_TILE, 1, 0, col};
-    const TLA(runs) of_rows = {tla_at(m, top, 0), TLA_SUM_TILE * m.stride, dense ? TLA_SUM_TILE * m.cols : m.cols, m.cols, 0, col};
+    const TLA(runs) of_rows = {
+        tla_at(m, top, 0), TLA_SUM_TILE * m.stride, dense ? TLA_SUM_TILE * m.cols : m.cols, m.cols, 0, col};
     TLA(runs) runs = transposed ? of_column : of_rows;
     for (int left = transposed ? m.rows : dense ? 1 : TLA_SUM_TILE; left > 0; left--) {
         if (is_full && runs.length % TLA_WIDTH == 0)
@@ -149,7 +152,8 @@ TLA_FUNCTION void TLA(add_tiles)(const TLA(bundles) *b, int bundle, const tla_ve
                                  TLA(row_sums) sums) {
     const int top = bundle * TLA_BUNDLE_ROWS, start = (b->skipped + sums.first) / TLA_SUM_TILE * TLA_SUM_TILE;
     for (int done = 0; done < count; done += TLA_WIDTH) {
-        tla_vector tiles[TLA_WIDTH], running = TLA_L(load)(sums.running + done), total = TLA_L(load)(sums.totals + done);
+        tla_vector tiles[TLA_WIDTH], running = TLA_L(load)(sums.running + done),
+                                     total = TLA_L(load)(sums.totals + done);
         TLA_UNROLL
         for (int i = 0; i < TLA_WIDTH; i++) tiles[i] = negated[tla_min(done + i, count - 1)];
         TLA_V(transpose)(tiles);
@@ -199,7 +203,8 @@ TLA_INLINE void TLA(deduct_from_column)(tla_vector *c, const tla_vector *v, tla_
         for (int i = 0; i < tla_rows; i++) x[i] = c[top + i];
         for (int j = 0; j < y.rows; j++) {
             TLA_UNROLL
-            for (int i = 0; i < tla_rows; i++) x[i] = tla_vfnma(v[j * pitch + top + i], tla_splat(*TLA_L(at)(y, j, 0)), x[i]);
+            for (int i = 0; i < tla_rows; i++)
+                x[i] = tla_vfnma(v[j * pitch + top + i], tla_splat(*TLA_L(at)(y, j, 0)), x[i]);
         }
         TLA_UNROLL
         for (int i = 0; i < tla_rows; i++) c[top + i] = x[i];

@@ -148,9 +148,11 @@ static check_routine gradients[] = {
 // Both sides of TLA_QR_SMALL and of TLA_QR_BLOCK columns; wide blocks that become narrow; a panel too tall to hold.
 static const pinned_size sizes[] = {
     {{64, 1024, 1, 1}, "sound"}, {{64, 1025, 3, 1}, "sound"}, {{32, 2100, 1, 1}, "sound"}, {{33, 2100, 2, 1}, "sound"},
-    {{131, 701, 37, 1}, "sound"}, {{131, 701, 1, 1}, "sparse"}, {{11, 17001, 2, 1}, "sound"}, {{0}}};
-// Whole blocks of reflectors in Q, and several panels of pivoted QR.
-static const pinned_size any_shape_sizes[] = {{{67, 1001, 3, 1}, "sound"}, {{0}}};
+    {{131, 701, 37, 1}, "sound"}, {{131, 701, 1, 1}, "sparse"}, {{11, 17001, 2, 1}, "sound"},
+    {{5, 1200, 2, 1}}, {{0}}};
+// Whole blocks of reflectors in Q, and several panels of pivoted QR; and both in bundles.
+static const pinned_size any_shape_sizes[] = {
+    {{67, 1001, 3, 1}, "sound"}, {{5, 1200, 1, 1}}, {{34, 1000, 1, 1}, "graded"}, {{34, 1000, 1, 1}, "ill"}, {{0}}};
 static const pinned_size gradient_sizes[] = {{{139, 139, 19, 1}, "sound"}, {{0}}};
 // clang-format on
 

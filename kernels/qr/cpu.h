@@ -50,8 +50,8 @@ typedef union {
 
 typedef struct {
     tla_matrix a;
-    int first;          // the row of the matrix where the panel starts
-    int pending;        // the column whose reflection is still to be made below its diagonal, or -1
+    int first;    // the row of the matrix where the panel starts
+    int pending;  // the column whose reflection is still to be made below its diagonal, or -1
     tla_entry ratio;
     TLA(panel_row) weights, sums;
 } TLA(panel_sweep);
@@ -180,6 +180,7 @@ TLA_INLINE void TLA(reflect_panel)(tla_team team, TLA(panel_sweep) *s, int j, TL
 TLA_INLINE void TLA(finish_sweep)(tla_team team, const TLA(panel_sweep) *s) {
     const tla_matrix a = s->a;
     const tla_entry ratio = s->ratio;
-    for (int row = a.cols; row < a.rows; row++) *tla_at(a, row, a.cols - 1) = tla_mul(*tla_at(a, row, a.cols - 1), ratio);
+    for (int row = a.cols; row < a.rows; row++)
+        *tla_at(a, row, a.cols - 1) = tla_mul(*tla_at(a, row, a.cols - 1), ratio);
     (void)team;
 }

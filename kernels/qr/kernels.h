@@ -5,6 +5,7 @@
 
 #include "../batch/begin.h"
 
+#include "stage.h"
 #include "tall.h"
 
 // With a team for each matrix, or for some columns of a solution.
@@ -140,13 +141,7 @@ TLA_INLINE void entry_qr_step(tla_team team, const tla_task *task) {
                      TLA(column_sizes)(f) + tla_slice(task, f.a.cols).from);
         return;
     }
-    const tla_stage stage = tla_stage_of(task, f.a.cols, TLA_QR_LOOKAHEAD, false);
-    for (int pass = 0; pass < 2; pass++) {
-        const tla_range cols = tla_columns_of_pass(task, stage, pass);
-        TLA(qr_apply)(team, f, stage.first, stage.last, TLA(columns_of)(f.a, cols.from, cols.to), f.a.rows);
-        if (pass == 0) TLA(qr_columns)(team, f, cols.from, cols.to);
-    }
-    if (stage.finishing && task->part == 0) TLA(qr_finish)(team, f, stays_balanced(task));
+    if (qr_stage(team, task, f) && task->part == 0) TLA(qr_finish)(team, f, stays_balanced(task));
 }
 TLA_KERNEL(qr_step, 1)
 

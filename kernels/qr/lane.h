@@ -32,7 +32,8 @@ TLA_INLINE void TLA_V(add_tile_of)(TLA_V(run) x, TLA_V(run) a, int depth, const 
 }
 
 // For lanes in memory, the loop makes the count a constant.
-TLA_LANE_FUNCTION void TLA_V(add_tile)(const tla_vector *x, int x_step, const tla_vector *a, int a_step, int depth, int count, tla_vector *sums) {
+TLA_LANE_FUNCTION void TLA_V(add_tile)(const tla_vector *x, int x_step, const tla_vector *a, int a_step, int depth,
+                                       int count, tla_vector *sums) {
     const TLA_V(run) column = {x, x_step}, columns = {a, a_step};
     if (!TLA_LANES_IN_MEMORY) TLA_V(add_tile_of)(column, columns, depth, count, sums);
     TLA_UNROLL
@@ -52,7 +53,8 @@ TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, tla_range ro
         if (TLA_V(ends_span)(0, tile))
             for (int i = 0; i < carried; i++) sums[i] = TLA_V(carry)(sums[i], totals + i);
         const int top = tla_max(tile, rows.from), depth = tla_min(tile + TLA_SUM_TILE, rows.to) - top;
-        TLA_V(add_tile)(column.first + top * column.step, column.step, a.first + top * a.step, a.step, depth, count, sums);
+        TLA_V(add_tile)(column.first + top * column.step, column.step, a.first + top * a.step, a.step, depth, count,
+                        sums);
     }
     for (int i = 0; i < carried; i++) sums[i] += totals[i];
 }

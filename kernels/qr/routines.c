@@ -152,10 +152,12 @@ static teamla_fitness fit_subgroups_of_r(const teamla_problem *problem, teamla_l
 }
 
 static const teamla_routine qr = {
-    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", SHAPE(m, n), READS}, LARGEST(TEMPORARY), [QR_BUNDLES] = BUNDLES(teamla_bundles_size)},
+    .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", SHAPE(m, n), READS},
+                   LARGEST(TEMPORARY), [QR_BUNDLES] = BUNDLES(teamla_bundles_size)},
     .arguments = {FACTOR_ARGUMENTS, QR_A},
-    .methods = {BY_LANES(lane_qr, fit_lanes_of_qr), BY_LANES(subgroup_qr, fit_subgroups), BY_BUNDLES(tall_qr, A_AND_FACTOR),
-                BY_STEPS(qr_step, fit_steps, teamla_enqueue_steps), BY_TEAM(qr, fit_team)},
+    .methods = {BY_LANES(lane_qr, fit_lanes_of_qr), BY_LANES(subgroup_qr, fit_subgroups),
+                BY_BUNDLES(tall_qr, A_AND_FACTOR), BY_STEPS(qr_step, fit_steps, teamla_enqueue_steps),
+                BY_TEAM(qr, fit_team)},
     .flops = qr_flops,
     .slowness = 3,
 };
@@ -182,7 +184,8 @@ static teamla_fitness fit_pivoting_subgroups(const teamla_problem *problem, team
 
 static const teamla_routine qr_pivoted = {
     .parameters = {FACTOR(WRITES, 0), [QR_A] = {"a", SHAPE(m, n), READS},
-                   [QR_ORDER] = {"order", SHAPE(n, 1), WRITES | PACKED, INTEGERS}, [QR_LARGEST] = WORK(pivoted_work), [QR_BUNDLES] = BUNDLES(teamla_bundles_size)},
+                   [QR_ORDER] = {"order", SHAPE(n, 1), WRITES | PACKED, INTEGERS}, [QR_LARGEST] = WORK(pivoted_work),
+                   [QR_BUNDLES] = BUNDLES(teamla_bundles_size)},
     .arguments = {FACTOR_ARGUMENTS, QR_ORDER, QR_A},
     .methods = {BY_LANES(subgroup_qr_pivoted, fit_pivoting_subgroups), BY_LANES(lane_qr_pivoted, fit_scratch),
                 BY_BUNDLES(tall_qr_pivoted, A_AND_FACTOR), BY_TEAM(qr_pivoted)},
@@ -262,7 +265,8 @@ static const teamla_routine lstsq = {
                    [QR_INFO] = {"info", SHAPE(1, 1), WRITES, INTEGERS},
                    [QR_A] = {"a", SHAPE(m, n), READS | TALL},
                    B_TO_X,
-                   LARGEST(TEMPORARY), [QR_BUNDLES] = BUNDLES(teamla_bundles_size)},
+                   LARGEST(TEMPORARY),
+                   [QR_BUNDLES] = BUNDLES(teamla_bundles_size)},
     .arguments = {QR_A, QR_B, QR_X, QR_INFO},
     .methods = {BY_LANES(lane_lstsq, fit_registers), BY_LANES(subgroup_lstsq, fit_subgroups),
                 BY_LANES(lane_lstsq, fit_lanes), BY_BUNDLES(tall_lstsq, 1U << QR_A | 1U << QR_B),

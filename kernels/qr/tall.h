@@ -7,8 +7,8 @@
 // A, with any B on its right.
 typedef struct {
     TLA(bundles) b;
-    tla_matrix top;  // the first n rows, once they are finished
-    tla_matrix a;    // only A's shape
+    tla_matrix top;                // the first n rows, once they are finished
+    tla_matrix a;                  // only A's shape
     TLA_GLOBAL tla_real *largest;  // magnitude of each column
     TLA_GLOBAL tla_entry *tau;
 } tall_matrix;
@@ -36,7 +36,8 @@ TLA_INLINE void balance_tall(const tall_matrix *t) {
     for (int col = 0; col < t->top.cols; col++) TLA(scale_bundled)(&t->b, col, TLA_P(balancing)(t->largest[col]).down);
 }
 
-// Step 3 of factor.h: the adjoint of the block of reflectors v, or the block itself, on the columns c down to row `end`.
+// Step 3 of factor.h: the adjoint of the block of reflectors v, or the block itself, on the columns c down to row
+// `end`.
 TLA_FUNCTION void reflect_tall(tla_team team, const tall_matrix *t, tla_range v, bool adjoint, tla_range c, int end) {
     if (c.from == c.to) return;
     const int count = v.to - v.from, padded = tla_round_up(count, TLA_WIDTH);

@@ -70,8 +70,8 @@ TLA_INLINE tla_matrix TLA(sorting_scratch)(TLA(workspace) ws) {
     return tla_block(TLA(square)(ws, 0), 0, 0, ws.n - 1, ws.n - 1);
 }
 
-// Step 1. Returns the scale.
-TLA_INLINE tla_real TLA(reduce_to_bidiagonal)(tla_team team, const TLA(square_svd) *p, TLA(workspace) ws) {
+// Step 1, as far as the reduction. Returns the scale.
+TLA_INLINE tla_real TLA(load_bidiagonal)(tla_team team, const TLA(square_svd) *p, TLA(workspace) ws) {
     const TLA(bidiagonal) b = TLA(bidiagonal_of)(ws, p->graded);
     const TLA(arrangement) orders = TLA(both_orders)(ws);
     const tla_matrix unsorted = TLA(sorting_scratch)(ws);
@@ -88,39 +88,12 @@ TLA_INLINE tla_real TLA(reduce_to_bidiagonal)(tla_team team, const TLA(square_sv
         TLA(arrange)(team, &orders, unsorted, false, b.a);
     }
     TLA(fill)(team, TLA(work_rows)(ws, 0, TLA_ROW_OLD_DIAGONAL, tla_round_up(ws.n, TLA_DOT_LANES)), 0, 0);
-    TLA(make_bidiagonal)(team, &b);
     return unit;
 }
 
-// Step 4 for one side, whose vectors of B are the rows of z. The reflectors go block by block, from the last to the
-// first. Those of the left side are in columns; those of the right are in rows, and start one entry later.
-TLA_INLINE void TLA(deliver_side)(tla_team team, TLA(workspace) ws, bool graded, bool left, tla_real_matrix z,
-                                  tla_matrix vectors) {
-    const TLA(bidiagonal) b = TLA(bidiagonal_of)(ws, graded);
-    const TLA(arrangement) orders = TLA(both_orders)(ws);
-    const tla_matrix to = graded ? TLA(sorting_scratch)(ws) : vectors;
-    TLA(gather_rows)(team, z, TLA(integers_in)(ws, TLA_ROW_ORDER), to);
-    const int skipped = left ? 0 : 1, count = b.n - 1 - skipped, blocks = tla_ceil_div(count, TLA_QR_BLOCK);
-    for (int done = 0; done < blocks; done++) {
-        const int j = (blocks - 1 - done) * TLA_QR_BLOCK;
-        const int some = tla_min(TLA_QR_BLOCK, count - j), length = b.n - j - skipped;
-        const tla_matrix reflectors = tla_block(b.a, j, j + skipped, left ? length : some, left ? some : length);
-        TLA(apply_reflectors)(team, reflectors, !left, (left ? b.left_tau : b.right_tau) + j, false,
-                              TLA(rows_of)(to, j + skipped, b.n));
-    }
-    TLA_WHEN (graded) TLA(undo_arrangement)(team, to, left ? orders.rows : orders.cols, vectors);
-}
-
-// Returns whether it converged.
-TLA_FUNCTION bool TLA(bidiagonal_svd)(tla_team team, TLA(square_svd) p) {
-    const int n = p.t.cols;
-    const TLA(workspace) ws = TLA(workspace_of)(n + 1, TLA(none)(), p.work);
-    const TLA_R(halving) h = TLA(halving_of)(ws, p.u.rows > 0, p.v.rows > 0);
-    const tla_real unit = TLA(reduce_to_bidiagonal)(team, &p, ws);
-    TLA_WHEN (p.graded)
-        TLA_R(iterate_bidiagonal)(team, h.right, n, TLA_R(vectors_of_b)(h.right), TLA_R(vectors_of_b)(h.left));
-    TLA_WHEN (!p.graded) TLA_R(divide_bidiagonal)(team, &h);
-
+// Step 4 for the values. Returns whether they have converged.
+TLA_INLINE bool TLA(sort_values)(tla_team team, const TLA(square_svd) *p, TLA(workspace) ws, tla_real unit) {
+    const int n = p->t.cols;
     const TLA_SPACE tla_real *values = TLA(reals_in)(ws, TLA_ROW_DIAGONAL);
     TLA_SPACE tla_real *keys = TLA(reals_in)(ws, TLA_ROW_Z);
     TLA_SPACE int *order = TLA(integers_in)(ws, TLA_ROW_ORDER);
@@ -129,15 +102,54 @@ TLA_FUNCTION bool TLA(bidiagonal_svd)(tla_team team, TLA(square_svd) p) {
     TLA_R(sort_indices)(team, keys, n, order);
     bool unconverged = false;
     for (int i = tla_rank(team); i < n; i += tla_size(team)) {
-        p.s[i] = tla_rmul(tla_rmul(values[order[i]], TLA(reals_in)(ws, TLA_ROW_SCALES)[TLA_TRIDIAGONAL_UP]), unit);
+        p->s[i] = tla_rmul(tla_rmul(values[order[i]], TLA(reals_in)(ws, TLA_ROW_SCALES)[TLA_TRIDIAGONAL_UP]), unit);
         unconverged |= TLA(integers_in)(ws, TLA_ROW_UNCONVERGED)[i] != 0;
     }
+    return !TLA_P(team_any)(team, unconverged);
+}
+
+// And for some columns of one side's vectors, in some of tla_vector_steps. The first gathers B's vectors, and the last
+// undoes a graded matrix's order. Between them the reflectors go block by block, from the last to the first. Those of
+// the left side are in columns; those of the right are in rows, and start one entry later.
+TLA_INLINE void TLA(deliver_side)(tla_team team, const TLA(square_svd) *p, TLA(workspace) ws, bool left, tla_range cols,
+                                  tla_range steps) {
+    const TLA(bidiagonal) b = TLA(bidiagonal_of)(ws, p->graded);
+    const TLA(arrangement) orders = TLA(both_orders)(ws);
+    const TLA_R(halving) h = TLA(halving_of)(ws, p->u.rows > 0, p->v.rows > 0);
+    const tla_matrix vectors =
+        TLA(columns_of)(left ? TLA(view_from)(&p->u) : TLA(view_from)(&p->v), cols.from, cols.to);
+    const tla_matrix to = p->graded ? TLA(columns_of)(TLA(sorting_scratch)(ws), cols.from, cols.to) : vectors;
+    const int skipped = left ? 0 : 1, count = b.n - 1 - skipped, last = tla_vector_steps(b.n) - 1;
+    TLA_WHEN (steps.from == 0)
+        TLA(gather_rows)(team, TLA_R(vectors_of_b)(left ? h.left : h.right),
+                         TLA(integers_in)(ws, TLA_ROW_ORDER) + cols.from, to);
+    for (int step = tla_max(steps.from, 1); step < tla_min(steps.to, last); step++) {
+        const int j = (last - 1 - step) * TLA_QR_BLOCK;
+        const int some = tla_clamp(count - j, 0, TLA_QR_BLOCK), length = b.n - j - skipped;
+        const tla_matrix reflectors = tla_block(b.a, j, j + skipped, left ? length : some, left ? some : length);
+        TLA(apply_reflectors)(team, reflectors, !left, (left ? b.left_tau : b.right_tau) + j, false,
+                              TLA(rows_of)(to, j + skipped, b.n));
+    }
+    TLA_WHEN (p->graded && steps.to > last) TLA(undo_arrangement)(team, to, left ? orders.rows : orders.cols, vectors);
+}
+
+// Returns whether it converged.
+TLA_FUNCTION bool TLA(bidiagonal_svd)(tla_team team, TLA(square_svd) p) {
+    const int n = p.t.cols;
+    const TLA(workspace) ws = TLA(workspace_of)(n + 1, TLA(none)(), p.work);
+    const TLA(bidiagonal) b = TLA(bidiagonal_of)(ws, p.graded);
+    const TLA_R(halving) h = TLA(halving_of)(ws, p.u.rows > 0, p.v.rows > 0);
+    const tla_real unit = TLA(load_bidiagonal)(team, &p, ws);
+    TLA(make_bidiagonal)(team, &b);
+    TLA_WHEN (p.graded) TLA_R(iterate_bidiagonal)(team, &h, 0, 0);
+    TLA_WHEN (!p.graded) TLA_R(divide_bidiagonal)(team, &h);
+    const bool converged = TLA(sort_values)(team, &p, ws, unit);
     TLA_ROLLED
     for (int side = TLA_RIGHT_VECTORS; side <= TLA_LEFT_VECTORS; side++) {
         const bool left = side == TLA_LEFT_VECTORS;
-        const tla_matrix vectors = left ? p.u : p.v;
-        TLA_WHEN (vectors.rows > 0)
-            TLA(deliver_side)(team, ws, p.graded, left, TLA_R(vectors_of_b)(left ? h.left : h.right), vectors);
+        TLA_WHEN ((left ? p.u.rows : p.v.rows) > 0)
+            TLA(deliver_side)(team, &p, ws, left, TLA_MAKE(tla_range){0, n},
+                              TLA_MAKE(tla_range){0, tla_vector_steps(n)});
     }
-    return !TLA_P(team_any)(team, unconverged);
+    return converged;
 }

@@ -138,8 +138,8 @@ static check_routine gradients[] = {
      .work = "tla_polar_backward_work_size(n)", .most_n = 20, .mixes_degrees = true},
     {0}};
 
-// Merges that rotate close values into each other.
-static const pinned_size sizes[] = {{{75, 75, 1, 1}, "clustered"}, {{0}}};
+// Merges that rotate close values into each other, and bundles.
+static const pinned_size sizes[] = {{{75, 75, 1, 1}, "clustered"}, {{5, 1200, 2, 1}}, {{34, 1000, 1, 1}, "graded"}, {{0}}};
 // clang-format on
 
 const check_suite svd_checks[] = {{routines, sizes}, {gradients}, {0}};

@@ -6,7 +6,6 @@
 // vectors, the row that joins them is z', and takes the place of the upper one's zeros. The merged block is then
 // M = diag(values) + ez', where e picks that row, and M'M = diag(values)^2 + zz' gives the secular equation.
 
-#define TLA_LEAF_LEVEL (-1)  // the eigensolver's levels count from leaves of twice the size
 #define TLA_SQUARES_LIFT 32  // of values and z before they are squared; it keeps the secular terms in float's range
 
 // The left vectors have a workspace of their own, which serves only for their places.
@@ -118,8 +117,10 @@ TLA_INLINE void TLA(make_left_vectors)(tla_team team, const TLA(merge) *m) {
     tla_sync();
 }
 
-// It syncs equally often whatever the data, so subteams can run it.
-TLA_FUNCTION void TLA(merge_singular)(tla_team team, const TLA(halving) *h, int level, int index) {
+// A merge has three kinds of step. Each syncs equally often whatever the data, so subteams can run it.
+
+// Finds the values, and M's right vectors.
+TLA_INLINE void TLA(solve_singular)(tla_team team, const TLA(halving) *h, int level, int index) {
     const int joint = TLA(cut)(h->right, 2 * index + 1, TLA(blocks_after)(h->right, level)) - 1;
     const tla_real alpha = h->joints[joint], beta = TLA(reals_in)(h->right, TLA_ROW_OFF_DIAGONAL)[joint];
     TLA(merge) m = TLA(svd_merge_of)(h, level, index, false);
@@ -127,7 +128,7 @@ TLA_FUNCTION void TLA(merge_singular)(tla_team team, const TLA(halving) *h, int 
     if (tla_rank(team) == 0) h->shrinks[index] = TLA(deflate_singular)(&m, alpha, beta);
     tla_sync();
     const int one_sided = m.counts[1].rotations;
-    const tla_range kept = {0, m.counts->kept}, deflated = {kept.to, m.from.rows};
+    const tla_range kept = {0, m.counts->kept};
     const tla_real squares = tla_fma(alpha, alpha, tla_fma(beta, beta, TLA_DEFLATION));
     m.secular.count = kept.to;
     m.secular.reach = tla_mul(squares, 2 * TLA_SQUARES_LIFT * TLA_SQUARES_LIFT);
@@ -143,19 +144,39 @@ TLA_FUNCTION void TLA(merge_singular)(tla_team team, const TLA(halving) *h, int 
             tla_mul(tla_sqrt(m.secular.origins[i] + m.secular.offsets[i]), TLA_LITERAL(1.0) / TLA_SQUARES_LIFT);
         m.values[i] = i == 0 ? tla_mul(value, tla_abs(h->shrinks[index])) : value;
     }
+}
+
+TLA_INLINE TLA(merge) TLA(solved_side)(const TLA(halving) *h, int level, int index, bool left) {
+    const TLA(merge) m = TLA(svd_merge_of)(h, level, index, left);
+    TLA(merge) side = TLA(after_rotations)(m, m.counts[1].rotations);
+    side.secular.count = m.counts->kept;
+    return side;
+}
+
+// Makes M's left vectors, once the right ones have been used.
+TLA_INLINE void TLA(turn_left)(tla_team team, const TLA(halving) *h, int level, int index) {
+    const TLA(merge) side = TLA(solved_side)(h, level, index, true);
+    TLA(clear_corners)(team, side.from, side.upper_rows, side.left_cols);
+    TLA(rotate_absorbed)(team, &side, side.counts->rotations);
+    TLA(make_left_vectors)(team, &side);
+}
+
+// Makes some rows of one side's new vectors.
+TLA_INLINE void TLA(combine_side)(tla_team team, const TLA(halving) *h, int level, int index, bool left,
+                                  tla_range rows) {
+    const TLA(merge) side = TLA(solved_side)(h, level, index, left);
+    TLA(pass_deflated)(team, &side, TLA(deflated_rows)(&side, rows));
+    TLA(combine_halves)(team, &side, TLA(kept_rows)(&side, rows));
+}
+
+TLA_FUNCTION void TLA(merge_singular)(tla_team team, const TLA(halving) *h, int level, int index) {
+    const tla_range all = {0, TLA(svd_merge_of)(h, level, index, false).from.rows};
     const int sides = h->left.v.data ? 2 : 1;
+    TLA(solve_singular)(team, h, level, index);
     TLA_ROLLED
     for (int done = 0; done < sides; done++) {
-        const bool left = done == 1;
-        TLA(merge) side = TLA(after_rotations)(TLA(svd_merge_of)(h, level, index, left), one_sided);
-        side.secular.count = kept.to;
-        TLA_WHEN (left) {
-            TLA(clear_corners)(team, side.from, side.upper_rows, side.left_cols);
-            TLA(rotate_absorbed)(team, &side, m.counts->rotations);
-            TLA(make_left_vectors)(team, &side);
-        }
-        TLA(pass_deflated)(team, &side, deflated);
-        TLA(combine_halves)(team, &side, kept);
+        TLA_WHEN (done == 1) TLA(turn_left)(team, h, level, index);
+        TLA(combine_side)(team, h, level, index, done == 1, all);
     }
 }
 
@@ -170,28 +191,32 @@ TLA_INLINE void TLA(divide_bidiagonal)(tla_team team, const TLA(halving) *h) {
     }
 }
 
-// In its place for a graded matrix. The rows of `right` and `left` become the singular vectors of the n x n matrix,
-// if they have any.
-TLA_FUNCTION void TLA(iterate_bidiagonal)(tla_team team, TLA(workspace) ws, int n, tla_matrix right, tla_matrix left) {
-    TLA(begin_iteration)(team, ws, n);
-    TLA(make_identity)(team, right);
-    TLA(make_identity)(team, left);
-    for (bool swept = true; swept;) {
+// B's vectors on one side, as rows, if they are wanted.
+TLA_INLINE tla_matrix TLA(vectors_of_b)(TLA(workspace) side) {
+    return side.v.data ? tla_block(TLA(iterated_vectors)(side), 0, 0, side.n - 1, side.n - 1) : TLA(none)();
+}
+
+// In place of the merges for a graded matrix: at most so many rounds, or with 0 all that are left. `done` came before.
+TLA_FUNCTION void TLA(iterate_bidiagonal)(tla_team team, const TLA(halving) *h, int done, int rounds) {
+    const TLA(workspace) ws = h->right;
+    const tla_matrix right = TLA(vectors_of_b)(ws), left = TLA(vectors_of_b)(h->left);
+    TLA_WHEN (done == 0) {
+        TLA(begin_iteration)(team, ws, ws.n - 1);
+        TLA(make_identity)(team, right);
+        TLA(make_identity)(team, left);
+    }
+    bool swept = true;
+    for (int round = 0; swept && (rounds == 0 || round < rounds); round++) {
         if (tla_rank(team) == 0) TLA(bidiagonal_round)(ws);
         tla_sync();
         TLA(replay)(team, ws, TLA_RIGHT_VECTORS, right);
         swept = TLA(replay)(team, ws, TLA_LEFT_VECTORS, left);
     }
     TLA_SPACE tla_real *values = TLA(reals_in)(ws, TLA_ROW_DIAGONAL);
-    for (int i = tla_rank(team); i < n; i += tla_size(team)) {
+    for (int i = tla_rank(team); i < ws.n - 1 && rounds == 0; i += tla_size(team)) {
         if (values[i] < 0)
             for (int j = 0; j < left.cols; j++) *tla_at(left, i, j) = -*tla_at(left, i, j);
         values[i] = tla_abs(values[i]);
     }
     tla_sync();
-}
-
-// B's vectors on one side, as rows, if they are wanted.
-TLA_INLINE tla_matrix TLA(vectors_of_b)(TLA(workspace) side) {
-    return side.v.data ? tla_block(TLA(iterated_vectors)(side), 0, 0, side.n - 1, side.n - 1) : TLA(none)();
 }

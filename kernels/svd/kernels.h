@@ -5,6 +5,7 @@
 
 #include "../batch/begin.h"
 
+#include "../qr/stage.h"
 #include "../qr/tall.h"
 
 // A team for each matrix.
@@ -48,7 +49,7 @@ TLA_FUNCTION TLA(tall_copy) reduce_tall(tla_team team, const tall_matrix *t) {
     }
     factor_tall(team, t);
     const TLA(qr) f = {TLA(strided_view)(t->top.data, t->a.rows, t->a.cols, t->top.stride), t->tau, 0, 0};
-    const TLA(tall_copy) tall = {f, t->largest, largest, TLA_P(normalizing)(largest).up, TLA_RP(is_finite)(largest) != 0};
+    const TLA(tall_copy) tall = TLA(measured)(TLA_MAKE(TLA(tall_copy)){f, t->largest, 0, 0, false}, largest);
     if (!tall.finite) TLA(fill)(team, t->top, 0, 0);
     return tall;
 }
@@ -62,8 +63,9 @@ TLA_INLINE void entry_tall_svd(tla_team team, const tla_task *task) {
     const tla_matrix top = u.data ? tla_block(t.top, 0, n, n, n) : u;
     const tla_matrix v = u.data && !tla_is_given(task, SVD_V) ? unwanted : tla_argument(task, SVD_V);
     TLA_GLOBAL tla_real *values = TLA(carve_reals)(&work, 1, n).data;
-    const bool converged =
-        TLA(decompose_top)(team, tla_as_stored(task, SVD_A), &tall, TLA_SMALL_VALUES, values, top, v, work, task->job->mode);
+    const tla_matrix a = tla_as_stored(task, SVD_A);
+    const TLA(square_svd) p = TLA(top_of)(a, &tall, values, top, v, work);
+    const bool converged = TLA(decompose_square)(team, a, &tall, TLA_SMALL_VALUES, p, task->job->mode);
     TLA(deliver_svd)(team, &tall, 0, values, tla_real_argument(task, SVD_VALUES), TLA(none)(), v);
     *tla_integers(task, SVD_INFO) = !tall.finite || !converged;
     if (!u.data) return;
@@ -83,8 +85,7 @@ TLA_INLINE void entry_tall_min_norm(tla_team team, const tla_task *task) {
     for (int j = 0; j < n; j++) tall.scales[j] = TLA_P(ratio_of_scales)(tall.scales[j], tall.unit);
     TLA(spell_out)(team, tla_formed(TLA(columns_of)(t.top, 0, n), TLA_UPPER), r);
     TLA(scale_columns)(team, r, tall.scales);
-    *tla_integers(task, SVD_RANK) =
-        TLA(shortest_solve)(team, r, false, TLA_P(cutoff_for)(t.a.rows, n, tla_scale_of(task)), y, work, info);
+    *tla_integers(task, SVD_RANK) = TLA(shortest_solve)(team, r, false, TLA_P(cutoff_for)(t.a.rows, n, tla_scale_of(task)), y, work, info);
     *info = *info || !tall.finite;
     TLA(deliver_shortest)(team, y, tall.unit, tall.scales + n, *info != 0, tla_argument(task, SVD_X));
 }
@@ -99,6 +100,8 @@ TLA_INLINE void entry_polar_backward(tla_team team, const tla_task *task) {
                         (task->job->mode & SPECTRAL_INVARIANT) != 0);
 }
 TLA_KERNEL(polar_backward, 1)
+
+#include "steps.h"
 
 // A lane for each small matrix.
 

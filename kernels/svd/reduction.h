@@ -121,21 +121,36 @@ TLA_FUNCTION void TLA(advance_column)(tla_team team, const TLA(bidiagonal) *b, i
     TLA(correct_sums)(team, b, first, pairs + 1);
 }
 
-// All but `a` must be zero at first, so that the first column is reached like any other.
-TLA_FUNCTION void TLA(bidiagonalize)(tla_team team, const TLA(bidiagonal) *b) {
-    const int panel = b->graded && b->n <= TLA_UNBLOCKED_GRADED ? 1 : TLA_BIDIAGONAL_PANEL;
-    TLA(advance_column)(team, b, 0, 0, 0);
-    for (int j = 0; j + 1 < b->n; j++) {
-        const int pairs = 2 * (j % panel), next = j + 1, rest = b->n - next;
+TLA_INLINE int TLA(panel_width)(const TLA(bidiagonal) *b) {
+    return b->graded && b->n <= TLA_UNBLOCKED_GRADED ? 1 : TLA_BIDIAGONAL_PANEL;
+}
+
+// Applies the panel before column `next` to some of the rows after it, which count from the first of those.
+TLA_INLINE void TLA(apply_pairs)(tla_team team, const TLA(bidiagonal) *b, int next, tla_range some) {
+    const int pairs = 2 * TLA(panel_width)(b), rest = b->n - next, rows = some.to - some.from;
+    TLA(product)(team, tla_block(b->a, next + some.from, next, rows, rest),
+                 tla_formed(tla_block(b->left, 0, next + some.from, pairs, rows), TLA_ADJOINT),
+                 tla_plain(tla_block(b->right, 0, next, pairs, rest)), TLA_SUBTRACT);
+}
+
+// Reduces the columns [from, to), of which the matrix's last needs none. With `shares`, the update after a whole panel
+// is left to the caller. All but `a` must be zero at first, so that the first column is reached like any other.
+TLA_FUNCTION void TLA(reduce_columns)(tla_team team, const TLA(bidiagonal) *b, int from, int to, bool shares) {
+    const int panel = TLA(panel_width)(b);
+    TLA_WHEN (from == 0) TLA(advance_column)(team, b, 0, 0, 0);
+    for (int j = from; j < to; j++) {
+        const int pairs = 2 * (j % panel), next = j + 1;
         const tla_entry tau = TLA(reflect_both_ways)(team, b, j, pairs);
         TLA(advance_column)(team, b, next, pairs + 1, tau);
-        TLA_WHEN (next % panel == 0)
-            TLA(product)(team, tla_block(b->a, next, next, rest, rest),
-                         tla_formed(tla_block(b->left, 0, next, 2 * panel, rest), TLA_ADJOINT),
-                         tla_plain(tla_block(b->right, 0, next, 2 * panel, rest)), TLA_SUBTRACT);
+        TLA_WHEN (next % panel == 0 && !(shares && panel > 1))
+            TLA(apply_pairs)(team, b, next, TLA_MAKE(tla_range){0, b->n - next});
     }
-    if (tla_rank(team) == 0 && b->n > 0) b->diagonal[b->n - 1] = TLA_P(real_part)(b->column[b->n - 1]);
+    if (tla_rank(team) == 0 && to + 1 == b->n) b->diagonal[to] = TLA_P(real_part)(b->column[to]);
     tla_sync();
+}
+
+TLA_INLINE void TLA(bidiagonalize)(tla_team team, const TLA(bidiagonal) *b) {
+    TLA(reduce_columns)(team, b, 0, b->n - 1, false);
 }
 
 // Each profile has make_bidiagonal(team, b), which does that in the quickest way.

@@ -10,6 +10,7 @@
 TEAMLA_ENTRY(svd, svd);
 TEAMLA_ENTRY(svd, polar);
 TEAMLA_ENTRY(svd, min_norm);
+TEAMLA_ENTRY(svd, svd_step);
 TEAMLA_ENTRY(svd, tall_svd);
 TEAMLA_ENTRY(svd, tall_min_norm);
 TEAMLA_LANE_ENTRY(svd, lane_svd, 0);
@@ -112,6 +113,65 @@ static teamla_fitness fit_inner_team(const teamla_problem *problem, teamla_launc
     return fit_method(TLA_INNER_SVD(least(problem->sizes.m, problem->sizes.n)) == TLA_SVD_JACOBI, launch);
 }
 
+static teamla_fitness fit_steps(const teamla_problem *problem, teamla_launch *launch) {
+    teamla_problem square = *problem;
+    square.sizes.n = least(problem->sizes.m, problem->sizes.n);
+    const teamla_fitness fitness = square.sizes.n > 0 ? teamla_fit_steps(&square, launch) : UNFIT;
+    const bool is_small =
+        problem->operations < 1e9 && problem->operations <= problem->limits.team;  // for so many launches
+    return fitness == PREFERRED && is_small ? POSSIBLE : fitness;
+}
+
+static tla_status enqueue_reduction(const teamla_work *work, teamla_launch launch, int r) {
+    const teamla_sizes *s = &work->operands->sizes;
+    TRY(teamla_enqueue_stage(work, launch, SVD_LOAD, 1, 0, 0));
+    for (int step = 1; s->m != s->n && step < tla_step_count(r, TLA_QR_BLOCK); step++)
+        TRY(teamla_enqueue_stage(work, launch, SVD_QR, launch.parts, step, TLA_QR_BLOCK));
+    TRY(teamla_enqueue_stage(work, launch, SVD_BEGIN, 1, 0, 0));
+    for (int first = 0; first < r; first += TLA_BIDIAGONAL_PANEL) {
+        if (first > 0) TRY(teamla_enqueue_stage(work, launch, SVD_UPDATE, launch.parts, first, 0));
+        TRY(teamla_enqueue_stage(work, launch, SVD_PANEL, 1, first, 0));
+    }
+    return TLA_OK;
+}
+
+// The host does not wait to learn whether the matrix is graded, so it enqueues both ways.
+static tla_status enqueue_values(const teamla_work *work, teamla_launch launch, int r, bool with_left) {
+    const int levels = tla_merge_levels(r + 1);
+    TRY(teamla_enqueue_stage(work, launch, SVD_LEAVES, 1, 0, 0));
+    for (int level = TLA_LEAF_LEVEL; level < levels; level++) {
+        const int64_t merges = 1 << (levels - 1 - level);
+        for (int stage = SVD_SOLVE; stage <= (with_left ? SVD_COMBINE_LEFT : SVD_COMBINE_RIGHT); stage++) {
+            const int64_t each = stage == SVD_SOLVE || stage == SVD_TURN_LEFT ? 1 : ceil_div(launch.parts, merges);
+            TRY(teamla_enqueue_stage(work, launch, stage, merges * each, level, (int)each));
+        }
+    }
+    const teamla_rounds rounds = teamla_rounds_for(work, r);
+    int done = 0;
+    for (; done + rounds.each < rounds.usual; done += rounds.each)
+        TRY(teamla_enqueue_stage(work, launch, SVD_ITERATE, 1, done, rounds.each));
+    TRY(teamla_enqueue_stage(work, launch, SVD_ITERATE, 1, done, 0));
+    return teamla_enqueue_stage(work, launch, SVD_SORT, 1, 0, 0);
+}
+
+static tla_status enqueue_svd_steps(const teamla_work *work, teamla_launch launch) {
+    const teamla_sizes *s = &work->operands->sizes;
+    const tla_array *arrays = work->operands->arrays;
+    const int r = (int)least(s->m, s->n);
+    const bool with_u = arrays[SVD_U].type || arrays[SVD_R].type, with_v = with_u || arrays[SVD_V].type;
+    const bool with_left = s->m < s->n ? with_v : with_u, with_right = s->m < s->n ? with_u : with_v;
+    TRY(enqueue_reduction(work, launch, r));
+    TRY(enqueue_values(work, launch, r, with_left));
+    for (int left = !with_right; left <= with_left; left++)
+        for (int step = 0; step < tla_vector_steps(r); step++)
+            TRY(teamla_enqueue_stage(work, launch, SVD_VECTORS, launch.parts, step, left));
+    for (int first = r - 1 - (r - 1) % TLA_QR_BLOCK; with_left && s->m != s->n && first >= 0; first -= TLA_QR_BLOCK)
+        TRY(teamla_enqueue_stage(work, launch, SVD_EXPAND, launch.parts, first, 0));
+    return teamla_enqueue_stage(work, launch, SVD_DELIVER, 1, 0, 0);
+}
+
+#define STATE [SVD_STATE] = {"the state", SHAPE(3, 1), TEMPORARY, REALS}
+
 // U takes as many columns as A.
 static int64_t svd_bundles_size(const teamla_sizes *s) { return 2 * teamla_bundles_size(s); }
 
@@ -123,7 +183,8 @@ static teamla_fitness fit_svd_bundles(const teamla_problem *problem, teamla_laun
 #define BY_SVD_BUNDLES BY_TEAM(tall_svd, fit_svd_bundles, .either_order = 1U << SVD_A | 1U << SVD_U)
 
 static const teamla_routine jacobi = {
-    .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS, [SVD_WORK] = WORK(jacobi_work), [SVD_BUNDLES] = BUNDLES(svd_bundles_size)},
+    .parameters = {INFO_AND_A(SHAPE(m, n)),
+                   TRIPLETS, [SVD_WORK] = WORK(jacobi_work), [SVD_BUNDLES] = BUNDLES(svd_bundles_size)},
     .methods = {BY_LANES(lane_svd_held, fit_held_lanes), BY_LANES(lane_svd, fit_svd_lanes),
                 BY_LANES(subgroup_svd, fit_subgroups), BY_SVD_BUNDLES, BY_TEAM(svd, fit_svd_team)},
     .flops = jacobi_flops,
@@ -131,8 +192,9 @@ static const teamla_routine jacobi = {
 };
 
 static const teamla_routine bidiagonal = {
-    .parameters = {INFO_AND_A(SHAPE(m, n)), TRIPLETS, [SVD_WORK] = WORK(bidiagonal_work), [SVD_BUNDLES] = BUNDLES(svd_bundles_size)},
-    .methods = {BY_SVD_BUNDLES, BY_TEAM(svd, fit_svd_team)},
+    .parameters = {INFO_AND_A(SHAPE(m, n)),
+                   TRIPLETS, [SVD_WORK] = WORK(bidiagonal_work), [SVD_BUNDLES] = BUNDLES(svd_bundles_size), STATE},
+    .methods = {BY_SVD_BUNDLES, BY_STEPS(svd_step, fit_steps, enqueue_svd_steps), BY_TEAM(svd, fit_svd_team)},
     .flops = svd_flops,
     .slowness = 5,
 };
@@ -158,12 +220,25 @@ tla_status tla_svd(tla_context *ctx, const tla_array *a, const tla_array *s, con
 
 static double polar_flops(const teamla_sizes *s) { return svd_flops(s) + 4 * cube(s->n); }
 
+static teamla_fitness fit_polar_steps(const teamla_problem *problem, teamla_launch *launch) {
+    return TLA_INNER_SVD(problem->sizes.n) == TLA_SVD_JACOBI ? UNFIT : fit_steps(problem, launch);
+}
+
+static tla_status enqueue_polar_steps(const teamla_work *work, teamla_launch launch) {
+    TRY(enqueue_svd_steps(work, launch));
+    TRY(teamla_enqueue_stage(work, launch, POLAR_R, launch.parts, 0, 0));
+    TRY(teamla_enqueue_stage(work, launch, POLAR_SCALE, 1, launch.mode, 0));
+    if (!work->operands->arrays[SVD_H].type) return TLA_OK;
+    TRY(teamla_enqueue_stage(work, launch, POLAR_H, launch.parts, 0, 0));
+    return teamla_enqueue_stage(work, launch, POLAR_MIRROR, 1, 0, 0);
+}
+
 static const teamla_routine polar = {
     .parameters = {INFO_AND_A(SHAPE(n, n)), [SVD_R] = {"r", SHAPE(n, n), WRITES, IN_PLACE_OF(SVD_A)},
-                   [SVD_H] = {"h", SHAPE(n, n), WRITES | OPTIONAL}, [SVD_WORK] = WORK(polar_work)},
+                   [SVD_H] = {"h", SHAPE(n, n), WRITES | OPTIONAL}, [SVD_WORK] = WORK(polar_work), STATE},
     .arguments = {SVD_A, SVD_R, SVD_H, SVD_INFO},
     .methods = {BY_LANES(lane_polar, fit_polar_lanes), BY_LANES(subgroup_polar, fit_subgroups),
-                BY_TEAM(polar, fit_inner_team)},
+                BY_STEPS(svd_step, fit_polar_steps, enqueue_polar_steps), BY_TEAM(polar, fit_inner_team)},
     .flops = polar_flops,
     .slowness = 15,  // as by Jacobi's method
 };
@@ -185,11 +260,14 @@ static teamla_fitness fit_min_norm_bundles(const teamla_problem *problem, teamla
 }
 
 static const teamla_routine min_norm = {
-    .parameters = {INFO_AND_A(SHAPE(m, n)), [SVD_B] = {"b", SHAPE(m, k), READS},
-                   [SVD_X] = {"x", SHAPE(n, k), WRITES, IN_PLACE_OF(SVD_B)},
-                   [SVD_RANK] = {"rank", SHAPE(1, 1), WRITES, INTEGERS}, [SVD_WORK] = WORK(min_norm_work), [SVD_BUNDLES] = BUNDLES(teamla_bundles_size)},
+    .parameters =
+        {INFO_AND_A(SHAPE(m, n)), [SVD_B] = {"b", SHAPE(m, k), READS},
+         [SVD_X] = {"x", SHAPE(n, k), WRITES, IN_PLACE_OF(SVD_B)}, [SVD_RANK] = {"rank", SHAPE(1, 1), WRITES, INTEGERS},
+         [SVD_WORK] = WORK(min_norm_work), [SVD_BUNDLES] = BUNDLES(teamla_bundles_size)},
     .arguments = {SVD_A, SVD_B, SVD_X, SVD_RANK, SVD_INFO},
-    .methods = {BY_LANES(lane_min_norm, fit_min_norm_lanes), BY_TEAM(tall_min_norm, fit_min_norm_bundles, .either_order = 1U << SVD_A | 1U << SVD_B), BY_TEAM(min_norm, fit_inner_team)},
+    .methods = {BY_LANES(lane_min_norm, fit_min_norm_lanes),
+                BY_TEAM(tall_min_norm, fit_min_norm_bundles, .either_order = 1U << SVD_A | 1U << SVD_B),
+                BY_TEAM(min_norm, fit_inner_team)},
     .flops = min_norm_flops,
     .slowness = 30,  // since it may take an SVD
 };

@@ -10,6 +10,8 @@
 // Changing one of these changes results' bits.
 enum { TLA_BIDIAGONAL_PANEL = 8 };
 
+enum { TLA_LEAF_LEVEL = -1 };  // the eigensolver's levels count from leaves of twice the size
+
 // In units of eps: at least twice the rounding errors of a matrix of equal entries, which are the worst. They grow with
 // its longer side only up to one tile of QR.
 #define TLA_DEFAULT_CUTOFF(m, n) TLA_LESSER((m) < (n) ? (n) : (m), TLA_SUM_TILE + TLA_LESSER(m, n))
@@ -41,11 +43,41 @@ TLA_ANYWHERE tla_count tla_lstsq_min_norm_work_size(tla_count m, tla_count n, tl
 TLA_ANYWHERE tla_count tla_svd_backward_work_size(tla_count m, tla_count n) { return TLA_SVD_BACKWARD_WORK_SIZE(m, n); }
 TLA_ANYWHERE tla_count tla_polar_backward_work_size(tla_count n) { return TLA_POLAR_BACKWARD_WORK_SIZE(n); }
 
+// Those that make one side's vectors: one for each block of reflectors, and two more.
+TLA_ANYWHERE int tla_vector_steps(int r) { return (r + TLA_QR_BLOCK - 2) / TLA_QR_BLOCK + 2; }
+
 #ifdef TLA_ONLY
 
 // The mode is svd's method, or whether polar's R must be proper. The scale is the cutoff.
 enum { SVD_INFO, SVD_A, SVD_VALUES, SVD_U, SVD_V, SVD_R, SVD_H, SVD_B, SVD_X, SVD_RANK, SVD_WORK };
-enum { SVD_BUNDLES = SVD_R };  // for ../qr/tall.h, which no square needs
+enum { SVD_BUNDLES = SVD_H };  // for ../qr/tall.h, which no square needs
+enum { SVD_STATE = SVD_B };    // for steps.h, which no solve takes
+
+// The reals of that state: A's largest magnitude, 1 if A is graded, and the bidiagonal matrix's scale.
+enum { SVD_LARGEST, SVD_IS_GRADED, SVD_UNIT };
+
+// The stages of steps.h, with what `step` and `block` then are.
+enum {
+    SVD_LOAD,
+    SVD_QR,  // as in ../batch/steps.h
+    SVD_BEGIN,
+    SVD_PANEL,   // its first column
+    SVD_UPDATE,  // the column after it
+    SVD_LEAVES,
+    SVD_SOLVE,  // for these four, the level; the parts for each merge
+    SVD_COMBINE_RIGHT,
+    SVD_TURN_LEFT,
+    SVD_COMBINE_LEFT,
+    SVD_ITERATE,  // the rounds before; the most, or 0. A graded matrix takes this in place of those five
+    SVD_SORT,
+    SVD_VECTORS,  // one of tla_vector_steps; 1 for the left side
+    SVD_EXPAND,   // the first of a block of Q's reflectors
+    SVD_DELIVER,
+    POLAR_R,
+    POLAR_SCALE,  // 1 if R must be proper
+    POLAR_H,
+    POLAR_MIRROR
+};
 
 // The entries of a lane's scratch.
 #define SVD_SCRATCH(m, n) ((m) * (n) + ((m) + (n) + 1) * TLA_LESSER(m, n) + TLA_SVD_WORK_SIZE(m, n, TLA_SVD_JACOBI))

@@ -41,17 +41,28 @@ typedef struct {
     bool finite;             // if not, the copy is zero
 } TLA(tall_copy);
 
-// Step 1, with the next of the scratch.
-TLA_INLINE TLA(tall_copy) TLA(load_tall)(tla_team team, tla_matrix a, TLA_SPACE tla_entry **work) {
+// It takes the next of the scratch.
+TLA_INLINE TLA(tall_copy) TLA(place_tall)(tla_matrix a, TLA_SPACE tla_entry **work) {
     const int r = tla_min(a.rows, a.cols);
     const tla_matrix copy = TLA(carve)(work, tla_max(a.rows, a.cols), r);
     TLA_SPACE tla_entry *tau = TLA(carve)(work, 1, r).data;
-    TLA_SPACE tla_real *scales = TLA(carve_reals)(work, 1, r).data;
-    TLA(spell_out)(team, tla_formed(a, a.rows < a.cols ? TLA_ADJOINT : 0), copy);
-    const tla_real largest = TLA(normalize_columns)(team, copy, scales);
-    const TLA(tall_copy) tall = {
-        {copy, tau, 0, 0}, scales, largest, TLA_P(normalizing)(largest).up, TLA_RP(is_finite)(largest) != 0};
-    TLA_WHEN (!tall.finite) TLA(fill)(team, copy, 0, 0);
+    const TLA(tall_copy) tall = {{copy, tau, 0, 0}, TLA(carve_reals)(work, 1, r).data, 0, 0, false};
+    return tall;
+}
+
+TLA_INLINE TLA(tall_copy) TLA(measured)(TLA(tall_copy) tall, tla_real largest) {
+    tall.largest = largest;
+    tall.unit = TLA_P(normalizing)(largest).up;
+    tall.finite = TLA_RP(is_finite)(largest) != 0;
+    return tall;
+}
+
+// Step 1.
+TLA_INLINE TLA(tall_copy) TLA(load_tall)(tla_team team, tla_matrix a, TLA_SPACE tla_entry **work) {
+    TLA(tall_copy) tall = TLA(place_tall)(a, work);
+    TLA(spell_out)(team, tla_formed(a, a.rows < a.cols ? TLA_ADJOINT : 0), tall.f.a);
+    tall = TLA(measured)(tall, TLA(normalize_columns)(team, tall.f.a, tall.scales));
+    TLA_WHEN (!tall.finite) TLA(fill)(team, tall.f.a, 0, 0);
     return tall;
 }
 
@@ -84,8 +95,30 @@ TLA_INLINE void TLA(sign_columns)(tla_team team, bool finite, tla_matrix u, tla_
 #define TLA_SMALL_VALUES 2     // those of a graded matrix matter, and not just their errors beside the largest
 #define TLA_ANY_SIGNS 4        // only products of U's columns with V's are used
 
+#define TLA_FOR_POLAR (TLA_RELATIVE_VALUES | TLA_SMALL_VALUES | TLA_ANY_SIGNS)
+
+TLA_INLINE void TLA(relate_scales)(tla_team team, const TLA(tall_copy) *tall, int wanted) {
+    if (wanted & TLA_RELATIVE_VALUES)
+        for (int j = tla_rank(team); j < tall->f.a.cols; j += tla_size(team))
+            tall->scales[j] = TLA_P(relative_scale)(tall->scales[j], tall->unit);
+    tla_sync();
+}
+
+// The square that step 2 leaves. Its left vectors become the top of the tall copy's.
+TLA_INLINE TLA(square_svd) TLA(top_of)(tla_matrix a, const TLA(tall_copy) *tall, TLA_SPACE tla_real *values,
+                                       tla_matrix left, tla_matrix right, TLA_SPACE tla_entry *work) {
+    const tla_operand t = tla_formed(TLA(rows_of)(tall->f.a, 0, tall->f.a.cols), a.rows == a.cols ? 0 : TLA_UPPER);
+    const tla_matrix top = TLA(strided_view)(left.data, left.cols, left.cols, left.stride);
+    const TLA(square_svd) p = {t, tall->f.a.rows, false, tall->scales, values, top, right, work};
+    return p;
+}
+
 // Step 3. Returns whether it converged.
-TLA_INLINE bool TLA(decompose_square)(tla_team team, TLA(square_svd) p, bool by_jacobi) {
+TLA_INLINE bool TLA(decompose_square)(tla_team team, tla_matrix a, const TLA(tall_copy) *tall, int wanted,
+                                      TLA(square_svd) p, int method) {
+    const bool by_jacobi = TLA_IS_JACOBI(p.t.cols, method);
+    TLA_WHEN ((wanted & TLA_SMALL_VALUES) && !by_jacobi && tall->finite)
+        p.graded = TLA(is_graded_source)(team, a, tall);
     bool converged = true;
     if (TLA_HAS_JACOBI) {
         TLA_WHEN (p.t.cols > 0 && by_jacobi) converged = TLA(jacobi_svd)(team, p);
@@ -96,24 +129,9 @@ TLA_INLINE bool TLA(decompose_square)(tla_team team, TLA(square_svd) p, bool by_
     return converged;
 }
 
-// Step 3 for the top of a tall copy that has been factored, whose left vectors become the top of theirs. `v` is not left
-// out unless u is. Returns whether it converged.
-TLA_INLINE bool TLA(decompose_top)(tla_team team, tla_matrix a, const TLA(tall_copy) *tall, int wanted,
-                                   TLA_SPACE tla_real *values, tla_matrix left, tla_matrix right,
-                                   TLA_SPACE tla_entry *work, int method) {
-    const int r = tla_min(a.rows, a.cols);
-    const bool by_jacobi = TLA_IS_JACOBI(r, method);
-    bool graded = false;
-    TLA_WHEN ((wanted & TLA_SMALL_VALUES) && !by_jacobi && tall->finite) graded = TLA(is_graded_source)(team, a, tall);
-    const tla_operand t = tla_formed(TLA(rows_of)(tall->f.a, 0, r), a.rows == a.cols ? 0 : TLA_UPPER);
-    const tla_matrix top = TLA(strided_view)(left.data, left.cols, left.cols, left.stride);
-    const TLA(square_svd) p = {t, tall->f.a.rows, graded, tall->scales, values, top, right, work};
-    return TLA(decompose_square)(team, p, by_jacobi);
-}
-
 // The end of step 4.
-TLA_INLINE void TLA(deliver_svd)(tla_team team, const TLA(tall_copy) *tall, int wanted, const TLA_SPACE tla_real *values,
-                                 tla_real_matrix s, tla_matrix u, tla_matrix v) {
+TLA_INLINE void TLA(deliver_svd)(tla_team team, const TLA(tall_copy) *tall, int wanted,
+                                 const TLA_SPACE tla_real *values, tla_real_matrix s, tla_matrix u, tla_matrix v) {
     for (int j = tla_rank(team); j < s.rows; j += tla_size(team))
         *TLA_R(at)(s, j, 0) = tall->finite ? values[j] : TLA_RP(nan)();
     TLA_WHEN (!(wanted & TLA_ANY_SIGNS) || !tall->finite) TLA(sign_columns)(team, tall->finite, u, v, tall->scales);
@@ -128,14 +146,12 @@ TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, int wanted, tla_real
     const tla_matrix unwanted = TLA(carve)(&work, a.cols, r);
     TLA_SPACE tla_real *values = TLA(carve_reals)(&work, 1, r).data;
     if (u.data && !v.data) v = unwanted;  // for its signs
-    if (wanted & TLA_RELATIVE_VALUES)
-        for (int j = tla_rank(team); j < r; j += tla_size(team))
-            tall.scales[j] = TLA_P(relative_scale)(tall.scales[j], tall.unit);
-    tla_sync();
+    TLA(relate_scales)(team, &tall, wanted);
     TLA_WHEN (a.rows != a.cols) TLA(qr_columns)(team, tall.f, 0, r);
 
     const tla_matrix left = wide ? v : u;
-    const bool converged = TLA(decompose_top)(team, a, &tall, wanted, values, left, wide ? u : v, work, method);
+    const TLA(square_svd) p = TLA(top_of)(a, &tall, values, left, wide ? u : v, work);
+    const bool converged = TLA(decompose_square)(team, a, &tall, wanted, p, method);
     TLA_WHEN (left.rows > left.cols) {
         TLA(fill)(team, TLA(rows_of)(left, left.cols, left.rows), 0, 0);
         TLA(times_q)(team, tall.f, false, false, left);
@@ -146,88 +162,7 @@ TLA_FUNCTION tla_real TLA(svd)(tla_team team, tla_matrix a, int wanted, tla_real
 }
 
 #include "min_norm.h"
-
-// The polar decomposition from the SVD: R = UV' and H = V diag(s) V'. The nearest rotation to a matrix whose R is a
-// reflection has the last singular value negated, and the last column of U.
-
-// Whether the determinant of the orthogonal r is negative. `spare` is scratch of its size, and `extra` of one more row.
-#if TLA_COOPERATIVE
-
-// By QR, which a GPU's kernel holds already. LU would save it little time, and take most of its build.
-TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare, tla_matrix extra) {
-    const TLA(qr) f = {spare, extra.data, 0, 0};
-    TLA(copy)(team, r, f.a);
-    TLA(qr_columns)(team, f, 0, f.a.cols);
-    bool negative = false;
-    TLA_OVERLAPPED
-    for (int j = 0; j < f.a.cols; j++)
-        negative ^= TLA_P(is_nonzero)(f.tau[j]) ^ (TLA_P(real_part)(*tla_at(f.a, j, j)) < 0);
-    return negative;
-}
-
-#else
-
-TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare, tla_matrix extra) {
-    const TLA(lu) f = {spare, (TLA_SPACE int *)extra.data, 0};
-    TLA(copy)(team, r, f.a);
-    TLA(lu_columns)(team, f, 0, f.a.cols);
-    bool negative = false;
-    for (int j = 0; j < f.a.cols; j++) negative ^= (f.piv[j] != j) ^ (TLA_P(real_part)(*tla_at(f.a, j, j)) < 0);
-    return negative;
-}
-
-#endif
-
-// Changes R and s as if the last column of U were negated. No sync.
-TLA_INLINE void TLA(negate_last)(tla_team team, tla_matrix u, tla_matrix v, TLA_SPACE tla_real *s, tla_matrix r) {
-    const int last = r.cols - 1;
-    const tla_spread each = tla_spread_over(team, r.cols, 1);
-    for (int row = each.row; row < r.rows; row += each.row_step) {
-        const tla_entry change = -*tla_at(u, row, last) - *tla_at(u, row, last);
-        for (int col = each.col; col < r.cols; col += each.col_step)
-            *tla_at(r, row, col) = tla_fma(change, tla_conj(*tla_at(v, col, last)), *tla_at(r, row, col));
-    }
-    if (tla_rank(team) == 0) s[last] = -s[last];
-}
-
-// Both triangles of h become `unit` times a lower one.
-TLA_INLINE void TLA(mirror_scaled)(tla_team team, tla_matrix lower, tla_real unit, tla_matrix h) {
-    const tla_spread each = tla_spread_over(team, h.cols, 1);
-    for (int top = each.row; top < h.rows; top += TLA_IN_FLIGHT * each.row_step)
-        for (int col = each.col; col < h.cols; col += each.col_step) {
-            tla_entry x[TLA_IN_FLIGHT];
-            TLA_UNROLL
-            for (int i = 0, row = top; i < TLA_IN_FLIGHT; i++, row += each.row_step)
-                x[i] = row < h.rows ? *tla_at(lower, tla_max(row, col), tla_min(row, col)) : 0;
-            TLA_UNROLL
-            for (int i = 0, row = top; i < TLA_IN_FLIGHT; i++, row += each.row_step)
-                if (row < h.rows) *tla_at(h, row, col) = tla_scaled(unit, col > row ? tla_conj(x[i]) : x[i]);
-        }
-    tla_sync();
-}
-
-TLA_FUNCTION void TLA(polar)(tla_team team, tla_matrix a, tla_matrix r, tla_matrix h, TLA_SPACE tla_entry *work,
-                             TLA_SPACE int *info, bool proper) {
-    const int n = a.rows;
-    const tla_matrix u = TLA(carve)(&work, n, n), v = TLA(carve)(&work, n, n);
-    const tla_real_matrix s = TLA(carve_reals)(&work, n, 1);
-    const tla_matrix extra = TLA(carve)(&work, 1, n + 1);
-    const int wanted = TLA_RELATIVE_VALUES | TLA_SMALL_VALUES | TLA_ANY_SIGNS;
-    const tla_real unit = TLA(svd)(team, a, wanted, s, u, v, work, info, TLA_INNER_SVD(n));
-    TLA(product)(team, r, tla_plain(u), tla_formed(v, TLA_ADJOINT), TLA_SET);
-
-    const tla_matrix spare = TLA(view)(work, n, n);
-    TLA_WHEN (proper) {
-        if (TLA(is_reflection)(team, r, spare, extra)) TLA(negate_last)(team, u, v, s.data, r);
-        tla_sync();
-    }
-    TLA_WHEN (h.data != 0) {
-        TLA(copy)(team, v, u);
-        TLA(scale_columns)(team, u, s.data);
-        TLA(product)(team, spare, tla_plain(u), tla_formed(v, TLA_ADJOINT), TLA_SET | TLA_LOWER);
-        TLA(mirror_scaled)(team, spare, unit, h);
-    }
-}
+#include "polar.h"
 
 // The public forms of the SVD, and of what rests on it. Each has a size function of its name for `work`.
 

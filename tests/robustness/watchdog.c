@@ -48,10 +48,12 @@ static bool is_cubic(routine r) {
 
 // The manual warns that one team does all of such a matrix.
 static bool is_never_cut(routine r) {
-    const char *const names[] = {"qr_pivoted", "qr_q", "solve_refined", "polar_backward", "polar_backward_invariant"};
+    const char *const names[] = {
+        "qr_pivoted", "qr_q",     "solve_refined", "polar_backward", "polar_backward_invariant",
+        "svd_jacobi", "min_norm", "min_norm_wide"};
     FOR_EACH (name, names)
         if (r == routine_named(*name)) return true;
-    return suite_of(r) == suite_of(routine_named("polar"));
+    return false;
 }
 
 static void one_large_matrix(tla_context *real, tla_type type) {

@@ -9,9 +9,10 @@ static const launch teams[] = {{"a team of 3", TLA_LAUNCH_TEAM, 3},
                                {"a team of 256", TLA_LAUNCH_TEAM, 256}};
 
 // The routines that go block by block, or slice by slice.
-static const char blocked[] = "lu lu_solve lu_solve_t lu_inverse solve cholesky cholesky_lower cho_solve solve_spd "
-                              "ldl ldl_solve ldl_solve_backward "
-                              "qr qr_solve lstsq eigh_tridiagonal block_sum block_sum_weighted";
+static const char blocked[] =
+    "lu lu_solve lu_solve_t lu_inverse solve cholesky cholesky_lower cho_solve solve_spd "
+    "ldl ldl_solve ldl_solve_backward "
+    "qr qr_solve lstsq eigh_tridiagonal svd_bidiagonal svd_wide polar block_sum block_sum_weighted";
 
 // A kernel may be built for a class of sizes: every n up to 9, and both sides of each power of two.
 static const int64_t class_edges[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 17, 32, 33, 64, 65, 128, 129};
@@ -48,25 +49,25 @@ static void lanes_beyond_a_tile(tla_context *ctx, tla_type type) {
     FOR_EACH (size, wide) compare_routines(ctx, "solve lu_inverse cho_solve upper_solve", type, *size, &lane_launch, 1);
 }
 
-// A CPU takes the tiles of a dense, narrow matrix in bundles. With gaps between its rows, it takes them one by one.
+// The CPU back end's go further still.
+static void roomy_lanes(tla_context *ctx, tla_type type) {
+    if (!is_host(ctx)) skip();
+    const problem_size sizes[] = {{19, 35, 33, 1}, {5, 47, 47, 17}, {5, 70, 64, 8}, {19, 25, 25, 31}};
+    FOR_EACH (size, sizes)
+        compare_routines(ctx,
+                         "lu lu_solve lu_solve_t solve cholesky cholesky_lower cho_solve solve_spd lower_solve "
+                         "upper_solve qr lstsq",
+                         type, *size, &lane_launch, 1);
+}
+
+// A CPU's team keeps a tall matrix in bundles, and its lanes and its steps do not.
 static void bundles_of_tiles(tla_context *ctx, tla_type type) {
-    for (int64_t n = 1; n <= 8; n++) {
-        const int64_t m = 2112 + n % 3 * 37, k = 1 + n % 4;
-        start_size(ctx, n);
-        const tla_array a = random_array(type, 3, m, n), b = random_array(type, 3, m, k);
-        fill(block_of(matrices_of(a, 1, 1), n, n / 2, m - n, 1), 0);  // a column that needs scaling undoes the bundles
-        fill(block_of(matrices_of(a, 1, 1), n, 0, m - n, n / 2), 0);
-        tla_qr_factor f[] = {new_qr_factor(type, 3, m, n), new_qr_factor(type, 3, m, n)};
-        f[1].a = new_padded_array(type, 3, m, n, 1);
-        const tla_array x[] = {new_array(type, 3, n, k), new_array(type, 3, n, k)};
-        for (int i = 0; i < 2; i++) {
-            assert_ok(tla_qr(ctx, &f[i], &a));
-            assert_ok(tla_qr_solve(ctx, &f[i], &b, &x[i]));
-        }
-        assert_same_bits("the factor", f[0].a, f[1].a);
-        assert_same_bits("tau", f[0].tau, f[1].tau);
-        assert_same_bits("x", x[0], x[1]);
-    }
+    const launch others[] = {lane_launch, shared_launch, team_launch};
+    const problem_size sizes[] = {{5, 1090, 1, 2}, {5, 1153, 2, 1}, {5, 700, 3, 1}, {2, 2149, 9, 3}, {2, 2047, 35, 1}};
+    FOR_EACH (size, sizes)
+        if (!SANITIZED || size->n < 10)
+            compare_routines(ctx, "qr lstsq qr_pivoted svd_jacobi svd_bidiagonal min_norm", type, *size, others,
+                             COUNT(others));
 }
 
 // The GPU profile is slow to compile for a CPU. The simulator has every routine, and float.
@@ -144,6 +145,7 @@ int main(int argc, char **argv) {
                                TEST(shared_shape_with_ragged_slices),
                                TEST(lanes),
                                TEST(lanes_beyond_a_tile),
+                               TEST(roomy_lanes),
                                TEST(bundles_of_tiles),
                                TEST(batch_and_right_hand_sides),
                                TEST_IN_DOUBLE(cooperative_teams),
