@@ -27,6 +27,14 @@ static inline bool is_dense(const tla_array *a) {
     return has_dense_matrices(a) && (a->batch == 1 || a->batch_stride == a->rows * a->cols);
 }
 
+// Whether neighbouring matrices' entries lie side by side, and each matrix is dense in steps of some whole batch.
+static inline bool is_interleaved(const tla_array *a) {
+    if (a->batch < 2 || a->batch_stride != 1 || is_empty(a) || a->rows * a->cols == 1) return false;
+    if (a->rows == 1 || a->cols == 1) return (a->rows == 1 ? a->col_stride : a->row_stride) > 1;
+    return least(a->row_stride, a->col_stride) > 1 &&
+           (a->row_stride == a->cols * a->col_stride || a->col_stride == a->rows * a->row_stride);
+}
+
 // The same elements, with the strides that make no difference set to the handiest values.
 tla_array teamla_tidy(tla_array a);
 

@@ -13,15 +13,28 @@ TEAMLA_ENTRY(batch, repack);
 
 enum { BOTH = 1U << REPACK_FROM | 1U << REPACK_TO };
 
+// Matrix i becomes row i of all matrices. Those of an interleaved batch are then column-major, and quick to transpose.
+static tla_array by_rows_of_the_batch(tla_array a) {
+    tla_array turned = a;
+    turned.batch = a.rows;
+    turned.rows = a.batch;
+    turned.batch_stride = a.row_stride;
+    turned.row_stride = a.batch_stride;
+    return teamla_tidy(turned);
+}
+
 // Copies between two arrays of one shape and any strides, which the runner can reach.
 static tla_status repack(teamla_runner *runner, const tla_array *from, const tla_array *to) {
     static const teamla_routine routine = {
         .parameters = {[REPACK_FROM] = {"from", SHAPE(m, n), READS}, [REPACK_TO] = {"to", SHAPE(m, n), WRITES}},
         .methods = {BY_SLICES(repack, teamla_fit_slices_of_rows, .either_order = BOTH),
                     BY_TEAM(repack, .either_order = BOTH)}};
+    const bool turns = from->batch == to->batch && (is_interleaved(from) || is_interleaved(to));
+    const tla_array source = turns ? by_rows_of_the_batch(*from) : *from,
+                    target = turns ? by_rows_of_the_batch(*to) : *to;
     const teamla_operands operands = {.type = to->type == TLA_F64 ? TLA_F64 : TLA_F32,
-                                      .sizes = {to->batch, to->rows, to->cols},
-                                      .arrays = {[REPACK_FROM] = *from, [REPACK_TO] = *to}};
+                                      .sizes = {target.batch, target.rows, target.cols},
+                                      .arrays = {[REPACK_FROM] = source, [REPACK_TO] = target}};
     teamla_plan plan = teamla_plan_for(runner, &routine, &operands, 0);
     plan.is_overhead = true;
     TRY(teamla_vet(runner, &routine, &operands, &plan));

@@ -26,12 +26,12 @@ enum {
     READS = 1,
     WRITES = 2,
     UPDATES = READS | WRITES,
-    OPTIONAL = 4,    // it may be NULL
-    TALL = 8,        // it has at least as many rows as columns
-    PACKED = 16,     // a column whose entries the kernel needs side by side; the runtime sees to that
-    APART = 32,      // the kernel cannot write it over the input that it replaces; likewise
-    TEMPORARY = 64,  // it is no argument: the runtime supplies one for each slot
-    SCRATCHED = 128,  // between stages: only some of it is a result, and the rest differs from device to device
+    OPTIONAL = 4,      // it may be NULL
+    TALL = 8,          // it has at least as many rows as columns
+    PACKED = 16,       // a column whose entries the kernel needs side by side; the runtime sees to that
+    APART = 32,        // the kernel cannot write it over the input that it replaces; likewise
+    TEMPORARY = 64,    // it is no argument: the runtime supplies one for each slot
+    SCRATCHED = 128,   // between stages: only some of it is a result, and the rest differs from device to device
     CPU_PROFILE = 256  // a temporary that the GPU profile does without
 };
 

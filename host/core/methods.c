@@ -23,10 +23,22 @@ static bool is_too_long_for_a_team(const teamla_problem *problem, double operati
     return operations > problem->limits.team;
 }
 
-// Lanes move a matrix as one run of entries. An operand whose columns are apart is one already, or will be repacked.
-static bool will_be_dense(const teamla_operands *operands) {
-    for (const tla_array *a = operands->arrays; a < operands->arrays + TLA_MAX_OPERANDS; a++)
-        if (a->type && (is_empty(a) || (a->col_stride == 1 && !has_dense_matrices(a)))) return false;
+// A CPU's lanes take these as they lie, unless they belong to a ragged batch.
+static unsigned interleaved_for_lanes(const teamla_problem *problem) {
+    unsigned found = 0;
+    for (int arg = 0; arg < TLA_MAX_OPERANDS && !problem->cooperative && !problem->operands->company; arg++)
+        if (is_interleaved(&problem->operands->arrays[arg])) found |= 1U << arg;
+    return found;
+}
+
+// Lanes move any other matrix as one run of entries. An operand whose columns are apart is one already, or will be
+// repacked.
+static bool will_be_dense(const teamla_operands *operands, unsigned interleaved) {
+    for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
+        const tla_array *a = &operands->arrays[arg];
+        if (!a->type || has_bit(interleaved, arg)) continue;
+        if (is_empty(a) || (a->col_stride == 1 && !has_dense_matrices(a))) return false;
+    }
     return true;
 }
 
@@ -48,7 +60,9 @@ teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *la
     const teamla_sizes *s = &problem->sizes;
     // A work-item's registers hold only the smallest matrices.
     const int64_t most_n = problem->cooperative ? TLA_LANE_UNROLLED_N : TLA_LANE_MAX_N;
-    if (s->n > most_n || s->k > TLA_LANE_MAX_K || !will_be_dense(problem->operands)) return UNFIT;
+    if (s->n > most_n || s->k > TLA_LANE_MAX_K) return UNFIT;
+    launch->interleaved = interleaved_for_lanes(problem);
+    if (!will_be_dense(problem->operands, launch->interleaved)) return UNFIT;
 
     launch->either_order = dense_by_columns(problem->operands);
     if (problem->cooperative) {
@@ -94,7 +108,7 @@ teamla_fitness teamla_fit_roomy_lanes(const teamla_problem *problem, teamla_laun
     any_shape.sizes = (teamla_sizes){s->batch};
     const teamla_fitness fitness = teamla_fit_lanes(&any_shape, launch);
     const bool gains = s->n <= reach.n[real_bytes(problem) == 8] && s->k <= reach.k && s->batch >= WIDEST_VECTOR;
-    return fitness == PREFERRED && !gains ? POSSIBLE : fitness;
+    return fitness == PREFERRED && !gains && !launch->interleaved ? POSSIBLE : fitness;
 }
 
 teamla_fitness teamla_fit_lane_scratch(const teamla_problem *problem, int64_t side, int64_t entries,

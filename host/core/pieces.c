@@ -25,6 +25,7 @@ static bool needs_repacking(const execution *e, int arg, const tla_array *a) {
     const unsigned role = e->routine->parameters[arg].role;
     if (is_empty(a)) return true;  // it may have no memory, which would read as left out
     if (role & APART && has_bit(e->operands->in_place, arg)) return true;
+    if (has_bit(e->plan.launch.interleaved, arg)) return false;
     if (role & PACKED) return a->row_stride != 1;
     if (!is_column_major(a)) return a->col_stride != 1;
     const bool is_shared =

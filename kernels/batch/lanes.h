@@ -1,7 +1,9 @@
 // Moves dense matrices between global memory and the lanes, where each lane holds one of them in row-major order.
 //
-// Each profile's lanes.h supplies the three functions that this rests on. `flat` has a row for each matrix.
+// Each profile's lanes.h supplies what this rests on. A tla_flat has a row for each matrix.
 //
+//   tla_flat_of(layout, data, first, lanes, count)  `count` entries of each, from entry `first` on
+//   tla_zero_lanes(team, flat)               fills it with zeros
 //   tla_lane_count(team)                     how many matrices a team takes at once
 //   tla_read_lanes(team, flat, step, to)     entry i of each lane's row goes to its tla_place_of in `to`; idle lanes
 //                                            repeat the last row
@@ -63,9 +65,8 @@ TLA_INLINE int tla_lane_k(const tla_task *task, int arg) {
 }
 
 // A run of entries from each of the task's matrices, one run in each row.
-TLA_INLINE tla_matrix tla_lane_entries(const tla_task *task, int arg, tla_long first, int count) {
-    return TLA(strided_view)(tla_argument(task, arg).data + first, task->lanes, count,
-                             task->job->layouts[arg].batch_stride);
+TLA_INLINE tla_flat tla_lane_entries(const tla_task *task, int arg, tla_long first, int count) {
+    return tla_flat_of(&task->job->layouts[arg], tla_argument(task, arg).data, first, task->lanes, count);
 }
 
 // A GPU's kernel is built for its layout, with a bit of TLA_BY_COLUMNS for each such operand. A CPU's looks.
@@ -76,7 +77,8 @@ TLA_INLINE bool tla_lane_is_column_major(const tla_task *task, int arg) {
 #if TLA_COOPERATIVE && defined(TLA_ENTRY)
     return (void)task, (TLA_BY_COLUMNS >> arg & 1) != 0;
 #else
-    return tla_is_column_major(task, arg);
+    const tla_layout *layout = &task->job->layouts[arg];
+    return layout->rows > 1 && layout->col_stride > layout->row_stride;  // which holds for an interleaved one too
 #endif
 }
 
@@ -159,7 +161,7 @@ TLA_LANE_FUNCTION void tla_move_triangle(tla_team team, const tla_task *task, in
     const bool whole = !form || step > 1 || is_short;
     for (int i = 0; i < (whole ? 1 : n); i++) {
         const tla_range run = whole ? TLA_MAKE(tla_range){0, n * n} : tla_lane_row(stored, i, n);
-        const tla_matrix flat = tla_lane_entries(task, arg, i * n + run.from, run.to - run.from);
+        const tla_flat flat = tla_lane_entries(task, arg, i * n + run.from, run.to - run.from);
         if (write)
             tla_write_lanes(team, entries + (i * n + run.from), step, flat);
         else
@@ -176,18 +178,19 @@ TLA_INLINE void tla_write_lower(tla_team team, const tla_task *task, int arg, in
     for (int i = 0; i < n; i++) {
         const int end = tla_lane_row(TLA_LOWER, i, n).to;
         tla_write_lanes(team, from + i * n, 1, tla_lane_entries(task, arg, i * n, end));
-        if (end < n) TLA(fill)(team, tla_lane_entries(task, arg, i * n + end, n - end), 0, 0);
+        if (end < n) tla_zero_lanes(team, tla_lane_entries(task, arg, i * n + end, n - end));
     }
 }
 
 TLA_LANE_FUNCTION void tla_read_integers(tla_team team, const tla_task *task, int arg, int count, tla_mask *to) {
     const int first = tla_min(tla_rank(team) * TLA_WIDTH, task->lanes - 1);
     const tla_long stride = task->job->layouts[arg].batch_stride;
+    const tla_long apart = TLA_COOPERATIVE ? 1 : tla_entries_apart(&task->job->layouts[arg]);
     const TLA_GLOBAL int *from = tla_integers_at(task, arg, task->item + first);
     TLA_ROLLED
     for (int lane = 0; lane < TLA_WIDTH; lane++, from += lane < task->lanes ? stride : 0) {
         TLA_UNROLL_SMALL
-        for (int i = 0; i < count; i++) TLA_V(set_int_lane_at)(to + i, lane, from[i]);
+        for (int i = 0; i < count; i++) TLA_V(set_int_lane_at)(to + i, lane, from[i * apart]);
     }
 }
 
@@ -195,16 +198,18 @@ TLA_LANE_FUNCTION void tla_write_integers(tla_team team, const tla_task *task, i
                                           const tla_mask *from) {
     const int first = tla_rank(team) * TLA_WIDTH, lanes = tla_min(TLA_WIDTH, task->lanes - first);
     const tla_long stride = task->job->layouts[arg].batch_stride;
+    const tla_long apart = TLA_COOPERATIVE ? 1 : tla_entries_apart(&task->job->layouts[arg]);
     TLA_GLOBAL int *to = tla_integers(task, arg) + first * stride;
 #if TLA_WIDTH > 1 && TLA_CPU_TARGET
     typedef int tla_infos __attribute__((vector_size(4 * TLA_WIDTH), aligned(4), may_alias));
-    if (count == 1 && stride == 1 && lanes == TLA_WIDTH) {
-        *(TLA_GLOBAL tla_infos *)to = __builtin_convertvector(*from, tla_infos);
+    if (stride == 1 && lanes == TLA_WIDTH) {
+        for (int i = 0; i < count; i++)
+            *(TLA_GLOBAL tla_infos *)(to + i * apart) = __builtin_convertvector(from[i], tla_infos);
         return;
     }
 #endif
     for (int lane = 0; lane < lanes; lane++, to += stride) {
         TLA_UNROLL_SMALL
-        for (int i = 0; i < count; i++) to[i] = TLA_V(int_lane_at)(from + i, lane);
+        for (int i = 0; i < count; i++) to[i * apart] = TLA_V(int_lane_at)(from + i, lane);
     }
 }

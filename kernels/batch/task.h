@@ -95,6 +95,12 @@ TLA_INLINE int tla_stored_form(const tla_task *task, int arg, int form) {
     return tla_mirrored(form, tla_is_column_major(task, arg));
 }
 
+// From one entry of a dense matrix to the next: 1, unless the batch is interleaved.
+TLA_INLINE tla_long tla_entries_apart(const tla_layout *layout) {
+    const bool by_columns = layout->rows > 1 && (layout->cols == 1 || layout->row_stride < layout->col_stride);
+    return by_columns ? layout->row_stride : layout->col_stride;
+}
+
 // Where entry i of `count` belongs in row-major order. `step` is 1 for a row-major matrix, and else its columns.
 TLA_INLINE int tla_place_of(int i, int step, int count) {
     return step == 1 || i == count - 1 ? i : i * step % (count - 1);

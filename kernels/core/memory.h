@@ -73,8 +73,8 @@ static inline __attribute__((unused)) void tla_store_lanes(TLA_SPACE tla_entry *
 
 #endif
 
-// Vector j of a row of `cols` entries that ends within its last one, `vectors` - 1. Both of those are constants. The last
-// overlaps the one before, if there is one, since masks are slow on some cores.
+// Vector j of a row of `cols` entries that ends within its last one, `vectors` - 1. Both of those are constants. The
+// last overlaps the one before, if there is one, since masks are slow on some cores.
 TLA_INLINE int TLA(start_in_row)(const int j, const int vectors, int cols) {
     return j + 1 < vectors ? j * TLA_WIDTH : cols - TLA_WIDTH;
 }

@@ -94,7 +94,16 @@ TLA_INLINE tla_entry TLA(fetch_entry)(const tla_operand *a, int i, int j) {
 }
 
 TLA_FUNCTION void TLA(fetch_ragged_square)(const tla_operand *a, int row, int col, tla_vector *rows) {
-    for (int i = 0; i < TLA_WIDTH; i++) rows[i] = TLA(fetch)(a, row + i, col);
+    if (a->picks || a->weights || a->direction < 0 || a->form & (TLA_UNIT | TLA_CONJUGATED)) {
+        for (int i = 0; i < TLA_WIDTH; i++) rows[i] = TLA(fetch)(a, row + i, col);
+        return;
+    }
+    const TLA_SPACE tla_entry *entries = a->data + (row * a->stride + col);
+    const tla_operand own = *a;
+    for (int i = 0; i < TLA_WIDTH; i++, entries += own.stride) {
+        const tla_range lanes = tla_range_of(own.form, own.diagonal + row + i - col, own.cols - col);
+        rows[i] = row + i < own.rows ? tla_load_lanes(entries, lanes.from, lanes.to) : tla_splat(0);
+    }
 }
 
 // Whether all of a square of TLA_WIDTH rows and columns is read as it is stored.

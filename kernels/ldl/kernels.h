@@ -117,7 +117,7 @@ TLA_INLINE void write_factor(tla_team team, const tla_task *task, int n, tla_vec
         if (!by_rows) continue;
         // The zeros come first and in whole vectors, which may reach into the entries.
         const int zeros = tla_min(tla_round_up(n - end, TLA_WIDTH), n);
-        TLA(fill)(team, tla_lane_entries(task, LDL_FACTOR, (i + 1) * n - zeros, zeros), 0, 0);
+        tla_zero_lanes(team, tla_lane_entries(task, LDL_FACTOR, (i + 1) * n - zeros, zeros));
         tla_write_lanes(team, f + i * n, 1, tla_lane_entries(task, LDL_FACTOR, i * n, end));
     }
     if (!by_rows) tla_write_entries(team, task, LDL_FACTOR, n, n, f);

@@ -59,8 +59,8 @@ static teamla_fitness fit_subgroup_solves(const teamla_problem *problem, teamla_
 static const teamla_routine lu_solve = {
     .parameters = {FACTOR(READS), B_TO_X},
     .arguments = {FACTOR_ARGUMENTS, LU_B, LU_X},
-    .methods = {BY_LANES(lane_lu_solve, teamla_fit_substituting_lanes), BY_LANES(subgroup_lu_solve, fit_subgroup_solves),
-                BY_SLICES_OR_TEAM(lu_solve, 1U << LU_FACTOR)},
+    .methods = {BY_LANES(lane_lu_solve, teamla_fit_substituting_lanes),
+                BY_LANES(subgroup_lu_solve, fit_subgroup_solves), BY_SLICES_OR_TEAM(lu_solve, 1U << LU_FACTOR)},
     .flops = two_triangles_flops,
 };
 

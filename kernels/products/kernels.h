@@ -80,6 +80,62 @@ TLA_KERNEL(combine, tla_max(given.job->block, 1))
 
 // Products and sums with a lane for each small result.
 
+#if TLA_LANES_IN_MEMORY
+
+// The terms pass through in runs, each of which continues the sums.
+enum { LANE_RUN = 32 };
+
+// Reads a run of terms of an operand that has `total` of them in each of `lines`. They lie `along` its stored rows, or
+// down its stored columns. The grid has a row for each term.
+TLA_FUNCTION TLA_V(grid) read_terms(tla_team team, const tla_task *task, int arg, bool along, int lines, int total,
+                                    tla_range run, tla_vector *to) {
+    const int count = run.to - run.from;
+    if (!along || count == total || lines == 1)
+        tla_read_lanes(team, tla_lane_entries(task, arg, (tla_long)run.from * lines, count * lines), 1, to);
+    else
+        for (int i = 0; i < lines; i++)
+            tla_read_lanes(team, tla_lane_entries(task, arg, (tla_long)i * total + run.from, count), 1, to + i * count);
+    return TLA_MAKE(TLA_V(grid)){to, along ? 1 : lines, along ? count : 1};
+}
+
+// C = AB in any of the modes, as one chain. With `is_sum`, A is given as its adjoint, and may have weights.
+TLA_FUNCTION void multiply_lanes(tla_team team, const tla_task *task, bool is_sum, int a, int b, int c) {
+    const int m = tla_rows_in(task, c), k = tla_cols_in(task, c), terms = tla_rows_in(task, b);
+    const int mode = task->job->mode & TLA_MODE_BITS;
+    const bool weighted = is_sum && tla_is_given(task, BLOCK_SUM_WEIGHTS);
+    TLA_ENTRIES(of_a, LANE_RUN * TLA_LANE_MAX_N);
+    TLA_ENTRIES(of_b, LANE_RUN * TLA_LANE_MAX_K);
+    TLA_ENTRIES(sums, TLA_LANE_MAX_N * TLA_LANE_MAX_K);
+    tla_vector weights[LANE_RUN];
+    if (mode != TLA_SET) tla_read_entries(team, task, c, m, k, sums);
+    for (int i = 0; i < m * k && mode == TLA_SET; i++) sums[i] = tla_splat(0);
+    for (tla_range run = {0, 0}; run.from < terms; run.from = run.to) {
+        run.to = run.from + tla_min(LANE_RUN, terms - run.from);
+        const int count = run.to - run.from;
+        const TLA_V(grid) left =
+            read_terms(team, task, a, tla_lane_is_column_major(task, a) == is_sum, m, terms, run, of_a);
+        const TLA_V(grid) right = read_terms(team, task, b, tla_lane_is_column_major(task, b), k, terms, run, of_b);
+        if (weighted) read_terms(team, task, BLOCK_SUM_WEIGHTS, false, 1, terms, run, weights);
+        for (int term = 0; term < count && weighted; term++)
+            for (int i = 0, at = term * left.down; i < m; i++, at += left.across)
+                of_a[at] = tla_vmul(weights[term], of_a[at]);
+        for (int i = 0; i < count * m && mode != TLA_SUBTRACT; i++) of_a[i] = is_sum ? -tla_vconj(of_a[i]) : -of_a[i];
+        const TLA_V(grid) rows = {of_a, left.across, left.down};
+        TLA_V(subtract_products)(sums, k, m, k, &rows, &right, count);
+    }
+    tla_write_entries(team, task, c, m, k, sums);
+}
+
+TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
+    multiply_lanes(team, task, false, MATMUL_A, MATMUL_B, MATMUL_C);
+}
+
+TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
+    multiply_lanes(team, task, true, BLOCK_SUM_U, BLOCK_SUM_V, BLOCK_SUM_G);
+}
+
+#else
+
 // A CPU's build for one size takes only squares.
 TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, MATMUL_A);
@@ -100,7 +156,6 @@ TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
     }
     tla_write_entries(team, task, MATMUL_C, m, k, c);
 }
-TLA_LANE_KERNEL(lane_matmul)
 
 // The rows pass through in runs, each of which continues the sum. The host keeps a list of rows away from here.
 TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
@@ -124,6 +179,10 @@ TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
     }
     tla_write_entries(team, task, BLOCK_SUM_G, p, q, g);
 }
+
+#endif
+
+TLA_LANE_KERNEL(lane_matmul)
 TLA_LANE_KERNEL(lane_block_sum)
 
 // Products that are too small for the engine's tiles. A team takes job->block of them at once, and a work-item sums

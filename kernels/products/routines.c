@@ -7,7 +7,7 @@ TEAMLA_ENTRY(products, matmul);
 TEAMLA_ENTRY(products, block_sum);
 TEAMLA_ENTRY(products, diag_add);
 TEAMLA_ENTRY(products, combine);
-TEAMLA_LANE_ENTRY(products, lane_matmul, 4);
+TEAMLA_LANE_ENTRY(products, lane_matmul, 6);
 TEAMLA_LANE_ENTRY(products, lane_block_sum, 0);
 TEAMLA_GPU_ENTRY(products, small_matmul);
 
@@ -90,12 +90,22 @@ static tla_status sum_in_runs(const teamla_work *work, teamla_launch launch) {
     return enqueue_runs(work, launch, narrow_block_sum);
 }
 
-// A CPU's tiles are quicker as soon as C's rows fill a vector or two.
+enum { FEW_SUMS = 6 };  // on each side of a result, whose chains then leave a CPU's tile waiting
+
+// A CPU's tiles are quicker as soon as C's rows fill a vector or two, unless they would wait for long chains or have to
+// pack a B by columns.
 static teamla_fitness fit_lanes_of_products(const teamla_problem *problem, teamla_launch *launch) {
-    enum { MOST_TERMS = 256 };
+    enum { MOST_TERMS = 256, MANY_TERMS = 16 };
     const teamla_sizes *s = &problem->sizes;
-    if (problem->cooperative || s->m > TLA_LANE_MAX_N || s->m * s->n * s->k > MOST_TERMS) return UNFIT;
-    const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
+    const bool is_chain = s->n <= TLA_LONGEST_CHAIN || problem->operands->mode & MATMUL_ONE_CHAIN;
+    if (problem->cooperative || s->m > TLA_LANE_MAX_N || !is_chain) return UNFIT;
+    teamla_problem any_depth = *problem;
+    any_depth.sizes.n = 0;
+    const teamla_fitness fitness = teamla_fit_lanes(&any_depth, launch);
+    const bool is_long = s->n > MANY_TERMS && most(s->m, s->k) <= FEW_SUMS && s->batch >= MANY_TERMS;
+    if (s->m * s->n * s->k > (launch->either_order & 1U << MATMUL_B ? 2 : 1) * MOST_TERMS && !is_long &&
+        !launch->interleaved)
+        return UNFIT;
     const bool is_sized = s->m == s->n && s->k == s->n && s->n >= 2 && s->n <= ENTRY(lane_matmul)->sized_up_to;
     launch->kernel.n = is_sized ? s->n : 0;
     return fitness;
@@ -141,17 +151,20 @@ tla_status tla_matmul(tla_context *ctx, const tla_array *a, const tla_array *b, 
 static teamla_fitness fit_lanes_of_sums(const teamla_problem *problem, teamla_launch *launch) {
     if (problem->operands->arrays[BLOCK_SUM_ROWS].type) return UNFIT;
     const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
-    launch->either_order = 0;
+    if (problem->cooperative) launch->either_order = 0;
     launch->kernel.column_major = 0;
-    return fitness;
+    const bool is_outrun = !problem->cooperative && problem->sizes.k > FEW_SUMS && !launch->interleaved;
+    return fitness == PREFERRED && is_outrun ? POSSIBLE : fitness;
 }
 
-// With no rows to pick or weigh, G = U'V is a product, which reads column-major operands as they lie.
+// With no rows to pick or weigh, G = U'V is a product, which reads column-major operands as they lie, and has
+// kernels for the smallest sizes.
 static const teamla_routine *restate_block_sum(const teamla_routine *routine, teamla_operands *operands) {
     const tla_array *arrays = operands->arrays;
     const tla_array u = arrays[BLOCK_SUM_U], v = arrays[BLOCK_SUM_V], g = arrays[BLOCK_SUM_G];
     if (arrays[BLOCK_SUM_ROWS].type || arrays[BLOCK_SUM_WEIGHTS].type) return routine;
-    if (!is_column_major(&u) && !is_column_major(&v)) return routine;
+    const bool is_tiny = most(u.rows, most(u.cols, v.cols)) <= ENTRY(lane_matmul)->sized_up_to;
+    if (!is_column_major(&u) && !is_column_major(&v) && !is_tiny) return routine;
     const teamla_routine *matmul = operands->mode == TLA_SET ? &setting_matmul : &adding_matmul;
     *operands = (teamla_operands){operands->type,
                                   {operands->sizes.batch, u.cols, u.rows, v.cols},

@@ -13,7 +13,8 @@ TLA_LANE_FUNCTION void TLA_V(substitute_lanes)(int n, int k, const tla_vector *t
         if (first > 0 && first == done) {  // a block of rows takes the terms of all before it
             const TLA_V(grid) rows = {t + i * down + start * across, direction * down, direction * across};
             const TLA_V(grid) before = {x + start * k, direction * k, 1};
-            TLA_V(subtract_products)(x + i * k, direction * k, tla_min(TLA_BLOCK_ROWS, n - done), k, &rows, &before, done);
+            TLA_V(subtract_products)(x + i * k, direction * k, tla_min(TLA_BLOCK_ROWS, n - done), k, &rows, &before,
+                                     done);
         }
         const int from = start + direction * first;
         const TLA_V(run) solved = {x + from * k, direction * k},

@@ -22,7 +22,7 @@ teamla_fitness teamla_fit_substituting_lanes(const teamla_problem *problem, team
                        [TRIANGULAR_Y] = {"y", SHAPE(n, k), READS},                              \
                        [TRIANGULAR_Z] = {"z", SHAPE(n, k), WRITES, IN_PLACE_OF(TRIANGULAR_Y)}}, \
         .arguments = {TRIANGULAR_T, TRIANGULAR_Y, TRIANGULAR_Z, TRIANGULAR_INFO},               \
-        .methods = {BY_LANES(lane_triangular, teamla_fit_substituting_lanes),                          \
+        .methods = {BY_LANES(lane_triangular, teamla_fit_substituting_lanes),                   \
                     BY_LANES(subgroup_triangular, teamla_fit_subgroup_solves),                  \
                     BY_SLICES_OR_TEAM(triangular, 1U << TRIANGULAR_T)},                         \
         .flops = one_triangle_flops, .slowness = 2,                                             \

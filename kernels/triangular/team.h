@@ -80,7 +80,8 @@ TLA_INLINE bool TLA(is_all_finite)(tla_team team, tla_operand x) {
         int col = s.col;
         for (; TLA_WIDTH > 1 && !(x.form & TLA_UPPER) && col + TLA_WIDTH < end; col += s.col_step)
             largest = TLA_V(larger)(largest, TLA_V(magnitude)(tla_load(x.data + (row * x.stride + col))));
-        for (; col < end; col += s.col_step) largest = TLA_V(larger)(largest, TLA_V(magnitude)(TLA(fetch)(&x, row, col)));
+        for (; col < end; col += s.col_step)
+            largest = TLA_V(larger)(largest, TLA_V(magnitude)(TLA(fetch)(&x, row, col)));
     }
     return TLA_RP(is_finite)(TLA_P(from_bits)(TLA_P(team_largest)(team, largest)));
 }

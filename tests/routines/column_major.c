@@ -1,4 +1,4 @@
-// Column-major operands take their own paths in each launch shape, and give the bits of row-major ones.
+// Column-major and interleaved operands take their own paths in each launch shape, and give the bits of row-major ones.
 #include <inttypes.h>
 
 #include "comparisons.h"
@@ -7,15 +7,29 @@ typedef struct {
     bool inputs, outputs;  // are column-major
     bool in_place;
     int64_t padding;
+    bool interleaved;  // with a batch stride of 1
 } arrangement;
+
+static tla_array new_interleaved(tla_array like, bool by_columns, int64_t padding) {
+    const int64_t apart = like.batch + padding;
+    tla_array a = new_array(type_of(like), apart, like.rows, like.cols);
+    a.batch = like.batch;
+    a.batch_stride = 1;
+    a.row_stride = by_columns ? apart : apart * a.cols;
+    a.col_stride = by_columns ? apart * a.rows : apart;
+    return a;
+}
 
 static problem arranged(problem given, arrangement how) {
     problem p = given;
     FOR_OPERANDS (p, i) {
         const tla_array a = given.at[i];
-        p.at[i] = (has_role(&p, i, OUT) ? how.outputs : how.inputs)
-                      ? tla_transposed(new_padded_array(type_of(a), a.batch, a.cols, a.rows, how.padding))
-                      : new_like(a);
+        const bool by_columns = has_role(&p, i, OUT) ? how.outputs : how.inputs;
+        if (how.interleaved)
+            p.at[i] = new_interleaved(a, by_columns, how.padding);
+        else
+            p.at[i] = by_columns ? tla_transposed(new_padded_array(type_of(a), a.batch, a.cols, a.rows, how.padding))
+                                 : new_like(a);
         if (has_role(&p, i, IN)) assign(p.at[i], a);
     }
     FOR_OPERANDS (p, i) {
@@ -28,7 +42,13 @@ static problem arranged(problem given, arrangement how) {
 
 // In the GPU profile, each arrangement of the lane shape costs a build.
 static void compare(tla_context *ctx, tla_type type, launch how, problem_size size) {
-    static const arrangement all[] = {{true, true, true}, {true, true, false, 3}, {true, false}, {false, true}};
+    static const arrangement all[] = {{true, true, true},
+                                      {true, true, false, 3},
+                                      {true, false},
+                                      {false, true},
+                                      {true, true, true, 0, true},
+                                      {false, true, false, 2, true},
+                                      {false, false, false, 1, true}};
     const size_t count = how.shape == TLA_LAUNCH_LANE && how.team ? 1 : COUNT(all);
     FOR_ROUTINES (r) {
         if (!is_chosen(r) || !is_swept_at(routine_at(r), size.n) || (r == JACOBI && size.n > 40) ||
@@ -47,7 +67,8 @@ static void compare(tla_context *ctx, tla_type type, launch how, problem_size si
 
 // The sizes leave a vector's and a block's remainders, or none.
 static void teams(tla_context *ctx, tla_type type) {
-    const problem_size sizes[] = {{5, 3, 3, 2}, {5, 21, 16, 16}, {5, 35, 35, 1}, {5, 70, 67, 9}, {2, 150, 141, 1}};
+    const problem_size sizes[] = {{5, 3, 3, 2},   {5, 21, 16, 16},  {5, 35, 35, 1},
+                                  {5, 70, 67, 9}, {2, 150, 141, 1}, {2, 1100, 5, 2}};
     FOR_EACH (size, sizes)
         if (!SANITIZED || size->n < 100) compare(ctx, type, team_launch, *size);
 }
@@ -57,8 +78,8 @@ static void shared(tla_context *ctx, tla_type type) {
 }
 
 static void lanes(tla_context *ctx, tla_type type) {
-    const problem_size sizes[] = {{9, 2, 2, 1}, {9, 2, 2, 2},  {9, 5, 5, 1},   {9, 7, 5, 3},
-                                  {9, 8, 8, 1}, {9, 8, 8, 11}, {9, 15, 13, 1}, {5, 70, 29, 5}};
+    const problem_size sizes[] = {{9, 2, 2, 1},  {9, 2, 2, 2},   {9, 5, 5, 1},   {9, 7, 5, 3},   {9, 8, 8, 1},
+                                  {9, 8, 8, 11}, {9, 15, 13, 1}, {5, 70, 29, 5}, {19, 38, 37, 2}};
     FOR_EACH (size, sizes) compare(ctx, type, lane_launch, *size);
 }
 

@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,8 @@ static const char usage[] =
     "  --memory MB       the most that a row may take of a GPU (default: three quarters of what is free)\n"
     "  --part P          keep to the rows of small matrices (up to 64 x 64) and latency, or to the large and start\n"
     "  --precision P     double, float or both (the default)\n"
-    "  --layout L        teamla's operands: rows (the default), columns or both (the default of a scan)\n"
+    "  --layout L        teamla's operands: rows (the default), columns, both (the default of a scan),\n"
+    "                    or interleaved, with a batch stride of 1\n"
     "  --scan SEED       draw work, sizes, batches and layouts from a seed above 0, and list the worst ratios\n"
     "  --draws COUNT     problems in a scan (default: 200)\n"
     "  --repeats COUNT   timed runs of each side, of which the best counts (default: 0.3 s of them, at least 2)\n"
@@ -129,7 +131,7 @@ options parse_options(int argc, char **argv) {
         {0},
     };
     static const char *const precisions[] = {"double", "float", "both"};
-    static const char *const layouts[] = {"rows", "columns", "both"};
+    static const char *const layouts[] = {"rows", "columns", "both", "interleaved"};
     static const char *const parts[] = {"small", "large", "both"};
     static const char *const shapes[] = {"auto", "team", "lane", "shared"};
     static const char *const method_names[] = {"auto", "jacobi", "tridiagonal", "bidiagonal"};
@@ -137,7 +139,7 @@ options parse_options(int argc, char **argv) {
         {0}, {"eigh_jacobi", "svd_jacobi"}, {.eigh = "eigh_tridiagonal"}, {.svd = "svd_bidiagonal"}};
 
     options o = {.peer = PEER_KIND_COUNT, .draws = 200};
-    unsigned precision = 2, layout = 3, part = 2;
+    unsigned precision = 2, layout = UINT_MAX, part = 2;
     for (int letter = 0, index = 0; (letter = getopt_long(argc, argv, "", known, &index)) != -1;) {
         const char *name = known[index].name;
         switch (letter) {
@@ -145,7 +147,7 @@ options parse_options(int argc, char **argv) {
         case 'k': o.rhs = parse_count(name, optarg); break;
         case 'b': o.batch = parse_count(name, optarg); break;
         case 'p': precision = parse_choice(name, optarg, precisions, 3); break;
-        case 'l': layout = parse_choice(name, optarg, layouts, 3); break;
+        case 'l': layout = parse_choice(name, optarg, layouts, 4); break;
         case 'x': o.scan = parse_count(name, optarg); break;
         case 'D': o.draws = parse_count(name, optarg); break;
         case 'd': o.device = optarg; break;
@@ -173,14 +175,17 @@ options parse_options(int argc, char **argv) {
     if (o.csv && o.save) errx(2, "give --csv or --save, not both");
     if (o.jobs > MAX_JOBS) errx(2, "--jobs takes at most %d", MAX_JOBS);
     if (o.scan && o.sizes) errx(2, "give --scan or --size, not both");
-    o.row_major = layout != 1;
-    o.column_major = layout == 3 ? o.scan != 0 : layout != 0;
+    o.interleaved = layout == 3;
+    o.row_major = layout != 1 && !o.interleaved;
+    o.column_major = layout == UINT_MAX ? o.scan != 0 : layout != 0;
     o.f64 = precision != 1;
     o.f32 = precision != 0;
     o.small = part != 1;
     o.large = part != 0;
     select_work(&o, argv + optind, argc - optind);
     if (o.scan && (o.selected[LATENCY] || o.selected[START])) errx(2, "--scan draws routines, not latency or start");
+    if (o.interleaved && (o.selected[RAGGED] || o.selected[BACKWARD] || o.selected[FUNCTIONS]))
+        errx(2, "--layout interleaved is not for ragged, backward or functions");
     if (o.selected[RAGGED] && (o.scan || o.sizes || o.sweep)) errx(2, "ragged takes no --scan, --size or --sweep");
     if ((o.selected[BACKWARD] || o.selected[FUNCTIONS]) && (o.scan || o.sweep))
         errx(2, "backward and functions take neither --scan nor --sweep");

@@ -1,6 +1,7 @@
 #include "ours.h"
 
 #include <err.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "driver.h"
@@ -61,10 +62,44 @@ static void copy_inputs(const ours *o, void *const *from, void *const *to) {
             driver_of(o->context)->copy(o->context, from[which], to[which], 0, device_bytes(&o->batch, which));
 }
 
+typedef struct {
+    const ours *ours;
+    operand first, last;
+    bool back;
+} interleaving;
+
+static int64_t interleave_part(const void *data, int64_t begin, int64_t end) {
+    const interleaving *job = data;
+    const batch *b = &job->ours->batch;
+    for (operand which = job->first; which <= job->last; which++) {
+        const size_t size = entry_bytes(&b->problem, which);
+        for (int64_t i = begin; i < end; i++)
+            for (size_t at = 0; at < b->stride[which]; at += size) {
+                char *dense = (char *)matrix_at(b, which, i) + at;
+                char *apart = (char *)job->ours->interleaved[which] + at * (size_t)b->total + (size_t)i * size;
+                memcpy(job->back ? dense : apart, job->back ? apart : dense, size);
+            }
+    }
+    return 0;
+}
+
+// Copies operands from the batch, where they are checked, to their interleaved places; or `back`.
+static void interleave(const ours *o, operand first, operand last, bool back) {
+    if (o->batch.problem.interleaved)
+        in_parallel(o->batch.total, interleave_part, &(interleaving){o, first, last, back});
+}
+
 static tla_array describe(const ours *o, operand which) {
     const problem *p = &o->batch.problem;
     const shape s = operand_shape(p, which);
     const tla_type type = type_in(p, which);
+    if (p->interleaved) {
+        tla_array a = tla_host_array(o->interleaved[which], type, p->batch, s.rows, s.cols);
+        a.batch_stride = 1;
+        a.row_stride = p->batch;
+        a.col_stride = p->batch * s.rows;
+        return a;
+    }
     const shape stored = p->column_major ? (shape){s.cols, s.rows} : s;
     const int64_t count = o->ragged_batch ? o->ragged_batch : o->batch.total;
     tla_array a = o->resident ? driver_of(o->context)->array(o->buffers[which], type, count, stored.rows, stored.cols)
@@ -74,6 +109,7 @@ static tla_array describe(const ours *o, operand which) {
 }
 
 static ours with_inputs(tla_context *context, batch b, bool resident) {
+    if (resident && b.problem.interleaved) errx(2, "--layout interleaved is for host arrays");
     b.column_major = b.problem.column_major;
     fill_inputs(&b);
     return (ours){.context = context, .resident = resident, .batch = b};
@@ -86,14 +122,17 @@ ours new_ours(tla_context *context, const problem *p, bool resident) {
 void make_ready(ours *o) {
     for (operand which = A; which < OPERAND_COUNT; which++) {
         if (o->resident && o->batch.stride[which]) upload(o, which);
+        if (o->batch.problem.interleaved) o->interleaved[which] = allocate_pages(operand_bytes(&o->batch, which));
         o->arrays[which] = describe(o, which);
     }
+    interleave(o, A, STATUS, false);
     const factor_kind factor = works[o->batch.problem.work].takes;
     if (factor != NO_FACTOR && o->batch.stride[NORM_OF_A]) run_untimed(o, NORM);
     if (factor == LU_FACTOR) run_untimed(o, LU);
     if (factor == CHOLESKY_FACTOR) run_untimed(o, CHOLESKY_LOWER);
     if (factor == QR_FACTOR) run_untimed(o, QR);
     choose_methods(o, (methods){0});
+    interleave(o, A, B, true);
     if (o->resident)
         copy_inputs(o, o->buffers, o->saved);
     else
@@ -110,6 +149,7 @@ void release_ours(ours *o) {
     for (operand which = A; which < OPERAND_COUNT; which++) {
         if (o->buffers[which]) driver_of(o->context)->release(o->buffers[which]);
         if (which <= B && o->saved[which]) driver_of(o->context)->release(o->saved[which]);
+        free(o->interleaved[which]);
     }
     free_batch(&o->batch);
 }
@@ -119,6 +159,7 @@ void restore_ours(const ours *o) {
         copy_inputs(o, o->saved, o->buffers);
     else
         restore_inputs(&o->batch);
+    interleave(o, A, B, false);
 }
 
 double time_ours(ours *o, clockid_t clock) {
@@ -171,6 +212,7 @@ bool fetch_results(const ours *o) {
 
 bool ours_failed(const ours *o) {
     if (call_failed(o)) return true;
+    interleave(o, A, STATUS, true);
     problem whole = o->batch.problem;
     whole.batch = o->batch.total;
     return report_wrong(&whole, "teamla",

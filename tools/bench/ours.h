@@ -13,6 +13,7 @@ typedef struct {
     bool resident;  // the operands are in the device's memory
     batch batch;
     void *buffers[OPERAND_COUNT], *saved[B + 1];
+    void *interleaved[OPERAND_COUNT];  // if the problem asks for that
     tla_array arrays[OPERAND_COUNT];
     check_routine routine;
     tla_array operands[MOST_PARAMETERS];  // of those, for its parameters

@@ -75,6 +75,7 @@ typedef struct {
     int m, n, k;
     int64_t batch;
     bool column_major;  // teamla's operands; a peer always gets the layout that suits it
+    bool interleaved;   // they are a(batch, m, n), as in Fortran. A peer may then have them packed beforehand
 } problem;
 
 typedef struct {
@@ -82,7 +83,9 @@ typedef struct {
 } shape;
 
 static inline tla_type precision_of(const problem *p) { return p->f64 ? TLA_F64 : TLA_F32; }
-static inline const char *layout_name(const problem *p) { return p->column_major ? "columns" : "rows"; }
+static inline const char *layout_name(const problem *p) {
+    return p->interleaved ? "interleaved" : p->column_major ? "columns" : "rows";
+}
 static inline int shorter_side(const problem *p) { return p->m < p->n ? p->m : p->n; }
 static inline int longer_side(const problem *p) { return p->m > p->n ? p->m : p->n; }
 static inline bool is_small(const problem *p) { return longer_side(p) <= 64; }  // a GPU keeps it in registers

@@ -171,6 +171,7 @@ static double target_against_host(const problem *p) { return p->batch > 20 || p-
 
 static void add_problem(row_list *list, const tla_device_info *device, const options *o, problem p) {
     if (!(is_small(&p) ? o->small : o->large)) return;
+    p.interleaved = o->interleaved;
     if (device->kind == TLA_DEVICE_GPU)
         add_once(list, (row){p, gpu_target(&p)});
     else

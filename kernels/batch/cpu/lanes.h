@@ -1,5 +1,16 @@
 // Gives each vector lane one matrix, as ../lanes.h describes.
 
+typedef struct {
+    tla_matrix runs;
+    tla_long apart;  // from one entry of a run to the next
+} tla_flat;
+
+TLA_INLINE tla_flat tla_flat_of(const tla_layout *layout, TLA_GLOBAL tla_entry *data, tla_long first, int lanes,
+                                int count) {
+    const tla_long apart = tla_entries_apart(layout);
+    return TLA_MAKE(tla_flat){TLA(strided_view)(data + first * apart, lanes, count, layout->batch_stride), apart};
+}
+
 TLA_INLINE int tla_lane_count(tla_team team) {
     (void)team;
     return TLA_WIDTH;
@@ -11,7 +22,9 @@ TLA_INLINE int tla_move_square(tla_matrix flat, int first, int count, int place,
                                tla_vector *lanes) {
     tla_vector square[TLA_WIDTH];
     TLA_GLOBAL tla_entry *entries = flat.data + first;
-    const size_t next_lanes = TLA_WIDTH * sizeof(tla_entry) * (size_t)flat.stride;
+    enum { tla_large = 8192, tla_further = 128 };  // entries; in so large a matrix, its own next ones are due first
+    const size_t next_lanes =
+        sizeof(tla_entry) * (size_t)(flat.stride > tla_large ? tla_further : TLA_WIDTH * flat.stride);
     if (write) {
         TLA_UNROLL
         for (int i = 0; i < TLA_WIDTH; i++) {
@@ -107,9 +120,45 @@ TLA_FUNCTION void tla_write_columns(TLA_FLAT, const tla_vector *from) {
 }
 #endif
 
-TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vector *to) {
+// In an interleaved batch, neighbouring matrices' entries are a vector as they lie. Each entry is a stream of its own,
+// and too many of those for a processor to follow. Without `lanes`, it writes zeros.
+TLA_INLINE void tla_move_interleaved(tla_flat flat, int step, const bool write, tla_vector *lanes) {
+    const tla_matrix runs = flat.runs;
+    TLA_GLOBAL tla_entry *entries = runs.data;
+    for (int i = 0, place = 0; i < runs.cols;
+         i++, entries += flat.apart, place = tla_next_place(place, step, runs.cols)) {
+        TLA_PREFETCH_FAR(entries + 2 * TLA_LINE);
+        if (write) tla_store_lanes(entries, 0, runs.rows, lanes ? lanes[place] : tla_splat(0));
+        if (!write && runs.rows == TLA_WIDTH) lanes[place] = tla_load(entries);
+        if (!write && runs.rows < TLA_WIDTH)
+            lanes[place] = tla_select(tla_lanes() < runs.rows, tla_load_lanes(entries, 0, runs.rows),
+                                      tla_splat(entries[runs.rows - 1]));
+    }
+}
+
+TLA_FUNCTION void tla_read_interleaved(TLA_GLOBAL tla_entry *data, int rows, int cols, tla_long apart, int step,
+                                       tla_vector *to) {
+    tla_move_interleaved(TLA_MAKE(tla_flat){TLA(view)(data, rows, cols), apart}, step, false, to);
+}
+TLA_FUNCTION void tla_write_interleaved(TLA_GLOBAL tla_entry *data, int rows, int cols, tla_long apart, int step,
+                                        tla_vector *from) {
+    tla_move_interleaved(TLA_MAKE(tla_flat){TLA(view)(data, rows, cols), apart}, step, true, from);
+}
+
+TLA_INLINE void tla_zero_lanes(tla_team team, tla_flat flat) {
+    if (flat.apart == 1)
+        TLA(fill)(team, flat.runs, 0, 0);
+    else
+        tla_write_interleaved(flat.runs.data, flat.runs.rows, flat.runs.cols, flat.apart, 1, 0);
+}
+
+TLA_INLINE void tla_read_lanes(tla_team team, tla_flat given, int step, tla_vector *to) {
+    const tla_matrix flat = given.runs;
     (void)team;
-    if (flat.cols == 1 && flat.stride == 1 && flat.rows == TLA_WIDTH) *to = tla_load(flat.data);
+    if (given.apart != 1)
+        tla_read_interleaved(flat.data, flat.rows, flat.cols, given.apart, step, to);
+    else if (flat.cols == 1 && flat.stride == 1 && flat.rows == TLA_WIDTH)
+        *to = tla_load(flat.data);
 #ifdef TLA_N
     else if (flat.cols == TLA_N)
         tla_read_column(flat.data, flat.rows, flat.stride, to);
@@ -122,9 +171,13 @@ TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vec
         tla_read_any(flat.data, flat.rows, flat.stride, flat.cols, step, to);
 }
 
-TLA_INLINE void tla_write_lanes(tla_team team, const tla_vector *from, int step, tla_matrix flat) {
+TLA_INLINE void tla_write_lanes(tla_team team, const tla_vector *from, int step, tla_flat given) {
+    const tla_matrix flat = given.runs;
     (void)team;
-    if (flat.cols == 1 && flat.stride == 1 && flat.rows == TLA_WIDTH) tla_store(flat.data, *from);
+    if (given.apart != 1)
+        tla_write_interleaved(flat.data, flat.rows, flat.cols, given.apart, step, (tla_vector *)from);
+    else if (flat.cols == 1 && flat.stride == 1 && flat.rows == TLA_WIDTH)
+        tla_store(flat.data, *from);
 #ifdef TLA_N
     else if (flat.cols == TLA_N)
         tla_write_column(flat.data, flat.rows, flat.stride, (tla_vector *)from);

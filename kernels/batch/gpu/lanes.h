@@ -3,6 +3,15 @@
 // This many entries of each matrix pass through local memory at once, so that the accesses coalesce.
 enum { TLA_LANE_STRIP = 16, TLA_LANE_PITCH = TLA_LANE_STRIP + 1 };
 
+typedef tla_matrix tla_flat;
+
+TLA_INLINE tla_flat tla_flat_of(const tla_layout *layout, TLA_GLOBAL tla_entry *data, tla_long first, int lanes,
+                                int count) {
+    return TLA(strided_view)(data + first, lanes, count, layout->batch_stride);
+}
+
+TLA_INLINE void tla_zero_lanes(tla_team team, tla_flat flat) { TLA(fill)(team, flat, 0, 0); }
+
 TLA_INLINE int tla_lane_count(tla_team team) { return tla_min(team.size, TLA_P(capacity)(team) / TLA_LANE_PITCH); }
 
 TLA_INLINE void tla_read_lanes(tla_team team, tla_matrix flat, int step, tla_vector *to) {

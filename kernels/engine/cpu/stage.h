@@ -11,8 +11,7 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, tla_long pi
                 tla_vector columns[TLA_WIDTH];
                 TLA(load_transposed)(a.data + (row * a.stride + col), a.stride, columns);
                 TLA_UNROLL
-                for (int j = 0; j < TLA_WIDTH; j++)
-                    TLA_L(store)(to + ((col + j) * pitch + row), columns[j]);
+                for (int j = 0; j < TLA_WIDTH; j++) TLA_L(store)(to + ((col + j) * pitch + row), columns[j]);
             }
             for (; col < a.cols; col += TLA_WIDTH) {
                 tla_vector columns[TLA_WIDTH] = {0};
@@ -28,10 +27,8 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, tla_long pi
             const TLA_SPACE tla_entry *source = a.data + row * a.stride;
             TLA_LOCAL tla_entry *target = to + row * pitch;
             int col = 0;
-            for (; col + TLA_WIDTH <= a.cols; col += TLA_WIDTH)
-                TLA_L(store)(target + col, tla_load(source + col));
-            if (col < a.cols)
-                TLA_L(store)(target + col, tla_load_lanes(source + col, 0, a.cols - col));
+            for (; col + TLA_WIDTH <= a.cols; col += TLA_WIDTH) TLA_L(store)(target + col, tla_load(source + col));
+            if (col < a.cols) TLA_L(store)(target + col, tla_load_lanes(source + col, 0, a.cols - col));
         }
     } else {
         for (int row = 0; row < a.rows; row++)
@@ -42,26 +39,28 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, tla_long pi
 
 // Packs the right operand of a product as the register tile reads it: in strips of TLA_TILE_COLS columns.
 
-// Most strips are whole and dense, and those go without stage's tests.
-TLA_INLINE void TLA(pack_whole_strip)(TLA_LOCAL tla_entry *to, const tla_operand *b, int terms) {
+// Most strips are dense, and whole or transposed. Those go without stage's tests. Columns past the last repeat it.
+TLA_INLINE void TLA(pack_plain_strip)(TLA_LOCAL tla_entry *to, const tla_operand *b, int terms, int cols) {
     if (b->form & TLA_TRANSPOSED) {
         for (int next = 0; next < terms; next += TLA_WIDTH) {
             const int k = tla_min(next, terms - TLA_WIDTH);  // the last square may overlap the one before
             TLA_UNROLL
             for (int col = 0; col < TLA_TILE_COLS; col += TLA_WIDTH) {
+                if (col >= cols) break;
                 tla_vector rows[TLA_WIDTH];
-                TLA(load_transposed)(b->data + (col * b->stride + k), b->stride, rows);
                 TLA_UNROLL
                 for (int i = 0; i < TLA_WIDTH; i++)
-                    TLA_L(store)(to + ((k + i) * TLA_TILE_COLS + col), rows[i]);
+                    rows[i] = tla_load(b->data + (tla_min(col + i, cols - 1) * b->stride + k));
+                TLA_V(transpose)(rows);
+                TLA_UNROLL
+                for (int i = 0; i < TLA_WIDTH; i++) TLA_L(store)(to + ((k + i) * TLA_TILE_COLS + col), rows[i]);
             }
         }
     } else {
         for (int k = 0; k < terms; k++) {
             TLA_UNROLL
             for (int col = 0; col < TLA_TILE_COLS; col += TLA_WIDTH)
-                TLA_L(store)(to + (k * TLA_TILE_COLS + col),
-                             tla_load(b->data + (k * b->stride + col)));
+                TLA_L(store)(to + (k * TLA_TILE_COLS + col), tla_load(b->data + (k * b->stride + col)));
         }
     }
 }
@@ -77,10 +76,10 @@ TLA_FUNCTION void TLA(pack_strips)(tla_team team, TLA_LOCAL tla_entry *to, const
         for (int j = 0; j < cols; j += TLA_TILE_COLS) {
             const int height = tla_min(at_once, terms - i);
             TLA_LOCAL tla_entry *target = to + (j * terms + i * TLA_TILE_COLS);
-            if (is_plain && j + TLA_TILE_COLS <= cols) {
+            if (is_plain && (transposed || j + TLA_TILE_COLS <= cols)) {
                 tla_operand strip = b;
                 strip.data += i * TLA(row_step)(&b) + j * TLA(term_step)(&b);
-                TLA(pack_whole_strip)(target, &strip, height);
+                TLA(pack_plain_strip)(target, &strip, height, cols - j);
             } else {
                 const tla_operand strip = tla_part(b, i, j, height, tla_min(TLA_TILE_COLS, cols - j));
                 TLA(stage)(team, target, TLA_TILE_COLS, &strip);

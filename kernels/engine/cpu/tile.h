@@ -65,8 +65,7 @@ TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, int col, const tla_entr
     for (int i = 0; i < TLA_TILE_ROWS; i++) {
         TLA_UNROLL
         for (int j = 0; j < TLA_TILE_VECTORS; j++)
-            if (i < rows && j < vectors)
-                TLA_L(store_of_row)(TLA_P(tile_row)(t, i) + col, j, vectors, cols, sums[i][j]);
+            if (i < rows && j < vectors) TLA_L(store_of_row)(TLA_P(tile_row)(t, i) + col, j, vectors, cols, sums[i][j]);
     }
 }
 

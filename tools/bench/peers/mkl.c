@@ -2,7 +2,10 @@
 // not pivot, so it is left out.
 #include <mkl.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "../system.h"
 #include "variants.h"
 
 #ifndef MKL_NAME
@@ -58,12 +61,12 @@ typedef struct {
     int64_t first;
     int count;
     MKL_COMPACT_PACK format;
+    void *memory[VALUES + 2];  // of the packed operands, and then of the work
 } group;
 
-static void *packed(operand which) {
-    static _Alignas(64) double memory[VALUES + 2][WIDEST_PACK * COMPACT_ROWS * COMPACT_ROWS];
-    return memory[which];
-}
+enum { PACKED_ENTRIES = WIDEST_PACK * COMPACT_ROWS * COMPACT_ROWS };
+
+#define packed(which) g.memory[which]
 
 static void move(group g, operand which, bool pack) {
     const shape s = data.shapes[which];
@@ -100,8 +103,7 @@ static void work_on(group g) {
         break;
     case QR:
         EITHER(mkl_, geqrf_compact, MKL_COL_MAJOR, m, n, packed(A), m, packed(VALUES), packed(VALUES + 1),
-               WIDEST_PACK * COMPACT_ROWS * COMPACT_ROWS, &(int){0}, g.format, g.count);
-        move(g, VALUES, false);
+               PACKED_ENTRIES, &(int){0}, g.format, g.count);
         break;
     default:
         EITHER(mkl_, gemm_compact, MKL_COL_MAJOR, p->work == MATMUL ? MKL_NOTRANS : MKL_TRANS, MKL_NOTRANS, n, n, m, 1,
@@ -109,21 +111,58 @@ static void work_on(group g) {
     }
 }
 
-static void compact(int64_t first) {
-    const MKL_COMPACT_PACK format = mkl_get_format_compact();
+// The group from matrix `first` on. If it is `kept`, it has its own place in memory that holds the whole batch.
+static group group_at(int64_t first, void *const *kept) {
+    static _Alignas(64) double shared[VALUES + 2][PACKED_ENTRIES];
     const int64_t fitting = GROUP_BYTES / (int64_t)(data.stride[A] + data.stride[B]) / WIDEST_PACK * WIDEST_PACK;
     const int64_t size = fitting < WIDEST_PACK ? WIDEST_PACK : fitting > LARGEST_GROUP ? LARGEST_GROUP : fitting;
-    for (; first < p->batch; first += size) {
-        const group g = {first, (int)(p->batch - first < size ? p->batch - first : size), format};
-        move(g, A, true);
-        if (data.stride[B]) move(g, B, true);
+    group g = {first, (int)(p->batch - first < size ? p->batch - first : size), mkl_get_format_compact()};
+    for (operand which = A; which <= VALUES + 1; which++)
+        packed(which) =
+            kept && which <= VALUES ? (char *)kept[which] + data.stride[which] * (size_t)first : (char *)shared[which];
+    return g;
+}
+
+static void pack(group g) {
+    move(g, A, true);
+    if (data.stride[B]) move(g, B, true);
+}
+
+static void unpack(group g) {
+    move(g, data.answer, false);
+    if (p->work == QR) move(g, VALUES, false);
+}
+
+static void compact(int64_t first) {
+    for (group g; first < p->batch; first += g.count) {
+        g = group_at(first, NULL);
+        pack(g);
         work_on(g);
-        move(g, data.answer, false);
+        unpack(g);
     }
 }
 
-#define COMPACT(title, which) \
-    { title, compact, which, COMPACT_ROWS, .batched = true }
+static void *whole_batch[VALUES + 1];
+
+static void move_batch(bool packs) {
+    for (operand which = A; which <= VALUES && packs; which++) {
+        const size_t bytes = data.stride[which] * (size_t)(p->batch + WIDEST_PACK);
+        free(whole_batch[which]);
+        whole_batch[which] = memset(allocate_pages(bytes), 0, bytes);
+    }
+    group g;
+    for (int64_t first = 0; first < p->batch; first += g.count)
+        (packs ? pack : unpack)(g = group_at(first, whole_batch));
+}
+
+static void compact_as_packed(int64_t first) {
+    for (group g; first < p->batch; first += g.count) work_on(g = group_at(first, whole_batch));
+}
+
+#define COMPACT(title, which)                                                                                \
+    {title, compact, which, COMPACT_ROWS, .batched = true}, {                                                \
+        title ", packed before", compact_as_packed, which, COMPACT_ROWS, .batched = true, .move = move_batch \
+    }
 
 const variant own_variants[] = {
     {"getrf_batch_strided", getrf, LU, .batched = true},

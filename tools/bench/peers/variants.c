@@ -21,7 +21,8 @@ static int offer(const variant *list, const problem *wanted, int count) {
     for (const variant *v = list; v->name; v++) {
         const bool fits = (!v->most_rows || (wanted->m <= v->most_rows && wanted->k <= v->most_rows)) &&
                           (!v->most_cols || shorter_side(wanted) <= v->most_cols);
-        if (v->work == wanted->work && fits && (!v->one_column || wanted->k == 1)) offered[count++] = v;
+        if (v->work == wanted->work && fits && (!v->move || wanted->interleaved) && (!v->one_column || wanted->k == 1))
+            offered[count++] = v;
     }
     return count;
 }
@@ -61,6 +62,7 @@ const char *library_restore(int index) {
     // On entry, a pivot that is not zero fixes its column.
     if (p->work == QR_PIVOTED || is_min_norm(p->work)) memset(data.data[IPIV], 0, operand_bytes(&data, IPIV));
     if (is_min_norm(p->work) && data.answer == C) copy_b_to_c();
+    if (current->move) current->move(true);
     wake_threads();
     return current->name;
 }
@@ -72,7 +74,10 @@ bool library_run(void) {
 
 double library_device_seconds(void) { return 0; }
 
-int64_t library_check(void) { return count_wrong(&data); }
+int64_t library_check(void) {
+    if (current->move) current->move(false);
+    return count_wrong(&data);
+}
 
 void library_release(void) {
     free_batch(&data);

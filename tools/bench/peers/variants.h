@@ -17,6 +17,8 @@ typedef struct {
     bool one_column;  // it serves k = 1 only
     bool by_rows;     // its inputs are the transposes, which is to say row-major
     bool over_a;      // it leaves an inverse in A
+    // If not null, it is for an interleaved problem alone: this packs its inputs beforehand, or unpacks its results.
+    void (*move)(bool packs);
 } variant;
 
 // The library's own variants, up to one that has no name. They work on `data`, and `current` is the one that runs.
