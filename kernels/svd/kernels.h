@@ -85,7 +85,7 @@ TLA_INLINE void entry_tall_min_norm(tla_team team, const tla_task *task) {
     for (int j = 0; j < n; j++) tall.scales[j] = TLA_P(ratio_of_scales)(tall.scales[j], tall.unit);
     TLA(spell_out)(team, tla_formed(TLA(columns_of)(t.top, 0, n), TLA_UPPER), r);
     TLA(scale_columns)(team, r, tall.scales);
-    *tla_integers(task, SVD_RANK) = TLA(shortest_solve)(team, r, false, TLA_P(cutoff_for)(t.a.rows, n, tla_scale_of(task)), y, work, info);
+    *tla_integers(task, SVD_RANK) = TLA(shortest_solve)(team, t.a.rows, n, r, tla_scale_of(task), y, work, info);
     *info = *info || !tall.finite;
     TLA(deliver_shortest)(team, y, tall.unit, tall.scales + n, *info != 0, tla_argument(task, SVD_X));
 }

@@ -36,8 +36,8 @@ static void compare_with_gelsd(tla_context *ctx, tla_array a, tla_array b, doubl
 
 // Products of small integers have exactly their rank, from 0 to full, so lanes differ in the way that they take.
 static void every_rank_and_shape(tla_context *ctx, tla_type type) {
-    const int64_t shapes[][3] = {{1, 1, 1},    {3, 3, 2},   {2, 7, 1},   {100, 5, 3},
-                                 {12, 12, 11}, {31, 40, 2}, {50, 33, 1}, {SANITIZED ? 35 : 90, 150, 5}};
+    const int64_t shapes[][3] = {{1, 1, 1},   {3, 3, 2},   {2, 7, 1},   {100, 5, 3}, {12, 12, 11},
+                                 {13, 13, 9}, {29, 17, 1}, {31, 40, 2}, {50, 33, 1}, {SANITIZED ? 35 : 90, 150, 5}};
     FOR_EACH (shape, shapes) {
         const int64_t rows = (*shape)[0], n = (*shape)[1], r = rows < n ? rows : n;
         start_size(ctx, n);
@@ -50,7 +50,24 @@ static void every_rank_and_shape(tla_context *ctx, tla_type type) {
             assign(matrices_of(a, m, 1), times(factors[0], tla_transposed(factors[1])));
         }
         compare_with_gelsd(ctx, a, b, -1);
+        if (r > TLA_LANE_MAX_N || !keeps_same_bits(ctx, type) || !use_launch(ctx, lane_launch, n)) continue;
+        const solution by_lanes = solve(ctx, a, b, -1);
+        use_launch(ctx, team_launch, n);
+        assert_same_bits("x, from a team and from lanes", solve(ctx, a, b, -1).x, by_lanes.x);
     }
+}
+
+// Between a clear gap and none, the complete orthogonal factorisation must give way to the SVD.
+static void a_gap_that_closes(tla_context *ctx, tla_type type) {
+    const int64_t sizes[] = {20, 45};
+    const double cutoff = 1e-3, tails[] = {0, 1e-18, 1e-9, 1e-6, 5e-4, 2e-3};
+    FOR_EACH (n, sizes)
+        FOR_EACH (tail, tails) {
+            const tla_array left = latms(TLA_F64, *n + 3, *n, (latms_recipe){'N', GEOMETRIC, 1.1, 1, *n + 2, *n - 1});
+            const tla_array right = latms(TLA_F64, *n, *n, (latms_recipe){'N', GEOMETRIC, 1.1, 1, *n - 1, *n - 1});
+            FOR_ENTRIES (right, m, i, j) put(right, m, i, j, get(right, m, i, j) * (i < *n / 2 ? 1 : *tail));
+            compare_with_gelsd(ctx, converted(times(left, right), type), random_array(type, 1, left.rows, 2), cutoff);
+        }
 }
 
 static void the_cutoff_is_relative(tla_context *ctx, tla_type type) {
@@ -132,6 +149,7 @@ static void a_matrix_that_is_not_finite(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(every_rank_and_shape),
+                               TEST(a_gap_that_closes),
                                TEST(the_cutoff_is_relative),
                                TEST(collinear_regressions),
                                TEST(the_default_cutoff_is_above_rounding),
