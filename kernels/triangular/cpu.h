@@ -114,6 +114,10 @@ TLA_INLINE void TLA(solve_block_of_column)(TLA(row_block) block, tla_matrix x, s
 
 TLA_FUNCTION void TLA(solve_column)(tla_team team, tla_operand t, tla_matrix x) {
     const size_t ahead = tla_distance_ahead(team, TLA_SOLVE_ROWS * TLA(row_step)(&t) * (int)sizeof(tla_entry));
+    if (t.form & TLA_TRANSPOSED)  // these lines are read down columns, one after another
+        for (int row = 0; row < x.rows; row++)
+            for (int col = row; col < x.rows + TLA_LINE; col += TLA_LINE)
+                TLA_PREFETCH(t.data + (row * t.stride + (tla_long)col * t.direction));
     for (int first = 0; first < x.rows; first += TLA_SOLVE_ROWS)
         TLA(solve_block_of_column)(TLA(row_block_of)(&t, first, tla_min(TLA_SOLVE_ROWS, x.rows - first)), x, ahead);
 }
