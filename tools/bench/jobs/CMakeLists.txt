@@ -16,14 +16,14 @@ set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
 
 # The rivals get this machine's whole instruction set, as teamla's kernels do.
-add_library(teamla-jobs-rivals OBJECT kalman_rivals.cpp kkt_rivals.cpp rosenbrock_rivals.cpp)
+add_library(teamla-jobs-rivals OBJECT kalman_rivals.cpp kkt_rivals.cpp riccati_rivals.cpp rosenbrock_rivals.cpp)
 set_target_properties(teamla-jobs-rivals PROPERTIES COMPILE_OPTIONS "-Wall;-O2;-march=native;-DNDEBUG")
 target_compile_features(teamla-jobs-rivals PRIVATE cxx_std_17)
 target_include_directories(teamla-jobs-rivals PUBLIC ${examples})
 target_link_libraries(teamla-jobs-rivals PRIVATE Eigen3::Eigen teamla::teamla)
 
-add_executable(teamla-jobs main.c race.c ../system.c kalman.c kkt.c rosenbrock.c wide_solve.c)
-target_compile_definitions(teamla-jobs PRIVATE EXAMPLES="${examples}")
+add_executable(teamla-jobs main.c race.c ../system.c kalman.c kkt.c riccati.c rosenbrock.c wide_solve.c)
+target_compile_definitions(teamla-jobs PRIVATE EXAMPLES="${examples}" JOBS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(teamla-jobs PRIVATE teamla-jobs-rivals teamla::teamla Threads::Threads m)
 
 if(TEAMLA_TESTS) # it checks every result, and a missed target fails nothing

@@ -27,6 +27,6 @@ void run_race(const race *r, int repeats);
 
 // The jobs, each in a file of its name.
 typedef void job_function(tla_context *ctx, int repeats);
-job_function race_kalman, race_kkt, race_rosenbrock, race_wide_solve;
+job_function race_kalman, race_kkt, race_riccati, race_rosenbrock, race_wide_solve;
 
 #endif

@@ -15,6 +15,9 @@ int64_t filter_covariances_with_eigen(const void *data, int64_t begin, int64_t e
 // The data is a `kkt_systems`.
 int64_t solve_kkt_with_eigen(const void *data, int64_t begin, int64_t end);
 
+// The data points to the address of the regulators.
+int64_t recurse_with_eigen(const void *data, int64_t begin, int64_t end);
+
 // The data is a `cells`.
 int64_t integrate_with_plain_lu(const void *data, int64_t begin, int64_t end);
 int64_t integrate_with_eigen(const void *data, int64_t begin, int64_t end);
