@@ -183,12 +183,16 @@ static int ascending(const void *left, const void *right) {
     return (x > y) - (x < y);
 }
 
+double sort_for_median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
 measurement measure_latency(const bench *b, const problem *p) {
     double seconds[LATENCY_CALLS];
     ours o = prepare_ours(b->context, p, false);
     for (int call = 0; call < LATENCY_CALLS; call++) seconds[call] = time_ours(&o, CLOCK_MONOTONIC);
-    qsort(seconds, LATENCY_CALLS, sizeof *seconds, ascending);
-    const measurement m = {.seconds = seconds[LATENCY_CALLS / 2], .failed = ours_failed(&o)};
+    const measurement m = {.seconds = sort_for_median(seconds, LATENCY_CALLS), .failed = ours_failed(&o)};
     release_ours(&o);
     return m;
 }

@@ -46,4 +46,6 @@ double measure_peak(const bench *b, bool f64);
 tla_context *open_device(const options *o);
 tla_device_info describe_device(tla_context *context);
 
+double sort_for_median(double *values, size_t count);
+
 #endif

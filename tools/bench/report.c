@@ -25,7 +25,7 @@ void report_heading(const report *r) {
     if (r->estimates.count)
         printf(
             "\nAn estimate is no measurement: it is the ns for each matrix in the simulator's model of a full H100.");
-    printf("\n\n%-14s %-6s %-7s %9s %5s %8s %9s", "work", "type", "layout", "size", "k", "batch", "ms");
+    printf("\n\n%-14s %-6s %-11s %9s %5s %8s %9s", "work", "type", "layout", "size", "k", "batch", "ms");
     if (r->estimates.count) printf(" %10s %10s", "ns each", "estimate");
     printf(" %8s %8s %6s %6s %-6s %6s %7s %9s  %s\n", "GFLOP/s", "peer's", "ratio", "target", "", "% peak", "/memory",
            "Jacobi ms", "peer's routine");
@@ -103,7 +103,7 @@ static void put_table(const report *r, const line *l) {
     const double speed = quotient(l->flops, m->seconds);
     char size[32];
     p->m == p->n ? snprintf(size, sizeof size, "%d", p->n) : snprintf(size, sizeof size, "%dx%d", p->m, p->n);
-    printf("%-14s %-6s %-7s %9s", l->name, precision_name(precision_of(p)), layout_name(p), size);
+    printf("%-14s %-6s %-11s %9s", l->name, precision_name(precision_of(p)), layout_name(p), size);
     put_cell(5, 0, p->k);
     put_cell(8, 0, (double)p->batch);
     put_cell(9, 3, m->seconds * 1e3);
@@ -146,6 +146,8 @@ static void add_result(standings *s, const problem *p, double ratio, double targ
     *place = (result){*p, ratio, target};
 }
 
+enum { LISTED = 20 };  // of the worst ratios
+
 typedef struct {
     const char *name;
     int least, most;
@@ -179,15 +181,25 @@ static void print_means(const standings *s, int cores) {
                                       .column_major = variety % 2};
                 const double mean = mean_of(s, &kind, range);
                 if (mean == 0) continue;
-                printf("%s%-14s %-6s %-7s %9s %6.2f %6.2f %s\n", heading, works[kind.work].name,
+                printf("%s%-14s %-6s %-11s %9s %6.2f %6.2f %s\n", heading, works[kind.work].name,
                        precision_name(precision_of(&kind)), layout_name(&kind), range->name, mean, range->target,
                        mean >= range->target ? "met" : "missed");
                 heading = "";
             }
 }
 
+static void print_spread(const standings *s) {
+    if (s->count <= LISTED) return;
+    double *ratios = calloc(s->count, sizeof *ratios), on_a_par = 0;
+    if (!ratios) err(1, "calloc");
+    for (size_t i = 0; i < s->count; i++) on_a_par += (ratios[i] = s->results[i].ratio) >= 0.95;
+    const double median = sort_for_median(ratios, s->count);
+    printf("\nThe median ratio is %.2f, %.0f%% are at least 0.95, and the least is %.2f.\n", median,
+           100 * on_a_par / (double)s->count, ratios[0]);
+    free(ratios);
+}
+
 static void print_worst(const standings *s) {
-    enum { LISTED = 20 };
     if (s->count <= LISTED) return;
     printf("\nThe worst ratios, against their targets:\n");
     for (const result *r = s->results; r < s->results + LISTED; r++) {
@@ -225,6 +237,7 @@ void report_summary(const report *r) {
     if (!r->table) return;
     if (r->races_libraries) print_means(&r->standings, r->cores);
     print_worst(&r->standings);
+    print_spread(&r->standings);
     if (r->tally.targets) printf("\n%d of %d targets met.\n", r->tally.met, r->tally.targets);
     if (r->tally.failures) printf("%d of the rows failed.\n", r->tally.failures);
     if (r->tally.peer_failures)

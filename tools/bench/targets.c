@@ -15,7 +15,7 @@ typedef struct {
 } entry;
 
 #define TINY "3,4,6,8,13,16,24,32,"
-#define MEDIUM "48,64,100,128,256,"
+#define MEDIUM "40,64,100,128,256,"
 #define LARGE "513,1024"
 
 // Against the faster of OpenBLAS and MKL on the same cores. The targets are cpu_target's.
@@ -48,7 +48,8 @@ static const entry cpu_table[] = {
     {LSTSQ_LOW_RANK, "8,64,256,1000x16", .k = 1},
     {EIGH, .sizes = TINY MEDIUM LARGE},
     {EIGH, "500,1000,2048", .batch = 1},
-    {SVD, .sizes = TINY "48,64,100,256," LARGE ",100x3,1000x16,256x64"},
+    {SVD, .sizes = TINY "40,64,100,256," LARGE ",100x3,1000x16,256x64"},
+    {SVD, "500,1000,2048", .batch = 1},
     {POLAR, .sizes = "3,16,128"},
     {NORM, .sizes = "8,64,256"},
     {LU_RCOND, .sizes = "8,64,256"},

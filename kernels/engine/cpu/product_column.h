@@ -64,7 +64,8 @@ TLA_INLINE void TLA_ROUTE(column_multiples)(TLA_C(matrix) c, tla_matrix columns,
             if (g >= vectors) continue;
             const TLA_SPACE tla_entry *entries = tla_at(columns, k, g * TLA_WIDTH);
             if (g * TLA_WIDTH % TLA_LINE == 0) TLA_PREFETCH_FAR((size_t)entries + ahead);
-            sums[g] = tla_vfma(vectors > 1 ? tla_load(entries) : tla_load_lanes(entries, 0, lanes), tla_splat(factors[k]), sums[g]);
+            sums[g] = tla_vfma(vectors > 1 ? tla_load(entries) : tla_load_lanes(entries, 0, lanes),
+                               tla_splat(factors[k]), sums[g]);
         }
     }
     TLA_UNROLL
@@ -74,7 +75,8 @@ TLA_INLINE void TLA_ROUTE(column_multiples)(TLA_C(matrix) c, tla_matrix columns,
 
 TLA_INLINE void TLA_ROUTE(add_columns)(TLA_C(matrix) c, const tla_operand *a, const TLA_B(operand) *b, tla_real sign,
                                        size_t ahead) {
-    const tla_matrix stored = TLA(strided_view)(a->data - (a->direction < 0 ? c.rows - 1 : 0), a->rows, c.rows, a->stride);
+    const tla_matrix stored =
+        TLA(strided_view)(a->data - (a->direction < 0 ? c.rows - 1 : 0), a->rows, c.rows, a->stride);
     if (a->direction < 0) c = TLA_C(upside_down)(c);  // the rows' order makes no difference
     for (int from = 0; from < stored.rows; from += TLA_STREAMS) {
         const int count = tla_min(TLA_STREAMS, stored.rows - from);
@@ -82,9 +84,11 @@ TLA_INLINE void TLA_ROUTE(add_columns)(TLA_C(matrix) c, const tla_operand *a, co
         for (int k = 0; k < count; k++) factors[k] = tla_scaled(sign, b->data[(from + k) * TLA_B(row_step)(b)]);
         int row = 0;
         for (; row + TLA_CHAINS * TLA_WIDTH <= c.rows; row += TLA_CHAINS * TLA_WIDTH)
-            TLA_ROUTE(column_multiples)(TLA_C(rows_of)(c, row, c.rows), tla_block(stored, from, row, count, 0), factors, ahead, TLA_CHAINS);
+            TLA_ROUTE(column_multiples)(TLA_C(rows_of)(c, row, c.rows), tla_block(stored, from, row, count, 0), factors,
+                                        ahead, TLA_CHAINS);
         for (; row < c.rows; row += TLA_WIDTH)
-            TLA_ROUTE(column_multiples)(TLA_C(rows_of)(c, row, c.rows), tla_block(stored, from, row, count, 0), factors, ahead, 1);
+            TLA_ROUTE(column_multiples)(TLA_C(rows_of)(c, row, c.rows), tla_block(stored, from, row, count, 0), factors,
+                                        ahead, 1);
     }
 }
 
@@ -92,7 +96,8 @@ TLA_FUNCTION void TLA_ROUTE(product_column)(tla_team team, const TLA_C(matrix) *
                                             const TLA_B(operand) *b, int how) {
     const int depth = TLA(breadth)(a), group = TLA_COLUMN_VECTORS * TLA_WIDTH;
     const bool transposed = (a->form & TLA_TRANSPOSED) != 0, subtract = (how & TLA_MODE_BITS) == TLA_SUBTRACT;
-    const size_t ahead = tla_distance_ahead(team, (transposed ? TLA_STREAMS : group) * a->stride * (int)sizeof(tla_entry));
+    const size_t ahead =
+        tla_distance_ahead(team, (transposed ? TLA_STREAMS : group) * a->stride * (int)sizeof(tla_entry));
     for (int row = 0; row < c->rows && (how & TLA_MODE_BITS) == TLA_SET; row++) *TLA_C(at)(*c, row, 0) = 0;
     if (transposed && TLA(is_dense)(a)) {
         if (c->rows > 0) TLA_ROUTE(add_columns)(*c, a, b, subtract ? -1 : 1, ahead);

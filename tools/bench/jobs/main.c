@@ -11,8 +11,11 @@
 static const struct {
     const char *name;
     job_function *run;
-} jobs[] = {
-    {"kalman", race_kalman}, {"kkt", race_kkt}, {"riccati", race_riccati}, {"rosenbrock", race_rosenbrock}, {"wide_solve", race_wide_solve}};
+} jobs[] = {{"kalman", race_kalman},
+            {"kkt", race_kkt},
+            {"riccati", race_riccati},
+            {"rosenbrock", race_rosenbrock},
+            {"wide_solve", race_wide_solve}};
 enum { JOBS = sizeof jobs / sizeof *jobs };
 
 static int job_named(const char *name) {

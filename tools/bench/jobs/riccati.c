@@ -48,8 +48,14 @@ void race_riccati(tla_context *ctx, int repeats) {
     memcpy(j->expected, j->all, sizeof j->all);
     recurse(j->expected);
     j->ctx = ctx;
-    j->kernel = load_kernel(ctx, "riccati", (const char *[]){JOBS_FOLDER "/riccati.h", JOBS_FOLDER "/riccati.cl", NULL});
-    const race r = {"1024 Riccati recursions with 12 states and 4 controls", "step", REGULATORS * HORIZON, j, spoil, verify,
+    j->kernel =
+        load_kernel(ctx, "riccati", (const char *[]){JOBS_FOLDER "/riccati.h", JOBS_FOLDER "/riccati.cl", NULL});
+    const race r = {"1024 Riccati recursions with 12 states and 4 controls",
+                    "step",
+                    REGULATORS * HORIZON,
+                    j,
+                    spoil,
+                    verify,
                     {{"team forms in a user's kernel", with_teamla, 0}, {"Eigen's fixed sizes", with_eigen, 1}}};
     run_race(&r, repeats);
     clReleaseKernel(j->kernel);
