@@ -15,10 +15,10 @@
 #define TLA_UNROLL_SHAPED
 #endif
 
-#define TLA_LANE_STRIP 12  // columns that products reflect together
+#define TLA_REFLECTED_COLS 12  // columns that products reflect together
 
 // Adds a tile's products of x with `count` neighbouring columns of a to their sums.
-TLA_INLINE void TLA_V(add_tile_of)(TLA_V(run) x, TLA_V(run) a, int depth, const int count, tla_vector *sums) {
+TLA_INLINE void TLA_V(sum_tile_lanes)(TLA_V(run) x, TLA_V(run) a, int depth, const int count, tla_vector *sums) {
     tla_vector of_tile[TLA_QR_PANEL] = {0};
     TLA_UNROLL_SHAPED
     for (int row = 0; row < depth; row++) {
@@ -32,13 +32,13 @@ TLA_INLINE void TLA_V(add_tile_of)(TLA_V(run) x, TLA_V(run) a, int depth, const 
 }
 
 // For lanes in memory, the loop makes the count a constant.
-TLA_LANE_FUNCTION void TLA_V(add_tile)(const tla_vector *x, int x_step, const tla_vector *a, int a_step, int depth,
-                                       int count, tla_vector *sums) {
+TLA_LANE_FUNCTION void TLA_V(add_tile_lanes)(const tla_vector *x, int x_step, const tla_vector *a, int a_step,
+                                             int depth, int count, tla_vector *sums) {
     const TLA_V(run) column = {x, x_step}, columns = {a, a_step};
-    if (!TLA_LANES_IN_MEMORY) TLA_V(add_tile_of)(column, columns, depth, count, sums);
+    if (!TLA_LANES_IN_MEMORY) TLA_V(sum_tile_lanes)(column, columns, depth, count, sums);
     TLA_UNROLL
     for (int known = 1; known <= TLA_QR_PANEL; known++)
-        if (TLA_LANES_IN_MEMORY && known == count) TLA_V(add_tile_of)(column, columns, depth, known, sums);
+        if (TLA_LANES_IN_MEMORY && known == count) TLA_V(sum_tile_lanes)(column, columns, depth, known, sums);
 }
 
 // The products of one column with at most TLA_QR_PANEL neighbouring columns of a, over some rows.
@@ -53,8 +53,8 @@ TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, tla_range ro
         if (TLA_V(ends_span)(0, tile))
             for (int i = 0; i < carried; i++) sums[i] = TLA_V(carry)(sums[i], totals + i);
         const int top = tla_max(tile, rows.from), depth = tla_min(tile + TLA_SUM_TILE, rows.to) - top;
-        TLA_V(add_tile)(column.first + top * column.step, column.step, a.first + top * a.step, a.step, depth, count,
-                        sums);
+        TLA_V(add_tile_lanes)(column.first + top * column.step, column.step, a.first + top * a.step, a.step, depth,
+                              count, sums);
     }
     for (int i = 0; i < carried; i++) sums[i] += totals[i];
 }
@@ -81,8 +81,8 @@ TLA_LANE_FUNCTION bool TLA_V(balance_lanes)(int rows, int cols, tla_vector *a, t
 }
 
 // Makes v below `head`, and reflects the next `count` - 1 columns in the same pass. `sums` are their products with x.
-TLA_INLINE void TLA_V(reflect_rows)(int rows, int pitch, tla_vector *head, const int count, TLA_V(reflector) h,
-                                    const tla_vector *sums) {
+TLA_INLINE void TLA_V(reflect_row_lanes)(int rows, int pitch, tla_vector *head, const int count, TLA_V(reflector) h,
+                                         const tla_vector *sums) {
     tla_vector weights[TLA_QR_PANEL] = {0};
     TLA_UNROLL
     for (int col = 1; col < TLA_QR_PANEL; col++)
@@ -123,9 +123,9 @@ TLA_INLINE tla_vector TLA_V(reflect_lanes)(int m, int n, tla_vector *a, int j, i
     if (TLA_LANES_IN_MEMORY) {  // the loop makes the count a constant
         TLA_UNROLL
         for (int count = 1; count <= TLA_QR_PANEL; count++)
-            if (count == end - j) TLA_V(reflect_rows)(m - j, n, head, count, h, sums);
+            if (count == end - j) TLA_V(reflect_row_lanes)(m - j, n, head, count, h, sums);
     } else {
-        TLA_V(reflect_rows)(m - j, n, head, end - j, h, sums);
+        TLA_V(reflect_row_lanes)(m - j, n, head, end - j, h, sums);
     }
     return h.tau;
 }
@@ -177,8 +177,9 @@ TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool adjoint, bool with_
 }
 
 // V'C, with a row of `cols` entries for each reflector, for rows that hold no span.
-TLA_INLINE void TLA_V(block_sums)(TLA_V(lane_block) h, const tla_vector *c, int step, int cols, tla_vector *sums) {
-    tla_vector negated[TLA_QR_PANEL * TLA_LANE_STRIP];
+TLA_INLINE void TLA_V(block_sums_lanes)(TLA_V(lane_block) h, const tla_vector *c, int step, int cols,
+                                        tla_vector *sums) {
+    tla_vector negated[TLA_QR_PANEL * TLA_REFLECTED_COLS];
     for (int top = h.first, end = 0; top < h.m; top = end) {
         end = tla_min(top - top % TLA_SUM_TILE + TLA_SUM_TILE, h.m);
         for (int i = 0; i < h.count * cols; i++) negated[i] = tla_splat(0);
@@ -190,11 +191,11 @@ TLA_INLINE void TLA_V(block_sums)(TLA_V(lane_block) h, const tla_vector *c, int 
 
 // The block's adjoint, applied to whole columns by products, a strip at a time.
 TLA_LANE_FUNCTION void TLA_V(apply_to_strips)(TLA_V(lane_block) h, tla_vector *c, int step, int cols) {
-    tla_vector y[TLA_QR_PANEL * TLA_LANE_STRIP];
-    TLA_V(block_sums)(h, h.a + h.first, h.n, h.count, h.gram);
+    tla_vector y[TLA_QR_PANEL * TLA_REFLECTED_COLS];
+    TLA_V(block_sums_lanes)(h, h.a + h.first, h.n, h.count, h.gram);
     for (int breadth = 0; cols > 0; cols -= breadth, c += breadth) {
-        breadth = tla_min(cols, TLA_LANE_STRIP);
-        TLA_V(block_sums)(h, c, step, breadth, y);
+        breadth = tla_min(cols, TLA_REFLECTED_COLS);
+        TLA_V(block_sums_lanes)(h, c, step, breadth, y);
         for (int i = 0; i < h.count; i++) {
             TLA_V(subtract_dots)(y + i * breadth, 1, breadth, TLA_MAKE(TLA_V(run)){y, breadth}, 1,
                                  TLA_MAKE(TLA_V(run)){h.gram + i, h.count}, i, 0);
@@ -277,139 +278,7 @@ TLA_INLINE tla_mask TLA_V(least_squares_lanes)(int m, int n, int k, tla_vector *
     return info;
 }
 
-// Products with the Q of a factor. They use the factor's upper triangle as scratch, and restore it.
+#include "lane_q.h"
 
-TLA_INLINE tla_mask TLA_V(lacks_q_lanes)(int m, int n, const tla_vector *a, const tla_vector *tau, tla_mask info) {
-    tla_vector blamed = TLA_V(nan)();
-    for (int j = 0; j < n && m > 0; j++) blamed = tla_select(info == j + 1, a[tla_min(j, m - 1) * n + j], blamed);
-    return TLA_V(has_q)(info, blamed, TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){tau, 1}, tla_min(m, n))) == 0;
-}
-
-// X = QX or Q'X, for k columns whose rows are `step` apart. Where X starts as the identity, a block of reflectors skips
-// the columns on its left.
-// NOLINTNEXTLINE(readability-non-const-parameter): a changes during the call
-TLA_LANE_FUNCTION void TLA_V(times_q_lanes)(int m, int n, tla_vector *a, const tla_vector *tau, bool adjoint,
-                                            bool of_identity, tla_vector *x, int step, int k) {
-    const int r = tla_min(m, n), panels = tla_ceil_div(r, TLA_QR_PANEL);
-    tla_vector kept[TLA_QR_PANEL * TLA_QR_PANEL], gram[TLA_QR_PANEL * TLA_QR_PANEL];
-    TLA_UNROLL_SHAPED
-    for (int done = 0; done < panels; done++) {
-        const int first = (adjoint ? done : panels - 1 - done) * TLA_QR_PANEL, left = of_identity ? first : 0;
-        const TLA_V(lane_block) h = {m, n, first, tla_min(TLA_QR_PANEL, r - first), a, tau + first, gram};
-        TLA_V(expose_lanes)(h, false, kept);
-        TLA_UNROLL_SHAPED
-        for (int col = left; col < k; col++) TLA_V(apply_lanes)(h, adjoint, col == left, x + col, step, m);
-        TLA_V(expose_lanes)(h, true, kept);
-    }
-}
-
-// Q's first k columns.
-TLA_LANE_FUNCTION void TLA_V(form_q_lanes)(int m, int n, int k, tla_vector *a, const tla_vector *tau, tla_vector *q) {
-    TLA_V(identity_lanes)(m, k, q);
-    TLA_V(times_q_lanes)(m, n, a, tau, false, true, q, k, k);
-}
-
-// As times_q_lanes, after balancing the columns. `up` gets the factors that scale them back.
-TLA_INLINE void TLA_V(balanced_times_q)(int m, int n, tla_vector *a, const tla_vector *tau, bool adjoint, tla_vector *x,
-                                        int step, int k, tla_reals *up) {
-    for (int col = 0; col < k; col++) {
-        const TLA_V(run) column = {x + col, step};
-        const TLA_V(scaling) scaling = TLA_V(balancing)(TLA_V(largest_of_run)(column, m));
-        TLA_V(scale_entries)(x + col, step, m, scaling.down);
-        up[col] = scaling.up;
-    }
-    TLA_V(times_q_lanes)(m, n, a, tau, adjoint, false, x, step, k);
-}
-
-// X = QB or Q'B, with B and X m x k; x may be b. qr changes during the call, and ends as it was.
-TLA_INLINE void TLA_V(lane_qr_apply)(int m, int n, int k, tla_vector *qr, const tla_vector *tau, tla_mask info,
-                                     const tla_vector *b, tla_vector *x, int transposed) {
-    TLA_V(copy_entries)(m * k, b, x);
-    for (int first = 0; first < k; first += TLA_QR_BLOCK) {
-        const int count = tla_min(TLA_QR_BLOCK, k - first);
-        tla_vector *strip = x + first;
-        tla_reals up[TLA_QR_BLOCK];
-        TLA_V(balanced_times_q)(m, n, qr, tau, transposed != 0, strip, k, count, up);
-        for (int col = 0; col < count; col++) TLA_V(scale_entries)(strip + col, k, m, up[col]);
-    }
-    TLA_V(zero_where)(TLA_V(lacks_q_lanes)(m, n, qr, tau, info), m * k, x);
-}
-
-// Least squares with a factor, in the steps of team.h's qr_solve. B is m x k and becomes Q'B; x may be b. qr changes
-// during the call, and ends as it was.
-TLA_INLINE void TLA_V(lane_qr_solve)(int m, int n, int k, tla_vector *qr, const tla_vector *tau, tla_mask info,
-                                     tla_vector *b, tla_vector *x) {
-    const tla_mask undetermined = (info == 0) & (TLA_V(first_dependent_lanes)(m, n, qr) != 0);
-    for (int first = 0; first < k; first += TLA_QR_BLOCK) {
-        const int count = tla_min(TLA_QR_BLOCK, k - first);
-        tla_reals up[TLA_QR_BLOCK];
-        tla_vector unknowns[TLA_LANE_MAX_N];
-        TLA_V(balanced_times_q)(m, n, qr, tau, true, b + first, k, count, up);
-        for (int col = first; col < first + count; col++) {
-            TLA_UNROLL_SMALL
-            for (int i = 0; i < n; i++) unknowns[i] = b[i * k + col];
-            TLA_V(solve_lanes)(n, 1, qr, TLA_UPPER, 0, info != 0, unknowns, unknowns);
-            TLA_V(scale_entries)(b + col, k, m, up[col - first]);
-            const tla_reals factor = tla_rselect(undetermined, TLA_RV(nan)(), up[col - first]);
-            TLA_UNROLL_SMALL
-            for (int i = 0; i < n; i++) x[i * k + col] = tla_vscaled(factor, unknowns[i]);
-        }
-    }
-}
-
-// The gradient of least squares, in the steps of gradients.h.
-
-// B -= AX.
-TLA_INLINE void TLA_V(residual_of_fit_lanes)(int m, int n, int k, const tla_vector *a, const tla_vector *x,
-                                             tla_vector *b) {
-    TLA_UNROLL_SHAPED
-    for (int col = 0; col < k; col++)
-        TLA_V(subtract_dots)(b + col, k, m, TLA_MAKE(TLA_V(run)){a, 1}, n, TLA_MAKE(TLA_V(run)){x + col, k}, n, 0);
-}
-
-// Multiplies each row by the balancing of A's column.
-TLA_INLINE void TLA_V(balance_rows_lanes)(int n, int k, const tla_reals *largest, tla_vector *x) {
-    TLA_UNROLL_SHAPED
-    for (int i = 0; i < n; i++) TLA_V(scale_entries)(x + i * k, 1, k, TLA_V(balancing)(largest[i]).down);
-}
-
-// Factors a in place, and overwrites dX in z with Z. w is m x k. The residual is divided by A's size. Returns the lanes
-// that have failed.
-TLA_INLINE tla_mask TLA_V(pull_back_fit_lanes)(int m, int n, int k, tla_vector *a, tla_vector *residual, tla_vector *z,
-                                               tla_vector *w) {
-    tla_vector tau[TLA_QR_BLOCK];
-    tla_reals largest[TLA_QR_BLOCK];
-    const bool balanced = TLA_V(balance_lanes)(m, n, a, largest);
-    TLA_V(factor_lanes)(m, n, 0, a, tau, 0);
-    const tla_reals of_a = TLA_RV(largest_of_run)(TLA_MAKE(TLA_RV(run)){largest, 1}, n);
-    const TLA_V(scaling) size = TLA_V(scaling_for)(TLA_RV(magnitude)(of_a));
-    if (balanced) TLA_V(balance_rows_lanes)(n, k, largest, z);
-    const tla_mask dependent = TLA_V(first_dependent_lanes)(m, n, a) != 0;
-    TLA_V(scale_entries)(z, 1, n * k, tla_rselect(dependent, TLA_RV(nan)(), tla_rsplat(1)));
-    TLA_V(substitute_lanes)(n, k, a, TLA_UPPER | TLA_ADJOINT, z);
-    TLA_UNROLL_SHAPED
-    for (int i = 0; i < m * k; i++) w[i] = i < n * k ? z[i] : tla_splat(0);
-    TLA_V(scale_entries)(z, 1, n * k, size.up);
-    TLA_V(substitute_lanes)(n, k, a, TLA_UPPER, z);
-    if (balanced) TLA_V(balance_rows_lanes)(n, k, largest, z);
-    TLA_V(times_q_lanes)(m, n, a, tau, false, false, w, k, k);
-    TLA_V(scale_entries)(residual, 1, m * k, size.down);
-    return TLA_V(first_bad_divisor)(n, a) != 0;
-}
-
-// dA += residual Z' - WX'.
-TLA_INLINE void TLA_V(add_fit_lanes)(int m, int n, int k, const tla_vector *residual, const tla_vector *z,
-                                     const tla_vector *w, const tla_vector *x, tla_mask failed, tla_vector *da) {
-    TLA_UNROLL_SHAPED
-    for (int i = 0; i < m; i++) {
-        TLA_UNROLL_SHAPED
-        for (int j = 0; j < n; j++) {
-            tla_vector sum = da[i * n + j];
-            for (int col = 0; col < k; col++) sum = tla_vfma(residual[i * k + col], tla_vconj(z[j * k + col]), sum);
-            for (int col = 0; col < k; col++) sum = tla_vfnma(w[i * k + col], tla_vconj(x[j * k + col]), sum);
-            da[i * n + j] = tla_select(failed, da[i * n + j], sum);
-        }
-    }
-}
-
+#include "lane_gradients.h"
 #include "lane_pivoted.h"
