@@ -11,7 +11,7 @@ static void caught(int number) {
 }
 
 int main(void) {
-    enum { N = 40 };
+    enum { N = 100 };
     static tla_team_memory memory;
     static double entries[3][N * N];
     signal(SIGABRT, caught);
