@@ -68,6 +68,8 @@
 #error "TLA_PACKED_BYTES must hold TLA_DEPTH rows of a tile, and be at most 16 MiB"
 #endif
 #define TLA_SPACIOUS (TLA_TEAM_LOCAL_BYTES >= 2 * TLA_PACKED_BYTES)  // it may then be twice as deep
+// And take this much. Cores with the widest vectors have twice the cache, or more.
+#define TLA_DEEP_BYTES ((TLA_VECTOR_BYTES == 64 ? 2 : 1) * TLA_PACKED_BYTES)
 
 // Up to this many columns of C, a transposed A is read in place. Any value is safe.
 #ifndef TLA_UNPACKED_COLS

@@ -40,7 +40,8 @@ TLA_FUNCTION void TLA_ROUTE(product_in_blocks)(tla_team team, const TLA_C(matrix
                                                const TLA_B(operand) *b, int how) {
     TLA_LOCAL tla_entry *packed_a = TLA_P(take)(&team, TLA_PACKED_ROWS * TLA_PACKED_PITCH);
     const int depth = TLA(breadth)(a), chunk = TLA_ROUTE(terms_at_once)(a, c->cols);
-    const int capacity = tla_min(TLA_P(capacity)(team), TLA_PACKED_BYTES / (int)sizeof(tla_entry));
+    const int cached = (chunk > TLA_DEPTH ? TLA_DEEP_BYTES : TLA_PACKED_BYTES) / (int)sizeof(tla_entry);
+    const int capacity = tla_min(TLA_P(capacity)(team), tla_max(cached, chunk * TLA_TILE_COLS));
     int breadth = tla_round_up(c->cols, TLA_TILE_COLS);
     if ((tla_long)breadth * chunk > capacity) {
         const int most = capacity / (chunk * TLA_TILE_COLS) * TLA_TILE_COLS;
