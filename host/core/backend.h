@@ -49,6 +49,7 @@ typedef struct {
     extern const char teamla_##family##_program[];   \
     const teamla_entry teamla_entry_##name = {#family, #name, teamla_##family##_program, sized_up_to}
 #define TEAMLA_ENTRY(family, name) TEAMLA_LANE_ENTRY(family, name, 0)
+#define TEAMLA_CPU_ENTRY TEAMLA_ENTRY
 #define TEAMLA_GPU_ENTRY TEAMLA_ENTRY
 #define ENTRY(name) (&teamla_entry_##name)
 

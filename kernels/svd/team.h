@@ -105,13 +105,14 @@ TLA_INLINE void TLA(relate_scales)(tla_team team, const TLA(tall_copy) *tall, in
 }
 
 // The square that step 2 leaves. Its left vectors become the top of the tall copy's.
+// NOLINTBEGIN(readability-non-const-parameter): the result writes through them
 TLA_INLINE TLA(square_svd) TLA(top_of)(tla_matrix a, const TLA(tall_copy) *tall, TLA_SPACE tla_real *values,
                                        tla_matrix left, tla_matrix right, TLA_SPACE tla_entry *work) {
     const tla_operand t = tla_formed(TLA(rows_of)(tall->f.a, 0, tall->f.a.cols), a.rows == a.cols ? 0 : TLA_UPPER);
     const tla_matrix top = TLA(strided_view)(left.data, left.cols, left.cols, left.stride);
-    const TLA(square_svd) p = {t, tall->f.a.rows, false, tall->scales, values, top, right, work};
-    return p;
+    return TLA_MAKE(TLA(square_svd)){t, tall->f.a.rows, false, tall->scales, values, top, right, work};
 }
+// NOLINTEND(readability-non-const-parameter)
 
 // Step 3. Returns whether it converged.
 TLA_INLINE bool TLA(decompose_square)(tla_team team, tla_matrix a, const TLA(tall_copy) *tall, int wanted,

@@ -41,6 +41,11 @@ void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, tla_team
 
 // With a constant condition, the compiler drops the kernels that are not wanted.
 #define TEAMLA_ENTRY(family, name) KERNEL(name, WITH_TEAMS)
+#if TLA_COOPERATIVE  // as the linter reads this file
+#define TEAMLA_CPU_ENTRY(family, name)
+#else
+#define TEAMLA_CPU_ENTRY TEAMLA_ENTRY
+#endif
 #ifdef TLA_N
 #define TEAMLA_LANE_ENTRY(family, name, sized_up_to) KERNEL(name, TLA_N <= (sized_up_to))
 #else
