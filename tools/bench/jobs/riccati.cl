@@ -1,6 +1,10 @@
 // riccati.h's recursion, with a team for each regulator.
 #include <teamla/kernel.h>
 
+#ifndef JOBS_RICCATI_H  // the host pastes it in
+#include "riccati.h"
+#endif
+
 __kernel void riccati(__global regulator *all, __global double *work, __global int *infos) {
     TLA_TEAM(team);
     __global regulator *own = all + get_group_id(0);
