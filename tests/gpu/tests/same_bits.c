@@ -68,6 +68,18 @@ static void other_methods_for_graded_matrices(tla_context *ctx, tla_type type) {
     compare_launches(ctx, graded_problem(routine_named("svd_bidiagonal"), type, size), launches, 1);
 }
 
+// Repeated columns leave a clear gap, so these take the complete orthogonal factorisation.
+static void other_ranks(tla_context *ctx, tla_type type) {
+    const problem_size sizes[] = {for_subgroups, for_teams};
+    const launch launches[] = {tuned_launch, team_launch};
+    for (size_t s = 0; s < COUNT(sizes); s++) {
+        const problem p = new_problem(routine_named("min_norm"), type, sizes[s]);
+        const tla_array a = p.at[index_named(&p, "a")];
+        FOR_ENTRIES (a, m, i, j) put(a, m, i, j, get(a, m, i, j % (12 - m % 8)));
+        compare_launches(ctx, p, &launches[s], 1);
+    }
+}
+
 // An entry of one of the AWKWARD_KINDS of matrix, given a random one.
 enum { AWKWARD_KINDS = 9 };
 static double awkward_entry(tla_array a, int64_t kind, int64_t i, int64_t j, double x) {
@@ -170,6 +182,7 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(other_numbers_of_strips),
                                TEST_IN_DOUBLE(other_teams),
                                TEST_IN_DOUBLE(other_methods_for_graded_matrices),
+                               TEST_IN_DOUBLE(other_ranks),
                                TEST(other_small_decompositions),
                                TEST_IN_DOUBLE(other_sizes_in_one_batch)};
     return run_cases(cases, COUNT(cases), argc, argv);
