@@ -113,7 +113,12 @@ static tla_status check_kind(const teamla_runner *runner, const char *name, cons
 static tla_status check_array(const teamla_runner *runner, const teamla_parameter *parameter, tla_array a,
                               tla_array *checked) {
     TRY(check_kind(runner, parameter->name, &a));
+    if (has_conjugates(&a) && !parameter->conjugating_mode)
+        return REFUSE("%s is the tla_adjoint of a complex array, which only a factor of tla_matmul or tla_block_sum "
+                      "may be",
+                      parameter->name);
     if (has_address(&a)) a.reserved[ADDRESS_MARK] = 0;
+    if (has_conjugates(&a)) a.reserved[CONJUGATE_MARK] = 0;
     if (a.reserved[0] == RAGGED) return check_ragged(parameter, &a, checked);
     TRY(check_fields(parameter, &a));
     *checked = teamla_tidy(a);
@@ -326,6 +331,7 @@ tla_status teamla_check_arguments(const teamla_runner *runner, const teamla_call
         if (!(parameter->role & UPDATES) || (!given[arg] && parameter->role & OPTIONAL)) continue;
         if (!given[arg]) return REFUSE("%.*s is NULL", (int)strcspn(parameter->name, "-"), parameter->name);
         TRY(check_array(runner, parameter, *given[arg], &operands->arrays[arg]));
+        if (has_conjugates(given[arg])) operands->mode |= parameter->conjugating_mode;
         ragged |= is_ragged(&operands->arrays[arg]);
     }
     TRY(check_types(runner, routine, operands));

@@ -27,6 +27,11 @@ tla_array tla_transposed(tla_array array) {
     return transposed;
 }
 
+tla_array tla_adjoint(tla_array array) {
+    if (is_complex(array.type)) array.reserved[CONJUGATE_MARK] ^= CONJUGATES;
+    return tla_transposed(array);
+}
+
 static bool is_within(int64_t first, int64_t count, int64_t size) {
     return first >= 0 && count >= 0 && first <= size && count <= size - first;
 }
@@ -51,6 +56,7 @@ tla_array tla_ragged(tla_array memory, int64_t batch, const tla_extent *extents)
     tla_array array = {memory.data, memory.buffer, memory.offset, batch, .col_stride = 1, memory.type, {RAGGED}};
     if (memory.reserved[0] == STRAY_BLOCK) return memory;
     if (has_address(&memory)) array.reserved[ADDRESS_MARK] = AN_ADDRESS;
+    if (has_conjugates(&memory)) array.reserved[CONJUGATE_MARK] = CONJUGATES;
     set_extents(&array, extents);
     return array;
 }

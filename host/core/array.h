@@ -51,6 +51,11 @@ enum { ADDRESS_MARK = 3, AN_ADDRESS = 0x43554441 };
 
 static inline bool has_address(const tla_array *a) { return a->reserved[ADDRESS_MARK] == AN_ADDRESS; }
 
+// The fifth marks one whose entries are read as their conjugates. The argument check moves that mark into the mode.
+enum { CONJUGATE_MARK = 4, CONJUGATES = 0x434F4E4A };
+
+static inline bool has_conjugates(const tla_array *a) { return a->reserved[CONJUGATE_MARK] == CONJUGATES; }
+
 static inline bool is_ragged(const tla_array *a) { return a->reserved[0] == HULL || a->reserved[0] == TRANSPOSED_HULL; }
 
 static inline const tla_extent *extents_of(const tla_array *a) {

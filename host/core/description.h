@@ -38,8 +38,13 @@ enum {
 // What an operand holds. Eigenvalues, norms and the like are reals whatever the matrices' entries are.
 typedef enum { ENTRIES, REALS, INTEGERS } teamla_element;
 
+static inline bool is_complex(int32_t type) { return type == TLA_C64 || type == TLA_C128; }
+static inline tla_type real_type(int32_t type) {
+    return type == TLA_C64 ? TLA_F32 : type == TLA_C128 ? TLA_F64 : (tla_type)type;
+}
+
 static inline tla_type element_type(teamla_element element, tla_type entries) {
-    return element == INTEGERS ? TLA_I32 : entries;
+    return element == INTEGERS ? TLA_I32 : element == REALS ? real_type(entries) : entries;
 }
 
 typedef struct {
@@ -49,6 +54,7 @@ typedef struct {
     teamla_element element;
     unsigned replaces;                           // a bit for the input that this output may be in place of
     int64_t (*size)(const teamla_sizes *sizes);  // the elements of a temporary that has no shape
+    int conjugating_mode;                        // what the mode gains if it is a complex tla_adjoint; 0 refuses one
 } teamla_parameter;
 
 enum { MOST_ARGUMENTS = 8 };

@@ -16,7 +16,14 @@
 typedef enum { TLA_SET = 0, TLA_ADD = 1, TLA_SUBTRACT = 2 } tla_mode;
 
 // In a kernel, matmul takes these beside its mode.
-enum { TLA_TRANSPOSE_A = 4, TLA_TRANSPOSE_B = 8 };
+enum {
+    TLA_TRANSPOSE_A = 4,
+    TLA_TRANSPOSE_B = 8,
+    TLA_CONJUGATE_A = 16,
+    TLA_CONJUGATE_B = 32,
+    TLA_ADJOINT_A = TLA_TRANSPOSE_A | TLA_CONJUGATE_A,
+    TLA_ADJOINT_B = TLA_TRANSPOSE_B | TLA_CONJUGATE_B
+};
 
 typedef enum { TLA_SVD_AUTO = 0, TLA_SVD_JACOBI = 1, TLA_SVD_BIDIAGONAL = 2 } tla_svd_method;
 

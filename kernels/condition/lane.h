@@ -1,21 +1,30 @@
 // Norms and condition estimates: the arithmetic that both forms share, and the forms for one thread.
 
 // A norm makes a total of each column's entries, by QR's tiles of rows, and then takes in those totals in order.
-// TLA_NORM_INF is TLA_NORM_ONE of the transpose. Frobenius's norm takes two passes: the first, for TLA_NORM_MAX, gives
-// the power of two that is its `unit`.
+// TLA_NORM_INF is TLA_NORM_ONE of the transpose. Frobenius's norm takes two passes: the first, for the largest size,
+// gives the power of two that is its `unit`.
+
+// Two more kinds of total, which only complex entries tell from a norm's. A size is cheaper than a modulus.
+#define TLA_LARGEST_SIZE (TLA_IS_REAL ? TLA_NORM_MAX : TLA_NORM_MAX + 1)
+#define TLA_IMAGINARY_DOT (TLA_IS_REAL ? TLA_NORM_FROBENIUS : TLA_NORM_MAX + 2)
+
+TLA_INLINE tla_reals TLA_V(larger_modulus)(tla_reals largest, tla_vector x) {
+    return TLA_RV(outweigh)(largest, TLA_V(signed_abs)(x));
+}
 
 TLA_INLINE tla_reals TLA_V(add_entry)(int kind, tla_reals total, tla_vector x, tla_reals unit) {
-    if (kind == TLA_NORM_MAX) return TLA_V(outweigh)(total, x);
+    if (kind == TLA_LARGEST_SIZE) return TLA_V(outweigh)(total, x);
+    if (kind == TLA_NORM_MAX) return TLA_V(larger_modulus)(total, x);
     if (kind == TLA_NORM_FROBENIUS) return TLA_V(add_squared)(tla_vscaled(unit, x), total);
     return total + tla_vabs(x);
 }
 
 TLA_INLINE tla_reals TLA_V(add_tile_total)(int kind, tla_reals total, tla_reals tile) {
-    return kind == TLA_NORM_MAX ? TLA_RV(outweigh)(total, tile) : total + tile;
+    return kind == TLA_NORM_MAX || kind == TLA_LARGEST_SIZE ? TLA_RV(outweigh)(total, tile) : total + tile;
 }
 
 TLA_INLINE tla_reals TLA_V(add_total)(int kind, tla_reals norm, tla_reals total) {
-    return kind == TLA_NORM_FROBENIUS ? norm + total : TLA_RV(outweigh)(norm, total);
+    return kind == TLA_NORM_FROBENIUS || kind == TLA_IMAGINARY_DOT ? norm + total : TLA_RV(outweigh)(norm, total);
 }
 
 // Of a dense m x n matrix.
@@ -23,9 +32,9 @@ TLA_LANE_FUNCTION tla_reals TLA_V(norm_lanes)(int m, int n, const tla_vector *a,
     const bool transposed = kind == TLA_NORM_INF;
     const int rows = transposed ? n : m, cols = transposed ? m : n;
     const int down = transposed ? 1 : n, across = transposed ? n : 1;
-    const bool needs_largest = kind == TLA_NORM_MAX || kind == TLA_NORM_FROBENIUS;
+    const bool needs_largest = kind == TLA_LARGEST_SIZE || kind == TLA_NORM_FROBENIUS;
     const tla_reals largest = needs_largest ? TLA_V(largest_of_run)(TLA_MAKE(TLA_V(run)){a, 1}, m * n) : tla_rsplat(0);
-    if (kind == TLA_NORM_MAX) return largest;
+    if (kind == TLA_LARGEST_SIZE) return largest;
     const TLA_V(scaling) scaling = TLA_V(scaling_for)(TLA_V(as_bits)(largest));
     tla_reals norm = tla_rsplat(0);
     for (int col = 0; col < cols; col++) {
@@ -46,7 +55,7 @@ TLA_LANE_FUNCTION tla_reals TLA_V(norm_lanes)(int m, int n, const tla_vector *a,
 // For any x of norm 1, |A^-1 x| is a lower bound. With y = A^-1 x, the largest entry of A'^-1 sign(y) names the unit
 // vector that promises the most as the next x. Two searches run side by side, from a constant x and from Higham's
 // alternating one, for TLA_ESTIMATE_SOLVES solves. A is one triangle, or the product of two; a permutation changes
-// nothing.
+// nothing. As in LAPACK's zlacn2, a complex entry counts by its modulus, and its sign is y / |y|.
 
 // A norm that may be beyond the range: `value` times 2^exponent.
 typedef struct {
@@ -129,11 +138,11 @@ TLA_INLINE tla_reals TLA_V(next_probe_lanes)(int n, tla_vector *x, bool was_adjo
     tla_bits largest = TLA_V(splat_bits)(-1);
     tla_mask best = tla_splat_int(0);
     for (int i = 0; i < n; i++) {
-        const tla_vector y = x[2 * i];
-        sum += tla_vabs(y);
-        best = tla_select_int(TLA_V(magnitude)(y) > largest, tla_splat_int(i), best);
-        largest = TLA_V(larger)(largest, TLA_V(magnitude)(y));
-        x[2 * i] = tla_vscaled(size, TLA_V(sign)(y));
+        const tla_reals modulus = tla_vabs(x[2 * i]);
+        sum += modulus;
+        best = tla_select_int(TLA_RV(magnitude)(modulus) > largest, tla_splat_int(i), best);
+        largest = TLA_V(larger)(largest, TLA_RV(magnitude)(modulus));
+        if (!was_adjoint) x[2 * i] = tla_vscaled(size, TLA_V(sign)(x[2 * i]));
     }
     if (was_adjoint)
         for (int i = 0; i < n; i++) x[2 * i] = TLA_V(from_real)(tla_rselect(best == i, size, tla_rsplat(0)));

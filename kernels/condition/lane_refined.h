@@ -1,22 +1,52 @@
 // A refined solve: the arithmetic that both forms share, and the one for one thread. refined.h has the steps.
 
+#if TLA_IS_REAL
 // A sum in twice the working precision, by Ogita, Rump and Oishi's compensated dot product, and its terms' magnitudes.
 typedef struct {
-    tla_vector high, low;
-    tla_reals terms;
+    tla_reals high, low, terms;
+} TLA_V(long_part);
+
+TLA_INLINE TLA_V(long_part) TLA_V(long_part_from)(tla_reals first) {
+    const TLA_V(long_part) sum = {first, tla_splat(0), tla_vabs(first)};
+    return sum;
+}
+
+TLA_INLINE TLA_V(long_part) TLA_V(deduct_from_part)(TLA_V(long_part) sum, tla_reals a, tla_reals x) {
+    const tla_reals term = tla_vfnma(a, x, tla_splat(0));  // no plain product, which a compiler could contract
+    const tla_reals high = sum.high + term, share = high - sum.high;
+    const tla_reals lost = (sum.high - (high - share)) + (term - share);
+    const TLA_V(long_part) result = {high, sum.low + (lost + tla_vfnma(a, x, -term)), sum.terms + tla_vabs(term)};
+    return result;
+}
+#endif
+
+// Such a sum of entries. For reals, `im` stays zero.
+typedef struct {
+    TLA_RV(long_part) re, im;
 } TLA_V(long_sum);
 
 TLA_INLINE TLA_V(long_sum) TLA_V(long_sum_from)(tla_vector first) {
-    const TLA_V(long_sum) sum = {first, tla_splat(0), tla_vabs(first)};
+    const TLA_V(long_sum) sum = {TLA_RV(long_part_from)(TLA_V(real_part)(first)),
+                                 TLA_RV(long_part_from)(TLA_V(imaginary_part)(first))};
     return sum;
 }
 
 TLA_INLINE TLA_V(long_sum) TLA_V(deduct_exactly)(TLA_V(long_sum) sum, tla_vector a, tla_vector x) {
-    const tla_vector term = tla_vfnma(a, x, tla_splat(0));  // no plain product, which a compiler could contract
-    const tla_vector high = sum.high + term, share = high - sum.high;
-    const tla_vector lost = (sum.high - (high - share)) + (term - share);
-    const TLA_V(long_sum) result = {high, sum.low + (lost + tla_vfnma(a, x, -term)), sum.terms + tla_vabs(term)};
-    return result;
+    sum.re = TLA_RV(deduct_from_part)(sum.re, TLA_V(real_part)(a), TLA_V(real_part)(x));
+    if (TLA_IS_REAL) return sum;
+    sum.re = TLA_RV(deduct_from_part)(sum.re, -TLA_V(imaginary_part)(a), TLA_V(imaginary_part)(x));
+    sum.im = TLA_RV(deduct_from_part)(sum.im, TLA_V(real_part)(a), TLA_V(imaginary_part)(x));
+    sum.im = TLA_RV(deduct_from_part)(sum.im, TLA_V(imaginary_part)(a), TLA_V(real_part)(x));
+    return sum;
+}
+
+TLA_INLINE tla_vector TLA_V(rounded_sum)(TLA_V(long_sum) sum) {
+    return TLA_V(from_parts)(sum.re.high + sum.re.low, sum.im.high + sum.im.low);
+}
+
+// The sum of size(a) size(x).
+TLA_INLINE tla_reals TLA_V(terms_of_sum)(TLA_V(long_sum) sum) {
+    return TLA_IS_REAL ? sum.re.terms : sum.re.terms + sum.im.terms;
 }
 
 // The exponent of a row or column that held only zeros, which needs no scaling, becomes 0.
@@ -62,7 +92,7 @@ TLA_INLINE tla_reals TLA_V(misfit_of)(const TLA_V(refined_column) *c, tla_vector
     const tla_reals least =
         tla_rvmul(TLA_V(least_normal)(), TLA_RV(outweigh)(one, tla_rselect(c->underflowed, c->x, one)));
     const tla_mask is_blank = (terms == zero) & ((c->underflowed | c->magnified) == 0);
-    return tla_rselect(terms >= least, tla_vabs(residual) / terms, tla_rselect(is_blank, zero, one));
+    return tla_rselect(terms >= least, TLA_V(size)(residual) / terms, tla_rselect(is_blank, zero, one));
 }
 
 // The *doubt* about a column ranks its two attempts, by their equations' worst misfit:
@@ -149,13 +179,13 @@ TLA_INLINE tla_reals TLA_V(refine_lanes)(int n, const TLA_V(system) *s, const tl
         const tla_reals size = TLA_V(largest_of_run)(residual, n), before = last;
         last = tla_rselect(open, size, last);
         open &= TLA_V(improves)(step, size, before);
-        for (int i = 0; i < n; i++) x[i] = tla_select(open, x[i] + r[i], x[i]);
+        for (int i = 0; i < n; i++) x[i] = tla_select(open, tla_vadd(x[i], r[i]), x[i]);
         open &= TLA_V(may_improve)(size, TLA_V(largest_of_run)(solution, n));
         for (int i = 0; i < n; i++) {
             TLA_V(long_sum) sum = TLA_V(long_sum_from)(b[i]);
             for (int j = 0; j < n; j++) sum = TLA_V(deduct_exactly)(sum, s->a[i * n + j], x[j]);
-            r[i] = sum.high + sum.low;
-            terms[i] = sum.terms;
+            r[i] = TLA_V(rounded_sum)(sum);
+            terms[i] = TLA_V(terms_of_sum)(sum);
         }
     }
     return last;
@@ -183,15 +213,15 @@ TLA_INLINE void TLA_V(attempt_lanes)(int n, int k, const TLA_V(system) *s, bool 
         c.x = c.b = c.residual = tla_rsplat(0);
         c.magnified = tla_splat_int(0);
         for (int i = 0; i < n; i++) {
-            c.x = TLA_V(outweigh)(c.x, x[i]);
-            c.b = TLA_V(outweigh)(c.b, side[i]);
-            c.residual = TLA_V(outweigh)(c.residual, r[i]);
+            c.x = TLA_V(larger_modulus)(c.x, x[i]);
+            c.b = TLA_V(larger_modulus)(c.b, side[i]);
+            c.residual = TLA_V(larger_modulus)(c.residual, r[i]);
             c.magnified |= of_side > s->of_columns[i];
         }
         tla_reals misfit = tla_rsplat(0), gap = misfit;
         for (int i = 0; i < n; i++) {
             misfit = TLA_RV(outweigh)(misfit, TLA_V(misfit_of)(&c, r[i], terms[i]));
-            gap = TLA_V(outweigh)(gap, x[i] - best.x[i * k + col]);
+            gap = TLA_V(outweigh)(gap, tla_vsub(x[i], best.x[i * k + col]));
         }
         const tla_reals doubt = TLA_V(doubt_about)(&c, scaled, misfit);
         const tla_mask wins = TLA_V(replaces)(&c, doubt, best.doubt[col], gap);

@@ -31,18 +31,21 @@ TLA_INLINE tla_reals TLA(tile_total)(const tla_operand *a, int top, int col, con
     return total;
 }
 
-// The same for the real part of a's inner product with b, or with ones if b has no data. Neither is transposed.
-TLA_INLINE tla_reals TLA(tile_dot)(const tla_operand *a, const tla_operand *b, int top, int col) {
+// The same for one part of a's inner product with b, or of its sum if b has no data. Neither is transposed.
+TLA_INLINE tla_reals TLA(tile_dot)(const tla_operand *a, const tla_operand *b, int top, int col, int kind) {
     tla_vector total = tla_splat(0);
-    for (int row = top; row < tla_min(top + TLA_SUM_TILE, a->rows); row++)
-        total = tla_vfma(tla_vconj(TLA(fetch)(a, row, col)), b->data ? TLA(fetch)(b, row, col) : TLA_V(one)(), total);
-    return TLA_V(real_part)(total);
+    for (int row = top; row < tla_min(top + TLA_SUM_TILE, a->rows); row++) {
+        const tla_vector x = TLA(fetch)(a, row, col);
+        total = b->data ? tla_vfma(tla_vconj(x), TLA(fetch)(b, row, col), total) : tla_vadd(x, total);
+    }
+    return kind == TLA_NORM_FROBENIUS ? TLA_V(real_part)(total) : TLA_V(imaginary_part)(total);
 }
 
 // Either of those, with a copy of the loop for each kind.
 TLA_INLINE tla_reals TLA(any_tile_total)(const tla_operand *a, const tla_operand *b, int top, int col, int kind,
                                          tla_real unit) {
-    if (b) return TLA(tile_dot)(a, b, top, col);
+    if (b) return TLA(tile_dot)(a, b, top, col, kind);
+    if (kind == TLA_LARGEST_SIZE) return TLA(tile_total)(a, top, col, TLA_LARGEST_SIZE, unit);
     if (kind == TLA_NORM_MAX) return TLA(tile_total)(a, top, col, TLA_NORM_MAX, unit);
     if (kind == TLA_NORM_FROBENIUS) return TLA(tile_total)(a, top, col, TLA_NORM_FROBENIUS, unit);
     return TLA(tile_total)(a, top, col, TLA_NORM_ONE, unit);
@@ -99,15 +102,18 @@ TLA_FUNCTION tla_real TLA(norm)(tla_team team, tla_operand a, int kind) {
     TLA_ROLLED
     for (int pass = 1; pass <= passes; pass++) {
         scaling = TLA_P(scaling_for)(TLA_P(as_bits)(norm));
-        norm = TLA(norm_pass)(team, &a, 0, pass < passes ? TLA_NORM_MAX : kind, scaling.down);
+        norm = TLA(norm_pass)(team, &a, 0, pass < passes ? TLA_LARGEST_SIZE : kind, scaling.down);
     }
     return kind == TLA_NORM_FROBENIUS ? tla_rmul(tla_sqrt(norm), scaling.up) : norm;
 }
 
-#if TLA_IS_REAL
-// The sum of a's entries, each times b's unless that is none. It adds them as Frobenius's norm adds its squares.
-TLA_FUNCTION tla_real TLA(inner_product)(tla_team team, tla_matrix a, tla_matrix b) {
+// The sum of conj(a) b, or of a if b is none. A pass for each part adds them as Frobenius's norm adds its squares.
+TLA_FUNCTION void TLA(inner_product)(tla_team team, tla_matrix a, tla_matrix b, TLA_SPACE tla_entry *result) {
     const tla_operand left = tla_plain(a), right = tla_plain(b);
-    return TLA(norm_pass)(team, &left, &right, TLA_NORM_FROBENIUS, 1);
+    tla_real parts[2] = {0, 0};
+    TLA_ROLLED
+    for (int part = 0; part < TLA_PARTS; part++)
+        parts[part] = TLA(norm_pass)(team, &left, &right, part == 0 ? TLA_NORM_FROBENIUS : TLA_IMAGINARY_DOT, 1);
+    if (tla_rank(team) == 0 && result) *result = TLA_P(from_parts)(parts[0], parts[1]);
+    tla_sync();
 }
-#endif

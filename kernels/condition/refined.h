@@ -117,8 +117,8 @@ TLA_INLINE void TLA(find_residual)(tla_team team, const TLA(refinement) *r) {
                 TLA_V(long_sum_from)(TLA(gather)(tla_at(r->sides, row, col), r->sides.stride, n - row));
             for (int j = 0; j < n; j++)
                 sum = TLA_V(deduct_exactly)(sum, tla_load(entries + j * TLA_SLAB), tla_splat(*tla_at(x, j, col)));
-            TLA(scatter)(tla_at(r->residual, row, col), r->residual.stride, n - row, sum.high + sum.low);
-            TLA_R(scatter)(TLA_R(at)(r->terms, row, col), r->terms.stride, n - row, sum.terms);
+            TLA(scatter)(tla_at(r->residual, row, col), r->residual.stride, n - row, TLA_V(rounded_sum)(sum));
+            TLA_R(scatter)(TLA_R(at)(r->terms, row, col), r->terms.stride, n - row, TLA_V(terms_of_sum)(sum));
         }
     tla_sync();
 }
@@ -144,9 +144,9 @@ TLA_INLINE void TLA(keep_if_better)(const TLA(refinement) *r, bool scaled, int c
     const int n = r->solution.rows;
     TLA_P(refined_column) c = {*r->norm, 0, 0, 0, r->last[col], *r->f.info != 0, 0, 0};
     for (int row = 0; row < n; row++) {
-        c.x = TLA_P(outweigh)(c.x, *tla_at(r->solution, row, col));
-        c.b = TLA_P(outweigh)(c.b, *tla_at(r->sides, row, col));
-        c.residual = TLA_P(outweigh)(c.residual, *tla_at(r->residual, row, col));
+        c.x = TLA_P(larger_modulus)(c.x, *tla_at(r->solution, row, col));
+        c.b = TLA_P(larger_modulus)(c.b, *tla_at(r->sides, row, col));
+        c.residual = TLA_P(larger_modulus)(c.residual, *tla_at(r->residual, row, col));
         c.underflowed |= r->underflowed[row];
         c.magnified |= r->of_sides[col] > r->of_columns[row];
     }

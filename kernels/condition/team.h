@@ -8,8 +8,9 @@ TLA_INLINE tla_real TLA(next_probe)(tla_matrix x, bool was_adjoint, tla_real siz
     tla_real sum = 0;
     for (int i = 0; i < x.rows; i++) {
         const tla_entry y = *tla_at(x, i, 0);
-        sum += tla_abs(y);
-        best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){TLA_P(magnitude)(y), i});
+        const tla_real modulus = tla_abs(y);
+        sum += modulus;
+        best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){TLA_RP(magnitude)(modulus), i});
         *tla_at(x, i, 0) = was_adjoint ? 0 : tla_scaled(size, TLA_P(sign)(y));
     }
     if (was_adjoint && x.rows > 0) *tla_at(x, best.index, 0) = TLA_P(from_real)(size);
@@ -83,18 +84,16 @@ TLA_INLINE void TLA(team_norm)(tla_team team, tla_matrix a, TLA_SPACE tla_real *
     tla_barrier();
 }
 
-#if TLA_IS_REAL
-TLA_INLINE void TLA(team_dot)(tla_team team, tla_matrix a, tla_matrix b, TLA_SPACE tla_real *result) {
+// Of conj(a) b. For a b that is none, it is the sum of a.
+TLA_INLINE void TLA(team_dot)(tla_team team, tla_matrix a, tla_matrix b, TLA_SPACE tla_entry *result) {
     TLA_SHAPES(TLA_IS(a, m, n) && TLA_MAY_BE(b, m, n));
-    if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &b, &result}}))
-        TLA(report_real)(team, result, TLA(inner_product)(team, a, b));
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&a, &b, &result}})) TLA(inner_product)(team, a, b, result);
     tla_barrier();
 }
 
-TLA_INLINE void TLA(team_sum)(tla_team team, tla_matrix a, TLA_SPACE tla_real *sum) {
+TLA_INLINE void TLA(team_sum)(tla_team team, tla_matrix a, TLA_SPACE tla_entry *sum) {
     TLA(team_dot)(team, a, TLA(none)(), sum);
 }
-#endif
 
 TLA_INLINE void TLA(team_lu_rcond)(tla_team team, TLA(lu) f, const TLA_SPACE tla_real *norm, TLA_SPACE tla_real *rcond,
                                    TLA_SPACE tla_entry *work) {

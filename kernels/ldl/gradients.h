@@ -20,9 +20,19 @@ TLA_INLINE void TLA(subtract_outers_of_columns)(tla_team team, tla_matrix w, tla
             const tla_vector other_w = tla_vconj(TLA(gather)(tla_at(w, col, 0), w.stride, count));
             const tla_vector once = tla_vfnma(own_w, other_x, old), twice = tla_vfnma(own_x, other_w, once);
             const tla_mask index = tla_lanes() + col;
-            tla_store_lanes(tla_at(da, row, col), 0, count,
-                            tla_select(index < row, twice, tla_select(index == row, once, old)));
+            tla_store_lanes(
+                tla_at(da, row, col), 0, count,
+                tla_select(index < row, twice, tla_select(index == row, TLA_V(with_real_part_of)(old, once), old)));
         }
+    }
+}
+
+// The same step for a complex diagonal, whose imaginary parts the engine would not spare. No sync.
+TLA_INLINE void TLA(subtract_from_diagonal)(tla_team team, tla_matrix w, tla_matrix x, tla_matrix da, tla_range cols) {
+    for (int i = cols.from + tla_rank(team); i < cols.to; i += tla_size(team)) {
+        tla_entry sum = *tla_at(da, i, i);
+        for (int k = 0; k < x.cols; k++) sum = TLA_P(fnma)(*tla_at(w, i, k), tla_conj(*tla_at(x, i, k)), sum);
+        *tla_at(da, i, i) = TLA_P(with_real_part_of)(*tla_at(da, i, i), sum);
     }
 }
 
@@ -31,15 +41,18 @@ TLA_INLINE void TLA(subtract_outers_of_columns)(tla_team team, tla_matrix w, tla
 TLA_FUNCTION void TLA(subtract_outers)(tla_team team, tla_matrix w, tla_matrix x, tla_matrix da, tla_range cols) {
     if (da.data && x.cols == 1) TLA(subtract_outers_of_columns)(team, w, x, da, cols);
     TLA_WHEN (da.data && x.cols > 1 && cols.from < cols.to) {
-        // WX' starts on the diagonal, and XW' one row below it. They share a call, which PoCL compiles much faster.
+        // A real WX' starts on the diagonal, and all else one row below it. PoCL compiles one call much faster than
+        // two.
         TLA_ROLLED
-        for (int below = 0; below < tla_min(2, da.rows - cols.from); below++) {
+        for (int pass = 0; pass < tla_min(2, da.rows - cols.from); pass++) {
+            const int below = TLA_IS_REAL ? pass : 1;
             const int top = cols.from + below, end = tla_min(cols.to, da.cols - below);
             TLA(deep_product)(team, tla_block(da, top, cols.from, da.rows - top, end - cols.from),
-                              tla_plain(TLA(rows_of)(below ? x : w, top, da.rows)),
-                              tla_formed(TLA(rows_of)(below ? w : x, cols.from, end), TLA_ADJOINT),
+                              tla_plain(TLA(rows_of)(pass ? x : w, top, da.rows)),
+                              tla_formed(TLA(rows_of)(pass ? w : x, cols.from, end), TLA_ADJOINT),
                               TLA_SUBTRACT | TLA_LOWER);
         }
+        if (!TLA_IS_REAL) TLA(subtract_from_diagonal)(team, w, x, da, cols);
     }
     tla_sync();
 }

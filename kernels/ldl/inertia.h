@@ -1,28 +1,29 @@
 // A's inertia, which is D's, where a pivot that is only rounding counts as zero.
 //
-// The factor is that of A + E, where E is about eps |L||D||L'|. With w as row j of L^-1, pivot j is w'(A + E)w, and so
+// The factor is that of A + E, where E is about eps |L||D||L'|. With w as row j of L^-1, pivot j is w(A + E)w', and so
 // its rounding is about eps u'|D|u, where u_k sums up the terms w_i l_ik. No choice of units changes how the two
 // compare. That costs a substitution, so it is found only for *suspects*: pivots far smaller than a term that went into
 // them.
 
 #define TLA_SUSPECT_FROM (TLA_BITS == 32 ? 1 << 5 : 1 << 20)  // times smaller. The rest allows for a large w
 #define TLA_REACH_COLS 128                                    // whose u local memory holds at once
+#define TLA_REACH_ROWS (TLA_INERTIA_ROWS / TLA_PARTS)         // of w, two of which it holds too
 
 // For a pair, that of its entry off the diagonal. A branch here would be mispredicted.
 TLA_INLINE tla_real TLA(size_of_pivot)(TLA_P(row_of_d) d) {
     const TLA_RP(bits) off = TLA_P(as_bits)(TLA_P(outweigh)(TLA_P(size)(d.before), d.after));
     const TLA_RP(bits) if_single = -(TLA_RP(bits))(off == 0);  // all bits, or none
-    return TLA_P(from_bits)(off | (TLA_P(as_bits)(TLA_P(size)(d.diagonal)) & if_single));
+    return TLA_P(from_bits)(off | (TLA_P(as_bits)(tla_rabs(d.diagonal)) & if_single));
 }
 
 TLA_INLINE tla_real TLA(largest_in_row_of_d)(TLA_P(row_of_d) d) {
-    return TLA_P(outweigh)(TLA_P(outweigh)(TLA_P(size)(d.before), d.after), d.diagonal);
+    return TLA_RP(outweigh)(TLA_P(outweigh)(TLA_P(size)(d.before), d.after), d.diagonal);
 }
 
 TLA_INLINE void TLA(mark_suspects)(tla_team team, tla_matrix a, TLA_LOCAL char *suspect) {
-    TLA_LOCAL tla_real *sizes = TLA_RP(take)(&team, TLA_INERTIA_ROWS);
-    for (int first = 0; first < a.cols; first += TLA_INERTIA_ROWS) {
-        const int cols = tla_min(TLA_INERTIA_ROWS, a.cols - first);
+    TLA_LOCAL tla_real *sizes = TLA_RP(take)(&team, TLA_REACH_ROWS);
+    for (int first = 0; first < a.cols; first += TLA_REACH_ROWS) {
+        const int cols = tla_min(TLA_REACH_ROWS, a.cols - first);
         for (int k = tla_rank(team); k < cols; k += tla_size(team))
             sizes[k] = TLA(largest_in_row_of_d)(TLA(row_of_d_in)(a, false, first + k));
         tla_sync();
@@ -80,23 +81,24 @@ TLA_INLINE tla_real TLA(add_share)(tla_real sum, tla_real u, tla_entry entry, tl
 // Whether D's entry (j, j + off), which is not zero, is only rounding. `off` is 0 or 1, and w holds two rows.
 TLA_FUNCTION bool TLA(is_only_rounding)(tla_team team, tla_matrix a, int j, int off, TLA_LOCAL tla_entry *w) {
     const int end = j + off + 1, apart = off * TLA_REACH_COLS;
-    const tla_range rows = {tla_round_up(tla_max(end - TLA_INERTIA_ROWS, 0), TLA_DOT_LANES), end};
+    const tla_range rows = {tla_round_up(tla_max(end - TLA_REACH_ROWS, 0), TLA_DOT_LANES), end};
     const tla_matrix corner = tla_block(a, rows.from, rows.from, end - rows.from, end - rows.from);
     TLA_LOCAL tla_real *u = TLA_RP(take)(&team, 2 * TLA_REACH_COLS);
     TLA_ROLLED
-    for (int i = 0; i <= off; i++) TLA(row_of_inverse)(team, corner, j + i - rows.from, w + i * TLA_INERTIA_ROWS);
-    const tla_real root = tla_sqrt(tla_abs(*tla_at(a, j, j + off)));
+    for (int i = 0; i <= off; i++) TLA(row_of_inverse)(team, corner, j + i - rows.from, w + i * TLA_REACH_ROWS);
+    const TLA_P(row_of_d) own = TLA(row_of_d_in)(a, false, j);
+    const tla_real root = tla_sqrt(off ? tla_abs(own.after) : tla_rabs(own.diagonal));
     tla_real sum = 0, left_before = 0, right_before = 0;
     for (int first = 0; first < end; first += TLA_REACH_COLS) {
         const int cols = tla_min(TLA_REACH_COLS, end - first);
         for (int k = tla_rank(team) * TLA_WIDTH; k < cols; k += tla_size(team) * TLA_WIDTH)
             for (int i = 0; i <= off; i++)
-                TLA_RL(store)(u + i * apart + k, TLA(reach_of)(a, rows, w + i * TLA_INERTIA_ROWS, first + k));
+                TLA_RL(store)(u + i * apart + k, TLA(reach_of)(a, rows, w + i * TLA_REACH_ROWS, first + k));
         tla_sync();
         for (int k = 0; k < cols; k++) {
             const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, false, first + k);
             const tla_real left = u[k], right = u[apart + k];
-            sum = TLA(add_share)(sum, left, d.diagonal, right, root);
+            sum = TLA(add_share)(sum, left, TLA_P(from_real)(d.diagonal), right, root);
             sum = TLA(add_share)(sum, left_before, d.before, right, root);
             sum = TLA(add_share)(sum, left, d.before, right_before, root);
             left_before = left;
@@ -124,7 +126,8 @@ TLA_FUNCTION bool TLA(is_coupled)(tla_matrix a, int j, const TLA_LOCAL char *sus
     const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, false, j);
     const int last = j + TLA_P(begins_pair)(d);
     const tla_real pivot = TLA(size_of_pivot)(d), share = TLA_LITERAL(1.0) / TLA_SUSPECT_FROM;
-    if (tla_rmul(tla_abs(*tla_at(a, last, last)), share) > pivot) return false;  // half of this pair is no rounding
+    if (tla_rmul(tla_rabs(TLA_P(real_part)(*tla_at(a, last, last))), share) > pivot)
+        return false;  // half of this pair is no rounding
     for (int i = last + 1; i < a.rows; i++) {
         if (suspect[i]) continue;
         const tla_real l = tla_abs(*tla_at(a, i, j)), entry = tla_rmul(l, pivot);
@@ -140,14 +143,14 @@ TLA_FUNCTION bool TLA(is_coupled)(tla_matrix a, int j, const TLA_LOCAL char *sus
 TLA_FUNCTION void TLA(ldl_inertia)(tla_team team, tla_matrix a, TLA_SPACE int *counts) {
     TLA_LOCAL char *suspect = (TLA_LOCAL char *)tla_take_bytes(&team, a.rows);
     TLA(mark_suspects)(team, a, suspect);
-    TLA_LOCAL tla_entry *w = TLA_P(take)(&team, 2 * TLA_INERTIA_ROWS);
+    TLA_LOCAL tla_entry *w = TLA_P(take)(&team, 2 * TLA_REACH_ROWS);
     int positive = 0, negative = 0, sound = 1;
     bool split = false;    // whether row j belongs to a pair that is split
     bool coupled = false;  // from a coupled pivot on, every sign counts
     for (int j = 0; j < a.cols; j++) {
         const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, false, j);
         const int opens = TLA_P(begins_pair)(d), closes = TLA_P(ends_pair)(d);
-        const tla_real diagonal = TLA_P(real_part)(d.diagonal);
+        const tla_real diagonal = d.diagonal;
         bool vanishes = false;
         if (split || ((suspect[j] | suspect[j + opens]) && !coupled)) {
             const bool is_rounding = !closes && (opens || diagonal != 0) && TLA(is_only_rounding)(team, a, j, opens, w);

@@ -1,21 +1,22 @@
 // A panel of PAP' = LDL', with the pivots of lane.h.
 //
 // Any column may become the next pivot's, so none is updated in advance. Column r is formed when it is asked
-// for, as a_ir - sum of l_rk u_ki over the panel's finished columns k, where U = DL'.
+// for, as a_ir - sum of conj(l_rk) u_ki over the panel's finished columns k, where U = (LD)^T.
 
 // Columns lie along rows in all three, and count from the panel's first.
 typedef struct {
-    tla_matrix a;  // what is left to factor, as an upper triangle
+    tla_matrix a;  // what is left to factor, as its lower triangle transposed
     tla_matrix u;  // the columns as they were formed. Their rows end in whole vectors
     tla_matrix l;  // the same as the factor stores them
 } TLA(ldl_panel);
 
 // A block of D, and where it comes from.
 typedef struct {
-    int size, source;            // its columns, and the row of u where the first was formed
-    int row;                     // the row that changes places with its last
-    tla_entry top, off, bottom;  // its entries
-    tla_entry displaced[2];      // what its columns hold in that last place
+    int size, source;        // its columns, and the row of u where the first was formed
+    int row;                 // the row that changes places with its last
+    tla_real top, bottom;    // its diagonal
+    tla_entry off;           // and the entry below that
+    tla_entry displaced[2];  // what its columns hold in that last place
 } TLA(ldl_pivot);
 
 TLA_INLINE int TLA(whole_vectors)(int index) { return index & -TLA_WIDTH; }
@@ -61,7 +62,7 @@ TLA_INLINE void TLA(form_vectors)(const TLA(ldl_panel) *p, int j, int r, int fir
 TLA_INLINE TLA_P(candidate)
     TLA(form_column)(tla_team team, const TLA(ldl_panel) *p, int j, int r, TLA_SPACE tla_entry *column) {
     const int n = p->a.cols, group = TLA_CHAINS * TLA_WIDTH;
-    for (int i = j + tla_rank(team); i < r; i += tla_size(team)) column[i] = *tla_at(p->a, i, r);
+    for (int i = j + tla_rank(team); i < r; i += tla_size(team)) column[i] = tla_conj(*tla_at(p->a, i, r));
     TLA_P(search) search = TLA_P(new_search)();
     int first = TLA(whole_vectors)(j) + tla_rank(team) * group;
     for (; first + group - TLA_WIDTH < n; first += tla_size(team) * group)
@@ -87,13 +88,15 @@ TLA_INLINE TLA(ldl_pivot) TLA(choose_pivot)(tla_team team, const TLA(ldl_panel) 
             r = best.index;
         }
         formed++;
-    } while (formed == 1 && TLA_P(is_too_small)(own[j], largest));
+    } while (formed == 1 && TLA_P(is_too_small)(TLA_P(real_part)(own[j]), largest));
 
-    TLA(ldl_pivot) pivot = {1, j, j, own[j], 0, 0, {own[j], 0}};
-    if (formed == 2 && !TLA_P(is_harmless)(own[j], largest, rivals_largest)) {
-        const TLA(ldl_pivot) pair = {2, j, r, own[j], own[r], rivals[r], {own[j + 1], rivals[j + 1]}};
-        const TLA(ldl_pivot) rival = {1, j + 1, r, rivals[r], 0, 0, {rivals[j], 0}};
-        pivot = TLA_P(is_too_small)(rivals[r], rivals_largest) ? pair : rival;
+    const tla_real top = TLA_P(real_part)(own[j]);
+    TLA(ldl_pivot) pivot = {1, j, j, top, 0, 0, {own[j], 0}};
+    if (formed == 2 && !TLA_P(is_harmless)(top, largest, rivals_largest)) {
+        const tla_real bottom = TLA_P(real_part)(rivals[r]);
+        const TLA(ldl_pivot) pair = {2, j, r, top, bottom, own[r], {own[j + 1], rivals[j + 1]}};
+        const TLA(ldl_pivot) rival = {1, j + 1, r, bottom, 0, 0, {rivals[j], 0}};
+        pivot = TLA_P(is_too_small)(bottom, rivals_largest) ? pair : rival;
     }
     tla_sync();
     return pivot;
@@ -112,7 +115,7 @@ TLA_INLINE void TLA(swap_symmetrically)(tla_team team, const TLA(ldl_panel) *p, 
     }
     const TLA_SPACE tla_entry *from = tla_at(p->a, place, 0);
     TLA_SPACE tla_entry *to = tla_at(p->a, r, 0);
-    for (int i = place + 1 + tla_rank(team); i < r; i += tla_size(team)) *tla_at(p->a, i, r) = from[i];
+    for (int i = place + 1 + tla_rank(team); i < r; i += tla_size(team)) *tla_at(p->a, i, r) = tla_conj(from[i]);
     // The vectors run backwards from the row's end, so that the last spills only into the lower triangle.
     for (int end = p->a.cols - tla_rank(team) * TLA_WIDTH; end > r + 1; end -= tla_size(team) * TLA_WIDTH)
         tla_store_lanes(to + end - TLA_WIDTH, TLA_WIDTH - end, TLA_WIDTH,
@@ -132,26 +135,30 @@ TLA_INLINE tla_vector TLA(keep_as_u)(const TLA(ldl_panel) *p, int j, const TLA(l
 // The next two make the factor's columns of the pivot's, from row j on. No sync.
 
 TLA_INLINE void TLA(divide_by_single)(tla_team team, const TLA(ldl_panel) *p, int j, const TLA(ldl_pivot) *pivot) {
-    const tla_vector divisor = tla_splat(TLA_P(unless_zero)(pivot->top));
+    const tla_vector top = TLA_V(from_real)(tla_rsplat(pivot->top));
+    const TLA_V(divisor) divisor = TLA_V(divisor_of)(TLA_V(from_real)(tla_rsplat(TLA_RP(unless_zero)(pivot->top))));
     for (int first = TLA(whole_vectors)(j) + tla_rank(team) * TLA_WIDTH; first < p->a.cols;
          first += tla_size(team) * TLA_WIDTH) {
         const tla_mask index = tla_lanes() + first;
-        const tla_vector x = tla_vdivide(TLA(keep_as_u)(p, j, pivot, 0, first), divisor);
-        const tla_vector of_d = tla_select(index == j, tla_splat(pivot->top), tla_splat(0));
+        const tla_vector x = TLA_V(divide_by)(TLA(keep_as_u)(p, j, pivot, 0, first), divisor);
+        const tla_vector of_d = tla_select(index == j, top, tla_splat(0));
         tla_store(tla_at(p->l, j, first), tla_select(index > j, x, of_d));
     }
 }
 
 TLA_INLINE void TLA(divide_by_pair)(tla_team team, const TLA(ldl_panel) *p, int j, const TLA(ldl_pivot) *pivot) {
-    const tla_vector top = tla_splat(pivot->top), off = tla_splat(pivot->off), bottom = tla_splat(pivot->bottom);
-    const TLA_V(pair_of_d) pair = TLA_V(divided_pair)(top, off, bottom);
+    const tla_vector top = TLA_V(from_real)(tla_rsplat(pivot->top)),
+                     bottom = TLA_V(from_real)(tla_rsplat(pivot->bottom));
+    const tla_vector off = tla_splat(pivot->off), above = tla_vconj(off);
+    const TLA_V(divisor) of_x = TLA_V(divisor_of)(off), of_y = TLA_V(divisor_of)(above);
+    const TLA_V(pair_of_d) pair = TLA_V(divided_pair)(tla_rsplat(pivot->top), off, tla_rsplat(pivot->bottom));
     for (int first = TLA(whole_vectors)(j) + tla_rank(team) * TLA_WIDTH; first < p->a.cols;
          first += tla_size(team) * TLA_WIDTH) {
         const tla_mask index = tla_lanes() + first, below = index > j + 1;
-        tla_vector x = tla_vdivide(TLA(keep_as_u)(p, j, pivot, 0, first), off);
-        tla_vector y = tla_vdivide(TLA(keep_as_u)(p, j, pivot, 1, first), off);
+        tla_vector x = TLA_V(divide_by)(TLA(keep_as_u)(p, j, pivot, 0, first), of_x);
+        tla_vector y = TLA_V(divide_by)(TLA(keep_as_u)(p, j, pivot, 1, first), of_y);
         TLA_V(solve_pair)(below, pair, &x, &y);
-        const tla_vector of_d = tla_select(index == j, off, tla_select(index == j + 1, bottom, tla_splat(0)));
+        const tla_vector of_d = tla_select(index == j, above, tla_select(index == j + 1, bottom, tla_splat(0)));
         tla_store(tla_at(p->l, j, first), tla_select(below, x, tla_select(index == j, top, tla_splat(0))));
         tla_store(tla_at(p->l, j + 1, first), tla_select(below, y, of_d));
     }

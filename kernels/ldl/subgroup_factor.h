@@ -1,8 +1,8 @@
 // PAP' = LDL' by a subgroup, with the pivots of lane.h and the arithmetic of panel.h.
 //
 // Local memory holds the lower triangle: L in the finished columns, and A in the rest. Each work-item stands for a row,
-// follows it through the swaps, and keeps that row's entries of the panel's U = DL' in registers. To form a column, all
-// read one row of L. A pair takes two steps, so that the subgroups of a team keep pace whatever they choose.
+// follows it through the swaps, and keeps that row's entries of the panel's U = (LD)^T in registers. To form a column,
+// all read one row of L. A pair takes two steps, so that the subgroups of a team keep pace whatever they choose.
 
 #define TLA_LDL_HELD (TLA_SUBGROUP < TLA_LDL_PANEL ? TLA_SUBGROUP : TLA_LDL_PANEL)  // a work-item's entries of U
 
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     TLA_P(ldl_column) waiting;  // the end of a pair that has begun, unless its row is 0
-    tla_entry diagonal;         // D's entry at (place, place)
+    tla_real diagonal;          // D's entry at (place, place)
     int place;
     int pivot;  // piv[place]
 } TLA_P(ldl_row);
@@ -45,6 +45,7 @@ TLA_INLINE TLA_LOCAL tla_entry *TLA_P(symmetric_entry)(TLA_P(posted_ldl) f, int 
 TLA_INLINE tla_entry TLA_P(form_entry)(TLA_P(posted_ldl) f, TLA_P(ldl_terms) terms, int place, int r) {
     const TLA_LOCAL tla_entry *l = f.triangle + (TLA_P(row_start)(r) + terms.first);
     tla_entry sum = *TLA_P(symmetric_entry)(f, place, r);
+    if (place < r) sum = tla_conj(sum);
     TLA_UNROLL
     for (int k = 0; k < TLA_LDL_HELD; k++)
         if (k < terms.count) sum = tla_fma(-tla_conj(l[k]), terms.u[k], sum);
@@ -64,7 +65,7 @@ TLA_INLINE int TLA_P(post_formed)(tla_subgroup subgroup, TLA_P(posted_ldl) f, in
 // here. So each work-item judges by its own entry, and the first verdict holds.
 enum { TLA_P(nan_in_rival), TLA_P(own_is_harmless), TLA_P(both_are_too_small), TLA_P(rival_will_do) };
 
-TLA_INLINE int TLA_P(verdict_on)(tla_entry top, tla_real largest, tla_entry rivals_diagonal, tla_entry rivals_entry) {
+TLA_INLINE int TLA_P(verdict_on)(tla_real top, tla_real largest, tla_real rivals_diagonal, tla_entry rivals_entry) {
     const tla_real rivals_largest = TLA_P(outweigh)(largest, rivals_entry);
     if (TLA_P(is_harmless)(top, largest, rivals_largest)) return TLA_P(own_is_harmless);
     if (TLA_P(is_too_small)(rivals_diagonal, rivals_largest)) return TLA_P(both_are_too_small);
@@ -86,17 +87,18 @@ TLA_INLINE TLA_P(ldl_column)
     TLA_WHEN (!ends_pair || in_step) {
         const tla_entry entry = TLA_P(form_entry)(f, terms, own->place, j);
         const int r = TLA_P(post_formed)(subgroup, f, own->place, j, entry);
-        const tla_entry top = f.column[j], leading = r != 0 ? f.column[r] : 0;
-        const tla_real largest = TLA_P(size)(leading);
+        const tla_entry leading = r != 0 ? f.column[r] : 0;
+        const tla_real top = TLA_P(real_part)(f.column[j]), largest = TLA_P(size)(leading);
         const bool in_doubt = !ends_pair && TLA_P(is_too_small)(top, largest);
         bool paired = false;
-        tla_entry rivals_entry = 0, bottom = 0, divisor = top;
+        tla_entry rivals_entry = 0, divisor = TLA_P(from_real)(top);
+        tla_real bottom = 0;
         if (!ends_pair) column = TLA_MAKE(TLA_P(ldl_column)){entry, column.l, j};
         TLA_WHEN (in_doubt || in_step) {
             rivals_entry = TLA_P(form_entry)(f, terms, own->place, r);
             if (own->place == r) *f.rivals_diagonal = rivals_entry;
             tla_subgroup_sync(subgroup);
-            bottom = *f.rivals_diagonal;
+            bottom = TLA_P(real_part)(*f.rivals_diagonal);
             const bool counts = own->place > j && own->place != r && subgroup.rank < f.n;
             const int vote =
                 in_doubt ? TLA_P(verdict_on)(top, largest, bottom, counts ? rivals_entry : 0) : TLA_P(own_is_harmless);
@@ -106,17 +108,17 @@ TLA_INLINE TLA_P(ldl_column)
             if (paired) {
                 divisor = leading;
             } else if (verdict != TLA_P(own_is_harmless) *TLA_SUBGROUP) {
-                divisor = bottom;
+                divisor = TLA_P(from_real)(bottom);
                 column = TLA_MAKE(TLA_P(ldl_column)){rivals_entry, column.l, r};
             }
         }
         if (!ends_pair && own->place >= j && subgroup.rank < f.n) {
             column.l = tla_divide(column.u, TLA_P(unless_zero)(divisor));
             if (paired) {
-                own->waiting.l = tla_divide(rivals_entry, leading);
+                own->waiting.l = tla_divide(rivals_entry, tla_conj(leading));
                 TLA_P(solve_pair)(true, TLA_P(divided_pair)(top, leading, bottom), &column.l, &own->waiting.l);
                 if (own->place == r) {
-                    f.above[j + 1] = leading;
+                    f.above[j + 1] = tla_conj(leading);
                     column.l = 0;
                 }
             }
@@ -133,13 +135,13 @@ TLA_INLINE void TLA_P(place_column)(tla_subgroup subgroup, TLA_P(posted_ldl) f, 
     if (own->place == column.row) {
         own->place = j;
         own->pivot = column.row;
-        own->diagonal = column.u;
+        own->diagonal = TLA_P(real_part)(column.u);
     } else if (subgroup.rank < f.n) {
         const tla_entry leaving = *TLA_P(symmetric_entry)(f, own->place, j);
         if (own->place == j) own->place = column.row;
         TLA_LOCAL tla_entry *other = TLA_P(symmetric_entry)(f, own->place, column.row);
         const tla_entry arriving = own->place < j ? *other : column.l;
-        *other = leaving;
+        *other = own->place > j && own->place < column.row ? tla_conj(leaving) : leaving;  // it crosses the diagonal
         *TLA_P(symmetric_entry)(f, own->place, j) = arriving;
     }
     tla_subgroup_sync(subgroup);
@@ -186,7 +188,7 @@ TLA_INLINE TLA_P(ldl_row) TLA_P(ldl_by_subgroup)(tla_subgroup subgroup, TLA_P(po
         TLA_WHEN (is_left)
             first = TLA_P(update_by_subgroup)(subgroup, f, TLA_MAKE(TLA_P(ldl_terms)){u, first, TLA_LDL_HELD}, &own);
     } while (is_left);
-    *TLA_P(symmetric_entry)(f, own.place, own.place) = own.diagonal;
+    *TLA_P(symmetric_entry)(f, own.place, own.place) = TLA_P(from_real)(own.diagonal);
     tla_subgroup_sync(subgroup);
     return own;
 }

@@ -32,7 +32,8 @@ TLA_INLINE void post_triangle(tla_subgroup subgroup, tla_matrix a, TLA_P(posted_
 }
 
 TLA_INLINE TLA_P(row_of_d) posted_row_of_d(TLA_P(posted_ldl) f, int j) {
-    return TLA_MAKE(TLA_P(row_of_d)){f.above[j], *TLA_P(symmetric_entry)(f, j, j), j + 1 < f.n ? f.above[j + 1] : 0};
+    const tla_real diagonal = TLA_P(real_part)(*TLA_P(symmetric_entry)(f, j, j));
+    return TLA_MAKE(TLA_P(row_of_d)){f.above[j], diagonal, j + 1 < f.n ? f.above[j + 1] : 0};
 }
 
 // Writes the info, and returns it.

@@ -1,8 +1,9 @@
-// PAP' = LDL' for a symmetric A that need not be definite:
+// PAP' = LDL' for a symmetric or Hermitian A that need not be definite:
 //
-//   1. Mirror A's lower triangle into the factor's upper one, where a column lies along a row.
+//   1. Transpose A's lower triangle into the factor's upper one, where a column lies along a row.
 //   2. Factor a panel in the scratch, and store its columns of L and D.
-//   3. Apply its swaps to the columns of L on its left, and update the upper triangle that is left: A22 -= L21 U12.
+//   3. Apply its swaps to the columns of L on its left, and update the upper triangle that is left: A22^T -= conj(L21)
+//   U12.
 //
 // Steps 1 and 3 take a range, so that several teams can share them.
 
@@ -74,7 +75,8 @@ TLA_FUNCTION void TLA(ldl_update)(tla_team team, TLA(ldl) f, tla_range panel, tl
 TLA_INLINE TLA_P(row_of_d) TLA(row_of_d_in)(tla_matrix a, bool mirrored, int j) {
     const TLA_SPACE tla_entry *diagonal = tla_at(a, j, j);
     const tla_long up = mirrored ? 1 : a.stride, right = mirrored ? a.stride : 1;
-    const TLA_P(row_of_d) d = {j > 0 ? diagonal[-up] : 0, *diagonal, j + 1 < a.cols ? diagonal[right] : 0};
+    const TLA_P(row_of_d) d = {j > 0 ? diagonal[-up] : 0, TLA_P(real_part)(*diagonal),
+                               j + 1 < a.cols ? diagonal[right] : 0};
     return d;
 }
 
@@ -98,7 +100,7 @@ TLA_FUNCTION void TLA(ldl_factor)(tla_team team, TLA(ldl) f, tla_matrix a, TLA_S
     TLA(ldl_report)(team, f);
 }
 
-// What is built on PAP' = LDL': X = P' L^-T D^-1 L^-1 PB. With `mirrored`, f.a holds the factor's transpose.
+// What is built on PAP' = LDL': X = P' L'^-1 D^-1 L^-1 PB. With `mirrored`, f.a holds the factor's transpose.
 
 // A factor with a pivot outside the matrix, or with pairs that overlap, counts as failed.
 TLA_FUNCTION bool TLA(ldl_failed)(tla_team team, TLA(ldl) f, bool mirrored) {
@@ -113,12 +115,14 @@ TLA_FUNCTION void TLA(solve_blocks)(tla_team team, tla_matrix a, bool mirrored, 
     const tla_spread s = tla_spread_over(team, x.cols, 1);
     for (int j = s.row; j < x.rows; j += s.row_step) {
         const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, mirrored, j);
-        const tla_entry divisor = TLA_P(divisor_of)(d);
+        const tla_entry divisor = TLA_P(divisor_in_row)(d);
         TLA_SPACE tla_entry *row = tla_at(x, j, 0);
         if (TLA_P(begins_pair)(d)) {
-            const TLA_P(pair_of_d) pair = TLA_P(divided_pair)(d.diagonal, divisor, *tla_at(a, j + 1, j + 1));
+            const TLA_P(pair_of_d) pair =
+                TLA_P(divided_pair)(d.diagonal, divisor, TLA_P(real_part)(*tla_at(a, j + 1, j + 1)));
             for (int col = s.col; col < x.cols; col += s.col_step) {
-                tla_entry upper = tla_divide(row[col], divisor), lower = tla_divide(row[x.stride + col], divisor);
+                tla_entry upper = tla_divide(row[col], divisor),
+                          lower = tla_divide(row[x.stride + col], tla_conj(divisor));
                 TLA_P(solve_pair)(true, pair, &upper, &lower);
                 row[col] = upper;
                 row[x.stride + col] = lower;

@@ -5,6 +5,8 @@
 
 #include "../batch/begin.h"
 
+TLA_INLINE bool is_commuted(const tla_task *task) { return !TLA_IS_REAL && task->job->mode & MATMUL_COMMUTED; }
+
 // Products with a team for each result, or for a slice of one.
 
 // This part's share of C = left * right, which is cut across its longer side.
@@ -14,10 +16,13 @@ TLA_INLINE void sliced_product(tla_team team, const tla_task *task, tla_matrix c
     const tla_range rows = c.rows > c.cols ? tla_slice(task, c.rows) : all_rows;
     const tla_range cols = c.rows > c.cols ? all_cols : tla_slice(task, c.cols);
     const int height = rows.to - rows.from, breadth = cols.to - cols.from, depth = TLA(breadth)(&left);
+    const int mode = task->job->mode, how = (mode & TLA_MODE_BITS) | (is_commuted(task) ? TLA_COMMUTED : 0);
+    left.form ^= TLA_P(conjugation)(mode, TLA_CONJUGATE_A);
+    right.form ^= TLA_P(conjugation)(mode, TLA_CONJUGATE_B);
     if (height > 0 && breadth > 0)
         TLA(product_in_spans)(team, tla_block(c, rows.from, cols.from, height, breadth),
                               tla_part(left, rows.from, 0, height, depth),
-                              tla_part(right, 0, cols.from, depth, breadth), task->job->mode & TLA_MODE_BITS, span);
+                              tla_part(right, 0, cols.from, depth, breadth), how, span);
 }
 
 TLA_INLINE tla_operand either_order(const tla_task *task, int arg) {
@@ -80,6 +85,12 @@ TLA_KERNEL(combine, tla_max(given.job->block, 1))
 
 // Products and sums with a lane for each small result.
 
+TLA_INLINE void conjugate_as_flagged(int mode, int flag, int count, tla_vector *x) {
+    if (!TLA_V(conjugation)(mode, flag)) return;
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) x[i] = tla_vconj(x[i]);
+}
+
 #if TLA_LANES_IN_MEMORY
 
 // The terms pass through in runs, each of which continues the sums.
@@ -101,13 +112,16 @@ TLA_FUNCTION TLA_V(grid) read_terms(tla_team team, const tla_task *task, int arg
 // C = AB in any of the modes, as one chain. With `is_sum`, A is given as its adjoint, and may have weights.
 TLA_FUNCTION void multiply_lanes(tla_team team, const tla_task *task, bool is_sum, int a, int b, int c) {
     const int m = tla_rows_in(task, c), k = tla_cols_in(task, c), terms = tla_rows_in(task, b);
-    const int mode = task->job->mode & TLA_MODE_BITS;
-    const bool weighted = is_sum && tla_is_given(task, BLOCK_SUM_WEIGHTS);
+    const int how = task->job->mode ^ (is_sum ? TLA_CONJUGATE_A : 0), mode = how & TLA_MODE_BITS;
+    const bool weighted = is_sum && tla_is_given(task, BLOCK_SUM_WEIGHTS), commuted = is_commuted(task);
+    // Commuted factors make the sums of C's transpose.
+    const tla_flat of_c = tla_lane_entries(task, c, 0, m * k);
+    const int step = tla_lane_is_column_major(task, c) == commuted ? 1 : commuted ? m : k;
     TLA_ENTRIES(of_a, LANE_RUN * TLA_LANE_MAX_N);
     TLA_ENTRIES(of_b, LANE_RUN * TLA_LANE_MAX_K);
     TLA_ENTRIES(sums, TLA_LANE_MAX_N * TLA_LANE_MAX_K);
     tla_vector weights[LANE_RUN];
-    if (mode != TLA_SET) tla_read_entries(team, task, c, m, k, sums);
+    if (mode != TLA_SET) tla_read_lanes(team, of_c, step, sums);
     for (int i = 0; i < m * k && mode == TLA_SET; i++) sums[i] = tla_splat(0);
     for (tla_range run = {0, 0}; run.from < terms; run.from = run.to) {
         run.to = run.from + tla_min(LANE_RUN, terms - run.from);
@@ -115,15 +129,18 @@ TLA_FUNCTION void multiply_lanes(tla_team team, const tla_task *task, bool is_su
         const TLA_V(grid) left =
             read_terms(team, task, a, tla_lane_is_column_major(task, a) == is_sum, m, terms, run, of_a);
         const TLA_V(grid) right = read_terms(team, task, b, tla_lane_is_column_major(task, b), k, terms, run, of_b);
+        conjugate_as_flagged(how, TLA_CONJUGATE_A, count * m, of_a);
+        conjugate_as_flagged(how, TLA_CONJUGATE_B, count * k, of_b);
         if (weighted) read_terms(team, task, BLOCK_SUM_WEIGHTS, false, 1, terms, run, weights);
         for (int term = 0; term < count && weighted; term++)
             for (int i = 0, at = term * left.down; i < m; i++, at += left.across)
                 of_a[at] = tla_vmul(weights[term], of_a[at]);
-        for (int i = 0; i < count * m && mode != TLA_SUBTRACT; i++) of_a[i] = is_sum ? -tla_vconj(of_a[i]) : -of_a[i];
-        const TLA_V(grid) rows = {of_a, left.across, left.down};
-        TLA_V(subtract_products)(sums, k, m, k, &rows, &right, count);
+        for (int i = 0; i < count * m && mode != TLA_SUBTRACT; i++) of_a[i] = tla_vneg(of_a[i]);
+        const TLA_V(grid) first = commuted ? right : left, rows = {first.first, first.across, first.down};
+        const int height = commuted ? k : m, breadth = commuted ? m : k;
+        TLA_V(subtract_products)(sums, breadth, height, breadth, &rows, commuted ? &left : &right, count);
     }
-    tla_write_entries(team, task, c, m, k, sums);
+    tla_write_lanes(team, sums, step, of_c);
 }
 
 TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
@@ -140,19 +157,25 @@ TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
 TLA_INLINE void entry_lane_matmul(tla_team team, const tla_task *task) {
     const int n = tla_lane_n(task, MATMUL_A);
     const int m = TLA_BY_SIDE ? n : tla_rows_in(task, MATMUL_A), k = TLA_BY_SIDE ? n : tla_lane_k(task, MATMUL_C);
-    const int mode = task->job->mode;
+    const int how = task->job->mode, mode = how & TLA_MODE_BITS;
     TLA_ENTRIES(a, TLA_BY_SIDE ? TLA_SQUARE : TLA_LANE_MAX_N * TLA_MOST_N);
     TLA_ENTRIES(b, TLA_BY_SIDE ? TLA_SQUARE : TLA_SIDES);
     TLA_ENTRIES(c, TLA_BY_SIDE ? TLA_SQUARE : TLA_LANE_MAX_N * TLA_MOST_K);
     tla_read_entries(team, task, MATMUL_A, m, n, a);
     tla_read_entries(team, task, MATMUL_B, n, k, b);
     if (mode != TLA_SET) tla_read_entries(team, task, MATMUL_C, m, k, c);
+    conjugate_as_flagged(how, TLA_CONJUGATE_A, m * n, a);
+    conjugate_as_flagged(how, TLA_CONJUGATE_B, n * k, b);
     TLA_UNROLL_SMALL
-    for (int i = 0; i < n * k; i++) b[i] = mode == TLA_SUBTRACT ? b[i] : -b[i];  // the dots are subtracted
+    for (int i = 0; i < n * k; i++) b[i] = mode == TLA_SUBTRACT ? b[i] : tla_vneg(b[i]);  // the dots are subtracted
     for (int i = 0; i < m; i++) {
         if (mode == TLA_SET)
             for (int j = 0; j < k; j++) c[i * k + j] = tla_splat(0);
-        TLA_V(subtract_dots)(c + i * k, 1, k, TLA_MAKE(TLA_V(run)){b, k}, 1, TLA_MAKE(TLA_V(run)){a + i * n, 1}, n, 0);
+        const TLA_V(run) columns = {b, k}, row = {a + i * n, 1};
+        if (is_commuted(task))
+            TLA_V(subtract_dots)(c + i * k, 1, k, columns, 1, row, n, 0);
+        else
+            TLA_V(subtract_formed_dots)(c + i * k, 1, k, columns, 1, row, n, 0, TLA_COMMUTED);
     }
     tla_write_entries(team, task, MATMUL_C, m, k, c);
 }
@@ -166,14 +189,17 @@ TLA_INLINE void entry_lane_block_sum(tla_team team, const tla_task *task) {
     TLA_ENTRIES(v, run * TLA_MOST_K);
     TLA_ENTRIES(g, TLA_SIDES);
     tla_vector weights[run];
+    const int how = task->job->mode;
     const bool weighted = tla_is_given(task, BLOCK_SUM_WEIGHTS);
-    TLA_V(lane_block_sum_options) options = {weighted ? weights : 0, 0, 0, task->job->mode == TLA_ADD};
+    TLA_V(lane_block_sum_options) options = {weighted ? weights : 0, 0, 0, (how & TLA_MODE_BITS) == TLA_ADD};
     if (options.accumulate) tla_read_entries(team, task, BLOCK_SUM_G, p, q, g);
     for (int first = 0; first < rows; first += run) {
         const int count = tla_min(run, rows - first);
         tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_U, (tla_long)first * p, count * p), 1, u);
         tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_V, (tla_long)first * q, count * q), 1, v);
         if (weighted) tla_read_lanes(team, tla_lane_entries(task, BLOCK_SUM_WEIGHTS, first, count), 1, weights);
+        conjugate_as_flagged(how, TLA_CONJUGATE_A, count * p, u);
+        conjugate_as_flagged(how, TLA_CONJUGATE_B, count * q, v);
         TLA_V(lane_block_sum)(count, p, q, u, v, g, options);
         options.accumulate = 1;
     }
@@ -195,9 +221,9 @@ TLA_INLINE TLA_GLOBAL tla_entry *entry_in(const tla_task *task, int arg, tla_lon
 }
 
 // Where C has no second row or column, the first stands for it.
-TLA_INLINE void sum_four(const tla_task *task, tla_long item, const int *rows, const int *cols) {
+TLA_INLINE void sum_four(const tla_task *task, tla_long item, const int *rows, const int *cols, const bool commuted) {
     const tla_long a_step = task->job->layouts[MATMUL_A].col_stride, b_step = task->job->layouts[MATMUL_B].row_stride;
-    const int mode = task->job->mode, depth = tla_cols_in(task, MATMUL_A);
+    const int how = task->job->mode, mode = how & TLA_MODE_BITS, depth = tla_cols_in(task, MATMUL_A);
     const tla_real sign = mode == TLA_SUBTRACT ? -1 : 1;
     const TLA_GLOBAL tla_entry *upper = entry_in(task, MATMUL_A, item, rows[0], 0),
                                *lower = entry_in(task, MATMUL_A, item, rows[1], 0);
@@ -213,7 +239,11 @@ TLA_INLINE void sum_four(const tla_task *task, tla_long item, const int *rows, c
     for (int k = 0; k < depth; k++, upper += a_step, lower += a_step, left += b_step, right += b_step) {
         const tla_entry a[2] = {*upper, *lower}, b[2] = {tla_scaled(sign, *left), tla_scaled(sign, *right)};
         TLA_UNROLL
-        for (int i = 0; i < 4; i++) sums[i] = tla_fma(a[i / 2], b[i % 2], sums[i]);
+        for (int i = 0; i < 4; i++) {
+            const tla_entry x = TLA_P(as_flagged)(how, TLA_CONJUGATE_A, a[i / 2]);
+            const tla_entry y = TLA_P(as_flagged)(how, TLA_CONJUGATE_B, b[i % 2]);
+            sums[i] = commuted ? tla_fma(y, x, sums[i]) : tla_fma(x, y, sums[i]);
+        }
     }
     TLA_UNROLL
     for (int i = 0; i < 4; i++) *entries[i] = sums[i];
@@ -225,7 +255,10 @@ TLA_INLINE void entry_small_matmul(tla_team team, const tla_task *task) {
     for (int four = tla_rank(team); four < task->lanes * fours; four += tla_size(team)) {
         const int matrix = four / fours, place = four % fours, row = 2 * (place / apart), col = place % apart;
         const int rows[2] = {row, tla_min(row + 1, m - 1)}, cols[2] = {col, col + apart < k ? col + apart : col};
-        sum_four(task, task->item + matrix, rows, cols);
+        if (is_commuted(task))  // which makes it a constant
+            sum_four(task, task->item + matrix, rows, cols, true);
+        else
+            sum_four(task, task->item + matrix, rows, cols, false);
     }
 }
 TLA_KERNEL(small_matmul, given.job->block)

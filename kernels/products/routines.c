@@ -71,13 +71,15 @@ static int64_t narrow_block_sum(tla_array *arrays, int64_t first, int64_t most_t
     return terms;
 }
 
+static bool sets(int mode) { return !(mode & (TLA_ADD | TLA_SUBTRACT)); }
+
 static tla_status enqueue_runs(const teamla_work *work, teamla_launch launch, narrowing *narrow) {
     for (int64_t first = 0, terms = 1; first < terms; first += launch.block) {
         teamla_operands run = *work->operands;
         terms = narrow(run.arrays, first, launch.block);
         const teamla_work narrowed = teamla_work_on(work, &run);
         TRY(teamla_enqueue(&narrowed, &launch));
-        if ((launch.mode & ~MATMUL_ONE_CHAIN) == TLA_SET) launch.mode |= TLA_ADD;
+        if (sets(launch.mode)) launch.mode |= TLA_ADD;
     }
     return TLA_OK;
 }
@@ -111,7 +113,13 @@ static teamla_fitness fit_lanes_of_products(const teamla_problem *problem, teaml
     return fitness;
 }
 
-// A column-major C is the row-major C' = B'A', whose entries have the same terms in the same order.
+// The mode with the two factors in each other's place. Complex products do not commute bit for bit.
+static int commuted(int mode) {
+    const int swapped = (mode & TLA_CONJUGATE_A ? TLA_CONJUGATE_B : 0) | (mode & TLA_CONJUGATE_B ? TLA_CONJUGATE_A : 0);
+    return (mode & ~(TLA_CONJUGATE_A | TLA_CONJUGATE_B)) | swapped | MATMUL_COMMUTED;
+}
+
+// A column-major C is the row-major C^T = B^T A^T, whose entries have the same terms in the same order.
 static const teamla_routine *restate_matmul(const teamla_routine *routine, teamla_operands *operands) {
     tla_array *arrays = operands->arrays;
     if (!is_column_major(&arrays[MATMUL_C])) return routine;
@@ -119,6 +127,7 @@ static const teamla_routine *restate_matmul(const teamla_routine *routine, teaml
     arrays[MATMUL_A] = teamla_tidy(tla_transposed(arrays[MATMUL_B]));
     arrays[MATMUL_B] = teamla_tidy(tla_transposed(a));
     arrays[MATMUL_C] = teamla_tidy(tla_transposed(arrays[MATMUL_C]));
+    if (is_complex(operands->type)) operands->mode = commuted(operands->mode);
     operands->sizes.m = arrays[MATMUL_C].rows;
     operands->sizes.k = arrays[MATMUL_C].cols;
     return routine;
@@ -126,11 +135,14 @@ static const teamla_routine *restate_matmul(const teamla_routine *routine, teaml
 
 enum { FACTORS = 1U << MATMUL_A | 1U << MATMUL_B };
 
+#define FIRST_FACTOR READS, .conjugating_mode = TLA_CONJUGATE_A
+#define SECOND_FACTOR READS, .conjugating_mode = TLA_CONJUGATE_B
+
 // An output that is only set need not be copied to the device first, so its role depends on the mode.
 #define MATMUL(role)                                                                              \
     {                                                                                             \
-        .parameters = {[MATMUL_A] = {"a", SHAPE(m, n), READS},                                    \
-                       [MATMUL_B] = {"b", SHAPE(n, k), READS},                                    \
+        .parameters = {[MATMUL_A] = {"a", SHAPE(m, n), FIRST_FACTOR},                             \
+                       [MATMUL_B] = {"b", SHAPE(n, k), SECOND_FACTOR},                            \
                        [MATMUL_C] = {"c", SHAPE(m, k), role}},                                    \
         .arguments = {MATMUL_A, MATMUL_B, MATMUL_C},                                              \
         .methods = {BY_LANES(lane_matmul, fit_lanes_of_products),                                 \
@@ -165,19 +177,20 @@ static const teamla_routine *restate_block_sum(const teamla_routine *routine, te
     if (arrays[BLOCK_SUM_ROWS].type || arrays[BLOCK_SUM_WEIGHTS].type) return routine;
     const bool is_tiny = most(u.rows, most(u.cols, v.cols)) <= ENTRY(lane_matmul)->sized_up_to;
     if (!is_column_major(&u) && !is_column_major(&v) && !is_tiny) return routine;
-    const teamla_routine *matmul = operands->mode == TLA_SET ? &setting_matmul : &adding_matmul;
+    const teamla_routine *matmul = sets(operands->mode) ? &setting_matmul : &adding_matmul;
+    const int mode = operands->mode ^ (is_complex(operands->type) ? TLA_CONJUGATE_A : 0);
     *operands = (teamla_operands){operands->type,
                                   {operands->sizes.batch, u.cols, u.rows, v.cols},
                                   {[MATMUL_A] = teamla_tidy(tla_transposed(u)), [MATMUL_B] = v, [MATMUL_C] = g},
-                                  .mode = operands->mode | (u.rows > TLA_LONGEST_CHAIN ? MATMUL_ONE_CHAIN : 0)};
+                                  .mode = mode | (u.rows > TLA_LONGEST_CHAIN ? MATMUL_ONE_CHAIN : 0)};
     return restate_matmul(matmul, operands);
 }
 
 #define BLOCK_SUM(role)                                                                                             \
     {                                                                                                               \
         .parameters = {[BLOCK_SUM_ROWS] = {"options->rows", SHAPE(r, 1), READS | OPTIONAL | PACKED, INTEGERS},      \
-                       [BLOCK_SUM_U] = {"u", SHAPE(m, n), READS},                                                   \
-                       [BLOCK_SUM_V] = {"v", SHAPE(m, k), READS},                                                   \
+                       [BLOCK_SUM_U] = {"u", SHAPE(m, n), FIRST_FACTOR},                                            \
+                       [BLOCK_SUM_V] = {"v", SHAPE(m, k), SECOND_FACTOR},                                           \
                        [BLOCK_SUM_G] = {"g", SHAPE(n, k), role},                                                    \
                        [BLOCK_SUM_WEIGHTS] = {"options->weights", SHAPE(m, 1), READS | PACKED | OPTIONAL}},         \
         .arguments = {BLOCK_SUM_U, BLOCK_SUM_V, BLOCK_SUM_G, BLOCK_SUM_WEIGHTS, BLOCK_SUM_ROWS},                    \

@@ -1,7 +1,7 @@
 // The public sums and copies. matmul.h has the plain product. A product's output must not overlap its inputs.
 
-// G = U'V as an ordered sum over rows. A negative index in the list of rows is padding, and adds zeros. One past the
-// end makes G NaN.
+// G = U'V, or U'WV with weights, as an ordered sum over rows. A negative index in the list of rows is padding, and adds
+// zeros. One past the end makes G NaN.
 
 // All zero means every row once, unweighted, into a fresh G.
 typedef struct {
