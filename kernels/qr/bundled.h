@@ -15,7 +15,7 @@ TLA_INLINE void TLA(sweep_bundle)(tla_vector *x, tla_long pitch, const int count
             tla_vector entry = x[i * pitch];
             if (weights) entry = x[i * pitch] = tla_vfnma(v, weights[i], entry);
             if (i == 0) own = entry;
-            sums[i] = tla_vfnma(tla_vconj(own), entry, sums[i]);
+            sums[i] = TLA_V(inner_fnma)(own, entry, sums[i]);
         }
     }
     TLA_UNROLL
@@ -83,8 +83,8 @@ TLA_FUNCTION void TLA(factor_bundled_panel)(tla_team team, const TLA(bundles) *b
     }
     TLA(finish_reflector)(b, panel.to - 1, ratio);
     for (int j = panel.from; j < panel.to; j++) {
-        for (int row = 0; row <= j; row++) *TLA(bundled_entry)(b, row, j) = TLA_P(from_real)(row == j ? 1 : 0);
-        if (j > panel.from) *TLA(bundled_entry)(b, j, j - 1) = *TLA_L(at)(top, j, j - 1);
+        for (int row = 0; row <= j; row++) TLA(put_bundled)(b, row, j, TLA_P(from_real)(row == j ? 1 : 0));
+        if (j > panel.from) TLA(put_bundled)(b, j, j - 1, *TLA_L(at)(top, j, j - 1));
     }
 }
 

@@ -26,10 +26,17 @@ TLA_INLINE tla_vector *TLA(bundle_at)(const TLA(bundles) *b, int bundle, int col
     return b->data + ((tla_long)col * b->pitch + (tla_long)bundle * TLA_SUM_TILE);
 }
 
-TLA_INLINE tla_entry *TLA(bundled_entry)(const TLA(bundles) *b, int row, int col) {
-    const int tile = (b->skipped + row) / TLA_SUM_TILE;
-    return (tla_entry *)(TLA(bundle_at)(b, tile / TLA_WIDTH, col) + (b->skipped + row) % TLA_SUM_TILE) +
-           tile % TLA_WIDTH;
+// An entry lies in this vector, and in this lane of it.
+TLA_INLINE tla_vector *TLA(bundled_vector)(const TLA(bundles) *b, int row, int col) {
+    return TLA(bundle_at)(b, (b->skipped + row) / TLA_BUNDLE_ROWS, col) + (b->skipped + row) % TLA_SUM_TILE;
+}
+
+TLA_INLINE int TLA(bundled_lane)(const TLA(bundles) *b, int row) {
+    return (b->skipped + row) / TLA_SUM_TILE % TLA_WIDTH;
+}
+
+TLA_INLINE void TLA(put_bundled)(const TLA(bundles) *b, int row, int col, tla_entry value) {
+    TLA_V(put_in_lane)(TLA(bundled_vector)(b, row, col), TLA(bundled_lane)(b, row), value);
 }
 
 // Each tile of a bundle has a run of neighbouring entries in the matrix, which starts in the tile's row `row`. It
@@ -127,10 +134,11 @@ TLA_FUNCTION void TLA(scale_bundled)(const TLA(bundles) *b, int col, tla_real fa
 
 // Moves a finished row's entries in some columns to `top`.
 TLA_INLINE void TLA(retire_row)(const TLA(bundles) *b, int row, tla_range cols, TLA_L(matrix) top) {
-    tla_entry *entry = TLA(bundled_entry)(b, row, cols.from);
-    for (int col = cols.from; col < cols.to; col++, entry += (tla_long)b->pitch * TLA_WIDTH) {
-        *TLA_L(at)(top, row, col) = *entry;
-        *entry = 0;
+    tla_vector *x = TLA(bundled_vector)(b, row, cols.from);
+    const int lane = TLA(bundled_lane)(b, row);
+    for (int col = cols.from; col < cols.to; col++, x += b->pitch) {
+        *TLA_L(at)(top, row, col) = TLA_V(entry_in_lane)(x, lane);
+        TLA_V(put_in_lane)(x, lane, 0);
     }
 }
 
@@ -138,7 +146,7 @@ TLA_INLINE void TLA(retire_row)(const TLA(bundles) *b, int row, tla_range cols, 
 TLA_INLINE void TLA(return_rows)(const TLA(bundles) *b, TLA_L(matrix) top, int form) {
     for (int row = 0; row < top.rows; row++)
         for (int col = tla_range_of(form, row, top.cols).from; col < top.cols; col++)
-            *TLA(bundled_entry)(b, row, col) = *TLA_L(at)(top, row, col);
+            TLA(put_bundled)(b, row, col, *TLA_L(at)(top, row, col));
 }
 
 // Sums over rows, in the order of reflector.h. Both arrays end in whole vectors, and start as zeros.
@@ -161,9 +169,9 @@ TLA_FUNCTION void TLA(add_tiles)(const TLA(bundles) *b, int bundle, const tla_ve
         for (int i = 0; i < TLA_WIDTH; i++) {
             const int row = top + i * TLA_SUM_TILE;
             if (row < b->rows && TLA_P(ends_span)(0, row - start)) running = TLA_V(carry)(running, &total);
-            running -= tiles[i];
+            running = tla_vsub(running, tiles[i]);
         }
-        TLA_L(store)(sums.running + done, bundle + 1 == b->count ? total + running : running);
+        TLA_L(store)(sums.running + done, bundle + 1 == b->count ? tla_vadd(total, running) : running);
         TLA_L(store)(sums.totals + done, total);
     }
 }
@@ -184,10 +192,10 @@ TLA_FUNCTION void TLA(project_bundles)(tla_team team, const TLA(bundles) *b, int
             tla_read_ahead(team.engine);
             for (int j = 0; j < height * cols; j++) negated[j] = tla_splat(0);
             const TLA_V(grid) mirrors[] = {{right.first, b->pitch, 1}, {left.first, 1, b->pitch}};
-            if (height == 1)  // as C'v, which fills the blocks
+            if (TLA_IS_REAL && height == 1)  // as C'v, which fills the blocks
                 TLA_V(subtract_products)(negated, 1, cols, 1, mirrors, mirrors + 1, TLA_SUM_TILE);
             else
-                TLA_V(subtract_products)(negated, cols, height, cols, &left, &right, TLA_SUM_TILE);
+                TLA_V(subtract_inner_products)(negated, cols, height, cols, &left, &right, TLA_SUM_TILE);
             for (int j = 0; j < height; j++)
                 TLA(add_tiles)(b, bundle, negated + j * cols, cols,
                                TLA_MAKE(TLA(row_sums)){TLA_L(at)(y, i + j, 0), TLA_L(at)(totals, i + j, 0), first});
@@ -196,7 +204,7 @@ TLA_FUNCTION void TLA(project_bundles)(tla_team team, const TLA(bundles) *b, int
 
 // c -= Vy for one column of a bundle, where blocks would be too shallow or too narrow.
 TLA_INLINE void TLA(deduct_from_column)(tla_vector *c, const tla_vector *v, tla_long pitch, TLA_L(matrix) y) {
-    enum { tla_rows = 2 * TLA_CHAINS };
+    enum { tla_rows = 2 * TLA_QR_CHAINS };
     for (int top = 0; top < TLA_SUM_TILE; top += tla_rows) {
         tla_vector x[tla_rows];
         TLA_UNROLL
@@ -211,7 +219,7 @@ TLA_INLINE void TLA(deduct_from_column)(tla_vector *c, const tla_vector *v, tla_
     }
 }
 
-// C -= VY in some rows, and in others that share their bundles.
+// C -= VY in some rows, and in others that share their bundles. Blocks take it as Y'V', so only reals go by them.
 TLA_FUNCTION void TLA(deduct_bundles)(tla_team team, const TLA(bundles) *b, tla_range rows, tla_range v, tla_range c,
                                       TLA_L(matrix) y) {
     const int depth = v.to - v.from, end = tla_ceil_div(b->skipped + rows.to, TLA_BUNDLE_ROWS);
@@ -221,7 +229,7 @@ TLA_FUNCTION void TLA(deduct_bundles)(tla_team team, const TLA(bundles) *b, tla_
             tla_vector *target = TLA(bundle_at)(b, bundle, col);
             const TLA_V(grid) left = {weights, depth, 1}, right = {TLA(bundle_at)(b, bundle, v.from), b->pitch, 1};
             tla_read_ahead(team.engine);
-            if (depth < TLA_QR_PANEL || col + TLA_BLOCK_ROWS > c.to) {
+            if (!TLA_IS_REAL || depth < TLA_QR_PANEL || col + TLA_BLOCK_ROWS > c.to) {
                 TLA(deduct_from_column)(target, right.first, b->pitch, TLA_L(block)(y, 0, col - c.from, depth, 1));
                 col++;
                 continue;

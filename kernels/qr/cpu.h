@@ -43,10 +43,14 @@ TLA_INLINE void TLA(bring_measured)(tla_team team, tla_matrix from, tla_matrix a
 
 #define TLA_SWEEP_SCRATCH 0  // entries of local memory
 
-typedef union {
+typedef struct __attribute__((aligned(TLA_VECTOR_BYTES))) {
     tla_entry at[TLA_ROW_VECTORS * TLA_WIDTH];
-    tla_vector part[TLA_ROW_VECTORS];
 } TLA(panel_row);
+
+// Its vector g. A CPU has one address space.
+TLA_INLINE TLA_SPACE tla_entry *TLA(part_of)(TLA(panel_row) *row, int g) {
+    return (TLA_SPACE tla_entry *)(size_t)(row->at + g * TLA_WIDTH);
+}
 
 typedef struct {
     tla_matrix a;
@@ -63,9 +67,23 @@ TLA_INLINE TLA(panel_sweep) TLA(start_sweep)(const tla_team *team, tla_matrix a,
     return (void)team, TLA_MAKE(TLA(panel_sweep)){a, first, -1, TLA_P(one)(), {{0}}, {{0}}};
 }
 
-// A vector may be wider than a panel.
+// A vector may be wider than a panel. Its lanes are shuffled.
 TLA_INLINE tla_vector TLA(load_of_panel)(const TLA_SPACE tla_entry *entries) {
-    return TLA_WIDTH > TLA_QR_PANEL ? tla_load_lanes(entries, 0, TLA_QR_PANEL) : tla_load(entries);
+    return TLA_WIDTH > TLA_QR_PANEL ? TLA(load_some_shuffled)(entries, TLA_QR_PANEL) : TLA(load_shuffled)(entries);
+}
+
+TLA_INLINE void TLA(store_of_panel)(TLA_SPACE tla_entry *entries, tla_vector x) {
+    if (TLA_WIDTH > TLA_QR_PANEL)
+        TLA(store_some_shuffled)(entries, TLA_QR_PANEL, x);
+    else
+        TLA(store_shuffled)(entries, x);
+}
+
+// Which of its entries each lane of such a vector has.
+TLA_INLINE tla_mask TLA(shuffled_lanes)(void) {
+    const tla_reals first = TLA_V(from_bits)(tla_lanes() >> 1),
+                    second = TLA_V(from_bits)((tla_lanes() + TLA_WIDTH) >> 1);
+    return TLA_IS_REAL ? tla_lanes() : TLA_V(as_bits)(TLA_RV(deal)(first, second, 0));
 }
 
 // In a row, the pending column's entry becomes v = ratio * entry, and the later ones lose v * weights.
@@ -77,13 +95,13 @@ TLA_INLINE void TLA(reflect_row)(const TLA(panel_sweep) *s, TLA_SPACE tla_entry 
 // Sums column j's products over some rows of a full panel, and `reflects` them first if the column before is pending.
 // The vectors before `from`, a constant, are finished.
 TLA_INLINE void TLA(sweep_vectors)(TLA(panel_sweep) *s, int j, tla_range rows, const int from, const bool reflects) {
-    const tla_mask col = tla_lanes() + from * TLA_WIDTH, is_later = col >= j, is_pending = col == j - 1;
+    const tla_mask col = TLA(shuffled_lanes)() + from * TLA_WIDTH, is_later = col >= j, is_pending = col == j - 1;
     const tla_vector ratio = tla_splat(s->ratio), own_weight = tla_splat(s->weights.at[j]);
     tla_vector sums[TLA_ROW_VECTORS], weights[TLA_ROW_VECTORS];
     TLA_UNROLL
     for (int g = 0; g < TLA_ROW_VECTORS; g++) {
         sums[g] = tla_splat(0);
-        weights[g] = s->weights.part[g];
+        weights[g] = TLA(load_shuffled)(TLA(part_of)(&s->weights, g));
     }
     const tla_long stride = s->a.stride;
     TLA_SPACE tla_entry *entries = tla_at(s->a, rows.from, 0);
@@ -97,13 +115,16 @@ TLA_INLINE void TLA(sweep_vectors)(TLA(panel_sweep) *s, int j, tla_range rows, c
             const tla_vector old = TLA(load_of_panel)(entries + g * TLA_WIDTH),
                              x = reflects ? tla_vfnma(v, weights[g], old) : old;
             if (reflects)
-                tla_store_lanes(entries + g * TLA_WIDTH, 0, TLA_QR_PANEL,
-                                g > from ? x : tla_select(is_later, x, tla_select(is_pending, v, old)));
-            sums[g] = tla_vfma(tla_vconj(entry), x, sums[g]);
+                TLA(store_of_panel)(entries + g * TLA_WIDTH,
+                                    g > from ? x : tla_select(is_later, x, tla_select(is_pending, v, old)));
+            sums[g] = TLA_V(inner_fma)(entry, x, sums[g]);
         }
     }
     TLA_UNROLL
-    for (int g = 0; g < TLA_ROW_VECTORS; g++) s->sums.part[g] += sums[g];
+    for (int g = 0; g < TLA_ROW_VECTORS; g++) {
+        TLA_SPACE tla_entry *running = TLA(part_of)(&s->sums, g);
+        TLA(store_shuffled)(running, tla_vadd(TLA(load_shuffled)(running), sums[g]));
+    }
 }
 
 // The same in scalars, for a narrower panel.

@@ -17,8 +17,8 @@ TLA_INLINE TLA(reflectors) TLA(take_reflectors)(tla_team *team, const TLA(reflec
     const int rows = (tla_long)height * padded <= TLA_P(capacity)(*team) / 2 ? height : TLA_SUM_TILE;
     const TLA_L(matrix) held = TLA_L(view)(TLA_P(take)(team, rows * padded), rows, padded);
 
-    const bool packs = count > 2 * TLA_QR_PANEL && cols >= TLA_QR_BLOCK;
-    const int group = TLA_CHAINS * TLA_WIDTH, packed_rows = packs ? TLA_SUM_TILE : 0;
+    const bool packs = count > TLA_WHOLE_BLOCK / 2 && cols >= TLA_QR_BLOCK;
+    const int group = TLA_QR_CHAINS * TLA_WIDTH, packed_rows = packs ? TLA_SUM_TILE : 0;
     const int carried = TLA_P(has_span)(block->first, height) ? padded : 0;
     const int capacity = TLA_P(capacity)(*team) - carried * padded;
     const int widest = (capacity / (padded + carried + packed_rows) - TLA_WIDTH) / group * group;
@@ -47,7 +47,7 @@ TLA_INLINE TLA_L(matrix) TLA(held_rows)(tla_team team, const TLA(reflectors) *h,
 
 // C -= VY in scalars, for rows so close that a vector load would wait for the store of the row before.
 TLA_INLINE void TLA(deduct_narrow)(tla_matrix c, TLA_L(matrix) v, TLA_L(matrix) y) {
-    enum { tla_rows = 2 * TLA_CHAINS };
+    enum { tla_rows = 2 * TLA_QR_CHAINS };
     const int last = c.rows - 1;  // spare chains repeat this row
     for (int col = 0; col < c.cols; col++)
         for (int top = 0; top < c.rows; top += tla_rows) {
@@ -69,7 +69,9 @@ TLA_INLINE TLA_L(matrix) TLA(for_tiles)(tla_matrix m) {
     return TLA_L(strided_view)((TLA_LOCAL tla_entry *)(size_t)m.data, m.rows, m.cols, m.stride);
 }
 
-// C -= VB, or with TLA_SUMMED_APART C += V'B. `packed` has B's strips, or is null.
+#define TLA_PROJECTION (TLA_SET | TLA_SUMMED_APART | TLA_CONJUGATED)
+
+// C -= VB, or as a TLA_PROJECTION C += V'B. `packed` has B's strips, or is null.
 TLA_FUNCTION void TLA(tile_reflectors)(tla_team team, TLA_L(matrix) c, TLA_L(matrix) v, TLA_L(matrix) b,
                                        const TLA_LOCAL tla_entry *packed, int how) {
     const bool transposed = (how & TLA_SUMMED_APART) != 0;
@@ -121,41 +123,41 @@ TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *h, tla_matrix
         for (int i = 0; i < gram.rows; i += TLA_QR_PANEL) {
             const int to = tla_min(i + TLA_QR_PANEL, gram.rows);
             TLA(tile_reflectors)(team, TLA_L(block)(gram, i, 0, to - i, to), TLA_L(columns_of)(v, i, to), v, 0,
-                                 TLA_SET | TLA_SUMMED_APART);
+                                 TLA_PROJECTION);
         }
         const tla_matrix tile = TLA(rows_of)(c, row, end);
         const tla_operand source = tla_plain(tile);
         if (h->packed) TLA(pack_strips)(team, h->packed, &source);
-        TLA(tile_reflectors)(team, TLA_L(columns_of)(y, 0, c.cols), v, TLA(for_tiles)(tile), h->packed,
-                             TLA_SET | TLA_SUMMED_APART);
+        TLA(tile_reflectors)(team, TLA_L(columns_of)(y, 0, c.cols), v, TLA(for_tiles)(tile), h->packed, TLA_PROJECTION);
     }
     if (h->totals.rows) TLA(carry_projections)(h, c.cols, with_gram, true);
 }
 
-// Y's rows are padded to whole groups of TLA_CHAINS vectors.
+// Y's rows are padded to whole groups of TLA_QR_CHAINS vectors.
 TLA_FUNCTION void TLA(weigh)(tla_team team, const TLA(reflectors) *h, int cols) {
     const TLA_L(matrix) y = TLA_L(columns_of)(h->y, 0, cols), gram = h->gram;
     const TLA_SPACE tla_entry *tau = h->block.tau;
     const bool adjoint = h->block.adjoint;
-    const int group = TLA_CHAINS * TLA_WIDTH, start = adjoint ? 0 : y.rows - 1, step = adjoint ? 1 : -1;
+    const int group = TLA_QR_CHAINS * TLA_WIDTH, start = adjoint ? 0 : y.rows - 1, step = adjoint ? 1 : -1;
     for (int col = 0; col < y.cols; col += group)
         for (int done = 0; done < y.rows; done++) {
             const int i = start + done * step;
-            tla_vector sums[TLA_CHAINS];
+            tla_vector sums[TLA_QR_CHAINS];
             TLA_UNROLL
-            for (int g = 0; g < TLA_CHAINS; g++) sums[g] = TLA_L(load)(TLA_L(at)(y, i, col + g * TLA_WIDTH));
+            for (int g = 0; g < TLA_QR_CHAINS; g++)
+                sums[g] = TLA_L(load_shuffled)(TLA_L(at)(y, i, col + g * TLA_WIDTH));
             for (int before = 0; before < done; before++) {
                 const int j = start + before * step;
                 const tla_vector overlap =
                     tla_splat(adjoint ? *TLA_L(at)(gram, i, j) : tla_conj(*TLA_L(at)(gram, j, i)));
                 TLA_UNROLL
-                for (int g = 0; g < TLA_CHAINS; g++)
-                    sums[g] = tla_vfnma(overlap, TLA_L(load)(TLA_L(at)(y, j, col + g * TLA_WIDTH)), sums[g]);
+                for (int g = 0; g < TLA_QR_CHAINS; g++)
+                    sums[g] = tla_vfnma(overlap, TLA_L(load_shuffled)(TLA_L(at)(y, j, col + g * TLA_WIDTH)), sums[g]);
             }
             const tla_vector factor = tla_splat(adjoint ? tla_conj(tau[i]) : tau[i]);
             TLA_UNROLL
-            for (int g = 0; g < TLA_CHAINS; g++)
-                TLA_L(store)(TLA_L(at)(y, i, col + g * TLA_WIDTH), tla_vmul(factor, sums[g]));
+            for (int g = 0; g < TLA_QR_CHAINS; g++)
+                TLA_L(store_shuffled)(TLA_L(at)(y, i, col + g * TLA_WIDTH), tla_vmul(factor, sums[g]));
         }
     (void)team;
 }

@@ -52,14 +52,14 @@ TLA_INLINE void TLA(probe_block)(tla_team team, TLA(probed_strip) s, tla_matrix 
 // The first column of a factor, from 1, that is not independent; or 0. For more than one strip, `work` holds y, which
 // is 2n entries. If it is null, a cancellation among the columns of an earlier strip goes unseen.
 TLA_FUNCTION int TLA(first_dependent)(tla_team team, tla_matrix a, TLA_SPACE tla_entry *work) {
-    const int pitch = tla_round_up(tla_min(a.cols, TLA_PROBED_COLS), TLA_PANEL);
+    const int pitch = tla_round_up(tla_min(a.cols, TLA_PROBED_STRIP), TLA_PANEL);
     TLA_LOCAL tla_real *reals = TLA_RP(take)(&team, 2 * pitch);
     TLA_LOCAL tla_entry *sums = TLA_P(take)(&team, 2 * pitch);
     TLA_LOCAL int *found = (TLA_LOCAL int *)TLA_P(take)(&team, 1);
     const TLA(probed_strip) s = {reals, reals + pitch, sums, sums + pitch};
     if (tla_rank(team) == 0) *found = 0;
-    for (int first = 0; first < a.cols; first += TLA_PROBED_COLS) {
-        const tla_matrix strip = TLA(columns_of)(a, first, tla_min(first + TLA_PROBED_COLS, a.cols));
+    for (int first = 0; first < a.cols; first += TLA_PROBED_STRIP) {
+        const tla_matrix strip = TLA(columns_of)(a, first, tla_min(first + TLA_PROBED_STRIP, a.cols));
         const tla_matrix square = TLA(rows_of)(strip, first, first + strip.cols);
         for (int col = tla_rank(team); col < pitch; col += tla_size(team)) {
             s.down[col] = col < strip.cols ? TLA_P(start_probing)(*tla_at(square, col, col)).down : 0;

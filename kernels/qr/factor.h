@@ -3,7 +3,7 @@
 //   1. Balance A's columns.
 //   2. Factor a panel of TLA_QR_PANEL columns.
 //   3. Apply its reflectors to the columns on its right, and go on with those. While much is left, they reach only as
-//      far as their block of TLA_QR_BLOCK columns, and each finished block is applied to the rest.
+//      far as their block of TLA_WHOLE_BLOCK columns, and each finished block is applied to the rest.
 //   4. Scale R back.
 
 // Step 2 goes one reflector at a time. For each column, with x below its head:
@@ -152,12 +152,21 @@ TLA_FUNCTION void TLA(reflect)(tla_team team, const TLA(reflector_block) *block,
 }
 
 // target = Q target or Q' target, where Q is the product of at most TLA_QR_BLOCK reflectors, the first on the left.
-// v holds them in its columns, below an implied unit diagonal, or in its rows, right of it.
+// v holds them in its columns, below an implied unit diagonal, or in its rows, right of it. Either way it holds the v_i
+// of I - tau_i v_i v_i' themselves, and not their conjugates.
 TLA_INLINE void TLA(apply_reflectors)(tla_team team, tla_matrix v, bool in_rows, const TLA_SPACE tla_entry *tau,
                                       bool adjoint, tla_matrix target) {
     const int form = TLA_UNIT | (in_rows ? TLA_UPPER | TLA_TRANSPOSED : TLA_LOWER);
-    const TLA(reflector_block) block = {tla_formed(v, form), tau, 0, adjoint, target.rows};
-    TLA(reflect)(team, &block, target);
+    const tla_operand all = tla_formed(v, form);
+    const int blocks = TLA_IS_REAL ? 1 : tla_ceil_div(TLA(breadth)(&all), TLA_WHOLE_BLOCK);
+    TLA_ROLLED
+    for (int done = 0; done < blocks; done++) {
+        const int j = (adjoint ? done : blocks - 1 - done) * TLA_WHOLE_BLOCK;
+        const int count = tla_min(TLA(breadth)(&all) - j, TLA_WHOLE_BLOCK), rows = TLA(height)(&all) - j;
+        const tla_matrix own = in_rows ? tla_block(v, j, j, count, rows) : tla_block(v, j, j, rows, count);
+        const TLA(reflector_block) block = {tla_formed(own, form), tau + j, 0, adjoint, target.rows - j};
+        TLA(reflect)(team, &block, TLA(rows_of)(target, j, target.rows));
+    }
 }
 
 // The factorisation as a whole.
@@ -216,7 +225,8 @@ TLA_INLINE void TLA(qr_update)(tla_team team, TLA(qr) f, int first, int last, bo
 // arithmetic and fewer passes over the rest of the matrix, which pays once that is too large for a cache.
 TLA_INLINE int TLA(qr_width)(tla_matrix a, int j) {
     const int first = j - j % TLA_QR_BLOCK, cols = a.cols - first;
-    return cols > TLA_QR_BLOCK && (tla_long)(a.rows - first) * cols > TLA_QR_SMALL ? TLA_QR_BLOCK : TLA_QR_PANEL;
+    const bool is_large = (tla_long)(a.rows - first) * cols > TLA_QR_SMALL / (TLA_PARTS * TLA_PARTS);
+    return cols > TLA_QR_BLOCK && is_large ? TLA_WHOLE_BLOCK : TLA_QR_PANEL;
 }
 
 // The top `wanted` rows of target = Q' target, for the reflectors [first, last), where `first` is a multiple of

@@ -48,12 +48,12 @@ TLA_INLINE tla_entry TLA(add_products)(tla_entry sum, tla_matrix *rest, int i, i
     return sum;
 }
 
-// The inner product of two columns, summed in order from +0. The rows go in runs, whose loads wait together.
+// Column i's adjoint times column j, summed in order from +0. The rows go in runs, whose loads wait together.
 TLA_INLINE tla_entry TLA(tile_sum)(tla_matrix tile, int i, int j) {
     tla_entry sum = 0;
     TLA_ROLLED
-    while (tile.rows >= 16) sum = TLA(add_products)(sum, &tile, i, j, 16);
-    if (tile.rows >= 8) sum = TLA(add_products)(sum, &tile, i, j, 8);
+    while (tile.rows >= 16 / TLA_PARTS) sum = TLA(add_products)(sum, &tile, i, j, 16 / TLA_PARTS);
+    if (TLA_IS_REAL && tile.rows >= 8) sum = TLA(add_products)(sum, &tile, i, j, 8);
     if (tile.rows >= 4) sum = TLA(add_products)(sum, &tile, i, j, 4);
     if (tile.rows >= 2) sum = TLA(add_products)(sum, &tile, i, j, 2);
     if (tile.rows >= 1) sum = TLA(add_products)(sum, &tile, i, j, 1);
@@ -117,17 +117,13 @@ TLA_INLINE TLA(column_summary) TLA(sum_column)(tla_team team, const TLA(panel_sw
     return TLA_MAKE(TLA(column_summary)){board->heads[j], TLA_P(real_part)(board->sums[j])};
 }
 
-// Multiplies the rows first, first + step, ... of a column.
-TLA_INLINE void TLA(scale_rows)(tla_matrix a, int col, int first, int step, tla_entry factor) {
-    for (int row = first; row < a.rows; row += step) *tla_at(a, row, col) = tla_mul(*tla_at(a, row, col), factor);
-}
-
 TLA_INLINE void TLA(scale_column)(tla_team team, const TLA(panel_sweep) *s, int j, tla_real factor) {
-    TLA(scale_rows)(s->a, j, j + 1 + team.rank, team.size, TLA_P(from_real)(factor));
+    for (int row = j + 1 + team.rank; row < s->a.rows; row += team.size)
+        *tla_at(s->a, row, j) = tla_scaled(factor, *tla_at(s->a, row, j));
     tla_sync();
 }
 
-// The same rows of a column lose weight * v, where v is ratio * column j.
+// The rows first, first + step, ... of a column lose weight * v, where v is ratio * column j.
 TLA_INLINE void TLA(reflect_rows)(tla_matrix a, int col, int first, int step, int j, tla_entry ratio,
                                   tla_entry weight) {
     enum { tla_together = 4 };
@@ -163,8 +159,11 @@ TLA_INLINE void TLA(reflect_panel)(tla_team team, const TLA(panel_sweep) *s, int
 }
 
 TLA_INLINE void TLA(finish_sweep)(tla_team team, const TLA(panel_sweep) *s) {
-    for (int col = s->own.col; col < s->a.cols; col += s->own.col_step)
-        TLA(scale_rows)(s->a, col, col + 1 + s->own.row, s->own.row_step, s->board->ratios[col]);
+    for (int col = s->own.col; col < s->a.cols; col += s->own.col_step) {
+        const tla_entry ratio = s->board->ratios[col];
+        for (int row = col + 1 + s->own.row; row < s->a.rows; row += s->own.row_step)
+            *tla_at(s->a, row, col) = tla_mul(*tla_at(s->a, row, col), ratio);
+    }
     tla_sync();
     (void)team;
 }

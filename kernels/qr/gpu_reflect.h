@@ -6,6 +6,7 @@
 // C, and narrows the strips of a wide one, so that `deduct` finds them in the cache.
 
 #define TLA_HELD_PITCH(padded) ((padded) > TLA_QR_PANEL ? (padded) + 2 : (padded))  // a wide V would meet in one bank
+#define TLA_STREAMED_RUN (TLA_QR_RUN / TLA_PARTS)  // rows of C that registers hold, beside as many that are loading
 
 // What all work-items know alike waits in local memory, since the sums need the registers.
 typedef struct {
@@ -90,8 +91,8 @@ TLA_INLINE int TLA(reflector_at)(const TLA_LOCAL TLA(reflection) *h, int positio
     return h->adjoint ? position : h->count - 1 - position;
 }
 
-// The products of a position's v with those of the earlier ones. The triangle is folded into a rectangle: a long row
-// lies behind the short one that makes it up to padded - 1.
+// The products of a position's v with those of the earlier ones, each with the later reflector conjugated. The triangle
+// is folded into a rectangle: a long row lies behind the short one that makes it up to padded - 1.
 TLA_INLINE TLA_LOCAL tla_entry *TLA(gram_row)(const TLA_LOCAL TLA(reflection) *h, int position) {
     const int partner = h->padded - 1 - position;
     return h->gram + (position < partner ? position * h->padded : partner * h->padded + partner);
@@ -166,9 +167,11 @@ TLA_INLINE void TLA(sum_overlaps)(tla_team team, const TLA_LOCAL TLA(reflection)
         const int fold = in_layer >> tla_log2(padded), along = place & (padded - 1);
         const int position = along < fold ? fold : padded - 1 - fold, earlier = along < fold ? along : along - fold;
         tla_entry sum = 0;
-        if (earlier != position && position < h->count)
-            sum = TLA_L(tile_sum)(TLA(held_tile)(h, round, tile), TLA(reflector_at)(h, position),
-                                  TLA(reflector_at)(h, earlier));
+        if (earlier != position && position < h->count) {
+            const int i = TLA(reflector_at)(h, position), j = TLA(reflector_at)(h, earlier);
+            const bool mirrored = !TLA_IS_REAL && i < j;
+            sum = TLA_L(tile_sum)(TLA(held_tile)(h, round, tile), mirrored ? j : i, mirrored ? i : j);
+        }
         h->gram[place] = tile > 0 ? sum : (round.top > 0 ? h->gram[place] : 0) + sum;
     }
 }
@@ -191,32 +194,45 @@ TLA_INLINE void TLA(carry_overlaps)(tla_team team, const TLA_LOCAL TLA(reflectio
     }
 }
 
-// The next run of a column that has `rows` more, or zeros.
-TLA_INLINE void TLA(load_run)(const TLA_SPACE tla_entry *entry, tla_long stride, int rows, tla_entry *x) {
-    if (rows >= TLA_QR_RUN) {
+// The next `count` entries, a constant, of a column that has `rows` more; or zeros.
+TLA_INLINE void TLA(load_entries)(const TLA_SPACE tla_entry *entry, tla_long stride, int rows, const int count,
+                                  tla_entry *x) {
+    if (rows >= count) {
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_RUN; i++, entry += stride) x[i] = *entry;
+        for (int i = 0; i < count; i++, entry += stride) x[i] = *entry;
     } else {
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_RUN; i++, entry += stride) x[i] = i < rows ? *entry : 0;
+        for (int i = 0; i < count; i++, entry += stride) x[i] = i < rows ? *entry : 0;
     }
+}
+
+TLA_INLINE void TLA(load_run)(const TLA_SPACE tla_entry *entry, tla_long stride, int rows, tla_entry *x) {
+    TLA(load_entries)(entry, stride, rows, TLA_QR_RUN, x);
 }
 
 // Adds a group's products with a column to the sums. The next run loads while this one is multiplied.
 TLA_INLINE void TLA(project_column)(TLA_L(matrix) group, tla_matrix column, tla_entry *sums) {
     const TLA_LOCAL tla_entry *v = group.data;
     const TLA_SPACE tla_entry *entry = column.data;
-    tla_entry next[TLA_QR_RUN];
-    TLA(load_run)(entry, column.stride, column.rows, next);
+    tla_entry next[TLA_STREAMED_RUN];
+    TLA(load_entries)(entry, column.stride, column.rows, TLA_STREAMED_RUN, next);
     TLA_ROLLED
-    for (int rows = column.rows; rows > 0; rows -= TLA_QR_RUN) {
-        tla_entry x[TLA_QR_RUN];
+    for (int rows = column.rows; rows > 0; rows -= TLA_STREAMED_RUN) {
+        tla_entry x[TLA_STREAMED_RUN];
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_RUN; i++) x[i] = next[i];
-        entry += TLA_QR_RUN * column.stride;
-        if (rows > TLA_QR_RUN) TLA(load_run)(entry, column.stride, rows - TLA_QR_RUN, next);
+        for (int i = 0; i < TLA_STREAMED_RUN; i++) x[i] = next[i];
+        entry += TLA_STREAMED_RUN * column.stride;
+        if (rows > TLA_STREAMED_RUN)
+            TLA(load_entries)(entry, column.stride, rows - TLA_STREAMED_RUN, TLA_STREAMED_RUN, next);
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_RUN; i++, v += group.stride) TLA_P(subtract_posted)(sums, -x[i], v, 0, TLA_QR_PANEL);
+        for (int i = 0; i < TLA_STREAMED_RUN; i++, v += group.stride) {
+            TLA_UNROLL
+            for (int j = 0; j < TLA_QR_PANEL; j += 2) {
+                const TLA_P(pair) pair = *(const TLA_LOCAL TLA_P(pair) *)(v + j);
+                sums[j] = tla_fma(tla_conj(pair.first), x[i], sums[j]);
+                sums[j + 1] = tla_fma(tla_conj(pair.second), x[i], sums[j + 1]);
+            }
+        }
     }
 }
 
@@ -306,10 +322,14 @@ TLA_INLINE void TLA(project)(tla_team team, const TLA(reflectors) *taken, tla_ma
     tla_sync();
 }
 
+// A place of the Gram matrix, with its own position's v conjugated.
+TLA_INLINE tla_entry TLA(overlap)(bool adjoint, tla_entry stored) { return adjoint ? stored : tla_conj(stored); }
+
 // A group's reflectors go together, in registers. Those past the end repeat the last one.
 TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *taken, int cols) {
     const TLA_LOCAL TLA(reflection) *h = taken->plan;
-    const int count = h->count, pitch = h->breadth, step = h->adjoint ? pitch : -pitch;
+    const bool adjoint = h->adjoint != 0;
+    const int count = h->count, pitch = h->breadth, step = adjoint ? pitch : -pitch;
     TLA_LOCAL tla_entry *y = h->y + (TLA(reflector_at)(h, 0) * pitch + team.rank);  // by positions, `step` apart
     TLA_ROLLED
     for (int first = 0; first < count && team.rank < cols; first += TLA_QR_PANEL) {
@@ -321,20 +341,21 @@ TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *taken, int cols
             overlaps[i] = TLA(gram_row)(h, position);
             sums[i] = y[position * step];
             tau[i] = h->tau[TLA(reflector_at)(h, position)];
-            if (h->adjoint) tau[i] = tla_conj(tau[i]);
+            if (adjoint) tau[i] = tla_conj(tau[i]);
         }
         TLA_OVERLAPPED
         for (int earlier = 0; earlier < first; earlier++) {
             const tla_entry weight = y[earlier * step];
             TLA_UNROLL
-            for (int i = 0; i < TLA_QR_PANEL; i++) sums[i] = tla_fma(-*overlaps[i]++, weight, sums[i]);
+            for (int i = 0; i < TLA_QR_PANEL; i++)
+                sums[i] = tla_fma(-TLA(overlap)(adjoint, *overlaps[i]++), weight, sums[i]);
         }
         TLA_UNROLL
         for (int i = 0; i < TLA_QR_PANEL; i++) {
             if (first + i >= count) continue;
             TLA_UNROLL
             for (int j = 0; j < TLA_QR_PANEL; j++)
-                if (j < i) sums[i] = tla_fma(-overlaps[i][j], sums[j], sums[i]);
+                if (j < i) sums[i] = tla_fma(-TLA(overlap)(adjoint, overlaps[i][j]), sums[j], sums[i]);
             sums[i] = tla_mul(tau[i], sums[i]);
             y[(first + i) * step] = sums[i];
         }
@@ -343,31 +364,34 @@ TLA_INLINE void TLA(weigh)(tla_team team, const TLA(reflectors) *taken, int cols
 }
 
 // Every `step`th run of a column, from the one at `row` upwards, loses its rows of V times y, which has `width`
-// entries, a constant. The next run loads while this one is multiplied.
+// entries, a constant. The next run loads while this one is multiplied. Complex entries leave out the zeros that fill
+// the last group, whose product would turn a -0 into +0.
 TLA_INLINE void TLA(deduct_column)(TLA_L(matrix) v, const tla_entry *y, const int width, tla_matrix column, int row,
                                    int step) {
-    tla_entry next[TLA_QR_RUN];
+    tla_entry next[TLA_STREAMED_RUN];
     TLA_SPACE tla_entry *run = tla_at(column, row, 0);
-    const tla_long up = step * TLA_QR_RUN * column.stride;
-    TLA(load_run)(run, column.stride, column.rows - row, next);
+    const tla_long up = step * TLA_STREAMED_RUN * column.stride;
+    TLA(load_entries)(run, column.stride, column.rows - row, TLA_STREAMED_RUN, next);
     TLA_ROLLED
-    for (; row >= 0; row -= step * TLA_QR_RUN, run -= up) {
-        tla_entry x[TLA_QR_RUN];
+    for (; row >= 0; row -= step * TLA_STREAMED_RUN, run -= up) {
+        tla_entry x[TLA_STREAMED_RUN];
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_RUN; i++) x[i] = next[i];
-        if (row >= step * TLA_QR_RUN) TLA(load_run)(run - up, column.stride, TLA_QR_RUN, next);
+        for (int i = 0; i < TLA_STREAMED_RUN; i++) x[i] = next[i];
+        if (row >= step * TLA_STREAMED_RUN)
+            TLA(load_entries)(run - up, column.stride, TLA_STREAMED_RUN, TLA_STREAMED_RUN, next);
         const TLA_LOCAL tla_entry *held = v.data + row * TLA_HELD_PITCH(width);
         TLA_UNROLL
         for (int j = 0; j < width; j += 2) {
             TLA_UNROLL
-            for (int i = 0; i < TLA_QR_RUN; i++) {
+            for (int i = 0; i < TLA_STREAMED_RUN; i++) {
                 const TLA_P(pair) pair = *(const TLA_LOCAL TLA_P(pair) *)(held + (i * TLA_HELD_PITCH(width) + j));
-                x[i] = tla_fma(-pair.second, y[j + 1], tla_fma(-pair.first, y[j], x[i]));
+                if (TLA_IS_REAL || j < v.cols) x[i] = tla_fma(-pair.first, y[j], x[i]);
+                if (TLA_IS_REAL || j + 1 < v.cols) x[i] = tla_fma(-pair.second, y[j + 1], x[i]);
             }
         }
         TLA_SPACE tla_entry *entry = run;
         TLA_UNROLL
-        for (int i = 0; i < TLA_QR_RUN; i++, entry += column.stride)
+        for (int i = 0; i < TLA_STREAMED_RUN; i++, entry += column.stride)
             if (i < column.rows - row) *entry = x[i];
     }
 }
@@ -378,9 +402,9 @@ TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *taken, tla_mat
     const tla_spread own = TLA(spread_over_y)(team, h);
     const int count = h->count, col = own.col;
     const bool active = col < c.cols;
-    tla_entry y[TLA_QR_BLOCK] = {0};
+    tla_entry y[TLA_WHOLE_BLOCK] = {0};
     TLA_UNROLL
-    for (int first = 0; first < TLA_QR_BLOCK; first += TLA_QR_PANEL) {
+    for (int first = 0; first < TLA_WHOLE_BLOCK; first += TLA_QR_PANEL) {
         if (!active || first >= h->padded) continue;
         TLA_UNROLL
         for (int j = 0; j < TLA_QR_PANEL; j++)
@@ -391,15 +415,16 @@ TLA_INLINE void TLA(deduct)(tla_team team, const TLA(reflectors) *taken, tla_mat
     do {
         const int rows = tla_min(end, h->held_rows), top = end - rows;
         TLA(hold_rows)(team, h, top, h->whole ? 0 : rows);
-        const int row = tla_round_up(rows, TLA_QR_RUN) - (own.row + 1) * TLA_QR_RUN;
+        const int row = tla_round_up(rows, TLA_STREAMED_RUN) - (own.row + 1) * TLA_STREAMED_RUN;
         const tla_matrix column = tla_block(c, top, col, rows, 1);
         if (active && row >= 0) {
+            const TLA_L(matrix) v = TLA_L(columns_of)(TLA(held_v)(h), 0, count);
             if (h->padded == TLA_QR_PANEL)
-                TLA(deduct_column)(TLA(held_v)(h), y, TLA_QR_PANEL, column, row, own.row_step);
-            else if (h->padded == 2 * TLA_QR_PANEL)
-                TLA(deduct_column)(TLA(held_v)(h), y, 2 * TLA_QR_PANEL, column, row, own.row_step);
+                TLA(deduct_column)(v, y, TLA_QR_PANEL, column, row, own.row_step);
+            else if (TLA_WHOLE_BLOCK > 2 * TLA_QR_PANEL && h->padded == 2 * TLA_QR_PANEL)
+                TLA(deduct_column)(v, y, 2 * TLA_QR_PANEL, column, row, own.row_step);
             else
-                TLA(deduct_column)(TLA(held_v)(h), y, TLA_QR_BLOCK, column, row, own.row_step);
+                TLA(deduct_column)(v, y, TLA_WHOLE_BLOCK, column, row, own.row_step);
         }
         tla_sync();
         end = top;

@@ -17,32 +17,45 @@
 
 #define TLA_REFLECTED_COLS 12  // columns that products reflect together
 
+// x'c for one row, or c'x if `mirrored`, a constant. Reals need only one of them.
+TLA_INLINE tla_vector TLA_V(add_term)(tla_vector x, tla_vector c, const bool mirrored, tla_vector sum) {
+    return TLA_IS_REAL || mirrored ? TLA_V(inner_fma)(c, x, sum) : TLA_V(inner_fma)(x, c, sum);
+}
+
 // Adds a tile's products of x with `count` neighbouring columns of a to their sums.
-TLA_INLINE void TLA_V(sum_tile_lanes)(TLA_V(run) x, TLA_V(run) a, int depth, const int count, tla_vector *sums) {
+TLA_INLINE void TLA_V(sum_tile_lanes)(TLA_V(run) x, TLA_V(run) a, int depth, const int count, const bool mirrored,
+                                      tla_vector *sums) {
     tla_vector of_tile[TLA_QR_PANEL] = {0};
     TLA_UNROLL_SHAPED
     for (int row = 0; row < depth; row++) {
         TLA_UNROLL
         for (int i = 0; i < TLA_QR_PANEL; i++)
-            if (i < count) of_tile[i] = tla_vfma(a.first[row * a.step + i], x.first[row * x.step], of_tile[i]);
+            if (i < count)
+                of_tile[i] = TLA_V(add_term)(x.first[row * x.step], a.first[row * a.step + i], mirrored, of_tile[i]);
     }
     TLA_UNROLL
     for (int i = 0; i < TLA_QR_PANEL; i++)
-        if (i < count) sums[i] += of_tile[i];
+        if (i < count) sums[i] = tla_vadd(sums[i], of_tile[i]);
 }
 
-// For lanes in memory, the loop makes the count a constant.
+// For lanes in memory, the loop makes constants of the count and of `mirrored`.
 TLA_LANE_FUNCTION void TLA_V(add_tile_lanes)(const tla_vector *x, int x_step, const tla_vector *a, int a_step,
-                                             int depth, int count, tla_vector *sums) {
+                                             int depth, int count, bool mirrored, tla_vector *sums) {
     const TLA_V(run) column = {x, x_step}, columns = {a, a_step};
-    if (!TLA_LANES_IN_MEMORY) TLA_V(sum_tile_lanes)(column, columns, depth, count, sums);
+    if (!TLA_LANES_IN_MEMORY) TLA_V(sum_tile_lanes)(column, columns, depth, count, mirrored, sums);
     TLA_UNROLL
-    for (int known = 1; known <= TLA_QR_PANEL; known++)
-        if (TLA_LANES_IN_MEMORY && known == count) TLA_V(sum_tile_lanes)(column, columns, depth, known, sums);
+    for (int known = 1; known <= TLA_QR_PANEL; known++) {
+        if (!TLA_LANES_IN_MEMORY || known != count) continue;
+        if (TLA_IS_REAL || mirrored)
+            TLA_V(sum_tile_lanes)(column, columns, depth, known, true, sums);
+        else
+            TLA_V(sum_tile_lanes)(column, columns, depth, known, false, sums);
+    }
 }
 
-// The products of one column with at most TLA_QR_PANEL neighbouring columns of a, over some rows.
-TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, tla_range rows, int count, tla_vector *sums) {
+// x'A over some rows, for a column x and at most TLA_QR_PANEL neighbouring columns of a; or A'x, if `mirrored`.
+TLA_INLINE void TLA_V(inner_sums)(TLA_V(run) column, TLA_V(run) a, tla_range rows, int count, bool mirrored,
+                                  tla_vector *sums) {
     tla_vector totals[TLA_QR_PANEL];
     TLA_UNROLL_SHAPED
     for (int i = 0; i < count; i++) sums[i] = tla_splat(0);
@@ -54,9 +67,14 @@ TLA_INLINE void TLA_V(column_sums)(TLA_V(run) column, TLA_V(run) a, tla_range ro
             for (int i = 0; i < carried; i++) sums[i] = TLA_V(carry)(sums[i], totals + i);
         const int top = tla_max(tile, rows.from), depth = tla_min(tile + TLA_SUM_TILE, rows.to) - top;
         TLA_V(add_tile_lanes)(column.first + top * column.step, column.step, a.first + top * a.step, a.step, depth,
-                              count, sums);
+                              count, mirrored, sums);
     }
-    for (int i = 0; i < carried; i++) sums[i] += totals[i];
+    for (int i = 0; i < carried; i++) sums[i] = tla_vadd(sums[i], totals[i]);
+}
+
+// x'A.
+TLA_INLINE void TLA_V(column_sums)(TLA_V(run) x, TLA_V(run) a, tla_range rows, int count, tla_vector *sums) {
+    TLA_V(inner_sums)(x, a, rows, count, false, sums);
 }
 
 // Balances the columns of a dense matrix, and keeps their largest magnitudes. Returns whether any has changed.
@@ -85,8 +103,11 @@ TLA_INLINE void TLA_V(reflect_row_lanes)(int rows, int pitch, tla_vector *head, 
                                          const tla_vector *sums) {
     tla_vector weights[TLA_QR_PANEL] = {0};
     TLA_UNROLL
-    for (int col = 1; col < TLA_QR_PANEL; col++)
-        if (col < count) head[col] -= weights[col] = TLA_V(column_weight)(h.tau, h.ratio, head[col], sums[col]);
+    for (int col = 1; col < TLA_QR_PANEL; col++) {
+        if (col >= count) continue;
+        weights[col] = TLA_V(column_weight)(h.tau, h.ratio, head[col], sums[col]);
+        head[col] = tla_vsub(head[col], weights[col]);
+    }
     TLA_UNROLL_SHAPED
     for (int i = 1; i < rows; i++) {
         tla_vector *row = head + i * pitch;
@@ -158,7 +179,7 @@ TLA_INLINE void TLA_V(apply_lanes)(TLA_V(lane_block) h, bool adjoint, bool with_
     const TLA_V(run) v = {h.a + h.first, h.n}, rows_of_v = {v.first + h.first * h.n, 1};
     const tla_range rows = {h.first, h.m};
     tla_vector y[TLA_QR_PANEL];
-    TLA_V(column_sums)(TLA_MAKE(TLA_V(run)){column, step}, v, rows, h.count, y);
+    TLA_V(inner_sums)(TLA_MAKE(TLA_V(run)){column, step}, v, rows, h.count, true, y);
     TLA_UNROLL_SHAPED
     for (int done = 0; done < h.count; done++) {
         const int i = adjoint ? done : h.count - 1 - done;
@@ -184,8 +205,9 @@ TLA_INLINE void TLA_V(block_sums_lanes)(TLA_V(lane_block) h, const tla_vector *c
         end = tla_min(top - top % TLA_SUM_TILE + TLA_SUM_TILE, h.m);
         for (int i = 0; i < h.count * cols; i++) negated[i] = tla_splat(0);
         const TLA_V(grid) v = {h.a + (top * h.n + h.first), 1, h.n}, tile = {c + top * step, step, 1};
-        TLA_V(subtract_products)(negated, cols, h.count, cols, &v, &tile, end - top);
-        for (int i = 0; i < h.count * cols; i++) sums[i] = (top == h.first ? tla_splat(0) : sums[i]) - negated[i];
+        TLA_V(subtract_inner_products)(negated, cols, h.count, cols, &v, &tile, end - top);
+        for (int i = 0; i < h.count * cols; i++)
+            sums[i] = tla_vsub(top == h.first ? tla_splat(0) : sums[i], negated[i]);
     }
 }
 
@@ -197,8 +219,8 @@ TLA_LANE_FUNCTION void TLA_V(apply_to_strips)(TLA_V(lane_block) h, tla_vector *c
         breadth = tla_min(cols, TLA_REFLECTED_COLS);
         TLA_V(block_sums_lanes)(h, c, step, breadth, y);
         for (int i = 0; i < h.count; i++) {
-            TLA_V(subtract_dots)(y + i * breadth, 1, breadth, TLA_MAKE(TLA_V(run)){y, breadth}, 1,
-                                 TLA_MAKE(TLA_V(run)){h.gram + i, h.count}, i, 0);
+            TLA_V(subtract_formed_dots)(y + i * breadth, 1, breadth, TLA_MAKE(TLA_V(run)){y, breadth}, 1,
+                                        TLA_MAKE(TLA_V(run)){h.gram + i * h.count, 1}, i, 0, TLA_COMMUTED);
             for (int col = 0; col < breadth; col++)
                 y[i * breadth + col] = tla_vmul(tla_vconj(h.tau[i]), y[i * breadth + col]);
         }

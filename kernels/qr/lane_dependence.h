@@ -52,7 +52,7 @@ TLA_INLINE TLA_V(probed_diagonal) TLA_V(probe_diagonal)(TLA_V(probed_column) c, 
 }
 
 TLA_INLINE TLA_V(probes) TLA_V(solve_probes)(TLA_V(probed_diagonal) d, TLA_V(probes) sums) {
-    const tla_vector rest = -tla_vmul(sums.greedy, d.inverse);
+    const tla_vector rest = tla_vneg(tla_vmul(sums.greedy, d.inverse));
     const TLA_V(probes) y = {TLA_V(add_scaled)(d.greedy, TLA_V(sign)(rest), rest),
                              tla_vfnma(sums.random, d.inverse, TLA_V(from_real)(d.random))};
     return y;

@@ -27,7 +27,7 @@ TLA_INLINE TLA_V(scaling) TLA_V(boosting)(tla_reals squares) {
 }
 
 // An integer that orders as a column's norm does, given the kept sum of its squares.
-TLA_INLINE tla_bits TLA_V(pivot_key)(tla_reals squares, tla_reals largest) {
+TLA_INLINE tla_bits TLA_V(column_key)(tla_reals squares, tla_reals largest) {
     const tla_bits least_fully_lifted = TLA_V(splat_bits)(-TLA_BIAS - TLA_HEADROOM);
     const tla_bits scale = TLA_V(larger)(TLA_V(true_exponent)(largest), least_fully_lifted) +
                            TLA_V(exponent)(TLA_V(boosting)(squares).up) + (TLA_BIAS + TLA_FRACTION_BITS + TLA_BOOST);
@@ -70,11 +70,11 @@ TLA_INLINE tla_reals TLA_V(remaining_squares_lanes)(int m, int n, tla_vector *co
 // Swaps column j of a dense matrix with each lane's column `other`.
 TLA_INLINE void TLA_V(swap_columns_lanes)(int rows, int cols, tla_vector *a, int j, tla_mask other) {
     for (int lane = 0; lane < TLA_WIDTH; lane++) {
-        tla_entry *p = (tla_entry *)(a + j) + lane, *q = (tla_entry *)(a + TLA_V(int_lane_at)(&other, lane)) + lane;
-        for (int i = 0; i < rows * cols * TLA_WIDTH; i += cols * TLA_WIDTH) {
-            const tla_entry kept = p[i];
-            p[i] = q[i];
-            q[i] = kept;
+        tla_vector *p = a + j, *q = a + TLA_V(int_lane_at)(&other, lane);
+        for (int i = 0; i < rows * cols; i += cols) {
+            const tla_entry kept = TLA_V(entry_in_lane)(p + i, lane);
+            TLA_V(put_in_lane)(p + i, lane, TLA_V(entry_in_lane)(q + i, lane));
+            TLA_V(put_in_lane)(q + i, lane, kept);
         }
     }
 }
@@ -91,7 +91,7 @@ TLA_INLINE tla_mask TLA_V(choose_column_lanes)(int m, int n, tla_vector *a, int 
             squares[col] = tla_rselect(spoilt, fresh, squares[col]);
             summed[col] = tla_rselect(spoilt, fresh, summed[col]);
         }
-        const tla_bits key = TLA_V(pivot_key)(squares[col], state[col]);
+        const tla_bits key = TLA_V(column_key)(squares[col], state[col]);
         pivot = tla_select_int(key > best, tla_splat_int(col), pivot);
         best = TLA_V(larger)(key, best);
     }

@@ -65,7 +65,7 @@ TLA_INLINE int TLA(choose_column)(tla_team team, const TLA(pivoting) *p, int j) 
             TLA_R(store_lanes)(p->squares + col, 0, count, squares);
             TLA_R(store_lanes)(p->summed + col, 0, count, tla_rselect(spoilt, squares, summed));
         }
-        const tla_bits key = TLA_V(pivot_key)(squares, TLA_R(load_lanes)(p->largest + col, 0, count));
+        const tla_bits key = TLA_V(column_key)(squares, TLA_R(load_lanes)(p->largest + col, 0, count));
         TLA_RP(consider)(&search, tla_lanes() < count, TLA_V(from_bits)(key), tla_lanes() + col);
     }
     return TLA_RP(team_best)(team, TLA_RP(best_lane)(search)).index;

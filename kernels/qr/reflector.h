@@ -2,22 +2,41 @@
 // order of sums over rows.
 
 // H = I - tau vv', whose adjoint maps a column (head, x) to (beta, 0). v is (1, ratio x), after any scaling of x.
+//
+// Complex products do not commute bit for bit, so all forms write them alike: v = x ratio, a column c loses v w, and
+// x'c sums conj(x) c. Of two reflectors, v_i'v_j is summed only for i > j, and is conjugated for the reverse.
 typedef struct {
     tla_reals beta;
     tla_vector tau, ratio;
 } TLA_V(reflector);
 
-// x has been multiplied by scaling.down, and `squares` is the sum of its squares. H is the identity unless x `matters`.
+// 1 / gap, whose real part is the larger one. That spares Smith's division its tests and its scaling.
+TLA_INLINE tla_vector TLA_V(invert_gap)(tla_vector gap) {
+    const tla_reals re = TLA_V(real_part)(gap), im = TLA_V(imaginary_part)(gap), slope = im / re;
+    const tla_reals inverse = tla_rsplat(1) / (TLA_IS_REAL ? re : tla_rvfma(slope, im, re));
+    return TLA_V(from_parts)(inverse, tla_rvmul(-slope, inverse));
+}
+
+// x has been multiplied by scaling.down, and `squares` is the sum of its squares. An x that does not `matter` counts as
+// zero. H then only turns the head to the real axis, at any scale, and is the identity if the head lies there.
 TLA_INLINE TLA_V(reflector)
     TLA_V(reflector_for)(tla_vector head, tla_mask matters, TLA_V(scaling) scaling, tla_reals squares) {
+    tla_mask reflects = matters;
+    if (!TLA_IS_REAL) {
+        const TLA_V(scaling) of_head = TLA_V(scaling_for)(TLA_V(magnitude)(head));
+        scaling.down = tla_rselect(matters, scaling.down, of_head.down);
+        scaling.up = tla_rselect(matters, scaling.up, of_head.up);
+        squares = tla_rselect(matters, squares, tla_rsplat(0));
+        reflects |= TLA_V(imaginary_part)(head) != tla_rsplat(0);
+    }
     const tla_vector zero = tla_splat(0);
     const tla_reals lead = TLA_V(real_part)(head);
     const tla_reals norm = tla_vsqrt(TLA_V(add_squared)(tla_vscaled(scaling.down, head), squares));
     const tla_reals beta = tla_rselect(TLA_V(as_bits)(lead) < 0, norm, -norm);  // -0 counts as negative, as in LAPACK
     const tla_vector gap = TLA_V(add_scaled)(scaling.down, head, TLA_V(from_real)(-beta));
-    const TLA_V(reflector) h = {tla_rselect(matters, tla_rvmul(beta, scaling.up), lead),
-                                tla_select(matters, TLA_V(divide_by_real)(-gap, beta), zero),
-                                tla_select(matters, tla_vdivide(TLA_V(one)(), gap), zero)};
+    const TLA_V(reflector) h = {tla_rselect(reflects, tla_rvmul(beta, scaling.up), lead),
+                                tla_select(reflects, TLA_V(divide_by_real)(tla_vneg(gap), beta), zero),
+                                tla_select(matters, TLA_V(invert_gap)(gap), zero)};
     return h;
 }
 
@@ -27,7 +46,7 @@ TLA_INLINE TLA_V(reflector) TLA_V(unscaled_reflector)(tla_vector head, tla_reals
     return TLA_V(reflector_for)(head, squares > tla_rsplat(tiny), none, squares);
 }
 
-// H' takes wv from another column (head, c). This is that *weight* w, where `product` is x'c.
+// H' takes wv from another column (head, c). This is that *weight* w, where `product` is x'c. `tau` is H's own.
 TLA_INLINE tla_vector TLA_V(column_weight)(tla_vector tau, tla_vector ratio, tla_vector head, tla_vector product) {
     return tla_vmul(tla_vconj(tau), tla_vfma(tla_vconj(ratio), product, head));
 }
@@ -65,7 +84,8 @@ TLA_INLINE TLA_V(scaling) TLA_V(balancing)(tla_reals largest) {
 // rounding costs the column anyway.
 TLA_INLINE tla_mask TLA_V(survives)(tla_vector balanced, tla_reals largest, TLA_V(scaling) scaling) {
     const tla_reals tolerance = tla_rvmul(tla_rsplat(TLA_EPSILON), tla_rvmul(largest, scaling.down));
-    return TLA_V(size)(TLA_V(add_scaled)(scaling.down, tla_vscaled(scaling.up, balanced), -balanced)) <= tolerance;
+    const tla_vector restored = tla_vscaled(scaling.up, balanced);
+    return TLA_V(size)(TLA_V(add_scaled)(scaling.down, restored, tla_vneg(balanced))) <= tolerance;
 }
 
 // Whether a factor still has its Q: it did not fail, or only because R is singular or out of range. A column that is
@@ -90,6 +110,6 @@ TLA_INLINE bool TLA_V(ends_span)(int first, int rows) {
 // Returns the new running sum.
 TLA_INLINE tla_vector TLA_V(carry)(tla_vector running, tla_vector *total) {
     const tla_vector before = *total;
-    *total += running;
-    return (before - *total) + running;
+    *total = tla_vadd(before, running);
+    return tla_vadd(tla_vsub(before, *total), running);
 }

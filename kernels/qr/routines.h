@@ -15,6 +15,11 @@ enum {
     TLA_PIVOTED_PANEL = 16  // reflectors that pivoted QR puts off, above TLA_LANE_MAX_N columns
 };
 
+// Complex blocks and strips have half as many columns. They then take the memory and the registers of real ones, and a
+// block still does as much arithmetic for each byte that it moves.
+#define TLA_WHOLE_BLOCK (TLA_QR_BLOCK / TLA_PARTS)
+#define TLA_PROBED_STRIP (TLA_PROBED_COLS / TLA_PARTS)
+
 #define TLA_PIVOTED_STEPS(n) ((n) > TLA_LANE_MAX_N ? TLA_PIVOTED_PANEL : 1)  // the most in one panel
 
 // The scratch that callers supply.
@@ -45,13 +50,13 @@ enum { QR_RESTORED, QR_BALANCED };
 // What is done with Q.
 enum { QR_TIMES_Q, QR_TIMES_TRANSPOSE, QR_FORM_Q };
 
-// A CPU's lanes take so many entries of A and B, and that much local memory with the widest vectors.
+// A CPU's lanes take so many reals of A and B, and that much local memory with the widest vectors.
 enum { QR_LANE_ENTRIES = 4096, QR_LANE_BYTES = QR_LANE_ENTRIES * 64 };
 
-// The work of first_dependent for each column of X.
-#define QR_PROBES_WORK(n) ((n) > TLA_PROBED_COLS ? 2 * (n) : 0)
+// The work of first_dependent for each column of X, with the narrower strips.
+#define QR_PROBES_WORK(n) ((n) > TLA_PROBED_COLS / 2 ? 2 * (n) : 0)
 
-// Reals of local memory for a subgroup of `size` whose columns have `height` rows: the factor, tau, and what they
+// Entries of local memory for a subgroup of `size` whose columns have `height` rows: the factor, tau, and what they
 // exchange.
 #define QR_SUBGROUP_SCRATCH(height, size) ((size) * ((height) + 2) + (size) + ((height) + (size) + 66))
 

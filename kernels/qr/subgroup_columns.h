@@ -23,7 +23,7 @@ typedef struct {
 // The sum over a matrix's only tile is still added to +0, as reflector.h orders it, and so is never -0.
 TLA_INLINE tla_entry TLA_P(sum_of_tile)(tla_entry sum) { return tla_splat(0) + sum; }
 
-// Adds to the sum the inner product of a posted run and one in registers, from entry `from` on, a constant.
+// sum + posted'own, for a posted run and one in registers, from entry `from` on, a constant.
 TLA_INLINE tla_entry TLA_P(add_run)(tla_entry sum, const TLA_LOCAL tla_entry *posted, const tla_entry *own,
                                     const int from) {
     TLA_UNROLL
@@ -43,6 +43,24 @@ TLA_INLINE void TLA_P(read_run)(const TLA_LOCAL tla_entry *posted, tla_entry *ru
         run[i] = pair.first;
         run[i + 1] = pair.second;
     }
+}
+
+// sum + own'posted.
+TLA_INLINE tla_entry TLA_P(add_own_run)(tla_entry sum, const tla_entry *own, const TLA_LOCAL tla_entry *posted) {
+    tla_entry run[TLA_QR_RUN];
+    TLA_P(read_run)(posted, run);
+    TLA_UNROLL
+    for (int i = 0; i < TLA_QR_RUN; i++) sum = tla_fma(tla_conj(own[i]), run[i], sum);
+    return sum;
+}
+
+// own -= posted weight, for a run from entry `from` on, a constant.
+TLA_INLINE void TLA_P(deduct_run)(tla_entry *own, const TLA_LOCAL tla_entry *posted, tla_entry weight, const int from) {
+    tla_entry run[TLA_QR_RUN];
+    TLA_P(read_run)(posted, run);
+    TLA_UNROLL
+    for (int i = 0; i < TLA_QR_RUN; i++)
+        if (i >= from) own[i] = tla_fma(-run[i], weight, own[i]);
 }
 
 // The reflector for a posted x of `count` entries, which is scaled in place if it has to be.
@@ -141,14 +159,13 @@ TLA_INLINE void TLA_P(reflect_columns)(tla_subgroup subgroup, tla_entry *column,
         TLA_UNROLL
         for (int k = 0; k < TLA_QR_PANEL; k++) {
             y[k] = tla_mul(tla_conj(tau[k]), y[k]);
-            TLA_P(subtract_posted)(y, y[k], gram + k * TLA_QR_PANEL, k + 1, TLA_QR_PANEL);
+            TLA_P(deduct_run)(y, gram + k * TLA_QR_PANEL, y[k], k + 1);
         }
         TLA_UNROLL
         for (int top = 0; top < height; top += TLA_QR_RUN) {
             if (top >= rows) continue;
             TLA_UNROLL
-            for (int k = 0; k < TLA_QR_PANEL; k++)
-                TLA_P(subtract_posted)(column + top, y[k], v + (k * pitch + top), 0, TLA_QR_RUN);
+            for (int k = 0; k < TLA_QR_PANEL; k++) TLA_P(deduct_run)(column + top, v + (k * pitch + top), y[k], 0);
         }
     }
     tla_subgroup_sync(subgroup);
@@ -218,10 +235,10 @@ TLA_INLINE TLA_P(own_reflector) TLA_P(uncover_reflectors)(tla_subgroup subgroup,
         TLA_P(read_run)(own + top, v);
         TLA_UNROLL
         for (int k = 0; k + 1 < TLA_QR_PANEL; k++)
-            h.overlaps[k] = TLA_P(add_run)(h.overlaps[k], panel + (k * pitch + top), v, 0);
+            h.overlaps[k] = TLA_P(add_own_run)(h.overlaps[k], v, panel + (k * pitch + top));
     }
     TLA_UNROLL
-    for (int k = 0; k + 1 < TLA_QR_PANEL; k++) h.overlaps[k] = tla_conj(TLA_P(sum_of_tile)(h.overlaps[k]));
+    for (int k = 0; k + 1 < TLA_QR_PANEL; k++) h.overlaps[k] = TLA_P(sum_of_tile)(h.overlaps[k]);
     return h;
 }
 
@@ -244,9 +261,9 @@ TLA_INLINE void TLA_P(reflect_side)(tla_subgroup subgroup, const int height, TLA
         for (int top = first; top < f.rows && in_panel; top += TLA_QR_RUN) {
             tla_entry v[TLA_QR_RUN];
             TLA_P(read_run)(f.columns + (subgroup.rank * pitch + top), v);
-            sum = TLA_P(add_run)(sum, posted + top, v, 0);
+            sum = TLA_P(add_own_run)(sum, v, posted + top);
         }
-        sum = tla_conj(TLA_P(sum_of_tile)(sum));
+        sum = TLA_P(sum_of_tile)(sum);
         const TLA_LOCAL tla_entry *v = f.columns + (first * pitch + subgroup.rank);
         TLA_UNROLL
         for (int k = 0; k < TLA_QR_PANEL; k++) {

@@ -34,7 +34,7 @@ TLA_INLINE int TLA_P(choose_posted)(tla_subgroup subgroup, TLA_P(posted_pivoting
     if (is_left && TLA_P(is_spoilt)(own->squares, own->summed))
         own->squares = own->summed = TLA_L(remaining_squares)(TLA_P(posted_column)(p, subgroup.rank), j, 0, true);
     // Counted from j, the finished columns come last, and so lose a tie.
-    const TLA_P(candidate) candidate = {is_left ? TLA_P(pivot_key)(own->squares, own->largest) : 0,
+    const TLA_P(candidate) candidate = {is_left ? TLA_P(column_key)(own->squares, own->largest) : 0,
                                         (subgroup.rank - j) & (TLA_SUBGROUP - 1)};
     const int pivot = j + TLA_P(subgroup_best)(subgroup, candidate, p.ballot);
     if (subgroup.rank == pivot) p.swapped[0] = *own;

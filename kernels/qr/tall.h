@@ -41,7 +41,7 @@ TLA_INLINE void balance_tall(const tall_matrix *t) {
 TLA_FUNCTION void reflect_tall(tla_team team, const tall_matrix *t, tla_range v, bool adjoint, tla_range c, int end) {
     if (c.from == c.to) return;
     const int count = v.to - v.from, padded = tla_round_up(count, TLA_WIDTH);
-    const int pitch = tla_round_up(c.to - c.from, TLA_CHAINS * TLA_WIDTH);
+    const int pitch = tla_round_up(c.to - c.from, TLA_QR_CHAINS * TLA_WIDTH);
     TLA(reflectors) h;
     h.block.tau = t->tau + v.from;
     h.block.adjoint = adjoint;
@@ -78,7 +78,7 @@ TLA_INLINE void expand_tall(tla_team team, const tall_matrix *t, tla_matrix top)
     for (tla_range v = {n, n}; v.to > 0; v.to = v.from) {
         v.from = v.to - 1 - (v.to - 1) % TLA(qr_width)(t->a, v.to - 1);
         for (int row = v.from; row < v.to; row++)
-            for (int col = 0; col < top.cols; col++) *TLA(bundled_entry)(&t->b, row, n + col) = *tla_at(top, row, col);
+            for (int col = 0; col < top.cols; col++) TLA(put_bundled)(&t->b, row, n + col, *tla_at(top, row, col));
         reflect_tall(team, t, v, false, TLA_MAKE(tla_range){n, n + top.cols}, t->a.rows);
     }
 }
@@ -108,7 +108,7 @@ TLA_INLINE int choose_tall_column(tla_team team, const TLA(bundles) *b, const TL
             if (TLA_P(is_faint)(squares)) squares = -tall_squares(team, b, col, TLA_P(power_of_two)(TLA_BOOST));
             p->squares[col] = p->summed[col] = squares;
         }
-        const TLA_RP(bits) key = TLA_P(pivot_key)(p->squares[col], p->largest[col]);
+        const TLA_RP(bits) key = TLA_P(column_key)(p->squares[col], p->largest[col]);
         if (key > best) best = key, pivot = col;
     }
     return pivot;

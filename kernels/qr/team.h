@@ -3,6 +3,7 @@
 
 #define TLA_ROW_VECTORS ((TLA_QR_PANEL + TLA_WIDTH - 1) / TLA_WIDTH)  // in a row of a panel
 #define TLA_BALANCED_COLS 256                                         // that local memory keeps the scalings of
+#define TLA_QR_CHAINS (TLA_CHAINS / TLA_PARTS)  // that a CPU interleaves; a complex one is two already
 
 // A sum over rows goes by tiles, as reflector.h describes. This is where the one that holds `row` ends, among
 // `rows` rows that start at row `first` of their matrix.
@@ -16,7 +17,7 @@ typedef struct {
     tla_real squares;
 } TLA(column_summary);
 
-// At most TLA_QR_BLOCK reflectors, I - tau_i v_i v_i'.
+// At most TLA_WHOLE_BLOCK reflectors, I - tau_i v_i v_i'.
 typedef struct {
     tla_operand v;  // a unit triangle, with the v_i for its columns
     const TLA_SPACE tla_entry *tau;
