@@ -1,11 +1,14 @@
 // What the gradients of eigh, the SVD and polar make of each pair of values. All three are dA += U C V', where the
-// *coupling* C depends on the values s and on P = U'dU and Q = V'dV. With a = p_ij - p_ji and b = q_ij - q_ji, off its
-// diagonal:
+// *coupling* C depends on the values s and on P = U'dU and Q = V'dV. With * for the conjugate, a = p_ij - p_ji* and
+// b = q_ij - q_ji*:
 //
 //   eigh   c_ij = a / 2(s_j - s_i)                                       with U = V
 //   SVD    c_ij = (a + b) / 2(s_j - s_i) + (a - b) / 2(s_j + s_i)
 //   polar  c_ij = q + (a - q (s_j - s_i)) / (s_j + s_i)                  with H = V diag(s) V', U = RV, dU = dR V,
-//                                                                        dV = dH V and q = (q_ij + q_ji) / 2
+//                                                                        dV = dH V and q = (q_ij + q_ji*) / 2
+//
+// On the diagonal, ds_i stands for the term over s_j - s_i. There a and b are imaginary, and the term over the sum is
+// that of the phase between u_i and v_i. A phase that both share is taken to have no part in the loss.
 
 // Values and numerators are measured in a `unit`, a power of two that brings the largest value near 1.
 typedef struct {
@@ -31,11 +34,16 @@ TLA_INLINE TLA_V(resolution) TLA_V(resolution_of)(int of, int invariant, tla_rea
     return r;
 }
 
-// Whether two neighbours among the values have a close divisor, or are out of order. If none have, no pair has. A zero
-// follows the last singular value.
+// Whether two neighbours among the values have a close divisor, or are out of order. If none have, no pair has.
 TLA_INLINE tla_mask TLA_V(is_crowded)(TLA_V(resolution) r, tla_reals s, tla_reals next) {
     const tla_reals first = tla_rvmul(s, r.unit), second = tla_rvmul(next, r.unit);
     return TLA_V(plus)(r.of == TLA_OF_EIGH ? -first : first, r.of == TLA_OF_SVD ? -second : second) <= r.close;
+}
+
+// Whether the least singular value is a close divisor by itself. Of polar's terms, only a phase's has it.
+TLA_INLINE tla_mask TLA_V(is_nearly_singular)(TLA_V(resolution) r, tla_reals first, tla_reals last) {
+    if (r.of == TLA_OF_EIGH || (r.of == TLA_OF_POLAR && TLA_IS_REAL)) return tla_splat_int(0);
+    return TLA_V(is_crowded)(r, r.of == TLA_OF_SVD ? last : first, tla_rsplat(0));
 }
 
 // What c_ij and c_ji depend on. `ds` is the gradient of s_i on the diagonal, and else zero.
@@ -52,13 +60,13 @@ typedef struct {
 
 TLA_INLINE TLA_V(terms) TLA_V(terms_of)(TLA_V(resolution) r, TLA_V(value_pair) x) {
     const tla_reals s_i = tla_rvmul(x.s_i, r.unit), s_j = tla_rvmul(x.s_j, r.unit);
-    const tla_vector a = x.p_ij - tla_vconj(x.p_ji), b = x.q_ij - tla_vconj(x.q_ji);
-    TLA_V(terms) t = {TLA_V(from_real)(x.ds), tla_vscaled(r.unit, a + b), tla_vscaled(r.unit, a - b),
+    const tla_vector a = tla_vsub(x.p_ij, tla_vconj(x.p_ji)), b = tla_vsub(x.q_ij, tla_vconj(x.q_ji));
+    TLA_V(terms) t = {TLA_V(from_real)(x.ds), tla_vscaled(r.unit, tla_vadd(a, b)), tla_vscaled(r.unit, tla_vsub(a, b)),
                       TLA_V(plus)(s_j, -s_i), TLA_V(plus)(s_j, s_i)};
     if (r.of == TLA_OF_POLAR) {
-        const tla_vector twice_q = x.q_ij + tla_vconj(x.q_ji);
+        const tla_vector twice_q = tla_vadd(x.q_ij, tla_vconj(x.q_ji));
         t.plain = tla_vscaled(tla_rsplat(TLA_LITERAL(0.5)), twice_q);
-        t.over_sum = tla_vfnma(twice_q, TLA_V(from_real)(t.gap), tla_vscaled(r.unit, a + a));
+        t.over_sum = TLA_V(add_scaled)(-t.gap, twice_q, tla_vscaled(r.unit, tla_vadd(a, a)));
     }
     return t;
 }
@@ -70,16 +78,20 @@ typedef struct {
     tla_vector ij, ji;
 } TLA_V(entry_pair);
 
+TLA_INLINE TLA_V(entry_pair) TLA_V(mirrored_pair)(tla_vector ij, tla_vector conjugate_of_ji) {
+    const TLA_V(entry_pair) pair = {TLA_V(canonical)(ij), TLA_V(canonical)(tla_vconj(conjugate_of_ji))};
+    return pair;
+}
+
 TLA_INLINE TLA_V(entry_pair) TLA_V(sum_of_terms)(TLA_V(resolution) r, TLA_V(terms) t) {
     const tla_reals one_half = tla_rsplat(TLA_LITERAL(0.5));
     const tla_vector even = r.of == TLA_OF_POLAR ? t.plain : TLA_V(add_scaled)(one_half, TLA_V(gap_term)(t), t.plain);
-    if (r.of == TLA_OF_EIGH) return TLA_MAKE(TLA_V(entry_pair)){even, tla_vconj(even)};
+    if (r.of == TLA_OF_EIGH) return TLA_V(mirrored_pair)(even, even);
     const tla_vector odd = TLA_V(sum_term)(t);
-    return TLA_MAKE(TLA_V(entry_pair)){TLA_V(add_scaled)(one_half, odd, even),
-                                       tla_vconj(TLA_V(add_scaled)(-one_half, odd, even))};
+    return TLA_V(mirrored_pair)(TLA_V(add_scaled)(one_half, odd, even), TLA_V(add_scaled)(-one_half, odd, even));
 }
 
-// For a pair whose close divisors have numerators of zero: on the diagonal, or where no vector has a gradient.
+// For a pair whose close divisors have numerators of zero, as where no vector has a gradient.
 TLA_INLINE TLA_V(entry_pair) TLA_V(coupling)(TLA_V(resolution) r, TLA_V(value_pair) x) {
     TLA_V(terms) t = TLA_V(terms_of)(r, x);
     t.gap = tla_rselect(tla_rvabs(t.gap) > r.close, t.gap, TLA_V(infinity)());
@@ -115,9 +127,10 @@ typedef struct {
 } TLA_V(outline);
 
 TLA_INLINE void TLA_V(add_component)(TLA_V(outline) *outline, int row, tla_vector x, tla_vector dx) {
-    outline->row = tla_select_int(tla_vabs(x) > outline->peak, tla_splat_int(row), outline->row);
-    outline->peak = TLA_V(outweigh)(outline->peak, x);
-    outline->load = tla_rvfma(tla_vabs(x), tla_vabs(dx), outline->load);
+    const tla_reals modulus = tla_vabs(x);
+    outline->row = tla_select_int(modulus > outline->peak, tla_splat_int(row), outline->row);
+    outline->peak = TLA_RV(outweigh)(outline->peak, modulus);
+    outline->load = tla_rvfma(modulus, TLA_V(size)(dx), outline->load);
 }
 
 // For any value s, and its vector's component x in that row. A symmetric matrix is graded from both sides.
@@ -175,24 +188,34 @@ TLA_INLINE tla_reals TLA_V(overruled)(TLA_V(resolution) r, tla_reals divisor, tl
 // numerator that is all noise stands for zero. `size` and `e` are the sums for both values.
 TLA_INLINE tla_reals TLA_V(judged)(TLA_V(resolution) r, tla_vector numerator, tla_reals divisor, tla_reals size,
                                    TLA_V(errors) e) {
-    const tla_reals over = tla_vabs(numerator), by = tla_rvabs(divisor), bearable = tla_rvmul(r.trusted, by);
+    const tla_reals over = TLA_V(size)(numerator), by = tla_rvabs(divisor), bearable = tla_rvmul(r.trusted, by);
     const tla_mask unshrunk = tla_rvmul(over, TLA_V(roundings)(2, size / by)) > e.noise;
     const tla_mask undetermined =
         TLA_V(is_lost)(r, by, size, e) | (e.noise > bearable) | ((by <= e.blur) & (over > bearable) & unshrunk);
     return TLA_V(overruled)(r, divisor, r.invariant ? undetermined | (over <= e.noise) : undetermined);
 }
 
-// For any pair off the diagonal. Where no divisor is close, it has the bits of `coupling`.
-TLA_INLINE TLA_V(entry_pair)
-    TLA_V(judged_coupling)(TLA_V(resolution) r, TLA_V(value_pair) x, TLA_V(errors) of_i, TLA_V(errors) of_j) {
+// For a pair on the diagonal, whether the phase of either vector is nothing to the loss. Then nor is that between them.
+TLA_INLINE tla_mask TLA_V(ignores_phase)(TLA_V(resolution) r, TLA_V(value_pair) x) {
+    const tla_mask of_u = TLA_V(imaginary_part)(x.p_ij) == tla_rsplat(0);
+    return r.of == TLA_OF_SVD ? of_u | (TLA_V(imaginary_part)(x.q_ij) == tla_rsplat(0)) : of_u;
+}
+
+// For any pair. Where no divisor is close, it has the bits of `coupling`.
+TLA_INLINE TLA_V(entry_pair) TLA_V(judged_coupling)(TLA_V(resolution) r, TLA_V(value_pair) x, bool on_diagonal,
+                                                    TLA_V(errors) of_i, TLA_V(errors) of_j) {
+    if (on_diagonal && TLA_IS_REAL) return TLA_V(coupling)(r, x);
     const tla_reals size = tla_rvabs(tla_rvmul(x.s_i, r.unit)) + tla_rvabs(tla_rvmul(x.s_j, r.unit));
-    const tla_reals of_p = tla_rvmul(tla_vabs(x.p_ij) + tla_vabs(x.p_ji), r.unit);
-    const tla_reals summed = tla_rvfma(tla_vabs(x.q_ij) + tla_vabs(x.q_ji), r.of == TLA_OF_POLAR ? size : r.unit, of_p);
+    const tla_reals of_p = tla_rvmul(TLA_V(size)(x.p_ij) + TLA_V(size)(x.p_ji), r.unit);
+    const tla_reals summed =
+        tla_rvfma(TLA_V(size)(x.q_ij) + TLA_V(size)(x.q_ji), r.of == TLA_OF_POLAR ? size : r.unit, of_p);
     const TLA_V(errors) e = {TLA_V(plus)(of_i.blur, of_j.blur),
                              TLA_V(plus)(TLA_V(plus)(of_i.noise, of_j.noise), TLA_V(roundings)(TLA_NOISE, summed))};
     TLA_V(terms) t = TLA_V(terms_of)(r, x);
-    t.gap = TLA_V(judged)(r, t.over_gap, t.gap, size, e);
+    const tla_mask idle = TLA_V(ignores_phase)(r, x) & (tla_rvabs(t.sum) <= r.close);
+    t.gap = on_diagonal ? TLA_V(infinity)() : TLA_V(judged)(r, t.over_gap, t.gap, size, e);
     t.sum = TLA_V(judged)(r, t.over_sum, t.sum, size, e);
+    if (on_diagonal) t.sum = tla_rselect(idle, TLA_V(infinity)(), t.sum);
     return TLA_V(sum_of_terms)(r, t);
 }
 

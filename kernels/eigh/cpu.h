@@ -12,7 +12,7 @@ TLA_INLINE bool TLA(plan_rotations)(tla_matrix a, const TLA(jacobi_step) *step) 
                                                              TLA(gather)(tla_at(a, p, q), a.stride - 1, count),
                                                              TLA(gather)(tla_at(a, q, q), -a.stride - 1, count));
         TLA_L(store)(step->sines + i, block.rotation.sine);
-        TLA_L(store)(step->half_tangents + i, block.rotation.half_tangent);
+        TLA_RL(store)(step->lags + i, block.rotation.lag);
         for (int lane = 0; lane < TLA_WIDTH; lane++) {
             if (!TLA_V(int_lane)(block.rotated, lane)) continue;
             *tla_at(a, p + lane, p + lane) = TLA_V(lane)(block.pp, lane);
@@ -32,10 +32,10 @@ TLA_FUNCTION void TLA(rotate_columns)(tla_matrix a, const TLA(jacobi_step) *step
         const int own = depth >= 0 && depth < step->count ? depth : -1;  // the row's pair, if it has one
         const int from = before ? 0 : own + 1, to = before ? own : step->count;
         for (int i = from / TLA_WIDTH * TLA_WIDTH; i < to; i += TLA_WIDTH) {
-            const TLA_V(rotation) rotation = {TLA_L(load)(step->sines + i), TLA_L(load)(step->half_tangents + i)};
+            const TLA_V(rotation) rotation = {TLA_L(load)(step->sines + i), TLA_RL(load)(step->lags + i)};
             TLA_SPACE tla_entry *left = tla_at(a, row, step->p + i), *right = tla_at(a, row, step->q - i);
             tla_vector x = tla_load_lanes(left, from - i, to - i), y = TLA(load_backwards)(right, from - i, to - i);
-            TLA_V(rotate_or_skip)(rotation, &x, &y);
+            TLA_V(rotate_or_skip)(TLA_V(of_columns)(rotation), &x, &y);
             tla_store_lanes(left, from - i, to - i, x);
             TLA(store_backwards)(right, from - i, to - i, y);
         }
@@ -46,7 +46,7 @@ TLA_FUNCTION void TLA(rotate_columns)(tla_matrix a, const TLA(jacobi_step) *step
 TLA_INLINE void TLA(rotate_rows)(tla_matrix m, const TLA(jacobi_step) *step, const bool spare_blocks) {
     for (int i = 0; i < step->count; i++) {
         const int p = step->p + i, q = step->q - i;
-        const TLA_V(rotation) rotation = {tla_splat(step->sines[i]), tla_splat(step->half_tangents[i])};
+        const TLA_V(rotation) rotation = {tla_splat(step->sines[i]), tla_rsplat(step->lags[i])};
         for (int col = 0; col < m.cols; col += TLA_WIDTH) {
             const tla_vector upper = tla_load_lanes(tla_at(m, p, col), 0, m.cols - col);
             const tla_vector lower = tla_load_lanes(tla_at(m, q, col), 0, m.cols - col);
@@ -78,6 +78,8 @@ TLA_INLINE bool TLA(reduce_in_local_memory)(tla_team team, const TLA(reduction) 
     return (void)team, (void)r, (void)panel, false;
 }
 
+#if TLA_IS_REAL
+
 // The team is a single subteam, and all of a merge's products go to the engine.
 
 TLA_INLINE int TLA(subteams_for)(tla_team team, int merges, int rows) {
@@ -87,3 +89,5 @@ TLA_INLINE int TLA(subteams_for)(tla_team team, int merges, int rows) {
 TLA_INLINE void TLA(combine)(tla_team team, tla_matrix c, tla_matrix u, tla_matrix old, const TLA_SPACE int *picks) {
     TLA(product)(team, c, tla_plain(u), TLA(picked)(tla_plain(old), picks, u.cols), TLA_SET);
 }
+
+#endif

@@ -29,13 +29,13 @@ TLA_INLINE void TLA(plan_rotations)(tla_team team, TLA(triangle) a, const TLA(ja
         *pq = block.pq;
         *qq = block.qq;
         step->sines[i] = block.rotation.sine;
-        step->half_tangents[i] = block.rotated ? block.rotation.half_tangent : 0;
+        step->lags[i] = block.rotated ? block.rotation.lag : 0;
     }
     tla_sync();
 }
 
 TLA_INLINE TLA_P(rotation) TLA(planned)(const TLA(jacobi_step) *step, int i) {
-    const TLA_P(rotation) rotation = {step->sines[i], step->half_tangents[i]};
+    const TLA_P(rotation) rotation = {step->sines[i], step->lags[i]};
     return rotation;
 }
 
@@ -49,20 +49,21 @@ TLA_INLINE void TLA(rotate_blocks_of)(TLA(triangle) a, const TLA(jacobi_step) *s
     const bool idle = j >= step->count;
     const int k = idle ? TLA(idle_index)(step, j - step->count) : step->p + j;
     const int l = idle ? TLA(idle_index)(step, a.n - 1 - j - step->count) : step->q - j;
-    const TLA_P(rotation) inner = {idle ? 0 : step->sines[j], idle ? 0 : step->half_tangents[j]};
+    const TLA_P(rotation) inner = {idle ? 0 : step->sines[j], idle ? 0 : step->lags[j]};
     TLA_ROLLED
     for (int i = step->spread.row; i < tla_min(j, step->count); i += step->spread.row_step) {
         const TLA_P(rotation) outer = TLA(planned)(step, i);
         const int p = step->p + i, q = step->q - i;
         TLA_SPACE tla_entry *pk = TLA(entry_of)(a, p, k), *pl = TLA(entry_of)(a, p, l);
         TLA_SPACE tla_entry *qk = TLA(entry_of)(a, q, k), *ql = TLA(entry_of)(a, q, l);
-        tla_entry x[2] = {*pk, *pl}, y[2] = {*qk, *ql};
+        tla_entry x[2] = {TLA_P(conj_if)(k < p, *pk), TLA_P(conj_if)(l < p, *pl)};
+        tla_entry y[2] = {TLA_P(conj_if)(k < q, *qk), TLA_P(conj_if)(l < q, *ql)};
         TLA_P(rotate)(outer, x, y);
         TLA_P(rotate)(outer, x + 1, y + 1);
-        TLA_P(rotate)(inner, x, x + 1);
-        TLA_P(rotate)(inner, y, y + 1);
-        *pk = x[0], *pl = x[1];
-        *qk = y[0], *ql = y[1];
+        TLA_P(rotate)(TLA_P(of_columns)(inner), x, x + 1);
+        TLA_P(rotate)(TLA_P(of_columns)(inner), y, y + 1);
+        *pk = TLA_P(conj_if)(k < p, x[0]), *pl = TLA_P(conj_if)(l < p, x[1]);
+        *qk = TLA_P(conj_if)(k < q, y[0]), *ql = TLA_P(conj_if)(l < q, y[1]);
     }
 }
 
@@ -111,28 +112,31 @@ TLA_INLINE void TLA(make_step)(tla_team team, tla_matrix a, tla_matrix vectors, 
 // The rotation of (p, first + t - p) is in row t and column p - lowest. Where there is no such pair, it is zero.
 typedef struct {
     int first, lowest;  // the first sum, a multiple of TLA_RUN, and its first p
-    TLA_L(matrix) sines, half_tangents;
+    TLA_L(matrix) sines;
+    TLA_RL(matrix) lags;
 } TLA(rotation_run);
 
 TLA_INLINE int TLA(run_cols)(int n) { return (n + TLA_RUN) / 2; }
 
 TLA_INLINE TLA_P(rotation) TLA(noted)(const TLA(rotation_run) *run, int t, int p) {
     const int col = p - run->lowest;
-    const TLA_P(rotation) rotation = {*TLA_L(at)(run->sines, t, col), *TLA_L(at)(run->half_tangents, t, col)};
+    const TLA_P(rotation) rotation = {*TLA_L(at)(run->sines, t, col), *TLA_RL(at)(run->lags, t, col)};
     return rotation;
 }
 
 // Makes a run's steps on A alone.
 TLA_INLINE void TLA(make_run)(tla_team team, TLA_L(triangle) a, tla_spread spread, const TLA(rotation_run) *run) {
-    for (int i = tla_rank(team); i < TLA_RUN * run->sines.cols; i += tla_size(team))
-        run->sines.data[i] = run->half_tangents.data[i] = 0;
+    for (int i = tla_rank(team); i < TLA_RUN * run->sines.cols; i += tla_size(team)) {
+        run->sines.data[i] = 0;
+        run->lags.data[i] = 0;
+    }
     tla_sync();
     TLA_ROLLED
     for (int t = 0; t < tla_min(TLA_RUN, TLA(all_sums)(a.n).to - run->first); t++) {
         TLA_L(jacobi_step) step;
         TLA_L(aim_step)(&step, run->first + t, TLA(first_p)(a.n, run->first + t), a.n);
         step.sines = TLA_L(at)(run->sines, t, step.p - run->lowest);
-        step.half_tangents = TLA_L(at)(run->half_tangents, t, step.p - run->lowest);
+        step.lags = TLA_RL(at)(run->lags, t, step.p - run->lowest);
         step.spread = spread;
         TLA_L(plan_rotations)(team, a, &step);
         TLA_L(rotate_blocks)(a, &step);
@@ -188,7 +192,7 @@ TLA_FUNCTION void TLA(sweep_held)(tla_team team, tla_matrix a, tla_matrix vector
     const tla_spread spread = tla_spread_over(team, (n + 1) / 2, 1);
     TLA(rotation_run) run;
     run.sines = TLA_L(view)(TLA_P(take)(&team, TLA_RUN * cols), TLA_RUN, cols);
-    run.half_tangents = TLA_L(view)(TLA_P(take)(&team, TLA_RUN * cols), TLA_RUN, cols);
+    run.lags = TLA_RL(view)(TLA_RP(take)(&team, TLA_RUN * cols), TLA_RUN, cols);
     TLA(move_triangle)(team, a, held, true);
     for (run.first = 0; run.first < TLA(all_sums)(n).to; run.first += TLA_RUN) {
         run.lowest = TLA(first_p)(n, run.first);
@@ -273,6 +277,8 @@ TLA_INLINE bool TLA(reduce_in_local_memory)(tla_team team, const TLA(reduction) 
     return fits;
 }
 
+#if TLA_IS_REAL
+
 // Subteams make several small merges at once. They cannot use the engine, whose syncs depend on its operands. So a
 // small merge multiplies straight from the cache, which is also quicker than staging its picked rows.
 
@@ -323,3 +329,5 @@ TLA_INLINE void TLA(combine)(tla_team team, tla_matrix c, tla_matrix u, tla_matr
         for (int col = s.col; col < across; col += s.col_step) TLA(combine_tile)(c, u, old, picks, row, col, across);
     tla_sync();
 }
+
+#endif

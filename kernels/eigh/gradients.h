@@ -34,8 +34,8 @@ TLA_INLINE TLA(triplets)
 }
 // NOLINTEND(readability-non-const-parameter)
 
-// The scratch. eigh has no Q, and its last product goes where P was. Until step 4 two rows of T hold the values'
-// errors, and in that step a row of Q holds its divisors.
+// The scratch. eigh has no Q, and its last product goes where P was. Until step 4 a value's column of T starts
+// with the two reals of its errors, and in that step a row of Q holds the divisors.
 typedef struct {
     tla_matrix t, p, c, q;
 } TLA(couplings);
@@ -48,15 +48,18 @@ TLA_INLINE TLA(couplings) TLA(couplings_of)(const TLA(triplets) *g) {
     return scratch;
 }
 
-TLA_INLINE TLA_SPACE tla_real *TLA(blurs)(TLA(couplings) x) { return TLA(reals_over)(x.t).data; }
-TLA_INLINE TLA_SPACE tla_real *TLA(noises)(TLA(couplings) x) { return TLA_R(at)(TLA(reals_over)(x.t), 1, 0); }
+TLA_INLINE TLA_SPACE tla_real *TLA(blur_of)(TLA(couplings) x, int j) { return (TLA_SPACE tla_real *)tla_at(x.t, 0, j); }
+TLA_INLINE TLA_SPACE tla_real *TLA(noise_of)(TLA(couplings) x, int j) {
+    return TLA(blur_of)(x, j) + (TLA_IS_REAL ? x.t.stride : 1);
+}
 TLA_INLINE TLA_SPACE tla_real *TLA(divisors)(TLA(couplings) x) { return TLA(reals_over)(x.q).data; }
 
 TLA_INLINE bool TLA(overhangs)(const TLA(triplets) *g) { return g->u.rows > g->s.rows && g->du.data; }
 
 TLA_INLINE bool TLA(needs_judging)(const TLA(triplets) *g, TLA_P(resolution) resolution) {
     const int r = g->s.rows;
-    bool crowded = g->of == TLA_OF_SVD && g->u.rows > 1 && TLA_P(is_crowded)(resolution, *TLA_R(at)(g->s, r - 1, 0), 0);
+    bool crowded = g->u.rows * TLA_PARTS > 1 &&
+                   TLA_P(is_nearly_singular)(resolution, *TLA_R(at)(g->s, 0, 0), *TLA_R(at)(g->s, r - 1, 0));
     for (int i = 1; i < r; i++)
         crowded |= TLA_P(is_crowded)(resolution, *TLA_R(at)(g->s, i - 1, 0), *TLA_R(at)(g->s, i, 0));
     return crowded && (g->du.data || g->dv.data);
@@ -82,13 +85,13 @@ TLA_FUNCTION void TLA(find_errors)(tla_team team, const TLA(triplets) *g, TLA_P(
         const TLA_P(outline) v = TLA(outline_of)(resolution, g->s, g->v, g->dv, j);
         const tla_real ds = g->ds.data ? *TLA_R(at)(g->ds, j, 0) : 0;
         const TLA_P(errors) errors = TLA_P(errors_of)(resolution, *TLA_R(at)(g->s, j, 0), ds, u, v);
-        TLA(blurs)(x)[j] = errors.blur;
-        TLA(noises)(x)[j] = errors.noise;
+        *TLA(blur_of)(x, j) = errors.blur;
+        *TLA(noise_of)(x, j) = errors.noise;
     }
 }
 
 TLA_INLINE TLA_P(errors) TLA(errors_at)(TLA(couplings) x, int j) {
-    const TLA_P(errors) errors = {TLA(blurs)(x)[j], TLA(noises)(x)[j]};
+    const TLA_P(errors) errors = {*TLA(blur_of)(x, j), *TLA(noise_of)(x, j)};
     return errors;
 }
 
@@ -125,8 +128,8 @@ TLA_INLINE void TLA(couple)(tla_team team, const TLA(triplets) *g, TLA_P(resolut
         for (int j = own.from + each.col; j < own.to; j += each.col_step) {
             const TLA_P(value_pair) pair = TLA(pair_at)(g, x, i, j);
             const TLA_P(entry_pair) c =
-                judges && i != j ? TLA_P(judged_coupling)(resolution, pair, TLA(errors_at)(x, i), TLA(errors_at)(x, j))
-                                 : TLA_P(coupling)(resolution, pair);
+                judges ? TLA_P(judged_coupling)(resolution, pair, i == j, TLA(errors_at)(x, i), TLA(errors_at)(x, j))
+                       : TLA_P(coupling)(resolution, pair);
             *tla_at(x.c, i, j) = c.ij;
         }
 }
@@ -163,7 +166,8 @@ TLA_FUNCTION void TLA(start_overhang)(tla_team team, const TLA(triplets) *g, TLA
         for (int j = own.from + each.col; j < own.to; j += each.col_step) {
             const tla_real divisor = TLA(divisors)(x)[j];
             *tla_at(x.t, i, j) = TLA_P(overhang)(resolution, *tla_at(g->du, i, j), divisor);
-            if (i < x.c.rows) *tla_at(x.c, i, j) -= TLA_P(overhang)(resolution, *tla_at(x.p, i, j), divisor);
+            if (i < x.c.rows)
+                *tla_at(x.c, i, j) = *tla_at(x.c, i, j) - TLA_P(overhang)(resolution, *tla_at(x.p, i, j), divisor);
         }
 }
 
@@ -218,6 +222,7 @@ TLA_FUNCTION void TLA(triplets_backward)(tla_team team, const TLA(triplets) *g, 
         const TLA(planned_product) x = TLA(product_of_step)(g, step, own);
         const int how = mirrors ? TLA_SET | TLA_LOWER : overhangs || step == TLA_ASSEMBLE ? TLA_ADD : TLA_SET;
         TLA(deep_product)(team, x.c, tla_formed(x.a, x.a_form), tla_formed(x.b, x.b_form), how);
+        TLA(make_diagonal_real)(team, TLA(columns_of)(x.c, 0, mirrors ? x.c.cols : 0));
         if (mirrors) TLA(add_symmetric)(team, x.c, 1, g->da, own);
         tla_sync();
     }

@@ -42,7 +42,7 @@ TLA_FUNCTION bool TLA(has_small_line)(tla_team team, tla_matrix a, bool rows, tl
 TLA_INLINE bool TLA(has_small_row)(tla_team team, tla_matrix a, tla_real largest) {
     bool found = false;
     for (int i = tla_rank(team); i < a.rows && !found; i += tla_size(team)) {
-        tla_real size = tla_rmul(tla_abs(*tla_at(a, i, i)), TLA_GRADING);
+        tla_real size = tla_rmul(TLA_P(size)(*tla_at(a, i, i)), TLA_GRADING);
         size = TLA(line_size)(size, tla_at(a, i, i), 1, a.cols - i, largest);
         found = TLA(is_small)(TLA(line_size)(size, tla_at(a, 0, i), a.stride, i, largest), largest);
     }

@@ -1,9 +1,9 @@
-// Symmetric eigenproblems by Jacobi's method: V'AV = diag(w), where V is a product of plane rotations, each of which
+// Hermitian eigenproblems by Jacobi's method: V'AV = diag(w), where V is a product of plane rotations, each of which
 // zeroes one entry off the diagonal.
 //
-//   1. Copy A's symmetric part to M and scale it, and start V' from the identity.
-//   2. Sweep over all pairs, rotating M and the rows of V', until no entry off the diagonal matters.
-//   3. Sort the diagonal into w, and the rows of V' into the columns of V.
+//   1. Copy the transpose of A's Hermitian part to M and scale it, and start V's transpose from the identity.
+//   2. Sweep over all pairs, rotating the rows of both and M's columns, until no entry off the diagonal matters.
+//   3. Sort the diagonal into w, and those rows into the columns of V.
 //
 // It syncs equally often for all matrices of a size, so subteams can run it.
 
@@ -16,7 +16,8 @@
 // Pair i is (p + i, q - i).
 typedef struct {
     int p, q, count;
-    TLA_LOCAL tla_entry *sines, *half_tangents;
+    TLA_LOCAL tla_entry *sines;
+    TLA_LOCAL tla_real *lags;
     tla_spread spread;  // of the team over half of A's columns
 } TLA(jacobi_step);
 
@@ -51,7 +52,7 @@ TLA_FUNCTION void TLA(sweep)(tla_team team, tla_matrix a, tla_matrix vectors, tl
     const int n = a.rows, capacity = tla_round_up(tla_min(n / 2, TLA_JACOBI_PAIRS), TLA_WIDTH);
     TLA(jacobi_step) step;
     step.sines = TLA_P(take)(&team, capacity);
-    step.half_tangents = TLA_P(take)(&team, capacity);
+    step.lags = TLA_RP(take)(&team, capacity);
     step.spread = tla_spread_over(team, (n + 1) / 2, TLA_WIDTH);
     for (int sum = sums.from; sum < sums.to; sum++)
         for (int p = TLA(first_p)(n, sum); 2 * p < sum; p += TLA_JACOBI_PAIRS) {
@@ -91,7 +92,7 @@ TLA_INLINE tla_real TLA(largest_entry)(tla_team team, tla_matrix m, tla_real_mat
 
 // Step 1, which overwrites w. Returns A's largest magnitude. If that is not finite, M is left with nothing to rotate.
 TLA_INLINE tla_real TLA(begin_jacobi)(tla_team team, tla_matrix a, tla_real_matrix w, tla_matrix v, tla_matrix m) {
-    TLA(load_symmetric)(team, a, 0, TLA_MAKE(tla_range){0, a.rows}, m);
+    TLA(load_symmetric)(team, a, TLA_CONJUGATED, TLA_MAKE(tla_range){0, a.rows}, m);
     tla_sync();
     const tla_real largest = TLA(largest_entry)(team, m, w);
     TLA(rescale)(team, m, TLA_RP(is_finite)(largest) ? TLA_P(jacobi_scaling)(TLA_P(as_bits)(largest)).down : 0);

@@ -24,7 +24,7 @@ TLA_INLINE local_eigenpairs eigh_by_subteams(tla_team team, const tla_task *task
     TLA_LOCAL tla_entry *memory = TLA_P(take)(&subteam.own, (2 * n + 1) * pitch);
     const TLA_L(matrix) all = TLA_L(strided_view)(memory, 2 * n, n, pitch);
     const TLA_L(matrix) v = TLA_L(rows_of)(all, 0, n), m = TLA_L(rows_of)(all, n, 2 * n);
-    const TLA_RL(matrix) w = TLA_L(reals_over)(TLA_L(view)(TLA_L(at)(all, 2 * n, 0), n, 1));
+    const TLA_RL(matrix) w = TLA_RL(view)((TLA_LOCAL tla_real *)TLA_L(at)(all, 2 * n, 0), n, 1);
     TLA_LOCAL int *info = (TLA_LOCAL int *)tla_take_bytes(&subteam.own, sizeof(int));
 
     TLA_TO_LOCAL(copy)(subteam.own, tla_argument_at(task, EIGH_A, item), v);

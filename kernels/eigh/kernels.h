@@ -56,7 +56,7 @@ TLA_KERNEL(jacobi_step, 1)
 // Each part leaves the largest magnitude of its rows in TLA_ROW_DOTS.
 TLA_INLINE void load_stage(tla_team team, const tla_task *task, TLA(workspace) ws, const TLA(reduction) *r) {
     const tla_range rows = tla_slice_after(task, 0, r->n, 0, true);
-    const tla_bits own = TLA(load_symmetric)(team, tla_argument(task, EIGH_A), TLA_UPPER, rows, r->a);
+    const tla_bits own = TLA(load_symmetric)(team, tla_argument(task, EIGH_A), TLA_UPPER | TLA_CONJUGATED, rows, r->a);
     const TLA_RP(bits) largest = TLA_P(team_largest)(team, own);
     if (team.rank == 0) TLA(reals_in)(ws, TLA_ROW_DOTS)[task->part] = TLA_P(from_bits)(largest);
 }

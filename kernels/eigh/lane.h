@@ -1,4 +1,19 @@
-// Symmetric eigenproblems by Jacobi's method for one thread, and the small parts that a team's forms share with it.
+// Hermitian eigenproblems by Jacobi's method for one thread, and the small parts that a team's forms share with it.
+
+TLA_INLINE tla_vector TLA_V(conj_if)(bool asked, tla_vector x) { return asked ? tla_vconj(x) : x; }
+TLA_INLINE tla_vector TLA_V(real_if)(bool asked, tla_vector x) {
+    return asked ? TLA_V(from_real)(TLA_V(real_part)(x)) : x;
+}
+
+// Entry (i, j) of a's Hermitian part, for i >= j. The imaginary part of a's diagonal has no say.
+TLA_INLINE tla_vector TLA_V(entry_of_part)(int n, const tla_vector *a, int i, int j) {
+    if (!TLA_IS_REAL && i == j) return TLA_V(real_if)(true, a[i * n + i]);
+    return TLA_V(symmetric_part)(a[i * n + j], a[j * n + i]);
+}
+
+// One form may conjugate a result where another conjugates its terms. That shows only in the signs of zeros, so a
+// complex result gets positive ones.
+TLA_INLINE tla_vector TLA_V(canonical)(tla_vector x) { return TLA_IS_REAL ? x : tla_vadd(x, tla_splat(0)); }
 
 // The conventions that every eigensolver keeps: scale, signs and info.
 
@@ -15,14 +30,34 @@ TLA_INLINE tla_reals TLA_V(jacobi_unit)(tla_bits largest) {
     return TLA_V(scaling_for)(TLA_RV(magnitude)(scaled)).down;
 }
 
-// The component that sets an eigenvector's sign: the largest, and the first of equals.
-TLA_INLINE tla_vector TLA_V(leading)(tla_vector so_far, tla_vector next) {
-    return tla_select(tla_vabs(next) > tla_vabs(so_far), next, so_far);
+// Whether |x| > |y|, without a square root.
+TLA_INLINE tla_mask TLA_V(is_longer)(tla_vector x, tla_vector y) {
+    if (TLA_IS_REAL) return TLA_V(size)(x) > TLA_V(size)(y);
+    const tla_reals down = TLA_V(scaling_for)(TLA_V(as_bits)(TLA_V(outweigh)(TLA_V(size)(x), y))).down,
+                    zero = tla_rsplat(0);
+    return TLA_V(add_squared)(tla_vscaled(down, x), zero) > TLA_V(add_squared)(tla_vscaled(down, y), zero);
 }
 
-// A component x, in the vector whose leading one is positive.
-TLA_INLINE tla_vector TLA_V(oriented)(tla_vector leading, tla_vector x) {
-    return tla_select(TLA_V(real_part)(leading) < tla_rsplat(0), tla_splat(0) - x, x);
+// The component that sets an eigenvector's sign or phase: the largest, and the first of equals.
+TLA_INLINE tla_vector TLA_V(leading)(tla_vector so_far, tla_vector next) {
+    return tla_select(TLA_V(is_longer)(next, so_far), next, so_far);
+}
+
+// A vector's leading component, and the factor that makes that real and positive.
+typedef struct {
+    tla_vector leading, turn;
+} TLA_V(orientation);
+
+TLA_INLINE TLA_V(orientation) TLA_V(orientation_of)(tla_vector leading) {
+    const TLA_V(orientation) orientation = {leading, tla_vconj(TLA_V(sign)(leading))};
+    return orientation;
+}
+
+// Any component x, once the vector is turned so.
+TLA_INLINE tla_vector TLA_V(oriented)(TLA_V(orientation) o, tla_vector x) {
+    if (TLA_IS_REAL) return tla_select(TLA_V(real_part)(o.leading) < tla_rsplat(0), tla_vsub(tla_splat(0), x), x);
+    const tla_vector turned = TLA_V(canonical)(tla_vmul(x, o.turn));
+    return tla_select(TLA_V(equal)(x, o.leading), TLA_V(real_if)(true, turned), turned);
 }
 
 // What the info needs to know of the eigenvalues, which come in ascending order and are multiplied by `unit`.
@@ -50,26 +85,39 @@ TLA_INLINE tla_mask TLA_V(eigh_info)(TLA_V(survey) survey, int n, tla_reals left
            tla_select_int(survey.smallest_gap <= tolerance, tla_splat_int(TLA_EIGH_CLOSE), none);
 }
 
-// Jacobi's rotation, which makes a symmetric 2 x 2 block diagonal.
+// Jacobi's rotation, which makes a Hermitian 2 x 2 block diagonal.
 
-// A rotation by its sine and the tangent of half its angle, which keeps small angles accurate.
+// A rotation of two rows. It holds no cosine, but that one's `lag` behind 1, which keeps small angles accurate: for
+// reals as a share of the sine, which is the tangent of half the angle.
 typedef struct {
-    tla_vector sine, half_tangent;
+    tla_vector sine;
+    tla_reals lag;
 } TLA_V(rotation);
+
+// The one that the columns take.
+TLA_INLINE TLA_V(rotation) TLA_V(of_columns)(TLA_V(rotation) r) {
+    r.sine = tla_vconj(r.sine);
+    return r;
+}
 
 TLA_INLINE void TLA_V(rotate)(TLA_V(rotation) r, tla_vector *x, tla_vector *y) {
     const tla_vector p = *x, q = *y;
-    *x = tla_vfnma(r.sine, tla_vfma(tla_vconj(r.half_tangent), p, q), p);
-    *y = tla_vfma(tla_vconj(r.sine), tla_vfnma(r.half_tangent, q, p), q);
+#if TLA_IS_REAL
+    *x = tla_vfnma(r.sine, tla_vfma(r.lag, p, q), p);
+    *y = tla_vfma(r.sine, tla_vfnma(r.lag, q, p), q);
+#else
+    *x = tla_vfnma(r.sine, q, TLA_V(add_scaled)(-r.lag, p, p));
+    *y = tla_vfma(tla_vconj(r.sine), p, TLA_V(add_scaled)(-r.lag, q, q));
+#endif
 }
 
-// The same, but a sine of zero changes nothing, not even the sign of a zero.
+// The same, but a sine of zero changes no real, not even the sign of a zero. Complex results become canonical instead.
 TLA_INLINE void TLA_V(rotate_or_skip)(TLA_V(rotation) r, tla_vector *x, tla_vector *y) {
     const tla_mask skip = TLA_V(is_zero)(r.sine);
     tla_vector p = *x, q = *y;
     TLA_V(rotate)(r, &p, &q);
-    *x = tla_select(skip, *x, p);
-    *y = tla_select(skip, *y, q);
+    *x = TLA_IS_REAL ? tla_select(skip, *x, p) : p;
+    *y = TLA_IS_REAL ? tla_select(skip, *y, q) : q;
 }
 
 // A block after the rotation, or as it was where pq is negligible. Its pp and qq are real, but stay entries of A.
@@ -80,27 +128,40 @@ typedef struct {
 } TLA_V(jacobi_block);
 
 TLA_INLINE tla_mask TLA_V(needs_rotation)(tla_vector pp, tla_vector pq, tla_vector qq) {
-    const tla_reals mean = tla_rvmul(tla_vsqrt(tla_vabs(pp)), tla_vsqrt(tla_vabs(qq)));
-    return tla_vabs(pq) > tla_rvmul(tla_rsplat(TLA_EPSILON), mean);
+    const tla_reals mean =
+        tla_rvmul(tla_vsqrt(tla_rvabs(TLA_V(real_part)(pp))), tla_vsqrt(tla_rvabs(TLA_V(real_part)(qq))));
+    return TLA_V(size)(pq) > tla_rvmul(tla_rsplat(TLA_EPSILON), mean);
 }
 
+// A complex block is the real one with |pq| off its diagonal, but for pq's phase, which goes to the sine.
 TLA_INLINE TLA_V(jacobi_block) TLA_V(diagonalize)(tla_vector pp, tla_vector pq, tla_vector qq) {
     const tla_mask rotated = TLA_V(needs_rotation)(pp, pq, qq);
-    const tla_vector zero = tla_splat(0), theta = tla_vdivide(qq - pp, pq + pq);
-    const tla_reals one = tla_rsplat(1), size = tla_vabs(theta);
+    const tla_reals zero = tla_rsplat(0), one = tla_rsplat(1), p = TLA_V(real_part)(pp), q = TLA_V(real_part)(qq);
+#if TLA_IS_REAL
+    const tla_reals link = pq;
+#else
+    const TLA_V(scaling) scaling = TLA_V(scaling_for)(TLA_V(as_bits)(TLA_V(size)(pq)));
+    const tla_vector direction = tla_vscaled(scaling.down, pq);
+    const tla_reals length = tla_vsqrt(TLA_V(add_squared)(direction, zero)), link = tla_rvmul(length, scaling.up);
+#endif
+    const tla_reals theta = (q - p) / tla_rvmul(tla_rsplat(2), link), size = tla_rvabs(theta);
     const tla_reals root = tla_rselect(size > tla_rsplat(1 / TLA_EPSILON), size, tla_vsqrt(tla_rvfma(size, size, one)));
-    const tla_vector tangent = TLA_V(divide_by_real)(TLA_V(sign)(theta), size + root);
-    const tla_reals secant = tla_vsqrt(TLA_V(add_squared)(tangent, one));
-    const TLA_V(jacobi_block) block = {tla_select(rotated, tla_vfnma(tangent, pq, pp), pp),
-                                       tla_select(rotated, zero, pq),
-                                       tla_select(rotated, tla_vfma(tangent, pq, qq), qq),
-                                       {tla_select(rotated, TLA_V(divide_by_real)(tangent, secant), zero),
-                                        TLA_V(divide_by_real)(tangent, one + secant)},
-                                       rotated};
+    const tla_reals tangent = TLA_RV(sign)(theta) / (size + root);
+    const tla_reals squared_secant = tla_rvfma(tangent, tangent, one), secant = tla_vsqrt(squared_secant);
+#if TLA_IS_REAL
+    const TLA_V(rotation) rotation = {tla_select(rotated, tangent / secant, zero), tangent / (one + secant)};
+#else
+    const TLA_V(rotation) rotation = {
+        tla_select(rotated, tla_vscaled(tangent / tla_rvmul(secant, length), direction), tla_splat(0)),
+        tla_rselect(rotated, tla_rvmul(tangent, tangent) / (secant + squared_secant), zero)};
+#endif
+    const TLA_V(jacobi_block) block = {
+        TLA_V(from_real)(tla_rselect(rotated, tla_rvfnma(tangent, link, p), p)), tla_select(rotated, tla_splat(0), pq),
+        TLA_V(from_real)(tla_rselect(rotated, tla_rvfma(tangent, link, q), q)), rotation, rotated};
     return block;
 }
 
-// The method itself. It keeps the upper triangle of A, and takes the pairs in the order of jacobi.h.
+// The method itself. It keeps the upper triangle of M, and takes the pairs in the order of jacobi.h.
 
 // A GPU's registers hold both of the smallest matrices, if every index is a constant. A CPU's do not.
 #if TLA_COOPERATIVE
@@ -113,6 +174,25 @@ TLA_INLINE tla_vector *TLA_V(upper_entry)(int n, tla_vector *a, int i, int j) {
     return a + (tla_min(i, j) * n + tla_max(i, j));
 }
 
+// Rotates rows and columns p and q of an upper triangle, and may spoil their own block.
+TLA_INLINE void TLA_V(rotate_triangle)(int n, tla_vector *a, int p, int q, TLA_V(rotation) r) {
+#if TLA_IS_REAL
+    TLA_UNROLL_JACOBI
+    for (int k = 0; k < n; k++)
+        TLA_V(rotate_or_skip)(r, TLA_V(upper_entry)(n, a, k, p), TLA_V(upper_entry)(n, a, k, q));
+#else
+    TLA_UNROLL_JACOBI
+    for (int k = 0; k < n; k++) {
+        if (k == p || k == q) continue;
+        tla_vector *of_p = TLA_V(upper_entry)(n, a, k, p), *of_q = TLA_V(upper_entry)(n, a, k, q);
+        tla_vector x = TLA_V(conj_if)(k < p, *of_p), y = TLA_V(conj_if)(k < q, *of_q);
+        TLA_V(rotate)(r, &x, &y);
+        *of_p = TLA_V(conj_if)(k < p, x);
+        *of_q = TLA_V(conj_if)(k < q, y);
+    }
+#endif
+}
+
 // Returns the lanes where anything was rotated.
 TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v, bool with_vectors) {
     tla_mask rotated = tla_splat_int(0);
@@ -123,9 +203,7 @@ TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v, bool
             tla_vector *pp = a + (p * n + p), *pq = a + (p * n + q), *qq = a + (q * n + q);
             if (!TLA_V(any)(TLA_V(needs_rotation)(*pp, *pq, *qq))) continue;
             const TLA_V(jacobi_block) block = TLA_V(diagonalize)(*pp, *pq, *qq);
-            TLA_UNROLL_JACOBI
-            for (int k = 0; k < n; k++)
-                TLA_V(rotate_or_skip)(block.rotation, TLA_V(upper_entry)(n, a, k, p), TLA_V(upper_entry)(n, a, k, q));
+            TLA_V(rotate_triangle)(n, a, p, q, block.rotation);
             *pp = block.pp;
             *pq = block.pq;
             *qq = block.qq;
@@ -138,8 +216,8 @@ TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v, bool
     return rotated;
 }
 
-// Diagonalizes a's upper triangle: w gets the diagonal, in no order, and v any eigenvectors in rows. Returns the lanes
-// that were still rotating at the end.
+// Diagonalizes a's upper triangle: w gets the diagonal, in no order, and v's rows any eigenvectors of a's transpose.
+// Returns the lanes that were still rotating at the end.
 TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_reals *w, tla_vector *v, bool with_vectors) {
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n; i++) {
@@ -187,8 +265,9 @@ TLA_INLINE void TLA_V(orient_lanes)(int n, TLA_V(run) x, tla_vector *column) {
     tla_vector leading = tla_splat(0);
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n; i++) leading = TLA_V(leading)(leading, x.first[i * x.step]);
+    const TLA_V(orientation) orientation = TLA_V(orientation_of)(leading);
     TLA_UNROLL_JACOBI
-    for (int i = 0; i < n; i++) column[i * n] = TLA_V(oriented)(leading, x.first[i * x.step]);
+    for (int i = 0; i < n; i++) column[i * n] = TLA_V(oriented)(orientation, x.first[i * x.step]);
 }
 
 // Unless `with_vectors`, it spares their rotations, and v is only scratch.
@@ -200,7 +279,7 @@ TLA_LANE_FUNCTION void TLA_V(eigenpairs_lanes)(int n, const tla_vector *a, tla_r
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_JACOBI
         for (int j = i; j < n; j++) {
-            work[i * n + j] = tla_vconj(TLA_V(symmetric_part)(a[j * n + i], a[i * n + j]));
+            work[i * n + j] = TLA_V(entry_of_part)(n, a, j, i);
             largest = TLA_V(larger)(largest, TLA_V(magnitude)(work[i * n + j]));
         }
     }
@@ -230,7 +309,7 @@ TLA_LANE_FUNCTION void TLA_V(eigenpairs_lanes)(int n, const tla_vector *a, tla_r
     *info = tla_select_int(finite, TLA_V(eigh_info)(survey, n, left_over), tla_splat_int(TLA_EIGH_NOT_CONVERGED));
 }
 
-// Eigenvalues w, ascending, and eigenvectors in the columns of v, of a's symmetric part. v may be a; work holds
+// Eigenvalues w, ascending, and eigenvectors in the columns of v, of a's Hermitian part. v may be a; work holds
 // tla_eigh_work_size(n) elements.
 TLA_INLINE void TLA_V(lane_eigh)(int n, const tla_vector *a, tla_reals *w, tla_vector *v, tla_vector *work,
                                  tla_mask *info) {

@@ -21,7 +21,7 @@ TLA_LANE_FUNCTION void TLA_V(project_lanes)(int m, int r, const tla_vector *x, c
 TLA_INLINE bool TLA_V(lanes_need_judging)(TLA_V(lane_triplets) g, TLA_V(resolution) resolution) {
     tla_mask crowded = tla_splat_int(0);
     for (int i = 1; i < g.r; i++) crowded |= TLA_V(is_crowded)(resolution, g.s[i - 1], g.s[i]);
-    if (g.of == TLA_OF_SVD && g.r > 0) crowded |= TLA_V(is_crowded)(resolution, g.s[g.r - 1], tla_rsplat(0));
+    if (g.r > 0) crowded |= TLA_V(is_nearly_singular)(resolution, g.s[0], g.s[g.r - 1]);
     return (g.du || g.dv) && TLA_V(any)(crowded);
 }
 
@@ -79,9 +79,7 @@ TLA_LANE_FUNCTION void TLA_V(judge_lanes)(TLA_V(lane_triplets) g, TLA_V(resoluti
         for (int j = i; j < g.r; j++) {
             const TLA_V(errors) of_j = {blur[j], noise[j]};
             const TLA_V(value_pair) pair = TLA_V(lane_pair_at)(g, p, q, i, j);
-            const TLA_V(entry_pair) c =
-                i == j ? TLA_V(coupling)(resolution, pair) : TLA_V(judged_coupling)(resolution, pair, of_i, of_j);
-            TLA_V(put_lane_pair)(g.r, i, j, c, q);
+            TLA_V(put_lane_pair)(g.r, i, j, TLA_V(judged_coupling)(resolution, pair, i == j, of_i, of_j), q);
         }
         divisors[i] = TLA_V(judged_value)(resolution, g.s[i], of_i);
     }
@@ -107,7 +105,8 @@ TLA_INLINE void TLA_V(couple_lanes)(TLA_V(lane_triplets) g, TLA_V(resolution) re
     for (int j = 0; j < r; j++) {
         const tla_reals divisor = divisors[j];
         if (overhangs)
-            for (int i = 0; i < r; i++) q[i * r + j] -= TLA_V(overhang)(resolution, p[i * r + j], divisor);
+            for (int i = 0; i < r; i++)
+                q[i * r + j] = tla_vsub(q[i * r + j], TLA_V(overhang)(resolution, p[i * r + j], divisor));
         for (int i = 0; i < g.m; i++) {
             const tla_vector beyond = overhangs ? TLA_V(overhang)(resolution, g.du[i * r + j], divisor) : tla_splat(0);
             const TLA_V(run) row = {g.u + i * r, 1}, column = {q + j, r};
@@ -126,13 +125,15 @@ TLA_INLINE void TLA_V(triplets_backward_lanes)(TLA_V(lane_triplets) g, tla_vecto
     for (int i = 0; i < m; i++)
         for (int j = 0; j < (g.of == TLA_OF_EIGH ? i + 1 : r); j++) {
             const tla_vector *of_t = t + i * r, *of_v = g.v + j * r;  // for an entry of TV', or of VT'
-            const TLA_V(run) left = {g.transposed ? of_v : of_t, 1}, right = {g.transposed ? of_t : of_v, 1};
+            const tla_vector *left = g.transposed ? of_v : of_t, *right = g.transposed ? of_t : of_v;
             tla_vector *entry = da + (g.transposed ? j * m + i : i * r + j);
-            const tla_vector sum = TLA_V(add_inner)(g.of == TLA_OF_EIGH ? tla_splat(0) : *entry, right, left, r);
+            tla_vector sum = g.of == TLA_OF_EIGH ? tla_splat(0) : *entry;
+            TLA_UNROLL_SMALL
+            for (int k = 0; k < r; k++) sum = tla_vfma(left[k], tla_vconj(right[k]), sum);
             if (g.of != TLA_OF_EIGH) {
                 *entry = tla_select(failed, *entry, sum);
             } else {
-                TLA_V(add_unless)(failed, one, sum, entry);
+                TLA_V(add_unless)(failed, one, TLA_V(real_if)(i == j, sum), entry);
                 if (j < i) TLA_V(add_unless)(failed, one, tla_vconj(sum), da + (j * r + i));
             }
         }

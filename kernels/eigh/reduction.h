@@ -1,4 +1,4 @@
-// Householder reduction of a symmetric matrix to tridiagonal form, Q'AQ = T, a panel of reflectors at a time. A
+// Householder reduction of a Hermitian matrix to real tridiagonal form, Q'AQ = T, a panel of reflectors at a time. A
 // reflector I - tau vv' changes A by -(vw' + wv'), where w = p - (tau/2) (p'v) v and p = tau Av. For each row:
 //
 //   1. Bring the row up to date with the panel's earlier pairs (v, w), and make v of it.
@@ -7,9 +7,9 @@
 //
 // After a panel, one product applies all its pairs to the rest of A.
 //
-// The matrix is a strict upper triangle, with zeros below it and around it up to a multiple of TLA_DOT_LANES rows and
-// columns; its diagonal is kept apart. Vectors are padded alike, so the loops here have no edges. Row j ends as
-// reflector j.
+// The matrix is the strict upper triangle of A's transpose, so that a row holds a column. It has zeros below it and
+// around it up to a multiple of TLA_DOT_LANES rows and columns; its diagonal is kept apart. Vectors are padded alike,
+// so the loops here have no edges. Row j ends as reflector j.
 
 // A panel's kth v is row TLA_TRIDIAGONAL_PANEL - 1 - k of `pairs`, and its w the mirror image of that row. So the rows
 // in use are adjacent, and in reverse order they are their partners.
@@ -82,7 +82,7 @@ TLA_INLINE void TLA(make_reflector)(tla_team team, const TLA(reduction) *r, TLA(
     tla_sync();
 }
 
-// Step 2 leaves the triangle's product with v in `dots`, and its transpose's in w.
+// Step 2 leaves the product with A's lower triangle in w, and the conjugate of that with its upper one in `dots`.
 TLA_INLINE void TLA(multiply_reflector)(tla_team team, const TLA(reduction) *r, TLA(reduction_row) row) {
     TLA(symmetric_product)(team, r->dots, row.w, r->a, row.j + 1, row.v);
 }
@@ -103,9 +103,9 @@ TLA_INLINE void TLA(make_partner)(tla_team team, const TLA(reduction) *r, TLA(re
     TLA(subtract_rows)(team, w, row.earlier, row.first, r->overlaps + row.earlier.rows - 1, -1);
     TLA_ROLLED
     for (int col = start; col < end; col += step) {
-        const tla_vector upper =
-            TLA_V(add_scaled)(TLA_R(load)(r->old_diagonal + col), tla_load(v + col), tla_load(r->dots + col));
-        const tla_vector p = tla_vmul(tla_splat(tau), tla_load(w + col) + upper);
+        const tla_vector upper = TLA_V(add_scaled)(TLA_R(load)(r->old_diagonal + col), tla_load(v + col),
+                                                   tla_vconj(tla_load(r->dots + col)));
+        const tla_vector p = tla_vmul(tla_splat(tau), tla_vadd(tla_load(w + col), upper));
         tla_store(w + col, tla_select(tla_lanes() + col > row.j, p, tla_splat(0)));
     }
     tla_sync();
@@ -115,7 +115,7 @@ TLA_INLINE void TLA(make_partner)(tla_team team, const TLA(reduction) *r, TLA(re
     for (int col = start; col < end; col += step) {
         const tla_vector x = tla_load(v + col), y = tla_vfma(tla_splat(along_v), x, tla_load(w + col));
         const tla_vector diagonal = TLA_V(from_real)(TLA_R(load)(r->diagonal + col));
-        TLA_R(store)(r->diagonal + col, TLA_V(real_part)(tla_vfma(tla_vconj(-x - x), y, diagonal)));
+        TLA_R(store)(r->diagonal + col, TLA_V(real_part)(tla_vfma(tla_vconj(tla_vsub(tla_vneg(x), x)), y, diagonal)));
         tla_store(w + col, y);
     }
     tla_sync();

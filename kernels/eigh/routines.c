@@ -122,7 +122,7 @@ tla_status teamla_enqueue_divide_steps(const teamla_work *work, teamla_launch la
     if (!work->operands->arrays[EIGH_VECTORS].type) return TLA_OK;
 
     TRY(teamla_enqueue_stage(work, launch, DIVIDE_GATHER, launch.parts, 0, 0));
-    for (int done = 0; done < tla_reflector_blocks(n); done++)
+    for (int done = 0; done < tla_reflector_blocks(n, !is_complex(work->operands->type)); done++)
         TRY(teamla_enqueue_stage(work, launch, DIVIDE_REFLECT, launch.parts, done, 0));
     return teamla_enqueue_stage(work, launch, DIVIDE_DELIVER, launch.parts, 0, 0);
 }

@@ -43,8 +43,11 @@ enum { TLA_LOGGED_SWEEPS = 8 };  // in a round of the QR iteration. It changes n
 TLA_INLINE int tla_most_qr_sweeps(int n) { return TLA_SWEEPS_A_ROW * (n + 2); }
 TLA_INLINE int tla_iteration_rounds(int n) { return tla_ceil_div(tla_most_qr_sweeps(n), TLA_LOGGED_SWEEPS) + 1; }
 
-// The last two rows need no reflector.
-TLA_INLINE int tla_reflector_blocks(int n) { return tla_ceil_div(n - 2, TLA_QR_BLOCK); }
+// The last row needs no reflector, and the one before needs it only to become real.
+TLA_INLINE int tla_reflector_count(int n, bool real) { return real ? n - 2 : n - 1; }
+TLA_INLINE int tla_reflector_blocks(int n, bool real) {
+    return tla_ceil_div(tla_reflector_count(n, real), TLA_QR_BLOCK);
+}
 
 // Whose gradient gradients.h computes, and its steps.
 enum { TLA_OF_EIGH, TLA_OF_SVD, TLA_OF_POLAR };
@@ -87,7 +90,7 @@ enum { DIVIDE_PIECE = 8 };  // the fewest rows or columns that are worth a part 
 // Up to this n, a GPU's work-group holds several matrices in local memory, each with a subteam of as many work-items.
 enum { JACOBI_SUBTEAM_N = 16, JACOBI_SUBTEAMS = 4 };
 
-// The reals that a subteam needs: two matrices with an odd pitch, the eigenvalues, the info and a step's rotations.
+// The entries that a subteam needs: two matrices with an odd pitch, the eigenvalues, the info and a step's rotations.
 // The last few put neighbouring subteams in different banks.
 enum { JACOBI_SUBTEAM_SCRATCH = 2 * JACOBI_SUBTEAM_N * (JACOBI_SUBTEAM_N + 1) + 5 * JACOBI_SUBTEAM_N + 8 };
 

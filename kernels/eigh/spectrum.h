@@ -1,10 +1,8 @@
 // What both eigensolvers share: the matrix on its way in, and the order, signs and info of what comes out.
 
-#define TLA_REALS_IN_ENTRY (TLA_IS_REAL ? 1 : 2)
-
 // The memory of m, as scratch for as many reals.
 TLA_INLINE tla_real_matrix TLA(reals_over)(tla_matrix m) {
-    return TLA_R(strided_view)((TLA_SPACE tla_real *)m.data, m.rows, m.cols, m.stride * TLA_REALS_IN_ENTRY);
+    return TLA_R(strided_view)((TLA_SPACE tla_real *)m.data, m.rows, m.cols, m.stride * TLA_PARTS);
 }
 
 TLA_INLINE void TLA(make_identity)(tla_team team, tla_matrix m) {
@@ -12,8 +10,8 @@ TLA_INLINE void TLA(make_identity)(tla_team team, tla_matrix m) {
     TLA(diag_add)(team, m, 1, TLA(none)());
 }
 
-// Writes some rows of a's symmetric part to `to`, or with TLA_UPPER at least what they have of that triangle. Returns
-// the largest magnitudes that this work-item met. No sync.
+// Writes some rows of a's Hermitian part to `to`, or with TLA_UPPER at least what they have of that triangle. With
+// TLA_CONJUGATED they are that part's columns. Returns the largest magnitudes that this work-item met. No sync.
 TLA_FUNCTION tla_bits TLA(load_symmetric)(tla_team team, tla_matrix a, int form, tla_range rows, tla_matrix to) {
     const int n = a.rows;
     const tla_operand source = tla_plain(a);
@@ -26,13 +24,23 @@ TLA_FUNCTION tla_bits TLA(load_symmetric)(tla_team team, tla_matrix a, int form,
             for (int i = 0; i < tla_min(TLA_WIDTH, rows.to - row); i++) {
                 const tla_mask below = tla_lanes() + col < row + i;
                 const tla_vector own = tla_load_lanes(tla_at(a, row + i, col), 0, n - col);
-                const tla_vector x = TLA_V(symmetric_part)(tla_select(below, own, tla_vconj(mirror[i])),
-                                                           tla_select(below, mirror[i], tla_vconj(own)));
+                const tla_vector lower =
+                    TLA_V(symmetric_part)(tla_select(below, own, mirror[i]), tla_select(below, mirror[i], own));
+                tla_vector x = TLA_V(conj_if)((form & TLA_CONJUGATED) != 0, tla_select(below, lower, tla_vconj(lower)));
+                if (!TLA_IS_REAL) x = tla_select(tla_lanes() + col == row + i, TLA_V(real_if)(true, own), x);
                 tla_store_lanes(tla_at(to, row + i, col), 0, n - col, x);
                 largest = TLA_V(larger)(largest, TLA_V(magnitude)(x));
             }
         }
     return largest;
+}
+
+// A product leaves rounding errors in the imaginary part of a Hermitian diagonal.
+TLA_INLINE void TLA(make_diagonal_real)(tla_team team, tla_matrix m) {
+    if (TLA_IS_REAL) return;
+    for (int i = tla_rank(team); i < m.cols; i += tla_size(team))
+        *tla_at(m, i, i) = TLA_P(real_if)(true, *tla_at(m, i, i));
+    tla_sync();
 }
 
 TLA_FUNCTION void TLA(rescale)(tla_team team, tla_matrix m, tla_real factor) {
@@ -68,7 +76,7 @@ TLA_INLINE void TLA(load_components)(tla_matrix m, int row, int col, tla_vector 
     }
 }
 
-// Copies eigenvectors in columns, each signed so that its largest component, the first of equals, is positive.
+// Copies eigenvectors in columns, each turned so that its leading component is real and positive.
 TLA_FUNCTION void TLA(orient)(tla_team team, tla_matrix from, tla_matrix to) {
     const int cols = from.cols, group = TLA_CHAINS * TLA_WIDTH;
     for (int first = tla_rank(team) * group; first < cols; first += tla_size(team) * group) {
@@ -79,12 +87,15 @@ TLA_FUNCTION void TLA(orient)(tla_team team, tla_matrix from, tla_matrix to) {
             for (int i = 0; i < TLA_IN_FLIGHT * TLA_CHAINS; i++)
                 leading[i % TLA_CHAINS] = TLA_V(leading)(leading[i % TLA_CHAINS], x[i]);
         }
+        TLA_V(orientation) orientations[TLA_CHAINS];
+        TLA_UNROLL
+        for (int i = 0; i < TLA_CHAINS; i++) orientations[i] = TLA_V(orientation_of)(leading[i]);
         for (int top = 0; top < from.rows; top += TLA_IN_FLIGHT) {
             TLA(load_components)(from, top, first, x);
             TLA_UNROLL
             for (int i = 0; i < TLA_IN_FLIGHT * TLA_CHAINS; i++) {
                 const int row = top + i / TLA_CHAINS, col = first + i % TLA_CHAINS * TLA_WIDTH;
-                const tla_vector oriented = TLA_V(oriented)(leading[i % TLA_CHAINS], x[i]);
+                const tla_vector oriented = TLA_V(oriented)(orientations[i % TLA_CHAINS], x[i]);
                 if (row < from.rows) tla_store_lanes(tla_at(to, row, col), 0, cols - col, oriented);
             }
         }

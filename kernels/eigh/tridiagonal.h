@@ -1,15 +1,15 @@
-// Symmetric eigenproblems at LAPACK's cost: A = QTQ' with T tridiagonal, T = Z diag(w) Z', and V = QZ.
+// Hermitian eigenproblems at LAPACK's cost: A = QTQ' with T real and tridiagonal, T = Z diag(w) Z', and V = QZ.
 //
-//   1. Copy A's symmetric part, scale it, and reduce it to T. Q stays a list of reflectors.
+//   1. Copy A's Hermitian part, scale it, and reduce it to T. Q stays a list of reflectors.
 //   2. Cut T into leaves, and solve those.
 //   3. Merge neighbouring blocks, level by level, until one is left.
 //   4. Sort the eigenvalues.
-//   5. Apply Q to Z, and sign the columns.
+//   5. Apply Q to Z, and orient the columns.
 //
 // The merges need only the first and last components of Z. Without eigenvectors only those are kept, so the
 // eigenvalues get the same bits. For a graded matrix, the QR iteration stands in for steps 2 and 3.
 
-// Where A's symmetric part is loaded, as an upper triangle.
+// Where the transpose of A's Hermitian part is loaded, as an upper triangle.
 TLA_INLINE tla_matrix TLA(loaded)(TLA(workspace) ws) { return TLA(work_rows)(ws, TLA_ROW_MATRIX, ws.n, ws.n); }
 
 // Notes A's largest magnitude, and sorts a graded A. If A is not finite, it writes the results, and nothing is left to
@@ -23,7 +23,7 @@ TLA_FUNCTION void TLA(accept)(tla_team team, TLA(workspace) ws, tla_matrix a, tl
     }
     const TLA(arrangement) p = TLA(arrangement_of)(ws, TLA_ROW_ORDER);
     TLA_WHEN (graded) {
-        TLA(load_symmetric)(team, a, 0, TLA_MAKE(tla_range){0, ws.n}, TLA(square)(ws, 0));
+        TLA(load_symmetric)(team, a, TLA_CONJUGATED, TLA_MAKE(tla_range){0, ws.n}, TLA(square)(ws, 0));
         tla_sync();
         TLA(arrange)(team, &p, TLA(square)(ws, 0), true, TLA(loaded)(ws));
     }
@@ -103,8 +103,9 @@ TLA_INLINE void TLA(gather_vectors)(tla_team team, TLA(workspace) ws, tla_range 
 // Applies the block of reflectors that comes after `done` others, from the last to the first.
 TLA_INLINE void TLA(reflect_vectors)(tla_team team, TLA(workspace) ws, int done, tla_range cols) {
     const TLA(reduction) r = TLA(reduction_of)(ws);
-    const int j = (tla_reflector_blocks(ws.n) - 1 - done) * TLA_QR_BLOCK;
-    const tla_matrix reflectors = tla_block(r.a, j, j + 1, tla_min(TLA_QR_BLOCK, ws.n - 2 - j), ws.n - j - 1);
+    const int j = (tla_reflector_blocks(ws.n, TLA_IS_REAL) - 1 - done) * TLA_QR_BLOCK;
+    const int count = tla_min(TLA_QR_BLOCK, tla_reflector_count(ws.n, TLA_IS_REAL) - j);
+    const tla_matrix reflectors = tla_block(r.a, j, j + 1, count, ws.n - j - 1);
     const tla_matrix below = TLA(rows_of)(TLA(growing_vectors)(ws, cols), j + 1, ws.n);
     TLA(apply_reflectors)(team, reflectors, true, r.tau + j, false, below);
 }
@@ -121,7 +122,7 @@ TLA_FUNCTION void TLA(eigh_divide)(tla_team team, tla_matrix a, tla_real_matrix 
     const TLA(workspace) ws = TLA(workspace_of)(a.rows, v, work);
     const tla_range all = {0, ws.n};
     const TLA_RP(bits) largest =
-        TLA_P(team_largest)(team, TLA(load_symmetric)(team, a, TLA_UPPER, all, TLA(loaded)(ws)));
+        TLA_P(team_largest)(team, TLA(load_symmetric)(team, a, TLA_UPPER | TLA_CONJUGATED, all, TLA(loaded)(ws)));
     TLA(accept)(team, ws, a, TLA_P(from_bits)(largest), w, info);
     if (!TLA(is_accepted)(ws)) return;
 
@@ -138,6 +139,7 @@ TLA_FUNCTION void TLA(eigh_divide)(tla_team team, tla_matrix a, tla_real_matrix 
 
     TLA(gather_vectors)(team, ws, all);
     TLA_ROLLED
-    for (int done = 0; done < tla_reflector_blocks(ws.n); done++) TLA(reflect_vectors)(team, ws, done, all);
+    for (int done = 0; done < tla_reflector_blocks(ws.n, TLA_IS_REAL); done++)
+        TLA(reflect_vectors)(team, ws, done, all);
     TLA(deliver_vectors)(team, ws, all);
 }

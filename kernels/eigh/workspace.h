@@ -58,8 +58,7 @@ TLA_INLINE TLA(workspace) TLA(workspace_of)(int n, tla_matrix v, TLA_SPACE tla_e
 
 // The same rows as the tridiagonal matrix's solvers see them. That matrix and its vectors are real.
 TLA_INLINE TLA_R(workspace) TLA(real_workspace)(TLA(workspace) ws) {
-    const TLA_R(workspace)
-        real = {ws.n, ws.pitch * TLA_REALS_IN_ENTRY, (TLA_SPACE tla_real *)ws.work, TLA(reals_over)(ws.v)};
+    const TLA_R(workspace) real = {ws.n, ws.pitch * TLA_PARTS, (TLA_SPACE tla_real *)ws.work, TLA(reals_over)(ws.v)};
     return real;
 }
 

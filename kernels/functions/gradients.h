@@ -1,4 +1,4 @@
-// The gradient of F = f(A), by Daleckii and Krein's formula: dA += V (D o V'SV) V', where S is dF's symmetric part, and
+// The gradient of F = f(A), by Daleckii and Krein's formula: dA += V (D o V'SV) V', where S is dF's Hermitian part, and
 // D has the divided differences of f between the eigenvalues. It divides by no gap that could vanish.
 //
 // It starts as F does. Then come three steps, which several teams can share.
@@ -36,6 +36,7 @@ TLA_FUNCTION void TLA(add_gradient)(tla_team team, TLA(eigenpairs) p, tla_matrix
     const tla_matrix lower = TLA(trapezoid)(TLA(work_square)(p, 1), own), u = TLA(work_square)(p, 2);
     TLA(product)(team, lower, tla_plain(TLA(rows_of)(p.v, own.from, p.v.rows)),
                  tla_plain(TLA(columns_of)(u, own.from, own.to)), TLA_SET | TLA_LOWER);
+    TLA(make_diagonal_real)(team, lower);
     TLA(add_symmetric)(team, lower, 1, da, own);
     tla_sync();
 }

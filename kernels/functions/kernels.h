@@ -53,7 +53,7 @@ TLA_INLINE void entry_function_subteams(tla_team team, const tla_task *task) {
             for (int k = 0; k < f.cols; k++)
                 sum = tla_fma(*TLA_L(at)(p.v, i, k), tla_conj(tla_scaled(p.values[k], *TLA_L(at)(p.v, j, k))), sum);
             *tla_at(f, j, i) = tla_conj(sum);
-            *tla_at(f, i, j) = sum;
+            *tla_at(f, i, j) = TLA_P(real_if)(i == j, sum);
         }
 }
 TLA_KERNEL(function_subteams, tla_min(JACOBI_SUBTEAMS, team.size))

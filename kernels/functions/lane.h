@@ -38,7 +38,7 @@ TLA_INLINE void TLA_V(lane_symmetric_function)(int n, const tla_vector *a, int f
             const TLA_V(run) row = {v + i * n, 1}, scaled = {work, 1};
             const tla_vector entry = TLA_V(add_dot)(tla_splat(0), row, scaled, n);
             f[j * n + i] = tla_vconj(entry);
-            f[i * n + j] = entry;
+            f[i * n + j] = TLA_V(real_if)(i == j, entry);
         }
     }
     *info = tla_select_int(failed, tla_splat_int(1), tla_splat_int(0));
@@ -51,21 +51,25 @@ TLA_INLINE void TLA_V(function_backward_lanes)(int n, const tla_vector *a, TLA_R
     tla_reals *w = TLA_V(carve_real_lanes)(&work, n), *values = TLA_V(carve_real_lanes)(&work, n);
     TLA_V(evaluate_lanes)(n, a, function, true, w, values, v, work);
     for (int i = 0; i < n; i++)
-        for (int j = 0; j < n; j++) work[i * n + j] = TLA_V(symmetric_part)(df[i * n + j], df[j * n + i]);
+        for (int j = 0; j <= i; j++) {
+            const tla_vector below = TLA_V(entry_of_part)(n, df, i, j);
+            work[j * n + i] = tla_vconj(below);
+            work[i * n + j] = below;
+        }
     TLA_V(lane_matmul)(n, n, n, work, v, df, TLA_SET);
-    TLA_V(lane_matmul)(n, n, n, v, df, work, TLA_SET | TLA_TRANSPOSE_A);
+    TLA_V(lane_matmul)(n, n, n, v, df, work, TLA_SET | TLA_ADJOINT_A);
     for (int i = 0; i < n; i++)
         for (int j = 0; j <= i; j++) {
             const tla_reals weight = TLA_RV(divided_difference)(function, w[i], values[i], w[j], values[j]);
             work[i * n + j] = tla_vscaled(weight, work[i * n + j]);
             if (j < i) work[j * n + i] = tla_vscaled(weight, work[j * n + i]);
         }
-    TLA_V(lane_matmul)(n, n, n, work, v, df, TLA_SET | TLA_TRANSPOSE_B);
+    TLA_V(lane_matmul)(n, n, n, work, v, df, TLA_SET | TLA_ADJOINT_B);
     for (int i = 0; i < n; i++)
         for (int j = 0; j <= i; j++) {
             const TLA_V(run) row = {v + i * n, 1}, column = {df + j, n};
             const tla_vector term = TLA_V(add_dot)(tla_splat(0), row, column, n);
-            da[i * n + j] += term;
-            if (j < i) da[j * n + i] += tla_vconj(term);
+            da[i * n + j] = tla_vadd(da[i * n + j], TLA_V(real_if)(i == j, term));
+            if (j < i) da[j * n + i] = tla_vadd(da[j * n + i], tla_vconj(term));
         }
 }

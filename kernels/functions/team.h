@@ -1,4 +1,4 @@
-// F = V diag(f(w)) V', where A's symmetric part is V diag(w) V':
+// F = V diag(f(w)) V', where A's Hermitian part is V diag(w) V':
 //
 //   1. Find w and V, by the method of TLA_EIGH_AUTO.
 //   2. Evaluate f at each eigenvalue. One NaN there spreads to all of F.
@@ -53,6 +53,7 @@ TLA_FUNCTION void TLA(assemble_function)(tla_team team, TLA(eigenpairs) p, tla_m
     TLA(scale_columns)(team, scaled, p.values);
     TLA(product)(team, lower, tla_plain(TLA(rows_of)(p.v, own.from, p.v.rows)), tla_formed(scaled, TLA_ADJOINT),
                  TLA_SET | TLA_LOWER);
+    TLA(make_diagonal_real)(team, lower);
     TLA(deposit)(team, tla_formed(lower, TLA_LOWER | TLA_ADJOINT), 1, TLA(mirrored_trapezoid)(f, own),
                  TLA_SET | TLA_UPPER | TLA_UNIT);
     tla_sync();

@@ -20,8 +20,9 @@ TLA_INLINE tla_mask TLA_V(eigh_generalized_lanes)(int n, tla_vector *a, tla_vect
     for (int i = 0; i < n; i++) {
         TLA_UNROLL_JACOBI
         for (int j = 0; j <= i; j++) {
-            a[i * n + j] = TLA_V(symmetric_part)(a[i * n + j], a[j * n + i]);
-            a[j * n + i] = tla_vconj(a[i * n + j]);
+            const tla_vector below = TLA_V(entry_of_part)(n, a, i, j);
+            a[j * n + i] = tla_vconj(below);
+            a[i * n + j] = below;
         }
     }
     TLA_ROLLED

@@ -1,9 +1,9 @@
 // AV = BV diag(w) with V'BV = I, as an ordinary eigenproblem:
 //
 //   1. Factor B = LL'.
-//   2. Form C = L^-1 A L^-T, as L^-1 (L^-1 A)'.
+//   2. Form C = L^-1 A L'^-1, as L^-1 (L^-1 A)'.
 //   3. Solve CZ = Z diag(w).
-//   4. V = L^-T Z, and sign its columns.
+//   4. V = L'^-1 Z, and orient its columns.
 //
 // A failed factor has a zero on its diagonal. Then C is not finite, and step 3 fills the results with NaN.
 
@@ -20,7 +20,7 @@ TLA_INLINE TLA(pencil) TLA(pencil_in)(int n, TLA_SPACE tla_entry *work) {
 
 TLA_INLINE tla_matrix TLA(half_reduced)(TLA(pencil) p) { return TLA(view)(p.work, p.l.rows, p.l.rows); }
 
-// Step 2 in some columns, from the left and then from the right. It starts from A's symmetric part in half_reduced.
+// Step 2 in some columns, from the left and then from the right. It starts from A's Hermitian part in half_reduced.
 TLA_INLINE void TLA(reduce_side)(tla_team team, TLA(pencil) p, bool right, tla_range cols) {
     const tla_matrix once = TLA(half_reduced)(p), own = TLA(columns_of)(right ? p.c : once, cols.from, cols.to);
     TLA_WHEN (right) TLA(spell_out)(team, tla_formed(TLA(rows_of)(once, cols.from, cols.to), TLA_ADJOINT), own);

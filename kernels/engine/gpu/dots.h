@@ -1,7 +1,7 @@
 // The GPU's dot products: a work-item keeps one chain of a few rows, so that neighbours read neighbouring entries.
 // The chains meet in local memory. The operands are seldom in the first-level cache, so loads go in batches.
 
-#define TLA_DOT_BATCH 16  // entries of a matrix that a work-item loads at once; it divides TLA_DOT_LANES
+#define TLA_DOT_BATCH (16 / TLA_PARTS)  // entries of a matrix that a work-item loads at once; it divides TLA_DOT_LANES
 #define TLA_DOT_PITCH (TLA_DOT_LANES + 1)  // of a row's chains, against bank conflicts
 
 // Whether a work-item for each of so many rows or columns would leave most of the team idle.
@@ -21,7 +21,7 @@ TLA_INLINE tla_entry TLA(dot)(tla_team team, const TLA_SPACE tla_entry *x, const
     TLA_ROLLED
     for (int lane = tla_rank(team); lane < TLA_DOT_LANES; lane += tla_size(team)) {
         tla_entry sum = 0;
-        for (int col = first + lane; col < end; col += TLA_DOT_LANES) sum = tla_fma(x[col], y[col], sum);
+        for (int col = first + lane; col < end; col += TLA_DOT_LANES) sum = tla_fma(tla_conj(x[col]), y[col], sum);
         chains[lane] = sum;
     }
     tla_sync();
@@ -30,8 +30,13 @@ TLA_INLINE tla_entry TLA(dot)(tla_team team, const TLA_SPACE tla_entry *x, const
     return total;
 }
 
+// A term that is not `there` is 0 times -0, which changes no real sum. No complex term is so neutral.
+TLA_INLINE tla_entry TLA(fma_if)(bool there, tla_entry entry, tla_entry factor, tla_entry sum) {
+    return TLA_IS_REAL || there ? tla_fma(entry, factor, sum) : sum;
+}
+
 // The chain that starts at column `start`, of m's first `rows` rows: 1 or TLA_DOT_BATCH. Unless it is `whole`, m may
-// have fewer. A term past the last column is 0 times -0, which changes no sum.
+// have fewer.
 TLA_INLINE void TLA(run_chains)(TLA_LOCAL tla_entry *chains, tla_matrix m, const int rows, const bool whole, int start,
                                 const TLA_SPACE tla_entry *x) {
     const int terms = TLA_DOT_BATCH / rows;
@@ -49,7 +54,9 @@ TLA_INLINE void TLA(run_chains)(TLA_LOCAL tla_entry *chains, tla_matrix m, const
             if (i % rows == 0) factors[i / rows] = ahead < m.cols - col ? factor[ahead] : -tla_splat(0);
         }
         TLA_UNROLL
-        for (int i = 0; i < TLA_DOT_BATCH; i++) sums[i % rows] = tla_fma(entries[i], factors[i / rows], sums[i % rows]);
+        for (int i = 0; i < TLA_DOT_BATCH; i++)
+            sums[i % rows] = TLA(fma_if)(i / rows * TLA_DOT_LANES < m.cols - col, entries[i],
+                                         tla_conj(factors[i / rows]), sums[i % rows]);
     }
     TLA_UNROLL
     for (int i = 0; i < rows; i++) chains[i * TLA_DOT_PITCH] = sums[i];
@@ -81,7 +88,6 @@ TLA_INLINE void TLA(row_dots)(tla_team team, TLA_SPACE tla_entry *dots, tla_matr
     }
 }
 
-// Terms past the last row are 0 times -0 too.
 TLA_INLINE void TLA(subtract_rows)(tla_team team, TLA_SPACE tla_entry *y, tla_matrix m, int first,
                                    const TLA_SPACE tla_entry *x, tla_long step) {
     TLA_ROLLED
@@ -97,13 +103,13 @@ TLA_INLINE void TLA(subtract_rows)(tla_team team, TLA_SPACE tla_entry *y, tla_ma
                 factors[i] = i < left ? *factor : 0;
             }
             TLA_UNROLL
-            for (int i = 0; i < TLA_IN_FLIGHT; i++) sum = tla_fma(entries[i], -factors[i], sum);
+            for (int i = 0; i < TLA_IN_FLIGHT; i++) sum = TLA(fma_if)(i < left, entries[i], -tla_conj(factors[i]), sum);
         }
         y[col] = sum;
     }
 }
 
-// sum + x'(a column of m), whose rows are a multiple of TLA_DOT_LANES.
+// sum + x times a column of m, whose rows are a multiple of TLA_DOT_LANES.
 TLA_INLINE tla_entry TLA(add_column)(tla_entry sum, tla_matrix m, int col, const TLA_SPACE tla_entry *x) {
     const TLA_SPACE tla_entry *entry = m.data + col;
     TLA_ROLLED
@@ -122,10 +128,10 @@ TLA_INLINE void TLA(add_columns)(tla_team team, TLA_SPACE tla_entry *y, tla_matr
         y[col] = TLA(add_column)(y[col], TLA(rows_of)(m, first, tla_round_up(col + 1, TLA_DOT_LANES)), col, x + first);
 }
 
-// y += m'x for one block of columns. All of the team brings it to local memory for the few who sum it.
+// y += xm for one block of columns. All of the team brings it to local memory for the few who sum it.
 TLA_INLINE void TLA(add_staged_columns)(tla_team team, TLA_SPACE tla_entry *y, tla_matrix m,
                                         const TLA_SPACE tla_entry *x) {
-    const int held = TLA_IN_FLIGHT * TLA_DOT_LANES;
+    const int held = tla_ceil_div(TLA_IN_FLIGHT, TLA_PARTS) * TLA_DOT_LANES;
     TLA_LOCAL tla_entry *entries = TLA_P(take)(&team, held * TLA_DOT_LANES), *factors = TLA_P(take)(&team, held);
     for (int top = 0; top < m.rows; top += held) {
         const int rows = tla_min(held, m.rows - top);
