@@ -8,6 +8,7 @@ import numpy as np
 STACKS = [(), (), (1,), (5,), (19,), (2, 3), (3, 1, 2), (0,), (2, 0)]
 SIZES = [0, 1, 2, 3, 4, 5, 7, 8, 9, 13, 17, 33]
 DTYPES = ["float64", "float64", "float32", "float32", ">f8", "int64", "int16"]
+COMPLEX_DTYPES = ["complex128", "complex128", "complex64", "complex64", ">c16"]
 
 
 def misaligned(a):
@@ -54,12 +55,23 @@ def as_tuple(results):
     return tuple(results) if isinstance(results, tuple) else (results,)
 
 
+def adjoint(a):
+    return a.conj().mT
+
+
+def hermitian_from_lower(a):
+    return np.tril(a, -1) + adjoint(np.tril(a, -1)) + a.real * np.eye(a.shape[-1], dtype=a.real.dtype)
+
+
 def one_nan(a):
     """A NaN's sign and payload may differ between devices."""
-    return np.where(np.isnan(a), np.nan, a) if a.dtype.kind == "f" else np.asarray(a)
+    return np.where(np.isnan(a), np.nan, a) if a.dtype.kind in "fc" else np.asarray(a)
 
 
 class Case(unittest.TestCase):
+    is_complex = False
+    single, double = np.float32, np.float64
+
     def setUp(self):
         self.random = np.random.default_rng(19)
         warnings.simplefilter("error")
@@ -67,21 +79,31 @@ class Case(unittest.TestCase):
     def pick(self, choices):
         return choices[self.random.integers(len(choices))]
 
+    def drawn(self, draw, *arguments):
+        return draw(*arguments) + 1j * draw(*arguments) if self.is_complex else draw(*arguments)
+
+    def normal(self, *shape):
+        return self.drawn(self.random.standard_normal, shape)
+
     def general(self, *shape):
         """Small integers, which every type holds. A heavy entry in each row or column keeps it well conditioned."""
         m, n = shape[-2:]
         heavy = np.eye(m, n)[self.random.permutation(m)] * 6 * max(m, n)
-        return self.random.integers(-3, 4, shape) + heavy * self.random.choice([-1, 1], (*shape[:-2], m, 1))
+        return self.drawn(self.random.integers, -3, 4, shape) + heavy * self.random.choice([-1, 1], (*shape[:-2], m, 1))
 
     def definite(self, *shape):
-        a = self.random.integers(-3, 4, shape)
-        return a + a.mT + 12.0 * shape[-1] * np.eye(shape[-1])
+        a = self.drawn(self.random.integers, -3, 4, shape)
+        return a + adjoint(a) + 12.0 * shape[-1] * np.eye(shape[-1])
 
     def sides(self, *shape):
-        return self.random.integers(-9, 10, shape).astype(float)
+        return self.drawn(self.random.integers, -9, 10, shape).astype(self.double)
 
     def stored(self, a):
-        return self.pick(LAYOUTS)(a.astype(self.pick(DTYPES)))
+        """Now and then a complex problem gets a real operand."""
+        layout = self.pick(LAYOUTS)
+        if self.is_complex and self.random.integers(6):
+            return layout(a.astype(self.pick(COMPLEX_DTYPES)))
+        return layout(a.real.astype(self.pick(DTYPES)))
 
     def draws(self, make, square=True, count=150):
         for _ in range(count):
@@ -94,7 +116,7 @@ class Case(unittest.TestCase):
         if isinstance(theirs, int):
             return self.assertEqual(ours, theirs)
         self.assertEqual(ours.dtype, theirs.dtype)
-        if theirs.dtype.kind != "f":
+        if theirs.dtype.kind not in "fc":
             return np.testing.assert_array_equal(ours, theirs)
         finite = np.isfinite(theirs)
         np.testing.assert_array_equal(ours[~finite], theirs[~finite])
@@ -107,7 +129,7 @@ class Case(unittest.TestCase):
         self.assert_close(product, np.broadcast_to(a, product.shape).astype(product.dtype))
 
     def assert_orthonormal(self, q):
-        self.assert_product(q.mT @ q, np.eye(q.shape[-1]))
+        self.assert_product(adjoint(q) @ q, np.eye(q.shape[-1]))
 
     def assert_same_bits(self, ours, expected):
         if isinstance(expected, tuple | list):
@@ -117,3 +139,10 @@ class Case(unittest.TestCase):
         else:
             self.assertEqual((ours.shape, ours.dtype), (expected.shape, expected.dtype))
             self.assertTrue(ours.tobytes() == expected.tobytes(), f"{ours}\nis not\n{expected}")
+
+
+class InComplex:
+    """Put before a Case among a class's bases, it runs the same tests on complex problems."""
+
+    is_complex = True
+    single, double = np.complex64, np.complex128

@@ -181,7 +181,7 @@ class Failures(CudaCase):
             (TypeError, "never converted", lambda: linalg.det(self.put(np.eye(2, dtype=np.int32)))),
             (TypeError, "never converted", lambda: linalg.solve(self.put(np.float32(square)), a)),
             (TypeError, "never converted", lambda: linalg.det(foreign(typestr=">f8"))),
-            (TypeError, "complex", lambda: linalg.det(self.put(square * 1j))),
+            (TypeError, "never converted", lambda: linalg.solve(a, self.put(square * 1j))),
             (TypeError, "mask", lambda: linalg.det(foreign(mask=a))),
             (TypeError, "writeable", lambda: linalg.solve(a, a, out=foreign(read_only_view))),
             (TypeError, "writeable", lambda: linalg.solve(a, a, out=Lent(square, read_only_view))),
@@ -338,6 +338,13 @@ class Protocols(CudaCase):
         linalg.solve(self.put(self.a), b, out=out)
         checked(driver.cuStreamSynchronize(0))
         self.assert_same_bits(out.values, self.x)
+
+    def test_complex_goes_both_ways(self):
+        a, b = self.a + 1j * self.a[::-1].mT / 9, self.b * (1 - 2j)
+        a[1, 0, 0] = complex(1, np.nan)
+        x = linalg.solve(Lent(a), Foreign(b, self.stream, np.flip))
+        self.assert_same_bits(x.get(), linalg.solve(a, np.flip(b)))
+        self.assertEqual(StridedMemoryView.from_dlpack(x, 1).dtype, np.complex128)
 
     def test_an_array_namespace_makes_the_results(self):
         class Standard(Lent):

@@ -6,15 +6,19 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-from support import Case
+from support import Case, InComplex, adjoint
 
 import teamla
 
 
 class Factors(Case):
+    def sides_like(self, factor, *shape):
+        """In its precision. They may be complex though it is real."""
+        return self.sides(*shape).astype(np.result_type(factor.packed, self.single))
+
     def sides_for(self, factor, rows):
         stack = (1,) * factor.info.ndim
-        return [self.sides(*shape).astype(factor.packed.dtype) for shape in [(rows,), (rows, 3), (2, *stack, rows, 2)]]
+        return [self.sides_like(factor, *shape) for shape in [(rows,), (rows, 3), (2, *stack, rows, 2)]]
 
     def assert_solves(self, factor, a, **options):
         for b in self.sides_for(factor, a.shape[-1]):
@@ -25,6 +29,7 @@ class Factors(Case):
             factor = teamla.LU(a)
             self.assert_solves(factor, a)
             self.assert_solves(factor, a.mT, transposed=True)
+            self.assert_solves(factor, adjoint(a), adjoint=True)
             self.assert_close(factor.inv(), np.linalg.inv(a))
             own = {"dtype": factor.packed.dtype}
             self.assert_same_bits([factor.det(), *factor.slogdet()], [teamla.linalg.det(a, **own), *teamla.linalg.slogdet(a, **own)])
@@ -40,11 +45,11 @@ class Factors(Case):
     def test_cholesky_update(self):
         for a in self.draws(self.definite, count=40):
             factor = teamla.Cholesky(a)
-            v = self.sides(*self.pick([a.shape[-1:], (*a.shape[:-1], 3)])).astype(factor.packed.dtype)
+            v = self.sides_like(factor, *self.pick([a.shape[-1:], (*a.shape[:-1], 3)]))
             columns = v[:, None] if v.ndim == 1 else v
             self.assertIs(factor.update(v), factor)
-            self.assert_close(factor.packed, np.linalg.cholesky(a + columns @ columns.mT))
-            self.assert_close(factor.update(v, downdate=True).packed, np.linalg.cholesky(a), roundings=2000)
+            self.assert_close(factor.packed, np.linalg.cholesky(a + columns @ adjoint(columns)))
+            self.assert_close(factor.update(v, downdate=True).packed, np.linalg.cholesky(a + 0 * v.sum()), roundings=2000)
 
     def test_a_downdate_that_fails(self):
         a, v = np.array([9 * np.eye(2), np.eye(2)]), [2, 0]
@@ -63,7 +68,7 @@ class Factors(Case):
                 factor = kind(a)
                 ratios = factor.rcond() * np.linalg.cond(factor.r() if kind is teamla.QR else a, 1)
                 self.assertTrue(((ratios > 0.999) & (ratios < 3)).all(), kind)
-                self.assertIsInstance(kind(np.float32(a[0, 0])).rcond(), np.float32)
+                self.assertIsInstance(kind(self.single(a[0, 0])).rcond(), np.float32)
                 if kind is not teamla.QR:
                     self.assert_close(factor.rcond(2 * np.linalg.norm(a, 1, (-2, -1))), factor.rcond() / 2)
 
@@ -81,10 +86,10 @@ class Factors(Case):
         functions = [(teamla.sqrtmh, np.sqrt), (teamla.rsqrtmh, lambda w: w**-0.5), (teamla.logmh, np.log)]
         functions += [(lambda a: teamla.expmh(a / np.float32(512)), lambda w: np.exp(w / 512)), (lambda a: teamla.powmh(a, Fraction(-3, 2)), lambda w: w**-1.5)]
         for a in self.draws(self.definite, count=30):
-            w, v = np.linalg.eigh(a.astype(float))
+            w, v = np.linalg.eigh(a.astype(np.result_type(a, float)))
             for ours, f in functions:
                 result = ours(a)
-                self.assert_close(result, (v * f(w)[..., None, :] @ v.mT).astype(result.dtype))
+                self.assert_close(result, (v * f(w)[..., None, :] @ adjoint(v)).astype(result.dtype))
         self.assert_close(teamla.sqrtmh([[2, 4, 0], [0, 2, 0], [0, 0, 0]]), np.array([[1, 1, 0], [1, 1, 0], [0, 0, 0.0]]))
         with self.assertRaisesRegex(ValueError, "power must be finite"):
             teamla.powmh(np.eye(2), np.inf)
@@ -92,7 +97,7 @@ class Factors(Case):
     def indefinite(self, *shape):
         """Its heavy entries lie off the diagonal, so it needs 2 x 2 pivots."""
         a = self.sides(*shape)
-        return a + a.mT + 40 * shape[-1] * np.eye(shape[-1])[::-1]
+        return a + adjoint(a) + 40 * shape[-1] * np.eye(shape[-1])[::-1]
 
     def test_ldl(self):
         for a in self.draws(self.indefinite, count=60):
@@ -110,7 +115,7 @@ class Factors(Case):
             self.assert_orthonormal(q)
             for b in self.sides_for(factor, m):
                 self.assert_close(factor.apply(b), q @ b)
-                self.assert_close(factor.apply(b, transposed=True), q.mT @ b)
+                self.assert_close(factor.apply(b, transposed=True), adjoint(q) @ b)
                 if m >= n > 0:
                     self.assert_close(factor.solve(b), np.linalg.pinv(a) @ b, roundings=2000)
         with self.assertRaisesRegex(np.linalg.LinAlgError, "2 x 3"):
@@ -178,10 +183,16 @@ class Factors(Case):
             r, h = teamla.polar(a)
             self.assert_close(r, u @ vh)
             self.assert_product(r @ h, a)
-            r, h = teamla.polar(a, proper=True)
+            r, h = teamla.polar(a.real, proper=True)
             self.assert_orthonormal(r)
-            self.assert_product(r @ h, a)
+            self.assert_product(r @ h, a.real)
             self.assertTrue((np.linalg.det(r) > 0).all())
+
+
+class ComplexFactors(InComplex, Factors):
+    def test_a_unitary_matrix_has_no_proper_form(self):
+        with self.assertRaisesRegex(ValueError, "proper"):
+            teamla.polar(self.general(3, 3), proper=True)
 
 
 if __name__ == "__main__":

@@ -50,8 +50,8 @@ class Arguments(Case):
             for dtype in (np.float16, np.longdouble, object)[: 2 if name == "qr" else 3]:
                 self.assert_refused_alike(name, np.eye(2, dtype=dtype))
         for call in (teamla.LU, teamla.polar, lambda a: linalg.inv(a, info=np.empty((), np.int32))):
-            with self.assertRaisesRegex(TypeError, "complex"):
-                call(np.eye(2) * 1j)
+            with self.assertRaisesRegex(TypeError, "unsupported"):
+                call(np.eye(2, dtype=np.clongdouble))
 
     def test_messages_have_pythons_names(self):
         large = np.broadcast_to(1.0, (4097, 4097))

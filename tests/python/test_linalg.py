@@ -4,7 +4,7 @@ import inspect
 import unittest
 
 import numpy as np
-from support import SIZES, STACKS, Case, as_tuple
+from support import SIZES, STACKS, Case, InComplex, adjoint, as_tuple, hermitian_from_lower
 
 import teamla
 from teamla import linalg
@@ -13,7 +13,7 @@ BROADCASTS = [((), (4,)), ((4,), ()), ((1,), (4,)), ((3, 1), (1, 5)), ((2, 1, 3)
 FUNCTIONS = [name for name in linalg.__all__ if name.islower() and getattr(linalg, name) is not getattr(np.linalg, name)]
 
 
-class SideBySide(Case):
+class Beside(Case):
     def both(self, name, *arguments, **options):
         before = [np.array(argument) for argument in arguments]
         ours, theirs = (getattr(module, name)(*arguments, **options) for module in (linalg, np.linalg))
@@ -32,17 +32,8 @@ class SideBySide(Case):
         rank = self.random.integers(min(m, n) + 1)
         return self.general(*stack, m, rank) @ np.eye(rank, n)[:, self.random.permutation(n)]
 
-    def test_signatures(self):
-        self.assertLessEqual(set(np.linalg.__all__), set(linalg.__all__))
-        self.assertEqual(len(FUNCTIONS), 14)
-        for name in FUNCTIONS:
-            ours, theirs = (inspect.signature(getattr(m, name)).parameters.values() for m in (linalg, np.linalg))
-            ours = [parameter for parameter in ours if parameter.name not in ("out", "info", "dtype")]
-            self.assertEqual([(p.name, p.kind) for p in ours], [(p.name, p.kind) for p in theirs])
-            for mine, other in zip(ours, theirs):
-                if (name, mine.name) != ("pinv", "rtol"):
-                    self.assertEqual(mine.default, other.default)
 
+class SideBySide(Beside):
     def test_solve(self):
         for a in self.draws(self.general):
             n = a.shape[-1]
@@ -90,12 +81,6 @@ class SideBySide(Case):
             self.assert_orthonormal(q)
             self.assert_product(q @ r, a)
 
-    def test_qr_with_a_subnormal_column(self):
-        a = np.exp(-((np.linspace(0, 1, 50)[:, None] - [0, 0.5, 1, 2.4]) ** 2) / 0.02).astype(np.float32)
-        q, r = linalg.qr(a)
-        self.assert_orthonormal(q)
-        self.assert_product(q @ r, a)
-
     def test_eigh_reads_one_triangle(self):
         for a in self.draws(self.sides):
             triangle = self.pick("LUlu")
@@ -103,9 +88,9 @@ class SideBySide(Case):
             (w, v), theirs = self.both("eigh", a, UPLO=triangle)
             self.assert_close(w, theirs.eigenvalues)
             self.assertEqual((v.shape, v.dtype), (theirs.eigenvectors.shape, theirs.eigenvectors.dtype))
-            read = a if triangle in "Ll" else a.mT
+            read = a if triangle in "Ll" else adjoint(a)
             self.assert_orthonormal(v)
-            self.assert_product(v * w[..., None, :] @ v.mT, np.tril(read) + np.tril(read, -1).mT)
+            self.assert_product(v * w[..., None, :] @ adjoint(v), hermitian_from_lower(read))
 
     def test_svd(self):
         for a in [*self.draws(self.sides, square=False), *self.draws(self.low_rank, square=False, count=50)]:
@@ -124,6 +109,8 @@ class SideBySide(Case):
         a = self.sides(3, 5000)
         self.compare("svdvals", a)
         self.compare("pinv", a)
+        u, s, vh = linalg.svd(a, full_matrices=False)
+        self.assert_product(u * s @ vh, a)
 
     def test_hermitian_reads_the_lower_triangle(self):
         for a in self.draws(lambda *shape: -self.definite(*shape) + np.triu(np.ones(shape), 1), count=30):
@@ -143,29 +130,13 @@ class SideBySide(Case):
 
     def test_cutoffs(self):
         a = np.diag([8, 1, 1e-3, 1e-7, 1e-16]) * np.ones((2, 1, 1))
-        for dtype in (np.float32, np.float64):
+        for dtype in (self.single, self.double):
             for options in ({}, {"rcond": 0.01}, {"rcond": [0.5, 1e-5]}, {"rtol": None}, {"rtol": 0.125}):
                 self.compare("pinv", a.astype(dtype), **options)
             for options in ({}, {"tol": 1}, {"tol": [0.5, 1e-5]}, {"rtol": 0.125}, {"rtol": [0.5, 1e-5]}):
                 self.compare("matrix_rank", a.astype(dtype), **options)
             for rcond in (None, 0.01, -1, 0, 1e-20, 2):
                 self.compare("lstsq", a[0].astype(dtype), np.ones(5, dtype), rcond=rcond)
-
-    def test_default_cutoffs_are_above_our_rounding(self):
-        for m, n in [(26, 11), (11, 26), (64, 16), (63, 64), (300, 250), (20001, 17)]:
-            ones = np.ones((m, n))
-            np.testing.assert_allclose(linalg.pinv(ones), 1 / (m * n), 1e-12)
-            self.assertEqual((linalg.matrix_rank(ones), linalg.lstsq(ones, ones[:, 0])[2]), (1, 1))
-
-    def test_default_cutoffs_do_not_grow_with_the_rows(self):
-        line = np.vander(np.linspace(10, 30, 200_000, dtype=np.float32), 2).astype(np.float32)
-        self.assertEqual(linalg.matrix_rank(line), 2)
-        np.testing.assert_allclose(linalg.pinv(line, rtol=None).astype(float) @ line, np.eye(2), atol=1e-5)
-
-    def test_float32_gets_numpys_rank(self):
-        a = np.float32([[1, 2, 3], [4, 5, 6], [7, 8, 9], [10, 11, 12]])
-        self.compare("pinv", a)
-        self.compare("lstsq", a, a[:, 0] ** 2)
 
     def test_cond(self):
         for a in self.draws(self.general, count=60):
@@ -190,7 +161,7 @@ class SideBySide(Case):
             x, residuals, rank, s = linalg.lstsq(a, b)
             stack = np.broadcast_shapes(left, right)
             self.assertEqual([r.shape for r in (x, residuals, rank, s)], [stack + t for t in [(n, 2), (2,), (), (min(m, n),)]])
-            np.testing.assert_allclose(residuals, ((a @ x - b) ** 2).sum(-2), atol=1e-20)
+            np.testing.assert_allclose(residuals, (abs(a @ x - b) ** 2).sum(-2), atol=1e-20)
             a, b = np.broadcast_to(a, (*stack, m, n)), np.broadcast_to(b, (*stack, m, 2))
             for at in np.ndindex(stack):
                 theirs = np.linalg.lstsq(a[at], b[at])
@@ -207,6 +178,75 @@ class SideBySide(Case):
         for name in ("eigh", "svd"):
             self.assertEqual(*([type(x) for x in results] for results in self.both(name, a)))
 
+
+class ComplexSideBySide(InComplex, SideBySide):
+    def test_conjugates(self):
+        self.assert_close(linalg.cholesky([[4, 2 - 2j], [2 + 2j, 11]]), np.array([[2, 0], [1 + 1j, 3]]), roundings=0)
+        self.assert_close(linalg.eigvalsh([[2, 1 - 1j], [1 + 1j, 3]]), np.array([1.0, 4]), roundings=4)
+        self.assert_close(linalg.svdvals([[1, 1j], [1j, -1]]), np.array([2.0, 0]), roundings=4)
+
+    def test_division_stays_in_range(self):
+        for scale in (2.0**100, 2.0**-100):
+            a, b = np.complex64([[3 + 4j, 0], [5j, 1]]) * scale, np.complex64([3 + 4j, 6j]) * scale
+            self.assert_close(linalg.solve(a, b, dtype=np.complex64), np.complex64([1, 1j]), roundings=8)
+
+    def test_a_vectors_largest_component_is_real_and_positive(self):
+        for n in (3, 40):
+            a = self.normal(5, n, n)
+            for rows in (linalg.eigh(a).eigenvectors.mT, linalg.eigh(a, "U").eigenvectors.mT, linalg.svd(a).Vh):
+                largest = np.take_along_axis(rows, abs(rows).argmax(-1, keepdims=True), -1)
+                np.testing.assert_array_equal(largest, abs(largest))
+
+    def test_dtype_never_drops_an_imaginary_part(self):
+        a = self.general(3, 4, 4) / 7
+        self.assert_same_bits(linalg.inv(a, dtype=np.float32), linalg.inv(np.complex64(a), dtype=np.complex64))
+        self.assert_same_bits(linalg.inv(np.complex64(a)), np.complex64(linalg.inv(np.complex64(a), dtype=float)))
+        self.assert_same_bits(linalg.inv(a.real, dtype=complex), linalg.inv(a.real.astype(complex)))
+        self.assertEqual(linalg.eigvalsh(a, dtype=np.complex64).dtype, np.float32)
+        with self.assertRaisesRegex(TypeError, "for complex128"):
+            linalg.inv(a, out=np.empty(a.shape))
+
+    def test_a_failure_spoils_both_parts(self):
+        a, info = np.array([1j * np.eye(2), np.zeros((2, 2)), np.diag([1, complex(0, np.inf)])]), np.empty(3, np.int32)
+        x = linalg.inv(a, info=info)
+        self.assertTrue((x[0] == -1j * np.eye(2)).all() and np.isnan(x[1:].view(float)).all() and info[1:].all())
+        np.testing.assert_array_equal(linalg.slogdet(a), [[-1, 0, np.nan], [0, -np.inf, np.nan]])
+
+
+class Particulars(Beside):
+    def test_signatures(self):
+        self.assertLessEqual(set(np.linalg.__all__), set(linalg.__all__))
+        self.assertEqual(len(FUNCTIONS), 14)
+        for name in FUNCTIONS:
+            ours, theirs = (inspect.signature(getattr(m, name)).parameters.values() for m in (linalg, np.linalg))
+            ours = [parameter for parameter in ours if parameter.name not in ("out", "info", "dtype")]
+            self.assertEqual([(p.name, p.kind) for p in ours], [(p.name, p.kind) for p in theirs])
+            for mine, other in zip(ours, theirs):
+                if (name, mine.name) != ("pinv", "rtol"):
+                    self.assertEqual(mine.default, other.default)
+
+    def test_qr_with_a_subnormal_column(self):
+        a = np.exp(-((np.linspace(0, 1, 50)[:, None] - [0, 0.5, 1, 2.4]) ** 2) / 0.02).astype(np.float32)
+        q, r = linalg.qr(a)
+        self.assert_orthonormal(q)
+        self.assert_product(q @ r, a)
+
+    def test_default_cutoffs_are_above_our_rounding(self):
+        for m, n in [(26, 11), (11, 26), (64, 16), (63, 64), (300, 250), (20001, 17)]:
+            ones = np.ones((m, n))
+            np.testing.assert_allclose(linalg.pinv(ones), 1 / (m * n), 1e-12)
+            self.assertEqual((linalg.matrix_rank(ones), linalg.lstsq(ones, ones[:, 0])[2]), (1, 1))
+
+    def test_default_cutoffs_do_not_grow_with_the_rows(self):
+        line = np.vander(np.linspace(10, 30, 200_000, dtype=np.float32), 2).astype(np.float32)
+        self.assertEqual(linalg.matrix_rank(line), 2)
+        np.testing.assert_allclose(linalg.pinv(line, rtol=None).astype(float) @ line, np.eye(2), atol=1e-5)
+
+    def test_float32_gets_numpys_rank(self):
+        a = np.float32([[1, 2, 3], [4, 5, 6], [7, 8, 9], [10, 11, 12]])
+        self.compare("pinv", a)
+        self.compare("lstsq", a, a[:, 0] ** 2)
+
     def test_float32_is_computed_in_float64(self):
         a = np.float32([[10000, 9999], [10001, 10000]])
         self.assert_same_bits(linalg.det(a), np.float32(1))
@@ -222,10 +262,6 @@ class SideBySide(Case):
                 self.assert_close(single[0], narrow[0], roundings=1e4)
 
     def test_what_the_library_lacks_is_numpys(self):
-        a = self.definite(2, 3, 3) + 1j * np.triu(np.ones((3, 3)), 1)
-        for name in FUNCTIONS:
-            arguments = (a[0], a[1]) if name in ("solve", "lstsq") else (a,)
-            self.assert_same_bits(*map(as_tuple, self.both(name, *arguments)))
         self.compare("lstsq", self.sides(2, 4097), np.ones(2))
         self.compare("qr", self.sides(2, 4097))
 

@@ -30,7 +30,7 @@ class Out(Case):
     def test_out_gets_the_results_in_any_layout(self):
         for call in CALLS:
             for layout in LAYOUTS:
-                a = self.definite(*self.pick([(5,), (2, 3)]), 4, 4).astype(self.pick("fd"))
+                a = self.definite(*self.pick([(5,), (2, 3)]), 4, 4).astype(self.pick("fdFD"))
                 expected = as_tuple(call(a))
                 out = tuple(layout(np.zeros_like(result)) for result in expected)
                 if layout is read_only:
@@ -67,7 +67,7 @@ class Out(Case):
             (TypeError, "for float64", lambda: linalg.inv(a, out=np.empty((2, 2), int))),
             (TypeError, "writeable array", lambda: linalg.inv(a, out=a.tolist())),
             (TypeError, "each of the 2 results", lambda: linalg.eigh(a, out=a)),
-            (TypeError, "float32 or float64", lambda: linalg.inv(a, dtype=int)),
+            (TypeError, "float32, float64, complex64 or", lambda: linalg.inv(a, dtype=int)),
         ]:
             with self.assertRaisesRegex(error, words):
                 call()

@@ -4,21 +4,21 @@ import unittest
 
 import numpy as np
 from numpy.linalg import LinAlgError
-from support import LAYOUTS, SIZES, Case
+from support import LAYOUTS, SIZES, Case, InComplex
 
 from teamla import linalg, mixed
 
 
 class Mixed(Case):
-    def matrices(self, make, dtype=np.float64, square=True):
+    def matrices(self, make, dtype=None, square=True):
         sizes = [self.pick(SIZES) for _ in range(40)]
-        return [self.pick(LAYOUTS)(make(m, m if square else self.pick(SIZES)).astype(dtype)) for m in sizes]
+        return [self.pick(LAYOUTS)(make(m, m if square else self.pick(SIZES)).astype(dtype or self.double)) for m in sizes]
 
     def sides_for(self, matrices):
         return [self.sides(len(a), *self.pick([(), (1,), (3,)])).astype(a.dtype) for a in matrices]
 
     def test_bits(self):
-        for dtype in (np.float32, np.float64):
+        for dtype in (self.single, self.double):
             a, definite = self.matrices(self.general, dtype), self.matrices(self.definite, dtype)
             b, oblong = self.sides_for(a), self.matrices(self.general, dtype, square=False)
             self.assert_same_bits(mixed.solve(a, b), list(map(linalg.solve, a, b)))
@@ -52,7 +52,7 @@ class Mixed(Case):
         self.assertEqual([mixed.solve([], []), mixed.inv([]), mixed.eigh([]), mixed.svd([])], [[]] * 4)
 
     def test_failures(self):
-        a = [np.eye(3), np.diag([1.0, 0.0]), np.array([[np.nan]])]
+        a = [np.eye(3), np.diag([1.0, 0.0]), np.array([[np.nan]], self.double)]
         for function in (mixed.inv, mixed.cholesky, lambda a, **info: mixed.solve(a, a, **info)):
             with self.assertRaisesRegex(LinAlgError, r"matrix \[1\]"):
                 function(a)
@@ -72,10 +72,16 @@ class Mixed(Case):
             (LinAlgError, r"\[0\] has shape \(2,\)", lambda: mixed.svd(eye)),
             (ValueError, "2 matrices, but 1", lambda: mixed.solve([eye, eye], [eye])),
             (ValueError, r"\[1\].*\(3,\)", lambda: mixed.solve([eye, eye], [eye, np.ones(3)])),
-            (TypeError, "complex", lambda: mixed.eigh([eye, eye * 1j])),
+            (TypeError, "float16", lambda: mixed.eigh([eye, np.float16(eye)])),
         ]:
             with self.assertRaisesRegex(error, words):
                 call()
+
+
+class ComplexMixed(InComplex, Mixed):
+    def test_one_complex_matrix_makes_all_results_complex(self):
+        a = [self.definite(3, 3).real, np.complex64(self.definite(5, 5))]
+        self.assert_same_bits(mixed.eigh(a), [linalg.eigh(m, dtype=complex) for m in a])
 
 
 if __name__ == "__main__":

@@ -75,6 +75,11 @@ class Arrays(Case):
         expected = linalg.solve(a, b, info=np.empty(3, np.int32), dtype=np.float32)
         self.assert_same_bits(linalg.solve(to_device(queue, a), b, info=info).get(), expected)
 
+    def test_complex(self):
+        a = self.general(3, 9, 9) + 1j * self.sides(3, 9, 9)
+        a[1, 0, 0] = complex(1, np.nan)
+        self.assert_as_on_the_host(lambda a: linalg.solve(a[:, 1:, 1:], np.arange(8)), a)
+
     def test_out(self):
         a, b = self.general(3, 9, 9), self.sides(3, 9, 4)
         matrices, sides, x = to_device(queue, a), to_device(queue, b), empty(queue, b.shape, b.dtype)
@@ -125,7 +130,7 @@ class Arrays(Case):
             (ValueError, "no queue", lambda: linalg.inv(a.with_queue(None))),
             (ValueError, "negative", lambda: linalg.inv(a[::-1])),
             (TypeError, "never converted", lambda: linalg.inv(to_device(queue, np.eye(2, dtype=np.int32)))),
-            (TypeError, "complex", lambda: linalg.inv(to_device(queue, np.eye(2) * 1j))),
+            (TypeError, "never converted", lambda: linalg.solve(a, to_device(queue, np.eye(2) * 1j))),
             (TypeError, "on the host or the queue", lambda: linalg.inv(a, info=np.empty((), np.int32))),
             (TypeError, "only host arrays", lambda: teamla.scipy.det(a)),
             (TypeError, "only host arrays", lambda: teamla.mixed.inv([a])),

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 import scipy.linalg as theirs
 from astropy import units
-from support import Case
+from support import Case, InComplex, adjoint, hermitian_from_lower
 
 from teamla import linalg
 from teamla import scipy as ours
@@ -24,7 +24,7 @@ class SideBySide(Case):
         for _ in range(count):
             m, n = self.pick([1, 2, 3, 5, 8, 17, 33]), self.pick([1, 2, 4, 9, 20])
             a = make(*self.pick([(), (), (5,), (2, 3)]), m, m if square else n)
-            yield self.pick([np.ascontiguousarray, np.asfortranarray])(a.astype(self.pick(["f8", "f8", "f4"])))
+            yield self.pick([np.ascontiguousarray, np.asfortranarray])(a.astype(self.pick([self.double, self.double, self.single])))
 
     def sides_for(self, a):
         stack, m = a.shape[:-2], a.shape[-2]
@@ -32,11 +32,11 @@ class SideBySide(Case):
 
     def generic(self, *shape):
         """No two pivots tie."""
-        return self.general(*shape) + self.random.uniform(-1, 1, shape)
+        return self.general(*shape) + self.drawn(self.random.uniform, -1, 1, shape)
 
     def lopsided(self, *shape):
-        """Either triangle is that of a positive definite matrix."""
-        return self.definite(*shape) + np.triu(np.ones(shape), 1)
+        """Either triangle is that of a positive definite matrix, but for an imaginary diagonal."""
+        return self.definite(*shape) + np.triu(np.ones(shape), 1) + (1j * np.eye(shape[-1]) if self.is_complex else 0)
 
     def assert_alike(self, mine, other):
         if isinstance(other, tuple | list):
@@ -58,20 +58,14 @@ class SideBySide(Case):
         with self.subTest(name, shapes=[np.shape(a) for a in arguments if isinstance(a, np.ndarray)], **options):
             self.assert_alike(*self.both(name, *arguments, **options))
 
-    def test_signatures(self):
-        for name in filter(str.islower, ours.__all__):
-            mine, other = (inspect.signature(getattr(m, name)).parameters.values() for m in (ours, theirs))
-            self.assertEqual(*([(p.name, p.kind, p.name == "lwork" or p.default) for p in ps] for ps in (mine, other)))
-
-    def test_scipy_is_not_imported(self):
-        subprocess.run([sys.executable, "-c", "import sys, teamla.scipy; assert 'scipy' not in sys.modules"], check=True)
-
     def test_solve_and_inv_read_what_they_are_told(self):
         for structure in STRUCTURES:
             for a in self.problems(self.lopsided, count=12):
                 options = {"assume_a": structure, "lower": self.pick([True, False])}
-                if a.size > 1:  # SciPy's fails for a number and a stack
-                    self.compare("solve", a, self.sides_for(a), transposed=self.pick([True, False]), **options)
+                if a.shape[-1] == 1 and structure in ("her", "pos"):  # SciPy's reads a number's imaginary part
+                    a = a.real.astype(a.dtype)
+                if a.size > 1:  # SciPy's fails for a number and a stack, and transposes no complex matrix
+                    self.compare("solve", a, self.sides_for(a), transposed=self.pick([not self.is_complex, False]), **options)
                 if structure not in ("banded", "tridiagonal", "diagonal"):  # SciPy's copies what is off the diagonal
                     self.compare("inv", a, **options)
         self.compare("solve", 2.0, [[1, 2], [3, 4]])
@@ -80,7 +74,7 @@ class SideBySide(Case):
     def test_solve_triangular(self):
         for a in self.problems(lambda *shape: self.lopsided(*shape) / shape[-1] / 8, count=80):
             options = {"lower": self.pick([True, False]), "unit_diagonal": self.pick([True, False])}
-            self.compare("solve_triangular", a, self.sides_for(a), self.pick([0, 1, "N", "T", "C"]), **options)
+            self.compare("solve_triangular", a, self.sides_for(a), self.pick([0, 1, 2, "N", "T", "C"]), **options)
 
     def test_lu(self):
         for a in self.problems(self.generic, square=False):
@@ -90,8 +84,8 @@ class SideBySide(Case):
             places, lower, upper = ours.lu(a, p_indices=True)
             self.assert_product(np.take_along_axis(lower, places[..., None], -2) @ upper, a)
         for a in self.problems(self.generic):
-            self.assert_alike(ours.det(a), theirs.det(a.astype(float)))
-            for module, trans in product([ours, theirs], [0, 1]):
+            self.assert_alike(ours.det(a), theirs.det(a.astype(self.double)))
+            for module, trans in product([ours, theirs], [0, 1, 2]):
                 self.compare("lu_solve", module.lu_factor(a), self.sides_for(a), trans=trans)
 
     def test_pivots_out_of_range(self):
@@ -112,10 +106,10 @@ class SideBySide(Case):
                 self.assert_alike(ours.cho_solve((c + (other if lower else other.mT), flag), b, check_finite=False), expected)
 
     def test_ldl(self):
-        for a, lower in product(self.problems(lambda *shape: self.random.normal(size=shape)), [True, False]):
+        for a, lower in product(self.problems(self.normal), [True, False]):
+            a = a - (a - a.real) * np.eye(a.shape[-1], dtype=bool)
             (outer, d, order), other = self.both("ldl", a, lower)
-            read = np.tril(a if lower else a.mT)
-            self.assert_close(outer @ d @ outer.mT, read + np.tril(read, -1).mT, roundings=1000)
+            self.assert_close(outer @ d @ adjoint(outer), hermitian_from_lower(a if lower else adjoint(a)), roundings=1000)
             self.assert_alike(order, other[2])
             self.assert_close(d, other[1].astype(d.dtype), roundings=1e5)
 
@@ -127,11 +121,11 @@ class SideBySide(Case):
     def compare_eigh(self, *matrices, **options):
         (w, v), other = self.both("eigh", *matrices, **options)
         self.assert_alike(w, other[0])
-        self.assert_close(v * np.sign((v * other[1]).sum(-2, keepdims=True)), other[1], roundings=1e5)
+        self.assert_close(v * np.sign((v.conj() * other[1]).sum(-2, keepdims=True)), other[1], roundings=1e5)
         self.compare("eigvalsh", *matrices, **options)
 
     def test_eigh(self):
-        for a in self.problems(lambda *shape: self.random.normal(size=shape) + 10 * np.diag(np.arange(shape[-1]))):
+        for a in self.problems(lambda *shape: self.normal(*shape) + 10 * np.diag(np.arange(shape[-1]))):
             b, lower, n = self.lopsided(*a.shape).astype(a.dtype), self.pick([True, False]), a.shape[-1]
             self.compare_eigh(a, lower=lower)
             self.compare_eigh(a, b, lower=lower, type=self.pick([1, 1, 2, 3]))
@@ -153,6 +147,36 @@ class SideBySide(Case):
         self.compare("lstsq", a, np.ones(4), cond=0.01)
         self.compare("polar", self.generic(3, 5, 5), "left")
 
+
+class ComplexSideBySide(InComplex, SideBySide):
+    def test_a_transposed_solve_conjugates_nothing(self):
+        a, b = self.lopsided(2, 5, 5), self.sides(5, 2)
+        for structure, lower in product(STRUCTURES, [True, False]):
+            options = {"assume_a": structure, "lower": lower}
+            self.assert_alike(ours.solve(a, b, transposed=True, **options), theirs.solve(a, np.eye(5), **options).mT @ b)
+
+    def test_what_ldl_does_not_read_or_take(self):
+        with self.assertWarnsRegex(np.exceptions.ComplexWarning, "ignored"):
+            self.assertEqual(ours.ldl([[2 + 1j]])[1], 2)
+        with self.assertRaisesRegex(NotImplementedError, "complex symmetric"):
+            ours.ldl([[2 + 1j]], hermitian=False)
+
+    def test_a_triangles_warning_sees_an_imaginary_diagonal(self):
+        for side in ("lower", "upper"):
+            ours.solve(1j * np.eye(3), np.ones(3), assume_a=f"{side} triangular")
+            with self.assertWarnsRegex(ours.LinAlgWarning, "ill-conditioned"):
+                ours.solve([[1j, 1e9], [1e9, 1j]], [1, 1], assume_a=f"{side} triangular")
+
+
+class Particulars(Case):
+    def test_signatures(self):
+        for name in filter(str.islower, ours.__all__):
+            mine, other = (inspect.signature(getattr(m, name)).parameters.values() for m in (ours, theirs))
+            self.assertEqual(*([(p.name, p.kind, p.name == "lwork" or p.default) for p in ps] for ps in (mine, other)))
+
+    def test_scipy_is_not_imported(self):
+        subprocess.run([sys.executable, "-c", "import sys, teamla.scipy; assert 'scipy' not in sys.modules"], check=True)
+
     def test_units_are_kept_or_refused(self):
         a = 2 * np.eye(2) * units.m
         self.assertEqual(linalg.inv(a)[0, 0], 0.5 / units.m)
@@ -163,8 +187,8 @@ class SideBySide(Case):
     def test_types(self):
         for dtype, expected in [("i2", "f4"), ("?", "f4"), ("f2", "f4"), ("i4", "f8"), (">f8", "f8")]:
             self.assertEqual(ours.inv(np.eye(2, dtype=dtype)).dtype, expected)
-        with self.assertRaisesRegex(TypeError, "complex"):
-            ours.solve(np.eye(2) * 1j, np.ones(2))
+        for a, b in product("fdFD", repeat=2):
+            self.assertEqual(*(module.solve(np.eye(2, dtype=a), np.ones(2, b)).dtype for module in (ours, theirs)))
 
     def test_the_same_refusals(self):
         eye, singular, spoilt = np.eye(2), np.ones((2, 2)), np.array([[1, np.nan], [0, 1]])

@@ -9,14 +9,18 @@ import torch
 from support import as_tuple
 from torch._subclasses import FakeTensorMode
 from torch.autograd import gradcheck, gradgradcheck
-from torch.func import grad, hessian, jacfwd, jacrev
+from torch.func import grad, hessian, jacfwd, jacrev, jvp
 from torch.testing import assert_close
-from torch_support import TorchCase, definite, general, leaves, loss_of, normal, ours, theirs
+from torch_support import TorchCase, definite, general, hermitian, leaves, loss_of, normal, ours, theirs, without_signs
 
 import teamla.torch
 
 BROADCASTS = [((), ()), ((3,), (3,)), ((), (2,)), ((2,), ()), ((2, 1), (3,))]
 FUNCTIONS = [ours.sqrtmh, ours.rsqrtmh, ours.logmh, ours.expmh, partial(ours.powmh, p=3)]
+
+
+def single(tensor):
+    return tensor.cfloat() if tensor.is_complex() else tensor.float()
 
 
 def values_and_gradients(function, inputs, wanted=None):
@@ -25,21 +29,23 @@ def values_and_gradients(function, inputs, wanted=None):
     return [*results, *torch.autograd.grad(loss_of(lambda: results)(), [x for x in inputs if x.requires_grad], materialize_grads=True)]
 
 
-class SideBySide(TorchCase):
+class Beside(TorchCase):
     def compare(self, function, reference, inputs):
         for wanted in product([True, False], repeat=len(inputs)):
             if any(wanted):
                 expected = values_and_gradients(reference, inputs, wanted)
                 assert_close(values_and_gradients(function, inputs, wanted), expected, rtol=1e-8, atol=1e-8)
         expected = values_and_gradients(reference, inputs)
-        for result, exact in zip(values_and_gradients(function, [x.float() for x in inputs]), expected, strict=True):
-            assert_close(result, exact.float(), rtol=0, atol=2e-3 * (1 + float(exact.detach().norm())))
+        for result, exact in zip(values_and_gradients(function, [*map(single, inputs)]), expected, strict=True):
+            assert_close(result, single(exact), rtol=0, atol=2e-3 * (1 + float(exact.detach().norm())))
         with torch.no_grad():
             assert_close(function(*inputs), reference(*inputs), rtol=1e-8, atol=1e-8)
 
     def both(self, name, *inputs, **options):
         assert_close(*(as_tuple(getattr(module, name)(*inputs, **options)) for module in (ours, theirs)))
 
+
+class SideBySide(Beside):
     def test_values_and_gradients(self):
         for stack, n in [((), 3), ((19,), 4), ((2, 2), 7), ((2,), 37)]:
             self.for_each(self.compare, *stack, n=n)
@@ -251,6 +257,71 @@ class HardCases(TorchCase):
         assert_close(rotation, truth)
 
 
+class Complex(Beside):
+    def normal(self, *shape):
+        return normal(*shape, dtype=torch.complex128)
+
+    def test_values_and_gradients(self):
+        for stack, n in [((), 3), ((2, 3), 7), ((2,), 37)]:
+            self.for_each(self.compare, *stack, n=n, dtype=torch.complex128)
+
+    def test_lazy_conjugates_and_negatives(self):
+        def check(function, _, inputs):
+            expected = values_and_gradients(function, inputs)
+            for lazy in (lambda x: x.conj().resolve_conj().conj(), lambda x: torch._neg_view(-x)):
+                assert_close(values_and_gradients(function, [*map(lazy, inputs)]), expected)
+
+        self.for_each(check, 2, dtype=torch.complex128)
+
+    def test_upper_triangles_and_options(self):
+        a, b = definite(2, 4, 4, dtype=torch.complex128).triu(), self.normal(2, 4, 2)
+        self.compare(*(lambda a, m=m: without_signs(m.eigh(a, "U")) for m in (ours, theirs)), (a,))
+        self.compare(lambda a, b: ours.cholesky_solve(b, a, True), lambda a, b: torch.cholesky_solve(b, a.triu(), True), (a, b))
+        self.assertFalse(ours.cholesky(a, upper=True).is_conj())
+        self.both("pinv", a.mH + 1j * torch.eye(4), hermitian=True)
+        for driver in (None, "gels", "gelsd"):
+            self.both("lstsq", a[..., 1:], b, driver=driver)
+        with self.assertRaisesRegex(RuntimeError, "cannot hold"):
+            ours.inv(a, out=torch.empty(0).double())
+
+    def test_empty(self):
+        for shape, name in product([(0, 3, 3), (2, 0, 0)], ["cholesky", "inv", "det", "slogdet", "eigh", "svd", "qr"]):
+            self.compare(*(partial(lambda f, a: as_tuple(f(a)), getattr(m, name)) for m in (ours, theirs)), (self.normal(*shape),))
+
+    def test_the_gradients_convention(self):
+        a = torch.tensor([[1 + 1j, 1], [0, 2j]], requires_grad=True)
+        expected = torch.tensor([[(1 + 1j) / 2, 0], [(1 - 1j) / 4, 0.5j]])
+        assert_close(torch.autograd.grad(ours.slogdet(a).logabsdet, a)[0], expected)
+        assert_close(grad(lambda a: ours.slogdet(a).logabsdet)(a), expected)
+
+    def test_a_loss_may_depend_on_the_phases(self):
+        for function, shape in [
+            (lambda a: ours.eigh(hermitian(a)).eigenvectors, (3, 3)),
+            (lambda a: ours.svd(a).U, (3, 3)),
+            *((lambda a: tuple(ours.svd(a, full_matrices=False)), shape) for shape in [(3, 2), (2, 3), (2, 4097)]),
+        ]:
+            inputs = leaves([self.normal(*shape)])
+            if shape[-1] < 4097:
+                self.assertTrue(gradcheck(function, inputs, check_forward_ad=True))
+                self.assertTrue(gradgradcheck(function, inputs, check_fwd_over_rev=True, fast_mode=True))
+            loss, direction = loss_of(function), self.normal(*shape)
+            expected = (loss(inputs[0] + 1e-6 * direction) - loss(inputs[0] - 1e-6 * direction)) / 2e-6
+            assert_close((torch.autograd.grad(loss(*inputs), inputs)[0].conj() * direction).sum().real, expected, rtol=1e-6, atol=1e-6)
+            assert_close(jvp(loss, inputs, (direction,))[1], expected, rtol=1e-6, atol=1e-6)
+
+    def test_below_full_rank(self):
+        u, v, b = leaves([self.normal(4, 2), self.normal(2, 3), self.normal(4, 1)])
+        self.assertTrue(gradcheck(lambda u, v, b: ours.lstsq(u @ v, b, 1e-9).solution, (u, v, b), check_forward_ad=True))
+        singular = leaves([self.normal(3, 3) * torch.tensor([1, 0, 1])])
+        self.assertTrue(gradcheck(ours.det, singular, check_forward_ad=True) and gradgradcheck(ours.det, singular))
+
+    def test_functions_at_equal_eigenvalues(self):
+        q = theirs.qr(self.normal(3, 3)).Q
+        a = leaves([q * torch.tensor([2, 2, 3]) @ q.mH])
+        for function in (ours.sqrtmh, ours.logmh, lambda a: ours.polar(a).R):
+            self.assertTrue(gradcheck(function, a) and gradgradcheck(function, a, fast_mode=True))
+
+
 class Failures(TorchCase):
     UNARY = [ours.cholesky, ours.inv, ours.det, ours.slogdet, ours.eigh, ours.eigvalsh, ours.svd, ours.svdvals]
     UNARY += [ours.qr, ours.pinv, ours.polar, *FUNCTIONS]
@@ -262,7 +333,7 @@ class Failures(TorchCase):
             elsewhere = torch.empty(2, 2, device="xpu")
         for error, words, a in [
             (ValueError, "CPU and CUDA tensors.*xpu", elsewhere),
-            (RuntimeError, "complex64", eye * 1j),
+            (RuntimeError, "not torch.int64", eye.long()),
             (RuntimeError, "float16", eye.half()),
             (TypeError, "ndarray", eye.numpy()),
         ]:

@@ -115,6 +115,10 @@ class Kernels(TorchCase):
         self.assertTrue((x == -77).all())
         self.assertEqual(finished(x).tobytes(), teamla.LU(a.mT.numpy()).solve(b.numpy()).tobytes())
 
+    def test_a_lazy_conjugate_is_refused_there(self):
+        with self.assertRaisesRegex(ValueError, "resolve_conj"):
+            teamla.LU(managed(general(N, N, dtype=torch.complex128)).conj().as_subclass(Managed))
+
 
 class FakeTensors(unittest.TestCase):
     def test_arguments_and_results_are_those_of_cuda(self):

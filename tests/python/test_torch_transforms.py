@@ -13,9 +13,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch_support import TorchCase, definite, leaves, loss_of, ours, problems, theirs
 
 
-def all_at_once(*stack):
+def all_at_once(*stack, dtype=torch.float64):
     """One function of all the problems' inputs, so that one compilation serves."""
-    cases = problems(*stack)
+    cases = problems(*stack, dtype=dtype)
 
     def function(*inputs):
         results, first = [], 0
@@ -39,12 +39,14 @@ class Derivatives(TorchCase):
             self.assertTrue(gradcheck(function, leaves(inputs), check_forward_ad=True, check_batched_grad=True))
 
         self.for_each(check, 2)
+        self.for_each(check, dtype=torch.complex128)
 
     def test_second_derivatives_against_finite_differences(self):
         def check(function, _, inputs):
             self.assertTrue(gradgradcheck(function, leaves(inputs), check_fwd_over_rev=True, fast_mode=True))
 
         self.for_each(check, 2)
+        self.for_each(check, dtype=torch.complex128)
 
     def test_every_way_to_a_hessian_agrees_with_pytorchs(self):
         def check(function, reference, inputs):
@@ -68,6 +70,7 @@ class Derivatives(TorchCase):
                     assert_close((slopes[i], [v[i] for v in values]), (slope, value))
 
         self.for_each(check, 2)
+        self.for_each(check, 2, dtype=torch.complex128)
 
     def test_vmap_takes_one_call(self):
         with Calls() as calls:
@@ -122,9 +125,10 @@ class Graphs(TorchCase):
         assert_close(with_gradients(traced, others), with_gradients(function, others))
 
     def test_compile(self):
-        function, inputs = all_at_once(2)
-        compiled = torch.compile(function, fullgraph=True, backend="aot_eager")
-        assert_close(with_gradients(compiled, inputs), with_gradients(function, inputs))
+        for dtype in (torch.float64, torch.complex128):
+            function, inputs = all_at_once(2, dtype=dtype)
+            compiled = torch.compile(function, fullgraph=True, backend="aot_eager", dynamic=False)
+            assert_close(with_gradients(compiled, inputs), with_gradients(function, inputs))
 
     def test_the_default_compiler_with_any_size_and_a_failure(self):
         def function(a, b):
@@ -157,9 +161,10 @@ class Graphs(TorchCase):
         assert_close(with_gradients(lambda *x: loaded(x), others), with_gradients(function, others))
 
     def test_meta_tensors(self):
-        function, inputs = all_at_once(2)
-        shapes = [[(r.shape, r.stride()) for r in function(*given)] for given in (inputs, [x.to("meta") for x in inputs])]
-        self.assertEqual(*shapes)
+        for dtype in (torch.float64, torch.complex128):
+            function, inputs = all_at_once(2, dtype=dtype)
+            both = inputs, [x.to("meta") for x in inputs]
+            self.assertEqual(*([(r.shape, r.stride(), r.dtype) for r in function(*given)] for given in both))
 
 
 if __name__ == "__main__":

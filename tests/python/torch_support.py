@@ -12,43 +12,43 @@ import teamla.torch
 ours, theirs = teamla.torch, torch.linalg
 
 
-def normal(*shape):
-    return torch.randn(shape, dtype=torch.float64)
+def normal(*shape, dtype=torch.float64):
+    return torch.randn(shape, dtype=dtype)
 
 
-def general(*shape):
-    return normal(*shape) + 2 * max(shape[-2:]) ** 0.5 * torch.eye(*shape[-2:]).flip(0)
+def general(*shape, dtype=torch.float64):
+    return normal(*shape, dtype=dtype) + 2 * max(shape[-2:]) ** 0.5 * torch.eye(*shape[-2:]).flip(0)
 
 
-def definite(*shape):
-    a = normal(*shape)
-    return a @ a.mT / shape[-1] + torch.eye(shape[-1])
+def definite(*shape, dtype=torch.float64):
+    a = normal(*shape, dtype=dtype)
+    return a @ a.mH / shape[-1] + torch.eye(shape[-1])
 
 
-def symmetric(a):
-    return (a + a.mT) / 2
+def hermitian(a):
+    return (a + a.mH) / 2
 
 
 def their_polar(a):
     u, s, vh = theirs.svd(a)
-    return u @ vh, vh.mT * s[..., None, :] @ vh
+    return u @ vh, vh.mH * s[..., None, :] @ vh
 
 
 def their_function(f):
     def function(a):
-        w, v = theirs.eigh(symmetric(a))
-        return v * f(w)[..., None, :] @ v.mT
+        w, v = theirs.eigh(hermitian(a))
+        return v * f(w)[..., None, :] @ v.mH
 
     return function
 
 
 def without_signs(results):
-    """What does not depend on the signs of the vectors, nor on those that complete a basis."""
+    """What does not depend on the signs or phases of the vectors, nor on those that complete a basis."""
     if len(results) == 2:
-        return results[0], results[1] * results[1][..., :1, :]
+        return results[0], results[1] * results[1][..., :1, :].conj()
     u, s, vh = results
     u, vh = u[..., : s.shape[-1]], vh[..., : s.shape[-1], :]
-    return s, u * u[..., :1, :], vh * u[..., :1, :].mT
+    return s, u * u[..., :1, :].conj(), vh * u[..., :1, :].mT
 
 
 class Problem(NamedTuple):
@@ -58,29 +58,30 @@ class Problem(NamedTuple):
     inputs: tuple
 
 
-def problems(*stack, n=3):
+def problems(*stack, n=3, dtype=torch.float64):
     def same(name, call, *inputs):
         return Problem(name, partial(call, ours), partial(call, theirs), inputs)
 
     def by_eigh(name, f, *power):
-        return Problem(name, lambda a: getattr(ours, name)(a, *power), their_function(f), (definite(*stack, n, n),))
+        return Problem(name, lambda a: getattr(ours, name)(a, *power), their_function(f), (definite(*stack, n, n, dtype=dtype),))
 
-    a, b, s = general(*stack, n, n), normal(*stack, n, 2), definite(*stack, n, n)
-    tall, wide = normal(*stack, n + 2, n), normal(*stack, n - 1, n + 1)
+    draw = partial(normal, dtype=dtype)
+    a, b, s = general(*stack, n, n, dtype=dtype), draw(*stack, n, 2), definite(*stack, n, n, dtype=dtype)
+    tall, wide = draw(*stack, n + 2, n), draw(*stack, n - 1, n + 1)
     return [
         same("solve", lambda m, a, b: m.solve(a, b), a, b),
-        Problem("solve with one A", ours.solve, lambda a, b: theirs.inv(a) @ b, (a, normal(2, *stack, n, 2))),
+        Problem("solve with one A", ours.solve, lambda a, b: theirs.inv(a) @ b, (a, draw(2, *stack, n, 2))),
         same("solve from the right", lambda m, a, b: m.solve_ex(a, b, left=False)[0], a, b.mT),
         same("lower solve", lambda m, a, b: m.solve_triangular(a, b, upper=False), s, b),
         same("unit solve", lambda m, a, b: m.solve_triangular(a, b, upper=True, left=False, unitriangular=True), s, b.mT),
         same("inv", lambda m, a: m.inv(a), a),
         same("det", lambda m, a: m.det(a), a / a.det().abs()[..., None, None] ** (1 / n)),
-        same("slogdet", lambda m, a: m.slogdet(a).logabsdet, a),
-        same("cholesky", lambda m, a: m.cholesky(symmetric(a)), s),
-        same("upper cholesky", lambda m, a: m.cholesky_ex(symmetric(a), upper=True).L, s),
+        same("slogdet", lambda m, a: tuple(m.slogdet(a))[not a.is_complex() :], a),
+        same("cholesky", lambda m, a: m.cholesky(hermitian(a)), s),
+        same("upper cholesky", lambda m, a: m.cholesky_ex(hermitian(a), upper=True).L, s),
         Problem("cholesky_solve", ours.cholesky_solve, lambda b, f: torch.cholesky_solve(b, f.tril()), (b, theirs.cholesky(s))),
-        same("eigh", lambda m, a: without_signs(m.eigh(symmetric(a))), s),
-        same("eigvalsh", lambda m, a: m.eigvalsh(symmetric(a), "U"), s),
+        same("eigh", lambda m, a: without_signs(m.eigh(hermitian(a))), s),
+        same("eigvalsh", lambda m, a: m.eigvalsh(hermitian(a), "U"), s),
         same("tall svd", lambda m, a: without_signs(m.svd(a, full_matrices=False)), tall),
         same("wide svd", lambda m, a: without_signs(m.svd(a)), wide),
         same("svdvals", lambda m, a: m.svdvals(a), wide),
@@ -89,9 +90,9 @@ def problems(*stack, n=3):
         Problem("r", lambda a: ours.qr(a, "r").R, lambda a: theirs.qr(a).R, (tall,)),
         same("tall pinv", lambda m, a: m.pinv(a), tall),
         same("wide pinv", lambda m, a: m.pinv(a), wide),
-        same("hermitian pinv", lambda m, a: m.pinv(symmetric(a), hermitian=True), s),
+        same("hermitian pinv", lambda m, a: m.pinv(hermitian(a), hermitian=True), s),
         same("pinv of low rank", lambda m, a, c: m.pinv(a[..., :2] @ c.mT, rtol=1e-4), tall, b),
-        Problem("tall lstsq", lambda a, b: ours.lstsq(a, b)[0], lambda a, b: theirs.pinv(a) @ b, (tall, normal(*stack, n + 2, 2))),
+        Problem("tall lstsq", lambda a, b: ours.lstsq(a, b)[0], lambda a, b: theirs.pinv(a) @ b, (tall, draw(*stack, n + 2, 2))),
         Problem("wide lstsq", lambda a, b: ours.lstsq(a, b)[0], lambda a, b: theirs.pinv(a) @ b, (wide, b[..., 1:, :])),
         Problem("polar", lambda a: tuple(ours.polar(a)), their_polar, (a,)),
         by_eigh("sqrtmh", torch.sqrt),
@@ -102,9 +103,13 @@ def problems(*stack, n=3):
     ]
 
 
+def parts(tensor):
+    return torch.stack([tensor.real, tensor.imag]) if tensor.is_complex() else tensor
+
+
 def loss_of(function):
     def loss(*inputs):
-        return sum((r.sin() * torch.arange(r.numel()).cos().view(r.shape)).sum() for r in as_tuple(function(*inputs)))
+        return sum((r.sin() * torch.arange(r.numel()).cos().view(r.shape)).sum() for r in map(parts, as_tuple(function(*inputs))))
 
     return loss
 
@@ -117,7 +122,7 @@ class TorchCase(unittest.TestCase):
     def setUp(self):
         torch.manual_seed(19)
 
-    def for_each(self, check, *stack, n=3):
-        for problem in problems(*stack, n=n):
-            with self.subTest(problem.name, stack=stack, n=n):
+    def for_each(self, check, *stack, n=3, dtype=torch.float64):
+        for problem in problems(*stack, n=n, dtype=dtype):
+            with self.subTest(problem.name, stack=stack, n=n, dtype=dtype):
                 check(*problem[1:])

@@ -21,6 +21,8 @@ static bool refuse(const char *problem) {
 static int32_t type_of(const array_interface *array) {
     if (array->kind == 'f' && array->bytes == 4) return TLA_F32;
     if (array->kind == 'f' && array->bytes == 8) return TLA_F64;
+    if (array->kind == 'c' && array->bytes == 8) return TLA_C64;
+    if (array->kind == 'c' && array->bytes == 16) return TLA_C128;
     return array->kind == 'i' && array->bytes == 4 ? TLA_I32 : 0;
 }
 
@@ -48,7 +50,7 @@ static bool split_axes(const array_interface *array, const teamla_parameter *par
         const int64_t bytes = lengths[axis] > 1 && !is_empty ? array->strides[axis] : 0;  // others may be anything
         if (bytes < 0 || bytes & (array->bytes - 1))
             return refuse("has strides that are negative, or not whole elements");
-        strides[axis] = array->bytes == 8 ? bytes / 8 : bytes / 4;
+        strides[axis] = bytes >> __builtin_ctz((unsigned)array->bytes);
     }
     for (int axis = 0; axis < stack->axes; axis++) {
         stack->lengths[axis] = lengths[stack->axes - 1 - axis];

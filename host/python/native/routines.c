@@ -7,9 +7,12 @@
 #define QR (&(tla_qr_factor){*a[0], *a[1], *a[2]})
 #define CHOICE ((unsigned char)options[0])  // a flag, or one of an enumeration
 
+// A factor of a product, which is conjugated if the second option has its bit.
+#define FACTOR(i) TLA_REF((unsigned)options[1] >> (i)&1 ? tla_adjoint(tla_transposed(*a[i])) : *a[i])
+
 // clang-format off
 #define ROUTINES(X) \
-    X(matmul, a[0], a[1], a[2], CHOICE) \
+    X(matmul, FACTOR(0), FACTOR(1), a[2], CHOICE) \
     X(norm, a[0], a[1], CHOICE) \
     X(lower_solve, a[0], a[1], a[2], a[3]) \
     X(upper_solve, a[0], a[1], a[2], a[3]) \
@@ -20,6 +23,7 @@
     X(lu, LU, a[3]) \
     X(lu_solve, LU, a[3], a[4]) \
     X(lu_solve_t, LU, a[3], a[4]) \
+    X(lu_solve_h, LU, a[3], a[4]) \
     X(lu_inverse, LU, a[3]) \
     X(lu_det, LU, a[3]) \
     X(lu_logdet, LU, a[3], a[4]) \

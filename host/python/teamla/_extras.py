@@ -40,7 +40,7 @@ def solve_refined(a: ArrayLike, b: ArrayLike, *, info: Array | None = None) -> R
 
 
 def polar(a: ArrayLike, *, proper: bool = False, out: Out = None, info: Array | None = None) -> PolarResult:
-    """R and H with R @ H = a, for square a. R is orthogonal, and a rotation if `proper`; H is symmetric."""
+    """R and H with R @ H = a, for square a. R is unitary, and a real one a rotation if `proper`; H is Hermitian."""
     r, h, _ = svd.polar(a, options=(bool(proper),), failure=SVD_FAILED, out=out, info=info)
     return PolarResult(r, h)
 
@@ -50,25 +50,25 @@ def _apply(function: int, a: ArrayLike, out: Out, info: Array | None, power: flo
 
 
 def sqrtmh(a: ArrayLike, *, out: Out = None, info: Array | None = None) -> Array:
-    """The square root of a's symmetric part, which must be positive semidefinite."""
+    """The square root of a's Hermitian part, which must be positive semidefinite."""
     return _apply(functions.SQRT, a, out, info)
 
 
 def rsqrtmh(a: ArrayLike, *, out: Out = None, info: Array | None = None) -> Array:
-    """The inverse square root of a's symmetric part, which must be positive definite."""
+    """The inverse square root of a's Hermitian part, which must be positive definite."""
     return _apply(functions.RSQRT, a, out, info)
 
 
 def logmh(a: ArrayLike, *, out: Out = None, info: Array | None = None) -> Array:
-    """The logarithm of a's symmetric part, which must be positive definite."""
+    """The logarithm of a's Hermitian part, which must be positive definite."""
     return _apply(functions.LOG, a, out, info)
 
 
 def expmh(a: ArrayLike, *, out: Out = None, info: Array | None = None) -> Array:
-    """The exponential of a's symmetric part."""
+    """The exponential of a's Hermitian part."""
     return _apply(functions.EXP, a, out, info)
 
 
 def powmh(a: ArrayLike, p: float, *, out: Out = None, info: Array | None = None) -> Array:
-    """a's symmetric part to the power p. Only an integer p allows negative eigenvalues."""
+    """a's Hermitian part to the power p. Only an integer p allows negative eigenvalues."""
     return _apply(functions.POWER, a, out, info, functions.check_power(p))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ._failures import NOT_DEFINITE, OUT_OF_RANGE, SINGULAR, not_finite, refuse
 from ._families import cholesky, ldl, lu, qr, triangular
 from ._operands import as_array, common_type, fetched, is_on_device, place_of, unboxed
-from ._places import Array, Part
+from ._places import Array, Part, real_type
 from .linalg import SlogdetResult
 
 FORMAT = 2  # of stored factors. A pickle that has no version is of 1.1.0, and in format 2
@@ -48,8 +48,8 @@ class _Factor:
 
     def _fitting(self, b: ArrayLike, name: str = "b") -> Array:
         array, dtype = as_array(b), (self.packed if type(self.packed) is np.ndarray else as_array(self.packed)).dtype
-        if common_type([dtype, array.dtype]).char != dtype.char:
-            raise TypeError(f"The factor is {dtype}, so {name} must be too")
+        if real_type(common_type([dtype, array.dtype])) != real_type(dtype):
+            raise TypeError(f"The factor is {dtype}, so {name} must have single precision too")
         return array
 
 
@@ -60,9 +60,10 @@ class LU(_Factor):
         self.packed, self.pivots, self.info = lu.factor(a)
         self._check(check)
 
-    def solve(self, b: ArrayLike, *, transposed: bool = False) -> Array:
-        """x with A @ x = b, or A.T @ x = b."""
-        return lu.factored_solve(self.packed, self.pivots, self.info, self._fitting(b), options=(transposed,))[0]
+    def solve(self, b: ArrayLike, *, transposed: bool = False, adjoint: bool = False) -> Array:
+        """x with A @ x = b; or if `transposed` A.T @ x = b; or if `adjoint` A.conj().T @ x = b."""
+        form = lu.ADJOINT if adjoint else lu.TRANSPOSED if transposed else lu.PLAIN
+        return lu.factored_solve(self.packed, self.pivots, self.info, self._fitting(b), options=(form,))[0]
 
     def inv(self) -> Array:
         return lu.factored_inv(self.packed, self.pivots, self.info)[0]
@@ -79,7 +80,7 @@ class LU(_Factor):
 
 
 class Cholesky(_Factor):
-    """A = L L.T from A's lower triangle. `packed` is L."""
+    """A = L L.conj().T from A's lower triangle. `packed` is L."""
 
     def __init__(self, a: ArrayLike, *, check: bool = True) -> None:
         self.packed, self.info = cholesky.factor(a, failure=NOT_DEFINITE if check else None)
@@ -100,9 +101,9 @@ class Cholesky(_Factor):
         return unboxed(cholesky.rcond(self.packed, self.info, norm)[0])
 
     def update(self, v: ArrayLike, *, downdate: bool = False) -> "Cholesky":
-        """Becomes the factor of A + v @ v.T, or of A - v @ v.T, and returns itself. v is (n,) or (..., n, k).
+        """Becomes the factor of A + v @ v.conj().T, or of A minus that, and returns itself.
 
-        If that raises, no matrix of the stack has changed.
+        v is (n,) or (..., n, k). If that raises, no matrix of the stack has changed.
         """
         failure = NOT_DEFINITE if self._checks else None
         vectors = self._fitting(v, "v")
@@ -111,7 +112,7 @@ class Cholesky(_Factor):
 
 
 class LDL(_Factor):
-    """A symmetric A that need not be definite, as a pivoted L D L.T, from its lower triangle."""
+    """A Hermitian A that need not be definite, as a pivoted L D L.conj().T, from its lower triangle."""
 
     def __init__(self, a: ArrayLike, *, check: bool = True) -> None:
         self.packed, self.pivots, self.info = ldl.factor(a)
@@ -159,7 +160,7 @@ class QR(_Factor):
         return x
 
     def apply(self, b: ArrayLike, *, transposed: bool = False) -> Array:
-        """Q @ b or Q.T @ b, for the square Q, which is never formed."""
+        """Q @ b or, if `transposed`, Q.conj().T @ b, for the square Q, which is never formed."""
         return qr.apply(self.packed, self.tau, self.info, self._fitting(b), options=(bool(transposed),))[0]
 
     def q(self, *, complete: bool = False) -> Array:

@@ -30,8 +30,8 @@ _INVALID_ARGUMENT, _OUT_OF_MEMORY, _BUILD_FAILED = 1, 4, 5  # tla_status
 _PYTHONS_WORDS = {
     r"^tla_\w+: ": "",
     r"\bf->\w+": "the factor",
-    r"^.* has type TLA_F64, but (.*) has no double precision; use float$": r"\1 has no float64: use float32 arrays, and"
-    " give teamla.linalg dtype=np.float32",
+    r"^.* has type TLA_\w+, but (.*) has no double precision.*$": r"\1 has no float64: use float32 or complex64 arrays,"
+    " and give teamla.linalg dtype=np.float32",
 }
 
 

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from ._cuda import View, is_cuda, stream_of, view_of
 from ._devices import host_place
 from ._failures import TypeNotServed
-from ._places import DOUBLE, FLOAT, Array, DType, Place, Shape
+from ._places import COMPLEX_DOUBLE, COMPLEX_FLOAT, DOUBLE, FLOAT, Array, DType, Place, Shape
 from ._remote import Remote
 
 _NUMPYS_OWN = np.ndarray.__array_function__
@@ -90,29 +90,31 @@ def as_target(value: Any) -> Any:
     return as_array(value) if is_on_device(value) else value
 
 
+def _type_with(is_double: bool, is_complex: bool) -> DType:
+    return (COMPLEX_DOUBLE if is_double else COMPLEX_FLOAT) if is_complex else DOUBLE if is_double else FLOAT
+
+
 def common_type(dtypes: Iterable[DType]) -> DType:
-    """float32 if all are, and otherwise float64."""
-    common: DType = FLOAT
+    """It has single precision if all have, and is complex if any is."""
+    is_double = is_complex = False
     for dtype in dtypes:
-        if dtype.char == "f":
-            continue
-        if dtype.kind == "c":
-            raise TypeNotServed(f"teamla works on real arrays only, and this one is complex ({dtype.name})")
-        if dtype.char != "d" and dtype.kind not in "biu":
+        if dtype.char not in "fdFD" and dtype.kind not in "biu":
             raise TypeNotServed(f"array type {dtype.name} is unsupported in linalg")
-        common = DOUBLE
-    return common
+        is_double |= dtype.char not in "fF"
+        is_complex |= dtype.kind == "c"
+    return _type_with(is_double, is_complex)
 
 
 def choose_types(dtypes: Iterable[DType], asked: DTypeLike | None, widens: bool) -> tuple[DType, DType]:
-    """The type to compute in, and that of the results."""
+    """The type to compute in, and that of the results. For complex arrays a real type names only the precision."""
     common = common_type(dtypes)
     if asked is None:
-        return DOUBLE if widens else common, common
+        return _type_with(True, common.kind == "c") if widens else common, common
     dtype = np.dtype(asked)
-    if dtype not in (FLOAT, DOUBLE):
-        raise TypeError(f"dtype must be float32 or float64, not {dtype}")
-    return dtype, dtype
+    if dtype not in (FLOAT, DOUBLE, COMPLEX_FLOAT, COMPLEX_DOUBLE):
+        raise TypeError(f"dtype must be float32, float64, complex64 or complex128, not {dtype}")
+    chosen = _type_with(dtype.char in "dD", "c" in (dtype.kind, common.kind))
+    return chosen, chosen
 
 
 def matrix_shape(a: Array) -> Shape:

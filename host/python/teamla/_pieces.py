@@ -21,12 +21,12 @@ Index = tuple[slice, ...]
 Run = Callable[[Place, list[Array | None]], None]
 
 
-def piece_size(stack: Shape, shared_entries: int, entries_each: float, device_kind: str, units: int) -> int | None:
+def piece_size(stack: Shape, shared_reals: int, reals_each: float, device_kind: str, units: int) -> int | None:
     """In matrices, or None if the stack is too short to cut. The library then shares the work among the cores.
 
     What the stack shares is converted and factored for each piece, so a piece outweighs that.
     """
-    count = max(int(max(PIECE_BYTES // 8, 4 * shared_entries) / max(entries_each, 1)), 1)
+    count = max(int(max(PIECE_BYTES // 8, 4 * shared_reals) / max(reals_each, 1)), 1)
     if count > 16:
         count -= count % 16  # whole vectors
     if prod(stack) <= 2 * count * units:

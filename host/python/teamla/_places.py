@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from math import gcd
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,16 @@ DType = np.dtype[Any]
 Shape = tuple[int, ...]
 
 FLOAT, DOUBLE, INDEX = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int32)
+COMPLEX_FLOAT, COMPLEX_DOUBLE = np.dtype(np.complex64), np.dtype(np.complex128)
+
+
+def real_type(dtype: DType) -> DType:
+    """Of the parts of such numbers."""
+    return FLOAT if dtype.char == "F" else DOUBLE if dtype.char == "D" else dtype
+
+
+def spoilt_value(dtype: DType) -> complex:
+    return complex(np.nan, np.nan) if dtype.kind == "c" else np.nan if dtype.kind == "f" else -1
 
 
 class Part(IntEnum):
@@ -22,15 +33,15 @@ class Part(IntEnum):
 
     UPPER = 0
     UNIT_LOWER = 1
-    MIRRORED_LOWER = 2
+    MIRRORED_LOWER = 2  # which is Hermitian, so its diagonal is real
 
 
 class Entries(IntEnum):
     """What a matrix may have."""
 
-    NOT_FINITE = 8
-    NOT_FINITE_BELOW = 9  # the diagonal
-    NOT_ZERO = 10
+    NOT_FINITE = 9
+    NOT_FINITE_BELOW = 10  # the diagonal
+    NOT_ZERO = 11
 
 
 @dataclass(frozen=True)
@@ -50,9 +61,9 @@ def describe(index_or_context: object) -> Device:
 
 
 def lies_well(array: Array) -> bool:
-    """Whether the library takes a host array's strides and address."""
-    flags = array.flags
-    return flags.aligned and (flags.forc or min(array.strides) >= 0)
+    """Whether the library takes a host array's strides and address. NumPy aligns only the parts of complex entries."""
+    flags, size = array.flags, array.itemsize
+    return flags.aligned and (flags.forc or (min(array.strides) >= 0 and gcd(size, *array.strides) == size))
 
 
 class Place:
@@ -99,6 +110,21 @@ class Place:
     def copy(self, array: Array, target: Array) -> None:
         target[...] = array
 
+    def copy_real(self, array: Array, target: Array) -> None:
+        target[...] = array.real
+
+    def copy_conjugate(self, array: Array, target: Array) -> None:
+        """The two may be one."""
+        np.conjugate(array, out=target)
+
+    def conjugate_of(self, a: Array) -> Array:
+        """A real array itself."""
+        if a.dtype.kind != "c":
+            return a
+        copy = self.empty(a.shape, a.dtype)
+        self.copy_conjugate(a, copy)
+        return copy
+
     def copy_part(self, a: Array, part: Part, target: Array) -> None:
         native.copy_triangle(self.context, a, target, part)
 
@@ -107,13 +133,19 @@ class Place:
         self.copy_part(a, part, copy)
         return copy
 
+    def hermitian_of(self, a: Array, upper: bool, target: Array | None = None) -> Array:
+        """The matrices that have A's upper or lower triangle."""
+        whole = self.empty(a.shape, a.dtype) if target is None else target
+        self.copy_part(transposed(a) if upper else a, Part.MIRRORED_LOWER, transposed(whole) if upper else whole)
+        return whole
+
     def spoil(self, info: Array, *results: Array | None) -> None:
         """Gives NaN or -1 to the matrices that have failed. `info` has as many dimensions as the results' stack."""
         if np.count_nonzero(info) if info.ndim else info:
             for result in results:
                 if result is not None:
                     failed = np.broadcast_to(info != 0, result.shape[: info.ndim])
-                    result[failed] = np.nan if result.dtype.kind == "f" else -1
+                    result[failed] = spoilt_value(result.dtype)
 
     def failed_with(self, info: Array, entries: Entries, a: Array) -> Array | None:
         """1 for each matrix that has failed and has such an entry in A. It may be None if none has failed."""

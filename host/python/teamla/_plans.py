@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ._operands import choose_types
 from ._pieces import piece_size
-from ._places import INDEX, DType, Shape
+from ._places import DType, Shape
 from ._signatures import Signature
 
 
@@ -34,10 +34,10 @@ def plan_for(
     """For a device of that kind, with so many compute units."""
     given = [(at, operand, *g) for at, (operand, g) in enumerate(zip(signature.inputs, inputs, strict=True)) if g]
     # A number, such as a tolerance, has no say in the type.
-    precision, rounded = choose_types((t for _, o, _, t in given if o.axes and not o.is_integer), dtype, widens)
+    precision, rounded = choose_types((t for _, o, _, t in given if o.axes and o.element != "int"), dtype, widens)
     stack, shapes, has_vectors = signature.shapes([g and g[0] for g in inputs])
-    results = [(shape, INDEX if o.is_integer else rounded) for o, shape in zip(signature.results, shapes, strict=True)]
-    types = [INDEX if o.is_integer else precision for o in signature.inputs + signature.results]
+    results = [(shape, o.type_beside(rounded)) for o, shape in zip(signature.results, shapes, strict=True)]
+    types = [o.type_beside(precision) for o in signature.inputs + signature.results]
     given += [(len(inputs) + at, signature.results[at], *result) for at, result in enumerate(results)]
 
     views, shared, each = [], 0, 0.0
@@ -46,8 +46,8 @@ def plan_for(
         depth = len(shape) + is_vector - len(operand.axes)
         if is_vector or depth < len(stack):
             views.append((at, (*[None] * (len(stack) - depth), ..., *[None] * is_vector)))
-        entries, sharers = prod(shape[depth:]), _sharers(shape[:depth], stack)
-        each += entries / sharers
-        shared += entries * (sharers > 1)
+        reals, sharers = prod(shape[depth:]) * (1 + (types[at].kind == "c")), _sharers(shape[:depth], stack)
+        each += reals / sharers
+        shared += reals * (sharers > 1)
     converts = any(own_type != types[at] for at, _, _, own_type in given)
     return Plan(stack, results, precision, types, views, converts, piece_size(stack, shared, each, kind, units))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ._devices import host_place
-from ._places import Array, DType
+from ._places import Array, DType, spoilt_value
 
 
 class Ragged:
@@ -33,7 +33,7 @@ class Ragged:
         """Rounds to that type, and gives NaN to the matrices that have failed."""
         self.memory = self.memory.astype(dtype, copy=False)
         if info.any():
-            self.memory[np.repeat(info != 0, self._sizes)] = np.nan
+            self.memory[np.repeat(info != 0, self._sizes)] = spoilt_value(dtype)
         return self
 
     def matrices(self) -> list[Array]:

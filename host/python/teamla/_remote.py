@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._places import INDEX, Array, DType, Entries, Part, Place, Shape
+from ._places import INDEX, Array, DType, Entries, Part, Place, Shape, real_type
 
-_ALL, _ZEROS, _IDENTITY, _MASK, _SPOIL = range(3, 8)  # copies.cl has these between the Parts and the Entries
+_ALL, _CONJUGATE, _ZEROS, _IDENTITY, _MASK, _SPOIL = range(3, 9)  # in copies.cl, between the Parts and the Entries
 _SPOILED = {"f": 0x7FC00000, "d": 0x7FF80000, "i": -1}  # the high word
 
 Layout = tuple[Shape, Shape]  # a shape, and strides in bytes
@@ -34,7 +34,7 @@ def _padded(layout: Layout, rank: int) -> list[tuple[int, int]]:
 
 
 @lru_cache(maxsize=256)
-def _launches(source: Layout, target: Layout, how: int, words: int, number: int) -> Launches:
+def _launches(source: Layout, target: Layout, how: int, dtype: DType, number: int) -> Launches:
     """The two broadcast, from their first axes on. The kernel takes the stack's two longest, and the rest are loops."""
     rank = max(len(source[0]) + 2 * (how == _SPOIL), len(target[0]), 2)
     pairs = zip(_padded(source, rank), _padded(target, rank), strict=True)
@@ -51,7 +51,8 @@ def _launches(source: Layout, target: Layout, how: int, words: int, number: int)
         starts = [(s + at * read, t + at * written) for s, t in starts for at in range(length)]
     axes = outer, inner, down, across
     items = prod(length for length, _, _ in axes[: 4 if how < _SPOIL else 3 if how == _SPOIL else 2])
-    return Launches(np.append(axes, (items, how, words, number)).astype(np.int64).tobytes(), items, starts)
+    parts, words = 1 + (dtype.kind == "c"), real_type(dtype).itemsize // 4
+    return Launches(np.append(axes, (items, how, parts, words, number)).astype(np.int64).tobytes(), items, starts)
 
 
 class Remote(Place, ABC):
@@ -79,9 +80,9 @@ class Remote(Place, ABC):
     def _run(self, source: Any, how: int, target: Any, number: int = 0) -> None:
         if target.size and source.size:
             source = self.upload(source) if isinstance(source, np.ndarray) else source
-            words = (source if how > _SPOIL else target).dtype.itemsize // 4
+            dtype = (source if how > _SPOIL else target).dtype
             layouts = (source.shape, source.strides), (target.shape, target.strides)
-            self._launch(source, target, _launches(*layouts, how, words, number))
+            self._launch(source, target, _launches(*layouts, how, dtype, number))
 
     def zeros(self, shape: Shape, dtype: DType) -> Array:
         zeros = self.empty(shape, dtype)
@@ -102,13 +103,19 @@ class Remote(Place, ABC):
     def copy(self, array: Array, target: Array) -> None:
         self._run(array, _ALL, target)
 
+    def copy_real(self, array: Array, target: Array) -> None:
+        self.copy(array, target)  # which takes only as many words as the target's entries have
+
+    def copy_conjugate(self, array: Array, target: Array) -> None:
+        self._run(array, _CONJUGATE, target)
+
     def copy_part(self, a: Array, part: Part, target: Array) -> None:
         self._run(a, part, target)
 
     def spoil(self, info: Array, *results: Array | None) -> None:
         for result in results:
             if result is not None:
-                self._run(info, _SPOIL, result, _SPOILED[result.dtype.char])
+                self._run(info, _SPOIL, result, _SPOILED[real_type(result.dtype).char])
 
     def failed_with(self, info: Array, entries: Entries, a: Array) -> Array | None:
         codes = self.empty(np.broadcast_shapes(info.shape, a.shape[:-2]), INDEX)

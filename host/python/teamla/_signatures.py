@@ -1,7 +1,8 @@
 """The shapes of a function's operands, written much as for a generalised ufunc.
 
 In "a(m,n), b(m,k?) -> x(n,k?), int info()", each operand has a name and the axes of one matrix's part. The axes before
-those are the stack, and broadcast. r is min(m, n), and an axis with a question mark is left out if b is 1-D.
+those are the stack, and broadcast. r is min(m, n), and an axis with a question mark is left out if b is 1-D. An
+operand that is marked "real" stays so beside complex ones.
 """
 
 import re
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.linalg import LinAlgError
 
 from ._failures import SizeNotServed
-from ._places import Shape
+from ._places import INDEX, DType, Shape, real_type
 
 MAX_N = 4096
 
@@ -20,13 +21,16 @@ MAX_N = 4096
 class Operand(NamedTuple):
     name: str
     axes: tuple[str, ...]
-    is_integer: bool
+    element: str  # "int", "real", or "" for entries
     may_be_vector: bool
+
+    def type_beside(self, entries: DType) -> DType:
+        return INDEX if self.element == "int" else real_type(entries) if self.element == "real" else entries
 
 
 def _parse(text: str) -> list[Operand]:
-    found = re.findall(r"(int )?(\w+)\(([\w,]*)(\?)?\)", text)
-    return [Operand(name, tuple(re.findall(r"\w+", axes)), bool(kind), bool(mark)) for kind, name, axes, mark in found]
+    found = re.findall(r"(?:(int|real) )?(\w+)\(([\w,]*)(\?)?\)", text)
+    return [Operand(name, tuple(re.findall(r"\w+", axes)), kind, bool(mark)) for kind, name, axes, mark in found]
 
 
 class Shapes(NamedTuple):

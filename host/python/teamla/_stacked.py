@@ -52,7 +52,7 @@ class Stacked:
         dtype: DTypeLike | None = None,
         widens: bool = False,
     ) -> list[Array]:
-        """All of the results. If `widens`, host arrays are computed in float64 unless `dtype` is given."""
+        """All of the results. If `widens`, host arrays get double precision unless `dtype` is given."""
         arrays, geometry, is_plain = [], [], True
         for value in values:
             if type(value) is not np.ndarray:

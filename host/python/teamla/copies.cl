@@ -7,21 +7,28 @@
 typedef unsigned uint;
 #endif
 
-enum { UPPER, UNIT_LOWER, MIRRORED_LOWER, ALL, ZEROS, IDENTITY, MASK, SPOIL, NOT_FINITE, NOT_FINITE_BELOW, NOT_ZERO };
+enum { UPPER, UNIT_LOWER, MIRRORED_LOWER, ALL, CONJUGATE, ZEROS, IDENTITY, MASK, SPOIL };
+enum { NOT_FINITE = SPOIL + 1, NOT_FINITE_BELOW, NOT_ZERO };
 
-// Places and strides are in words. An entry is 1 or 2 of them, and has its high word last.
+// Places and strides are in words. An entry has 1 or 2 parts, and a part 1 or 2 words, of which the high one is last.
 typedef struct {
     long length, source, target;
 } axis;
 
 typedef struct {
     axis outer, inner, down, across;  // two for the stack, and two for a matrix
-    long items, how, words, number;
+    long items, how, parts, words, number;
 } job;
 
-static void store(__global uint *entry, long words, uint high_word) {
-    if (words == 2) entry[0] = 0;
-    entry[words - 1] = high_word;
+static void store_part(__global uint *part, long words, uint high_word) {
+    if (words == 2) part[0] = 0;
+    part[words - 1] = high_word;
+}
+
+// From the parts' high words.
+static void store(__global uint *entry, job j, uint re, uint im) {
+    store_part(entry, j.words, re);
+    if (j.parts == 2) store_part(entry + j.words, j.words, im);
 }
 
 static void write_entry(__global const uint *from, __global uint *to, long row, long col, job j) {
@@ -31,23 +38,26 @@ static void write_entry(__global const uint *from, __global uint *to, long row, 
     if (j.how == MASK) {
         *to &= (uint)j.number;
     } else if ((j.how == UNIT_LOWER || j.how == IDENTITY) && row == col + j.number) {
-        store(to, j.words, j.words == 1 ? 0x3F800000 : 0x3FF00000);
+        store(to, j, j.words == 1 ? 0x3F800000 : 0x3FF00000, 0);
     } else if (j.how == ZEROS || j.how == IDENTITY || (j.how == UPPER ? col < row : j.how == UNIT_LOWER && col > row)) {
-        store(to, j.words, 0);
+        store(to, j, 0, 0);
     } else {
-        for (int word = 0; word < j.words; word++) to[word] = from[word];
+        for (int word = 0; word < j.parts * j.words; word++) to[word] = from[word];
+        if (j.parts == 2 && (is_mirrored || j.how == CONJUGATE)) to[2 * j.words - 1] ^= 0x80000000;
+        if (j.parts == 2 && j.how == MIRRORED_LOWER && row == col) store_part(to + j.words, j.words, 0);
     }
 }
 
-static bool passes(__global const uint *entry, job j) {
-    const uint high = entry[j.words - 1], exponent = j.words == 1 ? 0x7F800000 : 0x7FF00000;
-    return j.how == NOT_ZERO ? high << 1 || (j.words == 2 && entry[0]) : (high & exponent) == exponent;
+static bool passes(__global const uint *part, job j) {
+    const uint high = part[j.words - 1], exponent = j.words == 1 ? 0x7F800000 : 0x7FF00000;
+    return j.how == NOT_ZERO ? high << 1 || (j.words == 2 && part[0]) : (high & exponent) == exponent;
 }
 
 static bool any_passes(__global const uint *matrix, job j) {
     for (long row = 0; row < j.down.length; row++)
         for (long col = 0; col < j.across.length && (j.how != NOT_FINITE_BELOW || col < row); col++)
-            if (passes(matrix + row * j.down.source + col * j.across.source, j)) return true;
+            for (long part = 0; part < j.parts; part++)
+                if (passes(matrix + row * j.down.source + col * j.across.source + part * j.words, j)) return true;
     return false;
 }
 
@@ -73,7 +83,7 @@ __kernel void copy(__global const uint *source, long from, __global uint *target
         write_entry(source, target, row, col, j);
     } else if (j.how == SPOIL) {
         for (long at = *source ? 0 : j.across.length; at < j.across.length; at++)
-            store(target + row * j.down.target + at * j.across.target, j.words, (uint)j.number);
+            store(target + row * j.down.target + at * j.across.target, j, (uint)j.number, (uint)j.number);
     } else if (*target) {
         *target = any_passes(source, j);
     }

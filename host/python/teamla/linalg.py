@@ -5,7 +5,8 @@ The library's functions take three more arguments:
 out    An array for the result, or a tuple with an array or None for each.
 info   An int32 array of the stack's shape. Nothing is then raised for a matrix that fails: it gets a code other than 0
        there, and NaN for its results.
-dtype  The type to compute in and to return. Without it, float32 is computed in float64 and rounded, as by NumPy.
+dtype  The type to compute in and to return. Without it, single precision is computed in double and rounded, as by
+       NumPy. For complex input, a real type names only the precision.
 """
 
 from collections.abc import Callable
@@ -125,7 +126,7 @@ class SVDResult(NamedTuple):
 
 
 def _or_numpys(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Complex and huge matrices, and classes with linear algebra of their own, go to NumPy's function of that name."""
+    """Huge matrices, and classes with linear algebra of their own, go to NumPy's function of that name."""
     numpys: Callable[..., _Result] = getattr(np.linalg, function.__name__.lstrip("_"))
 
     @wraps(function)
@@ -178,7 +179,7 @@ def slogdet(a: ArrayLike, *, out: Out = None, dtype: DTypeLike | None = None) ->
 def cholesky(
     a: ArrayLike, /, *, upper: bool = False, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None
 ) -> Array:
-    """L with L @ L.T = a, from a's lower triangle; or if `upper`, L.T from the upper one."""
+    """L with L @ L.conj().T = a, from a's lower triangle; or if `upper`, L.conj().T from the upper one."""
     function, failure = _cholesky.root_for(upper)
     return like(a, function(a, failure=failure, out=out, info=info, dtype=dtype, widens=True)[0])
 
@@ -219,14 +220,10 @@ class _ModeNotServed(NotServed, ValueError):
 _EIGH_FAILED = EIGH_FAILED.unless(lambda a, _: np.asarray(a.shape[-1] <= 2))
 
 
-def _lower_triangle(a: ArrayLike, triangle: str) -> ArrayLike:
+def _by_eigh(function: Stacked, a: ArrayLike, triangle: str, **options: Any) -> list[Array]:
     if triangle.upper() not in ("L", "U"):
         raise ValueError("UPLO argument must be 'L' or 'U'")
-    if triangle.upper() == "L":
-        return a
-    matrices = as_array(a)
-    matrix_shape(matrices)
-    return transposed(matrices)
+    return function(a, options=(triangle.upper() == "U",), failure=_EIGH_FAILED, widens=True, **options)
 
 
 @_or_numpys
@@ -234,7 +231,7 @@ def eigh(
     a: ArrayLike, UPLO: str = "L", *, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None
 ) -> EighResult:
     """The eigenvalues, ascending, and the eigenvectors, as columns, from a's lower ("L") or upper ("U") triangle."""
-    w, v, _ = _eigh.eigh(_lower_triangle(a, UPLO), failure=_EIGH_FAILED, out=out, info=info, dtype=dtype, widens=True)
+    w, v, _ = _by_eigh(_eigh.eigh, a, UPLO, out=out, info=info, dtype=dtype)
     return EighResult(w, like(a, v))
 
 
@@ -243,8 +240,7 @@ def eigvalsh(
     a: ArrayLike, UPLO: str = "L", *, out: Out = None, info: Array | None = None, dtype: DTypeLike | None = None
 ) -> Array:
     """The eigenvalues of eigh."""
-    w, _ = _eigh.eigvalsh(_lower_triangle(a, UPLO), failure=_EIGH_FAILED, out=out, info=info, dtype=dtype, widens=True)
-    return w
+    return _by_eigh(_eigh.eigvalsh, a, UPLO, out=out, info=info, dtype=dtype)[0]
 
 
 def _is_infinite(a: Array, precision: DType) -> Array:

@@ -15,8 +15,9 @@ from ._devices import host_place
 from ._failures import EIGH_FAILED, NOT_DEFINITE, OUT_OF_RANGE, SINGULAR, SVD_FAILED, Failure, refuse
 from ._families.eigh import NOT_CONVERGED
 from ._families.rank import lapacks_cutoff
+from ._families.svd import is_turned
 from ._operands import check_info, choose_types, host_array
-from ._places import INDEX, Array, DType
+from ._places import INDEX, Array, DType, real_type, spoilt_value
 from ._ragged import Ragged, run
 from ._signatures import MAX_N
 from .linalg import EighResult, SlogdetResult, SVDResult
@@ -129,15 +130,16 @@ def slogdet(a: Iterable[ArrayLike], *, dtype: DTypeLike | None = None) -> Slogde
     matrices = _matrices(a, square=True)
     precision, rounded = _types(dtype, matrices)
     packed, _, codes = factor = _lu(Ragged.of(matrices, precision), _codes(matrices, None))
-    results = np.empty((2, len(codes)), precision)
-    run(native.lu_logdet, *factor, *results)
+    signs, logs = np.empty(len(codes), precision), np.empty(len(codes), real_type(precision))
+    run(native.lu_logdet, *factor, signs, logs)
     if codes.any():
-        results[:, packed.not_finite()] = np.nan
-    return SlogdetResult(*results.astype(rounded, copy=False))
+        is_out_of_range = packed.not_finite()
+        signs[is_out_of_range], logs[is_out_of_range] = spoilt_value(precision), np.nan
+    return SlogdetResult(signs.astype(rounded, copy=False), logs.astype(real_type(rounded), copy=False))
 
 
 def cholesky(a: Iterable[ArrayLike], *, info: Array | None = None, dtype: DTypeLike | None = None) -> list[Array]:
-    """Each L with L @ L.T = a, from the lower triangle."""
+    """Each L with L @ L.conj().T = a, from the lower triangle."""
     matrices = _matrices(a, square=True)
     precision, rounded = _types(dtype, matrices)
     packed, codes = Ragged.of(matrices, precision), _codes(matrices, info)
@@ -151,25 +153,28 @@ def eigh(a: Iterable[ArrayLike], *, info: Array | None = None, dtype: DTypeLike 
     matrices = _matrices(a, square=True)
     precision, rounded = _types(dtype, matrices)
     lower = np.tri(max(map(len, matrices), default=0), dtype=bool)
-    packed = Ragged.of([np.where(lower[: len(m), : len(m)], m, m.T) for m in matrices], precision)
-    values, codes = Ragged(packed.rows, 1, precision), _codes(matrices, info)
+    converted = (np.asarray(m, precision) for m in matrices)
+    packed = Ragged.of([np.where(lower[: len(m), : len(m)], m, m.conj().T) for m in converted], precision)
+    values, codes = Ragged(packed.rows, 1, real_type(precision)), _codes(matrices, info)
     run(native.eigh, packed, values, packed, codes)
     codes &= NOT_CONVERGED
     _report(codes, info, EIGH_FAILED)
-    return list(map(EighResult, values.finish(codes, rounded).vectors(), packed.finish(codes, rounded).matrices()))
+    values, vectors = values.finish(codes, real_type(rounded)), packed.finish(codes, rounded)
+    return list(map(EighResult, values.vectors(), vectors.matrices()))
 
 
 def svd(a: Iterable[ArrayLike], *, info: Array | None = None, dtype: DTypeLike | None = None) -> list[SVDResult]:
     """Each matrix's reduced SVD, as with full_matrices=False."""
     matrices = _matrices(a, square=False, either_side=True)
     precision, rounded = _types(dtype, matrices)
-    packed = Ragged.of([m.T if m.shape[1] > MAX_N else m for m in matrices], precision)
+    packed = Ragged.of([m.T if is_turned(m.shape) else m for m in matrices], precision)
     r, codes = np.minimum(packed.rows, packed.cols), _codes(matrices, info)
-    u, s, v = Ragged(packed.rows, r, precision), Ragged(r, 1, precision), Ragged(packed.cols, r, precision)
+    u, s, v = Ragged(packed.rows, r, precision), Ragged(r, 1, real_type(precision)), Ragged(packed.cols, r, precision)
     run(native.svd, packed, s, u, v, codes)
     _report(codes, info, SVD_FAILED)
-    u, s, v = (result.finish(codes, rounded) for result in (u, s, v))
+    v.memory = v.memory.conj()
+    u, s, v = u.finish(codes, rounded), s.finish(codes, real_type(rounded)), v.finish(codes, rounded)
     return [
-        SVDResult(right, values, left.T) if m.shape[1] > MAX_N else SVDResult(left, values, right.T)
+        SVDResult(right, values, left.T) if is_turned(m.shape) else SVDResult(left, values, right.T)
         for m, left, values, right in zip(matrices, u.matrices(), s.vectors(), v.matrices(), strict=True)
     ]

@@ -84,6 +84,8 @@ def _of_torch(tensor: Any) -> View:
     torch = sys.modules["torch"]
     if tensor.is_neg():
         raise ValueError("The tensor's memory holds the negatives of its values: use its resolve_neg()")
+    if tensor.is_conj():
+        raise ValueError("The tensor's memory holds the conjugates of its values: use its resolve_conj()")
 
     def new(shape: Shape, dtype: DType) -> Any:
         return tensor.new_empty(shape, dtype=getattr(torch, dtype.name))

@@ -6,7 +6,7 @@ from .. import _native as native
 from .._failures import NOT_DEFINITE, Failure, not_finite
 from .._places import INDEX, Array, Entries, Part, Place, transposed
 from .._stacked import Stacked, stacked
-from .products import ADD, SUBTRACT, one_norm, product
+from .products import ADD, SUBTRACT, Adjoint, one_norm, product
 
 FACTOR = "lower(n,n), int info()"
 
@@ -63,15 +63,15 @@ def inv(place: Place, lower: Array, info: Array, x: Array) -> None:
     place.spoil(info, x)
 
 
-@stacked(f"{FACTOR} -> log()", whole=True)
+@stacked(f"{FACTOR} -> real log()", whole=True)
 def logdet(place: Place, lower: Array, info: Array, log: Array) -> None:
     native.cho_logdet(place.context, lower, info, log)
 
 
-@stacked(f"{FACTOR}, norm() -> rcond()")
+@stacked(f"{FACTOR}, real norm() -> real rcond()")
 def rcond(place: Place, lower: Array, info: Array, norm: Array | None, rcond: Array) -> None:
     if norm is None:
-        norm = one_norm(place, product(place, lower, transposed(lower)))
+        norm = one_norm(place, product(place, lower, Adjoint(lower)))
     native.cho_rcond(place.context, lower, info, norm, rcond)
 
 

@@ -3,23 +3,23 @@
 import numpy as np
 
 from .. import _native as native
-from .._places import INDEX, Array, Part, Place
+from .._places import INDEX, Array, Part, Place, real_type
 from .._stacked import stacked
 from . import cholesky, lu, triangular
 from .products import one_norm
 
 
-@stacked("a(n,n), b(n,k?) -> x(n,k?), rcond(), int info()")
+@stacked("a(n,n), b(n,k?) -> x(n,k?), real rcond(), int info()")
 def solve(place: Place, a: Array, b: Array, x: Array, rcond: Array, info: Array) -> None:
-    factor, estimate = lu.factor_of(place, a), np.empty(a.shape[:-2], a.dtype)
-    lu.factored_solve.body(place, *factor, b, x, False)
+    factor, estimate = lu.factor_of(place, a), np.empty(a.shape[:-2], real_type(a.dtype))
+    lu.factored_solve.body(place, *factor, b, x, lu.PLAIN)
     lu.rcond.body(place, *factor, one_norm(place, a), estimate)
     rcond[...], info[...] = estimate, factor[2]
 
 
-@stacked("a(n,n), b(n,k?) -> x(n,k?), rcond(), int info()")
-def solve_definite(place: Place, a: Array, b: Array, x: Array, rcond: Array, info: Array) -> None:
-    lower, codes = place.part_of(a, Part.MIRRORED_LOWER), np.empty(a.shape[:-2], INDEX)
+@stacked("a(n,n), b(n,k?) -> x(n,k?), real rcond(), int info()")
+def solve_definite(place: Place, a: Array, b: Array, x: Array, rcond: Array, info: Array, upper: bool) -> None:
+    lower, codes = place.hermitian_of(a, upper), np.empty(a.shape[:-2], INDEX)
     estimate = one_norm(place, lower)
     native.cholesky_lower(place.context, lower, codes, lower)
     cholesky.solve.body(place, lower, codes, b, x)
@@ -28,7 +28,7 @@ def solve_definite(place: Place, a: Array, b: Array, x: Array, rcond: Array, inf
     rcond[...], info[...] = estimate, codes
 
 
-@stacked("a(n,n), b(n,k?) -> x(n,k?), rcond(), int info()")
+@stacked("a(n,n), b(n,k?) -> x(n,k?), real rcond(), int info()")
 def solve_triangular(place: Place, a: Array, b: Array, x: Array, rcond: Array, info: Array, upper: bool) -> None:
     """An upper triangle is its own QR factor. A lower one gets the rcond of its transpose."""
     triangular.solve.body(place, a, b, x, info, upper)

@@ -1,4 +1,4 @@
-"""Functions of a matrix's symmetric part."""
+"""Functions of a matrix's Hermitian part."""
 
 import math
 
@@ -41,11 +41,12 @@ _CLOSE = 1e-5  # about the cube root of eps, which balances a difference's cance
 
 @stacked("a(n,n), e(n,n), g(n,n) -> second(n,n)", host_only=True)
 def second(place: Place, a: Array, e: Array, g: Array, second: Array, function: int, power: float) -> None:
-    """The derivative in the directions E and G, by second divided differences, in float64."""
-    n, total = a.shape[-1], np.zeros(second.shape)
+    """The derivative in the directions E and G, by second divided differences, in double precision."""
+    wide = np.result_type(a, DOUBLE)
+    n, total = a.shape[-1], np.zeros(second.shape, wide)
     with np.errstate(all="ignore"):
-        w, v, _ = eigh.eigh((a + a.mT.astype(DOUBLE)) / 2)
-        e, g = (v.mT @ (x + x.mT) @ v / 2 for x in (e, g))
+        w, v, _ = eigh.eigh((a + a.conj().mT.astype(wide)) / 2)
+        e, g = (v.conj().mT @ (x + x.conj().mT) @ v / 2 for x in (e, g))
         (slopes,) = first(w[..., None] * np.eye(n), np.ones((n, n)), options=(function, power))
         for k in range(n):
             low, middle, high = np.sort(np.broadcast_arrays(*np.ogrid[:n, :n], k), axis=0)  # as w ascends
@@ -54,4 +55,4 @@ def second(place: Place, a: Array, e: Array, g: Array, second: Array, function: 
             divided = (slopes[..., high, middle] - slopes[..., middle, low]) / spread
             curved = _curvature(mean, function, power) / 2 + 0 * slopes[..., high, low]  # NaN outside the domain
             total += np.where(is_close, curved, divided) * e[..., k, None] * g[..., None, k, :]
-        second[...] = v @ (total + total.mT) @ v.mT
+        second[...] = v @ (total + total.conj().mT) @ v.conj().mT

@@ -1,12 +1,12 @@
-"""Symmetric matrices that need not be definite."""
+"""Hermitian matrices that need not be definite."""
 
 import numpy as np
 
 from .. import _native as native
-from .._places import Array, Part, Place, transposed
+from .._places import Array, Part, Place
 from .._stacked import stacked
 from .lu import FACTOR, spoil_unless_singular
-from .products import one_norm, product
+from .products import Adjoint, one_norm, product
 
 
 @stacked(f"a(n,n) -> {FACTOR}", whole=True)
@@ -27,15 +27,15 @@ def inertia(place: Place, packed: Array, pivots: Array, info: Array, counts: Arr
 
 def unpack(place: Place, packed: Array) -> tuple[Array, Array]:
     """L and D."""
-    return place.part_of(packed, Part.UNIT_LOWER), place.part_of(transposed(packed), Part.MIRRORED_LOWER)
+    return place.part_of(packed, Part.UNIT_LOWER), place.hermitian_of(packed, upper=True)
 
 
-@stacked(f"{FACTOR}, norm() -> rcond()")
+@stacked(f"{FACTOR}, real norm() -> real rcond()")
 def rcond(place: Place, packed: Array, pivots: Array, info: Array, norm: Array | None, rcond: Array) -> None:
     """The library has no estimate for this factor, so it is exact, from the inverse."""
     if norm is None:
         lower, d = unpack(place, packed)
-        norm = one_norm(place, product(place, product(place, lower, d), transposed(lower)))
+        norm = one_norm(place, product(place, product(place, lower, d), Adjoint(lower)))
     n, inverse = packed.shape[-1], place.empty(packed.shape, packed.dtype)
     native.ldl_solve(place.context, packed, pivots, info, place.identity(n, n, packed.dtype), inverse)
     with np.errstate(all="ignore"):

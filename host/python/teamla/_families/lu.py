@@ -5,13 +5,15 @@ import numpy as np
 from .. import _native as native
 from .._devices import host_place
 from .._failures import SINGULAR, not_finite
-from .._places import DOUBLE, FLOAT, INDEX, Array, DType, Entries, Part, Place
+from .._places import COMPLEX_DOUBLE, COMPLEX_FLOAT, DOUBLE, FLOAT, INDEX, Array, DType, Entries, Part, Place
 from .._stacked import stacked
-from .products import SUBTRACT, one_norm, product
+from .products import SUBTRACT, Adjoint, multiply, one_norm, product
 
 Factor = tuple[Array, Array, Array]
 FACTOR = "packed(n,n), int pivots(n), int info()"
+PLAIN, TRANSPOSED, ADJOINT = range(3)  # the matrix that a solve is with
 
+_SOLVES = native.lu_solve, native.lu_solve_t, native.lu_solve_h
 _ONE_PASS_INVERSE = 128  # up to this size, a solve with the identity beats storing the factor
 _SMALL = 64
 
@@ -46,17 +48,18 @@ def solve_one(a: Array, b: Array) -> Array | None:
     kind = a.dtype
     if kind is not b.dtype or a.ndim != 2 or b.ndim > 2 or len(a) > _SMALL:
         return None
-    if kind is FLOAT:
-        a, b = a.astype(DOUBLE), b.astype(DOUBLE)
-    x, info = np.empty(b.shape), np.empty((), INDEX)
+    wide = DOUBLE if kind is FLOAT else COMPLEX_DOUBLE if kind is COMPLEX_FLOAT else kind
+    if wide is not kind:
+        a, b = a.astype(wide), b.astype(wide)
+    x, info = np.empty(b.shape, wide), np.empty((), INDEX)
     try:
         native.solve(host_place().context, a, b, x, info)
     except ValueError:
         return None
-    return None if info else x.astype(FLOAT) if kind is FLOAT else x
+    return None if info else x if wide is kind else x.astype(kind)
 
 
-@stacked("a(n,n), b(n,k?) -> x(n,k?), rcond(), error(k?), int info()", whole=True)
+@stacked("a(n,n), b(n,k?) -> x(n,k?), real rcond(), real error(k?), int info()", whole=True)
 def solve_refined(place: Place, a: Array, b: Array, x: Array, rcond: Array, error: Array, info: Array) -> None:
     native.solve_refined(place.context, a, b, x, rcond, error, info)
     place.spoil(info, x)
@@ -79,7 +82,7 @@ def det(place: Place, a: Array, det: Array) -> None:
     factored_det.body(place, *factor_of(place, a), det)
 
 
-@stacked("a(n,n) -> sign(), log()")
+@stacked("a(n,n) -> sign(), real log()")
 def slogdet(place: Place, a: Array, sign: Array, log: Array) -> None:
     factored_slogdet.body(place, *factor_of(place, a), sign, log)
 
@@ -88,19 +91,17 @@ def slogdet(place: Place, a: Array, sign: Array, log: Array) -> None:
 
 
 @stacked(f"{FACTOR}, b(n,k?) -> x(n,k?)", whole=True)
-def factored_solve(
-    place: Place, packed: Array, pivots: Array, info: Array, b: Array, x: Array, transposed: bool
-) -> None:
-    (native.lu_solve_t if transposed else native.lu_solve)(place.context, packed, pivots, info, b, x)
+def factored_solve(place: Place, packed: Array, pivots: Array, info: Array, b: Array, x: Array, form: int) -> None:
+    _SOLVES[form](place.context, packed, pivots, info, b, x)
     place.spoil(info, x)
 
 
 @stacked(f"a(n,n), b(n,k), {FACTOR} -> x(n,k)", whole=True)
 def solve_beside(
-    place: Place, a: Array, b: Array, packed: Array, pivots: Array, info: Array, x: Array, transposed: bool
+    place: Place, a: Array, b: Array, packed: Array, pivots: Array, info: Array, x: Array, adjoint: bool
 ) -> None:
     """A is there only for autograd."""
-    factored_solve.body(place, packed, pivots, info, b, x, transposed)
+    factored_solve.body(place, packed, pivots, info, b, x, ADJOINT if adjoint else PLAIN)
 
 
 @stacked(f"{FACTOR} -> x(n,n)", whole=True)
@@ -115,13 +116,13 @@ def factored_det(place: Place, packed: Array, pivots: Array, info: Array, det: A
     spoil_unless_singular(place, packed, info, det)
 
 
-@stacked(f"{FACTOR} -> sign(), log()", whole=True)
+@stacked(f"{FACTOR} -> sign(), real log()", whole=True)
 def factored_slogdet(place: Place, packed: Array, pivots: Array, info: Array, sign: Array, log: Array) -> None:
     native.lu_logdet(place.context, packed, pivots, info, sign, log)
     spoil_unless_singular(place, packed, info, sign, log)
 
 
-@stacked(f"{FACTOR}, norm() -> rcond()")
+@stacked(f"{FACTOR}, real norm() -> real rcond()")
 def rcond(place: Place, packed: Array, pivots: Array, info: Array, norm: Array | None, rcond: Array) -> None:
     if norm is None:  # swapping rows changes no column's sum
         lower, upper = place.part_of(packed, Part.UNIT_LOWER), place.part_of(packed, Part.UPPER)
@@ -149,10 +150,10 @@ def solve_backward(place: Place, a: Array, x: Array, dx: Array, da: Array, db: A
 
 @stacked("x(n,n), dx(n,n) -> da(n,n)", adds=True)
 def inv_backward(place: Place, x: Array, dx: Array, da: Array) -> None:
-    native.matmul(place.context, product(place, x.mT, dx), x.mT, da, SUBTRACT)
+    multiply(place, product(place, Adjoint(x), dx), Adjoint(x), da, SUBTRACT)
 
 
-@stacked("a(n,n), dlog() -> da(n,n)", adds=True)
+@stacked("a(n,n), real dlog() -> da(n,n)", adds=True)
 def slogdet_backward(place: Place, a: Array, dlog: Array, da: Array) -> None:
     packed, pivots, info = factor_of(place, a)
     native.lu_logdet_backward(place.context, packed, pivots, info, dlog, da)

@@ -6,7 +6,7 @@ from .. import _native as native
 from .._places import INDEX, Array, Entries, Part, Place, transposed
 from .._stacked import Stacked, stacked
 from .lu import Factor, spoil_unless_singular
-from .products import ADD, SUBTRACT
+from .products import ADD, SUBTRACT, Adjoint, multiply
 
 FACTOR = "packed(m,n), tau(r), int info()"
 
@@ -74,8 +74,8 @@ complete_q = Stacked(_q, f"{FACTOR} -> q(m,m)", whole=True)
 
 
 @stacked(f"{FACTOR}, b(m,k?) -> x(m,k?)", whole=True)
-def apply(place: Place, packed: Array, tau: Array, info: Array, b: Array, x: Array, transposed: bool) -> None:
-    native.qr_apply(place.context, packed, tau, info, b, x, transposed)
+def apply(place: Place, packed: Array, tau: Array, info: Array, b: Array, x: Array, adjoint: bool) -> None:
+    native.qr_apply(place.context, packed, tau, info, b, x, adjoint)
     _spoil_without_q(place, packed, tau, info, x)
 
 
@@ -85,7 +85,7 @@ def solve(place: Place, packed: Array, tau: Array, info: Array, b: Array, x: Arr
     place.spoil(info, x)
 
 
-@stacked(f"{FACTOR} -> rcond()", whole=True)
+@stacked(f"{FACTOR} -> real rcond()", whole=True)
 def rcond(place: Place, packed: Array, tau: Array, info: Array, rcond: Array) -> None:
     native.qr_rcond(place.context, packed, tau, info, rcond)
     spoil_unless_singular(place, packed, info, rcond)
@@ -100,17 +100,17 @@ def dependent_columns(place: Place, a: Array, info: Array) -> None:
 
 @stacked("q(m,n), r(n,n), dq(m,n), dr(n,n) -> da(m,n)")
 def backward(place: Place, q: Array, r: Array, dq: Array | None, dr: Array | None, da: Array) -> None:
-    """For m >= n: (dQ + Q M) inv(R)', where M is symmetric, with the lower triangle of R dR' - dQ' Q."""
+    """For m >= n: (dQ + Q M) inv(R)', where M is Hermitian, with the lower triangle of R dR' - dQ' Q."""
     stack, n = da.shape[:-2], da.shape[-1]
     middle, info = place.zeros((*stack, n, n), da.dtype), place.empty(stack, INDEX)
     if dr is not None:
-        native.matmul(place.context, r, dr.mT, middle, ADD)
+        multiply(place, r, Adjoint(dr), middle, ADD)
     if dq is not None:
-        native.matmul(place.context, dq.mT, q, middle, SUBTRACT)
+        multiply(place, Adjoint(dq), q, middle, SUBTRACT)
     if dq is None:
         place.clear(da)
     else:
         place.copy(dq, da)
-    native.matmul(place.context, q, place.part_of(middle, Part.MIRRORED_LOWER), da, ADD)
-    native.upper_solve(place.context, r, da.mT, da.mT, info)
+    multiply(place, q, place.part_of(middle, Part.MIRRORED_LOWER), da, ADD)
+    native.upper_solve(place.context, place.conjugate_of(r), da.mT, da.mT, info)
     place.spoil(info, da)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from .. import _native as native
-from .._places import INDEX, Array, DType, Place, Shape, transposed
+from .._places import INDEX, Array, DType, Place, Shape, real_type, transposed
 from .._stacked import stacked
 from . import lu, svd
-from .products import SET, SUBTRACT
+from .products import SUBTRACT, Adjoint, multiply, product
 
 DEFAULT_CUTOFF = -1.0
 
@@ -35,12 +35,13 @@ def min_norm(place: Place, a: Array, b: Array, x: Array, rank: Array, info: Arra
 
 
 def _singular_values(place: Place, a: Array) -> tuple[Array, Array]:
-    s, info = place.empty((*a.shape[:-2], min(a.shape[-2:])), a.dtype), place.empty(a.shape[:-2], INDEX)
+    stack = a.shape[:-2]
+    s, info = place.empty((*stack, min(a.shape[-2:])), real_type(a.dtype)), place.empty(stack, INDEX)
     svd.values.body(place, a, s, info)
     return s, info
 
 
-@stacked("a(m,n), b(m,k?) -> x(n,k?), residuals(k), int rank(), s(r), int info()")
+@stacked("a(m,n), b(m,k?) -> x(n,k?), real residuals(k), int rank(), real s(r), int info()")
 def lstsq(
     place: Place, a: Array, b: Array, x: Array, residuals: Array, rank: Array, s: Array, info: Array, cutoff: float
 ) -> None:
@@ -48,34 +49,34 @@ def lstsq(
     place.copy(_singular_values(place, a)[0], s)
     left = place.empty(x.shape[:-2] + b.shape[-2:], x.dtype)
     place.copy(b, left)
-    native.matmul(place.context, a, x, left, SUBTRACT)
+    multiply(place, a, x, left, SUBTRACT)
     if place.is_host:
-        np.einsum("...ij,...ij->...j", left, left, out=residuals)
+        place.copy_real(np.einsum("...ij,...ij->...j", left.conj(), left), residuals)
     else:
-        columns = transposed(left)
-        native.matmul(place.context, columns[..., None, :], columns[..., None], residuals[..., None, None], SET)
+        columns = transposed(left)[..., None]
+        place.copy_real(product(place, Adjoint(columns), columns), residuals[..., None, None])
 
 
 def _scaled_rows(place: Place, a: Array, factors: Array) -> Array:
     if place.is_host:
         return np.asarray(a * factors[..., None])
     scaled = place.empty((*factors.shape, a.shape[-1]), a.dtype)
-    native.matmul(place.context, factors[..., None, None], a[..., None, :], scaled[..., None, :], SET)
+    multiply(place, factors.astype(a.dtype)[..., None, None], a[..., None, :], scaled[..., None, :])
     return scaled
 
 
-@stacked("a(m,n), atol(), rtol() -> x(n,m), int rank(), int info()", limited="r")
+@stacked("a(m,n), real atol(), real rtol() -> x(n,m), int rank(), int info()", limited="r")
 def pinv(place: Place, a: Array, atol: Array, rtol: Array, x: Array, rank: Array, info: Array, hermitian: bool) -> None:
     """Singular values count as zero up to atol, or rtol times the largest."""
     stack, (m, n), r = a.shape[:-2], a.shape[-2:], min(a.shape[-2:])
-    u, s, vh = (place.empty(stack + shape, a.dtype) for shape in ((m, r), (r,), (r, n)))
-    codes = place.empty(stack, INDEX)
+    u, vh = place.empty((*stack, m, r), a.dtype), place.empty((*stack, r, n), a.dtype)
+    s, codes = place.empty((*stack, r), real_type(a.dtype)), place.empty(stack, INDEX)
     svd.reduced.body(place, a, u, s, vh, codes, hermitian)
     s = place.fetch(s)
     with np.errstate(all="ignore"):
         kept = s > np.maximum(place.fetch(atol)[..., None], place.fetch(rtol)[..., None] * s[..., :1])
         scaled = _scaled_rows(place, vh, np.where(kept, 1 / s, 0))
-    native.matmul(place.context, transposed(scaled), transposed(u), x, SET)
+    multiply(place, Adjoint(scaled), Adjoint(u), x)
     place.copy(np.asarray(kept @ np.ones(r, INDEX)), rank)
     place.copy(codes, info)
     place.spoil(info, x, rank)
@@ -91,7 +92,7 @@ def _settle(place: Place, a: Array, ratio: Array, cond: Array) -> None:
     place.copy(np.asarray(ratio), cond)
 
 
-@stacked("a(m,n) -> cond(), int info()", limited="r")
+@stacked("a(m,n) -> real cond(), int info()", limited="r")
 def cond_by_svd(place: Place, a: Array, cond: Array, info: Array, p: Any) -> None:
     s, codes = _singular_values(place, a)
     place.copy(codes, info)
@@ -100,17 +101,21 @@ def cond_by_svd(place: Place, a: Array, cond: Array, info: Array, p: Any) -> Non
         _settle(place, a, s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1], cond)
 
 
-@stacked("a(n,n) -> cond(), int info()", host_only=True)
+@stacked("a(n,n) -> real cond(), int info()", host_only=True)
 def cond_by_inverse(place: Place, a: Array, cond: Array, info: Array, p: Any) -> None:
     inverse, info[...] = lu.inv(a)
     with np.errstate(all="ignore"):
         _settle(place, a, _norm(a, p) * _norm(inverse, p), cond)
 
 
+def _h(a: Any) -> Any:
+    return a.conj().mT
+
+
 def lstsq_gradients(a: Any, b: Any, x: Any, dx: Any, inverse: Any) -> tuple[Any, Any]:
     """Among matrices of A's rank, from its pseudo-inverse. For arrays or tensors."""
-    db = inverse.mT @ dx
-    return (b - a @ x) @ (inverse @ db).mT - db @ x.mT + inverse.mT @ x @ (dx - a.mT @ db).mT, db
+    db = _h(inverse) @ dx
+    return (b - a @ x) @ _h(inverse @ db) - db @ _h(x) + _h(inverse) @ x @ _h(dx - _h(a) @ db), db
 
 
 @stacked("a(m,n), b(m,k), x(n,k), int rank(), dx(n,k) -> da(m,n), db(m,k)", adds=True)

@@ -1,10 +1,15 @@
 """The SVD and the polar decomposition. If `hermitian`, only the lower triangle is read."""
 
 from .. import _native as native
-from .._places import Array, Part, Place, transposed
+from .._places import Array, Part, Place, Shape, transposed
 from .._signatures import MAX_N
 from .._stacked import Stacked, stacked
 from . import qr
+
+
+def is_turned(shape: Shape) -> bool:
+    """Only the columns have a limit. Beyond it the transpose is taken, whose U and V are conj(V) and conj(U)."""
+    return shape[-1] > MAX_N
 
 
 def _decompose(
@@ -12,12 +17,12 @@ def _decompose(
 ) -> None:
     if hermitian:
         a = place.part_of(a, Part.MIRRORED_LOWER)
-    if a.shape[-1] > MAX_N:  # only the number of columns has a limit
+    if is_turned(a.shape):
         a, u, v = transposed(a), v, u
     native.svd(place.context, a, s, u, v, info)
 
 
-@stacked("a(m,n) -> s(r), int info()", whole=True, limited="r")
+@stacked("a(m,n) -> real s(r), int info()", whole=True, limited="r")
 def values(place: Place, a: Array, s: Array, info: Array, hermitian: bool = False) -> None:
     _decompose(place, a, s, None, None, info, hermitian)
     place.spoil(info, s)
@@ -31,14 +36,19 @@ def _with_vectors(place: Place, a: Array, u: Array, s: Array, vh: Array, info: A
         if size > r:  # the rest of an orthonormal basis is the rest of the known columns' Q
             last_columns = place.identity(size, size - r, basis.dtype)
             native.qr_apply(place.context, *qr.factor_of(place, basis[..., :r]), last_columns, basis[..., r:], False)
+    if a.dtype.kind == "c":
+        right = u if is_turned(a.shape) else vh
+        place.copy_conjugate(right, right)
     place.spoil(info, u, s, vh)
 
 
-reduced = Stacked(_with_vectors, "a(m,n) -> u(m,r), s(r), vh(r,n), int info()", whole=True, limited="r")
-full = Stacked(_with_vectors, "a(m,n) -> u(m,m), s(r), vh(n,n), int info()", whole=True, limited="r")
+reduced = Stacked(_with_vectors, "a(m,n) -> u(m,r), real s(r), vh(r,n), int info()", whole=True, limited="r")
+full = Stacked(_with_vectors, "a(m,n) -> u(m,m), real s(r), vh(n,n), int info()", whole=True, limited="r")
 
 
-@stacked("u(m,r), s(r), v(n,r), int info(), du(m,r), ds(r), dv(n,r) -> da(m,n)", whole=True, adds=True, limited="r")
+@stacked(
+    "u(m,r), real s(r), v(n,r), int info(), du(m,r), real ds(r), dv(n,r) -> da(m,n)", whole=True, adds=True, limited="r"
+)
 def backward(
     place: Place,
     u: Array,
@@ -51,10 +61,12 @@ def backward(
     da: Array,
     invariant: bool,
 ) -> None:
-    target = da
-    if da.shape[-1] > MAX_N:
-        u, v, du, dv, target = v, u, dv, du, da.mT
-    (native.svd_backward_invariant if invariant else native.svd_backward)(place.context, s, u, v, ds, du, dv, target)
+    routine = native.svd_backward_invariant if invariant else native.svd_backward
+    if is_turned(da.shape):
+        routine(place.context, s, v, u, ds, dv, du, da.mT)
+        place.copy_conjugate(da, da)
+    else:
+        routine(place.context, s, u, v, ds, du, dv, da)
     place.spoil(info, da)
 
 

@@ -10,6 +10,11 @@ def part_of(place: Place, a: Array, part: Array, which: Part) -> None:
     place.copy_part(a, which, part)
 
 
+@stacked("a(n,n) -> whole(n,n)", whole=True)
+def hermitian_of(place: Place, a: Array, whole: Array, upper: bool) -> None:
+    place.hermitian_of(a, upper, whole)
+
+
 @stacked("a(n,n), b(n,k?) -> x(n,k?), int info()", whole=True)
 def solve(place: Place, a: Array, b: Array, x: Array, info: Array, upper: bool) -> None:
     (native.upper_solve if upper else native.lower_solve)(place.context, a, b, x, info)

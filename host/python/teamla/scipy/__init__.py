@@ -1,6 +1,6 @@
-"""scipy.linalg's functions that the library has, on real stacks, with SciPy's arguments and results.
+"""scipy.linalg's functions that the library has, on stacks, with SciPy's arguments and results.
 
-It does not import SciPy. As there, float32 is computed in float32. No input is ever overwritten, and the choice of a
+It does not import SciPy. As there, single precision is not widened. No input is ever overwritten, and the choice of a
 LAPACK driver changes nothing but the form of the results.
 """
 

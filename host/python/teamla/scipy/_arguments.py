@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._devices import host_place
 from .._failures import refuse
+from .._families import lu
 from .._operands import common_type, host_array
 from .._pieces import for_each_piece, piece_size
 from .._places import FLOAT, Array, Place
@@ -42,7 +43,7 @@ def _refuse_not_finite(a: Array) -> None:
         check(place, [a])
 
 
-def reals(value: ArrayLike, check_finite: bool) -> Array:
+def numbers(value: ArrayLike, check_finite: bool) -> Array:
     """Small integers and float16 count as float32."""
     if isinstance(value, np.ma.MaskedArray):
         raise ValueError("masked arrays are not supported")
@@ -57,7 +58,7 @@ def reals(value: ArrayLike, check_finite: bool) -> Array:
 
 def matrices(value: ArrayLike, check_finite: bool, square: bool = False) -> Array:
     """A bad shape is no LinAlgError here, which would pass for a singular matrix."""
-    a = reals(value, check_finite)
+    a = numbers(value, check_finite)
     if a.ndim < 2 or (square and a.shape[-2] != a.shape[-1]):
         raise ValueError(f"Expected {'square ' * square}matrices, but the array has shape {a.shape}")
     return a
@@ -65,7 +66,7 @@ def matrices(value: ArrayLike, check_finite: bool, square: bool = False) -> Arra
 
 def squares(value: ArrayLike, check_finite: bool) -> Array:
     """A number is a matrix here."""
-    return matrices(np.atleast_2d(reals(value, False)), check_finite, square=True)
+    return matrices(np.atleast_2d(numbers(value, False)), check_finite, square=True)
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
@@ -73,6 +74,9 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
         raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(map(repr, choices))}")
 
 
-def transposes(trans: int | str) -> bool:
-    check_choice("trans", trans, (0, 1, 2, "N", "T", "C"))
-    return trans not in (0, "N")
+_FORMS = {0: lu.PLAIN, 1: lu.TRANSPOSED, 2: lu.ADJOINT, "N": lu.PLAIN, "T": lu.TRANSPOSED, "C": lu.ADJOINT}
+
+
+def form_of(trans: int | str) -> int:
+    check_choice("trans", trans, _FORMS)
+    return _FORMS[trans]

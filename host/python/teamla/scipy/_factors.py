@@ -1,5 +1,6 @@
 """Factorisations in SciPy's formats, and the solves with them."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from .._families import ldl as _ldl
 from .._families import lu as _lu
 from .._families import qr as _qr
 from .._families.triangular import part_of
-from .._places import INDEX, Array, Part
-from ._arguments import check_choice, matrices, reals, squares, transposes, warn
+from .._places import INDEX, Array, Part, real_type
+from ._arguments import check_choice, form_of, matrices, numbers, squares, warn
 
 _NO_FAILURE = np.zeros((), INDEX)  # SciPy's factors carry no info
 
@@ -26,7 +27,7 @@ def _packed_lu(given: ArrayLike, check_finite: bool) -> tuple[Array, Array, bool
         a = np.pad(a, [(0, 0)] * (a.ndim - 2) + [(0, max(n - m, 0)), (0, max(m - n, 0))])
     packed, pivots, info = _lu.factor(a)
     has_failed = bool(info.any())
-    reals(a, check_finite and has_failed)  # what is not finite always fails
+    numbers(a, check_finite and has_failed)  # what is not finite always fails
     return packed[..., :m, :n], pivots[..., : min(m, n)], has_failed
 
 
@@ -55,13 +56,13 @@ def lu_solve(
     overwrite_b: bool = False,
     check_finite: bool = True,
 ) -> Array:
-    """x with a @ x = b or, by `trans`, a.T @ x = b, from what lu_factor gave."""
+    """x with a @ x = b or, by `trans`, a.T @ x = b (1) or a.conj().T @ x = b (2), from what lu_factor gave."""
     packed = matrices(lu_and_piv[0], check_finite=False, square=True)
     pivots = np.asarray(lu_and_piv[1])
     if pivots.size and (pivots.dtype.kind not in "iu" or pivots.min() < 0 or pivots.max() >= packed.shape[-1]):
         raise ValueError(f"The pivots must be integers from 0 to {packed.shape[-1] - 1}")
-    sides = reals(b, check_finite)
-    return _lu.factored_solve(packed, pivots, _NO_FAILURE, sides, options=(transposes(trans),))[0]
+    sides = numbers(b, check_finite)
+    return _lu.factored_solve(packed, pivots, _NO_FAILURE, sides, options=(form_of(trans),))[0]
 
 
 def lu(
@@ -75,11 +76,11 @@ def lu(
     places = _order_of(pivots, m).argsort(axis=-1).astype(INDEX)
     if permute_l:
         return np.take_along_axis(lower, places[..., None], -2), upper
-    return places if p_indices else np.eye(m, dtype=packed.dtype)[places], lower, upper
+    return places if p_indices else np.eye(m, dtype=real_type(packed.dtype))[places], lower, upper
 
 
 def cholesky(a: ArrayLike, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True) -> Array:
-    """U with U.T @ U = a, from a's upper triangle; or if `lower`, U.T from the lower one."""
+    """U with U.conj().T @ U = a, from a's upper triangle; or if `lower`, U.conj().T from the lower one."""
     a = squares(a, check_finite)
     function, failure = _cholesky.root_for(not lower)
     return function(a, failure=failure)[0]
@@ -99,15 +100,20 @@ def cho_solve(
     root = matrices(c_and_lower[0], check_finite, square=True)
     is_lower = np.asarray(c_and_lower[1])  # SciPy's has one for each matrix
     if not is_lower.all():
-        root = np.where(is_lower[..., None, None], root, root.mT) if is_lower.any() else root.mT
-    return _cholesky.solve_by_triangle(root, reals(b, check_finite))[0]
+        adjoint = root.conj().mT
+        root = np.where(is_lower[..., None, None], root, adjoint) if is_lower.any() else adjoint
+    return _cholesky.solve_by_triangle(root, numbers(b, check_finite))[0]
 
 
 def ldl(
     A: ArrayLike, lower: bool = True, hermitian: bool = True, overwrite_a: bool = False, check_finite: bool = True
 ) -> tuple[Array, Array, Array]:
-    """L and a block diagonal D with L @ D @ L.T = A, from one triangle; and the order in which L is a triangle."""
+    """L and a block diagonal D with L @ D @ L.conj().T = A, from one triangle; and the order that makes L one."""
     a = squares(A, check_finite)
+    if a.dtype.kind == "c" and not hermitian:
+        raise NotImplementedError("teamla has no LDL of complex symmetric matrices, but `solve` takes them")
+    if a.dtype.kind == "c" and np.linalg.diagonal(a).imag.any():
+        warnings.warn("The imaginary parts of the diagonal are ignored", np.exceptions.ComplexWarning, stacklevel=2)
     n = a.shape[-1]
     packed, pivots, _ = _ldl.factor(a if lower else a[..., ::-1, ::-1])  # an upper factor starts at the last row
     triangle, d = _ldl.unpack(host_place(), packed)

@@ -5,35 +5,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._failures import NOT_DEFINITE, SINGULAR, SVD_FAILED, Failure, lower_not_finite
-from .._families import condition, lu, rank, svd, triangular
+from .._failures import SINGULAR, SVD_FAILED, Failure
+from .._families import cholesky, condition, lu, rank, svd, triangular
 from .._operands import common_type, unboxed
 from .._places import DOUBLE, Array, Part
-from ._arguments import check_choice, matrices, reals, squares, transposes, warn
+from ._arguments import check_choice, form_of, matrices, numbers, squares, warn
 
 _DEFINITE = ("pos", "positive definite")
-_SYMMETRIC = ("sym", "symmetric", "her", "hermitian")
+_SYMMETRIC = ("sym", "symmetric")
+_HERMITIAN = ("her", "hermitian")
 _BANDS = {"diagonal": 0, "tridiagonal": 1}
 _TRIANGLES = ("upper triangular", "lower triangular")
-_STRUCTURES = (None, "gen", "general", "banded", *_BANDS, *_TRIANGLES, *_SYMMETRIC, *_DEFINITE)
+_STRUCTURES = (None, "gen", "general", "banded", *_BANDS, *_TRIANGLES, *_SYMMETRIC, *_HERMITIAN, *_DEFINITE)
 
-_NOT_DEFINITE = NOT_DEFINITE.unless(lower_not_finite)
 _ZERO_ON_THE_DIAGONAL = Failure(SINGULAR.problem, lambda a, _: np.asarray(np.linalg.diagonal(a).all(axis=-1)))
 
 
 def _solve(a: Array, b: Array, structure: str | None, lower: bool, transposed: bool) -> Array:
     check_choice("assume_a", structure, _STRUCTURES)
+    upper = structure == "upper triangular" if structure in _TRIANGLES else not lower
+    if transposed:
+        a, upper = a.mT, not upper
     if structure in _TRIANGLES:
-        a, upper = a.mT if transposed else a, (structure == "upper triangular") != bool(transposed)
         x, rcond, _ = condition.solve_triangular(a, b, options=(upper,), failure=_ZERO_ON_THE_DIAGONAL)
     elif structure in _DEFINITE:
-        x, rcond, _ = condition.solve_definite(a if lower else a.mT, b, failure=_NOT_DEFINITE)
+        x, rcond, _ = condition.solve_definite(a, b, options=(upper,), failure=cholesky.root_for(upper)[1])
     else:
-        if structure in _SYMMETRIC:  # LU has an estimate of the condition, which LDL' lacks
-            (a,) = triangular.part_of(a if lower else a.mT, options=(Part.MIRRORED_LOWER,))
+        if structure in _SYMMETRIC and a.dtype.kind == "c":
+            a = np.where(np.tri(a.shape[-1], dtype=bool) != upper, a, a.mT)
+        elif structure in _SYMMETRIC + _HERMITIAN:  # LU has an estimate of the condition, which LDL' lacks
+            (a,) = triangular.hermitian_of(a, options=(upper,))
         elif structure in _BANDS:
             a = np.tril(np.triu(a, -_BANDS[structure]), _BANDS[structure])
-        x, rcond, _ = condition.solve(a.mT if transposed else a, b, failure=lu.EXACTLY_SINGULAR)
+        x, rcond, _ = condition.solve(a, b, failure=lu.EXACTLY_SINGULAR)
     warn(rcond < np.finfo(x.dtype).eps, "An ill-conditioned matrix was detected", depth=3)
     return x
 
@@ -49,7 +53,7 @@ def solve(
     transposed: bool = False,
 ) -> Array:
     """x with a @ x = b, from the part of a that `assume_a` and `lower` name. It warns if rcond is below eps."""
-    a, b = squares(a, check_finite), np.atleast_1d(reals(b, check_finite))
+    a, b = squares(a, check_finite), np.atleast_1d(numbers(b, check_finite))
     if a.shape == (1, 1) and b.size > 1:  # a number divides any b
         return _solve(a, b.reshape(1, -1), assume_a, lower, transposed).reshape(b.shape)
     return _solve(a, b, assume_a, lower, transposed)
@@ -77,18 +81,18 @@ def solve_triangular(
     overwrite_b: bool = False,
     check_finite: bool = True,
 ) -> Array:
-    """x with a @ x = b or, by `trans`, a.T @ x = b, from one triangle of a."""
-    a, b = matrices(a, check_finite, square=True), reals(b, check_finite)
+    """x with a @ x = b or, by `trans`, a.T @ x = b (1) or a.conj().T @ x = b (2), from one triangle of a."""
+    a, b = matrices(a, check_finite, square=True), numbers(b, check_finite)
     if unit_diagonal:
         (unit,) = triangular.part_of(a if lower else a.mT, options=(Part.UNIT_LOWER,))
         a = unit if lower else unit.mT
-    if transposes(trans):
-        a, lower = a.mT, not lower
+    if (form := form_of(trans)) != lu.PLAIN:
+        a, lower = a.conj().mT if form == lu.ADJOINT else a.mT, not lower
     return triangular.solve(a, b, options=(not lower,), failure=_ZERO_ON_THE_DIAGONAL)[0]
 
 
 def det(a: ArrayLike, overwrite_a: bool = False, check_finite: bool = True) -> Any:
-    """The determinant, which is float64 for any input."""
+    """The determinant, which has double precision for any input."""
     return unboxed(lu.det(matrices(a, check_finite, square=True), dtype=DOUBLE)[0])
 
 
@@ -106,10 +110,11 @@ def lstsq(
     The residuals are empty unless a is tall, and NaN below full rank.
     """
     check_choice("lapack_driver", lapack_driver, (None, "gelsd", "gelsy", "gelss"))
-    a, b = matrices(a, check_finite), reals(b, check_finite)
+    a, b = matrices(a, check_finite), numbers(b, check_finite)
     (m, n), cutoff = a.shape[-2:], rank.lapacks_cutoff(cond, common_type([a.dtype, b.dtype]))
     x, residuals, ranks, s, _ = rank.lstsq(a, b, options=(cutoff,), failure=SVD_FAILED)
     residuals[ranks < n] = np.nan
+    residuals = residuals.astype(x.dtype, copy=False)  # SciPy's are complex if x is
     has_residuals = m > n and lapack_driver != "gelsy"
     residuals = residuals[..., :0] if not has_residuals else residuals[..., 0] if b.ndim == 1 else residuals
     return x, unboxed(residuals), unboxed(ranks.astype(np.int64)), None if lapack_driver == "gelsy" else s

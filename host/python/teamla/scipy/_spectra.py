@@ -12,26 +12,27 @@ from .._families import eigh as _eigh
 from .._families import svd as _svd
 from .._families.products import matmul
 from .._operands import common_type
-from .._places import Array, Part
+from .._places import Array
 from ._arguments import check_choice, matrices
 
 _B_NOT_DEFINITE = Failure("b is not positive definite")
 
 
-def _eigenpairs(a: Array, b: Array | None, kind: int, with_vectors: bool) -> list[Array]:
-    """From the lower triangles. The kinds are A v = w B v, A B v = w v and B A v = w v."""
+def _eigenpairs(a: Array, b: Array | None, kind: int, with_vectors: bool, upper: bool) -> list[Array]:
+    """From the upper or lower triangles. The kinds are A v = w B v, A B v = w v and B A v = w v."""
     if b is None:
-        return (_eigh.eigh if with_vectors else _eigh.eigvalsh)(a, failure=EIGH_FAILED)[:-1]
+        return (_eigh.eigh if with_vectors else _eigh.eigvalsh)(a, options=(upper,), failure=EIGH_FAILED)[:-1]
     check_choice("type", kind, (1, 2, 3))
     if kind == 1:
-        *results, info = (_eigh.generalized if with_vectors else _eigh.generalized_values)(a, b)
+        *results, info = (_eigh.generalized if with_vectors else _eigh.generalized_values)(a, b, options=(upper,))
         refuse(info & _eigh.NOT_DEFINITE, _B_NOT_DEFINITE.problem)
         refuse(info, EIGH_FAILED.problem)
         return results
-    lower, _ = cholesky.factor(b, failure=_B_NOT_DEFINITE, dtype=common_type([a.dtype, b.dtype]))
-    (symmetric,) = triangular.part_of(a, options=(Part.MIRRORED_LOWER,))
-    w, *v = _eigenpairs(matmul(lower.mT, matmul(symmetric, lower)[0])[0], None, 1, with_vectors)
-    return [w, *((triangular.solve(lower.mT, y, options=(True,)) if kind == 2 else matmul(lower, y))[0] for y in v)]
+    dtype = common_type([a.dtype, b.dtype])
+    lower, _ = cholesky.factor(b.conj().mT if upper else b, failure=_B_NOT_DEFINITE, dtype=dtype)
+    (whole,), adjoint = triangular.hermitian_of(a, options=(upper,)), lower.conj().mT
+    w, *v = _eigenpairs(matmul(adjoint, matmul(whole, lower)[0])[0], None, 1, with_vectors, upper=False)
+    return [w, *((triangular.solve(adjoint, y, options=(True,)) if kind == 2 else matmul(lower, y))[0] for y in v)]
 
 
 def _subset(w: Array, by_index: Sequence[int] | None, by_value: Sequence[float] | None) -> Array:
@@ -70,7 +71,7 @@ def eigh(
     check_choice("driver", driver, (None, "ev", "evd", "evr", "evx") if b is None else (None, "gv", "gvd", "gvx"))
     a = matrices(a, check_finite, square=True)
     b = None if b is None else matrices(b, check_finite, square=True)
-    w, *v = _eigenpairs(a if lower else a.mT, b if lower or b is None else b.mT, type, not eigvals_only)
+    w, *v = _eigenpairs(a, b, type, not eigvals_only, upper=not lower)
     if subset_by_index is not None or subset_by_value is not None:
         wanted = _subset(w, subset_by_index, None if subset_by_value is None else tuple(subset_by_value))
         w, v = np.take_along_axis(w, wanted, -1), [np.take_along_axis(x, wanted[..., None, :], -1) for x in v]
@@ -122,9 +123,9 @@ def polar(a: ArrayLike, side: str = "right") -> tuple[Array, Array]:
     a = matrices(a, check_finite=True)
     if side == "left":
         u, p = polar(a.mT)
-        return u.mT, p
+        return u.mT, p.conj()
     if a.shape[-2] == a.shape[-1]:
         u, p, _ = _svd.polar(a, options=(False,), failure=SVD_FAILED)
         return u, p
     w, s, vh = svd(a, full_matrices=False, check_finite=False)
-    return matmul(w, vh)[0], matmul(vh.mT * s[..., None, :], vh)[0]
+    return matmul(w, vh)[0], matmul(vh.conj().mT * s[..., None, :], vh)[0]

@@ -141,18 +141,20 @@ def det(A: Tensor, *, out: Tensor | None = None) -> Tensor:
 
 
 def slogdet(A: Tensor, *, out: Any = None) -> SlogdetResult:
-    """The determinant's sign and the logarithm of its magnitude."""
-    return SlogdetResult(*deliver(out, *_solves.slogdet(matrices(A, square=True))))
+    """The determinant's sign and the logarithm of its magnitude. Only a complex sign has derivatives."""
+    sign, log = _solves.slogdet(matrices(A, square=True))
+    return SlogdetResult(*deliver(out, sign if sign.is_complex() else sign.detach(), log))
 
 
 def cholesky_ex(A: Tensor, *, upper: bool = False, check_errors: bool = False, out: Any = None) -> CholeskyResult:
     """The result of cholesky, and for each matrix 0 or the order of its first leading minor that is not positive."""
-    L, info = _solves.cholesky(lower_triangle(A, "U" if upper else "L"), bool(check_errors))
+    A = matrices(A, square=True)
+    L, info = _solves.cholesky(A.mT if upper else A, bool(check_errors))
     return CholeskyResult(*deliver(out, L.mT if upper else L, info))
 
 
 def cholesky(A: Tensor, *, upper: bool = False, out: Tensor | None = None) -> Tensor:
-    """L with L @ L.mT = A, from A's lower triangle; or if `upper`, L.mT from the upper one."""
+    """L with L @ L.mH = A, from A's lower triangle; or if `upper`, L.mH from the upper one."""
     return deliver(out, cholesky_ex(A, upper=upper, check_errors=True).L)
 
 
@@ -216,7 +218,7 @@ def svdvals(A: Tensor, *, driver: str | None = None, out: Tensor | None = None) 
 
 
 def polar(A: Tensor, *, proper: bool = False, invariant: bool = False) -> PolarResult:
-    """R and H with R @ H = A, for square A. R is orthogonal, and a rotation if `proper`; H is symmetric.
+    """R and H with R @ H = A, for square A. R is unitary, and a real one a rotation if `proper`; H is Hermitian.
 
     Where R is free to rotate, its derivative is NaN. `invariant` promises that the loss ignores that rotation.
     """
@@ -236,12 +238,17 @@ def pinv(
     A = matrices(A, square=hermitian)
     if rcond is not None and (atol is not None or rtol is not None):
         raise TypeError("rcond cannot be given with atol or rtol")
-    least = torch.as_tensor(0 if atol is None else atol, dtype=A.dtype, device=A.device)
+    real = A.real.dtype
+    least = torch.as_tensor(0 if atol is None else atol, dtype=real, device=A.device)
     rtol = rtol if rcond is None else rcond
     if rtol is None:
-        rtol = (least <= 0).to(A.dtype) * _rank.default_cutoff(A.shape, torch.finfo(A.dtype).eps)
-    relative = torch.as_tensor(rtol, dtype=A.dtype, device=A.device)
+        rtol = (least <= 0).to(real) * _rank.default_cutoff(A.shape, torch.finfo(real).eps)
+    relative = torch.as_tensor(rtol, dtype=real, device=A.device)
     return deliver(out, _least_squares.pinv(A, least, relative, bool(hermitian), True)[0])
+
+
+def _squared_lengths(columns: Tensor) -> Tensor:
+    return (columns.conj() * columns).real.sum(-2)
 
 
 def lstsq(A: Tensor, B: Tensor, rcond: float | None = None, *, driver: str | None = None) -> LstsqResult:
@@ -257,11 +264,11 @@ def lstsq(A: Tensor, B: Tensor, rcond: float | None = None, *, driver: str | Non
     cutoff = _rank.DEFAULT_CUTOFF if rcond is None or rcond < 0 else float(rcond)
     X, rank, _ = _least_squares.lstsq(A, B, cutoff, True)
     m, n = A.shape[-2:]
-    by_svd, empty = driver in ("gelsd", "gelss"), A.new_empty(0)
+    by_svd, empty = driver in ("gelsd", "gelss"), A.real.new_empty(0)
     has_residuals = m > n and (driver == "gels" or (by_svd and bool((rank == n).all())))
     return LstsqResult(
         X.squeeze(-1) if has_vectors else X,
-        ((A @ X - B).square().sum(-2)) if has_residuals else empty,
+        _squared_lengths(A @ X - B) if has_residuals else empty,
         (empty if driver == "gels" else rank).long(),
         svdvals(A.detach()).expand(*rank.shape, -1) if by_svd else empty,
     )
@@ -272,27 +279,27 @@ def _apply(function: int, A: Tensor, power: float = 0.0) -> Tensor:
 
 
 def sqrtmh(A: Tensor) -> Tensor:
-    """The square root of A's symmetric part, which must be positive semidefinite."""
+    """The square root of A's Hermitian part, which must be positive semidefinite."""
     return _apply(_functions.SQRT, A)
 
 
 def rsqrtmh(A: Tensor) -> Tensor:
-    """The inverse square root of A's symmetric part, which must be positive definite."""
+    """The inverse square root of A's Hermitian part, which must be positive definite."""
     return _apply(_functions.RSQRT, A)
 
 
 def logmh(A: Tensor) -> Tensor:
-    """The logarithm of A's symmetric part, which must be positive definite."""
+    """The logarithm of A's Hermitian part, which must be positive definite."""
     return _apply(_functions.LOG, A)
 
 
 def expmh(A: Tensor) -> Tensor:
-    """The exponential of A's symmetric part."""
+    """The exponential of A's Hermitian part."""
     return _apply(_functions.EXP, A)
 
 
 def powmh(A: Tensor, p: float) -> Tensor:
-    """A's symmetric part to the power p, which is a number. Only an integer p allows negative eigenvalues."""
+    """A's Hermitian part to the power p, which is a number. Only an integer p allows negative eigenvalues."""
     if isinstance(p, Tensor):
         raise TypeError("p must be a number, since it gets no derivative: for that, take expmh(p * logmh(A))")
     return _apply(_functions.POWER, A, float(p))

@@ -6,23 +6,24 @@ import torch
 from torch import Tensor
 
 _LOW = (torch.float16, torch.bfloat16)
+_SERVED = (torch.float32, torch.float64, torch.complex64, torch.complex128)
 
 
-def _real(tensor: Tensor) -> Tensor:
+def _checked(tensor: Tensor) -> Tensor:
     if not isinstance(tensor, Tensor):
         raise TypeError(f"teamla.torch takes tensors, not a {type(tensor).__name__}")
     if not (tensor.is_cpu or tensor.is_cuda or tensor.is_meta):
         raise ValueError(f"teamla.torch takes CPU and CUDA tensors, and this one is on {tensor.device}: use its cpu()")
     if tensor.dtype in _LOW and torch.is_autocast_enabled("cuda" if tensor.is_cuda else "cpu"):
         return tensor.float()
-    if tensor.dtype not in (torch.float32, torch.float64):
-        raise RuntimeError(f"teamla.torch takes real tensors of float32 or float64, not {tensor.dtype}")
+    if tensor.dtype not in _SERVED:
+        raise RuntimeError(f"teamla.torch takes float32, float64, complex64 and complex128, not {tensor.dtype}")
     return tensor
 
 
 def matrices(A: Tensor, square: bool = False) -> Tensor:
     """Under autocast, low precisions become float32."""
-    A = _real(A)
+    A = _checked(A)
     if A.ndim < 2 or (square and A.shape[-2] != A.shape[-1]):
         raise RuntimeError(f"A has shape {tuple(A.shape)}, but must hold {'square ' if square else ''}matrices")
     return A
@@ -30,7 +31,7 @@ def matrices(A: Tensor, square: bool = False) -> Tensor:
 
 def sides(A: Tensor, B: Tensor, may_be_vectors: bool) -> tuple[Tensor, bool]:
     """B as matrices, and whether it held vectors: it does if it is 1-D or has the shape A.shape[:-1]."""
-    B = _real(B)
+    B = _checked(B)
     if B.dtype != A.dtype:
         raise RuntimeError(f"A is {A.dtype}, but B is {B.dtype}")
     if B.is_cuda != A.is_cuda:
@@ -46,12 +47,16 @@ def lower_triangle(A: Tensor, UPLO: str) -> Tensor:
     if UPLO.upper() not in ("L", "U"):
         raise RuntimeError(f"UPLO must be 'L' or 'U', not {UPLO!r}")
     A = matrices(A, square=True)
-    return A if UPLO.upper() == "L" else A.mT
+    return A if UPLO.upper() == "L" else A.mH
 
 
 def expects_gradient(*tensors: Tensor) -> bool:
     """It is then worth keeping more than the results. A wrong guess costs only time, and a trace must not vary."""
     return torch.jit.is_tracing() or (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors))
+
+
+def _breadth(tensor: Tensor) -> int:
+    return 2 if tensor.is_complex() else int(tensor.is_floating_point())
 
 
 def deliver(out: Any, *results: Tensor) -> Any:
@@ -63,7 +68,7 @@ def deliver(out: Any, *results: Tensor) -> Any:
         for target, result in zip(targets, results, strict=True):
             if result.requires_grad or (target.requires_grad and torch.is_grad_enabled()):
                 raise RuntimeError("A function with out= has no derivatives, but an argument requires them")
-            if result.is_floating_point() and not target.is_floating_point():
+            if _breadth(target) < _breadth(result):
                 raise RuntimeError(f"out is {target.dtype}, which cannot hold a result of {result.dtype}")
         results = tuple(target.resize_(r.shape).copy_(r) for target, r in zip(targets, results, strict=True))
     return results[0] if len(results) == 1 else results

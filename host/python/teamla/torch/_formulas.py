@@ -10,12 +10,17 @@ from .._stacked import stacked
 from ._operators import Differentiable
 
 
-def symmetric(a: Tensor) -> Tensor:
-    return (a + a.mT) / 2
+def hermitian(a: Tensor) -> Tensor:
+    return (a + a.mH) / 2
 
 
 def skew(a: Tensor) -> Tensor:
-    return (a - a.mT) / 2
+    return (a - a.mH) / 2
+
+
+def halved_lower(a: Tensor) -> Tensor:
+    """The lower triangle, with half of the diagonal."""
+    return (a.tril() + a.tril(-1)) / 2
 
 
 def each(numbers: Tensor) -> Tensor:
@@ -24,7 +29,7 @@ def each(numbers: Tensor) -> Tensor:
 
 
 def inner(a: Tensor, b: Tensor) -> Tensor:
-    return (a * b).sum((-2, -1))
+    return (a.conj() * b).sum((-2, -1))
 
 
 def diagonal_mask(a: Tensor) -> Tensor:

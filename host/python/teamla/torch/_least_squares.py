@@ -7,6 +7,7 @@ from torch.nn.functional import pad
 from .._failures import SVD_FAILED, not_finite
 from .._families import qr as _qr
 from .._families import rank as _rank
+from ._formulas import halved_lower
 from ._operators import Differentiable, Operator
 from ._solves import lower_solve, upper_solve
 
@@ -27,9 +28,10 @@ def _qr_tangents(q: Tensor, r: Tensor, da: Tensor) -> tuple[Tensor, Tensor]:
     _check_square_enough(q, r)
     k = q.shape[-1]
     scaled = lower_solve(r[..., :k].mT, da[..., :k].mT).mT
-    turned = q.mT @ scaled
-    rotation = turned.tril(-1) - turned.tril(-1).mT
-    return scaled - q @ (turned - rotation), (q.mT @ da - rotation @ r).triu()
+    turned = q.mH @ scaled
+    lower = halved_lower(turned)  # R's diagonal stays real
+    rotation = lower - lower.mH
+    return scaled - q @ (turned - rotation), (q.mH @ da - rotation @ r).triu()
 
 
 @qr.gradients
@@ -38,10 +40,10 @@ def _qr_gradients(q: Tensor, r: Tensor, dq: Tensor | None, dr: Tensor | None) ->
     _check_square_enough(q, r)
     k = q.shape[-1]
     dq, dr = torch.zeros_like(q) if dq is None else dq, torch.zeros_like(r) if dr is None else dr.triu()
-    turned = q.mT @ dq
-    mixed = turned - dr @ r.mT
-    scaled = dq + q @ ((mixed - mixed.mT).tril(-1) - turned)
-    return q @ dr + pad(upper_solve(r[..., :k], scaled.mT).mT, (0, r.shape[-1] - k))
+    turned = q.mH @ dq
+    mixed = turned - dr @ r.mH
+    scaled = dq + q @ (halved_lower(mixed - mixed.mH) - turned)
+    return q @ dr + pad(upper_solve(r[..., :k], scaled.mH).mH, (0, r.shape[-1] - k))
 
 
 @qr.first_gradients
@@ -69,7 +71,7 @@ _lstsq_backward = Operator("lstsq_backward", _rank.lstsq_backward, "float cutoff
 
 
 def _whole(a: Tensor, hermitian: bool) -> Tensor:
-    return a.tril() + a.tril(-1).mT if hermitian else a
+    return halved_lower(a) + halved_lower(a).mH if hermitian else a
 
 
 @pinv.tangents
@@ -78,27 +80,27 @@ def _pinv_tangent(a: Tensor, x: Tensor, da: Tensor, hermitian: bool) -> Tensor:
     if a.shape[-2] < a.shape[-1]:
         return _pinv_tangent(a.mT, x.mT, da.mT, False).mT
     a, k = _whole(a, hermitian), x @ da
-    return (k.mT - x @ a @ k.mT - k) @ x + x @ x.mT @ (da.mT - da.mT @ a @ x)
+    return (k.mH - x @ a @ k.mH - k) @ x + x @ x.mH @ (da.mH - da.mH @ a @ x)
 
 
 @pinv.gradients
 def _pinv_gradient(a: Tensor, x: Tensor, dx: Tensor, hermitian: bool) -> Tensor:
     if a.shape[-2] < a.shape[-1]:
         return _pinv_gradient(a.mT, x.mT, dx.mT, False).mT
-    a, k = _whole(a, hermitian), x @ dx.mT
-    return x.mT @ (k - k @ (x @ a) - k.mT) + (dx.mT - a @ k) @ (x @ x.mT)
+    a, k = _whole(a, hermitian), x @ dx.mH
+    return x.mH @ (k - k @ (x @ a) - k.mH) + (dx.mH - a @ k) @ (x @ x.mH)
 
 
 def _inverse(a: Tensor, cutoff: float) -> Tensor:
     rtol = _rank.default_cutoff(a.shape, torch.finfo(a.dtype).eps) if cutoff < 0 else cutoff
-    return pinv(a, a.new_zeros(()), a.new_full((), rtol), False, False)[0]
+    return pinv(a, a.real.new_zeros(()), a.real.new_full((), rtol), False, False)[0]
 
 
 @lstsq.tangents
 def _(a: Tensor, b: Tensor, x: Tensor, da: Tensor, db: Tensor, cutoff: float) -> Tensor:
     inverse = _inverse(a, cutoff)
-    free = da.mT @ (inverse.mT @ x)
-    return inverse @ (db - da @ x + inverse.mT @ (da.mT @ (b - a @ x)) - a @ free) + free
+    free = da.mH @ (inverse.mH @ x)
+    return inverse @ (db - da @ x + inverse.mH @ (da.mH @ (b - a @ x)) - a @ free) + free
 
 
 @lstsq.gradients

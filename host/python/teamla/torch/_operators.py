@@ -76,8 +76,9 @@ class Operator:
     def _allocate(self, *arguments: Tensor) -> Any:
         given = [None if tensor is None else tensor.shape for tensor in arguments[: len(self._inputs)]]
         shapes = self._function.signature.shapes(given, torch.broadcast_shapes).results
-        kinds = [torch.int32 if result.is_integer else None for result in self._results]
-        return _one_or_all([arguments[0].new_empty(s, dtype=kind) for s, kind in zip(shapes, kinds, strict=True)])
+        first = next(tensor for tensor, o in zip(arguments, self._inputs, strict=False) if not o.element)
+        kinds = [{"int": torch.int32, "real": first.dtype.to_real()}.get(o.element) for o in self._results]
+        return _one_or_all([first.new_empty(s, dtype=kind) for s, kind in zip(shapes, kinds, strict=True)])
 
     def _map(self, batch: Any, axes: Sequence[int | None], *arguments: Any) -> tuple[Any, Any]:
         """vmap's axis becomes the first of the stack."""

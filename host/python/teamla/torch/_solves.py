@@ -8,7 +8,7 @@ from .._families import cholesky as _cholesky
 from .._families import cofactors as _cofactors
 from .._families import lu as _lu
 from .._families import triangular as _triangular
-from ._formulas import each, inner, no_further, symmetric
+from ._formulas import each, halved_lower, hermitian, inner, no_further
 from ._operators import Differentiable, Operator
 
 Pair = tuple[Tensor | None, Tensor]
@@ -33,8 +33,8 @@ def _(a: Tensor, x: Tensor, da: Tensor, db: Tensor, upper: bool) -> Tensor:
 
 @solve_triangular.gradients
 def _(a: Tensor, x: Tensor, dx: Tensor, upper: bool, wanted: Wanted) -> Pair:
-    db = solve_triangular(a.mT, dx, not upper)[0]
-    return (torch.triu if upper else torch.tril)(-db @ x.mT) if wanted[0] else None, db
+    db = solve_triangular(a.mH, dx, not upper)[0]
+    return (torch.triu if upper else torch.tril)(-db @ x.mH) if wanted[0] else None, db
 
 
 @solve_triangular.first_gradients
@@ -53,8 +53,8 @@ def _(a: Tensor, x: Tensor, da: Tensor, db: Tensor) -> Tensor:
 
 @solve.gradients
 def _(a: Tensor, x: Tensor, dx: Tensor, wanted: Wanted) -> Pair:
-    db = solve(a.mT, dx, False)[0]
-    return -db @ x.mT if wanted[0] else None, db
+    db = solve(a.mH, dx, False)[0]
+    return -db @ x.mH if wanted[0] else None, db
 
 
 @solve.first_gradients
@@ -63,6 +63,7 @@ def _(a: Tensor, x: Tensor, dx: Tensor) -> Pair:
 
 
 # The factor has no derivatives. A solve with it also takes A, to which it gives those of a solve with A.
+# Its flag stands for the adjoint.
 lu = Operator("lu", _lu.factor, failure=_lu.EXACTLY_SINGULAR)
 lu_solve = Differentiable("lu_solve", _lu.solve_beside, "bool transposed")
 
@@ -71,7 +72,7 @@ lu_solve = Differentiable("lu_solve", _lu.solve_beside, "bool transposed")
 def _(
     a: Tensor, packed: Tensor, pivots: Tensor, info: Tensor, x: Tensor, da: Tensor, db: Tensor, transposed: bool
 ) -> Tensor:
-    return lu_solve(a, db - (da.mT if transposed else da) @ x, packed, pivots, info, transposed)
+    return lu_solve(a, db - (da.mH if transposed else da) @ x, packed, pivots, info, transposed)
 
 
 @lu_solve.gradients
@@ -80,7 +81,7 @@ def _(
 ) -> Pair:
     db = lu_solve(a, dx, packed, pivots, info, not transposed)
     left, right = (x, db) if transposed else (db, x)
-    return -left @ right.mT if wanted[0] else None, db
+    return -left @ right.mH if wanted[0] else None, db
 
 
 inv = Differentiable("inv", _lu.inv, failure=_lu.EXACTLY_SINGULAR)
@@ -94,7 +95,7 @@ def _(x: Tensor, da: Tensor) -> Tensor:
 
 @inv.gradients
 def _(x: Tensor, dx: Tensor) -> Tensor:
-    return -x.mT @ dx @ x.mT
+    return -x.mH @ dx @ x.mH
 
 
 @inv.first_gradients
@@ -107,20 +108,26 @@ _slogdet_backward = Operator("slogdet_backward", _lu.slogdet_backward)
 
 
 @slogdet.tangents
-def _(a: Tensor, da: Tensor) -> Pair:
-    return None, inner(inv(a, False)[0].mT, da)
+def _(a: Tensor, sign: Tensor, da: Tensor) -> Pair:
+    """The logarithm of det itself moves by tr(inv(A) dA), whose imaginary part turns the sign."""
+    trace = inner(inv(a, False)[0].mH, da)
+    return sign * (trace - trace.real), trace.real
 
 
 @slogdet.gradients
-def _(a: Tensor, sign: Tensor, dlog: Tensor) -> Tensor:
-    is_left_out = each((sign == 0) & (dlog == 0))
+def _slogdet_gradient(a: Tensor, sign: Tensor, dsign: Tensor | None, dlog: Tensor | None) -> Tensor:
+    weight = torch.zeros_like(sign.real) if dlog is None else dlog
+    is_left_out = (sign == 0) & (weight == 0)
+    if dsign is not None:
+        turn = sign.conj() * dsign
+        weight, is_left_out = weight + (turn - turn.real), is_left_out & (dsign == 0)
     identity = torch.eye(a.shape[-1], dtype=a.dtype, device=a.device)
-    return each(dlog) * inv(torch.where(is_left_out, identity, a), False)[0].mT
+    return each(weight) * inv(torch.where(each(is_left_out), identity, a), False)[0].mH
 
 
 @slogdet.first_gradients
-def _(a: Tensor, dlog: Tensor) -> Tensor:
-    return _slogdet_backward(a, dlog)
+def _(a: Tensor, sign: Tensor, dsign: Tensor | None, dlog: Tensor | None) -> Tensor:
+    return _slogdet_backward(a, dlog) if dsign is None else _slogdet_gradient(a, sign, dsign, dlog)
 
 
 det = Differentiable("det", _lu.det)
@@ -128,13 +135,13 @@ _cofactors_times = Differentiable("det_backward", _cofactors.times)
 _det_second = Differentiable("det_second", _cofactors.second)
 
 
-def _cofactors_of(a: Tensor) -> Tensor:
+def _det_gradient(a: Tensor) -> Tensor:
     return _cofactors_times(a, a.new_ones(()))
 
 
 @det.tangents
 def _(a: Tensor, da: Tensor) -> Tensor:
-    return inner(_cofactors_of(a), da)
+    return inner(_det_gradient(a), da)
 
 
 @det.gradients
@@ -149,7 +156,7 @@ def _(a: Tensor, weight: Tensor, da: Tensor, dweight: Tensor) -> Tensor:
 
 @_cofactors_times.gradients
 def _(a: Tensor, weight: Tensor, dc: Tensor) -> Pair:
-    return each(weight) * _det_second(no_further(a), dc), inner(_cofactors_of(a), dc)
+    return each(weight) * _det_second(no_further(a), dc), inner(_det_gradient(a), dc)
 
 
 @_det_second.tangents
@@ -162,25 +169,21 @@ def _(a: Tensor, dsecond: Tensor) -> Pair:
     return torch.zeros_like(a), _det_second(a, dsecond)
 
 
-# As PyTorch's, it reads the lower triangle, and its derivatives are those among symmetric matrices.
+# As PyTorch's, it reads the lower triangle, and its derivatives are those among Hermitian matrices.
 cholesky = Differentiable("cholesky", _cholesky.lower, failure=NOT_DEFINITE.unless(lower_not_finite))
 _cholesky_backward = Operator("cholesky_backward", _cholesky.backward)
 
 
-def _halved_lower(a: Tensor) -> Tensor:
-    return (a.tril() + a.tril(-1)) / 2
-
-
 @cholesky.tangents
 def _(lower: Tensor, da: Tensor) -> Tensor:
-    return lower @ _halved_lower(lower_solve(lower, lower_solve(lower, symmetric(da)).mT))
+    return lower @ halved_lower(lower_solve(lower, lower_solve(lower, hermitian(da)).mH))
 
 
 @cholesky.gradients
 def _(lower: Tensor, info: Tensor, dlower: Tensor) -> Tensor:
     is_left_out = each((info != 0) & (dlower == 0).flatten(-2).all(-1))
-    upper = torch.where(is_left_out, torch.eye(lower.shape[-1], dtype=lower.dtype, device=lower.device), lower).mT
-    return symmetric(upper_solve(upper, upper_solve(upper, _halved_lower(upper @ dlower.tril())).mT))
+    upper = torch.where(is_left_out, torch.eye(lower.shape[-1], dtype=lower.dtype, device=lower.device), lower).mH
+    return hermitian(upper_solve(upper, upper_solve(upper, halved_lower(upper @ dlower.tril())).mH))
 
 
 @cholesky.first_gradients
@@ -194,13 +197,13 @@ _cholesky_solve_backward = Operator("cholesky_solve_backward", _cholesky.solve_b
 
 @cholesky_solve.tangents
 def _(lower: Tensor, x: Tensor, dlower: Tensor, db: Tensor) -> Tensor:
-    return cholesky_solve(lower, db - dlower.tril() @ (lower.tril().mT @ x) - lower.tril() @ (dlower.tril().mT @ x))
+    return cholesky_solve(lower, db - dlower.tril() @ (lower.tril().mH @ x) - lower.tril() @ (dlower.tril().mH @ x))
 
 
 @cholesky_solve.gradients
 def _(lower: Tensor, x: Tensor, dx: Tensor, wanted: Wanted) -> Pair:
     db = cholesky_solve(lower, dx)
-    return -((db @ x.mT + x @ db.mT) @ lower.tril()).tril() if wanted[0] else None, db
+    return -((db @ x.mH + x @ db.mH) @ lower.tril()).tril() if wanted[0] else None, db
 
 
 @cholesky_solve.first_gradients
