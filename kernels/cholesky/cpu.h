@@ -15,7 +15,7 @@ TLA_INLINE void TLA(cholesky_corner)(tla_matrix a) {
             tla_entry sum = *tla_at(a, i, j);
             TLA_UNROLL
             for (int k = 0; k < TLA_SOLVE_TILE_ROWS; k++)
-                if (k < i) sum = tla_fma(-tla_conj(u[k][i]), u[k][j], sum);
+                if (k < i) sum = tla_fma(u[k][j], -tla_conj(u[k][i]), sum);
             u[i][j] = j == i ? TLA_P(root_of_pivot)(sum) : TLA_P(divide_by_real)(sum, TLA_P(real_part)(u[i][i]));
             *tla_at(a, i, j) = u[i][j];
         }
@@ -27,16 +27,16 @@ TLA_INLINE void TLA(update_corner)(const TLA(row_block) *block, tla_matrix colum
     for (int col = 0; col < columns.cols; col += TLA_WIDTH) {
         const tla_matrix strip = TLA(columns_of)(columns, col, tla_min(col + TLA_WIDTH, columns.cols));
         tla_vector sums[TLA_SOLVE_TILE_ROWS][TLA_SOLVE_TILE_VECTORS];
-        TLA(subtract_above)(block, strip, 1, sums);
+        TLA(subtract_above)(block, strip, 1, TLA_FACTORING, sums);
         TLA_UNROLL
         for (int i = 0; i < TLA_SOLVE_TILE_ROWS; i++)
-            if (i < block->rows) tla_store_lanes(tla_at(strip, block->first + i, 0), 0, strip.cols, sums[i][0]);
+            if (i < block->rows) TLA(store_of_row)(tla_at(strip, block->first + i, 0), 0, 1, strip.cols, sums[i][0]);
     }
 }
 
 // Factors u's upper triangle as U'U, block by block: the corner on the diagonal, and then the columns right of it.
 TLA_FUNCTION void TLA(cholesky_upper)(tla_team team, tla_matrix u) {
-    const tla_operand t = tla_formed(u, TLA_UPPER | TLA_ADJOINT);
+    const tla_operand t = tla_formed(u, TLA_UPPER | TLA_TRANSPOSED | TLA_FACTORING);
     for (int first = 0; first < u.rows; first += TLA_SOLVE_TILE_ROWS) {
         const int last = tla_min(first + TLA_SOLVE_TILE_ROWS, u.rows);
         const tla_matrix columns = tla_block(u, 0, first, last, last - first), rest = TLA(columns_of)(u, last, u.cols);
@@ -51,15 +51,19 @@ TLA_FUNCTION void TLA(cholesky_upper)(tla_team team, tla_matrix u) {
 
 #endif
 
+#define TLA_CHOLESKY_RUN (6 * TLA_WIDTH)  // rows below a leaf's triangle that are solved together: whole strips
+
 // A matrix that leaves half of the local memory free is one leaf.
 TLA_INLINE int TLA(cholesky_leaf_width)(tla_team team, int n) {
-    return 2 * n * (n + 3 * TLA_WIDTH) <= TLA_P(capacity)(team) ? TLA_MAX_N : TLA_CHOLESKY_LEAF;
+    const int room = TLA_P(capacity)(team), widest = TLA_CHOLESKY_LEAF;
+    if (2 * n * (n + 3 * TLA_WIDTH) <= room) return TLA_MAX_N;
+    return widest * (widest + TLA_CHOLESKY_RUN + TLA_WIDTH) <= room ? widest : widest / 2;
 }
 
 // The triangle stays in local memory, and the rows below it pass by in runs.
 TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
     const int n = l.cols, side = tla_round_up(n, TLA_WIDTH);
-    const int run = tla_min(2 * TLA_SOLVE_TILE_VECTORS * TLA_WIDTH, tla_round_up(l.rows - n, TLA_WIDTH));
+    const int run = tla_min(TLA_CHOLESKY_RUN, tla_round_up(l.rows - n, TLA_WIDTH));
     const int pitch = ((side + run) / TLA_WIDTH | 1) * TLA_WIDTH;  // odd, against cache conflicts
     const TLA_L(matrix) u = TLA_L(strided_view)(TLA_P(take)(&team, n * pitch), n, n, pitch);
     const tla_matrix top = TLA(rows_of)(l, 0, n);
@@ -72,7 +76,7 @@ TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
         const tla_operand source = tla_formed(below, TLA_TRANSPOSED);
         const TLA_L(matrix) held = TLA_L(block)(u, 0, side, n, below.rows);
         TLA(stage)(team, held.data, pitch, &source);
-        TLA_L(solve_columns)(team, TLA_L(formed)(u, TLA_UPPER | TLA_ADJOINT), held);
+        TLA_L(solve_columns)(team, TLA_L(formed)(u, TLA_UPPER | TLA_TRANSPOSED | TLA_FACTORING), held);
         TLA(unstage)(team, held.data, pitch, below, 0);
     }
     return TLA_L(first_bad_diagonal)(team, u, true);

@@ -74,7 +74,7 @@ TLA_FUNCTION int TLA(cholesky_leaf)(tla_team team, tla_matrix l) {
         if (top == 0)
             TLA_P(cholesky_rows)(subgroup, run.rows, l.cols, tla_width, tla_width, posted, row);
         else if (subgroup.rank < run.rows)
-            TLA_P(substitute_alone)(posted, l.cols, tla_width, false, row);
+            TLA_P(substitute_alone)(posted, l.cols, tla_width, TLA_FACTORING, row);
         TLA(store_rows)(subgroup, row, subgroup.rank, tla_width, tla_strip, strips, run, form);
     }
     int info = 0;

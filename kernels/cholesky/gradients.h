@@ -69,6 +69,7 @@ TLA_FUNCTION void TLA(start_factor_gradient)(tla_team team, tla_matrix l, tla_ma
                       tla_formed(TLA(trapezoid)(dl, cols), TLA_LOWER), own);
     TLA(deposit)(team, tla_formed(own, TLA_ADJOINT), 1, TLA(mirrored_trapezoid)(m, cols),
                  TLA_SET | TLA_UPPER | TLA_UNIT);
+    TLA(mirror_diagonal)(team, own, TLA_REAL_DIAGONAL);
     tla_sync();
 }
 
@@ -77,6 +78,7 @@ TLA_FUNCTION void TLA(start_factor_gradient)(tla_team team, tla_matrix l, tla_ma
 TLA_FUNCTION void TLA(solve_factor_gradient)(tla_team team, tla_matrix l, tla_matrix m, bool last, tla_range cols) {
     const tla_operand image = tla_formed(TLA(mirrored_trapezoid)(m, cols), TLA_ADJOINT);
     if (last) TLA(deposit)(team, image, 1, TLA(trapezoid)(m, cols), TLA_SET | TLA_LOWER | TLA_UNIT);
+    if (last) TLA(mirror_diagonal)(team, TLA(trapezoid)(m, cols), 0);
     tla_sync();
     const int stair = last ? TLA(stair_for)(team, m.rows) : m.cols;
     for (int first = cols.from; first < cols.to; first += stair) {
@@ -90,6 +92,10 @@ TLA_FUNCTION void TLA(solve_factor_gradient)(tla_team team, tla_matrix l, tla_ma
 // share.
 TLA_FUNCTION void TLA(add_half)(tla_team team, tla_matrix s, bool symmetrized, tla_matrix da, tla_range cols) {
     const tla_matrix from = TLA(trapezoid)(s, cols), to = TLA(trapezoid)(da, cols);
+#if !TLA_IS_REAL
+    TLA(mirror_diagonal)(team, from, TLA_REAL_DIAGONAL);
+    tla_sync();
+#endif
     if (symmetrized) TLA(add_symmetric)(team, from, TLA_LITERAL(0.5), da, cols);
     TLA_WHEN (!symmetrized) {
         const tla_matrix diagonal = TLA(strided_view)(from.data, from.cols, 1, from.stride + 1);

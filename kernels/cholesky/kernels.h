@@ -61,7 +61,7 @@ TLA_KERNEL(cho_solve, 1)
 TLA_INLINE void entry_solve_spd(tla_team team, const tla_task *task) {
     const TLA(cholesky) f = cholesky_at(task, task->slot);
     const bool upper = !TLA_COOPERATIVE;  // a factor that nobody sees takes the quicker form
-    const int form = upper ? TLA_UPPER | TLA_ADJOINT : TLA_LOWER;
+    const int form = tla_mirrored(TLA_LOWER, upper);
     TLA(report)(team, f.info, factor_triangle(team, task, upper, f.l, true));
     TLA(solve_triangles)(team, f.l, form, form ^ TLA_ADJOINT, *f.info != 0, tla_argument(task, CHOLESKY_B),
                          tla_argument(task, CHOLESKY_X));
@@ -123,8 +123,7 @@ TLA_INLINE void entry_lane_cholesky(tla_team team, const tla_task *task) {
         tla_read_entries(team, task, CHOLESKY_A, n, n, a);
         TLA_V(lower_triangle)(n, a, mode == CHOLESKY_SYMMETRIC, a);
     }
-    const tla_mask info =
-        mode == CHOLESKY_FROM ? TLA_V(triangle_info_lanes)(n, a) : TLA_V(cholesky_lanes)(n, a, team.engine);
+    const tla_mask info = mode == CHOLESKY_FROM ? TLA_V(adopt_lanes)(n, a) : TLA_V(cholesky_lanes)(n, a, team.engine);
     if (by_rows)
         tla_write_lower(team, task, CHOLESKY_FACTOR, n, a);
     else
@@ -283,8 +282,8 @@ TLA_INLINE void entry_lane_cho_solve_backward(tla_team team, const tla_task *tas
     TLA_V(zero_where)(failed, n * k, x);
     TLA_V(zero_where)(failed, n * k, y);
     read_part(team, task, GRADIENT_OF_MATRIX, n, TLA_LOWER, dl);
-    TLA_V(subtract_outer_lanes)(n, k, x, dy, TLA_LOWER, dl);
-    TLA_V(subtract_outer_lanes)(n, k, w, y, TLA_LOWER, dl);
+    TLA_V(subtract_outer_lanes)(n, k, x, dy, TLA_LOWER, failed, dl);
+    TLA_V(subtract_outer_lanes)(n, k, w, y, TLA_LOWER, failed, dl);
     write_gradient(team, task, n, TLA_LOWER, dl);
 }
 TLA_LANE_KERNEL(lane_cho_solve_backward)

@@ -1,7 +1,14 @@
 // One-thread Cholesky, A = LL'. The factor is the pair (l, info), and l may be a. Column by column, summing over k < j:
 //
-//   1. The root:  l_jj = sqrt(a_jj - sum of l_jk l_jk).
-//   2. Below it:  l_ij = (a_ij - sum of l_ik l_jk) / l_jj.
+//   1. The root:  l_jj = sqrt(a_jj - sum of l_jk conj(l_jk)).
+//   2. Below it:  l_ij = (a_ij - sum of l_ik conj(l_jk)) / l_jj.
+//
+// Step 2 is a substitution in the form TLA_FACTORING.
+
+// A diagonal entry of the adjoint, or with TLA_REAL_DIAGONAL of the Hermitian part.
+TLA_INLINE tla_vector TLA_V(mirrored_diagonal)(int form, tla_vector x) {
+    return form & TLA_REAL_DIAGONAL ? TLA_V(from_real)(TLA_V(real_part)(x)) : tla_vconj(x);
+}
 
 // l becomes the lower triangle of a, or of its symmetric part.
 TLA_LANE_FUNCTION void TLA_V(lower_triangle)(int n, const tla_vector *a, bool symmetrize, tla_vector *l) {
@@ -42,10 +49,17 @@ TLA_INLINE tla_mask TLA_V(triangle_info_lanes)(int n, const tla_vector *l) {
     tla_mask not_finite = tla_splat_int(0), not_positive = not_finite;
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
-        not_finite = TLA_V(first_failure)(not_finite, TLA_V(is_finite)(l[j * n + j]), j);
+        not_finite = TLA_V(first_failure)(not_finite, TLA_RV(is_finite)(TLA_V(real_part)(l[j * n + j])), j);
         not_positive = TLA_V(first_failure)(not_positive, TLA_V(real_part)(l[j * n + j]) > tla_rsplat(0), j);
     }
     return tla_select_int((not_finite != 0) | (not_positive == 0), not_finite, not_positive + n);
+}
+
+// Makes a factor of a caller's triangle, and returns the info.
+TLA_INLINE tla_mask TLA_V(adopt_lanes)(int n, tla_vector *l) {
+    TLA_UNROLL_SMALL
+    for (int j = 0; j < n; j++) l[j * n + j] = TLA_V(mirrored_diagonal)(TLA_REAL_DIAGONAL, l[j * n + j]);
+    return TLA_V(triangle_info_lanes)(n, l);
 }
 
 // A pivot that is not positive and finite leaves a root that is not either.
@@ -67,15 +81,16 @@ TLA_INLINE void TLA_V(update_block_lanes)(int n, tla_vector *l, int j) {
 TLA_LANE_FUNCTION tla_mask TLA_V(cholesky_lanes)(int n, tla_vector *l, void *stream) {
     TLA_UNROLL_SMALL
     for (int j = 0; j < n; j++) {
-        const int first = TLA_V(goes_by_blocks)(n) ? j - j % TLA_BLOCK_COLS : 0;
+        const int first = TLA_V(solves_by_blocks)(n) ? j - j % TLA_BLOCK_COLS : 0;
         if (first > 0 && first == j) TLA_V(update_block_lanes)(n, l, j);
         tla_vector *diagonal = l + j * n + j;
         const TLA_V(run) row = {l + j * n + first, 1}, below = {l + (j + 1) * n + first, 1};
-        TLA_V(subtract_dots)(diagonal, n, 1, row, n, row, j - first, 0);
+        TLA_V(subtract_formed_dots)(diagonal, n, 1, row, n, row, j - first, 0, TLA_CONJUGATED);
         const tla_vector root = TLA_V(root_of_pivot)(*diagonal);
         *diagonal = root;
         tla_read_ahead(stream);
-        TLA_V(subtract_dots)(diagonal + n, n, n - j - 1, below, n, row, j - first, &root);
+        TLA_V(subtract_formed_dots)(diagonal + n, n, n - j - 1, below, n, row, j - first, &root,
+                                    TLA_CONJUGATED | TLA_REAL_DIAGONAL);
         if (n > 16) tla_read_ahead(stream);
     }
     return TLA_V(check_lanes)(n, l);
@@ -93,7 +108,7 @@ TLA_INLINE void TLA_V(lane_cholesky_lower)(int n, const tla_vector *a, tla_vecto
 
 TLA_INLINE void TLA_V(lane_cholesky_from)(int n, const tla_vector *given, tla_vector *l, tla_mask *info) {
     TLA_V(lower_triangle)(n, given, false, l);
-    *info = TLA_V(triangle_info_lanes)(n, l);
+    *info = TLA_V(adopt_lanes)(n, l);
 }
 
 TLA_INLINE void TLA_V(lane_cho_solve)(int n, int k, const tla_vector *l, tla_mask info, const tla_vector *b,
@@ -134,33 +149,36 @@ TLA_INLINE void TLA_V(times_factor_lanes)(int n, int k, const tla_vector *l, con
     for (int i = 0; i < n; i++) {
         tla_vector negated[TLA_LANE_MAX_N];
         TLA_UNROLL_SMALL
-        for (int below = 0; below < n - i; below++) negated[below] = -tla_vconj(l[(i + below) * n + i]);
+        for (int below = 0; below < n - i; below++) negated[below] = tla_vneg(tla_vconj(l[(i + below) * n + i]));
         const TLA_V(run) columns_of_x = {x + i * k, k}, column = {negated, 1};
-        TLA_V(subtract_dots)(y + i * k, 1, tla_range_of(form, i, k).to, columns_of_x, 1, column, n - i, 0);
+        TLA_V(subtract_formed_dots)(y + i * k, 1, tla_range_of(form, i, k).to, columns_of_x, 1, column, n - i, 0,
+                                    TLA_COMMUTED);
     }
 }
 
-// The strict triangle `form` of m becomes the mirror image of the other.
+// The triangle `form` of m becomes the adjoint of the other.
 TLA_INLINE void TLA_V(mirror_lanes)(int n, int form, tla_vector *m) {
     TLA_UNROLL_SMALL
     for (int i = 0; i < n; i++) {
         const tla_range own = tla_range_of(form | TLA_UNIT, i, n);
         TLA_UNROLL_SMALL
         for (int j = own.from; j < own.to; j++) m[i * n + j] = tla_vconj(m[j * n + i]);
+        m[i * n + i] = TLA_V(mirrored_diagonal)(form, m[i * n + i]);
     }
 }
 
 // The lower triangle of s becomes that of L^-T M L^-1.
 TLA_INLINE void TLA_V(factor_gradient_lanes)(int n, const tla_vector *l, const tla_vector *dl, tla_vector *s) {
     TLA_V(times_factor_lanes)(n, n, l, dl, TLA_LOWER, s);
-    TLA_V(mirror_lanes)(n, TLA_UPPER, s);
+    TLA_V(mirror_lanes)(n, TLA_UPPER | TLA_REAL_DIAGONAL, s);
     TLA_V(substitute_lanes)(n, n, l, TLA_LOWER | TLA_ADJOINT, s);
     TLA_V(mirror_lanes)(n, TLA_LOWER, s);
     TLA_UNROLL_SMALL
     for (int done = 0; done < n; done++) {
         const int i = n - 1 - done;
         const TLA_V(run) solved = {s + (n - 1) * n, -n}, column = {l + ((n - 1) * n + i), -n};
-        TLA_V(subtract_dots)(s + i * n, 1, i + 1, solved, 1, column, done, l + (i * n + i));
+        TLA_V(subtract_formed_dots)(s + i * n, 1, i + 1, solved, 1, column, done, l + (i * n + i),
+                                    TLA_COMMUTED | TLA_CONJUGATED);
     }
 }
 
@@ -171,8 +189,9 @@ TLA_INLINE void TLA_V(add_half_lanes)(int n, const tla_vector *s, bool symmetriz
         TLA_UNROLL_SMALL
         for (int j = 0; j <= i; j++) {
             const tla_reals share = tla_rsplat(symmetrized || j == i ? TLA_LITERAL(0.5) : 1);
-            TLA_V(add_unless)(failed, share, s[i * n + j], da + (i * n + j));
-            if (symmetrized && j < i) TLA_V(add_unless)(failed, share, tla_vconj(s[i * n + j]), da + (j * n + i));
+            const tla_vector entry = j == i ? TLA_V(mirrored_diagonal)(TLA_REAL_DIAGONAL, s[i * n + j]) : s[i * n + j];
+            TLA_V(add_unless)(failed, share, entry, da + (i * n + j));
+            if (symmetrized && j < i) TLA_V(add_unless)(failed, share, tla_vconj(entry), da + (j * n + i));
         }
     }
 }

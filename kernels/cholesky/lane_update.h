@@ -51,7 +51,7 @@ TLA_INLINE tla_reals TLA_V(deplete)(tla_reals left, tla_reals cosine, tla_vector
 // Whether a downdate's `diagonal` is more than the rounding of its `given` value, and of V's `largest` entry in that
 // row.
 TLA_INLINE tla_mask TLA_V(is_left_standing)(tla_vector diagonal, tla_vector given, tla_reals largest) {
-    const tla_reals pivot = tla_vabs(diagonal), old = TLA_V(real_part)(given), one = tla_rsplat(1);
+    const tla_reals pivot = tla_rvabs(TLA_V(real_part)(diagonal)), old = TLA_V(real_part)(given), one = tla_rsplat(1);
     const tla_reals share = pivot / old, left = tla_rvmul(share, share);
     const tla_reals taken = tla_vsqrt(tla_rvabs(tla_rvfnma(share, share, one)));
     const tla_reals noise = tla_rvmul(tla_rsplat(TLA_DOWNDATE_NOISE), taken);

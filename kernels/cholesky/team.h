@@ -77,15 +77,22 @@ TLA_FUNCTION void TLA(cholesky_factor)(tla_team team, TLA(cholesky) f, tla_matri
 TLA_FUNCTION int TLA(info_of_triangle)(tla_team team, tla_matrix l) {
     TLA_P(candidate) worst = {0, 0};
     for (int j = tla_rank(team); j < l.cols; j += tla_size(team)) {
-        const tla_entry x = *tla_at(l, j, j);
-        if (!TLA_P(is_positive)(TLA_P(real_part)(x)))
-            worst = TLA_P(better)(worst, TLA_MAKE(TLA_P(candidate)){1, j + 1 + (TLA_P(is_finite)(x) ? l.cols : 0)});
+        const tla_real x = TLA_P(real_part)(*tla_at(l, j, j));
+        if (!TLA_P(is_positive)(x))
+            worst = TLA_P(better)(worst, TLA_MAKE(TLA_P(candidate)){1, j + 1 + (TLA_RP(is_finite)(x) ? l.cols : 0)});
     }
     return TLA_P(team_best)(team, worst).index;
 }
 
+// Replaces the diagonal of a trapezoid by its mirrored_diagonal. No sync.
+TLA_INLINE void TLA(mirror_diagonal)(tla_team team, tla_matrix m, int form) {
+    for (int i = tla_rank(team); i < m.cols && !TLA_IS_REAL; i += tla_size(team))
+        *tla_at(m, i, i) = TLA_P(mirrored_diagonal)(form, *tla_at(m, i, i));
+}
+
 TLA_FUNCTION void TLA(cholesky_adopt)(tla_team team, TLA(cholesky) f, tla_matrix l) {
     TLA(cholesky_load)(team, l, false, f.l, 0, l.rows);
+    TLA(mirror_diagonal)(team, f.l, TLA_REAL_DIAGONAL);
     TLA(cholesky_clear)(team, f.l, 0, 0, l.rows);
     TLA(report)(team, f.info, TLA(info_of_triangle)(team, f.l));
 }

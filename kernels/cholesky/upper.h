@@ -1,5 +1,5 @@
-// A column-major L is stored as the upper triangle U = L'. A CPU factors that where it lies, as A = U'U, by the steps
-// of team.h with rows for columns. So nothing is transposed, unless A comes in the other order.
+// A column-major L is stored as the upper triangle U, its plain transpose. A CPU factors that where it lies, as conj(A)
+// = U'U, by the steps of team.h with rows for columns. So nothing is transposed, unless A comes in the other order.
 
 #if TLA_COOPERATIVE  // a GPU factors only row-major operands
 
@@ -35,7 +35,7 @@ TLA_FUNCTION void update_upper(tla_team team, tla_matrix u, int first, int last,
     const tla_matrix factored = tla_block(u, first, from, last - first, u.cols - from);
     TLA(product)(team, tla_block(u, from, from, to - from, u.cols - from),
                  tla_formed(TLA(columns_of)(factored, 0, to - from), TLA_ADJOINT), tla_plain(factored),
-                 TLA_SUBTRACT | TLA_UPPER);
+                 TLA_SUBTRACT | TLA_UPPER | TLA_COMMUTED);
 }
 
 TLA_FUNCTION int factor_upper(tla_team team, tla_matrix u, int first, int last) {

@@ -17,28 +17,28 @@ TLA_FUNCTION void TLA(lu_leaf)(tla_team team, tla_matrix a, int first, TLA_SPACE
     TLA(release_panel)(team, &p);
 }
 
-// The rows are swapped one after another, a vector at a time.
+// The rows are swapped one after another, a vector of their reals at a time.
 
 TLA_FUNCTION void TLA(swap_rows)(tla_team team, tla_matrix x, const TLA_SPACE int *piv, int from, int to, bool undo) {
     (void)team;
     if (x.cols == 0) return;
-    const int rest = x.cols % TLA_WIDTH, whole = x.cols - rest;
+    const int reals = x.cols * TLA_PARTS, rest = reals % TLA_WIDTH, whole = reals - rest;
     for (int i = from; i < to; i++) {
         const int j = undo ? from + to - 1 - i : i;
-        TLA_SPACE tla_entry *p = tla_at(x, j, 0), *q = tla_at(x, piv[j], 0);
+        TLA_SPACE tla_real *p = (TLA_SPACE tla_real *)tla_at(x, j, 0), *q = (TLA_SPACE tla_real *)tla_at(x, piv[j], 0);
         for (int col = 0; col < whole && p != q; col += TLA_WIDTH) {
-            const tla_vector kept = tla_load(p + col);
-            tla_store(p + col, tla_load(q + col));
-            tla_store(q + col, kept);
+            const tla_reals kept = TLA_R(load)(p + col);
+            TLA_R(store)(p + col, TLA_R(load)(q + col));
+            TLA_R(store)(q + col, kept);
         }
-        if (x.cols == 1) {
-            const tla_entry kept = *p;
-            *p = *q;
-            *q = kept;
+        if (x.cols == 1 && rest) {
+            const tla_entry kept = *tla_at(x, j, 0);
+            *tla_at(x, j, 0) = *tla_at(x, piv[j], 0);
+            *tla_at(x, piv[j], 0) = kept;
         } else if (rest) {
-            const tla_vector kept = tla_load_lanes(p + whole, 0, rest);
-            tla_store_lanes(p + whole, 0, rest, tla_load_lanes(q + whole, 0, rest));
-            tla_store_lanes(q + whole, 0, rest, kept);
+            const tla_reals kept = TLA_R(load_lanes)(p + whole, 0, rest);
+            TLA_R(store_lanes)(p + whole, 0, rest, TLA_R(load_lanes)(q + whole, 0, rest));
+            TLA_R(store_lanes)(q + whole, 0, rest, kept);
         }
     }
 }
@@ -60,9 +60,11 @@ TLA_INLINE void TLA(unswap_columns)(tla_matrix x, const TLA_SPACE int *piv) {
         }
 }
 
-// L^-1 goes in strips of columns, each from its diagonal down. Those are whole tiles of a product and of a solve.
+#define TLA_INVERTED_COLS (3 * TLA_TILE_COLS)  // whole tiles of a product and of a solve
+
+// L^-1 goes in strips of columns, each from its diagonal down.
 TLA_FUNCTION void TLA(invert_by_triangles)(tla_team team, TLA(lu) f, tla_matrix x) {
-    const int n = x.rows, unit = TLA_SOLVE_TILE_VECTORS * TLA_TILE_COLS, strip = tla_clamp(n / (8 * unit), 1, 4) * unit;
+    const int n = x.rows, unit = TLA_INVERTED_COLS, strip = tla_clamp(n / (8 * unit), 1, 4) * unit;
     for (int first = 0; first < n; first += strip)
         TLA(substitute)(team, tla_block(f.a, first, first, n - first, n - first), TLA_LOWER | TLA_UNIT,
                         tla_block(x, first, first, n - first, tla_min(strip, n - first)));
@@ -72,7 +74,7 @@ TLA_FUNCTION void TLA(invert_by_triangles)(tla_team team, TLA(lu) f, tla_matrix 
 
 // That changes no bit if L is finite. teamla's own sound factors are, but a caller may bring any.
 TLA_INLINE bool TLA(invert_by_shortcut)(tla_team team, TLA(lu) f, tla_matrix x) {
-    if (x.cols != x.rows || x.rows < 3 * TLA_SOLVE_TILE_VECTORS * TLA_TILE_COLS) return false;
+    if (x.cols != x.rows || x.rows < 3 * TLA_INVERTED_COLS) return false;
     if (TLA(lu_failed)(team, f) || !TLA(is_all_finite)(team, tla_formed(f.a, TLA_LOWER | TLA_UNIT))) return false;
     TLA(invert_by_triangles)(team, f, x);
     return true;

@@ -15,7 +15,7 @@ typedef struct {
 
 // Counted from j, the finished rows come last, and so lose a tie.
 TLA_INLINE TLA_P(candidate) TLA_P(row_candidate)(int place, int j, tla_entry entry) {
-    return TLA_MAKE(TLA_P(candidate)){place < j ? 0 : TLA_P(magnitude)(entry), (place - j) & (TLA_LU_PLACES - 1)};
+    return TLA_MAKE(TLA_P(candidate)){place < j ? 0 : TLA_P(pivot_key)(entry), (place - j) & (TLA_LU_PLACES - 1)};
 }
 
 // Factors the first `cols` of `width` columns. A work-item holds `count` rows, one after the other in `entries`: those
@@ -122,13 +122,16 @@ TLA_FUNCTION void TLA(swap_rows)(tla_team team, tla_matrix x, const TLA_SPACE in
 // The leaf. A work-item's registers hold TLA_LU_LEAF entries: of one row if the team has a work-item for each, or
 // else of two or four narrower ones. A leaf that is taller still is a panel.
 
+#define TLA_LU_ROWS 4  // the most that a work-item holds
+
 TLA_INLINE int TLA(largest_subgroup)(tla_team team) {
     return tla_min(team.size, TLA_P(capacity)(team) / TLA_STRIP_SCRATCH(1, TLA_LEAF_STRIP)) / TLA_WARP * TLA_WARP;
 }
 
 TLA_INLINE int TLA(lu_leaf_width)(tla_team team, int rows, int done) {
     int width = TLA_LU_LEAF;
-    while (width > TLA_PANEL && (rows > TLA_LU_LEAF / width * TLA(largest_subgroup)(team) || done % width != 0))
+    while (width > TLA_LU_LEAF / TLA_LU_ROWS &&
+           (rows > TLA_LU_LEAF / width * TLA(largest_subgroup)(team) || done % width != 0))
         width /= 2;
     return width;
 }
@@ -140,7 +143,7 @@ TLA_INLINE void TLA(lu_in_registers)(tla_team team, tla_matrix a, const int coun
     const tla_subgroup subgroup = tla_first_subgroup(team, tla_round_up(tla_ceil_div(a.rows, count), TLA_WARP));
     TLA_LOCAL tla_entry *memory = TLA_P(take)(&team, TLA_STRIP_SCRATCH(subgroup.size, TLA_LEAF_STRIP));
     tla_entry entries[TLA_LU_LEAF];
-    TLA_P(lu_row) own[TLA_LU_LEAF / TLA_PANEL];
+    TLA_P(lu_row) own[TLA_LU_ROWS];
     TLA_UNROLL
     for (int i = 0; i < count; i++) {
         const tla_matrix rows = TLA(rows_of)(a, i * subgroup.size, tla_min((i + 1) * subgroup.size, a.rows));

@@ -7,6 +7,11 @@
 
 #include "../triangular/kernel_gradients.h"
 
+// How a solve of this mode reads A.
+TLA_INLINE int form_of_solve(int mode) {
+    return mode == LU_SOLVE_ADJOINT ? TLA_ADJOINT : mode == LU_SOLVE_TRANSPOSED ? TLA_TRANSPOSED : 0;
+}
+
 // LU with a team for each matrix, or for some columns of a solution.
 
 // A factor that the caller keeps is at task->item; one that a fused solve drops is at task->slot.
@@ -30,8 +35,8 @@ TLA_INLINE void entry_lu_solve(tla_team team, const tla_task *task) {
     if (task->job->mode == LU_SOLVE_INVERSE)
         TLA(lu_inverse)(team, f, x, tla_slice(task, x.rows).from);
     else
-        TLA(lu_solve_stored)(team, f, tla_is_column_major(task, LU_FACTOR),
-                             task->job->mode == LU_SOLVE_TRANSPOSED ? TLA_TRANSPOSED : 0, tla_sliced(task, LU_B), x);
+        TLA(lu_solve_stored)(team, f, tla_is_column_major(task, LU_FACTOR), form_of_solve(task->job->mode),
+                             tla_sliced(task, LU_B), x);
 }
 TLA_KERNEL(lu_solve, 1)
 
@@ -100,7 +105,7 @@ TLA_INLINE void entry_lane_lu(tla_team team, const tla_task *task) {
 TLA_LANE_KERNEL(lane_lu)
 
 TLA_INLINE void entry_lane_lu_solve(tla_team team, const tla_task *task) {
-    const int n = tla_lane_n(task, LU_FACTOR), mode = task->job->mode;
+    const int n = tla_lane_n(task, LU_FACTOR), form = form_of_solve(task->job->mode);
     TLA_ENTRIES(lu, TLA_FITTED(n * n, TLA_SQUARE));
     TLA_ENTRIES(x, TLA_FITTED(n * tla_cols_in(task, LU_B), TLA_SOLVED_SIDES));
     tla_mask piv[TLA_LONGEST];
@@ -108,7 +113,9 @@ TLA_INLINE void entry_lane_lu_solve(tla_team team, const tla_task *task) {
     const tla_sides sides = tla_read_sides(team, task, LU_B, n, x);
     for (int run = 0; run < sides.runs; run++) {
         tla_vector *const side = x + run * n;
-        if (mode == LU_SOLVE_TRANSPOSED)
+        if (form & TLA_CONJUGATED)  // constant forms keep the indices constant
+            TLA_V(lane_lu_solve_h)(n, sides.together, lu, piv, info, side, side);
+        else if (form)
             TLA_V(lane_lu_solve_t)(n, sides.together, lu, piv, info, side, side);
         else
             TLA_V(lane_lu_solve)(n, sides.together, lu, piv, info, side, side);
@@ -207,7 +214,7 @@ TLA_INLINE void entry_lane_lu_solve_backward(tla_team team, const tla_task *task
     tla_mask piv[TLA_MOST_N];
     const tla_mask failed = TLA_V(failed_lanes)(n, piv, read_lu(team, task, n, lu, piv));
     tla_read_entries(team, task, GRADIENT_OF_RESULT, n, k, w);
-    TLA_V(lane_lu_solve_t)(n, k, lu, piv, failed, w, w);
+    TLA_V(lane_lu_solve_h)(n, k, lu, piv, failed, w, w);
     add_solve(team, task, n, k, 0, failed, w, lu);
 }
 TLA_LANE_KERNEL(lane_lu_solve_backward)

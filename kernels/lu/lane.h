@@ -1,5 +1,6 @@
 // One-thread PA = LU, in Crout's order: step j finishes column j of L and then row j of U, each entry as one dot
-// product. The factor is the triple (lu, piv, info), and lu may be a.
+// product. The factor is the triple (lu, piv, info), and lu may be a. In every form of LU, the entry of L is the first
+// factor of its term.
 
 // Up to this n, a lane's swaps go by constant indices, which keep its matrix in registers.
 #define TLA_SMALL_LANE_N 8
@@ -22,11 +23,11 @@ TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask o
     }
     if (TLA_WIDTH > 1 && !TLA_V(any)(other != j)) return;  // a vector is slow to read after a store to one lane
     for (int lane = 0; lane < TLA_WIDTH; lane++) {
-        tla_entry *p = (tla_entry *)(x + j * k) + lane,
-                  *q = (tla_entry *)(x + TLA_V(int_lane_at)(&other, lane) * k) + lane;
+        tla_real *p = (tla_real *)(x + j * k) + lane,
+                 *q = (tla_real *)(x + TLA_V(int_lane_at)(&other, lane) * k) + lane;
         TLA_SCALAR_LOOP
-        for (int col = 0; col < k * TLA_WIDTH; col += TLA_WIDTH) {
-            const tla_entry kept = p[col];
+        for (int col = 0; col < k * TLA_PARTS * TLA_WIDTH; col += TLA_WIDTH) {
+            const tla_real kept = p[col];
             p[col] = q[col];
             q[col] = kept;
         }
@@ -34,13 +35,13 @@ TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask o
 }
 
 TLA_INLINE tla_mask TLA_V(pivot_lanes)(int n, const tla_vector *a, int j) {
-    tla_bits largest = TLA_V(magnitude)(a[j * n + j]);
+    tla_bits largest = TLA_V(pivot_key)(a[j * n + j]);
     tla_mask pivot = tla_splat_int(j);
     TLA_UNROLL_SMALL
     for (int i = j + 1; i < n; i++) {
-        const tla_bits magnitude = TLA_V(magnitude)(a[i * n + j]);
-        pivot = tla_select_int(magnitude > largest, tla_splat_int(i), pivot);
-        largest = TLA_V(larger)(magnitude, largest);
+        const tla_bits key = TLA_V(pivot_key)(a[i * n + j]);
+        pivot = tla_select_int(key > largest, tla_splat_int(i), pivot);
+        largest = TLA_V(larger)(key, largest);
     }
     return pivot;
 }
@@ -59,14 +60,14 @@ TLA_LANE_FUNCTION tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv,
         // Its pivot is raised, and divides it.
         const tla_mask pivot = TLA_V(pivot_lanes)(n, lu, j);
         TLA_V(swap_lanes)(n, n, lu, j, pivot, j);
-        const tla_vector divisor = TLA_V(unless_zero)(*diagonal);
+        const TLA_V(divisor) divisor = TLA_V(divisor_of)(TLA_V(unless_zero)(*diagonal));
         TLA_UNROLL_SMALL
-        for (int i = 1; i < n - j; i++) diagonal[i * n] = tla_vdivide(diagonal[i * n], divisor);
+        for (int i = 1; i < n - j; i++) diagonal[i * n] = TLA_V(divide_by)(diagonal[i * n], divisor);
         piv[j] = pivot;
         if (n > 16) tla_read_ahead(stream);
 
         // Row j of U takes the terms of all rows above it.
-        TLA_V(subtract_dots)(diagonal + 1, 1, n - j - 1, above_next, 1, left, j, 0);
+        TLA_V(subtract_formed_dots)(diagonal + 1, 1, n - j - 1, above_next, 1, left, j, 0, TLA_COMMUTED);
     }
     return TLA_V(first_bad_divisor)(n, lu);
 }
@@ -102,11 +103,22 @@ TLA_INLINE void TLA_V(lane_lu_solve)(int n, int k, const tla_vector *lu, const t
     TLA_V(solve_lanes)(n, k, lu, TLA_LOWER | TLA_UNIT, TLA_UPPER, failed, x, x);
 }
 
+// Solves with A in this form: TLA_TRANSPOSED or TLA_ADJOINT.
+TLA_INLINE void TLA_V(solve_transposed_lanes)(int n, int k, const tla_vector *lu, const tla_mask *piv, tla_mask info,
+                                              int form, const tla_vector *b, tla_vector *x) {
+    const tla_mask failed = TLA_V(failed_lanes)(n, piv, info);
+    TLA_V(solve_lanes)(n, k, lu, TLA_UPPER | form, TLA_LOWER | TLA_UNIT | form, failed, b, x);
+    TLA_V(permute_lanes)(n, k, piv, failed, true, x);
+}
+
 TLA_INLINE void TLA_V(lane_lu_solve_t)(int n, int k, const tla_vector *lu, const tla_mask *piv, tla_mask info,
                                        const tla_vector *b, tla_vector *x) {
-    const tla_mask failed = TLA_V(failed_lanes)(n, piv, info);
-    TLA_V(solve_lanes)(n, k, lu, TLA_UPPER | TLA_TRANSPOSED, TLA_LOWER | TLA_UNIT | TLA_TRANSPOSED, failed, b, x);
-    TLA_V(permute_lanes)(n, k, piv, failed, true, x);
+    TLA_V(solve_transposed_lanes)(n, k, lu, piv, info, TLA_TRANSPOSED, b, x);
+}
+
+TLA_INLINE void TLA_V(lane_lu_solve_h)(int n, int k, const tla_vector *lu, const tla_mask *piv, tla_mask info,
+                                       const tla_vector *b, tla_vector *x) {
+    TLA_V(solve_transposed_lanes)(n, k, lu, piv, info, TLA_ADJOINT, b, x);
 }
 
 // x becomes the permuted identity. Only the rows' numbers are swapped, at the top of x, and then spread from the
@@ -137,7 +149,8 @@ TLA_INLINE TLA_V(determinant)
     TLA_V(determinant_lanes)(int n, const tla_vector *lu, const tla_mask *piv, tla_mask info) {
     TLA_V(long_product) product = TLA_V(product_of_diagonal)(n, lu);
     TLA_UNROLL_SMALL
-    for (int j = 0; j < n; j++) product.fraction = tla_select(piv[j] == j, product.fraction, -product.fraction);
+    for (int j = 0; j < n; j++)
+        product.fraction = tla_select(piv[j] == j, product.fraction, tla_vneg(product.fraction));
     return TLA_V(determinant_of)(product, TLA_V(failed_lanes)(n, piv, info));
 }
 

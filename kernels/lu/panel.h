@@ -27,16 +27,27 @@ TLA_INLINE void TLA(release_panel)(tla_team team, const TLA(panel) *p) {
     TLA(unstage)(team, p->columns, p->pitch, TLA(rows_of)(p->a, 0, p->held), 0);
 }
 
+// The rows that load_shuffled puts in the lanes, from `first` on.
+TLA_INLINE tla_mask TLA(shuffled_rows)(int first) {
+#if TLA_IS_REAL || TLA_WIDTH == 1
+    return tla_lanes() + first;
+#else
+    const tla_bits of_parts = tla_lanes() >> 1;
+    const tla_reals dealt = TLA_RV(deal)(TLA_RV(from_bits)(of_parts), TLA_RV(from_bits)(of_parts + TLA_WIDTH / 2), 0);
+    return TLA_RV(as_bits)(dealt) + first;
+#endif
+}
+
 // This work-item's best pivot for the first column.
 TLA_INLINE TLA_P(candidate) TLA(first_candidate)(tla_team team, const TLA(panel) *p) {
     TLA_P(search) search = TLA_P(new_search)();
     for (int row = tla_rank(team) * TLA_WIDTH; row < p->held; row += tla_size(team) * TLA_WIDTH) {
-        const tla_mask index = tla_lanes() + row;
-        TLA_P(consider)(&search, index < p->held, TLA_L(load)(p->columns + row), index);
+        const tla_mask index = TLA(shuffled_rows)(row);
+        TLA_P(consider)(&search, index < p->held, TLA_L(load_shuffled)(p->columns + row), index);
     }
     TLA_P(candidate) best = TLA_P(best_lane)(search);
     for (int row = p->held + tla_rank(team); row < p->a.rows; row += tla_size(team))
-        best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){TLA_P(magnitude)(*tla_at(p->a, row, 0)), row});
+        best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){TLA_P(pivot_key)(*tla_at(p->a, row, 0)), row});
     return best;
 }
 
@@ -59,19 +70,20 @@ TLA_INLINE void TLA(raise_pivot)(tla_team team, const TLA(panel) *p, int j, int 
 
 TLA_INLINE TLA_P(candidate)
     TLA(eliminate_held)(tla_team team, const TLA(panel) *p, int j, tla_entry divisor, const tla_vector *pivot_row) {
+    const TLA_V(divisor) by = TLA_V(divisor_of)(tla_splat(divisor));
     TLA_P(search) search = TLA_P(new_search)();
     for (int row = ((j + 1) / TLA_WIDTH + tla_rank(team)) * TLA_WIDTH; row < p->held;
          row += tla_size(team) * TLA_WIDTH) {
-        const tla_mask index = tla_lanes() + row, below = (index > j) & (index < p->held);
+        const tla_mask index = TLA(shuffled_rows)(row), below = (index > j) & (index < p->held);
         TLA_LOCAL tla_entry *entries = p->columns + row;
-        const tla_vector old = TLA_L(load)(entries + j * p->pitch), l = tla_vdivide(old, tla_splat(divisor));
-        TLA_L(store)(entries + j * p->pitch, tla_select(below, l, old));
+        const tla_vector old = TLA_L(load_shuffled)(entries + j * p->pitch), l = TLA_V(divide_by)(old, by);
+        TLA_L(store_shuffled)(entries + j * p->pitch, tla_select(below, l, old));
         TLA_UNROLL
         for (int col = 1; col < TLA_PANEL; col++) {
             if (col <= j || col >= p->a.cols) continue;
-            const tla_vector x = TLA_L(load)(entries + col * p->pitch);
+            const tla_vector x = TLA_L(load_shuffled)(entries + col * p->pitch);
             const tla_vector updated = tla_select(below, tla_vfnma(l, pivot_row[col], x), x);
-            TLA_L(store)(entries + col * p->pitch, updated);
+            TLA_L(store_shuffled)(entries + col * p->pitch, updated);
             if (col == j + 1) TLA_P(consider)(&search, below, updated, index);
         }
     }
@@ -92,7 +104,7 @@ TLA_INLINE TLA_P(candidate) TLA(eliminate_rest)(tla_team team, const TLA(panel) 
             if (col <= j || col >= p->a.cols) continue;
             const tla_entry updated = tla_fma(-l, TLA_V(lane)(pivot_row[col], 0), x[col]);
             entries[col] = updated;
-            if (col == j + 1) best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){TLA_P(magnitude)(updated), row});
+            if (col == j + 1) best = TLA_P(better)(best, TLA_MAKE(TLA_P(candidate)){TLA_P(pivot_key)(updated), row});
         }
     }
     return best;

@@ -72,6 +72,10 @@ tla_status tla_lu_solve_t(tla_context *ctx, const tla_lu_factor *f, const tla_ar
     return RUN(ctx, &lu_solve, {MEMBERS(f), b, x}, LU_SOLVE_TRANSPOSED);
 }
 
+tla_status tla_lu_solve_h(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x) {
+    return RUN(ctx, &lu_solve, {MEMBERS(f), b, x}, LU_SOLVE_ADJOINT);
+}
+
 // It is a solve with the n columns of the identity.
 static const teamla_routine *restate_inverse(const teamla_routine *routine, teamla_operands *operands) {
     operands->sizes.k = operands->sizes.n;
@@ -187,6 +191,7 @@ const teamla_public_routine teamla_lu_routines[] = {
     {"tla_lu", &lu},
     {"tla_lu_solve", &lu_solve},
     {"tla_lu_solve_t", &lu_solve},
+    {"tla_lu_solve_h", &lu_solve},
     {"tla_lu_inverse", &lu_inverse},
     {"tla_lu_det", &lu_det},
     {"tla_lu_logdet", &lu_logdet},

@@ -18,7 +18,7 @@ enum { LU_FACTOR = GRADIENT_FACTOR, LU_PIVOTS = GRADIENT_PIVOTS, LU_INFO = GRADI
 enum { LU_A = LU_INFO + 1, LU_B, LU_X, LU_DET, LU_SIGN, LU_LOG };
 
 // What a solve puts in X.
-enum { LU_SOLVE_PLAIN, LU_SOLVE_TRANSPOSED, LU_SOLVE_INVERSE };
+enum { LU_SOLVE_PLAIN, LU_SOLVE_TRANSPOSED, LU_SOLVE_ADJOINT, LU_SOLVE_INVERSE };
 
 // Entries of local memory for a subgroup of `size` that inverts: the posted factor, and a shift to other banks.
 #define LU_INVERSE_SCRATCH(size) ((size) * ((size) + 2) + 2)

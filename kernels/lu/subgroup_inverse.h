@@ -15,14 +15,15 @@ TLA_INLINE void substitute_forwards(const TLA_LOCAL tla_entry *posted, int n, tl
         TLA_UNROLL
         for (int k = 0; k < TLA_SOLVE_ROWS; k++) {
             y[k] = b[k];
-            TLA_P(subtract_posted)(b, y[k], l + k * TLA_INVERSE_PITCH, k + 1, TLA_SOLVE_ROWS);
+            TLA_P(subtract_posted_as)(b, y[k], l + k * TLA_INVERSE_PITCH, k + 1, TLA_SOLVE_ROWS, TLA_COMMUTED);
         }
         TLA_UNROLL
         for (int down = TLA_SOLVE_ROWS; down < TLA_SUBGROUP; down += TLA_SOLVE_ROWS) {
             if (first + down >= n) continue;
             TLA_UNROLL
             for (int k = 0; k < TLA_SOLVE_ROWS; k++)
-                TLA_P(subtract_posted)(b + down, y[k], l + (k * TLA_INVERSE_PITCH + down), 0, TLA_SOLVE_ROWS);
+                TLA_P(subtract_posted_as)(b + down, y[k], l + (k * TLA_INVERSE_PITCH + down), 0, TLA_SOLVE_ROWS,
+                                          TLA_COMMUTED);
         }
         TLA_UNROLL
         for (int i = 0; i < TLA_SUBGROUP; i++)
@@ -30,7 +31,10 @@ TLA_INLINE void substitute_forwards(const TLA_LOCAL tla_entry *posted, int n, tl
     }
 }
 
-// Stores U^-1 b in the column x, for the b that this has left. A term beyond the matrix is -0, which changes no sum.
+// Whether to take the terms of a column of U. Beyond the matrix, real ones are -0 and change no sum.
+TLA_INLINE bool takes_terms(int col, int n) { return TLA_IS_REAL || col < n; }
+
+// Stores U^-1 b in the column x, for the b that substitute_forwards has left.
 TLA_INLINE void substitute_backwards(const TLA_LOCAL tla_entry *posted, tla_entry *b, tla_matrix x) {
     tla_entry *block = b + (TLA_SUBGROUP - TLA_SOLVE_ROWS);
     TLA_ROLLED
@@ -42,7 +46,7 @@ TLA_INLINE void substitute_backwards(const TLA_LOCAL tla_entry *posted, tla_entr
             block[k] = first + k < x.rows ? tla_divide(block[k], column[k]) : 0;
             TLA_UNROLL
             for (int i = 0; i < TLA_SOLVE_ROWS; i++)
-                if (i < k) block[i] = tla_fma(-block[k], column[i], block[i]);
+                if (i < k && takes_terms(first + k, x.rows)) block[i] = tla_fma(column[i], -block[k], block[i]);
         }
         TLA(store_strided)(block, x.rows - first, TLA_SOLVE_ROWS, tla_at(x, first, 0), x.stride);
         TLA_UNROLL
@@ -50,7 +54,9 @@ TLA_INLINE void substitute_backwards(const TLA_LOCAL tla_entry *posted, tla_entr
             if (up > first) continue;
             TLA_UNROLL
             for (int k = TLA_SOLVE_ROWS - 1; k >= 0; k--)
-                TLA_P(subtract_posted)(block - up, block[k], u + (k * TLA_INVERSE_PITCH - up), 0, TLA_SOLVE_ROWS);
+                if (takes_terms(first + k, x.rows))
+                    TLA_P(subtract_posted_as)(block - up, block[k], u + (k * TLA_INVERSE_PITCH - up), 0, TLA_SOLVE_ROWS,
+                                              TLA_COMMUTED);
         }
         TLA_UNROLL
         for (int i = TLA_SUBGROUP - 1; i >= TLA_SOLVE_ROWS; i--) b[i] = b[i - TLA_SOLVE_ROWS];

@@ -75,9 +75,10 @@ TLA_INLINE void entry_subgroup_lu_solve(tla_team team, const tla_task *task) {
     const tla_matrix b = tla_subgroup_argument(task, subgroup, LU_B), x = tla_subgroup_argument(task, subgroup, LU_X);
     const bool failed = subgroup_has_failed(task, subgroup, lu.rows, memory);
     const tla_matrix swapped = TLA(rows_of)(x, 0, failed ? 0 : x.rows);
-#ifdef TLA_FIXED_MODE  // LU_SOLVE_TRANSPOSED, since the plain solve's mode is 0
-    tla_solve_by_blocks(subgroup, lu, TLA_UPPER | TLA_TRANSPOSED, b, x, memory);
-    tla_solve_by_blocks(subgroup, lu, TLA_LOWER | TLA_UNIT | TLA_TRANSPOSED, x, x, memory);
+#ifdef TLA_FIXED_MODE  // a transposed solve, since the plain one's mode is 0
+    const int form = form_of_solve(TLA_FIXED_MODE);
+    tla_solve_by_blocks(subgroup, lu, TLA_UPPER | form, b, x, memory);
+    tla_solve_by_blocks(subgroup, lu, TLA_LOWER | TLA_UNIT | form, x, x, memory);
     swap_column(task, subgroup, swapped, true);
 #else
     TLA_OVERLAPPED

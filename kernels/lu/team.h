@@ -123,6 +123,12 @@ TLA_INLINE void TLA(team_lu_solve_t)(tla_team team, TLA(lu) f, tla_matrix b, tla
     tla_barrier();
 }
 
+TLA_INLINE void TLA(team_lu_solve_h)(tla_team team, TLA(lu) f, tla_matrix b, tla_matrix x) {
+    TLA_SHAPES(TLA_IS(f.a, n, n) && TLA_IS(b, n, k) && TLA_IS(x, n, k));
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) TLA(lu_solve_stored)(team, f, false, TLA_ADJOINT, b, x);
+    tla_barrier();
+}
+
 // `inverse` must not overlap the factor.
 TLA_INLINE void TLA(team_lu_inverse)(tla_team team, TLA(lu) f, tla_matrix inverse) {
     TLA_SHAPES(TLA_IS(f.a, n, n) && TLA_IS(inverse, n, n));

@@ -15,9 +15,9 @@ TLA_INLINE tla_entry TLA_P(substitute_rows)(tla_subgroup subgroup, const tla_ent
         const int j = backwards ? width - 1 - step : step;
         if (j >= n) continue;
         const tla_entry entry = row[j];  // under the `if`, the compiler would index by `place`, and keep T in memory
-        if (place == j) solved[j] = form & TLA_UNIT ? b : tla_divide(b, entry);
+        if (place == j) solved[j] = form & TLA_UNIT ? b : TLA_P(over_diagonal)(form, b, entry);
         tla_subgroup_sync(subgroup);
-        b = tla_fma(-entry, solved[j], b);  // where it is already solved, b is not needed again
+        b = tla_fma(-TLA_P(read_as)(form, entry), solved[j], b);  // where it is already solved, b is not needed again
     }
     const tla_entry x = place < n ? solved[place] : 0;
     tla_subgroup_sync(subgroup);
@@ -29,8 +29,9 @@ TLA_INLINE tla_entry TLA_P(substitute_rows)(tla_subgroup subgroup, const tla_ent
 #define TLA_POSTED_PITCH(width) ((width) + 2)
 
 // Tx = b for one work-item, which holds all of b and replaces it by x. T is posted and has n of `width` columns, a
-// constant multiple of TLA_SOLVE_ROWS; the last block's entries beyond them must hold something.
-TLA_INLINE void TLA_P(substitute_alone)(const TLA_LOCAL tla_entry *t, int n, const int width, bool unit, tla_entry *b) {
+// constant multiple of TLA_SOLVE_ROWS; the last block's entries beyond them must hold something. It is posted as `form`
+// reads it, so already conjugated.
+TLA_INLINE void TLA_P(substitute_alone)(const TLA_LOCAL tla_entry *t, int n, const int width, int form, tla_entry *b) {
     TLA_UNROLL
     for (int first = 0; first < width; first += TLA_SOLVE_ROWS) {
         if (first >= n) continue;
@@ -38,8 +39,10 @@ TLA_INLINE void TLA_P(substitute_alone)(const TLA_LOCAL tla_entry *t, int n, con
         for (int j = 0; j < width; j++) {
             if (j >= first + TLA_SOLVE_ROWS) continue;
             const TLA_LOCAL tla_entry *column = t + j * TLA_POSTED_PITCH(width);
-            if (j >= first && j < n && !unit) b[j] = tla_divide(b[j], column[j]);
-            TLA_P(subtract_posted)(b, b[j], column, tla_max(first, j + 1), first + TLA_SOLVE_ROWS);
+            if (j >= first && j < n && !(form & TLA_UNIT))
+                b[j] = TLA_P(over_diagonal)(form & TLA_REAL_DIAGONAL, b[j], column[j]);
+            TLA_P(subtract_posted_as)(b, b[j], column, tla_max(first, j + 1), first + TLA_SOLVE_ROWS,
+                                      form ^ TLA_COMMUTED);
         }
     }
 }
@@ -55,7 +58,8 @@ TLA_INLINE void TLA(post_column)(const tla_operand *t, int col, const int width,
     const TLA_SPACE tla_entry *entry = t->data + col * t->direction;
     tla_entry column[TLA_SOLVE_LEAF];
     TLA_UNROLL
-    for (int i = 0; i < width; i++, entry += t->stride) column[i] = i >= from && i < to ? *entry : 0;
+    for (int i = 0; i < width; i++, entry += t->stride)
+        column[i] = TLA_P(read_as)(t->form, i >= from && i < to ? *entry : 0);
     if (t->form & TLA_TRANSPOSED) {
         TLA_LOCAL tla_entry *row = posted + col;
         TLA_UNROLL
@@ -88,7 +92,7 @@ TLA_FUNCTION void TLA(solve_columns)(tla_team team, tla_operand t, tla_matrix x)
     for (int col = team.rank; col < x.cols; col += team.size) {
         tla_entry b[tla_width];
         TLA(load_strided)(tla_at(x, 0, col), x.stride, x.rows, tla_width, b);
-        TLA_P(substitute_alone)(posted, x.rows, tla_width, (t.form & TLA_UNIT) != 0, b);
+        TLA_P(substitute_alone)(posted, x.rows, tla_width, t.form & TLA_UNIT, b);
         const volatile int same_col = col;  // or the compiler keeps every entry's address in registers meanwhile
         TLA(store_strided)(b, x.rows, tla_width, tla_at(x, 0, same_col), x.stride);
     }
@@ -102,9 +106,10 @@ TLA_FUNCTION void TLA(solve_column)(tla_team team, tla_operand t, tla_matrix x) 
     const int stored = unit ? own : own + 1;  // of the row's entries
     tla_entry row[tla_width];
     TLA(load_strided)(t.data + own * TLA(row_step)(&t), TLA(term_step)(&t), member ? stored : 0, tla_width, row);
+    const int form = TLA_LOWER | unit | (t.form & TLA_CONJUGATED);
     const tla_entry given = member ? *tla_at(x, own, 0) : 0;
     const tla_entry solved = TLA_P(substitute_rows)(tla_first_subgroup(team, tla_width), row, own, x.rows, tla_width,
-                                                    TLA_LOWER | unit, given, TLA_P(take)(&team, tla_width));
+                                                    form, given, TLA_P(take)(&team, tla_width));
     if (member) *tla_at(x, own, 0) = solved;
 }
 

@@ -16,14 +16,16 @@ TLA_INLINE tla_range TLA(all_rows)(tla_matrix m) {
 // packing. No sync.
 TLA_FUNCTION void TLA(subtract_rank_one)(tla_team team, tla_matrix w, tla_matrix x, int form, tla_matrix c) {
     const tla_spread s = tla_spread_over(team, c.cols, TLA_WIDTH);
+    const bool mirrored = (form & TLA_COMMUTED) != 0;
     for (int row = s.row; row < c.rows; row += s.row_step) {
         const tla_range own = tla_range_of(form, row, c.cols);
-        const tla_vector factor = tla_splat(-*tla_at(w, row, 0));
+        const tla_entry factor = *tla_at(w, row, 0);
         TLA_SPACE tla_entry *entries = tla_at(c, row, 0);
         int col = own.from + s.col;
         for (; col + TLA_WIDTH <= own.to; col += s.col_step)
-            tla_store(entries + col, tla_vfma(factor, tla_vconj(tla_load(x.data + col)), tla_load(entries + col)));
-        for (; col < own.to; col++) entries[col] = tla_fma(-*tla_at(w, row, 0), tla_conj(x.data[col]), entries[col]);
+            tla_store(entries + col, TLA_V(less_outer_term)(tla_load(entries + col), tla_splat(factor),
+                                                            tla_load(x.data + col), mirrored));
+        for (; col < own.to; col++) entries[col] = TLA_P(less_outer_term)(entries[col], factor, x.data[col], mirrored);
     }
 }
 
@@ -31,12 +33,14 @@ TLA_FUNCTION void TLA(subtract_rank_one)(tla_team team, tla_matrix w, tla_matrix
 TLA_FUNCTION void TLA(subtract_outer)(tla_team team, tla_matrix w, tla_matrix x, int form, tla_matrix c,
                                       tla_range own) {
     if (!c.data || own.from >= own.to) return;
-    if (form & TLA_TRANSPOSED) {  // C' -= XW'
+    const bool mirrored = (form & TLA_TRANSPOSED) != 0;
+    if (mirrored) {  // W and X change places, but X keeps the conjugate and W's entries stay the first factors
         const tla_matrix kept = w;
         w = x;
         x = kept;
         form ^= TLA_TRANSPOSED;
     }
+    const int how = form | (mirrored ? TLA_COMMUTED : 0), moved = mirrored ? TLA_CONJUGATED : 0;
     const tla_range onwards = {own.from, c.rows};
     const tla_range rows = form == TLA_UPPER ? own : form == TLA_LOWER ? onwards : TLA(all_rows)(c);
     const tla_range cols = form == TLA_UPPER ? onwards : own;
@@ -44,8 +48,9 @@ TLA_FUNCTION void TLA(subtract_outer)(tla_team team, tla_matrix w, tla_matrix x,
     c = TLA(columns_of)(TLA(rows_of)(c, rows.from, rows.to), cols.from, cols.to);
     w = TLA(rows_of)(w, rows.from, rows.to);
     x = TLA(rows_of)(x, cols.from, cols.to);
-    if (is_rank_one) TLA(subtract_rank_one)(team, w, x, form, c);
-    TLA_WHEN (!is_rank_one) TLA(deep_product)(team, c, tla_plain(w), tla_formed(x, TLA_ADJOINT), TLA_SUBTRACT | form);
+    if (is_rank_one) TLA(subtract_rank_one)(team, w, x, how, c);
+    TLA_WHEN (!is_rank_one)
+        TLA(deep_product)(team, c, tla_formed(w, moved), tla_formed(x, TLA_ADJOINT ^ moved), TLA_SUBTRACT | how);
     tla_sync();
 }
 

@@ -43,7 +43,7 @@ TLA_INLINE tla_mask has_failed(tla_team team, const tla_task *task) {
     return info != 0;
 }
 
-// dB += W and dA -= WX'. `da` is a buffer for that gradient. Terms that are both zeros leave a failed lane's as it is.
+// dB += W and dA -= WX'. `da` is a buffer for that gradient.
 TLA_LANE_FUNCTION void add_solve(tla_team team, const tla_task *task, int n, int k, int form, tla_mask failed,
                                  tla_vector *w, tla_vector *da) {
     TLA_ENTRIES(x, TLA_SIDES);
@@ -54,9 +54,9 @@ TLA_LANE_FUNCTION void add_solve(tla_team team, const tla_task *task, int n, int
     TLA_V(zero_where)(failed, n * k, w);
     TLA_V(zero_where)(failed, n * k, x);
     if (form == TLA_UPPER)  // constant forms keep the indices constant
-        TLA_V(subtract_outer_lanes)(n, k, w, x, TLA_UPPER, da);
+        TLA_V(subtract_outer_lanes)(n, k, w, x, TLA_UPPER, failed, da);
     else
-        TLA_V(subtract_outer_lanes)(n, k, w, x, form ? TLA_LOWER : 0, da);
+        TLA_V(subtract_outer_lanes)(n, k, w, x, form ? TLA_LOWER : 0, failed, da);
     write_gradient(team, task, n, form, da);
 }
 

@@ -24,9 +24,9 @@ TLA_INLINE void TLA(solve_right_leaf)(tla_team team, tla_operand t, bool backwar
             tla_entry sum = *tla_at(x, row, col);
             for (int term = 0; term < done; term++) {
                 const int j = start + direction * term;
-                sum = tla_fma(-column[j * TLA(row_step)(&t)], *tla_at(x, row, j), sum);
+                sum = tla_fma(-TLA_P(read_as)(t.form, column[j * TLA(row_step)(&t)]), *tla_at(x, row, j), sum);
             }
-            *tla_at(x, row, col) = tla_divide(sum, column[col * TLA(row_step)(&t)]);
+            *tla_at(x, row, col) = TLA_P(over_diagonal)(t.form, sum, column[col * TLA(row_step)(&t)]);
         }
     }
     tla_sync();
@@ -48,7 +48,7 @@ TLA_FUNCTION void TLA(substitute_right)(tla_team team, tla_matrix triangle, int 
         const tla_operand unknowns = tla_plain(TLA(columns_of)(x, solved, solved + terms));
         const tla_operand weights = TLA(transposed)(tla_part(t, solved, next, terms, cols));
         TLA(product)(team, TLA(columns_of)(x, next, next + cols), TLA(right_to_left)(unknowns, backwards),
-                     TLA(transposed)(TLA(right_to_left)(weights, backwards)), TLA_SUBTRACT);
+                     TLA(transposed)(TLA(right_to_left)(weights, backwards)), TLA_SUBTRACT | TLA_COMMUTED);
     }
 }
 

@@ -36,8 +36,8 @@ TLA_INLINE void tla_solve_by_blocks(tla_subgroup subgroup, tla_matrix triangle, 
             tla_subgroup_sync(subgroup);
             TLA_UNROLL
             for (int j = 0; j < TLA_SOLVE_ROWS; j++)
-                TLA_P(subtract_posted)(sums, solved[j], posted + j * TLA_POSTED_PITCH(TLA_SOLVE_ROWS), 0,
-                                       TLA_SOLVE_ROWS);
+                TLA_P(subtract_posted_as)(sums, solved[j], posted + j * TLA_POSTED_PITCH(TLA_SOLVE_ROWS), 0,
+                                          TLA_SOLVE_ROWS, TLA_COMMUTED);
             tla_subgroup_sync(subgroup);
         }
         tla_operand corner = tla_part(t, first, first, rows, rows);
@@ -45,7 +45,7 @@ TLA_INLINE void tla_solve_by_blocks(tla_subgroup subgroup, tla_matrix triangle, 
         TLA(post_column)(&corner, subgroup.rank, TLA_SOLVE_ROWS, posted);
         tla_subgroup_sync(subgroup);
         if (has_column) {
-            TLA_P(substitute_alone)(posted, rows, TLA_SOLVE_ROWS, (form & TLA_UNIT) != 0, sums);
+            TLA_P(substitute_alone)(posted, rows, TLA_SOLVE_ROWS, form, sums);
             TLA(store_strided)(sums, rows, TLA_SOLVE_ROWS, tla_at(x, first, subgroup.rank), x.stride);
         }
         tla_subgroup_sync(subgroup);

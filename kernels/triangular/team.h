@@ -83,7 +83,7 @@ TLA_INLINE bool TLA(is_all_finite)(tla_team team, tla_operand x) {
         for (; col < end; col += s.col_step)
             largest = TLA_V(larger)(largest, TLA_V(magnitude)(TLA(fetch)(&x, row, col)));
     }
-    return TLA_RP(is_finite)(TLA_P(from_bits)(TLA_P(team_largest)(team, largest)));
+    return TLA_RP(is_finite)(TLA_RP(from_bits)(TLA_P(team_largest)(team, largest)));
 }
 
 // The public triangular solves.
