@@ -42,8 +42,6 @@ TEAMLA_GPU_ENTRY(qr, subgroup_qr_pivoted);
 
 enum { A_AND_FACTOR = 1U << QR_A | 1U << QR_FACTOR };
 
-static int64_t parts_of(const teamla_problem *problem) { return is_complex(problem->operands->type) ? 2 : 1; }
-
 static int64_t probes_work(const teamla_sizes *s) { return QR_PROBES_WORK(s->n) * s->k + 1; }
 
 static double qr_flops(const teamla_sizes *s) {
@@ -91,8 +89,9 @@ teamla_fitness teamla_fit_bundles(const teamla_problem *problem, teamla_launch *
     (void)launch;
     if (problem->cooperative || !suits_bundles(s) || problem->operations > problem->limits.team) return UNFIT;
     const int64_t vector_bytes = problem->device->vector_bytes ? problem->device->vector_bytes : WIDEST_BYTES;
-    const int64_t rows = TLA_SUM_TILE * vector_bytes * parts_of(problem) / real_bytes(problem), cols = s->n + s->k;
-    const double gain = s->m * cols * real_bytes(problem) > CACHED_BYTES ? 1.5 : 0.8 + 20 / (double)cols;
+    const int64_t rows = TLA_SUM_TILE * vector_bytes * parts_of(problem->operands->type) / entry_bytes(problem),
+                  cols = s->n + s->k;
+    const double gain = s->m * cols * entry_bytes(problem) > CACHED_BYTES ? 1.5 : 0.8 + 20 / (double)cols;
     return gain * (double)s->m >= (double)(ceil_div(s->m, rows) * rows) ? PREFERRED : UNFIT;
 }
 
@@ -110,7 +109,7 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
         return s->m > TLA_SUM_TILE || problem->set_team_size > 256 ? UNFIT : teamla_fit_lanes(problem, launch);
     if (s->n > TLA_LANE_MAX_N && s->k <= TLA_LANE_MAX_K)
         return teamla_fit_roomy_lanes(problem, launch, (teamla_reach){{64, 64}, TLA_LANE_MAX_K});
-    if (s->m * (s->n + s->k) * parts_of(problem) > QR_LANE_ENTRIES) return UNFIT;
+    if (s->m * (s->n + s->k) * parts_of(problem->operands->type) > QR_LANE_ENTRIES) return UNFIT;
     launch->kernel.local_bytes = QR_LANE_BYTES;
     const teamla_fitness fitness = teamla_fit_lanes(problem, launch);
     if (!launch->kernel.m) launch->kernel.n = 0;  // n alone repays no build
@@ -140,8 +139,8 @@ static teamla_fitness fit_subgroups_with(const teamla_problem *problem, int64_t 
     const int64_t size = launch->kernel.subgroup;
     int64_t height = size;
     while (height < rows) height *= 2;
-    if (height * real_bytes(problem) > COLUMN_BYTES) return UNFIT;
-    const int64_t bytes = launch->at_once * QR_SUBGROUP_SCRATCH(height, size) * real_bytes(problem);
+    if (height * entry_bytes(problem) > COLUMN_BYTES) return UNFIT;
+    const int64_t bytes = launch->at_once * QR_SUBGROUP_SCRATCH(height, size) * entry_bytes(problem);
     launch->kernel.subgroup_rows = height;
     launch->kernel.local_bytes = ceil_div(bytes, 64) * 64;
     return PREFERRED;
@@ -299,7 +298,8 @@ static teamla_fitness fit_gradient_lanes(const teamla_problem *problem, teamla_l
     if (in_registers != UNFIT) return in_registers;
     *launch = tuned;
     const teamla_sizes *s = &problem->sizes;
-    const bool fits = s->n <= TLA_LANE_MAX_N && s->m * (s->n + 3 * s->k) * parts_of(problem) <= QR_LANE_ENTRIES;
+    const bool fits =
+        s->n <= TLA_LANE_MAX_N && s->m * (s->n + 3 * s->k) * parts_of(problem->operands->type) <= QR_LANE_ENTRIES;
     return problem->cooperative || !fits ? UNFIT : fit_lanes(problem, launch);
 }
 
