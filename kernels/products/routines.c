@@ -21,7 +21,7 @@ static teamla_fitness fit_small(const teamla_problem *problem, teamla_launch *la
     const teamla_sizes *s = &problem->sizes;
     if (!problem->cooperative || problem->set_team_size || most(s->m, most(s->n, s->k)) > MOST_SIDE) return UNFIT;
     launch->kernel.local_bytes = 64;  // it uses none
-    launch->kernel.most_registers = 64;
+    launch->kernel.most_registers = problem->operands->type == TLA_C128 ? 96 : 64;
     const int64_t fours = most(ceil_div(s->m, 2) * ceil_div(s->k, 2), 1);
     launch->at_once = launch->block = (int)most(TEAM / fours, 1);
     const int64_t workers = ceil_div(launch->at_once * fours, ceil_div(fours, TEAM));
@@ -92,6 +92,11 @@ static tla_status sum_in_runs(const teamla_work *work, teamla_launch launch) {
     return enqueue_runs(work, launch, narrow_block_sum);
 }
 
+// The side of the largest squares that have lanes of their own.
+static int64_t largest_sized(const teamla_operands *operands) {
+    return is_complex(operands->type) ? TLA_COMPLEX_UNROLLED_N : ENTRY(lane_matmul)->sized_up_to;
+}
+
 enum { FEW_SUMS = 6 };  // on each side of a result, whose chains then leave a CPU's tile waiting
 
 // A CPU's tiles are quicker as soon as C's rows fill a vector or two, unless they would wait for long chains or have to
@@ -108,7 +113,7 @@ static teamla_fitness fit_lanes_of_products(const teamla_problem *problem, teaml
     if (s->m * s->n * s->k > (launch->either_order & 1U << MATMUL_B ? 2 : 1) * MOST_TERMS && !is_long &&
         !launch->interleaved)
         return UNFIT;
-    const bool is_sized = s->m == s->n && s->k == s->n && s->n >= 2 && s->n <= ENTRY(lane_matmul)->sized_up_to;
+    const bool is_sized = s->m == s->n && s->k == s->n && s->n >= 2 && s->n <= largest_sized(problem->operands);
     launch->kernel.n = is_sized ? s->n : 0;
     return fitness;
 }
@@ -175,7 +180,7 @@ static const teamla_routine *restate_block_sum(const teamla_routine *routine, te
     const tla_array *arrays = operands->arrays;
     const tla_array u = arrays[BLOCK_SUM_U], v = arrays[BLOCK_SUM_V], g = arrays[BLOCK_SUM_G];
     if (arrays[BLOCK_SUM_ROWS].type || arrays[BLOCK_SUM_WEIGHTS].type) return routine;
-    const bool is_tiny = most(u.rows, most(u.cols, v.cols)) <= ENTRY(lane_matmul)->sized_up_to;
+    const bool is_tiny = most(u.rows, most(u.cols, v.cols)) <= largest_sized(operands);
     if (!is_column_major(&u) && !is_column_major(&v) && !is_tiny) return routine;
     const teamla_routine *matmul = sets(operands->mode) ? &setting_matmul : &adding_matmul;
     const int mode = operands->mode ^ (is_complex(operands->type) ? TLA_CONJUGATE_A : 0);
