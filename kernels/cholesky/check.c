@@ -6,7 +6,7 @@ static tla_status cholesky(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double cholesky_residual(const answer *r) {
-    return factor_residual(symmetric_part(input(r, "a")), times(r->out[0], probed(transpose(lower(r->out[0])))));
+    return factor_residual(symmetric_part(input(r, "a")), times(r->out[0], probed(adjoint(lower(r->out[0])))));
 }
 
 static tla_status cholesky_lower(tla_context *ctx, const tla_array *const *x) {
@@ -14,14 +14,16 @@ static tla_status cholesky_lower(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double cholesky_lower_residual(const answer *r) {
-    return factor_residual(mirrored_lower(input(r, "a")), times(r->out[0], probed(transpose(lower(r->out[0])))));
+    return factor_residual(mirrored_lower(input(r, "a")), times(r->out[0], probed(adjoint(lower(r->out[0])))));
 }
 
 static tla_status cholesky_from(tla_context *ctx, const tla_array *const *x) {
     return tla_cholesky_from(ctx, CHOLESKY_OF(x), x[2]);
 }
 
-static long double cholesky_from_residual(const answer *r) { return factor_residual(lower(input(r, "l")), r->out[0]); }
+static long double cholesky_from_residual(const answer *r) {
+    return factor_residual(lower_with_real_diagonal(input(r, "l")), r->out[0]);
+}
 
 static tla_status cho_solve(tla_context *ctx, const tla_array *const *x) {
     return tla_cho_solve(ctx, CHOLESKY_OF(x), x[2], x[3]);
@@ -52,7 +54,7 @@ static tla_status tri_upper_t(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double tri_upper_t_residual(const answer *r) {
-    return solve_residual(transpose(input(r, "f->l")), r->out[0], input(r, "b"));
+    return solve_residual(adjoint(input(r, "f->l")), r->out[0], input(r, "b"));
 }
 
 static tla_status cho_logdet(tla_context *ctx, const tla_array *const *x) {
@@ -64,8 +66,8 @@ static long double cho_logdet_residual(const answer *r) {
 }
 
 static long double update_residual(wide smaller, wide v, wide larger) {
-    return factor_residual(times(larger, transpose(larger)),
-                           plus(times(smaller, transpose(smaller)), times(v, transpose(v)))) /
+    return factor_residual(times(larger, adjoint(larger)),
+                           plus(times(smaller, adjoint(smaller)), times(v, adjoint(v)))) /
            sqrtl(v.cols);
 }
 
@@ -91,9 +93,9 @@ static tla_status cho_solve_backward(tla_context *ctx, const tla_array *const *x
 
 // LL'db = dx, and dL = -tril((db x' + x db')L).
 static long double cho_solve_backward_residual(const answer *r) {
-    const wide l = input(r, "f->l"), db = r->out[1], outer = times(db, transpose(input(r, "x")));
-    const wide error = plus(r->out[0], lower(times(plus(outer, transpose(outer)), l)));
-    return worse(solve_residual(times(l, transpose(l)), db, input(r, "dx")),
+    const wide l = input(r, "f->l"), db = r->out[1], outer = times(db, adjoint(input(r, "x")));
+    const wide error = plus(r->out[0], lower(times(plus(outer, adjoint(outer)), l)));
+    return worse(solve_residual(times(l, adjoint(l)), db, input(r, "dx")),
                  norm(error) / (l.rows * norm(outer) * norm(l)));
 }
 
@@ -117,7 +119,7 @@ static tla_status cholesky_lower_backward(tla_context *ctx, const tla_array *con
 
 // The gradient G of a symmetric input makes 2 L'GL the symmetric matrix whose lower triangle is that of L'dL.
 static long double symmetric_gradient_residual(const answer *r, wide g) {
-    const wide l = input(r, "f->l"), l_t = transpose(l), dl = lower(input(r, "dl"));
+    const wide l = input(r, "f->l"), l_t = adjoint(l), dl = lower(input(r, "dl"));
     const wide error = minus(scaled(2, times(l_t, times(g, l))), mirrored_lower(times(l_t, dl)));
     return norm(error) / (l.rows * norm(l_t) * (norm(g) * norm(l) + norm(dl)));
 }
@@ -126,7 +128,8 @@ static long double cholesky_backward_residual(const answer *r) { return symmetri
 
 static long double cholesky_lower_backward_residual(const answer *r) {
     const wide da = r->out[0];
-    return norm(minus(da, lower(da))) / norm(da) + symmetric_gradient_residual(r, symmetric_part(da));
+    return norm(minus(da, lower_with_real_diagonal(da))) / norm(da) +
+           symmetric_gradient_residual(r, symmetric_part(da));
 }
 
 // clang-format off

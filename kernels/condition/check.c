@@ -19,7 +19,7 @@ static long double norm_residual(const answer *r, long double exact) {
 }
 
 static long double norm_one_residual(const answer *r) { return norm_residual(r, one_norm(input(r, "a"))); }
-static long double norm_inf_residual(const answer *r) { return norm_residual(r, one_norm(transpose(input(r, "a")))); }
+static long double norm_inf_residual(const answer *r) { return norm_residual(r, one_norm(adjoint(input(r, "a")))); }
 static long double norm_max_residual(const answer *r) { return norm_residual(r, largest(input(r, "a"))); }
 static long double norm_frobenius_residual(const answer *r) { return norm_residual(r, frobenius_norm(input(r, "a"))); }
 
@@ -33,13 +33,13 @@ static tla_status qr_rcond(tla_context *ctx, const tla_array *const *x) { return
 
 // Of the upper triangle of u's first rows.
 static wide inverse_of_upper(wide u) {
-    const wide x = identity_like(u);
-    for (int col = 0; col < x.cols; col++)
+    const wide x_t = identity_like(u);
+    for (int col = 0; col < u.cols; col++)
         for (int i = col; i >= 0; i--) {
-            for (int j = i + 1; j <= col; j++) *at(x, i, col) -= *at(u, i, j) * *at(x, j, col);
-            *at(x, i, col) /= *at(u, i, i);
+            const wide_complex known = sum_of_products(u.pool, at(u, i, i + 1), at(x_t, col, i + 1), col - i);
+            set_entry(x_t, col, i, (entry_at(x_t, col, i) - known) / entry_at(u, i, i));
         }
-    return x;
+    return transpose(x_t);
 }
 
 // An estimate is never much below the truth, and here not ten times above it.
@@ -51,12 +51,12 @@ static long double estimate_residual(const answer *r, long double norm_of_a, wid
 static long double lu_rcond_residual(const answer *r) {
     const wide f = input(r, "f->a"), l = unit_lower(f);
     return estimate_residual(r, *input(r, "norm").entries,
-                             times(inverse_of_upper(f), transpose(inverse_of_upper(transpose(l)))));
+                             times(inverse_of_upper(f), adjoint(inverse_of_upper(adjoint(l)))));
 }
 
 static long double cho_rcond_residual(const answer *r) {
-    const wide x = inverse_of_upper(transpose(input(r, "f->l")));
-    return estimate_residual(r, *input(r, "norm").entries, times(x, transpose(x)));
+    const wide x = inverse_of_upper(adjoint(input(r, "f->l")));
+    return estimate_residual(r, *input(r, "norm").entries, times(x, adjoint(x)));
 }
 
 static long double qr_rcond_residual(const answer *r) {

@@ -18,7 +18,7 @@ static tla_status eigh_auto(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double eigenpair_residual(const answer *r, wide v) {
-    const wide w = r->out[0], rebuilt = times(v, scaled_rows(w, probed(transpose(v))));
+    const wide w = r->out[0], rebuilt = times(v, scaled_rows(w, probed(adjoint(v))));
     if (!is_ascending(w)) return INFINITY;
     return worse(factor_residual(symmetric_part(input(r, "a")), rebuilt), orthogonality(v));
 }
@@ -34,7 +34,7 @@ static tla_status eigh_backward(tla_context *ctx, const tla_array *const *x) {
 
 // The results' gradients have entries below 2, so the size of the terms is that of the divisors' inverses.
 static long double eigh_backward_residual(const answer *r) {
-    const wide w = input(r, "w"), v = input(r, "v"), v_t = transpose(v);
+    const wide w = input(r, "w"), v = input(r, "v"), v_t = adjoint(v);
     if (isnan(largest(r->out[0])) && is_crowded(r, w, false)) return 0;
     long double size = 1;
     const wide c = plus(diagonal_of(input(r, "dw")), divided_skew(w, -1, times(v_t, input(r, "dv")), &size));

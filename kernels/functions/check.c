@@ -27,7 +27,7 @@ static long double power_of(long double w) { return w > 0 ? w * sqrtl(w) : 0; }
 static long double residual_for(const answer *r, long double (*f)(long double)) {
     const wide values = from_source(r, "eigh_auto:w"), v = from_source(r, "eigh_auto:v");
     for (int i = 0; i < values.rows; i++) *at(values, i, 0) = (wide_real)f(*at(values, i, 0));
-    return factor_residual(times(v, scaled_rows(values, transpose(v))), r->out[0]);
+    return factor_residual(times(v, scaled_rows(values, adjoint(v))), r->out[0]);
 }
 
 static long double exponential_residual(const answer *r) { return residual_for(r, expl); }
@@ -43,13 +43,13 @@ static long double power_slope(long double a, long double b) {
 }
 
 static long double gradient_residual(const answer *r, long double (*slope)(long double, long double)) {
-    const wide w = from_source(r, "eigh_auto:w"), v = from_source(r, "eigh_auto:v"), v_t = transpose(v);
+    const wide w = from_source(r, "eigh_auto:w"), v = from_source(r, "eigh_auto:v"), v_t = adjoint(v);
     const wide s = symmetric_part(input(r, "df")), c = times(v_t, times(s, v));
     long double steepest = 0;
     for (int i = 0; i < w.rows; i++)
         for (int j = 0; j < w.rows; j++) {
             steepest = fmaxl(steepest, slope(*at(w, i, 0), *at(w, j, 0)));
-            *at(c, i, j) *= (wide_real)slope(*at(w, i, 0), *at(w, j, 0));
+            set_entry(c, i, j, (wide_real)slope(*at(w, i, 0), *at(w, j, 0)) * entry_at(c, i, j));
         }
     return norm(minus(r->out[0], times(v, times(c, v_t)))) / (w.rows * (steepest * norm(s) + 1));
 }

@@ -11,7 +11,7 @@ static tla_status generalized_tridiagonal(tla_context *ctx, const tla_array *con
 
 // Of V'MV = expected. V'V is as large as B's inverse, which the errors grow with.
 static long double congruence_residual(wide m, wide v, wide expected) {
-    const wide v_t = transpose(v);
+    const wide v_t = adjoint(v);
     return norm(minus(times(v_t, times(m, v)), expected)) / (m.rows * norm(m) * norm(times(v_t, v)));
 }
 

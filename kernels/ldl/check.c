@@ -6,9 +6,9 @@
 static tla_status ldl(tla_context *ctx, const tla_array *const *x) { return tla_ldl(ctx, LDL_OF(x), x[3]); }
 
 static long double ldl_residual(const answer *r) {
-    const wide f = r->out[0], l = unit_lower(f), d = mirrored_lower(transpose(f)), pivots = r->out[1];
-    const wide permuted = pivoted(pivots, transpose(pivoted(pivots, mirrored_lower(input(r, "a")))));
-    return factor_residual(permuted, times(l, times(d, probed(transpose(l)))));
+    const wide f = r->out[0], l = unit_lower(f), d = mirrored_lower(adjoint(f)), pivots = r->out[1];
+    const wide permuted = pivoted(pivots, adjoint(pivoted(pivots, mirrored_lower(input(r, "a")))));
+    return factor_residual(permuted, times(l, times(d, probed(adjoint(l)))));
 }
 
 static tla_status ldl_solve(tla_context *ctx, const tla_array *const *x) {
@@ -37,7 +37,7 @@ static long double ldl_inertia_residual(const answer *r) {
     const wide f = input(r, "f->a");
     long double ratio = 1, signs[2] = {0}, faint = 0;
     for (int j = 0; j < f.rows; j++) {
-        const long double off = j > 0 ? *at(f, j - 1, j) : 0;
+        const long double off = j > 0 ? modulus(entry_at(f, j - 1, j)) : 0;
         ratio = *at(f, j, j) - (off == 0 ? 0 : ratio == 0 ? INFINITY : off * off / ratio);
         signs[ratio < 0]++;
         faint += r->p->ill_conditioned && fabsl(*at(f, j, j)) < norm(mirrored_lower(r->original)) / 1024;
@@ -52,8 +52,9 @@ static tla_status ldl_solve_backward(tla_context *ctx, const tla_array *const *x
 
 // A db = dx, and dA is the lower triangle that has the symmetric part of -db x'.
 static long double ldl_backward_residual(const answer *r) {
-    const wide da = r->out[0], db = r->out[1], x_t = transpose(input(r, "x"));
-    const long double error = norm(symmetric_part(plus(da, times(db, x_t)))) + norm(minus(da, lower(da)));
+    const wide da = r->out[0], db = r->out[1], x_t = adjoint(input(r, "x"));
+    const long double error =
+        norm(symmetric_part(plus(da, times(db, x_t)))) + norm(minus(da, lower_with_real_diagonal(da)));
     return worse(solve_residual(mirrored_lower(r->original), db, input(r, "dx")),
                  error / (db.cols * norm(db) * norm(x_t)));
 }

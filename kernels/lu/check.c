@@ -25,6 +25,14 @@ static long double lu_solve_t_residual(const answer *r) {
     return solve_residual(transpose(r->original), r->out[0], input(r, "b"));
 }
 
+static tla_status lu_solve_h(tla_context *ctx, const tla_array *const *x) {
+    return tla_lu_solve_h(ctx, LU_OF(x), x[3], x[4]);
+}
+
+static long double lu_solve_h_residual(const answer *r) {
+    return solve_residual(adjoint(r->original), r->out[0], input(r, "b"));
+}
+
 static tla_status lu_inverse(tla_context *ctx, const tla_array *const *x) {
     return tla_lu_inverse(ctx, LU_OF(x), x[3]);
 }
@@ -33,9 +41,9 @@ static long double lu_inverse_residual(const answer *r) {
     return solve_residual(r->original, r->out[0], identity_like(r->out[0]));
 }
 
-static long double determinant(const answer *r) {
+static long double complex determinant(const answer *r) {
     const wide pivots = input(r, "f->piv");
-    long double product = diagonal_product(input(r, "f->a"));
+    long double complex product = diagonal_product(input(r, "f->a"));
     for (int i = 0; i < pivots.rows; i++)
         if (*at(pivots, i, 0) != i) product = -product;
     return product;
@@ -45,8 +53,9 @@ static tla_status lu_det(tla_context *ctx, const tla_array *const *x) { return t
 
 static long double lu_det_residual(const answer *r) {
     // An ill-conditioned matrix's determinant may underflow, on some devices straight to zero.
-    const long double exact = determinant(r), error = fabsl(*r->out[0].entries - exact);
-    return error < least_normal(r->type) ? 0 : error / (r->original.rows * fabsl(exact));
+    const long double complex exact = determinant(r);
+    const long double error = cabsl(entry_at(r->out[0], 0, 0) - exact);
+    return error < least_normal(r->type) ? 0 : error / (r->original.rows * cabsl(exact));
 }
 
 static tla_status lu_logdet(tla_context *ctx, const tla_array *const *x) {
@@ -54,8 +63,8 @@ static tla_status lu_logdet(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double lu_logdet_residual(const answer *r) {
-    const long double exact = determinant(r);
-    return fabsl(*r->out[0].entries - copysignl(1, exact)) +
+    const long double complex exact = determinant(r);
+    return cabsl(entry_at(r->out[0], 0, 0) - exact / cabsl(exact)) / r->original.rows +
            logarithm_residual(*r->out[1].entries, exact, r->original.rows);
 }
 
@@ -74,7 +83,7 @@ static tla_status lu_logdet_backward(tla_context *ctx, const tla_array *const *x
 
 static long double lu_logdet_backward_residual(const answer *r) {
     const wide a = r->original;
-    return solve_residual(a, transpose(r->out[0]), scaled(*input(r, "dlog").entries, identity_like(a)));
+    return solve_residual(a, adjoint(r->out[0]), scaled(*input(r, "dlog").entries, identity_like(a)));
 }
 
 // clang-format off
@@ -88,6 +97,9 @@ static check_routine routines[] = {
     {"lu_solve_t", "tla_lu_solve_t", lu_solve_t, lu_solve_t_residual, {LU_IN, SOLVES("b", "x")},
      "TEAM(lu_solve_t)(team, " LU_FORM ", b, x)",
      "LANE(lu_solve_t)(n, k, f_a, f_piv, *f_info, b, x)"},
+    {"lu_solve_h", "tla_lu_solve_h", lu_solve_h, lu_solve_h_residual, {LU_IN, SOLVES("b", "x")},
+     "TEAM(lu_solve_h)(team, " LU_FORM ", b, x)",
+     "LANE(lu_solve_h)(n, k, f_a, f_piv, *f_info, b, x)"},
     {"lu_inverse", "tla_lu_inverse", lu_inverse, lu_inverse_residual, {LU_IN, {"inverse", .role = FORM_APART}},
      "TEAM(lu_inverse)(team, " LU_FORM ", inverse)",
      "LANE(lu_inverse)(n, f_a, f_piv, *f_info, inverse)"},

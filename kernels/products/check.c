@@ -20,7 +20,7 @@ static tla_status block_sum(tla_context *ctx, const tla_array *const *x) {
     return tla_block_sum(ctx, x[0], x[1], x[2], x[3] || x[4] ? &options : NULL);
 }
 
-static factors sum_factors(const answer *r) { return (factors){transpose(input(r, "u")), input(r, "v")}; }
+static factors sum_factors(const answer *r) { return (factors){adjoint(input(r, "u")), input(r, "v")}; }
 
 static long double block_sum_residual(const answer *r) { return product_residual(r->out[0], sum_factors(r)); }
 static long double block_sum_bound(const answer *r) { return 2 * error_scale(sum_factors(r)); }
@@ -31,13 +31,13 @@ static tla_status weighted_sum(tla_context *ctx, const tla_array *const *x) {
 }
 
 static factors weighted_factors(const answer *r) {
-    const wide u = input(r, "u"), v = input(r, "v");
+    const wide u = input(r, "u"), u_t = adjoint(u), v = input(r, "v");
     const wide weights = input(r, "options->weights"), rows = input(r, "options->rows");
     const factors f = {zeros(r->pool, u.cols, rows.rows), zeros(r->pool, rows.rows, v.cols)};
     for (int term = 0; term < rows.rows; term++) {
         const int row = (int)*at(rows, term, 0);
-        for (int j = 0; j < u.cols; j++) *at(f.left, j, term) = *at(weights, row, 0) * *at(u, row, j);
-        for (int j = 0; j < v.cols; j++) *at(f.right, term, j) = *at(v, row, j);
+        for (int j = 0; j < u.cols; j++) set_entry(f.left, j, term, entry_at(weights, row, 0) * entry_at(u_t, j, row));
+        for (int j = 0; j < v.cols; j++) set_entry(f.right, term, j, entry_at(v, row, j));
     }
     return f;
 }
@@ -53,16 +53,23 @@ static long double matmul_residual(const answer *r) {
     return product_residual(r->out[0], (factors){input(r, "a"), input(r, "b")});
 }
 
+// These two take the adjoint of a factor's transpose, as their forms in the kernel API do.
+#define CONJUGATED(a) ((a) ? (const tla_array[]){tla_adjoint(tla_transposed(*(a)))} : NULL)
+
 static tla_status matmul_subtract(tla_context *ctx, const tla_array *const *x) {
-    return tla_matmul(ctx, x[0], x[1], x[2], TLA_SUBTRACT);
+    return tla_matmul(ctx, CONJUGATED(x[0]), x[1], x[2], TLA_SUBTRACT);
 }
 
 static long double matmul_subtract_residual(const answer *r) {
-    return product_residual(scaled(-1, r->out[0]), (factors){input(r, "a"), input(r, "b")});
+    return product_residual(scaled(-1, r->out[0]), (factors){conjugated(input(r, "a")), input(r, "b")});
 }
 
 static tla_status matmul_add(tla_context *ctx, const tla_array *const *x) {
-    return tla_matmul(ctx, x[0], x[1], x[2], TLA_ADD);
+    return tla_matmul(ctx, x[0], CONJUGATED(x[1]), x[2], TLA_ADD);
+}
+
+static long double matmul_add_residual(const answer *r) {
+    return product_residual(r->out[0], (factors){input(r, "a"), conjugated(input(r, "b"))});
 }
 
 static const double diagonal_scale = -1.75;
@@ -115,12 +122,12 @@ static check_routine routines[] = {
      "LANE(matmul)(m, n, k, a, b, c, TLA_SET)", .any_size = true},
     {"matmul_subtract", "tla_matmul", matmul_subtract, matmul_subtract_residual,
      {{"a", "tall'", FORM_TRANSPOSES}, {"b", "tall_b"}, {"c", .role = IN}},
-     "TEAM(matmul)(team, a, b, c, TLA_SUBTRACT | TLA_TRANSPOSE_A)",
-     "LANE(matmul)(m, n, k, a, b, c, TLA_SUBTRACT | TLA_TRANSPOSE_A)", .any_size = true},
-    {"matmul_add", "tla_matmul", matmul_add, matmul_residual,
+     "TEAM(matmul)(team, a, b, c, TLA_SUBTRACT | TLA_ADJOINT_A)",
+     "LANE(matmul)(m, n, k, a, b, c, TLA_SUBTRACT | TLA_ADJOINT_A)", .any_size = true},
+    {"matmul_add", "tla_matmul", matmul_add, matmul_add_residual,
      {{"a", "tall"}, {"b", "general'", FORM_TRANSPOSES}, {"c", .role = IN}},
-     "TEAM(matmul)(team, a, b, c, TLA_ADD | TLA_TRANSPOSE_B)",
-     "LANE(matmul)(m, n, k, a, b, c, TLA_ADD | TLA_TRANSPOSE_B)", .any_size = true},
+     "TEAM(matmul)(team, a, b, c, TLA_ADD | TLA_ADJOINT_B)",
+     "LANE(matmul)(m, n, k, a, b, c, TLA_ADD | TLA_ADJOINT_B)", .any_size = true},
     {"diag_add", "tla_diag_add", diag_add, diag_add_residual, {{"a"}, {"d", "diagonal"}},
      "TEAM(diag_add)(team, a, -1.75f, d)", .any_size = true},
     {"combine", "tla_combine", combine, combine_residual, {{"a", "general'"}, {"b", "general", IN}},

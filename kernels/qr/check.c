@@ -3,30 +3,30 @@
 
 static tla_status qr(tla_context *ctx, const tla_array *const *x) { return tla_qr(ctx, QR_OF(x), x[3]); }
 
-// QX or Q'X, one reflector at a time.
-static wide reflected(wide factor, wide tau, bool transposed, wide x) {
-    const wide columns = transpose(x), reflectors = transpose(factor);
-    for (int done = 0; done < tau.rows; done++) {
-        const int j = transposed ? done : tau.rows - 1 - done;
-        wide_real *v = at(reflectors, j, 0);
-        v[j] = 1;
+// QX or Q'X, one reflector I - tau vv' at a time.
+static wide reflected(wide factor, wide taus, bool transposed, wide x) {
+    const wide columns = transpose(x), v = transpose(unit_lower(factor)), v_t = conjugated(v);
+    for (int done = 0; done < taus.rows; done++) {
+        const int j = transposed ? done : taus.rows - 1 - done;
+        const wide_complex tau = transposed ? (wide_complex)conjl(entry_at(taus, j, 0)) : entry_at(taus, j, 0);
         for (int col = 0; col < x.cols; col++) {
-            wide_real *c = at(columns, col, 0);
-            const wide_real along = *at(tau, j, 0) * dot(v + j, c + j, x.rows - j);
-            for (int i = j; i < x.rows; i++) c[i] -= along * v[i];
+            wide_real *c = at(columns, col, j);
+            add_multiple(x.pool, -tau * sum_of_products(x.pool, at(v_t, j, j), c, x.rows - j), at(v, j, j), c,
+                         x.rows - j);
         }
     }
     return transpose(columns);
 }
 
-// The reflectors must take A to R, and each must be orthogonal.
+// The reflectors must take A to an R with a real diagonal, and each must be orthogonal.
 static long double reflectors_residual(const answer *r, wide a) {
     const wide factor = r->out[0], taus = r->out[1];
     long double distortion = 0;
     for (int j = 0; j < taus.rows; j++) {
-        wide_real tau = *at(taus, j, 0), squares = 1;
-        for (int i = j + 1; i < a.rows; i++) squares += *at(factor, i, j) * *at(factor, i, j);
-        distortion = worse(distortion, fabsl(tau * (tau * squares - 2)));
+        if (entry_at(factor, j, j) != *at(factor, j, j)) return INFINITY;
+        long double squares = 1;
+        for (int i = j + 1; i < a.rows; i++) squares += squared_modulus(entry_at(factor, i, j));
+        distortion = worse(distortion, fabsl(squared_modulus(entry_at(taus, j, 0)) * squares - 2 * *at(taus, j, 0)));
     }
     return worse(distortion / a.rows, factor_residual(upper(factor), reflected(factor, taus, true, probed(a))));
 }
@@ -46,7 +46,7 @@ static long double qr_pivoted_residual(const answer *r) {
     for (int j = 0; j < a.cols; j++) {
         const int from = (int)*at(order, j, 0);
         if (from < 0 || from >= a.cols || ++*at(uses, from, 0) > 1) return INFINITY;
-        for (int i = 0; i < a.rows; i++) *at(permuted, i, j) = *at(a, i, from);
+        for (int i = 0; i < a.rows; i++) set_entry(permuted, i, j, entry_at(a, i, from));
     }
     return reflectors_residual(r, permuted);
 }
@@ -89,7 +89,7 @@ static tla_status qr_gram_solve(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double qr_gram_solve_residual(const answer *r) {
-    return solve_residual(times(transpose(r->original), r->original), r->out[0], input(r, "b"));
+    return solve_residual(times(adjoint(r->original), r->original), r->out[0], input(r, "b"));
 }
 
 static tla_status lstsq_backward(tla_context *ctx, const tla_array *const *x) {
@@ -98,8 +98,8 @@ static tla_status lstsq_backward(tla_context *ctx, const tla_array *const *x) {
 
 // A'dB = dX, and dA + dB X' = (B - AX)Z' for the Z with AZ = dB.
 static long double lstsq_backward_residual(const answer *r) {
-    const wide a = input(r, "a"), a_t = transpose(a), b = input(r, "b"), x = input(r, "x");
-    const wide db = r->out[1], db_t = transpose(db), of_residual = plus(r->out[0], times(db, transpose(x)));
+    const wide a = input(r, "a"), a_t = adjoint(a), b = input(r, "b"), x = input(r, "x");
+    const wide db = r->out[1], db_t = adjoint(db), of_residual = plus(r->out[0], times(db, adjoint(x)));
     const wide error = minus(times(of_residual, a_t), times(minus(b, times(a, x)), db_t));
     const long double size = norm(of_residual) * norm(a_t) + (norm(b) + norm(a) * norm(x)) * norm(db_t);
     return worse(solve_residual(a_t, db, input(r, "dx")), norm(error) / size) / a.rows;

@@ -14,7 +14,7 @@ static tla_status svd_wide(tla_context *ctx, const tla_array *const *x) {
 static long double svd_residual(const answer *r) {
     const wide s = r->out[0], u = r->out[2], v = r->out[3];
     if (!is_ascending(scaled(-1, s)) || *at(s, s.rows - 1, 0) < 0) return INFINITY;
-    return worse(factor_residual(input(r, "a"), times(u, scaled_rows(s, probed(transpose(v))))),
+    return worse(factor_residual(input(r, "a"), times(u, scaled_rows(s, probed(adjoint(v))))),
                  worse(orthogonality(u), orthogonality(v)));
 }
 
@@ -24,7 +24,7 @@ static tla_status polar(tla_context *ctx, const tla_array *const *x) {
 
 static long double polar_residual(const answer *r) {
     const wide rotation = r->out[0], h = r->out[1];
-    if (largest(minus(h, transpose(h))) != 0) return INFINITY;
+    if (largest(minus(h, adjoint(h))) != 0) return INFINITY;
     return worse(factor_residual(input(r, "a"), times(rotation, probed(h))), orthogonality(rotation));
 }
 
@@ -43,7 +43,7 @@ static tla_status svd_backward(tla_context *ctx, const tla_array *const *x) {
 }
 
 static long double tall_residual(const answer *r, wide u, wide v, wide du, wide dv, wide da) {
-    const wide s = input(r, "s"), v_t = transpose(v), p = times(transpose(u), du), q = times(v_t, dv);
+    const wide s = input(r, "s"), v_t = adjoint(v), p = times(adjoint(u), du), q = times(v_t, dv);
     if (isnan(largest(da)) && is_crowded(r, s, true)) return 0;
     long double size = 1;
     const wide together = divided_skew(s, -1, plus(p, q), &size), apart = divided_skew(s, 1, minus(p, q), &size);
@@ -55,7 +55,7 @@ static long double tall_residual(const answer *r, wide u, wide v, wide du, wide 
 
 static long double svd_backward_residual(const answer *r) {
     const wide u = input(r, "u"), v = input(r, "v"), du = input(r, "du"), dv = input(r, "dv"), da = r->out[0];
-    return u.rows >= v.rows ? tall_residual(r, u, v, du, dv, da) : tall_residual(r, v, u, dv, du, transpose(da));
+    return u.rows >= v.rows ? tall_residual(r, u, v, du, dv, da) : tall_residual(r, v, u, dv, du, adjoint(da));
 }
 
 static tla_status polar_backward(tla_context *ctx, const tla_array *const *x) {
@@ -64,9 +64,9 @@ static tla_status polar_backward(tla_context *ctx, const tla_array *const *x) {
 
 // dA = R(S + Y), where S is dH's symmetric part, and HY + YH = K - K' for K = R'dR - SH.
 static long double polar_backward_residual(const answer *r) {
-    const wide r_t = transpose(input(r, "r")), h = input(r, "h"), s = symmetric_part(input(r, "dh"));
+    const wide r_t = adjoint(input(r, "r")), h = input(r, "h"), s = symmetric_part(input(r, "dh"));
     const wide y = minus(times(r_t, r->out[0]), s), dr = input(r, "dr"), k = minus(times(r_t, dr), times(s, h));
-    const wide error = minus(plus(times(h, y), times(y, h)), minus(k, transpose(k)));
+    const wide error = minus(plus(times(h, y), times(y, h)), minus(k, adjoint(k)));
     return norm(error) / (4 * h.rows * (norm(h) * (norm(y) + norm(s)) + norm(dr)));
 }
 

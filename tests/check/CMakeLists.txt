@@ -20,6 +20,7 @@ set(tuning ${TEAMLA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tuning.py ${PROJECT_BINA
 add_test(NAME check.tuning_constraints COMMAND ${tuning} Constraints)
 
 add_test(NAME check.host COMMAND teamla-command check --quick --device host)
+add_test(NAME check.host.complex COMMAND teamla-command check --quick --complex --double --device host)
 set_tests_properties(check.hashes PROPERTIES COST 20 LABELS host)
 
 function(add_long_check name cost)
@@ -43,6 +44,7 @@ set(check ${CMAKE_CURRENT_SOURCE_DIR}/check-device $<TARGET_FILE:teamla-command>
 add_long_check(quick 600 ${check} 1 --quick --double)
 add_long_check(quick.float 600 ${check} 1 --quick --float)
 add_long_check(vectors_256 100 env TEAMLA_BUILD_OPTIONS=-DTLA_VECTOR_BYTES=32 ${check} 24 --quick)
+add_long_check(quick.complex 100 ${check} 40 --quick --complex --double)
 add_long_check(cooperative 200 ${check} 16 --quick --double --team 32 solve lstsq)
 add_long_check(without_double 100 ${CMAKE_CURRENT_SOURCE_DIR}/without-double $<TARGET_FILE:teamla-command>)
 add_long_check(tuning_sweep 300 ${tuning} Sweep)

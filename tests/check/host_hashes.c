@@ -1,6 +1,7 @@
-// Usage: host_hashes [--renew] [FAMILY...]
-// Compares the host's results with the hashes in kernels/FAMILY/tests/hashes.txt, or writes those files anew. A line
-// holds a routine, a kind of input, and its hashes in float and in double. Every launch shape must give the same.
+// Usage: host_hashes [--renew] [--real | --complex] [FAMILY...]
+// Compares the host's results with hashes.txt and complex_hashes.txt in kernels/FAMILY/tests, or writes those files
+// anew. A line holds a routine, a kind of input, and its hashes in float and in double. Every launch shape must give
+// the same.
 #include <err.h>
 #include <inttypes.h>
 #include <math.h>
@@ -21,7 +22,7 @@ static int failures;
 typedef struct {
     const char *name;
     bool ill_conditioned;
-    // What an entry of the matrices becomes; NULL leaves them.
+    // What each part of an entry of the matrices becomes; NULL leaves them.
     double (*change)(const tla_array *a, int matrix, int row, int col, double entry);
     int max_n;
 } input_kind;
@@ -92,10 +93,12 @@ static const pinned_size common_sizes[] = {
     {{33, 200, 35, 1}}, {{64, 64, 2, 1}, "sound"}, {{65, 70, 1, 1}}, {{0}}};
 // clang-format on
 
-static void change_entries(const tla_array *a, const input_kind *kind) {
-    for (int m = 0; m < a->batch; m++)
-        for (int i = 0; i < a->rows; i++)
-            for (int j = 0; j < a->cols; j++) dense_set(a, m, i, j, kind->change(a, m, i, j, dense_get(a, m, i, j)));
+static void change_entries(const tla_array *whole, const input_kind *kind) {
+    FOR_PARTS (*whole, part) {
+        const tla_array a = dense_part(*whole, part);
+        FOR_ENTRIES (a, m, i, j)
+            dense_set(&a, m, i, j, kind->change(&a, (int)m, (int)i, (int)j, dense_get(&a, m, i, j)));
+    }
 }
 
 static check_problem pinned_problem(tla_type type, check_size size, const input_kind *kind) {
@@ -110,6 +113,14 @@ static check_problem pinned_problem(tla_type type, check_size size, const input_
 }
 
 // The hashes
+
+typedef struct {
+    const char *option, *file;
+    tla_type types[2];
+} field;
+
+static const field fields[] = {
+    {"--real", "hashes.txt", {TLA_F32, TLA_F64}}, {"--complex", "complex_hashes.txt", {TLA_C64, TLA_C128}}, {0}};
 
 static void require(tla_status status) {
     if (status) errx(EXIT_FAILURE, "%s", tla_last_error());
@@ -135,11 +146,18 @@ static uint64_t hash_of_routine(const check_routine *r, const check_problem *p, 
     return hash;
 }
 
+// Complex arithmetic costs four times as much, so beyond a panel it gets only what was chosen for a reason.
+static bool is_pinned(const pinned_size *s, const input_kind *kind, tla_type type) {
+    if (s->size.n > kind->max_n || (s->kind && strcmp(s->kind, kind->name) != 0)) return false;
+    if (!is_complex(type) || s->size.n <= 17) return true;
+    return s->size.n <= 140 && (s->kind || kind == input_kinds);
+}
+
 // Extends each routine's hash by these sizes.
 static void hash_sizes(const check_routine *routines, const pinned_size *sizes, const input_kind *kind, tla_type type,
                        uint64_t *hashes) {
     for (const pinned_size *s = sizes; s && s->size.n; s++) {
-        if (s->size.n > kind->max_n || (s->kind && strcmp(s->kind, kind->name) != 0)) continue;
+        if (!is_pinned(s, kind, type)) continue;
         const check_problem p = pinned_problem(type, s->size, kind);
         for (int i = 0; routines[i].name; i++) hashes[i] = hashes[i] * 31 + hash_of_routine(&routines[i], &p, kind);
         free_problem(&p);
@@ -155,16 +173,16 @@ static void compare_line(FILE *file, const char *line) {
     failures++;
 }
 
-static void pin_suite(const check_suite *suite, const input_kind *kind, FILE *file, bool renew) {
-    uint64_t hashes[TLA_F64 + 1][MOST_ROUTINES] = {{0}};
-    for (tla_type type = TLA_F32; type <= TLA_F64; type++) {
-        hash_sizes(suite->routines, common_sizes, kind, type, hashes[type]);
-        hash_sizes(suite->routines, suite->sizes, kind, type, hashes[type]);
+static void pin_suite(const check_suite *suite, const input_kind *kind, const field *numbers, FILE *file, bool renew) {
+    uint64_t hashes[2][MOST_ROUTINES] = {{0}};
+    for (int i = 0; i < 2; i++) {
+        hash_sizes(suite->routines, common_sizes, kind, numbers->types[i], hashes[i]);
+        hash_sizes(suite->routines, suite->sizes, kind, numbers->types[i], hashes[i]);
     }
     for (int i = 0; suite->routines[i].name; i++) {
         char line[LINE];
         snprintf(line, sizeof line, "%-24s %-10s %016" PRIx64 " %016" PRIx64 "\n", suite->routines[i].name, kind->name,
-                 hashes[TLA_F32][i], hashes[TLA_F64][i]);
+                 hashes[0][i], hashes[1][i]);
         if (renew)
             fputs(line, file);
         else
@@ -172,13 +190,13 @@ static void pin_suite(const check_suite *suite, const input_kind *kind, FILE *fi
     }
 }
 
-static void pin_family(const check_family *f, bool renew) {
+static void pin_family(const check_family *f, const field *numbers, bool renew) {
     char path[sizeof KERNELS + LINE];
-    snprintf(path, sizeof path, KERNELS "/%s/tests/hashes.txt", f->name);
+    snprintf(path, sizeof path, KERNELS "/%s/tests/%s", f->name, numbers->file);
     FILE *file = fopen(path, renew ? "w" : "r");
     if (!file) err(EXIT_FAILURE, "%s", path);
     for (const check_suite *suite = f->suites; suite->routines; suite++)
-        for (const input_kind *kind = input_kinds; kind->name; kind++) pin_suite(suite, kind, file, renew);
+        for (const input_kind *kind = input_kinds; kind->name; kind++) pin_suite(suite, kind, numbers, file, renew);
     if (fclose(file)) err(EXIT_FAILURE, "%s", path);
 }
 
@@ -191,9 +209,16 @@ static const check_family *family_named(const char *name) {
 int main(int argc, char **argv) {
     const bool renew = argc > 1 && strcmp(argv[1], "--renew") == 0;
     char **names = argv + 1 + renew;
+    const field *only = NULL;
+    for (const field *numbers = fields; numbers->option && *names; numbers++)
+        if (strcmp(*names, numbers->option) == 0) only = numbers;
+    if (only) names++;
     require(tla_open(&host, "host"));
-    for (const check_family *f = families; f->name && !*names; f++) pin_family(f, renew);
-    for (; *names; names++) pin_family(family_named(*names), renew);
+    for (const field *numbers = fields; numbers->option; numbers++) {
+        if (only && numbers != only) continue;
+        for (const check_family *f = families; f->name && !*names; f++) pin_family(f, numbers, renew);
+        for (char **name = names; *name; name++) pin_family(family_named(*name), numbers, renew);
+    }
     tla_close(host);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

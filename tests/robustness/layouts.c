@@ -6,7 +6,7 @@
 
 #include "mock.h"
 
-enum { ARENA = 8 << 20, FENCE = 1 << 16, UNIT = 4 };  // bytes
+enum { ARENA = 16 << 20, FENCE = 1 << 16, UNIT = 4 };  // bytes
 
 // The operands of one call. Those of a side, the host or the device, lie in one block of memory.
 typedef struct {
@@ -134,7 +134,7 @@ static scene random_scene(routine r, tla_type type, style how, problem_size size
         }
         s.bytes = larger(s.bytes, end_of(s.p.at[i]));
     }
-    s.bytes = larger((s.bytes + 7) / 8 * 8, 8);
+    s.bytes = larger((s.bytes + 15) / 16 * 16, 16);
     for (int side = 0; side < 2; side++) s.sides[side] = memset(arena_for(side, s.bytes), 0x41, (size_t)s.bytes);
     FOR_OPERANDS (s.p, i) {
         s.p.at[i].data = s.sides[s.on_device[i]];
@@ -304,7 +304,7 @@ static void large_interleaved_arrays(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(any_layout), TEST(large_interleaved_arrays),
+    const test_case cases[] = {TEST_IN_ALL_TYPES(any_layout), TEST_IN_ALL_TYPES(large_interleaved_arrays),
                                TEST_IN_DOUBLE(any_layout_on_a_small_gpu),
                                TEST_IN_DOUBLE(any_layout_with_small_buffers)};
     return run_cases(cases, COUNT(cases), argc, argv);

@@ -42,6 +42,7 @@ static void every_launch_shape_on_the_host(tla_context *ctx, tla_type type) {
     const tla_launch_shape shapes[] = {TLA_LAUNCH_TEAM, TLA_LAUNCH_LANE, TLA_LAUNCH_SHARED};
     FOR_EACH (shape, shapes)
         FOR_ROUTINES (r) {
+            if (!is_chosen(r)) continue;
             trying("%s in launch shape %d", routine_at(r)->name, *shape);
             assert_ok(tla_set_launch_shape(ctx, *shape));
             check_mixture(ctx, MIXTURE(r, type, sizes, (arrangement)random_below(ARRANGEMENTS), r % 2), false);
@@ -214,12 +215,12 @@ static void failing_calls_and_allocations(tla_context *real, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(every_launch_shape_on_the_host),
-                               TEST(every_routine),
-                               TEST_IN_DOUBLE(lanes_and_teams),
+    const test_case cases[] = {TEST_IN_ALL_TYPES(every_launch_shape_on_the_host),
+                               TEST_IN_ALL_TYPES(every_routine),
+                               TEST_IN_BOTH_DOUBLES(lanes_and_teams),
                                TEST_IN_DOUBLE(cooperative_teams),
                                TEST_IN_DOUBLE(other_devices),
-                               TEST_IN_DOUBLE(a_shared_matrix),
+                               TEST_IN_BOTH_DOUBLES(a_shared_matrix),
                                TEST_IN_DOUBLE(methods_that_follow_the_size),
                                TEST_IN_DOUBLE(batches_of_none_and_one),
                                TEST_IN_DOUBLE(few_launches_of_few_kernels),

@@ -7,7 +7,8 @@ static const problem_size size = {3, 6, 4, 2, 5};
 
 // clang-format off
 typedef enum {
-    MISSING, NO_TYPE, UNKNOWN_TYPE, WRONG_KIND, OTHER_PRECISION, RESERVED, NO_MEMORY, TWO_MEMORIES, MISALIGNED,
+    MISSING, NO_TYPE, UNKNOWN_TYPE, WRONG_KIND, OTHER_PRECISION, OTHER_FIELD, CONJUGATED, RESERVED,
+    NO_MEMORY, TWO_MEMORIES, MISALIGNED,
     NEGATIVE_BATCH, NEGATIVE_ROWS, NEGATIVE_COLS, NEGATIVE_OFFSET, NEGATIVE_BATCH_STRIDE, NEGATIVE_ROW_STRIDE,
     NEGATIVE_COL_STRIDE, VAST_BATCH, VAST_ROWS, VAST_OFFSET, VAST_STRIDE, OTHER_BATCH, FEWER_ROWS, FEWER_COLS,
     SHARED_OUTPUT, MISTAKES
@@ -27,6 +28,26 @@ static bool has_other_reals(const problem *p, int index) {
     return false;
 }
 
+// One matrix alone may be real or complex beside a real result.
+static bool has_fixed_field(const problem *p, int index) {
+    if (parameter_of(p, index)->element != ENTRIES) return parameter_of(p, index)->element == REALS;
+    FOR_OPERANDS (*p, i)
+        if (i != index && parameter_of(p, i)->element == ENTRIES) return true;
+    return false;
+}
+
+static bool is_factor_of_a_product(const problem *p, int index) {
+    return index < 2 &&
+           (strcmp(name_of(p->routine), "tla_matmul") == 0 || strcmp(name_of(p->routine), "tla_block_sum") == 0);
+}
+
+static tla_type other_field(tla_type type) { return is_complex(type) ? real_type(type) : complex_type(type); }
+
+static tla_type other_precision(tla_type type) {
+    if (is_complex(type)) return type == TLA_C64 ? TLA_C128 : TLA_C64;
+    return type == TLA_F32 ? TLA_F64 : TLA_F32;
+}
+
 // Returns whether that is a mistake for this operand.
 static bool make_mistake(problem *p, int index, mistake what) {
     tla_array *a = &p->at[index];
@@ -34,13 +55,17 @@ static bool make_mistake(problem *p, int index, mistake what) {
     switch (what) {
     case MISSING: *a = (tla_array){0}; return !has_role(p, index, OPTIONAL);
     case NO_TYPE: a->type = -1; break;
-    case UNKNOWN_TYPE: a->type = TLA_I32 + 1; break;
+    case UNKNOWN_TYPE: a->type = TLA_C128 + 1; break;
     case WRONG_KIND: a->type = a->type == TLA_I32 ? TLA_F32 : TLA_I32; break;
-    case OTHER_PRECISION: a->type = a->type == TLA_F32 ? TLA_F64 : TLA_F32; return has_other_reals(p, index);
+    case OTHER_PRECISION: a->type = other_precision(type_of(*a)); return has_other_reals(p, index);
+    case OTHER_FIELD: a->type = other_field(type_of(*a)); return has_fixed_field(p, index);
+    case CONJUGATED:
+        *a = tla_transposed(tla_adjoint(*a));
+        return is_complex(a->type) && !is_factor_of_a_product(p, index);
     case RESERVED: a->reserved[COUNT(a->reserved) - 1] = 1; break;
     case NO_MEMORY: a->data = NULL; break;
     case TWO_MEMORIES: a->buffer = a->data; break;
-    case MISALIGNED: a->data = (char *)a->data + element_bytes(type_of(*a)) / 2; break;
+    case MISALIGNED: a->data = (char *)a->data + element_bytes(real_type(a->type)) / 2; break;
     case NEGATIVE_BATCH: a->batch = -1; break;
     case NEGATIVE_ROWS: a->rows = INT64_MIN; break;
     case NEGATIVE_COLS: a->cols = -1; break;
@@ -190,8 +215,9 @@ static void devices_and_queues_that_will_not_do(tla_context *ctx, tla_type type)
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(mistakes_in_arrays),          TEST(mistakes_in_buffers),
-                               TEST(sizes_out_of_range),          TEST(in_place_of_an_input_that_overlaps_itself),
-                               TEST(mistakes_in_other_arguments), TEST_IN_DOUBLE(devices_and_queues_that_will_not_do)};
+    const test_case cases[] = {
+        TEST_IN_ALL_TYPES(mistakes_in_arrays), TEST(mistakes_in_buffers),
+        TEST_IN_ALL_TYPES(sizes_out_of_range), TEST(in_place_of_an_input_that_overlaps_itself),
+        TEST(mistakes_in_other_arguments),     TEST_IN_DOUBLE(devices_and_queues_that_will_not_do)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -33,7 +33,7 @@ static void check_variation(tla_context *ctx, const char *name, tla_type type, i
     if (variation == TINY)
         for (int i = 0; i < 2; i++)
             FOR_ENTRIES (p.at[i], m, row, col)
-                put(p.at[i], m, row, col, get(p.at[i], m, row, col) * least_normal(type));
+                put_complex(p.at[i], m, row, col, get_complex(p.at[i], m, row, col) * least_normal(type));
     const problem expected = solved_on_host(unshared(p));
     if (variation == BROADCAST) p.at[0].batch = size.batch, p.at[0].batch_stride = 0;
     if (variation == IN_PLACE) p.at[2] = block_of(p.at[1], 0, 0, size.n, size.k);
@@ -70,6 +70,6 @@ static void on_a_gpu_too(tla_context *real, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST_IN_DOUBLE(each_system_gets_its_own_bits), TEST_IN_DOUBLE(on_a_gpu_too)};
+    const test_case cases[] = {TEST_IN_BOTH_DOUBLES(each_system_gets_its_own_bits), TEST_IN_DOUBLE(on_a_gpu_too)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -58,6 +58,6 @@ static void the_host_stays_within_it(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(the_host_stays_within_it)};
+    const test_case cases[] = {TEST_IN_ALL_TYPES(the_host_stays_within_it)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

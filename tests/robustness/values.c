@@ -56,11 +56,12 @@ static void check_special_values(tla_context *ctx, routine r, tla_type type, pro
     const problem p = new_problem(r, type, size), clean = solved_on_host(p);
     const tla_array odd = every_other(p, 1).at[index];
     for (int64_t m = 0; m < placed; m++) {
-        const int64_t entry = m / (placed / entries);
-        put(odd, m, entry / odd.cols, entry % odd.cols, special(type, m));
+        const int64_t entry = m / (placed / entries), row = entry / odd.cols, col = entry % odd.cols;
+        const bool imaginary = row != col && (row + col + m) % 2;  // a Hermitian diagonal's is not read
+        put(dense_part(odd, imaginary), m, row, col, special(type, m));
     }
     const tla_array scaled = matrices_of(odd, placed, SCALES);
-    FOR_ENTRIES (scaled, m, i, j) put(scaled, m, i, j, get(scaled, m, i, j) * scale(type, m));
+    FOR_ENTRIES (scaled, m, i, j) put_complex(scaled, m, i, j, get_complex(scaled, m, i, j) * scale(type, m));
 
     const char *name = parameter_of(&p, index)->name;
     trying("%s of %s (%d), n = %" PRId64 ", on the host", name, name_of(r), r, size.n);
@@ -80,6 +81,7 @@ static void special_values(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {{1, 1, 1, 1, 2}, {1, 3, 2, 3, 2}, {1, 4, 3, 1, 2}, {1, 10, 9, 2, 3}};
     FOR_EACH (size, sizes)
         FOR_ROUTINES (r) {
+            if (!is_chosen(r) || (is_complex(type) && size->n > 3 && (SANITIZED || type == TLA_C128))) continue;
             const problem p = new_problem(r, type, *size);
             FOR_OPERANDS (p, i)
                 if (has_role(&p, i, IN) && !has_role(&p, i, INTEGRAL)) check_special_values(ctx, r, type, *size, i);
@@ -215,9 +217,9 @@ static void a_long_float_sum_is_better_in_two_rounds(tla_context *real, tla_type
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(special_values),
-                               TEST(a_corrupt_pivot_fails_its_factor),
-                               TEST(a_corrupt_row_index_reads_zeros_or_nans),
+    const test_case cases[] = {TEST_IN_ALL_TYPES(special_values),
+                               TEST_IN_ALL_TYPES(a_corrupt_pivot_fails_its_factor),
+                               TEST_IN_ALL_TYPES(a_corrupt_row_index_reads_zeros_or_nans),
                                TEST(the_callers_floating_point_modes),
                                TEST_IN_DOUBLE(the_largest_team),
                                TEST_IN_DOUBLE(a_long_float_sum_is_better_in_two_rounds)};

@@ -70,11 +70,12 @@ static void teams(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {{5, 3, 3, 2},   {5, 21, 16, 16},  {5, 35, 35, 1},
                                   {5, 70, 67, 9}, {2, 150, 141, 1}, {2, 1100, 5, 2}};
     FOR_EACH (size, sizes)
-        if (!SANITIZED || size->n < 100) compare(ctx, type, team_launch, *size);
+        if (size->n < 100 || !(SANITIZED || is_complex(type))) compare(ctx, type, team_launch, *size);
 }
 
 static void shared(tla_context *ctx, tla_type type) {
-    compare(ctx, type, shared_launch, SANITIZED ? (problem_size){2, 70, 67, 35} : (problem_size){2, 150, 141, 70});
+    compare(ctx, type, shared_launch,
+            SANITIZED || is_complex(type) ? (problem_size){2, 70, 67, 35} : (problem_size){2, 150, 141, 70});
 }
 
 static void lanes(tla_context *ctx, tla_type type) {
@@ -92,6 +93,7 @@ static void cooperative(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(teams), TEST(shared), TEST(lanes), TEST_IN_DOUBLE(cooperative)};
+    const test_case cases[] = {TEST_IN_ALL_TYPES(teams), TEST_IN_ALL_TYPES(shared), TEST_IN_ALL_TYPES(lanes),
+                               TEST_IN_BOTH_DOUBLES(cooperative)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -26,9 +26,9 @@ void compare_launches(tla_context *ctx, problem p, const launch *launches, size_
 }
 
 // Jacobi's method costs ten times as much as the others, and has no blocks to cross.
-static bool affordable(routine r, int64_t n) {
-    return is_swept_at(routine_at(r), n) && n < (SANITIZED ? 70 : TLA_MAX_N) &&
-           (r != JACOBI || n < (SANITIZED ? 40 : 70));
+static bool affordable(routine r, tla_type type, int64_t n) {
+    const bool dear = SANITIZED || is_complex(type);
+    return is_swept_at(routine_at(r), n) && n < (dear ? 70 : TLA_MAX_N) && (r != JACOBI || n < (dear ? 40 : 70));
 }
 
 static void compare_routine(tla_context *ctx, routine r, tla_type type, problem_size size, const launch *launches,
@@ -40,7 +40,7 @@ static void compare_routine(tla_context *ctx, routine r, tla_type type, problem_
 void compare_routines(tla_context *ctx, const char *names, tla_type type, problem_size size, const launch *launches,
                       size_t count) {
     FOR_ROUTINES (r)
-        if (!names && affordable(r, size.n)) compare_routine(ctx, r, type, size, launches, count);
+        if (!names && affordable(r, type, size.n)) compare_routine(ctx, r, type, size, launches, count);
     char name[64];
     for (int length = 0; names && sscanf(names, "%63s%n", name, &length) == 1; names += length) {
         assert_true(routine_named(name) >= 0);

@@ -42,7 +42,7 @@ static void positive_definite_matrices(tla_context *ctx, tla_type type) {
 }
 
 static void check_eigh(tla_context *ctx, tla_array a, tla_eigh_method method) {
-    const tla_array w = new_array(type_of(a), 1, a.rows, 1), v = new_like(a), info = new_info(1);
+    const tla_array w = new_array(real_type(a.type), 1, a.rows, 1), v = new_like(a), info = new_info(1);
     assert_ok(tla_eigh(ctx, &a, &w, &v, &info, method));
     assert_int_equal((int)get(info, 0, 0, 0) & ~TLA_EIGH_CLOSE, 0);
     assert_eigenpairs(a, w, v);
@@ -77,7 +77,7 @@ static void hard_tridiagonals(tla_context *ctx, tla_type type) {
 }
 
 static void check_svd(tla_context *ctx, tla_array a, tla_svd_method method) {
-    const tla_array s = new_array(type_of(a), 1, a.cols, 1), u = new_like(a),
+    const tla_array s = new_array(real_type(a.type), 1, a.cols, 1), u = new_like(a),
                     v = new_array(type_of(a), 1, a.cols, a.cols), info = new_info(1);
     assert_ok(tla_svd(ctx, &a, &s, &u, &v, &info, method));
     assert_all("info", info, 0);
@@ -134,6 +134,39 @@ static void condition_estimates(tla_context *ctx, tla_type type) {
         assert_ok(tla_cho_rcond(ctx, &cholesky, &norm, &rcond));
         assert_estimate("Cholesky's estimate", rcond, truth);
     }
+}
+
+static tla_array load_complex(const char *name, tla_type type) {
+    release_arrays();
+    trying("%s", name);
+    return converted(read_complex_matrix_market(name), type);
+}
+
+static void complex_general_matrices(tla_context *ctx, tla_type type) {
+    const char *names[] = {"young1c", "w156"};
+    FOR_EACH (name, names) {
+        const tla_array a = load_complex(*name, type), norm = new_array(real_type(type), 1, 1, 1),
+                        rcond = new_like(norm);
+        const tla_lu_factor lu = new_lu_factor(type, 1, a.rows);
+        check_driver(ctx, tla_solve, a);
+        assert_ok(tla_lu(ctx, &lu, &a));
+        assert_lu_factors(lu, a);
+        if (type == TLA_C64 && a.rows > 200) continue;
+        check_svd(ctx, a, a.rows > 200 ? TLA_SVD_BIDIAGONAL : TLA_SVD_JACOBI);
+        if (type == TLA_C64) continue;  // in which w156 is nearly singular
+        check_driver(ctx, tla_lstsq, a);
+        assert_ok(tla_norm(ctx, &a, &norm, TLA_NORM_ONE));
+        assert_ok(tla_lu_rcond(ctx, &lu, &norm, &rcond));
+        assert_estimate("LU's estimate", rcond, rcond_of(a));
+    }
+}
+
+static void a_hermitian_matrix(tla_context *ctx, tla_type type) {
+    const tla_array a = load_complex("mhd1280b", type);
+    check_driver(ctx, tla_solve_spd, a);
+    check_driver(ctx, tla_solve_symmetric, a);
+    check_eigh(ctx, type == TLA_C128 ? a : block_of(a, 0, 0, 400, 400), TLA_EIGH_TRIDIAGONAL);
+    check_eigh(ctx, block_of(a, 0, 0, 100, 100), TLA_EIGH_JACOBI);
 }
 
 static void tall_matrices(tla_context *ctx, tla_type type) {
@@ -220,6 +253,8 @@ int main(int argc, char **argv) {
                                TEST(hard_tridiagonals),
                                TEST(hard_bidiagonals),
                                TEST(singular_values_and_rank),
-                               TEST_IN_DOUBLE(condition_estimates)};
+                               TEST_IN_DOUBLE(condition_estimates),
+                               TEST_IN(IN_COMPLEX | COMPLEX_ON_HOST_ALONE, complex_general_matrices),
+                               TEST_IN(IN_COMPLEX | COMPLEX_ON_HOST_ALONE, a_hermitian_matrix)};
     return have_data() ? run_cases(cases, COUNT(cases), argc, argv) : EXIT_SKIPPED;
 }

@@ -12,7 +12,7 @@ _Static_assert((int)WORK == (int)MOST_PARAMETERS, "slab.h has a place for each p
 
 typedef struct {
     slab_layout layout;
-    tla_array reals, integers;
+    tla_array entries, integers;
     problem p;  // views of those two
     tla_array work;
 } slabs;
@@ -20,9 +20,11 @@ typedef struct {
 static bool is_one_thread(api_form form) { return form == LANE_FORM || form == WIDE_FORM; }
 
 forms_program build_forms(tla_context *ctx, api_form form, int suite, tla_type type, group_shape shape) {
-    char options[96];
-    snprintf(options, sizeof options, "-DKERNEL=forms -DBITS=%zu -DIN_LOCAL=%d -DWIDE=%d -DSUITE=%d",
-             8 * element_bytes(type), form == LOCAL_FORM, form == WIDE_FORM, suite);
+    char options[128];
+    const char *complex_options = type == TLA_C64 ? "-DCOMPLEX=c64 -DTLA_WITH_C64" : "-DCOMPLEX=c128 -DTLA_WITH_C128";
+    snprintf(options, sizeof options, "-DKERNEL=forms -DBITS=%zu -DIN_LOCAL=%d -DWIDE=%d -DSUITE=%d %s",
+             8 * element_bytes(real_type(type)), form == LOCAL_FORM, form == WIDE_FORM, suite,
+             is_complex(type) ? complex_options : "");
     const bool lanes = is_one_thread(form);
     const char *source = source_of("slab.h", "forms_prelude.h", lanes ? "lane_forms.cl" : "team_forms.cl",
                                    lanes ? TEST_BINARY_DIR "/lane_calls.h" : TEST_BINARY_DIR "/team_calls.h", NULL);
@@ -48,45 +50,49 @@ static slab_place reserve(int *used, int64_t rows, int64_t cols, bool padded) {
 static slab_layout lay_out(const problem *p, api_form form, bool in_place) {
     slab_layout layout = {p->routine,           (int)size_in(p, 'm'), (int)size_in(p, 'n'),
                           (int)size_in(p, 'k'), (int)size_in(p, 'r'), .batch = (int)p->at[0].batch,
-                          .reals = GAP,         .integers = GAP};
+                          .entries = GAP,       .integers = GAP};
     FOR_OPERANDS (*p, i) {
         const tla_array a = as_stored(p, i, p->at[i]);
-        layout.place[i] = reserve(a.type == TLA_I32 ? &layout.integers : &layout.reals, a.rows, a.cols,
+        layout.place[i] = reserve(a.type == TLA_I32 ? &layout.integers : &layout.entries, a.rows, a.cols,
                                   !is_one_thread(form) && is_view(parameter_of(p, i)));
     }
     FOR_OPERANDS (*p, i)
         if (in_place && replaced_by(p, i) >= 0) layout.place[i].offset = layout.place[replaced_by(p, i)].offset;
-    layout.place[WORK] = reserve(&layout.reals, work_size(p->routine, layout.m, layout.n, layout.k), 1, false);
+    layout.place[WORK] = reserve(&layout.entries, work_size(p->routine, layout.m, layout.n, layout.k), 1, false);
     return layout;
 }
 
-static tla_array view_of(tla_array slab, slab_place place) {
+static tla_array view_of(tla_array slab, slab_place place, teamla_element element) {
     slab = block_of(slab, 0, place.offset, place.rows, place.cols);
+    if (element == REALS) slab = dense_part(slab, 0);
+    slab.col_stride = 1;
     slab.row_stride = place.stride;
     return slab;
 }
 
 static slabs loaded_slabs(const problem *p, tla_type type, slab_layout layout) {
     const int64_t batch = p->at[p->at[0].type ? 0 : 1].batch;  // the first operand may be left out
-    slabs s = {layout, new_array(type, batch, 1, layout.reals), new_array(TLA_I32, batch, 1, layout.integers),
+    slabs s = {layout, new_array(type, batch, 1, layout.entries), new_array(TLA_I32, batch, 1, layout.integers),
                .p = {.routine = p->routine}};
     FOR_OPERANDS (*p, i) {
-        s.p.at[i] = as_stored(p, i, view_of(p->at[i].type == TLA_I32 ? s.integers : s.reals, layout.place[i]));
+        s.p.at[i] = as_stored(
+            p, i,
+            view_of(p->at[i].type == TLA_I32 ? s.integers : s.entries, layout.place[i], parameter_of(p, i)->element));
         if (has_role(p, i, IN)) assign(s.p.at[i], p->at[i]);
     }
-    s.work = view_of(s.reals, layout.place[WORK]);
+    s.work = view_of(s.entries, layout.place[WORK], ENTRIES);
     return s;
 }
 
 static bool run_form(tla_context *ctx, forms_program program, const slabs *s) {
     if (is_one_thread(program.form))
-        assert_true(s->layout.reals <= MOST_LANE_REALS && s->layout.integers <= MOST_LANE_INTEGERS);
-    const tla_array local_reals = new_like(matrices_of(s->reals, 0, 1));
+        assert_true(s->layout.entries <= MOST_LANE_ENTRIES && s->layout.integers <= MOST_LANE_INTEGERS);
+    const tla_array local_entries = new_like(matrices_of(s->entries, 0, 1));
     const tla_array local_integers = new_like(matrices_of(s->integers, 0, 1));
     if (program.function) {
-        for (int64_t m = 0; m < (program.form == WIDE_FORM ? 1 : s->reals.batch); m++)
-            program.function(&s->layout, address_of(s->reals, m, 0, 0), address_of(s->integers, m, 0, 0),
-                             local_reals.data, local_integers.data);
+        for (int64_t m = 0; m < (program.form == WIDE_FORM ? 1 : s->entries.batch); m++)
+            program.function(&s->layout, address_of(s->entries, m, 0, 0), address_of(s->integers, m, 0, 0),
+                             local_entries.data, local_integers.data);
         return true;
     }
     const tla_array layout = new_array(TLA_I32, 1, 1, sizeof s->layout / sizeof(int));
@@ -94,11 +100,11 @@ static bool run_form(tla_context *ctx, forms_program program, const slabs *s) {
     const bool local = program.form == LOCAL_FORM;
     const argument arguments[] = {
         {.array = &layout},
-        {.array = &s->reals},
+        {.array = &s->entries},
         {.array = &s->integers},
-        {.local_bytes = element_bytes(type_of(s->reals)) * (local ? (size_t)s->layout.reals : 1)},
+        {.local_bytes = element_bytes(type_of(s->entries)) * (local ? (size_t)s->layout.entries : 1)},
         {.local_bytes = sizeof(int) * (local ? (size_t)s->layout.integers : 1)}};
-    const int64_t for_each_slab = s->reals.batch / (program.form == LANE_FORM ? (int64_t)program.shape.x : 1);
+    const int64_t for_each_slab = s->entries.batch / (program.form == LANE_FORM ? (int64_t)program.shape.x : 1);
     const int64_t groups = program.form == WIDE_FORM ? 2 : for_each_slab;  // that kernel has a loop
     return run_kernel(ctx, program.kernel, groups, program.shape, arguments, COUNT(arguments));
 }
@@ -112,7 +118,7 @@ static void assert_nothing_else_changed(const slabs *before, const slabs *after)
     FOR_OPERANDS (after->p, i)
         if (has_role(&after->p, i, OUT | FORM_OVERWRITES)) take_over(before->p.at[i], after->p.at[i]);
     take_over(before->work, after->work);
-    const tla_array pairs[][2] = {{before->reals, after->reals}, {before->integers, after->integers}};
+    const tla_array pairs[][2] = {{before->entries, after->entries}, {before->integers, after->integers}};
     for (size_t i = 0; i < COUNT(pairs); i++) {
         const tla_array was = pairs[i][0], is = pairs[i][1];
         FOR_ENTRIES (is, m, row, col)
@@ -128,7 +134,7 @@ static void check_rotated_b(const problem *given, const problem *solved) {
     const tla_array x = matrices_of(solved->at[index_named(solved, "x")], 0, 1);
     const tla_array r = block_of(matrices_of(given->at[index_named(given, "f->a")], 0, 1), 0, 0, x.rows, x.rows);
     assert_solves("RX - Q'B", triangle_of(r, UPPER, 0), x, block_of(rotated, 0, 0, x.rows, x.cols));
-    assert_ratio("B'QQ'B - B'B", times(tla_transposed(rotated), rotated), times(tla_transposed(b), b),
+    assert_ratio("B'QQ'B - B'B", times(adjoint_of(rotated), rotated), times(adjoint_of(b), b),
                  (double)b.rows * roundoff_of(type_of(b)), LINEAR_THRESHOLD);
 }
 
@@ -225,11 +231,11 @@ static void check_misfit(tla_context *ctx, forms_program program, tla_type type,
     assert_true(ran);
     char name[64], expected[96];
     assert_int_equal(sscanf(r->team_form, "TEAM(%63[a-z_]", name), 1);
-    snprintf(expected, sizeof expected, "tla_team_%s%s_f%zu: ", name, program.form == LOCAL_FORM ? "_local" : "",
-             8 * element_bytes(type));
+    snprintf(expected, sizeof expected, "tla_team_%s%s_%s: ", name, program.form == LOCAL_FORM ? "_local" : "",
+             suffix_of(type));
     if (strncmp(printed, expected, strlen(expected)) != 0 || strchr(printed, '\n') != strchr(printed, 0) - 1)
         fail_with("it printed \"%s\"", printed);
-    assert_same_bits("the reals", after.reals, before.reals);
+    assert_same_bits("the entries", after.entries, before.entries);
     assert_same_bits("the integers", after.integers, before.integers);
 }
 

@@ -1,4 +1,4 @@
-// What the tests' kernels start with. BITS is 32 or 64.
+// What the tests' kernels start with. BITS is 32 or 64, and COMPLEX may be the suffix of that complex type.
 #ifndef BITS
 #define BITS 64
 #endif
@@ -11,10 +11,20 @@
 
 #if BITS == 32
 typedef float real;
-#define PRECISE(name) tla_##name##_f32
+#define REAL(name) tla_##name##_f32
 #else
 typedef double real;
-#define PRECISE(name) tla_##name##_f64
+#define REAL(name) tla_##name##_f64
+#endif
+
+#ifdef COMPLEX
+#define PASTED(name, suffix) name##suffix
+#define SUFFIXED(name, suffix) PASTED(name, suffix)
+#define PRECISE(name) SUFFIXED(tla_##name##_, COMPLEX)
+typedef SUFFIXED(tla_, COMPLEX) entry;
+#else
+#define PRECISE REAL
+typedef real entry;
 #endif
 
 #define HELPER static inline __attribute__((always_inline))

@@ -44,7 +44,7 @@ static void check_form(tla_context *ctx, tla_type type, api_form form, int suite
     const problem_size sizes[] = {{6, 3, 3, 1}, {6, 67, 19, 21}, {3, 40, form == LANE_FORM ? 32 : 35, 2}};
     const forms_program program = build_forms(ctx, form, suite, type, shape);
     FOR_EACH (size, sizes) check_forms(ctx, program, type, *size);
-    if (type == TLA_F32 && form != LANE_FORM) check_misfits(ctx, program, type);
+    if (real_type(type) == TLA_F32 && form != LANE_FORM) check_misfits(ctx, program, type);
     clReleaseKernel(program.kernel);
 }
 
@@ -52,7 +52,8 @@ static void check_form(tla_context *ctx, tla_type type, api_form form, int suite
 static void check_sample(tla_context *ctx, tla_type type, api_form form, group_shape shape) {
     const int count = suite_of(ROUTINES - 1) + 1;
     for (int suite = 0; suite < count; suite++)
-        if (is_drawn(ctx, suite + (int)form + 4 * (int)type, count)) check_form(ctx, type, form, suite, shape);
+        if (is_drawn(ctx, suite + (int)form + 4 * (int)type, count) && is_suite_chosen(suite))
+            check_form(ctx, type, form, suite, shape);
 }
 
 static void check_all_in_double(tla_context *ctx, tla_type type, api_form form, group_shape shape) {
@@ -138,11 +139,11 @@ int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_DOUBLE(newton_step),
                                TEST_IN_DOUBLE(teams_above_256),
                                TEST(local_operands),
-                               TEST(global_forms),
-                               TEST(lane_forms),
+                               TEST_IN(IN_REAL | IN_COMPLEX_DOUBLE, global_forms),
+                               TEST_IN(IN_REAL | IN_COMPLEX_FLOAT, lane_forms),
                                TEST_IN_DOUBLE(wide_forms_in_float),
                                TEST(team_tools),
-                               TEST(local_forms),
+                               TEST_IN_ALL_TYPES(local_forms),
                                TEST_IN_DOUBLE(cooperative_forms),
                                TEST_IN_DOUBLE(fast_math_is_rejected),
                                TEST_IN_DOUBLE(contraction_is_left_as_it_was)};

@@ -10,14 +10,14 @@ static void team_forms(tla_context *ctx, tla_type type) {
 }
 
 static void lane_forms(tla_context *ctx, tla_type type) {
-    for (int64_t n = 1; n <= TLA_LANE_MAX_N; n++)
+    for (int64_t n = 1; n <= TLA_LANE_MAX_N; n += is_complex(type) && n > 7 ? 6 : 1)
         check_forms(ctx, lane_forms_in_c(type), type, (problem_size){4, n + n % 5, n, 1 + n % 6});
 }
 
 // The batches are shorter and longer than a vector, and no multiple of one.
 static void wide_forms(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {{1, 1, 1, 1}, {3, 4, 3, 2}, {19, 8, 8, 1}, {11, 15, 9, 5}, {5, 37, 32, 34}};
-    FOR_EACH (size, sizes) check_forms(ctx, wide_forms_in_c(), type, *size);
+    FOR_EACH (size, sizes) check_forms(ctx, wide_forms_in_c(type), type, *size);
 }
 
 static void team_tools_in_float(tla_context *ctx, tla_type type) {
@@ -56,11 +56,11 @@ static void scratch_sizes(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(team_forms),
-                               TEST(lane_forms),
-                               TEST_IN_DOUBLE(wide_forms),
+    const test_case cases[] = {TEST_IN(IN_REAL | IN_COMPLEX_DOUBLE, team_forms),
+                               TEST_IN(IN_REAL | IN_COMPLEX_FLOAT, lane_forms),
+                               TEST_IN_BOTH_DOUBLES(wide_forms),
                                TEST_IN_DOUBLE(team_tools_in_float),
-                               TEST(wrong_shapes_are_named),
+                               TEST_IN(IN_REAL | IN_COMPLEX_DOUBLE, wrong_shapes_are_named),
                                TEST_IN_DOUBLE(wrong_shapes_are_described),
                                TEST_IN_DOUBLE(scratch_sizes)};
     return run_cases(cases, COUNT(cases), argc, argv);

@@ -20,33 +20,34 @@ static double norm_for(difficulty twist, double tiny, double huge) {
 }
 
 // [I 0; B I] has the condition k when B has the norm (k - 1) / sqrt(k).
-static tla_array unit_lower(int64_t n, double condition) {
-    const tla_array a = identity(TLA_F64, n);
+static tla_array unit_lower(tla_type type, int64_t n, double condition) {
+    const tla_array a = identity(type, n);
     const int64_t half = n / 2;
     const latms_recipe corner = {'N', GEOMETRIC, 2, (condition - 1) / sqrt(condition), n, n};
-    if (half > 0) assign(block_of(a, half, 0, n - half, half), latms(TLA_F64, n - half, half, corner));
+    if (half > 0) assign(block_of(a, half, 0, n - half, half), latms(type, n - half, half, corner));
     return a;
 }
 
-static tla_array uniform_symmetric(int64_t n, double norm) {
-    const tla_array a = random_array(TLA_F64, 1, n, n);
-    FOR_ENTRIES (a, m, i, j)
-        if (i > j) put(a, m, i, j, get(a, m, j, i));
+static tla_array uniform_symmetric(tla_type type, int64_t n, double norm) {
+    const tla_array a = random_array(type, 1, n, n);
+    make_symmetric(&a, 0);
     return scaled(a, norm);
 }
 
-static tla_array generate(int64_t m, int64_t n, pattern entries, latms_recipe recipe) {
+// In double, real or complex as `like` is.
+static tla_array generate(tla_type like, int64_t m, int64_t n, pattern entries, latms_recipe recipe) {
+    const tla_type type = is_complex(like) ? TLA_C128 : TLA_F64;
     switch (entries) {
-    case ZERO: return zeros(TLA_F64, 1, n, n);
-    case IDENTITY: return identity(TLA_F64, n);
-    case UNIT_LOWER: return unit_lower(n, recipe.condition);
-    case RANDOM: return uniform_symmetric(n, recipe.norm);
+    case ZERO: return zeros(type, 1, n, n);
+    case IDENTITY: return identity(type, n);
+    case UNIT_LOWER: return unit_lower(type, n, recipe.condition);
+    case RANDOM: return uniform_symmetric(type, n, recipe.norm);
     case BANDED: recipe.below = recipe.above = random_below(n); break;
     default:
         recipe.below = entries == DENSE || entries == LOWER_TRIANGLE ? m - 1 : 0;
         recipe.above = entries == DENSE || entries == UPPER_TRIANGLE ? n - 1 : 0;
     }
-    return latms(TLA_F64, m, n, recipe);
+    return latms(type, m, n, recipe);
 }
 
 // Zeroes the columns that the type asks for, with their rows in a symmetric matrix, and returns the first from 1.
@@ -67,7 +68,7 @@ static typed_batch linear_types(tla_type type, int64_t m, int64_t n, char symmet
         const latms_recipe recipe = {symmetry, GEOMETRIC, condition_for(type, twist), norm_for(twist, tiny, 1 / tiny),
                                      0,        0};
         const tla_array a = matrices_of(batch.a, i, 1);
-        assign(a, generate(m, n, types[i].entries, recipe));
+        assign(a, generate(type, m, n, types[i].entries, recipe));
         put(batch.info, i, 0, 0, (double)zero_columns(a, twist, symmetry != 'N'));
     }
     return batch;
@@ -122,7 +123,7 @@ tla_array syev_types(tla_type type, int64_t n) {
     const double small = sqrt(least_normal(type)) * (double)n / ulp, large = sqrt(largest_of(type)) * ulp / (double)n;
     for (int64_t i = 0; i < a.batch; i++) {
         const latms_recipe recipe = {'S', types[i].spacing, 1 / ulp, norm_for(types[i].twist, small, large), 0, 0};
-        assign(matrices_of(a, i, 1), generate(n, n, types[i].entries, recipe));
+        assign(matrices_of(a, i, 1), generate(type, n, n, types[i].entries, recipe));
     }
     return a;
 }
@@ -148,6 +149,6 @@ tla_array gesdd_types(tla_type type, int64_t m, int64_t n) {
     fill(matrices_of(all, ++next, 1), 1);
     fill(block_of(matrices_of(all, ++next, 1), m / 2, 0, 1, n), 0);
     next++;
-    for (int64_t i = 0; i < m; i++) put(all, next, i, n - 1, get(all, next, i, 0));
+    for (int64_t i = 0; i < m; i++) put_complex(all, next, i, n - 1, get_complex(all, next, i, 0));
     return all;
 }

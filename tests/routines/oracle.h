@@ -7,6 +7,8 @@
 // Literal entries, and one matrix of them in the case's `type`.
 #define VALUES(...) ((const double[]){__VA_ARGS__})
 #define MATRIX(rows, cols, ...) array_of(type, 1, rows, cols, VALUES(__VA_ARGS__))
+#define COMPLEX_VALUES(...) ((const double complex[]){__VA_ARGS__})
+#define COMPLEX_MATRIX(rows, cols, ...) complex_array_of(type, 1, rows, cols, COMPLEX_VALUES(__VA_ARGS__))
 
 // ratios.c
 
@@ -14,13 +16,13 @@ enum { LINEAR_THRESHOLD = 30, SVD_THRESHOLD = 35, EIGEN_THRESHOLD = 60 };
 
 tla_array zeros(tla_type type, int64_t batch, int64_t rows, int64_t cols);
 tla_array symmetric_part_of(tla_array a);
-// These three give doubles, and a second operand with a batch of 1 serves any batch.
+// These three give doubles, complex if an operand is, and a second operand with a batch of 1 serves any batch.
 tla_array times(tla_array a, tla_array b);
 tla_array minus(tla_array a, tla_array b);
 tla_array scaled(tla_array a, double factor);
-long double inner_product(tla_array x, tla_array y);
-double one_norm(tla_array a);       // of the first matrix
-double roundoff_of(tla_type type);  // LAPACK's eps: half of C's
+long double inner_product(tla_array x, tla_array y);  // its real part
+double one_norm(tla_array a);                         // of the first matrix
+double roundoff_of(tla_type type);                    // LAPACK's eps: half of C's
 
 // In each matrix, |actual - expected| / (|expected| unit) is below the threshold.
 void assert_ratio(const char *what, tla_array actual, tla_array expected, double unit, double threshold);

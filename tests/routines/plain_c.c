@@ -1,5 +1,5 @@
 // One of the forms' kernels as plain C, for the slab at the start of its arrays, or if WIDE for all. The build defines
-// KERNEL, BITS, IN_LOCAL, WIDE, FORMS_FILE and CALLS_FILE.
+// KERNEL, BITS, IN_LOCAL, WIDE, FORMS_FILE and CALLS_FILE, and may define COMPLEX.
 #include "slab.h"
 
 #define __kernel

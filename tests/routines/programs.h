@@ -55,9 +55,9 @@ problem solved_in_form(tla_context *ctx, forms_program program, tla_type type, c
 
 // forms_in_c.c
 
-forms_program team_forms_in_c(tla_type type);
-forms_program lane_forms_in_c(tla_type type);
-forms_program wide_forms_in_c(void);  // in double
+forms_program team_forms_in_c(tla_type type);  // not in complex float
+forms_program lane_forms_in_c(tla_type type);  // not in complex double
+forms_program wide_forms_in_c(tla_type type);  // in either double
 
 // team_tools.c: the team routines without a host call.
 

@@ -118,6 +118,11 @@ static void teams(tla_context *ctx, tla_type type) {
                      type, (problem_size){1, 66, 34, 3}, &full_team, 1);
 }
 
+static void a_complex_sample(tla_context *ctx, tla_type type) {
+    sample_routines(ctx, 12);
+    compare_routines(ctx, NULL, type, (problem_size){1, 21, 19, 3}, &odd_team, 1);
+}
+
 // Two blocks, and a slice of columns for each of several teams.
 static void shared_blocks(tla_context *ctx, tla_type type) {
     (void)ctx;
@@ -170,6 +175,7 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(ragged_batches),
                                TEST_IN_DOUBLE(small_team_tools),
                                TEST_IN_DOUBLE(teams),
+                               TEST_IN(IN_COMPLEX_DOUBLE, a_complex_sample),
                                TEST_IN_DOUBLE(shared_blocks),
                                TEST_IN_DOUBLE(shared_eigensolvers),
                                TEST_IN_DOUBLE(shared_gradients),

@@ -10,7 +10,7 @@ static const launch teams[] = {{"a team of 3", TLA_LAUNCH_TEAM, 3},
 
 // The routines that go block by block, or slice by slice.
 static const char blocked[] =
-    "lu lu_solve lu_solve_t lu_inverse solve cholesky cholesky_lower cho_solve solve_spd "
+    "lu lu_solve lu_solve_t lu_solve_h lu_inverse solve cholesky cholesky_lower cho_solve solve_spd "
     "ldl ldl_solve ldl_solve_backward "
     "qr qr_solve lstsq eigh_tridiagonal svd_bidiagonal svd_wide polar block_sum block_sum_weighted";
 
@@ -27,15 +27,32 @@ static void launch_shapes(tla_context *ctx, tla_type type) {
                          COUNT(shapes));
 }
 
+// Each complex kernel is another build, so a driver gets few.
+static void a_complex_sample(tla_context *ctx, tla_type type) {
+    require_opencl(ctx);
+    sample_routines(ctx, type == TLA_C128 ? 20 : 40);
+    const launch shapes[] = {lane_launch, team_launch, shared_launch};
+    compare_routines(ctx, NULL, type, (problem_size){19, 15, 13, 2}, shapes, COUNT(shapes));
+    compare_routines(ctx, NULL, type, (problem_size){2, 70, 37, 9}, shapes, COUNT(shapes));
+}
+
 // Each size leaves the teams another remainder of columns to share out.
 static void shared_shape_with_ragged_slices(tla_context *ctx, tla_type type) {
     for (int64_t n = 66; n < (SANITIZED ? 140 : 230); n += SANITIZED ? 63 : 21)
         compare_routines(ctx, blocked, type, (problem_size){1, n + 1, n, 230 - n}, &shared_launch, 1);
 }
 
+// The other cases keep complex matrices within a block or two.
+static void many_blocks(tla_context *ctx, tla_type type) {
+    const launch shapes[] = {shared_launch, tuned_launch};
+    compare_routines(ctx, blocked, type, (problem_size){1, 140, SANITIZED ? 71 : 131, 37}, shapes, COUNT(shapes));
+    if (!SANITIZED)
+        compare_routines(ctx, "lu lu_inverse solve_spd ldl lstsq", type, (problem_size){1, 270, 257, 7}, shapes, 1);
+}
+
 // The batches leave lanes idle at any vector width. sized_kernels.c has the sizes that cost a device a build each.
 static void lanes(tla_context *ctx, tla_type type) {
-    for (int64_t n = 1; n <= TLA_LANE_MAX_N; n++) {
+    for (int64_t n = 1; n <= TLA_LANE_MAX_N; n += is_complex(type) && n > 7 ? 3 : 1) {
         const problem_size size = {SANITIZED ? 7 : 21 + n % 2 * 16, n + n % 7, n, n % 2 ? 1 : 1 + n / 2 % 8};
         if (use_launch(ctx, lane_launch, n)) compare_routines(ctx, NULL, type, size, &lane_launch, 1);
     }
@@ -54,10 +71,11 @@ static void roomy_lanes(tla_context *ctx, tla_type type) {
     if (!is_host(ctx)) skip();
     const problem_size sizes[] = {{19, 35, 33, 1}, {5, 47, 47, 17}, {5, 70, 64, 8}, {19, 25, 25, 31}};
     FOR_EACH (size, sizes)
-        compare_routines(ctx,
-                         "lu lu_solve lu_solve_t solve cholesky cholesky_lower cho_solve solve_spd lower_solve "
-                         "upper_solve qr lstsq",
-                         type, *size, &lane_launch, 1);
+        compare_routines(
+            ctx,
+            "lu lu_solve lu_solve_t lu_solve_h solve cholesky cholesky_lower cho_solve solve_spd lower_solve "
+            "upper_solve qr lstsq",
+            type, *size, &lane_launch, 1);
 }
 
 // A CPU's team keeps a tall matrix in bundles, and its lanes and its steps do not.
@@ -65,7 +83,7 @@ static void bundles_of_tiles(tla_context *ctx, tla_type type) {
     const launch others[] = {lane_launch, shared_launch, team_launch};
     const problem_size sizes[] = {{5, 1090, 1, 2}, {5, 1153, 2, 1}, {5, 700, 3, 1}, {2, 2149, 9, 3}, {2, 2047, 35, 1}};
     FOR_EACH (size, sizes)
-        if (!SANITIZED || size->n < 10)
+        if (size->n < 10 || !(SANITIZED || type == TLA_C64))
             compare_routines(ctx, "qr lstsq qr_pivoted svd_jacobi svd_bidiagonal min_norm", type, *size, others,
                              COUNT(others));
 }
@@ -120,9 +138,9 @@ static problem part_of(problem p, int64_t first, int64_t batch, int64_t k) {
 
 // Parts of a problem are also strided views of it.
 static void batch_and_right_hand_sides(tla_context *ctx, tla_type type) {
-    const problem_size sizes[] = {
-        {131, 20, 13, 7},
-        {19, SANITIZED ? 21 : 45, SANITIZED ? 17 : 41, 19}};  // the first is enough for the tuned lanes
+    const bool dear = SANITIZED || is_complex(type);
+    const problem_size sizes[] = {{131, 20, 13, 7},
+                                  {19, dear ? 21 : 45, dear ? 17 : 41, 19}};  // the first is enough for the tuned lanes
     const struct { int64_t first, batch, k; } parts[] = {{0, 1, 7}, {17, 1, 1}, {2, 3, 2}, {1, 17, 1}};
     FOR_EACH (size, sizes)
         FOR_ROUTINES (r) {
@@ -141,16 +159,18 @@ static void batch_and_right_hand_sides(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(launch_shapes),
+    const test_case cases[] = {TEST_IN_ALL_TYPES(launch_shapes),
                                TEST(shared_shape_with_ragged_slices),
-                               TEST(lanes),
-                               TEST(lanes_beyond_a_tile),
-                               TEST(roomy_lanes),
-                               TEST(bundles_of_tiles),
-                               TEST(batch_and_right_hand_sides),
-                               TEST_IN_DOUBLE(cooperative_teams),
+                               TEST_IN(IN_COMPLEX | COMPLEX_ON_HOST_ALONE, many_blocks),
+                               TEST_IN_ALL_TYPES(lanes),
+                               TEST_IN_ALL_TYPES(lanes_beyond_a_tile),
+                               TEST_IN_ALL_TYPES(roomy_lanes),
+                               TEST_IN_ALL_TYPES(bundles_of_tiles),
+                               TEST_IN_ALL_TYPES(batch_and_right_hand_sides),
+                               TEST_IN_COMPLEX(a_complex_sample),
+                               TEST_IN_BOTH_DOUBLES(cooperative_teams),
                                TEST_IN_DOUBLE(cooperative_teams_of_each_class),
                                TEST_IN_DOUBLE(cooperative_teams_on_many_blocks),
-                               TEST(panels_too_tall_for_local_memory)};
+                               TEST_IN_ALL_TYPES(panels_too_tall_for_local_memory)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

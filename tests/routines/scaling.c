@@ -42,11 +42,16 @@ static double largest_entry(tla_array a) {
     return largest;
 }
 
+// Of a dense array. Each part of a complex entry scales as a real entry does.
+static tla_array as_reals(tla_array a) {
+    return tla_host_array(a.data, real_type(a.type), a.batch, a.rows, a.cols * parts_of(type_of(a)));
+}
+
 // All of the check's entries are below 2, so 2^top keeps them finite. Results that add start from zero.
 static problem scaled_problem(const experiment *e, int power) {
     const check_problem posed = pose_problem(e->host, e->type, e->size, false);
     for (int i = 0; i < 3 && e->group[i]; i++) {
-        const tla_array a = *problem_input(&posed, e->group[i]);
+        const tla_array a = as_reals(*problem_input(&posed, e->group[i]));
         FOR_ENTRIES (a, m, row, col) put(a, m, row, col, ldexp(get(a, m, row, col), power));
     }
     const problem p = posed_problem(e->routine, &posed);
@@ -58,6 +63,7 @@ static problem scaled_problem(const experiment *e, int power) {
 
 static problem solved(tla_context *ctx, problem p) {
     assert_ok(run(ctx, &p));
+    FOR_OPERANDS (p, i) p.at[i] = as_reals(p.at[i]);
     return p;
 }
 
@@ -183,6 +189,6 @@ static void any_power_of_two(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(any_power_of_two)};
+    const test_case cases[] = {TEST_IN_ALL_TYPES(any_power_of_two)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -45,7 +45,7 @@ static void several_strips(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(every_size_in_vectors), TEST_IN_DOUBLE(every_size_in_teams),
-                               TEST_IN_DOUBLE(several_strips)};
+    const test_case cases[] = {TEST_IN_ALL_TYPES(every_size_in_vectors), TEST_IN_BOTH_DOUBLES(every_size_in_teams),
+                               TEST_IN_BOTH_DOUBLES(several_strips)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

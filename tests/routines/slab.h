@@ -1,5 +1,5 @@
 // How the tests' kernels find a routine's operands, for both C and OpenCL C. Those of one matrix lie in one slab of
-// reals and one of integers.
+// entries and one of integers. A real operand among complex ones starts at an entry, and its stride counts reals.
 #ifndef TEAMLA_TEST_SLAB_H
 #define TEAMLA_TEST_SLAB_H
 
@@ -11,14 +11,14 @@ typedef struct {
 
 typedef struct {
     int routine, m, n, k, r;
-    int batch, reals, integers;
+    int batch, entries, integers;
     slab_place place[PLACES];
 } slab_layout;
 
-enum { MOST_LANE_REALS = 12288, MOST_LANE_INTEGERS = 256 };
+enum { MOST_LANE_ENTRIES = 12288, MOST_LANE_INTEGERS = 256 };
 
 #ifndef __OPENCL_C_VERSION__
-typedef void forms_kernel(const slab_layout *layout, void *all_reals, int *all_integers, void *local_reals,
+typedef void forms_kernel(const slab_layout *layout, void *all_entries, int *all_integers, void *local_entries,
                           void *local_integers);
 #endif
 

@@ -14,9 +14,15 @@ static void write_to(const char *file) {
 }
 
 static void declare(const parameter *p, int index, bool team) {
-    const bool view = team && is_view(p), integers = p->role & INTEGRAL, shared = !team && p->role & PICKS;
-    const char *type = view ? "matrix " : shared ? "int *" : integers ? "SPACE form_int *" : "SPACE form_real *";
-    const char *source = view ? "view" : shared ? "shared_picks" : integers ? "integers" : "reals";
+    static const char *const pointers[][2] = {[ENTRIES] = {"SPACE form_entry *", "entries"},
+                                              [REALS] = {"SPACE form_real *", "reals"},
+                                              [INTEGERS] = {"SPACE form_int *", "integers"}};
+    static const char *const views[][2] = {[ENTRIES] = {"matrix ", "view"}, [REALS] = {"real_matrix ", "real_view"}};
+    static const char *const picks[] = {"int *", "shared_picks"};
+    const char *const *how = team && is_view(p)         ? views[p->element]
+                             : !team && p->role & PICKS ? picks
+                                                        : pointers[p->element];
+    const char *type = how[0], *source = how[1];
     printf("        __attribute__((unused)) %s", type);
     for (const char *c = p->name; *c; c++)
         if (*c != '>') putchar(*c == '-' ? '_' : *c);
@@ -29,7 +35,7 @@ static void write_calls(const char *file, bool team) {
     if (team) puts("    const tla_team team = own->team;");
     puts("    __attribute__((unused)) const int m = own->layout->m, n = own->layout->n, k = own->layout->k;\n"
          "    __attribute__((unused)) const int picks = own->layout->r;\n"
-         "    __attribute__((unused)) SPACE form_real *work = reals(own, WORK);\n"
+         "    __attribute__((unused)) SPACE form_entry *work = entries(own, WORK);\n"
          "    switch (own->layout->routine) {");
     for (int index = 0; routine_at(index); index++) {
         const check_routine *r = routine_at(index);

@@ -23,9 +23,9 @@ static size_t bytes_of(const allocation *block, int64_t elements) {
 }
 
 static const void *guard_word(tla_type type) {
-    static const uint64_t wide = 0x7FF5A5A5A5A5A5A5U;
-    static const uint32_t narrow = 0x7FA5A5A5U;
-    return type == TLA_F64 ? (const void *)&wide : &narrow;
+    static const uint64_t wide[] = {0x7FF5A5A5A5A5A5A5U, 0x7FF5A5A5A5A5A5A5U};
+    static const uint32_t narrow[] = {0x7FA5A5A5U, 0x7FA5A5A5U};
+    return real_type(type) == TLA_F64 ? (const void *)wide : narrow;
 }
 
 // Under AddressSanitizer even reading the outer guards is an error.
@@ -72,6 +72,12 @@ tla_array array_of(tla_type type, int64_t batch, int64_t rows, int64_t cols, con
     return a;
 }
 
+tla_array complex_array_of(tla_type type, int64_t batch, int64_t rows, int64_t cols, const double complex *values) {
+    const tla_array a = new_array(type, batch, rows, cols);
+    FOR_ENTRIES (a, m, i, j) put_complex(a, m, i, j, *values++);
+    return a;
+}
+
 tla_array converted(tla_array a, tla_type type) {
     const tla_array copy = new_array(type, a.batch, a.rows, a.cols);
     assign(copy, a);
@@ -79,6 +85,12 @@ tla_array converted(tla_array a, tla_type type) {
 }
 
 tla_array copy_of(tla_array a) { return converted(a, type_of(a)); }
+
+tla_array adjoint_of(tla_array a) {
+    const tla_array t = new_array(type_of(a), a.batch, a.cols, a.rows);
+    FOR_ENTRIES (t, m, i, j) put_complex(t, m, i, j, conj(get_complex(a, m, j, i)));
+    return t;
+}
 
 tla_array matrices_of(tla_array a, int64_t first, int64_t batch) {
     a.offset += first * a.batch_stride;
@@ -102,12 +114,19 @@ void put(tla_array a, int64_t matrix, int64_t row, int64_t col, double value) {
     dense_set(&a, matrix, row, col, value);
 }
 
+double complex get_complex(tla_array a, int64_t matrix, int64_t row, int64_t col) {
+    return dense_get_complex(&a, matrix, row, col);
+}
+void put_complex(tla_array a, int64_t matrix, int64_t row, int64_t col, double complex value) {
+    dense_set_complex(&a, matrix, row, col, value);
+}
+
 void fill(tla_array a, double value) {
     FOR_ENTRIES (a, m, i, j) dense_set(&a, m, i, j, value);
 }
 
 void assign(tla_array to, tla_array from) {
-    FOR_ENTRIES (to, m, i, j) dense_set(&to, m, i, j, dense_get(&from, m, i, j));
+    FOR_ENTRIES (to, m, i, j) dense_set_complex(&to, m, i, j, dense_get_complex(&from, m, i, j));
 }
 
 static allocation *allocation_of(tla_array a) {

@@ -40,13 +40,14 @@ static int next_numbers(FILE *file, double numbers[MOST_FIELDS]) {
     return count;
 }
 
-tla_array read_matrix_market(const char *name) {
-    FILE *file = open_data("mtx", name, "mtx");
+static tla_array read_mtx(const char *folder, const char *name, tla_type type) {
+    FILE *file = open_data(folder, name, "mtx");
     char banner[LINE];
     double field[MOST_FIELDS];
     if (!fgets(banner, sizeof banner, file) || next_numbers(file, field) < 2) fail_with("%s has no header", name);
     const bool dense = strstr(banner, "array"), mirrored = strstr(banner, "symmetric"), skew = strstr(banner, "skew");
-    const tla_array a = new_array(TLA_F64, 1, (int64_t)field[0], (int64_t)field[1]);
+    const bool hermitian = strcasestr(banner, "hermitian");
+    const tla_array a = new_array(type, 1, (int64_t)field[0], (int64_t)field[1]);
     const int64_t entries = dense ? a.rows * a.cols : (int64_t)field[2];
     fill(a, 0);
     for (int64_t e = 0; e < entries; e++) {
@@ -57,13 +58,17 @@ tla_array read_matrix_market(const char *name) {
             continue;
         }
         const int64_t i = (int64_t)field[0] - 1, j = (int64_t)field[1] - 1;
-        const double value = count > 2 ? field[2] : 1;
-        if (mirrored) put(a, 0, j, i, skew ? -value : value);
-        put(a, 0, i, j, value);
+        const double complex value = CMPLX(count > 2 ? field[2] : 1, count > 3 ? field[3] : 0);
+        if (mirrored) put_complex(a, 0, j, i, skew ? -value : value);
+        if (hermitian) put_complex(a, 0, j, i, conj(value));
+        put_complex(a, 0, i, j, value);
     }
     fclose(file);
     return a;
 }
+
+tla_array read_matrix_market(const char *name) { return read_mtx("mtx", name, TLA_F64); }
+tla_array read_complex_matrix_market(const char *name) { return read_mtx("complex", name, TLA_C128); }
 
 tla_array read_stc(const char *name) {
     FILE *file = open_data("stc", name, "dat");

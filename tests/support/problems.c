@@ -24,12 +24,13 @@ int64_t size_in(const problem *p, char letter) {
     return 0;
 }
 
-static double random_entry(unsigned role, problem_size size, int64_t row, int64_t col) {
+static double complex random_entry(tla_type type, unsigned role, problem_size size, int64_t row, int64_t col) {
     if (role & INFO) return 0;
     if (role & PIVOTS) return (double)(row + random_below(size.n - row));
     if (role & PICKS) return size.m ? (double)random_below(size.m) : 0;
-    if (role & PAIRED && col == row + 1) return row % 3 ? 0 : 3 * (double)size.n + random_uniform();
-    return random_uniform() + (role & DOMINANT && row == col ? (double)size.n + 1 : 0);
+    if (role & PAIRED && col == row + 1) return row % 3 ? 0 : 3 * (double)size.n + random_number(type);
+    if (role & DOMINANT && row == col) return random_uniform() + ((double)(parts_of(type) * size.n) + 1);
+    return random_number(type);
 }
 
 problem new_problem(routine r, tla_type type, problem_size size) {
@@ -40,7 +41,7 @@ problem new_problem(routine r, tla_type type, problem_size size) {
         const tla_array a =
             new_array(element_type(wanted->element, type), size.batch, wanted->rows->of(&own), wanted->cols->of(&own));
         if (wanted->role & IN)
-            FOR_ENTRIES (a, m, i, j) put(a, m, i, j, random_entry(wanted->role, size, i, j));
+            FOR_ENTRIES (a, m, i, j) put_complex(a, m, i, j, random_entry(type_of(a), wanted->role, size, i, j));
         p.at[index] = a;
     }
     return p;
@@ -64,7 +65,7 @@ static void mix_inputs(const check_problem *posed) {
     const int64_t n = posed->size.n;
     FOR_EACH (a, matrices) {
         const double diagonal = a->data == definite.data ? (double)n + 1 : 0;
-        FOR_ENTRIES (*a, m, i, j) put(*a, m, i, j, random_uniform() + (i == j ? diagonal : 0));
+        FOR_ENTRIES (*a, m, i, j) put_complex(*a, m, i, j, random_number(posed->type) + (i == j ? diagonal : 0));
         for (int64_t m = 1; m < a->batch; m += 5) fill(block_of(matrices_of(*a, m, 1), 0, n / 2, a->rows, 1), 0);
         for (int64_t m = 3; m < a->batch; m += 5) put(*a, m, n - 1, n / 3, NAN);
     }
@@ -85,7 +86,8 @@ problem mixed_problem(routine r, tla_type type, problem_size size) {
 problem graded_problem(routine r, tla_type type, problem_size size) {
     const problem p = mixed_problem(r, type, size);
     const tla_array a = p.at[index_named(&p, "a")];
-    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, ldexp(get(a, m, i, j), -(int)(i * 7 % 11 + j * 7 % 11) * 5));
+    FOR_ENTRIES (a, m, i, j)
+        put_complex(a, m, i, j, get_complex(a, m, i, j) * ldexp(1, -(int)(i * 7 % 11 + j * 7 % 11) * 5));
     return p;
 }
 

@@ -1,4 +1,4 @@
-// Runs test cases under cmocka, once for each precision.
+// Runs test cases under cmocka, once for each type.
 #include <err.h>
 #include <signal.h>
 #include <stdio.h>
@@ -38,6 +38,12 @@ void check_status(tla_status status, const char *call) {
     if (status != TLA_OK) fail_with("%s gave status %d: %s", call, (int)status, tla_last_error());
 }
 
+const char *suffix_of(tla_type type) {
+    static const char *const suffixes[] = {
+        [TLA_F32] = "f32", [TLA_F64] = "f64", [TLA_C64] = "c64", [TLA_C128] = "c128"};
+    return suffixes[type];
+}
+
 tla_context *open_device(const char *device) {
     tla_context *ctx = NULL;
     assert_ok(tla_open(&ctx, device));
@@ -74,16 +80,17 @@ static int close_context(void **state) {
     return 0;
 }
 
-static bool is_wanted(tla_type type) {
+static bool is_wanted(const instance *self) {
+    if (is_complex(self->type) && self->test->types & COMPLEX_ON_HOST_ALONE && !draws_all(context)) return false;
     const char *wanted = getenv("TEAMLA_TEST_PRECISION");
-    const tla_type highest = device_of(context).has_f64 ? TLA_F64 : TLA_F32;
-    return type <= highest && (!wanted || type == (strcmp(wanted, "float") == 0 ? TLA_F32 : highest));
+    const tla_type precision = real_type(self->type), highest = device_of(context).has_f64 ? TLA_F64 : TLA_F32;
+    return precision <= highest && (!wanted || precision == (strcmp(wanted, "float") == 0 ? TLA_F32 : highest));
 }
 
 static void run_instance(void **state) {
     const instance *self = *state;
     started++;
-    if (!is_wanted(self->type) || (!tla_queue(context) && !getenv("TEAMLA_DEVICE"))) skip();
+    if (!is_wanted(self) || (!tla_queue(context) && !getenv("TEAMLA_DEVICE"))) skip();
     signal(SIGSEGV, SIG_DFL);  // cmocka would go on to the next case, which would wait for the context's lock
     discard_arrays();          // those of a case that failed
     attempt[0] = '\0';
@@ -97,14 +104,15 @@ static void run_instance(void **state) {
 }
 
 int run_cases(const test_case *cases, size_t count, int argc, char **argv) {
-    instance instances[2 * count];
-    struct CMUnitTest tests[2 * count];
+    instance instances[4 * count];
+    struct CMUnitTest tests[4 * count];
     size_t total = 0;
     for (const test_case *test = cases; test < cases + count; test++)
-        for (tla_type type = test->double_only ? TLA_F64 : TLA_F32; type <= TLA_F64; type++) {
+        for (tla_type type = TLA_F32; type <= TLA_C128; type++) {
+            if (!(test->types & 1U << type)) continue;
             instance *self = &instances[total];
             *self = (instance){.test = test, .type = type};
-            snprintf(self->name, sizeof self->name, "%s_%s", test->name, type == TLA_F64 ? "f64" : "f32");
+            snprintf(self->name, sizeof self->name, "%s_%s", test->name, suffix_of(type));
             tests[total++] = (struct CMUnitTest){.name = self->name, .test_func = run_instance, .initial_state = self};
         }
     if (argc > 1) cmocka_set_test_filter(argv[1]);

@@ -22,20 +22,39 @@
 
 enum { EXIT_SKIPPED = 77 };  // for CTest's SKIP_RETURN_CODE
 
+// The types of a case. Complex kernels cost a driver's compiler as much again, so most cases leave them to the CPU back
+// end.
+enum {
+    IN_FLOAT = 1 << TLA_F32,
+    IN_DOUBLE = 1 << TLA_F64,
+    IN_COMPLEX_FLOAT = 1 << TLA_C64,
+    IN_COMPLEX_DOUBLE = 1 << TLA_C128,
+    IN_REAL = IN_FLOAT | IN_DOUBLE,
+    IN_COMPLEX = IN_COMPLEX_FLOAT | IN_COMPLEX_DOUBLE,
+    COMPLEX_ON_HOST_ALONE = 1 << 8  // unless $TEAMLA_TEST_SEED is "all"
+};
+
 typedef struct {
     const char *name;
     void (*run)(tla_context *ctx, tla_type type);
-    bool double_only;
+    unsigned types;
 } test_case;
-#define TEST(function) \
-    { #function, function, false }
-#define TEST_IN_DOUBLE(function) \
-    { #function, function, true }
+#define TEST_IN(types, function) \
+    { #function, function, types }
+#define TEST(function) TEST_IN(IN_REAL, function)
+#define TEST_IN_DOUBLE(function) TEST_IN(IN_DOUBLE, function)
+#define TEST_IN_COMPLEX(function) TEST_IN(IN_COMPLEX, function)
+#define TEST_IN_BOTH_DOUBLES(function) TEST_IN(IN_DOUBLE | IN_COMPLEX_DOUBLE | COMPLEX_ON_HOST_ALONE, function)
+// Sanitizers get only the complex type that fills local memory soonest.
+#define TEST_IN_ALL_TYPES(function) \
+    TEST_IN(IN_REAL | (SANITIZED ? IN_COMPLEX_DOUBLE : IN_COMPLEX) | COMPLEX_ON_HOST_ALONE, function)
 
-// Runs each case in float and in double on the device that $TEAMLA_DEVICE names, or else on the best OpenCL device, and
+// Runs each case in each of its types on the device that $TEAMLA_DEVICE names, or else on the best OpenCL device, and
 // returns main's exit status. A case starts from a fixed seed and the tuned launch, and ends with release_arrays. An
-// argument filters by name. $TEAMLA_TEST_PRECISION, "float" or "highest", keeps to that one.
+// argument filters by name, as in "lanes_c128". $TEAMLA_TEST_PRECISION, "float" or "highest", keeps to that one.
 int run_cases(const test_case *cases, size_t count, int argc, char **argv);
+
+const char *suffix_of(tla_type type);  // "f32", as in the names of cases and of the kernel API
 
 tla_context *open_device(const char *device);  // with NULL, the cases' device, for host arrays too
 tla_device_info device_of(tla_context *ctx);
@@ -53,20 +72,24 @@ void check_status(tla_status status, const char *call);
 
 enum { COOPERATIVE_SHARE = 16 };  // for the GPU profile on a CPU; tests that agree on it share their builds
 
+bool draws_all(tla_context *ctx);
 // True for one of every `share` indices in a row. Which one moves on with the seed.
 bool is_drawn(tla_context *ctx, int64_t index, int64_t share);
 // For the rest of the case, is_chosen admits one routine in `share`.
 void sample_routines(tla_context *ctx, int64_t share);
 // Whether a team above 1 should run this routine. On a CPU they are slow to compile, so they get a sample, in double.
 bool is_drawn_for_teams(tla_context *ctx, tla_type type, int routine);
-bool is_chosen(int routine);  // $TEAMLA_TEST_FAMILIES, as in "lu qr", also keeps it to those families
+// $TEAMLA_TEST_FAMILIES, as in "lu qr", also keeps it to those families, and $TEAMLA_TEST_ROUTINES to those routines.
+bool is_chosen(int routine);
+bool is_suite_chosen(int suite);  // any of its routines
 
 // generators.c: the tests' own stream of random numbers.
 
 void seed_random(uint64_t seed);
 uint64_t random_bits(void);
 int64_t random_below(int64_t limit);
-double random_uniform(void);  // in [-1, 1)
+double random_uniform(void);                  // in [-1, 1)
+double complex random_number(tla_type type);  // each part that the type has is such
 
 // arrays.c: host arrays of any type, which live until release_arrays. Guard words lie before and after each and in
 // its padding, and are also the entries of a new one. As reals they are signalling NaNs, which arithmetic changes.
@@ -76,7 +99,9 @@ tla_array new_padded_array(tla_type type, int64_t batch, int64_t rows, int64_t c
 tla_array new_like(tla_array a);
 tla_array new_info(int64_t batch);
 tla_array array_of(tla_type type, int64_t batch, int64_t rows, int64_t cols, const double *values);
-tla_array converted(tla_array a, tla_type type);  // a dense copy
+tla_array complex_array_of(tla_type type, int64_t batch, int64_t rows, int64_t cols, const double complex *values);
+tla_array converted(tla_array a, tla_type type);  // a dense copy; a real type takes the real parts
+tla_array adjoint_of(tla_array a);                // likewise
 tla_array copy_of(tla_array a);
 
 // Views of the same memory.
@@ -84,8 +109,11 @@ tla_array matrices_of(tla_array a, int64_t first, int64_t batch);
 tla_array block_of(tla_array a, int64_t row, int64_t col, int64_t rows, int64_t cols);
 
 void *address_of(tla_array a, int64_t matrix, int64_t row, int64_t col);
+// Each serves any type: what has no place for an imaginary part drops it, and what lacks one has +0.
 double get(tla_array a, int64_t matrix, int64_t row, int64_t col);
 void put(tla_array a, int64_t matrix, int64_t row, int64_t col, double value);
+double complex get_complex(tla_array a, int64_t matrix, int64_t row, int64_t col);
+void put_complex(tla_array a, int64_t matrix, int64_t row, int64_t col, double complex value);
 void fill(tla_array a, double value);
 void assign(tla_array to, tla_array from);  // `from` may have a batch of 1
 
@@ -107,6 +135,7 @@ tla_qr_factor new_qr_factor(tla_type type, int64_t batch, int64_t m, int64_t n);
 bool same_bits(tla_array a, tla_array b);
 void assert_same_bits(const char *what, tla_array actual, tla_array expected);
 void assert_values(const char *what, tla_array actual, const double *expected);  // dense; -0 equals 0
+void assert_complex_values(const char *what, tla_array actual, const double complex *expected);
 void assert_all(const char *what, tla_array actual, double expected);
 // Each matrix is within `tolerance` of the expected one, relative to the latter's largest entry.
 void assert_close(const char *what, tla_array actual, tla_array expected, double tolerance);
@@ -117,7 +146,7 @@ double largest_of(tla_type type);
 // generators.c: matrices from that stream.
 
 tla_array random_array(tla_type type, int64_t batch, int64_t rows, int64_t cols);
-// Symmetric, with a dominant positive diagonal: positive definite, and each triangle is well conditioned.
+// Symmetric or Hermitian, with a dominant positive diagonal: positive definite, and each triangle is well conditioned.
 tla_array random_spd(tla_type type, int64_t batch, int64_t n);
 tla_array identity(tla_type type, int64_t n);
 
@@ -127,7 +156,7 @@ tla_array triangle_of(tla_array a, triangle kept, double outside);
 
 typedef enum { CLUSTERED = 1, GEOMETRIC = 3, ARITHMETIC = 4 } spectrum;  // latms's modes
 typedef struct {
-    char symmetry;  // 'N' general, 'S' symmetric, 'P' positive definite
+    char symmetry;  // 'N' general, 'S' symmetric or Hermitian, 'P' positive definite
     spectrum spacing;
     double condition, norm;
     int64_t below, above;  // bandwidths
@@ -137,8 +166,9 @@ tla_array latms(tla_type type, int64_t rows, int64_t cols, latms_recipe recipe);
 
 // data.c: the public data sets, by their names in the data folder, in double.
 
-bool have_data(void);                            // if not, it prints why tests are skipped
-tla_array read_matrix_market(const char *name);  // "west0067"
+bool have_data(void);                                    // if not, it prints why tests are skipped
+tla_array read_matrix_market(const char *name);          // "west0067"
+tla_array read_complex_matrix_market(const char *name);  // "young1c"
 tla_array read_stc(const char *name);  // upper bidiagonal if the name starts with B_, and else symmetric tridiagonal
 
 typedef struct {

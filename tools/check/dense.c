@@ -17,7 +17,7 @@ tla_array dense_zeros(tla_type type, int64_t batch, int64_t rows, int64_t cols) 
 
 tla_array dense_copy(const tla_array *from, tla_type type) {
     const tla_array to = dense_zeros(type, from->batch, from->rows, from->cols);
-    FOR_ENTRIES (to, m, i, j) dense_set(&to, m, i, j, dense_get(from, m, i, j));
+    FOR_ENTRIES (to, m, i, j) dense_set_complex(&to, m, i, j, dense_get_complex(from, m, i, j));
     return to;
 }
 

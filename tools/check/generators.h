@@ -39,7 +39,7 @@ typedef enum {
 // At a cost in proportion to the entries.
 void fill_random(const tla_array *a, matrix_kind kind, uint64_t *state);
 int64_t rank_of_kind(matrix_kind kind, int64_t rows, int64_t cols);
-// Mirrors the upper triangle, and adds to the diagonal.
+// Mirrors the upper triangle, and adds to the diagonal. A complex matrix becomes Hermitian.
 void make_symmetric(const tla_array *a, double added);
 
 enum { PROBLEM_INPUTS = 11 };
@@ -55,6 +55,7 @@ enum { PROBLEM_INPUTS = 11 };
 //   picks      indices of rows: out of order, with repeats and gaps
 //   diagonal   n x 1
 //   scalar     1 x 1
+// Complex ones have both parts in every entry, also on a diagonal that a routine takes for real.
 typedef struct {
     check_size size;
     tla_type type;

@@ -1,4 +1,5 @@
 // What each family's check.c includes: parameters that many routines have, and the means to write a residual.
+// Here and there A' is the conjugate transpose.
 #ifndef TEAMLA_TOOLS_REGISTRATION_H
 #define TEAMLA_TOOLS_REGISTRATION_H
 
@@ -56,7 +57,7 @@ static inline long double solve_residual(wide a, wide x, wide b) {
 
 // What is left of B must be orthogonal to A's columns.
 static inline long double least_squares_residual(wide a, wide x, wide b) {
-    const wide a_t = transpose(a), left = minus(probed(b), times(a, probed(x)));
+    const wide a_t = adjoint(a), left = minus(probed(b), times(a, probed(x)));
     return norm(times(a_t, left)) / (norm(a_t) * (norm(a) * norm(x) + norm(b)));
 }
 
@@ -67,7 +68,7 @@ static inline long double factor_residual(wide a, wide rebuilt) {
 
 // |I - Q'Q| / (rows |I|).
 static inline long double orthogonality(wide q) {
-    return factor_residual(identity_like(q), times(transpose(q), probed(q))) * q.cols / q.rows;
+    return factor_residual(identity_like(q), times(adjoint(q), probed(q))) * q.cols / q.rows;
 }
 
 static inline bool is_ascending(wide column) {
@@ -77,14 +78,14 @@ static inline bool is_ascending(wide column) {
 }
 
 // Of a logarithm that should be that of |product|, a product of n numbers.
-static inline long double logarithm_residual(long double logarithm, long double product, int n) {
-    const long double exact = logl(fabsl(product));
+static inline long double logarithm_residual(long double logarithm, long double complex product, int n) {
+    const long double exact = logl(cabsl(product));
     return fabsl(logarithm - exact) / (n + fabsl(exact));
 }
 
-static inline long double diagonal_product(wide a) {
-    long double product = 1;
-    for (int i = 0; i < a.rows; i++) product *= *at(a, i, i);
+static inline long double complex diagonal_product(wide a) {
+    long double complex product = 1;
+    for (int i = 0; i < a.rows; i++) product *= entry_at(a, i, i);
     return product;
 }
 
@@ -93,8 +94,8 @@ static inline long double diagonal_product(wide a) {
 
 // For a solve with A: A'db = dx, and dA is the part of -db x' that the solve reads.
 static inline long double solve_gradient_residual(const answer *r, wide a, wide x, wide dx, wide (*part)(wide)) {
-    const wide da = r->out[0], db = r->out[1], x_t = transpose(x);
-    return worse(solve_residual(transpose(part(a)), db, dx),
+    const wide da = r->out[0], db = r->out[1], x_t = adjoint(x);
+    return worse(solve_residual(adjoint(part(a)), db, dx),
                  norm(plus(da, part(times(db, x_t)))) / (db.cols * norm(db) * norm(x_t)));
 }
 
@@ -106,13 +107,14 @@ static inline bool is_crowded(const answer *r, wide s, bool singular) {
     return crowded;
 }
 
-// The matrix of 1 / 2(s_j + sign s_i), times the entries of X - X'.
+// The matrix of 1 / 2(s_j + sign s_i), times the entries of X - X'. Only a sum divides the imaginary diagonal.
 static inline wide divided_skew(wide s, int sign, wide x, long double *size) {
-    const wide skew = minus(x, transpose(x)), factors = scaled(0, skew);
+    const wide skew = minus(x, adjoint(x)), factors = scaled(0, skew);
     for (int i = 0; i < s.rows; i++)
         for (int j = 0; j < s.rows; j++) {
-            *at(factors, i, j) = i == j ? 0 : 0.5 / (*at(s, j, 0) + sign * *at(s, i, 0));
-            *at(skew, i, j) *= *at(factors, i, j);
+            const bool counts = i != j || (sign > 0 && s.pool->is_complex);
+            *at(factors, i, j) = counts ? 0.5 / (*at(s, j, 0) + sign * *at(s, i, 0)) : 0;
+            set_entry(skew, i, j, *at(factors, i, j) * entry_at(skew, i, j));
         }
     *size += norm(factors);
     return skew;

@@ -25,7 +25,15 @@ tla_array new_operand(const parameter *p, tla_type type, const teamla_sizes *siz
 // Frees `from`.
 static tla_array with_columns(tla_array from, int cols) {
     const tla_array to = dense_zeros(type_of(from), from.batch, from.rows, cols);
-    FOR_ENTRIES (to, m, i, j) dense_set(&to, m, i, j, dense_get(&from, m, i, j % from.cols));
+    FOR_ENTRIES (to, m, i, j) dense_set_complex(&to, m, i, j, dense_get_complex(&from, m, i, j % from.cols));
+    free(from.data);
+    return to;
+}
+
+// Likewise.
+static tla_array with_type(tla_array from, tla_type type) {
+    if (type_of(from) == type) return from;
+    const tla_array to = dense_copy(&from, type);
     free(from.data);
     return to;
 }
@@ -50,8 +58,8 @@ static tla_array copy_of_source(const check_problem *p, const char *source) {
 }
 
 // What an output holds before a routine adds into it: small, so that it hides none of the routine's error.
-static double start_value(int64_t matrix, int64_t row, int64_t col) {
-    return (double)((matrix + 7 * row + 3 * col) % 17 - 8) / 1024;
+static double complex start_value(int64_t matrix, int64_t row, int64_t col) {
+    return CMPLX((matrix + 7 * row + 3 * col) % 17 - 8, (matrix + 2 * row + 5 * col) % 13 - 6) / 1024;
 }
 
 static void note_size(teamla_sizes *sizes, const teamla_dimension *d, int64_t size) {
@@ -65,7 +73,7 @@ trial new_trial(const check_routine *r, const check_problem *p) {
     for (int i = 0; i < MOST_PARAMETERS; i++) {
         const parameter *input = &r->parameters[i];
         if (!input->source) continue;
-        t.at[i] = copy_of_source(p, input->source);
+        t.at[i] = with_type(copy_of_source(p, input->source), element_type(input->element, p->type));
         note_size(&sizes, input->rows, t.at[i].rows);
         note_size(&sizes, input->cols, t.at[i].cols);
     }
@@ -73,8 +81,8 @@ trial new_trial(const check_routine *r, const check_problem *p) {
         const parameter *output = &r->parameters[index];
         if (output->source) continue;
         const tla_array a = t.at[index] = new_operand(output, p->type, &sizes);
-        const double unwritten = output->role & INTEGRAL ? -1 : NAN;
-        FOR_ENTRIES (a, m, i, j) dense_set(&a, m, i, j, output->role & IN ? start_value(m, i, j) : unwritten);
+        const double complex unwritten = output->role & INTEGRAL ? -1 : CMPLX(NAN, NAN);
+        FOR_ENTRIES (a, m, i, j) dense_set_complex(&a, m, i, j, output->role & IN ? start_value(m, i, j) : unwritten);
     }
     return t;
 }
@@ -127,7 +135,7 @@ static tla_array copy_of_originals(const trial *t) {
 double residual_ratio(const trial *t) {
     const trial before = new_trial(t->routine, t->problem);
     const tla_array originals = copy_of_originals(t);
-    wide_pool pool = {0};
+    wide_pool pool = {.is_complex = is_complex(t->problem->type)};
     long double worst = 0;
     for (int m = 0; m < t->problem->size.batch; m++) {
         answer r = answer_for(t, &before, m, &pool);
@@ -143,7 +151,7 @@ double residual_ratio(const trial *t) {
 double share_of_bound(const trial *t, const trial *reference) {
     const check_problem *p = t->problem;
     const trial before = new_trial(t->routine, p);
-    wide_pool pool = {0};
+    wide_pool pool = {.is_complex = is_complex(t->problem->type)};
     long double worst = 0;
     for (int m = 0; m < p->size.batch; m++) {
         const answer r = answer_for(reference, &before, m, &pool);
@@ -173,11 +181,14 @@ bool identical_bits(const trial *t, const trial *reference) {
 uint64_t hash_of_bits(const trial *t) {
     uint64_t hash = 0xCBF29CE484222325U;
     FOR_OUTPUTS(t, i) {
-        const tla_array *a = &t->at[i];
+        const tla_array *a = &t->at[i];  // an output is dense
+        const int64_t count = a->batch * a->rows * a->cols * parts_of(type_of(*a));
+        const tla_array numbers = tla_host_array(a->data, real_type(a->type), 1, 1, count);
         const unsigned char *bytes = a->data;
-        for (int64_t entry = 0; entry < a->batch * a->rows * a->cols; entry++) {
-            const unsigned ones = isnan(dense_get(a, 0, 0, entry)) ? 0xFF : 0;  // an output is dense
-            for (size_t b = 0; b < element_bytes(type_of(*a)); b++) hash = (hash ^ (*bytes++ | ones)) * 0x100000001B3U;
+        for (int64_t number = 0; number < count; number++) {
+            const unsigned ones = isnan(dense_get(&numbers, 0, 0, number)) ? 0xFF : 0;
+            for (size_t b = 0; b < element_bytes(type_of(numbers)); b++)
+                hash = (hash ^ (*bytes++ | ones)) * 0x100000001B3U;
         }
     }
     return hash;

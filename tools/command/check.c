@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     const options *options;
-    const char *activity;
+    char activity[32];
     tally routine;
     int devices, cases, failures, refusals;
 } listener;
@@ -91,15 +91,25 @@ static void on_routine_end(void *data, const char *routine, int done, int total)
     show_progress(l->activity, done, total);
 }
 
+static const char *json_key(tla_type type) {
+    return type == TLA_C64 ? "complex_float" : type == TLA_C128 ? "complex_double" : precision_name(type);
+}
+
+// The quick check takes the complex types only when asked, as they take a driver longer to compile than the real ones.
+static bool is_checked(const options *o, const tla_device_info *info, tla_type type) {
+    if (is_complex(type) ? o->quick && !o->only_complex : o->only_complex) return false;
+    return real_type(type) == TLA_F32 ? !o->skip_float : o->type == TLA_F64 && info->has_f64;
+}
+
 static void check_precision(listener *l, tla_context *ctx, const tla_device_info *info, tla_type type) {
     const options *o = l->options;
     int same_bits;
-    l->activity = type == TLA_F32 ? "checking float" : "checking double";
+    snprintf(l->activity, sizeof l->activity, "checking %s", precision_name(type));
     show_progress(l->activity, 0, 0);
     require(tla_same_bits(ctx, type, &same_bits));
     hide_progress();
     if (o->json) {
-        json_open(precision_name(type), '{');
+        json_open(json_key(type), '{');
         json_boolean("same_bits", same_bits);
         json_open("cases", '[');
     } else {
@@ -135,8 +145,9 @@ static void check_named_device(listener *l, const char *name) {
         json_open(NULL, '{');
         json_device(&info);
     }
-    if (o->type == TLA_F64 && info.has_f64) check_precision(l, ctx, &info, TLA_F64);
-    if (!o->skip_float) check_precision(l, ctx, &info, TLA_F32);
+    static const tla_type types[] = {TLA_F64, TLA_F32, TLA_C128, TLA_C64};
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        if (is_checked(o, &info, types[i])) check_precision(l, ctx, &info, types[i]);
     if (o->json)
         json_close('}');
     else if (!info.has_f64)

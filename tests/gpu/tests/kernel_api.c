@@ -26,7 +26,7 @@ static void check_suite_of(tla_context *ctx, tla_type type, api_form form, int s
     clReleaseKernel(program.kernel);
 }
 
-// The driver's compiler gets all suites in double. Float, and CUDA's compiler, get a sample.
+// The driver's compiler gets all suites in double. The other types, and CUDA's compiler, get a sample.
 static void check_form(tla_context *ctx, tla_type type, api_form form, group_shape shape, problem_size size) {
     assert_true(keeps_same_bits(ctx, type));
     if (type == TLA_F64 && strcmp(device_of(ctx).driver, "nvrtc") != 0) {
@@ -35,7 +35,7 @@ static void check_form(tla_context *ctx, tla_type type, api_form form, group_sha
     }
     const int count = suite_of(ROUTINES - 1) + 1;
     for (int suite = 0; suite < count; suite++)
-        if (is_drawn(ctx, suite + (int)form + 7 * (type == TLA_F32), count))
+        if (is_drawn(ctx, suite + (int)form + 7 * (int)type, count) && is_suite_chosen(suite))
             check_suite_of(ctx, type, form, suite, shape, size);
 }
 
@@ -79,7 +79,8 @@ static void team_tools(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(global_forms), TEST(local_forms), TEST_IN_DOUBLE(wide_forms),
-                               TEST_IN_DOUBLE(deep_products), TEST_IN_DOUBLE(team_tools)};
+    const test_case cases[] = {TEST_IN(IN_REAL | IN_COMPLEX_DOUBLE, global_forms), TEST_IN_ALL_TYPES(local_forms),
+                               TEST_IN_BOTH_DOUBLES(wide_forms), TEST_IN_BOTH_DOUBLES(deep_products),
+                               TEST_IN_DOUBLE(team_tools)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

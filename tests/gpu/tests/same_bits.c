@@ -23,9 +23,9 @@ static void each_shape(tla_context *ctx, tla_type type) {
     compare(ctx, NULL, type, (problem_size){2, 70, 35, 9, 0}, shared_launch);
 }
 
-// For float, and for the other compilers.
+// For the other types, and for the other compilers.
 static void a_sample(tla_context *ctx, tla_type type) {
-    sample_routines(ctx, type == TLA_F32 ? 8 : 24);
+    sample_routines(ctx, type == TLA_F32 ? 8 : type == TLA_C128 ? 12 : 24);
     each_shape(ctx, type);
 }
 
@@ -75,7 +75,7 @@ static void other_ranks(tla_context *ctx, tla_type type) {
     for (size_t s = 0; s < COUNT(sizes); s++) {
         const problem p = new_problem(routine_named("min_norm"), type, sizes[s]);
         const tla_array a = p.at[index_named(&p, "a")];
-        FOR_ENTRIES (a, m, i, j) put(a, m, i, j, get(a, m, i, j % (12 - m % 8)));
+        FOR_ENTRIES (a, m, i, j) put_complex(a, m, i, j, get_complex(a, m, i, j % (12 - m % 8)));
         compare_launches(ctx, p, &launches[s], 1);
     }
 }
@@ -99,8 +99,11 @@ static double awkward_entry(tla_array a, int64_t kind, int64_t i, int64_t j, dou
 
 static problem awkward_problem(routine r, tla_type type, problem_size size) {
     const problem p = new_problem(r, type, size);
-    const tla_array a = p.at[index_named(&p, "a")];
-    FOR_ENTRIES (a, m, i, j) put(a, m, i, j, awkward_entry(a, m % AWKWARD_KINDS, i, j, get(a, m, i, j)));
+    const tla_array whole = p.at[index_named(&p, "a")];
+    FOR_PARTS (whole, part) {
+        const tla_array a = dense_part(whole, part);
+        FOR_ENTRIES (a, m, i, j) put(a, m, i, j, awkward_entry(a, m % AWKWARD_KINDS, i, j, get(a, m, i, j)));
+    }
     return p;
 }
 
@@ -111,7 +114,8 @@ static void compare_pivoting(tla_context *ctx, tla_type type, int64_t m, int64_t
     for (int member = 0; member < 3; member++) assign(inverse.at[member], lu.at[member]);
     const problem problems[] = {awkward_problem(routine_named("ldl"), type, size),
                                 awkward_problem(routine_named("qr_pivoted"), type, size), inverse};
-    FOR_EACH (p, problems) compare_launches(ctx, *p, &tuned_launch, 1);
+    FOR_EACH (p, problems)
+        if (is_chosen(p->routine)) compare_launches(ctx, *p, &tuned_launch, 1);
     release_arrays();
 }
 
@@ -157,7 +161,8 @@ static void other_small_decompositions(tla_context *ctx, tla_type type) {
                  {"polar", {AWKWARD_KINDS, 35, 35}},
                  {"svd_bidiagonal", {AWKWARD_KINDS, 17, 17}},
                  {"svd_bidiagonal", {AWKWARD_KINDS, 64, 41}}};
-    FOR_EACH (c, cases) compare_decompositions(ctx, c->name, type, c->size);
+    FOR_EACH (c, cases)
+        if (is_chosen(routine_named(c->name))) compare_decompositions(ctx, c->name, type, c->size);
 }
 
 // Lanes, subgroups and teams in one call.
@@ -174,16 +179,16 @@ static void other_sizes_in_one_batch(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_DOUBLE(a_first_solve),
-                               TEST_IN_DOUBLE(each_shape),
-                               TEST(a_sample),
-                               TEST(other_pivots_in_subgroups),
-                               TEST_IN_DOUBLE(other_classes_of_size),
-                               TEST_IN_DOUBLE(other_sizes_in_registers),
-                               TEST_IN_DOUBLE(other_numbers_of_strips),
-                               TEST_IN_DOUBLE(other_teams),
-                               TEST_IN_DOUBLE(other_methods_for_graded_matrices),
-                               TEST_IN_DOUBLE(other_ranks),
-                               TEST(other_small_decompositions),
-                               TEST_IN_DOUBLE(other_sizes_in_one_batch)};
+                               TEST_IN_BOTH_DOUBLES(each_shape),
+                               TEST_IN(IN_REAL | IN_COMPLEX, a_sample),
+                               TEST_IN_ALL_TYPES(other_pivots_in_subgroups),
+                               TEST_IN_BOTH_DOUBLES(other_classes_of_size),
+                               TEST_IN_BOTH_DOUBLES(other_sizes_in_registers),
+                               TEST_IN_BOTH_DOUBLES(other_numbers_of_strips),
+                               TEST_IN_BOTH_DOUBLES(other_teams),
+                               TEST_IN_BOTH_DOUBLES(other_methods_for_graded_matrices),
+                               TEST_IN_BOTH_DOUBLES(other_ranks),
+                               TEST_IN_ALL_TYPES(other_small_decompositions),
+                               TEST_IN_BOTH_DOUBLES(other_sizes_in_one_batch)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
