@@ -7,7 +7,7 @@ function(add_command_test name)
 endfunction()
 
 # A folder that lists no driver keeps the drivers' own leaks out of the sanitizers' reports.
-foreach(name accuracy formats near_singular output rank subcommands tables)
+foreach(name accuracy complex_formats complex_subcommands formats near_singular output rank subcommands tables)
   add_command_test(${name} TEAMLA_DEVICE=host OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR})
   set_tests_properties(command.${name} PROPERTIES LABELS host)
 endforeach()

@@ -1,13 +1,14 @@
-"""The public matrices in $TEAMLA_DATA_DIR/mtx, on the default device."""
+"""The public matrices in $TEAMLA_DATA_DIR: the real ones on the default device, and the complex ones on the host."""
 
 import os
 import sys
 import unittest
 from pathlib import Path
 
-from harness import SKIPPED, CommandTest, np, solve_ratio
+from harness import SKIPPED, CommandTest, from_pairs, np, solve_ratio
 
 FOLDER = Path(os.environ["TEAMLA_DATA_DIR"], "mtx").resolve()
+COMPLEX_FOLDER = FOLDER.with_name("complex")
 POSITIVE_DEFINITE = {"bcsstk03", "lund_a", "494_bus", "gr_30_30", "1138_bus"}
 SINGULAR = "gent113"
 
@@ -16,11 +17,13 @@ def read(path):
     """A reader that shares nothing with the command's."""
     banner, *lines = path.read_text().splitlines()
     size, *entries = [line.split() for line in lines if not line.startswith("%")]
-    a = np.zeros((int(size[0]), int(size[1])))
+    a = np.zeros((int(size[0]), int(size[1])), complex if "complex" in banner else float)
     if "array" in banner:
         return np.array(entries, float).reshape(a.shape, order="F")
     for row, col, *value in entries:
-        a[int(row) - 1, int(col) - 1] += float(value[0]) if value else 1
+        a[int(row) - 1, int(col) - 1] += np.array(value or [1], float).view(a.dtype)[0]
+    if "hermitian" in banner:
+        return a + np.tril(a, -1).conj().T
     mirror = {"general": 0, "symmetric": 1, "skew-symmetric": -1}[banner.split()[-1]]
     return a + mirror * np.tril(a, -1).T if mirror else a
 
@@ -63,6 +66,17 @@ class DataSets(CommandTest):
             self.assertEqual(report["warnings"], [])
             expected = np.linalg.lstsq(*map(read, paths), rcond=None)[0]
             self.assertLess(abs(report["x"] - expected).max(), 1e-10 * abs(expected).max())
+
+    @unittest.skipUnless(COMPLEX_FOLDER.is_dir(), "there are no complex matrices")
+    def test_complex_matrices(self):
+        for name, flags in ("w156", []), ("young1c", []), ("mhd1280b", ["--spd"]):
+            with self.subTest(name):
+                path = COMPLEX_FOLDER / f"{name}.mtx"
+                a = read(path)
+                b = self.random.normal(size=len(a))
+                report = self.report("solve", path, self.save("b.npy", b), *flags, "--device", "host")
+                self.assertEqual(report["warnings"], [])
+                self.assertLess(solve_ratio(a, from_pairs(report["x"]), b), 30)
 
 
 if not FOLDER.is_dir():

@@ -29,9 +29,9 @@ static void check_round_trip(void (*save)(FILE *, const matrix *), const matrix 
     matrix copy = {0};
     const tla_array *a = &m->array, *b = &copy.array;
     if (!read_memory(text, size, &copy)) abort();
-    if (b->batch != a->batch || b->rows != a->rows || b->cols != a->cols) abort();
+    if (b->batch != a->batch || b->rows != a->rows || b->cols != a->cols || b->type != a->type) abort();
     const double *before = a->data, *after = b->data;
-    for (int64_t i = 0; i < a->batch * a->rows * a->cols; i++)
+    for (int64_t i = 0; i < a->batch * a->rows * a->cols * parts_of(type_of(*a)); i++)
         if (before[i] != after[i] && !(isnan(before[i]) && isnan(after[i]))) abort();
     free(copy.array.data);
     free(text);

@@ -19,20 +19,26 @@ except ImportError:
 TEAMLA = os.environ["TEAMLA"]
 EPS = np.finfo(np.float64).eps
 PRECISIONS = [(np.float64, []), (np.float32, ["--float"])]
+COMPLEX_PRECISIONS = [(np.complex128, []), (np.complex64, ["--float"])]
 
 
 def solve_ratio(a, x, b):
     """LAPACK's residual ratio for the worst column, in x's precision."""
     eps = np.finfo(x.dtype).eps / 2
-    a, x, b = (np.asarray(m, np.longdouble).reshape(len(m), -1) for m in (a, x, b))
+    a, x, b = (np.asarray(m, np.result_type(x, np.longdouble)).reshape(len(m), -1) for m in (a, x, b))
     return float(np.max(abs(b - a @ x).sum(0) / abs(x).sum(0)) / abs(a).sum(0).max() / eps)
+
+
+def from_pairs(nested):
+    """Complex values from the JSON report."""
+    return np.array(nested, float).view(complex)[..., 0]
 
 
 def parse_array(text):
     """One Matrix Market array, as the command writes them."""
     banner, size, *values = text.splitlines()
-    assert banner == "%%MatrixMarket matrix array real general"
-    return np.array([float(v) for v in values]).reshape([int(n) for n in size.split()], order="F")
+    dtype = {"%%MatrixMarket matrix array real general": float, "%%MatrixMarket matrix array complex general": complex}[banner]
+    return np.array([float(part) for value in values for part in value.split()]).view(dtype).reshape([int(n) for n in size.split()], order="F")
 
 
 class CommandTest(unittest.TestCase):
@@ -82,10 +88,16 @@ class CommandTest(unittest.TestCase):
 class FormatTest(CommandTest):
     def assert_reads(self, content, expected):
         """Solving with the identity returns B as it was read."""
-        expected = np.asarray(expected, np.float64)
+        expected = np.asarray(expected, complex if np.iscomplexobj(expected) else float)
         rows = expected.shape[max(expected.ndim - 2, 0)]
         self.teamla("solve", self.save("i.npy", np.eye(rows)), self.save("b", content), "-o", "x.npy")
+        self.assertEqual(np.load("x.npy").dtype, expected.dtype)
         self.assert_same(np.load("x.npy"), expected)
+
+    def assert_all_read(self, variants, expected):
+        for name, content in variants.items():
+            with self.subTest(name):
+                self.assert_reads(content, expected)
 
     def assert_all_refused(self, name, cases):
         for content, *phrases in cases:

@@ -19,11 +19,6 @@ def each_line(form, text=CLEAN):
 
 
 class Reading(FormatTest):
-    def assert_all_read(self, variants, expected=VALUES):
-        for name, content in variants.items():
-            with self.subTest(name):
-                self.assert_reads(content, expected)
-
     def test_separators_and_numbers(self):
         self.assert_all_read({
             "commas": CLEAN,
@@ -41,7 +36,7 @@ class Reading(FormatTest):
             "decimal commas and spaces": EUROPEAN.replace(";", " "),
             "decimal commas in quotes": '"1,5",0,4\n"-2,0E-03","0,1",1000\n',
             "spellings": "+1.50,0.,4D0\n\u22122E\u221203,.1,1.d+3\n",
-        })
+        }, VALUES)
 
     def test_bytes_and_lines(self):
         self.assert_all_read({
@@ -58,7 +53,7 @@ class Reading(FormatTest):
             "trailing separators": each_line("{},,"),
             "a trailing tab": each_line("{}\t", TABBED),
             "a margin": each_line(";;{};", "a;b;c\n" + EUROPEAN),
-        })
+        }, VALUES)
 
     def test_what_stands_around_the_numbers(self):
         self.assert_all_read({
@@ -78,7 +73,7 @@ class Reading(FormatTest):
             "pandas twice": "Unnamed: 0,a,b,c\n0,1.5,0,4\n1,-2e-3,0.1,1000\n",
             "R": '"","V1","V2","V3"\n"7",1.5,0,4\n"3",-2e-3,0.1,1000\n',
             "labels": "\ta\tb\tc\n" + each_line("row x\t{}", EUROPEAN.replace(";", "\t")),
-        })
+        }, VALUES)
 
     def test_one_column_or_row_is_a_vector(self):
         self.assert_all_read({
@@ -138,7 +133,7 @@ class Refusals(FormatTest):
         ])
 
     def test_a_faulty_first_row_is_no_header(self):
-        words = "1.5x", "l.5", "ca. 1.5", "\uff11", "1..5", "$1.5", "\u20ac1.5", "15%", "(1.5)", "1+2i", "0x1", "NA", "#N/A", "#DIV/0!", "-"
+        words = "1.5x", "l.5", "ca. 1.5", "\uff11", "1..5", "$1.5", "\u20ac1.5", "15%", "(1.5)", "1+2k", "0x1", "NA", "#N/A", "#DIV/0!", "-"
         self.assert_all_refused("a.csv", [
             *((text.replace("1.5", word), ":1:", "not a decimal number") for word in words for text in (CLEAN, "1.5\n2\n")),
             ("a,b,c\nx,1,2\n" + CLEAN, ":2:", "'x'"),

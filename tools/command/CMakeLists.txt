@@ -9,8 +9,8 @@ endif()
 add_library(teamla-subcommands STATIC
     check.c console.c determinant.c devices.c eigh.c factor.c input.c job.c json.c lstsq.c matching.c output.c
     report.c residual.c scaling.c sides.c singularity.c solve.c solver.c svd.c symmetry.c
-    formats/marks.c formats/matrix_market.c formats/npy.c formats/number.c formats/read.c formats/rows.c
-    formats/source.c formats/table.c formats/table_layout.c formats/text.c)
+    formats/complex_cell.c formats/marks.c formats/matrix_market.c formats/npy.c formats/number.c formats/read.c
+    formats/rows.c formats/source.c formats/table.c formats/table_layout.c formats/text.c)
 target_include_directories(teamla-subcommands PUBLIC .)
 target_include_directories(teamla-subcommands SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
 find_package(Threads REQUIRED)

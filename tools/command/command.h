@@ -9,9 +9,9 @@ typedef struct {
     const char *command, *a, *b, *output, *vectors, *left, *right, *method, *device;
     char *const *operands;  // all that follow the command, and then NULL
     int64_t team;
-    tla_type type;
+    tla_type type;  // the precision, as a real type
     double cutoff;  // negative for the default
-    bool json, spd, symmetric, transpose, no_refine, min_norm, jacobi, quick, list, skip_float;
+    bool json, spd, symmetric, transpose, adjoint, no_refine, min_norm, jacobi, quick, list, skip_float, only_complex;
 } options;
 
 int run_devices(const options *o);

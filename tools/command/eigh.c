@@ -28,7 +28,7 @@ int run_eigh(const options *o) {
     job j;
     start_job(&j, o, SQUARE);
     const int64_t n = j.a.array.rows;
-    add_result(&j, "eigenvalues", o->output, n, 1, true);
-    if (o->vectors) add_result(&j, "eigenvectors", o->vectors, n, n, false);
+    add_result(&j, "eigenvalues", o->output, o->type, n, 1, true);
+    if (o->vectors) add_result(&j, "eigenvectors", o->vectors, j.type, n, n, false);
     return finish_job(&j, "diagonalising", eigh_piece);
 }

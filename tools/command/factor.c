@@ -34,7 +34,7 @@ void free_factors(const factors *f) {
 static tla_array one_for_each(const tla_array *a, tla_type type) { return dense_zeros(type, a->batch, 1, 1); }
 
 scaled_attempt factor_scaled(job *j, scaling scaled) {
-    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, type_of(*a));
+    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, j->options->type);
     const solver s = factor(j, a, &info, false);
     if (s.method == BY_LDL) return (scaled_attempt){scaled, {s, diagnose(&s, NULL, NULL)}, rcond};  // no estimate
     start_clock(j);
@@ -51,9 +51,9 @@ static tla_array identity(tla_type type, int64_t n) {
 
 // X holds the scaled right-hand sides, and gets their solutions.
 static scaled_attempt refine(job *j, scaling scaled, const tla_array *x) {
-    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, type_of(*a));
+    const tla_array *a = &scaled.a, info = one_for_each(a, TLA_I32), rcond = one_for_each(a, j->options->type);
     const sides joined = join_sides(a, x, x);
-    const tla_array error = dense_zeros(type_of(*a), a->batch, joined.x.cols, 1);
+    const tla_array error = dense_zeros(j->options->type, a->batch, joined.x.cols, 1);
     start_clock(j);
     require(tla_solve_refined(j->ctx, a, &joined.b, &joined.x, &rcond, &error, &info));
     stop_clock(j);
@@ -103,7 +103,7 @@ bool prefer_scaled(const factors *plain, const scaled_attempt *scaled, int64_t m
 
 static bool explain_info(job *j, const piece *p, const factors *f, int64_t m) {
     const int column = info_of(p, m);
-    const bool zero = dense_get(&f->solver.lu.a, m, column - 1, column - 1) == 0;
+    const bool zero = dense_get_complex(&f->solver.lu.a, m, column - 1, column - 1) == 0;
     const char *words = zero ? "has a zero pivot: the matrix is singular to working precision" : "overflowed";
     if (f->solver.method == BY_CHOLESKY) words = "has no positive pivot: the matrix is not positive definite";
     return fail_matrix(j, p, m, words, (int)column_at(&f->solver, m, column - 1) + 1) && zero;

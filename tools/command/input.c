@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "console.h"
+#include "entry.h"
 #include "formats/formats.h"
 
 matrix load_matrix(const char *path, int64_t max_cols, int64_t expected_rows) {
@@ -21,12 +22,24 @@ matrix load_matrix(const char *path, int64_t max_cols, int64_t expected_rows) {
     quit(STATUS_BAD_INPUT, "%s: %s", path, from.error);
 }
 
-static bool rounds_within(double value, double scale) { return fabs(value - (float)value) <= FLT_EPSILON * scale; }
+static void convert(matrix *m, tla_type type) {
+    const tla_array before = m->array;
+    m->array = dense_copy(&before, type);
+    free(before.data);
+}
+
+void promote_to_complex(matrix *m) {
+    if (!is_complex(type_of(m->array))) convert(m, TLA_C128);
+}
+
+static bool rounds_within(double complex value, double scale) {
+    return larger_part(value - (float complex)value) <= FLT_EPSILON * scale;
+}
 
 double *row_scales(tla_array a, int64_t m) {
     double *scales = allocate(a.rows, sizeof *scales);
     for (int64_t row = 0; row < a.rows; row++)
-        for (int64_t col = 0; col < a.cols; col++) scales[row] = fmax(scales[row], fabs(dense_get(&a, m, row, col)));
+        for (int64_t col = 0; col < a.cols; col++) scales[row] = fmax(scales[row], size_at(&a, m, row, col));
     return scales;
 }
 
@@ -36,11 +49,12 @@ static int64_t check_float_range(const char *path, const tla_array *a, int64_t m
     int64_t lost = 0;
     for (int64_t row = 0; row < a->rows; row++)
         for (int64_t col = 0; col < a->cols; col++) {
-            const double value = dense_get(a, m, row, col);
-            if (!isfinite(value) || rounds_within(value, fabs(value))) continue;
+            const double complex value = dense_get_complex(a, m, row, col);
+            const double size = larger_part(value);
+            if (!isfinite(size) || rounds_within(value, size)) continue;
             if (!rounds_within(value, fmin(rows[row], cols[col])))
-                quit(STATUS_BAD_INPUT, "%s: %g is too %s for --float", path, value,
-                     fabs(value) > 1 ? "large" : "small");
+                quit(STATUS_BAD_INPUT, "%s: %s is too %s for --float", path, numeral_of(value, type_of(*a), 6).text,
+                     size > 1 ? "large" : "small");
             lost++;
         }
     free(rows);
@@ -55,8 +69,7 @@ underflows round_to_float(const char *path, matrix *m) {
         if (found.count == 0) found.first_matrix = i;
         found.count += check_float_range(path, &wide, i);
     }
-    m->array = dense_copy(&wide, TLA_F32);
-    free(wide.data);
+    convert(m, is_complex(type_of(wide)) ? TLA_C64 : TLA_F32);
     return found;
 }
 

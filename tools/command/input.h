@@ -6,8 +6,10 @@
 
 matrix load_matrix(const char *path, int64_t max_cols, int64_t expected_rows);
 
-// The largest magnitude in each row of matrix `m`. The caller frees them.
+// The largest magnitude of a real or imaginary part in each row of matrix `m`. The caller frees them.
 double *row_scales(tla_array a, int64_t m);
+
+void promote_to_complex(matrix *m);
 
 // Entries below float's range that were let through, as they are negligible in their rows and columns.
 typedef struct {

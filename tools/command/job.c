@@ -10,6 +10,7 @@
 #include "../../kernels/core/sizes.h"
 #include "../../kernels/svd/routines.h"
 #include "console.h"
+#include "entry.h"
 #include "input.h"
 #include "output.h"
 #include "residual.h"
@@ -17,7 +18,7 @@
 static void check_shapes(const job *j, shape_rule rule) {
     const options *o = j->options;
     const tla_array *a = &j->a.array, *b = &j->b.array;
-    if ((rule == SQUARE && a->rows != a->cols) || (rule == TALL && a->rows < a->cols))
+    if ((rule == SQUARE && a->rows != a->cols) || (rule == NOT_WIDE && a->rows < a->cols))
         quit(STATUS_BAD_INPUT, "%s: %s needs %s, and this one is %" PRId64 " x %" PRId64, o->a, o->command,
              rule == SQUARE ? "a square matrix" : "--min-norm, or a matrix with at least as many rows as columns",
              a->rows, a->cols);
@@ -60,15 +61,20 @@ void start_job(job *j, const options *o, shape_rule rule) {
     if (o->b) j->b = load_matrix(o->b, INT64_MAX, j->a.array.rows);
     check_shapes(j, rule);
     j->leading = o->b ? common_batch(o->a, &j->a, o->b, &j->b) : j->a.leading;
+    if (o->b && j->a.array.type != j->b.array.type) {
+        promote_to_complex(&j->a);
+        promote_to_complex(&j->b);
+    }
     if (o->type == TLA_F32) convert_to_float(j, "A", o->a, &j->a);
     if (o->type == TLA_F32 && o->b) convert_to_float(j, "B", o->b, &j->b);
+    j->type = type_of(j->a.array);
     j->batch = o->b && j->a.array.batch == 1 ? j->b.array.batch : j->a.array.batch;
     j->info = dense_zeros(TLA_I32, j->a.array.batch, 1, 1);
 }
 
-void add_result(job *j, const char *name, const char *path, int64_t rows, int64_t cols, bool vector) {
+void add_result(job *j, const char *name, const char *path, tla_type type, int64_t rows, int64_t cols, bool vector) {
     if (path) check_destination(path, j->batch);
-    const matrix value = {dense_zeros(j->options->type, j->batch, rows, cols), j->leading, vector};
+    const matrix value = {dense_zeros(type, j->batch, rows, cols), j->leading, vector};
     j->results[j->result_count++] = (result){name, path, value, false};
 }
 
@@ -96,7 +102,7 @@ void add_finding(findings *to, const piece *p, int64_t m, const char *format, ..
 static bool find_not_finite(const tla_array *a, int64_t m, int64_t *row, int64_t *col) {
     for (*row = 0; *row < a->rows; ++*row)
         for (*col = 0; *col < a->cols; ++*col)
-            if (!isfinite(dense_get(a, m, *row, *col))) return true;
+            if (!isfinite(size_at(a, m, *row, *col))) return true;
     return false;
 }
 
@@ -127,7 +133,7 @@ bool check_finite(job *j, const piece *p, int64_t m) {
 static bool has_underflowed_column(const tla_array *x, int64_t m) {
     for (int64_t col = 0; col < x->cols; col++) {
         double largest = 0;
-        for (int64_t row = 0; row < x->rows; row++) largest = fmax(largest, fabs(dense_get(x, m, row, col)));
+        for (int64_t row = 0; row < x->rows; row++) largest = fmax(largest, size_at(x, m, row, col));
         if (largest < least_normal(type_of(*x))) return true;
     }
     return false;
@@ -150,10 +156,11 @@ double cutoff_of(const job *j) {
 
 // Pieces bound the memory for factors and let progress move, yet each fills the device.
 static int64_t piece_size(const job *j) {
-    enum { PIECE_BYTES = 16 << 20, BYTES_A_COLUMN = 160 };  // the latter for pivots and the test for singularity
+    enum { PIECE_BYTES = 16 << 20, BYTES_A_COLUMN = 224 };  // the latter for pivots and the test for singularity
     const tla_array *a = &j->a.array;
     if (a->batch == 1) return j->batch;  // it is factored once
-    const int64_t fitting = PIECE_BYTES / ((a->rows * (int64_t)sizeof(double) + BYTES_A_COLUMN) * a->cols + 1);
+    const int64_t entry_bytes = parts_of(j->type) * (int64_t)sizeof(double);
+    const int64_t fitting = PIECE_BYTES / ((a->rows * entry_bytes + BYTES_A_COLUMN) * a->cols + 1);
     return fitting > 4 * j->device.compute_units ? fitting : 4 * j->device.compute_units + 1;
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     tla_context *ctx;
     tla_device_info device;
     matrix a, b;
+    tla_type type;  // of both
     int64_t batch;
     dimensions leading;  // those of the results
     tla_array info;      // one for each matrix of A
@@ -51,11 +52,11 @@ typedef struct {
     tla_array a, b, info, results[MAX_RESULTS];
 } piece;
 
-typedef enum { SQUARE, TALL, ANY_SHAPE } shape_rule;
+typedef enum { SQUARE, NOT_WIDE, ANY_SHAPE } shape_rule;
 
-// Opens the device, and reads A and any B in the precision asked for.
+// Opens the device, and reads A and any B in the precision asked for. If either is complex, both become so.
 void start_job(job *j, const options *o, shape_rule rule);
-void add_result(job *j, const char *name, const char *path, int64_t rows, int64_t cols, bool vector);
+void add_result(job *j, const char *name, const char *path, tla_type type, int64_t rows, int64_t cols, bool vector);
 void add_scalar(job *j, const char *name, tla_type type);
 // Computes, reports, frees the job, and returns the exit status.
 int finish_job(job *j, const char *activity, void (*compute)(job *, const piece *));
@@ -78,8 +79,9 @@ void add_measure(job *j, const char *name, long double value);
 // Adds the measure, and fails the matrix at the limit. `cause` is NULL if the caller knows none.
 void judge_ratio(job *j, const piece *p, int64_t m, long double ratio, double limit, const char *cause);
 
-// Replaces each matrix of A by its symmetric part, with a warning where that differs by more than rounding. Quits if
-// it differs by more than the data's own errors can explain, as the result would be that of another matrix.
+// Replaces each matrix of A by its symmetric (or Hermitian) part, with a warning where that differs by more than
+// rounding. Quits if it differs by more than the data's own errors can explain, as the result would be that of another
+// matrix.
 void symmetrize(job *j, const piece *p);
 
 void report_job(const job *j);

@@ -49,8 +49,8 @@ static void min_norm_piece(job *j, const piece *p) {
 int run_lstsq(const options *o) {
     if (o->cutoff >= 0 && !o->min_norm) quit(STATUS_BAD_INPUT, "lstsq takes --cutoff only with --min-norm");
     job j;
-    start_job(&j, o, o->min_norm ? ANY_SHAPE : TALL);
-    add_result(&j, "x", o->output, j.a.array.cols, j.b.array.cols, j.b.vector);
+    start_job(&j, o, o->min_norm ? ANY_SHAPE : NOT_WIDE);
+    add_result(&j, "x", o->output, j.type, j.a.array.cols, j.b.array.cols, j.b.vector);
     if (o->min_norm) add_scalar(&j, "rank", TLA_I32);
     return finish_job(&j, "fitting", o->min_norm ? min_norm_piece : least_squares_piece);
 }

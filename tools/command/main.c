@@ -24,12 +24,14 @@ static const char usage[] =
     "  -o, --output FILE  write the result here, not to standard output\n"
     "  --spd              A is symmetric and positive definite: use Cholesky\n"
     "  --symmetric        A is symmetric, and need not be definite: use LDL'\n"
-    "  --transpose        solve A'X = B\n"
+    "  --transpose        solve with A's transpose\n"
+    "  --adjoint          solve with A's conjugate transpose\n"
     "  --no-refine        solve or invert without scaling and refinement, which is faster for many columns\n"
     "  --min-norm         find the shortest X, for an A of any shape and rank\n"
     "  --cutoff C         with svd or --min-norm, singular values up to C times the largest count as zero\n"
     "  --method M         jacobi, or tridiagonal for eigh and bidiagonal for svd; the default goes by A's size\n"
     "  --list             print the names of the routines that check knows\n"
+    "  --complex          check only the complex types, which --quick otherwise leaves out\n"
     "  --device D         host (the default: all cores), cpu, gpu, cuda, cuda:N, an index, or part of a name\n"
     "  --team N           use one work-group of N work-items for each matrix\n"
     "  --float            compute in single precision\n"
@@ -38,6 +40,7 @@ static const char usage[] =
     "  --help, --version\n"
     "\n"
     "An input is a table (CSV, TSV or spaced text), Matrix Market or NumPy, perhaps gzipped; - is standard input.\n"
+    "Entries may be complex, as 1+2i or 1+2j in a table. For those, symmetric means Hermitian.\n"
     "An output's name ends in .csv, .mtx or .npy. In .npy, dimensions before the last two make a batch.\n"
     "The exit status is 1 if a matrix or a check failed, and 2 for bad usage or input.\n";
 
@@ -51,8 +54,10 @@ static const struct option flags[] = {{"output", required_argument, NULL, 'o'},
                                       {"method", required_argument, NULL, 'm'},
                                       {"spd", no_argument, NULL, 's'},
                                       {"transpose", no_argument, NULL, 't'},
+                                      {"adjoint", no_argument, NULL, 'a'},
                                       {"quick", no_argument, NULL, 'q'},
                                       {"list", no_argument, NULL, 'l'},
+                                      {"complex", no_argument, NULL, 'C'},
                                       {"double", no_argument, NULL, 'W'},
                                       {"device", required_argument, NULL, 'D'},
                                       {"team", required_argument, NULL, 'T'},
@@ -73,13 +78,13 @@ typedef struct {
 
 static const subcommand subcommands[] = {
     {"devices", "", "no file", 0, 0, run_devices, NULL},
-    {"solve", "osStr", "the file A and optionally B", 1, 2, run_solve, NULL},
+    {"solve", "osStar", "the file A and optionally B", 1, 2, run_solve, NULL},
     {"lstsq", "onc", "the files A and B", 2, 2, run_lstsq, NULL},
     {"inv", "or", "the file A", 1, 1, run_inv, NULL},
     {"det", "", "the file A", 1, 1, run_det, NULL},
     {"eigh", "ovm", "the file A", 1, 1, run_eigh, "tridiagonal"},
     {"svd", "oLRmc", "the file A", 1, 1, run_svd, "bidiagonal"},
-    {"check", "ql", "names of routines", 0, INT_MAX, run_check, NULL},
+    {"check", "qlC", "names of routines", 0, INT_MAX, run_check, NULL},
 };
 
 static int finish(int status) {
@@ -115,8 +120,10 @@ static void apply_flag(options *o, int flag) {
     case 's': o->spd = true; break;
     case 'S': o->symmetric = true; break;
     case 't': o->transpose = true; break;
+    case 'a': o->adjoint = o->transpose = true; break;
     case 'q': o->quick = true; break;
     case 'l': o->list = true; break;
+    case 'C': o->only_complex = true; break;
     case 'W': o->skip_float = true; break;
     case 'D': o->device = optarg; break;
     case 'T': o->team = parse_team(optarg); break;
@@ -132,6 +139,20 @@ static const subcommand *find_subcommand(const char *name) {
     for (size_t i = 0; i < sizeof subcommands / sizeof *subcommands; i++)
         if (strcmp(name, subcommands[i].name) == 0) return &subcommands[i];
     quit(STATUS_BAD_INPUT, "unknown command '%s': see teamla --help", name);
+}
+
+static const char *name_of(int value) {
+    const struct option *flag = flags;
+    while (flag->val != value) flag++;
+    return flag->name;
+}
+
+// Each of these tells solve what its system is.
+static void check_exclusive(const bool *given) {
+    for (const char *one = "Ssta"; *one; one++)
+        for (const char *other = one + 1; *other; other++)
+            if (given[(int)*one] && given[(int)*other])
+                quit(STATUS_BAD_INPUT, "solve takes --%s or --%s, not both", name_of(*one), name_of(*other));
 }
 
 int main(int argc, char **argv) {
@@ -151,9 +172,7 @@ int main(int argc, char **argv) {
     for (const struct option *flag = flags; flag->name; flag++)
         if (given[flag->val] && !strchr(common_flags, flag->val) && !strchr(chosen->own_flags, flag->val))
             quit(STATUS_BAD_INPUT, "%s does not take --%s", chosen->name, flag->name);
-    if (o.spd && o.transpose) quit(STATUS_BAD_INPUT, "solve takes --spd or --transpose, not both");
-    if (o.symmetric && (o.spd || o.transpose))
-        quit(STATUS_BAD_INPUT, "solve takes --symmetric or --%s, not both", o.spd ? "spd" : "transpose");
+    check_exclusive(given);
     if (o.skip_float && o.type == TLA_F32) quit(STATUS_BAD_INPUT, "give --float or --double, not both");
     o.jacobi = o.method && strcmp(o.method, "jacobi") == 0;
     if (o.method && !o.jacobi && strcmp(o.method, chosen->other_method) != 0)

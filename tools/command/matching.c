@@ -6,6 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "entry.h"
+
 enum { NONE = -1 };
 
 typedef struct {
@@ -30,7 +32,7 @@ static int extend_paths(const matching *s, int row, int via) {
     for (int col = 0; col < s->n; col++) {
         column *c = &s->columns[col];
         if (c->settled) continue;
-        const double entry = dense_get(s->a, s->m, row, col);
+        const double entry = size_at(s->a, s->m, row, col);
         if (entry != 0 && isfinite(entry)) {
             const int exponent = ilogb(entry) - (s->halved[col] == row) + s->row_exponents[row] + c->exponent;
             const int distance = start - exponent;

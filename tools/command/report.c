@@ -21,8 +21,7 @@ static void print_findings(const job *j, const findings *f, const char *level) {
 static void print_scalar(const job *j, const result *r) {
     const tla_array *values = &r->value.array;
     if (j->results[0].scalar) {
-        if (!j->leading.count)
-            fprintf(stderr, "%s: %.*g\n", r->name, exact_digits(type_of(*values)), dense_get(values, 0, 0, 0));
+        if (!j->leading.count) fprintf(stderr, "%s: %s\n", r->name, exact_numeral(values, 0, 0, 0).text);
         return;
     }
     double least = INFINITY, most = -INFINITY;
@@ -54,8 +53,7 @@ static void print_result(const job *j) {
     // The zeros of a failed matrix are printed only to keep the others in their places.
     const bool all_failed = j->failures.count >= j->batch;
     if (j->results[0].scalar) {
-        for (int64_t m = 0; m < j->batch; m++)
-            printf("%.*g\n", exact_digits(type_of(*values)), dense_get(values, m, 0, 0));
+        for (int64_t m = 0; m < j->batch; m++) puts(exact_numeral(values, m, 0, 0).text);
     } else if (!j->results[0].path && !all_failed) {
         write_matrix_market(stdout, &j->results[0].value);
     }
@@ -73,11 +71,23 @@ static void json_findings(const char *count_key, const char *key, const findings
     json_close(']');
 }
 
+// A complex number is the array of its two parts.
+static void json_entry(const char *key, double complex value, tla_type type) {
+    if (!is_complex(type)) {
+        json_number(key, creal(value), exact_digits(type));
+        return;
+    }
+    json_open(key, '[');
+    json_number(NULL, creal(value), exact_digits(type));
+    json_number(NULL, cimag(value), exact_digits(type));
+    json_close(']');
+}
+
 // Nested arrays, as NumPy's tolist gives them, of the values from `*next` on.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the array has dimensions
 static void json_nest(const char *key, const int64_t *sizes, int depth, const tla_array *values, int64_t *next) {
     if (depth == 0) {
-        json_number(key, dense_get(values, 0, 0, (*next)++), exact_digits(type_of(*values)));
+        json_entry(key, dense_get_complex(values, 0, 0, (*next)++), type_of(*values));
         return;
     }
     json_open(key, '[');
@@ -101,6 +111,7 @@ static void print_json(const job *j) {
     json_device(&j->device);
     json_close('}');
     json_string("precision", precision_name(j->options->type));
+    json_boolean("complex", is_complex(j->type));
     json_integer("batch", j->batch);
     json_integer("rows", j->a.array.rows);
     json_integer("cols", j->a.array.cols);

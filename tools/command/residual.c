@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "entry.h"
 #include "generators.h"
 
 enum { BLENDS = 8 };
@@ -26,7 +27,7 @@ static int64_t column_step(const tla_array *x) { return (x->cols + BLENDS - 1) /
 
 static long double column_norm(const tla_array *a, int64_t m, int64_t col) {
     long double sum = 0;
-    for (int64_t row = 0; row < a->rows; row++) sum += fabs(dense_get(a, m, row, col));
+    for (int64_t row = 0; row < a->rows; row++) sum += absolute(dense_get_complex(a, m, row, col));
     return sum;
 }
 
@@ -36,15 +37,15 @@ static long double one_norm(tla_array a, int64_t m) {
     return norm;
 }
 
-static long double row_times(const tla_array *a, int64_t m, int64_t row, const long double *vector) {
-    long double sum = 0;
-    for (int64_t k = 0; k < a->cols; k++) sum += dense_get(a, m, row, k) * vector[k];
+static long double complex row_times(const tla_array *a, int64_t m, int64_t row, const long double complex *vector) {
+    long double complex sum = 0;
+    for (int64_t k = 0; k < a->cols; k++) sum += product(dense_get_complex(a, m, row, k), vector[k]);
     return sum;
 }
 
-static long double right_side(const equation *e, int64_t row, int64_t col) {
-    if (e->kind == VECTORS) return (long double)dense_get(e->b, e->m, row, col) * dense_get(e->values, e->m, col, 0);
-    return e->b ? dense_get(e->b, e->m, row, col) : row == col;
+static long double complex right_side(const equation *e, int64_t row, int64_t col) {
+    if (e->kind == VECTORS) return product(dense_get(e->values, e->m, col, 0), dense_get_complex(e->b, e->m, row, col));
+    return e->b ? dense_get_complex(e->b, e->m, row, col) : (double)(row == col);
 }
 
 // What a column's residual is measured against. Values below the normal numbers cannot have all their digits.
@@ -56,39 +57,40 @@ static long double column_scale(const equation *e, int64_t col) {
 
 // Some columns of X and B, scaled and added up with random weights; and the same sums of their magnitudes.
 typedef struct {
-    long double *x, *b, *x_size, *b_size;  // one allocation
-    long double weight;                    // the 2-norm of the weights
+    long double complex *x, *b;    // one allocation
+    long double *x_size, *b_size;  // and another
+    long double weight;            // the 2-norm of the weights
 } blend;
 
 static blend blend_columns(const equation *e, int64_t first, int64_t end) {
     const int64_t rows = e->a->rows, cols = e->a->cols;
-    long double *x = allocate(2 * (cols + rows), sizeof *x), squares = 0;
-    long double *x_size = x + cols, *b = x_size + cols, *b_size = b + rows;
+    long double complex *x = allocate(cols + rows, sizeof *x), *b = x + cols;
+    long double *x_size = allocate(cols + rows, sizeof *x_size), *b_size = x_size + cols, squares = 0;
     uint64_t state = 0;
     for (int64_t col = first; col < end; col++) {
         const long double weight = random_weight(&state), factor = weight / column_scale(e, col);
         squares += weight * weight;
         for (int64_t row = 0; row < cols; row++) {
-            const long double term = factor * dense_get(e->x, e->m, row, col);
+            const long double complex term = factor * dense_get_complex(e->x, e->m, row, col);
             x[row] += term;
-            x_size[row] += fabsl(term);
+            x_size[row] += sum_of_parts(term);
         }
         for (int64_t row = 0; row < rows; row++) {
-            const long double term = factor * right_side(e, row, col);
+            const long double complex term = factor * right_side(e, row, col);
             b[row] += term;
-            b_size[row] += fabsl(term);
+            b_size[row] += sum_of_parts(term);
         }
     }
     return (blend){x, b, x_size, b_size, sqrtl(squares)};
 }
 
-// The blend's B becomes its residual.
+// The blend's B becomes the conjugate of its residual r, for which the plain transpose gives the size of A'r.
 static long double residual_size(const equation *e, const blend *c) {
     const tla_array *a = e->a, transposed = tla_transposed(*a);
     long double norm = 0;
-    for (int64_t row = 0; row < a->rows; row++) c->b[row] -= row_times(a, e->m, row, c->x);
+    for (int64_t row = 0; row < a->rows; row++) c->b[row] = conjl(c->b[row] - row_times(a, e->m, row, c->x));
     for (int64_t i = 0; i < (e->kind == LEAST_SQUARES ? a->cols : a->rows); i++)
-        norm += fabsl(e->kind == LEAST_SQUARES ? row_times(&transposed, e->m, i, c->b) : c->b[i]);
+        norm += absolute(e->kind == LEAST_SQUARES ? row_times(&transposed, e->m, i, c->b) : c->b[i]);
     return norm / c->weight;
 }
 
@@ -96,15 +98,16 @@ static long double worst_row(const equation *e, const blend *c) {
     const long double negligible = epsilon_of(type_of(*e->a)) / e->a_norm;  // a blended column's norm is about 1/|A|
     long double worst = 0;
     for (int64_t row = 0; row < e->a->rows; row++) {
-        long double residual = c->b[row], terms = c->b_size[row];
+        long double complex residual = c->b[row];
+        long double terms = c->b_size[row];
         bool counts = e->kind == ROW_BY_ROW || terms > 0;
         for (int64_t k = 0; k < e->a->cols; k++) {
-            const double entry = dense_get(e->a, e->m, row, k);
-            residual -= entry * c->x[k];
-            terms += fabs(entry) * c->x_size[k];
+            const double complex entry = dense_get_complex(e->a, e->m, row, k);
+            residual -= product(entry, c->x[k]);
+            terms += sum_of_parts(entry) * c->x_size[k];
             counts |= entry != 0 && c->x_size[k] > negligible;
         }
-        if (counts) worst = worse(worst, relative(fabsl(residual), terms));
+        if (counts) worst = worse(worst, relative(sum_of_parts(residual), terms));
     }
     return worst;
 }
@@ -119,6 +122,7 @@ static long double worst_residual(equation_kind kind, const tla_array *a, const 
         worst =
             worse(worst, kind == ROW_BY_ROW || kind == SIGNIFICANT_ROWS ? worst_row(&e, &c) : residual_size(&e, &c));
         free(c.x);
+        free(c.x_size);
     }
     return worst / epsilon_of(type_of(*a));
 }
@@ -149,12 +153,13 @@ long double singular_vector_ratio(const tla_array *a, const tla_array *s, const 
 }
 
 long double residual_norm(const tla_array *a, const tla_array *b, const tla_array *x, int64_t m) {
-    long double worst = 0, *column = allocate(x->rows, sizeof *column);
+    long double worst = 0;
+    long double complex *column = allocate(x->rows, sizeof *column);
     for (int64_t col = 0; col < x->cols; col += column_step(x)) {
         long double squares = 0;
-        for (int64_t row = 0; row < x->rows; row++) column[row] = dense_get(x, m, row, col);
+        for (int64_t row = 0; row < x->rows; row++) column[row] = dense_get_complex(x, m, row, col);
         for (int64_t row = 0; row < a->rows; row++) {
-            const long double residual = dense_get(b, m, row, col) - row_times(a, m, row, column);
+            const long double residual = absolute(dense_get_complex(b, m, row, col) - row_times(a, m, row, column));
             squares += residual * residual;
         }
         worst = worse(worst, squares);

@@ -1,4 +1,5 @@
 // How well results fit their problems, worked out on the host in long double. Each looks at matrix `m` of its arrays.
+// A' is the conjugate transpose.
 // A ratio is that of the worst column. To cost much less than the solve, more than 8 columns are blended into 8 with
 // random weights, each of which shows about the root mean square of its columns' ratios.
 #ifndef TEAMLA_COMMAND_RESIDUAL_H

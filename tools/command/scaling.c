@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "entry.h"
+
 static int exponent_at(const tla_array *exponents, int64_t m, int64_t i) { return (int)dense_get(exponents, m, i, 0); }
 
 // The exponent that brings a column's largest entry into [1, 2), once its rows are scaled. A scaled entry is never
@@ -11,7 +13,7 @@ static int exponent_at(const tla_array *exponents, int64_t m, int64_t i) { retur
 static int normalising_exponent(const tla_array *a, int64_t m, int64_t col, const tla_array *rows) {
     int largest = INT_MIN;
     for (int64_t row = 0; row < a->rows; row++) {
-        const double entry = dense_get(a, m, row, col);
+        const double entry = size_at(a, m, row, col);
         if (entry == 0 || !isfinite(entry)) continue;
         const int exponent = ilogb(entry) + exponent_at(rows, m, row);
         if (exponent > largest) largest = exponent;
@@ -39,7 +41,7 @@ static void scale(const tla_array *from, const tla_array *rows, int sign, const 
         for (int64_t row = 0; row < to->rows; row++)
             for (int64_t col = 0; col < to->cols; col++) {
                 const int exponent = exponent_at(rows, m, row) + sign * exponent_at(cols, m, col);
-                dense_set(to, m, row, col, ldexp(dense_get(from, m, row, col), exponent));
+                dense_set_complex(to, m, row, col, times_power_of_two(dense_get_complex(from, m, row, col), exponent));
             }
 }
 

@@ -1,4 +1,5 @@
 // Scaling by powers of two, which rounds nothing, and moves a problem away from the ends of the exponent range.
+// The size of a complex entry is that of its larger part.
 #ifndef TEAMLA_COMMAND_SCALING_H
 #define TEAMLA_COMMAND_SCALING_H
 

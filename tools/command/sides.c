@@ -28,7 +28,8 @@ void split_sides(const sides *joined, const tla_array *x) {
 
 void copy_matrix(const tla_array *from, const tla_array *to, int64_t m) {
     for (int64_t row = 0; row < to->rows; row++)
-        for (int64_t col = 0; col < to->cols; col++) dense_set(to, m, row, col, dense_get(from, m, row, col));
+        for (int64_t col = 0; col < to->cols; col++)
+            dense_set_complex(to, m, row, col, dense_get_complex(from, m, row, col));
 }
 
 void clear_matrix(const tla_array *a, int64_t m) {

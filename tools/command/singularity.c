@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "entry.h"
 #include "residual.h"
 
 enum { PROBES = 4 };  // random vectors; all of them must be unlucky for a verdict to be wrong
@@ -14,7 +15,7 @@ enum { PROBES = 4 };  // random vectors; all of them must be unlucky for a verdi
 // shrinks.
 
 typedef struct {
-    long double x[PROBES];
+    long double complex x[PROBES];
     long double size;   // the unknown's scale: its largest x, and never zero
     long double terms;  // the equation's scale: the sum of |a| * size along its row
 } unknown;
@@ -23,7 +24,7 @@ static void start_probes(const tla_array *a, int64_t m, unknown *u) {
     uint64_t state = 0;
     for (int64_t col = 0; col < a->cols; col++) {
         long double largest = DBL_TRUE_MIN;
-        for (int64_t row = 0; row < a->rows; row++) largest = worse(largest, fabs(dense_get(a, m, row, col)));
+        for (int64_t row = 0; row < a->rows; row++) largest = worse(largest, size_at(a, m, row, col));
         u[col].size = 1 / largest;
         for (int k = 0; k < PROBES; k++) u[col].x[k] = u[col].size * random_weight(&state);
     }
@@ -34,7 +35,7 @@ static void centre_probes(const tla_array *a, int64_t m, unknown *u) {
     long double least = INFINITY, most = 0;
     for (int64_t row = 0; row < a->rows; row++) {
         long double terms = 0;
-        for (int64_t col = 0; col < a->cols; col++) terms += fabs(dense_get(a, m, row, col)) * u[col].size;
+        for (int64_t col = 0; col < a->cols; col++) terms += size_at(a, m, row, col) * u[col].size;
         least = fminl(least, fminl(terms, u[row].size));
         most = fmaxl(most, fmaxl(terms, u[row].size));
         u[row].terms = terms;
@@ -50,9 +51,9 @@ static void centre_probes(const tla_array *a, int64_t m, unknown *u) {
 static void pose_probes(const tla_array *a, int64_t m, const unknown *u, uint64_t state, const tla_array *b) {
     for (int64_t row = 0; row < a->rows; row++)
         for (int k = 0; k < PROBES; k++) {
-            long double sum = u[row].terms * epsilon_of(type_of(*a)) * random_weight(&state);
-            for (int64_t col = 0; col < a->cols; col++) sum += dense_get(a, m, row, col) * u[col].x[k];
-            dense_set(b, m, row, k, (double)sum);
+            long double complex sum = u[row].terms * epsilon_of(type_of(*a)) * random_weight(&state);
+            for (int64_t col = 0; col < a->cols; col++) sum += product(dense_get_complex(a, m, row, col), u[col].x[k]);
+            dense_set_complex(b, m, row, k, (double complex)sum);
         }
 }
 
@@ -62,8 +63,8 @@ static long double error_growth(const tla_array *solved, int64_t m, unknown *u) 
     for (int64_t i = 0; i < solved->rows; i++) {
         long double size = u[i].size * epsilon_of(type_of(*solved));
         for (int k = 0; k < PROBES; k++) {
-            u[i].x[k] -= dense_get(solved, m, i, k);
-            size = worse(size, fabsl(u[i].x[k]));
+            u[i].x[k] -= dense_get_complex(solved, m, i, k);
+            size = worse(size, absolute(u[i].x[k]));
         }
         growth = worse(growth, size / u[i].size);
         u[i].size = size;
@@ -76,14 +77,15 @@ static diagnosis explain_error(const solver *s, int64_t m, const unknown *u) {
     const tla_array *a = &s->a;
     long double misfit = 0, least_row = INFINITY, largest_row = 0;
     for (int64_t row = 0; row < a->rows; row++) {
-        long double sum = 0, terms = 0, largest = 0;
+        long double complex sum = 0;
+        long double terms = 0, largest = 0;
         for (int64_t col = 0; col < a->cols; col++) {
-            const double entry = dense_get(a, m, row, col);
-            sum += entry * u[col].x[0];
-            terms += fabs(entry) * u[col].size;
-            largest = worse(largest, fabs(entry));
+            const double complex entry = dense_get_complex(a, m, row, col);
+            sum += product(entry, u[col].x[0]);
+            terms += larger_part(entry) * u[col].size;
+            largest = worse(largest, larger_part(entry));
         }
-        misfit = worse(misfit, relative(fabsl(sum), terms));
+        misfit = worse(misfit, relative(absolute(sum), terms));
         least_row = fminl(least_row, largest);
         largest_row = fmaxl(largest_row, largest);
     }

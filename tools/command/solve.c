@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "entry.h"
 #include "factor.h"
 #include "job.h"
 #include "residual.h"
@@ -9,7 +10,7 @@
 
 static long double distance_from_ones(const tla_array *x, int64_t m) {
     long double error = 0;
-    for (int64_t row = 0; row < x->rows; row++) error = worse(error, fabs(dense_get(x, m, row, 0) - 1));
+    for (int64_t row = 0; row < x->rows; row++) error = worse(error, absolute(dense_get_complex(x, m, row, 0) - 1.0));
     return error;
 }
 
@@ -152,27 +153,32 @@ static matrix row_sums(const job *j) {
     const tla_array sums = dense_zeros(type_of(a), a.batch, a.rows, 1);
     for (int64_t m = 0; m < a.batch; m++)
         for (int64_t row = 0; row < a.rows; row++) {
-            long double sum = 0;
+            long double complex sum = 0;
             for (int64_t col = 0; col < a.cols; col++) {
-                const long double entry = dense_get(&a, m, row, col);
-                sum += is_symmetric(j) ? (entry + dense_get(&a, m, col, row)) / 2 : entry;
+                const long double complex entry = dense_get_complex(&a, m, row, col);
+                sum += is_symmetric(j) ? (entry + conj(dense_get_complex(&a, m, col, row))) / 2.0L : entry;
             }
-            dense_set(&sums, m, row, 0, (double)sum);
+            dense_set_complex(&sums, m, row, 0, (double complex)sum);
         }
     return (matrix){sums, j->a.leading, true};
+}
+
+static void conjugate(const tla_array *a) {
+    FOR_ENTRIES (*a, m, row, col) dense_set_complex(a, m, row, col, conj(dense_get_complex(a, m, row, col)));
 }
 
 int run_solve(const options *o) {
     job j;
     start_job(&j, o, SQUARE);
+    if (o->adjoint) conjugate(&j.a.array);  // which leaves the transpose to do
     if (!o->b) j.b = row_sums(&j);
-    add_result(&j, "x", o->output, j.b.array.rows, j.b.array.cols, j.b.vector);
+    add_result(&j, "x", o->output, j.type, j.b.array.rows, j.b.array.cols, j.b.vector);
     return finish_job(&j, "solving", solve_piece);
 }
 
 int run_inv(const options *o) {
     job j;
     start_job(&j, o, SQUARE);
-    add_result(&j, "inverse", o->output, j.a.array.rows, j.a.array.cols, false);
+    add_result(&j, "inverse", o->output, j.type, j.a.array.rows, j.a.array.cols, false);
     return finish_job(&j, "inverting", solve_piece);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "console.h"
+#include "entry.h"
 
 static tla_cholesky_factor cholesky_of(const solver *s) { return (tla_cholesky_factor){s->lu.a, s->lu.info}; }
 
@@ -27,7 +28,7 @@ void solve_with(const solver *s, const tla_array *b, const tla_array *x) {
 
 void estimate_rcond(const solver *s, const tla_array *rcond) {
     const tla_cholesky_factor cholesky = cholesky_of(s);
-    const tla_array norm = dense_zeros(type_of(s->a), s->a.batch, 1, 1);
+    const tla_array norm = dense_zeros(type_of(*rcond), s->a.batch, 1, 1);
     require(tla_norm(s->ctx, &s->a, &norm, TLA_NORM_ONE));
     require(s->method == BY_CHOLESKY ? tla_cho_rcond(s->ctx, &cholesky, &norm, rcond)
                                      : tla_lu_rcond(s->ctx, &s->lu, &norm, rcond));
@@ -39,8 +40,8 @@ bool has_grown(const solver *s, int64_t m) {
     double before = 0, after = 0;
     for (int64_t row = 0; row < s->a.rows; row++)
         for (int64_t col = 0; col < s->a.cols; col++) {
-            before = fmax(before, fabs(dense_get(&s->a, m, row, col)));
-            if (col >= row) after = fmax(after, fabs(dense_get(&s->lu.a, m, row, col)));
+            before = fmax(before, size_at(&s->a, m, row, col));
+            if (col >= row) after = fmax(after, size_at(&s->lu.a, m, row, col));
         }
     return after > (double)s->a.rows * before;
 }

@@ -46,10 +46,10 @@ int run_svd(const options *o) {
     job j;
     start_job(&j, o, ANY_SHAPE);
     const tla_array *a = &j.a.array;
-    add_result(&j, "singular_values", o->output, shorter_side(a), 1, true);
+    add_result(&j, "singular_values", o->output, o->type, shorter_side(a), 1, true);
     add_scalar(&j, "rank", TLA_I32);
     add_scalar(&j, "condition", TLA_F64);
-    if (o->left) add_result(&j, "left_vectors", o->left, a->rows, shorter_side(a), false);
-    if (o->right) add_result(&j, "right_vectors", o->right, a->cols, shorter_side(a), false);
+    if (o->left) add_result(&j, "left_vectors", o->left, j.type, a->rows, shorter_side(a), false);
+    if (o->right) add_result(&j, "right_vectors", o->right, j.type, a->cols, shorter_side(a), false);
     return finish_job(&j, "decomposing", svd_piece);
 }

@@ -18,9 +18,20 @@ typedef struct {
 } matrix;
 
 // The digits with which a number of this type reads back unchanged.
-static inline int exact_digits(tla_type type) { return type == TLA_F32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG; }
+static inline int exact_digits(tla_type type) { return real_type(type) == TLA_F32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG; }
 
-// Fills `out` with doubles, in the format that the file's first bytes announce. The caller frees the data either way.
+typedef struct {
+    char text[64];
+} numeral;
+
+// number.c: 1.5, or for a complex type 1.5-2j, which Python, NumPy, MATLAB, Julia and Excel all read.
+numeral numeral_of(double complex value, tla_type type, int digits);
+static inline numeral exact_numeral(const tla_array *a, int64_t m, int64_t row, int64_t col) {
+    return numeral_of(dense_get_complex(a, m, row, col), type_of(*a), exact_digits(type_of(*a)));
+}
+
+// Fills `out` with TLA_F64 or TLA_C128, in the format that the file's first bytes announce. The caller frees the data
+// either way.
 bool read_matrix(source *from, const char *path, matrix *out);
 
 // NumPy's .npy format.

@@ -11,11 +11,15 @@ static bool has_decimal_comma(const char *cell) {
     return *comma == ',' && isdigit((unsigned char)comma[1]) && !comma[1 + strspn(comma + 1, "0123456789eEdD+-")];
 }
 
-bool is_numeric(const char *cell) { return has_decimal_comma(cell) || is_number(cell); }
+bool is_real(const char *cell) { return has_decimal_comma(cell) || is_number(cell); }
+
+bool is_numeric(const char *cell) { return is_real(cell) || (is_complex_cell(cell) && !is_bare_unit(cell)); }
 
 bool could_be_one_number(const char *line) {
     char start[64];
     snprintf(start, sizeof start, "%.*s", (int)strcspn(line, "\n"), line);
+    if (strpbrk(start, "ij"))
+        return matches(start, "^\\s*[+-]?[0-9]+(,[0-9]+([+-][0-9]+)?|[+-][0-9]+,[0-9]+)[ij]\\s*$");
     return matches(
         start, "^\\s*[+-]?(([0-9]+|" GROUPED_BY("\\.") "),[0-9]+(E[+-]?[0-9]+)?|" GROUPED_BY(",") "(\\.[0-9]+)?)\\s*$");
 }
@@ -33,7 +37,7 @@ static bool note_mark(source *from, marks *seen, const char *cell, char mark) {
                   cell, seen->first, seen->line);
 }
 
-bool parse_cell(source *from, marks *seen, char *cell, double *value) {
+bool parse_real(source *from, marks *seen, char *cell, double *value) {
     char *mark = strpbrk(cell, ".,");
     if (mark && !note_mark(from, seen, cell, *mark)) return false;
     if (mark && *mark == ',' && has_decimal_comma(cell)) *mark = '.';

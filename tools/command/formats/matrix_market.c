@@ -18,9 +18,11 @@ typedef struct {
     int word_count;
 
     bool vector;  // neither the size nor the entries name a column
-    bool coordinate, pattern, integer;
-    int mirror;    // entry (j, i) is this times entry (i, j); 0 in a general matrix
-    int triangle;  // the sign of i - j in a mirrored file's entries so far
+    bool coordinate, integer;
+    int parts;       // the numbers in a value: none in a pattern, and two if it is complex
+    int mirror;      // entry (j, i) is this times entry (i, j); 0 in a general matrix
+    bool hermitian;  // or its conjugate
+    int triangle;    // the sign of i - j in a mirrored file's entries so far
 } reader;
 
 static bool same(const char *a, const char *b) { return strcasecmp(a, b) == 0; }
@@ -59,18 +61,18 @@ static bool read_banner(reader *r) {
 
     const char *layout = r->words[2], *field = r->words[3], *symmetry = r->words[4];
     r->coordinate = same(layout, "coordinate");
-    r->pattern = same(field, "pattern");
+    r->parts = 1 - same(field, "pattern") + same(field, "complex");
+    r->hermitian = same(symmetry, "hermitian");
     r->integer = same(field, "integer") || same(field, "unsigned-integer");
-    r->mirror = same(symmetry, "symmetric") + same(symmetry, "hermitian") - same(symmetry, "skew-symmetric");
+    r->mirror = same(symmetry, "symmetric") + r->hermitian - same(symmetry, "skew-symmetric");
     if (!r->coordinate && !same(layout, "array"))
         return refuse(r->from, "unknown layout '%.40s': expected coordinate or array", layout);
-    if (same(field, "complex")) return refuse(r->from, "complex values are not supported");
-    if (!r->pattern && !r->integer && !same(field, "real") && !same(field, "double"))
-        return refuse(r->from, "unknown field '%.40s': expected real, integer or pattern", field);
+    if (r->parts == 1 && !r->integer && !same(field, "real") && !same(field, "double"))
+        return refuse(r->from, "unknown field '%.40s': expected real, complex, integer or pattern", field);
     if (!r->mirror && !same(symmetry, "general"))
         return refuse(r->from, "unknown symmetry '%.40s': expected general, symmetric, hermitian or skew-symmetric",
                       symmetry);
-    return r->coordinate || !r->pattern || refuse(r->from, "a pattern needs the coordinate layout");
+    return r->coordinate || r->parts > 0 || refuse(r->from, "a pattern needs the coordinate layout");
 }
 
 static bool expect_words(reader *r, int count, const char *what) {
@@ -94,10 +96,13 @@ static bool parse_index(reader *r, const char *word, const char *what, int64_t l
     return refuse(r->from, "%s %.40s is out of range: indices go from 1 to %" PRId64, what, word, limit);
 }
 
-static bool parse_value(reader *r, const char *word, double *value) {
-    if (!parse_number(r->from, word, value)) return false;
-    if (r->integer && *value != trunc(*value))
-        return refuse(r->from, "%.40s is not an integer, as the first line says", word);
+static bool parse_value(reader *r, char *const *words, double complex *value) {
+    double parts[2] = {1, 0};
+    for (int i = 0; i < r->parts; i++)
+        if (!parse_number(r->from, words[i], &parts[i])) return false;
+    if (r->integer && parts[0] != trunc(parts[0]))
+        return refuse(r->from, "%.40s is not an integer, as the first line says", words[0]);
+    *value = CMPLX(parts[0], parts[1]);
     return true;
 }
 
@@ -122,20 +127,21 @@ static bool read_size(reader *r, matrix *out, int64_t *entries) {
     if (r->mirror && rows != cols)
         return refuse(r->from, "a matrix with symmetry must be square, not %" PRId64 " x %" PRId64, rows, cols);
     const double values = r->mirror ? (double)rows * ((double)rows + r->mirror) / 2 : (double)rows * (double)cols;
-    if (!claim_size(r->from, 1, rows, cols, r->coordinate ? 0 : 2 * values, &out->array)) return false;
+    const tla_type type = r->parts == 2 ? TLA_C128 : TLA_F64;
+    if (!claim_size(r->from, type, 1, rows, cols, r->coordinate ? 0 : 2 * values, &out->array)) return false;
     if (!r->coordinate) *entries = (int64_t)values;
     return true;
 }
 
-static bool parse_coordinate_entry(reader *r, const tla_array *a, int64_t *row, int64_t *col, double *value) {
-    static const char *const forms[2][2] = {{"'row column value'", "'row column'"}, {"'row value'", "'row'"}};
+static bool parse_coordinate_entry(reader *r, const tla_array *a, int64_t *row, int64_t *col, double complex *value) {
+    static const char *const forms[2][3] = {{"'row column'", "'row column value'", "'row column real imaginary'"},
+                                            {"'row'", "'row value'", "'row real imaginary'"}};
     const int indices = r->vector ? 1 : 2;
     *col = 0;
-    *value = 1;
-    if (!expect_words(r, indices + !r->pattern, forms[r->vector][r->pattern]) ||
+    if (!expect_words(r, indices + r->parts, forms[r->vector][r->parts]) ||
         !parse_index(r, r->words[0], "row", a->rows, row) ||
         (!r->vector && !parse_index(r, r->words[1], "column", a->cols, col)) ||
-        (!r->pattern && !parse_value(r, r->words[indices], value)))
+        !parse_value(r, r->words + indices, value))
         return false;
     if (r->mirror < 0 && *row == *col && *value != 0)
         return refuse(r->from, "a skew-symmetric matrix has zeros on its diagonal");
@@ -147,9 +153,21 @@ static bool parse_coordinate_entry(reader *r, const tla_array *a, int64_t *row, 
     return true;
 }
 
-static void add_entry(const tla_array *a, int64_t row, int64_t col, double value) {
-    const double before = dense_get(a, 0, row, col);
-    dense_set(a, 0, row, col, before == 0 ? value : before + value);  // keeps a -0
+static bool parse_array_entry(reader *r, double complex *value) {
+    return expect_words(r, r->parts, r->parts == 2 ? "'real imaginary'" : "one value") &&
+           parse_value(r, r->words, value);
+}
+
+// More than rounding errors there suggest that the first line is wrong, and with it the mirrored triangle.
+static bool check_hermitian_diagonal(reader *r, double complex value) {
+    if (!(fabs(cimag(value)) > 10 * FLT_EPSILON * fabs(creal(value)))) return true;
+    return refuse(r->from,
+                  "a Hermitian matrix has a real diagonal: if this one equals its transpose, call it symmetric");
+}
+
+static void add_entry(const tla_array *a, int64_t row, int64_t col, double complex value) {
+    const double complex before = dense_get_complex(a, 0, row, col);
+    dense_set_complex(a, 0, row, col, before == 0 ? value : before + value);  // keeps a -0
 }
 
 // Where the array layout starts a column.
@@ -158,16 +176,16 @@ static int64_t first_row(const reader *r, int64_t col) { return r->mirror ? col 
 static bool read_entries(reader *r, const tla_array *a, int64_t entries) {
     int64_t row = first_row(r, 0), col = 0;
     for (int64_t i = 0; i < entries; i++) {
-        double value;
+        double complex value;
         if (!next_line(r, true)) return false;
         if (r->word_count == 0)
             return refuse(r->from, "the file is truncated: it ends after %" PRId64 " of %" PRId64 " entries", i,
                           entries);
-        if (r->coordinate ? !parse_coordinate_entry(r, a, &row, &col, &value)
-                          : !expect_words(r, 1, "one value") || !parse_value(r, r->words[0], &value))
+        if (r->coordinate ? !parse_coordinate_entry(r, a, &row, &col, &value) : !parse_array_entry(r, &value))
             return false;
+        if (r->hermitian && row == col && !check_hermitian_diagonal(r, value)) return false;
         add_entry(a, row, col, value);
-        if (r->mirror && row != col) add_entry(a, col, row, r->mirror * value);
+        if (r->mirror && row != col) add_entry(a, col, row, r->hermitian ? conj(value) : (double)r->mirror * value);
         if (++row == a->rows) row = first_row(r, ++col);
     }
     if (!next_line(r, true)) return false;
@@ -190,10 +208,16 @@ bool read_matrix_market(source *from, matrix *out) {
 
 void write_matrix_market(FILE *to, const matrix *m) {
     const tla_array *a = &m->array;
+    const tla_type type = type_of(*a);
     for (int64_t k = 0; k < a->batch; k++) {
-        fprintf(to, "%%%%MatrixMarket matrix array real general\n%" PRId64 " %" PRId64 "\n", a->rows, a->cols);
+        fprintf(to, "%%%%MatrixMarket matrix array %s general\n%" PRId64 " %" PRId64 "\n",
+                is_complex(type) ? "complex" : "real", a->rows, a->cols);
         for (int64_t j = 0; j < a->cols && !ferror(to); j++)
-            for (int64_t i = 0; i < a->rows; i++)
-                fprintf(to, "%.*g\n", exact_digits(type_of(*a)), dense_get(a, k, i, j));
+            for (int64_t i = 0; i < a->rows; i++) {
+                const double complex value = dense_get_complex(a, k, i, j);
+                fprintf(to, "%.*g", exact_digits(type), creal(value));
+                if (is_complex(type)) fprintf(to, " %.*g", exact_digits(type), cimag(value));
+                fputc('\n', to);
+            }
     }
 }

@@ -12,8 +12,9 @@ static const bool host_is_big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 enum { MAGIC_BYTES = sizeof magic - 1, MAX_HEADER_BYTES = 65535 };
 
 typedef struct {
-    char kind;  // f, i, u or b
-    int bytes;
+    char kind;  // of each part: f, i, u or b
+    int parts;  // two if the values are complex
+    int bytes;  // in each part
     bool big_endian, fortran_order;
     dimensions shape;
 } layout;
@@ -49,6 +50,8 @@ static const char *standard_name(const char *name) {
     static const char *const types[][SPELLINGS] = {{"f8", "d", "float64", "double", "float"},
                                                    {"f4", "f", "float32", "single"},
                                                    {"f2", "e", "float16", "half"},
+                                                   {"c16", "D", "complex128", "cdouble", "complex"},
+                                                   {"c8", "F", "complex64", "csingle"},
                                                    {"i8", "q", "int64", "l", "int"},
                                                    {"i4", "i", "int32"},
                                                    {"i2", "h", "int16"},
@@ -69,12 +72,13 @@ static bool parse_type(source *from, const char **at, layout *l) {
     if (accept(at, "[")) return refuse(from, "structured arrays are not supported");
     if (!accept_string(at, type)) return malformed(from);
     const char *name = type + (strchr("<>|=", type[0]) != NULL), *standard = standard_name(name);
-    if (!standard && strspn(name, "cFDG")) return refuse(from, "complex values are not supported");
     if (!standard)
-        return refuse(from, "the type '%s' is not supported: save floats or integers of up to 64 bits", type);
+        return refuse(from, "the type '%s' is not supported: save floats or integers of up to 64 bits, or complex128",
+                      type);
     l->big_endian = type[0] == '>' || (type[0] != '<' && host_is_big_endian);
-    l->kind = standard[0];
-    l->bytes = standard[1] - '0';
+    l->parts = standard[0] == 'c' ? 2 : 1;
+    l->kind = (char)(l->parts == 2 ? 'f' : standard[0]);
+    l->bytes = (int)strtol(standard + 1, NULL, 10) / l->parts;
     return true;
 }
 
@@ -170,22 +174,24 @@ static int64_t from_fortran_order(const dimensions *shape, int64_t i) {
 
 static bool read_values(source *from, const layout *l, const tla_array *a) {
     enum { CHUNK = 4096 };
-    unsigned char chunk[CHUNK * sizeof(double)];
+    unsigned char chunk[CHUNK * sizeof(double complex)];
     double *values = a->data;
     const int64_t count = a->batch * a->rows * a->cols;
     for (int64_t first = 0; first < count; first += CHUNK) {
         const int64_t last = count - first < CHUNK ? count : first + CHUNK;
-        if (!read_bytes(from, chunk, (size_t)((last - first) * l->bytes))) return false;
-        for (int64_t i = first; i < last; i++)
-            values[l->fortran_order ? from_fortran_order(&l->shape, i) : i] =
-                value_at(l, chunk + (i - first) * l->bytes);
+        if (!read_bytes(from, chunk, (size_t)((last - first) * l->parts * l->bytes))) return false;
+        const unsigned char *next = chunk;
+        for (int64_t i = first; i < last; i++) {
+            double *entry = values + l->parts * (l->fortran_order ? from_fortran_order(&l->shape, i) : i);
+            for (int part = 0; part < l->parts; part++, next += l->bytes) entry[part] = value_at(l, next);
+        }
     }
     return getc(from->stream) == EOF ||
            refuse(from, "more follows the %" PRId64 " values that the header gives", count);
 }
 
 bool read_npy(source *from, matrix *out) {
-    layout l = {.bytes = 1};
+    layout l = {.parts = 1, .bytes = 1};
     if (!read_header(from, &l)) return false;
     out->vector = l.shape.count == 1;
     out->leading = l.shape;
@@ -199,7 +205,8 @@ bool read_npy(source *from, matrix *out) {
     }
     if (span > (double)from->max_entries)
         return refuse(from, "the header claims %.3g matrices, too many for this machine's memory", span);
-    return claim_size(from, (int64_t)batch, rows, cols, batch * (double)rows * (double)cols * l.bytes, &out->array) &&
+    const double bytes = batch * (double)rows * (double)cols * l.parts * l.bytes;
+    return claim_size(from, l.parts == 2 ? TLA_C128 : TLA_F64, (int64_t)batch, rows, cols, bytes, &out->array) &&
            read_values(from, &l, &out->array);
 }
 
@@ -207,8 +214,8 @@ void write_npy(FILE *to, const matrix *m) {
     enum { PREFIX_BYTES = MAGIC_BYTES + 4, ALIGNMENT = 128, SIZE_BYTES = sizeof "9223372036854775807, " };
     const tla_array *a = &m->array;
     char header[ALIGNMENT + MAX_DIMENSIONS * SIZE_BYTES], *end = header;
-    end += sprintf(end, "{'descr': '%cf%zu', 'fortran_order': False, 'shape': (", host_is_big_endian ? '>' : '<',
-                   element_bytes(type_of(*a)));
+    end += sprintf(end, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (", host_is_big_endian ? '>' : '<',
+                   is_complex(type_of(*a)) ? 'c' : 'f', element_bytes(type_of(*a)));
     for (int d = 0; d < m->leading.count; d++) end += sprintf(end, "%" PRId64 ", ", m->leading.size[d]);
     end += sprintf(end, "%" PRId64 ",", a->rows);
     if (!m->vector) end += sprintf(end, " %" PRId64, a->cols);

@@ -1,4 +1,4 @@
-#include "source.h"
+#include "formats.h"
 
 #include <errno.h>
 #include <math.h>
@@ -35,4 +35,11 @@ bool parse_number(source *from, const char *word, double *value) {
     if (errno == ERANGE && (isinf(*value) || *value == 0))
         return refuse(from, "%.40s is too %s for a double", word, *value == 0 ? "small" : "large");
     return true;
+}
+
+numeral numeral_of(double complex value, tla_type type, int digits) {
+    numeral out;
+    const size_t length = (size_t)snprintf(out.text, sizeof out.text, "%.*g", digits, creal(value));
+    if (is_complex(type)) snprintf(out.text + length, sizeof out.text - length, "%+.*gj", digits, cimag(value));
+    return out;
 }

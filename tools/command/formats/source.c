@@ -63,15 +63,16 @@ void close_source(source *from) {
     if (from->file) gzclose(from->file);
 }
 
-bool claim_size(source *from, int64_t batch, int64_t rows, int64_t cols, double least_bytes, tla_array *out) {
+bool claim_size(source *from, tla_type type, int64_t batch, int64_t rows, int64_t cols, double least_bytes,
+                tla_array *out) {
     if (cols > from->max_cols)
         return refuse(from, "%" PRId64 " columns are too many: the limit is %" PRId64, cols, from->max_cols);
     // An empty dimension counts as 1, since results and loops grow with the others.
     const double entries = fmax((double)batch, 1) * fmax((double)rows, 1) * fmax((double)cols, 1);
-    if (entries > (double)from->max_entries)
+    if (entries * (is_complex(type) ? 2 : 1) > (double)from->max_entries)
         return refuse(from, "the header claims %.3g entries, too many for this machine's memory", entries);
     if (least_bytes > from->most_bytes)
         return refuse(from, "the file is truncated: its header needs at least %.0f bytes of values", least_bytes);
-    *out = dense_zeros(TLA_F64, batch, rows, cols);
+    *out = dense_zeros(type, batch, rows, cols);
     return true;
 }

@@ -8,7 +8,7 @@
 #include "dense.h"
 
 typedef struct {
-    int64_t max_cols, max_entries;  // a header that claims more is refused
+    int64_t max_cols, max_entries;  // a header that claims more is refused; a complex entry counts twice
     int64_t expected_rows;          // A's, if this is B; 0 for A itself. It settles some tables that read in two ways
 
     FILE *stream;
@@ -28,7 +28,8 @@ void close_source(source *from);
 // Returns false. The first error is the one that is kept, since a failed read also looks like a truncated file.
 __attribute__((format(printf, 2, 3))) bool refuse(source *from, const char *format, ...);
 // Allocates zeros, if the size is within the limits and the file can hold `least_bytes` of values.
-bool claim_size(source *from, int64_t batch, int64_t rows, int64_t cols, double least_bytes, tla_array *out);
+bool claim_size(source *from, tla_type type, int64_t batch, int64_t rows, int64_t cols, double least_bytes,
+                tla_array *out);
 
 // number.c: numbers in text. The command never calls setlocale, so they read the same everywhere.
 

@@ -6,8 +6,8 @@
 
 // text.c: a table's text, made uniform.
 
-// The whole file, in which every line ends with LF, minus signs and spaces are ASCII's, and comments are blanked out.
-// NULL if it is refused. The caller frees it.
+// The whole file, in which every line ends with LF, minus signs, parentheses and spaces are ASCII's, and comments are
+// blanked out. NULL if it is refused. The caller frees it.
 char *read_text(source *from);
 
 // Whether the text has a match for this extended regular expression, in any letter case.
@@ -26,7 +26,7 @@ typedef struct {
     place next;
 
     place start;
-    char **cells;  // without their quotes and padding
+    char **cells;  // without their quotes and padding; the pieces of 1 + 2i or (1,2) make one
     int64_t count, capacity;
     int64_t first, end;  // the cells outside this range are empty
     bool open;           // the text ended within quotes
@@ -57,6 +57,23 @@ bool find_layout(source *from, char *text, table_layout *out);
 // Whether the row's cells are 0, 1, 2 and so on, as pandas names columns by default.
 bool counts_columns(const table_row *r);
 
+// complex_cell.c: 1+2i, 1 + 2im, (1+2j), 1+2*I, -i and their like, and the pair (1,2) of C++, Fortran and Octave.
+
+enum { PART_BYTES = 400 };  // enough for any double without an exponent
+
+typedef struct {
+    char real[PART_BYTES], imaginary[PART_BYTES];
+    bool pair;
+} complex_cell;
+
+// Whether the cell is a complex number. Each of its parts then passes is_real.
+bool split_complex(const char *cell, complex_cell *out);
+bool is_complex_cell(const char *cell);
+// Such as i, which may also be a name.
+bool is_bare_unit(const char *cell);
+// Such as -2i, which may also be the rest of the number before it.
+bool is_imaginary_term(const char *cell);
+
 // marks.c: points and commas in a table's numbers, each of which is the decimal mark somewhere and groups thousands
 // elsewhere.
 
@@ -68,13 +85,15 @@ typedef struct {
     char first[41];  // and in which cell
 } marks;
 
-// Whether the cell is a number with either decimal mark.
+// Whether the cell is a real number with either decimal mark.
+bool is_real(const char *cell);
+// Whether it is that or a complex one, and cannot be a name.
 bool is_numeric(const char *cell);
-// Whether a line with commas could also be one number, such as 1,5 or 1,234.5.
+// Whether a line with commas could also be one number, such as 1,5 or 1,234.5 or 1,5+2i.
 bool could_be_one_number(const char *line);
 
-// The cell may be changed.
-bool parse_cell(source *from, marks *seen, char *cell, double *value);
+// A real cell, or a part of a complex one. It may be changed.
+bool parse_real(source *from, marks *seen, char *cell, double *value);
 // After the last cell: refuses a mark that may have been grouping thousands throughout.
 bool check_marks(source *from, const marks *seen, char separator);
 

@@ -7,10 +7,18 @@
 // A comma comes after those that it may accompany as a decimal mark, and a space may pad any of them.
 static const char separators[] = ";\t|, ";
 
+// Letters alone, such as i and j, are a header.
 static bool has_only_numbers(const table_row *r) {
-    for (int64_t i = r->first; i < r->end; i++)
-        if (*r->cells[i] && !is_numeric(r->cells[i])) return false;
-    return true;
+    bool letters = false, numbers = false;
+    for (int64_t i = r->first; i < r->end; i++) {
+        if (is_numeric(r->cells[i]))
+            numbers = true;
+        else if (is_bare_unit(r->cells[i]))
+            letters = true;
+        else if (*r->cells[i])
+            return false;
+    }
+    return numbers || !letters;
 }
 
 // Rows of labels or of mistakes still show their separator, and a single column needs none.

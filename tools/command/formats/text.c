@@ -56,8 +56,8 @@ static void respell(char *text) {
     static const struct {
         const char *from;
         char to;
-    } spellings[] = {{"\r\r\n", '\n'}, {"\r\n", '\n'},  {"\r", '\n'},    {"\u2212", '-'},
-                     {"\u2013", '-'},  {"\u00A0", ' '}, {"\u202F", ' '}, {"\uFEFF", 0}};
+    } spellings[] = {{"\r\r\n", '\n'}, {"\r\n", '\n'},  {"\r", '\n'},    {"\u2212", '-'}, {"\u2013", '-'},
+                     {"\u00A0", ' '},  {"\u202F", ' '}, {"\uFF08", '('}, {"\uFF09", ')'}, {"\uFEFF", 0}};
     enum { SPELLINGS = sizeof spellings / sizeof *spellings };
     char *out = text;
     for (const char *in = text; *in;) {
@@ -86,7 +86,9 @@ static char *comment_in(char *line) {
 
 // What follows these lines would pass for a table, and is none.
 static bool check_for_other_formats(source *from, const char *line, int *variables) {
-    if (matches(line, "%MatrixMarket|(matrix|vector) +(coordinate|array) |(coordinate|array) +(real|integer|pattern) "))
+    if (matches(
+            line,
+            "%MatrixMarket|(matrix|vector) +(coordinate|array) |(coordinate|array) +(real|complex|integer|pattern) "))
         return refuse(from, "a Matrix Market file starts with %%%%MatrixMarket, and is not UTF-16");
     *variables += starts_with(line, "# name: ");
     if (*variables > 1 || (*variables && matches(line, "^# (ndims:|type: .*(sparse|diagonal|permutation|range))")))
