@@ -12,7 +12,11 @@
 #define MOST_BYTES ((int64_t)1 << 56)  // sums of a few spans cannot overflow
 
 static const char *type_name(int32_t type) {
-    static const char *const names[] = {[TLA_F32] = "TLA_F32", [TLA_F64] = "TLA_F64", [TLA_I32] = "TLA_I32"};
+    static const char *const names[] = {[TLA_F32] = "TLA_F32",
+                                        [TLA_F64] = "TLA_F64",
+                                        [TLA_I32] = "TLA_I32",
+                                        [TLA_C64] = "TLA_C64",
+                                        [TLA_C128] = "TLA_C128"};
     return names[type];
 }
 
@@ -25,10 +29,12 @@ static tla_status check_fields(const teamla_parameter *parameter, const tla_arra
     if (a->reserved[0] == BLOCK_OF_RAGGED)
         return REFUSE("%s is a tla_submatrix of a ragged array; give the blocks extents of their own", name);
     if (memcmp(a->reserved, zeros, sizeof zeros) != 0) return REFUSE("%s has reserved fields that are not zero", name);
-    if (a->type < TLA_F32 || a->type > TLA_I32) return REFUSE("%s has type %d, which is no tla_type", name, a->type);
-    if ((a->type == TLA_I32) != (parameter->element == INTEGERS))
-        return REFUSE("%s has type %s, but must be %s", name, type_name(a->type),
-                      a->type == TLA_I32 ? "TLA_F32 or TLA_F64" : "TLA_I32");
+    if (a->type < TLA_F32 || a->type > TLA_C128) return REFUSE("%s has type %d, which is no tla_type", name, a->type);
+    static const char *const allowed[] = {
+        [ENTRIES] = "TLA_F32, TLA_F64, TLA_C64 or TLA_C128", [REALS] = "TLA_F32 or TLA_F64", [INTEGERS] = "TLA_I32"};
+    if ((a->type == TLA_I32) != (parameter->element == INTEGERS) ||
+        (is_complex(a->type) && parameter->element == REALS))
+        return REFUSE("%s has type %s, but must be %s", name, type_name(a->type), allowed[parameter->element]);
     if (a->batch < 0 || a->rows < 0 || a->cols < 0 || a->rows > MOST_ROWS || a->cols > MOST_ROWS)
         return REFUSE("%s is %" PRId64 " x %" PRId64 " x %" PRId64 ", but no size may be negative, and rows and "
                       "columns are at most 2^30",
@@ -144,7 +150,7 @@ static tla_status locate(const teamla_runner *runner, const teamla_parameter *pa
                          teamla_location *where) {
     if (is_empty(a)) return TLA_OK;
     if (a->buffer) return locate_in_buffer(runner, parameter, a, where);
-    if ((uintptr_t)a->data % (uintptr_t)element_bytes(a->type) != 0)
+    if ((uintptr_t)a->data % (uintptr_t)element_bytes(real_type(a->type)) != 0)
         return REFUSE("%s has data at %p, which is not aligned for %s", parameter->name, a->data, type_name(a->type));
     *where = (teamla_location){NULL, (int64_t)(uintptr_t)first_byte(a)};
     return TLA_OK;
@@ -278,9 +284,9 @@ static tla_status check_types(const teamla_runner *runner, const teamla_routine 
             return REFUSE("%s has type %s, but %s has %s", parameter->name, type_name(type), giver,
                           type_name((int32_t)operands->type));
     }
-    if (operands->type == TLA_F64 && !runner->device.info.has_f64)
-        return FAIL(TLA_UNSUPPORTED, "%s has type TLA_F64, but %s has no double precision; use float", giver,
-                    runner->device.info.name);
+    if (is_double(operands->type) && !runner->device.info.has_f64)
+        return FAIL(TLA_UNSUPPORTED, "%s has type %s, but %s has no double precision; use float", giver,
+                    type_name(operands->type), runner->device.info.name);
     return TLA_OK;
 }
 

@@ -32,7 +32,7 @@ static tla_status repack(teamla_runner *runner, const tla_array *from, const tla
     const bool turns = from->batch == to->batch && (is_interleaved(from) || is_interleaved(to));
     const tla_array source = turns ? by_rows_of_the_batch(*from) : *from,
                     target = turns ? by_rows_of_the_batch(*to) : *to;
-    const teamla_operands operands = {.type = to->type == TLA_F64 ? TLA_F64 : TLA_F32,
+    const teamla_operands operands = {.type = to->type == TLA_I32 ? TLA_F32 : (tla_type)to->type,
                                       .sizes = {target.batch, target.rows, target.cols},
                                       .arrays = {[REPACK_FROM] = source, [REPACK_TO] = target}};
     teamla_plan plan = teamla_plan_for(runner, &routine, &operands, 0);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "error.h"
+#include "source.h"
 #include "trial.h"
 
 // What decides the machine code. PoCL compiles for each team size.
@@ -60,8 +61,8 @@ static tla_status pronounce(const teamla_runner *runner, const teamla_verdict *v
     if (!outcome->wrong_operand) return TLA_OK;
     char kernels[MOST_NAMED * 48] = "";
     for (int i = 0; i < MOST_NAMED && outcome->kernels.entries[i]; i++)
-        snprintf(kernels + strlen(kernels), sizeof kernels - strlen(kernels), "%s%s_f%d", i ? " or " : "",
-                 outcome->kernels.entries[i]->name, verdict->build.type == TLA_F64 ? 64 : 32);
+        snprintf(kernels + strlen(kernels), sizeof kernels - strlen(kernels), "%s%s_%s", i ? " or " : "",
+                 outcome->kernels.entries[i]->name, teamla_suffix_of(verdict->build.type));
     const tla_device_info *device = &runner->device.info;
     return FAIL(TLA_DEVICE_ERROR,
                 "kernel %s is wrong on %s (%s, driver %s): in a trial, %s differs from the CPU back end's. Nothing "

@@ -15,7 +15,7 @@ static int64_t bits_of(double x, tla_type type) {
         float value;
         int32_t bits;
     } narrow = {(float)x};
-    return type == TLA_F64 ? wide.bits : narrow.bits;
+    return is_double(type) ? wide.bits : narrow.bits;
 }
 
 static tla_job job_for(const teamla_operands *operands, int64_t chunk, const teamla_launch *launch) {

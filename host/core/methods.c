@@ -53,14 +53,15 @@ static unsigned dense_by_columns(const teamla_operands *operands) {
 
 bool teamla_has_sized_lanes(const teamla_problem *problem, const teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
+    if (is_complex(problem->operands->type) && s->n > TLA_COMPLEX_UNROLLED_N) return false;
     return s->n >= 2 && s->n <= launch->kernel.entry->sized_up_to && s->k <= 1;
 }
 
 teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
     // A work-item's registers hold only the smallest matrices.
-    const int64_t most_n = problem->cooperative ? TLA_LANE_UNROLLED_N : TLA_LANE_MAX_N;
-    if (s->n > most_n || s->k > TLA_LANE_MAX_K) return UNFIT;
+    const int64_t in_registers = is_complex(problem->operands->type) ? TLA_COMPLEX_UNROLLED_N : TLA_LANE_UNROLLED_N;
+    if (s->n > (problem->cooperative ? in_registers : TLA_LANE_MAX_N) || s->k > TLA_LANE_MAX_K) return UNFIT;
     launch->interleaved = interleaved_for_lanes(problem);
     if (!will_be_dense(problem->operands, launch->interleaved)) return UNFIT;
 
@@ -107,7 +108,8 @@ teamla_fitness teamla_fit_roomy_lanes(const teamla_problem *problem, teamla_laun
     teamla_problem any_shape = *problem;
     any_shape.sizes = (teamla_sizes){s->batch};
     const teamla_fitness fitness = teamla_fit_lanes(&any_shape, launch);
-    const bool gains = s->n <= reach.n[real_bytes(problem) == 8] && s->k <= reach.k && s->batch >= WIDEST_VECTOR;
+    const bool gains =
+        s->n <= reach.n[is_double(problem->operands->type)] && s->k <= reach.k && s->batch >= WIDEST_VECTOR;
     return fitness == PREFERRED && !gains && !launch->interleaved ? POSSIBLE : fitness;
 }
 
@@ -115,12 +117,14 @@ teamla_fitness teamla_fit_lane_scratch(const teamla_problem *problem, int64_t si
                                        teamla_launch *launch) {
     // A CPU runs a large cooperative team out of stack.
     if (problem->cooperative && (entries > TLA_PRIVATE_LANE_SCRATCH || problem->set_team_size > 256)) return UNFIT;
+    const int64_t known = problem->device->vector_bytes;
+    const int64_t vector_bytes = (known ? known : VECTOR_BYTES) * parts_of(problem->operands->type);
     if (entries > TLA_LANE_SCRATCH ||
-        (!problem->cooperative && entries * VECTOR_BYTES > problem->device->info.local_bytes))
+        (!problem->cooperative && entries * vector_bytes > problem->device->info.local_bytes))
         return UNFIT;
     if (!problem->cooperative)
         launch->kernel.local_bytes =
-            least(TLA_LANE_SCRATCH * VECTOR_BYTES, problem->device->info.local_bytes / 64 * 64);
+            least(TLA_LANE_SCRATCH * vector_bytes, problem->device->info.local_bytes / 64 * 64);
     teamla_problem any_shape = *problem;
     any_shape.sizes = (teamla_sizes){problem->sizes.batch, .n = side};
     const teamla_fitness fitness = teamla_fit_lanes(&any_shape, launch);
@@ -136,7 +140,7 @@ teamla_fitness teamla_fit_subgroups_of(const teamla_problem *problem, int64_t si
     const int64_t strip = least(size, WIDEST_STRIP);
     launch->kernel.subgroup = size;
     launch->kernel.fixed_team = launch->team_size = SUBGROUPS_TEAM;
-    launch->kernel.local_bytes = SUBGROUPS_TEAM * (strip + 1) * real_bytes(problem);
+    launch->kernel.local_bytes = SUBGROUPS_TEAM * (strip + 1) * entry_bytes(problem);
     launch->at_once = SUBGROUPS_TEAM / size;
     return PREFERRED;
 }
@@ -146,21 +150,23 @@ teamla_fitness teamla_fit_subgroups(const teamla_problem *problem, teamla_launch
 }
 
 teamla_fitness teamla_fit_subgroup_scratch(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
-    launch->kernel.local_bytes = ceil_div(launch->at_once * entries * real_bytes(problem), 64) * 64;
+    launch->kernel.local_bytes = ceil_div(launch->at_once * entries * entry_bytes(problem), 64) * 64;
     return launch->kernel.local_bytes > problem->device->info.local_bytes ? UNFIT : PREFERRED;
 }
 
 // A row of 64 doubles and its work just fit the registers of 12 warps. One more would leave a compute unit only 8.
+// A longer row fits no work-item's.
 teamla_fitness teamla_fit_subgroup_rows(const teamla_problem *problem, teamla_launch *launch) {
+    if (problem->sizes.n * entry_bytes(problem) > 64 * 8) return UNFIT;
     const teamla_fitness fitness = teamla_fit_subgroups(problem, launch);
-    if (launch->kernel.subgroup == 64 && real_bytes(problem) == 8) launch->kernel.most_registers = 168;
+    if (launch->kernel.subgroup == 64 && entry_bytes(problem) == 8) launch->kernel.most_registers = 168;
     return fitness;
 }
 
 teamla_fitness teamla_fit_subgroup_solves(const teamla_problem *problem, teamla_launch *launch) {
     const teamla_sizes *s = &problem->sizes;
     if (s->k > SOLVE_ROWS || teamla_fit_subgroups_of(problem, SOLVE_ROWS, launch) == UNFIT) return UNFIT;
-    launch->kernel.local_bytes = SUBGROUPS_TEAM * (SOLVE_ROWS + 4) * real_bytes(problem);
+    launch->kernel.local_bytes = SUBGROUPS_TEAM * (SOLVE_ROWS + 4) * entry_bytes(problem);
     // A subgroup waits for memory once for each block, so the larger its matrix, the more of them must hide that.
     return s->batch * SOLVE_ROWS >= (s->n - 2 * SOLVE_ROWS) * 2 * problem->device->info.compute_units ? PREFERRED
                                                                                                       : POSSIBLE;

@@ -47,15 +47,16 @@ teamla_operands teamla_miniature_in(const teamla_miniature *miniature, teamla_me
     return operands;
 }
 
+// These two count a complex entry as two numbers.
 static double get(const void *memory, int32_t type, int64_t at) {
     if (type == TLA_I32) return ((const int32_t *)memory)[at];
-    return type == TLA_F64 ? ((const double *)memory)[at] : ((const float *)memory)[at];
+    return is_double(type) ? ((const double *)memory)[at] : ((const float *)memory)[at];
 }
 
 static void put(void *memory, int32_t type, int64_t at, double x) {
     if (type == TLA_I32)
         ((int32_t *)memory)[at] = (int32_t)x;
-    else if (type == TLA_F64)
+    else if (is_double(type))
         ((double *)memory)[at] = x;
     else
         ((float *)memory)[at] = (float)x;
@@ -80,17 +81,22 @@ static double off_diagonal(const tla_array *a, int64_t row, int64_t col, bool is
     return (2 * uniform - 1) * (is_small ? 0.25 / (double)most(a->rows, a->cols) : 2);
 }
 
+static double next_uniform(uint64_t *state) { return ldexp((double)(next_random(state) >> 11), -53); }
+
 void teamla_fill_miniature(const teamla_miniature *miniature, void *memory) {
     uint64_t state = 1;
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const tla_array *a = &miniature->operands.arrays[arg];
         for (int64_t i = 0; i < a->batch * a->rows * a->cols; i++) {
             const int64_t matrix = i / (a->rows * a->cols), row = i / a->cols % a->rows, col = i % a->cols;
-            const double uniform = ldexp((double)(next_random(&state) >> 11), -53);
+            const double uniform = next_uniform(&state);
             const double x = a->type == TLA_I32 ? some_row(row, least(a->rows, miniature->operands.sizes.m), uniform)
                              : row == col || a->cols == 1 ? on_diagonal(a, arg, row, uniform)
                                                           : off_diagonal(a, row, col, matrix % 2 == 0, uniform);
-            put(memory, a->type, offset_of(a, matrix) + row * a->row_stride + col * a->col_stride, x);
+            const int64_t at = offset_of(a, matrix) + row * a->row_stride + col * a->col_stride;
+            put(memory, a->type, parts_of(a->type) * at, x);
+            if (is_complex(a->type))
+                put(memory, a->type, 2 * at + 1, row == col ? 0 : x * (2 * next_uniform(&state) - 1));
         }
     }
 }
@@ -102,7 +108,8 @@ static const char *first_to_differ(const teamla_miniature *miniature, const void
         const tla_array *a = &miniature->operands.arrays[arg];
         if (miniature->routine->parameters[arg].role & SCRATCHED) continue;
         for (int64_t matrix = 0; matrix < a->batch; matrix += step) {
-            const int64_t first = offset_of(a, matrix), end = first + a->rows * a->cols;
+            const int64_t parts = parts_of(a->type), first = parts * offset_of(a, matrix),
+                          end = first + parts * a->rows * a->cols;
             double largest = 1;
             for (int64_t at = first; at < end; at++) largest = fmax(largest, fabs(get(other, a->type, at)));
             const double allowed = a->type == TLA_I32 ? 0 : tolerance * largest;
@@ -121,7 +128,7 @@ const char *teamla_other_bits(const teamla_miniature *miniature, const void *one
 
 const char *teamla_beyond_the_bound(const teamla_miniature *miniature, const void *one, const void *other) {
     const teamla_sizes *s = &miniature->operands.sizes;
-    const double epsilon = miniature->operands.type == TLA_F64 ? DBL_EPSILON : FLT_EPSILON;
+    const double epsilon = is_double(miniature->operands.type) ? DBL_EPSILON : FLT_EPSILON;
     const int64_t n = most(most(s->m, s->n), most(s->r, 8));  // a gradient rounds many times even for n = 1
     return first_to_differ(miniature, one, other, 2, 50 * (double)n * epsilon);
 }

@@ -44,7 +44,7 @@ static int64_t piece_size(const execution *e) {
         const int64_t stride = a->batch_stride * element_bytes(a->type);
         const int64_t slack =
             device->max_buffer_bytes - (span_of(a) * element_bytes(a->type) - (a->batch - 1) * stride);
-        const bool mapped = foreign && e->zero_copy && slack > 0;
+        const bool mapped = foreign && e->zero_copy && can_be_mapped(a) && slack > 0;
         if (mapped && stride > 0) piece = least(piece, most(slack / stride, 1));
         if ((foreign && !mapped) || needs_repacking(e, arg, a)) copied += matrix_bytes(a);
     }

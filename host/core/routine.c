@@ -38,6 +38,8 @@ teamla_cost teamla_cost_of(const teamla_routine *routine, const teamla_operands 
         largest = most(largest, a->rows * a->cols);
     }
     // Even a routine with no arithmetic passes over its largest operand.
-    const double operations = flops + 2 * (double)largest + 1;
-    return (teamla_cost){operations, (double)entries / ENTRIES_A_NANOSECOND + operations / OPERATIONS_A_NANOSECOND};
+    const int64_t parts = parts_of(operands->type);
+    const double operations = (double)(parts * parts) * flops + 2 * (double)(parts * largest) + 1;
+    return (teamla_cost){operations,
+                         (double)(parts * entries) / ENTRIES_A_NANOSECOND + operations / OPERATIONS_A_NANOSECOND};
 }

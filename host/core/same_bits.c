@@ -67,6 +67,7 @@ static tla_status self_test(teamla_twins *twins, tla_type type, teamla_finding *
 }
 
 tla_status teamla_has_same_bits(teamla_runner *runner, tla_type type, bool *has) {
+    type = real_type(type);  // complex arithmetic is made of that
     teamla_finding *known = &runner->same_bits[type == TLA_F64];
     // Some exact devices claim neither fma nor correctly rounded division, so the test alone decides on those.
     if (!runner->device.claims_ieee[type == TLA_F64]) *known = NO;
@@ -83,7 +84,8 @@ tla_status teamla_has_same_bits(teamla_runner *runner, tla_type type, bool *has)
 
 static tla_status find_out(tla_context *ctx, tla_type type, int *same) {
     if (!same) return REFUSE("same is NULL");
-    if (type != TLA_F32 && type != TLA_F64) return REFUSE("type is %d, but must be TLA_F32 or TLA_F64", type);
+    if (real_type(type) != TLA_F32 && real_type(type) != TLA_F64)
+        return REFUSE("type is %d, but must be TLA_F32, TLA_F64, TLA_C64 or TLA_C128", type);
     teamla_runner *device = NULL;
     bool has = false;
     TRY(teamla_lock_device(ctx, &device));

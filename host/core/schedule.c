@@ -51,7 +51,7 @@ static bool needs_staging(const teamla_launch *launch, unsigned role, int arg, c
 // A CPU's lanes take larger matrices a vector at a time, so that their copies stay in the cache.
 static int64_t step_for(const draft *d, const teamla_operands *problem) {
     const int64_t at_once = d->ragged->plan->launch.at_once,
-                  in_a_vector = CACHE_LINE / element_bytes((int32_t)problem->type);
+                  in_a_vector = CACHE_LINE / element_bytes(real_type(problem->type));
     return is_cooperative(d->runner) || problem->sizes.n <= TLA_LANE_UNROLLED_N ? at_once : least(at_once, in_a_vector);
 }
 
@@ -70,6 +70,7 @@ static tla_assignment place(draft *d, const teamla_group *group) {
         tla_placement *p = &placements[arg];
         *p = a->type ? locate(d, a, group) : (tla_placement){0};
         if (routine->parameters[arg].element == INTEGERS) p->way = TLA_OF_INTEGERS;
+        if (routine->parameters[arg].element == REALS) p->way = TLA_OF_REALS;
         if (needs_temporary(d->runner, &routine->parameters[arg]) && !plan->method->needs_no_temporaries) {
             const tla_array temporary = teamla_tidy(teamla_matrix_for(&routine->parameters[arg], &problem));
             *p = (tla_placement){.seen = layout_of(&temporary), .way = TLA_OF_SLOT};

@@ -6,7 +6,10 @@
 
 // The source with kernel.h in place of each line that includes it, or before it if none does. Drivers' caches and
 // include paths are not to be trusted, so a compiler gets one text. The caller frees it.
-tla_status teamla_expand_source(const char *source, char **text);
+tla_status teamla_expand_source(const char *source, bool with_complex, char **text);
+
+// Of a kernel's name, such as "c128".
+const char *teamla_suffix_of(tla_type type);
 
 typedef struct {
     char text[512];

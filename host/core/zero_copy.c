@@ -26,7 +26,7 @@ tla_status teamla_has_zero_copy(teamla_runner *runner, bool *has) {
 // Buffers on overlapping host memory are undefined, so arrays whose spans meet share one mapping.
 static void cover(teamla_mappings *mappings, const tla_array *a, bool written) {
     teamla_mapping merged = {first_byte(a), first_byte(a) + span_of(a) * element_bytes(a->type), written};
-    merged.start -= (uintptr_t)merged.start % sizeof(double);  // so that offsets are whole elements of every type
+    merged.start -= (uintptr_t)merged.start % (uintptr_t)element_bytes(TLA_C128);  // so that all offsets are whole
     for (int i = mappings->count - 1; i >= 0; i--) {
         const teamla_mapping other = mappings->ranges[i];
         if (other.end <= merged.start || merged.end <= other.start) continue;
@@ -37,18 +37,18 @@ static void cover(teamla_mappings *mappings, const tla_array *a, bool written) {
     mappings->ranges[mappings->count++] = merged;
 }
 
-static bool is_on_host(const tla_array *a) { return a->data && !is_empty(a); }
+static bool gets_mapped(const tla_array *a) { return a->data && !is_empty(a) && can_be_mapped(a); }
 
 tla_status teamla_map(teamla_runner *runner, const teamla_routine *routine, tla_array *arrays,
                       teamla_mappings *mappings) {
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++)
-        if (is_on_host(&arrays[arg])) cover(mappings, &arrays[arg], routine->parameters[arg].role & WRITES);
+        if (gets_mapped(&arrays[arg])) cover(mappings, &arrays[arg], routine->parameters[arg].role & WRITES);
     for (teamla_mapping *mapping = mappings->ranges; mapping < mappings->ranges + mappings->count; mapping++) {
         if (mapping->end - mapping->start > runner->device.info.max_buffer_bytes) continue;
         TRY(backend_of(runner)->allocate(runner, ZERO_COPY, mapping->start, mapping->end - mapping->start,
                                          &mapping->memory));
         for (tla_array *a = arrays; a < arrays + TLA_MAX_OPERANDS; a++) {
-            if (!is_on_host(a) || first_byte(a) < mapping->start || first_byte(a) >= mapping->end) continue;
+            if (!gets_mapped(a) || first_byte(a) < mapping->start || first_byte(a) >= mapping->end) continue;
             a->offset = (first_byte(a) - mapping->start) / element_bytes(a->type);
             a->data = NULL;
             a->buffer = mapping->memory.buffer;

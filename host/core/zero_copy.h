@@ -2,6 +2,7 @@
 #ifndef TEAMLA_CORE_ZERO_COPY_H
 #define TEAMLA_CORE_ZERO_COPY_H
 
+#include "array.h"
 #include "routine.h"
 
 typedef struct {
@@ -24,5 +25,10 @@ tla_status teamla_map(teamla_runner *runner, const teamla_routine *routine, tla_
 
 // Waits until the device is done with the memory. It passes on the status of the work so far, or its own failure.
 tla_status teamla_unmap(teamla_runner *runner, const teamla_mappings *mappings, tla_status status);
+
+// C aligns a complex number only as its parts, but OpenCL as a whole.
+static inline bool can_be_mapped(const tla_array *a) {
+    return (uintptr_t)a->data % (uintptr_t)element_bytes(a->type) == 0;
+}
 
 #endif

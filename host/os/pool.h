@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-enum { THREAD_SCRATCH_BYTES = 512 << 10 };  // aligned to 64
+enum { THREAD_SCRATCH_BYTES = 1 << 20 };  // aligned to 64
 
 typedef struct {
     void (*run)(const void *argument, int64_t task, void *scratch);

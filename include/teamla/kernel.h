@@ -51,3 +51,5 @@
 #endif
 
 #endif
+
+#include "kernels/instances/complex.h"

@@ -38,7 +38,9 @@ TLA_API const char *tla_version(void);
 
 // Arrays
 
-typedef enum { TLA_F32 = 1, TLA_F64 = 2, TLA_I32 = 3 } tla_type;
+// TLA_C64 and TLA_C128 are C's float complex and double complex. For them "symmetric" means Hermitian, and A' is the
+// conjugate transpose. Eigenvalues, singular values, norms, rcond, errors and logarithms stay TLA_F32 or TLA_F64.
+typedef enum { TLA_F32 = 1, TLA_F64 = 2, TLA_I32 = 3, TLA_C64 = 4, TLA_C128 = 5 } tla_type;
 
 // batch x rows x cols elements, in host memory or in a buffer. An input with a batch of 1 serves the whole batch.
 typedef struct {
@@ -55,6 +57,8 @@ TLA_API tla_array tla_device_array(cl_mem buffer, int64_t offset, tla_type type,
 TLA_API tla_array tla_cuda_array(const void *pointer, tla_type type, int64_t batch, int64_t rows, int64_t cols);
 // The same memory with rows and columns swapped, as for column-major data.
 TLA_API tla_array tla_transposed(tla_array array);
+// The same, with its entries read as their conjugates. Only the factors of a product may be complex adjoints.
+TLA_API tla_array tla_adjoint(tla_array array);
 // The block of each matrix that starts at (row, col). A call refuses one that does not lie within the matrix.
 TLA_API tla_array tla_submatrix(tla_array array, int64_t row, int64_t col, int64_t rows, int64_t cols);
 
@@ -154,7 +158,9 @@ typedef struct {
 
 TLA_API tla_status tla_lu(tla_context *ctx, const tla_lu_factor *f, const tla_array *a);
 TLA_API tla_status tla_lu_solve(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x);
+// With A's plain transpose, and with its conjugate transpose.
 TLA_API tla_status tla_lu_solve_t(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x);
+TLA_API tla_status tla_lu_solve_h(tla_context *ctx, const tla_lu_factor *f, const tla_array *b, const tla_array *x);
 TLA_API tla_status tla_lu_det(tla_context *ctx, const tla_lu_factor *f, const tla_array *det);
 TLA_API tla_status tla_lu_logdet(tla_context *ctx, const tla_lu_factor *f, const tla_array *sign, const tla_array *log);
 TLA_API tla_status tla_lu_inverse(tla_context *ctx, const tla_lu_factor *f, const tla_array *inverse);

@@ -1,5 +1,6 @@
 // Opens a family's program: the algorithms that its routines.h asks for, and what all entries use. A program has one
-// precision, which TLA_NO_F32 or TLA_NO_F64 chooses, and its operands are in global memory.
+// precision, which TLA_NO_F32 or TLA_NO_F64 chooses, and is complex if it has that instance. Its operands are in global
+// memory.
 //
 // A device's compiler makes the one kernel that TLA_ENTRY names, for one kind of batch. Without that, as for the CPU
 // back end, all families' programs follow each other, and each kernel takes any batch.
@@ -13,7 +14,11 @@
 
 #include <teamla/kernel.h>
 
-#ifdef TLA_NO_F64
+#if defined(TLA_WITH_C64)
+#include "../instances/c64.h"
+#elif defined(TLA_WITH_C128)
+#include "../instances/c128.h"
+#elif defined(TLA_NO_F64)
 #include "../instances/f32.h"
 #else
 #include "../instances/f64.h"

@@ -41,7 +41,7 @@ typedef struct {
 static inline __attribute__((unused)) int tla_step_count(int n, int block) { return (n + block - 1) / block + 2; }
 
 // Lane kernels are built for their size up to this n, and take this many right-hand sides.
-enum { TLA_LANE_UNROLLED_N = 8, TLA_LANE_MAX_K = 8 };
+enum { TLA_LANE_UNROLLED_N = 8, TLA_COMPLEX_UNROLLED_N = 4, TLA_LANE_MAX_K = 8 };
 
 // A CPU's lanes solve for more right-hand sides than that, up to this many entries: as many as n = 32 has.
 enum { TLA_LANE_SIDES = 256 };

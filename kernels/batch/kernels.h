@@ -4,12 +4,18 @@
 
 #include "begin.h"
 
+#if TLA_IS_REAL
+typedef TLA_RP(bits) tla_moved;
+#else
+typedef tla_entry tla_moved;
+#endif
+
 // Copies between any strides. It moves bits, so the float kernel serves integers too.
 TLA_INLINE void entry_repack(tla_team team, const tla_task *task) {
     enum { strip_rows = 16 };  // rows that move together, so a column-major side uses whole cache lines
     const tla_layout *from = &task->job->layouts[REPACK_FROM], *to = &task->job->layouts[REPACK_TO];
-    const TLA_GLOBAL TLA_RP(bits) *source = (const TLA_GLOBAL TLA_RP(bits) *)tla_argument(task, REPACK_FROM).data;
-    TLA_GLOBAL TLA_RP(bits) *target = (TLA_GLOBAL TLA_RP(bits) *)tla_argument(task, REPACK_TO).data;
+    const TLA_GLOBAL tla_moved *source = (const TLA_GLOBAL tla_moved *)tla_argument(task, REPACK_FROM).data;
+    TLA_GLOBAL tla_moved *target = (TLA_GLOBAL tla_moved *)tla_argument(task, REPACK_TO).data;
     const tla_range rows = tla_slice(task, to->rows);
     if (tla_copy_transposing(task, REPACK_FROM, REPACK_TO, rows)) return;
     const tla_spread s = tla_spread_over(team, to->cols, 1);
@@ -27,8 +33,9 @@ TLA_INLINE void entry_self_test(tla_team team, const tla_task *task) {
     for (int col = tla_rank(team) * TLA_WIDTH; col < in.cols; col += tla_size(team) * TLA_WIDTH) {
         const tla_vector a = tla_load(tla_at(in, 0, col)), b = tla_load(tla_at(in, 1, col));
         const tla_vector c = tla_load(tla_at(in, 2, col));
-        const tla_vector results[SELF_TEST_RESULT_ROWS] = {tla_vfma(a, b, c), tla_vmul(a, b) + c, a - c,
-                                                           tla_vdivide(a, b), TLA_V(from_real)(tla_vsqrt(tla_vabs(a)))};
+        const tla_vector results[SELF_TEST_RESULT_ROWS] = {tla_vfma(a, b, c), tla_vadd(tla_vmul(a, b), c),
+                                                           tla_vsub(a, c), tla_vdivide(a, b),
+                                                           TLA_V(from_real)(tla_vsqrt(tla_vabs(a)))};
         for (int i = 0; i < SELF_TEST_RESULT_ROWS; i++) tla_store(tla_at(out, i, col), results[i]);
     }
 }

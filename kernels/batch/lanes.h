@@ -107,6 +107,42 @@ TLA_INLINE void tla_write_entries(tla_team team, const tla_task *task, int arg, 
 #if TLA_IS_REAL
 #define tla_read_reals tla_read_entries
 #define tla_write_reals tla_write_entries
+#else
+// The place of a lane's entry (row, col). Idle lanes have the last one's.
+TLA_INLINE TLA_GLOBAL tla_real *tla_real_of_lane(tla_team team, const tla_task *task, int arg, int lane, int row,
+                                                 int col) {
+    const tla_layout *layout = &task->job->layouts[arg];
+    const tla_long item = task->item + tla_min(tla_rank(team) * TLA_WIDTH + lane, task->lanes - 1);
+    return (TLA_GLOBAL tla_real *)task->buffers[arg] + tla_offset_of(task, arg, item) + row * layout->row_stride +
+           col * layout->col_stride;
+}
+
+TLA_LANE_FUNCTION void tla_read_reals(tla_team team, const tla_task *task, int arg, int rows, int cols, tla_reals *to) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < rows * cols; i++) {
+        TLA_V(pun) x;
+        TLA_ROLLED
+        for (int lane = 0; lane < TLA_WIDTH; lane++)
+            x.reals[lane] = *tla_real_of_lane(team, task, arg, lane, i / cols, i % cols);
+        to[i] = x.vector;
+    }
+}
+
+TLA_LANE_FUNCTION void tla_write_reals(tla_team team, const tla_task *task, int arg, int rows, int cols,
+                                       const tla_reals *from) {
+    const int lanes = tla_is_given(task, arg) ? tla_min(TLA_WIDTH, task->lanes - tla_rank(team) * TLA_WIDTH) : 0;
+    const tla_layout *layout = &task->job->layouts[arg];
+    for (int lane = 0; lane < lanes; lane++) {
+        TLA_GLOBAL tla_real *to = tla_real_of_lane(team, task, arg, lane, 0, 0);
+        TLA_UNROLL_SMALL
+        for (int row = 0; row < rows; row++) {
+            TLA_UNROLL_SMALL
+            for (int col = 0; col < cols; col++)
+                to[row * layout->row_stride + col * layout->col_stride] =
+                    ((const tla_real *)(from + (row * cols + col)))[lane];
+        }
+    }
+}
 #endif
 
 // A solve's n x k right-hand sides, in runs of `together` columns. Each run is a row-major matrix.
@@ -136,7 +172,7 @@ TLA_LANE_FUNCTION void tla_add_entries(tla_team team, const tla_task *task, int 
     if (!tla_is_given(task, arg)) return;
     tla_read_entries(team, task, arg, rows, cols, scratch);
     TLA_UNROLL_SMALL
-    for (int i = 0; i < rows * cols; i++) scratch[i] = tla_select(failed, scratch[i], scratch[i] + terms[i]);
+    for (int i = 0; i < rows * cols; i++) scratch[i] = tla_select(failed, scratch[i], tla_vadd(scratch[i], terms[i]));
     tla_write_entries(team, task, arg, rows, cols, scratch);
 }
 

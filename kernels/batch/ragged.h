@@ -41,18 +41,27 @@ TLA_INLINE tla_long tla_given_offset(const TLA_GLOBAL tla_placement *p, const TL
     return list ? list[index] : p->given.offset + index * p->given.batch_stride;
 }
 
+// 0 for entries, and else the bit of the placement's way that says what its elements are.
+TLA_INLINE int tla_element_of(tla_long way) { return (int)way & (TLA_OF_INTEGERS | (TLA_IS_REAL ? 0 : TLA_OF_REALS)); }
+
+TLA_INLINE int tla_bytes_of(int element) {
+    return element == TLA_OF_INTEGERS ? (int)sizeof(int) : TLA_ENTRY_BYTES / (element ? TLA_PARTS : 1);
+}
+
 TLA_INLINE tla_long tla_staged_offset(const tla_task *task, const TLA_GLOBAL tla_placement *p) {
-    const int per_real = p->way & TLA_OF_INTEGERS ? TLA_BITS / 32 : 1;
-    return tla_offset_of(task, TLA_STAGING, task->group) * per_real + p->seen.offset;
+    const int per_entry = TLA_ENTRY_BYTES / tla_bytes_of(tla_element_of(p->way));
+    return tla_offset_of(task, TLA_STAGING, task->group) * per_entry + p->seen.offset;
 }
 
 // Moves the element at these offsets.
-TLA_INLINE void tla_move_element(const tla_move *move, bool integer, tla_long given, tla_long staged) {
+TLA_INLINE void tla_move_element(const tla_move *move, int element, tla_long given, tla_long staged) {
     TLA_GLOBAL void *const from = move->back ? move->staged : move->given;
     TLA_GLOBAL void *const to = move->back ? move->given : move->staged;
     const tla_long source = move->back ? staged : given, target = move->back ? given : staged;
-    if (integer)
+    if (element == TLA_OF_INTEGERS)
         ((TLA_GLOBAL int *)to)[target] = ((const TLA_GLOBAL int *)from)[source];
+    else if (!TLA_IS_REAL && element)
+        ((TLA_GLOBAL tla_real *)to)[target] = ((const TLA_GLOBAL tla_real *)from)[source];
     else
         ((TLA_GLOBAL tla_entry *)to)[target] = ((const TLA_GLOBAL tla_entry *)from)[source];
 }

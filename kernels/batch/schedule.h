@@ -13,7 +13,8 @@ enum {
     TLA_STAGED = 2,   // a dense copy in the slot's part of TLA_STAGING
     TLA_MOVES_IN = 4,
     TLA_MOVES_OUT = 8,
-    TLA_OF_INTEGERS = 16
+    TLA_OF_INTEGERS = 16,
+    TLA_OF_REALS = 32  // beside complex entries
 };
 
 // One operand of a group of matrices that have the same shapes.

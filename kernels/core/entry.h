@@ -1,5 +1,5 @@
-// What an algorithm may do with an entry, besides +, - and writing 0 for it. Here the entries are reals. Another type
-// of entry replaces this file, vector.h, transpose.h and memory.h, and no algorithm.
+// What an algorithm may do with entries. A single one also has + and -, and may be written 0. Here the entries are
+// reals. Complex ones replace this file, vector.h and memory.h, and no algorithm.
 
 TLA_INLINE tla_entry TLA_V(lane)(tla_vector x, int lane) {
     const TLA_V(pun) lanes = {x};
@@ -13,6 +13,10 @@ TLA_INLINE tla_vector tla_select(tla_mask where, tla_vector yes, tla_vector no) 
     return TLA_V(from_bits)(TLA_V(select_bits)(where, TLA_V(as_bits)(yes), TLA_V(as_bits)(no)));
 #endif
 }
+
+TLA_ALWAYS_INLINE tla_vector tla_vadd(tla_vector a, tla_vector b) { return a + b; }
+TLA_ALWAYS_INLINE tla_vector tla_vsub(tla_vector a, tla_vector b) { return a - b; }
+TLA_ALWAYS_INLINE tla_vector tla_vneg(tla_vector x) { return -x; }
 
 // Every product goes through here or through fma, so no compiler can contract one.
 TLA_INLINE tla_vector tla_vmul(tla_vector a, tla_vector b) {
@@ -45,14 +49,27 @@ TLA_INLINE tla_vector tla_vfnma(tla_vector a, tla_vector b, tla_vector c) {
 }
 
 TLA_ALWAYS_INLINE tla_vector tla_vdivide(tla_vector x, tla_vector divisor) { return x / divisor; }
+
+// The same in two steps, of which many divisions by one number share the first.
+typedef tla_vector TLA_V(divisor);
+TLA_ALWAYS_INLINE TLA_V(divisor) TLA_V(divisor_of)(tla_vector d) { return d; }
+TLA_ALWAYS_INLINE tla_vector TLA_V(divide_by)(tla_vector x, TLA_V(divisor) divisor) { return x / divisor; }
+
 TLA_ALWAYS_INLINE tla_vector tla_vconj(tla_vector x) { return x; }
+
+// c + a'b and c - a'b, with the bits of conjugating a first, and no instruction for that.
+TLA_ALWAYS_INLINE tla_vector TLA_V(inner_fma)(tla_vector a, tla_vector b, tla_vector c) { return tla_vfma(a, b, c); }
+TLA_ALWAYS_INLINE tla_vector TLA_V(inner_fnma)(tla_vector a, tla_vector b, tla_vector c) { return tla_vfnma(a, b, c); }
+
 TLA_ALWAYS_INLINE tla_mask TLA_V(equal)(tla_vector x, tla_vector y) { return x == y; }
 TLA_ALWAYS_INLINE tla_mask TLA_V(is_zero)(tla_vector x) { return x == tla_splat(0); }
 TLA_ALWAYS_INLINE tla_mask TLA_V(is_nonzero)(tla_vector x) { return x != tla_splat(0); }
 
 // Entries with reals.
 TLA_ALWAYS_INLINE tla_vector TLA_V(from_real)(tla_reals x) { return x; }
+TLA_ALWAYS_INLINE tla_vector TLA_V(from_parts)(tla_reals re, tla_reals im) { return (void)im, re; }
 TLA_ALWAYS_INLINE tla_reals TLA_V(real_part)(tla_vector x) { return x; }
+TLA_ALWAYS_INLINE tla_reals TLA_V(imaginary_part)(tla_vector x) { return (void)x, tla_splat(0); }
 TLA_ALWAYS_INLINE tla_vector tla_vscaled(tla_reals factor, tla_vector x) { return tla_vmul(factor, x); }
 TLA_ALWAYS_INLINE tla_vector TLA_V(add_scaled)(tla_reals factor, tla_vector x, tla_vector sum) {
     return tla_vfma(factor, x, sum);

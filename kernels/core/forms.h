@@ -16,6 +16,12 @@ enum {
 #define TLA_CONJUGATED (TLA_IS_REAL ? 0 : 128)
 #define TLA_ADJOINT (TLA_TRANSPOSED | TLA_CONJUGATED)
 
+// With this in its mode, a product's terms are ba and not ab. So C' = B'A' has the bits of C = AB in complex too.
+#define TLA_COMMUTED (TLA_IS_REAL ? 0 : 256)
+
+// A triangle's diagonal is known to be real, so that a substitution divides by reals.
+#define TLA_REAL_DIAGONAL (TLA_IS_REAL ? 0 : 4096)
+
 // Whether a form's triangle is an upper one as it is read, so that substitution runs backwards.
 TLA_INLINE bool tla_is_upper(int form) { return (form & (form & TLA_TRANSPOSED ? TLA_LOWER : TLA_UPPER)) != 0; }
 

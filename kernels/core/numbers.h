@@ -5,7 +5,8 @@ TLA_INLINE tla_vector TLA_V(nan)(void) { return TLA_V(from_real)(tla_rsplat((tla
 TLA_INLINE tla_vector TLA_V(one)(void) { return TLA_V(from_real)(tla_rsplat(1)); }
 
 TLA_INLINE tla_mask TLA_V(is_finite)(tla_vector x) {
-    tla_mask finite = TLA_V(size)(x) < TLA_V(infinity)();
+    tla_mask finite = tla_rvabs(tla_re(x)) < TLA_V(infinity)();
+    if (!TLA_IS_REAL) finite &= tla_rvabs(tla_im(x)) < TLA_V(infinity)();
 #if TLA_BITS == 64 && TLA_WIDTH == 2 && !TLA_OPENCL && defined(__SSE2__)
     __asm__("" : "+x"(finite));  // GCC 12 crashes where it can follow a comparison of SSE2's through a branch
 #endif
@@ -20,6 +21,11 @@ TLA_INLINE tla_mask TLA_V(is_positive)(tla_reals x) { return (x > tla_rsplat(0))
 TLA_INLINE tla_bits TLA_V(magnitude)(tla_vector x) {
     return TLA_V(smaller)(TLA_V(as_bits)(TLA_V(size)(x)), TLA_V(as_bits)(TLA_V(infinity)()) + 1);
 }
+
+#if TLA_IS_REAL
+// The same for choosing a pivot. It only orders: a complex one is no size.
+TLA_ALWAYS_INLINE tla_bits TLA_V(pivot_key)(tla_vector x) { return TLA_V(magnitude)(x); }
+#endif
 
 TLA_INLINE tla_bits TLA_V(exponent)(tla_reals x) {
     return (TLA_V(as_bits)(tla_rvabs(x)) >> TLA_FRACTION_BITS) - TLA_BIAS;
@@ -54,11 +60,23 @@ TLA_INLINE TLA_V(scaling) TLA_V(scaling_for)(tla_bits magnitude) {
     return scaling;
 }
 
+// c + ab, or if `commuted`, a constant, c + ba.
+TLA_ALWAYS_INLINE tla_vector TLA_V(ordered_fma)(tla_vector a, tla_vector b, tla_vector c, const bool commuted) {
+    return commuted ? tla_vfma(b, a, c) : tla_vfma(a, b, c);
+}
+TLA_ALWAYS_INLINE tla_vector TLA_V(ordered_fnma)(tla_vector a, tla_vector b, tla_vector c, const bool commuted) {
+    return commuted ? tla_vfnma(b, a, c) : tla_vfnma(a, b, c);
+}
+
 // An entry of A/2 + A'/2, from it and its mirror image. It neither overflows nor changes a symmetric matrix.
 TLA_INLINE tla_vector TLA_V(symmetric_part)(tla_vector below, tla_vector above) {
+#if TLA_IS_REAL
     const tla_reals weight = tla_rsplat(TLA_LITERAL(0.5));
-    above = tla_vconj(above);
     return tla_select(TLA_V(equal)(below, above), below, TLA_V(add_scaled)(weight, below, tla_vscaled(weight, above)));
+#else  // part by part, so that a diagonal's real part does not depend on its imaginary one
+    return TLA_V(from_parts)(TLA_RV(symmetric_part)(tla_re(below), tla_re(above)),
+                             TLA_RV(symmetric_part)(tla_im(below), -tla_im(above)));
+#endif
 }
 
 // The exponent of a subnormal number too. Zero's is far below any other.

@@ -8,7 +8,8 @@ TLA_INLINE int TLA_P(capacity)(tla_team team) { return team.scratch_bytes / (int
 
 #define TLA_SLOTS 256  // work-items that post a candidate at once
 #define TLA_FAN_IN 16
-#define TLA_REDUCE_SCRATCH (TLA_COOPERATIVE ? 2 * TLA_SLOTS : 0)  // entries of local memory that a reduction needs
+// The entries of local memory that a reduction needs.
+#define TLA_REDUCE_SCRATCH (TLA_COOPERATIVE ? 2 * TLA_SLOTS / TLA_PARTS : 0)
 
 typedef struct {
     TLA_RP(bits) key;
@@ -27,7 +28,7 @@ TLA_INLINE TLA_P(search) TLA_P(new_search)(void) {
 }
 
 TLA_INLINE void TLA_P(consider)(TLA_P(search) *search, tla_mask live, tla_vector x, tla_mask index) {
-    const tla_bits key = TLA_V(select_bits)(live, TLA_V(magnitude)(x), TLA_V(splat_bits)(-1));
+    const tla_bits key = TLA_V(select_bits)(live, TLA_V(pivot_key)(x), TLA_V(splat_bits)(-1));
     search->index = tla_select_int(key > search->key, index, search->index);
     search->key = TLA_V(larger)(key, search->key);
 }
@@ -61,8 +62,8 @@ TLA_INLINE TLA_P(candidate) TLA_P(best_posted)(TLA_P(candidate) best, const TLA_
 // The best of the team's candidates, for all of it. It also syncs the team.
 TLA_INLINE TLA_P(candidate) TLA_P(team_best)(tla_team team, TLA_P(candidate) best) {
 #if TLA_COOPERATIVE
-    TLA_LOCAL TLA_RP(bits) *keys = (TLA_LOCAL TLA_RP(bits) *)TLA_P(take)(&team, TLA_SLOTS);
-    TLA_LOCAL int *indices = (TLA_LOCAL int *)TLA_P(take)(&team, TLA_SLOTS);
+    TLA_LOCAL TLA_RP(bits) *keys = (TLA_LOCAL TLA_RP(bits) *)TLA_RP(take)(&team, TLA_SLOTS);
+    TLA_LOCAL int *indices = (TLA_LOCAL int *)TLA_RP(take)(&team, TLA_SLOTS);
     const int rank = team.rank, slot = rank % TLA_SLOTS, slots = tla_min(team.size, TLA_SLOTS);
     int round = 0;
     do {

@@ -1,27 +1,6 @@
 // Transposes squares of vectors in registers.
 
-// A 256-bit vector's shuffles are quick only within its halves, so a transposition deals with each half apart.
-#if TLA_VECTOR_BYTES == 32 && TLA_WIDTH > 1
-
-TLA_INLINE tla_vector TLA_V(halves)(tla_vector a, tla_vector b, const int which) {
-#if TLA_OPENCL
-    return which ? (tla_vector)(a.hi, b.hi) : (tla_vector)(a.lo, b.lo);
-#else
-    const tla_mask of_b = tla_lanes() >= TLA_WIDTH / 2;
-    return TLA_V(shuffle)(a, b, tla_lanes() + (of_b & TLA_WIDTH / 2) + which * TLA_WIDTH / 2);
-#endif
-}
-
-// In each half, the even or the odd lanes of a and then of b.
-TLA_INLINE tla_vector TLA_V(deal)(tla_vector a, tla_vector b, const int odd) {
-#if TLA_OPENCL
-    return odd ? (tla_vector)(a.lo.odd, b.lo.odd, a.hi.odd, b.hi.odd)
-               : (tla_vector)(a.lo.even, b.lo.even, a.hi.even, b.hi.even);
-#else
-    const tla_mask half = tla_lanes() & TLA_WIDTH / 2, of_b = (tla_lanes() & TLA_WIDTH / 4) != 0;
-    return TLA_V(shuffle)(a, b, half + (2 * tla_lanes() & (TLA_WIDTH / 2 - 1)) + odd + (of_b & TLA_WIDTH));
-#endif
-}
+#if TLA_VECTOR_BYTES == 32 && TLA_WIDTH > 1  // whose halves are dealt apart
 
 enum { TLA_V(dealt_lanes) = TLA_WIDTH / 2 };
 
@@ -36,10 +15,6 @@ TLA_INLINE void TLA_V(swap_quarters)(tla_vector *rows) {
 }
 
 #else
-
-TLA_INLINE tla_vector TLA_V(deal)(tla_vector a, tla_vector b, const int odd) {
-    return odd ? TLA_V(odds)(a, b) : TLA_V(evens)(a, b);
-}
 
 enum { TLA_V(dealt_lanes) = TLA_WIDTH };
 

@@ -7,11 +7,33 @@ typedef struct {
     int step;
 } TLA_V(run);
 
+// A stored entry as a form reads it.
+TLA_ALWAYS_INLINE tla_vector TLA_V(read_as)(int form, tla_vector x) { return form & TLA_CONJUGATED ? tla_vconj(x) : x; }
+
+// x over an entry of a triangle's diagonal, whose divisor_of is at hand.
+TLA_ALWAYS_INLINE tla_vector TLA_V(over_prepared)(int form, tla_vector x, tla_vector diagonal, TLA_V(divisor) by) {
+    return form & TLA_REAL_DIAGONAL ? TLA_V(divide_by_real)(x, TLA_V(real_part)(diagonal)) : TLA_V(divide_by)(x, by);
+}
+
+// The same from the entry as it is stored.
+TLA_ALWAYS_INLINE tla_vector TLA_V(over_diagonal)(int form, tla_vector x, tla_vector stored) {
+    return TLA_V(over_prepared)(form, x, stored, TLA_V(divisor_of)(TLA_V(read_as)(form, stored)));
+}
+
+// sum - xy. `how` may have TLA_CONJUGATED, for y, and TLA_COMMUTED, which makes y the first factor.
+TLA_ALWAYS_INLINE tla_vector TLA_V(subtract_term)(tla_vector x, tla_vector y, tla_vector sum, const int how) {
+    y = TLA_V(read_as)(how, y);
+    return TLA_V(ordered_fnma)(x, y, sum, (how & TLA_COMMUTED) != 0);
+}
+
 // Subtracts from each of `count` entries, `step` apart, the dot product of `shared` with a run of its own. Those runs
-// start `pitch` apart. Each entry is then divided by the divisor, if there is one.
-TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, TLA_V(run) own, int pitch,
-                                     TLA_V(run) shared, int depth, const tla_vector *divisor) {
+// start `pitch` apart. Each entry is then divided by the divisor, if there is one. `how` is subtract_term's, with y
+// from `shared`, and also over_diagonal's form for the divisor.
+TLA_INLINE void TLA_V(subtract_formed_dots)(tla_vector *entries, int step, int count, TLA_V(run) own, int pitch,
+                                            TLA_V(run) shared, int depth, const tla_vector *divisor, const int how) {
     enum { tla_together = 4 };  // chains that hide each other's latency
+    const tla_vector diagonal = divisor ? TLA_V(read_as)(how, *divisor) : TLA_V(one)();
+    const TLA_V(divisor) by = TLA_V(divisor_of)(diagonal);
     int i = 0;
     TLA_UNROLL_SMALL
     for (; i + tla_together <= count; i += tla_together) {
@@ -22,20 +44,46 @@ TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, T
         for (int k = 0; k < depth; k++) {
             TLA_UNROLL
             for (int j = 0; j < tla_together; j++)
-                sums[j] = tla_vfnma(own.first[(i + j) * pitch + k * own.step], shared.first[k * shared.step], sums[j]);
+                sums[j] = TLA_V(subtract_term)(own.first[(i + j) * pitch + k * own.step], shared.first[k * shared.step],
+                                               sums[j], how);
         }
         TLA_UNROLL
         for (int j = 0; j < tla_together; j++)
-            entries[(i + j) * step] = divisor ? tla_vdivide(sums[j], *divisor) : sums[j];
+            entries[(i + j) * step] = divisor ? TLA_V(over_prepared)(how, sums[j], diagonal, by) : sums[j];
     }
     TLA_UNROLL_SMALL
     for (i = count - count % tla_together; i < count; i++) {
         tla_vector sum = entries[i * step];
         TLA_UNROLL_SMALL
         for (int k = 0; k < depth; k++)
-            sum = tla_vfnma(own.first[i * pitch + k * own.step], shared.first[k * shared.step], sum);
-        entries[i * step] = divisor ? tla_vdivide(sum, *divisor) : sum;
+            sum = TLA_V(subtract_term)(own.first[i * pitch + k * own.step], shared.first[k * shared.step], sum, how);
+        entries[i * step] = divisor ? TLA_V(over_prepared)(how, sum, diagonal, by) : sum;
     }
+}
+
+TLA_INLINE void TLA_V(subtract_dots)(tla_vector *entries, int step, int count, TLA_V(run) own, int pitch,
+                                     TLA_V(run) shared, int depth, const tla_vector *divisor) {
+    TLA_V(subtract_formed_dots)(entries, step, count, own, pitch, shared, depth, divisor, 0);
+}
+
+// One lane of a vector in memory, which has the lanes of each part side by side.
+TLA_INLINE tla_entry TLA_V(entry_in_lane)(const tla_vector *x, int lane) {
+#if TLA_WIDTH == 1
+    return (void)lane, *x;
+#else
+    const tla_real *parts = (const tla_real *)x + lane;
+    return TLA_P(from_parts)(parts[0], parts[(TLA_PARTS - 1) * TLA_WIDTH]);
+#endif
+}
+
+TLA_INLINE void TLA_V(put_in_lane)(tla_vector *x, int lane, tla_entry value) {
+#if TLA_WIDTH == 1
+    (void)lane, *x = value;
+#else
+    tla_real *parts = (tla_real *)x + lane;
+    parts[0] = TLA_P(real_part)(value);
+    if (!TLA_IS_REAL) parts[TLA_WIDTH] = TLA_P(imaginary_part)(value);
+#endif
 }
 
 TLA_INLINE void TLA_V(copy_entries)(int count, const tla_vector *from, tla_vector *to) {

@@ -83,8 +83,8 @@ TLA_INLINE tla_vector TLA(fetch)(const tla_operand *a, int row, int col) {
     const TLA_SPACE tla_entry *start = a->data + row * a->stride;
     tla_vector x = a->direction > 0 ? tla_load_lanes(start + col, lanes.from, lanes.to)
                                     : TLA(load_backwards)(start - col, lanes.from, lanes.to);
-    if (a->weights) x = tla_vmul(tla_splat(a->weights[row]), x);
     x = TLA(as_formed)(a, x);
+    if (a->weights) x = tla_vmul(tla_splat(a->weights[row]), x);
     return a->form & TLA_UNIT ? tla_select(tla_lanes() == diagonal, TLA_V(one)(), x) : x;
 }
 

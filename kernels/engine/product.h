@@ -11,7 +11,7 @@
 // C = AB, C += AB or C -= AB, as `how` says; it may also confine C to a triangle. Each entry of C is one fma chain
 // that takes its terms in order. C must not overlap A or B.
 TLA_INLINE void TLA_ROUTE(product)(tla_team team, TLA_C(matrix) c, tla_operand a, TLA_B(operand) b, int how) {
-    if (c.cols == 1 && TLA_B(is_dense)(&b) && !(how & TLA_TRIANGLE_BITS))
+    if (c.cols == 1 && TLA_B(is_dense)(&b) && !(how & (TLA_TRIANGLE_BITS | TLA_COMMUTED)))
         TLA_ROUTE(product_column)(team, &c, &a, &b, how);
     else
         TLA_ROUTE(product_tiles)(team, &c, &a, &b, how);
@@ -49,10 +49,10 @@ TLA_INLINE void TLA_ROUTE(tally_chain)(tla_team team, TLA_P(tallies) *tallies, T
         const tla_range own = tla_range_of(form, row, c.cols);
         for (int col = s.col; col < c.cols; col += s.col_step, i++) {
             const tla_vector span =
-                tallies->at[i].span + TLA_C(load_lanes)(TLA_C(at)(c, row, col), own.from - col, own.to - col);
+                tla_vadd(tallies->at[i].span, TLA_C(load_lanes)(TLA_C(at)(c, row, col), own.from - col, own.to - col));
             tallies->at[i].span = ends_span ? tla_splat(0) : span;
             if (!ends_span) continue;
-            tallies->at[i].total += mode == TLA_SUBTRACT ? -span : span;
+            tallies->at[i].total = tla_vadd(tallies->at[i].total, mode == TLA_SUBTRACT ? tla_vneg(span) : span);
             TLA_C(store_lanes)(TLA_C(at)(c, row, col), own.from - col, own.to - col, tallies->at[i].total);
         }
     }
@@ -81,7 +81,7 @@ TLA_FUNCTION void TLA_ROUTE(product_spans)(tla_team team, TLA_C(matrix) c, tla_o
             for (int done = 0; done < depth;) {
                 const int terms = tla_min(TLA_CHAIN_TERMS, depth - done);
                 TLA_ROUTE(product)(team, block, tla_part(a, row, done, rows, terms),
-                                   TLA_B(part)(b, done, col, terms, cols), TLA_SET | form);
+                                   TLA_B(part)(b, done, col, terms, cols), TLA_SET | form | (how & TLA_COMMUTED));
                 done += terms;
                 TLA_ROUTE(tally_chain)(team, &tallies, block, form, mode, done == depth || done % span == 0);
             }

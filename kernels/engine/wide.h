@@ -1,7 +1,8 @@
 // What a kernel needs around the wide one-thread forms, which hold another matrix in each lane of the device's vectors.
 // The forms themselves, and splat, select, fma and the like, are the TLA_WIDE instances of what width.h includes.
 
-typedef tla_vector TLA_WIDE(real);
+typedef tla_vector TLA_WIDE(entry);
+typedef tla_reals TLA_WIDE(real);
 typedef tla_mask TLA_WIDE(int);
 
 // A batch has a row for each matrix, and lane i has its row first + i. A lane beyond the batch loads the last row, so

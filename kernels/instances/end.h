@@ -1,4 +1,4 @@
-// Forgets the names that f32.h or f64.h defined.
+// Forgets the names that an instance's file, such as f32.h, defined.
 
 #include "nowhere.h"
 
@@ -8,6 +8,10 @@
 #undef TLA_WIDE
 #undef TLA_L
 #undef TLA_V
+#undef TLA_RP
+#undef TLA_RWIDE
+#undef TLA_RL
+#undef TLA_RV
 #undef TLA_WIDTH
 #undef TLA_LITERAL
 #undef TLA_X86
@@ -17,3 +21,4 @@
 #undef TLA_EPSILON
 #undef TLA_FRACTION_BITS
 #undef TLA_BIAS
+#undef TLA_LARGEST

@@ -6,6 +6,7 @@
 #define TLA_IN_GLOBAL 1
 #define TLA_IN_LOCAL TLA_ONE_SPACE
 #define TLA TLA_P
+#define TLA_R TLA_RP
 #if TLA_ONE_SPACE
 #define TLA_TO_LOCAL TLA_P
 #define TLA_FROM_LOCAL TLA_P

@@ -1,10 +1,10 @@
 // How a name is spelled in each instance. None of these macros is public.
 //
-// The files of this folder include every source several times: for each precision, for scalars and for vectors, and for
+// The files of this folder include every source several times: for each type, for scalars and for vectors, and for
 // each address space. A source names its functions and types through these macros, so that the copies do not collide.
 //
 //   Macro               In double, it is                       Use it for what depends on
-//   TLA_P(x)            tla_x_f64                              the precision alone; also the scalar form of a TLA_V
+//   TLA_P(x)            tla_x_f64                              the type alone; also the scalar form of a TLA_V
 //   TLA_WIDE(x)         tla_x_wide_f64                         the device's vectors; most sources say TLA_V
 //   TLA_V(x)            TLA_WIDE(x), or TLA_P(x) for one lane  the TLA_WIDTH lanes that are being compiled
 //   TLA_L(x)            tla_x_local_f64                        operands in local memory
@@ -21,12 +21,10 @@
 //   TLA_C(x)            TLA(x) or TLA_L(x)                     that route's output
 //
 // A matrix holds *entries*, which need not be real. Sizes, norms, scales and eigenvalues are *reals*, and those are the
-// entries of the real instance of the same precision. An R names that one. So far every instance is its own:
+// entries of the real instance of the same precision. An R names that one: TLA_R, TLA_RP, TLA_RV and TLA_RL.
 
-#define TLA_R TLA
-#define TLA_RP TLA_P
-#define TLA_RV TLA_V
-#define TLA_RL TLA_L
+#define TLA_PARTS (TLA_IS_REAL ? 1 : 2)  // the reals in an entry, and the registers that a vector takes
+#define TLA_ENTRY_BYTES (TLA_PARTS * TLA_BITS / 8)
 
 // The commonest names are shorter still. There a v stands for a vector, and an r for reals.
 
@@ -39,6 +37,9 @@
 #define tla_scaled TLA_P(scaled)
 
 #define tla_vector TLA_V(vector)
+#define tla_vadd TLA_V(add)
+#define tla_vsub TLA_V(sub)
+#define tla_vneg TLA_V(neg)
 #define tla_vfma TLA_V(fma)
 #define tla_vfnma TLA_V(fnma)
 #define tla_vmul TLA_V(mul)
@@ -46,6 +47,8 @@
 #define tla_vdivide TLA_V(divide)
 #define tla_vconj TLA_V(conj)
 #define tla_vscaled TLA_V(scaled)
+#define tla_re TLA_V(real_part)
+#define tla_im TLA_V(imaginary_part)
 #define tla_splat TLA_V(splat)
 #define tla_select TLA_V(select)
 

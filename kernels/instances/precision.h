@@ -1,10 +1,12 @@
-// Instantiates everything for the precision that f32.h or f64.h has named.
+// Instantiates everything for the type that a file such as f32.h has named. A complex one needs its real one before it.
 
 // Scalars, as vectors of one lane. These are the public one-thread forms.
 #undef TLA_WIDTH
 #undef TLA_V
+#undef TLA_RV
 #define TLA_WIDTH 1
 #define TLA_V TLA_P
+#define TLA_RV TLA_RP
 #include "width.h"
 
 #include "wide.h"
@@ -12,7 +14,9 @@
 #include "width.h"
 #elif !defined(TLA_ONLY)  // a user's kernel has the wide spellings on every device
 #undef TLA_V
+#undef TLA_RV
 #define TLA_V TLA_WIDE
+#define TLA_RV TLA_RWIDE
 #include "width.h"
 
 #include "wide.h"

@@ -2,8 +2,11 @@
 
 #if TLA_IS_REAL
 #include "../core/memory.h"
+#else
+#include "../core/complex_memory.h"
 #endif
 
+#include "../core/moves.h"
 #include "../core/view.h"
 
 #include "../engine/dots.h"

@@ -14,8 +14,11 @@
 #endif
 
 #undef TLA_V
+#undef TLA_RV
 #if TLA_WIDTH > 1
 #define TLA_V TLA_WIDE
+#define TLA_RV TLA_RWIDE
 #else
 #define TLA_V TLA_P
+#define TLA_RV TLA_RP
 #endif

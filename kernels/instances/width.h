@@ -2,15 +2,21 @@
 
 #if TLA_IS_REAL
 #include "../core/vector.h"
+
+#include "../core/shuffles.h"
+#else
+#include "../core/complex_vector.h"
 #endif
 
 #include "../core/bits.h"
 #if TLA_IS_REAL
 #include "../core/entry.h"
-#include "../core/transpose.h"
+#else
+#include "../core/complex_entry.h"
 #endif
 
 #include "../core/numbers.h"
+#include "../core/transpose.h"
 
 #include "../core/long_product.h"
 #include "../engine/lane_blocks.h"

@@ -44,7 +44,7 @@ static void list(teamla_search *search) {
                              .has_f64 = 1,
                              .compute_units = teamla_default_threads(),
                              .max_team_size = 1,
-                             .local_bytes = THREAD_SCRATCH_BYTES,
+                             .local_bytes = THREAD_SCRATCH_BYTES / 2,  // complex lanes take all
                              .global_bytes = memory,
                              .max_buffer_bytes = memory},
                             &teamla_cpu_backend,
@@ -95,7 +95,8 @@ static tla_status inspect(const teamla_runner *runner, const char *name, void *b
 
 static tla_status find_kernel(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
                               teamla_kernel *kernel) {
-    const teamla_cpu_kernel *const *lists = ((const cpu_state *)runner->state)->build->lists[type == TLA_F64];
+    const teamla_cpu_kernel *const *lists =
+        ((const cpu_state *)runner->state)->build->lists[is_complex(type)][is_double(type)];
     const int64_t searched[] = {variant->n, ANY_LANES, TEAMS};
     for (size_t i = 0; i < sizeof searched / sizeof *searched; i++)
         for (const teamla_cpu_kernel *k = lists[searched[i]]; k && k->name; k++)

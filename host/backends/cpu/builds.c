@@ -3,42 +3,48 @@
 #include <stddef.h>
 
 // builds.cmake compiles kernels.c for each of these lists.
-#define FOR_ANY_SIZE(F, set, bits) F(set, lanes, bits), F(set, teams, bits)
-#define FOR_ALL(F, set, bits)                                                                                        \
-    FOR_ANY_SIZE(F, set, bits), F(set, 2, bits), F(set, 3, bits), F(set, 4, bits), F(set, 5, bits), F(set, 6, bits), \
-        F(set, 7, bits), F(set, 8, bits)
-#define NAME(set, part, bits) teamla_##set##_##part##_##bits
-#define DECLARATOR(set, part, bits) NAME(set, part, bits)[]
-#define DECLARE(FOR, set) extern const teamla_cpu_kernel FOR(DECLARATOR, set, 32), FOR(DECLARATOR, set, 64)
-#define LISTS_OF(FOR, set)                           \
-    {                                                \
-        {FOR(NAME, set, 32)}, { FOR(NAME, set, 64) } \
-    }
+#define FOR_ANY_SIZE(F, set, type) F(set, lanes, type), F(set, teams, type)
+#define FOR_SMALLEST(F, set, type) FOR_ANY_SIZE(F, set, type), F(set, 2, type), F(set, 3, type), F(set, 4, type)
+#define FOR_ALL(F, set, type) \
+    FOR_SMALLEST(F, set, type), F(set, 5, type), F(set, 6, type), F(set, 7, type), F(set, 8, type)
+#define NAME(set, part, type) teamla_##set##_##part##_##type
+#define DECLARATOR(set, part, type) NAME(set, part, type)[]
+
+// Each takes the lists of the real types, and those of the complex ones.
+#define DECLARE(REAL, COMPLEX, set)                                                        \
+    extern const teamla_cpu_kernel REAL(DECLARATOR, set, f32), REAL(DECLARATOR, set, f64), \
+        COMPLEX(DECLARATOR, set, c64), COMPLEX(DECLARATOR, set, c128)
+// clang-format off
+#define LISTS_OF(REAL, COMPLEX, set) \
+    {{{REAL(NAME, set, f32)}, {REAL(NAME, set, f64)}}, {{COMPLEX(NAME, set, c64)}, {COMPLEX(NAME, set, c128)}}}
+// clang-format on
 
 #ifdef TEAMLA_SIZED_avx512
-DECLARE(FOR_ALL, avx512);
+DECLARE(FOR_ALL, FOR_SMALLEST, avx512);
 static bool has_avx512(void) { return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"); }
 #endif
 
 #ifdef TEAMLA_SIZED_avx2
-DECLARE(FOR_ALL, avx2);
+DECLARE(FOR_ALL, FOR_SMALLEST, avx2);
 static bool has_avx2(void) { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
 #endif
 
 #ifdef TEAMLA_SIZED_portable
-#define FOR_PORTABLE FOR_ALL
+#define PORTABLE_REAL FOR_ALL
+#define PORTABLE_COMPLEX FOR_SMALLEST
 #else
-#define FOR_PORTABLE FOR_ANY_SIZE
+#define PORTABLE_REAL FOR_ANY_SIZE
+#define PORTABLE_COMPLEX FOR_ANY_SIZE
 #endif
-DECLARE(FOR_PORTABLE, portable);
+DECLARE(PORTABLE_REAL, PORTABLE_COMPLEX, portable);
 static bool always(void) { return true; }
 
 const teamla_build teamla_builds[] = {
 #ifdef TEAMLA_SIZED_avx512
-    {"avx512", 64, has_avx512, LISTS_OF(FOR_ALL, avx512)},
+    {"avx512", 64, has_avx512, LISTS_OF(FOR_ALL, FOR_SMALLEST, avx512)},
 #endif
 #ifdef TEAMLA_SIZED_avx2
-    {"avx2", 32, has_avx2, LISTS_OF(FOR_ALL, avx2)},
+    {"avx2", 32, has_avx2, LISTS_OF(FOR_ALL, FOR_SMALLEST, avx2)},
 #endif
-    {"portable", 16, always, LISTS_OF(FOR_PORTABLE, portable)},
+    {"portable", 16, always, LISTS_OF(PORTABLE_REAL, PORTABLE_COMPLEX, portable)},
     {NULL}};

@@ -24,7 +24,7 @@ typedef struct {
     const char *name;
     int vector_bytes;
     bool (*runs_here)(void);
-    const teamla_cpu_kernel *lists[2][LISTS];  // [is double]; a build may lack those for one size
+    const teamla_cpu_kernel *lists[2][2][LISTS];  // [is complex][is double]; a build may lack those for one size
 } teamla_build;
 
 // The fastest comes first, and a null name last.

@@ -1,8 +1,8 @@
 // One list of kernels as C, with a team of one. All families are compiled together, so what they share is compiled
 // once.
 //
-// The build defines two names, LIST and RUN_GROUP; TLA_NO_F32 or TLA_NO_F64; WITH_TEAMS and WITH_LANES, as 0 or 1; and
-// for the lanes of one size, TLA_N.
+// The build defines two names, LIST and RUN_GROUP; the type, as batch/begin.h says; WITH_TEAMS and WITH_LANES, as 0
+// or 1; and for the lanes of one size, TLA_N.
 #include <string.h>
 
 #ifdef TLA_N
@@ -14,7 +14,11 @@
 // A test may give teams less. As on a device, lanes keep the scratch that their methods count on.
 #if !WITH_TEAMS || !defined(TLA_TEAM_LOCAL_BYTES)
 #undef TLA_TEAM_LOCAL_BYTES
+#if !WITH_TEAMS && (defined(TLA_WITH_C64) || defined(TLA_WITH_C128))
+#define TLA_TEAM_LOCAL_BYTES 1048576
+#else
 #define TLA_TEAM_LOCAL_BYTES 524288
+#endif
 #endif
 _Static_assert(TLA_TEAM_LOCAL_BYTES <= THREAD_SCRATCH_BYTES, "a team's local memory is its thread's scratch");
 

@@ -38,9 +38,10 @@ static tla_status load(teamla_module *module, teamla_blob image, int64_t most_re
     return status;
 }
 
-static tla_status build(const teamla_runner *runner, const teamla_variant *variant, teamla_module *module) {
+static tla_status build(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
+                        teamla_module *module) {
     char *source = NULL;
-    TRY(teamla_expand_source(variant->entry->program, &source));
+    TRY(teamla_expand_source(variant->entry->program, is_complex(type), &source));
     teamla_blob image = {0};
     tla_status status = teamla_find_image(source, module->options, runner->device.capability, &image);
     if (status == TLA_OK) status = IN_CONTEXT(gpu_of(runner), load(module, image, variant->most_registers));
@@ -75,7 +76,7 @@ tla_status teamla_build_module(const teamla_runner *runner, const teamla_variant
         return NO_MEMORY_FOR("the build options");
     }
     const teamla_module *known = find_module(gpu, module->options);
-    const tla_status status = known ? TLA_OK : build(runner, variant, module);
+    const tla_status status = known ? TLA_OK : build(runner, variant, type, module);
     *kernel = known ? known->kernel : module->kernel;
     if (known || status != TLA_OK) {
         free_module(module);

@@ -1,4 +1,6 @@
 // The public functions that speak of OpenCL's own objects.
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "../../core/choice.h"
@@ -66,7 +68,17 @@ static tla_status build_users(tla_context *ctx, const char *source, const char *
     TRY(teamla_check_build_resources(&opencl_of(device)->driver, true));
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (strncmp(source, byte_order_mark, 3) == 0) source += 3;
-    return teamla_build_source(device, source, profile, options ? options : "", out);
+    if (!options) options = "";
+    // A source that names a complex type gets it, unless it has chosen for itself.
+    const bool has_chosen = strstr(source, "TLA_WITH_C") || strstr(options, "TLA_WITH_C");
+    const bool c64 = !has_chosen && strstr(source, "_c64"), c128 = !has_chosen && strstr(source, "_c128");
+    char *more = NULL;
+    if (asprintf(&more, "%s%s%s", options, c64 ? " -DTLA_WITH_C64" : "", c128 ? " -DTLA_WITH_C128" : "") < 0)
+        return NO_MEMORY_FOR("the build options");
+    const bool with_complex = has_chosen || c64 || c128;
+    const tla_status status = teamla_build_source(device, source, with_complex, profile, more, out);
+    free(more);
+    return status;
 }
 
 tla_status tla_build_program(tla_context *ctx, const char *source, const char *options, cl_program *out) {

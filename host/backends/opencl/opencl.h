@@ -52,8 +52,8 @@ tla_status teamla_refuse_fast_math(const char *options, const char *origin, tla_
 
 // programs.c
 // Builds a source that may include kernel.h, with the options of a profile and then some more.
-tla_status teamla_build_source(const teamla_runner *runner, const char *source, const char *profile, const char *more,
-                               cl_program *out);
+tla_status teamla_build_source(const teamla_runner *runner, const char *source, bool with_complex, const char *profile,
+                               const char *more, cl_program *out);
 tla_status teamla_build_kernel(const teamla_runner *runner, const teamla_variant *variant, tla_type type,
                                teamla_kernel *kernel);
 

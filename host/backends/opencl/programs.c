@@ -43,10 +43,10 @@ static tla_status compile(const teamla_runner *runner, const char *source, const
     return status;
 }
 
-tla_status teamla_build_source(const teamla_runner *runner, const char *source, const char *profile, const char *more,
-                               cl_program *out) {
+tla_status teamla_build_source(const teamla_runner *runner, const char *source, bool with_complex, const char *profile,
+                               const char *more, cl_program *out) {
     char *expanded = NULL;
-    TRY(teamla_expand_source(source, &expanded));
+    TRY(teamla_expand_source(source, with_complex, &expanded));
     const tla_status status = compile(runner, expanded, profile, more, out);
     free(expanded);
     return status;
@@ -67,8 +67,8 @@ tla_status teamla_build_kernel(const teamla_runner *runner, const teamla_variant
         teamla_add_option(&options, "-cl-nv-maxrregcount", variant->most_registers);
     TRY(teamla_check_build_resources(&opencl_of(runner)->driver, !*runner->programs));
     cl_program program = NULL;
-    TRY(teamla_build_source(runner, variant->entry->program, opencl_of(runner)->options[is_cooperative(runner)],
-                            options.text, &program));
+    TRY(teamla_build_source(runner, variant->entry->program, is_complex(type),
+                            opencl_of(runner)->options[is_cooperative(runner)], options.text, &program));
     cl_int code = CL_SUCCESS;
     cl_kernel handle = clCreateKernel(program, "tla_batch", &code);
     clReleaseProgram(program);  // the kernel keeps it

@@ -19,7 +19,7 @@ TLA_FUNCTION void tla_preload_matrix(tla_team team, tla_matrix m, tla_long next)
     if (ahead->now.end == (size_t)(m.data + span))
         arrived = (tla_long)((ahead->now.next - (size_t)m.data) / sizeof(tla_entry));
     for (tla_long i = arrived; i < span; i += 64 / (int)sizeof(tla_entry))
-        (void)((volatile TLA_GLOBAL tla_entry *)m.data)[i];
+        (void)*(volatile TLA_GLOBAL tla_real *)(m.data + i);
     tla_aim(team, (size_t)m.data + (size_t)next * sizeof(tla_entry), (size_t)span * sizeof(tla_entry));
 }
 

@@ -1,7 +1,7 @@
 // Gives each work-item one matrix, as ../lanes.h describes.
 
 // This many entries of each matrix pass through local memory at once, so that the accesses coalesce.
-enum { TLA_LANE_STRIP = 16, TLA_LANE_PITCH = TLA_LANE_STRIP + 1 };
+enum { TLA_LANE_STRIP = TLA_ENTRY_BYTES == 16 ? 8 : 16, TLA_LANE_PITCH = TLA_LANE_STRIP + 1 };
 
 typedef tla_matrix tla_flat;
 

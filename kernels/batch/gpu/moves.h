@@ -13,8 +13,7 @@ TLA_INLINE void tla_move_matrices(tla_team team, const tla_move *move) {
         const tla_long given = tla_given_offset(move->placement, move->list, move->cursor.first + matrix) +
                                (line - matrix * lines) * across;
         for (int i = s.col; i < length; i += s.col_step)
-            tla_move_element(move, (p.way & TLA_OF_INTEGERS) != 0, given + i * along,
-                             move->start + (tla_long)line * length + i);
+            tla_move_element(move, tla_element_of(p.way), given + i * along, move->start + (tla_long)line * length + i);
     }
 }
 

@@ -17,6 +17,7 @@
 
 #define TLA_ALWAYS_INLINE static inline __attribute__((always_inline, unused))
 #define TLA_ANYWHERE TLA_ALWAYS_INLINE
+#define TLA_MEMBER
 #ifdef TLA_INLINE_ALL
 #define TLA_FUNCTION TLA_ALWAYS_INLINE
 #else

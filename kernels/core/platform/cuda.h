@@ -15,6 +15,10 @@ or define TLA_NO_F32 to use only double, or TLA_INEXACT_F32 to accept that"
 #define FLT_EPSILON 1.1920928955078125e-7f
 #define DBL_EPSILON 2.220446049250313080847263336181640625e-16
 #endif
+#ifndef DBL_MAX
+#define FLT_MAX 3.40282346638528859812e+38f
+#define DBL_MAX 1.79769313486231570815e+308
+#endif
 #ifndef INFINITY
 #define INFINITY __int_as_float(0x7f800000)
 #endif
@@ -37,6 +41,7 @@ or define TLA_NO_F32 to use only double, or TLA_INEXACT_F32 to accept that"
 #define TLA_ANYWHERE static inline __host__ __device__ __attribute__((unused))
 #define TLA_INLINE static __device__ __forceinline__ __attribute__((unused))
 #define TLA_ALWAYS_INLINE TLA_INLINE
+#define TLA_MEMBER __host__ __device__ __forceinline__
 #ifdef TLA_INLINE_ALL
 #define TLA_FUNCTION TLA_INLINE
 #else

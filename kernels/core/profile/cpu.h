@@ -40,23 +40,24 @@
 #undef TLA_TILE_ROWS
 #undef TLA_TILE_VECTORS
 #endif
-#define TLA_TILE_ROWS 6
 #if TLA_VECTOR_BYTES == 64 || defined(__aarch64__)
-#define TLA_TILE_VECTORS 4  // 24 of 32 registers
+#define TLA_REGISTERS 32
 #else
-#define TLA_TILE_VECTORS 2  // 12 of 16
+#define TLA_REGISTERS 16
 #endif
-#define TLA_TILE_COLS (TLA_TILE_VECTORS * TLA_WIDTH)  // also the pitch of a packed strip of B
-#define TLA_TILE_ROW_BYTES (TLA_TILE_VECTORS * TLA_VECTOR_BYTES)
+#define TLA_TILE_ROWS 6
+#define TLA_TILE_VECTORS (TLA_REGISTERS / 8 / TLA_PARTS)  // so that its sums take three quarters of them
+#define TLA_TILE_COLS (TLA_TILE_VECTORS * TLA_WIDTH)      // also the pitch of a packed strip of B
+#define TLA_TILE_ROW_BYTES (TLA_REGISTERS / 8 * TLA_VECTOR_BYTES)
 
 // Terms of a product that are packed at once, and the rows of A that are: whole tiles, and whole vectors.
 #ifndef TLA_DEPTH
 #define TLA_DEPTH 128
 #endif
-#define TLA_PACKED_ROWS 48
+#define TLA_PACKED_ROWS (TLA_ENTRY_BYTES == 16 ? 24 : 48)
 #define TLA_PACKED_PITCH (TLA_DEPTH + TLA_WIDTH)  // no power of two, to spread A's rows over the cache
 #if !TLA_IS_MULTIPLE(TLA_DEPTH, 16, 16, 1024) || \
-    (TLA_DEPTH + 16) * (TLA_PACKED_ROWS * 8 + 2 * TLA_TILE_ROW_BYTES) > TLA_TEAM_LOCAL_BYTES
+    (TLA_DEPTH + 16) * (48 * 8 + 2 * TLA_TILE_ROW_BYTES) > TLA_TEAM_LOCAL_BYTES
 #error "TLA_DEPTH must be a multiple of 16, and local memory must hold that many terms of A's rows and of B's strip"
 #endif
 
@@ -101,8 +102,8 @@
 #endif
 
 // Unknowns, and vectors of right-hand sides, that are solved for at once: 24 of 32 registers, or 12 of 16.
-#define TLA_SOLVE_TILE_ROWS (2 * TLA_TILE_VECTORS)
-#define TLA_SOLVE_TILE_VECTORS 3
+#define TLA_SOLVE_TILE_ROWS (TLA_REGISTERS / 4)
+#define TLA_SOLVE_TILE_VECTORS (3 / TLA_PARTS)
 
 #define TLA_STREAMED_SIDES 32  // right-hand sides up to which memory sets a substitution's pace
 #define TLA_IN_FLIGHT 1

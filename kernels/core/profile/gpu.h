@@ -34,11 +34,14 @@
 #error "TLA_DEPTH must be 4, 8 or 16 in the GPU profile, and TLA_SHARE 4 or 8"
 #endif
 
-#define TLA_SOLVE_LEAF 32  // rows of a triangle that are solved, or that Cholesky factors, in registers
-#define TLA_LU_LEAF 32     // columns that LU factors in registers
-#define TLA_LEAF_STRIP 8   // and how many of them pass through local memory at once
-#define TLA_SWAPS 16       // row swaps that are combined
-#define TLA_IN_FLIGHT 8    // loads that a work-item issues before it needs the first
+// These four are halved for entries that take four registers.
+#define TLA_FITTING(count) (TLA_ENTRY_BYTES == 16 ? (count) / 2 : (count))
+#define TLA_SOLVE_LEAF TLA_FITTING(32)  // rows of a triangle that are solved, or that Cholesky factors, in registers
+#define TLA_LU_LEAF TLA_FITTING(32)     // columns that LU factors in registers
+#define TLA_LEAF_STRIP TLA_FITTING(8)   // and how many of them pass through local memory at once
+#define TLA_SWAPS TLA_FITTING(16)       // row swaps that are combined
+
+#define TLA_IN_FLIGHT 8  // loads that a work-item issues before it needs the first
 #define TLA_STREAMED_SIDES 1
 #define TLA_CHAINS 1         // independent fma chains that one work-item interleaves
 #define TLA_COLUMN_TERMS 16  // terms of a matrix-vector product whose loads it issues together

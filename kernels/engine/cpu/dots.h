@@ -1,15 +1,14 @@
 // The CPU's dot products: a few rows at a time, and a symmetric matrix is read only once.
 
-// Rows whose chains fit in the registers, and whose sums in one vector. Of complex rows they hold only one vector of
-// chains each, so those take a pass for each such vector.
+// Rows whose chains fit in the registers, and whose sums in one vector. Complex chains spill anyway, and four rows then
+// share the work on x and y.
 #if TLA_REGISTERS > 16
 #define TLA_DOT_ROWS (TLA_WIDTH < 8 ? TLA_WIDTH : 8)
 #else
 #define TLA_DOT_ROWS (TLA_IS_REAL || TLA_WIDTH > 4 ? (TLA_WIDTH + 1) / 2 : TLA_WIDTH)
 #endif
-#define TLA_PASS_VECTORS (TLA_IS_REAL ? TLA_DOT_VECTORS : 1)
 
-// The chains of a constant number of rows. If `symmetric`, it also adds the rows, times their entries of x, to y.
+// One pass over a constant number of rows. If `symmetric`, it also adds the rows, times their entries of x, to y.
 TLA_INLINE void TLA(dot_group)(TLA_SPACE tla_entry *dots, tla_matrix m, int row, const int rows, int first,
                                const TLA_SPACE tla_entry *x, const bool symmetric, TLA_SPACE tla_entry *y) {
     tla_vector sums[TLA_DOT_LANES], factors[TLA_DOT_ROWS];
@@ -17,31 +16,22 @@ TLA_INLINE void TLA(dot_group)(TLA_SPACE tla_entry *dots, tla_matrix m, int row,
     for (int i = 0; i < TLA_DOT_LANES; i++) sums[i] = tla_splat(0);
     TLA_UNROLL
     for (int i = 0; i < TLA_DOT_ROWS; i++) factors[i] = symmetric ? tla_splat(x[row + i]) : tla_splat(0);
-    TLA_UNROLL
-    for (int pass = 0; pass < TLA_DOT_VECTORS; pass += TLA_PASS_VECTORS)
-        for (tla_long start = first; start < m.cols; start += TLA_DOT_LANES) {
+    for (tla_long start = first; start < m.cols; start += TLA_DOT_LANES) {
+        TLA_UNROLL
+        for (int g = 0; g < TLA_DOT_VECTORS; g++) {
+            const tla_long col = start + (tla_long)g * TLA_WIDTH;
+            const tla_vector across = tla_vconj(TLA(load_shuffled)(x + col));
+            tla_vector down = symmetric ? TLA(load_shuffled)(y + col) : across;
             TLA_UNROLL
-            for (int k = 0; k < TLA_PASS_VECTORS; k++) {
-                const int g = pass + k;
-                const tla_long col = start + (tla_long)g * TLA_WIDTH;
-                const tla_vector across = tla_vconj(TLA(load_shuffled)(x + col));
-                tla_vector down = symmetric ? TLA(load_shuffled)(y + col) : across;
-                TLA_UNROLL
-                for (int i = 0; i < TLA_DOT_ROWS; i++) {
-                    if (i >= rows) continue;
-                    const tla_vector entry = TLA(load_shuffled)(tla_at(m, row + i, 0) + col);
-                    sums[i * TLA_DOT_VECTORS + g] = tla_vfma(entry, across, sums[i * TLA_DOT_VECTORS + g]);
-                    down = tla_vfma(entry, factors[i], down);
-                }
-                if (symmetric) TLA(store_shuffled)(y + col, down);
+            for (int i = 0; i < TLA_DOT_ROWS; i++) {
+                if (i >= rows) continue;
+                const tla_vector entry = TLA(load_shuffled)(tla_at(m, row + i, 0) + col);
+                sums[i * TLA_DOT_VECTORS + g] = tla_vfma(entry, across, sums[i * TLA_DOT_VECTORS + g]);
+                down = tla_vfma(entry, factors[i], down);
             }
+            if (symmetric) TLA(store_shuffled)(y + col, down);
         }
-#if !TLA_IS_REAL
-    TLA_UNROLL
-    for (int i = 0; i < TLA_DOT_LANES; i++)
-        if (i < rows * TLA_DOT_VECTORS)
-            sums[i] = TLA(separated)(TLA_RV(zip)(sums[i].x, sums[i].y, 0), TLA_RV(zip)(sums[i].x, sums[i].y, 1));
-#endif
+    }
     TLA(fold)(sums, rows * TLA_DOT_VECTORS);
     tla_store_lanes(dots + row, 0, rows, sums[0]);
 }
@@ -55,7 +45,7 @@ TLA_INLINE tla_entry TLA(dot)(tla_team team, const TLA_SPACE tla_entry *x, const
         TLA_UNROLL
         for (int g = 0; g < TLA_DOT_VECTORS; g++) {
             const int col = start + g * TLA_WIDTH;
-            sums[g] = tla_vfma(tla_vconj(tla_load(x + col)), tla_load(y + col), sums[g]);
+            sums[g] = tla_vfma(tla_vconj(TLA(load_shuffled)(x + col)), TLA(load_shuffled)(y + col), sums[g]);
         }
     }
     TLA(fold)(sums, TLA_DOT_VECTORS);

@@ -39,7 +39,7 @@ TLA_INLINE void TLA_ROUTE(column_squares)(TLA_C(matrix) c, tla_operand a, TLA_B(
                 for (int j = 0; j < TLA_WIDTH; j++) {
                     const tla_vector x = square[backwards ? TLA_WIDTH - 1 - j : j];
                     TLA_PREFETCH_FAR((size_t)(entries + j * a.stride) + ahead);
-                    sums[g] = tla_vfma(subtract ? -x : x, tla_splat(b.data[(k + j) * b_step]), sums[g]);
+                    sums[g] = tla_vfma(subtract ? tla_vneg(x) : x, tla_splat(b.data[(k + j) * b_step]), sums[g]);
                 }
             }
         }

@@ -27,7 +27,8 @@ TLA_FUNCTION void TLA(stage)(tla_team team, TLA_LOCAL tla_entry *to, tla_long pi
             const TLA_SPACE tla_entry *source = a.data + row * a.stride;
             TLA_LOCAL tla_entry *target = to + row * pitch;
             int col = 0;
-            for (; col + TLA_WIDTH <= a.cols; col += TLA_WIDTH) TLA_L(store)(target + col, tla_load(source + col));
+            for (; col + TLA_WIDTH <= a.cols; col += TLA_WIDTH)
+                TLA_L(store_shuffled)(target + col, TLA(load_shuffled)(source + col));
             if (col < a.cols) TLA_L(store)(target + col, tla_load_lanes(source + col, 0, a.cols - col));
         }
     } else {
@@ -60,7 +61,8 @@ TLA_INLINE void TLA(pack_plain_strip)(TLA_LOCAL tla_entry *to, const tla_operand
         for (int k = 0; k < terms; k++) {
             TLA_UNROLL
             for (int col = 0; col < TLA_TILE_COLS; col += TLA_WIDTH)
-                TLA_L(store)(to + (k * TLA_TILE_COLS + col), tla_load(b->data + (k * b->stride + col)));
+                TLA_L(store_shuffled)(to + (k * TLA_TILE_COLS + col),
+                                      TLA(load_shuffled)(b->data + (k * b->stride + col)));
         }
     }
 }

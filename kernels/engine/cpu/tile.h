@@ -24,10 +24,11 @@ TLA_INLINE TLA_LOCAL tla_entry *TLA_P(tile_row)(const TLA_P(tile) *t, int i) {
     return (TLA_LOCAL tla_entry *)(size_t)(t->c + tla_min(i, t->rows - 1) * t->stride);
 }
 
-// One tile, from column `col` on. The last three are constants, so the sums stay in registers.
-TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, int col, const tla_entry *strip, const int rows,
-                                   const int vectors, const bool subtract) {
-    const int cols = tla_min(t->cols - col, TLA_TILE_COLS);
+// One tile, of `cols` columns from `col` on. The last three are constants, so the sums stay in registers. `kind` has
+// TLA_SUBTRACT and TLA_COMMUTED, or is TLA_CONJUGATED, for A.
+TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, int col, int cols, const tla_entry *strip, const int rows,
+                                   const int vectors, const int kind) {
+    const bool subtract = (kind & TLA_SUBTRACT) != 0, commuted = (kind & TLA_COMMUTED) != 0;
     tla_vector sums[TLA_TILE_ROWS][TLA_TILE_VECTORS] = {0};
     if ((t->how & TLA_MODE_BITS) != TLA_SET) {
         TLA_UNROLL
@@ -48,7 +49,9 @@ TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, int col, const tla_entr
                 if (i >= rows || j >= vectors) continue;
                 const tla_vector x = tla_splat(a[tla_min(i, t->rows - 1) * t->down]);
                 const tla_vector y = TLA_L(load_of_row)(b, j, vectors, cols);
-                sums[i][j] = subtract ? tla_vfnma(x, y, sums[i][j]) : tla_vfma(x, y, sums[i][j]);
+                sums[i][j] = kind & TLA_CONJUGATED ? TLA_V(inner_fma)(x, y, sums[i][j])
+                             : subtract            ? TLA_V(ordered_fnma)(x, y, sums[i][j], commuted)
+                                                   : TLA_V(ordered_fma)(x, y, sums[i][j], commuted);
             }
         }
     }
@@ -58,7 +61,8 @@ TLA_INLINE void TLA_P(tile_shaped)(const TLA_P(tile) *t, int col, const tla_entr
             TLA_UNROLL
             for (int j = 0; j < TLA_TILE_VECTORS; j++)
                 if (i < rows && j < vectors)
-                    sums[i][j] += TLA_L(load_of_row)(TLA_P(tile_row)(t, i) + col, j, vectors, cols);
+                    sums[i][j] =
+                        tla_vadd(sums[i][j], TLA_L(load_of_row)(TLA_P(tile_row)(t, i) + col, j, vectors, cols));
         }
     }
     TLA_UNROLL
@@ -80,54 +84,65 @@ TLA_INLINE void TLA_P(expect_tile)(const TLA_P(tile) *t, int col) {
     tla_read_ahead(t->stream);
 }
 
-TLA_INLINE void TLA_P(tiles_of_height)(const TLA_P(tile) *t, const int rows, const bool subtract) {
+TLA_INLINE void TLA_P(tiles_of_height)(const TLA_P(tile) *t, const int rows, const int kind) {
+    const int least = TLA_TILE_VECTORS > 1 ? TLA_TILE_COLS - TLA_WIDTH + 1 : TLA_WIDTH;  // columns that need no mask
     int col = 0;
     const tla_entry *strip = t->b;
-    for (; t->cols - col > TLA_TILE_COLS - TLA_WIDTH; col += TLA_TILE_COLS, strip += t->strip) {
+    for (; t->cols - col >= least; col += TLA_TILE_COLS, strip += t->strip) {
         if (t->depth >= 32) TLA_P(expect_tile)(t, col);
-        TLA_P(tile_shaped)(t, col, strip, rows, TLA_TILE_VECTORS, subtract);
+        TLA_P(tile_shaped)(t, col, tla_clamp(t->cols - col, least, TLA_TILE_COLS), strip, rows, TLA_TILE_VECTORS, kind);
     }
     if (TLA_TILE_VECTORS > 3 && t->cols - col > 2 * TLA_WIDTH)
-        TLA_P(tile_shaped)(t, col, strip, rows, 3, subtract);
+        TLA_P(tile_shaped)(t, col, t->cols - col, strip, rows, 3, kind);
     else if (TLA_TILE_VECTORS > 2 && t->cols - col > TLA_WIDTH)
-        TLA_P(tile_shaped)(t, col, strip, rows, 2, subtract);
+        TLA_P(tile_shaped)(t, col, t->cols - col, strip, rows, 2, kind);
     else if (t->cols > col)
-        TLA_P(tile_shaped)(t, col, strip, rows, 1, subtract);
+        TLA_P(tile_shaped)(t, col, t->cols - col, strip, rows, 1, kind);
+}
+
+TLA_INLINE void TLA_P(tiles_of_kind)(const TLA_P(tile) *t, const int kind) {
+    if (t->rows > 4)
+        TLA_P(tiles_of_height)(t, 6, kind);
+    else
+        TLA_P(tiles_of_height)(t, 4, kind);
 }
 
 // A row of tiles. Its rows of A stay in the first-level cache while B's strips stream by.
 TLA_FUNCTION void TLA_P(tile_run)(const TLA_P(tile) *tile) {
     const TLA_P(tile) t = *tile;
     const bool subtract = (t.how & TLA_MODE_BITS) == TLA_SUBTRACT;
-    if (t.rows > 4 && subtract)
-        TLA_P(tiles_of_height)(&t, 6, true);
-    else if (t.rows > 4)
-        TLA_P(tiles_of_height)(&t, 6, false);
+    if (t.how & TLA_CONJUGATED)
+        TLA_P(tiles_of_kind)(&t, TLA_CONJUGATED);
+    else if (t.how & TLA_COMMUTED && subtract)
+        TLA_P(tiles_of_kind)(&t, TLA_COMMUTED | TLA_SUBTRACT);
+    else if (t.how & TLA_COMMUTED)
+        TLA_P(tiles_of_kind)(&t, TLA_COMMUTED);
     else if (subtract)
-        TLA_P(tiles_of_height)(&t, 4, true);
+        TLA_P(tiles_of_kind)(&t, TLA_SUBTRACT);
     else
-        TLA_P(tiles_of_height)(&t, 4, false);
+        TLA_P(tiles_of_kind)(&t, 0);
 }
 
 // Moves the entries of a tile that belong to C's triangle, whose diagonal crosses row 0 at column `diagonal`.
-TLA_INLINE void TLA_P(tile_move)(const TLA_P(tile) *t, int diagonal, const bool store, tla_vector *copy) {
+TLA_INLINE void TLA_P(tile_move)(const TLA_P(tile) *t, int diagonal, const bool store, TLA_LOCAL tla_entry *copy) {
     for (int i = 0; i < t->rows; i++) {
         const tla_range range = tla_range_of(t->how, diagonal + i, t->cols);
-        for (int j = 0, col = 0; col < t->cols; j++, col += TLA_WIDTH) {
-            tla_vector *kept = copy + (i * TLA_TILE_VECTORS + j);
+        for (int col = 0; col < t->cols; col += TLA_WIDTH) {
+            TLA_LOCAL tla_entry *kept = copy + (i * TLA_TILE_COLS + col);
             if (store)
-                TLA_L(store_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col, *kept);
+                TLA_L(store_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col, TLA_L(load)(kept));
             else
-                *kept = TLA_L(load_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col);
+                TLA_L(store)(kept, TLA_L(load_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col));
         }
     }
 }
 
 // A tile that the diagonal cuts is worked on in a copy.
 TLA_FUNCTION void TLA_P(tile_on_diagonal)(const TLA_P(tile) *t, int diagonal) {
-    tla_vector copy[TLA_TILE_ROWS * TLA_TILE_VECTORS];
+    tla_vector room[TLA_TILE_ROWS * TLA_TILE_VECTORS];
     TLA_P(tile) apart = *t;
-    apart.c = (tla_entry *)copy;
+    apart.c = (tla_entry *)room;
+    TLA_LOCAL tla_entry *copy = (TLA_LOCAL tla_entry *)(size_t)apart.c;
     apart.stride = TLA_TILE_COLS;
     TLA_P(tile_move)(t, diagonal, false, copy);
     TLA_P(tile_run)(&apart);

@@ -6,7 +6,7 @@ TLA_INLINE TLA_LOCAL tla_entry *TLA_P(take_for_subgroup)(tla_team *team, tla_sub
 }
 
 // Two neighbours in local memory, at an even index, move with one instruction.
-typedef struct __attribute__((aligned(2 * sizeof(tla_entry)))) {
+typedef struct __attribute__((aligned(TLA_BITS == 32 && TLA_IS_REAL ? 8 : 16))) {
     tla_entry first, second;
 } TLA_P(pair);
 
@@ -17,28 +17,43 @@ TLA_INLINE void TLA_P(post_row)(TLA_LOCAL tla_entry *board, const tla_entry *row
         if (col + 1 >= from) *(TLA_LOCAL TLA_P(pair) *)(board + col) = TLA_MAKE(TLA_P(pair)){row[col], row[col + 1]};
 }
 
-// row -= factor * board, in the entries [from, to).
-TLA_INLINE void TLA_P(subtract_posted)(tla_entry *row, tla_entry factor, const TLA_LOCAL tla_entry *board,
-                                       const int from, const int to) {
+// row -= factor * board, in the entries [from, to). If `how` is TLA_COMMUTED, the board has the first factors.
+TLA_INLINE void TLA_P(subtract_posted_as)(tla_entry *row, tla_entry factor, const TLA_LOCAL tla_entry *board,
+                                          const int from, const int to, const int how) {
+    const bool commuted = (how & TLA_COMMUTED) != 0;
     TLA_UNROLL
     for (int col = 0; col < to; col += 2) {
-        if (col + 1 == from) row[col + 1] = tla_fma(-factor, board[col + 1], row[col + 1]);
+        if (col + 1 == from) row[col + 1] = TLA_P(ordered_fma)(-factor, board[col + 1], row[col + 1], commuted);
         if (col < from) continue;
         const TLA_P(pair) posted = *(const TLA_LOCAL TLA_P(pair) *)(board + col);
-        row[col] = tla_fma(-factor, posted.first, row[col]);
-        row[col + 1] = tla_fma(-factor, posted.second, row[col + 1]);
+        row[col] = TLA_P(ordered_fma)(-factor, posted.first, row[col], commuted);
+        row[col + 1] = TLA_P(ordered_fma)(-factor, posted.second, row[col + 1], commuted);
     }
 }
+
+TLA_INLINE void TLA_P(subtract_posted)(tla_entry *row, tla_entry factor, const TLA_LOCAL tla_entry *board,
+                                       const int from, const int to) {
+    TLA_P(subtract_posted_as)(row, factor, board, from, to, 0);
+}
+
+#if TLA_WARPS && TLA_IS_REAL
+TLA_INLINE tla_entry TLA_P(warp_read)(tla_entry x, int from, int size) {
+    const tla_long bits = TLA_P(as_bits)(x);
+    const tla_long low = tla_warp_read((unsigned)bits, from, size);
+    const tla_long high = TLA_BITS == 64 ? (int)tla_warp_read((unsigned)(bits >> 32), from, size) : 0;
+    return TLA_P(from_bits)((TLA_RP(bits))(high << 32 | low));
+}
+#elif TLA_WARPS
+TLA_INLINE tla_entry TLA_P(warp_read)(tla_entry z, int from, int size) {
+    const tla_real re = TLA_RP(warp_read)(tla_re(z), from, size);
+    return TLA_P(from_parts)(re, TLA_RP(warp_read)(tla_im(z), from, size));
+}
+#endif
 
 // The x of the work-item of rank `from`, for all of the subgroup. Two calls in a row need different slots.
 TLA_INLINE tla_entry TLA_P(subgroup_read)(tla_subgroup subgroup, tla_entry x, int from, TLA_LOCAL tla_entry *slot) {
 #if TLA_WARPS
-    if (subgroup.in_warp) {
-        const tla_long bits = TLA_P(as_bits)(x);
-        const tla_long low = tla_warp_read((unsigned)bits, from, subgroup.size);
-        const tla_long high = TLA_BITS == 64 ? (int)tla_warp_read((unsigned)(bits >> 32), from, subgroup.size) : 0;
-        return TLA_P(from_bits)((TLA_RP(bits))(high << 32 | low));
-    }
+    if (subgroup.in_warp) return TLA_P(warp_read)(x, from, subgroup.size);
 #endif
     if (subgroup.rank == from) *slot = x;
     tla_subgroup_sync(subgroup);

@@ -90,7 +90,11 @@ TLA_FUNCTION TLA(share) TLA(fetch_share)(const tla_operand *a, int row, int col,
     TLA_UNROLL
     for (int i = 0; i < TLA_SHARE; i++) {
         const bool one = a->form & TLA_UNIT && col == a->diagonal + row + (i << row_shift);
-        share.entries[i] = one ? TLA_P(one)() : TLA(as_formed)(a, tla_mul(factors[i], share.entries[i]));
+        // A product with 1 would change a complex entry's zeros, or make NaNs of its infinities.
+        const bool is_weighted = TLA_IS_REAL || (weights && sources[i] >= 0 && sources[i] < stored_rows);
+        const tla_entry formed = sources[i] < 0 ? share.entries[i] : TLA(as_formed)(a, share.entries[i]);
+        const tla_entry x = is_weighted ? tla_mul(factors[i], formed) : formed;
+        share.entries[i] = one ? TLA_P(one)() : !TLA_IS_REAL && sources[i] >= stored_rows ? factors[i] : x;
     }
     return share;
 }

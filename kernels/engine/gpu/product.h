@@ -10,7 +10,8 @@ TLA_FUNCTION void TLA_ROUTE(product_entries)(tla_team team, const TLA_C(matrix) 
         for (int col = range.from + team.rank; col < range.to; col += team.size) {
             tla_entry sum = resume ? *TLA_C(at)(*c, row, col) : 0;
             for (int k = 0; k < TLA(breadth)(a); k++)
-                sum = tla_fma(TLA(fetch_entry)(a, row, k), tla_scaled(sign, TLA_B(fetch_entry)(b, k, col)), sum);
+                sum = TLA_P(ordered_fma)(TLA(fetch_entry)(a, row, k), tla_scaled(sign, TLA_B(fetch_entry)(b, k, col)),
+                                         sum, how & TLA_COMMUTED);
             *TLA_C(at)(*c, row, col) = sum;
         }
     }
@@ -48,9 +49,12 @@ TLA_INLINE void TLA_ROUTE(product_tile)(tla_team team, const TLA_LOCAL TLA_ROUTE
         const int of_a = TLA(share_size)(&feed_a, &p->a, terms), of_b = TLA_B(share_size)(&feed_b, &p->b, terms);
         const TLA(share) next_a = TLA(load_share)(&feed_a, &p->a, a, row, k, of_a);
         const TLA_B(share) next_b = TLA_B(load_share)(&feed_b, &p->b, b, col, k, of_b);
-        if (cols > 0)
-            TLA_P(tile_terms)(staged_a + down * TLA_LINE_PITCH, staged_b + across * TLA_LINE_PITCH, staged_terms, cols,
-                              sums);
+        const TLA_LOCAL tla_entry *own_a = staged_a + down * TLA_LINE_PITCH,
+                                  *own_b = staged_b + across * TLA_LINE_PITCH;
+        if (cols > 0 && how & TLA_COMMUTED)
+            TLA_P(add_terms_singly)(own_a, own_a + staged_terms, own_b, true, sums);
+        else if (cols > 0)
+            TLA_P(tile_terms)(own_a, own_b, staged_terms, cols, sums);
         tla_sync();
         if (terms == 0) break;
         const tla_real sign = (p->how & TLA_MODE_BITS) == TLA_SUBTRACT ? -1 : 1;
@@ -69,8 +73,9 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c
         return;
     }
     TLA_LOCAL TLA_ROUTE(product_plan) *p = (TLA_LOCAL TLA_ROUTE(product_plan) *)tla_take_bytes(&team, (int)sizeof *p);
-    const tla_tiling t = tla_tiling_for(team, c->rows, c->cols, TLA_P(capacity)(team));
-    TLA_LOCAL tla_entry *staged = TLA_P(take)(&team, tla_slice_size(&t));
+    const tla_tiling t =
+        tla_tiling_for(team, c->rows, c->cols, TLA_SLICE_TERMS, TLA_P(capacity)(team) / TLA_LINE_PITCH);
+    TLA_LOCAL tla_entry *staged = TLA_P(take)(&team, tla_slice_lines(&t) * TLA_LINE_PITCH);
     if (team.rank == 0) {
         TLA(post_origin)(&p->a, a, false, &t, t.height);
         TLA_B(post_origin)(&p->b, b, true, &t, t.breadth);
@@ -80,7 +85,7 @@ TLA_FUNCTION void TLA_ROUTE(product_tiles)(tla_team team, const TLA_C(matrix) *c
         p->how = how;
     }
     // A tile at an edge of C reads lines that are never staged, for sums that it never stores.
-    for (int i = team.rank; i < tla_slice_size(&t); i += team.size) staged[i] = 0;
+    for (int i = team.rank; i < tla_slice_lines(&t) * TLA_LINE_PITCH; i += team.size) staged[i] = 0;
     const int down = tla_row_in_tile(team.rank, t.breadth), across = tla_col_in_tile(team.rank, t.breadth);
     tla_sync();
     for (int row = 0; row < p->c.rows; row += p->tiling.height)

@@ -35,33 +35,39 @@ TLA_INLINE void TLA(tile_store)(const TLA_LOCAL tla_matrix *c, int row, int col,
 
 // Adds `terms` staged terms to the first `vectors` columns of the sums. a and b are the work-item's first lines.
 TLA_INLINE void TLA_P(tile_add)(const TLA_LOCAL tla_entry *a, const TLA_LOCAL tla_entry *b, const int terms,
-                                const int vectors, tla_entry sums[][TLA_TILE_VECTORS]) {
+                                const int vectors, const bool commuted, tla_entry sums[][TLA_TILE_VECTORS]) {
     TLA_UNROLL
     for (int k = 0; k < terms; k++) {
         TLA_UNROLL
         for (int j = 0; j < vectors; j++) {
             TLA_UNROLL
             for (int i = 0; i < TLA_TILE_ROWS; i++)
-                sums[i][j] =
-                    tla_fma(a[i * TLA_LINE_PITCH + k], b[j * TLA_PATCH_ACROSS * TLA_LINE_PITCH + k], sums[i][j]);
+                sums[i][j] = TLA_P(ordered_fma)(a[i * TLA_LINE_PITCH + k], b[j * TLA_PATCH_ACROSS * TLA_LINE_PITCH + k],
+                                                sums[i][j], commuted);
         }
     }
+}
+
+TLA_INLINE void TLA_P(add_terms_singly)(const TLA_LOCAL tla_entry *a, const TLA_LOCAL tla_entry *end,
+                                        const TLA_LOCAL tla_entry *b, const bool commuted,
+                                        tla_entry sums[][TLA_TILE_VECTORS]) {
+    TLA_ROLLED
+    for (; a < end; a++, b++) TLA_P(tile_add)(a, b, 1, TLA_TILE_VECTORS, commuted, sums);
 }
 
 // The same for any number of terms, in a patch of which C has `cols` columns.
 TLA_INLINE void TLA_P(tile_terms)(const TLA_LOCAL tla_entry *a, const TLA_LOCAL tla_entry *b, int terms, int cols,
                                   tla_entry sums[][TLA_TILE_VECTORS]) {
-    enum { tla_run = 4 };
+    enum { tla_run = 4 / TLA_PARTS };
     const TLA_LOCAL tla_entry *runs_end = a + (terms - terms % tla_run), *end = a + terms;
     if (cols > 2 * TLA_PATCH_ACROSS) {
         TLA_ROLLED
-        for (; a < runs_end; a += tla_run, b += tla_run) TLA_P(tile_add)(a, b, tla_run, TLA_TILE_VECTORS, sums);
+        for (; a < runs_end; a += tla_run, b += tla_run) TLA_P(tile_add)(a, b, tla_run, TLA_TILE_VECTORS, false, sums);
     } else {
         TLA_ROLLED
-        for (; a < runs_end; a += tla_run, b += tla_run) TLA_P(tile_add)(a, b, tla_run, 2, sums);
+        for (; a < runs_end; a += tla_run, b += tla_run) TLA_P(tile_add)(a, b, tla_run, 2, false, sums);
     }
-    TLA_ROLLED
-    for (; a < end; a++, b++) TLA_P(tile_add)(a, b, 1, TLA_TILE_VECTORS, sums);
+    TLA_P(add_terms_singly)(a, end, b, false, sums);
 }
 
 #endif
