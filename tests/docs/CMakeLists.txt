@@ -1,7 +1,7 @@
 # Runs the examples, each of which checks its own results, and checks the manual against the code.
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 
-foreach(name aerofoils align_points curve_fit gaussian_process kkt_systems mixed_sizes own_queue solve_batch)
+foreach(name aerofoils align_points curve_fit gaussian_process kkt_systems mixed_sizes mmse own_queue solve_batch)
   add_test(NAME examples.${name} COMMAND ${name})
 endforeach()
 add_test(NAME examples.kalman COMMAND kalman)
