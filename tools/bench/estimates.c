@@ -110,8 +110,8 @@ estimates read_estimates(const char *path) {
 double estimated_seconds(const estimates *known, const problem *p) {
     for (size_t i = 0; i < known->count; i++) {
         const problem *one = &known->all[i].problem;
-        if (one->work == p->work && one->f64 == p->f64 && one->m == p->m && one->n == p->n && one->k == p->k &&
-            !p->column_major)
+        if (one->work == p->work && precision_of(one) == precision_of(p) && one->m == p->m && one->n == p->n &&
+            one->k == p->k && !p->column_major)
             return known->all[i].seconds * (double)p->batch;
     }
     return 0;

@@ -26,6 +26,7 @@ static const char usage[] =
     "  --memory MB       the most that a row may take of a GPU (default: three quarters of what is free)\n"
     "  --part P          keep to the rows of small matrices (up to 64 x 64) and latency, or to the large and start\n"
     "  --precision P     double, float or both (the default)\n"
+    "  --complex         complex entries, in lu, solve, cholesky_lower, cholesky, qr, eigh, svd and matmul\n"
     "  --layout L        teamla's operands: rows (the default), columns, both (the default of a scan),\n"
     "                    or interleaved, with a batch stride of 1\n"
     "  --scan SEED       draw work, sizes, batches and layouts from a seed above 0, and list the worst ratios\n"
@@ -100,12 +101,21 @@ static void select_work(options *o, char **names, int count) {
     o->selected[START] &= o->large;
 }
 
+static void keep_complex_work(options *o) {
+    for (int i = 0; i < SELECTION_COUNT; i++) {
+        if (!o->selected[i] || (i < WORK_COUNT && works[i].in_complex)) continue;
+        if (o->named) errx(2, "--complex times only the work that --help lists for it");
+        o->selected[i] = false;
+    }
+}
+
 options parse_options(int argc, char **argv) {
     static const struct option known[] = {
         {"size", required_argument, NULL, 'n'},
         {"rhs", required_argument, NULL, 'k'},
         {"batch", required_argument, NULL, 'b'},
         {"precision", required_argument, NULL, 'p'},
+        {"complex", no_argument, NULL, 'z'},
         {"layout", required_argument, NULL, 'l'},
         {"scan", required_argument, NULL, 'x'},
         {"draws", required_argument, NULL, 'D'},
@@ -147,6 +157,7 @@ options parse_options(int argc, char **argv) {
         case 'k': o.rhs = parse_count(name, optarg); break;
         case 'b': o.batch = parse_count(name, optarg); break;
         case 'p': precision = parse_choice(name, optarg, precisions, 3); break;
+        case 'z': o.is_complex = true; break;
         case 'l': layout = parse_choice(name, optarg, layouts, 4); break;
         case 'x': o.scan = parse_count(name, optarg); break;
         case 'D': o.draws = parse_count(name, optarg); break;
@@ -183,6 +194,7 @@ options parse_options(int argc, char **argv) {
     o.small = part != 1;
     o.large = part != 0;
     select_work(&o, argv + optind, argc - optind);
+    if (o.is_complex) keep_complex_work(&o);
     if (o.scan && (o.selected[LATENCY] || o.selected[START])) errx(2, "--scan draws routines, not latency or start");
     if (o.interleaved && (o.selected[RAGGED] || o.selected[BACKWARD] || o.selected[FUNCTIONS]))
         errx(2, "--layout interleaved is not for ragged, backward or functions");

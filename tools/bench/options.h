@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     bool selected[SELECTION_COUNT];
     bool named;  // the selection is the user's own
-    bool f64, f32, row_major, column_major, interleaved;
+    bool f64, f32, is_complex, row_major, column_major, interleaved;
     const char *sizes;  // NULL: the table's
     int rhs;            // 0: the table's
     int batch;          // 0: the table's

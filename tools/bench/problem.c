@@ -3,20 +3,21 @@
 // clang-format off
 #define LU_AT A, IPIV, STATUS
 #define QR_AT A, VALUES, STATUS
+#define IN_COMPLEX .in_complex = true
 #define ANY_SHAPE .tall = true, .wide = true
 
 const work_traits works[WORK_COUNT] = {
-    [LU] = {"lu", "lu", {LU_AT, A}, GENERAL},
+    [LU] = {"lu", "lu", {LU_AT, A}, GENERAL, IN_COMPLEX},
     [LU_SOLVE] = {"lu_solve", "lu_solve", {LU_AT, B, B}, GENERAL, LU_FACTOR, .solves = true},
     [LU_INVERSE] = {"lu_inverse", "lu_inverse", {LU_AT, B}, GENERAL, LU_FACTOR},
-    [SOLVE] = {"solve", "solve", {A, B, B, STATUS}, GENERAL, .solves = true},
-    [CHOLESKY_LOWER] = {"cholesky_lower", "cholesky_lower", {A, STATUS, A}, POSITIVE_DEFINITE},
-    [CHOLESKY] = {"cholesky", "cholesky", {A, STATUS, A}, POSITIVE_DEFINITE},
+    [SOLVE] = {"solve", "solve", {A, B, B, STATUS}, GENERAL, .solves = true, IN_COMPLEX},
+    [CHOLESKY_LOWER] = {"cholesky_lower", "cholesky_lower", {A, STATUS, A}, POSITIVE_DEFINITE, IN_COMPLEX},
+    [CHOLESKY] = {"cholesky", "cholesky", {A, STATUS, A}, POSITIVE_DEFINITE, IN_COMPLEX},
     [LOWER_SOLVE] = {"lower_solve", "lower_solve", {A, B, B, STATUS}, POSITIVE_DEFINITE, .solves = true},
     [CHO_SOLVE] = {"cho_solve", "cho_solve", {A, STATUS, B, B}, POSITIVE_DEFINITE, CHOLESKY_FACTOR, .solves = true},
     [SOLVE_SPD] = {"solve_spd", "solve_spd", {A, B, B, STATUS}, POSITIVE_DEFINITE, .solves = true},
     [LDL] = {"ldl", "ldl", {LU_AT, A}, SYMMETRIC},
-    [QR] = {"qr", "qr", {QR_AT, A}, UNIFORM, .tall = true},
+    [QR] = {"qr", "qr", {QR_AT, A}, UNIFORM, .tall = true, IN_COMPLEX},
     [QR_PIVOTED] = {"qr_pivoted", "qr_pivoted", {QR_AT, IPIV, A}, UNIFORM, ANY_SHAPE, .costly = true},
     [QR_Q] = {"qr_q", "qr_q", {QR_AT, C}, UNIFORM, QR_FACTOR, .tall = true, .no_target = true},
     [QR_APPLY] = {"qr_apply", "qr_apply_t", {QR_AT, B, B}, UNIFORM, QR_FACTOR, .tall = true, .solves = true,
@@ -26,8 +27,8 @@ const work_traits works[WORK_COUNT] = {
                         .costly = true},
     [LSTSQ_LOW_RANK] = {"lstsq_low_rank", "min_norm", {A, B, C, RANK, STATUS}, HALF_RANK, ANY_SHAPE, .solves = true,
                         .costly = true},
-    [EIGH] = {"eigh", "eigh_auto", {A, VALUES, STATUS, A}, SYMMETRIC},
-    [SVD] = {"svd", "svd_wide", {A, VALUES, STATUS, C, D}, UNIFORM, ANY_SHAPE, .costly = true},
+    [EIGH] = {"eigh", "eigh_auto", {A, VALUES, STATUS, A}, SYMMETRIC, IN_COMPLEX},
+    [SVD] = {"svd", "svd_wide", {A, VALUES, STATUS, C, D}, UNIFORM, ANY_SHAPE, .costly = true, IN_COMPLEX},
     [POLAR] = {"polar", "polar", {A, C, D, STATUS}, UNIFORM, .costly = true, .no_target = true},
     [NORM] = {"norm", "norm_one", {A, NORM_OF_A}, UNIFORM, ANY_SHAPE, .no_target = true},
     [LU_RCOND] = {"lu_rcond", "lu_rcond", {LU_AT, NORM_OF_A, RCOND}, GENERAL, LU_FACTOR, .no_target = true},
@@ -36,7 +37,7 @@ const work_traits works[WORK_COUNT] = {
     [QR_RCOND] = {"qr_rcond", "qr_rcond", {QR_AT, RCOND}, GENERAL, QR_FACTOR, .tall = true, .no_target = true},
     [SOLVE_REFINED] = {"solve_refined", "solve_refined", {A, B, C, RCOND, VALUES, STATUS}, GENERAL, .solves = true,
                        .costly = true, .no_target = true},
-    [MATMUL] = {"matmul", "matmul", {A, B, C}, UNIFORM},
+    [MATMUL] = {"matmul", "matmul", {A, B, C}, UNIFORM, IN_COMPLEX},
     [BLOCK_SUM] = {"block_sum", "block_sum", {A, B, C}, UNIFORM, .tall = true},
 };
 // clang-format on
@@ -66,7 +67,7 @@ size_t matrix_bytes(const problem *p, operand which) {
 
 double problem_flops(const problem *p) {
     const teamla_sizes sizes = sizes_of(p);
-    return (double)p->batch * routine_of(p->work)->flops(&sizes);
+    return (double)p->batch * routine_of(p->work)->flops(&sizes) * (p->is_complex ? 4 : 1);
 }
 
 static int64_t larger_input_bytes(const problem *p) {

@@ -61,6 +61,7 @@ typedef struct {
     bool tall, wide;                   // A may have more rows than columns, or fewer
     bool solves;                       // B holds k right-hand sides
     bool costly;                       // a small batch takes long enough
+    bool in_complex;                   // it is timed in the complex types too
     bool no_target;                    // it has no speed target, and a scan draws it only by name
 } work_traits;
 
@@ -76,13 +77,18 @@ typedef struct {
     int64_t batch;
     bool column_major;  // teamla's operands; a peer always gets the layout that suits it
     bool interleaved;   // they are a(batch, m, n), as in Fortran. A peer may then have them packed beforehand
+    bool is_complex;
 } problem;
 
 typedef struct {
     int rows, cols;
 } shape;
 
-static inline tla_type precision_of(const problem *p) { return p->f64 ? TLA_F64 : TLA_F32; }
+static inline tla_type precision_of(const problem *p) {
+    const tla_type real = p->f64 ? TLA_F64 : TLA_F32;
+    return p->is_complex ? complex_type(real) : real;
+}
+static inline const char *bare_precision(const problem *p) { return precision_name(real_type(precision_of(p))); }
 static inline const char *layout_name(const problem *p) {
     return p->interleaved ? "interleaved" : p->column_major ? "columns" : "rows";
 }
@@ -90,7 +96,10 @@ static inline int shorter_side(const problem *p) { return p->m < p->n ? p->m : p
 static inline int longer_side(const problem *p) { return p->m > p->n ? p->m : p->n; }
 static inline bool is_small(const problem *p) { return longer_side(p) <= 64; }  // a GPU keeps it in registers
 static inline bool is_min_norm(work w) { return w == LSTSQ_MIN_NORM || w == LSTSQ_LOW_RANK; }
-static inline tla_type type_in(const problem *p, operand which) { return which >= IPIV ? TLA_I32 : precision_of(p); }
+static inline tla_type type_in(const problem *p, operand which) {
+    if (which >= IPIV) return TLA_I32;
+    return which < VALUES || (which == VALUES && p->work == QR) ? precision_of(p) : real_type(precision_of(p));
+}
 static inline size_t entry_bytes(const problem *p, operand which) { return element_bytes(type_in(p, which)); }
 
 teamla_sizes sizes_of(const problem *p);

@@ -103,7 +103,8 @@ static void put_table(const report *r, const line *l) {
     const double speed = quotient(l->flops, m->seconds);
     char size[32];
     p->m == p->n ? snprintf(size, sizeof size, "%d", p->n) : snprintf(size, sizeof size, "%dx%d", p->m, p->n);
-    printf("%-14s %-6s %-11s %9s", l->name, precision_name(precision_of(p)), layout_name(p), size);
+    printf("%-14s %-6s %-11s %9s", l->name, p->is_complex ? (p->f64 ? "c128" : "c64") : bare_precision(p),
+           layout_name(p), size);
     put_cell(5, 0, p->k);
     put_cell(8, 0, (double)p->batch);
     put_cell(9, 3, m->seconds * 1e3);
@@ -160,7 +161,8 @@ static double mean_of(const standings *s, const problem *kind, const size_range 
     int count = 0;
     for (size_t i = 0; i < s->count; i++) {
         const problem *p = &s->results[i].problem;
-        if (p->work != kind->work || p->f64 != kind->f64 || p->column_major != kind->column_major) continue;
+        if (p->work != kind->work || precision_of(p) != precision_of(kind) || p->column_major != kind->column_major)
+            continue;
         if (p->batch < kind->batch || p->m != p->n || p->n < range->least || p->n > range->most) continue;
         logs += log(s->results[i].ratio);
         count++;
@@ -204,8 +206,9 @@ static void print_worst(const standings *s) {
     printf("\nThe worst ratios, against their targets:\n");
     for (const result *r = s->results; r < s->results + LISTED; r++) {
         const problem *p = &r->problem;
-        printf("%5.2f %5.2f  %s --precision %s --layout %s --size %dx%d --batch %" PRId64, r->ratio, r->target,
-               works[p->work].name, precision_name(precision_of(p)), layout_name(p), p->m, p->n, p->batch);
+        printf("%5.2f %5.2f  %s%s --precision %s --layout %s --size %dx%d --batch %" PRId64, r->ratio, r->target,
+               works[p->work].name, p->is_complex ? " --complex" : "", bare_precision(p), layout_name(p), p->m, p->n,
+               p->batch);
         p->k ? printf(" --rhs %d\n", p->k) : putchar('\n');
     }
 }

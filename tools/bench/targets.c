@@ -99,14 +99,21 @@ static const entry gpu_table[] = {
 
 static int64_t open_batch(const problem *p, int cores) { return cores ? usual_batch(p, cores) : gpu_batch(p); }
 
-static problem entry_problem(const entry *e, shape size, bool f64, int cores) {
-    problem p = {e->work, f64, size.rows, size.cols, e->k == K_IS_N ? size.cols : e->k, e->batch, false};
+static problem entry_problem(const entry *e, shape size, problem kind, int cores) {
+    problem p = {e->work,
+                 kind.f64,
+                 size.rows,
+                 size.cols,
+                 e->k == K_IS_N ? size.cols : e->k,
+                 e->batch,
+                 kind.column_major,
+                 .is_complex = kind.is_complex};
     if (p.batch == 0) p.batch = open_batch(&p, cores);
     return p;
 }
 
 static bool same_problem(const problem *p, const problem *q) {
-    return p->work == q->work && p->f64 == q->f64 && p->m == q->m && p->n == q->n && p->k == q->k &&
+    return p->work == q->work && precision_of(p) == precision_of(q) && p->m == q->m && p->n == q->n && p->k == q->k &&
            p->batch == q->batch && p->column_major == q->column_major;
 }
 
@@ -114,7 +121,7 @@ static double gpu_target(const problem *p) {
     shape size;
     for (const entry *e = gpu_table; e->sizes; e++)
         for (const char *sizes = e->sizes; next_size(&sizes, &size);) {
-            const problem listed = entry_problem(e, size, true, 0);
+            const problem listed = entry_problem(e, size, (problem){.f64 = true}, 0);
             if (same_problem(&listed, p)) return e->target;
         }
     return 0;
@@ -140,7 +147,15 @@ static double ldl_target(const problem *p) {
     return p->n <= 100 ? 1.25 : 1;
 }
 
+static double complex_target(const problem *p) {
+    if (p->work == MATMUL || p->m != p->n || (p->n <= 32 && p->batch < 20)) return 0;
+    if (p->n <= 8) return p->n <= 4 ? 3 : 2.5;
+    if (p->n <= 32) return 1.5;
+    return p->n <= 256 ? 1.1 : 1;
+}
+
 static double cpu_target(const problem *p) {
+    if (p->is_complex) return complex_target(p);
     const bool on_factor = p->work == LU_SOLVE || p->work == LOWER_SOLVE || p->work == CHO_SOLVE;
     const bool product = p->work == MATMUL || p->work == BLOCK_SUM;
     if (works[p->work].no_target) return 0;
@@ -184,9 +199,7 @@ static void add_entry(row_list *list, const tla_device_info *device, entry e, co
     shape size;
     for (const char *sizes = e.sizes; next_size(&sizes, &size);) {
         if (size.rows == size.cols || (size.rows > size.cols ? works[e.work].tall : works[e.work].wide)) {
-            problem p = entry_problem(&e, size, kind.f64, cores);
-            p.column_major = kind.column_major;
-            add_problem(list, device, o, p);
+            add_problem(list, device, o, entry_problem(&e, size, kind, cores));
         } else if (o->named) {
             errx(2, "%s takes no %s matrices, such as %dx%d", works[e.work].name,
                  size.rows > size.cols ? "tall" : "wide", size.rows, size.cols);
@@ -235,7 +248,7 @@ static bool draw_choice(bool no_allowed, bool yes_allowed, uint64_t *state) {
 
 // The options' work, precision, layout, --rhs and --batch confine the draw.
 static problem draw_problem(const options *o, int cores, uint64_t *state) {
-    problem p = {.work = draw_work(o, state)};
+    problem p = {.work = draw_work(o, state), .is_complex = o->is_complex};
     p.f64 = draw_choice(o->f32, o->f64, state);
     p.column_major = draw_choice(o->row_major, o->column_major, state);
     p.m = p.n = draw_count(2, LARGEST_N, state);
@@ -262,6 +275,7 @@ row_list select_rows(const options *o, const tla_device_info *device, int cores)
     for (int i = 0; o->scan && i < o->draws; i++) add_problem(&list, device, o, draw_problem(o, cores, &state));
     for (int f64 = o->f64; !o->scan && f64 >= !o->f32; f64--)
         for (int columns = !o->row_major; columns <= o->column_major; columns++)
-            add_table(&list, device, o, (problem){.f64 = f64, .column_major = columns}, cores);
+            add_table(&list, device, o, (problem){.f64 = f64, .column_major = columns, .is_complex = o->is_complex},
+                      cores);
     return list;
 }

@@ -106,7 +106,8 @@ static void convert_from_lapack(const batch *b, answer *r) {
     case LU: count_from_zero(out[1]); break;
     case QR_PIVOTED: count_from_zero(out[3]); break;
     case CHOLESKY_LOWER:
-    case CHOLESKY: out[0] = lower(b->upper_factor ? transpose(out[0]) : out[0]); break;
+    case CHOLESKY: out[0] = lower(b->upper_factor ? adjoint(out[0]) : out[0]); break;
+    case SVD: out[3] = transpose(adjoint(out[3])); break;
     case POLAR: out[1] = symmetric_part(out[1]); break;
     case LDL:
         if (b->upper_factor) {  // UDU' is LDL' with all indices reversed
@@ -161,7 +162,7 @@ static int64_t count_wrong_in_part(const void *data, int64_t begin, int64_t end)
     const check_routine *routine = routine_of(b->problem.work);
     int64_t wrong = 0;
     for (int64_t index = begin; index < end; index++) {
-        wide_pool pool = {.seed = ~(uint64_t)(b->first + index)};
+        wide_pool pool = {.seed = ~(uint64_t)(b->first + index), .is_complex = b->problem.is_complex};
         const answer r = answer_at(b, routine, index, &pool);
         wrong += !(error_of(&b->problem, &r) < residual_limit * epsilon_of(r.type));
         drain(&pool);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "estimate.h"
+#include "dense.h"
 #include "registry.h"
 
 static const char usage[] =
@@ -13,6 +14,7 @@ static const char usage[] =
     "  -m, --rows M       A is M x N, where it may be tall (default: N)\n"
     "  -k, --columns K    the columns of B (default: 1, and N for matmul and block_sum)\n"
     "  -f, --float        single precision\n"
+    "  -c, --complex      complex entries\n"
     "  -b, --batch B      the matrices (default: a number that fills the device evenly)\n"
     "  -t, --team T       force the team's size\n"
     "  -s, --shape S      force the launch shape: team, lane or shared\n"
@@ -50,14 +52,17 @@ static request read_options(int argc, char **argv) {
     static const struct option options[] = {
         {"rows", 1, NULL, 'm'},     {"columns", 1, NULL, 'k'}, {"float", 0, NULL, 'f'}, {"batch", 1, NULL, 'b'},
         {"team", 1, NULL, 't'},     {"shape", 1, NULL, 's'},   {"units", 1, NULL, 'u'}, {"races", 0, NULL, 'r'},
-        {"launches", 0, NULL, 'l'}, {"profile", 1, NULL, 'p'}, {"help", 0, NULL, 'h'},  {NULL, 0, NULL, 0}};
+        {"launches", 0, NULL, 'l'}, {"profile", 1, NULL, 'p'}, {"help", 0, NULL, 'h'},  {"complex", 0, NULL, 'c'},
+        {NULL, 0, NULL, 0}};
+    bool has_complex_entries = false;
     request r = {.type = TLA_F64};
     setenv("TEAMLA_SIM_RACES", "0", 0);
-    for (int option; (option = getopt_long(argc, argv, "m:k:fb:t:s:u:rlp:h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "m:k:fcb:t:s:u:rlp:h", options, NULL)) != -1;) {
         switch (option) {
         case 'm': r.m = number(optarg); break;
         case 'k': r.k = number(optarg); break;
         case 'f': r.type = TLA_F32; break;
+        case 'c': has_complex_entries = true; break;
         case 'b': r.batch = number(optarg); break;
         case 't': r.team = number(optarg); break;
         case 's': r.shape = shape_named(optarg); break;
@@ -70,6 +75,7 @@ static request read_options(int argc, char **argv) {
         }
     }
     if (argc - optind < 2) explain(stderr, 2);
+    if (has_complex_entries) r.type = complex_type(r.type);
     return r;
 }
 

@@ -177,7 +177,7 @@ static measurement measure_batch(tla_context *ctx, tla_context *host, const subj
         const tla_array a = operand_named(&p, own->name);
         result.moving_ns += (double)dense_bytes(&a) / batch / dram_bytes_a_ns;
     }
-    result.operations = what->routine.flops(&p.sizes);
+    result.operations = what->routine.flops(&p.sizes) * (is_complex(r.type) ? 4 : 1);
     result.same_bits = are_the_same(ctx, &p, &placed);
     free_pipeline(&placed);
     free_pipeline(&p);
@@ -212,6 +212,7 @@ static subject subject_named(const char *name) {
 
 measurement measure(request r) {
     const subject what = subject_named(r.routine);
+    if (what.statement && is_complex(r.type)) give_up("the team_ routines are estimated only for reals");
     tla_context *ctx = NULL, *host = NULL;
     setenv("TEAMLA_CHECK_KERNELS", "0", 1);  // or else the trials' launches would be counted
     if (tla_open(&ctx, "simulated") != TLA_OK) give_up("the simulator is not there: start this with `simulate`");

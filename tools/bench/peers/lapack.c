@@ -8,24 +8,28 @@
 #include "variants.h"
 
 #define LAPACK(name, ...) (p->f64 ? LAPACK_d##name(__VA_ARGS__) : LAPACK_s##name(__VA_ARGS__))
+#define COMPLEX_LAPACK(name, ...) (p->f64 ? LAPACK_z##name(__VA_ARGS__) : LAPACK_c##name(__VA_ARGS__))
+#define ANY_LAPACK(...) (p->is_complex ? COMPLEX_LAPACK(__VA_ARGS__) : LAPACK(__VA_ARGS__))
 #define BLAS(name, ...) (p->f64 ? cblas_d##name(CblasColMajor, __VA_ARGS__) : cblas_s##name(CblasColMajor, __VA_ARGS__))
 
 static const problem *const p = &data.problem;
 static struct {
-    void *reals;
+    void *reals;  // or complex entries
     lapack_int *integers;
     lapack_int real_count, integer_count;
+    void *parts;  // the real workspace of a complex routine
+    lapack_int part_count;
     void *square[2], *vector[3];  // for results that nobody asked for
 } workspace;
 #define WORKSPACE workspace.reals, &workspace.real_count
 
 static const char *uplo(void) { return current->upper ? "U" : "L"; }
 
-static void getrf(int64_t i) { LAPACK(getrf, &p->n, &p->n, at(A, i), &p->n, at(IPIV, i), at(STATUS, i)); }
-static void potrf(int64_t i) { LAPACK(potrf, uplo(), &p->n, at(A, i), &p->n, at(STATUS, i)); }
+static void getrf(int64_t i) { ANY_LAPACK(getrf, &p->n, &p->n, at(A, i), &p->n, at(IPIV, i), at(STATUS, i)); }
+static void potrf(int64_t i) { ANY_LAPACK(potrf, uplo(), &p->n, at(A, i), &p->n, at(STATUS, i)); }
 static void potrs(int64_t i) { LAPACK(potrs, uplo(), &p->n, &p->k, at(A, i), &p->n, at(B, i), &p->n, at(STATUS, i)); }
 static void gesv(int64_t i) {
-    LAPACK(gesv, &p->n, &p->k, at(A, i), &p->n, at(IPIV, i), at(B, i), &p->n, at(STATUS, i));
+    ANY_LAPACK(gesv, &p->n, &p->k, at(A, i), &p->n, at(IPIV, i), at(B, i), &p->n, at(STATUS, i));
 }
 
 static void getrs(int64_t i) {
@@ -60,7 +64,9 @@ static void posv(int64_t i) { LAPACK(posv, uplo(), &p->n, &p->k, at(A, i), &p->n
 
 static void sytrf(int64_t i) { LAPACK(sytrf, uplo(), &p->n, at(A, i), &p->n, at(IPIV, i), WORKSPACE, at(STATUS, i)); }
 
-static void geqrf(int64_t i) { LAPACK(geqrf, &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), WORKSPACE, at(STATUS, i)); }
+static void geqrf(int64_t i) {
+    ANY_LAPACK(geqrf, &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), WORKSPACE, at(STATUS, i));
+}
 
 static void geqp3(int64_t i) {
     LAPACK(geqp3, &p->m, &p->n, at(A, i), &p->m, at(IPIV, i), at(VALUES, i), WORKSPACE, at(STATUS, i));
@@ -89,22 +95,34 @@ static void gelsy(int64_t i) {
 }
 
 static void syevd(int64_t i) {
-    LAPACK(syevd, "V", uplo(), &p->n, at(A, i), &p->n, at(VALUES, i), WORKSPACE, workspace.integers,
-           &workspace.integer_count, at(STATUS, i));
+    if (p->is_complex)
+        COMPLEX_LAPACK(heevd, "V", uplo(), &p->n, at(A, i), &p->n, at(VALUES, i), WORKSPACE, workspace.parts,
+                       &workspace.part_count, workspace.integers, &workspace.integer_count, at(STATUS, i));
+    else
+        LAPACK(syevd, "V", uplo(), &p->n, at(A, i), &p->n, at(VALUES, i), WORKSPACE, workspace.integers,
+               &workspace.integer_count, at(STATUS, i));
 }
 
 static void gesdd_into(int64_t i, void *s, void *u, void *vt) {
     const int r = shorter_side(p);
-    LAPACK(gesdd, "S", &p->m, &p->n, at(A, i), &p->m, s, u, &p->m, vt, &r, WORKSPACE, workspace.integers,
-           at(STATUS, i));
+    if (p->is_complex)
+        COMPLEX_LAPACK(gesdd, "S", &p->m, &p->n, at(A, i), &p->m, s, u, &p->m, vt, &r, WORKSPACE, workspace.parts,
+                       workspace.integers, at(STATUS, i));
+    else
+        LAPACK(gesdd, "S", &p->m, &p->n, at(A, i), &p->m, s, u, &p->m, vt, &r, WORKSPACE, workspace.integers,
+               at(STATUS, i));
 }
 
 static void gesdd(int64_t i) { gesdd_into(i, at(VALUES, i), at(C, i), at(D, i)); }
 
 static void gesvd(int64_t i) {
     const int r = shorter_side(p);
-    LAPACK(gesvd, "S", "S", &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), at(C, i), &p->m, at(D, i), &r, WORKSPACE,
-           at(STATUS, i));
+    if (p->is_complex)
+        COMPLEX_LAPACK(gesvd, "S", "S", &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), at(C, i), &p->m, at(D, i), &r,
+                       WORKSPACE, workspace.parts, at(STATUS, i));
+    else
+        LAPACK(gesvd, "S", "S", &p->m, &p->n, at(A, i), &p->m, at(VALUES, i), at(C, i), &p->m, at(D, i), &r, WORKSPACE,
+               at(STATUS, i));
 }
 
 static void scale_rows(const void *by, const void *from, void *to) {
@@ -162,7 +180,10 @@ static void gesvx(int64_t i) {
 
 static void gemm(int64_t i) {
     const int m = p->m, n = p->n;
-    if (p->work == MATMUL)
+    if (p->is_complex)
+        (p->f64 ? cblas_zgemm : cblas_cgemm)(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, complex_number(1),
+                                             at(A, i), n, at(B, i), n, complex_number(0), at(C, i), n);
+    else if (p->work == MATMUL)
         BLAS(gemm, CblasNoTrans, CblasNoTrans, n, n, n, 1, at(A, i), n, at(B, i), n, 0, at(C, i), n);
     else if (current->by_rows)
         BLAS(gemm, CblasNoTrans, CblasTrans, n, n, m, 1, at(B, i), n, at(A, i), n, 0, at(C, i), n);
@@ -223,6 +244,7 @@ static void query_workspace(const variant *v, lapack_int *most_reals, lapack_int
     union {
         double f64;
         float f32;
+        double complex widest;
     } reals = {0};
     lapack_int integers = 0;
     workspace.reals = &reals;
@@ -241,6 +263,9 @@ void allocate_workspace(const variant *const *variants, int count) {
     const size_t size = entry_bytes(p, A), r = (size_t)shorter_side(p);
     for (int i = 0; i < 2; i++) workspace.square[i] = allocate_pages(r * r * size);
     for (int i = 0; i < 3; i++) workspace.vector[i] = allocate_pages((r + (size_t)p->k) * size);
+    // gesdd needs the most of these.
+    workspace.part_count = p->is_complex ? (lapack_int)(r * (5 * r + 2 * (size_t)longer_side(p) + 7) + 1) : 0;
+    workspace.parts = allocate_pages((size_t)workspace.part_count * entry_bytes(p, RCOND));
     // The most that any routine needs without saying so: gecon's reals, and gesdd's integers.
     lapack_int reals = 4 * p->n, integers = 8 * p->n;
     for (int i = 0; i < count; i++) query_workspace(variants[i], &reals, &integers);
@@ -254,6 +279,7 @@ void free_workspace(void) {
     for (int i = 0; i < 2; i++) free(workspace.square[i]);
     for (int i = 0; i < 3; i++) free(workspace.vector[i]);
     free(workspace.reals);
+    free(workspace.parts);
     free(workspace.integers);
 }
 

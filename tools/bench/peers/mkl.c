@@ -13,6 +13,8 @@
 #endif
 
 #define EITHER(prefix, name, ...) (p->f64 ? prefix##d##name(__VA_ARGS__) : prefix##s##name(__VA_ARGS__))
+#define COMPLEX(prefix, name, ...) (p->f64 ? prefix##z##name(__VA_ARGS__) : prefix##c##name(__VA_ARGS__))
+#define ANY(...) (p->is_complex ? COMPLEX(__VA_ARGS__) : EITHER(__VA_ARGS__))
 
 static const problem *const p = &data.problem;
 
@@ -23,13 +25,12 @@ static int stride_of(operand which) { return (int)(data.stride[which] / entry_by
 #define FOR_ALL &(int){(int)p->batch}, at(STATUS, 0)
 
 static void getrf(int64_t i) {
-    (void)i, EITHER(, getrf_batch_strided, &p->n, &p->n, STRIDED(A, p->n), WITH_PIVOTS, FOR_ALL);
+    (void)i, ANY(, getrf_batch_strided, &p->n, &p->n, STRIDED(A, p->n), WITH_PIVOTS, FOR_ALL);
 }
 
 static void getrs(int64_t i) {
     const int *columns = p->work == LU_INVERSE ? &p->n : &p->k;
-    (void)i,
-        EITHER(, getrs_batch_strided, "N", &p->n, columns, STRIDED(A, p->n), WITH_PIVOTS, STRIDED(B, p->n), FOR_ALL);
+    (void)i, ANY(, getrs_batch_strided, "N", &p->n, columns, STRIDED(A, p->n), WITH_PIVOTS, STRIDED(B, p->n), FOR_ALL);
 }
 
 static void getrf_and_getrs(int64_t i) {
@@ -49,9 +50,15 @@ static void trsm(int64_t i) {
 
 static void gemm(int64_t i) {
     const int m = p->m, n = p->n;
-    (void)i, EITHER(cblas_, gemm_batch_strided, CblasColMajor, p->work == MATMUL ? CblasNoTrans : CblasTrans,
-                    CblasNoTrans, n, n, m, 1, at(A, 0), m, stride_of(A), at(B, 0), m, stride_of(B), 0, at(C, 0), n,
-                    stride_of(C), (int)p->batch);
+    (void)i;
+    if (p->is_complex)
+        COMPLEX(cblas_, gemm_batch_strided, CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, complex_number(1),
+                at(A, 0), n, stride_of(A), at(B, 0), n, stride_of(B), complex_number(0), at(C, 0), n, stride_of(C),
+                (int)p->batch);
+    else
+        EITHER(cblas_, gemm_batch_strided, CblasColMajor, p->work == MATMUL ? CblasNoTrans : CblasTrans, CblasNoTrans,
+               n, n, m, 1, at(A, 0), m, stride_of(A), at(B, 0), m, stride_of(B), 0, at(C, 0), n, stride_of(C),
+               (int)p->batch);
 }
 
 // Matrices are packed, worked on and unpacked in groups that stay in the cache.
@@ -73,15 +80,15 @@ static void move(group g, operand which, bool pack) {
     void *matrices[LARGEST_GROUP];
     for (int i = 0; i < g.count; i++) matrices[i] = at(which, g.first + i);
     if (pack)
-        EITHER(mkl_, gepack_compact, MKL_COL_MAJOR, s.rows, s.cols, (void *)matrices, s.rows, packed(which), s.rows,
-               g.format, g.count);
+        ANY(mkl_, gepack_compact, MKL_COL_MAJOR, s.rows, s.cols, (void *)matrices, s.rows, packed(which), s.rows,
+            g.format, g.count);
     else
-        EITHER(mkl_, geunpack_compact, MKL_COL_MAJOR, s.rows, s.cols, (void *)matrices, s.rows, packed(which), s.rows,
-               g.format, g.count);
+        ANY(mkl_, geunpack_compact, MKL_COL_MAJOR, s.rows, s.cols, (void *)matrices, s.rows, packed(which), s.rows,
+            g.format, g.count);
 }
 
 static void compact_potrf(group g) {
-    EITHER(mkl_, potrf_compact, MKL_COL_MAJOR, MKL_LOWER, p->n, packed(A), p->n, &(int){0}, g.format, g.count);
+    ANY(mkl_, potrf_compact, MKL_COL_MAJOR, MKL_LOWER, p->n, packed(A), p->n, &(int){0}, g.format, g.count);
 }
 
 static void compact_trsm(group g, MKL_TRANSPOSE transpose) {
@@ -102,18 +109,22 @@ static void work_on(group g) {
         compact_trsm(g, MKL_TRANS);
         break;
     case QR:
-        EITHER(mkl_, geqrf_compact, MKL_COL_MAJOR, m, n, packed(A), m, packed(VALUES), packed(VALUES + 1),
-               PACKED_ENTRIES, &(int){0}, g.format, g.count);
+        ANY(mkl_, geqrf_compact, MKL_COL_MAJOR, m, n, packed(A), m, packed(VALUES), packed(VALUES + 1), PACKED_ENTRIES,
+            &(int){0}, g.format, g.count);
         break;
     default:
-        EITHER(mkl_, gemm_compact, MKL_COL_MAJOR, p->work == MATMUL ? MKL_NOTRANS : MKL_TRANS, MKL_NOTRANS, n, n, m, 1,
-               packed(A), m, packed(B), m, 0, packed(C), n, g.format, g.count);
+        if (p->is_complex)
+            COMPLEX(mkl_, gemm_compact, MKL_COL_MAJOR, MKL_NOTRANS, MKL_NOTRANS, n, n, n, complex_number(1), packed(A),
+                    n, packed(B), n, complex_number(0), packed(C), n, g.format, g.count);
+        else
+            EITHER(mkl_, gemm_compact, MKL_COL_MAJOR, p->work == MATMUL ? MKL_NOTRANS : MKL_TRANS, MKL_NOTRANS, n, n, m,
+                   1, packed(A), m, packed(B), m, 0, packed(C), n, g.format, g.count);
     }
 }
 
 // The group from matrix `first` on. If it is `kept`, it has its own place in memory that holds the whole batch.
 static group group_at(int64_t first, void *const *kept) {
-    static _Alignas(64) double shared[VALUES + 2][PACKED_ENTRIES];
+    static _Alignas(64) double shared[VALUES + 2][2 * PACKED_ENTRIES];
     const int64_t fitting = GROUP_BYTES / (int64_t)(data.stride[A] + data.stride[B]) / WIDEST_PACK * WIDEST_PACK;
     const int64_t size = fitting < WIDEST_PACK ? WIDEST_PACK : fitting > LARGEST_GROUP ? LARGEST_GROUP : fitting;
     group g = {first, (int)(p->batch - first < size ? p->batch - first : size), mkl_get_format_compact()};

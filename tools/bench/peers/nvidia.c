@@ -58,7 +58,7 @@ static cusolverDnHandle_t solver(int64_t index) { return solvers[index % STREAMS
 static void *scratch(int64_t index) { return workspace.device[index % STREAMS]; }
 static int count(void) { return (int)data.total; }
 static cublasFillMode_t uplo(void) { return current->upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER; }
-static cudaDataType real_type(void) { return p->f64 ? CUDA_R_64F : CUDA_R_32F; }
+static cudaDataType cuda_type(void) { return p->f64 ? CUDA_R_64F : CUDA_R_32F; }
 static int b_cols(void) { return data.shapes[B].cols; }
 static long long stride(operand which) { return (long long)(data.stride[which] / entry_bytes(p, which)); }
 
@@ -172,8 +172,8 @@ static int64_t syev_part(int64_t first) {
 }
 
 static int syev_batched_size(void) {
-    return (int)cusolverDnXsyevBatched_bufferSize(solver(0), defaults, vectors, uplo(), p->n, real_type(), at(A, 0),
-                                                  p->n, real_type(), at(VALUES, 0), real_type(),
+    return (int)cusolverDnXsyevBatched_bufferSize(solver(0), defaults, vectors, uplo(), p->n, cuda_type(), at(A, 0),
+                                                  p->n, cuda_type(), at(VALUES, 0), cuda_type(),
                                                   &workspace.device_bytes, &workspace.host_bytes, syev_part(0));
 }
 
@@ -182,8 +182,8 @@ static int syev_batched(int64_t i) {
     int status = 0;
     for (; i < data.total && !status; i += LONGEST_SYEV_BATCH)
         status =
-            (int)cusolverDnXsyevBatched(solver(0), defaults, vectors, uplo(), p->n, real_type(), at(A, i), p->n,
-                                        real_type(), at(VALUES, i), real_type(), scratch(0), workspace.device_bytes,
+            (int)cusolverDnXsyevBatched(solver(0), defaults, vectors, uplo(), p->n, cuda_type(), at(A, i), p->n,
+                                        cuda_type(), at(VALUES, i), cuda_type(), scratch(0), workspace.device_bytes,
                                         workspace.host, workspace.host_bytes, at(STATUS, i), syev_part(i));
     return status;
 }
@@ -300,7 +300,7 @@ static bool suits(const variant *v, const problem *wanted) {
 int library_prepare(const problem *wanted, int64_t first) {
     int found = 0;
     for (const variant *v = variants; v < variants + sizeof variants / sizeof *v; v++)
-        if (suits(v, wanted)) offered[found++] = v;
+        if (!wanted->is_complex && suits(v, wanted)) offered[found++] = v;
     if (!found) return 0;
     data = new_sample(wanted);
     data.first = first;

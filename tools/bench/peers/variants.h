@@ -34,6 +34,13 @@ void allocate_workspace(const variant *const *variants, int count);  // for any 
 void free_workspace(void);
 void make_factor(int64_t index);  // replaces a matrix by the factor that the work takes, if any
 
+// 0 or 1 in the problem's complex type, for BLAS.
+static inline const void *complex_number(int zero_or_one) {
+    static const double complex doubles[] = {0, 1};
+    static const float complex floats[] = {0, 1};
+    return data.problem.f64 ? (const void *)&doubles[zero_or_one] : &floats[zero_or_one];
+}
+
 static inline void *at(operand which, int64_t index) { return matrix_at(&data, which, index); }
 
 #endif

@@ -52,6 +52,8 @@ static void notices_one_wrong_entry(void **state) {
         for (int f64 = 0; f64 <= 1; f64++) {
             const int k = works[w].solves ? 3 : 0;
             expect_each_output_checked(context, (problem){w, f64, works[w].tall ? 19 : 11, 11, k, 5, false});
+            if (works[w].in_complex)
+                expect_each_output_checked(context, (problem){w, f64, 11, 11, k, 5, .is_complex = true});
             if (works[w].wide) expect_each_output_checked(context, (problem){w, f64, 7, 11, k, 5, false});
         }
     tla_close(context);
