@@ -18,8 +18,9 @@ static long double svd_residual(const answer *r) {
                  worse(orthogonality(u), orthogonality(v)));
 }
 
+// Only a real R can be a rotation.
 static tla_status polar(tla_context *ctx, const tla_array *const *x) {
-    return tla_polar(ctx, x[0], x[1], x[2], x[3], 1);
+    return tla_polar(ctx, x[0], x[1], x[2], x[3], x[0] && !is_complex(x[0]->type));
 }
 
 static long double polar_residual(const answer *r) {
@@ -97,8 +98,8 @@ static check_routine routines[] = {
      "TEAM(svd)(team, a, s, u, v, work, info, TLA_SVD_AUTO)",
      .work = "tla_svd_work_size(n, m, TLA_SVD_AUTO)", .most_n = 40, .wide = true, .slack = 4, .rescales = true},
     {"polar", "tla_polar", polar, polar_residual, {{"a", "general", FACTORISED}, {"r"}, {"h"}, {"info"}},
-     "TEAM(polar)(team, a, r, h, work, info, 1)",
-     "LANE(polar)(n, a, r, h, work, info, 1)", "tla_polar_work_size(n)", .most_n = 40, .slack = 4, .rescales = true},
+     "TEAM(polar)(team, a, r, h, work, info, IS_REAL)",
+     "LANE(polar)(n, a, r, h, work, info, IS_REAL)", "tla_polar_work_size(n)", .most_n = 40, .slack = 4, .rescales = true},
     {"min_norm", "tla_lstsq_min_norm", min_norm, min_norm_residual,
      {{"a", "tall", FACTORISED}, {"b", "tall_b"}, {"x"}, {"rank"}, {"info"}},
      "TEAM(lstsq_min_norm)(team, a, b, -1, x, rank, work, info)",

@@ -53,7 +53,11 @@ static void real_entries_give_the_real_result(tla_context *ctx, tla_type type) {
         FOR_ROUTINES (r) {
             if (!is_chosen(r) || !is_swept_at(routine_at(r), size->n)) continue;
             trying("%s, %d x %d", routine_at(r)->name, size->rows, size->n);
-            compare_with_real(ctx, posed_problem(r, &posed), type, size->n);
+            const problem real = posed_problem(r, &posed);
+            // The real call asks for a rotation, which a negative determinant would make another result.
+            if (r == routine_named("polar"))
+                assign(real.at[index_named(&real, "a")], *problem_input(&posed, "definite"));
+            compare_with_real(ctx, real, type, size->n);
             release_arrays();
         }
         free_problem(&posed);

@@ -18,11 +18,13 @@ typedef double real;
 #endif
 
 #ifdef COMPLEX
+#define IS_REAL 0
 #define PASTED(name, suffix) name##suffix
 #define SUFFIXED(name, suffix) PASTED(name, suffix)
 #define PRECISE(name) SUFFIXED(tla_##name##_, COMPLEX)
 typedef SUFFIXED(tla_, COMPLEX) entry;
 #else
+#define IS_REAL 1
 #define PRECISE REAL
 typedef real entry;
 #endif

@@ -61,7 +61,7 @@ typedef struct {
     parameter parameters[MOST_PARAMETERS];
 
     // The call in a user's kernel, if there is one. It may use `team`, `work`, the sizes m, n, k and picks, and each
-    // parameter by its name, where f->a is f_a. The tests define TEAM, FORM, LANE and MAKE.
+    // parameter by its name, where f->a is f_a. The tests define TEAM, FORM, LANE, MAKE and IS_REAL.
     const char *team_form, *lane_form;
     const char *work;  // the elements that those need at `work`, from the sizes
     int most_lane_n;   // of the one-thread form, if that is less than TLA_LANE_MAX_N; or 0
