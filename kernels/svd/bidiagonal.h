@@ -110,7 +110,8 @@ TLA_INLINE bool TLA(sort_values)(tla_team team, const TLA(square_svd) *p, TLA(wo
 
 // And for some columns of one side's vectors, in some of tla_vector_steps. The first gathers B's vectors, and the last
 // undoes a graded matrix's order. Between them the reflectors go block by block, from the last to the first. Those of
-// the left side are in columns; those of the right are in rows, and start one entry later.
+// the left side are in columns; those of the right are in rows, and start one entry later. A real side
+// needs none for its last entry.
 TLA_INLINE void TLA(deliver_side)(tla_team team, const TLA(square_svd) *p, TLA(workspace) ws, bool left, tla_range cols,
                                   tla_range steps) {
     const TLA(bidiagonal) b = TLA(bidiagonal_of)(ws, p->graded);
@@ -119,7 +120,7 @@ TLA_INLINE void TLA(deliver_side)(tla_team team, const TLA(square_svd) *p, TLA(w
     const tla_matrix vectors =
         TLA(columns_of)(left ? TLA(view_from)(&p->u) : TLA(view_from)(&p->v), cols.from, cols.to);
     const tla_matrix to = p->graded ? TLA(columns_of)(TLA(sorting_scratch)(ws), cols.from, cols.to) : vectors;
-    const int skipped = left ? 0 : 1, count = b.n - 1 - skipped, last = tla_vector_steps(b.n) - 1;
+    const int skipped = left ? 0 : 1, count = b.n - skipped - TLA_IS_REAL, last = tla_vector_steps(b.n) - 1;
     TLA_WHEN (steps.from == 0)
         TLA(gather_rows)(team, TLA_R(vectors_of_b)(left ? h.left : h.right),
                          TLA(integers_in)(ws, TLA_ROW_ORDER) + cols.from, to);

@@ -4,7 +4,7 @@
 // Here work-item i has entry i of every vector, and sums a whole dot product alone. The panel's pairs lie in local
 // memory. The matrix stays where it is, and the work-item reads row i and column i.
 
-// As `dot`, for one work-item. Both vectors start at an even entry.
+// One of `row_dots`, for one work-item. Both vectors start at an even entry.
 TLA_INLINE tla_entry TLA(lone_dot)(const TLA_SPACE tla_entry *x, const TLA_LOCAL tla_entry *y, int first, int end) {
     tla_entry chains[TLA_DOT_LANES] = {0};
     TLA_ROLLED
@@ -13,8 +13,8 @@ TLA_INLINE tla_entry TLA(lone_dot)(const TLA_SPACE tla_entry *x, const TLA_LOCAL
         for (int i = 0; i < TLA_DOT_LANES; i += 2) {
             const TLA_P(pair) of_x = *(const TLA_SPACE TLA_P(pair) *)(x + col + i);
             const TLA_P(pair) of_y = *(const TLA_LOCAL TLA_P(pair) *)(y + col + i);
-            chains[i] = tla_fma(of_x.first, of_y.first, chains[i]);
-            chains[i + 1] = tla_fma(of_x.second, of_y.second, chains[i + 1]);
+            chains[i] = tla_fma(of_x.first, tla_conj(of_y.first), chains[i]);
+            chains[i + 1] = tla_fma(of_x.second, tla_conj(of_y.second), chains[i + 1]);
         }
     }
     TLA(fold)(chains, TLA_DOT_LANES);
@@ -44,7 +44,7 @@ typedef struct {
 } TLA(small_reduction);
 
 // The product of the board's tail with this work-item's column. The terms of the rows above `next` are zeros at the
-// start of the sum, and those past the last row are 0 times -0, so neither changes it.
+// start of the sum, and real ones past the last row are 0 times -0, so neither changes it.
 TLA_INLINE tla_entry TLA(own_column_times_tail)(const TLA(small_reduction) *r) {
     const TLA_SPACE tla_entry *entry = tla_at(r->a, r->first, r->own);
     tla_entry sum = 0;
@@ -57,17 +57,18 @@ TLA_INLINE tla_entry TLA(own_column_times_tail)(const TLA(small_reduction) *r) {
         TLA_UNROLL
         for (int i = 0; i < TLA_DOT_LANES; i += 2) {
             const TLA_P(pair) posted = *(const TLA_LOCAL TLA_P(pair) *)(r->board->tail + top + i);
-            sum = tla_fma(entries[i + 1], posted.second, tla_fma(entries[i], posted.first, sum));
+            if (TLA_IS_REAL || top + i < r->a.rows) sum = tla_fma(entries[i], posted.first, sum);
+            if (TLA_IS_REAL || top + i + 1 < r->a.rows) sum = tla_fma(entries[i + 1], posted.second, sum);
         }
     }
     return sum;
 }
 
-// Subtracts from `sum` so many pairs' entries, from `entries` down, times factors that are `step` apart.
+// Subtracts from `sum` so many pairs' entries, from `entries` down, times the conjugates of factors `step` apart.
 TLA_INLINE tla_entry TLA(correct_for_pairs)(tla_entry sum, int pairs, const TLA_LOCAL tla_entry *entries,
                                             const TLA_LOCAL tla_entry *factors, const int step) {
     TLA_OVERLAPPED
-    for (int k = 0; k < pairs; k++) sum = tla_fma(entries[k * TLA_BOARD_PITCH], -factors[k * step], sum);
+    for (int k = 0; k < pairs; k++) sum = tla_fma(entries[k * TLA_BOARD_PITCH], -tla_conj(factors[k * step]), sum);
     return sum;
 }
 
@@ -78,7 +79,7 @@ TLA_INLINE void TLA(post_tail)(const TLA(small_reduction) *r, int head, tla_entr
     tla_sync();
 }
 
-// That reflector. Its v goes to `vector`, and into the matrix's row or column j. No sync.
+// That reflector. Its v' goes to `vector`, and v into the matrix's row or column j. No sync.
 TLA_INLINE TLA_P(reflector)
     TLA(reflect_tail)(const TLA(small_reduction) *r, int head, TLA_LOCAL tla_entry *vector, int j, bool in_row) {
     const tla_real squares = TLA_P(real_part)(TLA_L(lone_dot)(r->board->tail, r->board->tail, r->first, r->a.cols));
@@ -86,7 +87,8 @@ TLA_INLINE TLA_P(reflector)
     if (r->own < r->a.cols) {
         const tla_entry entry = r->own == head ? TLA_P(one)() : tla_mul(r->board->tail[r->own], h.ratio);
         vector[r->own] = entry;
-        if (r->own > j && r->own < r->a.rows) *(in_row ? tla_at(r->a, j, r->own) : tla_at(r->a, r->own, j)) = entry;
+        if (r->own > j && r->own < r->a.rows)
+            *(in_row ? tla_at(r->a, j, r->own) : tla_at(r->a, r->own, j)) = tla_conj(entry);
     }
     return h;
 }
@@ -100,8 +102,8 @@ TLA_INLINE tla_entry TLA(advance_small)(const TLA(small_reduction) *r, int next,
     const TLA_LOCAL tla_entry *v = board->right[pairs];
     tla_entry x = 0, column = 0, sum = 0;
     if (has_row) {
-        column = *tla_at(r->a, own, next);
-        x = TLA(lone_dot)(tla_at(r->a, own, 0), v, r->first, r->a.cols);
+        column = tla_conj(*tla_at(r->a, own, next));
+        x = tla_conj(TLA(lone_dot)(tla_at(r->a, own, 0), v, r->first, r->a.cols));
     }
     if (own < pairs) board->overlaps[own] = TLA_L(lone_dot)(board->right[own], v, r->first, r->a.cols);
     tla_sync();
@@ -129,8 +131,14 @@ TLA_INLINE void TLA(update_small)(const TLA(small_reduction) *r, int next) {
             tla_entry entries[TLA_QR_RUN];
             TLA(load_run)(tla_at(r->a, top, r->own), r->a.stride, r->a.rows - top, entries);
             TLA_UNROLL
-            for (int k = 0; k < TLA_PANEL_PAIRS; k++)
-                TLA_P(subtract_posted)(entries, right[k], r->board->left[k] + top, 0, TLA_QR_RUN);
+            for (int k = 0; k < TLA_PANEL_PAIRS; k++) {
+                TLA_UNROLL
+                for (int i = 0; i < TLA_QR_RUN; i += 2) {
+                    const TLA_P(pair) left = *(const TLA_LOCAL TLA_P(pair) *)(r->board->left[k] + top + i);
+                    entries[i] = tla_fma(tla_conj(left.first), -right[k], entries[i]);
+                    entries[i + 1] = tla_fma(tla_conj(left.second), -right[k], entries[i + 1]);
+                }
+            }
             TLA_UNROLL
             for (int i = 0; i < TLA_QR_RUN; i++)
                 if (top + i < r->a.rows) *tla_at(r->a, top + i, r->own) = entries[i];
@@ -177,7 +185,7 @@ TLA_FUNCTION void TLA(bidiagonalize_small)(tla_team team, const TLA(bidiagonal) 
         TLA_WHEN (j + 1 < n) tau = TLA(reflect_small)(&r, b, j, pairs, sum);
         pairs++;
     } while (++j < n);
-    if (r.own == 0) b->diagonal[n - 1] = TLA_P(real_part)(r.board->head);
+    if (r.own == 0) TLA(record_corner)(b, r.board->head);
     tla_sync();
 }
 

@@ -70,7 +70,12 @@ TLA_INLINE void entry_tall_svd(tla_team team, const tla_task *task) {
     *tla_integers(task, SVD_INFO) = !tall.finite || !converged;
     if (!u.data) return;
     expand_tall(team, &t, top);
-    for (int col = 0; col < n; col++) TLA(scale_bundled)(&t.b, n + col, tall.scales[col]);  // which are now the signs
+    for (int col = 0; col < n; col++) {
+        const tla_entry bearing = TLA(bearings_of)(&tall)[col];
+        const TLA_V(orientation) o = TLA_V(orientation_of)(tla_splat(bearing));
+        if (!TLA_IS_REAL || TLA_P(real_part)(bearing) != 1)
+            TLA_V(turn_entries)(TLA(bundle_at)(&t.b, 0, n + col), 1, t.b.count * TLA_SUM_TILE, o);
+    }
     TLA(store_bundles)(&t.b, u, tla_is_column_major(task, SVD_U), n);
 }
 TLA_KERNEL(tall_svd, 1)

@@ -36,8 +36,23 @@ TLA_INLINE tla_reals TLA_V(load_tall_lanes)(int m, int n, const tla_vector *a, t
     return largest;
 }
 
-// If `relative`, s is in units of the scale that this returns. It cannot overflow then.
-TLA_LANE_FUNCTION tla_reals TLA_V(svd_lanes)(int m, int n, const tla_vector *a, bool relative, tla_reals *s,
+// A column of V is oriented as an eigenvector is, and its partner in U turns with it. Their *bearing* is that column's
+// leading component, or for reals its sign. It is NaN if A is not finite.
+TLA_INLINE tla_vector TLA_V(bearing)(tla_vector leading, tla_mask finite) {
+    return tla_select(finite, TLA_IS_REAL ? TLA_V(sign)(leading) : leading, TLA_V(nan)());
+}
+
+TLA_INLINE tla_vector TLA_V(turned)(TLA_V(orientation) of_bearing, tla_vector x) {
+    return TLA_IS_REAL ? tla_vmul(of_bearing.leading, x) : TLA_V(oriented)(of_bearing, x);
+}
+
+TLA_INLINE void TLA_V(turn_entries)(tla_vector *entries, int step, int count, TLA_V(orientation) of_bearing) {
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < count; i++) entries[i * step] = TLA_V(turned)(of_bearing, entries[i * step]);
+}
+
+// `for_polar`, s is in units of the scale that this returns, so it cannot overflow, and the vectors have any phases.
+TLA_LANE_FUNCTION tla_reals TLA_V(svd_lanes)(int m, int n, const tla_vector *a, bool for_polar, tla_reals *s,
                                              tla_vector *u, tla_vector *v, tla_vector *work, tla_mask *info) {
     const int rows = tla_max(m, n), r = tla_min(m, n);
     tla_vector *tall = TLA_V(carve_lanes)(&work, rows * r), *unwanted = TLA_V(carve_lanes)(&work, n * r);
@@ -49,7 +64,7 @@ TLA_LANE_FUNCTION tla_reals TLA_V(svd_lanes)(int m, int n, const tla_vector *a, 
     const tla_reals largest = TLA_V(load_tall_lanes)(m, n, a, tall, scales);
     const tla_reals unit = TLA_V(normalizing)(largest).up;
     TLA_UNROLL_SHAPED
-    for (int j = 0; j < r; j++) scales[j] = relative ? TLA_V(relative_scale)(scales[j], unit) : scales[j];
+    for (int j = 0; j < r; j++) scales[j] = for_polar ? TLA_V(relative_scale)(scales[j], unit) : scales[j];
     if (rows > r) TLA_V(factor_lanes)(rows, r, 0, tall, tau, 0);
     const tla_mask rotating = TLA_V(jacobi_svd_lanes)(r, rows, tall, scales, s, left, right, work);
     if (left && rows > r) {
@@ -63,12 +78,17 @@ TLA_LANE_FUNCTION tla_reals TLA_V(svd_lanes)(int m, int n, const tla_vector *a, 
     for (int j = 0; j < r; j++) {
         s[j] = tla_rselect(finite, s[j], TLA_RV(nan)());
         if (!v) continue;
+        if (for_polar && !TLA_IS_REAL) {  // unlike a sign, a phase would change R's bits
+            const tla_reals factor = tla_rselect(finite, tla_rsplat(1), TLA_RV(nan)());
+            TLA_V(scale_entries)(v + j, r, n, factor);
+            continue;
+        }
         tla_vector leading = tla_splat(0);
         TLA_UNROLL_SHAPED
         for (int i = 0; i < n; i++) leading = TLA_V(leading)(leading, v[i * r + j]);
-        const tla_reals sign = tla_rselect(finite, TLA_V(sign_of)(leading), TLA_RV(nan)());
-        TLA_V(scale_entries)(v + j, r, n, sign);
-        if (u) TLA_V(scale_entries)(u + j, r, m, sign);
+        const TLA_V(orientation) o = TLA_V(orientation_of)(TLA_V(bearing)(leading, finite));
+        TLA_V(turn_entries)(v + j, r, n, o);
+        if (u) TLA_V(turn_entries)(u + j, r, m, o);
     }
     *info = tla_select_int(finite, rotating & 1, tla_splat_int(1));
     return unit;
@@ -87,19 +107,41 @@ TLA_INLINE void TLA_V(lane_svd)(int m, int n, const tla_vector *a, tla_reals *s,
 
 // An entry of XY', from a row of each.
 TLA_INLINE tla_vector TLA_V(dot_of_rows)(int n, const tla_vector *x, const tla_vector *y) {
-    return TLA_V(add_inner)(tla_splat(0), TLA_MAKE(TLA_V(run)){y, 1}, TLA_MAKE(TLA_V(run)){x, 1}, n);
+    tla_vector sum = tla_splat(0);
+    TLA_UNROLL_SMALL
+    for (int i = 0; i < n; i++) sum = tla_vfma(x[i], tla_vconj(y[i]), sum);
+    return sum;
 }
+
+#if TLA_IS_REAL  // as only a real R can be a reflection
 
 // Whether the determinant of r is negative. lu holds n * n entries.
 TLA_INLINE tla_mask TLA_V(is_reflection_lanes)(int n, const tla_vector *r, tla_vector *lu) {
     tla_mask piv[TLA_LANE_MAX_N], info, negative = tla_splat_int(0);
     TLA_V(lane_lu)(n, r, lu, piv, &info);
     TLA_UNROLL_SHAPED
-    for (int j = 0; j < n; j++) negative ^= (piv[j] != j) ^ (TLA_V(real_part)(lu[j * n + j]) < tla_rsplat(0));
+    for (int j = 0; j < n; j++) negative ^= (piv[j] != j) ^ (lu[j * n + j] < tla_splat(0));
     return negative;
 }
 
-// A = RH. r may be a, h may be null, and work holds tla_polar_work_size(n) elements.
+// As negate_last, where R is a reflection.
+TLA_INLINE void TLA_V(make_proper_lanes)(int n, const tla_vector *u, const tla_vector *v, tla_reals *s, tla_vector *r,
+                                         tla_vector *work) {
+    const int last = n - 1;
+    const tla_mask reflects = TLA_V(is_reflection_lanes)(n, r, work);
+    s[last] = tla_select(reflects, -s[last], s[last]);
+    TLA_UNROLL_SHAPED
+    for (int i = 0; i < n; i++) {
+        const tla_vector change = -u[i * n + last] - u[i * n + last];
+        TLA_UNROLL_SHAPED
+        for (int j = 0; j < n; j++)
+            r[i * n + j] = tla_select(reflects, tla_vfma(change, v[j * n + last], r[i * n + j]), r[i * n + j]);
+    }
+}
+
+#endif
+
+// A = RH. r may be a, h may be null, and work holds tla_polar_work_size(n) elements. Only reals read `proper`.
 TLA_INLINE void TLA_V(lane_polar)(int n, const tla_vector *a, tla_vector *r, tla_vector *h, tla_vector *work,
                                   tla_mask *info, int proper) {
     tla_vector *u = TLA_V(carve_lanes)(&work, n * n), *v = TLA_V(carve_lanes)(&work, n * n);
@@ -110,19 +152,11 @@ TLA_INLINE void TLA_V(lane_polar)(int n, const tla_vector *a, tla_vector *r, tla
         TLA_UNROLL_SHAPED
         for (int j = 0; j < n; j++) r[i * n + j] = TLA_V(dot_of_rows)(n, u + i * n, v + j * n);
     }
-    if (proper && n > 0) {
-        const int last = n - 1;
-        const tla_mask reflects = TLA_V(is_reflection_lanes)(n, r, work);
-        s[last] = tla_rselect(reflects, -s[last], s[last]);
-        TLA_UNROLL_SHAPED
-        for (int i = 0; i < n; i++) {
-            const tla_vector change = -u[i * n + last] - u[i * n + last];
-            TLA_UNROLL_SHAPED
-            for (int j = 0; j < n; j++)
-                r[i * n + j] =
-                    tla_select(reflects, tla_vfma(change, tla_vconj(v[j * n + last]), r[i * n + j]), r[i * n + j]);
-        }
-    }
+#if TLA_IS_REAL
+    if (proper && n > 0) TLA_V(make_proper_lanes)(n, u, v, s, r, work);
+#else
+    (void)proper;
+#endif
     if (!h) return;
     TLA_UNROLL_SHAPED
     for (int i = 0; i < n; i++) {
@@ -130,8 +164,9 @@ TLA_INLINE void TLA_V(lane_polar)(int n, const tla_vector *a, tla_vector *r, tla
         for (int j = 0; j < n; j++) u[j] = tla_vscaled(s[j], v[i * n + j]);
         TLA_UNROLL_SHAPED
         for (int j = 0; j <= i; j++) {
-            h[i * n + j] = tla_vscaled(unit, TLA_V(dot_of_rows)(n, u, v + j * n));
-            h[j * n + i] = tla_vconj(h[i * n + j]);
+            const tla_vector x = tla_vscaled(unit, TLA_V(dot_of_rows)(n, u, v + j * n));
+            h[j * n + i] = tla_vconj(x);
+            h[i * n + j] = TLA_V(real_if)(i == j, x);
         }
     }
 }

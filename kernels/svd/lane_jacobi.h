@@ -28,7 +28,7 @@ TLA_INLINE tla_reals TLA_V(relative_scale)(tla_reals small, tla_reals large) {
 TLA_INLINE tla_reals TLA_V(squared)(tla_vector x) { return TLA_V(real_part)(tla_vmul(tla_vconj(x), x)); }
 
 // Whether a lane took part in a rotation shows in the signs of its zeros, so the results get positive ones.
-TLA_INLINE tla_vector TLA_V(positive_zero)(tla_vector x) { return x + tla_splat(0); }
+TLA_INLINE tla_vector TLA_V(positive_zero)(tla_vector x) { return tla_vadd(x, tla_splat(0)); }
 
 // The products of two x's.
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
 
 TLA_INLINE void TLA_V(add_to_gram)(TLA_V(gram) *g, tla_vector p, tla_vector q) {
     g->pp = TLA_V(add_squared)(p, g->pp);
-    g->pq = tla_vfma(tla_vconj(p), q, g->pq);
+    g->pq = TLA_V(inner_fma)(p, q, g->pq);
     g->qq = TLA_V(add_squared)(q, g->qq);
 }
 
@@ -74,22 +74,23 @@ TLA_INLINE TLA_V(column_rotation)
     const tla_reals p = TLA_V(ratio_of_scales)(*p_scale, common), q = TLA_V(ratio_of_scales)(*q_scale, common);
     const tla_reals p_squared = tla_rvmul(p, p), q_squared = tla_rvmul(q, q), both = tla_rvmul(p, q);
     const tla_reals excess = tla_rvfma(q_squared, g.qq, -tla_rvmul(p_squared, g.pp));
-    const tla_vector twice = g.pq + g.pq;
+    const tla_vector twice = tla_vadd(g.pq, g.pq);
     const tla_reals opposite_squared = TLA_V(squared)(tla_vscaled(both, twice));
     const tla_reals adjacent = tla_rvabs(excess) + tla_vsqrt(tla_rvfma(excess, excess, opposite_squared));
     const tla_reals hypotenuse = tla_vsqrt(tla_rvfma(adjacent, adjacent, opposite_squared));
     const tla_mask p_is_longer = oblique & (excess < zero), q_is_longer = oblique & (excess >= zero);
     const tla_reals cosine = tla_rselect(oblique, adjacent / hypotenuse, one);
     // The sine, divided by `both`.
-    const tla_vector sine =
-        tla_select(oblique, TLA_V(divide_by_real)(tla_select(p_is_longer, -twice, twice), hypotenuse), tla_splat(0));
+    const tla_vector sine = tla_select(
+        oblique, TLA_V(divide_by_real)(tla_select(p_is_longer, tla_vneg(twice), twice), hypotenuse), tla_splat(0));
+    const tla_vector back = tla_vneg(tla_vconj(sine));
     const tla_reals p_shrinks = tla_rselect(p_is_longer, p, one), q_shrinks = tla_rselect(q_is_longer, q, one);
     *p_scale = tla_rselect(p_is_longer, common, *p_scale);
     *q_scale = tla_rselect(q_is_longer, common, *q_scale);
     const TLA_V(column_rotation) r = {{tla_rvmul(cosine, p_shrinks), tla_rvmul(cosine, q_shrinks),
-                                       tla_vscaled(tla_rvmul(q_squared, p_shrinks), -tla_vconj(sine)),
+                                       tla_vscaled(tla_rvmul(q_squared, p_shrinks), back),
                                        tla_vscaled(tla_rvmul(p_squared, q_shrinks), sine)},
-                                      {cosine, cosine, tla_vscaled(both, -tla_vconj(sine)), tla_vscaled(both, sine)}};
+                                      {cosine, cosine, tla_vscaled(both, back), tla_vscaled(both, sine)}};
     return r;
 }
 
@@ -99,7 +100,7 @@ TLA_INLINE tla_reals TLA_V(length_of)(tla_reals squares, tla_real lift, tla_real
     return tla_rselect(TLA_V(is_alive)(squares), length, tla_rsplat(0));
 }
 
-// 1 or -1, by which a column and its partner are multiplied so that x is not negative.
+// 1 or -1, for an entry of R's diagonal. That is real.
 TLA_INLINE tla_reals TLA_V(sign_of)(tla_vector x) { return TLA_RV(sign)(TLA_V(real_part)(x)); }
 
 // Each of the n columns lies in a run of 2n entries: its x, and then its column of V if `height` reaches that far.

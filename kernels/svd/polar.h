@@ -1,6 +1,8 @@
 // The polar decomposition from the SVD: R = UV' and H = V diag(s) V'. The nearest rotation to a matrix whose R is a
 // reflection has the last singular value negated, and the last column of U.
 
+#if TLA_IS_REAL  // as only a real R can be a reflection
+
 // Whether the determinant of the orthogonal r is negative. `spare` is scratch of its size, and `extra` of one more row.
 #if TLA_COOPERATIVE
 
@@ -11,8 +13,7 @@ TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare
     TLA(qr_columns)(team, f, 0, f.a.cols);
     bool negative = false;
     TLA_OVERLAPPED
-    for (int j = 0; j < f.a.cols; j++)
-        negative ^= TLA_P(is_nonzero)(f.tau[j]) ^ (TLA_P(real_part)(*tla_at(f.a, j, j)) < 0);
+    for (int j = 0; j < f.a.cols; j++) negative ^= TLA_P(is_nonzero)(f.tau[j]) ^ (*tla_at(f.a, j, j) < 0);
     return negative;
 }
 
@@ -23,7 +24,7 @@ TLA_INLINE bool TLA(is_reflection)(tla_team team, tla_matrix r, tla_matrix spare
     TLA(copy)(team, r, f.a);
     TLA(lu_columns)(team, f, 0, f.a.cols);
     bool negative = false;
-    for (int j = 0; j < f.a.cols; j++) negative ^= (f.piv[j] != j) ^ (TLA_P(real_part)(*tla_at(f.a, j, j)) < 0);
+    for (int j = 0; j < f.a.cols; j++) negative ^= (f.piv[j] != j) ^ (*tla_at(f.a, j, j) < 0);
     return negative;
 }
 
@@ -36,10 +37,12 @@ TLA_INLINE void TLA(negate_last)(tla_team team, tla_matrix u, tla_matrix v, TLA_
     for (int row = each.row; row < r.rows; row += each.row_step) {
         const tla_entry change = -*tla_at(u, row, last) - *tla_at(u, row, last);
         for (int col = each.col; col < r.cols; col += each.col_step)
-            *tla_at(r, row, col) = tla_fma(change, tla_conj(*tla_at(v, col, last)), *tla_at(r, row, col));
+            *tla_at(r, row, col) = tla_fma(change, *tla_at(v, col, last), *tla_at(r, row, col));
     }
     if (tla_rank(team) == 0) s[last] = -s[last];
 }
+
+#endif
 
 // Both triangles of h become `unit` times a lower one.
 TLA_INLINE void TLA(mirror_scaled)(tla_team team, tla_matrix lower, tla_real unit, tla_matrix h) {
@@ -52,7 +55,9 @@ TLA_INLINE void TLA(mirror_scaled)(tla_team team, tla_matrix lower, tla_real uni
                 x[i] = row < h.rows ? *tla_at(lower, tla_max(row, col), tla_min(row, col)) : 0;
             TLA_UNROLL
             for (int i = 0, row = top; i < TLA_IN_FLIGHT; i++, row += each.row_step)
-                if (row < h.rows) *tla_at(h, row, col) = tla_scaled(unit, col > row ? tla_conj(x[i]) : x[i]);
+                if (row < h.rows)
+                    *tla_at(h, row, col) =
+                        TLA_P(real_if)(row == col, tla_scaled(unit, col > row ? tla_conj(x[i]) : x[i]));
         }
     tla_sync();
 }
@@ -85,11 +90,15 @@ TLA_INLINE void TLA(times_v)(tla_team team, const TLA(polar_work) *own, bool for
 
 // Makes R `proper` if asked. For H, U then becomes V diag(s).
 TLA_INLINE void TLA(scale_for_h)(tla_team team, const TLA(polar_work) *own, tla_matrix r, bool proper, bool with_h) {
+#if TLA_IS_REAL
     TLA_WHEN (proper) {
         if (TLA(is_reflection)(team, r, TLA(view)(own->rest, r.rows, r.rows), own->extra))
             TLA(negate_last)(team, own->u, own->v, own->s.data, r);
         tla_sync();
     }
+#else
+    (void)r, (void)proper;
+#endif
     TLA_WHEN (with_h) {
         TLA(copy)(team, own->v, own->u);
         TLA(scale_columns)(team, own->u, own->s.data);

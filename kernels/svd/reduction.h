@@ -1,5 +1,5 @@
-// Householder reduction of a square matrix to upper bidiagonal form, Q'AP = B. A reflector from the left changes A by
-// -uy', where y = tau A'u, and one from the right by -xv', where x = tau Av. For each column:
+// Householder reduction of a square matrix to real, upper bidiagonal form, Q'AP = B. A reflector from the left changes
+// A by -uy', where y = tau A'u, and one from the right by -xv', where x = tau Av. For each column:
 //
 //   1. Make u of it. Its products with the later columns are known already, and give y.
 //   2. Bring its row up to date, and make v of that.
@@ -9,7 +9,8 @@
 // After a panel, one product applies all its pairs (u, y) and (x, v). Until then, whatever reads A corrects it for
 // those.
 //
-// Rows and vectors are padded with zeros to a multiple of TLA_DOT_LANES. Column j ends as u, and row j as v.
+// A vector is held as a row, its adjoint, and so the reflector that is made of it is the conjugate of the true one.
+// Rows are padded with zeros to a multiple of TLA_DOT_LANES. Column j ends as u itself, and row j as v.
 
 typedef struct {
     int n;
@@ -49,7 +50,7 @@ TLA_FUNCTION void TLA(sum_again)(tla_team team, const TLA(bidiagonal) *b, int j,
     const int first = j - j % TLA_DOT_LANES;
     for (int i = first + tla_rank(team); i < b->a.cols; i += tla_size(team)) {
         b->below[i] = i > j ? *tla_at(b->left, pairs, i) : 0;
-        b->row[i] = -b->below[i];
+        b->row[i] = -tla_conj(b->below[i]);
         b->sums[i] = 0;
     }
     tla_sync();
@@ -61,8 +62,15 @@ TLA_FUNCTION void TLA(sum_again)(tla_team team, const TLA(bidiagonal) *b, int j,
 TLA_INLINE void TLA(record_reflectors)(const TLA(bidiagonal) *b, int j, TLA_P(reflector) h, TLA_P(reflector) g) {
     b->diagonal[j] = h.beta;
     b->off_diagonal[j] = g.beta;
-    b->left_tau[j] = h.tau;
-    b->right_tau[j] = g.tau;
+    b->left_tau[j] = tla_conj(h.tau);
+    b->right_tau[j] = tla_conj(g.tau);
+}
+
+// The last column has only its head, which a reflector makes real.
+TLA_INLINE void TLA(record_corner)(const TLA(bidiagonal) *b, tla_entry head) {
+    const TLA_P(reflector) h = TLA(plain_reflector)(head, 0, b->graded);
+    b->diagonal[b->n - 1] = h.beta;
+    b->left_tau[b->n - 1] = tla_conj(h.tau);
 }
 
 // Steps 1 and 2, after so many pairs. Returns v's tau.
@@ -86,8 +94,8 @@ TLA_INLINE tla_entry TLA(reflect_both_ways)(tla_team team, const TLA(bidiagonal)
     tla_sync();
     const TLA_P(reflector) g = TLA(reflect_entries)(team, b->row, first, j + 1, end, b->graded, v);
     for (int i = j + 1 + tla_rank(team); i < b->n; i += tla_size(team)) {
-        *tla_at(b->a, i, j) = u[i];
-        *tla_at(b->a, j, i) = v[i];
+        *tla_at(b->a, i, j) = tla_conj(u[i]);
+        *tla_at(b->a, j, i) = tla_conj(v[i]);
     }
     if (tla_rank(team) == 0) TLA(record_reflectors)(b, j, h, g);
     tla_sync();
@@ -110,10 +118,10 @@ TLA_FUNCTION void TLA(advance_column)(tla_team team, const TLA(bidiagonal) *b, i
         const tla_matrix some = TLA(rows_of)(b->a, top, tla_min(top + TLA_REREAD_ROWS, b->n));
         TLA(row_dots)(team, dots + top, some, first, false, v);
         for (int i = top + tla_rank(team); i < top + some.rows; i += tla_size(team)) {
-            x[i] = tla_mul(tau, dots[i] + x[i]);
-            b->column[i] = TLA_P(add_scaled)(-1, x[i], *tla_at(b->a, i, next) + b->column[i]);
+            x[i] = tla_mul(tau, tla_conj(dots[i]) + x[i]);
+            b->column[i] = TLA_P(add_scaled)(-1, x[i], tla_conj(*tla_at(b->a, i, next)) + b->column[i]);
             b->below[i] = i > next ? b->column[i] : 0;
-            dots[i] = -b->below[i];
+            dots[i] = -tla_conj(b->below[i]);
         }
         tla_sync();
         TLA(subtract_rows)(team, b->sums, some, first, dots + top, 1);
@@ -133,7 +141,7 @@ TLA_INLINE void TLA(apply_pairs)(tla_team team, const TLA(bidiagonal) *b, int ne
                  tla_plain(tla_block(b->right, 0, next, pairs, rest)), TLA_SUBTRACT);
 }
 
-// Reduces the columns [from, to), of which the matrix's last needs none. With `shares`, the update after a whole panel
+// Reduces the columns [from, to), and the matrix's last if that follows. With `shares`, the update after a whole panel
 // is left to the caller. All but `a` must be zero at first, so that the first column is reached like any other.
 TLA_FUNCTION void TLA(reduce_columns)(tla_team team, const TLA(bidiagonal) *b, int from, int to, bool shares) {
     const int panel = TLA(panel_width)(b);
@@ -145,7 +153,7 @@ TLA_FUNCTION void TLA(reduce_columns)(tla_team team, const TLA(bidiagonal) *b, i
         TLA_WHEN (next % panel == 0 && !(shares && panel > 1))
             TLA(apply_pairs)(team, b, next, TLA_MAKE(tla_range){0, b->n - next});
     }
-    if (tla_rank(team) == 0 && to + 1 == b->n) b->diagonal[to] = TLA_P(real_part)(b->column[to]);
+    if (tla_rank(team) == 0 && to + 1 == b->n) TLA(record_corner)(b, b->column[to]);
     tla_sync();
 }
 

@@ -40,12 +40,14 @@ static double svd_flops(const teamla_sizes *s) {
 // A work-item for each column of the tall copy, which has one tile of rows. Tall factors may leave local memory for
 // only half a team.
 static teamla_fitness fit_subgroups(const teamla_problem *problem, teamla_launch *launch) {
+    enum { COLUMN_BYTES = 256 };  // of which registers hold three, or one of twice the height
     const int64_t r = least(problem->sizes.m, problem->sizes.n), rows = most(problem->sizes.m, problem->sizes.n);
     if (r == 0 || r > TLA_LANE_MAX_N || rows > TLA_SUM_TILE || teamla_fit_subgroups_of(problem, r, launch) == UNFIT)
         return UNFIT;
     const int64_t size = launch->kernel.subgroup;
     int64_t height = size;
     while (height < rows) height *= 2;
+    if (size * entry_bytes(problem) > COLUMN_BYTES || height * entry_bytes(problem) > 2 * COLUMN_BYTES) return UNFIT;
     launch->kernel.subgroup_rows = rows > r ? height : 0;
     const int64_t entries = SVD_SUBGROUP_SCRATCH(launch->kernel.subgroup_rows, size) + size;  // and the votes
     if (teamla_fit_subgroup_scratch(problem, entries, launch) != UNFIT) return PREFERRED;
@@ -73,7 +75,8 @@ static teamla_fitness fit_shaped_scratch(const teamla_problem *problem, int64_t 
         launch->kernel.m = s->m;
         return fitness;
     }
-    const bool outdone = entries * real_bytes(problem) > CACHED_BYTES && fit_subgroups(problem, &by_subgroups) != UNFIT;
+    const bool outdone =
+        entries * entry_bytes(problem) > CACHED_BYTES && fit_subgroups(problem, &by_subgroups) != UNFIT;
     return fitness == PREFERRED && outdone ? POSSIBLE : fitness;
 }
 
@@ -81,11 +84,12 @@ static teamla_fitness fit_svd_lanes(const teamla_problem *problem, teamla_launch
     return fit_shaped_scratch(problem, SVD_SCRATCH(problem->sizes.m, problem->sizes.n), launch);
 }
 
-// For a square whose X and V would fill a work-item's registers.
+// For a real square whose X and V would fill a work-item's registers.
 static teamla_fitness fit_held_lanes(const teamla_problem *problem, teamla_launch *launch) {
     enum { REGISTER_BYTES = 1024 };
     const teamla_fitness fitness = fit_svd_lanes(problem, launch);
-    const int64_t n = launch->kernel.n, square_bytes = n * n * real_bytes(problem);
+    const int64_t n = launch->kernel.n, square_bytes = n * n * entry_bytes(problem);
+    if (is_complex(problem->operands->type)) return UNFIT;
     if (n != launch->kernel.m || 2 * square_bytes < REGISTER_BYTES || problem->set_team_size) return UNFIT;
     launch->kernel.fixed_team = launch->at_once = launch->team_size;
     launch->kernel.local_bytes = (launch->team_size + 1) * square_bytes;
@@ -245,6 +249,9 @@ static const teamla_routine polar = {
 
 tla_status tla_polar(tla_context *ctx, const tla_array *a, const tla_array *r, const tla_array *h,
                      const tla_array *info, int proper) {
+    if (proper && a && is_complex(a->type))
+        return REFUSE("%s: proper must be 0 for a complex a, since a unitary matrix is no rotation or reflection",
+                      __func__);
     return RUN(ctx, &polar, {a, r, h, info}, proper != 0);
 }
 

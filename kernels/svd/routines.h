@@ -47,7 +47,7 @@ TLA_ANYWHERE tla_count tla_svd_backward_work_size(tla_count m, tla_count n) { re
 TLA_ANYWHERE tla_count tla_polar_backward_work_size(tla_count n) { return TLA_POLAR_BACKWARD_WORK_SIZE(n); }
 
 // Those that make one side's vectors: one for each block of reflectors, and two more.
-TLA_ANYWHERE int tla_vector_steps(int r) { return (r + TLA_QR_BLOCK - 2) / TLA_QR_BLOCK + 2; }
+TLA_ANYWHERE int tla_vector_steps(int r) { return (r + TLA_QR_BLOCK - 1) / TLA_QR_BLOCK + 2; }
 
 #ifdef TLA_ONLY
 

@@ -62,7 +62,9 @@ TLA_INLINE bool step_by_subgroup(const jacobi_subgroup *j, int step, tla_real st
     TLA_P(gram) seen = {0, 0, 0};
     TLA_UNROLL
     for (int i = 0; i < TLA_SUBGROUP; i++) TLA_P(add_to_gram)(&seen, x[i], other[i]);
-    const TLA_P(gram) g = {is_p ? seen.pp : seen.qq, is_p ? seen.qq : seen.pp, is_p ? seen.pq : tla_conj(seen.pq)};
+    tla_entry partners = seen.pq;  // a complex q'p is rounded otherwise than p'q
+    if (!TLA_IS_REAL) TLA_P(subgroup_trade)(j->subgroup, &seen.pq, 1, partner, j->square, &partners);
+    const TLA_P(gram) g = {is_p ? seen.pp : seen.qq, is_p ? seen.qq : seen.pp, is_p ? seen.pq : partners};
     const bool oblique = TLA_P(are_oblique)(g, strictness) && partner != j->subgroup.rank;
     TLA_WHEN (tla_subgroups_may(j->subgroup, oblique))
         rotate_with_partner(j, partner, g, oblique, scale, x, other, with_v, v);
@@ -167,7 +169,7 @@ TLA_INLINE void times_posted_q(tla_subgroup subgroup, TLA_P(posted_qr) f, const 
             if (top < first || top >= f.rows) continue;
             TLA_UNROLL
             for (int k = 0; k < TLA_QR_PANEL; k++)
-                if (k < count) TLA_P(subtract_posted)(column + top, y[k], panel + (k * pitch + top), 0, TLA_QR_RUN);
+                if (k < count) TLA_P(deduct_run)(column + top, panel + (k * pitch + top), y[k], 0);
         }
     }
     tla_subgroup_sync(subgroup);
@@ -177,7 +179,7 @@ TLA_INLINE void times_posted_q(tla_subgroup subgroup, TLA_P(posted_qr) f, const 
 typedef struct {
     tla_real value;
     bool converged;
-    bool negates;  // det U det V is negative if an odd number of work-items say so
+    bool negates;  // a real det U det V is negative if an odd number of work-items say so
 } subgroup_triplet;
 
 // Replaces this work-item's column x of T by that of U, which had so many rows. f is the local memory for a QR factor,

@@ -68,16 +68,16 @@ TLA_INLINE tla_entry leading_component(const tla_entry *column, int rows, const 
 }
 
 // This work-item's singular triplet, whose vectors are on the tall copy's left and right. It also sets the info.
-// If `relative`, the value is in units of *unit.
+// `for_polar`, the value is in units of *unit, and the vectors have any phases.
 TLA_INLINE subgroup_triplet svd_by_subgroup(tla_team team, const tla_task *task, const svd_subgroup *s,
-                                            const bool relative, tla_real *unit, bool with_left, tla_entry *left,
+                                            const bool for_polar, tla_real *unit, bool with_left, tla_entry *left,
                                             bool with_right, tla_entry *right) {
     const tla_subgroup subgroup = s->j.subgroup;
     const int r = s->j.n;
     tla_real scale;
     const tla_real largest = load_tall_column(s, tla_subgroup_argument(task, subgroup, SVD_A), left, &scale);
     *unit = TLA_P(normalizing)(largest).up;
-    if (relative) scale = TLA_P(relative_scale)(scale, *unit);
+    if (for_polar) scale = TLA_P(relative_scale)(scale, *unit);
     if (TLA_OBLONG) {
         TLA_P(qr_in_registers)(subgroup, left, TLA_TALL_ROWS, s->tall);
         const TLA_LOCAL tla_entry *of_r = s->tall.columns + subgroup.rank * TLA_QR_PITCH(TLA_TALL_ROWS);
@@ -95,11 +95,13 @@ TLA_INLINE subgroup_triplet svd_by_subgroup(tla_team team, const tla_task *task,
     const bool finite = TLA_RP(is_finite)(largest) != 0;
     const tla_entry leading =
         s->wide ? leading_component(left, s->tall.rows, TLA_TALL_ROWS) : leading_component(right, r, TLA_SUBGROUP);
-    const tla_real sign = finite ? TLA_P(sign_of)(leading) : TLA_RP(nan)();
-    TLA_UNROLL
-    for (int i = 0; i < TLA_TALL_ROWS; i++) left[i] = tla_scaled(sign, left[i]);
-    TLA_UNROLL
-    for (int i = 0; i < TLA_SUBGROUP; i++) right[i] = tla_scaled(sign, right[i]);
+    const TLA_P(orientation) o = TLA_P(orientation_of)(TLA_P(bearing)(leading, finite));
+    if (TLA_IS_REAL || !for_polar || !finite) {
+        TLA_UNROLL
+        for (int i = 0; i < TLA_TALL_ROWS; i++) left[i] = TLA_P(turned)(o, left[i]);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_SUBGROUP; i++) right[i] = TLA_P(turned)(o, right[i]);
+    }
     if (!finite) found.value = TLA_RP(nan)();
     if (subgroup.rank == 0 && tla_has_matrix(task, subgroup))
         *tla_subgroup_integers(task, subgroup, SVD_INFO) = !finite || !found.converged;
@@ -147,16 +149,22 @@ TLA_INLINE void post_columns(const jacobi_subgroup *j, tla_real factor, const tl
     tla_subgroup_sync(j->subgroup);
 }
 
-// The inner product of a row in registers with the square's row i.
+// The square's row i times the conjugate of a row in registers. Real terms beyond n are 0 times -0, which change no
+// sum. No complex product is -0 in all four of its parts.
 TLA_INLINE tla_entry times_posted_row(const jacobi_subgroup *j, const tla_entry *row, int i) {
     tla_entry sum = 0;
     TLA_UNROLL
-    for (int top = 0; top < TLA_SUBGROUP; top += TLA_QR_RUN)
-        sum = TLA_P(add_run)(sum, j->square + (i * TLA_SQUARE_PITCH + top), row + top, 0);
-    return tla_conj(sum);
+    for (int top = 0; top < TLA_SUBGROUP; top += TLA_QR_RUN) {
+        tla_entry posted[TLA_QR_RUN];
+        TLA_P(read_run)(j->square + (i * TLA_SQUARE_PITCH + top), posted);
+        TLA_UNROLL
+        for (int k = 0; k < TLA_QR_RUN; k++)
+            if (TLA_IS_REAL || top + k < j->n) sum = tla_fma(posted[k], tla_conj(row[top + k]), sum);
+    }
+    return sum;
 }
 
-// A work-item makes a column of R and of H, from its row of V. The terms beyond n are 0 times -0, which change no sum.
+// A work-item makes a column of R and of H, from its row of V.
 // The reflectors and the sort tell the sign of R's determinant, so that takes no factorisation.
 TLA_INLINE void entry_subgroup_polar(tla_team team, const tla_task *task) {
     const svd_subgroup s = svd_subgroup_of(team, task);
@@ -170,7 +178,7 @@ TLA_INLINE void entry_subgroup_polar(tla_team team, const tla_task *task) {
     bool reflects = false;
     TLA_OVERLAPPED
     for (int i = 0; i < TLA_SUBGROUP; i++) reflects ^= negations[i] != 0;
-    reflects &= task->job->mode != 0;
+    reflects &= TLA_IS_REAL && task->job->mode != 0;
 
     post_columns(&s.j, 1, v, -tla_splat(0));
     TLA_UNROLL
@@ -182,7 +190,7 @@ TLA_INLINE void entry_subgroup_polar(tla_team team, const tla_task *task) {
     TLA_ROLLED
     for (int i = 0; i < rows; i++) {
         const tla_entry x = times_posted_row(&s.j, row, i), last_of_u = s.j.square[i * TLA_SQUARE_PITCH + last];
-        *tla_at(r, i, own) = reflects ? tla_fma(-last_of_u - last_of_u, tla_conj(last_of_v), x) : x;
+        *tla_at(r, i, own) = reflects ? tla_fma(-last_of_u - last_of_u, last_of_v, x) : x;
     }
 
     post_columns(&s.j, reflects && own == last ? -found.value : found.value, v, 0);
@@ -191,7 +199,7 @@ TLA_INLINE void entry_subgroup_polar(tla_team team, const tla_task *task) {
         if (i < own) continue;
         const tla_entry x = tla_scaled(unit, times_posted_row(&s.j, row, i));
         *tla_at(h, own, i) = tla_conj(x);
-        *tla_at(h, i, own) = x;
+        *tla_at(h, i, own) = TLA_P(real_if)(i == own, x);
     }
 }
 TLA_KERNEL(subgroup_polar, TLA_SUBGROUPS)

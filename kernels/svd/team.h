@@ -77,18 +77,36 @@ TLA_INLINE bool TLA(is_graded_source)(tla_team team, tla_matrix a, const TLA(tal
     return graded;
 }
 
-// Signs the columns of V as the eigensolvers do, and those of U alike. `signs` is scratch.
-TLA_INLINE void TLA(sign_columns)(tla_team team, bool finite, tla_matrix u, tla_matrix v, TLA_SPACE tla_real *signs) {
+// Turns each column by its bearing.
+TLA_INLINE void TLA(turn_columns)(tla_team team, tla_matrix m, const TLA_SPACE tla_entry *bearings) {
+#if TLA_IS_REAL
+    TLA(scale_columns)(team, m, bearings);
+#else
+    const tla_spread s = tla_spread_over(team, m.cols, TLA_WIDTH);
+    for (int col = s.col; col < m.cols && s.row < m.rows; col += s.col_step) {
+        const TLA_V(orientation) o = TLA_V(orientation_of)(tla_load_lanes(bearings + col, 0, m.cols - col));
+        for (int row = s.row; row < m.rows; row += s.row_step) {
+            const tla_vector x = tla_load_lanes(tla_at(m, row, col), 0, m.cols - col);
+            tla_store_lanes(tla_at(m, row, col), 0, m.cols - col, TLA_V(turned)(o, x));
+        }
+    }
+    tla_sync();
+#endif
+}
+
+// Makes the leading component in each column of V real and positive, and U's columns follow.
+TLA_INLINE void TLA(sign_columns)(tla_team team, bool finite, tla_matrix u, tla_matrix v,
+                                  TLA_SPACE tla_entry *bearings) {
     for (int col = tla_rank(team) * TLA_WIDTH; col < v.cols; col += tla_size(team) * TLA_WIDTH) {
         tla_vector leading = tla_splat(0);
         TLA_OVERLAPPED
         for (int row = 0; row < v.rows; row++)
             leading = TLA_V(leading)(leading, tla_load_lanes(tla_at(v, row, col), 0, v.cols - col));
-        TLA_R(store_lanes)(signs + col, 0, v.cols - col, finite ? TLA_V(sign_of)(leading) : TLA_RV(nan)());
+        tla_store_lanes(bearings + col, 0, v.cols - col, TLA_V(bearing)(leading, tla_splat_int(finite) != 0));
     }
     tla_sync();
-    TLA(scale_columns)(team, v, signs);
-    TLA(scale_columns)(team, u, signs);
+    TLA(turn_columns)(team, v, bearings);
+    TLA(turn_columns)(team, u, bearings);
 }
 
 #define TLA_RELATIVE_VALUES 1  // s is in units of A's scale, so it cannot overflow
@@ -130,12 +148,18 @@ TLA_INLINE bool TLA(decompose_square)(tla_team team, tla_matrix a, const TLA(tal
     return converged;
 }
 
+// The scales' place, once they have served.
+TLA_INLINE TLA_SPACE tla_entry *TLA(bearings_of)(const TLA(tall_copy) *tall) {
+    return (TLA_SPACE tla_entry *)tall->scales;
+}
+
 // The end of step 4.
 TLA_INLINE void TLA(deliver_svd)(tla_team team, const TLA(tall_copy) *tall, int wanted,
                                  const TLA_SPACE tla_real *values, tla_real_matrix s, tla_matrix u, tla_matrix v) {
     for (int j = tla_rank(team); j < s.rows; j += tla_size(team))
         *TLA_R(at)(s, j, 0) = tall->finite ? values[j] : TLA_RP(nan)();
-    TLA_WHEN (!(wanted & TLA_ANY_SIGNS) || !tall->finite) TLA(sign_columns)(team, tall->finite, u, v, tall->scales);
+    TLA_WHEN (!(wanted & TLA_ANY_SIGNS) || !tall->finite)
+        TLA(sign_columns)(team, tall->finite, u, v, TLA(bearings_of)(tall));
 }
 
 // `wanted` has any of the bits above. Returns A's scale.
@@ -176,7 +200,7 @@ TLA_INLINE void TLA(team_svd)(tla_team team, tla_matrix a, tla_real_matrix s, tl
     tla_barrier();
 }
 
-// r may be a, and h may be tla_none_f64().
+// r may be a, and h may be tla_none_f64(). Only reals read `proper`.
 TLA_INLINE void TLA(team_polar)(tla_team team, tla_matrix a, tla_matrix r, tla_matrix h, TLA_SPACE tla_entry *work,
                                 TLA_SPACE int *info, int proper) {
     TLA_SHAPES(TLA_IS(a, n, n) && TLA_IS(r, n, n) && TLA_MAY_BE(h, n, n));

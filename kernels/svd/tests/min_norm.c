@@ -18,15 +18,19 @@ static solution solve(tla_context *ctx, tla_array a, tla_array b, double cutoff)
 static void compare_with_gelsd(tla_context *ctx, tla_array a, tla_array b, double cutoff) {
     const int rows = (int)a.rows, n = (int)a.cols, k = (int)b.cols, longer = rows > n ? rows : n;
     const solution ours = solve(ctx, a, b, cutoff);
+    const tla_type exact = is_complex(a.type) ? TLA_C128 : TLA_F64;
+    const double rcond = cutoff < 0 ? 1e-5 : cutoff;
     assert_all("info", ours.info, 0);
     for (int64_t m = 0; m < a.batch; m++) {
-        const tla_array copy = converted(matrices_of(a, m, 1), TLA_F64), x = zeros(TLA_F64, 1, longer, k),
+        const tla_array copy = converted(matrices_of(a, m, 1), exact), x = zeros(exact, 1, longer, k),
                         s = new_array(TLA_F64, 1, longer, 1);
         assign(block_of(x, 0, 0, rows, k), matrices_of(b, m, 1));
         int rank = 0;
-        assert_int_equal(LAPACKE_dgelsd(LAPACK_ROW_MAJOR, rows, n, k, copy.data, n, x.data, k, s.data,
-                                        cutoff < 0 ? 1e-5 : cutoff, &rank),
-                         0);
+        assert_int_equal(
+            is_complex(exact)
+                ? LAPACKE_zgelsd(LAPACK_ROW_MAJOR, rows, n, k, copy.data, n, x.data, k, s.data, rcond, &rank)
+                : LAPACKE_dgelsd(LAPACK_ROW_MAJOR, rows, n, k, copy.data, n, x.data, k, s.data, rcond, &rank),
+            0);
         assert_all("the rank", matrices_of(ours.rank, m, 1), rank);
         const double condition = rank ? get(s, 0, 0, 0) / get(s, 0, rank - 1, 0) : 1;
         assert_close("x, against LAPACK's", matrices_of(ours.x, m, 1), block_of(x, 0, 0, n, k),
@@ -46,7 +50,10 @@ static void every_rank_and_shape(tla_context *ctx, tla_type type) {
             const int64_t rank = m == 1 ? 1 : (r * m + 4) / 5;
             const tla_array factors[] = {random_array(type, 1, rows, rank), random_array(type, 1, n, rank)};
             FOR_EACH (f, factors)
-                FOR_ENTRIES (*f, one, i, j) put(*f, one, i, j, i == j ? 16 : round(get(*f, one, i, j)));
+                FOR_ENTRIES (*f, one, i, j) {
+                    const double complex x = get_complex(*f, one, i, j);
+                    put_complex(*f, one, i, j, i == j ? 16 : CMPLX(round(creal(x)), round(cimag(x))));
+                }
             assign(matrices_of(a, m, 1), times(factors[0], tla_transposed(factors[1])));
         }
         compare_with_gelsd(ctx, a, b, -1);
@@ -88,11 +95,11 @@ static void collinear_regressions(tla_context *ctx, tla_type type) {
     FOR_ENTRIES (s.x, m, i, j) assert_below("a coefficient", fabs(get(s.x, m, i, j)), 2);
 }
 
-// The pseudo-inverse of ones is 1 / mn throughout, so x is 1 / n.
+// All entries of A and b are the same, of modulus 1, so x is 1 / n.
 static void check_ones(tla_context *ctx, tla_type type, int64_t m, int64_t n) {
     start_size(ctx, n);
     const tla_array a = new_array(type, 1, m, n), expected = new_array(TLA_F64, 1, n, 1);
-    fill(a, 1);
+    FOR_ENTRIES (a, one, i, j) put_complex(a, one, i, j, is_complex(type) ? CMPLX(0.6, 0.8) : 1);
     fill(expected, 1 / (double)n);
     const solution s = solve(ctx, a, block_of(a, 0, 0, m, 1), -1);
     assert_all("the rank", s.rank, 1);
@@ -101,7 +108,8 @@ static void check_ones(tla_context *ctx, tla_type type, int64_t m, int64_t n) {
 
 // Equal entries have the worst rounding errors.
 static void the_default_cutoff_is_above_rounding(tla_context *ctx, tla_type type) {
-    const int64_t step = is_host(ctx) && !SANITIZED ? 3 : 25, large[][2] = {{257, 255}, {1001, 65}, {20001, 17}};
+    const int64_t step = is_host(ctx) && !SANITIZED ? 3 * parts_of(type) : 25,
+                  large[][2] = {{257, 255}, {1001, 65}, {20001, 17}};
     for (int64_t m = 1; m <= 64; m += step)
         for (int64_t n = 11 - 10 / step * step; n <= 64; n += step) check_ones(ctx, type, m, n);
     FOR_EACH (shape, large) check_ones(ctx, type, (*shape)[0], (*shape)[1]);
@@ -148,13 +156,13 @@ static void a_matrix_that_is_not_finite(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(every_rank_and_shape),
+    const test_case cases[] = {TEST_IN_ALL_TYPES(every_rank_and_shape),
                                TEST(a_gap_that_closes),
-                               TEST(the_cutoff_is_relative),
+                               TEST_IN_ALL_TYPES(the_cutoff_is_relative),
                                TEST(collinear_regressions),
-                               TEST(the_default_cutoff_is_above_rounding),
+                               TEST_IN_ALL_TYPES(the_default_cutoff_is_above_rounding),
                                TEST(the_default_cutoff_does_not_grow_with_the_rows),
                                TEST(known_cases_across_the_range),
-                               TEST(a_matrix_that_is_not_finite)};
+                               TEST_IN_ALL_TYPES(a_matrix_that_is_not_finite)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -23,7 +23,8 @@ static void check(tla_context *ctx, tla_array a, int proper) {
     assert_all("info", info, 0);
     assert_orthonormal("R'R - I", r);
     assert_ratio("RH - A", times(r, h), a, unit, SVD_THRESHOLD);
-    assert_same_bits("H'", copy_of(tla_transposed(h)), h);
+    assert_all("H' - H", minus(adjoint_of(h), h), 0);
+    if (!is_complex(a.type)) assert_same_bits("H'", copy_of(tla_transposed(h)), h);
     assert_ok(tla_polar(ctx, &alone, &alone, NULL, &info, proper));
     assert_same_bits("R in place and without H", alone, r);
     for (int64_t m = 0; m < a.batch; m++) {
@@ -41,7 +42,7 @@ static void lapack_types(tla_context *ctx, tla_type type) {
     const int64_t sizes[] = {1, 2, 3, 9, 32, 33};
     FOR_EACH (n, sizes) {
         start_size(ctx, *n);
-        for (int proper = 0; proper < 2; proper++) {
+        for (int proper = 0; proper < (is_complex(type) ? 1 : 2); proper++) {
             check(ctx, gesdd_types(type, *n, *n), proper);
             check(ctx, random_array(type, 21, *n, *n), proper);
         }
@@ -74,6 +75,6 @@ static void near_overflow(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST(lapack_types), TEST(planar_point_sets), TEST(near_overflow)};
+    const test_case cases[] = {TEST_IN_ALL_TYPES(lapack_types), TEST(planar_point_sets), TEST(near_overflow)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

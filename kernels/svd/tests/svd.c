@@ -13,7 +13,7 @@ typedef struct {
 static triplets decompose(tla_context *ctx, tla_array a, tla_svd_method method) {
     const tla_type type = type_of(a);
     const int64_t r = a.rows < a.cols ? a.rows : a.cols;
-    const triplets t = {new_array(type, a.batch, r, 1), new_array(type, a.batch, a.rows, r),
+    const triplets t = {new_array(real_type(type), a.batch, r, 1), new_array(type, a.batch, a.rows, r),
                         new_array(type, a.batch, a.cols, r), new_info(a.batch)};
     trying("%" PRId64 " x %" PRId64 " by method %d", a.rows, a.cols, (int)method);
     assert_ok(tla_svd(ctx, &a, &t.s, &t.u, &t.v, &t.info, method));
@@ -59,6 +59,15 @@ static void lapack_types(tla_context *ctx, tla_type type) {
     }
 }
 
+// A complex matrix has one more reflector on each side, which at 33 and 34 starts a block.
+static void optional_vectors(tla_context *ctx, tla_type type) {
+    const int64_t shapes[][2] = {{1, 1}, {2, 2}, {3, 5}, {33, 33}, {34, 37}, {1100, 3}};
+    FOR_EACH (shape, shapes) {
+        const tla_array a = random_array(type, 2, (*shape)[0], (*shape)[1]);
+        FOR_EACH (method, methods) check_optional_vectors(ctx, a, check(ctx, a, *method), *method);
+    }
+}
+
 static void many_blocks_and_very_tall(tla_context *ctx, tla_type type) {
     check(ctx, gesdd_types(type, SANITIZED ? 70 : 141, SANITIZED ? 70 : 141), TLA_SVD_BIDIAGONAL);
     if (SANITIZED) return;
@@ -67,12 +76,14 @@ static void many_blocks_and_very_tall(tla_context *ctx, tla_type type) {
     FOR_EACH (method, methods) check(ctx, tall, *method);
 }
 
-// Entries of -1, 0 and 1 make exact ties, zeros and dependences of every kind.
+static double complex rounded(double complex x) { return CMPLX(round(creal(x)), round(cimag(x))); }
+
+// Parts of -1, 0 and 1 make exact ties, zeros and dependences of every kind.
 static void many_coarse_matrices(tla_context *ctx, tla_type type) {
     for (int64_t n = 2; n <= 12; n++) {
         start_size(ctx, n);
-        const tla_array a = random_array(type, SANITIZED ? 30 : 600, n + n % 3 / 2, n);
-        FOR_ENTRIES (a, m, i, j) put(a, m, i, j, round(get(a, m, i, j) * (m % 2 ? 1.5 : 0.7)));
+        const tla_array a = random_array(type, SANITIZED ? 30 : is_complex(type) ? 150 : 600, n + n % 3 / 2, n);
+        FOR_ENTRIES (a, m, i, j) put_complex(a, m, i, j, rounded(get_complex(a, m, i, j) * (m % 2 ? 1.5 : 0.7)));
         FOR_EACH (method, methods) check(ctx, a, *method);
     }
 }
@@ -95,7 +106,7 @@ static void near_overflow_and_underflow(tla_context *ctx, tla_type type) {
     FOR_EACH (shape, shapes) {
         start_size(ctx, (*shape)[1]);
         const tla_array a = random_array(type, 1, (*shape)[0], (*shape)[1]);
-        FOR_ENTRIES (a, m, i, j) put(a, m, i, j, round(4 * get(a, m, i, j)));
+        FOR_ENTRIES (a, m, i, j) put_complex(a, m, i, j, rounded(4 * get_complex(a, m, i, j)));
         const double scales[] = {ldexp(1, ilogb(largest_of(type)) - ilogb(get(singular_values_of(a), 0, 0, 0))),
                                  least_normal(type) / (keeps_same_bits(ctx, type) ? 2 : epsilon_of(type))};
         FOR_EACH (scale, scales)
@@ -154,7 +165,7 @@ static void input_that_is_not_finite(tla_context *ctx, tla_type type) {
         FOR_EACH (method, methods) {
             const tla_array a = random_array(type, 3, (*shape)[0], (*shape)[1]);
             put(a, 0, 1, 2, NAN);
-            put(a, 2, 2, 0, -INFINITY);
+            put_complex(a, 2, 2, 0, is_complex(type) ? CMPLX(1, -INFINITY) : -INFINITY);
             const triplets t = decompose(ctx, a, *method);
             assert_values("info", t.info, (const double[]){1, 0, 1});
             const tla_array results[] = {t.s, t.u, t.v};
@@ -173,14 +184,15 @@ static void automatic_method_goes_by_shape(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST(lapack_types),
+                               TEST_IN(IN_COMPLEX | COMPLEX_ON_HOST_ALONE, optional_vectors),
                                TEST(many_blocks_and_very_tall),
-                               TEST(many_coarse_matrices),
+                               TEST_IN_ALL_TYPES(many_coarse_matrices),
                                TEST(glued_and_graded_bidiagonals),
-                               TEST(near_overflow_and_underflow),
+                               TEST_IN_ALL_TYPES(near_overflow_and_underflow),
                                TEST(jacobi_is_accurate_on_graded_columns),
                                TEST(jacobi_on_a_graded_matrix_of_rank_one),
                                TEST(known_cases),
-                               TEST(input_that_is_not_finite),
+                               TEST_IN_ALL_TYPES(input_that_is_not_finite),
                                TEST(automatic_method_goes_by_shape)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
