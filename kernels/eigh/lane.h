@@ -170,48 +170,61 @@ TLA_INLINE TLA_V(jacobi_block) TLA_V(diagonalize)(tla_vector pp, tla_vector pq, 
 #define TLA_UNROLL_JACOBI
 #endif
 
-TLA_INLINE tla_vector *TLA_V(upper_entry)(int n, tla_vector *a, int i, int j) {
-    return a + (tla_min(i, j) * n + tla_max(i, j));
-}
-
-// Rotates rows and columns p and q of an upper triangle, and may spoil their own block.
+// Rotates rows and columns p and q of an upper triangle, but for their own block. Between them it has one's row and the
+// other's column.
 TLA_INLINE void TLA_V(rotate_triangle)(int n, tla_vector *a, int p, int q, TLA_V(rotation) r) {
-#if TLA_IS_REAL
     TLA_UNROLL_JACOBI
-    for (int k = 0; k < n; k++)
-        TLA_V(rotate_or_skip)(r, TLA_V(upper_entry)(n, a, k, p), TLA_V(upper_entry)(n, a, k, q));
-#else
+    for (int k = 0; k < p; k++) TLA_V(rotate_or_skip)(TLA_V(of_columns)(r), a + (k * n + p), a + (k * n + q));
     TLA_UNROLL_JACOBI
-    for (int k = 0; k < n; k++) {
-        if (k == p || k == q) continue;
-        tla_vector *of_p = TLA_V(upper_entry)(n, a, k, p), *of_q = TLA_V(upper_entry)(n, a, k, q);
-        tla_vector x = TLA_V(conj_if)(k < p, *of_p), y = TLA_V(conj_if)(k < q, *of_q);
-        TLA_V(rotate)(r, &x, &y);
-        *of_p = TLA_V(conj_if)(k < p, x);
-        *of_q = TLA_V(conj_if)(k < q, y);
+    for (int k = p + 1; k < q; k++) {
+        tla_vector mirrored = tla_vconj(a[k * n + q]);
+        TLA_V(rotate_or_skip)(r, a + (p * n + k), &mirrored);
+        a[k * n + q] = tla_vconj(mirrored);
     }
-#endif
+    TLA_UNROLL_JACOBI
+    for (int k = q + 1; k < n; k++) TLA_V(rotate_or_skip)(r, a + (p * n + k), a + (q * n + k));
 }
 
-// Returns the lanes where anything was rotated.
-TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v, bool with_vectors) {
+// Rotations that are planned before any is applied, so that a CPU overlaps their square roots and divisions. Up to
+// n = 3 a sum has only one.
+#define TLA_PLANNED (TLA_COOPERATIVE ? 1 : 8)
+
+// Rotates at `most` so many pairs of one sum, from p = first on. Returns the lanes where anything was rotated.
+TLA_INLINE tla_mask TLA_V(step_lanes)(int n, tla_vector *a, tla_vector *v, bool with_vectors, int sum, int first,
+                                      const int most) {
+    const int count = most == 1 ? 1 : tla_min(most, (sum - 2 * first + 1) / 2);
+    TLA_V(rotation) planned[TLA_PLANNED];
+    bool needed[TLA_PLANNED];
+    tla_mask rotated = tla_splat_int(0);
+    for (int i = 0, p = first, q = sum - p; i < count; i++, p++, q--) {
+        tla_vector *pp = a + (p * n + p), *pq = a + (p * n + q), *qq = a + (q * n + q);
+        needed[i] = TLA_V(any)(TLA_V(needs_rotation)(*pp, *pq, *qq));
+        if (!needed[i]) continue;
+        const TLA_V(jacobi_block) block = TLA_V(diagonalize)(*pp, *pq, *qq);
+        *pp = block.pp;
+        *pq = block.pq;
+        *qq = block.qq;
+        planned[i] = block.rotation;
+        rotated |= block.rotated;
+    }
+    for (int i = 0, p = first, q = sum - p; i < count; i++, p++, q--) {
+        if (!needed[i]) continue;
+        const TLA_V(rotation) rotation = planned[i];
+        TLA_V(rotate_triangle)(n, a, p, q, rotation);
+        if (!with_vectors) continue;
+        TLA_UNROLL_JACOBI
+        for (int k = 0; k < n; k++) TLA_V(rotate_or_skip)(rotation, v + (p * n + k), v + (q * n + k));
+    }
+    return rotated;
+}
+
+TLA_INLINE tla_mask TLA_V(sweep_lanes)(int n, tla_vector *a, tla_vector *v, bool with_vectors, const int planned) {
     tla_mask rotated = tla_splat_int(0);
     TLA_UNROLL_JACOBI
     for (int sum = 1; sum <= 2 * n - 3; sum++) {
         TLA_UNROLL_JACOBI
-        for (int p = tla_max(0, sum - n + 1), q = sum - p; p < q; p++, q--) {
-            tla_vector *pp = a + (p * n + p), *pq = a + (p * n + q), *qq = a + (q * n + q);
-            if (!TLA_V(any)(TLA_V(needs_rotation)(*pp, *pq, *qq))) continue;
-            const TLA_V(jacobi_block) block = TLA_V(diagonalize)(*pp, *pq, *qq);
-            TLA_V(rotate_triangle)(n, a, p, q, block.rotation);
-            *pp = block.pp;
-            *pq = block.pq;
-            *qq = block.qq;
-            rotated |= block.rotated;
-            if (!with_vectors) continue;
-            TLA_UNROLL_JACOBI
-            for (int k = 0; k < n; k++) TLA_V(rotate_or_skip)(block.rotation, v + (p * n + k), v + (q * n + k));
-        }
+        for (int p = tla_max(0, sum - n + 1); 2 * p < sum; p += planned)
+            rotated |= TLA_V(step_lanes)(n, a, v, with_vectors, sum, p, planned);
     }
     return rotated;
 }
@@ -226,7 +239,9 @@ TLA_INLINE tla_mask TLA_V(jacobi_lanes)(int n, tla_vector *a, tla_reals *w, tla_
     }
     tla_mask rotating;
     int sweeps = 0;
-    do rotating = TLA_V(sweep_lanes)(n, a, v, with_vectors);
+    do
+        rotating = TLA_PLANNED > 1 && n > 3 ? TLA_V(sweep_lanes)(n, a, v, with_vectors, TLA_PLANNED)
+                                            : TLA_V(sweep_lanes)(n, a, v, with_vectors, 1);
     while (TLA_V(any)(rotating) && ++sweeps < TLA_JACOBI_SWEEPS);
     TLA_UNROLL_JACOBI
     for (int i = 0; i < n; i++) w[i] = TLA_V(real_part)(a[i * n + i]);

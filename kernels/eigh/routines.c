@@ -36,7 +36,8 @@ teamla_fitness teamla_fit_subteams(const teamla_problem *problem, teamla_launch 
     if (!problem->cooperative || n == 0 || n > JACOBI_SUBTEAM_N) return UNFIT;
     launch->at_once = JACOBI_SUBTEAMS;
     if (!problem->set_team_size) launch->team_size = (int64_t)JACOBI_SUBTEAMS * JACOBI_SUBTEAM_N;
-    launch->kernel.local_bytes = (JACOBI_SUBTEAMS * JACOBI_SUBTEAM_SCRATCH + REDUCTION_SCRATCH) * real_bytes(problem);
+    const int64_t reduction = REDUCTION_SCRATCH / parts_of(problem->operands->type);
+    launch->kernel.local_bytes = (JACOBI_SUBTEAMS * JACOBI_SUBTEAM_SCRATCH + reduction) * entry_bytes(problem);
     return PREFERRED;
 }
 
