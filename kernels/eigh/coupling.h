@@ -27,7 +27,9 @@ TLA_INLINE tla_reals TLA_V(roundings)(int count, tla_reals x) {
 TLA_INLINE tla_reals TLA_V(plus)(tla_reals a, tla_reals b) { return tla_rvfma(tla_rsplat(1), a, b); }
 
 TLA_INLINE TLA_V(resolution) TLA_V(resolution_of)(int of, int invariant, tla_reals largest) {
-    const tla_reals unit = TLA_V(scaling_for)(TLA_RV(magnitude)(largest)).down, top = tla_rvmul(largest, unit);
+    const tla_reals measure =
+        tla_rselect(largest == tla_rsplat(0), tla_rsplat(1), largest);  // lest numerators overflow
+    const tla_reals unit = TLA_V(scaling_for)(TLA_RV(magnitude)(measure)).down, top = tla_rvmul(largest, unit);
     const tla_reals finest = tla_rvmul(TLA_V(least_normal)(), TLA_RV(outweigh)(unit, tla_rsplat(1)));
     const tla_reals close = TLA_V(roundings)(256, TLA_RV(outweigh)(top, finest));
     const TLA_V(resolution) r = {of, invariant, unit, top, finest, close, tla_rsplat(0)};

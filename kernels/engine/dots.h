@@ -60,8 +60,8 @@ TLA_INLINE void TLA(fold)(tla_vector *x, const int vectors) {
 
 // The sums of a's two halves in the even lanes, and those of b's in the odd ones.
 TLA_INLINE tla_reals TLA(add_halves)(tla_reals a, tla_reals b) {
-    const tla_vector both = TLA_V(from_parts)(a, b);
-    return TLA(interleaved)(both, 0) + TLA(interleaved)(both, 1);
+    const tla_vector interleaved = TLA(crossed)(TLA(zipped)(TLA_V(from_parts)(a, b)));
+    return interleaved.x + interleaved.y;
 }
 
 // It goes on so within the vectors. That takes far fewer shuffles than adding neighbours would.
@@ -71,7 +71,7 @@ TLA_INLINE void TLA(fold)(tla_vector *x, const int vectors) {
     TLA_UNROLL
     for (int i = 0; i < TLA_WIDTH; i++) {
         const tla_vector z = i < count ? TLA(fold_vectors)(x + i * TLA_DOT_VECTORS) : x[0];
-        sums[i] = TLA(separated)(TLA_RV(zip)(z.x, z.y, 0), TLA_RV(zip)(z.x, z.y, 1));
+        sums[i] = TLA(dealt)(TLA(crossed)(TLA(zipped)(z)));
     }
     TLA_UNROLL
     for (int pass = 1; pass <= TLA_FOLD_PASSES; pass++) {
