@@ -30,11 +30,10 @@ TLA_INLINE tla_reals TLA_V(jacobi_unit)(tla_bits largest) {
     return TLA_V(scaling_for)(TLA_RV(magnitude)(scaled)).down;
 }
 
-// Whether |x| > |y|, without a square root.
+// Whether |x| > |y|, without a square root. In x's scale, y's square leaves the range only if the two are far apart.
 TLA_INLINE tla_mask TLA_V(is_longer)(tla_vector x, tla_vector y) {
     if (TLA_IS_REAL) return TLA_V(size)(x) > TLA_V(size)(y);
-    const tla_reals down = TLA_V(scaling_for)(TLA_V(as_bits)(TLA_V(outweigh)(TLA_V(size)(x), y))).down,
-                    zero = tla_rsplat(0);
+    const tla_reals down = TLA_V(scaling_for)(TLA_V(as_bits)(TLA_V(size)(x))).down, zero = tla_rsplat(0);
     return TLA_V(add_squared)(tla_vscaled(down, x), zero) > TLA_V(add_squared)(tla_vscaled(down, y), zero);
 }
 
@@ -87,8 +86,8 @@ TLA_INLINE tla_mask TLA_V(eigh_info)(TLA_V(survey) survey, int n, tla_reals left
 
 // Jacobi's rotation, which makes a Hermitian 2 x 2 block diagonal.
 
-// A rotation of two rows. It holds no cosine, but that one's `lag` behind 1, which keeps small angles accurate: for
-// reals as a share of the sine, which is the tangent of half the angle.
+// A rotation of two rows. In place of a cosine it has a `lag`, which keeps small angles accurate: 1 - cosine, or for
+// reals that over the sine, which is the tangent of half the angle.
 typedef struct {
     tla_vector sine;
     tla_reals lag;
@@ -161,7 +160,7 @@ TLA_INLINE TLA_V(jacobi_block) TLA_V(diagonalize)(tla_vector pp, tla_vector pq, 
     return block;
 }
 
-// The method itself. It keeps the upper triangle of M, and takes the pairs in the order of jacobi.h.
+// The method itself. It keeps the upper triangle of A's transpose, and takes the pairs in the order of jacobi.h.
 
 // A GPU's registers hold both of the smallest matrices, if every index is a constant. A CPU's do not.
 #if TLA_COOPERATIVE
@@ -189,7 +188,7 @@ TLA_INLINE void TLA_V(rotate_triangle)(int n, tla_vector *a, int p, int q, TLA_V
 // n = 3 a sum has only one.
 #define TLA_PLANNED (TLA_COOPERATIVE ? 1 : 8)
 
-// Rotates at `most` so many pairs of one sum, from p = first on. Returns the lanes where anything was rotated.
+// Rotates up to `most` pairs of one sum, from p = first on. Returns the lanes where anything was rotated.
 TLA_INLINE tla_mask TLA_V(step_lanes)(int n, tla_vector *a, tla_vector *v, bool with_vectors, int sum, int first,
                                       const int most) {
     const int count = most == 1 ? 1 : tla_min(most, (sum - 2 * first + 1) / 2);

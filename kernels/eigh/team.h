@@ -1,4 +1,4 @@
-// The symmetric eigensolvers for a team. There are two methods, jacobi.h and tridiagonal.h, and each file needs those
+// The Hermitian eigensolvers for a team. There are two methods, jacobi.h and tridiagonal.h, and each file needs those
 // above it.
 
 #include "spectrum.h"

@@ -8,12 +8,13 @@
 //                      where the first row meets the diagonal, and each block of TLA_DOT_LANES rows starts that much
 //                      further right
 //   subtract_rows      y[j] -= m[i][j] x*[i], in the columns from `first` on. x's entries are `step` apart. No sync
-//   add_triangle_rows  y[j] += m[i][j] x[i], in some columns of an upper triangle, from row `first` on. It need not
-//   sync symmetric_product  row_dots and add_triangle_rows, for an upper triangle from row and column `top` on. So y +
-//   dots*
-//                      gains x times the Hermitian matrix
+//   add_triangle_rows  y[j] += m[i][j] x[i], in some columns of an upper triangle, from row `first` on. It need
+//                      not sync
+//   symmetric_product  both row_dots and add_triangle_rows, for an upper triangle from row and column `top` on. So
+//                      y + dots* gains x times the Hermitian matrix
 //
 // The factors of each fma are in that order, and m is never conjugated.
+//
 // A triangle's diagonal blocks are read whole: they must be zero below the diagonal, and x before `top`.
 
 #define TLA_DOT_VECTORS (TLA_DOT_LANES / TLA_WIDTH)
