@@ -9,9 +9,9 @@
 #include "../os/integers.h"
 #include "description.h"
 
-static inline int64_t parts_of(int32_t type) { return is_complex(type) ? 2 : 1; }
-static inline bool is_double(int32_t type) { return real_type(type) == TLA_F64; }
-static inline int64_t element_bytes(int32_t type) { return parts_of(type) * (is_double(type) ? 8 : 4); }
+static inline int64_t parts_of(int64_t type) { return is_complex(type) ? 2 : 1; }
+static inline bool is_double(int64_t type) { return real_type(type) == TLA_F64; }
+static inline int64_t element_bytes(int64_t type) { return parts_of(type) * (is_double(type) ? 8 : 4); }
 static inline bool is_empty(const tla_array *a) { return a->batch == 0 || a->rows == 0 || a->cols == 0; }
 static inline int64_t matrix_bytes(const tla_array *a) { return a->rows * a->cols * element_bytes(a->type); }
 

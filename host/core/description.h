@@ -38,8 +38,8 @@ enum {
 // What an operand holds. Eigenvalues, norms and the like are reals whatever the matrices' entries are.
 typedef enum { ENTRIES, REALS, INTEGERS } teamla_element;
 
-static inline bool is_complex(int32_t type) { return type == TLA_C64 || type == TLA_C128; }
-static inline tla_type real_type(int32_t type) {
+static inline bool is_complex(int64_t type) { return type == TLA_C64 || type == TLA_C128; }
+static inline tla_type real_type(int64_t type) {
     return type == TLA_C64 ? TLA_F32 : type == TLA_C128 ? TLA_F64 : (tla_type)type;
 }
 

@@ -21,7 +21,6 @@
 enum { LANES_FROM_BATCH = 128 };  // below this, they do not repay their build
 
 static inline int64_t entry_bytes(const teamla_problem *problem) { return element_bytes(problem->operands->type); }
-static inline int64_t real_bytes(const teamla_problem *problem) { return element_bytes(problem->operands->type); }
 
 // A lane for each matrix, as kernels/batch/lanes.h moves them.
 teamla_fitness teamla_fit_lanes(const teamla_problem *problem, teamla_launch *launch);

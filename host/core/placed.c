@@ -50,7 +50,7 @@ static teamla_transposes plan_transposes(const teamla_routine *routine, const te
 
 int64_t teamla_slot_bytes(const teamla_runner *runner, const teamla_routine *routine, const teamla_operands *operands) {
     const int64_t staging = is_cooperative(runner) ? 0 : plan_transposes(routine, operands, 0).staging;
-    int64_t bytes = staging * element_bytes((int32_t)operands->type);
+    int64_t bytes = staging * element_bytes(operands->type);
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         if (!needs_temporary(runner, &routine->parameters[arg])) continue;
         const tla_array temporary = teamla_matrix_for(&routine->parameters[arg], operands);

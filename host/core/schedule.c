@@ -146,7 +146,7 @@ static tla_status enqueue(const draft *d, int64_t slots, int64_t assignments_at)
         if (!d->slot_bytes[arg]) continue;
         const tla_type type = element_type(routine->parameters[arg].element, all.type);
         const tla_array shape = tla_host_array(NULL, type, slots, ceil_div(d->slot_bytes[arg], CACHE_LINE),
-                                               CACHE_LINE / element_bytes((int32_t)type));
+                                               CACHE_LINE / element_bytes(type));
         TRY(teamla_slot_array(d->runner, arg, shape, &all.arrays[arg]));
     }
     const teamla_backend *backend = backend_of(d->runner);

@@ -9,22 +9,34 @@ TLA_INLINE void tla_store_lanes(TLA_SPACE tla_entry *p, int from, int to, tla_ve
 }
 #endif
 
-// For work that treats all lanes alike. Complex ones come quicker in another order, which is the same in all four.
+// Complex vectors move quicker in two other forms. A *raw* one is as it lies in memory, and is only for moving. A
+// *shuffled* one has its lanes in some fixed order, for work that treats them all alike.
 #if TLA_IS_REAL || TLA_WIDTH == 1
-TLA_INLINE tla_vector TLA(load_shuffled)(const TLA_SPACE tla_entry *p) { return tla_load(p); }
-TLA_INLINE void TLA(store_shuffled)(TLA_SPACE tla_entry *p, tla_vector x) { tla_store(p, x); }
-TLA_INLINE tla_vector TLA(load_some_shuffled)(const TLA_SPACE tla_entry *p, int count) {
-    return tla_load_lanes(p, 0, count);
+TLA_ALWAYS_INLINE tla_vector TLA(dealt)(tla_vector raw) { return raw; }
+TLA_ALWAYS_INLINE tla_vector TLA(zipped)(tla_vector x) { return x; }
+TLA_ALWAYS_INLINE tla_vector TLA(load_raw)(const TLA_SPACE tla_entry *p) { return tla_load(p); }
+TLA_ALWAYS_INLINE void TLA(store_raw)(TLA_SPACE tla_entry *p, tla_vector x) { tla_store(p, x); }
+TLA_ALWAYS_INLINE tla_vector TLA(load_raw_lanes)(const TLA_SPACE tla_entry *p, int from, int to) {
+    return tla_load_lanes(p, from, to);
 }
-TLA_INLINE void TLA(store_some_shuffled)(TLA_SPACE tla_entry *p, int count, tla_vector x) {
-    tla_store_lanes(p, 0, count, x);
+TLA_ALWAYS_INLINE void TLA(store_raw_lanes)(TLA_SPACE tla_entry *p, int from, int to, tla_vector x) {
+    tla_store_lanes(p, from, to, x);
 }
 #endif
+
+TLA_INLINE tla_vector TLA(load_shuffled)(const TLA_SPACE tla_entry *p) { return TLA(dealt)(TLA(load_raw)(p)); }
+TLA_INLINE void TLA(store_shuffled)(TLA_SPACE tla_entry *p, tla_vector x) { TLA(store_raw)(p, TLA(zipped)(x)); }
+TLA_INLINE tla_vector TLA(load_some_shuffled)(const TLA_SPACE tla_entry *p, int count) {
+    return TLA(dealt)(TLA(load_raw_lanes)(p, 0, count));
+}
+TLA_INLINE void TLA(store_some_shuffled)(TLA_SPACE tla_entry *p, int count, tla_vector x) {
+    TLA(store_raw_lanes)(p, 0, count, TLA(zipped)(x));
+}
 
 // Vector j of a row of `cols` entries that ends within its last one, `vectors` - 1. Both of those are constants. The
 // last overlaps the one before, if there is one, since masks are slow on some cores. Lanes are shuffled.
 TLA_INLINE bool TLA(fills_vectors)(const int vectors, int cols) {
-    return vectors > 1 || (!TLA_IS_REAL && cols == TLA_WIDTH);
+    return vectors > 1 || (TLA_IS_REAL ? false : cols == TLA_WIDTH);
 }
 TLA_INLINE int TLA(start_in_row)(const int j, const int vectors, int cols) {
     return j + 1 < vectors ? j * TLA_WIDTH : cols - TLA_WIDTH;
@@ -59,13 +71,12 @@ TLA_INLINE void TLA(load_square)(const TLA_SPACE tla_entry *corner, tla_long str
     }
 }
 
-#if TLA_IS_REAL || TLA_WIDTH == 1
 // The columns of TLA_WIDTH rows of as many entries.
 TLA_INLINE void TLA(load_transposed)(const TLA_SPACE tla_entry *corner, tla_long stride, tla_vector *columns) {
-    TLA(load_square)(corner, stride, 1, columns);
-    TLA_V(transpose)(columns);
+    TLA_UNROLL
+    for (int i = 0; i < TLA_WIDTH; i++) columns[i] = TLA(load_raw)(corner + i * stride);
+    TLA_V(transpose_from_raw)(columns);
 }
-#endif
 
 // The first `count` lanes, with lane i at p[i * step].
 TLA_INLINE tla_vector TLA(gather)(const TLA_SPACE tla_entry *p, tla_long step, int count) {

@@ -44,3 +44,33 @@ TLA_INLINE void TLA_V(transpose)(tla_vector *rows) {
     TLA_V(swap_quarters)(rows);
     TLA_V(transpose_blocks)(rows);
 }
+
+// The same from rows that are raw, as moves.h says, and to such rows. Transposing complex ones also parts them.
+#if TLA_IS_REAL || TLA_WIDTH == 1
+
+TLA_INLINE void TLA_V(transpose_from_raw)(tla_vector *rows) { TLA_V(transpose)(rows); }
+TLA_INLINE void TLA_V(transpose_to_raw)(tla_vector *columns) { TLA_V(transpose)(columns); }
+
+#else
+
+TLA_INLINE void TLA_V(transpose_from_raw)(tla_vector *rows) {
+    tla_reals parts[2 * TLA_WIDTH];
+    TLA_UNROLL
+    for (int i = 0; i < TLA_WIDTH; i++) parts[i] = rows[i].x, parts[TLA_WIDTH + i] = rows[i].y;
+    TLA_RV(transpose)(parts);
+    TLA_RV(transpose)(parts + TLA_WIDTH);
+    TLA_UNROLL
+    for (int j = 0; j < TLA_WIDTH; j++) rows[j] = TLA_V(from_parts)(parts[2 * j], parts[2 * j + 1]);
+}
+
+TLA_INLINE void TLA_V(transpose_to_raw)(tla_vector *columns) {
+    tla_reals parts[2 * TLA_WIDTH];
+    TLA_UNROLL
+    for (int j = 0; j < TLA_WIDTH; j++) parts[2 * j] = columns[j].x, parts[2 * j + 1] = columns[j].y;
+    TLA_RV(transpose)(parts);
+    TLA_RV(transpose)(parts + TLA_WIDTH);
+    TLA_UNROLL
+    for (int i = 0; i < TLA_WIDTH; i++) columns[i] = TLA_V(from_parts)(parts[i], parts[TLA_WIDTH + i]);
+}
+
+#endif

@@ -41,8 +41,8 @@ TLA_INLINE tla_matrix TLA(upside_down)(tla_matrix m) {
 
 // Stores `columns` as columns [col, col + TLA_WIDTH) of rows [row, row + TLA_WIDTH), as far as m reaches.
 TLA_INLINE void TLA(store_columns)(tla_matrix m, int row, int col, tla_vector *columns) {
-    TLA_V(transpose)(columns);
+    TLA_V(transpose_to_raw)(columns);
     TLA_UNROLL
     for (int i = 0; i < TLA_WIDTH; i++)
-        if (row + i < m.rows) tla_store_lanes(tla_at(m, row + i, col), 0, m.cols - col, columns[i]);
+        if (row + i < m.rows) TLA(store_raw_lanes)(tla_at(m, row + i, col), 0, m.cols - col, columns[i]);
 }

@@ -17,10 +17,10 @@ TLA_FUNCTION void TLA_ROUTE(copy)(tla_team team, TLA_B(matrix) from, TLA_C(matri
             for (int i = 0; i < TLA_IN_FLIGHT; i++) *TLA_C(at)(to, row, col + i * s.col_step) = x[i];
         }
         for (; col + TLA_WIDTH <= to.cols; col += s.col_step)
-            TLA_C(store_shuffled)(TLA_C(at)(to, row, col), TLA_B(load_shuffled)(TLA_B(at)(from, row, col)));
+            TLA_C(store_raw)(TLA_C(at)(to, row, col), TLA_B(load_raw)(TLA_B(at)(from, row, col)));
         if (col < to.cols) {
-            const tla_vector rest = TLA_B(load_lanes)(TLA_B(at)(from, row, col), 0, to.cols - col);
-            TLA_C(store_lanes)(TLA_C(at)(to, row, col), 0, to.cols - col, rest);
+            const tla_vector rest = TLA_B(load_raw_lanes)(TLA_B(at)(from, row, col), 0, to.cols - col);
+            TLA_C(store_raw_lanes)(TLA_C(at)(to, row, col), 0, to.cols - col, rest);
         }
     }
     tla_sync();

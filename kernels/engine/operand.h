@@ -51,9 +51,12 @@ TLA_INLINE int TLA(height)(const tla_operand *a) { return a->form & TLA_TRANSPOS
 TLA_INLINE int TLA(breadth)(const tla_operand *a) { return a->form & TLA_TRANSPOSED ? a->rows : a->cols; }
 TLA_INLINE tla_long TLA(row_step)(const tla_operand *a) { return a->form & TLA_TRANSPOSED ? a->direction : a->stride; }
 TLA_INLINE tla_long TLA(term_step)(const tla_operand *a) { return a->form & TLA_TRANSPOSED ? a->stride : a->direction; }
-TLA_INLINE bool TLA(is_dense)(const tla_operand *a) {
-    return !(a->form & (TLA_TRIANGLE_BITS | TLA_CONJUGATED)) && !a->picks && !a->weights;
+
+// All of a full operand's entries are stored. A dense one has them as they are, and so can be read in place.
+TLA_INLINE bool TLA(is_full)(const tla_operand *a) {
+    return !(a->form & TLA_TRIANGLE_BITS) && !a->picks && !a->weights;
 }
+TLA_INLINE bool TLA(is_dense)(const tla_operand *a) { return !(a->form & TLA_CONJUGATED) && TLA(is_full)(a); }
 
 // A block of the operand, in the coordinates that a product sees.
 TLA_INLINE tla_operand tla_part(tla_operand a, int i, int j, int height, int breadth) {
@@ -94,7 +97,7 @@ TLA_INLINE tla_entry TLA(fetch_entry)(const tla_operand *a, int i, int j) {
 }
 
 TLA_FUNCTION void TLA(fetch_ragged_square)(const tla_operand *a, int row, int col, tla_vector *rows) {
-    if (a->picks || a->weights || a->direction < 0 || a->form & (TLA_UNIT | TLA_CONJUGATED)) {
+    if (a->picks || a->weights || a->direction < 0 || a->form & TLA_UNIT) {
         for (int i = 0; i < TLA_WIDTH; i++) rows[i] = TLA(fetch)(a, row + i, col);
         return;
     }
@@ -102,13 +105,14 @@ TLA_FUNCTION void TLA(fetch_ragged_square)(const tla_operand *a, int row, int co
     const tla_operand own = *a;
     for (int i = 0; i < TLA_WIDTH; i++, entries += own.stride) {
         const tla_range lanes = tla_range_of(own.form, own.diagonal + row + i - col, own.cols - col);
-        rows[i] = row + i < own.rows ? tla_load_lanes(entries, lanes.from, lanes.to) : tla_splat(0);
+        rows[i] =
+            row + i < own.rows ? TLA(as_formed)(&own, tla_load_lanes(entries, lanes.from, lanes.to)) : tla_splat(0);
     }
 }
 
-// Whether all of a square of TLA_WIDTH rows and columns is read as it is stored.
+// Whether all of a square of TLA_WIDTH rows and columns is stored.
 TLA_INLINE bool TLA(is_whole)(const tla_operand *a, int row, int col) {
-    return !(a->form & TLA_CONJUGATED) && !a->picks && !a->weights && row + TLA_WIDTH <= a->rows &&
+    return !a->picks && !a->weights && row + TLA_WIDTH <= a->rows &&
            tla_range_of(a->form, a->diagonal + row + TLA_WIDTH - 1, a->cols).from <= col &&
            tla_range_of(a->form, a->diagonal + row, a->cols).to >= col + TLA_WIDTH;
 }
@@ -119,6 +123,8 @@ TLA_INLINE void TLA(fetch_square)(const tla_operand *a, int row, int col, tla_ve
         rows[0] = TLA(fetch)(a, row, col);
     } else if (TLA(is_whole)(a, row, col)) {
         TLA(load_square)(a->data + (row * a->stride + (tla_long)col * a->direction), a->stride, a->direction, rows);
+        TLA_UNROLL
+        for (int i = 0; i < TLA_WIDTH; i++) rows[i] = TLA(as_formed)(a, rows[i]);
     } else {
         const tla_operand copy = *a;  // both apart from the caller's, which can then stay in registers
         tla_vector ragged[TLA_WIDTH];

@@ -21,10 +21,10 @@ TLA_INLINE void TLA_WIDE(load)(tla_matrix batch, int first, tla_vector *to) {
             TLA_PREFETCH_FAR((size_t)entries +
                              TLA_WIDTH * sizeof(tla_entry) * (size_t)batch.stride);  // the next lanes'
 #endif
-            square[lane] =
-                col + TLA_WIDTH <= batch.cols ? tla_load(entries) : tla_load_lanes(entries, 0, batch.cols - col);
+            square[lane] = col + TLA_WIDTH <= batch.cols ? TLA(load_raw)(entries)
+                                                         : TLA(load_raw_lanes)(entries, 0, batch.cols - col);
         }
-        TLA_V(transpose)(square);
+        TLA_V(transpose_from_raw)(square);
         TLA_UNROLL
         for (int i = 0; i < TLA_WIDTH; i++)
             if (col + i < batch.cols) to[col + i] = square[i];

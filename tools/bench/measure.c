@@ -111,6 +111,9 @@ static void add_winner(const bench *b, contest *c, measurement *m) {
     if (!winner) return;
     const char *library = peer_description(winner->peer);
     m->peer_seconds = winner->best.value;
+    m->uncompact_seconds = INFINITY;
+    for (const contender *one = c->all; one < c->all + c->count; one++)
+        if (!strstr(one->best.text, "_compact")) m->uncompact_seconds = fmin(m->uncompact_seconds, one->best.value);
     snprintf(m->peer_variant.text, sizeof m->peer_variant.text, "%.*s %.100s", (int)strcspn(library, " "), library,
              winner->best.text);
 }

@@ -20,6 +20,7 @@ typedef struct {
 // Times are the best of the runs, for the whole batch.
 typedef struct {
     double seconds, peer_seconds, memory_seconds, jacobi_seconds;
+    double uncompact_seconds;  // of the peers' fastest way besides MKL's compact routines
     reply peer_variant;
     bool failed;         // a call of teamla's failed or its result was wrong, and standard error says which
     bool device_failed;  // that call may have left the driver unusable

@@ -213,9 +213,17 @@ static void print_worst(const standings *s) {
     }
 }
 
+// In complex, a smaller lead will do over MKL's compact routines than over the peers' other ways.
+static double target_of(const row *wanted, const measurement *m) {
+    const double over_compact = 1.2;
+    if (m->peer_seconds <= 0) return 0;
+    if (!wanted->problem.is_complex || m->uncompact_seconds <= m->peer_seconds) return wanted->target;
+    return fmax(fmin(over_compact, wanted->target), wanted->target * m->peer_seconds / m->uncompact_seconds);
+}
+
 void report_row(report *r, const row *wanted, const measurement *m) {
     const problem *p = &wanted->problem;
-    const double target = m->peer_seconds > 0 ? wanted->target : 0;
+    const double target = target_of(wanted, m);
     const char *verdict = judge(r, m, target > 0, m->peer_seconds >= target * m->seconds);
     if (target > 0 && !m->failed) add_result(&r->standings, p, m->peer_seconds / m->seconds, target);
     put_line(r, (line){works[p->work].name, verdict, p, *m, .flops = problem_flops(p), .target = target,

@@ -31,17 +31,17 @@ TLA_INLINE int tla_move_square(tla_matrix flat, int first, int count, int place,
             square[i] = i < count ? lanes[place] : tla_splat(0);
             place = tla_next_place(place, step, flat.cols);
         }
-        TLA_V(transpose)(square);
+        TLA_V(transpose_to_raw)(square);
     }
     TLA_UNROLL
     for (int i = 0; i < TLA_WIDTH; i++) {
-        if (write) tla_store_lanes(entries, 0, count, square[i]);
+        if (write) TLA(store_raw_lanes)(entries, 0, count, square[i]);
         if (!write) TLA_PREFETCH_FAR((size_t)entries + next_lanes);
-        if (!write) square[i] = count == TLA_WIDTH ? tla_load(entries) : tla_load_lanes(entries, 0, count);
+        if (!write) square[i] = count == TLA_WIDTH ? TLA(load_raw)(entries) : TLA(load_raw_lanes)(entries, 0, count);
         entries += i + 1 < flat.rows ? flat.stride : 0;
     }
     if (!write) {
-        TLA_V(transpose)(square);
+        TLA_V(transpose_from_raw)(square);
         TLA_UNROLL
         for (int i = 0; i < TLA_WIDTH; i++) {
             if (i < count) lanes[place] = square[i];

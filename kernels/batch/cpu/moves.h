@@ -12,9 +12,9 @@ TLA_INLINE void tla_copy_entries(const TLA_GLOBAL tla_entry *from, TLA_GLOBAL tl
     TLA_ROLLED
     for (tla_long i = 0; i < count - TLA_WIDTH; i += TLA_WIDTH) {
         TLA_PREFETCH_FAR(coming + (size_t)i * sizeof(tla_entry));
-        tla_store(to + i, tla_load(from + i));
+        TLA(store_raw)(to + i, TLA(load_raw)(from + i));
     }
-    tla_store(to + count - TLA_WIDTH, tla_load(from + count - TLA_WIDTH));
+    TLA(store_raw)(to + count - TLA_WIDTH, TLA(load_raw)(from + count - TLA_WIDTH));
 }
 
 // For matrices that are dense already, as small ones mostly are.

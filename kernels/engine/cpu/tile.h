@@ -130,9 +130,11 @@ TLA_INLINE void TLA_P(tile_move)(const TLA_P(tile) *t, int diagonal, const bool 
         for (int col = 0; col < t->cols; col += TLA_WIDTH) {
             TLA_LOCAL tla_entry *kept = copy + (i * TLA_TILE_COLS + col);
             if (store)
-                TLA_L(store_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col, TLA_L(load)(kept));
+                TLA_L(store_raw_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col,
+                                       TLA_L(load_raw)(kept));
             else
-                TLA_L(store)(kept, TLA_L(load_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col));
+                TLA_L(store_raw)(kept,
+                                 TLA_L(load_raw_lanes)(TLA_P(tile_row)(t, i) + col, range.from - col, range.to - col));
         }
     }
 }

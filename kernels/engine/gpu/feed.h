@@ -8,13 +8,14 @@ typedef struct {
 // What all work-items know alike of an operand. Neighbours take neighbouring entries of a stored row of the slice, and
 // each takes that column of several rows.
 typedef struct {
-    const TLA_SPACE tla_entry *data;  // null if it is not dense
+    const TLA_SPACE tla_entry *data;  // null if it is not full
     tla_long stride;
     tla_long row_step, slice_step;  // from a work-item's entry to its next, and to that of the next slice
     int direction, lines;
     int lines_are_rows;        // as stored
     int col_shift, row_shift;  // the logs of a stored slice's columns, and of the rows to a work-item's next entry
     int staged_step;           // and the same step where it is staged
+    int conjugates;            // what it reads from `data`
 } TLA(origin);
 
 // The lines are the rows of `a` or, if `transposed`, its columns. A tile has `extent` of them.
@@ -22,7 +23,8 @@ TLA_INLINE void TLA(post_origin)(TLA_LOCAL TLA(origin) *origin, const tla_operan
                                  const tla_tiling *t, int extent) {
     const bool lines_are_rows = ((a->form & TLA_TRANSPOSED) != 0) == transposed;
     const int col_shift = tla_log2(lines_are_rows ? t->terms : extent), row_shift = tla_log2(t->workers) - col_shift;
-    origin->data = TLA(is_dense)(a) ? a->data : 0;
+    origin->data = TLA(is_full)(a) ? a->data : 0;
+    if (!TLA_IS_REAL) origin->conjugates = TLA(is_full)(a) && !TLA(is_dense)(a);
     origin->stride = a->stride;
     origin->row_step = a->stride * (1 << row_shift);
     origin->slice_step = (lines_are_rows ? a->direction : a->stride) * t->terms;
@@ -36,7 +38,7 @@ TLA_INLINE void TLA(post_origin)(TLA_LOCAL TLA(origin) *origin, const tla_operan
 
 // A work-item's own part in that.
 typedef struct {
-    const TLA_SPACE tla_entry *source;  // its first entry of the next slice, or null if the operand is not dense
+    const TLA_SPACE tla_entry *source;  // its first entry of the next slice, or null if the operand is not full
     int line, term;                     // that entry's place in the slice
     int count;                          // its entries in a whole slice, as far as the operand has their lines
 } TLA(feed);
@@ -90,11 +92,15 @@ TLA_FUNCTION TLA(share) TLA(fetch_share)(const tla_operand *a, int row, int col,
     TLA_UNROLL
     for (int i = 0; i < TLA_SHARE; i++) {
         const bool one = a->form & TLA_UNIT && col == a->diagonal + row + (i << row_shift);
-        // A product with 1 would change a complex entry's zeros, or make NaNs of its infinities.
-        const bool is_weighted = TLA_IS_REAL || (weights && sources[i] >= 0 && sources[i] < stored_rows);
-        const tla_entry formed = sources[i] < 0 ? share.entries[i] : TLA(as_formed)(a, share.entries[i]);
-        const tla_entry x = is_weighted ? tla_mul(factors[i], formed) : formed;
-        share.entries[i] = one ? TLA_P(one)() : !TLA_IS_REAL && sources[i] >= stored_rows ? factors[i] : x;
+        tla_entry x = share.entries[i];
+        // A product with 1 keeps a real as it is, but not a complex entry's zeros and infinities.
+        if (TLA_IS_REAL)
+            x = tla_mul(factors[i], x);
+        else if (sources[i] >= stored_rows)
+            x = factors[i];
+        else if (sources[i] >= 0)
+            x = weights ? tla_mul(factors[i], TLA(as_formed)(a, x)) : TLA(as_formed)(a, x);
+        share.entries[i] = one ? TLA_P(one)() : x;
     }
     return share;
 }
@@ -120,7 +126,8 @@ TLA_INLINE TLA(share) TLA(load_share)(TLA(feed) *f, const TLA_LOCAL TLA(origin) 
 TLA_INLINE void TLA(stage_share)(const TLA(feed) *f, const TLA_LOCAL TLA(origin) *origin, TLA(share) share, int count,
                                  tla_real sign, TLA_LOCAL tla_entry *lines) {
     const int step = origin->staged_step;
+    const bool conjugates = !TLA_IS_REAL && origin->conjugates;
     TLA_UNROLL
     for (int i = 0, place = f->line * TLA_LINE_PITCH + f->term; i < TLA_SHARE; i++, place += step)
-        if (i < count) lines[place] = tla_scaled(sign, share.entries[i]);
+        if (i < count) lines[place] = tla_scaled(sign, conjugates ? tla_conj(share.entries[i]) : share.entries[i]);
 }
