@@ -1,5 +1,9 @@
 // Complex norms, condition estimates and refined solves.
+#define TLA_NO_F32
+#define TLA_WITH_C128
+#define TLA_COMPACT
 #include <lapacke.h>
+#include <teamla/kernel.h>
 
 #include "oracle.h"
 
@@ -98,9 +102,27 @@ static void refinement_reaches_working_accuracy(tla_context *ctx, tla_type type)
     }
 }
 
+// The sums of these are exact in any order.
+static void a_dot_conjugates_and_a_sum_does_not(tla_context *ctx, tla_type type) {
+    enum { ROWS = 70, COLS = 261 };
+    const tla_array a = gaussian_integers(ROWS, COLS), b = gaussian_integers(ROWS, COLS);
+    const tla_matrix_c128 left = tla_view_c128(address_of(a, 0, 0, 0), ROWS, COLS);
+    double complex dot = 0, sum = 0, expected_dot = 0, expected_sum = 0;
+    FOR_ENTRIES (matrices_of(a, 0, 1), m, i, j) {
+        expected_dot += conj(get_complex(a, m, i, j)) * get_complex(b, m, i, j);
+        expected_sum += get_complex(a, m, i, j);
+    }
+    TLA_TEAM(team);
+    tla_team_dot_c128(team, left, tla_view_c128(address_of(b, 0, 0, 0), ROWS, COLS), &dot);
+    tla_team_sum_c128(team, left, &sum);
+    assert_true(dot == expected_dot && sum == expected_sum);
+    (void)ctx, (void)type;
+}
+
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_COMPLEX(norms_go_by_the_modulus),
                                TEST_IN_COMPLEX(estimates_mostly_find_the_largest_column),
-                               TEST_IN_COMPLEX(refinement_reaches_working_accuracy)};
+                               TEST_IN_COMPLEX(refinement_reaches_working_accuracy),
+                               TEST_IN(IN_COMPLEX_DOUBLE, a_dot_conjugates_and_a_sum_does_not)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
