@@ -53,11 +53,11 @@ TLA_FUNCTION void TLA(cholesky_upper)(tla_team team, tla_matrix u) {
 
 #define TLA_CHOLESKY_RUN (6 * TLA_WIDTH)  // rows below a leaf's triangle that are solved together: whole strips
 
-// A matrix that leaves half of the local memory free is one leaf.
+// A matrix that leaves half of the local memory free is one leaf. Complex products repay their packing sooner, and
+// their leaves are narrower.
 TLA_INLINE int TLA(cholesky_leaf_width)(tla_team team, int n) {
-    const int room = TLA_P(capacity)(team), widest = TLA_CHOLESKY_LEAF;
-    if (2 * n * (n + 3 * TLA_WIDTH) <= room) return TLA_MAX_N;
-    return widest * (widest + TLA_CHOLESKY_RUN + TLA_WIDTH) <= room ? widest : widest / 2;
+    const int width = TLA_IS_REAL ? TLA_CHOLESKY_LEAF : tla_min(TLA_CHOLESKY_LEAF, 512 / TLA_ENTRY_BYTES);
+    return 2 * n * (n + 3 * TLA_WIDTH) <= TLA_P(capacity)(team) ? TLA_MAX_N : width;
 }
 
 // The triangle stays in local memory, and the rows below it pass by in runs.

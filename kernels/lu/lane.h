@@ -10,8 +10,43 @@ TLA_INLINE tla_vector TLA_V(unless_zero)(tla_vector pivot) {
     return tla_select(TLA_V(is_nonzero)(pivot), pivot, TLA_V(one)());
 }
 
+#if !TLA_IS_REAL && TLA_WIDTH > 1
+// x with one lane of y, a constant. GCC makes a blend only of a shuffle.
+TLA_INLINE tla_reals TLA_V(with_lane_of)(tla_reals x, tla_reals y, const int lane) {
+#if TLA_GCC_X86
+    return TLA_RV(shuffle)(x, y, tla_lanes() + ((tla_lanes() == lane) & TLA_WIDTH));
+#else
+    return tla_rselect(tla_lanes() == lane, y, x);
+#endif
+}
+
+// A swap in whole vectors, which the next loads need not wait for. Row j collects a lane from each of the others.
+TLA_INLINE void TLA_V(swap_by_blending)(int k, tla_vector *x, int j, tla_mask other) {
+    tla_reals *own = (tla_reals *)(x + j * k), *others[TLA_WIDTH];
+    TLA_UNROLL
+    for (int lane = 0; lane < TLA_WIDTH; lane++) others[lane] = (tla_reals *)(x + TLA_V(int_lane_at)(&other, lane) * k);
+    for (int col = 0; col < k * TLA_PARTS; col++) {
+        const tla_reals old = own[col];
+        tla_reals raised = old;
+        TLA_UNROLL
+        for (int lane = 0; lane < TLA_WIDTH; lane++) {
+            const tla_reals theirs = others[lane][col];
+            others[lane][col] = TLA_V(with_lane_of)(theirs, old, lane);
+            raised = TLA_V(with_lane_of)(raised, theirs, lane);
+        }
+        own[col] = raised;
+    }
+}
+#endif
+
 // Swaps row j of the n x k matrix x with each lane's row `other`, which is in [least, n).
 TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask other, int least) {
+#if !TLA_IS_REAL && TLA_WIDTH > 1
+    if (n - least > TLA_WIDTH) {
+        if (TLA_V(any)(other != j)) TLA_V(swap_by_blending)(k, x, j, other);
+        return;
+    }
+#endif
     if (n <= TLA_SMALL_LANE_N) {
         TLA_UNROLL_SMALL
         for (int i = least; i < n; i++) {
@@ -34,13 +69,16 @@ TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask o
     }
 }
 
-TLA_INLINE tla_mask TLA_V(pivot_lanes)(int n, const tla_vector *a, int j) {
+// The row of column j's pivot, and its `value`.
+TLA_INLINE tla_mask TLA_V(pivot_lanes)(int n, const tla_vector *a, int j, tla_vector *value) {
+    *value = a[j * n + j];
     tla_bits largest = TLA_V(pivot_key)(a[j * n + j]);
     tla_mask pivot = tla_splat_int(j);
     TLA_UNROLL_SMALL
     for (int i = j + 1; i < n; i++) {
         const tla_bits key = TLA_V(pivot_key)(a[i * n + j]);
         pivot = tla_select_int(key > largest, tla_splat_int(i), pivot);
+        *value = tla_select(key > largest, a[i * n + j], *value);
         largest = TLA_V(larger)(key, largest);
     }
     return pivot;
@@ -57,10 +95,12 @@ TLA_LANE_FUNCTION tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv,
         TLA_V(subtract_dots)(diagonal, n, n - j, left, n, above, j, 0);
         tla_read_ahead(stream);
 
-        // Its pivot is raised, and divides it.
-        const tla_mask pivot = TLA_V(pivot_lanes)(n, lu, j);
+        // Its pivot is raised, and divides it. A complex divisor takes long to prepare, so that overlaps the swap.
+        tla_vector value;
+        const tla_mask pivot = TLA_V(pivot_lanes)(n, lu, j, &value);
+        const TLA_V(divisor) early = TLA_V(divisor_of)(TLA_V(unless_zero)(value));
         TLA_V(swap_lanes)(n, n, lu, j, pivot, j);
-        const TLA_V(divisor) divisor = TLA_V(divisor_of)(TLA_V(unless_zero)(*diagonal));
+        const TLA_V(divisor) divisor = TLA_IS_REAL ? TLA_V(divisor_of)(TLA_V(unless_zero)(*diagonal)) : early;
         TLA_UNROLL_SMALL
         for (int i = 1; i < n - j; i++) diagonal[i * n] = TLA_V(divide_by)(diagonal[i * n], divisor);
         piv[j] = pivot;

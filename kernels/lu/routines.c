@@ -84,8 +84,10 @@ static const teamla_routine *restate_inverse(const teamla_routine *routine, team
 
 static double inverse_flops(const teamla_sizes *s) { return 4 * cube(s->n) / 3; }
 
+// A work-item has the registers for a column of 64 doubles.
 static teamla_fitness fit_inverting_subgroups(const teamla_problem *problem, teamla_launch *launch) {
-    if (teamla_fit_subgroups_of(problem, problem->sizes.n, launch) == UNFIT) return UNFIT;
+    const int64_t n = problem->sizes.n;
+    if (n * entry_bytes(problem) > 64 * 8 || teamla_fit_subgroups_of(problem, n, launch) == UNFIT) return UNFIT;
     return teamla_fit_subgroup_scratch(problem, LU_INVERSE_SCRATCH(launch->kernel.subgroup), launch);
 }
 
