@@ -105,6 +105,22 @@ static void views_keep_the_conjugates(tla_context *ctx, tla_type type) {
     }
 }
 
+// Only the second C is column-major, so the two groups differ in their order of factors.
+static void ragged_groups_give_the_chains(tla_context *ctx, tla_type type) {
+    const tla_extent extents[] = {{0, 1, 1, 1}, {1, 9, 9, 9}};
+    const tla_array a = random_array(type, 1, 1, 82), b = random_array(type, 1, 1, 82), c = new_like(a);
+    const tla_array left = tla_adjoint(tla_ragged(a, 2, extents)), right = tla_ragged(b, 2, extents);
+    const tla_array result = tla_transposed(tla_ragged(c, 2, extents));
+    assert_ok(tla_matmul(ctx, &left, &right, &result, TLA_SET));
+    FOR_EACH (e, extents) {
+        const tla_array own_a = tla_host_array(address_of(a, 0, 0, e->offset), type, 1, e->rows, e->cols);
+        const tla_array own_b = tla_host_array(address_of(b, 0, 0, e->offset), type, 1, e->rows, e->cols);
+        const tla_array own_c = tla_host_array(address_of(c, 0, 0, e->offset), type, 1, e->rows, e->cols);
+        const tla_array expected = chains(zeros(type, 1, e->rows, e->cols), 1, adjoint_of(own_a), own_b);
+        assert_contract(ctx, "C", tla_transposed(own_c), expected, e->cols);
+    }
+}
+
 static void assert_refuses(tla_status status, const char *message) {
     assert_int_equal(status, TLA_INVALID_ARGUMENT);
     if (!strstr(tla_last_error(), message)) fail_with("the message is \"%s\"", tla_last_error());
@@ -124,8 +140,9 @@ static void only_a_factor_may_be_an_adjoint(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST_IN_COMPLEX(all_layouts_give_the_chains), TEST_IN_COMPLEX(a_block_sum_conjugates_u),
-                               TEST_IN_COMPLEX(a_block_sum_takes_adjoints), TEST_IN_COMPLEX(views_keep_the_conjugates),
-                               TEST_IN_COMPLEX(only_a_factor_may_be_an_adjoint)};
+    const test_case cases[] = {
+        TEST_IN_COMPLEX(all_layouts_give_the_chains),   TEST_IN_COMPLEX(a_block_sum_conjugates_u),
+        TEST_IN_COMPLEX(a_block_sum_takes_adjoints),    TEST_IN_COMPLEX(views_keep_the_conjugates),
+        TEST_IN_COMPLEX(ragged_groups_give_the_chains), TEST_IN_COMPLEX(only_a_factor_may_be_an_adjoint)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
