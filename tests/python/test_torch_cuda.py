@@ -94,6 +94,9 @@ class Kernels(TorchCase):
     def test_results_and_gradients(self):
         self.for_each(lambda function, _, inputs: self.assert_as_on_the_cpu(function, inputs), 2, n=N)
 
+    def test_complex(self):
+        self.assert_as_on_the_cpu(ours.inv, (general(2, N, N, dtype=torch.complex128),))
+
     def test_what_goes_through_the_host(self):
         singular, tall = general(2, N, N) / 6, normal(2, N + 2, N)
         singular[1, 3], tall[1, :, 3] = 0, 0
