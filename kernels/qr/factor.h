@@ -157,13 +157,13 @@ TLA_FUNCTION void TLA(reflect)(tla_team team, const TLA(reflector_block) *block,
 TLA_INLINE void TLA(apply_reflectors)(tla_team team, tla_matrix v, bool in_rows, const TLA_SPACE tla_entry *tau,
                                       bool adjoint, tla_matrix target) {
     const int form = TLA_UNIT | (in_rows ? TLA_UPPER | TLA_TRANSPOSED : TLA_LOWER);
-    const tla_operand all = tla_formed(v, form);
-    const int blocks = TLA_IS_REAL ? 1 : tla_ceil_div(TLA(breadth)(&all), TLA_WHOLE_BLOCK);
+    const int height = in_rows ? v.cols : v.rows, breadth = in_rows ? v.rows : v.cols;
+    const int blocks = TLA_IS_REAL ? 1 : tla_ceil_div(breadth, TLA_WHOLE_BLOCK);
     TLA_ROLLED
     for (int done = 0; done < blocks; done++) {
         const int j = (adjoint ? done : blocks - 1 - done) * TLA_WHOLE_BLOCK;
-        const int count = tla_min(TLA(breadth)(&all) - j, TLA_WHOLE_BLOCK), rows = TLA(height)(&all) - j;
-        const tla_matrix own = in_rows ? tla_block(v, j, j, count, rows) : tla_block(v, j, j, rows, count);
+        const int count = tla_min(breadth - j, TLA_WHOLE_BLOCK);
+        const tla_matrix own = tla_block(v, j, j, in_rows ? count : height - j, in_rows ? height - j : count);
         const TLA(reflector_block) block = {tla_formed(own, form), tau + j, 0, adjoint, target.rows - j};
         TLA(reflect)(team, &block, TLA(rows_of)(target, j, target.rows));
     }

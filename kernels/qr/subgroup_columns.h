@@ -47,10 +47,11 @@ TLA_INLINE void TLA_P(read_run)(const TLA_LOCAL tla_entry *posted, tla_entry *ru
 
 // sum + own'posted.
 TLA_INLINE tla_entry TLA_P(add_own_run)(tla_entry sum, const tla_entry *own, const TLA_LOCAL tla_entry *posted) {
-    tla_entry run[TLA_QR_RUN];
-    TLA_P(read_run)(posted, run);
     TLA_UNROLL
-    for (int i = 0; i < TLA_QR_RUN; i++) sum = tla_fma(tla_conj(own[i]), run[i], sum);
+    for (int i = 0; i < TLA_QR_RUN; i += 2) {
+        const TLA_P(pair) pair = *(const TLA_LOCAL TLA_P(pair) *)(posted + i);
+        sum = tla_fma(tla_conj(own[i + 1]), pair.second, tla_fma(tla_conj(own[i]), pair.first, sum));
+    }
     return sum;
 }
 
