@@ -23,8 +23,7 @@ TLA_INLINE tla_entry TLA(lone_dot)(const TLA_SPACE tla_entry *x, const TLA_LOCAL
 
 #if TLA_IN_GLOBAL
 
-#define TLA_SMALL_REDUCTION 64                      // the most columns
-#define TLA_PANEL_PAIRS (2 * TLA_BIDIAGONAL_PANEL)  // (u, y) and (x, v) for each column
+#define TLA_PANEL_PAIRS (2 * TLA_SMALL_PANEL)  // (u, y) and (x, v) for each column
 
 // Its rows start at even entries, so that a load takes two, and in different banks.
 #define TLA_BOARD_PITCH (TLA_SMALL_REDUCTION + 2)
@@ -181,7 +180,7 @@ TLA_FUNCTION void TLA(bidiagonalize_small)(tla_team team, const TLA(bidiagonal) 
         r.first = j - j % TLA_DOT_LANES;
         const tla_entry sum = TLA(advance_small)(&r, j, pairs, tau);
         TLA_WHEN (pairs + 1 == TLA_PANEL_PAIRS) TLA(update_small)(&r, j);
-        pairs = 2 * (j % TLA_BIDIAGONAL_PANEL);
+        pairs = 2 * (j % TLA_SMALL_PANEL);
         TLA_WHEN (j + 1 < n) tau = TLA(reflect_small)(&r, b, j, pairs, sum);
         pairs++;
     } while (++j < n);

@@ -78,7 +78,7 @@ TLA_LANE_FUNCTION tla_reals TLA_V(svd_lanes)(int m, int n, const tla_vector *a, 
     for (int j = 0; j < r; j++) {
         s[j] = tla_rselect(finite, s[j], TLA_RV(nan)());
         if (!v) continue;
-        if (for_polar && !TLA_IS_REAL) {  // unlike a sign, a phase would change R's bits
+        if (!TLA_IS_REAL && for_polar) {  // unlike a sign, a phase would change R's bits
             const tla_reals factor = tla_rselect(finite, tla_rsplat(1), TLA_RV(nan)());
             TLA_V(scale_entries)(v + j, r, n, factor);
             continue;

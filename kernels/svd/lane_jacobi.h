@@ -118,33 +118,92 @@ TLA_INLINE TLA_V(gram) TLA_V(gram_of_columns)(TLA_V(lane_columns) c, int p, int 
     return g;
 }
 
-// Returns the lanes where anything was rotated.
-TLA_INLINE tla_mask TLA_V(rotate_columns_lanes)(TLA_V(lane_columns) c, int p, int q, tla_real strictness) {
-    tla_vector *x = c.columns + p * 2 * c.n, *y = c.columns + q * 2 * c.n;
-    const TLA_V(gram) g = TLA_V(gram_of_columns)(c, p, q);
-    const tla_mask oblique = TLA_V(are_oblique)(g, strictness);
-    if (!TLA_V(any)(oblique)) return oblique;
-    const TLA_V(column_rotation) r = TLA_V(orthogonalize)(g, oblique, c.scales + p, c.scales + q);
+TLA_INLINE void TLA_V(mix_runs)(TLA_V(mixing) m, int count, tla_vector *x, tla_vector *y) {
     TLA_UNROLL_SHAPED
-    for (int i = 0; i < c.n; i++) TLA_V(mix)(r.of_x, x + i, y + i);
-    if (c.height == c.n) return oblique;
-    TLA_UNROLL_SHAPED
-    for (int i = c.n; i < 2 * c.n; i++) TLA_V(mix)(r.of_v, x + i, y + i);
-    return oblique;
+    for (int i = 0; i < count; i++) TLA_V(mix)(m, x + i, y + i);
 }
 
-// A step has the pairs p < q whose sum it is, modulo n.
+TLA_INLINE void TLA_V(mix_columns)(const TLA_V(lane_columns) *c, int p, int q, const TLA_V(column_rotation) *r) {
+    const int n = c->n;
+    const bool with_v = c->height > n;
+    tla_vector *x = c->columns + p * 2 * n, *y = c->columns + q * 2 * n;
+    TLA_V(mix_runs)(r->of_x, n, x, y);
+    if (with_v) TLA_V(mix_runs)(r->of_v, n, x + n, y + n);
+}
+
+// From this n, a CPU finds the sums and the rotations of several pairs together, so that their long chains overlap.
+#define TLA_GROUPS_FROM 6
+#define TLA_PAIRS_TOGETHER 4  // an even number
+
+TLA_INLINE void TLA_V(grams_of_two_pairs)(int n, const tla_vector *x, const tla_vector *y, const tla_vector *next_x,
+                                          const tla_vector *next_y, TLA_V(gram) *g) {
+    TLA_V(gram) first = {tla_rsplat(0), tla_rsplat(0), tla_splat(0)}, second = first;
+    for (int i = 0; i < n; i++) {
+        TLA_V(add_to_gram)(&first, x[i], y[i]);
+        TLA_V(add_to_gram)(&second, next_x[i], next_y[i]);
+    }
+    g[0] = first;
+    g[1] = second;
+}
+
+// Returns the lanes where anything was rotated, as do the rest.
+TLA_INLINE tla_mask TLA_V(rotate_pairs_lanes)(TLA_V(lane_columns) c, const int *p, const int *q, int count,
+                                              tla_real strictness) {
+    TLA_V(gram) g[TLA_PAIRS_TOGETHER];
+    tla_mask oblique[TLA_PAIRS_TOGETHER], rotated = tla_splat_int(0);
+    for (int k = 0; k < count; k += 2) {
+        const int next = tla_min(k + 1, count - 1), pitch = 2 * c.n;
+        TLA_V(grams_of_two_pairs)(c.n, c.columns + p[k] * pitch, c.columns + q[k] * pitch, c.columns + p[next] * pitch,
+                                  c.columns + q[next] * pitch, g + k);
+    }
+    for (int k = 0; k < count; k++) rotated |= oblique[k] = TLA_V(are_oblique)(g[k], strictness);
+    if (!TLA_V(any)(rotated)) return rotated;
+    TLA_V(column_rotation) r[TLA_PAIRS_TOGETHER];
+    for (int k = 0; k < count; k++) r[k] = TLA_V(orthogonalize)(g[k], oblique[k], c.scales + p[k], c.scales + q[k]);
+    for (int k = 0; k < count; k++)
+        if (TLA_V(any)(oblique[k])) TLA_V(mix_columns)(&c, p[k], q[k], r + k);
+    return rotated;
+}
+
+// A step has the pairs p < q whose sum it is, modulo n. They share no column, so their order is free.
+TLA_INLINE tla_mask TLA_V(rotate_in_groups)(TLA_V(lane_columns) c, int step, tla_real strictness) {
+    const int sum = step < c.n ? step : 0, low_pairs = (sum + 1) / 2, pairs = low_pairs + (c.n - 1 - sum) / 2;
+    tla_mask rotated = tla_splat_int(0);
+    for (int done = 0; done < pairs; done += TLA_PAIRS_TOGETHER) {
+        const int count = tla_min(pairs - done, TLA_PAIRS_TOGETHER);
+        int p[TLA_PAIRS_TOGETHER], q[TLA_PAIRS_TOGETHER];
+        for (int k = 0, i = done; k < count; k++, i++) {
+            p[k] = i < low_pairs ? i : i - low_pairs + sum + 1;
+            q[k] = (i < low_pairs ? sum : sum + c.n) - p[k];
+        }
+        rotated |= TLA_V(rotate_pairs_lanes)(c, p, q, count, strictness);
+    }
+    return rotated;
+}
+
+TLA_INLINE tla_mask TLA_V(rotate_in_turn)(TLA_V(lane_columns) c, int step, tla_real strictness) {
+    tla_mask rotated = tla_splat_int(0);
+    TLA_UNROLL_SHAPED
+    for (int p = 0; p < c.n; p++) {
+        const int q = p <= step ? step - p : step + c.n - p;
+        if (p >= q || q >= c.n) continue;
+        const TLA_V(gram) g = TLA_V(gram_of_columns)(c, p, q);
+        const tla_mask oblique = TLA_V(are_oblique)(g, strictness);
+        rotated |= oblique;
+        if (!TLA_V(any)(oblique)) continue;
+        const TLA_V(column_rotation) r = TLA_V(orthogonalize)(g, oblique, c.scales + p, c.scales + q);
+        TLA_V(mix_columns)(&c, p, q, &r);
+    }
+    return rotated;
+}
+
 TLA_INLINE tla_mask TLA_V(sweep_columns_lanes)(TLA_V(lane_columns) c) {
     const tla_real strictness = TLA_V(strictness)(c.n);
     tla_mask rotated = tla_splat_int(0);
     TLA_UNROLL_SHAPED
-    for (int step = 1; step <= c.n; step++) {
-        TLA_UNROLL_SHAPED
-        for (int p = 0; p < c.n; p++) {
-            const int q = p <= step ? step - p : step + c.n - p;
-            if (p < q && q < c.n) rotated |= TLA_V(rotate_columns_lanes)(c, p, q, strictness);
-        }
-    }
+    for (int step = 1; step <= c.n; step++)
+        rotated |= TLA_LANES_IN_MEMORY && c.n >= TLA_GROUPS_FROM ? TLA_V(rotate_in_groups)(c, step, strictness)
+                                                                 : TLA_V(rotate_in_turn)(c, step, strictness);
     return rotated;
 }
 

@@ -58,13 +58,13 @@ TLA_INLINE tla_mask TLA_V(complete_solve_lanes)(int r, int k, const tla_vector *
     const tla_vector zero = tla_splat(0);
     tla_mask order[TLA_LANE_MAX_N], rank = tla_splat_int(0);
     for (int i = 0; i < r * r; i++)
-        pivoted[i] = transposed ? (i % r > i / r ? zero : tla_vconj(t[i % r * r + i / r])) : t[i];
+        pivoted[i] = transposed ? tla_vconj(i % r > i / r ? zero : t[i % r * r + i / r]) : t[i];
     TLA_V(qr_pivoted_lanes)(r, r, pivoted, taus, order);
     const tla_reals limit = tla_rvmul(TLA_V(norm_lanes)(r, 1, pivoted, TLA_NORM_FROBENIUS), tla_rsplat(noise));
     for (int j = 0; j < r; j++) {
         rank = tla_select_int((rank == j) & (TLA_V(size)(pivoted[j * r + j]) > limit), rank + 1, rank);
         for (int i = 0; i < r; i++) {
-            const tla_vector x = i < j ? zero : tla_vconj(pivoted[j * r + i]);
+            const tla_vector x = tla_vconj(i < j ? zero : pivoted[j * r + i]);
             w[i * r + j] = tla_select(rank > j, x, zero);
             l[i * r + j] = tla_select(rank > j, zero, x);  // the remainder, for now
         }

@@ -129,8 +129,12 @@ TLA_FUNCTION void TLA(advance_column)(tla_team team, const TLA(bidiagonal) *b, i
     TLA(correct_sums)(team, b, first, pairs + 1);
 }
 
+// In a small complex matrix, the corrections for a whole panel would outweigh the passes over A.
+#define TLA_SMALL_PANEL (TLA_BIDIAGONAL_PANEL / TLA_PARTS)
+
 TLA_INLINE int TLA(panel_width)(const TLA(bidiagonal) *b) {
-    return b->graded && b->n <= TLA_UNBLOCKED_GRADED ? 1 : TLA_BIDIAGONAL_PANEL;
+    if (b->graded && b->n <= TLA_UNBLOCKED_GRADED) return 1;
+    return b->n <= TLA_SMALL_REDUCTION ? TLA_SMALL_PANEL : TLA_BIDIAGONAL_PANEL;
 }
 
 // Applies the panel before column `next` to some of the rows after it, which count from the first of those.
@@ -150,7 +154,7 @@ TLA_FUNCTION void TLA(reduce_columns)(tla_team team, const TLA(bidiagonal) *b, i
         const int pairs = 2 * (j % panel), next = j + 1;
         const tla_entry tau = TLA(reflect_both_ways)(team, b, j, pairs);
         TLA(advance_column)(team, b, next, pairs + 1, tau);
-        TLA_WHEN (next % panel == 0 && !(shares && panel > 1))
+        TLA_WHEN (next % panel == 0 && !(shares && panel == TLA_BIDIAGONAL_PANEL))
             TLA(apply_pairs)(team, b, next, TLA_MAKE(tla_range){0, b->n - next});
     }
     if (tla_rank(team) == 0 && to + 1 == b->n) TLA(record_corner)(b, b->column[to]);

@@ -10,7 +10,8 @@
 // Changing one of these changes results' bits.
 enum {
     TLA_BIDIAGONAL_PANEL = 8,
-    TLA_COMPLETE_FROM = 13  // the least min(m, n) at which min_norm.h tries a complete orthogonal factorisation
+    TLA_SMALL_REDUCTION = 64,  // the most columns of a small matrix, which has narrower panels if it is complex
+    TLA_COMPLETE_FROM = 13     // the least min(m, n) at which min_norm.h tries a complete orthogonal factorisation
 };
 
 enum { TLA_LEAF_LEVEL = -1 };  // the eigensolver's levels count from leaves of twice the size

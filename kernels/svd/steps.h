@@ -106,7 +106,8 @@ TLA_INLINE void entry_svd_step(tla_team team, const tla_task *task) {
     case SVD_BEGIN: begin_svd_stage(team, &d); break;
     case SVD_PANEL: TLA(reduce_columns)(team, &b, step, tla_min(step + TLA_BIDIAGONAL_PANEL, r - 1), true); break;
     case SVD_UPDATE:
-        TLA_WHEN (TLA(panel_width)(&b) > 1) TLA(apply_pairs)(team, &b, step, tla_slice(task, r - step));
+        TLA_WHEN (TLA(panel_width)(&b) == TLA_BIDIAGONAL_PANEL)
+            TLA(apply_pairs)(team, &b, step, tla_slice(task, r - step));
         break;
     case SVD_LEAVES: TLA_R(solve_singular_leaves)(team, &h); break;
     case SVD_ITERATE: TLA_R(iterate_bidiagonal)(team, &h, step, task->job->block); break;
