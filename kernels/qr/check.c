@@ -5,7 +5,9 @@ static tla_status qr(tla_context *ctx, const tla_array *const *x) { return tla_q
 
 // QX or Q'X, one reflector I - tau vv' at a time.
 static wide reflected(wide factor, wide taus, bool transposed, wide x) {
-    const wide columns = transpose(x), v = transpose(unit_lower(factor)), v_t = conjugated(v);
+    const wide columns = transpose(x), v = transpose(factor);
+    for (int j = 0; j < taus.rows; j++) set_entry(v, j, j, 1);
+    const wide v_t = conjugated(v);
     for (int done = 0; done < taus.rows; done++) {
         const int j = transposed ? done : taus.rows - 1 - done;
         const wide_complex tau = transposed ? (wide_complex)conjl(entry_at(taus, j, 0)) : entry_at(taus, j, 0);

@@ -88,6 +88,7 @@ add_gpu_test(other_sizes LONG WITHOUT_PTXAS RUN test_gpu_same_bits other_*)
 add_gpu_test(portable LONG WITHOUT_PTXAS
   RUN env TEAMLA_BUILD_OPTIONS=-DTLA_WARPS=0 $<TARGET_FILE:test_gpu_same_bits> other_pivots_in_subgroups_f64)
 add_gpu_test(sample.float LONG WITHOUT_PTXAS RUN test_gpu_same_bits a_sample_f32)
+add_gpu_test(sample.complex LONG WITHOUT_PTXAS RUN test_gpu_same_bits a_sample_c*)
 add_gpu_test(sample.535 LONG WITHOUT_PTXAS COMPILER 535 RUN test_gpu_same_bits a_sample_f64)
 add_gpu_test(sample.cuda LONG WITHOUT_PTXAS RUN env TEAMLA_DEVICE=cuda $<TARGET_FILE:test_gpu_same_bits> a_sample_f64)
 add_gpu_test(column_major LONG WITHOUT_PTXAS RUN test_column_major cooperative*)

@@ -123,13 +123,14 @@ static inline wide transpose(wide a) {
     return t;
 }
 
-static inline wide adjoint(wide a) {
-    const wide t = transpose(a);
-    for (int64_t i = 1; i < reals_in(t) && t.pool->is_complex; i += 2) t.entries[i] = -t.entries[i];
-    return t;
+static inline wide conjugated(wide a) {
+    if (!a.pool->is_complex) return a;
+    const wide c = zeros(a.pool, a.rows, a.cols);
+    for (int64_t i = 0; i < reals_in(a); i++) c.entries[i] = i % 2 ? -a.entries[i] : a.entries[i];
+    return c;
 }
 
-static inline wide conjugated(wide a) { return adjoint(transpose(a)); }
+static inline wide adjoint(wide a) { return transpose(conjugated(a)); }
 
 static inline wide lower(wide a) {
     const wide l = zeros(a.pool, a.rows, a.cols);
