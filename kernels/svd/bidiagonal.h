@@ -124,12 +124,14 @@ TLA_INLINE void TLA(deliver_side)(tla_team team, const TLA(square_svd) *p, TLA(w
     TLA_WHEN (steps.from == 0)
         TLA(gather_rows)(team, TLA_R(vectors_of_b)(left ? h.left : h.right),
                          TLA(integers_in)(ws, TLA_ROW_ORDER) + cols.from, to);
-    for (int step = tla_max(steps.from, 1); step < tla_min(steps.to, last); step++) {
-        const int j = (last - 1 - step) * TLA_QR_BLOCK;
-        const int some = tla_clamp(count - j, 0, TLA_QR_BLOCK), length = b.n - j - skipped;
+    const int width = TLA_IS_REAL || b.n > TLA_SMALL_REDUCTION ? TLA_QR_BLOCK : TLA_QR_PANEL;
+    const int from = (last - tla_min(steps.to, last)) * TLA_QR_BLOCK;
+    for (int j = (last - tla_max(steps.from, 1)) * TLA_QR_BLOCK - width; j >= from; j -= width) {
+        const int some = tla_min(count - j, width), length = b.n - j - skipped;
         const tla_matrix reflectors = tla_block(b.a, j, j + skipped, left ? length : some, left ? some : length);
-        TLA(apply_reflectors)(team, reflectors, !left, (left ? b.left_tau : b.right_tau) + j, false,
-                              TLA(rows_of)(to, j + skipped, b.n));
+        TLA_WHEN (some > 0)
+            TLA(apply_reflectors)(team, reflectors, !left, (left ? b.left_tau : b.right_tau) + j, false,
+                                  TLA(rows_of)(to, j + skipped, b.n));
     }
     TLA_WHEN (p->graded && steps.to > last) TLA(undo_arrangement)(team, to, left ? orders.rows : orders.cols, vectors);
 }

@@ -10,7 +10,7 @@
 // Changing one of these changes results' bits.
 enum {
     TLA_BIDIAGONAL_PANEL = 8,
-    TLA_SMALL_REDUCTION = 64,  // the most columns of a small matrix, which has narrower panels if it is complex
+    TLA_SMALL_REDUCTION = 64,  // the most columns of a small matrix, whose complex panels and blocks are narrower
     TLA_COMPLETE_FROM = 13     // the least min(m, n) at which min_norm.h tries a complete orthogonal factorisation
 };
 
