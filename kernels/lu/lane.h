@@ -69,16 +69,13 @@ TLA_INLINE void TLA_V(swap_lanes)(int n, int k, tla_vector *x, int j, tla_mask o
     }
 }
 
-// The row of column j's pivot, and its `value`.
-TLA_INLINE tla_mask TLA_V(pivot_lanes)(int n, const tla_vector *a, int j, tla_vector *value) {
-    *value = a[j * n + j];
+TLA_INLINE tla_mask TLA_V(pivot_lanes)(int n, const tla_vector *a, int j) {
     tla_bits largest = TLA_V(pivot_key)(a[j * n + j]);
     tla_mask pivot = tla_splat_int(j);
     TLA_UNROLL_SMALL
     for (int i = j + 1; i < n; i++) {
         const tla_bits key = TLA_V(pivot_key)(a[i * n + j]);
         pivot = tla_select_int(key > largest, tla_splat_int(i), pivot);
-        *value = tla_select(key > largest, a[i * n + j], *value);
         largest = TLA_V(larger)(key, largest);
     }
     return pivot;
@@ -95,12 +92,10 @@ TLA_LANE_FUNCTION tla_mask TLA_V(lu_lanes)(int n, tla_vector *lu, tla_mask *piv,
         TLA_V(subtract_dots)(diagonal, n, n - j, left, n, above, j, 0);
         tla_read_ahead(stream);
 
-        // Its pivot is raised, and divides it. A complex divisor takes long to prepare, so that overlaps the swap.
-        tla_vector value;
-        const tla_mask pivot = TLA_V(pivot_lanes)(n, lu, j, &value);
-        const TLA_V(divisor) early = TLA_V(divisor_of)(TLA_V(unless_zero)(value));
+        // Its pivot is raised, and divides it.
+        const tla_mask pivot = TLA_V(pivot_lanes)(n, lu, j);
         TLA_V(swap_lanes)(n, n, lu, j, pivot, j);
-        const TLA_V(divisor) divisor = TLA_IS_REAL ? TLA_V(divisor_of)(TLA_V(unless_zero)(*diagonal)) : early;
+        const TLA_V(divisor) divisor = TLA_V(divisor_of)(TLA_V(unless_zero)(*diagonal));
         TLA_UNROLL_SMALL
         for (int i = 1; i < n - j; i++) diagonal[i * n] = TLA_V(divide_by)(diagonal[i * n], divisor);
         piv[j] = pivot;
