@@ -112,11 +112,15 @@ TLA_INLINE void TLA_V(rotate)(TLA_V(rotation) r, tla_vector *x, tla_vector *y) {
 
 // The same, but a sine of zero changes no real, not even the sign of a zero. Complex results become canonical instead.
 TLA_INLINE void TLA_V(rotate_or_skip)(TLA_V(rotation) r, tla_vector *x, tla_vector *y) {
+#if TLA_IS_REAL
     const tla_mask skip = TLA_V(is_zero)(r.sine);
     tla_vector p = *x, q = *y;
     TLA_V(rotate)(r, &p, &q);
-    *x = TLA_IS_REAL ? tla_select(skip, *x, p) : p;
-    *y = TLA_IS_REAL ? tla_select(skip, *y, q) : q;
+    *x = tla_select(skip, *x, p);
+    *y = tla_select(skip, *y, q);
+#else
+    TLA_V(rotate)(r, x, y);
+#endif
 }
 
 // A block after the rotation, or as it was where pq is negligible. Its pp and qq are real, but stay entries of A.

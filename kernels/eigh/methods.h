@@ -19,6 +19,7 @@ bool teamla_goes_by_jacobi(const teamla_operands *operands);
 int64_t teamla_jacobi_work(const teamla_sizes *s);
 int64_t teamla_tridiagonal_work(const teamla_sizes *s);
 
+teamla_fitness teamla_fit_jacobi_lanes(const teamla_problem *problem, teamla_launch *launch);
 teamla_fitness teamla_fit_subteams(const teamla_problem *problem, teamla_launch *launch);
 teamla_fitness teamla_fit_jacobi_steps(const teamla_problem *problem, teamla_launch *launch);
 tla_status teamla_enqueue_jacobi_steps(const teamla_work *work, teamla_launch launch);

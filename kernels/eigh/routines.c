@@ -31,6 +31,17 @@ enum {
 int64_t teamla_jacobi_work(const teamla_sizes *s) { return tla_eigh_work_size(s->n); }
 int64_t teamla_tridiagonal_work(const teamla_sizes *s) { return tla_eigh_tridiagonal_work_size(s->n); }
 
+// A GPU's complex lanes spill above TLA_COMPLEX_UNROLLED_N, but are still much quicker than subteams.
+teamla_fitness teamla_fit_jacobi_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    const int64_t n = problem->sizes.n;
+    if (!problem->cooperative || n > TLA_LANE_UNROLLED_N) return teamla_fit_lanes(problem, launch);
+    teamla_problem smaller = *problem;
+    smaller.sizes.n = least(n, TLA_COMPLEX_UNROLLED_N);
+    const teamla_fitness fitness = teamla_fit_lanes(&smaller, launch);
+    launch->kernel.n = n;
+    return fitness;
+}
+
 teamla_fitness teamla_fit_subteams(const teamla_problem *problem, teamla_launch *launch) {
     const int64_t n = problem->sizes.n;
     if (!problem->cooperative || n == 0 || n > JACOBI_SUBTEAM_N) return UNFIT;
@@ -131,7 +142,7 @@ tla_status teamla_enqueue_divide_steps(const teamla_work *work, teamla_launch la
 static const teamla_routine jacobi = {
     .parameters = {A_TO_PAIRS, [EIGH_UNWANTED_VECTORS] = {"the unwanted vectors", SHAPE(n, n), TEMPORARY},
                    [EIGH_WORK] = WORK(teamla_jacobi_work)},
-    .methods = {BY_LANES(lane_eigh, teamla_fit_lanes),
+    .methods = {BY_LANES(lane_eigh, teamla_fit_jacobi_lanes),
                 BY_STEPS(jacobi_step, teamla_fit_jacobi_steps, teamla_enqueue_jacobi_steps),
                 BY_TEAM(jacobi_subteams, teamla_fit_subteams, .needs_no_temporaries = true), BY_TEAM(jacobi)},
     .flops = jacobi_flops,
