@@ -31,7 +31,7 @@ enum {
 int64_t teamla_jacobi_work(const teamla_sizes *s) { return tla_eigh_work_size(s->n); }
 int64_t teamla_tridiagonal_work(const teamla_sizes *s) { return tla_eigh_tridiagonal_work_size(s->n); }
 
-// A GPU's complex lanes spill above TLA_COMPLEX_UNROLLED_N, but are still much quicker than subteams.
+// A GPU's complex lanes spill above TLA_COMPLEX_UNROLLED_N, but are still quicker than teams.
 teamla_fitness teamla_fit_jacobi_lanes(const teamla_problem *problem, teamla_launch *launch) {
     const int64_t n = problem->sizes.n;
     if (!problem->cooperative || n > TLA_LANE_UNROLLED_N) return teamla_fit_lanes(problem, launch);

@@ -19,7 +19,7 @@ static double function_flops(const teamla_sizes *s) { return eigh_flops(s) + cub
 static double gradient_flops(const teamla_sizes *s) { return eigh_flops(s) + 7 * cube(s->n); }
 
 static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *launch) {
-    return is_small(&problem->sizes) ? teamla_fit_lanes(problem, launch) : UNFIT;
+    return is_small(&problem->sizes) ? teamla_fit_jacobi_lanes(problem, launch) : UNFIT;
 }
 
 // A matrix for Jacobi's method is too small to share.

@@ -69,7 +69,7 @@ static double pencil_flops(const teamla_sizes *s) { return 7 * cube(s->n) / 3 + 
 static const teamla_routine pencil_by_jacobi = {
     .parameters = {PENCIL_TO_PAIRS, [EIGH_UNWANTED_VECTORS] = {"the unwanted vectors", SHAPE(n, n), TEMPORARY},
                    [EIGH_WORK] = WORK(teamla_jacobi_work)},
-    .methods = {BY_LANES(lane_generalized, teamla_fit_lanes),
+    .methods = {BY_LANES(lane_generalized, teamla_fit_jacobi_lanes),
                 BY_STEPS(jacobi_step, fit_pencil_jacobi_steps, enqueue_pencil_by_jacobi), BY_TEAM(generalized_jacobi)},
     .flops = jacobi_flops,
     .slowness = 4,
