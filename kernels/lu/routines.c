@@ -36,12 +36,18 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
     return teamla_fit_roomy_lanes(problem, launch, (teamla_reach){{60, 56}, 16});
 }
 
+// A row that is too long for the registers still pays here, since only its finished entries spill.
+static teamla_fitness fit_factoring_subgroups(const teamla_problem *problem, teamla_launch *launch) {
+    return entry_bytes(problem) == 16 ? teamla_fit_subgroups(problem, launch)
+                                      : teamla_fit_subgroup_rows(problem, launch);
+}
+
 static double lu_flops(const teamla_sizes *s) { return 2 * cube(s->n) / 3; }
 
 static const teamla_routine lu = {
     .parameters = {FACTOR(WRITES), [LU_A] = {"a", SHAPE(n, n), READS}},
     .arguments = {FACTOR_ARGUMENTS, LU_A},
-    .methods = {BY_LANES(lane_lu, fit_lanes), BY_LANES(subgroup_lu, teamla_fit_subgroup_rows),
+    .methods = {BY_LANES(lane_lu, fit_lanes), BY_LANES(subgroup_lu, fit_factoring_subgroups),
                 BY_STEPS(lu_step, teamla_fit_steps, teamla_enqueue_steps), BY_TEAM(lu)},
     .flops = lu_flops,
     .slowness = 3,
@@ -134,6 +140,12 @@ static teamla_fitness fit_subgroups(const teamla_problem *problem, teamla_launch
     return teamla_fit_subgroup_rows(problem, launch);
 }
 
+// With 16 bytes an entry the leaves spill registers, which costs a small matrix more than fewer resident teams do.
+static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *launch) {
+    if (entry_bytes(problem) == 16 && launch->team_size == 64) launch->kernel.most_registers = 168;
+    return PREFERRED;
+}
+
 static double solve_flops(const teamla_sizes *s) { return lu_flops(s) + two_triangles_flops(s); }
 
 static const teamla_routine solve = {
@@ -145,7 +157,7 @@ static const teamla_routine solve = {
     .arguments = {LU_A, LU_B, LU_X, LU_INFO},
     .methods = {BY_LANES(lane_solve, fit_lanes), BY_LANES(subgroup_solve, fit_subgroups),
                 BY_STEPS(lu_step, teamla_fit_steps, teamla_enqueue_steps, .then = {ENTRY(lu_solve), LU_SOLVE_PLAIN}),
-                BY_TEAM(solve)},
+                BY_TEAM(solve, fit_team)},
     .stages = {&lu, 0, &lu_solve, LU_SOLVE_PLAIN},
     .flops = solve_flops,
 };
