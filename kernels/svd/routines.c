@@ -63,18 +63,29 @@ static teamla_fitness fit_scratch(const teamla_problem *problem, int64_t entries
     return fitness == POSSIBLE && !problem->cooperative ? PREFERRED : fitness;
 }
 
+// Whether a work-item holds the matrices, or spills so little that it is still quicker than a subgroup.
+static bool fits_registers(const teamla_problem *problem) {
+    enum { COMPLEX_BYTES = 400 };
+    const teamla_sizes *s = &problem->sizes;
+    return most(s->m, s->n) <= TLA_LANE_UNROLLED_N &&
+           (!is_complex(problem->operands->type) || s->m * s->n * entry_bytes(problem) <= COMPLEX_BYTES);
+}
+
 // A GPU builds the smallest shapes one by one, to keep them in registers. Other lanes keep their scratch in memory, and
 // once that outgrows the cache, subgroups are quicker.
 static teamla_fitness fit_shaped_scratch(const teamla_problem *problem, int64_t entries, teamla_launch *launch) {
     enum { CACHED_BYTES = 2048 };
     const teamla_sizes *s = &problem->sizes;
     teamla_launch by_subgroups = *launch;
-    const teamla_fitness fitness = fit_scratch(problem, entries, launch);
-    if (problem->cooperative && !is_cpu(problem->device) && most(s->m, s->n) <= TLA_LANE_UNROLLED_N) {
+    if (problem->cooperative && !is_cpu(problem->device) && fits_registers(problem)) {
+        teamla_problem smaller = *problem;  // to pass the usual limit of complex lanes
+        smaller.sizes.n = least(s->n, TLA_COMPLEX_UNROLLED_N);
+        const teamla_fitness fitness = fit_scratch(&smaller, entries, launch);
         launch->kernel.n = s->n;
         launch->kernel.m = s->m;
         return fitness;
     }
+    const teamla_fitness fitness = fit_scratch(problem, entries, launch);
     const bool outdone =
         entries * entry_bytes(problem) > CACHED_BYTES && fit_subgroups(problem, &by_subgroups) != UNFIT;
     return fitness == PREFERRED && outdone ? POSSIBLE : fitness;
