@@ -1,5 +1,6 @@
-// A column-major L is stored as the upper triangle U, its plain transpose. A CPU factors that where it lies, as conj(A)
-// = U'U, by the steps of team.h with rows for columns. So nothing is transposed, unless A comes in the other order.
+// A column-major L is stored as the upper triangle U, its plain transpose, so that conj(A) = U'U. A CPU factors
+// that where it lies, by the steps of team.h with rows for columns. So nothing is transposed, unless A comes in the
+// other order.
 
 #if TLA_COOPERATIVE  // a GPU factors only row-major operands
 
