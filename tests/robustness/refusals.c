@@ -57,8 +57,8 @@ static bool make_mistake(problem *p, int index, mistake what) {
     case NO_TYPE: a->type = -1; break;
     case UNKNOWN_TYPE: a->type = TLA_C128 + 1; break;
     case WRONG_KIND: a->type = a->type == TLA_I32 ? TLA_F32 : TLA_I32; break;
-    case OTHER_PRECISION: a->type = other_precision(type_of(*a)); return has_other_reals(p, index);
-    case OTHER_FIELD: a->type = other_field(type_of(*a)); return has_fixed_field(p, index);
+    case OTHER_PRECISION: a->type = (int32_t)other_precision(type_of(*a)); return has_other_reals(p, index);
+    case OTHER_FIELD: a->type = (int32_t)other_field(type_of(*a)); return has_fixed_field(p, index);
     case CONJUGATED:
         *a = tla_transposed(tla_adjoint(*a));
         return is_complex(a->type) && !is_factor_of_a_product(p, index);

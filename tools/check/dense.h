@@ -49,7 +49,7 @@ static inline tla_type complex_type(tla_type type) { return real_type(type) == T
 // A real view of the real parts (0) or the imaginary ones (1). A real array is its own part 0.
 static inline tla_array dense_part(tla_array a, int part) {
     if (!is_complex(a.type)) return a;
-    a.type = real_type(a.type);
+    a.type = (int32_t)real_type(a.type);
     a.offset = 2 * a.offset + part;
     a.batch_stride *= 2;
     a.row_stride *= 2;
