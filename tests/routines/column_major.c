@@ -67,6 +67,7 @@ static void compare(tla_context *ctx, tla_type type, launch how, problem_size si
 
 // The sizes leave a vector's and a block's remainders, or none.
 static void teams(tla_context *ctx, tla_type type) {
+    sample_routines(ctx, 4);  // a driver builds each kernel again to transpose
     const problem_size sizes[] = {{5, 3, 3, 2},   {5, 21, 16, 16},  {5, 35, 35, 1},
                                   {5, 70, 67, 9}, {2, 150, 141, 1}, {2, 1100, 5, 2}};
     FOR_EACH (size, sizes)

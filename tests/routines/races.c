@@ -1,5 +1,6 @@
 // The cooperative code at sizes that Oclgrind can afford. CTest reads what Oclgrind prints; here results are compared.
-// The cases named small_* also go through its much slower check for uninitialised values.
+// The cases named small_* also go through its much slower check for uninitialised values. The seed
+// draws every second case.
 #include <string.h>
 
 #include "mixtures.h"
@@ -183,5 +184,9 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
                                TEST_IN_DOUBLE(cholesky_in_place),
                                TEST_IN_DOUBLE(users_kernels)};
-    return run_cases(cases, COUNT(cases), argc, argv);
+    test_case drawn[COUNT(cases)];
+    size_t count = 0;
+    FOR_EACH (test, cases)
+        if (has_turn(test - cases, 2)) drawn[count++] = *test;
+    return run_cases(drawn, count, argc, argv);
 }

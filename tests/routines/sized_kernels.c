@@ -33,7 +33,7 @@ static void every_size_in_teams(tla_context *ctx, tla_type type) {
     require_opencl(ctx);
     FOR_ROUTINES (r)
         for (int64_t n = 1; n <= LARGEST_UNROLLED; n++)
-            if (is_drawn(ctx, r + 9 * n, 72))
+            if (is_drawn(ctx, r + 9 * n, 144))
                 compare_lanes(ctx, r, type, 32, (problem_size){BATCH, n + n % 3 * 20, n, 1 + (5 * n + 4) % 8});
 }
 

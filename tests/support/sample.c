@@ -13,11 +13,12 @@ bool draws_all(tla_context *ctx) {
     return !tla_queue(ctx) || (seed && strcmp(seed, "all") == 0);
 }
 
-bool is_drawn(tla_context *ctx, int64_t index, int64_t share) {
+bool has_turn(int64_t index, int64_t share) {
     const char *seed = getenv("TEAMLA_TEST_SEED");
-    if (share == 1 || draws_all(ctx)) return true;
-    return (index + (seed ? strtoll(seed, NULL, 10) : 0)) % share == 0;
+    return (seed && strcmp(seed, "all") == 0) || (index + (seed ? strtoll(seed, NULL, 10) : 0)) % share == 0;
 }
+
+bool is_drawn(tla_context *ctx, int64_t index, int64_t share) { return draws_all(ctx) || has_turn(index, share); }
 
 void sample_routines(tla_context *ctx, int64_t share) {
     sampled = ctx;

@@ -75,6 +75,7 @@ enum { COOPERATIVE_SHARE = 16 };  // for the GPU profile on a CPU; tests that ag
 bool draws_all(tla_context *ctx);
 // True for one of every `share` indices in a row. Which one moves on with the seed.
 bool is_drawn(tla_context *ctx, int64_t index, int64_t share);
+bool has_turn(int64_t index, int64_t share);  // the same on the CPU back end too
 // For the rest of the case, is_chosen admits one routine in `share`.
 void sample_routines(tla_context *ctx, int64_t share);
 // Whether a team above 1 should run this routine. On a CPU they are slow to compile, so they get a sample, in double.
