@@ -36,7 +36,7 @@ TLA_INLINE void TLA(store_some_shuffled)(TLA_SPACE tla_entry *p, int count, tla_
 // Vector j of a row of `cols` entries that ends within its last one, `vectors` - 1. Both of those are constants. The
 // last overlaps the one before, if there is one, since masks are slow on some cores. Lanes are shuffled.
 TLA_INLINE bool TLA(fills_vectors)(const int vectors, int cols) {
-    return vectors > 1 || (TLA_IS_REAL ? false : cols == TLA_WIDTH);
+    return TLA_IS_REAL ? vectors > 1 : vectors > 1 || cols == TLA_WIDTH;
 }
 TLA_INLINE int TLA(start_in_row)(const int j, const int vectors, int cols) {
     return j + 1 < vectors ? j * TLA_WIDTH : cols - TLA_WIDTH;

@@ -191,11 +191,12 @@ TLA_FUNCTION void TLA(project_bundles)(tla_team team, const TLA(bundles) *b, int
             const TLA_V(grid) right = {TLA(bundle_at)(b, bundle, c.from), 1, b->pitch};
             tla_read_ahead(team.engine);
             for (int j = 0; j < height * cols; j++) negated[j] = tla_splat(0);
-            const TLA_V(grid) mirrors[] = {{right.first, b->pitch, 1}, {left.first, 1, b->pitch}};
-            if (TLA_IS_REAL && height == 1)  // as C'v, which fills the blocks
+            if (TLA_IS_REAL && height == 1) {  // as C'v, which fills the blocks
+                const TLA_V(grid) mirrors[] = {{right.first, b->pitch, 1}, {left.first, 1, b->pitch}};
                 TLA_V(subtract_products)(negated, 1, cols, 1, mirrors, mirrors + 1, TLA_SUM_TILE);
-            else
+            } else {
                 TLA_V(subtract_inner_products)(negated, cols, height, cols, &left, &right, TLA_SUM_TILE);
+            }
             for (int j = 0; j < height; j++)
                 TLA(add_tiles)(b, bundle, negated + j * cols, cols,
                                TLA_MAKE(TLA(row_sums)){TLA_L(at)(y, i + j, 0), TLA_L(at)(totals, i + j, 0), first});

@@ -81,9 +81,10 @@ TLA_INLINE void TLA(store_of_panel)(TLA_SPACE tla_entry *entries, tla_vector x) 
 
 // Which of its entries each lane of such a vector has.
 TLA_INLINE tla_mask TLA(shuffled_lanes)(void) {
+    if (TLA_IS_REAL) return tla_lanes();
     const tla_reals first = TLA_V(from_bits)(tla_lanes() >> 1),
                     second = TLA_V(from_bits)((tla_lanes() + TLA_WIDTH) >> 1);
-    return TLA_IS_REAL ? tla_lanes() : TLA_V(as_bits)(TLA_RV(deal)(first, second, 0));
+    return TLA_V(as_bits)(TLA_RV(deal)(first, second, 0));
 }
 
 // In a row, the pending column's entry becomes v = ratio * entry, and the later ones lose v * weights.

@@ -53,9 +53,10 @@ TLA_INLINE TLA_V(probed_diagonal) TLA_V(probe_diagonal)(TLA_V(probed_column) c, 
 
 // The nearest of 1, -1, i and -i. It serves a probe nearly as well as x's sign, and needs no root and no division.
 TLA_INLINE tla_vector TLA_V(nearest_unit)(tla_vector x) {
+    if (TLA_IS_REAL) return TLA_V(sign)(x);
     const tla_reals re = TLA_V(real_part)(x), im = TLA_V(imaginary_part)(x), zero = tla_rsplat(0);
     const tla_vector real = TLA_V(from_real)(TLA_RV(sign)(re)), imaginary = TLA_V(from_parts)(zero, TLA_RV(sign)(im));
-    return TLA_IS_REAL ? real : tla_select(tla_rvabs(im) > tla_rvabs(re), imaginary, real);
+    return tla_select(tla_rvabs(im) > tla_rvabs(re), imaginary, real);
 }
 
 TLA_INLINE TLA_V(probes) TLA_V(solve_probes)(TLA_V(probed_diagonal) d, TLA_V(probes) sums) {
