@@ -68,7 +68,7 @@ TLA_INLINE void TLA(record_reflectors)(const TLA(bidiagonal) *b, int j, TLA_P(re
 
 // The last column has only its head, which a reflector makes real.
 TLA_INLINE void TLA(record_corner)(const TLA(bidiagonal) *b, tla_entry head) {
-    const TLA_P(reflector) h = TLA(plain_reflector)(head, 0, b->graded);
+    const TLA_P(reflector) h = TLA_P(unscaled_reflector)(head, 0, 0);
     b->diagonal[b->n - 1] = h.beta;
     b->left_tau[b->n - 1] = tla_conj(h.tau);
 }
