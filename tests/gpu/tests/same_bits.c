@@ -25,7 +25,8 @@ static void each_shape(tla_context *ctx, tla_type type) {
 
 // For the other types, and for the other compilers.
 static void a_sample(tla_context *ctx, tla_type type) {
-    sample_routines(ctx, type == TLA_F32 ? 8 : type == TLA_C128 ? 12 : 24);
+    const int64_t shares[] = {[TLA_F32] = 8, [TLA_F64] = 24, [TLA_C64] = 48, [TLA_C128] = 24};
+    sample_routines(ctx, shares[type]);
     each_shape(ctx, type);
 }
 
