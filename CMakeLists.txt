@@ -28,7 +28,7 @@ string(REPLACE -O3 -O2 CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}") # the k
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wno-psabi
                     $<$<BOOL:${TEAMLA_WERROR}>:-Werror>)
 if(TEAMLA_SANITIZE)
   add_compile_options(-fsanitize=${TEAMLA_SANITIZE} -fno-sanitize-recover=all -g1 -O1 -UNDEBUG)

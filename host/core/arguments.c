@@ -11,7 +11,7 @@
 #define MOST_ROWS ((int64_t)1 << 30)   // kernels count rows and columns in int, with a margin to round up
 #define MOST_BYTES ((int64_t)1 << 56)  // sums of a few spans cannot overflow
 
-static const char *type_name(int32_t type) {
+static const char *type_name(int64_t type) {
     static const char *const names[] = {[TLA_F32] = "TLA_F32",
                                         [TLA_F64] = "TLA_F64",
                                         [TLA_I32] = "TLA_I32",
@@ -282,7 +282,7 @@ static tla_status check_types(const teamla_runner *runner, const teamla_routine 
         const int32_t type = operands->arrays[arg].type;
         if (type && type != (int32_t)element_type(parameter->element, operands->type))
             return REFUSE("%s has type %s, but %s has %s", parameter->name, type_name(type), giver,
-                          type_name((int32_t)operands->type));
+                          type_name(operands->type));
     }
     if (is_double(operands->type) && !runner->device.info.has_f64)
         return FAIL(TLA_UNSUPPORTED, "%s has type %s, but %s has no double precision; use float", giver,

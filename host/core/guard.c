@@ -62,7 +62,7 @@ static tla_status pronounce(const teamla_runner *runner, const teamla_verdict *v
     char kernels[MOST_NAMED * 48] = "";
     for (int i = 0; i < MOST_NAMED && outcome->kernels.entries[i]; i++)
         snprintf(kernels + strlen(kernels), sizeof kernels - strlen(kernels), "%s%s_%s", i ? " or " : "",
-                 outcome->kernels.entries[i]->name, teamla_suffix_of(verdict->build.type));
+                 outcome->kernels.entries[i]->name, teamla_suffix_of((tla_type)verdict->build.type));
     const tla_device_info *device = &runner->device.info;
     return FAIL(TLA_DEVICE_ERROR,
                 "kernel %s is wrong on %s (%s, driver %s): in a trial, %s differs from the CPU back end's. Nothing "

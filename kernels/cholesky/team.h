@@ -86,7 +86,8 @@ TLA_FUNCTION int TLA(info_of_triangle)(tla_team team, tla_matrix l) {
 
 // Replaces the diagonal of a trapezoid by its mirrored_diagonal. No sync.
 TLA_INLINE void TLA(mirror_diagonal)(tla_team team, tla_matrix m, int form) {
-    for (int i = tla_rank(team); !TLA_IS_REAL && i < m.cols; i += tla_size(team))
+    if (TLA_IS_REAL) return;
+    for (int i = tla_rank(team); i < m.cols; i += tla_size(team))
         *tla_at(m, i, i) = TLA_P(mirrored_diagonal)(form, *tla_at(m, i, i));
 }
 

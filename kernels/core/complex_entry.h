@@ -44,7 +44,7 @@ TLA_INLINE tla_vector TLA_V(inner_fnma)(tla_vector a, tla_vector b, tla_vector c
 }
 
 TLA_ALWAYS_INLINE tla_mask TLA_V(equal)(tla_vector a, tla_vector b) {
-    return (tla_re(a) == tla_re(b)) & (tla_im(a) == tla_im(b));
+    return TLA_RV(equal)(tla_re(a), tla_re(b)) & TLA_RV(equal)(tla_im(a), tla_im(b));
 }
 TLA_ALWAYS_INLINE tla_mask TLA_V(is_zero)(tla_vector z) { return TLA_V(equal)(z, tla_splat(0)); }
 TLA_ALWAYS_INLINE tla_mask TLA_V(is_nonzero)(tla_vector z) {

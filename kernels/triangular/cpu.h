@@ -108,7 +108,7 @@ TLA_INLINE void TLA(solve_strips)(tla_team team, const TLA(row_block) *block, co
 
 TLA_FUNCTION void TLA(solve_row_block)(tla_team team, const TLA(row_block) *given, const tla_matrix *x) {
     const TLA(row_block) block = *given;
-    TLA_V(divisor) divisors[TLA_SOLVE_TILE_ROWS];
+    TLA_V(divisor) divisors[TLA_SOLVE_TILE_ROWS] = {0};
     for (int i = 0; i < block.rows && TLA(has_divisors)(&block); i++) {
         const tla_entry diagonal = block.t[i * block.down + (block.first + i) * block.across];
         divisors[i] = TLA_V(divisor_of)(TLA_V(read_as)(block.form, tla_splat(diagonal)));
