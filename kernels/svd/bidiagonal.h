@@ -110,8 +110,8 @@ TLA_INLINE bool TLA(sort_values)(tla_team team, const TLA(square_svd) *p, TLA(wo
 
 // And for some columns of one side's vectors, in some of tla_vector_steps. The first gathers B's vectors, and the last
 // undoes a graded matrix's order. Between them the reflectors go block by block, from the last to the first. Those of
-// the left side are in columns; those of the right are in rows, and start one entry later. A real side
-// needs none for its last entry.
+// the left side are in columns; those of the right are in rows, and start one entry later. A real side needs none for
+// its last entry. A small complex matrix goes by panels, whose Gram matrices cost less.
 TLA_INLINE void TLA(deliver_side)(tla_team team, const TLA(square_svd) *p, TLA(workspace) ws, bool left, tla_range cols,
                                   tla_range steps) {
     const TLA(bidiagonal) b = TLA(bidiagonal_of)(ws, p->graded);
@@ -126,12 +126,12 @@ TLA_INLINE void TLA(deliver_side)(tla_team team, const TLA(square_svd) *p, TLA(w
                          TLA(integers_in)(ws, TLA_ROW_ORDER) + cols.from, to);
     const int width = TLA_IS_REAL || b.n > TLA_SMALL_REDUCTION ? TLA_QR_BLOCK : TLA_QR_PANEL;
     const int from = (last - tla_min(steps.to, last)) * TLA_QR_BLOCK;
-    for (int j = (last - tla_max(steps.from, 1)) * TLA_QR_BLOCK - width; j >= from; j -= width) {
-        const int some = tla_min(count - j, width), length = b.n - j - skipped;
+    const int end = tla_min((last - tla_max(steps.from, 1)) * TLA_QR_BLOCK, tla_round_up(b.n, width));
+    for (int j = end - width; j >= from; j -= width) {
+        const int some = tla_clamp(count - j, 0, width), length = b.n - j - skipped;
         const tla_matrix reflectors = tla_block(b.a, j, j + skipped, left ? length : some, left ? some : length);
-        TLA_WHEN (some > 0)
-            TLA(apply_reflectors)(team, reflectors, !left, (left ? b.left_tau : b.right_tau) + j, false,
-                                  TLA(rows_of)(to, j + skipped, b.n));
+        TLA(apply_reflectors)(team, reflectors, !left, (left ? b.left_tau : b.right_tau) + j, false,
+                              TLA(rows_of)(to, j + skipped, b.n));
     }
     TLA_WHEN (p->graded && steps.to > last) TLA(undo_arrangement)(team, to, left ? orders.rows : orders.cols, vectors);
 }

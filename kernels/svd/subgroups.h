@@ -150,7 +150,7 @@ TLA_INLINE void post_columns(const jacobi_subgroup *j, tla_real factor, const tl
 }
 
 // The square's row i times the conjugate of a row in registers. Real terms beyond n are 0 times -0, which change no
-// sum. No complex product is -0 in all four of its parts.
+// sum. Complex ones are left out, since any product of zeros would turn some -0 into +0.
 TLA_INLINE tla_entry times_posted_row(const jacobi_subgroup *j, const tla_entry *row, int i) {
     tla_entry sum = 0;
     TLA_UNROLL
