@@ -10,7 +10,13 @@ ROOT = Path(__file__).resolve().parents[2]
 PATHS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PAGES = {page: page.read_text(encoding="utf-8") for page in PATHS}
 ROUTINES, HOST_API = PAGES[ROOT / "docs/routines.md"], PAGES[ROOT / "docs/host-api.md"]
-HEADERS = "#include <teamla/teamla.h>\n#include <teamla/kernel.h>\n#define __global\n#define __local\n"
+HEADERS = """#define TLA_WITH_C64
+#define TLA_WITH_C128
+#include <teamla/teamla.h>
+#include <teamla/kernel.h>
+#define __global
+#define __local
+"""
 COMPILER = sys.argv[1:]
 
 
