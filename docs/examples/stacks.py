@@ -10,6 +10,11 @@ w, v = teamla.linalg.eigh(a @ a.mT)
 
 assert np.allclose(a @ x[..., None], 1) and np.allclose(v * w[:, None] @ v.mT, a @ a.mT)
 
+h = a[:100] + 1j * a[100:200]
+energies, states = teamla.linalg.eigh(h + h.conj().mT)  # float64 and complex128
+
+assert np.allclose(states * energies[:, None] @ states.conj().mT, h + h.conj().mT)
+
 a[7] = 0
 info = np.empty(len(a), np.int32)
 x = teamla.linalg.solve(a, np.ones(4), info=info)
