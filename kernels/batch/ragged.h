@@ -58,10 +58,11 @@ TLA_INLINE void tla_move_element(const tla_move *move, int element, tla_long giv
     TLA_GLOBAL void *const from = move->back ? move->staged : move->given;
     TLA_GLOBAL void *const to = move->back ? move->given : move->staged;
     const tla_long source = move->back ? staged : given, target = move->back ? given : staged;
-    if (element == TLA_OF_INTEGERS)
-        ((TLA_GLOBAL int *)to)[target] = ((const TLA_GLOBAL int *)from)[source];
-    else if (!TLA_IS_REAL && element)
+    if (element == TLA_OF_INTEGERS) ((TLA_GLOBAL int *)to)[target] = ((const TLA_GLOBAL int *)from)[source];
+#if !TLA_IS_REAL
+    else if (element == TLA_OF_REALS)
         ((TLA_GLOBAL tla_real *)to)[target] = ((const TLA_GLOBAL tla_real *)from)[source];
+#endif
     else
         ((TLA_GLOBAL tla_entry *)to)[target] = ((const TLA_GLOBAL tla_entry *)from)[source];
 }

@@ -15,12 +15,11 @@ tools_kernel tools_in_c;
 // A routine that went ahead would overrun these views' one entry.
 void misfit_tools_in_c(void) {
     TLA_TEAM(team);
-    float entry = 0;
+    float only = 0;
     int info = 0;
-    const matrix square = tla_view_f32(&entry, 3, 3), tall = tla_view_f32(&entry, 3, 2),
-                 wide = tla_view_f32(&entry, 2, 3);
-    const local_matrix near = tla_view_local_f32(&entry, 3, 2);
-    TEAM(dot)(team, tall, wide, &entry);
+    const matrix square = tla_view_f32(&only, 3, 3), tall = tla_view_f32(&only, 3, 2), wide = tla_view_f32(&only, 2, 3);
+    const local_matrix near = tla_view_local_f32(&only, 3, 2);
+    TEAM(dot)(team, tall, wide, &only);
     TEAM(transpose)(team, tall, tall);
     TEAM(copy)(team, tall, wide);
     TEAM(copy_to_local)(team, wide, near);
@@ -31,6 +30,6 @@ void misfit_tools_in_c(void) {
     TEAM(lower_solve_right)(team, square, tall, tall, &info, 0);
     TEAM(upper_solve_right)(team, square, wide, tall, &info, 1);
     TEAM(tri_lower)(team, (tla_cholesky_f32){square, &info}, wide, wide);
-    TEAM(qr_gram_solve)(team, (tla_qr_f32){wide, &entry, &entry, &info}, tall, tall);
-    TEAM(qr_q)(team, (tla_qr_f32){wide, &entry, &entry, &info}, wide);
+    TEAM(qr_gram_solve)(team, (tla_qr_f32){wide, &only, &only, &info}, tall, tall);
+    TEAM(qr_q)(team, (tla_qr_f32){wide, &only, &only, &info}, wide);
 }

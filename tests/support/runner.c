@@ -84,11 +84,11 @@ static int close_context(void **state) {
 static bool is_left_to_the_plain_build(const instance *self) {
     const tla_type other = real_type(self->type) == TLA_F32 ? TLA_F64 : TLA_F32;
     const bool has_other = self->test->types & 1U << (is_complex(self->type) ? complex_type(other) : other);
-    return SANITIZED && has_other && !has_turn((other == TLA_F32) + is_complex(self->type), 2);
+    return has_other && !has_turn((other == TLA_F32) + is_complex(self->type), 2);
 }
 
 static bool is_wanted(const instance *self) {
-    if (is_left_to_the_plain_build(self)) return false;
+    if (SANITIZED && is_left_to_the_plain_build(self)) return false;
     if (is_complex(self->type) && self->test->types & COMPLEX_ON_HOST_ALONE && !draws_all(context)) return false;
     const char *wanted = getenv("TEAMLA_TEST_PRECISION");
     const tla_type precision = real_type(self->type), highest = device_of(context).has_f64 ? TLA_F64 : TLA_F32;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "estimate.h"
 #include "dense.h"
+#include "estimate.h"
 #include "registry.h"
 
 static const char usage[] =
