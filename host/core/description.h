@@ -53,8 +53,8 @@ typedef struct {
     unsigned role;
     teamla_element element;
     unsigned replaces;                           // a bit for the input that this output may be in place of
-    int64_t (*size)(const teamla_sizes *sizes);  // the elements of a temporary that has no shape
     int conjugating_mode;                        // what the mode gains if it is a complex tla_adjoint; 0 refuses one
+    int64_t (*size)(const teamla_sizes *sizes);  // the elements of a temporary that has no shape
 } teamla_parameter;
 
 enum { MOST_ARGUMENTS = 8 };

@@ -48,9 +48,9 @@ TLA_INLINE TLA(merge) TLA(svd_merge_of)(const TLA(halving) *h, int level, int in
     m.coupling = 1;
     m.counts = h->counts + 2 * index;
     if (left) {
-        const TLA(merge) other = TLA(merge_of)(h->left, level, index);
-        m.from = other.from;
-        m.to = other.to;
+        const int first = TLA(cut)(h->left, 2 * index, TLA(blocks_after)(h->left, level)), end = first + m.from.rows;
+        m.from = TLA(vectors_of)(h->left, level, first, end);
+        m.to = TLA(vectors_of)(h->left, level + 1, first, end);
         m.left_cols = m.upper_rows;
     }
     return m;

@@ -9,7 +9,7 @@ from teamla import _native
 
 
 class Parameter(Structure):
-    _fields_ = (("name", c_char_p), ("shape", c_void_p * 2), ("traits", c_int * 3), ("size", c_void_p))
+    _fields_ = (("name", c_char_p), ("shape", c_void_p * 2), ("traits", c_int * 4), ("size", c_void_p))
 
 
 class Description(Structure):

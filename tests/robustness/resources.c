@@ -40,7 +40,7 @@ static void a_cpu_factors_in_place(tla_context *real, tla_type type) {
     const double before = peak_resident_bytes();
     run_watched(ctx, &(problem){LU, {f.a, f.piv, f.info, f.a}});
     assert_below("the growth of the process", peak_resident_bytes() - before, 20 * mebibyte);  // A has 49
-    assert_below("the library's memory", (double)mock.peak_bytes, mebibyte);
+    assert_below("the library's memory", (double)mock.peak_bytes, 2 * mebibyte);  // a thread's scratch has 1
     assert_all("info", f.info, 0);
     tla_close(ctx);
 }
