@@ -86,9 +86,9 @@ TLA_FUNCTION int TLA(info_of_triangle)(tla_team team, tla_matrix l) {
 
 // Replaces the diagonal of a trapezoid by its mirrored_diagonal. No sync.
 TLA_INLINE void TLA(mirror_diagonal)(tla_team team, tla_matrix m, int form) {
-    if (TLA_IS_REAL) return;
-    for (int i = tla_rank(team); i < m.cols; i += tla_size(team))
-        *tla_at(m, i, i) = TLA_P(mirrored_diagonal)(form, *tla_at(m, i, i));
+    if (!TLA_IS_REAL)
+        for (int i = tla_rank(team); i < m.cols; i += tla_size(team))
+            *tla_at(m, i, i) = TLA_P(mirrored_diagonal)(form, *tla_at(m, i, i));
 }
 
 TLA_FUNCTION void TLA(cholesky_adopt)(tla_team team, TLA(cholesky) f, tla_matrix l) {

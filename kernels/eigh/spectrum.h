@@ -37,10 +37,11 @@ TLA_FUNCTION tla_bits TLA(load_symmetric)(tla_team team, tla_matrix a, int form,
 
 // A product leaves rounding errors in the imaginary part of a Hermitian diagonal.
 TLA_INLINE void TLA(make_diagonal_real)(tla_team team, tla_matrix m) {
-    if (TLA_IS_REAL) return;
-    for (int i = tla_rank(team); i < m.cols; i += tla_size(team))
-        *tla_at(m, i, i) = TLA_P(real_if)(true, *tla_at(m, i, i));
-    tla_sync();
+    if (!TLA_IS_REAL) {
+        for (int i = tla_rank(team); i < m.cols; i += tla_size(team))
+            *tla_at(m, i, i) = TLA_P(real_if)(true, *tla_at(m, i, i));
+        tla_sync();
+    }
 }
 
 TLA_FUNCTION void TLA(rescale)(tla_team team, tla_matrix m, tla_real factor) {

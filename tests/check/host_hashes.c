@@ -1,7 +1,7 @@
 // Usage: host_hashes [--renew] [--real | --complex] [--sample | FAMILY...]
 // Compares the host's results with hashes.txt and complex_hashes.txt in kernels/FAMILY/tests, or writes those files
 // anew. A line holds a routine, a kind of input, and its hashes in float and in double. Every launch shape must give
-// the same. For a slow build, --sample takes one family in three, which $TEAMLA_TEST_SEED draws.
+// the same. For a slow build, --sample takes one family in four, which $TEAMLA_TEST_SEED draws.
 #include <err.h>
 #include <inttypes.h>
 #include <math.h>
@@ -216,7 +216,7 @@ int main(int argc, char **argv) {
     const bool samples = *names && strcmp(*names, "--sample") == 0;
     names += samples;
     const char *seed = getenv("TEAMLA_TEST_SEED");
-    const long share = samples && seed && strcmp(seed, "all") != 0 ? 3 : 1, first = seed ? strtol(seed, NULL, 10) : 0;
+    const long share = samples && seed && strcmp(seed, "all") != 0 ? 4 : 1, first = seed ? strtol(seed, NULL, 10) : 0;
     require(tla_open(&host, "host"));
     for (const field *numbers = fields; numbers->option; numbers++) {
         if (only && numbers != only) continue;

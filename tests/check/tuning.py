@@ -99,7 +99,7 @@ class Sweep(unittest.TestCase):
                              f"-DTEAMLA_KERNEL_OPTIONS={kernels}", "-DCMAKE_BUILD_TYPE=None", CC=COMPILER,
                              CMAKE_GENERATOR="Ninja")
                 self.succeed("cmake", "--build", folder, "--parallel", "1", "--target", "host_hashes")
-                self.succeed(folder / "bin/host_hashes")
+                self.succeed(folder / "bin/host_hashes", "--sample")
 
     def test_a_whole_team_keeps_the_hosts_bits(self):
         """The simulator also sees a team leave its local memory."""

@@ -96,10 +96,11 @@ TLA_INLINE void tla_transpose_entry(tla_matrix from, tla_matrix to, int row, int
 TLA_FUNCTION void tla_transpose(tla_matrix from, tla_matrix to) {
     const bool in_place = from.data == to.data;
     const int rows = to.rows - to.rows % TLA_WIDTH, cols = to.cols - to.cols % TLA_WIDTH;
+    const int height = tla_max(TLA_LINE, TLA_WIDTH);  // a complex vector may take two lines
     for (int left = 0; left < cols; left += TLA_TRANSPOSED_BLOCK)
-        for (int top = in_place ? left : 0; top < rows; top += TLA_LINE)
+        for (int top = in_place ? left : 0; top < rows; top += height)
             for (int col = left; col < tla_min(left + TLA_TRANSPOSED_BLOCK, cols); col += TLA_WIDTH)
-                for (int row = top; row < tla_min(top + TLA_LINE, rows); row += TLA_WIDTH)
+                for (int row = top; row < tla_min(top + height, rows); row += TLA_WIDTH)
                     if (!in_place || col <= row) tla_transpose_square(from, to, row, col);
     for (int row = rows; row < to.rows; row++)
         for (int col = 0; col < (in_place ? row : to.cols); col++) tla_transpose_entry(from, to, row, col);
