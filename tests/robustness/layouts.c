@@ -268,7 +268,10 @@ static void check_scenes(tla_context *real, tla_type type, disguise device, int 
     assert_int_equal(mock.objects, 0);
 }
 
-static void any_layout(tla_context *ctx, tla_type type) { check_scenes(ctx, type, (disguise){0}, 60); }
+static void any_layout(tla_context *ctx, tla_type type) {
+    sample_routines(ctx, LAYOUT_SHARE);
+    check_scenes(ctx, type, (disguise){0}, 60);
+}
 
 static void any_layout_on_a_small_gpu(tla_context *ctx, tla_type type) {
     require_opencl(ctx);
@@ -278,6 +281,7 @@ static void any_layout_on_a_small_gpu(tla_context *ctx, tla_type type) {
 
 // Zero-copy buffers then come in pieces, or give way to copies.
 static void any_layout_with_small_buffers(tla_context *ctx, tla_type type) {
+    sample_routines(ctx, LAYOUT_SHARE);
     require_opencl(ctx);
     check_scenes(ctx, type, (disguise){.largest_buffer = 16384}, 30);
 }

@@ -67,7 +67,7 @@ static void compare(tla_context *ctx, tla_type type, launch how, problem_size si
 
 // The sizes leave a vector's and a block's remainders, or none.
 static void teams(tla_context *ctx, tla_type type) {
-    sample_routines(ctx, 4);  // a driver builds each kernel again to transpose
+    sample_routines(ctx, LAYOUT_SHARE);
     const problem_size sizes[] = {{5, 3, 3, 2},   {5, 21, 16, 16},  {5, 35, 35, 1},
                                   {5, 70, 67, 9}, {2, 150, 141, 1}, {2, 1100, 5, 2}};
     FOR_EACH (size, sizes)
@@ -75,11 +75,13 @@ static void teams(tla_context *ctx, tla_type type) {
 }
 
 static void shared(tla_context *ctx, tla_type type) {
+    sample_routines(ctx, LAYOUT_SHARE);
     compare(ctx, type, shared_launch,
             SANITIZED || is_complex(type) ? (problem_size){2, 70, 67, 35} : (problem_size){2, 150, 141, 70});
 }
 
 static void lanes(tla_context *ctx, tla_type type) {
+    sample_routines(ctx, LAYOUT_SHARE);
     const problem_size sizes[] = {{9, 2, 2, 1},  {9, 2, 2, 2},   {9, 5, 5, 1},   {9, 7, 5, 3},   {9, 8, 8, 1},
                                   {9, 8, 8, 11}, {9, 15, 13, 1}, {5, 70, 29, 5}, {19, 38, 37, 2}};
     FOR_EACH (size, sizes) compare(ctx, type, lane_launch, *size);

@@ -70,6 +70,7 @@ void check_status(tla_status status, const char *call);
 // sample.c: a driver cannot compile every kernel in every way in one run, so $TEAMLA_TEST_SEED draws some. With the
 // seed "all", and on the CPU back end, everything is drawn.
 
+enum { LAYOUT_SHARE = 4 };        // for other layouts, in which a driver builds each kernel again
 enum { COOPERATIVE_SHARE = 16 };  // for the GPU profile on a CPU; tests that agree on it share their builds
 
 bool draws_all(tla_context *ctx);
