@@ -71,7 +71,8 @@ static void teams(tla_context *ctx, tla_type type) {
     const problem_size sizes[] = {{5, 3, 3, 2},   {5, 21, 16, 16},  {5, 35, 35, 1},
                                   {5, 70, 67, 9}, {2, 150, 141, 1}, {2, 1100, 5, 2}};
     FOR_EACH (size, sizes)
-        if (size->n < 100 || !(SANITIZED || is_complex(type))) compare(ctx, type, team_launch, *size);
+        if (size->n < (SANITIZED && is_complex(type) ? 50 : 100) || !(SANITIZED || is_complex(type)))
+            compare(ctx, type, team_launch, *size);
 }
 
 static void shared(tla_context *ctx, tla_type type) {

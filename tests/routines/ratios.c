@@ -6,8 +6,8 @@
 #include "oracle.h"
 
 #define LAPACK_FOR(a, name, ...)                                           \
-    (is_complex((a).type) ? LAPACKE_z##name(LAPACK_ROW_MAJOR, __VA_ARGS__) \
-                          : LAPACKE_d##name(LAPACK_ROW_MAJOR, __VA_ARGS__))
+    (is_complex((a).type) ? LAPACKE_z##name(LAPACK_COL_MAJOR, __VA_ARGS__) \
+                          : LAPACKE_d##name(LAPACK_COL_MAJOR, __VA_ARGS__))
 
 double roundoff_of(tla_type type) { return epsilon_of(type) / 2; }
 
@@ -108,7 +108,7 @@ void assert_solves(const char *what, tla_array a, tla_array x, tla_array b) {
 
 static double condition_of(tla_array a) {
     const int n = (int)a.rows;
-    const tla_array inverse = converted(a, in_double(a)), pivots = new_array(TLA_I32, 1, n, 1);
+    const tla_array inverse = for_lapack(a), pivots = new_array(TLA_I32, 1, n, 1);
     if (LAPACK_FOR(a, getrf, n, n, inverse.data, n, pivots.data) != 0) return INFINITY;
     assert_int_equal(LAPACK_FOR(a, getri, n, inverse.data, n, pivots.data), 0);
     return infinity_norm(a) * infinity_norm(inverse);
@@ -203,12 +203,11 @@ void assert_orthonormal(const char *what, tla_array q) {
 }
 
 tla_array singular_values_of(tla_array a) {
-    const tla_array copy = converted(a, in_double(a)),
-                    s = new_array(TLA_F64, a.batch, a.rows < a.cols ? a.rows : a.cols, 1);
+    const tla_array s = new_array(TLA_F64, a.batch, a.rows < a.cols ? a.rows : a.cols, 1);
     const tla_array spare = new_like(s);
     for (int64_t m = 0; m < a.batch; m++)
-        assert_int_equal(LAPACK_FOR(a, gesvd, 'N', 'N', (int)a.rows, (int)a.cols, address_of(copy, m, 0, 0),
-                                    (int)a.cols, address_of(s, m, 0, 0), NULL, 1, NULL, (int)a.cols, spare.data),
+        assert_int_equal(LAPACK_FOR(a, gesvd, 'N', 'N', (int)a.rows, (int)a.cols, for_lapack(matrices_of(a, m, 1)).data,
+                                    (int)a.rows, address_of(s, m, 0, 0), NULL, 1, NULL, 1, spare.data),
                          0);
     return s;
 }

@@ -84,6 +84,13 @@ tla_array converted(tla_array a, tla_type type) {
     return copy;
 }
 
+tla_array for_lapack(tla_array a) {
+    const tla_array columns = new_array(is_complex(a.type) ? TLA_C128 : TLA_F64, 1, a.cols + 1, a.rows);
+    const tla_array copy = tla_transposed(block_of(columns, 0, 0, a.cols, a.rows));
+    assign(copy, a);
+    return copy;
+}
+
 tla_array copy_of(tla_array a) { return converted(a, type_of(a)); }
 
 tla_array adjoint_of(tla_array a) {

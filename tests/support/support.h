@@ -102,6 +102,8 @@ tla_array new_like(tla_array a);
 tla_array new_info(int64_t batch);
 tla_array array_of(tla_type type, int64_t batch, int64_t rows, int64_t cols, const double *values);
 tla_array complex_array_of(tla_type type, int64_t batch, int64_t rows, int64_t cols, const double complex *values);
+// One matrix by columns, in double or complex double. A spare column follows, which OpenBLAS 0.3.21's zgemv may read.
+tla_array for_lapack(tla_array a);
 tla_array converted(tla_array a, tla_type type);  // a dense copy; a real type takes the real parts
 tla_array adjoint_of(tla_array a);                // likewise
 tla_array copy_of(tla_array a);

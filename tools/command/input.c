@@ -52,10 +52,12 @@ static int64_t check_float_range(const char *path, const tla_array *a, int64_t m
             const double complex value = dense_get_complex(a, m, row, col);
             const double size = larger_part(value);
             if (!isfinite(size) || rounds_within(value, size)) continue;
-            if (!rounds_within(value, fmin(rows[row], cols[col])))
-                quit(STATUS_BAD_INPUT, "%s: %s is too %s for --float", path, numeral_of(value, type_of(*a), 6).text,
-                     size > 1 ? "large" : "small");
             lost++;
+            if (rounds_within(value, fmin(rows[row], cols[col]))) continue;
+            free(rows);
+            free(cols);
+            quit(STATUS_BAD_INPUT, "%s: %s is too %s for --float", path, numeral_of(value, type_of(*a), 6).text,
+                 size > 1 ? "large" : "small");
         }
     free(rows);
     free(cols);

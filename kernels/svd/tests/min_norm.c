@@ -22,14 +22,14 @@ static void compare_with_gelsd(tla_context *ctx, tla_array a, tla_array b, doubl
     const double rcond = cutoff < 0 ? 1e-5 : cutoff;
     assert_all("info", ours.info, 0);
     for (int64_t m = 0; m < a.batch; m++) {
-        const tla_array copy = converted(matrices_of(a, m, 1), exact), x = zeros(exact, 1, longer, k),
+        const tla_array copy = for_lapack(matrices_of(a, m, 1)), x = for_lapack(zeros(exact, 1, longer, k)),
                         s = new_array(TLA_F64, 1, longer, 1);
         assign(block_of(x, 0, 0, rows, k), matrices_of(b, m, 1));
         int rank = 0;
         assert_int_equal(
             is_complex(exact)
-                ? LAPACKE_zgelsd(LAPACK_ROW_MAJOR, rows, n, k, copy.data, n, x.data, k, s.data, rcond, &rank)
-                : LAPACKE_dgelsd(LAPACK_ROW_MAJOR, rows, n, k, copy.data, n, x.data, k, s.data, rcond, &rank),
+                ? LAPACKE_zgelsd(LAPACK_COL_MAJOR, rows, n, k, copy.data, rows, x.data, longer, s.data, rcond, &rank)
+                : LAPACKE_dgelsd(LAPACK_COL_MAJOR, rows, n, k, copy.data, rows, x.data, longer, s.data, rcond, &rank),
             0);
         assert_all("the rank", matrices_of(ours.rank, m, 1), rank);
         const double condition = rank ? get(s, 0, 0, 0) / get(s, 0, rank - 1, 0) : 1;
