@@ -129,7 +129,7 @@ static void require(tla_status status) {
 static uint64_t hash_in_shape(const check_routine *r, const check_problem *p, tla_launch_shape shape) {
     const trial t = new_trial(r, p);
     require(tla_set_launch_shape(host, shape));
-    require(call_routine(host, r, t.at));
+    require(run_trial(host, &t));
     const uint64_t hash = hash_of_bits(&t);
     free_trial(&t);
     return hash;
@@ -137,7 +137,7 @@ static uint64_t hash_in_shape(const check_routine *r, const check_problem *p, tl
 
 static uint64_t hash_of_routine(const check_routine *r, const check_problem *p, const input_kind *kind) {
     const uint64_t hash = hash_in_shape(r, p, TLA_LAUNCH_TEAM);
-    const bool lanes_differ = p->size.n <= TLA_LANE_MAX_N && hash_in_shape(r, p, TLA_LAUNCH_LANE) != hash;
+    const bool lanes_differ = has_lanes_at(r, p->size.n) && hash_in_shape(r, p, TLA_LAUNCH_LANE) != hash;
     if (lanes_differ || hash_in_shape(r, p, TLA_LAUNCH_SHARED) != hash) {
         warnx("%s of %s input, %d x %d in %s: the %s shape's bits are not the team's", r->name, kind->name,
               p->size.rows, p->size.n, precision_name(p->type), lanes_differ ? "lane" : "shared");

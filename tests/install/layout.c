@@ -24,6 +24,11 @@ PIN(offsetof(tla_extent, cols) == 16 && offsetof(tla_extent, row_stride) == 24);
 PIN(sizeof(tla_lu_factor) == 288 && offsetof(tla_lu_factor, piv) == 96 && offsetof(tla_lu_factor, info) == 192);
 PIN(sizeof(tla_qr_factor) == 288 && offsetof(tla_qr_factor, tau) == 96 && offsetof(tla_qr_factor, info) == 192);
 PIN(sizeof(tla_cholesky_factor) == 192 && offsetof(tla_cholesky_factor, info) == 96);
+PIN(sizeof(tla_band_lu_factor) == 304 && offsetof(tla_band_lu_factor, a) == 16);
+PIN_FIELD(tla_band_lu_factor, below, 0, 8);
+PIN_FIELD(tla_band_lu_factor, above, 8, 8);
+PIN(offsetof(tla_band_lu_factor, piv) == 112 && offsetof(tla_band_lu_factor, info) == 208);
+PIN(sizeof(tla_band_cholesky_factor) == 192 && offsetof(tla_band_cholesky_factor, info) == 96);
 
 // These two carry their size, and may grow at the end.
 PIN_FIELD(tla_device_info, size, 0, 8);

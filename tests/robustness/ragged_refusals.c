@@ -15,13 +15,6 @@ typedef enum {
 } mistake;
 // clang-format on
 
-static bool has_tied_rows(const problem *p, int index) {
-    const char letter = parameter_of(p, index)->shape[0];
-    int axes = 0;
-    FOR_OPERANDS (*p, i) axes += (parameter_of(p, i)->shape[0] == letter) + (parameter_of(p, i)->shape[1] == letter);
-    return axes > 1 || letter == '1';
-}
-
 // Returns whether that is a mistake for this operand.
 static bool make_mistake(problem *p, int index, tla_extent *extents, mistake what) {
     tla_array *a = &p->at[index];
@@ -47,7 +40,7 @@ static bool make_mistake(problem *p, int index, tla_extent *extents, mistake wha
     case VAST_OFFSET: e->offset = INT64_MAX; break;
     case VAST_ROWS: e->rows += (int64_t)1 << 32; break;
     case VAST_STRIDE: e->row_stride = INT64_MAX; return e->rows > 1;
-    case FEWER_ROWS: e->rows--; return has_tied_rows(p, index);
+    case FEWER_ROWS: e->rows--; return is_tied(p, parameter_of(p, index)->shape[0]);
     case ROWS_OVERLAP: e->row_stride = e->cols - 1; return has_role(p, index, OUT) && e->rows > 1;
     default: e->offset = extents[0].offset + extents[0].cols - 1; return has_role(p, index, OUT);
     }

@@ -15,13 +15,6 @@ typedef enum {
 } mistake;
 // clang-format on
 
-// A size that only one axis has may be anything.
-static bool is_tied(const problem *p, char letter) {
-    int axes = 0;
-    FOR_OPERANDS (*p, i) axes += (parameter_of(p, i)->shape[0] == letter) + (parameter_of(p, i)->shape[1] == letter);
-    return axes > 1 || letter == '1' || letter == '3';
-}
-
 static bool has_other_reals(const problem *p, int index) {
     FOR_OPERANDS (*p, i)
         if (i != index && p->at[i].type != TLA_I32) return true;
@@ -142,8 +135,33 @@ static void mistakes_in_buffers(tla_context *ctx, tla_type type) {
     tla_close(host);
 }
 
+static tla_status run_without_matrices(tla_context *ctx, routine r, tla_type type, int64_t n) {
+    const problem p = problem_with_widths(r, type, (teamla_sizes){0, 3, n, 1, 1});
+    return run(ctx, &p);
+}
+
+static void sizes_of_bands(tla_context *ctx, tla_type type) {
+    const int64_t most = (int64_t)1 << 30;
+    FOR_ROUTINES (r) {
+        if (!routine_at(r)->banding) continue;
+        trying("%s", name_of(r));
+        assert_ok(run_without_matrices(ctx, r, type, most));
+        assert_fails(run_without_matrices(ctx, r, type, most + 1), TLA_INVALID_ARGUMENT, name_of(r));
+        if (!routine_at(r)->call_with_widths) continue;
+        const problem good = new_problem(r, type, size), before = copy_of_problem(good);
+        const int64_t widths[][2] = {{-1, good.sizes.m}, {good.sizes.m, -1}, {INT64_MAX / 2, INT64_MAX / 2}};
+        FOR_EACH (width, widths) {
+            problem p = good;
+            p.sizes.r = (*width)[0], p.sizes.m = (*width)[0] + (*width)[1] + 1;
+            assert_fails(run(ctx, &p), TLA_INVALID_ARGUMENT, name_of(r));
+        }
+        assert_same_operands(good, before);
+    }
+}
+
 static void sizes_out_of_range(tla_context *ctx, tla_type type) {
     FOR_ROUTINES (r) {
+        if (routine_at(r)->banding) continue;
         trying("%s", name_of(r));
         problem p = new_problem(r, type, size);
         FOR_OPERANDS (p, i) {
@@ -215,9 +233,12 @@ static void devices_and_queues_that_will_not_do(tla_context *ctx, tla_type type)
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {
-        TEST_IN_ALL_TYPES(mistakes_in_arrays), TEST(mistakes_in_buffers),
-        TEST_IN_ALL_TYPES(sizes_out_of_range), TEST(in_place_of_an_input_that_overlaps_itself),
-        TEST(mistakes_in_other_arguments),     TEST_IN_DOUBLE(devices_and_queues_that_will_not_do)};
+    const test_case cases[] = {TEST_IN_ALL_TYPES(mistakes_in_arrays),
+                               TEST(mistakes_in_buffers),
+                               TEST_IN_ALL_TYPES(sizes_out_of_range),
+                               TEST(sizes_of_bands),
+                               TEST(in_place_of_an_input_that_overlaps_itself),
+                               TEST(mistakes_in_other_arguments),
+                               TEST_IN_DOUBLE(devices_and_queues_that_will_not_do)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -48,6 +48,26 @@ static void check_each_launch(tla_context *ctx, problem p, problem_size size, pr
     }
 }
 
+static bool is_in_corner(const problem *p, int index, int64_t row, int64_t col) {
+    const parameter *operand = parameter_of(p, index);
+    return operand->place && is_corner(place_of(operand, &p->sizes, row, col), p->sizes.n);
+}
+
+// After the call, where a special value is at this row and column of the operand in one matrix.
+static void check_effect(const problem *solved, const problem *clean, int index, int64_t matrix, int64_t row,
+                         int64_t col) {
+    const bool unread = is_in_corner(solved, index, row, col);
+    const bool fails =
+        !unread && has_role(solved, index, FACTORISED) && !isfinite(special(type_of(solved->at[index]), matrix));
+    FOR_OPERANDS (*solved, i) {
+        const tla_array result = matrices_of(solved->at[i], matrix, 1);
+        if (fails && has_role(solved, i, INFO) && get(result, 0, 0, 0) <= 0)
+            fail_with("info hides matrix %" PRId64, matrix);
+        if (unread && i != index && !same_bits(result, matrices_of(clean->at[i], matrix, 1)))
+            fail_with("a corner of matrix %" PRId64 " was read", matrix);
+    }
+}
+
 // Every other matrix has one special entry, or else an extreme scale. Large matrices get two values at each position.
 static void check_special_values(tla_context *ctx, routine r, tla_type type, problem_size size, int index) {
     const tla_array shape = new_problem(r, type, size).at[index];
@@ -57,7 +77,8 @@ static void check_special_values(tla_context *ctx, routine r, tla_type type, pro
     const tla_array odd = every_other(p, 1).at[index];
     for (int64_t m = 0; m < placed; m++) {
         const int64_t entry = m / (placed / entries), row = entry / odd.cols, col = entry % odd.cols;
-        const bool imaginary = row != col && (row + col + m) % 2;  // a Hermitian diagonal's is not read
+        const entry_place place = place_of(parameter_of(&p, index), &p.sizes, row, col);
+        const bool imaginary = place.row != place.col && (row + col + m) % 2;  // a Hermitian diagonal's is not read
         put(dense_part(odd, imaginary), m, row, col, special(type, m));
     }
     const tla_array scaled = matrices_of(odd, placed, SCALES);
@@ -67,11 +88,10 @@ static void check_special_values(tla_context *ctx, routine r, tla_type type, pro
     trying("%s of %s (%d), n = %" PRId64 ", on the host", name, name_of(r), r, size.n);
     const problem expected = solved_on_host(p);
     assert_same_operands(every_other(expected, 0), every_other(clean, 0));
-    FOR_OPERANDS (p, i) {
-        if (!has_role(&p, i, INFO) || !has_role(&p, index, FACTORISED)) continue;
-        const tla_array info = every_other(expected, 1).at[i];
-        for (int64_t m = 0; m < placed; m++)
-            if (!isfinite(special(type, m)) && get(info, m, 0, 0) <= 0) fail_with("info hides matrix %" PRId64, m);
+    const problem spoilt = every_other(expected, 1), unspoilt = every_other(clean, 1);
+    for (int64_t m = 0; m < placed; m++) {
+        const int64_t entry = m / (placed / entries);
+        check_effect(&spoilt, &unspoilt, index, m, entry / odd.cols, entry % odd.cols);
     }
     check_each_launch(ctx, p, size, expected, name);
 }

@@ -4,17 +4,13 @@
 
 #include "mock.h"
 
-static int64_t size_for(char letter, problem_size size) {
-    if (letter == '3') return 3;
-    return letter == 'm' ? size.m : letter == 'n' ? size.n : letter == 'k' ? size.k : letter == 'r' ? size.r : 1;
-}
-
 // Nothing runs, so the buffers are never touched.
 static void count_launches(tla_context *real, disguise device, routine r, problem_size size) {
     problem p = new_problem(r, TLA_F32, (problem_size){1, 1, 1, 1, 1});
+    p.sizes = size;
     FOR_OPERANDS (p, i) {
-        const char *shape = parameter_of(&p, i)->shape;
-        const int64_t rows = size_for(shape[0], size), cols = size_for(shape[1], size);
+        const teamla_sizes own = sizes_in_tests(routine_at(r), parameter_of(&p, i), size);
+        const int64_t rows = parameter_of(&p, i)->rows->of(&own), cols = parameter_of(&p, i)->cols->of(&own);
         cl_mem buffer =
             clCreateBuffer(opencl_of(real), 0, (size_t)(size.batch * rows * cols) * sizeof(float), NULL, NULL);
         p.at[i] = tla_device_array(buffer, 0, type_of(p.at[i]), size.batch, rows, cols);
@@ -43,7 +39,7 @@ static bool is_cubic(routine r) {
     const char *const lighter[] = {"det", "diag_add", "combine", "cholesky_from", "tla_norm", "rcond", "inertia"};
     FOR_EACH (part, lighter)
         if (strstr(name_of(r), *part)) return false;
-    return true;
+    return !routine_at(r)->banding;
 }
 
 // The manual warns that one team does all of such a matrix.
@@ -73,6 +69,17 @@ static void many_matrices(tla_context *real, tla_type type) {
         if (!is_cubic(r)) continue;
         count_launches(real, any_gpu, r, (problem_size){batch, n, n, n, n});
         assert_short_launches((double)(batch * n * n * n));
+    }
+}
+
+// Each row waits for the one before it, so here it is the rows that a launch must keep few.
+static void one_long_band(tla_context *real, tla_type type) {
+    (void)type;
+    const int64_t n = 1 << 23;
+    FOR_ROUTINES (r) {
+        if (!routine_at(r)->banding || strstr(name_of(r), "det")) continue;
+        count_launches(real, any_gpu, r, (problem_size){1, 3, n, 1, 1});
+        assert_below("the rows in a launch", (double)n / (double)mock.launches, 1.1e6);
     }
 }
 
@@ -122,8 +129,11 @@ static void the_cuts_change_no_bit(tla_context *real, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST_IN_DOUBLE(one_large_matrix), TEST_IN_DOUBLE(many_matrices),
-                               TEST_IN_DOUBLE(sums_of_many_terms), TEST_IN_DOUBLE(only_nvidia_can_say_that_it_has_none),
+    const test_case cases[] = {TEST_IN_DOUBLE(one_large_matrix),
+                               TEST_IN_DOUBLE(many_matrices),
+                               TEST_IN_DOUBLE(one_long_band),
+                               TEST_IN_DOUBLE(sums_of_many_terms),
+                               TEST_IN_DOUBLE(only_nvidia_can_say_that_it_has_none),
                                TEST_IN_DOUBLE(the_cuts_change_no_bit)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -52,7 +52,7 @@ static void compare(tla_context *ctx, tla_type type, launch how, problem_size si
     const size_t count = how.shape == TLA_LAUNCH_LANE && how.team ? 1 : COUNT(all);
     FOR_ROUTINES (r) {
         if (!is_chosen(r) || !is_swept_at(routine_at(r), size.n) || (r == JACOBI && size.n > 40) ||
-            !use_launch(ctx, how, size.n))
+            !use_launch_for(ctx, how, r, size.n))
             continue;
         const problem given = mixed_problem(r, type, size), expected = solved_on_host(given);
         for (size_t i = 0; i < count; i++) {

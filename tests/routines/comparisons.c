@@ -10,10 +10,14 @@ void assert_same_results(tla_context *ctx, const problem *actual, const problem 
             assert_contract(ctx, parameter_of(expected, i)->name, actual->at[i], expected->at[i], m > n ? m : n);
 }
 
+bool use_launch_for(tla_context *ctx, launch how, routine r, int64_t n) {
+    return use_launch(ctx, how, routine_at(r)->banding ? TLA_LANE_MAX_N : n);
+}
+
 void compare_launches(tla_context *ctx, problem p, const launch *launches, size_t count) {
     const problem expected = solved_on_host(p);
     for (const launch *how = launches; how < launches + count; how++) {
-        if (!use_launch(ctx, *how, size_in(&p, 'n'))) continue;
+        if (!use_launch_for(ctx, *how, p.routine, size_in(&p, 'n'))) continue;
         trying("%s on a batch of %" PRId64 ", m = %" PRId64 ", n = %" PRId64 ", k = %" PRId64 ", with %s",
                routine_at(p.routine)->name, p.at[0].batch, size_in(&p, 'm'), size_in(&p, 'n'), size_in(&p, 'k'),
                how->name);
@@ -46,6 +50,11 @@ void compare_routines(tla_context *ctx, const char *names, tla_type type, proble
         assert_true(routine_named(name) >= 0);
         compare_routine(ctx, routine_named(name), type, size, launches, count);
     }
+}
+
+void compare_bands(tla_context *ctx, tla_type type, problem_size size, const launch *launches, size_t count) {
+    FOR_ROUTINES (r)
+        if (routine_at(r)->banding) compare_routine(ctx, r, type, size, launches, count);
 }
 
 void check_cholesky_in_place(tla_context *ctx, tla_type type) {

@@ -8,7 +8,7 @@ static const check_size sizes[] = {{1, 1, 1, 3},   {2, 3, 2, 9},    {3, 3, 1, 9}
 
 static bool is_sound(tla_context *ctx, routine r, const check_problem *posed) {
     const trial t = new_trial(routine_at(r), posed);
-    assert_ok(call_routine(ctx, t.routine, t.at));
+    assert_ok(run_trial(ctx, &t));
     const double ratio = residual_ratio(&t);
     const bool failed = reports_failure(&t), sound = ratio < LINEAR_THRESHOLD && !failed;
     if (!sound)

@@ -58,7 +58,8 @@ static slab_layout lay_out(const problem *p, api_form form, bool in_place) {
     }
     FOR_OPERANDS (*p, i)
         if (in_place && replaced_by(p, i) >= 0) layout.place[i].offset = layout.place[replaced_by(p, i)].offset;
-    layout.place[WORK] = reserve(&layout.entries, work_size(p->routine, layout.m, layout.n, layout.k), 1, false);
+    const int64_t work = work_size(p->routine, is_one_thread(form), layout.m, layout.n, layout.k, layout.r);
+    layout.place[WORK] = reserve(&layout.entries, work, 1, false);
     return layout;
 }
 
@@ -213,9 +214,9 @@ static int letter_of(const problem *p, int index, int side) {
 }
 
 static bool is_bound(const problem *p, int letter) {
-    int uses = 0;
+    int uses = letter == 'm' && routine_at(p->routine)->call_with_widths;
     FOR_OPERANDS (*p, i) uses += (letter_of(p, i, 0) == letter) + (letter_of(p, i, 1) == letter);
-    return letter == '1' || (letter && uses > 1);
+    return letter == '1' || letter == '?' || (letter && uses > 1);
 }
 
 static void check_misfit(tla_context *ctx, forms_program program, tla_type type, const problem *p, int index,

@@ -74,6 +74,16 @@ static void symmetric_problems(tla_context *ctx, tla_type type) {
     compare_apart(routine_named("generalized_tridiagonal"), type, (problem_size){1, 35, 35, 1}, shared_teams);
 }
 
+// Two stretches of rows, narrow and by blocks.
+static void bands(tla_context *ctx, tla_type type) {
+    (void)ctx;
+    const char *const names[] = {"solve_banded_backward", "solve_block_tridiagonal_spd_backward"};
+    FOR_EACH (name, names) {
+        compare_apart(routine_named(*name), type, (problem_size){1, 72, 66, 1}, shared_teams);
+        compare_apart(routine_named(*name), type, (problem_size){1, 106, 66, 1}, odd_team);
+    }
+}
+
 // These have lanes, but no one-thread form.
 static void small_gradient_lanes(tla_context *ctx, tla_type type) {
     const launch lanes = {"lanes in teams of 3", TLA_LAUNCH_LANE, 3};
@@ -183,7 +193,8 @@ int main(int argc, char **argv) {
                                TEST_IN_DOUBLE(symmetric_problems),
                                TEST_IN_DOUBLE(panel_too_tall_for_local_memory),
                                TEST_IN_DOUBLE(cholesky_in_place),
-                               TEST_IN_DOUBLE(users_kernels)};
+                               TEST_IN_DOUBLE(users_kernels),
+                               TEST_IN_DOUBLE(bands)};
     test_case drawn[COUNT(cases)];
     size_t count = 0;
     FOR_EACH (test, cases)

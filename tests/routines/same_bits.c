@@ -88,6 +88,15 @@ static void bundles_of_tiles(tla_context *ctx, tla_type type) {
                              COUNT(others));
 }
 
+// Several stretches of rows, and widths from none to those that go by blocks.
+static void long_bands(tla_context *ctx, tla_type type) {
+    const launch shapes[] = {lane_launch, shared_launch, team_launch};
+    const problem_size sizes[] = {{5, 129, 129, 2}, {19, 131, 129, 1}, {9, 136, 132, 3}, {9, 140, 132, 1},
+                                  {2, 145, 129, 1}, {2, 167, 135, 19}, {2, 201, 135, 3}, {1, 272, 192, 2}};
+    FOR_EACH (size, sizes)
+        if (!SANITIZED || has_turn(size - sizes, 2)) compare_bands(ctx, type, *size, shapes, COUNT(shapes));
+}
+
 // The GPU profile is slow to compile for a CPU. The simulator has every routine, and float.
 static void sample_cooperative_code(tla_context *ctx) {
     require_opencl(ctx);
@@ -166,6 +175,7 @@ int main(int argc, char **argv) {
                                TEST_IN_ALL_TYPES(lanes_beyond_a_tile),
                                TEST_IN_ALL_TYPES(roomy_lanes),
                                TEST_IN_ALL_TYPES(bundles_of_tiles),
+                               TEST_IN_ALL_TYPES(long_bands),
                                TEST_IN_ALL_TYPES(batch_and_right_hand_sides),
                                TEST_IN_COMPLEX(a_complex_sample),
                                TEST_IN_BOTH_DOUBLES(cooperative_teams),

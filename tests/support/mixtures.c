@@ -68,12 +68,21 @@ static void lay_out(mixture *x, int operand, int input) {
         *a = tla_host_array(a->data, type, batch, 1, 1);
 }
 
+// A call that is told the widths has the same ones for all its matrices.
+static problem new_kind(const problem *call, tla_type type, problem_size size) {
+    if (!routine_at(call->routine)->call_with_widths) return new_problem(call->routine, type, size);
+    size.m = call->sizes.m, size.r = call->sizes.r;
+    return problem_with_widths(call->routine, type, size);
+}
+
 mixture *new_mixture(routine r, tla_type type, const problem_size *sizes, size_t count, arrangement how,
                      bool in_place) {
     mixture *x = new_memory(sizeof *x);
     *x = (mixture){.call = {.routine = r}, .kind_count = count, .origins = shuffled_origins(sizes, count), .how = how};
     assert_in_range(count, 1, MOST_KINDS);
-    for (size_t kind = 0; kind < count; kind++) x->kinds[kind] = new_problem(r, type, sizes[kind]);
+    if (routine_at(r)->call_with_widths)
+        x->call.sizes = routine_at(r)->banding->sizes(sizes[random_below((int64_t)count)]);
+    for (size_t kind = 0; kind < count; kind++) x->kinds[kind] = new_kind(&x->call, type, sizes[kind]);
     const problem *first = &x->kinds[0];
     FOR_OPERANDS (*first, i)
         if (!in_place || index_named(first, parameter_of(first, i)->replaces) < 0) lay_out(x, i, -1);

@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-tla_status run(tla_context *ctx, const problem *p) { return call_routine(ctx, routine_at(p->routine), p->at); }
+tla_status run(tla_context *ctx, const problem *p) {
+    return call_routine(ctx, routine_at(p->routine), p->at, &p->sizes);
+}
 
 const char *name_of(routine r) { return routine_at(r)->function; }
 
@@ -21,35 +23,54 @@ int64_t size_in(const problem *p, char letter) {
         if (parameter_of(p, i)->shape[0] == letter) return p->at[i].rows;
         if (parameter_of(p, i)->shape[1] == letter) return p->at[i].cols;
     }
-    return 0;
+    if (!routine_at(p->routine)->banding) return 0;
+    return letter == 'm' ? p->sizes.m : letter == 'r' ? p->sizes.r : 0;
 }
 
-static double complex random_entry(tla_type type, unsigned role, problem_size size, int64_t row, int64_t col) {
+bool is_tied(const problem *p, char letter) {
+    int axes = letter == 'm' && routine_at(p->routine)->call_with_widths;
+    FOR_OPERANDS (*p, i) axes += (parameter_of(p, i)->shape[0] == letter) + (parameter_of(p, i)->shape[1] == letter);
+    return axes > 1 || !strchr("mnkr", letter);
+}
+
+static double complex random_entry(const problem *p, int index, int64_t stored_row, int64_t stored_col) {
+    const tla_type type = type_of(p->at[index]);
+    const unsigned role = parameter_of(p, index)->role;
+    const problem_size size = p->sizes;
+    const entry_place place = place_of(parameter_of(p, index), &size, stored_row, stored_col);
+    const int64_t row = place.row, col = place.col;
     if (role & INFO) return 0;
-    if (role & PIVOTS) return (double)(row + random_below(size.n - row));
+    if (role & PIVOTS) {
+        const bool is_narrow = routine_at(p->routine)->banding && row + size.r < size.n;
+        return (double)(row + random_below(is_narrow ? size.r + 1 : size.n - row));
+    }
     if (role & PICKS) return size.m ? (double)random_below(size.m) : 0;
     if (role & PAIRED && col == row + 1) return row % 3 ? 0 : 3 * (double)size.n + random_number(type);
     if (role & DOMINANT && row == col) return random_uniform() + ((double)(parts_of(type) * size.n) + 1);
     return random_number(type);
 }
 
-problem new_problem(routine r, tla_type type, problem_size size) {
-    problem p = {.routine = r};
+problem problem_with_widths(routine r, tla_type type, teamla_sizes sizes) {
+    problem p = {r, .sizes = sizes};
     for (int index = 0; parameter_of(&p, index)->name; index++) {
         const parameter *wanted = parameter_of(&p, index);
-        const teamla_sizes own = sizes_in_tests(routine_at(r), wanted, size);
-        const tla_array a =
-            new_array(element_type(wanted->element, type), size.batch, wanted->rows->of(&own), wanted->cols->of(&own));
+        const teamla_sizes own = sizes_in_tests(routine_at(r), wanted, sizes);
+        const tla_array a = p.at[index] =
+            new_array(element_type(wanted->element, type), sizes.batch, wanted->rows->of(&own), wanted->cols->of(&own));
         if (wanted->role & IN)
-            FOR_ENTRIES (a, m, i, j) put_complex(a, m, i, j, random_entry(type_of(a), wanted->role, size, i, j));
-        p.at[index] = a;
+            FOR_ENTRIES (a, m, i, j) put_complex(a, m, i, j, random_entry(&p, index, i, j));
     }
     return p;
 }
 
+problem new_problem(routine r, tla_type type, problem_size size) {
+    const check_banding *banding = routine_at(r)->banding;
+    return problem_with_widths(r, type, banding ? banding->sizes(size) : size);
+}
+
 problem posed_problem(routine r, const check_problem *posed) {
     const trial t = new_trial(routine_at(r), posed);
-    problem p = {.routine = r};
+    problem p = {r, .sizes = t.sizes};
     memcpy(p.at, t.at, sizeof p.at);
     p = copy_of_problem(p);
     free_trial(&t);

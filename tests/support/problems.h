@@ -38,6 +38,7 @@ typedef teamla_sizes problem_size;
 typedef struct {
     routine routine;
     tla_array at[MOST_PARAMETERS];  // all zero for one that is NULL
+    teamla_sizes sizes;             // of which only bands need any: they tell the widths
 } problem;
 
 #define FOR_ROUTINES(r) for (routine r = 0; (r) < ROUTINES; (r)++)  // NOLINT(bugprone-macro-parentheses): a declarator
@@ -52,6 +53,8 @@ int index_named(const problem *p, const char *name);  // -1 if there is none
 
 // Dense host arrays with valid random inputs.
 problem new_problem(routine r, tla_type type, problem_size size);
+// The same, where m and r give the widths of bands as they do in the library.
+problem problem_with_widths(routine r, tla_type type, teamla_sizes sizes);
 // As `teamla check` has it, with real factors.
 problem posed_problem(routine r, const check_problem *posed);
 // Likewise, from random matrices with m >= n > 0. Matrix 1 of every 5 fails halfway, and matrix 3 has a NaN. There are
@@ -60,6 +63,7 @@ problem mixed_problem(routine r, tla_type type, problem_size size);
 // The same with the rows and columns of `a` in units that differ, in no order.
 problem graded_problem(routine r, tla_type type, problem_size size);
 int64_t size_in(const problem *p, char letter);  // 0 if no operand has that size
+bool is_tied(const problem *p, char letter);     // a size that only one axis has may be anything
 problem copy_of_problem(problem p);
 problem on_device(tla_context *ctx, problem p);
 void fetch(tla_context *ctx, problem p);  // takes the problem that on_device was given

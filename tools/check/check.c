@@ -22,7 +22,7 @@ typedef struct {
 
 static const launch launches[] = {
     {"team", 0, TLA_LAUNCH_TEAM, TLA_MAX_N, TLA_MAX_N},
-    {"lane", 0, TLA_LAUNCH_LANE, TLA_LANE_MAX_N, TLA_LANE_MAX_N},
+    {"lane", 0, TLA_LAUNCH_LANE, TLA_MAX_N, TLA_MAX_N},
     {"shared", 0, TLA_LAUNCH_SHARED, TLA_MAX_N, TLA_MAX_N},
     {"auto", 0, TLA_LAUNCH_AUTO, 0, TLA_MAX_N},
     {"team", 1, TLA_LAUNCH_TEAM, 0, 150},
@@ -51,11 +51,12 @@ static const char *verdict(const checker *k, const check_case *c, const trial *t
 static void run_case(const checker *k, const launch *l, const trial *reference, double reference_ratio) {
     const check_problem *p = reference->problem;
     if (p->size.n > (k->plan->quick ? l->quick_max_n : l->max_n)) return;
+    if (l->shape == TLA_LAUNCH_LANE && !has_lanes_at(reference->routine, p->size.n)) return;
     check_case c = {reference->routine->name, l->name, l->team, p->size, .ill_conditioned = p->ill_conditioned};
     const trial t = new_trial(reference->routine, p);
     tla_status status = tla_set_launch_shape(k->device, l->shape);
     if (!status) status = tla_set_team_size(k->device, l->team);
-    if (!status) status = call_routine(k->device, t.routine, t.at);
+    if (!status) status = run_trial(k->device, &t);
     if (status == TLA_UNSUPPORTED) {
         c.refusal = tla_last_error();
     } else if (status) {
@@ -73,7 +74,7 @@ static void run_case(const checker *k, const launch *l, const trial *reference, 
 
 static tla_status try_routine(const checker *k, const check_routine *r, const check_problem *p) {
     const trial reference = new_trial(r, p);
-    const tla_status status = call_routine(k->host, r, reference.at);
+    const tla_status status = run_trial(k->host, &reference);
     if (!status) {
         const double ratio = residual_ratio(&reference);
         if (k->plan->team) run_case(k, &(launch){"team", k->plan->team, TLA_LAUNCH_TEAM, 40, 150}, &reference, ratio);

@@ -20,7 +20,7 @@ void add_operands(pipeline *p, const check_routine *r) {
 tla_status call_in_pipeline(tla_context *ctx, const check_routine *r, const pipeline *p) {
     tla_array operands[MOST_PARAMETERS] = {{0}};
     for (int i = 0; r->parameters[i].name; i++) operands[i] = operand_named(p, r->parameters[i].name);
-    return call_routine(ctx, r, operands);
+    return call_routine(ctx, r, operands, &p->sizes);
 }
 
 pipeline upload_pipeline(tla_context *ctx, pipeline p) {

@@ -36,7 +36,8 @@ typedef struct answer {
     wide_pool *pool;
     wide in[MOST_PARAMETERS];   // as they were before the call
     wide out[MOST_PARAMETERS];  // the outputs alone, in order; where a routine adds into one, what it added
-    wide original;              // the matrix whose factor the routine takes
+    wide original;              // the matrix whose factor the routine takes, or its bands
+    teamla_sizes sizes;         // the library's, which only the bands' residuals need
 
     // In the check alone.
     const check_problem *p;

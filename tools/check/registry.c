@@ -19,7 +19,7 @@ teamla_sizes sizes_in_tests(const check_routine *r, const parameter *p, teamla_s
 
 // A dimension is known by its value where all sizes differ.
 static char letter_of(const check_routine *r, const parameter *p, const teamla_dimension *d) {
-    enum { N = 100, M = 200, K = 400, R = 800 };
+    enum { R = 10, N = 100, M = 200, K = 400 };
     const teamla_sizes sizes = sizes_in_tests(r, p, (teamla_sizes){1, M, N, K, R});
     const int64_t size = d->of(&sizes);
     if (size < 10) return "0123456789"[size];

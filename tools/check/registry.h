@@ -34,6 +34,12 @@ enum {
     FORM_TRANSPOSES = 1 << 22   // the form is given its transpose
 };
 
+// Where in a matrix an element of its bands or blocks belongs. In a corner, the row is outside the matrix.
+typedef struct {
+    int64_t row, col;
+} entry_place;
+typedef entry_place placement(const teamla_sizes *sizes, int64_t row, int64_t col);
+
 typedef struct {
     const char *name;  // as in teamla.h
     // Where an input comes from: one of generators.h's inputs, as in "tall", or another routine's output, as in
@@ -41,6 +47,7 @@ typedef struct {
     // without a source is left out.
     const char *source;
     unsigned role;
+    placement *place;  // NULL if it is dense
 
     // The registry fills in the rest, from the library's description.
     const teamla_dimension *rows, *cols;
@@ -48,6 +55,14 @@ typedef struct {
     const char *replaces;  // the input that an output may be
     char shape[3];         // which size the rows and columns are in the tests: 'm', 'n', 'k', 'r', a digit, or '?'
 } parameter;
+
+// How the tests pose a problem whose matrix has entries only near its diagonal.
+typedef struct {
+    teamla_sizes (*sizes)(teamla_sizes in_tests);  // the library's, whose m and r tell the widths
+    // Changes a dense source so that its bands alone make a sound matrix.
+    void (*adapt)(const tla_array *a, const teamla_sizes *sizes);
+    bool hermitian;  // each element also stands for its mirror image
+} check_banding;
 
 struct answer;
 
@@ -60,11 +75,16 @@ typedef struct {
     long double (*residual)(const struct answer *r);
     parameter parameters[MOST_PARAMETERS];
 
-    // The call in a user's kernel, if there is one. It may use `team`, `work`, the sizes m, n, k and picks, and each
+    // The call in a user's kernel, if there is one. It may use `team`, `work`, the sizes m, n, k and r, and each
     // parameter by its name, where f->a is f_a. The tests define TEAM, FORM, LANE, MAKE and IS_REAL.
     const char *team_form, *lane_form;
-    const char *work;  // the elements that those need at `work`, from the sizes
-    int most_lane_n;   // of the one-thread form, if that is less than TLA_LANE_MAX_N; or 0
+    const char *work;       // the elements that those need at `work`, from the sizes
+    int most_lane_n;        // of the one-thread form, if that is less than TLA_LANE_MAX_N; or 0
+    const char *lane_work;  // in place of `work` for that form; or NULL
+
+    const check_banding *banding;  // NULL for dense matrices
+    // In place of `call`, for a function that is told the widths.
+    tla_status (*call_with_widths)(tla_context *ctx, const tla_array *const *operands, int64_t below, int64_t above);
 
     // The bound on the difference from the host, over eps. NULL: 50 n times each output's largest entry.
     long double (*bound)(const struct answer *r);
@@ -102,6 +122,12 @@ extern const check_family families[];
 
 static inline bool is_left_out(const parameter *p) { return (p->role & (OPTIONAL | OUT)) == OPTIONAL && !p->source; }
 static inline bool is_swept_at(const check_routine *r, int64_t n) { return !r->most_n || n <= r->most_n; }
+static inline bool has_lanes_at(const check_routine *r, int64_t n) { return n <= TLA_LANE_MAX_N || r->banding; }
+
+static inline entry_place place_of(const parameter *p, const teamla_sizes *sizes, int64_t row, int64_t col) {
+    return p->place ? p->place(sizes, row, col) : (entry_place){row, col};
+}
+static inline bool is_corner(entry_place place, int64_t n) { return place.row < 0 || place.row >= n; }
 
 // Routines and suites are numbered from 0, family by family.
 int routine_count(void);

@@ -12,10 +12,11 @@
     for (int(i) = 0; (i) < MOST_PARAMETERS; (i)++) \
         if ((t)->routine->parameters[i].role & OUT)
 
-tla_status call_routine(tla_context *ctx, const check_routine *r, const tla_array *operands) {
+tla_status call_routine(tla_context *ctx, const check_routine *r, const tla_array *operands,
+                        const teamla_sizes *sizes) {
     const tla_array *given[MOST_PARAMETERS];
     for (int i = 0; i < MOST_PARAMETERS; i++) given[i] = operands[i].type ? &operands[i] : NULL;
-    return r->call(ctx, given);
+    return r->call ? r->call(ctx, given) : r->call_with_widths(ctx, given, sizes->r, sizes->m - 1 - sizes->r);
 }
 
 tla_array new_operand(const parameter *p, tla_type type, const teamla_sizes *sizes) {
@@ -38,10 +39,23 @@ static tla_array with_type(tla_array from, tla_type type) {
     return to;
 }
 
+// Likewise. The corners get entries from the other end, which do harm if they are read.
+static tla_array in_band_storage(tla_array from, const trial *t, const parameter *p) {
+    if (p->place) t->routine->banding->adapt(&from, &t->sizes);
+    const tla_array to = new_operand(p, t->problem->type, &t->sizes);
+    FOR_ENTRIES (to, m, i, j) {
+        const entry_place place = place_of(p, &t->sizes, i, j);
+        dense_set_complex(&to, m, i, j,
+                          dense_get_complex(&from, m, (place.row % from.rows + from.rows) % from.rows, place.col));
+    }
+    free(from.data);
+    return to;
+}
+
 // NOLINTBEGIN(misc-no-recursion): a routine's input may be another's output
 static tla_array copy_of_output(const check_problem *p, const check_routine *r, const char *output) {
     const trial earlier = new_trial(r, p);
-    if (call_routine(p->host, earlier.routine, earlier.at)) errx(EXIT_FAILURE, "%s", tla_last_error());
+    if (run_trial(p->host, &earlier)) errx(EXIT_FAILURE, "%s", tla_last_error());
     const tla_array *made = &earlier.at[parameter_named(earlier.routine, output)];
     const tla_array copy = dense_copy(made, type_of(*made));
     free_trial(&earlier);
@@ -57,6 +71,11 @@ static tla_array copy_of_source(const check_problem *p, const char *source) {
     return strchr(source, '\'') ? tla_transposed(copy) : copy;
 }
 
+static tla_array copy_of_input(const trial *t, const parameter *p) {
+    const tla_array copy = with_type(copy_of_source(t->problem, p->source), element_type(p->element, t->problem->type));
+    return t->routine->banding && !maker_of(p->source) ? in_band_storage(copy, t, p) : copy;
+}
+
 // What an output holds before a routine adds into it: small, so that it hides none of the routine's error.
 static double complex start_value(int64_t matrix, int64_t row, int64_t col) {
     return CMPLX((matrix + 7 * row + 3 * col) % 17 - 8, (matrix + 2 * row + 5 * col) % 13 - 6) / 1024;
@@ -68,19 +87,20 @@ static void note_size(teamla_sizes *sizes, const teamla_dimension *d, int64_t si
 }
 
 trial new_trial(const check_routine *r, const check_problem *p) {
-    trial t = {.routine = r, .problem = p};
-    teamla_sizes sizes = {p->size.batch, p->size.n, p->size.n, p->size.n, 0};  // unless an input says otherwise
+    const check_size size = p->size;
+    trial t = {r, p, .sizes = {size.batch, size.n, size.n, size.n, 0}};  // unless an input says otherwise
+    if (r->banding) t.sizes = r->banding->sizes((teamla_sizes){size.batch, size.rows, size.n, size.k, 0});
     for (int i = 0; i < MOST_PARAMETERS; i++) {
         const parameter *input = &r->parameters[i];
         if (!input->source) continue;
-        t.at[i] = with_type(copy_of_source(p, input->source), element_type(input->element, p->type));
-        note_size(&sizes, input->rows, t.at[i].rows);
-        note_size(&sizes, input->cols, t.at[i].cols);
+        t.at[i] = copy_of_input(&t, input);
+        note_size(&t.sizes, input->rows, t.at[i].rows);
+        note_size(&t.sizes, input->cols, t.at[i].cols);
     }
     FOR_OUTPUTS(&t, index) {
         const parameter *output = &r->parameters[index];
         if (output->source) continue;
-        const tla_array a = t.at[index] = new_operand(output, p->type, &sizes);
+        const tla_array a = t.at[index] = new_operand(output, p->type, &t.sizes);
         const double complex unwritten = output->role & INTEGRAL ? -1 : CMPLX(NAN, NAN);
         FOR_ENTRIES (a, m, i, j) dense_set_complex(&a, m, i, j, output->role & IN ? start_value(m, i, j) : unwritten);
     }
@@ -114,7 +134,7 @@ bool reports_failure(const trial *t) {
 
 // `before` is the same trial without its call.
 static answer answer_for(const trial *t, const trial *before, int matrix, wide_pool *pool) {
-    answer r = {t->routine, t->problem->type, pool, .p = t->problem, .matrix = matrix};
+    answer r = {t->routine, t->problem->type, pool, .sizes = t->sizes, .p = t->problem, .matrix = matrix};
     for (int i = 0; i < MOST_PARAMETERS; i++) r.in[i] = widen(pool, &before->at[i], matrix);
     wide *out = r.out;
     FOR_OUTPUTS(t, i) {
@@ -128,8 +148,8 @@ static answer answer_for(const trial *t, const trial *before, int matrix, wide_p
 // The matrices whose factors the routine takes; or all zero.
 static tla_array copy_of_originals(const trial *t) {
     const check_routine *maker = maker_of(t->routine->parameters[0].source);
-    const int a = maker ? parameter_named(maker, "a") : -1;
-    return a < 0 ? (tla_array){0} : copy_of_source(t->problem, maker->parameters[a].source);
+    const int a = maker ? parameter_named(maker, maker->banding ? "bands" : "a") : -1;
+    return a < 0 ? (tla_array){0} : copy_of_input(t, &maker->parameters[a]);
 }
 
 double residual_ratio(const trial *t) {

@@ -9,6 +9,7 @@ typedef struct {
     const check_routine *routine;
     const check_problem *problem;
     tla_array at[MOST_PARAMETERS];  // its own; all zero for one that is left out
+    teamla_sizes sizes;             // the library's
 } trial;
 
 // The inputs from their sources, and outputs that cannot pass until they are written.
@@ -16,8 +17,11 @@ trial new_trial(const check_routine *r, const check_problem *p);
 void free_trial(const trial *t);
 tla_array new_operand(const parameter *p, tla_type type, const teamla_sizes *sizes);  // zeros
 
-// `operands` are like a trial's.
-tla_status call_routine(tla_context *ctx, const check_routine *r, const tla_array *operands);
+// `operands` are like a trial's. Only a function that is told its widths needs `sizes`.
+tla_status call_routine(tla_context *ctx, const check_routine *r, const tla_array *operands, const teamla_sizes *sizes);
+static inline tla_status run_trial(tla_context *ctx, const trial *t) {
+    return call_routine(ctx, t->routine, t->at, &t->sizes);
+}
 
 bool reports_failure(const trial *t);   // in the info of any matrix
 double residual_ratio(const trial *t);  // in units of eps/2, as LAPACK's tests have it

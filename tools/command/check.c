@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "command.h"
 #include "console.h"
@@ -24,6 +25,16 @@ typedef struct {
     tally routine;
     int devices, cases, failures, refusals;
 } listener;
+
+// Of the table's first column.
+static int name_width(const options *o) {
+    size_t width = 24;
+    for (int i = 0;; i++) {
+        const char *name = o->operands[0] ? o->operands[i] : routine_name(i);
+        if (!name) return (int)width;
+        if (strlen(name) > width) width = strlen(name);
+    }
+}
 
 static void json_case(const check_case *c) {
     char hash[17];
@@ -81,8 +92,8 @@ static void on_routine_end(void *data, const char *routine, int done, int total)
     const tally t = l->routine;
     hide_progress();
     if (!l->options->json && t.cases > 0)
-        printf("  %-24s %8.2g %8.2g  %8.2g %8.2g  %4d/%-4d  %s\n", routine, t.ratio[0], t.ratio[1], t.share[0],
-               t.share[1], t.identical, t.cases, t.failures ? "FAILED" : "ok");
+        printf("  %-*s %8.2g %8.2g  %8.2g %8.2g  %4d/%-4d  %s\n", name_width(l->options), routine, t.ratio[0],
+               t.ratio[1], t.share[0], t.share[1], t.identical, t.cases, t.failures ? "FAILED" : "ok");
     fflush(stdout);
     l->cases += t.cases;
     l->failures += t.failures;
@@ -115,8 +126,8 @@ static void check_precision(listener *l, tla_context *ctx, const tla_device_info
     } else {
         printf("%s%s, %s: %s\n", info->name, cuda_suffix(info), precision_name(type),
                same_bits ? "must give the CPU back end's bits" : "its arithmetic is not IEEE's, so bits may differ");
-        printf("  %-24s %17s  %17s\n", "", "residual ratio", "share of bound");
-        printf("  %-24s %8s %8s  %8s %8s  %s\n", "routine", "well", "ill", "well", "ill", "identical");
+        printf("  %-*s %17s  %17s\n", name_width(o), "", "residual ratio", "share of bound");
+        printf("  %-*s %8s %8s  %8s %8s  %s\n", name_width(o), "routine", "well", "ill", "well", "ill", "identical");
     }
     fflush(stdout);
     show_progress(l->activity, 0, 0);

@@ -62,6 +62,13 @@ static void other_teams(tla_context *ctx, tla_type type) {
     compare(ctx, NULL, type, several_blocks, shared_launch);
 }
 
+// Several stretches of rows, by the kernels that each_shape has built.
+static void other_bands(tla_context *ctx, tla_type type) {
+    assert_true(keeps_same_bits(ctx, type));
+    compare_bands(ctx, type, (problem_size){37, 134, 132, 2, 0}, &lane_launch, 1);
+    compare_bands(ctx, type, (problem_size){1, 138, 132, 2, 0}, &shared_launch, 1);
+}
+
 static void other_methods_for_graded_matrices(tla_context *ctx, tla_type type) {
     const launch launches[] = {team_launch, shared_launch};
     const problem_size size = {1, 35, 35, 1, 0};
@@ -187,6 +194,7 @@ int main(int argc, char **argv) {
                                TEST_IN_BOTH_DOUBLES(other_sizes_in_registers),
                                TEST_IN_BOTH_DOUBLES(other_numbers_of_strips),
                                TEST_IN_BOTH_DOUBLES(other_teams),
+                               TEST_IN_BOTH_DOUBLES(other_bands),
                                TEST_IN_BOTH_DOUBLES(other_methods_for_graded_matrices),
                                TEST_IN_BOTH_DOUBLES(other_ranks),
                                TEST_IN_ALL_TYPES(other_small_decompositions),
