@@ -14,6 +14,10 @@
 #include TLA_PART("cholesky/routines.h", "cholesky/lane.h", "cholesky/team.h")
 #endif
 
+#if !defined(TLA_ONLY) || defined(TLA_WITH_BANDS)
+#include TLA_PART("bands/routines.h", "bands/lane.h", "bands/team.h")
+#endif
+
 #if !defined(TLA_ONLY) || defined(TLA_WITH_LDL)
 #include TLA_PART("ldl/routines.h", "ldl/lane.h", "ldl/team.h")
 #endif

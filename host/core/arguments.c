@@ -159,7 +159,7 @@ static tla_status locate(const teamla_runner *runner, const teamla_parameter *pa
 // The first operand that has one of the call's sizes in its shape gives that, and the others must agree.
 typedef struct {
     int64_t value;
-    const char *giver, *axis;
+    const char *giver, *axis;  // a size that the call states has no axis
 } size_source;
 
 static tla_status match_size(size_source *sources, const teamla_dimension *dimension, const char *name,
@@ -168,6 +168,8 @@ static tla_status match_size(size_source *sources, const teamla_dimension *dimen
     size_source *source = &sources[dimension->kind];
     if (!source->giver) *source = (size_source){value, name, axis};
     if (value == source->value) return TLA_OK;
+    if (!source->axis)
+        return REFUSE("%s has %" PRId64 " %s, but %s is %" PRId64, name, value, axis, source->giver, source->value);
     if (source->giver == name)
         return REFUSE("%s is %" PRId64 " x %" PRId64 ", but must be square", name, source->value, value);
     return REFUSE("%s has %" PRId64 " %s, but %s has %" PRId64 " %s", name, value, axis, source->giver, source->value,
@@ -176,6 +178,10 @@ static tla_status match_size(size_source *sources, const teamla_dimension *dimen
 
 static tla_status find_sizes(const teamla_routine *routine, teamla_operands *operands, const char **giver_of_n) {
     size_source sources[SIZE_R + 1] = {0};
+    if (routine->stated_m) {
+        sources[SIZE_M] = (size_source){operands->sizes.m, routine->stated_m};
+        sources[SIZE_R].value = operands->sizes.r;
+    }
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const teamla_parameter *parameter = &routine->parameters[arg];
         const tla_array *a = &operands->arrays[arg];
@@ -191,8 +197,9 @@ static tla_status find_sizes(const teamla_routine *routine, teamla_operands *ope
         return REFUSE("%s has %" PRId64 " %s, but the most is %d", n->giver, n->value, n->axis, TLA_MAX_N);
     operands->sizes =
         (teamla_sizes){0, m->giver ? m->value : n->value, n->value, sources[SIZE_K].value, sources[SIZE_R].value};
-    *giver_of_n = n->giver;
-    return TLA_OK;
+    *giver_of_n = routine->any_size ? NULL : n->giver;  // which is then not m x n
+    const teamla_sizes conformed = routine->conformed ? routine->conformed(operands->sizes) : operands->sizes;
+    return memcmp(&conformed, &operands->sizes, sizeof conformed) == 0 ? TLA_OK : REFUSE("%s", routine->rule);
 }
 
 // For a dimension that is none of the sizes.
@@ -201,6 +208,9 @@ static tla_status match_dimension(const teamla_sizes *s, const char *giver_of_n,
     if (dimension->kind <= SIZE_R || value == dimension->of(s)) return TLA_OK;
     if (dimension->kind == CONSTANT_SIZE)
         return REFUSE("%s has %" PRId64 " %s, but must have %s", name, value, axis, dimension->name);
+    if (!giver_of_n)
+        return REFUSE("%s has %" PRId64 " %s, but must have %s, which is %" PRId64, name, value, axis, dimension->name,
+                      dimension->of(s));
     return REFUSE("%s has %" PRId64 " %s, but must have %" PRId64 ", since %s is %" PRId64 " x %" PRId64, name, value,
                   axis, dimension->of(s), giver_of_n, s->m, s->n);
 }
@@ -225,7 +235,7 @@ static tla_status check_own_overlap(const teamla_parameter *parameter, const tla
 }
 
 static tla_status check_group(const teamla_routine *routine, const teamla_operands *operands, teamla_group *group) {
-    teamla_operands first = {0};
+    teamla_operands first = {.sizes = operands->sizes};  // for those that the call states
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const tla_array *a = &operands->arrays[arg];
         if (a->type) first.arrays[arg] = teamla_matrix_at(a, group->indices[0]);
@@ -327,7 +337,8 @@ tla_status teamla_check_arguments(const teamla_runner *runner, const teamla_call
                                   teamla_groups *groups) {
     const teamla_routine *routine = call->routine;
     teamla_location where[TLA_MAX_OPERANDS] = {0};
-    *operands = (teamla_operands){.mode = call->mode, .scale = call->scale, .second_scale = call->second_scale};
+    *operands = (teamla_operands){
+        .sizes = call->stated, .mode = call->mode, .scale = call->scale, .second_scale = call->second_scale};
     const tla_array *given[TLA_MAX_OPERANDS] = {0};
     for (int i = 0; i < MOST_ARGUMENTS; i++)
         if (call->arrays[i]) given[routine->arguments[i]] = call->arrays[i];

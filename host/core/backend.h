@@ -61,7 +61,7 @@ typedef struct {
     int64_t column_major;             // a bit for each operand that lanes get in that order
     int64_t subgroup, subgroup_rows;  // the work-items that hold a matrix, and the most rows that it has
     int64_t mode;                     // the job's
-    int64_t method;                   // the tla_svd_method, of a kernel that has a choice
+    int64_t method;                   // of a kernel that has a choice, such as a tla_svd_method
     int64_t transposes;               // it has column-major operands to transpose in the cache
     int64_t local_bytes;              // of its team, a multiple of 64, in place of the profile's
     int64_t fixed_team;               // the only team size that it runs with

@@ -29,7 +29,8 @@ static double no_flops(const teamla_sizes *sizes) { return (void)sizes, 0; }
 teamla_description teamla_describe(const char *name) {
     const teamla_routine *routine = routine_named(name);
     if (!routine) return (teamla_description){0};
-    teamla_description description = {count_arguments(routine), .flops = routine->flops ? routine->flops : no_flops};
+    teamla_description description = {count_arguments(routine), .flops = routine->flops ? routine->flops : no_flops,
+                                      .conformed = routine->conformed};
     for (int i = 0; i < description.count; i++) {
         const teamla_parameter *own = &routine->parameters[routine->arguments[i]];
         description.arguments[i] = *own;

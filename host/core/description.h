@@ -55,9 +55,11 @@ typedef struct {
     unsigned replaces;                           // a bit for the input that this output may be in place of
     int conjugating_mode;                        // what the mode gains if it is a complex tla_adjoint; 0 refuses one
     int64_t (*size)(const teamla_sizes *sizes);  // the elements of a temporary that has no shape
+    // For a matrix that is stored by its bands or blocks: whether this element lies on its diagonal.
+    bool (*is_on_diagonal)(const teamla_sizes *sizes, int64_t row, int64_t col);
 } teamla_parameter;
 
-enum { MOST_ARGUMENTS = 8 };
+enum { MOST_ARGUMENTS = 9 };
 
 typedef struct {
     int count;  // of its arrays; 0 if there is no such routine
@@ -66,6 +68,7 @@ typedef struct {
     teamla_parameter arguments[MOST_ARGUMENTS];
     // For one matrix: the leading terms of LAPACK's count where it has one, whichever method runs.
     double (*flops)(const teamla_sizes *sizes);
+    teamla_sizes (*conformed)(teamla_sizes sizes);  // the nearest sizes that it takes; null if it takes any
 } teamla_description;
 
 // `name` is that of a function in teamla.h, such as "tla_lu_solve".

@@ -25,6 +25,7 @@ static tla_job job_for(const teamla_operands *operands, int64_t chunk, const tea
                    .second_bits = bits_of(operands->second_scale, operands->type),
                    .mode = launch->mode,
                    .parts = (int)launch->parts,
+                   .r = (int)operands->sizes.r,
                    .step = launch->step,
                    .block = launch->block};
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) job.layouts[arg] = layout_of(&operands->arrays[arg]);

@@ -43,7 +43,7 @@ typedef struct {
     int64_t wave;                         // the most work-groups that the device gets at once; 0 for all
     int mode, step, block;                // for the kernel
     unsigned either_order;                // a bit for each operand that the kernel takes column-major too
-    unsigned interleaved;                 // and for each that it takes interleaved
+    unsigned interleaved;                 // and for each that it takes interleaved, or with any strides
     const teamla_transposes *transposes;  // or null
 } teamla_launch;
 

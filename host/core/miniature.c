@@ -26,6 +26,7 @@ teamla_miniature teamla_miniature_of(const teamla_routine *routine, const teamla
          .scale = tamed(operands->scale),
          .second_scale = tamed(operands->second_scale)},
         .is_whole = most(most(s->m, s->n), most(s->k, s->r)) <= side};
+    if (routine->conformed) miniature.operands.sizes = routine->conformed(miniature.operands.sizes);
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         if (!operands->arrays[arg].type) continue;
         tla_array a = teamla_matrix_for(&routine->parameters[arg], &miniature.operands);
@@ -84,15 +85,20 @@ static double off_diagonal(const tla_array *a, int64_t row, int64_t col, bool is
 static double next_uniform(uint64_t *state) { return ldexp((double)(next_random(state) >> 11), -53); }
 
 void teamla_fill_miniature(const teamla_miniature *miniature, void *memory) {
+    const teamla_sizes *s = &miniature->operands.sizes;
     uint64_t state = 1;
     for (int arg = 0; arg < TLA_MAX_OPERANDS; arg++) {
         const tla_array *a = &miniature->operands.arrays[arg];
+        const teamla_parameter *parameter = &miniature->routine->parameters[arg];
         for (int64_t i = 0; i < a->batch * a->rows * a->cols; i++) {
             const int64_t matrix = i / (a->rows * a->cols), row = i / a->cols % a->rows, col = i % a->cols;
             const double uniform = next_uniform(&state);
-            const double x = a->type == TLA_I32 ? some_row(row, least(a->rows, miniature->operands.sizes.m), uniform)
-                             : row == col || a->cols == 1 ? on_diagonal(a, arg, row, uniform)
-                                                          : off_diagonal(a, row, col, matrix % 2 == 0, uniform);
+            const int64_t reach = miniature->routine->stated_m ? row + s->r + 1 : s->m;  // a band's pivots stay in it
+            const bool is_diagonal =
+                parameter->is_on_diagonal ? parameter->is_on_diagonal(s, row, col) : row == col || a->cols == 1;
+            const double x = a->type == TLA_I32 ? some_row(row, least(a->rows, reach), uniform)
+                             : is_diagonal      ? on_diagonal(a, arg, row, uniform)
+                                                : off_diagonal(a, row, col, matrix % 2 == 0, uniform);
             const int64_t at = offset_of(a, matrix) + row * a->row_stride + col * a->col_stride;
             put(memory, a->type, parts_of(a->type) * at, x);
             if (is_complex(a->type))

@@ -64,7 +64,7 @@ tla_status teamla_run_placed(teamla_runner *runner, const teamla_routine *routin
     const int64_t slots = ceil_div(placed->sizes.batch, teamla_chunk_for(plan, placed->sizes.batch));
     for (int arg = 0; arg < TLA_MAX_OPERANDS && !plan->method->needs_no_temporaries; arg++) {
         if (!needs_temporary(runner, &routine->parameters[arg])) continue;
-        tla_array temporary = teamla_matrix_for(&routine->parameters[arg], placed);
+        tla_array temporary = teamla_temporary_for(&routine->parameters[arg], placed, plan->method, &plan->launch);
         temporary.batch = slots;
         TRY(teamla_slot_array(runner, arg, temporary, &placed->arrays[arg]));
     }

@@ -104,6 +104,7 @@ teamla_plan teamla_plan_for(const teamla_runner *runner, const teamla_routine *r
         const bool is_free = !problem.shape_is_set && !runner->team_size;
         choose(runner, routine, &problem, is_free ? TLA_LAUNCH_AUTO : TLA_LAUNCH_TEAM, PREFERRED, &plan);
     }
+    if (plan.method->scratch) slot_bytes = plan.method->scratch(operands, &plan.launch) * element_bytes(operands->type);
     plan.most_slots = teamla_most_slots(runner, plan.nanoseconds * (double)operands->sizes.batch,
                                         plan.method->needs_no_temporaries ? 0 : slot_bytes);
     // What one launch leaves in a slot's temporaries must last until the next.

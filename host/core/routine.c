@@ -15,16 +15,27 @@ const teamla_dimension teamla_dimension_1 = {"1", one, CONSTANT_SIZE};
 const teamla_dimension teamla_dimension_3 = {"3", three, CONSTANT_SIZE};
 const teamla_dimension teamla_dimension_shorter = {"min(m, n)", shorter_side, DERIVED_SIZE};
 
+// In whole cache lines, so that cores do not share one.
+static tla_array scratch_of(tla_type type, int64_t elements) {
+    return tla_host_array(NULL, type, 1, ceil_div(elements, 16), 16);
+}
+
 tla_array teamla_matrix_for(const teamla_parameter *parameter, const teamla_operands *operands) {
     const teamla_sizes *sizes = &operands->sizes;
     const tla_type type = element_type(parameter->element, operands->type);
-    if (parameter->size)  // in whole cache lines, so that cores do not share one
-        return tla_host_array(NULL, type, 1, ceil_div(parameter->size(sizes), 16), 16);
+    if (!parameter->rows) return scratch_of(type, parameter->size ? parameter->size(sizes) : 0);
     return tla_host_array(NULL, type, 1, parameter->rows->of(sizes), parameter->cols->of(sizes));
 }
 
+tla_array teamla_temporary_for(const teamla_parameter *parameter, const teamla_operands *operands,
+                               const teamla_method *method, const teamla_launch *launch) {
+    return method->scratch ? scratch_of(operands->type, method->scratch(operands, launch))
+                           : teamla_matrix_for(parameter, operands);
+}
+
 static double weighted_flops(const teamla_routine *routine, const teamla_sizes *sizes) {
-    return routine->flops ? routine->flops(sizes) * (double)most(routine->slowness, 1) : 0;
+    const double flops = routine->flops ? routine->flops(sizes) : 0;
+    return flops * (double)most(routine->slowness, 1) + (double)sizes->n * routine->row_operations;
 }
 
 teamla_cost teamla_cost_of(const teamla_routine *routine, const teamla_operands *operands) {

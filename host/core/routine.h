@@ -52,6 +52,8 @@ typedef struct {
         int mode;
     } then;  // a last launch of another kernel, such as the solve after a factorisation's steps
     bool needs_no_temporaries;
+    // For a routine whose WORK has no size of its own: the elements of a slot's.
+    int64_t (*scratch)(const teamla_operands *operands, const teamla_launch *launch);
     unsigned either_order;  // a bit for each operand that the kernel takes column-major too
 } teamla_method;
 
@@ -77,8 +79,13 @@ struct teamla_routine {
     // shape belongs here, where each group of a ragged batch gets its own.
     const teamla_routine *(*restate)(const teamla_routine *routine, teamla_operands *operands);
     double (*flops)(const teamla_sizes *sizes);  // for one matrix; null for one that only moves entries
-    int slowness;   // how many times longer than a large product's its flops take, if they do. Stages have their own
-    bool any_size;  // n may exceed TLA_MAX_N
+    int slowness;  // how many times longer than a large product's its flops take, if they do. Stages have their own
+    int row_operations;    // the time that each of n rows takes beside its flops, in those of a large product
+    bool any_size;         // n may exceed TLA_MAX_N
+    const char *stated_m;  // if the call states m and r, what its arguments call m
+    // For one that does not take all sizes: the nearest that it does, and the rule in words.
+    teamla_sizes (*conformed)(teamla_sizes sizes);
+    const char *rule;
 };
 
 // For counts of flops, which may overflow an integer.
@@ -97,6 +104,10 @@ teamla_cost teamla_cost_of(const teamla_routine *routine, const teamla_operands 
 
 // One matrix for this parameter, with no memory yet.
 tla_array teamla_matrix_for(const teamla_parameter *parameter, const teamla_operands *operands);
+
+// The same for a temporary, as a method's launch needs it.
+tla_array teamla_temporary_for(const teamla_parameter *parameter, const teamla_operands *operands,
+                               const teamla_method *method, const teamla_launch *launch);
 
 static inline bool needs_temporary(const teamla_runner *runner, const teamla_parameter *parameter) {
     return parameter->role & TEMPORARY && !(parameter->role & CPU_PROFILE && is_cooperative(runner));
@@ -120,6 +131,7 @@ typedef struct {
     const tla_array *arrays[MOST_ARGUMENTS];  // in the order of routine->arguments
     int mode;
     double scale, second_scale;
+    teamla_sizes stated;
 } teamla_call;
 
 #endif

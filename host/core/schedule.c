@@ -72,7 +72,8 @@ static tla_assignment place(draft *d, const teamla_group *group) {
         if (routine->parameters[arg].element == INTEGERS) p->way = TLA_OF_INTEGERS;
         if (routine->parameters[arg].element == REALS) p->way = TLA_OF_REALS;
         if (needs_temporary(d->runner, &routine->parameters[arg]) && !plan->method->needs_no_temporaries) {
-            const tla_array temporary = teamla_tidy(teamla_matrix_for(&routine->parameters[arg], &problem));
+            const tla_array temporary =
+                teamla_tidy(teamla_temporary_for(&routine->parameters[arg], &problem, plan->method, &plan->launch));
             *p = (tla_placement){.seen = layout_of(&temporary), .way = TLA_OF_SLOT};
             d->slot_bytes[arg] = most(d->slot_bytes[arg], most(matrix_bytes(&temporary), 1));
         } else if (a->type && needs_staging(&plan->launch, role, arg, &problem, p)) {

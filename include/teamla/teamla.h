@@ -277,6 +277,62 @@ TLA_API tla_status tla_solve_symmetric(tla_context *ctx, const tla_array *a, con
 TLA_API tla_status tla_lstsq(tla_context *ctx, const tla_array *a, const tla_array *b, const tla_array *x,
                              const tla_array *info);
 
+// Bands. n may be up to 2^30, and B and X are n x k. Time and memory are linear in n.
+//
+// `bands` has a row for each diagonal, with A(i, j) in row above + i - j and column j. Its corners, which stand for no
+// entry of A, are never read. A positive definite A gives its lower bands alone, so that above is 0.
+
+// below, diagonal and above are columns of n - 1, n and n - 1. It pivots, as tla_solve_banded does.
+TLA_API tla_status tla_solve_tridiagonal(tla_context *ctx, const tla_array *below, const tla_array *diagonal,
+                                         const tla_array *above, const tla_array *b, const tla_array *x,
+                                         const tla_array *info);
+// bands: (below + above + 1) x n. The widths may be 0, or exceed the matrix.
+TLA_API tla_status tla_solve_banded(tla_context *ctx, int64_t below, int64_t above, const tla_array *bands,
+                                    const tla_array *b, const tla_array *x, const tla_array *info);
+TLA_API tla_status tla_solve_banded_spd(tla_context *ctx, const tla_array *bands, const tla_array *b,
+                                        const tla_array *x, const tla_array *info);
+// Blocks of p x p, stacked as rows. below: (n - p) x p; diagonal: n x p, of whose blocks it takes the symmetric parts.
+TLA_API tla_status tla_solve_block_tridiagonal_spd(tla_context *ctx, const tla_array *below, const tla_array *diagonal,
+                                                   const tla_array *b, const tla_array *x, const tla_array *info);
+
+typedef struct {
+    int64_t below, above;    // A's widths, which the caller sets
+    tla_array a, piv, info;  // a: (2 below + above + 1) x n, as LAPACK's gbtrf leaves it; piv: as LU's
+} tla_band_lu_factor;
+
+TLA_API tla_status tla_band_lu(tla_context *ctx, const tla_band_lu_factor *f, const tla_array *bands);
+TLA_API tla_status tla_band_lu_solve(tla_context *ctx, const tla_band_lu_factor *f, const tla_array *b,
+                                     const tla_array *x);
+
+typedef struct {
+    tla_array l, info;  // l: the lower bands of L, in the shape of A's
+} tla_band_cholesky_factor;
+
+TLA_API tla_status tla_band_cholesky(tla_context *ctx, const tla_band_cholesky_factor *f, const tla_array *bands);
+TLA_API tla_status tla_band_cho_solve(tla_context *ctx, const tla_band_cholesky_factor *f, const tla_array *b,
+                                      const tla_array *x);
+TLA_API tla_status tla_band_cho_logdet(tla_context *ctx, const tla_band_cholesky_factor *f, const tla_array *logdet);
+
+// The solves' gradients, which add as the others do. The first four factor A again. Those on a factor give the gradient
+// of A's bands.
+TLA_API tla_status tla_solve_tridiagonal_backward(tla_context *ctx, const tla_array *below, const tla_array *diagonal,
+                                                  const tla_array *above, const tla_array *x, const tla_array *dx,
+                                                  const tla_array *dbelow, const tla_array *ddiagonal,
+                                                  const tla_array *dabove, const tla_array *db);
+TLA_API tla_status tla_solve_banded_backward(tla_context *ctx, int64_t below, int64_t above, const tla_array *bands,
+                                             const tla_array *x, const tla_array *dx, const tla_array *dbands,
+                                             const tla_array *db);
+TLA_API tla_status tla_solve_banded_spd_backward(tla_context *ctx, const tla_array *bands, const tla_array *x,
+                                                 const tla_array *dx, const tla_array *dbands, const tla_array *db);
+TLA_API tla_status tla_solve_block_tridiagonal_spd_backward(tla_context *ctx, const tla_array *below,
+                                                            const tla_array *diagonal, const tla_array *x,
+                                                            const tla_array *dx, const tla_array *dbelow,
+                                                            const tla_array *ddiagonal, const tla_array *db);
+TLA_API tla_status tla_band_lu_solve_backward(tla_context *ctx, const tla_band_lu_factor *f, const tla_array *x,
+                                              const tla_array *dx, const tla_array *dbands, const tla_array *db);
+TLA_API tla_status tla_band_cho_solve_backward(tla_context *ctx, const tla_band_cholesky_factor *f, const tla_array *x,
+                                               const tla_array *dx, const tla_array *dbands, const tla_array *db);
+
 // Eigenvalues (w: n x 1, ascending) and eigenvectors (the columns of v, which may be NULL) of A's symmetric part.
 
 typedef enum { TLA_EIGH_AUTO = 0, TLA_EIGH_JACOBI = 1, TLA_EIGH_TRIDIAGONAL = 2 } tla_eigh_method;

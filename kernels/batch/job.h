@@ -31,6 +31,7 @@ typedef struct {
     tla_count second_bits;  // another
     int mode;
     int parts;        // work-groups that share a matrix
+    int r;            // the call's size of that name, which no layout may tell
     int step, block;  // of a sequence of launches, and its columns for each step
     // A bit for each operand that the kernel transposes: at all, before the routine, and after it.
     unsigned transposed, transposed_in, transposed_back;

@@ -1,12 +1,8 @@
 // Instantiates everything for the type that a file such as f32.h has named. A complex one needs its real one before it.
 
-// Scalars, as vectors of one lane. These are the public one-thread forms.
-#undef TLA_WIDTH
-#undef TLA_V
-#undef TLA_RV
-#define TLA_WIDTH 1
-#define TLA_V TLA_P
-#define TLA_RV TLA_RP
+// The public one-thread forms.
+#include "scalar.h"
+
 #include "width.h"
 
 #include "wide.h"

@@ -1,0 +1,76 @@
+// What the host and the kernels both know of banded systems.
+#ifndef TEAMLA_BANDS_ROUTINES_H
+#define TEAMLA_BANDS_ROUTINES_H
+
+#include "../cholesky/routines.h"
+#include "../lu/routines.h"
+
+#define TLA_WITH_BANDS
+
+enum { TLA_STRETCH = 64 };  // rows that are loaded at once, and the most columns of a block. It changes no bits
+
+// The scratch that callers supply: the factor's rows, their padding for blocks, and the pivots. A gradient needs n * k
+// elements more.
+#define TLA_BAND_PADDING(below) TLA_LESSER(below, TLA_STRETCH)
+#define TLA_BAND_LU_WORK_SIZE(n, below, above) ((n) * (2 * (below) + (above) + 2 * TLA_BAND_PADDING(below) + 2))
+#define TLA_BAND_CHOLESKY_WORK_SIZE(n, below) ((n) * ((below) + TLA_BAND_PADDING(below) + 1))
+#define TLA_BLOCK_TRIDIAGONAL_WORK_SIZE(n, p) TLA_BAND_CHOLESKY_WORK_SIZE(n, 2 * (p))
+#define TLA_TRIDIAGONAL_WORK_SIZE(n) (5 * (n))
+#define TLA_LANE_TRIDIAGONAL_WORK_SIZE(n) (3 * (n))
+
+TLA_ANYWHERE tla_count tla_band_lu_work_size(tla_count n, tla_count below, tla_count above) {
+    return TLA_BAND_LU_WORK_SIZE(n, TLA_LESSER(below, n), TLA_LESSER(above, n));
+}
+TLA_ANYWHERE tla_count tla_band_cholesky_work_size(tla_count n, tla_count below) {
+    return TLA_BAND_CHOLESKY_WORK_SIZE(n, TLA_LESSER(below, n));
+}
+TLA_ANYWHERE tla_count tla_block_tridiagonal_work_size(tla_count n, tla_count p) {
+    return tla_band_cholesky_work_size(n, 2 * p);
+}
+TLA_ANYWHERE tla_count tla_tridiagonal_work_size(tla_count n) { return TLA_TRIDIAGONAL_WORK_SIZE(n); }
+TLA_ANYWHERE tla_count tla_lane_tridiagonal_work_size(tla_count n) { return TLA_LANE_TRIDIAGONAL_WORK_SIZE(n); }
+
+// A routine is the sum of how its A is given, and of what it does with that.
+enum {
+    TLA_AS_BANDS = 0,
+    TLA_AS_DIAGONALS = 1,
+    TLA_AS_BLOCKS = 2,
+    TLA_AS_FACTOR = 3,
+    TLA_STORAGE_BITS = 3,
+    TLA_DEFINITE = 4,
+    TLA_KEEPS_FACTOR = 8,
+    TLA_GRADIENT = 16
+};
+
+// The columns that the dense routines factor at once, or 0 where single columns are quicker.
+TLA_ANYWHERE int tla_band_block(int how, tla_count below) {
+    if ((how & TLA_STORAGE_BITS) == TLA_AS_FACTOR || below < 16 || below > TLA_MAX_N - TLA_STRETCH) return 0;
+    return below < 64 ? 16 : below < 256 ? 32 : TLA_STRETCH;
+}
+
+// A *step* is one stretch of one pass: down the matrix, up again, and for a gradient down once more.
+TLA_ANYWHERE int tla_stretches(int n) { return (n + TLA_STRETCH - 1) / TLA_STRETCH; }
+TLA_ANYWHERE int tla_band_steps(int how, int n) { return (how & TLA_GRADIENT ? 3 : 2) * tla_stretches(n); }
+
+// Whether a kernel is built with this way to factor.
+#ifdef TLA_ONLY_METHOD
+#define TLA_BAND_METHOD(method) (TLA_ONLY_METHOD == (method))
+#else
+#define TLA_BAND_METHOD(method) true
+#endif
+
+#ifdef TLA_ONLY
+
+// A gradient's dX is its B. No routine has a factor as well as diagonals or blocks.
+enum { BAND_MAIN, BAND_BELOW, BAND_ABOVE, BAND_B, BAND_X, BAND_INFO, BAND_WORK };
+enum { BAND_D_MAIN = BAND_WORK + 1, BAND_D_BELOW, BAND_D_ABOVE, BAND_D_B };
+enum { BAND_FACTOR = BAND_BELOW, BAND_PIVOTS = BAND_ABOVE, BAND_LOGDET = BAND_X };
+
+// A build of the team's kernel has at most one of the dense factorisations.
+enum { BAND_BY_COLUMNS = 1, BAND_BY_LU_BLOCKS, BAND_BY_CHOLESKY_BLOCKS };
+
+enum { TRIDIAGONAL_VECTORS = 4 };  // that a CPU takes through their tridiagonal systems together
+
+#endif
+
+#endif
