@@ -1,5 +1,6 @@
 """Seeded problems in every layout, and comparisons that hold shapes and types too."""
 
+import tracemalloc
 import unittest
 import warnings
 
@@ -55,6 +56,14 @@ def as_tuple(results):
     return tuple(results) if isinstance(results, tuple) else (results,)
 
 
+def peak_beside_results(call):
+    tracemalloc.start()
+    results = as_tuple(call())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak - sum(result.nbytes for result in results)
+
+
 def adjoint(a):
     return a.conj().mT
 
@@ -94,6 +103,11 @@ class Case(unittest.TestCase):
     def definite(self, *shape):
         a = self.drawn(self.random.integers, -3, 4, shape)
         return a + adjoint(a) + 12.0 * shape[-1] * np.eye(shape[-1])
+
+    def blocks(self, *shape):
+        """Those below and on the diagonal of a definite matrix, for a shape (..., N, p). Neither kind is Hermitian."""
+        *stack, count, p = shape
+        return self.sides(*stack, max(count - 1, 0), p, p), self.sides(*shape, p) + 50 * p * np.eye(p)
 
     def sides(self, *shape):
         return self.drawn(self.random.integers, -9, 10, shape).astype(self.double)

@@ -114,6 +114,17 @@ class Results(CudaCase):
             view(expected)[...] = self.x
             self.assert_same_bits(out.whole(), expected)
 
+    def test_bands(self):
+        parts, b = (self.sides(N - 1), self.sides(3, N) + 40, self.sides(N - 1)), self.sides(3, N)
+        parts[1][1, 4] = np.nan
+        self.assert_only_enqueues(lambda *a: teamla.solve_tridiagonal(*a[:4], info=a[4]), *parts, b)
+
+        solve, (below, diagonal), b = teamla.solve_block_tridiagonal_spd, self.blocks(3, 4, 2), self.sides(3, 4, 2)
+        out = Foreign(expected := np.zeros((3, 2, 4)), self.stream, np.matrix_transpose)
+        solve(Foreign(below, self.stream, np.matrix_transpose), self.put(diagonal), b, out=out)
+        expected.mT[...] = solve(below.mT, diagonal, b)
+        self.assert_same_bits(out.whole(), expected)
+
     def test_spectra(self):
         self.assert_as_on_the_host(lambda a: linalg.eigh(a, "U"), self.a)
         self.assert_as_on_the_host(linalg.svd, self.general(3, N + 2, N))

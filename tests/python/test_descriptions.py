@@ -9,11 +9,11 @@ from teamla import _native
 
 
 class Parameter(Structure):
-    _fields_ = (("name", c_char_p), ("shape", c_void_p * 2), ("traits", c_int * 4), ("size", c_void_p))
+    _fields_ = (("name", c_char_p), ("shape", c_void_p * 2), ("traits", c_int * 4), ("functions", c_void_p * 2))
 
 
 class Description(Structure):
-    _fields_ = (("count", c_int), ("arguments", Parameter * 8), ("flops", c_void_p))
+    _fields_ = (("count", c_int), ("arguments", Parameter * 9), ("functions", c_void_p * 2))
 
 
 library = CDLL(_native.__file__)  # and what that is linked to

@@ -1,12 +1,11 @@
 """Where results go, and what is copied on the way: out=, strides, and stacks that go in pieces."""
 
-import tracemalloc
 import unittest
 from unittest import mock
 
 import numpy as np
 from numpy.linalg import LinAlgError
-from support import LAYOUTS, TAKEN_AS_THEY_LIE, Case, as_tuple, read_only
+from support import LAYOUTS, TAKEN_AS_THEY_LIE, Case, as_tuple, peak_beside_results, read_only
 
 import teamla
 from teamla import _pieces, _plans, linalg
@@ -16,14 +15,6 @@ CALLS = [*(getattr(linalg, name) for name in NAMES), teamla.polar, teamla.sqrtmh
 CALLS += [lambda a, **options: linalg.solve(a, np.arange(a.shape[-1], dtype=a.dtype), **options)]
 CALLS += [lambda a, **options: linalg.lstsq(a[..., 1:], a[..., :2], **options)]
 CALLS += [lambda a, mode=mode, **options: linalg.qr(a[..., 1:], mode, **options) for mode in ("complete", "r", "raw")]
-
-
-def peak_beside_results(call):
-    tracemalloc.start()
-    results = as_tuple(call())
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak - sum(result.nbytes for result in results)
 
 
 class Out(Case):

@@ -95,6 +95,17 @@ class Arrays(Case):
         self.assert_as_on_the_host(lambda a: linalg.eigh(a, "U"), a)
         self.assert_as_on_the_host(linalg.qr, self.general(3, 7, 4))
 
+    def test_bands(self):
+        parts, b = (self.sides(8), self.sides(4, 9) + 40, self.sides(8)), self.sides(9, 4)
+        self.assert_as_on_the_host(lambda *a: teamla.solve_tridiagonal(*a[:3], a[3].T), *parts, b)
+        solved = empty(queue, b.shape, b.dtype)
+        teamla.solve_tridiagonal(*parts, to_device(queue, b).T, out=solved.T)
+        self.assert_same_bits(solved.get().T, teamla.solve_tridiagonal(*parts, b.T))
+
+        solve, (below, diagonal), b = teamla.solve_block_tridiagonal_spd, self.blocks(4, 3, 2), self.sides(4, 3, 2)
+        self.assert_as_on_the_host(lambda a, d, b: solve(a.transpose((0, 1, 3, 2))[1:], d[1:], b[1:]), below, diagonal, b)
+        self.assert_as_on_the_host(solve, *self.blocks(1, 2), self.sides(2))
+
     def test_svd(self):
         for function in (linalg.svd, linalg.pinv, linalg.matrix_rank, linalg.cond):
             self.assert_as_on_the_host(function, self.general(3, 7, 4))

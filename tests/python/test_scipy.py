@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 import scipy.linalg as theirs
 from astropy import units
-from support import Case, InComplex, adjoint, hermitian_from_lower
+from support import LAYOUTS, Case, InComplex, adjoint, hermitian_from_lower
 
 from teamla import linalg
 from teamla import scipy as ours
@@ -106,6 +106,28 @@ class SideBySide(Case):
                 other = np.triu(np.full_like(c, np.nan), 1)
                 self.assert_alike(ours.cho_solve((c + (other if lower else other.mT), flag), b, check_finite=False), expected)
 
+    def bands(self, below, above, n, corners):
+        """With a heavy diagonal."""
+        ab = self.drawn(self.random.uniform, -1, 1, (*self.pick([(), (), (5,), (2, 3)]), below + above + 1, n))
+        ab[..., above, :] += 3 * (below + above + 1)
+        rows = np.arange(-above, below + 1)[:, None] + np.arange(n)
+        return self.pick(LAYOUTS)(np.where((rows >= 0) & (rows < n), ab, corners).astype(self.pick([self.double, self.single])))
+
+    def test_solve_banded(self):
+        for below, above, n, corners in product([0, 1, 2, 6], [0, 1, 3], [1, 2, 5, 70], [7, np.nan]):
+            ab = self.bands(below, above, n, corners)
+            self.compare("solve_banded", (below, above), ab, self.sides_for(ab.mT), check_finite=corners == 7)
+        self.compare("solve_banded", (2, 1), [[0, 1, 2, 3], [0, 0, 0, 1], [4, 5, 6, 0], [7, 8, 0, 0]], [1, 2, 3, 4])
+
+    def test_definite_bands(self):
+        for width, n, lower, corners in product([0, 1, 2, 6], [1, 2, 5, 70], [True, False], [7, np.nan]):
+            ab, finite = self.bands(width * lower, width * (not lower), n, corners), {"check_finite": corners == 7}
+            b, root = self.sides_for(ab.mT), theirs.cholesky_banded(ab, lower=lower, **finite)
+            if (width, n) != (1, 1):  # SciPy's fails there
+                self.compare("solveh_banded", ab, b, lower=lower, **finite)
+            self.compare("cholesky_banded", ab, lower=lower, **finite)
+            self.compare("cho_solve_banded", (root, lower), b, **finite)
+
     def test_ldl(self):
         for a, lower in product(self.problems(self.normal), [True, False]):
             a = a - (a - a.real) * np.eye(a.shape[-1], dtype=bool)
@@ -191,6 +213,32 @@ class Particulars(Case):
         for a, b in product("fdFD", repeat=2):
             self.assertEqual(*(module.solve(np.eye(2, dtype=a), np.ones(2, b)).dtype for module in (ours, theirs)))
 
+    def test_bands_types_and_empty_results(self):
+        calls = [
+            lambda module, ab, b: module.solve_banded((0, 0), ab, b),
+            lambda module, ab, b: module.solveh_banded(ab, b),
+            lambda module, ab, b: module.cho_solve_banded((ab, True), b),
+            lambda module, ab, b: module.cholesky_banded(ab),
+        ]
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            for call, a, b in product(calls, "fdFDehi", "fdFDh"):
+                self.assert_close(*(call(module, np.full((1, 2), 4, a), np.ones(2, b)) for module in (ours, theirs)))
+        for call, (n, b) in product(calls, [(0, (0,)), (0, (0, 2))]):
+            self.assert_close(*(call(module, np.zeros((1, n)), np.ones(b)) for module in (ours, theirs)))
+        for call in calls[:3]:
+            self.assert_close(*(call(module, np.zeros((1, 2)), np.ones((2, 0))) for module in (ours, theirs)))
+        self.assert_close(*(module.cholesky_banded(np.ones((0, 2))) for module in (ours, theirs)))
+
+    def test_bands_that_are_not_finite_give_nan(self):
+        ab, b = np.array([[[2, 2], [1, 1]], [[np.nan, 2], [1, 1]]]), np.ones(2)
+        for x in [
+            ours.solve_banded((1, 0), ab, b, check_finite=False),
+            ours.solveh_banded(ab, b, lower=True, check_finite=False),
+            ours.solveh_banded(ab[:, ::-1], b, check_finite=False),
+            ours.cholesky_banded(ab, lower=True, check_finite=False)[:, 0],
+        ]:
+            self.assertEqual(np.isnan(x).tolist(), [[False, False], [True, True]])
+
     def test_the_same_refusals(self):
         eye, singular, spoilt = np.eye(2), np.ones((2, 2)), np.array([[1, np.nan], [0, 1]])
         for name, arguments, options in [
@@ -209,6 +257,22 @@ class Particulars(Case):
             ("eigh", (eye,), {"subset_by_index": [1, 2]}),
             ("qr", (eye,), {"mode": "thin"}),
             ("polar", (eye, "up"), {}),
+            ("solve_banded", ((1, 0), [[1, 1], [1, np.nan]], eye), {}),
+            ("solve_banded", ((1, 0), [[1, 0], [1, np.nan]], eye), {"check_finite": False}),
+            ("solve_banded", ((1, 0), singular, spoilt), {}),
+            ("solve_banded", ((1, 1), singular, eye), {}),
+            ("solve_banded", ((-1, 2), singular, eye), {}),
+            ("solve_banded", ((1, 0), singular, np.ones(3)), {}),
+            ("solve_banded", ((1, 1), np.ones((3, 2)), eye), {}),
+            ("solveh_banded", (singular, eye), {}),
+            ("solveh_banded", (singular, np.ones(3)), {}),
+            ("solveh_banded", ([[np.nan, 1], [1, 1]], eye), {"check_finite": False}),
+            ("solveh_banded", ([[1, 1], [1, np.inf]], eye), {"check_finite": False, "lower": True}),
+            ("solveh_banded", (spoilt, eye), {}),
+            ("cholesky_banded", (singular,), {}),
+            ("cholesky_banded", (spoilt,), {}),
+            ("cho_solve_banded", ((spoilt, True), eye), {}),
+            ("cho_solve_banded", ((singular, True), spoilt), {}),
         ]:
             errors = []
             for module in (ours, theirs):

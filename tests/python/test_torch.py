@@ -11,7 +11,23 @@ from torch._subclasses import FakeTensorMode
 from torch.autograd import gradcheck, gradgradcheck
 from torch.func import grad, hessian, jacfwd, jacrev, jvp
 from torch.testing import assert_close
-from torch_support import TorchCase, definite, general, hermitian, leaves, loss_of, normal, ours, theirs, without_signs
+from torch_support import (
+    TorchCase,
+    banded,
+    definite,
+    general,
+    hermitian,
+    leaves,
+    loss_of,
+    normal,
+    ours,
+    their_block_solve,
+    their_solve_banded,
+    their_solveh_banded,
+    theirs,
+    tridiagonal_from_bands,
+    without_signs,
+)
 
 import teamla.torch
 
@@ -320,6 +336,100 @@ class Complex(Beside):
         a = leaves([q * torch.tensor([2, 2, 3]) @ q.mH])
         for function in (ours.sqrtmh, ours.logmh, lambda a: ours.polar(a).R):
             self.assertTrue(gradcheck(function, a) and gradgradcheck(function, a, fast_mode=True))
+
+
+class Bands(Beside):
+    def compare_with_tangents(self, function, reference, inputs):
+        """torch.func takes the formulas, where a plain backward pass takes the library's gradients."""
+        self.compare(function, reference, inputs)
+        tangents, every = tuple(map(torch.randn_like, inputs)), tuple(range(len(inputs)))
+        assert_close(*(jvp(f, inputs, tangents) for f in (function, reference)))
+        assert_close(*(grad(loss_of(f), every)(*inputs) for f in (function, reference)))
+
+    def test_any_widths(self):
+        for (below, above), n in product([(0, 0), (0, 2), (1, 0), (5, 4)], [1, 3]):
+            ab, b = banded(2, below + above + 1, n, above=above, dtype=torch.complex128), normal(n, 2, dtype=torch.complex128)
+            self.compare_with_tangents(*(partial(f, (below, above)) for f in (ours.solve_banded, their_solve_banded)), (ab, b))
+            if below * above == 0:
+                self.compare_with_tangents(*(partial(f, lower=not above) for f in (ours.solveh_banded, their_solveh_banded)), (ab, b))
+
+    def test_each_operand_has_its_own_stack_and_gradient(self):
+        def their_tridiagonal(below, diagonal, above, b):
+            return theirs.inv(below.diag_embed(-1) + diagonal.diag_embed() + above.diag_embed(1)) @ b
+
+        for n in (1, 4):
+            inputs = normal(2, 1, n - 1), normal(3, n), normal(n - 1), normal(1, n, 2)
+            self.compare_with_tangents(ours.solve_tridiagonal, their_tridiagonal, inputs)
+            inputs = normal(n - 1, 2, 2).mT, normal(3, n, 2, 2) + 9 * torch.eye(2), normal(2, 1, 2 * n, 3)
+            self.compare_with_tangents(
+                lambda a, d, b, n=n: ours.solve_block_tridiagonal_spd(a, d, b.unflatten(-2, (n, 2))).flatten(-3, -2),
+                their_block_solve,
+                inputs,
+            )
+
+    def test_vectors(self):
+        ab, below, diagonal = banded(4, 3, 4, above=1), normal(4, 1, 2, 2), normal(4, 2, 2, 2) + 9 * torch.eye(2)
+        for solve in [
+            partial(tridiagonal_from_bands, ab),
+            partial(ours.solve_banded, (1, 1), ab),
+            partial(ours.solveh_banded, ab[:, :2]),
+            partial(ours.solve_block_tridiagonal_spd, below, diagonal),
+        ]:
+            for b in (normal(4), normal(4, 4)):
+                assert_close(solve(b), solve(b[..., None])[..., 0], rtol=0, atol=0)
+            with self.assertRaisesRegex(RuntimeError, r"B has shape \(5, 4\).*B\[\.\.\., None\]"):
+                solve(normal(5, 4))
+        assert_close(solve(b.view(4, 2, 2)), solve(b).view(4, 2, 2), rtol=0, atol=0)
+
+    def test_corners_are_not_read_and_get_no_gradient(self):
+        ab, b = banded(3, 4, above=1), normal(4)
+        spoilt = ab.clone()
+        spoilt[0, 0] = spoilt[2, 3] = torch.nan
+        for solve in [
+            lambda ab: ours.solve_banded((1, 1), ab, b),
+            lambda ab: ours.solveh_banded(ab[:2], b),
+            lambda ab: ours.solveh_banded(ab[1:], b, lower=True),
+        ]:
+            for slope, expected in zip(*(each_mode(loss_of(solve), given) for given in (spoilt, ab))):
+                assert_close(slope, expected)
+                self.assertEqual((slope[0, 0], slope[2, 3]), (0, 0))
+
+    def solves(self):
+        """Each takes three bands, with the diagonal in the middle."""
+        return [
+            tridiagonal_from_bands,
+            partial(ours.solve_banded, (1, 1)),
+            lambda ab, b: ours.solveh_banded(ab[..., :2, :], b),
+            lambda ab, b: ours.solve_block_tridiagonal_spd(ab[..., 2, :-1, None, None], ab[..., 1, :, None, None], b),
+        ]
+
+    def test_empty_and_long(self):
+        for solve, (stack, n, k) in product(self.solves(), [(0, 3, 2), (2, 0, 2), (2, 3, 0), (1, 5000, 2)]):
+            ab, b = banded(stack, 3, n, above=1), normal(stack, n, k)
+            x, *slopes = values_and_gradients(solve, (ab, b))
+            self.assertEqual(x.shape, b.shape)
+            assert_close(slopes, grad(loss_of(solve), (0, 1))(ab, b))
+            assert_close(jvp(solve, (ab, b), (ab, 2 * b))[1], x)
+
+    def test_failures(self):
+        ab, b = banded(3, 3, 5, above=1), normal(5)
+        ab[1, 1, 2] = torch.nan
+        for solve in self.solves():
+            for values in values_and_gradients(partial(lambda f, ab: f(ab, b), solve), (ab,)):
+                self.assertTrue(values[1].isnan().any() and values[::2].isfinite().all())
+            with self.assertRaisesRegex(theirs.LinAlgError, r"matrix \[2\]$"):
+                solve(ab * torch.tensor([1, 1, 0])[:, None, None], b)
+            with self.assertRaisesRegex(RuntimeError, "B is torch.float32"):
+                solve(ab, b.float())
+        for words, call in [
+            ("must have l", lambda: ours.solve_banded((1, 0), ab, b)),
+            ("negative", lambda: ours.solve_banded((3, -1), ab, b)),
+            ("2 or more dimensions", lambda: ours.solveh_banded(b, b)),
+            ("no rows", lambda: ours.solveh_banded(ab[:, :0], b)),
+            ("one shorter", lambda: ours.solve_tridiagonal(b, b, b, b)),
+        ]:
+            with self.assertRaisesRegex(RuntimeError, words):
+                call()
 
 
 class Failures(TorchCase):

@@ -42,6 +42,43 @@ def their_function(f):
     return function
 
 
+def dense_of_bands(ab, above):
+    n = ab.shape[-1]
+    bands = [(above - at, band) for at, band in enumerate(ab.unbind(-2)) if abs(above - at) < max(n, 1)]
+    return sum(band[..., max(up, 0) : n + min(up, 0)].diag_embed(up) for up, band in bands)
+
+
+def their_solve_banded(l_and_u, ab, b):
+    return theirs.inv(dense_of_bands(ab, l_and_u[1])) @ b
+
+
+def their_solveh_banded(ab, b, lower=False):
+    half = dense_of_bands(ab, 0 if lower else ab.shape[-2] - 1)
+    return theirs.inv(half + half.mH - half.diagonal(0, -2, -1).real.diag_embed()) @ b
+
+
+def their_block_solve(below, diagonal, b):
+    """b has its rows in one axis."""
+    steps = torch.eye(diagonal.shape[-3], dtype=b.dtype)
+    half = torch.einsum("ai,aj,...apq->...ipjq", steps[1:], steps[:-1], below)
+    half = (half + torch.einsum("ai,aj,...apq->...ipjq", steps, steps, diagonal / 2)).flatten(-4, -3).flatten(-2)
+    return theirs.inv(half + half.mH) @ b
+
+
+def banded(*shape, above, dtype=torch.float64):
+    """With a heavy diagonal."""
+    return normal(*shape, dtype=dtype) / 2 + 2 * shape[-2] * torch.eye(shape[-2])[:, above, None]
+
+
+def tridiagonal_from_bands(ab, b):
+    return ours.solve_tridiagonal(ab[..., 2, :-1], ab[..., 1, :], ab[..., 0, 1:], b)
+
+
+def from_pairs(solve):
+    """Each block on the diagonal has the one before it in the same tensor."""
+    return lambda pairs, b: solve(pairs[..., 1:, :, :2], pairs[..., 2:], b)
+
+
 def without_signs(results):
     """What does not depend on the signs or phases of the vectors, nor on those that complete a basis."""
     if len(results) == 2:
@@ -68,12 +105,17 @@ def problems(*stack, n=3, dtype=torch.float64):
     draw = partial(normal, dtype=dtype)
     a, b, s = general(*stack, n, n, dtype=dtype), draw(*stack, n, 2), definite(*stack, n, n, dtype=dtype)
     tall, wide = draw(*stack, n + 2, n), draw(*stack, n - 1, n + 1)
+    pairs = draw(*stack, n, 2, 4) / 2 + 6 * torch.eye(4)[2:]
     return [
         same("solve", lambda m, a, b: m.solve(a, b), a, b),
         Problem("solve with one A", ours.solve, lambda a, b: theirs.inv(a) @ b, (a, draw(2, *stack, n, 2))),
         same("solve from the right", lambda m, a, b: m.solve_ex(a, b, left=False)[0], a, b.mT),
         same("lower solve", lambda m, a, b: m.solve_triangular(a, b, upper=False), s, b),
         same("unit solve", lambda m, a, b: m.solve_triangular(a, b, upper=True, left=False, unitriangular=True), s, b.mT),
+        Problem("tridiagonal", tridiagonal_from_bands, partial(their_solve_banded, (1, 1)), (banded(*stack, 3, n, above=1, dtype=dtype), b)),
+        Problem("bands", partial(ours.solve_banded, (2, 1)), partial(their_solve_banded, (2, 1)), (banded(*stack, 4, n, above=1, dtype=dtype), b)),
+        Problem("definite bands", ours.solveh_banded, their_solveh_banded, (banded(*stack, 3, n, above=2, dtype=dtype), b)),
+        Problem("blocks", from_pairs(ours.solve_block_tridiagonal_spd), from_pairs(their_block_solve), (pairs, draw(*stack, 2 * n, 1))),
         same("inv", lambda m, a: m.inv(a), a),
         same("det", lambda m, a: m.det(a), a / a.det().abs()[..., None, None] ** (1 / n)),
         same("slogdet", lambda m, a: tuple(m.slogdet(a))[not a.is_complex() :], a),

@@ -5,7 +5,9 @@
 #define CHOLESKY (&(tla_cholesky_factor){*a[0], *a[1]})
 #define LDL (&(tla_ldl_factor){*a[0], *a[1], *a[2]})
 #define QR (&(tla_qr_factor){*a[0], *a[1], *a[2]})
+#define BAND_CHOLESKY (&(tla_band_cholesky_factor){*a[0], *a[1]})
 #define CHOICE ((unsigned char)options[0])  // a flag, or one of an enumeration
+#define WIDTH(i) ((int64_t)options[i])
 
 // A factor of a product, which is conjugated if the second option has its bit.
 #define FACTOR(i) TLA_REF((unsigned)options[1] >> (i)&1 ? tla_adjoint(tla_transposed(*a[i])) : *a[i])
@@ -60,7 +62,17 @@
     X(polar, a[0], a[1], a[2], a[3], CHOICE) \
     X(polar_backward, a[0], a[1], a[2], a[3], a[4]) \
     X(polar_backward_invariant, a[0], a[1], a[2], a[3], a[4]) \
-    X(lstsq_min_norm, a[0], a[1], options[0], a[2], a[3], a[4])
+    X(lstsq_min_norm, a[0], a[1], options[0], a[2], a[3], a[4]) \
+    X(solve_tridiagonal, a[0], a[1], a[2], a[3], a[4], a[5]) \
+    X(solve_banded, WIDTH(0), WIDTH(1), a[0], a[1], a[2], a[3]) \
+    X(solve_banded_spd, a[0], a[1], a[2], a[3]) \
+    X(solve_block_tridiagonal_spd, a[0], a[1], a[2], a[3], a[4]) \
+    X(band_cholesky, BAND_CHOLESKY, a[2]) \
+    X(band_cho_solve, BAND_CHOLESKY, a[2], a[3]) \
+    X(solve_tridiagonal_backward, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]) \
+    X(solve_banded_backward, WIDTH(0), WIDTH(1), a[0], a[1], a[2], a[3], a[4]) \
+    X(solve_banded_spd_backward, a[0], a[1], a[2], a[3], a[4]) \
+    X(solve_block_tridiagonal_spd_backward, a[0], a[1], a[2], a[3], a[4], a[5], a[6])
 // clang-format on
 
 #define DEFINE(name, ...)                                                                              \

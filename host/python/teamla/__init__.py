@@ -15,8 +15,10 @@ from ._extras import (
     polar,
     powmh,
     rsqrtmh,
+    solve_block_tridiagonal_spd,
     solve_refined,
     solve_triangular,
+    solve_tridiagonal,
     sqrtmh,
 )
 from ._factors import LDL, LU, QR, Cholesky
@@ -42,8 +44,10 @@ __all__ = [
     "powmh",
     "rsqrtmh",
     "scipy",
+    "solve_block_tridiagonal_spd",
     "solve_refined",
     "solve_triangular",
+    "solve_tridiagonal",
     "sqrtmh",
     "use_device",
 ]

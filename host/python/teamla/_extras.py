@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._failures import OUT_OF_DOMAIN, OUT_OF_RANGE, SINGULAR, SVD_FAILED, not_finite, refuse
-from ._families import functions, lu, svd, triangular
+from ._failures import NOT_DEFINITE, OUT_OF_DOMAIN, OUT_OF_RANGE, SINGULAR, SVD_FAILED, not_finite, refuse
+from ._families import bands, functions, lu, svd, triangular
 from ._operands import as_array, fetched, unboxed
 from ._places import Array
+from ._sides import only_reading
 from ._stacked import Out
 
 
@@ -26,6 +27,35 @@ class RefinedResult(NamedTuple):
 def solve_triangular(a: ArrayLike, b: ArrayLike, *, upper: bool, out: Out = None, info: Array | None = None) -> Array:
     """x with a @ x = b, from a's upper or lower triangle alone. b is (n,) or (..., n, k)."""
     return triangular.solve(a, b, options=(upper,), failure=SINGULAR, out=out, info=info)[0]
+
+
+def solve_tridiagonal(
+    below: ArrayLike, diagonal: ArrayLike, above: ArrayLike, b: ArrayLike, *, out: Out = None, info: Array | None = None
+) -> Array:
+    """x with a @ x = b, with pivoting, where a's diagonals have the shapes (..., n - 1), (..., n) and (..., n - 1).
+
+    b is (n,), (..., n, k), or of diagonal's shape for a vector each.
+    """
+    diagonal, b = as_array(diagonal), as_array(b)
+    if diagonal.ndim < 1:
+        raise ValueError("diagonal must have at least one dimension")
+    solve = bands.tridiagonal_for(only_reading(b.shape, diagonal.shape[:-1], diagonal.shape[-1:]))
+    return solve(below, diagonal, above, b, failure=SINGULAR, out=out, info=info, keeps_order=True)[0]
+
+
+def solve_block_tridiagonal_spd(
+    below: ArrayLike, diagonal: ArrayLike, b: ArrayLike, *, out: Out = None, info: Array | None = None
+) -> Array:
+    """x with a @ x = b for a positive definite a, whose blocks have the shapes (..., N - 1, p, p) and (..., N, p, p).
+
+    It takes the Hermitian parts of those on the diagonal. b is (N, p), (..., N, p, k), or of the shape
+    diagonal.shape[:-1] for a vector each. In each of these, one axis of N * p may stand for the two.
+    """
+    diagonal, b = as_array(diagonal), as_array(b)
+    if diagonal.ndim < 3:
+        raise ValueError("diagonal must have at least three dimensions")
+    solve = bands.blocks_for(only_reading(b.shape, diagonal.shape[:-3], diagonal.shape[-3:-1]))
+    return solve(below, diagonal, b, failure=NOT_DEFINITE, out=out, info=info)[0]
 
 
 def solve_refined(a: ArrayLike, b: ArrayLike, *, info: Array | None = None) -> RefinedResult:

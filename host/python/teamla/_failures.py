@@ -68,7 +68,8 @@ class Failure(NamedTuple):
     """What a call raises for a matrix that failed, unless that has the excuse. Its results are then NaN."""
 
     problem: str
-    excuse: Callable[[Array, DType], Array] | None = None  # of the first operand, and the type that it was computed in
+    excuse: Callable[..., Array] | None = None  # of the first operand, and the type that it was computed in
+    sees_call: bool = False  # the excuse is instead of all the inputs, and then the options
 
     def unless(self, excuse: Callable[[Array, DType], Array]) -> "Failure":
         return Failure(self.problem, excuse)

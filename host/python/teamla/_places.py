@@ -66,6 +66,12 @@ def lies_well(array: Array) -> bool:
     return flags.aligned and (flags.forc or (min(array.strides) >= 0 and gcd(size, *array.strides) == size))
 
 
+def are_evenly_spaced(blocks: Array) -> bool:
+    """Whether one stride leads through the rows of all the blocks, which lie along the third axis from the end."""
+    (count, rows), (between, down) = blocks.shape[-3:-1], blocks.strides[-3:-1]
+    return count == 1 or rows == 1 or between == rows * down or not blocks.size
+
+
 class Place:
     """Host memory, and the context that works on it."""
 
@@ -138,6 +144,11 @@ class Place:
         whole = self.empty(a.shape, a.dtype) if target is None else target
         self.copy_part(transposed(a) if upper else a, Part.MIRRORED_LOWER, transposed(whole) if upper else whole)
         return whole
+
+    def rows_of(self, blocks: Array) -> Array:
+        """The blocks one below another, as a view if they are evenly spaced."""
+        *stack, count, rows, cols = blocks.shape
+        return blocks.reshape(*stack, count * rows, cols)
 
     def spoil(self, info: Array, *results: Array | None) -> None:
         """Gives NaN or -1 to the matrices that have failed. `info` has as many dimensions as the results' stack."""

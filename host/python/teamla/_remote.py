@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._places import INDEX, Array, DType, Entries, Part, Place, Shape, real_type
+from ._places import INDEX, Array, DType, Entries, Part, Place, Shape, are_evenly_spaced, real_type
 
 _ALL, _CONJUGATE, _ZEROS, _IDENTITY, _MASK, _SPOIL = range(3, 9)  # in copies.cl, between the Parts and the Entries
 _SPOILED = {"f": 0x7FC00000, "d": 0x7FF80000, "i": -1}  # the high word
@@ -64,6 +64,9 @@ class Remote(Place, ABC):
     def upload(self, array: Array) -> Any: ...
 
     @abstractmethod
+    def _view(self, array: Any, shape: Shape, strides: Shape) -> Array: ...
+
+    @abstractmethod
     def _launch(self, source: Any, target: Any, launches: Launches) -> None: ...
 
     @abstractmethod
@@ -111,6 +114,15 @@ class Remote(Place, ABC):
 
     def copy_part(self, a: Array, part: Part, target: Array) -> None:
         self._run(a, part, target)
+
+    def rows_of(self, blocks: Any) -> Array:
+        if isinstance(blocks, np.ndarray):
+            return super().rows_of(blocks)
+        if not are_evenly_spaced(blocks):
+            self.copy(blocks, dense := self.empty(blocks.shape, blocks.dtype))
+            blocks = dense
+        (*stack, count, rows, cols), (*steps, between, down, across) = blocks.shape, blocks.strides
+        return self._view(blocks, (*stack, count * rows, cols), (*steps, between if rows == 1 else down, across))
 
     def spoil(self, info: Array, *results: Array | None) -> None:
         for result in results:

@@ -33,7 +33,7 @@ class Stacked:
         whole: bool = False,
         adds: bool = False,
         host_only: bool = False,
-        limited: str = "n",
+        limited: str | None = "n",
     ) -> None:
         """`whole` says that the body has no temporaries, so pieces gain nothing; `adds` that it adds to zeros; and
         `host_only` that it needs NumPy's arrays.
@@ -51,8 +51,12 @@ class Stacked:
         info: Array | None = None,
         dtype: DTypeLike | None = None,
         widens: bool = False,
+        keeps_order: bool = False,
     ) -> list[Array]:
-        """All of the results. If `widens`, host arrays get double precision unless `dtype` is given."""
+        """All of the results. If `widens`, host arrays get double precision unless `dtype` is given.
+
+        If `keeps_order`, a new result on the host has its axes in memory as the last input of the same shape has.
+        """
         arrays, geometry, is_plain = [], [], True
         for value in values:
             if type(value) is not np.ndarray:
@@ -67,6 +71,10 @@ class Stacked:
         if not place.is_host:
             return self._on_device(cast(Remote, place), plan, arrays, options, failure, out, info)
 
+        if keeps_order and out is None:
+            last, (shape, kind) = cast(Array, arrays[-1]), plan.results[0]
+            if not last.flags.c_contiguous and last.shape == shape:
+                out = np.empty_like(last, kind)
         is_one_call = is_plain and not plan.converts and (self._whole or not plan.piece)
         if out is None and info is None:
             targets = None
@@ -88,7 +96,7 @@ class Stacked:
         if failure and info is None:
             codes = results[-1]
             if np.count_nonzero(codes) if codes.ndim else codes:
-                _refuse_unless_excused(place, plan, failure, codes, arrays[0])
+                _refuse_unless_excused(place, plan, failure, codes, arrays, options)
         if targets:
             for at, target in enumerate(targets):
                 if target is not None and target is not results[at]:
@@ -120,7 +128,7 @@ class Stacked:
                 operands[at] = operands[at][index]
             self._run_converted(plan, options, place, operands)
             if failure and info is None and np.count_nonzero(codes := place.fetch(results[-1])):
-                _refuse_unless_excused(place, plan, failure, codes, arrays[0])
+                _refuse_unless_excused(place, plan, failure, codes, arrays, options)
             for result, target in zip(results, kept, strict=True):
                 if result is not target:
                     place.copy(result, target)
@@ -180,9 +188,15 @@ class Stacked:
                 result[...] = computed
 
 
-def _refuse_unless_excused(place: Place, plan: Plan, failure: Failure, codes: Array, first: Any) -> None:
-    excused = failure.excuse(place.fetch(first), plan.precision) if failure.excuse else np.False_
-    refuse((codes != 0) & ~excused, failure.problem)
+def _refuse_unless_excused(
+    place: Place, plan: Plan, failure: Failure, codes: Array, inputs: Sequence[Any], options: tuple[Any, ...]
+) -> None:
+    failed = codes != 0
+    if failure.excuse and failure.sees_call:
+        failed = failed & ~failure.excuse(*map(place.fetch, inputs), *options)
+    elif failure.excuse:
+        failed = failed & ~failure.excuse(place.fetch(inputs[0]), plan.precision)
+    refuse(failed, failure.problem)
 
 
 def stacked(signature: str, **traits: Any) -> Callable[[Callable[..., None]], Stacked]:

@@ -84,9 +84,8 @@ class _Queue(Remote):
         return isinstance(array, pyopencl.array.Array) and array.queue == self._queue and array.dtype == dtype
 
     def is_apart(self, target: Any, others: Iterable[Any]) -> bool:
-        """PyOpenCL's own operations need it contiguous too."""
         buffers = [other.base_data for other in others if isinstance(other, pyopencl.array.Array)]
-        return bool(self.take(target, target.dtype).flags.c_contiguous) and target.base_data not in buffers
+        return self.take(target, target.dtype).base_data not in buffers
 
     def fetch(self, array: Any) -> Array:
         if isinstance(array, np.ndarray):
@@ -99,6 +98,10 @@ class _Queue(Remote):
 
     def upload(self, array: Array) -> Any:
         return pyopencl.array.to_device(self._queue, array.copy())
+
+    def _view(self, array: Any, shape: Shape, strides: Shape) -> Any:
+        memory = {"data": array.base_data, "offset": array.offset, "strides": strides} if array.size else {}
+        return pyopencl.array.Array(self._queue, shape, array.dtype, **memory)
 
     def _launch(self, source: Any, target: Any, launches: Launches) -> None:
         kernel = cl.Kernel(_copies(self._queue.context), "copy")  # it holds its arguments, so threads cannot share one

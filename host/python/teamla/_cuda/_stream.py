@@ -102,6 +102,9 @@ class Stream(Remote):
         native.cuda_transfer(self.context, copy.address, dense.ctypes.data, dense.nbytes, False)
         return copy
 
+    def _view(self, array: View, shape: Shape, strides: Shape) -> Any:
+        return View(array.origin, array.address, shape, strides, array.dtype)
+
     def _launch(self, source: View, target: View, launches: Launches) -> None:
         self._gpu.launch_copies(source.address, target.address, launches, self._stream)
 

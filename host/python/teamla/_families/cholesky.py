@@ -38,7 +38,7 @@ def root_for(is_upper: bool) -> tuple[Stacked, Failure]:
     return (upper, _UPPER_FAILED) if is_upper else (lower, _LOWER_FAILED)
 
 
-def _no_failure(place: Place) -> Array:
+def no_failure(place: Place) -> Array:
     """A host array would make a call on a device wait."""
     return _NO_FAILURE if place.is_host else place.zeros((), INDEX)
 
@@ -46,7 +46,7 @@ def _no_failure(place: Place) -> Array:
 @stacked("lower(n,n), b(n,k?) -> x(n,k?)", whole=True)
 def solve_by_triangle(place: Place, lower: Array, b: Array, x: Array) -> None:
     """For a factor that carries no info."""
-    native.cho_solve(place.context, lower, _no_failure(place), b, x)
+    native.cho_solve(place.context, lower, no_failure(place), b, x)
 
 
 @stacked(f"{FACTOR}, b(n,k?) -> x(n,k?)", whole=True)
@@ -91,4 +91,4 @@ def backward(place: Place, lower: Array, info: Array, dlower: Array, da: Array) 
 
 @stacked("lower(n,n), x(n,k), dx(n,k) -> dlower(n,n), db(n,k)", whole=True, adds=True)
 def solve_backward(place: Place, lower: Array, x: Array, dx: Array, dlower: Array, db: Array) -> None:
-    native.cho_solve_backward(place.context, lower, _no_failure(place), x, dx, dlower, db)
+    native.cho_solve_backward(place.context, lower, no_failure(place), x, dx, dlower, db)

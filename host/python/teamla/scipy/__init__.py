@@ -7,6 +7,7 @@ LAPACK driver changes nothing but the form of the results.
 from numpy.linalg import LinAlgError
 
 from ._arguments import LinAlgWarning
+from ._bands import cho_solve_banded, cholesky_banded, solve_banded, solveh_banded
 from ._factors import cho_factor, cho_solve, cholesky, ldl, lu, lu_factor, lu_solve, qr
 from ._solves import det, inv, lstsq, pinv, solve, solve_triangular
 from ._spectra import eigh, eigvalsh, polar, svd, svdvals
@@ -16,7 +17,9 @@ __all__ = [
     "LinAlgWarning",
     "cho_factor",
     "cho_solve",
+    "cho_solve_banded",
     "cholesky",
+    "cholesky_banded",
     "det",
     "eigh",
     "eigvalsh",
@@ -30,7 +33,9 @@ __all__ = [
     "polar",
     "qr",
     "solve",
+    "solve_banded",
     "solve_triangular",
+    "solveh_banded",
     "svd",
     "svdvals",
 ]

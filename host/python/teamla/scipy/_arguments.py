@@ -14,7 +14,7 @@ from .._failures import refuse
 from .._families import lu
 from .._operands import common_type, host_array
 from .._pieces import for_each_piece, piece_size
-from .._places import FLOAT, Array, Place
+from .._places import FLOAT, Array, DType, Place
 
 
 class LinAlgWarning(RuntimeWarning):
@@ -43,13 +43,13 @@ def _refuse_not_finite(a: Array) -> None:
         check(place, [a])
 
 
-def numbers(value: ArrayLike, check_finite: bool) -> Array:
-    """Small integers and float16 count as float32."""
+def numbers(value: ArrayLike, check_finite: bool, small_integers: DType = FLOAT) -> Array:
+    """float16 counts as float32, and so do small integers in most functions."""
     if isinstance(value, np.ma.MaskedArray):
         raise ValueError("masked arrays are not supported")
     a = host_array(value)
     if a.itemsize < 4 and a.dtype.kind in "biuf":
-        a = a.astype(FLOAT)
+        a = a.astype(FLOAT if a.dtype.kind == "f" else small_integers)
     common_type([a.dtype])
     if check_finite:
         _refuse_not_finite(a)

@@ -12,8 +12,9 @@ from torch.linalg import LinAlgError
 
 from .._families import functions as _functions
 from .._families import rank as _rank
-from . import _least_squares, _solves, _spectra
-from ._arguments import deliver, expects_gradient, lower_triangle, matrices, sides
+from .._families.bands import wrong_widths
+from . import _bands, _least_squares, _solves, _spectra
+from ._arguments import alike, band_sides, check_axes, deliver, expects_gradient, lower_triangle, matrices, sides
 
 __all__ = [
     "LinAlgError",
@@ -35,8 +36,12 @@ __all__ = [
     "rsqrtmh",
     "slogdet",
     "solve",
+    "solve_banded",
+    "solve_block_tridiagonal_spd",
     "solve_ex",
     "solve_triangular",
+    "solve_tridiagonal",
+    "solveh_banded",
     "sqrtmh",
     "svd",
     "svdvals",
@@ -123,6 +128,60 @@ def solve_triangular(
     if left:
         return deliver(out, _solves.solve_triangular(A, B, bool(upper))[0])
     return deliver(out, _solves.solve_triangular(A.mT, B.mT, not upper)[0].mT)
+
+
+def solve_tridiagonal(
+    below: Tensor, diagonal: Tensor, above: Tensor, B: Tensor, *, out: Tensor | None = None
+) -> Tensor:
+    """X with A @ X = B, with pivoting, where A's diagonals have the shapes (..., n - 1), (..., n) and (..., n - 1).
+
+    B holds vectors if it is 1-D or has diagonal's shape.
+    """
+    below, diagonal, above, B = alike(below=below, diagonal=diagonal, above=above, B=B)
+    check_axes("diagonal", diagonal, 1)
+    B, held = band_sides(B, diagonal.shape[:-1], diagonal.shape[-1:])
+    X = _bands.tridiagonal(below, diagonal, above, B, True)[0]
+    return deliver(out, X.squeeze(-1) if held.are_vectors else X)
+
+
+def solve_banded(l_and_u: tuple[int, int], ab: Tensor, B: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """X with A @ X = B, where A has l bands below its diagonal and u above, and A[i, j] is ab[u + i - j, j].
+
+    B holds vectors if it is 1-D or has the shape of one band.
+    """
+    (below, above), (ab, B) = l_and_u, alike(ab=ab, B=B)
+    check_axes("ab", ab, 2)
+    if problem := wrong_widths(below, above, ab.shape[-2]):
+        raise RuntimeError(problem)
+    B, held = band_sides(B, ab.shape[:-2], ab.shape[-1:])
+    X = _bands.general(ab, B, below, above, True)[0]
+    return deliver(out, X.squeeze(-1) if held.are_vectors else X)
+
+
+def solveh_banded(ab: Tensor, B: Tensor, *, lower: bool = False, out: Tensor | None = None) -> Tensor:
+    """As solve_banded for a positive definite A, from its diagonal and the bands above that, or if `lower` below."""
+    ab, B = alike(ab=ab, B=B)
+    check_axes("ab", ab, 2)
+    if ab.shape[-2] == 0:
+        raise RuntimeError("ab has no rows, but must have one for the diagonal")
+    B, held = band_sides(B, ab.shape[:-2], ab.shape[-1:])
+    X = _bands.definite(ab if lower else _bands.adjoint(ab, 0), B, True)[0]
+    return deliver(out, X.squeeze(-1) if held.are_vectors else X)
+
+
+def solve_block_tridiagonal_spd(below: Tensor, diagonal: Tensor, B: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """X with A @ X = B for a positive definite A, whose blocks have the shapes (..., N - 1, p, p) and (..., N, p, p).
+
+    It takes the Hermitian parts of those on the diagonal. B is (..., N, p, k), or holds vectors if it has the shape
+    (N, p) or diagonal.shape[:-1]. In each of these, one axis of N * p may stand for the two.
+    """
+    below, diagonal, B = alike(below=below, diagonal=diagonal, B=B)
+    check_axes("diagonal", diagonal, 3)
+    rows = diagonal.shape[-3:-1]
+    B, held = band_sides(B, diagonal.shape[:-3], rows)
+    X = _bands.blocks(below, diagonal, B if held.are_blocks else B.unflatten(-2, rows), True)[0]
+    X = X if held.are_blocks else X.flatten(-3, -2)
+    return deliver(out, X.squeeze(-1) if held.are_vectors else X)
 
 
 def inv_ex(A: Tensor, *, check_errors: bool = False, out: Any = None) -> InvResult:

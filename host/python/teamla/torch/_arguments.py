@@ -1,9 +1,12 @@
 """PyTorch's rules for the arguments of torch.linalg."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
+
+from .._sides import Sides, misfit, readings
 
 _LOW = (torch.float16, torch.bfloat16)
 _SERVED = (torch.float32, torch.float64, torch.complex64, torch.complex128)
@@ -29,13 +32,34 @@ def matrices(A: Tensor, square: bool = False) -> Tensor:
     return A
 
 
+def alike(**tensors: Tensor) -> list[Tensor]:
+    """They must have one type, and be on one kind of device."""
+    names, checked = [*tensors], [_checked(tensor) for tensor in tensors.values()]
+    for name, tensor in zip(names[1:], checked[1:], strict=True):
+        if tensor.dtype != checked[0].dtype:
+            raise RuntimeError(f"{names[0]} is {checked[0].dtype}, but {name} is {tensor.dtype}")
+        if tensor.is_cuda != checked[0].is_cuda:
+            raise RuntimeError(f"{names[0]} is on {checked[0].device}, but {name} is on {tensor.device}")
+    return checked
+
+
+def check_axes(name: str, tensor: Tensor, count: int) -> None:
+    if tensor.ndim < count:
+        raise RuntimeError(f"{name} has shape {tuple(tensor.shape)}, but needs {count} or more dimensions")
+
+
+def band_sides(B: Tensor, stack: Sequence[int], rows: Sequence[int]) -> tuple[Tensor, Sides]:
+    """B as matrices, and what it held. As in `sides`, it holds vectors if it can."""
+    shapes = tuple(B.shape), tuple(stack), tuple(rows)
+    found = readings(*shapes)
+    if not found:
+        raise RuntimeError(misfit("B", *shapes))
+    return B[..., None] if found[0].are_vectors else B, found[0]
+
+
 def sides(A: Tensor, B: Tensor, may_be_vectors: bool) -> tuple[Tensor, bool]:
     """B as matrices, and whether it held vectors: it does if it is 1-D or has the shape A.shape[:-1]."""
-    B = _checked(B)
-    if B.dtype != A.dtype:
-        raise RuntimeError(f"A is {A.dtype}, but B is {B.dtype}")
-    if B.is_cuda != A.is_cuda:
-        raise RuntimeError(f"A is on {A.device}, but B is on {B.device}")
+    _, B = alike(A=A, B=B)
     if may_be_vectors and (B.ndim == 1 or B.shape == A.shape[:-1]):
         return B[..., None], True
     if B.ndim < 2:

@@ -22,6 +22,10 @@ def _one_or_all(results: Sequence[Any]) -> Any:
     return results[0] if len(results) == 1 else tuple(results)
 
 
+def _is_gradient(name: str) -> bool:
+    return name.startswith("d") and name != "diagonal"
+
+
 class Operator:
     """torch.ops.teamla.<name> takes the function's inputs, its options, any hint, and `check` if it has a failure.
 
@@ -34,7 +38,7 @@ class Operator:
         """The options and the hint, which only the derivatives read, are declared as in a schema."""
         self._function, self._failure = function, failure
         self._inputs, self._results = function.signature.inputs, function.signature.results
-        declared = [f"Tensor{'?' * (o.name[0] == 'd')} {o.name}" for o in self._inputs]  # a gradient may be None
+        declared = [f"Tensor{'?' * _is_gradient(o.name)} {o.name}" for o in self._inputs]  # which may be None
         declared += filter(None, options.split(", "))
         self._options = slice(len(self._inputs), len(declared))
         declared += filter(None, [hint, failure and "bool check"])
