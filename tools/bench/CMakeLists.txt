@@ -12,7 +12,7 @@ endif()
 find_package(Threads REQUIRED)
 
 # What both sides need to make the same inputs and to check their results.
-add_library(teamla-bench-common STATIC batch.c problem.c system.c verify.c)
+add_library(teamla-bench-common STATIC bands.c batch.c problem.c system.c verify.c)
 target_link_libraries(teamla-bench-common PUBLIC teamla-probed-registry teamla::teamla Threads::Threads m)
 
 # All else of teamla-bench, which its tests link too.

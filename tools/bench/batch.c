@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bands.h"
 #include "system.h"
 
 operand usual_answer(const batch *b) {
@@ -12,11 +13,12 @@ operand usual_answer(const batch *b) {
     return b->problem.work == NORM ? NORM_OF_A : A;
 }
 
-batch new_batch(const problem *p, int64_t first) {
-    batch b = {.problem = *p, .first = first, .total = p->batch};
+static batch allocate_batch(const problem *p, int64_t first, bool as_lapack) {
+    batch b = {.problem = *p, .first = first, .total = p->batch, .as_lapack = as_lapack};
     for (operand which = A; which < OPERAND_COUNT; which++) {
-        b.shapes[which] = operand_shape(p, which);
-        b.stride[which] = matrix_bytes(p, which);
+        const shape s = as_lapack && is_banded(p->work) ? lapack_band_shape(p, which) : operand_shape(p, which);
+        b.shapes[which] = s;
+        b.stride[which] = (size_t)s.rows * (size_t)s.cols * entry_bytes(p, which);
         b.data[which] = allocate_pages(operand_bytes(&b, which));
         if (which > B) memset(b.data[which], 0, operand_bytes(&b, which));
     }
@@ -24,10 +26,13 @@ batch new_batch(const problem *p, int64_t first) {
     return b;
 }
 
+batch new_batch(const problem *p, int64_t first) { return allocate_batch(p, first, false); }
+batch new_lapack_batch(const problem *p, int64_t first) { return allocate_batch(p, first, true); }
+
 // The count is odd, so that an index that wraps at a power of two meets another matrix.
 batch new_sample(const problem *p) {
     enum { SAMPLE_BYTES = 4 << 20, FEWEST = 7 };
-    const int64_t fitting = SAMPLE_BYTES / (int64_t)(matrix_bytes(p, A) + matrix_bytes(p, B));
+    const int64_t fitting = SAMPLE_BYTES / (int64_t)bytes_of_inputs(p);
     const int64_t wanted = fitting > FEWEST ? fitting : FEWEST;
     problem part = *p;
     part.batch = (wanted < p->batch / 2 ? wanted : p->batch / 2) | 1;
@@ -59,7 +64,14 @@ static int64_t fill_part(const void *data, int64_t begin, int64_t end) {
     return 0;
 }
 
-void fill_inputs(const batch *b) { in_parallel(b->problem.batch, fill_part, b); }
+static int64_t fill_banded_part(const void *data, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; i++) fill_banded_system(data, i);
+    return 0;
+}
+
+void fill_inputs(const batch *b) {
+    in_parallel(b->problem.batch, is_banded(b->problem.work) ? fill_banded_part : fill_part, b);
+}
 
 void save_inputs(batch *b) {
     for (operand which = A; which <= B; which++) {

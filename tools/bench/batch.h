@@ -16,12 +16,14 @@ typedef struct {
     // Conventions, which the owner sets before it fills or checks the batch.
     bool column_major;
     bool as_lapack;     // pivots count from 1, a triangle has junk beside it, LDL' is sytrf's, and the SVD leaves V'
-    bool upper_factor;  // Cholesky's factor is L' in the upper triangle, and sytrf's is UDU'
+    bool upper_factor;  // Cholesky's factor is L' in the upper triangle, sytrf's is UDU', and pbsv has upper bands
     operand answer;     // where the main result is left
 } batch;
 
 // Allocates the operands, with teamla's conventions.
 batch new_batch(const problem *p, int64_t first);
+// The same with LAPACK's.
+batch new_lapack_batch(const problem *p, int64_t first);
 // A batch for a device, of which the host holds only the first few MB. The device repeats those, so that making and
 // checking a batch of gigabytes takes little memory and time.
 batch new_sample(const problem *p);

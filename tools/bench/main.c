@@ -125,6 +125,7 @@ int main(int argc, char **argv) {
                 .table = !o.csv,
                 .timed = timed,
                 .races_libraries = !gpu && o.peer != HOST,
+                .shows_bands = selects_bands(&o),
                 .device = name,
                 .peer = peers,
                 .setting = "",

@@ -171,7 +171,7 @@ measurement measure(const bench *b, const problem *p) {
         release_ours(&host);
     }
 
-    if (p->m <= TLA_LANE_MAX_N && !m.failed) {
+    if ((p->m <= TLA_LANE_MAX_N || is_banded(p->work)) && !m.failed) {
         m.memory_seconds = INFINITY;
         for (int pass = 0; pass < MEMORY_PASSES; pass++)
             m.memory_seconds = fmin(m.memory_seconds, time_memory_pass(&o, b->clock));

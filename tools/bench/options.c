@@ -16,17 +16,20 @@ static const char usage[] =
     "lu_rcond cho_rcond qr_rcond solve_refined matmul block_sum; latency (a warm call on one 8 x 8 system);\n"
     "start (a new process's first call).\n"
     "Only by name: ragged (mixed sizes against a uniform batch of each; --batch counts those of one size).\n"
+    "Likewise bands, which stands for the band solves: tridiagonal banded banded_spd blocks (block-tridiagonal).\n"
     "With backward, the gradients are timed instead, each beside its forward call: all, or those of the work named.\n"
     "With functions, the root, the exponential and a power of symmetric matrices are, each beside eigh.\n"
     "\n"
     "  --size LIST       sizes in place of the table's, such as 64,100; also 2048x512 or 16x64, where A may be so\n"
+    "  --width LIST      a band solve's bands on each side, or the sizes of its blocks, such as 2,16\n"
+    "  --matrix M        for tridiagonal and banded: dominant (diagonally), pivoting or both\n"
     "  --rhs K           right-hand sides\n"
     "  --batch COUNT     matrices (default: 32 MB, or 4 of costly work; on a GPU 1 GiB, or what fits);\n"
     "                    with fewer than cores, a peer uses threads\n"
     "  --memory MB       the most that a row may take of a GPU (default: three quarters of what is free)\n"
     "  --part P          keep to the rows of small matrices (up to 64 x 64) and latency, or to the large and start\n"
     "  --precision P     double, float or both (the default)\n"
-    "  --complex         complex entries, in lu, solve, cholesky_lower, cholesky, qr, eigh, svd and matmul\n"
+    "  --complex         complex entries, in lu, solve, cholesky_lower, cholesky, qr, eigh, svd, matmul and bands\n"
     "  --layout L        teamla's operands: rows (the default), columns, both (the default of a scan),\n"
     "                    or interleaved, with a batch stride of 1\n"
     "  --scan SEED       draw work, sizes, batches and layouts from a seed above 0, and list the worst ratios\n"
@@ -73,8 +76,8 @@ bool next_size(const char **list, shape *size) {
     if (!**list) return false;
     char *end = NULL;
     const long rows = strtol(*list, &end, 10), cols = *end == 'x' ? strtol(end + 1, &end, 10) : rows;
-    if ((*end && *end != ',') || cols < 1 || cols > TLA_MAX_N || rows < 1 || rows > MAX_COUNT)
-        errx(2, "a size is N or MxN, with 1 <= N <= %d and 1 <= M <= %d, not '%s'", TLA_MAX_N, MAX_COUNT, *list);
+    if ((*end && *end != ',') || cols < 1 || cols > MAX_COUNT || rows < 1 || rows > MAX_COUNT)
+        errx(2, "a size is N or MxN, with numbers from 1 to %d, not '%s'", MAX_COUNT, *list);
     *size = (shape){(int)rows, (int)cols};
     *list = end + (*end == ',');
     return true;
@@ -93,9 +96,13 @@ static int parse_work(const char *name) {
 
 static void select_work(options *o, char **names, int count) {
     o->named = count > 0;
-    for (int i = 0; i < count; i++) o->selected[parse_work(names[i])] = true;
+    for (int i = 0; i < count; i++)
+        if (strcmp(names[i], "bands") == 0)
+            for (work w = TRIDIAGONAL; w < WORK_COUNT; w++) o->selected[w] = true;
+        else
+            o->selected[parse_work(names[i])] = true;
     if (o->named) return;
-    for (int w = 0; w < WORK_COUNT; w++) o->selected[w] = !o->scan || !works[w].no_target;
+    for (work w = 0; !is_banded(w); w++) o->selected[w] = !o->scan || !works[w].no_target;
     o->selected[LATENCY] = o->selected[START] = !o->sizes && !o->sweep && !o->scan;
     o->selected[LATENCY] &= o->small;
     o->selected[START] &= o->large;
@@ -109,9 +116,28 @@ static void keep_complex_work(options *o) {
     }
 }
 
+static bool selects_any(const options *o, int first, int end) {
+    while (first < end && !o->selected[first]) first++;
+    return first < end;
+}
+
+bool selects_bands(const options *o) { return selects_any(o, TRIDIAGONAL, WORK_COUNT); }
+
+static void check_sizes(const options *o) {
+    const bool dense = selects_any(o, 0, TRIDIAGONAL) || selects_any(o, WORK_COUNT, SELECTION_COUNT);
+    shape size;
+    for (const char *list = o->sizes; list && next_size(&list, &size);)
+        if (dense && size.cols > TLA_MAX_N) errx(2, "only the band solves take more than %d columns", TLA_MAX_N);
+    for (const char *list = o->widths; list && next_size(&list, &size);)
+        if (size.rows != size.cols || size.cols > TLA_MAX_N)
+            errx(2, "--width takes numbers from 1 to %d, not '%s'", TLA_MAX_N, o->widths);
+}
+
 options parse_options(int argc, char **argv) {
     static const struct option known[] = {
         {"size", required_argument, NULL, 'n'},
+        {"width", required_argument, NULL, 'w'},
+        {"matrix", required_argument, NULL, 'X'},
         {"rhs", required_argument, NULL, 'k'},
         {"batch", required_argument, NULL, 'b'},
         {"precision", required_argument, NULL, 'p'},
@@ -142,6 +168,7 @@ options parse_options(int argc, char **argv) {
     };
     static const char *const precisions[] = {"double", "float", "both"};
     static const char *const layouts[] = {"rows", "columns", "both", "interleaved"};
+    static const char *const matrices[] = {"dominant", "pivoting", "both"};
     static const char *const parts[] = {"small", "large", "both"};
     static const char *const shapes[] = {"auto", "team", "lane", "shared"};
     static const char *const method_names[] = {"auto", "jacobi", "tridiagonal", "bidiagonal"};
@@ -149,11 +176,13 @@ options parse_options(int argc, char **argv) {
         {0}, {"eigh_jacobi", "svd_jacobi"}, {.eigh = "eigh_tridiagonal"}, {.svd = "svd_bidiagonal"}};
 
     options o = {.peer = PEER_KIND_COUNT, .draws = 200};
-    unsigned precision = 2, layout = UINT_MAX, part = 2;
+    unsigned precision = 2, layout = UINT_MAX, matrix = UINT_MAX, part = 2;
     for (int letter = 0, index = 0; (letter = getopt_long(argc, argv, "", known, &index)) != -1;) {
         const char *name = known[index].name;
         switch (letter) {
         case 'n': o.sizes = optarg; break;
+        case 'w': o.widths = optarg; break;
+        case 'X': matrix = parse_choice(name, optarg, matrices, 3); break;
         case 'k': o.rhs = parse_count(name, optarg); break;
         case 'b': o.batch = parse_count(name, optarg); break;
         case 'p': precision = parse_choice(name, optarg, precisions, 3); break;
@@ -191,10 +220,16 @@ options parse_options(int argc, char **argv) {
     o.column_major = layout == UINT_MAX ? o.scan != 0 : layout != 0;
     o.f64 = precision != 1;
     o.f32 = precision != 0;
+    o.dominant = matrix == 0 || matrix == 2;
+    o.pivoting = matrix == 1 || matrix == 2;
     o.small = part != 1;
     o.large = part != 0;
     select_work(&o, argv + optind, argc - optind);
     if (o.is_complex) keep_complex_work(&o);
+    check_sizes(&o);
+    if (!selects_bands(&o) && (o.widths || matrix != UINT_MAX)) errx(2, "--width and --matrix are for the band solves");
+    if (selects_bands(&o) && (o.scan || o.selected[BACKWARD] || o.selected[FUNCTIONS]))
+        errx(2, "the band solves go with none of --scan, backward and functions");
     if (o.scan && (o.selected[LATENCY] || o.selected[START])) errx(2, "--scan draws routines, not latency or start");
     if (o.interleaved && (o.selected[RAGGED] || o.selected[BACKWARD] || o.selected[FUNCTIONS]))
         errx(2, "--layout interleaved is not for ragged, backward or functions");

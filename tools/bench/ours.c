@@ -26,6 +26,7 @@ check_routine timed_routine(const char *name) {
 
 // All looking up is done here, before any clock starts.
 static void choose_call(ours *o, work w, const char *routine) {
+    o->sizes = sizes_of(&o->batch.problem);
     o->routine = timed_routine(routine ? routine : works[w].routine);
     for (int i = 0; o->routine.parameters[i].name; i++)
         o->operands[i] = is_left_out(&o->routine.parameters[i]) ? (tla_array){0} : o->arrays[works[w].operands[i]];
@@ -37,7 +38,7 @@ void choose_methods(ours *o, methods m) {
 }
 
 void run_ours(ours *o) {
-    if (o->status == TLA_OK) o->status = call_routine(o->context, &o->routine, o->operands);
+    if (o->status == TLA_OK) o->status = call_routine(o->context, &o->routine, o->operands, &o->sizes);
 }
 
 static void run_untimed(ours *o, work w) {

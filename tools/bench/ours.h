@@ -16,6 +16,7 @@ typedef struct {
     void *interleaved[OPERAND_COUNT];  // if the problem asks for that
     tla_array arrays[OPERAND_COUNT];
     check_routine routine;
+    teamla_sizes sizes;
     tla_array operands[MOST_PARAMETERS];  // of those, for its parameters
     tla_status status;                    // the first failure; tla_last_error has its message
 

@@ -15,12 +15,18 @@
 // Larger sizes and batches than these take the same kernels.
 enum { LARGEST_N = 256, MATRICES_A_UNIT = 4, SMALL_MATRICES_A_UNIT = 16 };
 
-static void call_once(tla_context *context, const options *o, const tla_device_info *device, problem p) {
+static problem cut_down(problem p, const tla_device_info *device) {
+    if (is_banded(p.work)) return p;  // their methods go by the length
     if (p.n > LARGEST_N) p.m = p.n = LARGEST_N;
     if (p.k > LARGEST_N) p.k = LARGEST_N;
     const int64_t filling = (p.m <= LARGEST_N / 2 ? SMALL_MATRICES_A_UNIT : MATRICES_A_UNIT) * device->compute_units;
     const int64_t enough = p.m > TLA_LANE_MAX_N ? filling : usual_batch(&p, 1);
     if (p.batch > enough) p.batch = enough;
+    return p;
+}
+
+static void call_once(tla_context *context, const options *o, const tla_device_info *device, problem whole) {
+    const problem p = cut_down(whole, device);
     ours side = prepare_ours(context, &p, device->kind != TLA_DEVICE_HOST);
     choose_methods(&side, o->methods);
     run_ours(&side);

@@ -4,6 +4,7 @@
 #define LU_AT A, IPIV, STATUS
 #define QR_AT A, VALUES, STATUS
 #define IN_COMPLEX .in_complex = true
+#define BAND_SOLVE .solves = true, IN_COMPLEX
 #define ANY_SHAPE .tall = true, .wide = true
 
 const work_traits works[WORK_COUNT] = {
@@ -39,12 +40,19 @@ const work_traits works[WORK_COUNT] = {
                        .costly = true, .no_target = true},
     [MATMUL] = {"matmul", "matmul", {A, B, C}, UNIFORM, IN_COMPLEX},
     [BLOCK_SUM] = {"block_sum", "block_sum", {A, B, C}, UNIFORM, .tall = true},
+    [TRIDIAGONAL] = {"tridiagonal", "solve_tridiagonal", {BELOW, A, ABOVE, B, B, STATUS}, GENERAL, BAND_SOLVE},
+    [BANDED] = {"banded", "solve_banded", {A, B, B, STATUS}, GENERAL, BAND_SOLVE},
+    [BANDED_SPD] = {"banded_spd", "solve_banded_spd", {A, B, B, STATUS}, POSITIVE_DEFINITE, BAND_SOLVE},
+    [BLOCKS] = {"blocks", "solve_block_tridiagonal_spd", {BELOW, A, B, B, STATUS}, POSITIVE_DEFINITE, BAND_SOLVE},
 };
 // clang-format on
 
 // Products and Q have n columns.
 teamla_sizes sizes_of(const problem *p) {
-    return (teamla_sizes){p->batch, p->m, p->n, works[p->work].solves ? p->k : p->n, 0};
+    teamla_sizes sizes = {p->batch, p->m, p->n, works[p->work].solves ? p->k : p->n, 0};
+    if (p->work == BANDED || p->work == BANDED_SPD) sizes.m = (p->work == BANDED ? 2 : 1) * p->width + 1;
+    if (p->work == BANDED || p->work == BLOCKS) sizes.r = p->width;
+    return sizes;
 }
 
 shape operand_shape(const problem *p, operand which) {
@@ -56,7 +64,7 @@ shape operand_shape(const problem *p, operand which) {
             return (shape){(int)own->rows->of(&sizes), (int)own->cols->of(&sizes)};
     }
     // LAPACK takes these where teamla needs none.
-    if (which == IPIV) return (shape){p->n, 1};
+    if (which == IPIV && !is_banded(p->work)) return (shape){p->n, 1};
     return which == STATUS ? (shape){1, 1} : (shape){0, 0};
 }
 
@@ -65,22 +73,29 @@ size_t matrix_bytes(const problem *p, operand which) {
     return (size_t)s.rows * (size_t)s.cols * entry_bytes(p, which);
 }
 
+size_t bytes_of_inputs(const problem *p) {
+    size_t bytes = 0;
+    for (operand which = A; which <= B; which++) bytes += matrix_bytes(p, which);
+    return bytes;
+}
+
 double problem_flops(const problem *p) {
     const teamla_sizes sizes = sizes_of(p);
     return (double)p->batch * routine_of(p->work)->flops(&sizes) * (p->is_complex ? 4 : 1);
 }
 
-static int64_t larger_input_bytes(const problem *p) {
+static int64_t counted_bytes(const problem *p) {
+    if (is_banded(p->work)) return (int64_t)bytes_of_inputs(p);
     return (int64_t)p->m * (p->k > p->n ? p->k : p->n) * (int64_t)entry_bytes(p, A);
 }
 
 int64_t usual_batch(const problem *p, int cores) {
     const int64_t bytes = (works[p->work].costly ? 4 : 32) << 20;
-    const int64_t each_core = bytes / larger_input_bytes(p) / cores;
+    const int64_t each_core = bytes / counted_bytes(p) / cores;
     return cores * (each_core > 0 ? each_core : 1);
 }
 
-int64_t gpu_batch(const problem *p) { return ((INT64_C(1) << 30) - 1) / larger_input_bytes(p) + 1; }
+int64_t gpu_batch(const problem *p) { return ((INT64_C(1) << 30) - 1) / counted_bytes(p) + 1; }
 
 void generate_input(const problem *p, operand which, int64_t index, const tla_array *to) {
     uint64_t state = (uint64_t)index * OPERAND_COUNT + which;

@@ -33,11 +33,17 @@ typedef enum {
     SOLVE_REFINED,
     MATMUL,
     BLOCK_SUM,
+    TRIDIAGONAL,  // the first of the band solves
+    BANDED,
+    BANDED_SPD,
+    BLOCKS,
     WORK_COUNT
 } work;
 
 typedef enum {
     A,       // an input, which a factor or the eigenvectors replace
+    BELOW,   // the entries or blocks below a diagonal, which is then A
+    ABOVE,   // and those above
     B,       // an input, which a square system's solution or Q'B replaces
     C,       // a product, another solution, Q, the SVD's U or polar's R
     D,       // the SVD's V or polar's H
@@ -78,6 +84,8 @@ typedef struct {
     bool column_major;  // teamla's operands; a peer always gets the layout that suits it
     bool interleaved;   // they are a(batch, m, n), as in Fortran. A peer may then have them packed beforehand
     bool is_complex;
+    int width;    // of a band solve: the bands on each side of the diagonal, or the size of a block
+    bool pivots;  // its rows need exchanging. If not, it is diagonally dominant
 } problem;
 
 typedef struct {
@@ -96,6 +104,10 @@ static inline int shorter_side(const problem *p) { return p->m < p->n ? p->m : p
 static inline int longer_side(const problem *p) { return p->m > p->n ? p->m : p->n; }
 static inline bool is_small(const problem *p) { return longer_side(p) <= 64; }  // a GPU keeps it in registers
 static inline bool is_min_norm(work w) { return w == LSTSQ_MIN_NORM || w == LSTSQ_LOW_RANK; }
+static inline bool is_banded(work w) { return w >= TRIDIAGONAL; }
+static inline bool can_pivot(work w) { return w == TRIDIAGONAL || w == BANDED; }  // of those
+static inline int bands_a_side(const problem *p) { return p->work == BLOCKS ? 2 * p->width - 1 : p->width; }
+static inline const char *matrix_name(const problem *p) { return p->pivots ? "pivoting" : p->width ? "dominant" : ""; }
 static inline tla_type type_in(const problem *p, operand which) {
     if (which >= IPIV) return TLA_I32;
     return which < VALUES || (which == VALUES && p->work == QR) ? precision_of(p) : real_type(precision_of(p));
@@ -105,15 +117,17 @@ static inline size_t entry_bytes(const problem *p, operand which) { return eleme
 teamla_sizes sizes_of(const problem *p);
 shape operand_shape(const problem *p, operand which);  // empty where the work has no such operand
 size_t matrix_bytes(const problem *p, operand which);
-double problem_flops(const problem *p);  // of the whole batch
+size_t bytes_of_inputs(const problem *p);  // of one matrix
+double problem_flops(const problem *p);    // of the whole batch
 
-// About 32 MB of A, or of B if that is larger, in a multiple of `cores`. Costly work gets 4 MB.
+// About 32 MB of A, or of B if that is larger, in a multiple of `cores`. Costly work gets 4 MB. For a band
+// solve, all inputs count together.
 int64_t usual_batch(const problem *p, int cores);
 
 // At least 1 GiB of the same, which is beyond any GPU's cache and takes far longer than a launch.
 int64_t gpu_batch(const problem *p);
 
-// Writes input A or B of the batch's matrix `index`. Every process gets the same values.
+// Writes input A or B of a dense batch's matrix `index`. Every process gets the same values.
 void generate_input(const problem *p, operand which, int64_t index, const tla_array *to);
 // The share of the largest singular value below which one counts as zero. It is far from both rounding and A's own.
 static inline double rank_cutoff(tla_type type) { return type == TLA_F64 ? 1e-12 : 1e-4; }

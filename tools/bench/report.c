@@ -13,7 +13,7 @@ void report_heading(const report *r) {
     if (r->csv)
         fputs("work,precision,m,n,k,batch,seconds,peer_seconds,gflops,peer_gflops,ratio,target,limit_seconds,verdict,"
               "peak_share,over_memory,jacobi_seconds,cores,device,peer,peer_routine,setting,layout,"
-              "estimated_seconds\n",
+              "estimated_seconds,width,matrix\n",
               r->csv);
     if (!r->table) return;
     printf("teamla %s on %s", tla_version(), r->device);
@@ -25,7 +25,9 @@ void report_heading(const report *r) {
     if (r->estimates.count)
         printf(
             "\nAn estimate is no measurement: it is the ns for each matrix in the simulator's model of a full H100.");
-    printf("\n\n%-14s %-6s %-11s %9s %5s %8s %9s", "work", "type", "layout", "size", "k", "batch", "ms");
+    printf("\n\n%-14s %-6s %-11s %9s", "work", "type", "layout", "size");
+    if (r->shows_bands) printf(" %5s %-8s", "width", "matrix");
+    printf(" %5s %8s %9s", "k", "batch", "ms");
     if (r->estimates.count) printf(" %10s %10s", "ns each", "estimate");
     printf(" %8s %8s %6s %6s %-6s %6s %7s %9s  %s\n", "GFLOP/s", "peer's", "ratio", "target", "", "% peak", "/memory",
            "Jacobi ms", "peer's routine");
@@ -88,7 +90,8 @@ static void put_csv(const report *r, const line *l) {
     put_quoted(r->csv, r->setting);
     fprintf(r->csv, ",%s", layout_name(p));
     put_field(r->csv, l->estimate);
-    putc('\n', r->csv);
+    put_field(r->csv, p->width);
+    fprintf(r->csv, ",%s\n", matrix_name(p));
 }
 
 static void put_cell(int width, int decimals, double value) {
@@ -105,6 +108,10 @@ static void put_table(const report *r, const line *l) {
     p->m == p->n ? snprintf(size, sizeof size, "%d", p->n) : snprintf(size, sizeof size, "%dx%d", p->m, p->n);
     printf("%-14s %-6s %-11s %9s", l->name, p->is_complex ? (p->f64 ? "c128" : "c64") : bare_precision(p),
            layout_name(p), size);
+    if (r->shows_bands) {
+        put_cell(5, 0, p->width);
+        printf(" %-8s", matrix_name(p));
+    }
     put_cell(5, 0, p->k);
     put_cell(8, 0, (double)p->batch);
     put_cell(9, 3, m->seconds * 1e3);
@@ -209,14 +216,17 @@ static void print_worst(const standings *s) {
         printf("%5.2f %5.2f  %s%s --precision %s --layout %s --size %dx%d --batch %" PRId64, r->ratio, r->target,
                works[p->work].name, p->is_complex ? " --complex" : "", bare_precision(p), layout_name(p), p->m, p->n,
                p->batch);
+        if (p->width) printf(" --width %d --matrix %s", p->width, matrix_name(p));
         p->k ? printf(" --rhs %d\n", p->k) : putchar('\n');
     }
 }
 
-// In complex, a smaller lead will do over MKL's compact routines than over the peers' other ways.
+// A smaller lead will do where memory sets the pace, and in complex over MKL's compact routines.
 static double target_of(const row *wanted, const measurement *m) {
     const double over_compact = 1.2;
     if (m->peer_seconds <= 0) return 0;
+    if (wanted->over_memory > 0)
+        return fmin(wanted->target, m->peer_seconds / (wanted->over_memory * m->memory_seconds));
     if (!wanted->problem.is_complex || m->uncompact_seconds <= m->peer_seconds) return wanted->target;
     return fmax(fmin(over_compact, wanted->target), wanted->target * m->peer_seconds / m->uncompact_seconds);
 }

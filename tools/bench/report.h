@@ -28,6 +28,7 @@ typedef struct {
     bool table;                           // on standard output
     bool timed;                           // if not, a row says only whether its results were right
     bool races_libraries;                 // on a CPU, for which the means have targets
+    bool shows_bands;                     // the table has columns for the width and the kind of matrix
     const char *device, *peer, *setting;  // the last two may be empty
     int cores;                            // 0 on a GPU
     double peak[2];                       // float, double

@@ -12,6 +12,8 @@ typedef struct {
     double target;  // on a GPU
     int k;
     int batch;  // 0: the usual batch
+    const char *widths;
+    bool pivots;
 } entry;
 
 #define TINY "3,4,6,8,13,16,24,32,"
@@ -61,6 +63,26 @@ static const entry cpu_table[] = {
     {0},
 };
 
+// For any device. The targets are band_target's.
+static const entry band_table[] = {
+    {TRIDIAGONAL, "8,32,256,4000", .k = 1},
+    {TRIDIAGONAL, "8,256", .k = 1, .pivots = true},
+    {TRIDIAGONAL, "100000", .k = 1, .batch = 64},
+    {TRIDIAGONAL, "1000000,10000000", .k = 1, .batch = 1},
+    {TRIDIAGONAL, "1000000", .k = 1, .batch = 1, .pivots = true},
+    {BANDED, "16,1000", .k = 1, .widths = "1,2,4"},
+    {BANDED, "100", .k = 1, .widths = "2,3", .pivots = true},
+    {BANDED, "2000", .k = 1, .widths = "8,32,256"},
+    {BANDED, "2000", .k = 1, .widths = "16,100", .pivots = true},
+    {BANDED, "1000000", .k = 1, .batch = 1, .widths = "2"},
+    {BANDED_SPD, "16,1000", .k = 1, .widths = "1,2,4"},
+    {BANDED_SPD, "100", .k = 1, .widths = "3"},
+    {BANDED_SPD, "2000", .k = 1, .widths = "8,32,100,256"},
+    {BANDED_SPD, "1000000", .k = 1, .batch = 1, .widths = "2"},
+    {BLOCKS, "240", .k = 1, .widths = "2,3,4,6,8,12,16"},
+    {0},
+};
+
 // Against the fastest routine of cuBLAS and cuSOLVER on an H100.
 static const entry gpu_table[] = {
     {LU, "4,8,16,32,64", .target = 1},
@@ -107,14 +129,17 @@ static problem entry_problem(const entry *e, shape size, problem kind, int cores
                  e->k == K_IS_N ? size.cols : e->k,
                  e->batch,
                  kind.column_major,
-                 .is_complex = kind.is_complex};
+                 .is_complex = kind.is_complex,
+                 .width = kind.width,
+                 .pivots = kind.pivots};
+    if (p.work == BLOCKS) p.m = p.n = (p.n + p.width - 1) / p.width * p.width;
     if (p.batch == 0) p.batch = open_batch(&p, cores);
     return p;
 }
 
 static bool same_problem(const problem *p, const problem *q) {
     return p->work == q->work && precision_of(p) == precision_of(q) && p->m == q->m && p->n == q->n && p->k == q->k &&
-           p->batch == q->batch && p->column_major == q->column_major;
+           p->batch == q->batch && p->column_major == q->column_major && p->width == q->width && p->pivots == q->pivots;
 }
 
 static double gpu_target(const problem *p) {
@@ -154,7 +179,15 @@ static double complex_target(const problem *p) {
     return p->n <= 256 ? 1.1 : 1;
 }
 
+static double band_target(const problem *p) {
+    if (p->batch < 20) return p->n < 1000 ? 0 : 1;
+    if (p->work == TRIDIAGONAL) return p->n < 8 ? 0 : 4;
+    if (p->work == BLOCKS) return p->width >= 2 && p->width <= 16 ? 2 : 1;
+    return p->width <= 4 ? 3 : 1;
+}
+
 static double cpu_target(const problem *p) {
+    if (is_banded(p->work)) return band_target(p);
     if (p->is_complex) return complex_target(p);
     const bool on_factor = p->work == LU_SOLVE || p->work == LOWER_SOLVE || p->work == CHO_SOLVE;
     const bool product = p->work == MATMUL || p->work == BLOCK_SUM;
@@ -177,6 +210,7 @@ static void add_once(row_list *list, row r) {
 
 static entry with_options(entry e, const options *o) {
     if (o->sizes) e.sizes = o->sizes;
+    if (o->widths && e.widths) e.widths = o->widths;
     if (o->sizes || o->batch) e.batch = o->batch;
     if (o->rhs && works[e.work].solves) e.k = o->rhs;
     return e;
@@ -190,8 +224,10 @@ static void add_problem(row_list *list, const tla_device_info *device, const opt
     p.interleaved = o->interleaved;
     if (device->kind == TLA_DEVICE_GPU)
         add_once(list, (row){p, gpu_target(&p)});
+    else if (o->peer == HOST)
+        add_once(list, (row){p, target_against_host(&p)});
     else
-        add_once(list, (row){p, o->peer == HOST ? target_against_host(&p) : cpu_target(&p)});
+        add_once(list, (row){p, cpu_target(&p), p.work == TRIDIAGONAL && p.batch >= 20 ? 1.5 : 0});
 }
 
 static void add_entry(row_list *list, const tla_device_info *device, entry e, const options *o, problem kind,
@@ -207,6 +243,26 @@ static void add_entry(row_list *list, const tla_device_info *device, entry e, co
     }
 }
 
+static bool wants_matrix(const options *o, const entry *e, bool pivots) {
+    if (!can_pivot(e->work)) return !pivots;
+    if (!o->dominant && !o->pivoting) return pivots == e->pivots;
+    return pivots ? o->pivoting : o->dominant;
+}
+
+static void add_band_entry(row_list *list, const tla_device_info *device, entry e, const options *o, problem kind,
+                           int cores) {
+    // The table's long systems would outgrow the memory with another width or batch.
+    if (e.batch == 1 && !o->sizes && (o->batch > 1 || (o->widths && e.widths))) return;
+    e = with_options(e, o);
+    shape width;
+    for (const char *widths = e.widths ? e.widths : "1"; next_size(&widths, &width);)
+        for (int pivots = 0; pivots <= 1; pivots++) {
+            kind.width = width.cols;
+            kind.pivots = pivots;
+            if (wants_matrix(o, &e, pivots)) add_entry(list, device, e, o, kind, cores);
+        }
+}
+
 static bool lists(const entry *table, work w) {
     while (table->sizes && table->work != w) table++;
     return table->sizes;
@@ -220,6 +276,8 @@ static void add_table(row_list *list, const tla_device_info *device, const optio
         // Work that is asked for by name runs on a GPU too, at the CPU's sizes.
         for (const entry *e = o->named && !lists(table, w) ? cpu_table : table; e->sizes; e++)
             if (e->work == w) add_entry(list, device, with_options(*e, o), o, kind, cores);
+        for (const entry *e = band_table; e->sizes; e++)
+            if (e->work == w) add_band_entry(list, device, *e, o, kind, cores);
     }
 }
 

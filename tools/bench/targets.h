@@ -6,7 +6,8 @@
 
 typedef struct {
     problem problem;
-    double target;  // our speed over the peer's; 0 where none is set
+    double target;       // our speed over the peer's; 0 where none is set
+    double over_memory;  // it is also enough to take at most so many times the time of moving the data; or 0
 } row;
 
 typedef struct {

@@ -1,9 +1,10 @@
-// Each result is brought into teamla's conventions, and judged by its routine's residual in the registry.
+// Each result is brought into teamla's conventions, and judged by its routine's residual in the registry. The band
+// solves are judged in bands.c, without the registry's wide copies, which take gigabytes for a long system.
 #include <err.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "batch.h"
+#include "bands.h"
 #include "registration.h"
 #include "system.h"
 
@@ -170,7 +171,18 @@ static int64_t count_wrong_in_part(const void *data, int64_t begin, int64_t end)
     return wrong;
 }
 
-int64_t count_wrong(const batch *b) { return in_parallel(b->problem.batch, count_wrong_in_part, b); }
+static int64_t count_wrong_in_banded_part(const void *data, int64_t begin, int64_t end) {
+    const batch *b = data;
+    const double tolerance = residual_limit * epsilon_of(precision_of(&b->problem));
+    int64_t wrong = 0;
+    for (int64_t index = begin; index < end; index++) wrong += !solves_banded_system(b, index, tolerance);
+    return wrong;
+}
+
+int64_t count_wrong(const batch *b) {
+    const bool banded = is_banded(b->problem.work);
+    return in_parallel(b->problem.batch, banded ? count_wrong_in_banded_part : count_wrong_in_part, b);
+}
 
 // Results that have the bits of right ones for the same inputs are right, which is quicker to see than a residual.
 int64_t count_wrong_on_device(const batch *sample, device_reader *read, const void *side) {

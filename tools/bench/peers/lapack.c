@@ -191,6 +191,20 @@ static void gemm(int64_t i) {
         BLAS(gemm, CblasTrans, CblasNoTrans, n, n, m, 1, at(A, i), m, at(B, i), m, 0, at(C, i), n);
 }
 
+static void gtsv(int64_t i) {
+    ANY_LAPACK(gtsv, &p->n, &p->k, at(BELOW, i), at(A, i), at(ABOVE, i), at(B, i), &p->n, at(STATUS, i));
+}
+
+static void gbsv(int64_t i) {
+    ANY_LAPACK(gbsv, &p->n, &p->width, &p->width, &p->k, at(A, i), &data.shapes[A].rows, at(IPIV, i), at(B, i), &p->n,
+               at(STATUS, i));
+}
+
+static void pbsv(int64_t i) {
+    const int bands = bands_a_side(p);
+    ANY_LAPACK(pbsv, uplo(), &p->n, &bands, &p->k, at(A, i), &data.shapes[A].rows, at(B, i), &p->n, at(STATUS, i));
+}
+
 const variant lapack_variants[] = {
     {"getrf", getrf, .work = LU},
     {"getrs", getrs, .work = LU_SOLVE},
@@ -236,6 +250,12 @@ const variant lapack_variants[] = {
     {"gemm", gemm, .work = MATMUL},
     {"gemm TN", gemm, .work = BLOCK_SUM},
     {"gemm NT", gemm, .work = BLOCK_SUM, .by_rows = true},
+    {"gtsv", gtsv, .work = TRIDIAGONAL},
+    {"gbsv", gbsv, .work = BANDED},
+    {"pbsv L", pbsv, .work = BANDED_SPD},
+    {"pbsv U", pbsv, .work = BANDED_SPD, .upper = true},
+    {"pbsv L", pbsv, .work = BLOCKS},
+    {"pbsv U", pbsv, .work = BLOCKS, .upper = true},
     {0},
 };
 
@@ -260,6 +280,7 @@ static void query_workspace(const variant *v, lapack_int *most_reals, lapack_int
 }
 
 void allocate_workspace(const variant *const *variants, int count) {
+    if (is_banded(p->work)) return;  // they need none
     const size_t size = entry_bytes(p, A), r = (size_t)shorter_side(p);
     for (int i = 0; i < 2; i++) workspace.square[i] = allocate_pages(r * r * size);
     for (int i = 0; i < 3; i++) workspace.vector[i] = allocate_pages((r + (size_t)p->k) * size);
@@ -281,6 +302,7 @@ void free_workspace(void) {
     free(workspace.reals);
     free(workspace.parts);
     free(workspace.integers);
+    memset(&workspace, 0, sizeof workspace);
 }
 
 // Leaves L in the lower triangle and L' in the upper, for the variants to choose from.

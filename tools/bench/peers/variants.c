@@ -11,6 +11,7 @@ static const variant *offered[MAX_VARIANTS];
 
 static void lay_out_inputs(void) {
     data.column_major = !current->by_rows;
+    data.upper_factor = current->upper;
     fill_inputs(&data);
     for (int64_t i = 0; i < p->batch; i++) make_factor(i);
     save_inputs(&data);
@@ -29,8 +30,7 @@ static int offer(const variant *list, const problem *wanted, int count) {
 
 int library_prepare(const problem *wanted, int64_t first) {
     const int count = offer(own_variants, wanted, offer(lapack_variants, wanted, 0));
-    data = new_batch(wanted, first);
-    data.as_lapack = true;
+    data = new_lapack_batch(wanted, first);
     if (p->work == LSTSQ || (is_min_norm(p->work) && p->m >= p->n)) data.answer = B;
     if (p->work == QR_Q) data.answer = A;
     allocate_workspace(offered, count);
@@ -55,7 +55,8 @@ static void copy_b_to_c(void) {
 
 const char *library_restore(int index) {
     current = offered[index];
-    if (data.column_major == current->by_rows) lay_out_inputs();
+    const bool has_other_bands = is_banded(p->work) && data.upper_factor != current->upper;
+    if (data.column_major == current->by_rows || has_other_bands) lay_out_inputs();
     data.upper_factor = current->upper;
     if (p->work == LU_INVERSE) data.answer = current->over_a ? A : B;
     restore_inputs(&data);

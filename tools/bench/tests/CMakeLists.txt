@@ -9,6 +9,10 @@ add_test(NAME bench_every_work COMMAND teamla-bench --device host --size 3,37,45
 add_test(NAME bench_scan COMMAND teamla-bench lu qr svd matmul --device host --scan 3 --draws 6 --batch 2 --repeats 1)
 add_test(NAME bench_ragged COMMAND teamla-bench ragged --device host --batch 1 --repeats 1 --precision float
          --layout columns)
+add_test(NAME bench_bands COMMAND teamla-bench bands --device host --size 1,37 --width 2,9 --rhs 2 --batch 5 --repeats 1
+         --layout both --precision float --csv)
+add_test(NAME bench_complex_bands COMMAND teamla-bench bands --device host --size 37 --width 3 --batch 5 --repeats 1
+         --layout interleaved --complex)
 add_test(NAME bench_on_device
          COMMAND teamla-bench lu --size 37 --batch 1 --precision double --repeats 1 --peer host --jobs 2)
 

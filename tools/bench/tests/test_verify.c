@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "../ours.h"
@@ -48,7 +49,7 @@ static void notices_one_wrong_entry(void **state) {
     (void)state;
     tla_context *context = NULL;
     assert_int_equal(tla_open(&context, "host"), TLA_OK);
-    for (work w = 0; w < WORK_COUNT; w++)
+    for (work w = 0; !is_banded(w); w++)
         for (int f64 = 0; f64 <= 1; f64++) {
             const int k = works[w].solves ? 3 : 0;
             expect_each_output_checked(context, (problem){w, f64, works[w].tall ? 19 : 11, 11, k, 5, false});
@@ -56,6 +57,44 @@ static void notices_one_wrong_entry(void **state) {
                 expect_each_output_checked(context, (problem){w, f64, 11, 11, k, 5, .is_complex = true});
             if (works[w].wide) expect_each_output_checked(context, (problem){w, f64, 7, 11, k, 5, false});
         }
+    tla_close(context);
+}
+
+static void notices_one_wrong_entry_of_a_band_solve(void **state) {
+    (void)state;
+    tla_context *context = NULL;
+    assert_int_equal(tla_open(&context, "host"), TLA_OK);
+    for (work w = TRIDIAGONAL; w < WORK_COUNT; w++)
+        for (int type = 0; type < 4; type++)
+            expect_each_output_checked(context, (problem){w, type % 2, 12, 12, 3, 5, .is_complex = type / 2,
+                                                          .width = w == TRIDIAGONAL ? 1 : 3, .pivots = can_pivot(w)});
+    tla_close(context);
+}
+
+static int count_exchanges(tla_context *context, const problem *p) {
+    ours o = prepare_ours(context, p, false);
+    const tla_band_lu_factor f = {p->width, p->width, dense_zeros(TLA_F64, 1, 3 * p->width + 1, p->n),
+                                  dense_zeros(TLA_I32, 1, p->n, 1), o.arrays[STATUS]};
+    assert_int_equal(tla_band_lu(context, &f, &o.arrays[A]), TLA_OK);
+    int exchanges = 0;
+    for (int j = 0; j < p->n; j++) exchanges += ((const int32_t *)f.piv.data)[j] != j;
+    free(f.a.data);
+    free(f.piv.data);
+    release_ours(&o);
+    return exchanges;
+}
+
+static void bands_pivot_only_if_they_should(void **state) {
+    (void)state;
+    enum { N = 400 };
+    tla_context *context = NULL;
+    assert_int_equal(tla_open(&context, "host"), TLA_OK);
+    for (int width = 1; width <= 9; width += 4) {
+        problem p = {BANDED, true, N, N, 1, 1, .width = width};
+        assert_int_equal(count_exchanges(context, &p), 0);
+        p.pivots = true;
+        assert_in_range(count_exchanges(context, &p), N / 5, N / 2);
+    }
     tla_close(context);
 }
 
@@ -94,7 +133,8 @@ static void notices_a_wrong_entry_in_any_repeat(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(notices_one_wrong_entry),
-                                       cmocka_unit_test(notices_a_wrong_entry_in_any_repeat)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(notices_one_wrong_entry), cmocka_unit_test(notices_one_wrong_entry_of_a_band_solve),
+        cmocka_unit_test(bands_pivot_only_if_they_should), cmocka_unit_test(notices_a_wrong_entry_in_any_repeat)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
