@@ -11,7 +11,7 @@ function(add_example name source)
   target_link_libraries(${name} PRIVATE teamla::teamla ${ARGN})
 endfunction()
 
-foreach(name aerofoils align_points gaussian_process kkt_systems mixed_sizes mmse own_queue solve_batch)
+foreach(name aerofoils align_points gaussian_process heat_step kkt_systems mixed_sizes mmse own_queue solve_batch)
   add_example(${name} ${name}.c)
 endforeach()
 add_example(curve_fit curve_fit/main.c)

@@ -1,7 +1,8 @@
 # Runs the examples, each of which checks its own results, and checks the manual against the code.
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 
-foreach(name aerofoils align_points curve_fit gaussian_process kkt_systems mixed_sizes mmse own_queue solve_batch)
+foreach(name aerofoils align_points curve_fit gaussian_process heat_step kkt_systems mixed_sizes mmse own_queue
+  solve_batch)
   add_test(NAME examples.${name} COMMAND ${name})
 endforeach()
 add_test(NAME examples.kalman COMMAND kalman)
@@ -12,7 +13,7 @@ set_tests_properties(examples.solve_batch PROPERTIES
 add_test(NAME examples.pyopencl
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-pyopencl ${examples}/newton_step.py $<TARGET_FILE:teamla>)
 # A routine that is given a wrong shape then does nothing, which the example notices.
-set_tests_properties(examples.curve_fit examples.mixed_sizes examples.pyopencl PROPERTIES
+set_tests_properties(examples.curve_fit examples.heat_step examples.mixed_sizes examples.pyopencl PROPERTIES
   ENVIRONMENT TEAMLA_BUILD_OPTIONS=-DTLA_CHECK_SHAPES)
 
 if(TARGET mpi_batch)

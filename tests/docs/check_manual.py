@@ -9,7 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PATHS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PAGES = {page: page.read_text(encoding="utf-8") for page in PATHS}
-ROUTINES, HOST_API = PAGES[ROOT / "docs/routines.md"], PAGES[ROOT / "docs/host-api.md"]
+ROUTINES = PAGES[ROOT / "docs/routines.md"] + PAGES[ROOT / "docs/bands.md"]
+HOST_API = PAGES[ROOT / "docs/host-api.md"]
 HEADERS = """#define TLA_WITH_C64
 #define TLA_WITH_C128
 #include <teamla/teamla.h>
