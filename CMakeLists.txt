@@ -35,6 +35,13 @@ if(TEAMLA_SANITIZE)
   add_compile_options(-fno-sanitize-address-use-after-scope) # it would keep every vector in memory
   add_link_options(-fsanitize=${TEAMLA_SANITIZE})
 endif()
+if(TEAMLA_SANITIZE MATCHES address)
+  # With these the kernels run four times as fast. The check for pointers that wrap would keep every vector in memory,
+  # and such a pointer still faults when used. Vectors of 16 bytes have no masked accesses, which a sanitizer misses.
+  # Optimised instrumentation draws false warnings, so warnings are left to the plain build.
+  set(sanitized_kernel_options
+    -O2 -fno-strict-aliasing -march=native -DTLA_VECTOR_BYTES=16 -fno-sanitize=pointer-overflow -w)
+endif()
 
 include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)

@@ -62,7 +62,7 @@ endif()
 # gets that one alone.
 if(TEAMLA_SANITIZE)
   set(all_sets portable)
-  add_cpu_build(portable NO)
+  add_cpu_build(portable NO ${sanitized_kernel_options})
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(all_sets avx512 avx2 portable)
   add_cpu_build(avx512 YES ${spared_passes} -mavx512vl -mavx512dq -mfma -DTLA_VECTOR_BYTES=64)
