@@ -68,7 +68,7 @@ function(add_plain_c form source type)
     target_compile_definitions(teamla-test-${kernel} PRIVATE COMPLEX=${type} TLA_WITH_${upper})
   endif()
   add_dependencies(teamla-test-${kernel} written-forms)
-  target_compile_options(teamla-test-${kernel} PRIVATE ${ARGN})
+  target_compile_options(teamla-test-${kernel} PRIVATE ${ARGN} ${sanitized_kernel_options})
   target_link_libraries(teamla-test-${kernel} PRIVATE teamla::teamla)
   target_sources(teamla-test-forms-in-c PRIVATE $<TARGET_OBJECTS:teamla-test-${kernel}>)
 endfunction()
@@ -85,6 +85,9 @@ add_plain_c(wide lane f64 ${contracting})
 add_plain_c(global team c128 -O1 -DTLA_COMPACT)
 add_plain_c(lane lane c64 ${contracting})
 add_plain_c(wide lane c128 -O1 -DTLA_COMPACT)
+# The linter reads plain_c.c once for each exported command. The other four have every form and every type.
+set_target_properties(teamla-test-global_forms_f64 teamla-test-lane_forms_f32 teamla-test-lane_forms_f64
+  teamla-test-wide_forms_c128 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME routines.fast_math_from_c
   COMMAND ${CMAKE_C_COMPILER} -ffast-math -fsyntax-only -x c ${PROJECT_SOURCE_DIR}/include/teamla/kernel.h)
 set_tests_properties(routines.fast_math_from_c PROPERTIES PASS_REGULAR_EXPRESSION "teamla needs IEEE arithmetic")
