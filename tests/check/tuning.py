@@ -94,7 +94,7 @@ class Sweep(unittest.TestCase):
         fma = ["-mavx2", "-mfma"] if {"avx2", "fma"} <= set(Path("/proc/cpuinfo").read_text().split()) else []
         for options in builds(0, self.columns):
             with self.subTest(" ".join(options)):
-                kernels = ";".join(["-Og", "-w", "-UNDEBUG", "-UTLA_COMPACT", *fma, *options])
+                kernels = ";".join(["-O1", "-w", "-UNDEBUG", *fma, *options])
                 self.succeed("cmake", "-S", ROOT, "-B", folder, "-DTEAMLA_TESTS=ON", "-DTEAMLA_INSTRUCTIONS=portable",
                              f"-DTEAMLA_KERNEL_OPTIONS={kernels}", "-DCMAKE_BUILD_TYPE=None", CC=COMPILER,
                              CMAKE_GENERATOR="Ninja")

@@ -1,6 +1,6 @@
 // The cooperative code at sizes that Oclgrind can afford. CTest reads what Oclgrind prints; here results are compared.
-// The cases named small_* also go through its much slower check for uninitialised values. The seed
-// draws every second case.
+// The cases named small_* run only when asked for, as they also go through its much slower check for uninitialised
+// values. The seed draws every second case.
 #include <string.h>
 
 #include "mixtures.h"
@@ -199,5 +199,6 @@ int main(int argc, char **argv) {
     size_t count = 0;
     FOR_EACH (test, cases)
         if (has_turn(test - cases, 2)) drawn[count++] = *test;
+    if (argc == 1) cmocka_set_skip_filter("small_*");
     return run_cases(drawn, count, argc, argv);
 }

@@ -10,7 +10,7 @@ static int64_t routine_share = 1;
 
 bool draws_all(tla_context *ctx) {
     const char *seed = getenv("TEAMLA_TEST_SEED");
-    return !tla_queue(ctx) || (seed && strcmp(seed, "all") == 0);
+    return !ctx || device_of(ctx).kind == TLA_DEVICE_HOST || (seed && strcmp(seed, "all") == 0);
 }
 
 bool has_turn(int64_t index, int64_t share) {
