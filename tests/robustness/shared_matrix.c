@@ -63,6 +63,25 @@ static void each_system_gets_its_own_bits(tla_context *real, tla_type type) {
     check_disguise(real, type, (disguise){0});
 }
 
+// These may factor it again for each system. The batch is enough for lanes.
+static void one_banded_matrix(tla_context *ctx, tla_type type) {
+    require_same_bits(ctx, type);
+    FOR_ROUTINES (r) {
+        if (!routine_at(r)->banding || !is_chosen(r)) continue;
+        trying("%s", name_of(r));
+        problem p = new_problem(r, type, (problem_size){37, 72, 69, 1, 0});
+        const problem copies = copy_of_problem(p);
+        FOR_OPERANDS (p, i) {
+            if (has_role(&p, i, OUT) || parameter_of(&p, i)->shape[1] == 'k') continue;
+            p.at[i] = matrices_of(p.at[i], 0, 1);
+            assign(copies.at[i], p.at[i]);
+        }
+        assert_ok(run(ctx, &p));
+        assert_same_results(p, solved_on_host(copies));
+        release_arrays();
+    }
+}
+
 // There the arrays are copied, and subgroups do the work.
 static void on_a_gpu_too(tla_context *real, tla_type type) {
     require_opencl(real);
@@ -70,6 +89,7 @@ static void on_a_gpu_too(tla_context *real, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST_IN_BOTH_DOUBLES(each_system_gets_its_own_bits), TEST_IN_DOUBLE(on_a_gpu_too)};
+    const test_case cases[] = {TEST_IN_BOTH_DOUBLES(each_system_gets_its_own_bits), TEST_IN_DOUBLE(on_a_gpu_too),
+                               TEST_IN_BOTH_DOUBLES(one_banded_matrix)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -111,10 +111,13 @@ static void special_values(tla_context *ctx, tla_type type) {
 
 static const problem_size index_sizes[] = {{0, 3, 2, 3, 2}, {0, 10, 9, 2, 3}, {0, 36, 35, 35, 19}};
 
-// Makes one index of every other matrix fall outside [0, limit).
-static void corrupt(tla_array indices, int64_t limit) {
-    const double bad[BAD_INDICES] = {-1, (double)limit, 1 << 24, INT32_MAX, INT32_MIN};
-    for (int64_t m = 0; m < indices.batch / 2; m++) put(indices, 2 * m + 1, m / BAD_INDICES, 0, bad[m % BAD_INDICES]);
+// Makes one index of every other matrix fall outside [0, limit), or over `reach` beyond its own row.
+static void corrupt(tla_array indices, int64_t limit, int64_t reach) {
+    for (int64_t m = 0; m < indices.batch / 2; m++) {
+        const int64_t row = m / BAD_INDICES, beyond = row + reach < limit ? row + reach + 1 : limit;
+        const double bad[BAD_INDICES] = {-1, (double)beyond, 1 << 24, INT32_MAX, INT32_MIN};
+        put(indices, 2 * m + 1, row, 0, bad[m % BAD_INDICES]);
+    }
 }
 
 static void assert_corrupt_like(tla_context *ctx, problem p, problem_size size, problem equivalent) {
@@ -130,11 +133,11 @@ static void a_corrupt_pivot_fails_its_factor(tla_context *ctx, tla_type type) {
     FOR_EACH (base, index_sizes)
         FOR_ROUTINES (r) {
             const int pivots = parameter_named(routine_at(r), "f->piv");
-            if (pivots < 0 || routine_at(r)->parameters[pivots].role & OUT) continue;
+            if (!is_chosen(r) || pivots < 0 || routine_at(r)->parameters[pivots].role & OUT) continue;
             problem_size size = *base;
             size.batch = 2 * BAD_INDICES * size.n + 1;
             const problem p = new_problem(r, type, size), failed = copy_of_problem(p);
-            corrupt(p.at[pivots], size.n);
+            corrupt(p.at[pivots], size.n, routine_at(r)->banding ? p.sizes.r : size.n);
             fill(every_other(failed, 1).at[index_named(&p, "f->info")], 1);
             assert_corrupt_like(ctx, p, size, failed);
         }
@@ -159,7 +162,7 @@ static void a_corrupt_row_index_reads_zeros_or_nans(tla_context *ctx, tla_type t
         p = copy_of_problem(p);
         const tla_array rows = p.at[index];
         FOR_ENTRIES (rows, m, i, j) put(rows, m, i, j, (double)random_below(end));
-        corrupt(rows, end);
+        corrupt(rows, end, end);
         FOR_ENTRIES (rows, m, i, j) {
             const double row = get(rows, m, i, j);
             put(longer.at[index], m, i, j, row < 0 ? (double)end + 1 : fmin(row, (double)end));

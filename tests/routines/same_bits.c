@@ -97,6 +97,17 @@ static void long_bands(tla_context *ctx, tla_type type) {
         if (!SANITIZED || has_turn(size - sizes, 2)) compare_bands(ctx, type, *size, shapes, COUNT(shapes));
 }
 
+// The blocks grow with the width, and the lanes have none.
+static void wide_bands(tla_context *ctx, tla_type type) {
+    const launch shapes[] = {lane_launch, shared_launch};
+    const char *const names[] = {"solve_banded", "band_cholesky"};
+    const teamla_sizes sizes[] = {{1, 71, 150, 2, 65}, {1, 258, 270, 1, 257}};
+    FOR_EACH (name, names)
+        FOR_EACH (size, sizes)
+            if (is_chosen(routine_named(*name)) && (size->n < 200 || !SANITIZED))
+                compare_launches(ctx, problem_with_widths(routine_named(*name), type, *size), shapes, COUNT(shapes));
+}
+
 // The GPU profile is slow to compile for a CPU. The simulator has every routine, and float.
 static void sample_cooperative_code(tla_context *ctx) {
     require_opencl(ctx);
@@ -176,6 +187,7 @@ int main(int argc, char **argv) {
                                TEST_IN_ALL_TYPES(roomy_lanes),
                                TEST_IN_ALL_TYPES(bundles_of_tiles),
                                TEST_IN_ALL_TYPES(long_bands),
+                               TEST_IN_BOTH_DOUBLES(wide_bands),
                                TEST_IN_ALL_TYPES(batch_and_right_hand_sides),
                                TEST_IN_COMPLEX(a_complex_sample),
                                TEST_IN_BOTH_DOUBLES(cooperative_teams),
