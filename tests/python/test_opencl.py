@@ -104,7 +104,7 @@ class Arrays(Case):
 
         solve, (below, diagonal), b = teamla.solve_block_tridiagonal_spd, self.blocks(4, 3, 2), self.sides(4, 3, 2)
         self.assert_as_on_the_host(lambda a, d, b: solve(a.transpose((0, 1, 3, 2))[1:], d[1:], b[1:]), below, diagonal, b)
-        self.assert_as_on_the_host(solve, *self.blocks(1, 2), self.sides(2))
+        self.assert_as_on_the_host(solve, *self.blocks(3, 1, 2), self.sides(3, 1, 2))
 
     def test_svd(self):
         for function in (linalg.svd, linalg.pinv, linalg.matrix_rank, linalg.cond):

@@ -29,18 +29,18 @@ def warn(flags: ArrayLike, problem: str, depth: int) -> None:
         warnings.warn(str(error), LinAlgWarning, stacklevel=1 + depth)
 
 
+def _check_piece(_: Place, pieces: list[Any]) -> None:
+    if not np.isfinite(pieces[0]).all():
+        raise ValueError("array must not contain infs or NaNs")
+
+
 def _refuse_not_finite(a: Array) -> None:
     """Reading a long stack can take longer than solving with it, so the cores share that too."""
-
-    def check(_: Place, pieces: list[Any]) -> None:
-        if not np.isfinite(pieces[0]).all():
-            raise ValueError("array must not contain infs or NaNs")
-
     place, stack = host_place(), a.shape[:-2]
-    if size := piece_size(stack, 0, prod(a.shape[-2:]), place.device.kind, place.device.compute_units):
-        for_each_piece(check, place, [a], stack, size)
+    if stack and (size := piece_size(stack, 0, prod(a.shape[-2:]), place.device.kind, place.device.compute_units)):
+        for_each_piece(_check_piece, place, [a], stack, size)
     else:
-        check(place, [a])
+        _check_piece(place, [a])
 
 
 def numbers(value: ArrayLike, check_finite: bool, small_integers: DType = FLOAT) -> Array:
