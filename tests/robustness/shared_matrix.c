@@ -63,23 +63,34 @@ static void each_system_gets_its_own_bits(tla_context *real, tla_type type) {
     check_disguise(real, type, (disguise){0});
 }
 
-// These may factor it again for each system. The batch is enough for lanes.
+static void check_shared_bands(tla_context *ctx, routine r, tla_type type, problem_size size, bool failing) {
+    problem given = new_problem(r, type, size);
+    if (failing) fill(block_of(given.at[0], 0, 0, given.at[0].rows, 1), NAN);
+    const problem copies = copy_of_problem(given);
+    FOR_OPERANDS (given, i) {
+        if (has_role(&given, i, OUT) || parameter_of(&given, i)->shape[1] == 'k') continue;
+        given.at[i] = matrices_of(given.at[i], 0, 1);
+        assign(copies.at[i], given.at[i]);
+    }
+    const problem expected = solved_on_host(copies);
+    for (tla_launch_shape shape = TLA_LAUNCH_TEAM; shape <= TLA_LAUNCH_SHARED; shape++) {
+        trying("%s in shape %d, n = %d%s", name_of(r), shape, (int)size.n, failing ? ", failing" : "");
+        const problem p = copy_of_problem(given);
+        assert_ok(tla_set_launch_shape(ctx, shape));
+        assert_ok(run(ctx, &p));
+        assert_same_results(p, expected);
+    }
+    release_arrays();
+}
+
+// A team, or a vector of lanes, keeps the factor for its next systems. One size is narrow, and the other goes by
+// blocks.
 static void one_banded_matrix(tla_context *ctx, tla_type type) {
     require_same_bits(ctx, type);
-    FOR_ROUTINES (r) {
-        if (!routine_at(r)->banding || !is_chosen(r)) continue;
-        trying("%s", name_of(r));
-        problem p = new_problem(r, type, (problem_size){37, 72, 69, 1, 0});
-        const problem copies = copy_of_problem(p);
-        FOR_OPERANDS (p, i) {
-            if (has_role(&p, i, OUT) || parameter_of(&p, i)->shape[1] == 'k') continue;
-            p.at[i] = matrices_of(p.at[i], 0, 1);
-            assign(copies.at[i], p.at[i]);
-        }
-        assert_ok(run(ctx, &p));
-        assert_same_results(p, solved_on_host(copies));
-        release_arrays();
-    }
+    const problem_size sizes[] = {{67, 72, 69, 1, 0}, {9, 105, 69, 2, 0}};
+    FOR_ROUTINES (r)
+        for (int i = 0; i < 4 && routine_at(r)->banding && is_chosen(r); i++)
+            check_shared_bands(ctx, r, type, sizes[i / 2], i % 2);
 }
 
 // There the arrays are copied, and subgroups do the work.
