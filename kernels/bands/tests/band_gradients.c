@@ -147,6 +147,21 @@ static void any_gradient_may_be_left_out(tla_context *ctx, tla_type type) {
     }
 }
 
+static void db_in_place_of_dx(tla_context *ctx, tla_type type) {
+    const int64_t n = 130;
+    FOR_EACH (form, narrow_forms) {
+        start_form(*form, n);
+        const band_matrix a = random_band_matrix(*form, type, 3, n);
+        const tla_array x = random_array(type, 3, n, 2);
+        const band_gradients start = random_gradients(*form, x), apart = gradients_onto(ctx, start, a, x, start.db);
+        for (size_t shape = 0; use_shape_number(ctx, shape); shape++) {
+            const band_gradients g = copy_of_gradients(start);
+            add_gradients(ctx, a, x, g.db, g.da, g.db);
+            assert_same_gradients(g, apart);
+        }
+    }
+}
+
 // The middle matrix of three fails in its last column.
 static void a_failure_adds_nothing(tla_context *ctx, tla_type type) {
     const int64_t n = 70;
@@ -167,6 +182,6 @@ static void a_failure_adds_nothing(tla_context *ctx, tla_type type) {
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_BOTH_DOUBLES(finite_differences), TEST_IN_ALL_TYPES(the_dense_formula),
                                TEST_IN_BOTH_DOUBLES(any_gradient_may_be_left_out),
-                               TEST_IN_BOTH_DOUBLES(a_failure_adds_nothing)};
+                               TEST_IN_BOTH_DOUBLES(db_in_place_of_dx), TEST_IN_BOTH_DOUBLES(a_failure_adds_nothing)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

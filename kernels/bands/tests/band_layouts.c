@@ -63,6 +63,22 @@ static void each_axis_of_a_grid(tla_context *ctx, tla_type type) {
 
 // Shared operands
 
+static void a_cholesky_factor_in_place(tla_context *ctx, tla_type type) {
+    const band_form forms[] = {{PBTRS, 0}, {PBTRS, 3}, {PBTRS, 70}, {PBTRS, 200}};
+    FOR_EACH (form, forms) {
+        start_form(*form, 150);
+        const band_matrix a = random_band_matrix(*form, type, 3, 150);
+        put(a.arrays[0], 1, 0, 140, -1);
+        const tla_band_cholesky_factor apart = band_cholesky_of(ctx, a);
+        assert_values("info", apart.info, VALUES(0, 141, 0));
+        for (size_t shape = 0; use_shape_number(ctx, shape); shape++) {
+            const tla_band_cholesky_factor f = {copy_of(a.arrays[0]), new_info(3)};
+            assert_ok(tla_band_cholesky(ctx, &f, &f.l));
+            assert_same_bits("L", f.l, apart.l);
+        }
+    }
+}
+
 static void one_matrix_for_a_batch(tla_context *ctx, tla_type type) {
     FOR_EACH (form, narrow_forms) {
         start_form(*form, POINTS);
@@ -223,6 +239,7 @@ static void the_logdet_of_a_long_matrix(tla_context *ctx, tla_type type) {
 
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_ALL_TYPES(each_axis_of_a_grid),
+                               TEST_IN_BOTH_DOUBLES(a_cholesky_factor_in_place),
                                TEST_IN_ALL_TYPES(one_matrix_for_a_batch),
                                TEST_IN_BOTH_DOUBLES(one_right_hand_side_for_a_batch),
                                TEST_IN_ALL_TYPES(strides_of_zero),

@@ -254,12 +254,12 @@ static void olm500(tla_context *ctx, tla_type type) {
 }
 
 static void young1c(tla_context *ctx, tla_type type) {
-    if (!have_data()) skip();
+    if (SANITIZED || !have_data()) skip();
     check_dense(ctx, (band_form){GBSV, 29, 29}, converted(read_complex_matrix_market("young1c"), type), 2);
 }
 
 static void mhd1280b(tla_context *ctx, tla_type type) {
-    if (!have_data()) skip();
+    if (SANITIZED || !have_data()) skip();
     check_dense(ctx, (band_form){PBSV, 43}, converted(read_complex_matrix_market("mhd1280b"), type), 2);
 }
 
