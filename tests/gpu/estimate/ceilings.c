@@ -22,11 +22,12 @@ typedef struct {
 // A new row may end after its sizes.
 static row read_row(const char *line) {
     row r = {.routine = ""};
-    char type[4] = "";
+    char type[5] = "";
     int length = 0;
-    sscanf(line, "%31s %3s%n", r.routine, type, &length);
+    sscanf(line, "%31s %4s%n", r.routine, type, &length);
     char *rest = (char *)line + length;
-    r.request.type = strcmp(type, "f32") == 0 ? TLA_F32 : TLA_F64;
+    r.request.type = strncmp(type, "f32", 3) == 0 ? TLA_F32 : TLA_F64;
+    r.request.interleaved = type[3] == 'i';
     int64_t *const sizes[] = {&r.request.m, &r.request.n, &r.request.k, &r.request.batch};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) *sizes[i] = strtol(rest, &rest, 10);
     for (int i = 0; i < FIGURES; i++) r.figures[i] = strtod(rest, &rest);
@@ -37,9 +38,9 @@ static row read_row(const char *line) {
 static void write_row(FILE *to, const row *r) {
     const request *q = &r->request;
     const double *f = r->figures;
-    fprintf(to, "%-21s %s %5" PRId64 " %5" PRId64 " %5" PRId64 " %6" PRId64 " %10.3f %12.1f %12.0f %9.0f %7.0f\n",
-            r->routine, q->type == TLA_F32 ? "f32" : "f64", q->m, q->n, q->k, q->batch, f[NS], f[INSTRUCTIONS],
-            f[BYTES], f[REGISTERS], f[SPILLED]);
+    fprintf(to, "%-21s %s%c%5" PRId64 " %5" PRId64 " %5" PRId64 " %6" PRId64 " %10.3f %12.1f %12.0f %9.0f %7.0f\n",
+            r->routine, q->type == TLA_F32 ? "f32" : "f64", q->interleaved ? 'i' : ' ', q->m, q->n, q->k, q->batch,
+            f[NS], f[INSTRUCTIONS], f[BYTES], f[REGISTERS], f[SPILLED]);
 }
 
 static row measured(row r) {

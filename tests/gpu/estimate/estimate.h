@@ -7,13 +7,14 @@
 
 #include "../machine/counts.h"
 
-// A is m x n, and there are k right-hand sides.
+// A is m x n, and there are k right-hand sides. A banded one is n x n, and has m bands or blocks of m x m.
 typedef struct {
     const char *routine;
     tla_type type;
     int64_t n, m, k;
     int64_t batch, team;  // 0 to leave the choice
     tla_launch_shape shape;
+    bool interleaved;
 } request;
 
 typedef struct {

@@ -11,10 +11,12 @@
 static const char usage[] =
     "Usage: simulate estimate ROUTINE[,ROUTINE...] N... [OPTION...]\n"
     "Runs each routine at each size on the simulated GPU, and prints its counts and an estimate of its time.\n"
-    "  -m, --rows M       A is M x N, where it may be tall (default: N)\n"
+    "  -m, --rows M       A is M x N, where it may be tall (default: N); or it has M bands, or blocks of M (default: "
+    "3)\n"
     "  -k, --columns K    the columns of B (default: 1, and N for matmul and block_sum)\n"
     "  -f, --float        single precision\n"
     "  -c, --complex      complex entries\n"
+    "  -i, --interleaved  neighbouring matrices' entries are neighbours in memory\n"
     "  -b, --batch B      the matrices (default: a number that fills the device evenly)\n"
     "  -t, --team T       force the team's size\n"
     "  -s, --shape S      force the launch shape: team, lane or shared\n"
@@ -50,19 +52,20 @@ static tla_launch_shape shape_named(const char *name) {
 
 static request read_options(int argc, char **argv) {
     static const struct option options[] = {
-        {"rows", 1, NULL, 'm'},     {"columns", 1, NULL, 'k'}, {"float", 0, NULL, 'f'}, {"batch", 1, NULL, 'b'},
-        {"team", 1, NULL, 't'},     {"shape", 1, NULL, 's'},   {"units", 1, NULL, 'u'}, {"races", 0, NULL, 'r'},
-        {"launches", 0, NULL, 'l'}, {"profile", 1, NULL, 'p'}, {"help", 0, NULL, 'h'},  {"complex", 0, NULL, 'c'},
-        {NULL, 0, NULL, 0}};
+        {"rows", 1, NULL, 'm'},        {"columns", 1, NULL, 'k'}, {"float", 0, NULL, 'f'}, {"batch", 1, NULL, 'b'},
+        {"team", 1, NULL, 't'},        {"shape", 1, NULL, 's'},   {"units", 1, NULL, 'u'}, {"races", 0, NULL, 'r'},
+        {"launches", 0, NULL, 'l'},    {"profile", 1, NULL, 'p'}, {"help", 0, NULL, 'h'},  {"complex", 0, NULL, 'c'},
+        {"interleaved", 0, NULL, 'i'}, {NULL, 0, NULL, 0}};
     bool has_complex_entries = false;
     request r = {.type = TLA_F64};
     setenv("TEAMLA_SIM_RACES", "0", 0);
-    for (int option; (option = getopt_long(argc, argv, "m:k:fcb:t:s:u:rlp:h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "m:k:fcib:t:s:u:rlp:h", options, NULL)) != -1;) {
         switch (option) {
         case 'm': r.m = number(optarg); break;
         case 'k': r.k = number(optarg); break;
         case 'f': r.type = TLA_F32; break;
         case 'c': has_complex_entries = true; break;
+        case 'i': r.interleaved = true; break;
         case 'b': r.batch = number(optarg); break;
         case 't': r.team = number(optarg); break;
         case 's': r.shape = shape_named(optarg); break;
@@ -80,17 +83,19 @@ static request read_options(int argc, char **argv) {
 }
 
 static void print_heading(void) {
-    printf("%-21s %4s %9s %8s %7s | %9s %4s %5s %8s %9s %9s %9s %8s %7s | %4s %6s %6s %5s %4s %7s %8s %6s\n", "routine",
+    printf("%-27s %4s %9s %8s %7s | %9s %4s %5s %8s %9s %9s %9s %8s %7s | %4s %6s %6s %5s %4s %7s %8s %6s\n", "routine",
            "n", "est. ns", "move ns", "TFLOP/s", "instr", "f64%", "lanes", "barriers", "global B", "L2 B", "DRAM B",
            "conflict", "stack", "regs", "spill", "local", "warps", "team", "compile", "launches", "batch");
 }
+
+static int decimals_of(double ns) { return ns < 1 ? 3 : ns < 100 ? 2 : 0; }
 
 // The middle columns are for each matrix.
 static void print_row(request r, const measurement *m) {
     const counts *c = &m->counts;
     const double batch = (double)m->batch, instructions = (double)c->instructions;
-    printf("%-21s %4" PRId64 " %9.*f %8.*f %7.2f | ", r.routine, r.n, m->ns < 100 ? 2 : 0, m->ns,
-           m->moving_ns < 100 ? 2 : 0, m->moving_ns, m->operations / m->ns / 1000);
+    printf("%-27s %4" PRId64 " %9.*f %8.*f %7.2f | ", r.routine, r.n, decimals_of(m->ns), m->ns,
+           decimals_of(m->moving_ns), m->moving_ns, m->operations / m->ns / 1000);
     printf("%9.0f %4.0f %5.1f %8.1f %9.0f %9.0f %9.0f %8.0f %7.0f | ", instructions / batch,
            100 * (double)c->f64_instructions / instructions, (double)c->active_lanes / instructions,
            (double)c->barriers / batch, (double)c->global_bytes / batch, (double)c->l2_bytes / batch,

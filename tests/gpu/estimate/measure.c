@@ -7,7 +7,7 @@
 #include "pipeline.h"
 
 // A batch is this many times what one multiprocessor holds, or once that if its matrices are large.
-enum { WAVES = 4, LARGE_ENTRIES = 300 * 300 };
+enum { WAVES = 4, LARGE_ENTRIES = 300 * 300, LANES = 64 };
 static const double dram_bytes_a_ns = 3000;
 
 static const char user_kernel[] =
@@ -70,27 +70,52 @@ static double random_entry(int64_t matrix, int64_t row, int64_t col) {
 }
 
 // The counts in ceilings.txt depend on the inputs, so these stay as they are.
-static void fill(const tla_array *a, int64_t input, bool definite) {
+static void fill(const tla_array *a, int64_t input, const parameter *p, const teamla_sizes *sizes) {
     enum { INPUTS = 8 };
     FOR_ENTRIES (*a, m, i, j) dense_set(a, m, i, j, random_entry(m * INPUTS + input, i, j));
-    const tla_array transposed = tla_transposed(*a);
-    if (definite) make_symmetric(&transposed, (double)a->cols + 1);
+    if (!(p->role & DOMINANT)) return;
+    if (!p->place) {
+        const tla_array transposed = tla_transposed(*a);
+        make_symmetric(&transposed, (double)a->cols + 1);
+        return;
+    }
+    const double above_any_row_sum = 3 * (double)(a->rows < a->cols ? a->rows : a->cols);
+    FOR_ENTRIES (*a, m, i, j) {
+        const entry_place e = place_of(p, sizes, i, j);
+        if (e.row == e.col) dense_set(a, m, i, j, above_any_row_sum);
+    }
+}
+
+static void interleave(tla_array *a) {
+    a->batch_stride = 1;
+    a->col_stride = a->batch;
+    a->row_stride = a->cols * a->batch;
+}
+
+// General bands have as many above the diagonal as below, or one more.
+static teamla_sizes sizes_of(const check_routine *routine, request r) {
+    if (!routine->banding) return (teamla_sizes){r.batch, r.m, r.n, r.k, r.m};
+    if (strstr(routine->name, "block")) return (teamla_sizes){r.batch, r.n, r.n, r.k, r.m};
+    return (teamla_sizes){r.batch, r.m, r.n, r.k, routine->banding->hermitian ? 0 : (r.m - 1) / 2};
 }
 
 // Adds the routine's operands. Those that another routine makes under the same name, as a factor's, come from a call of
 // that one, and the other inputs are random.
-static void prepare(tla_context *host, pipeline *p, const check_routine *r, int *inputs) {  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static void prepare(tla_context *host, pipeline *p, const check_routine *r, bool interleaved, int *inputs) {
     for (const parameter *own = r->parameters; own->name; own++) {
         const check_routine *maker = maker_of(own->source);
         if (!maker || strcmp(strchr(own->source, ':') + 1, own->name) != 0 || operand_named(p, own->name).type)
             continue;
-        prepare(host, p, maker, inputs);
+        prepare(host, p, maker, interleaved, inputs);
         must(call_in_pipeline(host, maker, p));
     }
     const int first = p->count;
     add_operands(p, r);
-    for (int i = first; i < p->count; i++)
-        if (is_given(p, i)) fill(&p->arrays[i], (*inputs)++, p->parameters[i]->role & DOMINANT);
+    for (int i = first; i < p->count; i++) {
+        if (interleaved) interleave(&p->arrays[i]);
+        if (is_given(p, i)) fill(&p->arrays[i], (*inputs)++, p->parameters[i], &p->sizes);
+    }
 }
 
 static bool are_the_same(tla_context *ctx, const pipeline *on_host, const pipeline *placed) {
@@ -157,8 +182,8 @@ static measurement measure_batch(tla_context *ctx, tla_context *host, const subj
     must(tla_describe(ctx, &device));
     take_counts_function *take_counts = find_take_counts(&device);
 
-    pipeline p = {{r.batch, r.m, r.n, r.k, r.m}, r.type};
-    prepare(host, &p, &what->routine, &(int){0});
+    pipeline p = {sizes_of(&what->routine, r), r.type};
+    prepare(host, &p, &what->routine, r.interleaved, &(int){0});
     const pipeline placed = upload_pipeline(ctx, p);
     must(call_in_pipeline(host, &what->routine, &p));
 
@@ -190,6 +215,7 @@ static measurement measure_full(tla_context *ctx, tla_context *host, const subje
     must(tla_describe(ctx, &device));
     const int64_t entries = r.m * r.n;
     r.batch = device.compute_units * (entries <= 256 ? 1024 : entries <= 1024 ? 256 : entries <= 4096 ? 32 : 4);
+    if (what->routine.banding) r.batch = device.compute_units * LANES;  // however long, they may go by lanes
     const measurement first = measure_batch(ctx, host, what, r);
     const counts *c = &first.counts;
     const int64_t resident = c->resident_warps / ((c->group_size + 31) / 32) * device.compute_units;
@@ -213,6 +239,7 @@ static subject subject_named(const char *name) {
 measurement measure(request r) {
     const subject what = subject_named(r.routine);
     if (what.statement && is_complex(r.type)) give_up("the team_ routines are estimated only for reals");
+    if (what.statement && r.interleaved) give_up("the team_ routines take no interleaved batch");
     tla_context *ctx = NULL, *host = NULL;
     setenv("TEAMLA_CHECK_KERNELS", "0", 1);  // or else the trials' launches would be counted
     if (tla_open(&ctx, "simulated") != TLA_OK) give_up("the simulator is not there: start this with `simulate`");
@@ -227,7 +254,7 @@ measurement measure(request r) {
 
 request with_defaults(request r) {
     const bool is_product = strcmp(r.routine, "matmul") == 0 || strcmp(r.routine, "block_sum") == 0;
-    if (!r.m) r.m = r.n;
+    if (!r.m) r.m = subject_named(r.routine).routine.banding ? 3 : r.n;
     if (!r.k) r.k = is_product ? r.n : 1;
     return r;
 }
