@@ -24,7 +24,7 @@ static const char usage[] =
     "  --width LIST      a band solve's bands on each side, or the sizes of its blocks, such as 2,16\n"
     "  --matrix M        for tridiagonal and banded: dominant (diagonally), pivoting or both\n"
     "  --rhs K           right-hand sides\n"
-    "  --batch COUNT     matrices (default: 32 MB, or 4 of costly work; on a GPU 1 GiB, or what fits);\n"
+    "  --batch COUNT     matrices (default: 32 MB, or less of costly work; on a GPU 1 GiB, or what fits);\n"
     "                    with fewer than cores, a peer uses threads\n"
     "  --memory MB       the most that a row may take of a GPU (default: three quarters of what is free)\n"
     "  --part P          keep to the rows of small matrices (up to 64 x 64) and latency, or to the large and start\n"

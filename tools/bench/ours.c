@@ -1,6 +1,7 @@
 #include "ours.h"
 
 #include <err.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -170,27 +171,56 @@ double time_ours(ours *o, clockid_t clock) {
     return stop_stopwatch(&s, &o->status);
 }
 
-// Memory moves by cache lines, so one byte of each costs the traffic of all. A solve only reads its A.
+// One operand's part of a pass over memory, which takes `share` bytes of it in each step.
+typedef struct {
+    volatile unsigned char *bytes;
+    size_t count, share, done;
+    bool writes;
+} stream;
+
+// Memory moves by cache lines, so one byte of each costs the traffic of all.
+static void advance(stream *s, size_t step) {
+    const size_t line = 64, stop = step * s->share < s->count ? step * s->share : s->count;
+    volatile unsigned char *const bytes = s->bytes;
+    size_t at = s->done;
+    if (s->writes)
+        for (; at < stop; at += line) bytes[at]++;
+    else
+        for (; at < stop; at += line) (void)bytes[at];
+    s->done = at;
+}
+
+typedef struct {
+    const batch *batch;
+    clockid_t clock;
+} memory_pass;
+
+// The operands go side by side, since a core fetches several streams faster than one. A solve only reads its A. Each
+// part times itself, as a peer's do, and returns its share of the mean in nanoseconds.
 static int64_t touch_part(const void *data, int64_t begin, int64_t end) {
-    const batch *b = data;
-    const size_t line = 64;
-    int64_t sum = 0;
+    const memory_pass *pass = data;
+    const batch *b = pass->batch;
+    const size_t matrices = (size_t)(end - begin), inputs_a_step = 2048;
+    const size_t steps = matrices * bytes_of_inputs(&b->problem) / inputs_a_step + 1;
+    stream streams[D + 1], *unused = streams;
     for (operand which = A; which <= D; which++) {
-        const bool writes = which == b->answer || which == D;
-        volatile unsigned char *bytes = matrix_at(b, which, begin);
-        const size_t count = b->stride[which] * (size_t)(end - begin);
-        for (size_t at = 0; at < count; at += line) sum += writes ? ++bytes[at] : bytes[at];
+        const size_t count = b->stride[which] * matrices;
+        if (count)
+            *unused++ =
+                (stream){matrix_at(b, which, begin), count, count / steps + 1, 0, which == b->answer || which == D};
     }
-    return sum;
+    const double start = seconds_on(pass->clock);
+    for (size_t step = 1; step <= steps; step++)
+        for (stream *s = streams; s < unused; s++) advance(s, step);
+    return llround(1e9 * (seconds_on(pass->clock) - start) * (double)matrices / (double)b->problem.batch);
 }
 
 double time_memory_pass(ours *o, clockid_t clock) {
     restore_ours(o);
-    const stopwatch s = start_stopwatch(o->context, o->resident, clock);
-    if (o->resident)
-        copy_inputs(o, o->saved, o->buffers);
-    else
-        in_parallel(o->batch.problem.batch, touch_part, &o->batch);
+    if (!o->resident)
+        return 1e-9 * (double)in_parallel(o->batch.problem.batch, touch_part, &(memory_pass){&o->batch, clock});
+    const stopwatch s = start_stopwatch(o->context, true, clock);
+    copy_inputs(o, o->saved, o->buffers);
     return stop_stopwatch(&s, &o->status);
 }
 

@@ -90,7 +90,8 @@ static int64_t counted_bytes(const problem *p) {
 }
 
 int64_t usual_batch(const problem *p, int cores) {
-    const int64_t bytes = (works[p->work].costly ? 4 : 32) << 20;
+    const bool has_slow_peer = is_banded(p->work) && p->work != TRIDIAGONAL;
+    const int64_t bytes = (works[p->work].costly ? 4 : has_slow_peer ? 16 : 32) << 20;
     const int64_t each_core = bytes / counted_bytes(p) / cores;
     return cores * (each_core > 0 ? each_core : 1);
 }

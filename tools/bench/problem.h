@@ -121,7 +121,7 @@ size_t bytes_of_inputs(const problem *p);  // of one matrix
 double problem_flops(const problem *p);    // of the whole batch
 
 // About 32 MB of A, or of B if that is larger, in a multiple of `cores`. Costly work gets 4 MB. For a band
-// solve, all inputs count together.
+// solve all inputs count together, and those that race gbsv or pbsv get 16 MB.
 int64_t usual_batch(const problem *p, int cores);
 
 // At least 1 GiB of the same, which is beyond any GPU's cache and takes far longer than a launch.
