@@ -6,8 +6,27 @@
 // them.
 
 #define TLA_SUSPECT_FROM (TLA_BITS == 32 ? 1 << 5 : 1 << 20)  // times smaller. The rest allows for a large w
-#define TLA_REACH_COLS 128                                    // whose u local memory holds at once
-#define TLA_REACH_ROWS (TLA_INERTIA_ROWS / TLA_PARTS)         // of w, two of which it holds too
+#define TLA_SIZED_COLS 1024                                   // whose sizes local memory holds at once
+#define TLA_LEAST_U_BYTES 2048                                // that w must leave of it
+
+// A row of L^-1, which is in the caller's work if there is any, and else in local memory.
+typedef struct {
+    TLA_SPACE tla_entry *work;
+    TLA_LOCAL tla_entry *in_local;
+} TLA(inverse_row);
+
+TLA_INLINE tla_entry TLA(entry_of_w)(TLA(inverse_row) w, int k) { return w.work ? w.work[k] : w.in_local[k]; }
+
+TLA_INLINE tla_vector TLA(load_w)(TLA(inverse_row) w, int k, int end) {
+    return w.work ? tla_load_lanes(w.work + k, 0, end - k) : TLA_L(load_lanes)(w.in_local + k, 0, end - k);
+}
+
+TLA_INLINE void TLA(store_w)(TLA(inverse_row) w, int k, int end, tla_vector x) {
+    if (w.work)
+        tla_store_lanes(w.work + k, 0, end - k, x);
+    else
+        TLA_L(store_lanes)(w.in_local + k, 0, end - k, x);
+}
 
 // For a pair, that of its entry off the diagonal. A branch here would be mispredicted.
 TLA_INLINE tla_real TLA(size_of_pivot)(TLA_P(row_of_d) d) {
@@ -21,9 +40,9 @@ TLA_INLINE tla_real TLA(largest_in_row_of_d)(TLA_P(row_of_d) d) {
 }
 
 TLA_INLINE void TLA(mark_suspects)(tla_team team, tla_matrix a, TLA_LOCAL char *suspect) {
-    TLA_LOCAL tla_real *sizes = TLA_RP(take)(&team, TLA_REACH_ROWS);
-    for (int first = 0; first < a.cols; first += TLA_REACH_ROWS) {
-        const int cols = tla_min(TLA_REACH_ROWS, a.cols - first);
+    TLA_LOCAL tla_real *sizes = TLA_RP(take)(&team, TLA_SIZED_COLS);
+    for (int first = 0; first < a.cols; first += TLA_SIZED_COLS) {
+        const int cols = tla_min(TLA_SIZED_COLS, a.cols - first);
         for (int k = tla_rank(team); k < cols; k += tla_size(team))
             sizes[k] = TLA(largest_in_row_of_d)(TLA(row_of_d_in)(a, false, first + k));
         tla_sync();
@@ -42,29 +61,28 @@ TLA_INLINE void TLA(mark_suspects)(tla_team team, tla_matrix a, TLA_LOCAL char *
     }
 }
 
-// w becomes a row of the inverse of the unit lower triangle l.
-TLA_FUNCTION void TLA(row_of_inverse)(tla_team team, tla_matrix l, int row, TLA_LOCAL tla_entry *w) {
-    for (int k = tla_rank(team); k < l.cols; k += tla_size(team)) w[k] = TLA_P(from_real)((tla_real)(k == row));
+// w gets these columns of a row of the inverse of the unit lower triangle l.
+TLA_FUNCTION void TLA(row_of_inverse)(tla_team team, tla_matrix l, int row, tla_range cols, TLA(inverse_row) w) {
+    const int own = cols.from + tla_rank(team) * TLA_WIDTH, step = tla_size(team) * TLA_WIDTH;
+    for (int k = own; k < cols.to; k += step)
+        TLA(store_w)(w, k, cols.to, tla_select(tla_lanes() == row - k, TLA_V(one)(), tla_splat(0)));
     tla_sync();
-    for (int done = 0; done < row; done++) {
+    for (int done = 0; done < row - cols.from; done++) {
         const int i = row - done;
-        const tla_vector known = tla_splat(w[i]);
-        for (int k = tla_rank(team) * TLA_WIDTH; k < i; k += tla_size(team) * TLA_WIDTH) {
-            const tla_vector entries = tla_load_lanes(tla_at(l, i, k), 0, i - k);
-            TLA_L(store_lanes)(w + k, 0, i - k, tla_vfnma(known, entries, TLA_L(load_lanes)(w + k, 0, i - k)));
-        }
+        const tla_vector known = tla_splat(TLA(entry_of_w)(w, i));
+        for (int k = own; k < i; k += step)
+            TLA(store_w)(w, k, i, tla_vfnma(known, tla_load_lanes(tla_at(l, i, k), 0, i - k), TLA(load_w)(w, k, i)));
         tla_sync();
     }
 }
 
-// Entries of u from `col` on, for a w that has these rows. Roundings add up as the root of the terms' squares. The mean
-// of their sum and their largest is a little above that, and cannot overflow as soon.
-TLA_INLINE tla_reals TLA(reach_of)(tla_matrix a, tla_range rows, const TLA_LOCAL tla_entry *w, int col) {
-    tla_reals sum =
-        col < rows.from ? tla_rsplat(0) : tla_vabs(TLA_L(load_lanes)(w + (col - rows.from), 0, rows.to - col));
-    tla_reals largest = sum;
-    for (int i = tla_max(rows.from, col + 1); i < rows.to; i++) {
-        const tla_vector term = tla_vmul(tla_splat(w[i - rows.from]), tla_load_lanes(tla_at(a, i, col), 0, i - col));
+// Entries of u from `col` on, for a w that has `end` entries. Roundings add up as the root of the terms' squares. The
+// mean of their sum and their largest is a little above that, and cannot overflow as soon.
+TLA_INLINE tla_reals TLA(reach_of)(tla_matrix a, TLA(inverse_row) w, int col, int end) {
+    tla_reals sum = tla_vabs(TLA(load_w)(w, col, end)), largest = sum;
+    for (int i = col + 1; i < end; i++) {
+        const tla_vector term =
+            tla_vmul(tla_splat(TLA(entry_of_w)(w, i)), tla_load_lanes(tla_at(a, i, col), 0, i - col));
         sum += tla_vabs(term);
         largest = TLA_V(outweigh)(largest, term);
     }
@@ -78,23 +96,26 @@ TLA_INLINE tla_real TLA(add_share)(tla_real sum, tla_real u, tla_entry entry, tl
     return tla_rfma(tla_rmul(u, own) / root, tla_rmul(v, own) / root, sum);
 }
 
-// Whether D's entry (j, j + off), which is not zero, is only rounding. `off` is 0 or 1, and w holds two rows.
-TLA_FUNCTION bool TLA(is_only_rounding)(tla_team team, tla_matrix a, int j, int off, TLA_LOCAL tla_entry *w) {
-    const int end = j + off + 1, apart = off * TLA_REACH_COLS;
-    const tla_range rows = {tla_round_up(tla_max(end - TLA_REACH_ROWS, 0), TLA_DOT_LANES), end};
-    const tla_matrix corner = tla_block(a, rows.from, rows.from, end - rows.from, end - rows.from);
-    TLA_LOCAL tla_real *u = TLA_RP(take)(&team, 2 * TLA_REACH_COLS);
-    TLA_ROLLED
-    for (int i = 0; i <= off; i++) TLA(row_of_inverse)(team, corner, j + i - rows.from, w + i * TLA_REACH_ROWS);
+// Whether D's entry (j, j + off), which is not zero, is only rounding. `off` is 0 or 1. The two rows of a pair take
+// turns in w, for as many columns of u as local memory holds.
+// NOLINTNEXTLINE(readability-non-const-parameter): w writes to `work`
+TLA_FUNCTION bool TLA(is_only_rounding)(tla_team team, tla_matrix a, int j, int off, TLA_SPACE tla_entry *work) {
+    const int end = j + off + 1;
+    const TLA(inverse_row) w = {work, TLA_P(take)(&team, work ? 0 : end)};
+    const int width = team.scratch_bytes / 128 * (64 / (int)sizeof(tla_real)), apart = off * width;
+    TLA_LOCAL tla_real *u = TLA_RP(take)(&team, 2 * width);
     const TLA_P(row_of_d) own = TLA(row_of_d_in)(a, false, j);
     const tla_real root = tla_sqrt(off ? tla_abs(own.after) : tla_rabs(own.diagonal));
     tla_real sum = 0, left_before = 0, right_before = 0;
-    for (int first = 0; first < end; first += TLA_REACH_COLS) {
-        const int cols = tla_min(TLA_REACH_COLS, end - first);
-        for (int k = tla_rank(team) * TLA_WIDTH; k < cols; k += tla_size(team) * TLA_WIDTH)
-            for (int i = 0; i <= off; i++)
-                TLA_RL(store)(u + i * apart + k, TLA(reach_of)(a, rows, w + i * TLA_REACH_ROWS, first + k));
-        tla_sync();
+    for (int first = 0; first < end; first += width) {
+        const int cols = tla_min(width, end - first);
+        TLA_ROLLED
+        for (int i = 0; i <= off; i++) {
+            TLA_WHEN (off || first == 0) TLA(row_of_inverse)(team, a, j + i, TLA_MAKE(tla_range){first, end}, w);
+            for (int k = tla_rank(team) * TLA_WIDTH; k < cols; k += tla_size(team) * TLA_WIDTH)
+                TLA_RL(store)(u + i * apart + k, TLA(reach_of)(a, w, first + k, end));
+            tla_sync();
+        }
         for (int k = 0; k < cols; k++) {
             const TLA_P(row_of_d) d = TLA(row_of_d_in)(a, false, first + k);
             const tla_real left = u[k], right = u[apart + k];
@@ -140,10 +161,11 @@ TLA_FUNCTION bool TLA(is_coupled)(tla_matrix a, int j, const TLA_LOCAL char *sus
 
 // Counts the positive, negative and zero eigenvalues. A D that is not finite, or whose pairs overlap, has none.
 // A pair has one of each sign, unless its entry off the diagonal is only rounding: that splits it into single pivots.
-TLA_FUNCTION void TLA(ldl_inertia)(tla_team team, tla_matrix a, TLA_SPACE int *counts) {
+// `work` is n entries, or null. Without it, a suspect whose w is too long for local memory leaves all counts 0 too.
+TLA_FUNCTION void TLA(ldl_inertia)(tla_team team, tla_matrix a, TLA_SPACE int *counts, TLA_SPACE tla_entry *work) {
     TLA_LOCAL char *suspect = (TLA_LOCAL char *)tla_take_bytes(&team, a.rows);
     TLA(mark_suspects)(team, a, suspect);
-    TLA_LOCAL tla_entry *w = TLA_P(take)(&team, 2 * TLA_REACH_ROWS);
+    const int longest_w = work ? a.cols : (team.scratch_bytes - TLA_LEAST_U_BYTES) / (int)sizeof(tla_entry);
     int positive = 0, negative = 0, sound = 1;
     bool split = false;    // whether row j belongs to a pair that is split
     bool coupled = false;  // from a coupled pivot on, every sign counts
@@ -152,11 +174,13 @@ TLA_FUNCTION void TLA(ldl_inertia)(tla_team team, tla_matrix a, TLA_SPACE int *c
         const int opens = TLA_P(begins_pair)(d), closes = TLA_P(ends_pair)(d);
         const tla_real diagonal = d.diagonal;
         bool vanishes = false;
-        if (split || ((suspect[j] | suspect[j + opens]) && !coupled)) {
-            const bool is_rounding = !closes && (opens || diagonal != 0) && TLA(is_only_rounding)(team, a, j, opens, w);
+        if ((split || ((suspect[j] | suspect[j + opens]) && !coupled)) && sound) {
+            const bool in_doubt = !closes && (opens || diagonal != 0);
+            sound = !in_doubt || j + opens < longest_w;
+            const bool is_rounding = in_doubt && sound && TLA(is_only_rounding)(team, a, j, opens, work);
             coupled |= is_rounding && TLA(is_coupled)(a, j, suspect);
             split |= is_rounding && opens && !coupled;
-            vanishes = split ? diagonal != 0 && TLA(is_only_rounding)(team, a, j, 0, w) : is_rounding && !coupled;
+            vanishes = split ? diagonal != 0 && TLA(is_only_rounding)(team, a, j, 0, work) : is_rounding && !coupled;
         }
         // Signs and pairs come at random, so they are counted without a branch.
         const int paired = (opens | closes) & (split == 0), single = (paired | vanishes) == 0;

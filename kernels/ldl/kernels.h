@@ -45,7 +45,7 @@ TLA_KERNEL(solve_symmetric, 1)
 
 TLA_INLINE void entry_ldl_inertia(tla_team team, const tla_task *task) {
     tla_preload(team, task, LDL_FACTOR);
-    TLA(ldl_inertia)(team, tla_argument(task, LDL_FACTOR), tla_integers(task, LDL_COUNTS));
+    TLA(ldl_inertia)(team, tla_argument(task, LDL_FACTOR), tla_integers(task, LDL_COUNTS), ldl_work(task));
 }
 TLA_KERNEL(ldl_inertia, 1)
 

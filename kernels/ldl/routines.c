@@ -66,8 +66,11 @@ tla_status tla_ldl_solve(tla_context *ctx, const tla_ldl_factor *f, const tla_ar
     return RUN(ctx, &ldl_solve, {MEMBERS(f), b, x});
 }
 
+static int64_t inertia_work(const teamla_sizes *s) { return s->n + 1; }
+
 static const teamla_routine ldl_inertia = {
-    .parameters = {FACTOR(READS), [LDL_COUNTS] = {"counts", SHAPE(3, 1), WRITES | PACKED, INTEGERS}},
+    .parameters = {FACTOR(READS), [LDL_COUNTS] = {"counts", SHAPE(3, 1), WRITES | PACKED, INTEGERS},
+                   [LDL_WORK] = WORK(inertia_work)},
     .arguments = {FACTOR_ARGUMENTS, LDL_COUNTS},
     .methods = {BY_TEAM(ldl_inertia)},
     .flops = diagonal_flops,

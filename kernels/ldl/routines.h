@@ -6,11 +6,8 @@
 
 #define TLA_WITH_LDL
 
-// Changing one of these changes results' bits.
-enum {
-    TLA_LDL_PANEL = 32,      // columns of LDL' between two updates; the lanes' matrices are one panel
-    TLA_INERTIA_ROWS = 1024  // before a pivot, through which the growth of its rounding is followed
-};
+// The columns of LDL' between two updates; the lanes' matrices are one panel. Changing it changes results' bits.
+enum { TLA_LDL_PANEL = 32 };
 
 // A panel can end a pair.
 #define TLA_LDL_ROWS(n) ((n) < 33 ? (n) : 33)

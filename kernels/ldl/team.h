@@ -174,7 +174,7 @@ TLA_INLINE void TLA(team_ldl_solve)(tla_team team, TLA(ldl) f, tla_matrix b, tla
 // `counts` holds three.
 TLA_INLINE void TLA(team_ldl_inertia)(tla_team team, TLA(ldl) f, TLA_SPACE int *counts) {
     TLA_SHAPES(TLA_IS(f.a, n, n));
-    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &counts}})) TLA(ldl_inertia)(team, f.a, counts);
+    if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &counts}})) TLA(ldl_inertia)(team, f.a, counts, 0);
     tla_barrier();
 }
 

@@ -15,6 +15,9 @@ enum {
     TLA_PIVOTED_PANEL = 16  // reflectors that pivoted QR puts off, above TLA_LANE_MAX_N columns
 };
 
+// The probes that one search for a dependent column follows.
+enum { TLA_GREEDY_PROBE, TLA_RANDOM_PROBE, TLA_BOTH_PROBES };
+
 // Complex blocks and strips have half as many columns. They then take the memory and the registers of real ones, and a
 // block still does as much arithmetic for each byte that it moves.
 #define TLA_WHOLE_BLOCK (TLA_QR_BLOCK / TLA_PARTS)

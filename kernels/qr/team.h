@@ -161,8 +161,11 @@ TLA_INLINE void TLA(team_qr_solve)(tla_team team, TLA(qr) f, tla_matrix b, tla_m
 TLA_INLINE void TLA(team_qr_gram_solve)(tla_team team, TLA(qr) f, tla_matrix b, tla_matrix x) {
     TLA_SHAPES(TLA_IS_TALL(f.a, m, n) && TLA_IS(b, n, k) && TLA_IS(x, n, k));
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&f, &b, &x}})) {
+        bool dependent = false;
+        TLA_WHEN (*f.info == 0 && x.cols > 0)
+            dependent = TLA(may_be_dependent)(team, f.a, TLA(columns_of)(x, 0, 1), x.data == b.data);
         TLA(qr_gram_solve)(team, f, b, x);
-        TLA(spoil_if_dependent)(team, f, 0, x);
+        TLA_WHEN (dependent) TLA(fill)(team, x, 0, TLA_P(nan)());
     }
     tla_barrier();
 }

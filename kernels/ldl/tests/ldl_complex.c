@@ -1,6 +1,16 @@
 // Hermitian LDL' and what is built on it, against LAPACK's zhetrf, exact cases and finite differences.
 #include <lapacke.h>
 
+// The team forms as plain C: this family's alone, which are quick to compile and to lint.
+#define TLA_COMPACT
+#define TLA_NO_F32
+#define TLA_WITH_C128
+#include <teamla/kernels/batch/job.h>
+
+#include <teamla/kernels/ldl/routines.h>
+
+#include <teamla/kernel.h>
+
 #include "oracle.h"
 
 // The lower triangle, with NaN in all that is not to be read.
@@ -104,6 +114,45 @@ static void the_inertia_of_singular_matrices(tla_context *ctx, tla_type type) {
     }
 }
 
+// The factor of a small matrix, with an identity before its last pivot, of `last` rows, that brings its order to n.
+static tla_ldl_factor spread_out(tla_context *ctx, tla_array small, int64_t last, int64_t n) {
+    const tla_ldl_factor f = factor(ctx, small);
+    const tla_array a = identity(type_of(small), n);
+    const int64_t front = small.rows - last, gap = n - small.rows;
+    FOR_ENTRIES (small, m, i, j)
+        put_complex(a, m, i < front ? i : i + gap, j < front ? j : j + gap, get_complex(f.a, m, i, j));
+    return (tla_ldl_factor){a, zeros(TLA_I32, 1, n, 1), f.info};
+}
+
+static tla_array inertia_in_team(tla_ldl_factor f, int local_bytes) {
+    static tla_team_memory memory;
+    const int n = (int)f.a.rows;
+    const tla_array counts = new_array(TLA_I32, 1, 3, 1);
+    const tla_ldl_c128 own = {tla_view_c128(f.a.data, n, n), f.piv.data, f.info.data};
+    tla_team_ldl_inertia_c128(tla_team_with(&memory, local_bytes), own, counts.data);
+    return counts;
+}
+
+// G is exactly singular, and its first two rows are nearly equal, which magnifies the rounding of its last pivot. In
+// [0 G; G 0] that is a pair. A team with a GPU's local memory can follow it, and one with less must give no counts.
+static void rounding_is_followed_from_the_first_rows(tla_context *ctx, tla_type type) {
+    enum { N = 1100, GPU_BYTES = 24576, TOO_FEW_BYTES = 16384 };
+    const tla_array x = COMPLEX_MATRIX(3, 2, 301, 100 * I, 302, 102 * I, 1, 2 * I);
+    const tla_array g = converted(times(x, adjoint_of(x)), type), paired = zeros(type, 1, 6, 6);
+    assign(block_of(paired, 3, 0, 3, 3), g);
+    for (int last = 1; last <= 2; last++) {
+        const tla_ldl_factor f = spread_out(ctx, last == 1 ? g : paired, last, N);
+        const tla_array counts = new_array(TLA_I32, 1, 3, 1);
+        const int negative = last == 1 ? 0 : 2;
+        assert_all("info", f.info, 0);
+        assert_ok(tla_ldl_inertia(ctx, &f, &counts));
+        assert_values("the inertia", counts, VALUES(N - negative - last, negative, last));
+        if (type != TLA_C128) continue;
+        assert_same_bits("the team's", inertia_in_team(f, GPU_BYTES), counts);
+        assert_all("that of a team without room", inertia_in_team(f, TOO_FEW_BYTES), 0);
+    }
+}
+
 // The real part of dX's inner product with X = A \ B, by LAPACK. `system` is [A B], with one entry moved.
 static double loss(tla_array system, tla_array dx, int64_t row, int64_t col, double complex step) {
     const int n = (int)dx.rows, k = (int)dx.cols;
@@ -150,6 +199,7 @@ static void the_gradient_is_that_of_finite_differences(tla_context *ctx, tla_typ
 int main(int argc, char **argv) {
     const test_case cases[] = {TEST_IN_COMPLEX(exact_cases), TEST_IN_COMPLEX(the_pivots_are_lapacks),
                                TEST_IN_COMPLEX(the_inertia_of_singular_matrices),
+                               TEST_IN_COMPLEX(rounding_is_followed_from_the_first_rows),
                                TEST_IN_COMPLEX(the_gradient_is_that_of_finite_differences)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -1,6 +1,16 @@
 // What is particular to complex QR: zgeqrf's format, reflectors that only turn a phase, and the order of each product.
 #include <lapacke.h>
 
+// The team forms as plain C: this family's alone, which are quick to compile and to lint.
+#define TLA_COMPACT
+#define TLA_NO_F32
+#define TLA_WITH_C128
+#include <teamla/kernels/batch/job.h>
+
+#include <teamla/kernels/qr/routines.h>
+
+#include <teamla/kernel.h>
+
 #include "oracle.h"
 
 typedef struct {
@@ -120,6 +130,37 @@ static void a_column_that_is_i_times_another_is_dependent(tla_context *ctx, tla_
     }
 }
 
+static void gram_solve_in_team(tla_qr_factor f, tla_array b, tla_array x) {
+    TLA_TEAM(team);
+    const int m = (int)f.a.rows, n = (int)f.a.cols, k = (int)b.cols;
+    const tla_qr_c128 without_work = {tla_view_c128(f.a.data, m, n), f.tau.data, NULL, f.info.data};
+    tla_team_qr_gram_solve_c128(team, without_work, tla_view_c128(b.data, n, k), tla_view_c128(x.data, n, k));
+}
+
+// The last column is the difference of the first two, which are nearly equal and lie in an earlier strip. As its
+// distance from that grows, the team form must stop giving NaN just where the host's call does.
+static void the_team_form_sees_across_strips(tla_context *ctx, tla_type type) {
+    enum { M = 280, N = 270 };
+    const tla_array a = random_array(type, 1, M, N), b = random_array(type, 1, N, 2);
+    for (int64_t i = 0; i < M; i++) {
+        put_complex(a, 0, i, N - 1, get_complex(a, 0, i, 1));
+        put_complex(a, 0, i, 1, get_complex(a, 0, i, 0) + 1e-6 * get_complex(a, 0, i, 1));
+    }
+    const tla_qr_factor f = factor(ctx, a);
+    const tla_array expected = new_like(b), x = new_like(b);
+    for (int doublings = 0; doublings < 14; doublings++) {
+        if (doublings) put(f.a, 0, N - 1, N - 1, 2 * get(f.a, 0, N - 1, N - 1));
+        assert_ok(tla_qr_gram_solve(ctx, &f, &b, &expected));
+        if (!doublings) assert_true(isnan(get(expected, 0, 0, 0)));
+        gram_solve_in_team(f, b, x);
+        assert_same_bits("X", x, expected);
+        assign(x, b);
+        gram_solve_in_team(f, x, x);
+        assert_same_bits("X in place", x, expected);
+    }
+    assert_true(isfinite(get(expected, 0, 0, 0)));
+}
+
 static double loss(tla_context *ctx, tla_array a, tla_array b, tla_array dx) {
     const tla_array x = new_like(dx), info = new_info(1);
     assert_ok(tla_lstsq(ctx, &a, &b, &x, &info));
@@ -142,9 +183,11 @@ static void the_gradient_matches_differences(tla_context *ctx, tla_type type) {
 }
 
 int main(int argc, char **argv) {
-    const test_case cases[] = {TEST_IN_COMPLEX(agrees_with_lapack), TEST_IN_COMPLEX(a_lone_head_is_turned_at_any_scale),
+    const test_case cases[] = {TEST_IN_COMPLEX(agrees_with_lapack),
+                               TEST_IN_COMPLEX(a_lone_head_is_turned_at_any_scale),
                                TEST_IN_COMPLEX(zeros_keep_their_signs_in_every_launch),
                                TEST_IN_COMPLEX(a_column_that_is_i_times_another_is_dependent),
+                               TEST_IN(IN_COMPLEX_DOUBLE, the_team_form_sees_across_strips),
                                TEST_IN(IN_COMPLEX_DOUBLE, the_gradient_matches_differences)};
     return run_cases(cases, COUNT(cases), argc, argv);
 }
