@@ -25,7 +25,7 @@ static augmented system_at(const batch *b, int64_t index) {
 }
 
 static inline uint64_t state_at(const augmented *s, int row, int col) {
-    return s->key ^ ((uint64_t)row << 32 | (uint32_t)col);
+    return s->key ^ ((uint64_t)row * (UINT64_C(1) << 32) + (uint32_t)col);
 }
 
 static inline double complex uniform_at(const augmented *s, int row, int col) {

@@ -132,7 +132,7 @@ static problem entry_problem(const entry *e, shape size, problem kind, int cores
                  .is_complex = kind.is_complex,
                  .width = kind.width,
                  .pivots = kind.pivots};
-    if (p.work == BLOCKS) p.m = p.n = (p.n + p.width - 1) / p.width * p.width;
+    if (p.work == BLOCKS && p.width > 1) p.m = p.n = (p.n + p.width - 1) / p.width * p.width;
     if (p.batch == 0) p.batch = open_batch(&p, cores);
     return p;
 }
