@@ -37,6 +37,7 @@ static void every_kernel_is_tried(tla_context *real, tla_type type) {
             tla_context *ctx = open_faulty(real, (disguise){.gpu = gpu, .idle = true});
             assert_ok(tla_set_launch_shape(ctx, shape));
             FOR_ROUTINES (r) {
+                if (!is_chosen(r)) continue;
                 trying("%s in shape %d%s", routine_at(r)->name, shape, gpu ? " on a GPU" : "");
                 FOR_EACH (size, sizes) assert_caught(ctx, new_problem(r, type, *size), "is wrong on");
                 const mixture *x = new_mixture(r, type, sizes, 2, END_TO_END, false);

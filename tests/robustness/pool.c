@@ -58,7 +58,8 @@ static void assert_solves(tla_context *ctx, routine r, tla_type type, problem_si
 // The first two cases come before any helper has started.
 static void small_calls_start_no_thread(tla_context *ctx, tla_type type) {
     assert_ok(tla_set_threads(ctx, CORES));
-    FOR_ROUTINES (r) assert_solves(ctx, r, type, (problem_size){9, 5, 5, 1, 2});
+    FOR_ROUTINES (r)
+        if (is_chosen(r)) assert_solves(ctx, r, type, (problem_size){9, 5, 5, 1, 2});
     assert_int_equal(attempts, 0);
 }
 
@@ -81,6 +82,7 @@ static void idle_helpers_sleep(tla_context *ctx, tla_type type) {
 
 static void any_count_gives_the_same_bits(tla_context *ctx, tla_type type) {
     FOR_ROUTINES (r) {
+        if (!is_chosen(r)) continue;
         trying("%s", routine_at(r)->name);
         assert_ok(tla_set_threads(ctx, 2 + r % 4));
         assert_ok(tla_set_launch_shape(ctx, TLA_LAUNCH_AUTO));

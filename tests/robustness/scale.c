@@ -17,6 +17,7 @@ static void check_far_operands(tla_context *ctx, tla_type type, tla_launch_shape
     madvise(sparse, bytes, MADV_NOHUGEPAGE);
     use_shape(ctx, shape, size);
     FOR_ROUTINES (r) {
+        if (!is_chosen(r)) continue;
         const problem given = new_problem(r, type, size), expected = solved_on_host(given);
         FOR_OPERANDS (given, i)
             for (int axis = 0; axis < 4; axis++) {

@@ -49,6 +49,7 @@ static void the_host_stays_within_it(tla_context *ctx, tla_type type) {
     double most = 0;
     FOR_EACH (c, cases)
         FOR_ROUTINES (r) {
+            if (!is_chosen(r)) continue;
             assert_ok(tla_set_launch_shape(ctx, c->shape));
             most = fmax(most, stack_taken(ctx, new_problem(r, type, c->size)));
             release_arrays();
