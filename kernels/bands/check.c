@@ -319,14 +319,14 @@ static tla_status cho_backward(tla_context *ctx, const tla_array *const *x) {
                    {"f->info", "band_lu:f->info"}
 #define BAND_CHOLESKY_IN {"f->l", "band_cholesky:f->l", DOMINANT, lower_bands}, {"f->info", "band_cholesky:f->info"}
 
-#define WIDTHS "r, m - 1 - r"
+#define WIDTHS "width, m - 1 - width"
 #define BAND_LU_FORM "MAKE(FORM(band_lu)){" WIDTHS ", f_a, f_piv, f_info}"
 #define BAND_CHOLESKY_FORM "MAKE(FORM(band_cholesky)){f_l, f_info}"
 
 #define TRIDIAGONAL_WORK "tla_tridiagonal_work_size(n)"
 #define LU_WORK "tla_band_lu_work_size(n, " WIDTHS ")"
 #define CHOLESKY_WORK "tla_band_cholesky_work_size(n, m - 1)"
-#define BLOCK_WORK "tla_block_tridiagonal_work_size(n, r)"
+#define BLOCK_WORK "tla_block_tridiagonal_work_size(n, width)"
 
 static check_routine routines[] = {
     {"solve_tridiagonal", "tla_solve_tridiagonal", solve_tridiagonal, system_residual,

@@ -12,6 +12,6 @@ static inline bool is_view(const parameter *p) {
 }
 
 // In elements, by the routine's registration.
-int64_t work_size(int routine, bool one_thread, int64_t m, int64_t n, int64_t k, int64_t r);
+int64_t work_size(int routine, bool one_thread, int64_t m, int64_t n, int64_t k, int64_t width);
 
 #endif

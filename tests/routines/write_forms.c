@@ -34,7 +34,7 @@ static void write_calls(const char *file, bool team) {
     puts("HELPER void run(const slab *own) {");
     if (team) puts("    const tla_team team = own->team;");
     puts("    __attribute__((unused)) const int m = own->layout->m, n = own->layout->n, k = own->layout->k;\n"
-         "    __attribute__((unused)) const int r = own->layout->r;\n"
+         "    __attribute__((unused)) const int picks = own->layout->r, width = picks;\n"
          "    __attribute__((unused)) SPACE form_entry *work = entries(own, WORK);\n"
          "    switch (own->layout->routine) {");
     for (int index = 0; routine_at(index); index++) {
@@ -51,7 +51,7 @@ static void write_calls(const char *file, bool team) {
 static void write_work_size(const char *file) {
     write_to(file);
     puts("#include <teamla/kernel.h>\n#include \"forms.h\"\n"
-         "int64_t work_size(int routine, bool one_thread, int64_t m, int64_t n, int64_t k, int64_t r) {");
+         "int64_t work_size(int routine, bool one_thread, int64_t m, int64_t n, int64_t k, int64_t width) {");
     for (int index = 0; routine_at(index); index++) {
         const check_routine *r = routine_at(index);
         if (r->lane_work) printf("    if (routine == %d && one_thread) return %s;\n", index, r->lane_work);

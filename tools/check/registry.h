@@ -75,8 +75,8 @@ typedef struct {
     long double (*residual)(const struct answer *r);
     parameter parameters[MOST_PARAMETERS];
 
-    // The call in a user's kernel, if there is one. It may use `team`, `work`, the sizes m, n, k and r, and each
-    // parameter by its name, where f->a is f_a. The tests define TEAM, FORM, LANE, MAKE and IS_REAL.
+    // The call in a user's kernel, if there is one. It may use `team`, `work`, the sizes m, n and k, r as `picks` or
+    // `width`, and each parameter by its name, where f->a is f_a. The tests define TEAM, FORM, LANE, MAKE and IS_REAL.
     const char *team_form, *lane_form;
     const char *work;       // the elements that those need at `work`, from the sizes
     int most_lane_n;        // of the one-thread form, if that is less than TLA_LANE_MAX_N; or 0
