@@ -154,8 +154,8 @@ static wide product(const band_matrix *a, bool is_adjoint, wide x) {
 }
 
 // The largest sum of magnitudes in a column.
-static long double norm_of(const band_matrix *a) {
-    const wide sums = zeros(a->stored->pool, (int)a->sizes.n, 1);
+static long double norm_of(const band_matrix *a, wide_pool *pool) {
+    const wide sums = zeros(pool, (int)a->sizes.n, 1);
     FOR_STORED (a, part, i, j) {
         const entry_place e = a->place[part](&a->sizes, i, j);
         if (is_corner(e, sums.rows)) continue;
@@ -171,7 +171,7 @@ static long double band_solve_residual(const band_matrix *a, bool is_adjoint, wi
     long double worst = 0;
     for (int j = 0; j < solution.cols; j++)
         worst = worse(worst, relative(column_norm(residual, j), column_norm(solution, j)));
-    return relative(worst, norm_of(a));
+    return relative(worst, norm_of(a, x.pool));
 }
 
 static long double system_residual(const answer *r) {
@@ -188,7 +188,7 @@ static long double band_factor_residual(const answer *r, const band_matrix *fact
         if (is_corner(factor->place[part](&r->sizes, i, j), x.rows) && entry_at(factor->stored[part], i, j) != 0)
             return INFINITY;
     const band_matrix a = matrix_of(r);
-    return relative(one_norm(minus(product(&a, false, x), rebuilt)), r->sizes.m * norm_of(&a) * one_norm(x));
+    return relative(one_norm(minus(product(&a, false, x), rebuilt)), r->sizes.m * norm_of(&a, x.pool) * one_norm(x));
 }
 
 // The multipliers stay in the rows that they had at their step, so the steps are undone one by one.
