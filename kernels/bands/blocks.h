@@ -26,18 +26,14 @@ TLA_FUNCTION int TLA(band_lu_block)(tla_team team, tla_matrix window, int first,
     return first + end - 1;
 }
 
-// A failure shows on the diagonal.
-TLA_FUNCTION void TLA(band_cholesky_block)(tla_team team, tla_matrix window, int cols) {
-    TLA(cholesky_columns)(team, window, 0, cols);
-    TLA(cholesky_update)(team, window, 0, cols, cols, window.rows);
-}
-
 TLA_INLINE void TLA(factor_block)(tla_team team, const TLA(band_system) *s, int first, const bool definite,
                                   int *reach) {
-    const int cols = tla_min(s->block, s->n - first), rows = TLA(last_row)(s, first + cols - 1) + 1 - first;
-    const int reached = definite ? rows : tla_min(cols + s->upper, s->n - first);
-    const tla_matrix window = TLA(strided_view)(TLA(cell)(s->a, first, first), rows, reached, s->a.down);
-    if (TLA_BAND_METHOD(BAND_BY_CHOLESKY_BLOCKS) && definite) TLA(band_cholesky_block)(team, window, cols);
+    const int cols = tla_min(s->block, s->n - first), left = s->n - first;
+    const tla_matrix window = TLA(strided_view)(TLA(cell)(s->a, first, first), tla_min(cols + s->below, left),
+                                                tla_min(cols + s->upper, left), s->pitch - 1);
+    if (TLA_BAND_METHOD(BAND_BY_CHOLESKY_BLOCKS) && definite)
+        TLA(band_cholesky_block)(team, s->a.data, s->pitch - 1, TLA(band_of)(s),
+                                 TLA_MAKE(tla_range){first, first + cols});
     if (TLA_BAND_METHOD(BAND_BY_LU_BLOCKS) && !definite)
         *reach = TLA(band_lu_block)(team, window, first, cols, s->above, *reach, TLA(own_pivot)(s, first));
 }

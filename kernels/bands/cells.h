@@ -20,26 +20,17 @@ TLA_INLINE TLA_CELL(cells) TLA_CELL(transposed_cells)(TLA_CELL(cells) m) {
     return TLA_MAKE(TLA_CELL(cells)){m.data, m.across, m.down};
 }
 
-// Whether a row of entries repays the device's vectors.
-TLA_INLINE bool TLA_CELL(fills_vector)(TLA_CELL(cells) m, int cols) {
-    return TLA_WIDTH == 1 && !TLA_COOPERATIVE && m.across == 1 && cols * TLA_BITS >= 8 * TLA_VECTOR_BYTES;
-}
-
 // C -= lu, where l is the first column of its cells and u the first row of its own. `form` may have TLA_CONJUGATED, for
 // l. With TLA_LOWER it is Cholesky's: only that triangle of C changes, and u is conjugated. No sync.
 TLA_INLINE void TLA_CELL(subtract_outer_cells)(tla_team team, TLA_CELL(cells) c, int rows, int cols, TLA_CELL(cells) l,
                                                TLA_CELL(cells) u, const int form) {
-    const bool by_vectors = !(form & TLA_LOWER) && TLA_CELL(fills_vector)(c, cols);
+    const bool by_vectors = !(form & TLA_LOWER) && c.across == 1;
     const tla_spread s = tla_spread_over(team, cols, 1);
     for (int row = s.row; row < rows; row += s.row_step) {
         const tla_vector factor = TLA_V(read_as)(form, *TLA_CELL(cell)(l, row, 0));
         TLA_SPACE tla_vector *own = TLA_CELL(cell)(c, row, 0);
         int col = s.col;
-#if TLA_WIDTH == 1
-        if (by_vectors) col = TLA(subtract_multiple)(own, cols, factor, u.data);
-#else
-        (void)by_vectors;
-#endif
+        if (by_vectors) col += TLA_CELL(subtract_multiple)(own, cols, factor, u.data, 0);
         for (; col < (form & TLA_LOWER ? row + 1 : cols); col += s.col_step) {
             const tla_vector term = TLA_V(read_as)(form & TLA_LOWER ? TLA_CONJUGATED : 0, u.data[col * u.across]);
             own[col * c.across] = tla_vfnma(factor, term, own[col * c.across]);

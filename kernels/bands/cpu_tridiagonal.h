@@ -1,149 +1,111 @@
-// Many tridiagonal systems on a CPU, one in each lane of TRIDIAGONAL_VECTORS vectors. A row waits for the division of
-// the one before, so several vectors go through their rows together. The slot's scratch holds their equations of U.
+// Many tridiagonal systems on a CPU, one in each lane of the job's `block` vectors. A row waits for the division of the
+// one before, so the vectors go through each row together. The slot's scratch has an equation for each vector and row.
+// It is first that of A, then the held one, and then that of U, whose side becomes the unknown.
 
-#define TLA_TOGETHER (2 / TLA_PARTS)  // vectors, whose held equations stay in registers
+typedef TLA_GLOBAL TLA_V(equation) *tla_equations;
 
-enum { TLA_TILE = 32 };  // rows that are moved at once
-
-// Some rows of one operand, for each vector.
-typedef tla_vector tla_tile_rows[TRIDIAGONAL_VECTORS][TLA_TILE];
-
-// An operand's column from `row` on, as a row of the task's vector number `vector`.
-TLA_INLINE TLA_WIDE(strided) column_of(const tla_task *task, int arg, int vector, int row, int col) {
-    const int first = vector * TLA_WIDTH, lanes = tla_min(task->lanes - first, TLA_WIDTH);
+// An operand's column from `row` on, as a row for all of the task's systems.
+TLA_INLINE TLA_WIDE(strided) column_of(const tla_task *task, int arg, int row, int col) {
     return TLA_WIDE(transposed_strided)(
-        TLA_WIDE(strided_from)(TLA_WIDE(strided_argument)(task, arg, first, lanes), row, col));
+        TLA_WIDE(strided_from)(TLA_WIDE(strided_argument)(task, arg, 0, task->lanes), row, col));
 }
 
-// Whether each row of an operand is whole vectors, side by side, as along a grid's slow axis.
-TLA_INLINE bool lies_in_vectors(const tla_task *task, int arg) {
-    return task->job->layouts[arg].batch_stride == 1 && task->lanes == TRIDIAGONAL_VECTORS * TLA_WIDTH;
+TLA_INLINE void read_column(const tla_task *task, int arg, tla_range rows, int col, TLA_GLOBAL tla_vector *to,
+                            int vectors) {
+    const TLA_WIDE(strided) from = column_of(task, arg, rows.from, col);
+    TLA_WIDE(read_lanes)(&from, rows.to - rows.from, to, TLA_EQUATION_CELLS * vectors, TLA_EQUATION_CELLS);
 }
 
-// Rows from `first` on, of which those beyond the operand are zeros. So are the vectors beyond the batch.
-TLA_FUNCTION void read_tile(const tla_task *task, int arg, int first, int count, int col, tla_tile_rows tile) {
-    const int stored = tla_clamp(tla_rows_in(task, arg) - first, 0, count);
-    const int vectors = tla_ceil_div(task->lanes, TLA_WIDTH);
-    const bool as_they_lie = lies_in_vectors(task, arg);
-    const TLA_WIDE(strided) all = column_of(task, arg, 0, first, col);
-    for (int i = 0; i < stored && as_they_lie; i++) {
-        TLA_UNROLL
-        for (int v = 0; v < TRIDIAGONAL_VECTORS; v++)
-            tile[v][i] = tla_load(all.data + (i * all.across + v * TLA_WIDTH));
+TLA_INLINE void read_equations(const tla_task *task, tla_range rows, int col, tla_equations u, int vectors) {
+    const int n = tla_rows_in(task, BAND_MAIN);
+    const tla_range below = {tla_max(rows.from - 1, 0), rows.to - 1}, above = {rows.from, tla_min(rows.to, n - 1)};
+    const tla_equations top = u + (tla_long)rows.from * vectors;
+    read_column(task, BAND_BELOW, below, 0, &u[(tla_long)(below.from + 1) * vectors].first, vectors);
+    read_column(task, BAND_MAIN, rows, 0, &top->second, vectors);
+    read_column(task, BAND_ABOVE, above, 0, &top->third, vectors);
+    read_column(task, BAND_B, rows, col, &top->side, vectors);
+    for (int v = 0; v < vectors && rows.to == n; v++) {
+        const tla_equations last = u + ((tla_long)(n - 1) * vectors + v);
+        last->third = last[vectors].side = last[2 * vectors].side = tla_splat(0);
     }
-    for (int v = 0; v < tla_round_up(vectors, TLA_TOGETHER); v++) {
-        if (v < vectors && stored > 0 && !as_they_lie) {
-            const TLA_WIDE(strided) from = column_of(task, arg, v, first, col);
-            if (from.across == 1)
-                tla_read_any(from.data, from.lanes, from.apart, stored, 1, tile[v]);
-            else
-                for (int i = 0; i < stored; i++) tile[v][i] = TLA_WIDE(get)(from, 0, i);
-        }
-        for (int i = v < vectors ? stored : 0; i < count; i++) tile[v][i] = tla_splat(0);
-    }
+    for (int v = 0; v < vectors && rows.from == 0; v++) u[v].first = u[v].second, u[v].second = u[v].third;
 }
 
-TLA_FUNCTION void write_tile(const tla_task *task, int first, int count, int col, tla_tile_rows tile) {
-    const bool as_they_lie = lies_in_vectors(task, BAND_X);
-    const TLA_WIDE(strided) all = column_of(task, BAND_X, 0, first, col);
-    for (int i = 0; i < count && as_they_lie; i++) {
-        TLA_UNROLL
-        for (int v = 0; v < TRIDIAGONAL_VECTORS; v++)
-            tla_store(all.data + (i * all.across + v * TLA_WIDTH), tile[v][i]);
-    }
-    for (int v = 0; v * TLA_WIDTH < task->lanes && !as_they_lie; v++) {
-        const TLA_WIDE(strided) to = column_of(task, BAND_X, v, first, col);
-        if (to.across == 1)
-            tla_write_any(to.data, to.lanes, to.apart, count, 1, tile[v]);
-        else
-            for (int i = 0; i < count; i++) TLA_WIDE(put)(to, 0, i, tile[v][i]);
-    }
+// While the divisions keep a sweep waiting, the next task's operands arrive in the order of their addresses, a vector
+// for each equation. This is where one of them starts, or the scratch if its systems are not side by side.
+TLA_INLINE const TLA_GLOBAL tla_vector *next_systems(const tla_task *task, int arg, tla_equations u) {
+    const tla_layout *layout = &task->job->layouts[arg];
+    const bool is_dense = layout->row_stride == 1 && layout->batch_stride <= layout->rows + 1 && layout->rows <= 4096;
+    return is_dense ? (const TLA_GLOBAL tla_vector *)tla_argument_at(task, arg, task->item + task->lanes).data
+                    : &u->first;
 }
 
-typedef struct {
-    tla_tile_rows below, diagonal, above, side;
-    TLA_V(equation) held[TRIDIAGONAL_VECTORS];
-    tla_mask info[TRIDIAGONAL_VECTORS];
-} tla_sweep;
-
-// Takes the vectors from v on through a tile whose first row is `first`. `u` is their rows, which alternate.
-TLA_INLINE void sweep_down(tla_sweep *s, int v, int first, int count, TLA_GLOBAL TLA_V(equation) *u) {
-    TLA_V(equation) held[TLA_TOGETHER];
-    tla_mask is_sound[TLA_TOGETHER];
-    TLA_UNROLL
-    for (int c = 0; c < TLA_TOGETHER; c++) held[c] = s->held[v + c], is_sound[c] = tla_splat_int(-1);
-    for (int i = 0; i < count; i++) {
-        TLA_UNROLL
-        for (int c = 0; c < TLA_TOGETHER; c++) {
-            const TLA_V(equation) next = {s->below[v + c][i], s->diagonal[v + c][i], s->above[v + c][i],
-                                          s->side[v + c][i]};
-            held[c].third = tla_splat(0);
-            const TLA_V(equation) row = TLA_V(eliminate_unknown)(&held[c], next);
-            is_sound[c] &= TLA_V(is_divisor)(row.first);
-            TLA_GLOBAL TLA_V(equation) *stored = u + (i * TLA_TOGETHER + c);
-            stored->first = row.first, stored->second = row.second, stored->third = row.third, stored->side = row.side;
-        }
+// Takes in the equations [from, to), each of which follows a held one. Returns the lanes whose pivots were all
+// divisors.
+TLA_INLINE tla_mask sweep_down(const tla_task *task, tla_equations u, tla_long from, tla_long to, int vectors) {
+    const TLA_GLOBAL tla_vector *below = next_systems(task, BAND_BELOW, u),
+                                *diagonal = next_systems(task, BAND_MAIN, u);
+    const TLA_GLOBAL tla_vector *above = next_systems(task, BAND_ABOVE, u);
+    tla_vector zero_if_finite = tla_splat(0);
+    for (tla_long i = from; i < to; i++) {
+        const tla_equations next = u + i, top = next - vectors;
+        TLA_V(equation) held = {top->first, top->second, tla_splat(0), top->side};
+        const TLA_V(equation) row = TLA_V(eliminate_unknown)(&held, *next);
+        zero_if_finite = TLA_V(add_scaled)(tla_rsplat(0), row.first, zero_if_finite);
+        top->first = row.first, top->second = row.second, top->third = row.third, top->side = row.side;
+        next->first = held.first, next->second = held.second, next->side = held.side;
+        TLA_PREFETCH_FAR(below + i), TLA_PREFETCH_FAR(diagonal + i), TLA_PREFETCH_FAR(above + i);
     }
-    TLA_UNROLL
-    for (int c = 0; c < TLA_TOGETHER; c++) {
-        s->held[v + c] = held[c];
-        for (int i = 0; i < count && TLA_V(any)(is_sound[c] == 0); i++)
-            s->info[v + c] =
-                TLA_V(first_failure)(s->info[v + c], TLA_V(is_divisor)(u[i * TLA_TOGETHER + c].first), first + i);
+    return TLA_V(is_finite)(zero_if_finite);
+}
+
+TLA_INLINE void sweep_up(const tla_task *task, tla_equations u, tla_long from, tla_long to, tla_long end, int vectors) {
+    const TLA_GLOBAL tla_vector *b = next_systems(task, BAND_B, u) + end, *x = next_systems(task, BAND_X, u) + end;
+    enum { tla_ahead_bytes = 8192 };  // a long system's equations have left the cache
+    for (tla_long i = to - 1; i >= from; i--) {
+        u[i].side = TLA_V(unknown_of)(u[i], u[i + vectors].side, u[i + 2 * vectors].side);
+        TLA_PREFETCH_FAR(b - i), TLA_PREFETCH_FAR(x - i);
+        TLA_PREFETCH((size_t)&u[i].first - tla_ahead_bytes), TLA_PREFETCH((size_t)&u[i].third - tla_ahead_bytes);
     }
 }
 
-// The same upwards. The unknowns go to `side`, and the held equations keep the last two.
-TLA_INLINE void sweep_up(tla_sweep *s, int v, int count, const TLA_GLOBAL TLA_V(equation) *u) {
-    tla_vector next[TLA_TOGETHER], after[TLA_TOGETHER];
-    tla_mask failed[TLA_TOGETHER];
-    TLA_UNROLL
-    for (int c = 0; c < TLA_TOGETHER; c++)
-        next[c] = s->held[v + c].first, after[c] = s->held[v + c].second, failed[c] = s->info[v + c] != 0;
-    for (int i = count - 1; i >= 0; i--) {
-        TLA_UNROLL
-        for (int c = 0; c < TLA_TOGETHER; c++) {
-            const tla_vector unknown = TLA_V(unknown_of)(u[i * TLA_TOGETHER + c], next[c], after[c]);
-            s->side[v + c][i] = TLA_V(as_result)(unknown, failed[c]);
-            after[c] = next[c], next[c] = unknown;
-        }
-    }
-    TLA_UNROLL
-    for (int c = 0; c < TLA_TOGETHER; c++) s->held[v + c].first = next[c], s->held[v + c].second = after[c];
+// A tile's equations stay in the first-level cache from their load to their sweep. The last tile takes the rows that
+// are left over, so that moves find whole squares.
+TLA_INLINE tla_range rows_of_tile(int tile, int tiles, int height, int n) {
+    return TLA_MAKE(tla_range){tile * height, tile + 1 < tiles ? (tile + 1) * height : n};
 }
 
 TLA_INLINE void entry_lane_tridiagonal(tla_team team, const tla_task *task) {
-    const int n = tla_rows_in(task, BAND_MAIN),
-              vectors = tla_round_up(tla_ceil_div(task->lanes, TLA_WIDTH), TLA_TOGETHER);
-    TLA_GLOBAL TLA_V(equation) *u = (TLA_GLOBAL TLA_V(equation) *)tla_argument_at(task, BAND_WORK, task->slot).data;
-    tla_sweep *s = (tla_sweep *)(size_t)tla_take_bytes(&team, (int)sizeof(tla_sweep));
+    const int n = tla_rows_in(task, BAND_MAIN), vectors = tla_ceil_div(task->lanes, TLA_WIDTH);
+    const int height = TRIDIAGONAL_TILE / vectors, tiles = tla_max(n / height, 1);
+    const tla_equations u = (tla_equations)tla_argument_at(task, BAND_WORK, task->slot).data;
+    const tla_long pitch = vectors;
+    tla_mask info[TRIDIAGONAL_VECTORS], failed[TRIDIAGONAL_VECTORS];
+    (void)team;
     for (int col = 0; col < tla_cols_in(task, BAND_B); col++) {
-        read_tile(task, BAND_MAIN, 0, 1, 0, s->diagonal);
-        read_tile(task, BAND_ABOVE, 0, 1, 0, s->above);
-        read_tile(task, BAND_B, 0, 1, col, s->side);
+        tla_mask is_sound = tla_splat_int(-1);
+        for (int tile = 0; tile < tiles; tile++) {
+            const tla_range rows = rows_of_tile(tile, tiles, height, n);
+            read_equations(task, rows, col, u, vectors);
+            is_sound &= sweep_down(task, u, tla_max(rows.from, 1) * pitch, rows.to * pitch, vectors);
+        }
         for (int v = 0; v < vectors; v++) {
-            s->held[v] = TLA_MAKE(TLA_V(equation)){s->diagonal[v][0], s->above[v][0], tla_splat(0), s->side[v][0]};
-            s->info[v] = tla_splat_int(0);
+            info[v] = tla_splat_int(0);
+            for (int i = TLA_V(any)(~is_sound) ? 0 : n - 1; i < n; i++)
+                info[v] = TLA_V(first_failure)(info[v], TLA_V(is_divisor)(u[i * pitch + v].first), i);
+            failed[v] = info[v] != 0;
         }
-        for (int first = 0; first < n; first += TLA_TILE) {
-            const int count = tla_min(n - first, TLA_TILE);
-            read_tile(task, BAND_BELOW, first, count, 0, s->below);
-            read_tile(task, BAND_MAIN, first + 1, count, 0, s->diagonal);
-            read_tile(task, BAND_ABOVE, first + 1, count, 0, s->above);
-            read_tile(task, BAND_B, first + 1, count, col, s->side);
-            for (int v = 0; v < vectors; v += TLA_TOGETHER)
-                sweep_down(s, v, first, count, u + ((tla_long)first * vectors + v * count));
-        }
-        for (int v = 0; v < vectors; v++) s->held[v].first = s->held[v].second = tla_splat(0);
-        for (int first = (n - 1) / TLA_TILE * TLA_TILE; first >= 0; first -= TLA_TILE) {
-            const int count = tla_min(n - first, TLA_TILE);
-            for (int v = 0; v < vectors; v += TLA_TOGETHER)
-                sweep_up(s, v, count, u + ((tla_long)first * vectors + v * count));
-            write_tile(task, first, count, col, s->side);
+        for (int tile = tiles - 1; tile >= 0; tile--) {
+            const tla_range rows = rows_of_tile(tile, tiles, height, n);
+            const TLA_WIDE(strided) x = column_of(task, BAND_X, rows.from, col);
+            sweep_up(task, u, rows.from * pitch, rows.to * pitch, n * pitch - 1, vectors);
+            TLA_WIDE(write_lanes)
+            (&u[rows.from * pitch].side, TLA_EQUATION_CELLS * vectors, TLA_EQUATION_CELLS, rows.to - rows.from, failed,
+             &x);
         }
     }
-    for (int first = 0; first < task->lanes; first += TLA_WIDTH)
+    for (int v = 0; v < vectors; v++)
         TLA_WIDE(put_integer)
-        (TLA_WIDE(integer_argument)(task, BAND_INFO, first, task->lanes - first), 0, s->info[first / TLA_WIDTH]);
+        (TLA_WIDE(integer_argument)(task, BAND_INFO, v * TLA_WIDTH, task->lanes - v * TLA_WIDTH), 0, info[v]);
 }
-TLA_KERNEL(lane_tridiagonal, TRIDIAGONAL_VECTORS *TLA_WIDTH)
+TLA_KERNEL(lane_tridiagonal, given.job->block *TLA_WIDTH)

@@ -3,7 +3,7 @@
 
 // The swaps push U beyond A's bands, but only as far as the column `reach`, which this moves on. As in LAPACK, they
 // leave L's earlier columns alone.
-TLA_INLINE void TLA_CELL(lu_column)(tla_team team, const TLA_CELL(band_system) * s, int j, int *reach) {
+TLA_INLINE void TLA_CELL(lu_column)(tla_team team, const TLA_CELL(band_system) *s, int j, int *reach) {
     const int last = tla_min(j + s->below, s->n - 1);
     const TLA_CELL(cells) window = TLA_CELL(cells_from)(s->a, j, j), l = TLA_CELL(cells_from)(window, 1, 0);
     tla_bits largest = TLA_V(pivot_key)(*window.data);
@@ -31,8 +31,8 @@ TLA_INLINE void TLA_CELL(lu_column)(tla_team team, const TLA_CELL(band_system) *
     tla_sync();
 }
 
-TLA_INLINE void TLA_CELL(cholesky_column)(tla_team team, const TLA_CELL(band_system) * s, int j) {
-    const int rows = TLA_CELL(last_row)(s, j) - j;
+TLA_INLINE void TLA_CELL(cholesky_column)(tla_team team, const TLA_CELL(band_system) *s, int j) {
+    const int rows = tla_last_row(TLA_CELL(band_of)(s), j) - j;
     const TLA_CELL(cells) window = TLA_CELL(cells_from)(s->a, j, j), l = TLA_CELL(cells_from)(window, 1, 0);
     const tla_vector root = TLA_V(root_of_pivot)(*window.data);
     for (int i = tla_rank(team); i < rows; i += tla_size(team))
@@ -50,7 +50,7 @@ TLA_INLINE void TLA_CELL(cholesky_column)(tla_team team, const TLA_CELL(band_sys
 #endif
 
 // Factors column j, unless its block has it already, and returns the info.
-TLA_INLINE tla_mask TLA_CELL(factor_column)(tla_team team, const TLA_CELL(band_system) * s, int j, const bool definite,
+TLA_INLINE tla_mask TLA_CELL(factor_column)(tla_team team, const TLA_CELL(band_system) *s, int j, const bool definite,
                                             int *reach, tla_mask info) {
     TLA_WHEN (!s->block && definite) TLA_CELL(cholesky_column)(team, s, j);
     TLA_WHEN (!s->block && !definite) TLA_CELL(lu_column)(team, s, j, reach);

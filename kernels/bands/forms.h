@@ -27,7 +27,7 @@ typedef struct {
 } TLA(band_call);
 
 TLA_INLINE TLA(strided) TLA(strided_of)(tla_matrix m, bool is_diagonal) {
-    return TLA_MAKE(TLA(strided)){m.data, is_diagonal ? 1 : m.stride, is_diagonal ? m.stride : 1, 0, 1};
+    return TLA_MAKE(TLA(strided)){m.data, is_diagonal ? 1 : m.stride, is_diagonal ? m.stride : 1, 0, 1, false};
 }
 
 TLA_INLINE void TLA(give_parts)(TLA(banded) *a, TLA(band_parts) parts) {

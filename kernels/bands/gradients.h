@@ -2,20 +2,21 @@
 // the entries that are stored.
 
 // Entry (i, j) of WX'.
-TLA_INLINE tla_vector TLA_CELL(outer_entry)(const TLA_CELL(band_system) * s, int i, int j) {
+TLA_INLINE tla_vector TLA_CELL(outer_entry)(const TLA_CELL(band_system) *s, int i, int j) {
     tla_vector sum = tla_splat(0);
     for (int col = 0; col < s->k; col++)
         sum = tla_vfma(*TLA_CELL(cell)(s->w, i, col), tla_vconj(TLA_CELL(get)(s->x, j, col)), sum);
     return sum;
 }
 
-TLA_FUNCTION void TLA_CELL(add_to_gradient)(const TLA_CELL(strided) * entry, tla_vector term, tla_mask failed) {
+TLA_FUNCTION void TLA_CELL(add_to_gradient)(const TLA_CELL(strided) *entry, tla_vector term, tla_mask failed) {
+    if (!entry->lanes) return;  // an idle work-item would read what its neighbour writes
     const tla_vector old = TLA_CELL(get)(*entry, 0, 0);
     TLA_CELL(put)(*entry, 0, 0, tla_select(failed, old, TLA_V(as_result)(tla_vadd(old, term), failed)));
 }
 
 // No sync.
-TLA_INLINE void TLA_CELL(add_gradients)(tla_team team, const TLA_CELL(band_system) * s, tla_range rows,
+TLA_INLINE void TLA_CELL(add_gradients)(tla_team team, const TLA_CELL(band_system) *s, tla_range rows,
                                         tla_mask failed) {
     const bool in_blocks = TLA_CELL(storage_of)(s) == TLA_AS_BLOCKS;
     const int p = in_blocks ? s->gradient.top : 1;

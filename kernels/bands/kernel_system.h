@@ -2,8 +2,12 @@
 
 TLA_INLINE TLA_CELL(strided) TLA_CELL(strided_argument)(const tla_task *task, int arg, int first, int lanes) {
     const tla_layout *layout = &task->job->layouts[arg];
-    return TLA_MAKE(TLA_CELL(strided)){tla_argument_at(task, arg, task->item + first).data, layout->row_stride,
-                                       layout->col_stride, layout->batch_stride, lanes};
+    return TLA_MAKE(TLA_CELL(strided)){tla_argument_at(task, arg, task->item + first).data,
+                                       layout->row_stride,
+                                       layout->col_stride,
+                                       layout->batch_stride,
+                                       lanes,
+                                       (tla_long)layout->rows * layout->cols <= 32};
 }
 
 TLA_INLINE TLA_CELL(integers) TLA_CELL(integer_argument)(const tla_task *task, int arg, int first, int lanes) {
@@ -13,7 +17,7 @@ TLA_INLINE TLA_CELL(integers) TLA_CELL(integer_argument)(const tla_task *task, i
 }
 
 // The operands from `arg` on are a matrix's parts, or their gradients.
-TLA_INLINE void TLA_CELL(take_parts)(TLA_CELL(banded) * a, const tla_task *task, int arg, int first, int lanes) {
+TLA_INLINE void TLA_CELL(take_parts)(TLA_CELL(banded) *a, const tla_task *task, int arg, int first, int lanes) {
     a->main = TLA_CELL(strided_argument)(task, arg, first, lanes);
     a->below = TLA_CELL(strided_argument)(task, arg + BAND_BELOW, first, lanes);
     if (a->storage != TLA_AS_DIAGONALS) return;
@@ -27,12 +31,14 @@ TLA_INLINE TLA_CELL(band_system) TLA_CELL(system_of)(const tla_task *task, int f
     const int given = storage == TLA_AS_FACTOR ? BAND_FACTOR : BAND_MAIN;
     const int rows = tla_rows_in(task, given), cols = tla_cols_in(task, given);
     int n = cols, below = rows - 1, above = 0;
-    if (storage == TLA_AS_DIAGONALS)
+    if (how &
+        TLA_DEFINITE) {  // a chain of tests of `storage` would become a switch on two bits, which Oclgrind misruns
+        if (storage == TLA_AS_BLOCKS) n = rows, below = 2 * cols - 1;
+    } else if (storage == TLA_AS_DIAGONALS) {
         n = rows, below = above = 1;
-    else if (storage == TLA_AS_BLOCKS)
-        n = rows, below = 2 * cols - 1;
-    else if (!(how & TLA_DEFINITE))
+    } else {
         below = task->job->r, above = rows - 1 - (storage == TLA_AS_FACTOR ? 2 * below : below);
+    }
 
     TLA_CELL(band_system) s = TLA_CELL(new_band_system)(how, n, tla_cols_in(task, BAND_B), below, above);
     TLA_CELL(take_parts)(&s.matrix, task, BAND_MAIN, first, lanes);
@@ -47,14 +53,14 @@ TLA_INLINE TLA_CELL(band_system) TLA_CELL(system_of)(const tla_task *task, int f
 }
 
 // The info before the first step. `slots` is the one in the slot's scratch.
-TLA_INLINE tla_mask TLA_CELL(first_info)(const tla_task *task, const TLA_CELL(band_system) * s, int first, int lanes,
+TLA_INLINE tla_mask TLA_CELL(first_info)(const tla_task *task, const TLA_CELL(band_system) *s, int first, int lanes,
                                          const TLA_GLOBAL tla_mask *slots) {
     if (TLA_CELL(storage_of)(s) == TLA_AS_FACTOR)
         return TLA_CELL(get_integer)(TLA_CELL(integer_argument)(task, BAND_INFO, first, lanes), 0);
     return s->factors ? tla_splat_int(0) : *slots;
 }
 
-TLA_INLINE void TLA_CELL(leave_info)(const tla_task *task, const TLA_CELL(band_system) * s, int first, int lanes,
+TLA_INLINE void TLA_CELL(leave_info)(const tla_task *task, const TLA_CELL(band_system) *s, int first, int lanes,
                                      TLA_GLOBAL tla_mask *slots, tla_mask info) {
     *slots = info;
     if (TLA_CELL(storage_of)(s) != TLA_AS_FACTOR && tla_is_given(task, BAND_INFO))

@@ -13,9 +13,14 @@ TLA_INLINE TLA_V(equation) TLA_V(either_equation)(tla_mask where, TLA_V(equation
     return chosen;
 }
 
+// As pivot_key, but NaNs need not tie, since either of two fails the system.
+TLA_INLINE tla_bits TLA_V(quick_key)(tla_vector x) {
+    return TLA_IS_REAL ? TLA_V(as_bits)(TLA_V(size)(x)) : TLA_V(pivot_key)(x);
+}
+
 // Returns the row of U, and holds what is left of the other equation. What lies beyond the matrix is given as zeros.
 TLA_INLINE TLA_V(equation) TLA_V(eliminate_unknown)(TLA_V(equation) *held, TLA_V(equation) next) {
-    const tla_mask swaps = TLA_V(pivot_key)(next.first) > TLA_V(pivot_key)(held->first);
+    const tla_mask swaps = TLA_V(quick_key)(next.first) > TLA_V(quick_key)(held->first);
     const TLA_V(equation) top = TLA_V(either_equation)(swaps, next, *held);
     const TLA_V(equation) low = TLA_V(either_equation)(swaps, *held, next);
     const tla_vector l = tla_vdivide(low.first, top.first);

@@ -5,6 +5,7 @@ typedef struct {
     TLA_SPACE tla_entry *data;  // null if it is left out
     tla_long down, across, apart;
     int lanes;
+    bool is_short;  // the next task's entries are due sooner than a later part of these
 } TLA_CELL(strided);
 
 // The same for a column of integers.
@@ -20,7 +21,7 @@ TLA_INLINE TLA_CELL(strided) TLA_CELL(strided_from)(TLA_CELL(strided) m, int row
 }
 
 TLA_INLINE TLA_CELL(strided) TLA_CELL(transposed_strided)(TLA_CELL(strided) m) {
-    return TLA_MAKE(TLA_CELL(strided)){m.data, m.across, m.down, m.apart, m.lanes};
+    return TLA_MAKE(TLA_CELL(strided)){m.data, m.across, m.down, m.apart, m.lanes, m.is_short};
 }
 
 TLA_INLINE tla_vector TLA_CELL(get)(TLA_CELL(strided) m, int row, int col) {
@@ -75,41 +76,16 @@ TLA_INLINE void TLA_CELL(write_run)(tla_team team, const TLA_SPACE tla_vector *f
 
 #else
 
-// Rows are transposed in registers, as a dense matrix is on its way to the lanes.
-TLA_FUNCTION void TLA_CELL(read_lanes)(const TLA_CELL(strided) * from, int count, TLA_SPACE tla_vector *to,
-                                       tla_long step) {
-    const TLA_CELL(strided) m = *from;
-    for (int first = 0; first < count; first += TLA_STRETCH) {
-        const int length = tla_min(count - first, TLA_STRETCH);
-        tla_vector run[TLA_STRETCH];
-        if (m.across == 1) tla_read_any(m.data + first, m.lanes, m.apart, length, 1, run);
-        for (int i = 0; i < length; i++)
-            to[(first + i) * step] = m.across == 1 ? run[i] : TLA_CELL(get)(m, 0, first + i);
-    }
-}
-
-TLA_FUNCTION void TLA_CELL(write_lanes)(const TLA_SPACE tla_vector *from, tla_long step, int count, tla_mask failed,
-                                        const TLA_CELL(strided) * to) {
-    const TLA_CELL(strided) m = *to;
-    for (int first = 0; first < count; first += TLA_STRETCH) {
-        const int length = tla_min(count - first, TLA_STRETCH);
-        tla_vector run[TLA_STRETCH];
-        for (int i = 0; i < length; i++) run[i] = TLA_V(as_result)(from[(first + i) * step], failed);
-        if (m.across == 1)
-            tla_write_any(m.data + first, m.lanes, m.apart, length, 1, run);
-        else
-            for (int i = 0; i < length; i++) TLA_CELL(put)(m, 0, first + i, run[i]);
-    }
-}
+#include "lane_moves.h"
 
 TLA_INLINE void TLA_CELL(read_run)(tla_team team, TLA_CELL(strided) from, int count, TLA_SPACE tla_vector *to,
                                    tla_long step) {
-    (void)team, TLA_CELL(read_lanes)(&from, count, to, step);
+    (void)team, TLA_CELL(read_lanes)(&from, count, to, step, 0);
 }
 
 TLA_INLINE void TLA_CELL(write_run)(tla_team team, const TLA_SPACE tla_vector *from, tla_long step, int count,
                                     tla_mask failed, TLA_CELL(strided) to) {
-    (void)team, TLA_CELL(write_lanes)(from, step, count, failed, &to);
+    (void)team, TLA_CELL(write_lanes)(from, step, 0, count, &failed, &to);
 }
 
 #endif
@@ -122,7 +98,7 @@ typedef struct {
 } TLA_CELL(banded);
 
 // The array from entry (i, j) on. Its row follows a diagonal of the matrix or, among blocks, a row.
-TLA_INLINE TLA_CELL(strided) TLA_CELL(banded_from)(const TLA_CELL(banded) * a, int i, int j) {
+TLA_INLINE TLA_CELL(strided) TLA_CELL(banded_from)(const TLA_CELL(banded) *a, int i, int j) {
     if (a->storage == TLA_AS_DIAGONALS) {
         if (i > j) return TLA_CELL(strided_from)(a->below, 0, j);
         if (i < j) return TLA_CELL(strided_from)(a->above, 0, i);

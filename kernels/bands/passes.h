@@ -5,23 +5,23 @@
 //   2. Up: substitute with the other triangle. Any failure is known by now, so the results leave.
 //   3. Down again, for a gradient: add its terms.
 
-TLA_INLINE tla_range TLA_CELL(stretch)(const TLA_CELL(band_system) * s, int index) {
+TLA_INLINE tla_range TLA_CELL(stretch)(const TLA_CELL(band_system) *s, int index) {
     return TLA_MAKE(tla_range){index * TLA_STRETCH, tla_min((index + 1) * TLA_STRETCH, s->n)};
 }
 
 // The rows that a stretch is the first to touch, if each of its own touches the next `width`.
-TLA_INLINE tla_range TLA_CELL(rows_ahead)(const TLA_CELL(band_system) * s, tla_range rows, int width) {
+TLA_INLINE tla_range TLA_CELL(rows_ahead)(const TLA_CELL(band_system) *s, tla_range rows, int width) {
     return TLA_MAKE(tla_range){rows.from ? tla_min(rows.from + width, s->n) : 0, tla_min(rows.to + width, s->n)};
 }
 
-TLA_INLINE bool TLA_CELL(solves_with_adjoint)(const TLA_CELL(band_system) * s) {
+TLA_INLINE bool TLA_CELL(solves_with_adjoint)(const TLA_CELL(band_system) *s) {
     return (s->how & (TLA_GRADIENT | TLA_DEFINITE)) == TLA_GRADIENT;
 }
 
-TLA_INLINE void TLA_CELL(load_stretch)(tla_team team, const TLA_CELL(band_system) * s, tla_range rows) {
+TLA_INLINE void TLA_CELL(load_stretch)(tla_team team, const TLA_CELL(band_system) *s, tla_range rows) {
     const tla_range ahead = TLA_CELL(rows_ahead)(s, rows, s->below);
     const bool in_blocks = TLA_CELL(storage_of)(s) == TLA_AS_BLOCKS;
-    if (s->factors && (in_blocks || s->pitch > s->below + s->above + 1)) TLA_CELL(clear_rows)(team, s, ahead);
+    if (s->factors && (in_blocks || s->pitch > s->below + s->above + 1)) TLA_CELL(clear_lines)(team, s, ahead);
     tla_sync();
     if (s->loads && in_blocks) TLA_CELL(load_blocks)(team, s, ahead);
     if (s->loads && !in_blocks) TLA_CELL(load_diagonals)(team, s, ahead);
@@ -32,7 +32,7 @@ TLA_INLINE void TLA_CELL(load_stretch)(tla_team team, const TLA_CELL(band_system
 
 // The next four return the info. A column's substitution follows it at once, so that a CPU overlaps their divisions.
 
-TLA_INLINE tla_mask TLA_CELL(down_with_cholesky)(tla_team team, const TLA_CELL(band_system) * s, tla_range rows,
+TLA_INLINE tla_mask TLA_CELL(down_with_cholesky)(tla_team team, const TLA_CELL(band_system) *s, tla_range rows,
                                                  tla_mask info) {
     for (int j = rows.from; j < rows.to; j++) {
         TLA_WHEN (s->factors) info = TLA_CELL(factor_column)(team, s, j, true, 0, info);
@@ -41,7 +41,7 @@ TLA_INLINE tla_mask TLA_CELL(down_with_cholesky)(tla_team team, const TLA_CELL(b
     return info;
 }
 
-TLA_INLINE tla_mask TLA_CELL(down_with_lu)(tla_team team, const TLA_CELL(band_system) * s, tla_range rows, int *reach,
+TLA_INLINE tla_mask TLA_CELL(down_with_lu)(tla_team team, const TLA_CELL(band_system) *s, tla_range rows, int *reach,
                                            tla_mask info) {
     const bool adjoint = TLA_CELL(solves_with_adjoint)(s);
     for (int j = rows.from; j < rows.to; j++) {
@@ -57,17 +57,15 @@ TLA_INLINE tla_mask TLA_CELL(down_with_lu)(tla_team team, const TLA_CELL(band_sy
     return info;
 }
 
-TLA_INLINE tla_mask TLA_CELL(go_up)(tla_team team, const TLA_CELL(band_system) * s, tla_range rows, tla_mask info) {
+TLA_INLINE tla_mask TLA_CELL(go_up)(tla_team team, const TLA_CELL(band_system) *s, tla_range rows, tla_mask info) {
     const bool definite = (s->how & TLA_DEFINITE) != 0, adjoint = TLA_CELL(solves_with_adjoint)(s);
-    const int count = s->k > 0 ? rows.to - rows.from : 0, last = rows.to - 1;
-    for (int done = 0; done < count && definite; done++)
-        TLA_CELL(substitute_row)
-        (team, s, TLA_CELL(transposed_cells)(s->a), TLA_CONJUGATED | TLA_REAL_DIAGONAL, last - done, s->below, -1);
-    for (int done = 0; done < count && !definite && !adjoint; done++)
-        TLA_CELL(substitute_row)(team, s, s->a, 0, last - done, s->upper, -1);
-    for (int done = 0; done < count && adjoint; done++) {
-        TLA_CELL(collect_row)(team, s, last - done);
-        info = TLA_CELL(swap_unknowns)(team, s, last - done, info);
+    TLA_WHEN (s->k > 0 && definite)
+        TLA_CELL(substitute_up)(team, s, TLA_CELL(transposed_cells)(s->a), TLA_CONJUGATED | TLA_REAL_DIAGONAL, rows,
+                                s->below);
+    TLA_WHEN (s->k > 0 && !definite && !adjoint) TLA_CELL(substitute_up)(team, s, s->a, 0, rows, s->upper);
+    for (int done = 1; done <= rows.to - rows.from && adjoint; done++) {
+        TLA_CELL(collect_row)(team, s, rows.to - done);
+        info = TLA_CELL(swap_unknowns)(team, s, rows.to - done, info);
     }
     if (!(s->how & TLA_GRADIENT)) TLA_CELL(store_unknowns)(team, s, rows, info != 0);
     if (s->how & TLA_KEEPS_FACTOR) TLA_CELL(store_factor)(team, s, rows, info != 0);
@@ -76,7 +74,7 @@ TLA_INLINE tla_mask TLA_CELL(go_up)(tla_team team, const TLA_CELL(band_system) *
 }
 
 // Takes some of tla_band_steps. `info` is that of the steps before, or of the caller's factor.
-TLA_INLINE tla_mask TLA_CELL(take_steps)(tla_team team, const TLA_CELL(band_system) * s, tla_range steps,
+TLA_INLINE tla_mask TLA_CELL(take_steps)(tla_team team, const TLA_CELL(band_system) *s, tla_range steps,
                                          tla_mask info) {
     const int count = tla_stretches(s->n);
     int reach = steps.from && steps.from < count ? tla_min(steps.from * TLA_STRETCH + s->upper, s->n - 1) : 0;

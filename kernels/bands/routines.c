@@ -2,6 +2,7 @@
 // the diagonal, or the side of a block.
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "../../host/core/run.h"
 
@@ -53,7 +54,7 @@ static int64_t team_scratch(const teamla_operands *operands, const teamla_launch
                            : storage == TLA_AS_DIAGONALS ? tla_tridiagonal_work_size(s->n)
                            : how & TLA_DEFINITE          ? tla_band_cholesky_work_size(s->n, w.below)
                                                          : tla_band_lu_work_size(s->n, w.below, w.above);
-    return 1 + factor + (how & TLA_GRADIENT ? s->n * s->k : 0);
+    return BAND_INFO_ENTRIES + factor + (how & TLA_GRADIENT ? s->n * s->k : 0);
 }
 
 static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *launch) {
@@ -96,19 +97,25 @@ static int64_t lane_scratch(const teamla_operands *operands, const teamla_launch
     return launch->at_once * (1 + s->n * (row + s->k));
 }
 
+static int64_t vector_width(const teamla_problem *problem) {
+    const int64_t known = problem->device->vector_bytes;
+    return (known ? known : WIDEST_VECTOR_BYTES) / element_bytes(real_type(problem->operands->type));
+}
+
+// Whether one core would take the whole batch.
+static bool is_brief(const teamla_problem *problem) { return problem->operations * (double)problem->sizes.batch < 2e6; }
+
 // A CPU's lanes are this many vectors. They repay their scratch only if there are enough systems for all cores.
 static teamla_fitness fit_any_lanes(const teamla_problem *problem, int64_t vectors, teamla_launch *launch) {
     const teamla_device *device = problem->device;
-    const int64_t width = (device->vector_bytes ? device->vector_bytes : WIDEST_VECTOR_BYTES) /
-                          element_bytes(real_type(problem->operands->type));
+    const int64_t width = vector_width(problem);
     take_any_strides(launch);
     if (problem->cooperative && !problem->set_team_size)
         launch->team_size = least(GPU_LANES, device->info.max_team_size);
     launch->at_once = problem->cooperative ? launch->team_size : vectors * width;
     const int64_t batch = problem->sizes.batch, units = device->info.compute_units;
-    const bool is_brief = problem->operations * (double)batch < 1e6;
     const bool are_many =
-        problem->cooperative ? batch >= 8 * units : batch >= (is_brief ? 3 : most(width / 2, 2) * units);
+        problem->cooperative ? batch >= 8 * units : batch >= (is_brief(problem) ? 3 : most(width / 2, 2) * units);
     const bool too_long = problem->operations * (double)(problem->cooperative ? 4 : vectors) > problem->limits.team;
     return are_many && !too_long ? PREFERRED : POSSIBLE;
 }
@@ -129,15 +136,53 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
 }
 
 static int64_t tridiagonal_scratch(const teamla_operands *operands, const teamla_launch *launch) {
-    return launch->at_once * 4 * operands->sizes.n;
+    return launch->at_once * TLA_EQUATION_CELLS * (operands->sizes.n + TRIDIAGONAL_MARGIN);
 }
 
 // These eliminate again for each right-hand side.
-static teamla_fitness fit_tridiagonal_lanes(const teamla_problem *problem, teamla_launch *launch) {
+static bool suits_tridiagonal_lanes(const teamla_problem *problem) {
     const teamla_sizes *s = &problem->sizes;
-    if (s->n == 0 || s->k == 0 || s->k > 4) return UNFIT;
-    const teamla_fitness fitness = fit_any_lanes(problem, TRIDIAGONAL_VECTORS, launch);
+    return s->n > 0 && s->k > 0 && s->k <= (problem->cooperative ? TLA_LANE_MAX_K : 4);
+}
+
+// Whether neighbouring systems lie closer than neighbouring rows: in A or, if they share that, in B.
+static bool are_interleaved(const teamla_operands *operands) {
+    const tla_array *a = &operands->arrays[operands->arrays[BAND_MAIN].batch_stride ? BAND_MAIN : BAND_B];
+    return !operands->company && a->batch_stride && llabs(a->batch_stride) < llabs(a->row_stride);
+}
+
+// Four vectors hide each other's divisions. More take whole lines of interleaved systems, and share a task's overhead
+// among short ones. Fewer leave work for all cores.
+static int64_t tridiagonal_vectors(const teamla_problem *problem) {
+    const bool wants_most =
+        are_interleaved(problem->operands) || problem->sizes.n * TRIDIAGONAL_VECTORS <= TRIDIAGONAL_TILE;
+    const int64_t cores = is_brief(problem) ? 1 : problem->device->info.compute_units;
+    const int64_t share = ceil_div(problem->sizes.batch, vector_width(problem) * cores);
+    return least(share, wants_most ? TRIDIAGONAL_VECTORS : 4);
+}
+
+static teamla_fitness fit_tridiagonal_lanes(const teamla_problem *problem, teamla_launch *launch) {
+    if (problem->cooperative || !suits_tridiagonal_lanes(problem)) return UNFIT;
+    launch->block = (int)tridiagonal_vectors(problem);
+    const teamla_fitness fitness = fit_any_lanes(problem, launch->block, launch);
     return judge_scratch(problem, tridiagonal_scratch(problem->operands, launch), fitness);
+}
+
+// A GPU's keep one equation for each tile.
+static int64_t sweep_scratch(const teamla_operands *operands, const teamla_launch *launch) {
+    return launch->at_once * 3 * ceil_div(operands->sizes.n, TLA_SWEPT_ROWS_OF(element_bytes(operands->type)));
+}
+
+static teamla_fitness fit_tridiagonal_sweeps(const teamla_problem *problem, teamla_launch *launch) {
+    const bool interleaved = are_interleaved(problem->operands);
+    const int64_t bytes = entry_bytes(problem), pitch = TLA_RINGS_PITCH_OF(bytes, interleaved);
+    const int64_t systems = TLA_SWEPT_SYSTEMS_IN(problem->device->info.local_bytes / bytes, pitch);
+    if (!problem->cooperative || !suits_tridiagonal_lanes(problem) || systems == 0) return UNFIT;
+    const teamla_fitness fitness = fit_any_lanes(problem, 1, launch);
+    launch->at_once = least(launch->at_once, systems);
+    launch->kernel.method = interleaved ? TRIDIAGONAL_INTERLEAVED : 0;
+    launch->kernel.local_bytes = ceil_div(systems * pitch * bytes, 64) * 64;
+    return judge_scratch(problem, sweep_scratch(problem->operands, launch), fitness);
 }
 
 // clang-format off
@@ -303,6 +348,7 @@ static const teamla_routine tridiagonal = {
     .parameters = {DIAGONALS(BAND_MAIN, "", READS), SOLVE},
     .arguments = {BAND_BELOW, BAND_MAIN, BAND_ABOVE, BAND_B, BAND_X, BAND_INFO},
     .methods = {{TLA_LAUNCH_LANE, ENTRY(lane_tridiagonal), fit_tridiagonal_lanes, .scratch = tridiagonal_scratch},
+                {TLA_LAUNCH_LANE, ENTRY(lane_tridiagonal), fit_tridiagonal_sweeps, .scratch = sweep_scratch},
                 METHODS},
     COST(tridiagonal),
 };

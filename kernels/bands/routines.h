@@ -7,12 +7,14 @@
 
 #define TLA_WITH_BANDS
 
-enum { TLA_STRETCH = 64 };  // rows that are loaded at once, and the most columns of a block. It changes no bits
+enum { TLA_STRETCH = 64 };  // rows that are loaded at once, a multiple of any block. It changes no bits
+
+enum { TLA_WIDEST_STRIP = 48 };  // of a CPU's substitution, on any device
 
 // The scratch that callers supply: the factor's rows, their padding for blocks, and the pivots. A gradient needs n * k
 // elements more.
-#define TLA_BAND_PADDING(below) TLA_LESSER(below, TLA_STRETCH)
-#define TLA_BAND_LU_WORK_SIZE(n, below, above) ((n) * (2 * (below) + (above) + 2 * TLA_BAND_PADDING(below) + 2))
+#define TLA_BAND_PADDING(below) TLA_LESSER(3 * (below), 96)
+#define TLA_BAND_LU_WORK_SIZE(n, below, above) ((n) * (2 * (below) + (above) + TLA_BAND_PADDING(below) + 2))
 #define TLA_BAND_CHOLESKY_WORK_SIZE(n, below) ((n) * ((below) + TLA_BAND_PADDING(below) + 1))
 #define TLA_BLOCK_TRIDIAGONAL_WORK_SIZE(n, p) TLA_BAND_CHOLESKY_WORK_SIZE(n, 2 * (p))
 #define TLA_TRIDIAGONAL_WORK_SIZE(n) (5 * (n))
@@ -42,10 +44,26 @@ enum {
     TLA_GRADIENT = 16
 };
 
+// The entries of L that need not be zero: `width` bands, of which blocks of this side fill a staircase.
+typedef struct {
+    int n, width, side;
+} tla_band;
+
+TLA_ANYWHERE int tla_last_row(tla_band band, int col) {
+    const int below = band.width - (band.side > 1 ? col % band.side : 0);
+    return below < band.n - col ? col + below : band.n - 1;
+}
+
+TLA_ANYWHERE int tla_first_column(tla_band band, int row) {
+    const int left = band.width - (band.side > 1 ? band.side - 1 - row % band.side : 0);
+    return left < row ? row - left : 0;
+}
+
 // The columns that the dense routines factor at once, or 0 where single columns are quicker.
 TLA_ANYWHERE int tla_band_block(int how, tla_count below) {
-    if ((how & TLA_STORAGE_BITS) == TLA_AS_FACTOR || below < 16 || below > TLA_MAX_N - TLA_STRETCH) return 0;
-    return below < 64 ? 16 : below < 256 ? 32 : TLA_STRETCH;
+    const int narrowest = how & TLA_DEFINITE ? 8 : 16;
+    if ((how & TLA_STORAGE_BITS) == TLA_AS_FACTOR || below < narrowest || below > TLA_MAX_N - TLA_STRETCH) return 0;
+    return below < 16 ? 8 : below < 64 ? 16 : 32;
 }
 
 // A *step* is one stretch of one pass: down the matrix, up again, and for a gradient down once more.
@@ -69,7 +87,24 @@ enum { BAND_FACTOR = BAND_BELOW, BAND_PIVOTS = BAND_ABOVE, BAND_LOGDET = BAND_X 
 // A build of the team's kernel has at most one of the dense factorisations.
 enum { BAND_BY_COLUMNS = 1, BAND_BY_LU_BLOCKS, BAND_BY_CHOLESKY_BLOCKS };
 
-enum { TRIDIAGONAL_VECTORS = 4 };  // that a CPU takes through their tridiagonal systems together
+enum { BAND_INFO_ENTRIES = 16 };  // of a team's scratch, which keep the rest aligned
+
+// Of cpu_tridiagonal.h.
+enum {
+    TRIDIAGONAL_VECTORS = 8,  // the most that a task has
+    TRIDIAGONAL_TILE = 128,   // equations that are loaded at once
+    TRIDIAGONAL_MARGIN = 2,   // rows of scratch beyond n
+    TLA_EQUATION_CELLS = 4
+};
+
+// Of gpu_tridiagonal.h, for entries of so many bytes: a tile's rows, each system's entries of local memory, and the
+// systems that a team takes at once. An odd pitch avoids bank conflicts.
+enum { TLA_SECTOR_BYTES = 32, TLA_SYSTEMS_APART = 8, TRIDIAGONAL_INTERLEAVED = 1 };
+#define TLA_SWEPT_ROWS_OF(bytes) ((bytes) == 16 ? 8 : 16)
+#define TLA_RINGS_PITCH_OF(bytes, interleaved) \
+    (4 * (TLA_SWEPT_ROWS_OF(bytes) + ((interleaved) ? 0 : TLA_SECTOR_BYTES / (bytes))) + 1)
+#define TLA_SWEPT_SYSTEMS_IN(entries, pitch) \
+    (TLA_LESSER((entries) / (pitch), 64) / TLA_SYSTEMS_APART * TLA_SYSTEMS_APART)
 
 #endif
 

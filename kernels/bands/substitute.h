@@ -2,8 +2,9 @@
 
 // Solves for unknown j, and takes it out of the next `width` rows in this direction, 1 or -1. `form` tells how the
 // triangle t is read.
-TLA_INLINE void TLA_CELL(substitute_row)(tla_team team, const TLA_CELL(band_system) * s, TLA_CELL(cells) t,
+TLA_INLINE void TLA_CELL(substitute_row)(tla_team team, const TLA_CELL(band_system) *s, TLA_CELL(cells) t,
                                          const int form, int j, int width, const int direction) {
+    enum { tla_many = 12 };  // rows that repay vectors, whose loads wait for the stores of the row before
     const int rows = tla_min(width, direction > 0 ? s->n - 1 - j : j);
     const TLA_CELL(cells) solved = TLA_CELL(cells_from)(s->w, j, 0);
     const TLA_CELL(cells) rest = {solved.data + direction * solved.down, direction * solved.down, solved.across};
@@ -12,7 +13,10 @@ TLA_INLINE void TLA_CELL(substitute_row)(tla_team team, const TLA_CELL(band_syst
     if (!TLA_COOPERATIVE && s->k == 1) {  // the unknown stays in a register
         const tla_vector x = form & TLA_UNIT ? *solved.data : TLA_V(over_diagonal)(form, *solved.data, diagonal);
         *solved.data = x;
-        for (int i = 0; i < rows; i++)
+        int i = 0;
+        if (rest.down == 1 && column.down == 1 && rows >= tla_many)
+            i = TLA_CELL(subtract_multiple)(rest.data, rows, x, column.data, TLA_COMMUTED | (form & TLA_CONJUGATED));
+        for (; i < rows; i++)
             rest.data[i * rest.down] =
                 tla_vfnma(TLA_V(read_as)(form, column.data[i * column.down]), x, rest.data[i * rest.down]);
         return;
@@ -24,8 +28,44 @@ TLA_INLINE void TLA_CELL(substitute_row)(tla_team team, const TLA_CELL(band_syst
     tla_sync();
 }
 
+#if TLA_WIDTH == 1 && !TLA_COOPERATIVE
+// As substitute_row upwards, for `count` unknowns from j on. The engine takes them out of the rows that all reach.
+TLA_INLINE void TLA(substitute_block)(tla_team team, const TLA(band_system) *s, TLA(cells) t, const int form, int j,
+                                      int count, int width) {
+    for (int done = 0; done < count; done++) TLA(substitute_row)(team, s, t, form, j - done, count - 1 - done, -1);
+    const int rows = tla_min(width, j) + 1 - count;
+    const tla_matrix solved = TLA(strided_view)(TLA(cell)(s->w, j, 0), count, s->k, -s->w.down);
+    tla_operand terms =
+        tla_formed(TLA(strided_view)(TLA(cell)(t, j - count, j), rows, count, -t.down), form & TLA_CONJUGATED);
+    terms.direction = -1;
+    TLA(product)(team, TLA(rows_of)(solved, count, count + rows), terms, tla_plain(solved), TLA_SUBTRACT);
+
+    const int first = j - width - 1;  // the first row that unknown j does not reach
+    const TLA(cells) rest = {TLA(cell)(s->w, first, 0), -s->w.down, 1};
+    for (int done = 1; done < count && first >= 0; done++) {
+        const TLA(cells) column = {TLA(cell)(t, first, j - done), -t.down, 0};
+        TLA(subtract_outer_cells)(team, rest, tla_min(done, first + 1), s->k, column,
+                                  TLA(cells_from)(s->w, j - done, 0), form & TLA_CONJUGATED);
+    }
+}
+#endif
+
+// Back substitution for the unknowns of a stretch.
+TLA_INLINE void TLA_CELL(substitute_up)(tla_team team, const TLA_CELL(band_system) *s, TLA_CELL(cells) t,
+                                        const int form, tla_range rows, int width) {
+    int end = rows.to;
+#if TLA_WIDTH == 1 && !TLA_COOPERATIVE
+    enum { tla_together = 16, tla_wide = 48 };
+    const bool by_blocks = s->block && width >= tla_wide && t.across == 1 && s->w.across == 1;
+    for (; by_blocks && end - tla_together >= rows.from; end -= tla_together)
+        TLA(substitute_block)(team, s, t, form, end - 1, tla_together, width);
+#endif
+    for (int done = 1; done <= end - rows.from; done++)
+        TLA_CELL(substitute_row)(team, s, t, form, end - done, width, -1);
+}
+
 // Applies swap j to the unknowns, and returns the info. A caller's pivot outside the band is a failure. No sync.
-TLA_INLINE tla_mask TLA_CELL(swap_unknowns)(tla_team team, const TLA_CELL(band_system) * s, int j, tla_mask info) {
+TLA_INLINE tla_mask TLA_CELL(swap_unknowns)(tla_team team, const TLA_CELL(band_system) *s, int j, tla_mask info) {
     const int last = tla_min(j + s->below, s->n - 1);
     tla_mask pivot;
     if (TLA_CELL(storage_of)(s) == TLA_AS_FACTOR) {
@@ -41,7 +81,7 @@ TLA_INLINE tla_mask TLA_CELL(swap_unknowns)(tla_team team, const TLA_CELL(band_s
 }
 
 // With L' the swaps come between the rows, so a row collects its terms. A work-item keeps to its columns. No sync.
-TLA_INLINE void TLA_CELL(collect_row)(tla_team team, const TLA_CELL(band_system) * s, int j) {
+TLA_INLINE void TLA_CELL(collect_row)(tla_team team, const TLA_CELL(band_system) *s, int j) {
     const int rows = tla_min(s->below, s->n - 1 - j);
     for (int col = tla_rank(team); col < s->k; col += tla_size(team)) {
         tla_vector sum = *TLA_CELL(cell)(s->w, j, col);

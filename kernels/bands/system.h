@@ -10,15 +10,16 @@ typedef struct {
     TLA_CELL(integers) pivots;          // of either
     TLA_CELL(strided) b, x, db;
 
-    // The factor, as a dense matrix whose rows overlap so that only its band takes memory. Then the unknowns.
+    // The factor, as a dense matrix whose lines overlap so that only its band takes memory. Then the unknowns.
     TLA_CELL(cells) a, w;
     TLA_SPACE tla_mask *piv;
-    int left, pitch;      // a row's cells before its diagonal, and all of them
+    int left, pitch;      // a line's cells before its diagonal, and all of them
+    bool by_columns;      // its lines are columns
     int block;            // as tla_band_block
     bool loads, factors;  // what `a` still needs
 } TLA_CELL(band_system);
 
-TLA_INLINE int TLA_CELL(storage_of)(const TLA_CELL(band_system) * s) { return s->how & TLA_STORAGE_BITS; }
+TLA_INLINE int TLA_CELL(storage_of)(const TLA_CELL(band_system) *s) { return s->how & TLA_STORAGE_BITS; }
 
 // Has all but the arrays. Blocks of p x p have 2p - 1 bands below.
 TLA_INLINE TLA_CELL(band_system) TLA_CELL(new_band_system)(int how, int n, int k, int below, int above) {
@@ -37,14 +38,21 @@ TLA_INLINE TLA_CELL(band_system) TLA_CELL(new_band_system)(int how, int n, int k
 
 // Takes the factor's cells from `work`, where they are `step` apart, and returns what is left. A block's window has
 // corners outside the band, which are zeros.
-TLA_INLINE TLA_SPACE tla_vector *TLA_CELL(place_factor)(TLA_CELL(band_system) * s, TLA_SPACE tla_vector *work, int step,
+TLA_INLINE TLA_SPACE tla_vector *TLA_CELL(place_factor)(TLA_CELL(band_system) *s, TLA_SPACE tla_vector *work, int step,
                                                         int block) {
     const bool definite = (s->how & TLA_DEFINITE) != 0;
-    const int padding = tla_max(block - 1, 0);
     s->block = block;
-    s->left = s->below + padding;
-    s->pitch = s->left + 1 + (definite ? 0 : s->upper + padding);
+    s->by_columns = TLA_CHOLESKY_BY_COLUMNS && block && definite;
+    const int padding = tla_max(s->by_columns ? tla_min(s->below, TLA_WIDEST_STRIP) : 0, tla_max(block - 1, 0));
+    s->left = s->by_columns ? 0 : s->below + padding;
+    s->pitch = s->below + padding + 1 + (definite ? 0 : s->upper + padding);
+    if (block && s->below >= 32) {  // lines then start with whole vectors, and spread over the cache
+        const int shift = -s->left & 7;
+        s->left += shift;
+        s->pitch = (tla_ceil_div(s->pitch - 1 + shift, 8) | 1) * 8 + 1;
+    }
     s->a = TLA_MAKE(TLA_CELL(cells)){work + (tla_long)s->left * step, (tla_long)(s->pitch - 1) * step, step};
+    if (s->by_columns) s->a = TLA_CELL(transposed_cells)(s->a);
     s->loads = true;
     s->factors = TLA_CELL(storage_of)(s) != TLA_AS_FACTOR;
     work += (tla_long)s->n * s->pitch * step;
@@ -53,16 +61,14 @@ TLA_INLINE TLA_SPACE tla_vector *TLA_CELL(place_factor)(TLA_CELL(band_system) * 
 }
 
 // Pivots lie side by side, unless work-items alternate. Then each has a cell.
-TLA_INLINE TLA_SPACE tla_mask *TLA_CELL(own_pivot)(const TLA_CELL(band_system) * s, int j) {
+TLA_INLINE TLA_SPACE tla_mask *TLA_CELL(own_pivot)(const TLA_CELL(band_system) *s, int j) {
     return s->piv + j * (s->a.across == 1 ? 1 : s->a.across * (TLA_ENTRY_BYTES / 4));
 }
 
-TLA_INLINE void TLA_CELL(place_unknowns)(TLA_CELL(band_system) * s, TLA_SPACE tla_vector *work, int step) {
-    s->w = TLA_MAKE(TLA_CELL(cells)){work, (tla_long)s->k * step, step};
+TLA_INLINE void TLA_CELL(place_unknowns)(TLA_CELL(band_system) *s, TLA_SPACE tla_vector *work, int step) {
+    s->w.data = work, s->w.down = (tla_long)s->k * step, s->w.across = step;
 }
 
-// The last row that column j of L reaches. Among blocks, all below it would be zeros.
-TLA_INLINE int TLA_CELL(last_row)(const TLA_CELL(band_system) * s, int j) {
-    const int within_block = TLA_CELL(storage_of)(s) == TLA_AS_BLOCKS ? j % s->matrix.top : 0;
-    return j + tla_min(s->stated_below - within_block, s->n - 1 - j);
+TLA_INLINE tla_band TLA_CELL(band_of)(const TLA_CELL(band_system) *s) {
+    return TLA_MAKE(tla_band){s->n, s->stated_below, TLA_CELL(storage_of)(s) == TLA_AS_BLOCKS ? s->matrix.top : 1};
 }

@@ -1,17 +1,21 @@
 // Banded systems for a team. passes.h has the algorithm, and cells.h says how the lanes share it.
 
-// row -= lu, as far as whole vectors reach. Returns how far that is.
-TLA_INLINE int TLA(subtract_multiple)(TLA_SPACE tla_entry *row, int count, tla_entry l, const TLA_SPACE tla_entry *u) {
-    int col = 0;
-    for (; col + TLA_WIDTH <= count; col += TLA_WIDTH)
-        TLA(store_shuffled)(row + col,
-                            tla_vfnma(tla_splat(l), TLA(load_shuffled)(u + col), TLA(load_shuffled)(row + col)));
-    return col;
-}
+// Each profile supplies the following. The first three may leave some or all of their work to the caller.
+//
+//   subtract_multiple(row, count, l, u, how)           row -= lu, as subtract_term has it. Returns the entries done
+//   clear_vectors(entries, count)                      sets them to zero, and returns the entries done
+//   transpose_squares(from, stride, rows, cols, to, pitch)  transposes a matrix, and returns whether it has
+//   band_cholesky_block(team, data, stride, band, cols)     factors these columns. A failure shows on the diagonal
+//   TLA_CHOLESKY_BY_COLUMNS                            whether that takes L column-major
+#define TLA_CELL TLA
+#if TLA_COOPERATIVE
+#include "gpu.h"
+#else
+#include "cpu.h"
+#endif
 
 #include "../instances/scalar.h"
 
-#define TLA_CELL TLA
 #include "cells.h"
 #undef TLA_CELL
 

@@ -7,6 +7,7 @@
 #include "../../core/error.h"
 #include "../../core/runner.h"
 #include "../../os/cores.h"
+#include "../../os/pages.h"
 #include "builds.h"
 
 extern const teamla_backend teamla_cpu_backend;
@@ -81,7 +82,7 @@ static void close_device(teamla_runner *runner) {
 static tla_status allocate(const teamla_runner *runner, teamla_contents contents, void *host, int64_t bytes,
                            teamla_memory *memory) {
     (void)runner, (void)contents, (void)host;
-    *memory = (teamla_memory){aligned_alloc(64, (size_t)ceil_div(bytes, 64) * 64)};
+    *memory = (teamla_memory){teamla_allocate_pages(bytes)};
     return memory->data ? TLA_OK : OUT_OF_MEMORY(bytes);
 }
 
