@@ -57,8 +57,9 @@ TLA_INLINE tla_swept_column tla_swept_column_of(const tla_task *task, int arg, i
 
 // Of a row within a sector of the tile.
 TLA_INLINE int tla_place_in_rings(tla_swept_tile tile, int row) {
+    if (TLA_INTERLEAVED) return row - tile.row;
     const unsigned place = (unsigned)(row + (tile.turn - tile.row + TLA_SPARE_ROWS)), wrapped = place - TLA_RING_ROWS;
-    return (int)(TLA_INTERLEAVED || place < wrapped ? place : wrapped);
+    return (int)(place < wrapped ? place : wrapped);
 }
 
 TLA_INLINE tla_swept_tile tla_tile_from(tla_swept_tile tile, int row) {
