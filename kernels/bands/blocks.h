@@ -1,5 +1,7 @@
 // Wide bands go by blocks of columns. With its padding, all that a block reaches is a dense matrix, its *window*, and
-// the dense routines factor that.
+// the dense routines factor that. Lanes have no blocks.
+
+#if TLA_WIDTH == 1
 
 // Factors the first `cols` columns of the window at row `first`. `piv` is theirs, and `reach` counts as
 // in lu_column. Returns the new one.
@@ -31,9 +33,57 @@ TLA_INLINE void TLA(factor_block)(tla_team team, const TLA(band_system) *s, int 
     const int cols = tla_min(s->block, s->n - first), left = s->n - first;
     const tla_matrix window = TLA(strided_view)(TLA(cell)(s->a, first, first), tla_min(cols + s->below, left),
                                                 tla_min(cols + s->upper, left), s->pitch - 1);
-    if (TLA_BAND_METHOD(BAND_BY_CHOLESKY_BLOCKS) && definite)
+    if (TLA_BAND_HAS_CHOLESKY && definite)
         TLA(band_cholesky_block)(team, s->a.data, s->pitch - 1, TLA(band_of)(s),
                                  TLA_MAKE(tla_range){first, first + cols});
-    if (TLA_BAND_METHOD(BAND_BY_LU_BLOCKS) && !definite)
+    if (TLA_BAND_HAS_LU && !definite)
         *reach = TLA(band_lu_block)(team, window, first, cols, s->above, *reach, TLA(own_pivot)(s, first));
+}
+
+// As substitute_row upwards, for `count` unknowns from j on. The engine takes them out of the rows that all reach.
+TLA_INLINE void TLA(substitute_block)(tla_team team, const TLA(band_system) *s, TLA(cells) t, const int form, int j,
+                                      int count, int width) {
+    for (int done = 0; done < count; done++) TLA(substitute_row)(team, s, t, form, j - done, count - 1 - done, -1);
+    const int rows = tla_min(width, j) + 1 - count;
+    const tla_matrix solved = TLA(strided_view)(TLA(cell)(s->w, j, 0), count, s->k, -s->w.down);
+    tla_operand terms =
+        tla_formed(TLA(strided_view)(TLA(cell)(t, j - count, j), rows, count, -t.down), form & TLA_CONJUGATED);
+    terms.direction = -1;
+    TLA(product)(team, TLA(rows_of)(solved, count, count + rows), terms, tla_plain(solved), TLA_SUBTRACT);
+
+    const int first = j - width - 1;  // the first row that unknown j does not reach
+    const TLA(cells) rest = {TLA(cell)(s->w, first, 0), -s->w.down, 1};
+    for (int done = 1; done < count && first >= 0; done++) {
+        const TLA(cells) column = {TLA(cell)(t, first, j - done), -t.down, 0};
+        TLA(subtract_outer_cells)(team, rest, tla_min(done, first + 1), s->k, column,
+                                  TLA(cells_from)(s->w, j - done, 0), form & TLA_CONJUGATED);
+    }
+    tla_sync();
+}
+
+#endif
+
+// Factors column j, unless its block has it already, and returns the info.
+TLA_INLINE tla_mask TLA_CELL(factor_column)(tla_team team, const TLA_CELL(band_system) *s, int j, const bool definite,
+                                            int *reach, tla_mask info) {
+    TLA_WHEN (!s->block && definite) TLA_CELL(cholesky_column)(team, s, j);
+    TLA_WHEN (!s->block && !definite) TLA_CELL(lu_column)(team, s, j, reach);
+#if TLA_WIDTH == 1
+    TLA_WHEN (s->block && (j & (s->block - 1)) == 0) TLA(factor_block)(team, s, j, definite, reach);
+#endif
+    const tla_vector pivot = *TLA_CELL(cell)(s->a, j, j);
+    return TLA_V(first_failure)(info, definite ? TLA_V(is_positive)(tla_re(pivot)) : TLA_V(is_divisor)(pivot), j);
+}
+
+// Back substitution for the unknowns of a stretch.
+TLA_INLINE void TLA_CELL(substitute_up)(tla_team team, const TLA_CELL(band_system) *s, TLA_CELL(cells) t,
+                                        const int form, tla_range rows, int width) {
+    int end = rows.to;
+#if TLA_WIDTH == 1
+    if (TLA_SOLVED_TOGETHER > 1 && s->block && width >= 3 * TLA_SOLVED_TOGETHER && t.across == 1 && s->w.across == 1)
+        for (; end - TLA_SOLVED_TOGETHER >= rows.from; end -= TLA_SOLVED_TOGETHER)
+            TLA(substitute_block)(team, s, t, form, end - 1, TLA_SOLVED_TOGETHER, width);
+#endif
+    for (int done = 1; done <= end - rows.from; done++)
+        TLA_CELL(substitute_row)(team, s, t, form, end - done, width, -1);
 }

@@ -64,4 +64,6 @@ TLA_INLINE void TLA_CELL(swap_cells)(tla_team team, TLA_CELL(cells) m, int cols,
 #include "gradients.h"
 #include "substitute.h"
 
+#include "blocks.h"
+
 #include "passes.h"

@@ -36,6 +36,8 @@ TLA_FUNCTION bool TLA(transpose_squares)(const TLA_SPACE tla_entry *from, tla_lo
     return true;
 }
 
+#define TLA_SOLVED_TOGETHER 16
+
 // Cholesky's factor lies by columns, which makes it the U of cholesky_upper. Each block of its rows takes the terms of
 // all above it, a strip at a time, and a strip only from the first row that reaches it. Those rows of a wide band
 // would not stay in the cache, so there the engine takes each set of columns out of all that follow.
@@ -44,9 +46,10 @@ TLA_FUNCTION bool TLA(transpose_squares)(const TLA_SPACE tla_entry *from, tla_lo
 
 TLA_FUNCTION void TLA(band_cholesky_block)(tla_team team, TLA_SPACE tla_entry *data, tla_long stride, tla_band band,
                                            tla_range cols) {
+    enum { tla_widest_cached = 400 };
     const int form = TLA_UPPER | TLA_TRANSPOSED | TLA_FACTORING, breadth = TLA_SOLVE_TILE_VECTORS * TLA_WIDTH;
     const TLA_L(matrix) u = TLA_L(strided_view)((TLA_LOCAL tla_entry *)(size_t)data, band.n, band.n, stride);
-    const bool is_wide = band.width >= 400;
+    const bool is_wide = band.width >= tla_widest_cached;
     for (int first = cols.from; first < cols.to; first += TLA_SOLVE_TILE_ROWS) {
         const int last = tla_min(first + TLA_SOLVE_TILE_ROWS, cols.to), end = tla_last_row(band, last - 1) + 1;
         for (int col = first, next = last; col < end; col = next, next = tla_min(col + breadth, end)) {

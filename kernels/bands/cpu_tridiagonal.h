@@ -5,15 +5,15 @@
 typedef TLA_GLOBAL TLA_V(equation) *tla_equations;
 
 // An operand's column from `row` on, as a row for all of the task's systems.
-TLA_INLINE TLA_WIDE(strided) column_of(const tla_task *task, int arg, int row, int col) {
-    return TLA_WIDE(transposed_strided)(
-        TLA_WIDE(strided_from)(TLA_WIDE(strided_argument)(task, arg, 0, task->lanes), row, col));
+TLA_INLINE TLA_CELL(strided) column_of(const tla_task *task, int arg, int row, int col) {
+    return TLA_CELL(transposed_strided)(
+        TLA_CELL(strided_from)(TLA_CELL(strided_argument)(task, arg, 0, task->lanes), row, col));
 }
 
 TLA_INLINE void read_column(const tla_task *task, int arg, tla_range rows, int col, TLA_GLOBAL tla_vector *to,
                             int vectors) {
-    const TLA_WIDE(strided) from = column_of(task, arg, rows.from, col);
-    TLA_WIDE(read_lanes)(&from, rows.to - rows.from, to, TLA_EQUATION_CELLS * vectors, TLA_EQUATION_CELLS);
+    const TLA_CELL(strided) from = column_of(task, arg, rows.from, col);
+    TLA_CELL(read_lanes)(&from, rows.to - rows.from, to, TLA_EQUATION_CELLS * vectors, TLA_EQUATION_CELLS);
 }
 
 TLA_INLINE void read_equations(const tla_task *task, tla_range rows, int col, tla_equations u, int vectors) {
@@ -32,20 +32,22 @@ TLA_INLINE void read_equations(const tla_task *task, tla_range rows, int col, tl
 }
 
 // While the divisions keep a sweep waiting, the next task's operands arrive in the order of their addresses, a vector
-// for each equation. This is where one of them starts, or the scratch if its systems are not side by side.
-TLA_INLINE const TLA_GLOBAL tla_vector *next_systems(const tla_task *task, int arg, tla_equations u) {
+// for each equation. This is where one of them starts; or the scratch, if its systems are apart or outgrow the cache.
+TLA_INLINE size_t next_systems(const tla_task *task, int arg, tla_equations u) {
+    enum { tla_cached_rows = 4096 };
     const tla_layout *layout = &task->job->layouts[arg];
-    const bool is_dense = layout->row_stride == 1 && layout->batch_stride <= layout->rows + 1 && layout->rows <= 4096;
-    return is_dense ? (const TLA_GLOBAL tla_vector *)tla_argument_at(task, arg, task->item + task->lanes).data
-                    : &u->first;
+    const bool is_dense = layout->row_stride == 1 && layout->batch_stride <= layout->rows + 1;
+    if (!is_dense || layout->rows > tla_cached_rows) return (size_t)u;
+    return (size_t)tla_argument_at(task, arg, task->item + task->lanes).data;
 }
 
-// Takes in the equations [from, to), each of which follows a held one. Returns the lanes whose pivots were all
-// divisors.
+TLA_INLINE void expect_vector(size_t start, tla_long i) { TLA_PREFETCH_FAR(start + (size_t)i * sizeof(tla_vector)); }
+
+// Takes in the equations [from, to), each of which follows a held one. Returns the lanes whose pivots were all finite.
+// A pivot of zero makes the next one NaN.
 TLA_INLINE tla_mask sweep_down(const tla_task *task, tla_equations u, tla_long from, tla_long to, int vectors) {
-    const TLA_GLOBAL tla_vector *below = next_systems(task, BAND_BELOW, u),
-                                *diagonal = next_systems(task, BAND_MAIN, u);
-    const TLA_GLOBAL tla_vector *above = next_systems(task, BAND_ABOVE, u);
+    const size_t below = next_systems(task, BAND_BELOW, u), diagonal = next_systems(task, BAND_MAIN, u);
+    const size_t above = next_systems(task, BAND_ABOVE, u);
     tla_vector zero_if_finite = tla_splat(0);
     for (tla_long i = from; i < to; i++) {
         const tla_equations next = u + i, top = next - vectors;
@@ -54,19 +56,28 @@ TLA_INLINE tla_mask sweep_down(const tla_task *task, tla_equations u, tla_long f
         zero_if_finite = TLA_V(add_scaled)(tla_rsplat(0), row.first, zero_if_finite);
         top->first = row.first, top->second = row.second, top->third = row.third, top->side = row.side;
         next->first = held.first, next->second = held.second, next->side = held.side;
-        TLA_PREFETCH_FAR(below + i), TLA_PREFETCH_FAR(diagonal + i), TLA_PREFETCH_FAR(above + i);
+        expect_vector(below, i), expect_vector(diagonal, i), expect_vector(above, i);
     }
     return TLA_V(is_finite)(zero_if_finite);
 }
 
-TLA_INLINE void sweep_up(const tla_task *task, tla_equations u, tla_long from, tla_long to, tla_long end, int vectors) {
-    const TLA_GLOBAL tla_vector *b = next_systems(task, BAND_B, u) + end, *x = next_systems(task, BAND_X, u) + end;
+// Solves the equations [from, to), of those up to `last`.
+TLA_INLINE void sweep_up(const tla_task *task, tla_equations u, tla_long from, tla_long to, tla_long last,
+                         int vectors) {
+    const size_t b = next_systems(task, BAND_B, u), x = next_systems(task, BAND_X, u);
     enum { tla_ahead_bytes = 8192 };  // a long system's equations have left the cache
     for (tla_long i = to - 1; i >= from; i--) {
         u[i].side = TLA_V(unknown_of)(u[i], u[i + vectors].side, u[i + 2 * vectors].side);
-        TLA_PREFETCH_FAR(b - i), TLA_PREFETCH_FAR(x - i);
+        expect_vector(b, last - i), expect_vector(x, last - i);
         TLA_PREFETCH((size_t)&u[i].first - tla_ahead_bytes), TLA_PREFETCH((size_t)&u[i].third - tla_ahead_bytes);
     }
+}
+
+// A vector's info, if its pivots above this row are sound.
+TLA_INLINE tla_mask info_from(tla_equations u, tla_long pitch, int row, int n) {
+    tla_mask info = tla_splat_int(0);
+    for (; row < n; row++) info = TLA_V(first_failure)(info, TLA_V(is_divisor)(u[row * pitch].first), row);
+    return info;
 }
 
 // A tile's equations stay in the first-level cache from their load to their sweep. The last tile takes the rows that
@@ -74,6 +85,8 @@ TLA_INLINE void sweep_up(const tla_task *task, tla_equations u, tla_long from, t
 TLA_INLINE tla_range rows_of_tile(int tile, int tiles, int height, int n) {
     return TLA_MAKE(tla_range){tile * height, tile + 1 < tiles ? (tile + 1) * height : n};
 }
+
+TLA_INLINE int tridiagonal_systems(const tla_task *task) { return task->job->block * TLA_WIDTH; }
 
 TLA_INLINE void entry_lane_tridiagonal(tla_team team, const tla_task *task) {
     const int n = tla_rows_in(task, BAND_MAIN), vectors = tla_ceil_div(task->lanes, TLA_WIDTH);
@@ -89,23 +102,21 @@ TLA_INLINE void entry_lane_tridiagonal(tla_team team, const tla_task *task) {
             read_equations(task, rows, col, u, vectors);
             is_sound &= sweep_down(task, u, tla_max(rows.from, 1) * pitch, rows.to * pitch, vectors);
         }
+        const int first_suspect = TLA_V(any)(~is_sound) ? 0 : tla_max(n - 2, 0);  // no sweep has seen the last pivot
         for (int v = 0; v < vectors; v++) {
-            info[v] = tla_splat_int(0);
-            for (int i = TLA_V(any)(~is_sound) ? 0 : n - 1; i < n; i++)
-                info[v] = TLA_V(first_failure)(info[v], TLA_V(is_divisor)(u[i * pitch + v].first), i);
+            info[v] = info_from(u + v, pitch, first_suspect, n);
             failed[v] = info[v] != 0;
         }
         for (int tile = tiles - 1; tile >= 0; tile--) {
             const tla_range rows = rows_of_tile(tile, tiles, height, n);
-            const TLA_WIDE(strided) x = column_of(task, BAND_X, rows.from, col);
+            const TLA_CELL(strided) x = column_of(task, BAND_X, rows.from, col);
             sweep_up(task, u, rows.from * pitch, rows.to * pitch, n * pitch - 1, vectors);
-            TLA_WIDE(write_lanes)
-            (&u[rows.from * pitch].side, TLA_EQUATION_CELLS * vectors, TLA_EQUATION_CELLS, rows.to - rows.from, failed,
-             &x);
+            TLA_CELL(write_lanes)(&u[rows.from * pitch].side, TLA_EQUATION_CELLS * vectors, TLA_EQUATION_CELLS,
+                                  rows.to - rows.from, failed, &x);
         }
     }
     for (int v = 0; v < vectors; v++)
-        TLA_WIDE(put_integer)
-        (TLA_WIDE(integer_argument)(task, BAND_INFO, v * TLA_WIDTH, task->lanes - v * TLA_WIDTH), 0, info[v]);
+        TLA_CELL(put_integer)(TLA_CELL(integer_argument)(task, BAND_INFO, v * TLA_WIDTH, task->lanes - v * TLA_WIDTH),
+                              0, info[v]);
 }
-TLA_KERNEL(lane_tridiagonal, given.job->block *TLA_WIDTH)
+TLA_KERNEL(lane_tridiagonal, tridiagonal_systems(&given))

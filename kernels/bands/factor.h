@@ -44,19 +44,3 @@ TLA_INLINE void TLA_CELL(cholesky_column)(tla_team team, const TLA_CELL(band_sys
     (team, TLA_CELL(cells_from)(window, 1, 1), rows, rows, l, TLA_CELL(transposed_cells)(l), TLA_LOWER);
     tla_sync();
 }
-
-#if TLA_WIDTH == 1
-#include "blocks.h"
-#endif
-
-// Factors column j, unless its block has it already, and returns the info.
-TLA_INLINE tla_mask TLA_CELL(factor_column)(tla_team team, const TLA_CELL(band_system) *s, int j, const bool definite,
-                                            int *reach, tla_mask info) {
-    TLA_WHEN (!s->block && definite) TLA_CELL(cholesky_column)(team, s, j);
-    TLA_WHEN (!s->block && !definite) TLA_CELL(lu_column)(team, s, j, reach);
-#if TLA_WIDTH == 1
-    TLA_WHEN (s->block && (j & (s->block - 1)) == 0) TLA(factor_block)(team, s, j, definite, reach);
-#endif
-    const tla_vector pivot = *TLA_CELL(cell)(s->a, j, j);
-    return TLA_V(first_failure)(info, definite ? TLA_V(is_positive)(tla_re(pivot)) : TLA_V(is_divisor)(pivot), j);
-}

@@ -2,6 +2,8 @@
 
 #include "no_vectors.h"
 
+#define TLA_SOLVED_TOGETHER 1  // a block's own rows would take as many barriers
+
 // Cholesky's factor lies by rows. A block of its columns is factored in its window, and then updates the rest of that.
 
 #define TLA_CHOLESKY_BY_COLUMNS false

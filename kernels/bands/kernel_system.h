@@ -2,12 +2,10 @@
 
 TLA_INLINE TLA_CELL(strided) TLA_CELL(strided_argument)(const tla_task *task, int arg, int first, int lanes) {
     const tla_layout *layout = &task->job->layouts[arg];
-    return TLA_MAKE(TLA_CELL(strided)){tla_argument_at(task, arg, task->item + first).data,
-                                       layout->row_stride,
-                                       layout->col_stride,
-                                       layout->batch_stride,
-                                       lanes,
-                                       (tla_long)layout->rows * layout->cols <= 32};
+    TLA_GLOBAL tla_entry *data = tla_argument_at(task, arg, task->item + first).data;
+    const bool is_short = (tla_long)layout->rows * layout->cols <= 32;
+    return TLA_MAKE(TLA_CELL(strided)){data,    layout->row_stride, layout->col_stride, layout->batch_stride, lanes,
+                                       is_short};
 }
 
 TLA_INLINE TLA_CELL(integers) TLA_CELL(integer_argument)(const tla_task *task, int arg, int first, int lanes) {
@@ -31,8 +29,8 @@ TLA_INLINE TLA_CELL(band_system) TLA_CELL(system_of)(const tla_task *task, int f
     const int given = storage == TLA_AS_FACTOR ? BAND_FACTOR : BAND_MAIN;
     const int rows = tla_rows_in(task, given), cols = tla_cols_in(task, given);
     int n = cols, below = rows - 1, above = 0;
-    if (how &
-        TLA_DEFINITE) {  // a chain of tests of `storage` would become a switch on two bits, which Oclgrind misruns
+    // A chain of tests of `storage` would become a switch on two bits, which Oclgrind gets wrong.
+    if (how & TLA_DEFINITE) {
         if (storage == TLA_AS_BLOCKS) n = rows, below = 2 * cols - 1;
     } else if (storage == TLA_AS_DIAGONALS) {
         n = rows, below = above = 1;

@@ -38,7 +38,8 @@ TLA_INLINE void entry_bands(tla_team team, const tla_task *task) {
     const tla_job *job = task->job;
     TLA_GLOBAL tla_entry *work = tla_argument_at(task, BAND_WORK, task->slot).data;
     TLA(band_system) s = TLA(system_of)(task, 0, 1);
-    TLA(place_for_team)(&s, work + BAND_INFO_ENTRIES, tla_band_block(s.how, s.below));
+    const bool has_blocks = TLA_BAND_HAS_LU + TLA_BAND_HAS_CHOLESKY > 0;
+    TLA(place_for_team)(&s, work + BAND_INFO_ENTRIES, has_blocks ? tla_band_block(s.how, s.below) : 0);
     if (has_factor_already(task) && !TLA(is_one_chain)(&s)) s.loads = s.factors = false;
     const int all = tla_band_steps(s.how, s.n);
     const tla_range steps = {job->step, job->block ? tla_min(job->step + job->block, all) : all};

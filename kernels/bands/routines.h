@@ -70,11 +70,13 @@ TLA_ANYWHERE int tla_band_block(int how, tla_count below) {
 TLA_ANYWHERE int tla_stretches(int n) { return (n + TLA_STRETCH - 1) / TLA_STRETCH; }
 TLA_ANYWHERE int tla_band_steps(int how, int n) { return (how & TLA_GRADIENT ? 3 : 2) * tla_stretches(n); }
 
-// Whether a kernel is built with this way to factor.
+// Whether a kernel is built with each of the dense factorisations.
 #ifdef TLA_ONLY_METHOD
-#define TLA_BAND_METHOD(method) (TLA_ONLY_METHOD == (method))
+#define TLA_BAND_HAS_LU (TLA_ONLY_METHOD == BAND_BY_LU_BLOCKS)
+#define TLA_BAND_HAS_CHOLESKY (TLA_ONLY_METHOD == BAND_BY_CHOLESKY_BLOCKS)
 #else
-#define TLA_BAND_METHOD(method) true
+#define TLA_BAND_HAS_LU true
+#define TLA_BAND_HAS_CHOLESKY true
 #endif
 
 #ifdef TLA_ONLY

@@ -28,42 +28,6 @@ TLA_INLINE void TLA_CELL(substitute_row)(tla_team team, const TLA_CELL(band_syst
     tla_sync();
 }
 
-#if TLA_WIDTH == 1 && !TLA_COOPERATIVE
-// As substitute_row upwards, for `count` unknowns from j on. The engine takes them out of the rows that all reach.
-TLA_INLINE void TLA(substitute_block)(tla_team team, const TLA(band_system) *s, TLA(cells) t, const int form, int j,
-                                      int count, int width) {
-    for (int done = 0; done < count; done++) TLA(substitute_row)(team, s, t, form, j - done, count - 1 - done, -1);
-    const int rows = tla_min(width, j) + 1 - count;
-    const tla_matrix solved = TLA(strided_view)(TLA(cell)(s->w, j, 0), count, s->k, -s->w.down);
-    tla_operand terms =
-        tla_formed(TLA(strided_view)(TLA(cell)(t, j - count, j), rows, count, -t.down), form & TLA_CONJUGATED);
-    terms.direction = -1;
-    TLA(product)(team, TLA(rows_of)(solved, count, count + rows), terms, tla_plain(solved), TLA_SUBTRACT);
-
-    const int first = j - width - 1;  // the first row that unknown j does not reach
-    const TLA(cells) rest = {TLA(cell)(s->w, first, 0), -s->w.down, 1};
-    for (int done = 1; done < count && first >= 0; done++) {
-        const TLA(cells) column = {TLA(cell)(t, first, j - done), -t.down, 0};
-        TLA(subtract_outer_cells)(team, rest, tla_min(done, first + 1), s->k, column,
-                                  TLA(cells_from)(s->w, j - done, 0), form & TLA_CONJUGATED);
-    }
-}
-#endif
-
-// Back substitution for the unknowns of a stretch.
-TLA_INLINE void TLA_CELL(substitute_up)(tla_team team, const TLA_CELL(band_system) *s, TLA_CELL(cells) t,
-                                        const int form, tla_range rows, int width) {
-    int end = rows.to;
-#if TLA_WIDTH == 1 && !TLA_COOPERATIVE
-    enum { tla_together = 16, tla_wide = 48 };
-    const bool by_blocks = s->block && width >= tla_wide && t.across == 1 && s->w.across == 1;
-    for (; by_blocks && end - tla_together >= rows.from; end -= tla_together)
-        TLA(substitute_block)(team, s, t, form, end - 1, tla_together, width);
-#endif
-    for (int done = 1; done <= end - rows.from; done++)
-        TLA_CELL(substitute_row)(team, s, t, form, end - done, width, -1);
-}
-
 // Applies swap j to the unknowns, and returns the info. A caller's pivot outside the band is a failure. No sync.
 TLA_INLINE tla_mask TLA_CELL(swap_unknowns)(tla_team team, const TLA_CELL(band_system) *s, int j, tla_mask info) {
     const int last = tla_min(j + s->below, s->n - 1);

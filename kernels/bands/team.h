@@ -2,11 +2,12 @@
 
 // Each profile supplies the following. The first three may leave some or all of their work to the caller.
 //
-//   subtract_multiple(row, count, l, u, how)           row -= lu, as subtract_term has it. Returns the entries done
-//   clear_vectors(entries, count)                      sets them to zero, and returns the entries done
+//   subtract_multiple(row, count, l, u, how)                row -= lu, as in subtract_term. Returns the entries done
+//   clear_vectors(entries, count)                           sets them to zero, and returns the entries done
 //   transpose_squares(from, stride, rows, cols, to, pitch)  transposes a matrix, and returns whether it has
 //   band_cholesky_block(team, data, stride, band, cols)     factors these columns. A failure shows on the diagonal
-//   TLA_CHOLESKY_BY_COLUMNS                            whether that takes L column-major
+//   TLA_CHOLESKY_BY_COLUMNS                                 whether that takes L column-major
+//   TLA_SOLVED_TOGETHER                                     the unknowns in a block of a wide back substitution
 #define TLA_CELL TLA
 #if TLA_COOPERATIVE
 #include "gpu.h"
