@@ -181,6 +181,24 @@ static void failures_within_a_batch(tla_context *ctx, tla_type type) {
     FOR_EACH (form, wide_forms) check_failures(ctx, *form, type, 72);
 }
 
+// Matrix j lacks column j.
+static void each_column_can_fail(tla_context *ctx, tla_type type) {
+    const int64_t sizes[] = {2, 4, 18, 66};
+    FOR_EACH (n, sizes)
+        FOR_EACH (form, narrow_forms) {
+            start_form(*form, *n);
+            const band_matrix a = random_band_matrix(*form, type, *n, *n);
+            for (int s = 0; s < a.count; s++)
+                FOR_ENTRIES (a.arrays[s], m, row, col) {
+                    const band_place at = place_in(&a, s, row, col);
+                    if (at.share != 0 && at.j == m) put(a.arrays[s], m, row, col, 0);
+                }
+            const band_solution solution = band_solve(ctx, a, random_array(type, *n, *n, 1));
+            assert_all("X", solution.x, 0);
+            for (int64_t j = 0; j < *n; j++) assert_int_equal(get(solution.info, j, 0, 0), j + 1);
+        }
+}
+
 static void a_pivot_outside_the_band(tla_context *ctx, tla_type type) {
     const int64_t n = 70;
     const struct {
@@ -329,6 +347,7 @@ int main(int argc, char **argv) {
                                TEST_IN_ALL_TYPES(empty_problems),
                                TEST_IN_ALL_TYPES(graded_matrices),
                                TEST_IN_ALL_TYPES(failures_within_a_batch),
+                               TEST_IN_ALL_TYPES(each_column_can_fail),
                                TEST_IN_ALL_TYPES(a_pivot_outside_the_band),
                                TEST_IN_ALL_TYPES(a_nan_that_is_no_failure),
                                TEST_IN(IN_COMPLEX | COMPLEX_ON_HOST_ALONE, an_imaginary_diagonal_is_not_read),

@@ -79,16 +79,23 @@ static void a_cholesky_factor_in_place(tla_context *ctx, tla_type type) {
     }
 }
 
+static void check_shared_matrix(tla_context *ctx, band_form form, tla_type type, int64_t batch) {
+    start_form(form, POINTS);
+    const band_matrix a = random_band_matrix(form, type, 1, POINTS);
+    check_random_solution(ctx, a, batch, 1);
+    check_random_solution(ctx, a, PLANES, LINES);  // as along a grid's middle axis
+    const tla_array failing = dense_of(a);
+    put(failing, 0, POINTS - 1, POINTS - 1, NAN);
+    const band_solution failed = band_solve(ctx, stored_as(form, failing), random_array(type, batch, POINTS, 1));
+    assert_all("each info", failed.info, POINTS);
+    assert_all("each X", failed.x, 0);
+}
+
+// A work-group may keep the factor from one of its systems to the next.
 static void one_matrix_for_a_batch(tla_context *ctx, tla_type type) {
-    FOR_EACH (form, narrow_forms) {
-        start_form(*form, POINTS);
-        check_random_solution(ctx, random_band_matrix(*form, type, 1, POINTS), 37, 1);
-        check_random_solution(ctx, random_band_matrix(*form, type, 1, LINES), PLANES, POINTS);  // a grid's middle axis
-        const band_solution failed =
-            band_solve(ctx, stored_as(*form, zeros(type, 1, 4, 4)), random_array(type, 37, 4, 1));
-        assert_all("each info", failed.info, 1);
-        assert_all("each X", failed.x, 0);
-    }
+    const band_form wide_forms[] = {{GBSV, 20, 9}, {PBSV, 20}, {BLOCK_SOLVE, 10}};
+    FOR_EACH (form, narrow_forms) check_shared_matrix(ctx, *form, type, 150);
+    FOR_EACH (form, wide_forms) check_shared_matrix(ctx, *form, type, 37);
 }
 
 static void one_right_hand_side_for_a_batch(tla_context *ctx, tla_type type) {

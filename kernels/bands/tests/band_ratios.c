@@ -224,9 +224,12 @@ static void definite_types(tla_context *ctx, tla_type type) {
 
 static void check_dense(tla_context *ctx, band_form form, tla_array a, int64_t k) {
     const tla_array b = converted(times(a, random_array(type_of(a), a.batch, a.rows, k)), type_of(a));
-    const band_solution solution = band_solve(ctx, stored_as(form, a), b);
+    const band_matrix bands = stored_as(form, a);
+    const band_solution solution = band_solve(ctx, bands, b);
     assert_all("info", solution.info, 0);
     assert_solves("AX - B", a, solution.x, b);
+    assert_same_bits("a column alone", band_solve(ctx, bands, copy_of(block_of(b, 0, 0, a.rows, 1))).x,
+                     block_of(solution.x, 0, 0, a.rows, 1));
     if (has_bands(form)) check_factor(ctx, form, a, b);
 }
 
@@ -235,7 +238,7 @@ static void wide_bands(tla_context *ctx, tla_type type) {
     const struct {
         band_form form;
         int64_t n, k;
-    } cases[] = {{{GBSV, 20, 20}, 131, 1},    {{GBSV, 33, 7}, 150, 3},    {{GBSV, 5, 70}, 129, 1},
+    } cases[] = {{{GBSV, 20, 20}, 131, 1},    {{GBSV, 33, 7}, 150, 51},   {{GBSV, 5, 70}, 129, 1},
                  {{GBSV, 64, 64}, 200, 17},   {{GBSV, 150, 97}, 301, 2},  {{PBSV, 20}, 131, 1},
                  {{PBSV, 65}, 200, 17},       {{PBSV, 150}, 301, 2},      {{BLOCK_SOLVE, 16}, 144, 1},
                  {{BLOCK_SOLVE, 37}, 185, 9}, {{BLOCK_SOLVE, 75}, 225, 2}};
