@@ -37,7 +37,8 @@ TLA_INLINE void TLA(give_parts)(TLA(banded) *a, TLA(band_parts) parts) {
     a->above = TLA(strided_of)(parts.above, are_diagonals);
 }
 
-TLA_INLINE void TLA(run_band_call)(tla_team team, const int how, TLA(band_call) c) {
+// All forms share this. In a kernel that has only one, `how` is a constant, and the rest is not compiled.
+TLA_FUNCTION void TLA(run_band_call)(tla_team team, int how, TLA(band_call) c) {
     const int storage = how & TLA_STORAGE_BITS;
     const int n = storage == TLA_AS_DIAGONALS || storage == TLA_AS_BLOCKS ? c.matrix.main.rows : c.matrix.main.cols;
     TLA(band_system) s = TLA(new_band_system)(how, n, c.b.cols, c.below, c.above);
@@ -52,8 +53,7 @@ TLA_INLINE void TLA(run_band_call)(tla_team team, const int how, TLA(band_call) 
     if (storage != TLA_AS_FACTOR && !(how & TLA_GRADIENT)) TLA(report)(team, c.info, info);
 }
 
-// `how` is a constant, so a kernel compiles only what its routine does.
-TLA_INLINE void TLA(call_bands)(tla_team team, const int how, TLA(band_call) c) {
+TLA_INLINE void TLA(call_bands)(tla_team team, int how, TLA(band_call) c) {
     if (tla_enter(team, TLA_MAKE(tla_arguments){{&c}})) TLA(run_band_call)(team, how, c);
     tla_barrier();
 }

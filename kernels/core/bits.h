@@ -91,6 +91,14 @@ TLA_INLINE tla_bits TLA_V(largest_lane)(tla_bits x) {
 #endif
 }
 
+// GCC 12 crashes where it can follow a comparison of SSE2's through a branch, so this hides where a mask came from.
+TLA_ALWAYS_INLINE tla_mask TLA_V(plain_mask)(tla_mask where) {
+#if TLA_BITS == 64 && TLA_WIDTH == 2 && !TLA_OPENCL && defined(__SSE2__)
+    __asm__("" : "+x"(where));
+#endif
+    return where;
+}
+
 TLA_INLINE bool TLA_V(any)(tla_mask where) {
 #if TLA_WIDTH > 1 && TLA_GCC_X86 == 64
     typedef int words __attribute__((vector_size(64)));

@@ -7,10 +7,7 @@ TLA_INLINE tla_vector TLA_V(one)(void) { return TLA_V(from_real)(tla_rsplat(1));
 TLA_INLINE tla_mask TLA_V(is_finite)(tla_vector x) {
     tla_mask finite = tla_rvabs(tla_re(x)) < TLA_V(infinity)();
     if (!TLA_IS_REAL) finite &= tla_rvabs(tla_im(x)) < TLA_V(infinity)();
-#if TLA_BITS == 64 && TLA_WIDTH == 2 && !TLA_OPENCL && defined(__SSE2__)
-    __asm__("" : "+x"(finite));  // GCC 12 crashes where it can follow a comparison of SSE2's through a branch
-#endif
-    return finite;
+    return TLA_V(plain_mask)(finite);
 }
 
 // What LU, QR and the triangular solves accept on a diagonal, and what Cholesky does.

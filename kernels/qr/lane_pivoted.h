@@ -42,7 +42,7 @@ TLA_INLINE tla_reals TLA_V(less_squared)(tla_vector x, tla_reals squares) {
 
 // Whether cancellation has taken half the digits of a sum of squares since it was `summed`.
 TLA_INLINE tla_mask TLA_V(is_spoilt)(tla_reals squares, tla_reals summed) {
-    return squares < tla_rvmul(tla_rsplat(tla_sqrt(TLA_EPSILON)), summed);
+    return TLA_V(plain_mask)(squares < tla_rvmul(tla_rsplat(tla_sqrt(TLA_EPSILON)), summed));
 }
 
 // For a pivot whose head and x have had their boost.
