@@ -11,6 +11,22 @@ TLA_INLINE int TLA(subtract_multiple)(TLA_SPACE tla_entry *row, int count, tla_e
     return col;
 }
 
+TLA_INLINE int TLA(divide_vectors)(TLA_SPACE tla_entry *row, int count, const int form, tla_entry diagonal) {
+    const tla_vector d = TLA_V(read_as)(form, tla_splat(diagonal));
+    const TLA_V(divisor) by = TLA_V(divisor_of)(d);
+    int col = 0;
+    for (; col + TLA_WIDTH <= count; col += TLA_WIDTH)
+        TLA(store_shuffled)(row + col, TLA_V(over_prepared)(form, TLA(load_shuffled)(row + col), d, by));
+    return col;
+}
+
+TLA_INLINE int TLA(copy_vectors)(const TLA_SPACE tla_entry *from, TLA_SPACE tla_entry *to, int count) {
+    int i = 0;
+    for (; i + TLA_WIDTH <= count; i += TLA_WIDTH)
+        TLA(store_raw)(to + i, TLA_V(as_result)(TLA(load_raw)(from + i), tla_splat_int(0)));
+    return i;
+}
+
 TLA_INLINE tla_long TLA(clear_vectors)(TLA_SPACE tla_entry *entries, tla_long count) {
     tla_long i = 0;
     for (; i + TLA_WIDTH <= count; i += TLA_WIDTH) TLA(store_raw)(entries + i, tla_splat(0));

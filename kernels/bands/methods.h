@@ -125,7 +125,8 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
     const widths w = widths_of(launch->mode, &problem->sizes);
     const int64_t window = (w.below + 1) * (launch->mode & TLA_DEFINITE ? w.below / 2 + 1 : w.below + w.above + 1);
     const teamla_fitness fitness = fit_any_lanes(problem, 1, launch);
-    const bool is_narrow = window <= (problem->cooperative ? 128 : 1024) && problem->sizes.k <= TLA_LANE_MAX_K;
+    const int64_t k = problem->sizes.k;
+    const bool is_narrow = problem->cooperative ? window <= 128 && k <= TLA_LANE_MAX_K : window <= 1024 && k <= 48;
     return judge_scratch(problem, lane_scratch(problem->operands, launch), is_narrow ? fitness : POSSIBLE);
 }
 
@@ -136,7 +137,7 @@ static int64_t tridiagonal_scratch(const teamla_operands *operands, const teamla
 // These eliminate again for each right-hand side.
 static bool suits_tridiagonal_lanes(const teamla_problem *problem) {
     const teamla_sizes *s = &problem->sizes;
-    return s->n > 0 && s->k > 0 && s->k <= (problem->cooperative ? TLA_LANE_MAX_K : 4);
+    return s->n > 0 && s->k > 0 && s->k <= (problem->cooperative ? TLA_LANE_MAX_K : 2);
 }
 
 // Whether neighbouring systems lie closer than neighbouring rows: in A or, if they share that, in B.

@@ -49,27 +49,43 @@ TLA_INLINE void TLA_CELL(load_blocks)(tla_team team, const TLA_CELL(band_system)
     }
 }
 
-// Few right-hand sides go by columns, and many by rows.
-TLA_INLINE bool TLA_CELL(moves_columns)(const TLA_CELL(band_system) *s) { return s->k < 8; }
+// Some rows of B or X and their cells, as `count` runs of the same length.
+typedef struct {
+    TLA_CELL(strided) given;
+    TLA_CELL(cells) own;
+    int count, length;
+} TLA_CELL(side_runs);
+
+// Dense rows are one run. Otherwise few right-hand sides go by columns, and many by rows.
+TLA_INLINE TLA_CELL(side_runs)
+    TLA_CELL(runs_of_sides)(const TLA_CELL(band_system) *s, TLA_CELL(strided) m, tla_range rows) {
+    enum { tla_few = 8, tla_longest = 1 << 30 };
+    const int height = rows.to - rows.from;
+    TLA_CELL(side_runs) r = {TLA_CELL(strided_from)(m, rows.from, 0), TLA_CELL(cells_from)(s->w, rows.from, 0), height,
+                             s->k};
+    const bool is_dense = m.down == s->k * m.across && s->w.down == s->k * s->w.across;
+    if (is_dense && (tla_long)height * s->k <= tla_longest) {
+        r.count = 1, r.length = height * s->k;
+    } else if (s->k < tla_few) {
+        r.given = TLA_CELL(transposed_strided)(r.given), r.own = TLA_CELL(transposed_cells)(r.own);
+        r.count = s->k, r.length = height;
+    }
+    return r;
+}
 
 TLA_INLINE void TLA_CELL(load_sides)(tla_team team, const TLA_CELL(band_system) *s, tla_range rows) {
-    const bool by_columns = TLA_CELL(moves_columns)(s);
-    TLA_CELL(strided) b = TLA_CELL(strided_from)(s->b, rows.from, 0);
-    TLA_CELL(cells) w = TLA_CELL(cells_from)(s->w, rows.from, 0);
-    if (by_columns) b = TLA_CELL(transposed_strided)(b), w = TLA_CELL(transposed_cells)(w);
-    for (int i = 0; i < (by_columns ? s->k : rows.to - rows.from); i++) TLA_CELL(read_run)
-    (team, TLA_CELL(strided_from)(b, i, 0), by_columns ? rows.to - rows.from : s->k, TLA_CELL(cell)(w, i, 0), w.across);
+    const TLA_CELL(side_runs) r = TLA_CELL(runs_of_sides)(s, s->b, rows);
+    for (int i = 0; i < r.count && r.length > 0; i++)
+        TLA_CELL(read_run)(team, TLA_CELL(strided_from)(r.given, i, 0), r.length, TLA_CELL(cell)(r.own, i, 0),
+                           r.own.across);
 }
 
 TLA_INLINE void TLA_CELL(store_unknowns)(tla_team team, const TLA_CELL(band_system) *s, tla_range rows,
                                          tla_mask failed) {
-    const bool by_columns = TLA_CELL(moves_columns)(s);
-    TLA_CELL(strided) x = TLA_CELL(strided_from)(s->x, rows.from, 0);
-    TLA_CELL(cells) w = TLA_CELL(cells_from)(s->w, rows.from, 0);
-    if (by_columns) x = TLA_CELL(transposed_strided)(x), w = TLA_CELL(transposed_cells)(w);
-    for (int i = 0; i < (by_columns ? s->k : rows.to - rows.from); i++) TLA_CELL(write_run)
-    (team, TLA_CELL(cell)(w, i, 0), w.across, by_columns ? rows.to - rows.from : s->k, failed,
-     TLA_CELL(strided_from)(x, i, 0));
+    const TLA_CELL(side_runs) r = TLA_CELL(runs_of_sides)(s, s->x, rows);
+    for (int i = 0; i < r.count && r.length > 0; i++)
+        TLA_CELL(write_run)(team, TLA_CELL(cell)(r.own, i, 0), r.own.across, r.length, failed,
+                            TLA_CELL(strided_from)(r.given, i, 0));
 }
 
 // These columns of the bands, with zeros in the corners, and their pivots.

@@ -5,6 +5,14 @@ TLA_INLINE int TLA_CELL(subtract_multiple)(const TLA_SPACE tla_vector *row, int 
     return (void)row, (void)count, (void)l, (void)u, (void)how, 0;
 }
 
+TLA_INLINE int TLA_CELL(divide_vectors)(const TLA_SPACE tla_vector *row, int count, int form, tla_vector diagonal) {
+    return (void)row, (void)count, (void)form, (void)diagonal, 0;
+}
+
+TLA_INLINE int TLA_CELL(copy_vectors)(const TLA_SPACE tla_vector *from, const TLA_SPACE tla_vector *to, int count) {
+    return (void)from, (void)to, (void)count, 0;
+}
+
 TLA_INLINE tla_long TLA_CELL(clear_vectors)(const TLA_SPACE tla_vector *cells, tla_long count) {
     return (void)cells, (void)count, 0;
 }

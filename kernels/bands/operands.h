@@ -65,12 +65,14 @@ TLA_INLINE void TLA_CELL(put_integer)(TLA_CELL(integers) m, int row, tla_mask x)
 
 TLA_INLINE void TLA_CELL(read_run)(tla_team team, TLA_CELL(strided) from, int count, TLA_SPACE tla_vector *to,
                                    tla_long step) {
-    for (int i = tla_rank(team); i < count; i += tla_size(team)) to[i * step] = TLA_CELL(get)(from, 0, i);
+    const int done = step == 1 && from.across == 1 ? TLA_CELL(copy_vectors)(from.data, to, count) : 0;
+    for (int i = done + tla_rank(team); i < count; i += tla_size(team)) to[i * step] = TLA_CELL(get)(from, 0, i);
 }
 
 TLA_INLINE void TLA_CELL(write_run)(tla_team team, const TLA_SPACE tla_vector *from, tla_long step, int count,
                                     tla_mask failed, TLA_CELL(strided) to) {
-    for (int i = tla_rank(team); i < count; i += tla_size(team))
+    const int done = step == 1 && to.across == 1 && !failed ? TLA_CELL(copy_vectors)(from, to.data, count) : 0;
+    for (int i = done + tla_rank(team); i < count; i += tla_size(team))
         TLA_CELL(put)(to, 0, i, TLA_V(as_result)(from[i * step], failed));
 }
 

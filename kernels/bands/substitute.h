@@ -21,7 +21,9 @@ TLA_INLINE void TLA_CELL(substitute_row)(tla_team team, const TLA_CELL(band_syst
                 tla_vfnma(TLA_V(read_as)(form, column.data[i * column.down]), x, rest.data[i * rest.down]);
         return;
     }
-    for (int col = tla_rank(team); col < s->k && !(form & TLA_UNIT); col += tla_size(team))
+    const int divided = form & TLA_UNIT ? 0 : s->k;
+    const int done = solved.across == 1 ? TLA_CELL(divide_vectors)(solved.data, divided, form, diagonal) : 0;
+    for (int col = done + tla_rank(team); col < divided; col += tla_size(team))
         solved.data[col * solved.across] = TLA_V(over_diagonal)(form, solved.data[col * solved.across], diagonal);
     tla_sync();
     TLA_CELL(subtract_outer_cells)(team, rest, rows, s->k, column, solved, form & TLA_CONJUGATED);

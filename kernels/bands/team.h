@@ -1,9 +1,11 @@
 // Banded systems for a team. passes.h has the algorithm, and cells.h says how the lanes share it.
 
-// Each profile supplies the following. The first three may leave some or all of their work to the caller.
+// Each profile supplies the following. The first five may leave some or all of their work to the caller.
 //
 //   subtract_multiple(row, count, l, u, how)                row -= lu, as in subtract_term. Returns the entries done
-//   clear_vectors(entries, count)                           sets them to zero, and returns the entries done
+//   divide_vectors(row, count, form, diagonal)              divides as over_diagonal does, and returns the same
+//   copy_vectors(from, to, count)                           copies as_result, likewise
+//   clear_vectors(entries, count)                           sets them to zero, likewise
 //   transpose_squares(from, stride, rows, cols, to, pitch)  transposes a matrix, and returns whether it has
 //   band_cholesky_block(team, data, stride, band, cols)     factors these columns. A failure shows on the diagonal
 //   TLA_CHOLESKY_BY_COLUMNS                                 whether that takes L column-major
