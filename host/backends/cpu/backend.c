@@ -55,7 +55,7 @@ static void list(teamla_search *search) {
                             .claims_ieee = {true, true}};
     const teamla_build *build = choose_build();
     snprintf(device.info.driver, sizeof device.info.driver, "%s %s", tla_version(), build ? build->name : "none");
-    device.vector_bytes = build ? build->vector_bytes : 0;
+    device.vector_bytes = build ? build->lists[0][0][ANY_LANES]->vector_bytes : 0;
     teamla_offer_device(search, &device);
 }
 

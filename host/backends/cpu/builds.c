@@ -41,10 +41,10 @@ static bool always(void) { return true; }
 
 const teamla_build teamla_builds[] = {
 #ifdef TEAMLA_SIZED_avx512
-    {"avx512", 64, has_avx512, LISTS_OF(FOR_ALL, FOR_SMALLEST, avx512)},
+    {"avx512", has_avx512, LISTS_OF(FOR_ALL, FOR_SMALLEST, avx512)},
 #endif
 #ifdef TEAMLA_SIZED_avx2
-    {"avx2", 32, has_avx2, LISTS_OF(FOR_ALL, FOR_SMALLEST, avx2)},
+    {"avx2", has_avx2, LISTS_OF(FOR_ALL, FOR_SMALLEST, avx2)},
 #endif
-    {"portable", 16, always, LISTS_OF(PORTABLE_REAL, PORTABLE_COMPLEX, portable)},
+    {"portable", always, LISTS_OF(PORTABLE_REAL, PORTABLE_COMPLEX, portable)},
     {NULL}};

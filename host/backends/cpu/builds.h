@@ -15,6 +15,7 @@ typedef void teamla_group_function(const tla_job *job, void *const *buffers, int
 typedef struct {
     const char *name;
     teamla_group_function *run;  // or null, if it is in another list
+    int vector_bytes;            // as it was compiled, whatever options the build had. Lanes' scratch goes by this
 } teamla_cpu_kernel;
 
 // A build's lists: the lanes for each n from 2 on, at that index; those for any size; and the other kernels.
@@ -22,7 +23,6 @@ enum { ANY_LANES = 0, TEAMS = 1, LISTS = TLA_LANE_UNROLLED_N + 1 };
 
 typedef struct {
     const char *name;
-    int vector_bytes;
     bool (*runs_here)(void);
     const teamla_cpu_kernel *lists[2][2][LISTS];  // [is complex][is double]; a build may lack those for one size
 } teamla_build;

@@ -63,7 +63,7 @@ void RUN_GROUP(const tla_job *job, void *const *buffers, int64_t group, tla_team
 #include "entries.h"
 #undef KERNEL
 
-#define KERNEL(name, wanted) {#name, (wanted) ? run_##name : NULL},
+#define KERNEL(name, wanted) {#name, (wanted) ? run_##name : NULL, TLA_VECTOR_BYTES},
 const teamla_cpu_kernel LIST[] = {
 #include "entries.h"
     {NULL}};
