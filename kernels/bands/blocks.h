@@ -28,17 +28,7 @@ TLA_FUNCTION int TLA(band_lu_block)(tla_team team, tla_matrix window, int first,
     return first + end - 1;
 }
 
-TLA_INLINE void TLA(factor_block)(tla_team team, const TLA(band_system) *s, int first, const bool definite,
-                                  int *reach) {
-    const int cols = tla_min(s->block, s->n - first), left = s->n - first;
-    const tla_matrix window = TLA(strided_view)(TLA(cell)(s->a, first, first), tla_min(cols + s->below, left),
-                                                tla_min(cols + s->upper, left), s->pitch - 1);
-    if (TLA_BAND_HAS_CHOLESKY && definite)
-        TLA(band_cholesky_block)(team, s->a.data, s->pitch - 1, TLA(band_of)(s),
-                                 TLA_MAKE(tla_range){first, first + cols});
-    if (TLA_BAND_HAS_LU && !definite)
-        *reach = TLA(band_lu_block)(team, window, first, cols, s->above, *reach, TLA(own_pivot)(s, first));
-}
+TLA_INLINE bool TLA(starts_block)(const TLA(band_system) *s, int j) { return s->block && (j & (s->block - 1)) == 0; }
 
 // As substitute_row upwards, for `count` unknowns from j on. The engine takes them out of the rows that all reach.
 TLA_INLINE void TLA(substitute_block)(tla_team team, const TLA(band_system) *s, TLA(cells) t, const int form, int j,
@@ -63,16 +53,30 @@ TLA_INLINE void TLA(substitute_block)(tla_team team, const TLA(band_system) *s, 
 
 #endif
 
-// Factors column j, unless its block has it already, and returns the info.
-TLA_INLINE tla_mask TLA_CELL(factor_column)(tla_team team, const TLA_CELL(band_system) *s, int j, const bool definite,
-                                            int *reach, tla_mask info) {
-    TLA_WHEN (!s->block && definite) TLA_CELL(cholesky_column)(team, s, j);
-    TLA_WHEN (!s->block && !definite) TLA_CELL(lu_column)(team, s, j, reach);
-#if TLA_WIDTH == 1
-    TLA_WHEN (s->block && (j & (s->block - 1)) == 0) TLA(factor_block)(team, s, j, definite, reach);
+// The next two factor column j, unless its block has it already, and return the info.
+
+TLA_INLINE tla_mask TLA_CELL(advance_lu)(tla_team team, const TLA_CELL(band_system) *s, int j, int *reach,
+                                         tla_mask info) {
+    TLA_WHEN (!s->block) TLA_CELL(lu_column)(team, s, j, reach);
+#if TLA_WIDTH == 1 && TLA_BAND_HAS_LU
+    TLA_WHEN (TLA(starts_block)(s, j)) {
+        const int cols = tla_min(s->block, s->n - j);
+        const tla_matrix window = TLA(strided_view)(TLA(cell)(s->a, j, j), tla_min(cols + s->below, s->n - j),
+                                                    tla_min(cols + s->upper, s->n - j), s->a.down);
+        *reach = TLA(band_lu_block)(team, window, j, cols, s->above, *reach, TLA(own_pivot)(s, j));
+    }
 #endif
-    const tla_vector pivot = *TLA_CELL(cell)(s->a, j, j);
-    return TLA_V(first_failure)(info, definite ? TLA_V(is_positive)(tla_re(pivot)) : TLA_V(is_divisor)(pivot), j);
+    return TLA_V(first_failure)(info, TLA_V(is_divisor)(*TLA_CELL(cell)(s->a, j, j)), j);
+}
+
+TLA_INLINE tla_mask TLA_CELL(advance_cholesky)(tla_team team, const TLA_CELL(band_system) *s, int j, tla_mask info) {
+    TLA_WHEN (!s->block) TLA_CELL(cholesky_column)(team, s, j);
+#if TLA_WIDTH == 1 && TLA_BAND_HAS_CHOLESKY
+    TLA_WHEN (TLA(starts_block)(s, j))
+        TLA(band_cholesky_block)(team, s->a.data, s->pitch - 1, TLA(band_of)(s),
+                                 TLA_MAKE(tla_range){j, tla_min(j + s->block, s->n)});
+#endif
+    return TLA_V(first_failure)(info, TLA_V(is_positive)(tla_re(*TLA_CELL(cell)(s->a, j, j))), j);
 }
 
 // Back substitution for the unknowns of a stretch.

@@ -53,9 +53,9 @@ static teamla_fitness fit_team(const teamla_problem *problem, teamla_launch *lau
     const int how = launch->mode;
     const widths w = widths_of(how, &problem->sizes);
     take_any_strides(launch);
-    launch->kernel.method = !tla_band_block(how, w.below) ? BAND_BY_COLUMNS
-                            : how & TLA_DEFINITE          ? BAND_BY_CHOLESKY_BLOCKS
-                                                          : BAND_BY_LU_BLOCKS;
+    launch->kernel.method = !tla_band_block(how, w.below) ? TLA_BAND_BY_COLUMNS
+                            : how & TLA_DEFINITE          ? TLA_BAND_BY_CHOLESKY_BLOCKS
+                                                          : TLA_BAND_BY_LU_BLOCKS;
     // The planner's team suits n columns. Here one work-item for each of the band's, or of B's, is enough.
     while (!problem->set_team_size && launch->team_size / 2 >= most(32, most(factor_width(w), problem->sizes.k)))
         launch->team_size /= 2;
@@ -125,6 +125,7 @@ static teamla_fitness fit_lanes(const teamla_problem *problem, teamla_launch *la
     const widths w = widths_of(launch->mode, &problem->sizes);
     const int64_t window = (w.below + 1) * (launch->mode & TLA_DEFINITE ? w.below / 2 + 1 : w.below + w.above + 1);
     const teamla_fitness fitness = fit_any_lanes(problem, 1, launch);
+    launch->kernel.method = TLA_BAND_BY_COLUMNS;
     const int64_t k = problem->sizes.k;
     const bool is_narrow = problem->cooperative ? window <= 128 && k <= TLA_LANE_MAX_K : window <= 1024 && k <= 48;
     return judge_scratch(problem, lane_scratch(problem->operands, launch), is_narrow ? fitness : POSSIBLE);

@@ -35,7 +35,7 @@ TLA_INLINE void TLA_CELL(load_stretch)(tla_team team, const TLA_CELL(band_system
 TLA_INLINE tla_mask TLA_CELL(down_with_cholesky)(tla_team team, const TLA_CELL(band_system) *s, tla_range rows,
                                                  tla_mask info) {
     for (int j = rows.from; j < rows.to; j++) {
-        TLA_WHEN (s->factors) info = TLA_CELL(factor_column)(team, s, j, true, 0, info);
+        TLA_WHEN (s->factors) info = TLA_CELL(advance_cholesky)(team, s, j, info);
         TLA_WHEN (s->k > 0) TLA_CELL(substitute_row)(team, s, s->a, TLA_REAL_DIAGONAL, j, s->below, 1);
     }
     return info;
@@ -45,7 +45,7 @@ TLA_INLINE tla_mask TLA_CELL(down_with_lu)(tla_team team, const TLA_CELL(band_sy
                                            tla_mask info) {
     const bool adjoint = TLA_CELL(solves_with_adjoint)(s);
     for (int j = rows.from; j < rows.to; j++) {
-        TLA_WHEN (s->factors) info = TLA_CELL(factor_column)(team, s, j, false, reach, info);
+        TLA_WHEN (s->factors) info = TLA_CELL(advance_lu)(team, s, j, reach, info);
         TLA_WHEN (s->k > 0 && adjoint)
             TLA_CELL(substitute_row)(team, s, TLA_CELL(transposed_cells)(s->a), TLA_CONJUGATED, j, s->upper, 1);
         TLA_WHEN (s->k > 0 && !adjoint) {

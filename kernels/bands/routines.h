@@ -70,13 +70,16 @@ TLA_ANYWHERE int tla_band_block(int how, tla_count below) {
 TLA_ANYWHERE int tla_stretches(int n) { return (n + TLA_STRETCH - 1) / TLA_STRETCH; }
 TLA_ANYWHERE int tla_band_steps(int how, int n) { return (how & TLA_GRADIENT ? 3 : 2) * tla_stretches(n); }
 
-// Whether a kernel is built with each of the dense factorisations.
+// The methods of the library's kernels. A driver's build of one has at most one of the dense factorisations.
+#define TLA_BAND_BY_COLUMNS 1
+#define TLA_BAND_BY_LU_BLOCKS 2
+#define TLA_BAND_BY_CHOLESKY_BLOCKS 3
 #ifdef TLA_ONLY_METHOD
-#define TLA_BAND_HAS_LU (TLA_ONLY_METHOD == BAND_BY_LU_BLOCKS)
-#define TLA_BAND_HAS_CHOLESKY (TLA_ONLY_METHOD == BAND_BY_CHOLESKY_BLOCKS)
+#define TLA_BAND_HAS_LU (TLA_ONLY_METHOD == TLA_BAND_BY_LU_BLOCKS)
+#define TLA_BAND_HAS_CHOLESKY (TLA_ONLY_METHOD == TLA_BAND_BY_CHOLESKY_BLOCKS)
 #else
-#define TLA_BAND_HAS_LU true
-#define TLA_BAND_HAS_CHOLESKY true
+#define TLA_BAND_HAS_LU 1
+#define TLA_BAND_HAS_CHOLESKY 1
 #endif
 
 #ifdef TLA_ONLY
@@ -85,9 +88,6 @@ TLA_ANYWHERE int tla_band_steps(int how, int n) { return (how & TLA_GRADIENT ? 3
 enum { BAND_MAIN, BAND_BELOW, BAND_ABOVE, BAND_B, BAND_X, BAND_INFO, BAND_WORK };
 enum { BAND_D_MAIN = BAND_WORK + 1, BAND_D_BELOW, BAND_D_ABOVE, BAND_D_B };
 enum { BAND_FACTOR = BAND_BELOW, BAND_PIVOTS = BAND_ABOVE, BAND_LOGDET = BAND_X };
-
-// A build of the team's kernel has at most one of the dense factorisations.
-enum { BAND_BY_COLUMNS = 1, BAND_BY_LU_BLOCKS, BAND_BY_CHOLESKY_BLOCKS };
 
 enum { BAND_INFO_ENTRIES = 16 };  // of a team's scratch, which keep the rest aligned
 
