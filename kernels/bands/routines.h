@@ -9,7 +9,7 @@
 
 enum { TLA_STRETCH = 64 };  // rows that are loaded at once, a multiple of any block. It changes no bits
 
-enum { TLA_WIDEST_STRIP = 48 };  // of a CPU's substitution, on any device
+enum { TLA_WIDEST_STRIP = 48, TLA_TALLEST_STRIP = 8 };  // of a CPU's substitution, on any device
 
 // The scratch that callers supply: the factor's rows, their padding for blocks, and the pivots. A gradient needs n * k
 // elements more.

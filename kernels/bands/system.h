@@ -43,7 +43,9 @@ TLA_INLINE TLA_SPACE tla_vector *TLA_CELL(place_factor)(TLA_CELL(band_system) *s
     const bool definite = (s->how & TLA_DEFINITE) != 0;
     s->block = block;
     s->by_columns = TLA_CHOLESKY_BY_COLUMNS && block && definite;
-    const int padding = tla_max(s->by_columns ? tla_min(s->below, TLA_WIDEST_STRIP) : 0, tla_max(block - 1, 0));
+    // By columns, a strip reads zeros beyond the band, and a corner leaves scraps at the end of the line before.
+    const int for_strips = s->by_columns ? tla_min(s->below, TLA_WIDEST_STRIP) + TLA_TALLEST_STRIP : 0;
+    const int padding = tla_max(for_strips, block - 1);
     s->left = s->by_columns ? 0 : s->below + padding;
     s->pitch = s->below + padding + 1 + (definite ? 0 : s->upper + padding);
     if (block && s->below >= 32) {  // lines then start with whole vectors, and spread over the cache

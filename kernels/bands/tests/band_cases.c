@@ -83,6 +83,21 @@ static void each_narrow_width(tla_context *ctx, tla_type type) {
     }
 }
 
+// The padding that blocks and their register tiles need depends on the width's remainders. The widest goes by products.
+static void each_width_of_blocks(tla_context *ctx, tla_type type) {
+    if (!is_host(ctx)) skip();
+    for (int64_t width = 6; width <= 72; width += SANITIZED ? 11 : 1) {
+        const int64_t n = 3 * width + width % 7, p = width / 2;
+        check_random(ctx, (band_form){PBSV, width}, type, n, 1);
+        check_random(ctx, (band_form){GBSV, width, width % 3 * p}, type, n, 1);
+        check_random(ctx, (band_form){BLOCK_SOLVE, p}, type, (5 + width % 2) * p, 1);
+        release_arrays();
+    }
+    if (SANITIZED) return;
+    check_random(ctx, (band_form){PBSV, 403}, type, 555, 1);
+    check_random(ctx, (band_form){BLOCK_SOLVE, 203}, type, 609, 1);
+}
+
 static void widths_far_beyond_the_matrix(tla_context *ctx, tla_type type) {
     const band_form forms[] = {{GBSV, 300, 0}, {GBSV, 1, 300}, {GBTRS, 200, 100}, {PBSV, 300}, {PBTRS, 300}};
     FOR_EACH (form, forms) {
@@ -343,6 +358,7 @@ int main(int argc, char **argv) {
                                TEST_IN_ALL_TYPES(subnormal_pivots),
                                TEST_IN_ALL_TYPES(sizes_around_a_stretch),
                                TEST_IN_ALL_TYPES(each_narrow_width),
+                               TEST_IN_ALL_TYPES(each_width_of_blocks),
                                TEST_IN_ALL_TYPES(widths_far_beyond_the_matrix),
                                TEST_IN_ALL_TYPES(empty_problems),
                                TEST_IN_ALL_TYPES(graded_matrices),
