@@ -41,8 +41,9 @@ TLA_INLINE void TLA_CELL(subtract_outer_cells)(tla_team team, TLA_CELL(cells) c,
 // Swaps `cols` cells of row j with those of each lane's row `other`, which is at most `last`. No sync.
 TLA_INLINE void TLA_CELL(swap_cells)(tla_team team, TLA_CELL(cells) m, int cols, int j, tla_mask other, int last) {
     if (!TLA_V(any)(other != j)) return;
-    const int only = TLA_V(int_lane)(other, 0);
-    for (int i = TLA_WIDTH == 1 ? only : j + 1; i <= (TLA_WIDTH == 1 ? only : last); i++) {
+    tla_range rows = {j + 1, last + 1};
+    if (TLA_WIDTH == 1) rows.from = TLA_V(int_lane)(other, 0), rows.to = rows.from + 1;
+    for (int i = rows.from; i < rows.to; i++) {
         const tla_mask is_other = other == i;
         if (!TLA_V(any)(is_other)) continue;
         for (int col = tla_rank(team); col < cols; col += tla_size(team)) {

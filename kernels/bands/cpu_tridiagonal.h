@@ -19,13 +19,13 @@ TLA_INLINE void read_column(const tla_task *task, int arg, tla_range rows, int c
 TLA_INLINE void read_equations(const tla_task *task, tla_range rows, int col, tla_equations u, int vectors) {
     const int n = tla_rows_in(task, BAND_MAIN);
     const tla_range below = {tla_max(rows.from - 1, 0), rows.to - 1}, above = {rows.from, tla_min(rows.to, n - 1)};
-    const tla_equations top = u + (tla_long)rows.from * vectors;
+    tla_equations top = u + (tla_long)rows.from * vectors;
     read_column(task, BAND_BELOW, below, 0, &u[(tla_long)(below.from + 1) * vectors].first, vectors);
     read_column(task, BAND_MAIN, rows, 0, &top->second, vectors);
     read_column(task, BAND_ABOVE, above, 0, &top->third, vectors);
     read_column(task, BAND_B, rows, col, &top->side, vectors);
     for (int v = 0; v < vectors && rows.to == n; v++) {
-        const tla_equations last = u + ((tla_long)(n - 1) * vectors + v);
+        tla_equations last = u + ((tla_long)(n - 1) * vectors + v);
         last->third = last[vectors].side = last[2 * vectors].side = tla_splat(0);
     }
     for (int v = 0; v < vectors && rows.from == 0; v++) u[v].first = u[v].second, u[v].second = u[v].third;
@@ -50,7 +50,7 @@ TLA_INLINE tla_mask sweep_down(const tla_task *task, tla_equations u, tla_long f
     const size_t above = next_systems(task, BAND_ABOVE, u);
     tla_vector zero_if_finite = tla_splat(0);
     for (tla_long i = from; i < to; i++) {
-        const tla_equations next = u + i, top = next - vectors;
+        tla_equations next = u + i, top = next - vectors;
         TLA_V(equation) held = {top->first, top->second, tla_splat(0), top->side};
         const TLA_V(equation) row = TLA_V(eliminate_unknown)(&held, *next);
         zero_if_finite = TLA_V(add_scaled)(tla_rsplat(0), row.first, zero_if_finite);
@@ -91,7 +91,7 @@ TLA_INLINE int tridiagonal_systems(const tla_task *task) { return task->job->blo
 TLA_INLINE void entry_lane_tridiagonal(tla_team team, const tla_task *task) {
     const int n = tla_rows_in(task, BAND_MAIN), vectors = tla_ceil_div(task->lanes, TLA_WIDTH);
     const int height = TRIDIAGONAL_TILE / vectors, tiles = tla_max(n / height, 1);
-    const tla_equations u = (tla_equations)tla_argument_at(task, BAND_WORK, task->slot).data;
+    tla_equations u = (tla_equations)tla_argument_at(task, BAND_WORK, task->slot).data;
     const tla_long pitch = vectors;
     tla_mask info[TRIDIAGONAL_VECTORS], failed[TRIDIAGONAL_VECTORS];
     (void)team;
