@@ -71,6 +71,21 @@ static long double polar_backward_residual(const answer *r) {
     return norm(error) / (4 * h.rows * (norm(h) * (norm(y) + norm(s)) + norm(dr)));
 }
 
+// Whether H has an eigenvalue so near to 0 that its terms may be undetermined. H less that much is then not definite.
+static bool is_nearly_singular(const answer *r, wide h) {
+    const wide rest = minus(h, scaled(256 * epsilon_of(r->type) * one_norm(h), identity_like(h)));
+    for (int j = 0; j < h.rows; j++) {
+        if (*at(rest, j, j) <= 0) return true;
+        for (int i = j + 1; i < h.rows; i++)
+            add_multiple(rest.pool, -entry_at(rest, i, j) / *at(rest, j, j), at(rest, j, 0), at(rest, i, 0), h.cols);
+    }
+    return false;
+}
+
+static long double determined_polar_residual(const answer *r) {
+    return isnan(largest(r->out[0])) && is_nearly_singular(r, input(r, "h")) ? 0 : polar_backward_residual(r);
+}
+
 static tla_status svd_invariant(tla_context *ctx, const tla_array *const *x) {
     return tla_svd_backward_invariant(ctx, x[0], x[1], x[2], x[3], x[4], x[5], x[6]);
 }
@@ -128,7 +143,7 @@ static check_routine gradients[] = {
       {"du", "general"}, {"dv", OF_LONGER}, {"da"}},
      "TEAM(svd_backward)(team, s, u, v, ds, du, dv, da, work)",
      .work = "tla_svd_backward_work_size(n, m)", .most_n = 40, .wide = true, .mixes_degrees = true},
-    {"polar_backward", "tla_polar_backward", polar_backward, polar_backward_residual, OF_POLAR,
+    {"polar_backward", "tla_polar_backward", polar_backward, determined_polar_residual, OF_POLAR,
      "TEAM(polar_backward)(team, r, h, dr, dh, da, work)",
      .work = "tla_polar_backward_work_size(n)", .most_n = 40, .mixes_degrees = true},
     {"svd_backward_invariant", "tla_svd_backward_invariant", svd_invariant, svd_invariant_residual, OF_SVD,
